@@ -1,0 +1,120 @@
+import type { Type } from './types';
+
+/** Where an attribute may stand. */
+export const enum Place { Function = 1, Parameter = 2, Result = 4, Value = Parameter | Result, Anywhere = 7 }
+
+/** What follows an attribute's name. */
+export const enum Argument { None, Alignment, Numbers, Type, Text, Memory, Captures, FloatClasses, Range, Ranges, UnwindTable }
+
+const FUNCTION_MARKERS = [
+  'alwaysinline', 'builtin', 'cold', 'convergent', 'coro_elide_safe', 'coro_only_destroy_when_complete',
+  'disable_sanitizer_instrumentation', 'fn_ret_thunk_extern', 'hot', 'hybrid_patchable', 'inlinehint', 'jumptable',
+  'minsize', 'mustprogress', 'naked', 'nobuiltin', 'nocallback', 'nocf_check', 'nocreateundeforpoison',
+  'nodivergencesource', 'noduplicate', 'noimplicitfloat', 'noinline', 'nomerge', 'nonlazybind', 'noprofile',
+  'norecurse', 'noredzone', 'noreturn', 'nosanitize_bounds', 'nosanitize_coverage', 'nosync', 'nounwind',
+  'null_pointer_is_valid', 'optdebug', 'optforfuzzing', 'optnone', 'optsize', 'presplitcoroutine', 'returns_twice',
+  'safestack', 'sanitize_address', 'sanitize_alloc_token', 'sanitize_hwaddress', 'sanitize_memory', 'sanitize_memtag',
+  'sanitize_numerical_stability', 'sanitize_realtime', 'sanitize_realtime_blocking', 'sanitize_thread', 'sanitize_type',
+  'shadowcallstack', 'skipprofile', 'speculatable', 'speculative_load_hardening', 'ssp', 'sspreq', 'sspstrong',
+  'strictfp', 'willreturn', 'argmemonly', 'inaccessiblememonly', 'inaccessiblemem_or_argmemonly',
+] as const;
+
+const PARAMETER_MARKERS = [
+  'allocalign', 'allocptr', 'dead_on_return', 'dead_on_unwind', 'immarg', 'nest', 'nocapture', 'returned', 'swiftasync',
+  'swifterror', 'swiftself', 'writable',
+] as const;
+
+const VALUE_MARKERS = ['inreg', 'noalias', 'noext', 'nonnull', 'noundef', 'signext', 'zeroext'] as const;
+const ACCESS_MARKERS = ['nofree', 'readnone', 'readonly', 'writeonly'] as const;
+const TYPED = ['byref', 'byval', 'elementtype', 'inalloca', 'sret'] as const;
+
+export interface AttributeSyntax {
+  readonly places: number;
+  readonly argument: Argument;
+}
+
+const group = <Name extends string>(names: readonly Name[], places: number, argument: Argument): Record<Name, AttributeSyntax> =>
+  Object.fromEntries(names.map(name => [name, { places, argument }])) as Record<Name, AttributeSyntax>;
+
+export const ATTRIBUTES = {
+  ...group(FUNCTION_MARKERS, Place.Function, Argument.None),
+  ...group(PARAMETER_MARKERS, Place.Parameter, Argument.None),
+  ...group(VALUE_MARKERS, Place.Value, Argument.None),
+  ...group(ACCESS_MARKERS, Place.Function | Place.Parameter, Argument.None),
+  ...group(TYPED, Place.Parameter, Argument.Type),
+  ...group(['preallocated'], Place.Function | Place.Parameter, Argument.Type),
+  ...group(['align', 'alignstack'], Place.Anywhere, Argument.Alignment),
+  ...group(['dereferenceable', 'dereferenceable_or_null'], Place.Value, Argument.Numbers),
+  ...group(['allocsize', 'vscale_range'], Place.Function, Argument.Numbers),
+  ...group(['allockind'], Place.Function, Argument.Text),
+  ...group(['memory'], Place.Function, Argument.Memory),
+  ...group(['uwtable'], Place.Function, Argument.UnwindTable),
+  ...group(['captures'], Place.Value, Argument.Captures),
+  ...group(['nofpclass'], Place.Value, Argument.FloatClasses),
+  ...group(['range'], Place.Value, Argument.Range),
+  ...group(['initializes'], Place.Parameter, Argument.Ranges),
+};
+
+/** A string attribute's name keeps its quotes. */
+export type AttributeName = keyof typeof ATTRIBUTES | `"${string}"`;
+
+export const enum Access { None = 0, Read = 1, Write = 2, ReadWrite = 3 }
+
+/** `memory(…)` is stored as one `Access` for each of these, shifted left by the location's value. */
+export const enum Location { Argument = 0, Inaccessible = 2, Errno = 4, Other = 6, Target0 = 8, Target1 = 10 }
+
+/** Multiplied by an `Access`, gives that access to every location. */
+export const EVERY_LOCATION = 0b010101010101;
+
+export const MEMORY_ACCESSES = { none: Access.None, read: Access.Read, write: Access.Write, readwrite: Access.ReadWrite } as const;
+
+export const MEMORY_LOCATIONS = {
+  argmem: Location.Argument, inaccessiblemem: Location.Inaccessible, errnomem: Location.Errno,
+  target_mem0: Location.Target0, target_mem1: Location.Target1,
+} as const;
+
+/** `captures(…)` is stored as these bits, with those of its `ret:` part shifted left by `RETURN_CAPTURE_SHIFT`. */
+export const CAPTURE_COMPONENTS = { none: 0, address_is_null: 1, address: 3, read_provenance: 4, provenance: 12 } as const;
+export const RETURN_CAPTURE_SHIFT = 4;
+
+export const FLOAT_CLASSES = {
+  snan: 1, qnan: 2, ninf: 4, nnorm: 8, nsub: 16, nzero: 32, pzero: 64, psub: 128, pnorm: 256, pinf: 512,
+  nan: 3, inf: 516, norm: 264, sub: 144, zero: 96, all: 1023,
+} as const;
+
+/** One attribute and the rest of its list. */
+export class Attribute {
+  /** An alignment, a bit set, or the numbers in parentheses. */
+  numbers: readonly number[] | undefined = undefined;
+  /** Lower and upper bounds, in turn. */
+  bounds: readonly bigint[] | undefined = undefined;
+  type: Type | undefined = undefined;
+  text: string | undefined = undefined;
+  group: AttributeGroup | undefined = undefined;
+
+  constructor(readonly name: AttributeName | '#', readonly next: Attributes) {}
+}
+
+export type Attributes = Attribute | undefined;
+
+/** `#0`. It keeps its identity while its definition is edited. */
+export interface AttributeGroup {
+  attributes: Attributes;
+}
+
+export function findAttribute(list: Attributes, name: AttributeName): Attribute | undefined {
+  for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
+    if (attribute.name === name) return attribute;
+    const inGroup = attribute.group && findAttribute(attribute.group.attributes, name);
+    if (inGroup) return inGroup;
+  }
+  return undefined;
+}
+
+export const hasAttribute = (list: Attributes, name: AttributeName): boolean => findAttribute(list, name) !== undefined;
+
+export const attributeList = (...names: AttributeName[]): Attributes =>
+  names.reduce<Attributes>((next, name) => new Attribute(name, next), undefined);
+
+/** Stands for a group that cannot be read: everything that forbids a rewrite, and nothing that allows one. */
+export const WORST_CASE_ATTRIBUTES = attributeList('returns_twice', 'nobuiltin', 'strictfp', 'null_pointer_is_valid', 'naked');

@@ -1,0 +1,131 @@
+import { type Type, TypeKind } from './types';
+
+/** In bytes. A scalable vector has no layout, since its size is not known. */
+export interface Layout {
+  /** What a store writes. */
+  readonly storeSize: number;
+  /** The distance between array elements. */
+  readonly allocSize: number;
+  readonly align: number;
+  /** Of a struct's fields. */
+  readonly offsets: readonly number[];
+  readonly depth: number;
+}
+
+interface PointerLayout {
+  readonly bits: number;
+  readonly align: number;
+  readonly indexBits: number;
+}
+
+/** Types that nest deeper, as a struct that contains itself does, have no layout. */
+const MAX_DEPTH = 256;
+
+const SPECIFICATION = /^(?:[eE]|[SPGA]\d+|F[in]\d+|m:[elmoxwa]|n\d+(?::\d+)*|ni(?::\d+)+|s.*|[ifv]\d+(?::\d+){1,2}|a\d*(?::\d+){1,2}|p[ue]*\d*(?:\(\w+\))?(?::\d+){2,4})$/;
+
+const roundUp = (size: number, align: number): number => Math.ceil(size / align) * align;
+const naturalAlign = (bits: number): number => 2 ** Math.ceil(Math.log2(Math.ceil(bits / 8)));
+
+export class DataLayout {
+  bigEndian = false;
+  /** The address spaces called `P`, `G` and `A`, and those that a pointer specification names. */
+  readonly addressSpaces = new Map([['P', 0], ['G', 0], ['A', 0]]);
+  /** The first specification that could not be read. */
+  readonly malformed: string | undefined;
+  private aggregateAlign = 1;
+  private readonly aligns: Record<string, Map<number, number>> = {
+    i: new Map([[1, 1], [8, 1], [16, 2], [32, 4], [64, 4]]),
+    f: new Map(),
+    v: new Map(),
+  };
+  private readonly pointers = new Map<number, PointerLayout>([[0, { bits: 64, align: 8, indexBits: 64 }]]);
+  private readonly cache = new Map<Type, Layout>();
+
+  constructor(readonly description: string) {
+    const specifications = description === '' ? [] : description.split('-');
+    this.malformed = specifications.find(specification => !SPECIFICATION.test(specification));
+    if (this.malformed === undefined) for (const specification of specifications) this.read(specification);
+  }
+
+  get programAddressSpace(): number {
+    return this.addressSpaces.get('P')!;
+  }
+
+  pointer(addressSpace: number): PointerLayout {
+    return this.pointers.get(addressSpace) ?? this.pointers.get(0)!;
+  }
+
+  /** The width of a number, a pointer or a fixed vector of them; otherwise 0. */
+  bitsOf(type: Type): number {
+    const { scalar } = type, bits = scalar.kind === TypeKind.Pointer ? this.pointer(scalar.count).bits : scalar.bits;
+    return scalar === type ? bits : type.variant ? 0 : bits * type.count;
+  }
+
+  /** Undefined for a type whose size is unknown or too large to count exactly. */
+  of(type: Type, depth = 0): Layout | undefined {
+    let layout = this.cache.get(type);
+    if (layout === undefined && depth < MAX_DEPTH) {
+      layout = this.compute(type, depth + 1);
+      if (layout === undefined || layout.depth > MAX_DEPTH || !Number.isSafeInteger(layout.allocSize * 8)) return undefined;
+      this.cache.set(type, layout);
+    }
+    return layout;
+  }
+
+  /** Call when the body of a named struct has changed. */
+  forgetLayouts(): void {
+    this.cache.clear();
+  }
+
+  private read(specification: string): void {
+    const letter = specification[0], name = /\((\w+)\)/.exec(specification)?.[1];
+    const [size, ...numbers] = specification.split(':').map(part => Number(/^[a-zA-Z]*(\d*)/.exec(part)![1]));
+    if (letter === 'E' || letter === 'e') this.bigEndian = letter === 'E';
+    else if (this.addressSpaces.has(letter)) this.addressSpaces.set(letter, size);
+    else if (letter === 'a') this.aggregateAlign = Math.max(1, numbers[0] / 8);
+    else if (letter === 'p') this.pointers.set(size, { bits: numbers[0], align: Math.max(1, numbers[1] / 8), indexBits: numbers[3] ?? numbers[0] });
+    else this.aligns[letter]?.set(size, Math.max(1, numbers[0] / 8));
+    if (name !== undefined) this.addressSpaces.set(name, size);
+  }
+
+  private compute(type: Type, depth: number): Layout | undefined {
+    if (type.kind === TypeKind.Struct) return type.opaque ? undefined : this.computeStruct(type, depth);
+    if (type.kind === TypeKind.Array) {
+      const element = this.of(type.element, depth);
+      if (element === undefined) return undefined;
+      const size = element.allocSize * type.count;
+      return { storeSize: size, allocSize: size, align: element.align, offsets: [], depth: element.depth + 1 };
+    }
+    const bits = this.bitsOf(type);
+    if (bits === 0) return undefined;
+    const storeSize = Math.ceil(bits / 8), align = this.alignOf(type, bits);
+    return { storeSize, allocSize: roundUp(storeSize, align), align, offsets: [], depth: 1 };
+  }
+
+  private computeStruct(type: Type, depth: number): Layout | undefined {
+    const offsets: number[] = [], packed = type.variant;
+    let size = 0, align = 1, deepest = 0;
+    for (const member of type.members) {
+      const field = this.of(member, depth);
+      if (field === undefined) return undefined;
+      if (!packed) {
+        size = roundUp(size, field.align);
+        align = Math.max(align, field.align);
+      }
+      offsets.push(size);
+      size += field.allocSize;
+      deepest = Math.max(deepest, field.depth);
+    }
+    const storeSize = roundUp(size, align);
+    if (!packed) align = Math.max(align, this.aggregateAlign);
+    return { storeSize, allocSize: roundUp(storeSize, align), align, offsets, depth: deepest + 1 };
+  }
+
+  private alignOf(type: Type, bits: number): number {
+    if (type.kind === TypeKind.Pointer) return this.pointer(type.count).align;
+    if (type.kind !== TypeKind.Integer) return this.aligns[type.kind === TypeKind.Float ? 'f' : 'v'].get(bits) ?? naturalAlign(bits);
+    // An integer without an entry aligns like the next wider one that has, or else like the widest.
+    const widths = [...this.aligns.i.keys()].toSorted((a, b) => a - b);
+    return this.aligns.i.get(widths.find(width => width >= bits) ?? widths.at(-1)!)!;
+  }
+}

@@ -1,0 +1,54 @@
+import { DataLayout } from './data-layout';
+import type { GlobalDefinition } from './globals';
+import type { MetadataNode } from './metadata';
+import { TypeTable } from './types';
+import type { Block, Global, Instruction } from './values';
+
+/** Spellings that only some versions of LLVM read. A fix uses one only where the file already does. */
+export const enum Feature {
+  TypedPointers = 1 << 0,
+  OpaquePointers = 1 << 1,
+  SplatConstants = 1 << 2,
+  /** A `uselistorder` lists every use of a value, so any rewrite may invalidate it. */
+  UseListOrders = 1 << 3,
+  /** `@""` takes the next free number, which no one chunk can know. */
+  NamelessGlobals = 1 << 4,
+}
+
+export class Module {
+  readonly types = new TypeTable();
+  layout = new DataLayout('');
+  features = 0;
+
+  /** `metadata` builds a numbered node on demand. */
+  constructor(readonly metadata: (id: number) => MetadataNode | undefined) {}
+
+  /** Whether the file is for an LLVM in which `i8*` and `i32*` are different types. */
+  get hasTypedPointers(): boolean {
+    return (this.features & (Feature.TypedPointers | Feature.OpaquePointers)) === Feature.TypedPointers;
+  }
+}
+
+export class FunctionBody {
+  readonly arguments: Instruction[] = [];
+  /** Indexed by id; the entry block first. */
+  readonly blocks: Block[] = [];
+  /** Arguments and instructions, indexed by id. Ids follow the text until the function is rewritten. */
+  readonly values: Instruction[] = [];
+
+  constructor(readonly module: Module, readonly global: Global, readonly definition: GlobalDefinition) {}
+
+  /** Gives a new argument or instruction its id. */
+  register(value: Instruction): void {
+    value.id = this.values.length;
+    this.values.push(value);
+  }
+
+  /** Derives every block's predecessors from the terminators. */
+  linkBlocks(): void {
+    for (const block of this.blocks) if (block.predecessors.length > 0) block.predecessors = [];
+    for (const block of this.blocks) {
+      if (!block.erased) for (const successor of block.successors) successor.predecessors.push(block);
+    }
+  }
+}

@@ -1,0 +1,171 @@
+import { FLOAT_FORMATS, type FloatFormat, type FloatName } from './floats';
+import type { Constant } from './values';
+
+export const enum TypeKind { Void, Label, Metadata, Token, Amx, Mmx, Integer, Float, Pointer, Vector, Array, Struct, Function, Target }
+
+export const MAX_INTEGER_WIDTH = 2 ** 23;
+
+const NO_TYPES: readonly Type[] = [];
+
+/**
+ * Types are interned, so `===` compares them. A typed pointer (`i8*`) is a type of its own only so that it can be
+ * written back; the IR works with `erased`, in which every pointer is `ptr`.
+ */
+export class Type {
+  readonly id: number;
+  /** Width of an integer or float. */
+  bits = 0;
+  format: FloatFormat | undefined = undefined;
+  /** Length of an array or vector; address space of a pointer. */
+  count = 0;
+  /** Scalable vector, packed struct or variadic function. */
+  variant = false;
+  /** Element, function result or pointee; the type itself where it has none. */
+  element: Type = this;
+  /** Struct fields or function parameters. */
+  members: readonly Type[] = NO_TYPES;
+  /** How a primitive, a named struct or a target type is spelled; otherwise empty. */
+  name = '';
+  /** A named struct without a body. */
+  opaque = false;
+  erased: Type = this;
+  /** A vector's element; any other type itself. */
+  scalar: Type = this;
+  /** The interned constants of this type. */
+  constants: Map<unknown, Constant> | undefined = undefined;
+
+  constructor(readonly table: TypeTable, readonly kind: TypeKind) {
+    this.id = table.size++;
+  }
+}
+
+export const isAggregate = (type: Type): boolean => type.kind === TypeKind.Struct || type.kind === TypeKind.Array;
+export const isScalable = (type: Type): boolean => type.kind === TypeKind.Vector && type.variant;
+export const isBoolean = (type: Type): boolean => type.kind === TypeKind.Integer && type.bits === 1;
+export const addressSpaceOf = (pointer: Type): number => pointer.scalar.count;
+
+/** The number of fields or elements. */
+export const lengthOf = (type: Type): number => (type.kind === TypeKind.Struct ? type.members.length : type.count);
+
+/** The type of a field or element, or undefined where there is no such thing. */
+export function memberOf(type: Type, index: number): Type | undefined {
+  if (type.kind === TypeKind.Struct) return type.members[index];
+  return (type.kind === TypeKind.Array || type.kind === TypeKind.Vector) && index < type.count ? type.element : undefined;
+}
+
+/** `scalar`, or a vector of it as long as `shape`. */
+export const shapedLike = (shape: Type, scalar: Type): Type =>
+  shape.kind === TypeKind.Vector ? shape.table.vector(scalar, shape.count, shape.variant) : scalar;
+
+const NON_NUMERIC = { void: TypeKind.Void, label: TypeKind.Label, metadata: TypeKind.Metadata, token: TypeKind.Token, x86_amx: TypeKind.Amx, x86_mmx: TypeKind.Mmx };
+
+export type PrimitiveName = keyof typeof NON_NUMERIC | FloatName | 'ptr';
+
+export const PRIMITIVE_NAMES = [...Object.keys(NON_NUMERIC), ...FLOAT_FORMATS.map(format => format.name), 'ptr'] as PrimitiveName[];
+
+/** Owns the types of one module, and through them its constants. */
+export class TypeTable {
+  size = 0;
+  readonly primitives = new Map<string, Type>();
+  readonly void: Type;
+  readonly boolean: Type;
+  readonly ptr: Type;
+  private readonly integers = new Map<number, Type>();
+  private readonly derived = new Map<number, Type[]>();
+  private readonly targets = new Map<string, Type>();
+
+  constructor() {
+    for (const [name, kind] of Object.entries(NON_NUMERIC)) this.primitives.set(name, this.named(kind, name));
+    for (const format of FLOAT_FORMATS) {
+      const type = this.named(TypeKind.Float, format.name);
+      type.bits = format.bits;
+      type.format = format;
+      this.primitives.set(format.name, type);
+    }
+    this.void = this.primitive('void');
+    this.boolean = this.integer(1);
+    this.ptr = this.pointer(0);
+    this.primitives.set('ptr', this.ptr);
+  }
+
+  primitive(name: PrimitiveName): Type {
+    return this.primitives.get(name)!;
+  }
+
+  integer(bits: number): Type {
+    let type = this.integers.get(bits);
+    if (type === undefined) {
+      type = this.named(TypeKind.Integer, `i${bits}`);
+      type.bits = bits;
+      this.integers.set(bits, type);
+    }
+    return type;
+  }
+
+  /** An opaque pointer has `void` as its pointee. */
+  pointer(addressSpace: number, pointee: Type = this.void): Type {
+    return this.intern(TypeKind.Pointer, pointee, addressSpace, false, NO_TYPES);
+  }
+
+  vector(element: Type, count: number, scalable: boolean): Type {
+    return this.intern(TypeKind.Vector, element, count, scalable, NO_TYPES);
+  }
+
+  array(element: Type, count: number): Type {
+    return this.intern(TypeKind.Array, element, count, false, NO_TYPES);
+  }
+
+  struct(fields: readonly Type[], packed: boolean): Type {
+    return this.intern(TypeKind.Struct, this.void, 0, packed, fields);
+  }
+
+  function(result: Type, parameters: readonly Type[], variadic: boolean): Type {
+    return this.intern(TypeKind.Function, result, 0, variadic, parameters);
+  }
+
+  /** A new struct with an identity of its own. The module index fills in its body. */
+  namedStruct(name: string): Type {
+    const type = this.named(TypeKind.Struct, name);
+    type.opaque = true;
+    return type;
+  }
+
+  target(name: string): Type {
+    let type = this.targets.get(name);
+    if (type === undefined) this.targets.set(name, type = this.named(TypeKind.Target, name));
+    return type;
+  }
+
+  private named(kind: TypeKind, name: string): Type {
+    const type = new Type(this, kind);
+    type.name = name;
+    return type;
+  }
+
+  private intern(kind: TypeKind, element: Type, count: number, variant: boolean, members: readonly Type[]): Type {
+    let hash = Math.imul(element.id * 16 + kind, 0x9e3779b1) + (count | 0);
+    for (let i = 0; i < members.length; i++) hash = Math.imul(hash ^ members[i].id, 0x01000193);
+    let bucket = this.derived.get(hash &= 0x3fffffff);
+    if (bucket === undefined) this.derived.set(hash, bucket = []);
+    for (const known of bucket) {
+      if (known.kind === kind && known.element === element && known.count === count && known.variant === variant && sameTypes(known.members, members)) return known;
+    }
+    const type = new Type(this, kind);
+    type.element = element;
+    type.count = count;
+    type.variant = variant;
+    type.members = members;
+    bucket.push(type);
+    if (kind === TypeKind.Vector) type.scalar = element;
+    type.erased = kind === TypeKind.Pointer
+      ? this.pointer(count)
+      : this.intern(kind, element.erased, count, variant, members.map(member => member.erased));
+    return type;
+  }
+}
+
+function sameTypes(a: readonly Type[], b: readonly Type[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
