@@ -103,6 +103,7 @@ export const containsConstant = (constant: Constant, test: (part: Constant) => b
 export function sameValue(a: Value, b: Value): boolean {
   if (a === b) return true;
   if (a.op !== b.op || a.type !== b.type || a.operands.length !== b.operands.length) return false;
+  if (a.op === Op.Zero) return true;
   if (a.op === Op.Bytes) return (a as Constant).bytes === (b as Constant).bytes;
   if (a.op === Op.Expression) {
     const x = (a as Constant).expression!, y = (b as Constant).expression!;

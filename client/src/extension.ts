@@ -1,0 +1,60 @@
+import { type ExtensionContext, type TextDocument, window, workspace } from 'vscode';
+import { type ClientCapabilities, DidSaveTextDocumentNotification, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
+import { STATUS, VIEWS, type ViewsParams } from '../../server/src/lsp/extensions';
+import { StatusItem } from './status-item';
+
+const LANGUAGE = 'llvm';
+/** Milliseconds to let scrolling, or a document's dirty flag, settle. */
+const SETTLE = 50;
+
+let client: LanguageClient | undefined;
+
+export async function activate(context: ExtensionContext): Promise<void> {
+  const languageClient = client = new LanguageClient('irlens', 'irlens', { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio }, {
+    documentSelector: [{ language: LANGUAGE }],
+    initializationOptions: () => workspace.getConfiguration('irlens'),
+  });
+  languageClient.registerFeature({
+    fillClientCapabilities: (capabilities: ClientCapabilities) => void (capabilities.experimental = { irlensStatus: true }),
+    initialize() {},
+    clear() {},
+    getState: () => ({ kind: 'static' }),
+  });
+
+  const uriOf = (document: TextDocument): string => languageClient.code2ProtocolConverter.asUri(document.uri);
+  const isServed = (document: TextDocument): boolean => document.languageId === LANGUAGE && !document.isClosed && languageClient.isRunning();
+
+  let viewsTimer: NodeJS.Timeout | undefined;
+  const reportViews = (): void => {
+    clearTimeout(viewsTimer);
+    viewsTimer = setTimeout(() => {
+      const editors = window.visibleTextEditors;
+      for (const document of new Set(editors.map(editor => editor.document).filter(isServed))) {
+        const ranges = editors.filter(editor => editor.document === document).flatMap(editor => editor.visibleRanges);
+        const params: ViewsParams = { uri: uriOf(document), views: ranges.map(({ start, end }) => ({ first: start.line, last: end.line })) };
+        void languageClient.sendNotification(VIEWS, params);
+      }
+    }, SETTLE);
+  };
+
+  // When a compiler writes the file again, or undo returns to the saved text, there is no save to run the passes.
+  const reportIfSaved = (document: TextDocument): void => void setTimeout(() => {
+    if (isServed(document) && !document.isDirty) void languageClient.sendNotification(DidSaveTextDocumentNotification.type, { textDocument: { uri: uriOf(document) } });
+  }, SETTLE);
+
+  const status = new StatusItem(LANGUAGE);
+  context.subscriptions.push(
+    status,
+    languageClient.onNotification(STATUS, params => status.update(params)),
+    languageClient.onDidChangeState(({ newState }) => newState === State.Running && reportViews()),
+    window.onDidChangeTextEditorVisibleRanges(reportViews),
+    window.onDidChangeVisibleTextEditors(reportViews),
+    workspace.onDidOpenTextDocument(reportViews),
+    workspace.onDidChangeTextDocument(({ document, contentChanges }) => contentChanges.length > 0 && isServed(document) && reportIfSaved(document)),
+  );
+  await languageClient.start();
+}
+
+export async function deactivate(): Promise<void> {
+  await client?.stop();
+}

@@ -1,0 +1,5 @@
+/** A side table for dense ids. For the sizes of most functions a plain array is much cheaper to make than a typed one. */
+export function table<Item>(length: number, initial: Item): Item[] {
+  // oxlint-disable-next-line unicorn/no-new-array -- `Array.from` is ten times slower.
+  return new Array<Item>(length).fill(initial);
+}

@@ -1,0 +1,32 @@
+import writeFileAtomic from 'write-file-atomic';
+import { editsFor } from '../ide/fixes';
+import { allReports, errorCount } from '../ide/reports';
+import { applyEdits } from '../rewrite/edit-list';
+import { type Input, reasonOf } from './inputs';
+import { ExitCode, complain } from './terminal';
+import { formatText } from './text-format';
+import { unifiedDiff } from './unified-diff';
+
+export function fix(inputs: Iterable<Input>, output: 'print' | 'write' | 'diff'): void {
+  for (const input of inputs) {
+    const { path, document, encoding, mark } = input, { chunks } = document.source;
+    document.checkAll();
+    process.stderr.write(formatText(input, allReports(document), process.stderr));
+    const hasErrors = errorCount(document) > 0, edits = hasErrors ? [] : editsFor(document, { scope: 'document' });
+    if (hasErrors) complain(`${path} has errors, so it is left as it is`, ExitCode.Errors);
+    if (output === 'print') {
+      // Also with errors: in a pipe, printing nothing would lose the user's text.
+      process.stdout.write(mark + applyEdits(chunks, edits), encoding);
+    } else if (edits.length === 0) {
+      continue;
+    } else if (output === 'diff') {
+      process.stdout.write(unifiedDiff(path, mark, chunks, edits), encoding);
+    } else {
+      try {
+        writeFileAtomic.sync(path, mark + applyEdits(chunks, edits), encoding);
+      } catch (error) {
+        complain(`${path}: ${reasonOf(error)}`, ExitCode.Failed);
+      }
+    }
+  }
+}

@@ -1,0 +1,102 @@
+/** Problems and findings as the user sees them. */
+import type { Range } from 'vscode-languageserver-textdocument';
+import { Effect, type Finding } from '../passes/finding';
+import type { Chunk } from '../syntax/chunk';
+import type { Problem } from '../syntax/problem';
+import type { Document, LineRange } from './document';
+
+export type Severity = 'error' | 'warning' | 'information' | 'hint';
+
+export interface Report {
+  readonly range: Range;
+  readonly severity: Severity;
+  readonly code: string;
+  readonly message: string;
+  readonly isFaded: boolean;
+  readonly related: readonly { readonly range: Range; readonly message: string }[];
+}
+
+const MOST_RELATED = 10;
+
+function reportProblem(chunk: Chunk, problem: Problem): Report {
+  const { code, message, related, isRefusal } = problem;
+  return {
+    range: chunk.rangeOf(problem), severity: isRefusal ? 'warning' : 'error', code, message, isFaded: false,
+    related: related === undefined ? [] : [{ range: chunk.rangeOf(related), message: related.message }],
+  };
+}
+
+export function reportFinding(document: Document, chunk: Chunk, finding: Finding): Report {
+  const { rule } = finding;
+  return {
+    range: chunk.rangeOf(finding.instruction), severity: document.settings.severities[rule.pass] as Severity,
+    code: `${rule.pass}/${rule.name}`, message: rule.message(finding), isFaded: rule.effect === Effect.Removes,
+    related: finding.evidence.slice(0, MOST_RELATED).map(({ instruction, note }) => ({ range: chunk.rangeOf(instruction), message: note })),
+  };
+}
+
+export const errorCount = (document: Document): number =>
+  [...document.withProblems].reduce((sum, chunk) => sum + document.check(chunk).problems.filter(problem => !problem.isRefusal).length, 0);
+
+/** One kind of result, by chunk, in the order of the text. */
+interface Results<Item> {
+  readonly chunks: readonly Chunk[];
+  itemsOf(chunk: Chunk): readonly Item[];
+  startOf(item: Item): number;
+  report(chunk: Chunk, item: Item): Report;
+}
+
+const inOrder = (chunks: Iterable<Chunk>): Chunk[] => [...chunks].toSorted((a, b) => a.index - b.index);
+
+const problemsOf = (document: Document): Results<Problem> => ({
+  chunks: inOrder(document.withProblems),
+  itemsOf: chunk => document.check(chunk).problems,
+  startOf: problem => problem.start,
+  report: reportProblem,
+});
+
+const findingsOf = (document: Document): Results<Finding> => ({
+  chunks: inOrder(document.withFindings.keys()),
+  itemsOf: chunk => document.withFindings.get(chunk)!.flatMap(({ findings }) => findings),
+  startOf: finding => finding.instruction.start,
+  report: (chunk, finding) => reportFinding(document, chunk, finding),
+});
+
+const every = <Item>({ chunks, itemsOf, report }: Results<Item>): Report[] => chunks.flatMap(chunk => itemsOf(chunk).map(item => report(chunk, item)));
+
+/** All that has been found so far: errors first. */
+export const allReports = (document: Document): Report[] => [...every(problemsOf(document)), ...every(findingsOf(document))];
+
+/** VS Code draws only the first 500 diagnostics of a file. */
+export const MOST_PUBLISHED = 500;
+const MOST_PUBLISHED_ERRORS = 300;
+/** Beyond the views themselves. Every keystroke sends them again, so they are few. */
+const NEARBY = 40;
+
+/** Whether what is published depends on the views. */
+export const exceedsLimit = (document: Document): boolean => document.findingCount + errorCount(document) > MOST_PUBLISHED;
+
+/** Everything if it fits; otherwise errors first, and of each kind those in and nearest to the views. */
+export function publishedReports(document: Document, views: readonly LineRange[]): Report[] {
+  if (!exceedsLimit(document)) return allReports(document);
+  const errors = nearest(problemsOf(document), views, MOST_PUBLISHED_ERRORS, MOST_PUBLISHED_ERRORS);
+  return [...errors, ...nearest(findingsOf(document), views, NEARBY, MOST_PUBLISHED - errors.length)];
+}
+
+/** The items in the views and up to `nearby` more, but at most `most`. */
+function nearest<Item>(results: Results<Item>, views: readonly LineRange[], nearby: number, most: number): Report[] {
+  const distanceOf = (first: number, last: number): number => Math.min(...views.map(view => Math.max(0, view.first - last, first - view.last)));
+  const chunks = results.chunks.map(chunk => ({ chunk, distance: distanceOf(chunk.firstLine, chunk.firstLine + chunk.lineBreaks) }));
+  const candidates: { chunk: Chunk; item: Item; line: number; distance: number }[] = [];
+  let outside = 0;
+  for (const { chunk, distance } of chunks.toSorted((a, b) => a.distance - b.distance)) {
+    if (distance > 0 && outside >= nearby) break;
+    for (const item of results.itemsOf(chunk)) {
+      const { line } = chunk.positionAt(results.startOf(item));
+      candidates.push({ chunk, item, line, distance: distanceOf(line, line) });
+      if (distance > 0) outside++;
+    }
+  }
+  const count = Math.min(most, nearby + candidates.filter(({ distance }) => distance === 0).length);
+  return candidates.toSorted((a, b) => a.distance - b.distance).slice(0, count).toSorted((a, b) => a.line - b.line).map(({ chunk, item }) => results.report(chunk, item));
+}

@@ -1,0 +1,118 @@
+/** The language server, on standard input and output. */
+import {
+  type ClientCapabilities, CodeActionKind, DidChangeConfigurationNotification, LSPErrorCodes, MarkupKind, ResponseError,
+  TextDocumentSyncKind, createConnection,
+} from 'vscode-languageserver/node';
+import { version } from '../../../package.json';
+import { hintsIn } from '../ide/hints';
+import { hoverAt } from '../ide/hover';
+import { errorCount, publishedReports } from '../ide/reports';
+import { DEFAULT_SETTINGS, readSettings } from '../ide/settings';
+import { type ActionData, FIX_ALL, codeActions, workspaceEdit } from './code-actions';
+import { toDiagnostic } from './diagnostics';
+import { STATUS, type StatusParams, VIEWS, type ViewsParams } from './extensions';
+import { type DocumentListener, OpenDocument } from './open-document';
+
+const connection = createConnection(process.stdin, process.stdout);
+const documents = new Map<string, OpenDocument>();
+let client: ClientCapabilities = {};
+let settings = DEFAULT_SETTINGS;
+/** A client that reports its views knows better than the ranges for which it wants hints. */
+let reportsViews = false;
+
+function fault(error: unknown): void {
+  connection.console.error(`irlens failed: ${error instanceof Error ? error.stack : String(error)}`);
+}
+
+const listener: DocumentListener = {
+  publish({ uri, version: documentVersion, document, views }) {
+    const diagnostics = publishedReports(document, views).map(report => toDiagnostic(report, uri));
+    connection.sendDiagnostics({ uri, version: documentVersion, diagnostics }).catch(fault);
+    if (client.experimental?.irlensStatus !== true) return;
+    const status: StatusParams = { uri, errors: errorCount(document), findings: document.findingCount, shown: diagnostics.length, isBusy: document.backlog > 0 };
+    connection.sendNotification(STATUS, status).catch(fault);
+  },
+  analysed() {
+    if (client.workspace?.inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(fault);
+  },
+  fault,
+};
+
+function configure(section: unknown): void {
+  const latest = readSettings(section);
+  if (JSON.stringify(latest) === JSON.stringify(settings)) return;
+  settings = latest;
+  for (const open of documents.values()) open.configure(settings);
+}
+
+const fetchSettings = (): void => void connection.workspace.getConfiguration('irlens').then(section => section && configure(section), fault);
+
+connection.onInitialize(({ capabilities, initializationOptions }) => {
+  client = capabilities;
+  configure(initializationOptions);
+  return {
+    serverInfo: { name: 'irlens', version },
+    capabilities: {
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+      hoverProvider: true,
+      inlayHintProvider: true,
+      codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL], resolveProvider: true },
+    },
+  };
+});
+
+connection.onInitialized(() => {
+  if (client.workspace?.didChangeConfiguration?.dynamicRegistration) connection.client.register(DidChangeConfigurationNotification.type, { section: 'irlens' }).catch(fault);
+  if (client.workspace?.configuration) fetchSettings();
+});
+
+connection.onDidChangeConfiguration(change => {
+  if (change.settings?.irlens !== undefined) configure(change.settings.irlens);
+  else if (client.workspace?.configuration) fetchSettings();
+});
+
+connection.onDidOpenTextDocument(({ textDocument }) => {
+  documents.get(textDocument.uri)?.close();
+  documents.set(textDocument.uri, new OpenDocument(textDocument, settings, listener));
+});
+
+connection.onDidChangeTextDocument(({ textDocument, contentChanges }) => documents.get(textDocument.uri)?.change(textDocument.version, contentChanges));
+connection.onDidSaveTextDocument(({ textDocument }) => documents.get(textDocument.uri)?.save());
+
+connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {
+  documents.get(uri)?.close();
+  documents.delete(uri);
+  connection.sendDiagnostics({ uri, diagnostics: [] }).catch(fault);
+});
+
+connection.onNotification(VIEWS, ({ uri, views }: ViewsParams) => {
+  reportsViews = true;
+  documents.get(uri)?.look(views);
+});
+
+connection.languages.inlayHint.on(({ textDocument, range }) => {
+  const open = documents.get(textDocument.uri);
+  if (!reportsViews) open?.look([{ first: range.start.line, last: range.end.line }]);
+  return open ? hintsIn(open.document, range).map(({ position, label }) => ({ position, label, paddingLeft: true })) : null;
+});
+
+connection.onHover(({ textDocument, position }) => {
+  const open = documents.get(textDocument.uri), hover = open && hoverAt(open.document, position);
+  return hover ? { range: hover.range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } } : null;
+});
+
+connection.onCodeAction(params => {
+  const open = documents.get(params.textDocument.uri);
+  return open ? codeActions(open, params, client) : null;
+});
+
+connection.onCodeActionResolve(action => {
+  if (action.data === undefined) return action;
+  const { uri, version: offeredFor, target } = action.data as ActionData, open = documents.get(uri);
+  if (open === undefined || (open.version !== offeredFor && target.scope !== 'document')) {
+    return new ResponseError<void>(LSPErrorCodes.ContentModified, 'The text has changed since this fix was offered.');
+  }
+  return { ...action, edit: workspaceEdit(open, target, client) };
+});
+
+connection.listen();

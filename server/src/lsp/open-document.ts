@@ -1,0 +1,102 @@
+import type { TextDocumentItem } from 'vscode-languageserver';
+import { Document, type LineRange } from '../ide/document';
+import { exceedsLimit } from '../ide/reports';
+import type { Settings } from '../ide/settings';
+import type { Chunk } from '../syntax/chunk';
+import type { TextChange } from '../syntax/chunked-text';
+
+/** Milliseconds of work before waiting messages get their turn. */
+const SLICE = 5;
+/** Milliseconds between partial results while work goes on. */
+const PROGRESS_INTERVAL = 300;
+/** With less than this queued, the full result is near enough not to send a partial one first. */
+const LONG_BACKLOG = 300;
+
+export interface DocumentListener {
+  publish(open: OpenDocument): void;
+  /** The passes have run on text that they had not seen, without any edit to tell the editor so. */
+  analysed(): void;
+  fault(error: unknown): void;
+}
+
+/** A document in an editor. It does its queued work in slices, what is in view first, and says when to publish. */
+export class OpenDocument {
+  readonly uri: string;
+  readonly document: Document;
+  version: number;
+  views: readonly LineRange[] = [{ first: 0, last: 100 }];
+  private edited: Chunk[] = [];
+  /** Whether the user has done something that has had no answer yet. */
+  private isAwaited = true;
+  private lastPublished = performance.now();
+  private scheduled: NodeJS.Immediate | undefined = undefined;
+
+  constructor({ uri, version, text }: TextDocumentItem, settings: Settings, private readonly listener: DocumentListener) {
+    this.uri = uri;
+    this.version = version;
+    this.document = new Document(text, { settings: this.adapted(settings), onFault: listener.fault });
+    this.schedule();
+  }
+
+  change(version: number, changes: readonly TextChange[]): void {
+    this.version = version;
+    this.edited = this.edited.concat(this.document.edit(changes));
+    this.schedule();
+  }
+
+  save(): void {
+    this.document.save();
+    this.schedule();
+    this.listener.analysed();
+  }
+
+  configure(settings: Settings): void {
+    this.document.configure(this.adapted(settings));
+    this.schedule();
+    this.listener.analysed();
+  }
+
+  look(views: readonly LineRange[]): void {
+    if (views.length === 0 || JSON.stringify(views) === JSON.stringify(this.views)) return;
+    this.views = views;
+    if (this.document.backlog > 0 || exceedsLimit(this.document)) this.schedule();
+  }
+
+  close(): void {
+    clearImmediate(this.scheduled);
+  }
+
+  /** An untitled document is never saved, so its passes run as the user types. */
+  private adapted(settings: Settings): Settings {
+    return settings.trigger === 'onSave' && this.uri.startsWith('untitled:') ? { ...settings, trigger: 'onType' } : settings;
+  }
+
+  private schedule(): void {
+    if (!this.isAwaited) this.lastPublished = performance.now();
+    this.isAwaited = true;
+    this.resume();
+  }
+
+  private resume(): void {
+    this.scheduled ??= setImmediate(() => {
+      this.scheduled = undefined;
+      this.document.guarded(() => this.step());
+    });
+  }
+
+  private step(): void {
+    const { document } = this, deadline = performance.now() + SLICE;
+    if (this.isAwaited) {
+      for (const chunk of this.edited.splice(0).slice(0, LONG_BACKLOG)) if (chunk.index >= 0) document.check(chunk);
+      for (const view of this.views) for (const chunk of document.chunksIn(view).slice(0, LONG_BACKLOG)) document.analyse(chunk);
+    }
+    const answersNow = this.isAwaited && document.backlog > LONG_BACKLOG;
+    if (!answersNow) document.work(() => performance.now() > deadline);
+    if (answersNow || document.backlog === 0 || performance.now() - this.lastPublished > PROGRESS_INTERVAL) {
+      this.isAwaited = false;
+      this.lastPublished = performance.now();
+      this.listener.publish(this);
+    }
+    if (document.backlog > 0) this.resume();
+  }
+}

@@ -1,0 +1,60 @@
+import type { FunctionAnalyses } from '../analysis/function-analyses';
+import type { Instruction, Value } from '../ir/values';
+import { type Rewrite, isNew } from '../rewrite/rewrite';
+import { quote } from '../syntax/parser';
+import { printInstruction, printValue } from '../syntax/printer';
+
+export const PASS_NAMES = ['dse', 'instcombine', 'sccp'] as const;
+export type PassName = (typeof PASS_NAMES)[number];
+
+export const enum Effect {
+  /** The instruction does nothing that matters. It is shown faded. */
+  Removes,
+  /** The rewrite takes work away or makes it cheaper. */
+  Simplifies,
+}
+
+export interface Rule {
+  readonly pass: PassName;
+  readonly name: string;
+  readonly effect: Effect;
+  /** Words are made only when a finding is shown. */
+  message(finding: Finding): string;
+  /** The name of the quick-fix. */
+  title(finding: Finding): string;
+}
+
+/** An instruction that makes a finding true. */
+export interface Evidence {
+  readonly instruction: Instruction;
+  readonly note: string;
+}
+
+export interface Finding {
+  readonly rule: Rule;
+  readonly instruction: Instruction;
+  readonly evidence: readonly Evidence[];
+  readonly rewrite: Rewrite;
+}
+
+export const NO_EVIDENCE: readonly Evidence[] = [];
+
+/**
+ * What a pass has to say of one reachable instruction. It must stay right while its own findings are applied, one by
+ * one, because fix-all goes on asking it.
+ */
+export type Examiner = (instruction: Instruction) => Finding | undefined;
+
+export type Pass = (analyses: FunctionAnalyses) => Examiner;
+
+/** A value in a message: its name or its digits, or for a new instruction what that computes. */
+export function describe(value: Value): string {
+  const nameOf = (local: Instruction): string => (isNew(local) ? `\0(${printInstruction(local, style)})` : String(local.name));
+  const style = { nameOf, usesSplat: true };
+  return quote(isNew(value) ? printInstruction(value as Instruction, style).replaceAll('%\0', '') : printValue(value));
+}
+
+/** The value that a finding's first step puts in its instruction's place. */
+export const replacementIn = ({ rewrite: [step] }: Finding): Value | undefined => (step.kind === 'replace' ? step.by : undefined);
+
+export const replaceTitle = (finding: Finding): string => `Replace with ${describe(replacementIn(finding)!).slice(1, -1)}`;

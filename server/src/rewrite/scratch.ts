@@ -1,0 +1,31 @@
+import { FunctionAnalyses } from '../analysis/function-analyses';
+import type { FunctionBody } from '../ir/module';
+import type { Block } from '../ir/values';
+import type { BlockAddress, Chunk, FunctionSource } from '../syntax/chunk';
+import type { SourceMap } from '../syntax/parse-body';
+import type { SourceModule } from '../syntax/source-module';
+import { isConsecutive } from './numbering';
+import { Rewriter } from './rewriter';
+
+/**
+ * A private copy of a valid function, read from the current text, for rewrites to change. Its values have the same ids
+ * as in any other reading of that text. Every body of the module must have been read, or a `blockaddress` may be missed.
+ */
+export class Scratch {
+  readonly map: SourceMap = { mentions: [], debugRecords: [] };
+  readonly body: FunctionBody;
+  readonly rewriter: Rewriter;
+  readonly wasConsecutive: boolean;
+  readonly blockAddresses: (BlockAddress & { readonly chunk: Chunk; readonly target: Block })[];
+
+  constructor(readonly module: SourceModule, readonly source: FunctionSource) {
+    this.body = module.parseBody(source, this.map).body;
+    this.rewriter = new Rewriter(new FunctionAnalyses(this.body));
+    this.wasConsecutive = isConsecutive(this.body);
+    this.blockAddresses = module.withTargets(this.body, module.blockAddressesOf(source)).flatMap(({ address, target }) => {
+      if (target === undefined) return [];
+      target.addressTaken = true;
+      return [{ ...address, target }];
+    });
+  }
+}

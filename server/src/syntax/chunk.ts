@@ -1,0 +1,107 @@
+import { type Position, type Range, TextDocument } from 'vscode-languageserver-textdocument';
+import type { GlobalDefinition } from '../ir/globals';
+import type { Type } from '../ir/types';
+import type { Constant, Global } from '../ir/values';
+import type { Problem, Span } from './problem';
+import type { Definition, ModuleSymbol, Reference } from './symbols';
+import type { Word } from './words';
+
+/** A block's name or number, as the scanner gives it. */
+export type LocalKey = Word | number;
+
+/** `blockaddress(@function, %block)`; its span is that of the block's name. */
+export interface BlockAddress extends Span {
+  readonly function: ModuleSymbol;
+  readonly block: LocalKey;
+}
+
+export const NO_NUMBERS: Int32Array = new Int32Array(0);
+
+/** What reading some text leaves to be checked against the rest of the module. */
+export class Unit {
+  readonly problems: Problem[] = [];
+  readonly references: Reference[] = [];
+  /** Pairs of a node's number and the offset of the mention. */
+  metadataReferences = NO_NUMBERS;
+  readonly blockAddresses: BlockAddress[] = [];
+  /** Constants of a named struct type, whose fields may be defined later. */
+  readonly structConstants: (Span & { readonly constant: Constant })[] = [];
+  /** A set of `Feature`s. */
+  features = 0;
+}
+
+export interface Parameter extends Span {
+  readonly type: Type;
+  readonly key: LocalKey | undefined;
+}
+
+/** A function definition whose header has been read. Its span runs from `define` to the closing brace. */
+export interface FunctionSource extends Span {
+  readonly chunk: Chunk;
+  readonly name: Span;
+  readonly symbol: ModuleSymbol;
+  readonly global: Global;
+  readonly definition: GlobalDefinition;
+  readonly parameters: readonly Parameter[];
+  /** After the opening brace. */
+  readonly bodyStart: number;
+  /** At the closing brace, or at the end of the chunk where there is none. */
+  readonly bodyEnd: number;
+}
+
+/** Everything in a chunk but its function bodies. */
+export class Declarations extends Unit {
+  readonly definitions: Definition[] = [];
+  /** Triples of a node's number, and the start and end of its entity. */
+  metadataDefinitions = NO_NUMBERS;
+  readonly functions: FunctionSource[] = [];
+  dataLayout: string | undefined = undefined;
+}
+
+const NOTHING_DECLARED = new Declarations();
+
+function countLineBreaks(text: string): number {
+  let count = 0;
+  for (let i = text.indexOf('\n'); i >= 0; i = text.indexOf('\n', i + 1)) count++;
+  for (let i = text.indexOf('\r'); i >= 0; i = text.indexOf('\r', i + 1)) if (text[i + 1] !== '\n') count++;
+  return count;
+}
+
+/** Whole lines of the document, holding whole top-level entities. Its text never changes: an edit makes a new chunk. */
+export class Chunk {
+  /** Its place in the document, or -1 once an edit has replaced it. */
+  index = -1;
+  firstLine = 0;
+  readonly lineBreaks: number;
+  declarations = NOTHING_DECLARED;
+  /** What each function's body mentions, once that has been read. */
+  readonly bodyUnits = new Map<FunctionSource, Unit>();
+  private lines: TextDocument | undefined = undefined;
+
+  constructor(readonly text: string, public leavesOpen: boolean) {
+    this.lineBreaks = countLineBreaks(text);
+  }
+
+  get units(): Unit[] {
+    return [this.declarations, ...this.bodyUnits.values()];
+  }
+
+  /** The position in the document. */
+  positionAt(offset: number): Position {
+    const { line, character } = this.document.positionAt(offset);
+    return { line: this.firstLine + line, character };
+  }
+
+  rangeOf(span: Span): Range {
+    return { start: this.positionAt(span.start), end: this.positionAt(span.end) };
+  }
+
+  /** The offset of a position in the document, kept within the chunk. */
+  offsetAt({ line, character }: Position): number {
+    return this.document.offsetAt({ line: line - this.firstLine, character });
+  }
+
+  private get document(): TextDocument {
+    return this.lines ??= TextDocument.create('', '', 0, this.text);
+  }
+}

@@ -1,0 +1,199 @@
+import { opaque } from '../ir/constants';
+import type { FunctionBody } from '../ir/module';
+import { Op } from '../ir/opcodes';
+import type { Type } from '../ir/types';
+import { Block, type Constant, Instruction, type LocalName, NO_VALUES, type Value, isLocal } from '../ir/values';
+import type { LocalKey } from './chunk';
+import { type Parser, quote, quoteType } from './parser';
+import type { Span } from './problem';
+import { Token } from './scanner';
+import type { Word } from './words';
+
+export const enum Role {
+  /** The span of a label leaves out the colon. */
+  Definition,
+  /** The nth such mention in an instruction is its nth operand, but for a callee. */
+  Operand,
+  Callee,
+  /** A successor, or a phi's incoming block. */
+  Block,
+  /** Names its target without keeping it alive, as a debug record does. */
+  Debug,
+}
+
+/** A place in a function's text that stands for a value or block. */
+export interface Mention extends Span {
+  target: Value | Block;
+  readonly role: Role;
+  user: Instruction | undefined;
+}
+
+/** The first use of a local that had not been defined yet. */
+interface ForwardUse extends Span {
+  readonly key: LocalKey;
+  readonly placeholder: Instruction | Block;
+}
+
+/** The names of the function that is being read. */
+export class LocalScope {
+  /** How the operands now being read count. */
+  role = Role.Operand;
+  /** Whether the current instruction has an operand that is not defined yet. */
+  usedForward = false;
+  /** Names in text that recovery has skipped. One of them may be a definition, so none is reported as undefined. */
+  readonly excused = new Set<LocalKey>();
+  private nextNumber = 0;
+  private readonly numbered: (Instruction | Block | undefined)[] = [];
+  private readonly usedWords: Word[] = [];
+  private readonly forwardUses: ForwardUse[] = [];
+
+  /** `end` is the offset of the closing brace. Mentions are recorded only where a list is given for them. */
+  constructor(private readonly p: Parser, readonly end: number, readonly mentions: Mention[] | undefined) {}
+
+  /** Reads the name of a value. */
+  use(written: Type): Instruction {
+    const { p } = this, key = p.localKey, type = written.erased;
+    if (p.isAssigned) p.expected('a value');
+    const value = this.find(key) ?? this.forward(key, new Instruction(Op.Forward, type, NO_VALUES));
+    if (value instanceof Block) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a block, not a value`, p.start, p.end);
+    if (value.type !== type) return this.misuse(value, type);
+    if (value.op === Op.Forward) this.usedForward = true;
+    if (this.role !== Role.Debug) value.useCount++;
+    if (this.role !== Role.Callee) value.writtenType = written;
+    p.next();
+    return value;
+  }
+
+  /** Reads the name of a block. */
+  useBlock(role = Role.Block): Block {
+    const { p } = this;
+    if (p.token !== Token.Local || p.isAssigned) p.expected('the name of a block');
+    const key = p.localKey, block = this.find(key) ?? this.forward(key, new Block(''));
+    if (!(block instanceof Block)) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a value, not a block`, p.start, p.end);
+    this.mentions?.push({ start: p.start, end: p.end, target: block, role, user: undefined });
+    p.next();
+    return block;
+  }
+
+  useBlockAsValue(): Constant {
+    this.useBlock(Role.Debug).addressTaken = true;
+    return opaque(this.p.module.types.primitive('label'));
+  }
+
+  /** Names `value` by the token at `start`, or by the next number where `key` is undefined. */
+  defineValue(value: Instruction, key: LocalKey | undefined, spelling: LocalName, start: number, end: number): void {
+    const isImplicit = key === undefined || spelling === '""';
+    const claimed = this.claim(isImplicit ? undefined : key, start, end), known = this.find(claimed);
+    value.name = isImplicit ? claimed as number : spelling;
+    if (key !== undefined) this.mentions?.push({ start, end, target: value, role: Role.Definition, user: value });
+    if (known instanceof Instruction && known.op === Op.Forward) known.next = value;
+    else if (known !== undefined && !this.clashes(known, value.name, start, end)) return;
+    this.bind(claimed, value);
+  }
+
+  /** Starts a block, at its label if the token is one. */
+  defineBlock(): Block {
+    const { p } = this, { start } = p, isLabelled = p.token === Token.Label, end = isLabelled ? p.end - 1 : start;
+    const isImplicit = !isLabelled || (p.number < 0 && p.word.text === '""');
+    const key = this.claim(isImplicit ? undefined : p.localKey, start, end), known = this.find(key);
+    const block = known instanceof Block && known.id < 0 ? known : new Block('');
+    block.name = typeof key === 'number' ? key : p.word.text;
+    block.start = start;
+    block.end = isLabelled ? p.end : start;
+    if (known === undefined || known === block || this.clashes(known, block.name, start, end)) this.bind(key, block);
+    if (isLabelled) {
+      this.mentions?.push({ start, end, target: block, role: Role.Definition, user: undefined });
+      p.next();
+    }
+    return block;
+  }
+
+  /** Reports what was never defined, and puts definitions in the place of placeholders. */
+  finish(body: FunctionBody, forwardUsers: readonly Instruction[], isDamaged: boolean): void {
+    const { p } = this;
+    for (const { key, placeholder, start, end } of this.forwardUses) {
+      const defined = this.find(key)!, name = quote(p.text.slice(start, end));
+      if (defined === placeholder) {
+        const isExcused = this.excused.has(key) || (isDamaged && typeof key === 'number' && this.excused.has(-1));
+        if (placeholder.id < 0 && !isExcused) p.report(`verify/undefined-${placeholder instanceof Block ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
+      } else if (placeholder instanceof Block || defined instanceof Block) {
+        p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start, end);
+      } else if (defined.type === placeholder.type) {
+        defined.useCount += placeholder.useCount;
+        defined.writtenType = placeholder.writtenType;
+      } else {
+        this.reportMismatch(defined, placeholder.type, start, end);
+      }
+    }
+    const resolved = (value: Value): Value => (isLocal(value) && value.op === Op.Forward ? value.next ?? value : value);
+    for (const { operands } of forwardUsers) for (let i = 0; i < operands.length; i++) operands[i] = resolved(operands[i]);
+    for (const mention of this.mentions ?? []) if (!(mention.target instanceof Block)) mention.target = resolved(mention.target);
+    if (!isDamaged && p.unit.problems.length === 0) body.linkBlocks();
+  }
+
+  /** Words are shared by the whole module, so a function must leave none of its locals on them. */
+  release(): void {
+    for (const word of this.usedWords) word.local = undefined;
+  }
+
+  private find(key: LocalKey): Instruction | Block | undefined {
+    return typeof key !== 'number' ? key.local : key < this.numbered.length ? this.numbered[key] : undefined;
+  }
+
+  private bind(key: LocalKey, local: Instruction | Block): void {
+    if (typeof key === 'number') {
+      this.numbered[key] = local;
+    } else {
+      key.local = local;
+      this.usedWords.push(key);
+    }
+  }
+
+  private forward<Local extends Instruction | Block>(key: LocalKey, placeholder: Local): Local {
+    this.bind(key, placeholder);
+    this.forwardUses.push({ key, placeholder, start: this.p.start, end: this.p.end });
+    return placeholder;
+  }
+
+  /** Numbers must rise, though they may leave gaps. */
+  private claim(key: LocalKey | undefined, start: number, end: number): LocalKey {
+    if (key === undefined) return this.nextNumber++;
+    if (typeof key !== 'number') return key;
+    if (key < this.nextNumber && (this.find(key)?.id ?? -1) < 0 && this.excused.size === 0) {
+      this.p.report('verify/numbering', `numbers must rise: expected %${this.nextNumber} or higher here`, start, end);
+    }
+    this.nextNumber = key + 1;
+    return key;
+  }
+
+  /** Handles a definition whose name is taken. Returns true where it was taken only by a use of the wrong kind. */
+  private clashes(known: Instruction | Block, name: LocalName, start: number, end: number): boolean {
+    if (known.id < 0) return true;
+    // Skipped text may have had a label, in whose place a block has been numbered.
+    if (typeof name === 'number' && this.excused.size > 0) return true;
+    const isImplicit = known instanceof Block ? known.start === known.end : this.p.text[known.start] !== '%' && known.op !== Op.Argument;
+    const owner = !isImplicit ? 'is already defined' : `is already taken by an unnamed ${known instanceof Block ? 'block' : 'instruction'}`;
+    this.p.unit.problems.push({
+      code: 'verify/duplicate', message: `${quote(`%${name}`)} ${owner}`, start, end,
+      related: { message: 'first defined here', start: known.start, end: known.end },
+    });
+    return false;
+  }
+
+  private misuse(value: Instruction, type: Type): Instruction {
+    const { p } = this, stand = new Instruction(Op.Forward, type, NO_VALUES);
+    // Until the definition is read, there is no telling which of two uses is the wrong one.
+    if (value.op === Op.Forward) this.forwardUses.push({ key: p.localKey, placeholder: stand, start: p.start, end: p.end });
+    else this.reportMismatch(value, type, p.start, p.end);
+    p.next();
+    return stand;
+  }
+
+  private reportMismatch(value: Instruction, usedAs: Type, start: number, end: number): void {
+    this.p.unit.problems.push({
+      code: 'verify/type-mismatch', start, end,
+      message: `${quote(this.p.text.slice(start, end))} is ${quoteType(value.type)}, but it is used as ${quoteType(usedAs)}`,
+      related: { message: 'defined here', start: value.start, end: value.end },
+    });
+  }
+}

@@ -1,0 +1,87 @@
+import type { MetadataNode } from '../ir/metadata';
+import { type Chunk, Unit } from './chunk';
+import { expectNodeNumber } from './parse-metadata';
+import { parseNodeBody } from './parse-entities';
+import { type Parser, rethrowUnlessAbandoned } from './parser';
+import type { Span } from './problem';
+
+/** Which chunk defines each numbered node, and the nodes that someone has asked for. */
+export class MetadataIndex {
+  /** By node number. A list only for a number that is defined more than once. */
+  private readonly owners: (Chunk | Chunk[] | undefined)[] = [];
+  private readonly built = new Map<number, { text: string | undefined; node: MetadataNode | undefined }>();
+
+  /** How many definitions the number has. */
+  count(id: number): number {
+    const owner = this.owners[id >>> 0];
+    return owner === undefined ? 0 : Array.isArray(owner) ? owner.length : 1;
+  }
+
+  ownersOf(id: number): readonly Chunk[] {
+    return [this.owners[id >>> 0] ?? []].flat();
+  }
+
+  add(chunk: Chunk): void {
+    const { owners } = this, triples = chunk.declarations.metadataDefinitions;
+    for (let i = 0; i < triples.length; i += 3) {
+      const id = triples[i] >>> 0, known = id < owners.length ? owners[id] : undefined;
+      if (Array.isArray(known)) known.push(chunk);
+      else owners[id] = known === undefined ? chunk : [known, chunk];
+    }
+  }
+
+  remove(chunk: Chunk): void {
+    const triples = chunk.declarations.metadataDefinitions;
+    for (let i = 0; i < triples.length; i += 3) {
+      const id = triples[i] >>> 0, known = this.owners[id];
+      const others = Array.isArray(known) ? known.filter(owner => owner !== chunk) : [];
+      this.owners[id] = others.length > 1 ? others : others[0];
+    }
+  }
+
+  /** Builds a node. The parser must not be in the middle of a unit. */
+  node(p: Parser, id: number): MetadataNode | undefined {
+    let entry = this.built.get(id);
+    if (entry === undefined) {
+      const text = this.textOf(id);
+      this.built.set(id, entry = { text, node: text === undefined ? undefined : build(p, this.ownersOf(id)[0], text) });
+    }
+    return entry.node;
+  }
+
+  /** Forgets the built nodes among `ids` whose text has changed, and says whether there were any. */
+  dropChanged(ids: Iterable<number>): boolean {
+    let dropped = false;
+    for (const id of ids) if (this.built.has(id) && this.built.get(id)!.text !== this.textOf(id)) dropped = this.built.delete(id);
+    return dropped;
+  }
+
+  /** Where a chunk first defines a node. */
+  spanIn(chunk: Chunk, id: number): Span {
+    const triples = chunk.declarations.metadataDefinitions;
+    let i = 0;
+    while (triples[i] !== id) i += 3;
+    return { start: triples[i + 1], end: triples[i + 2] };
+  }
+
+  private textOf(id: number): string | undefined {
+    if (this.count(id) !== 1) return undefined;
+    const [chunk] = this.ownersOf(id), { start, end } = this.spanIn(chunk, id);
+    return chunk.text.slice(start, end);
+  }
+}
+
+function build(p: Parser, chunk: Chunk, text: string): MetadataNode | undefined {
+  p.begin(chunk, new Unit(), 0, text);
+  p.beginStatement();
+  p.buildsMetadata = true;
+  try {
+    expectNodeNumber(p);
+    return parseNodeBody(p);
+  } catch (error) {
+    rethrowUnlessAbandoned(error);
+    return undefined;
+  } finally {
+    p.finishUnit();
+  }
+}

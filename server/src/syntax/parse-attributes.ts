@@ -1,0 +1,153 @@
+import {
+  Access, Argument, Attribute, type AttributeName, type Attributes, CAPTURE_COMPONENTS, EVERY_LOCATION, FLOAT_CLASSES,
+  MEMORY_ACCESSES, MEMORY_LOCATIONS, Place, RETURN_CAPTURE_SHIFT,
+} from '../ir/attributes';
+import { CALLING_CONVENTIONS } from '../ir/globals';
+import { TypeKind } from '../ir/types';
+import { entryIn } from './keywords';
+import { parseType } from './parse-types';
+import { acceptBigInteger } from './parse-values';
+import { type Parser, quote } from './parser';
+import { Token } from './scanner';
+import { SymbolKind } from './symbols';
+
+const PLACE_NAMES = { [Place.Function]: 'a function', [Place.Parameter]: 'a parameter', [Place.Result]: 'a result' };
+
+export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGroup = false): Attributes {
+  for (let list: Attributes; ;) {
+    if (p.token === Token.String) {
+      list = new Attribute(`"${p.expectString('a name')}"`, list);
+      list.text = p.accept(Token.Equals) ? p.expectString('a value') : '';
+    } else if (p.token === Token.AttributeGroup && place === Place.Function && !inGroup) {
+      list = new Attribute('#', list);
+      list.group = p.reference(SymbolKind.AttributeGroup);
+    } else {
+      const syntax = p.keyword === '' ? undefined : p.word.meaning.attribute;
+      if (syntax === undefined) return list;
+      if ((syntax.places & place) === 0) p.report('verify/attribute', `${quote(p.keyword)} is not an attribute of ${PLACE_NAMES[place]}`, p.start, p.end);
+      list = new Attribute(p.keyword as AttributeName, list);
+      p.next();
+      if (syntax.argument !== Argument.None) parseArgument(p, list, syntax.argument, inGroup);
+    }
+  }
+}
+
+/** Reads the number of an alignment, and gives its logarithm. */
+export function parseAlignment(p: Parser): number {
+  const { start } = p, align = p.expectUnsigned('an alignment'), log = align === 2 ** 32 ? 32 : 31 - Math.clz32(align);
+  if (log < 0 || (log < 31 ? 1 << log : 2 ** log) !== align) p.report('verify/alignment', 'an alignment is a power of two, up to 4294967296', start);
+  return log;
+}
+
+function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGroup: boolean): void {
+  if (argument === Argument.Alignment && (inGroup ? p.accept(Token.Equals) : !p.at(Token.OpenParen))) {
+    attribute.numbers = [2 ** parseAlignment(p)];
+    return;
+  }
+  // Before LLVM 12 the type of `byval` and its like went without saying.
+  if ((argument === Argument.UnwindTable || argument === Argument.Type) && !p.at(Token.OpenParen)) return;
+  p.expect(Token.OpenParen);
+  switch (argument) {
+    case Argument.Alignment:
+      attribute.numbers = [2 ** parseAlignment(p)];
+      break;
+    case Argument.Numbers:
+      attribute.numbers = [p.expectUnsigned('a number')];
+      if (p.accept(Token.Comma)) attribute.numbers = [attribute.numbers[0], p.expectUnsigned('a number')];
+      break;
+    case Argument.Type:
+      attribute.type = parseType(p).erased;
+      break;
+    case Argument.Text:
+      attribute.text = p.expectString('a list of kinds');
+      break;
+    case Argument.UnwindTable:
+      attribute.text = p.acceptOneOf(['sync', 'async']) ?? p.expected('`sync` or `async`');
+      break;
+    case Argument.Memory:
+      attribute.numbers = [parseMemoryEffects(p)];
+      break;
+    case Argument.Captures:
+      attribute.numbers = [parseCaptures(p)];
+      break;
+    case Argument.FloatClasses:
+      attribute.numbers = [parseFloatClasses(p)];
+      break;
+    case Argument.Range: {
+      const { start } = p;
+      attribute.type = parseType(p);
+      if (attribute.type.kind !== TypeKind.Integer) p.fail('verify/attribute', 'a range is of an integer type', start);
+      attribute.bounds = parseBounds(p);
+      break;
+    }
+    default:
+      attribute.bounds = parseRanges(p);
+  }
+  p.expect(Token.CloseParen);
+}
+
+/** Reads `name:` if it is there, and gives the entry that `table` has for the name. */
+function acceptPrefix(p: Parser, table: Readonly<Record<string, number>>): number | undefined {
+  const isLabel = p.at(Token.Label), entry = (isLabel && p.number < 0) || p.at(Token.Word) ? entryIn(table, p.word.text) : undefined;
+  if (entry === undefined) return undefined;
+  p.next();
+  if (!isLabel) p.expect(Token.Colon);
+  return entry;
+}
+
+function parseMemoryEffects(p: Parser): number {
+  let effects = 0, hasLocation = false;
+  do {
+    const { start } = p, location = acceptPrefix(p, MEMORY_LOCATIONS), access = p.expectEntry(MEMORY_ACCESSES, 'a kind of access');
+    if (location === undefined && hasLocation) p.report('verify/attribute', 'the default access comes before any location', start);
+    hasLocation ||= location !== undefined;
+    effects = location === undefined ? access * EVERY_LOCATION : (effects & ~(Access.ReadWrite << location)) | (access << location);
+  } while (p.accept(Token.Comma));
+  return effects;
+}
+
+function parseCaptures(p: Parser): number {
+  let captured = 0, shift = 0;
+  do {
+    shift = acceptPrefix(p, { ret: RETURN_CAPTURE_SHIFT }) ?? shift;
+    captured |= p.expectEntry(CAPTURE_COMPONENTS, 'what is captured') << shift;
+  } while (p.accept(Token.Comma));
+  return shift === 0 ? captured | (captured << RETURN_CAPTURE_SHIFT) : captured;
+}
+
+function parseFloatClasses(p: Parser): number {
+  if (p.at(Token.Integer)) return p.expectUnsigned('a mask of classes');
+  let classes = 0;
+  do classes |= p.expectEntry(FLOAT_CLASSES, 'a floating-point class'); while (p.at(Token.Word));
+  return classes;
+}
+
+function parseBounds(p: Parser): bigint[] {
+  const lower = acceptBigInteger(p) ?? p.expected('the lower bound');
+  p.expect(Token.Comma);
+  return [lower, acceptBigInteger(p) ?? p.expected('the upper bound')];
+}
+
+function parseRanges(p: Parser): bigint[] {
+  const bounds: bigint[] = [];
+  do {
+    p.expect(Token.OpenParen);
+    bounds.push(...parseBounds(p));
+    p.expect(Token.CloseParen);
+  } while (p.accept(Token.Comma));
+  return bounds;
+}
+
+const CONVENTIONS = new Set<string>(CALLING_CONVENTIONS);
+
+export function parseCallingConvention(p: Parser): string {
+  if (p.token !== Token.Word || p.word.type !== undefined) return 'ccc';
+  if (p.acceptWord('cc')) return `cc${p.expectUnsigned('the number of a calling convention')}`;
+  const name = p.keyword || p.word.text;
+  if (!CONVENTIONS.has(name) && (p.keyword !== '' || !/^cc\d+$/.test(name))) return 'ccc';
+  p.next();
+  if (name !== 'riscv_vls_cc' || !p.accept(Token.OpenParen)) return name;
+  const length = p.expectUnsigned('a vector length');
+  p.expect(Token.CloseParen);
+  return length === 128 ? name : `${name}(${length})`;
+}

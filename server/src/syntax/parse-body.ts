@@ -1,0 +1,185 @@
+import { Feature, FunctionBody } from '../ir/module';
+import { Op, isTerminator } from '../ir/opcodes';
+import { TypeKind } from '../ir/types';
+import { type Block, Instruction, type LocalName, NO_VALUES } from '../ir/values';
+import { type FunctionSource, type LocalKey, Unit } from './chunk';
+import { LocalScope, type Mention, Role } from './local-scope';
+import { isDebugCall } from './parse-calls';
+import { parseInstruction } from './parse-instructions';
+import { parseDebugRecord } from './parse-metadata';
+import { parseType } from './parse-types';
+import { parseValue } from './parse-values';
+import { type Parser, quote, rethrowUnlessAbandoned } from './parser';
+import type { Span } from './problem';
+import { Token } from './scanner';
+
+/** Where a function's parts stand in its text. Only hovers and fixes need it, so only they have it recorded. */
+export interface SourceMap {
+  /** Those of one statement are together, and the statements in order. */
+  readonly mentions: Mention[];
+  readonly debugRecords: (Span & { readonly block: Block })[];
+}
+
+export interface ParsedBody {
+  readonly source: FunctionSource;
+  readonly body: FunctionBody;
+  readonly unit: Unit;
+  /** Whether every instruction was read and every local resolved. If not, `body` has holes and no predecessors. */
+  readonly isWhole: boolean;
+}
+
+export function parseBody(p: Parser, source: FunctionSource, map?: SourceMap): ParsedBody {
+  const unit = new Unit(), body = new FunctionBody(p.module, source.global, source.definition);
+  p.begin(source.chunk, unit, source.bodyStart);
+  const scope = p.scope = new LocalScope(p, source.bodyEnd, map?.mentions);
+  try {
+    return { source, body, unit, isWhole: new BodyParser(p, scope, body, map).parse(source) };
+  } finally {
+    scope.release();
+    p.finishUnit();
+  }
+}
+
+export function parseUseListIndices(p: Parser): void {
+  p.unit.features |= Feature.UseListOrders;
+  p.expect(Token.Comma);
+  p.expect(Token.OpenBrace);
+  do p.expectUnsigned('an index'); while (p.continuesList(Token.CloseBrace));
+}
+
+export function parseUseListOrder(p: Parser): void {
+  p.next();
+  const type = parseType(p);
+  if (type.kind === TypeKind.Label && p.scope !== undefined) p.scope.useBlock(Role.Debug);
+  else parseValue(p, type);
+  parseUseListIndices(p);
+}
+
+class BodyParser {
+  /** The block that still lacks its terminator. */
+  private block: Block | undefined = undefined;
+  /** Whether text was skipped in the open block, which may have been its terminator. */
+  private blockIsDamaged = false;
+  private isDamaged = false;
+  private readonly forwardUsers: Instruction[] = [];
+
+  constructor(private readonly p: Parser, private readonly scope: LocalScope, private readonly body: FunctionBody, private readonly map: SourceMap | undefined) {}
+
+  parse(source: FunctionSource): boolean {
+    const { p, scope, body } = this;
+    for (const { type, key, start, end } of source.parameters) {
+      const argument = new Instruction(Op.Argument, type.erased, NO_VALUES);
+      argument.writtenType = type;
+      argument.start = start;
+      argument.end = end;
+      scope.defineValue(argument, key, typeof key === 'number' ? key : p.text.slice(start + 1, end), start, end);
+      body.register(argument);
+      body.arguments.push(argument);
+    }
+    while (p.start < scope.end) {
+      try {
+        while (p.start < scope.end) this.parseStatement();
+      } catch (error) {
+        rethrowUnlessAbandoned(error);
+        this.recover();
+      }
+    }
+    // Without its closing brace the function is still being written, and has had its error.
+    if (source.bodyEnd < source.end) this.closeBlock();
+    else this.isDamaged = true;
+    if (body.blocks.length === 0 && !this.isDamaged) p.report('verify/empty-function', 'a function body needs at least one block', source.bodyStart - 1, source.end);
+    scope.finish(body, this.forwardUsers, this.isDamaged);
+    return !this.isDamaged && p.unit.problems.length === 0;
+  }
+
+  private parseStatement(): void {
+    const { p, scope } = this, { start } = p;
+    p.beginStatement();
+    scope.role = Role.Operand;
+    if (p.token === Token.Label) {
+      this.closeBlock();
+      this.openBlock();
+    } else if (p.keyword === 'uselistorder') {
+      scope.role = Role.Debug;
+      parseUseListOrder(p);
+    } else if (p.token === Token.DebugRecord) {
+      const block = this.block ?? this.openBlock();
+      parseDebugRecord(p);
+      this.map?.debugRecords.push({ start, end: p.previousEnd, block });
+    } else {
+      if (this.block === undefined && p.token !== Token.Local && p.keyword === '') p.expected('a label or an instruction');
+      this.parseInstruction(this.block ?? this.openBlock());
+    }
+  }
+
+  private parseInstruction(block: Block): void {
+    const { p, scope, map } = this, { start, end } = p, firstMention = map?.mentions.length ?? 0;
+    let key: LocalKey | undefined, spelling: LocalName = '';
+    if (p.token === Token.Local) {
+      key = p.localKey;
+      spelling = p.number >= 0 ? p.number : p.word.text;
+      p.next();
+      p.expect(Token.Equals);
+    }
+    scope.usedForward = false;
+    const instruction = parseInstruction(p);
+    instruction.start = start;
+    instruction.end = p.previousEnd;
+    if (!p.isFirstOnLine && p.start < scope.end && p.token !== Token.Local && p.token !== Token.Label && p.token !== Token.DebugRecord && p.keyword === '') {
+      p.expected('the end of the instruction');
+    }
+    if (instruction.type.kind !== TypeKind.Void) scope.defineValue(instruction, key, spelling, start, end);
+    else if (key !== undefined) p.fail('verify/void-name', 'this instruction gives no value, so it cannot have a name', start, end);
+    if (instruction.op === Op.Call && isDebugCall(instruction)) {
+      map?.debugRecords.push({ start, end: instruction.end, block });
+      return;
+    }
+    if (map !== undefined) for (let i = firstMention; i < map.mentions.length; i++) map.mentions[i].user = instruction;
+    if (scope.usedForward) this.forwardUsers.push(instruction);
+    this.body.register(instruction);
+    block.insert(instruction);
+    if (isTerminator(instruction.op)) this.block = undefined;
+  }
+
+  private openBlock(): Block {
+    const block = this.block = this.scope.defineBlock();
+    block.id = this.body.blocks.length;
+    this.body.blocks.push(block);
+    this.blockIsDamaged = false;
+    return block;
+  }
+
+  private closeBlock(): void {
+    const { block } = this;
+    if (block === undefined || this.blockIsDamaged) return;
+    const { start, end } = block.last ?? block;
+    this.p.report('verify/missing-terminator', `block ${quote(`%${block.name}`)} must end in a terminator, such as \`br\` or \`ret\``, start, end);
+  }
+
+  /** Skips to the next statement, excusing every name that the failed one may have defined. */
+  private recover(): void {
+    const { p, scope } = this, failedAt = p.start;
+    this.isDamaged = this.blockIsDamaged = true;
+    p.seek(p.statementStart);
+    // -1 stands for whichever number an unnamed value or block would have taken.
+    if (!p.at(Token.Local)) scope.excused.add(-1);
+    do {
+      const isName = p.at(Token.Local) || p.at(Token.Label);
+      if (isName && (p.start === p.statementStart || p.isAssigned || p.at(Token.Label))) scope.excused.add(p.localKey);
+      else if (p.at(Token.Word) && p.isFirstOnLine) this.excuseLabel();
+      p.next();
+    } while (p.start < scope.end && (p.start < failedAt || !p.startsStatement || this.isField()));
+  }
+
+  /** `for.body` without its colon is scanned as several tokens. */
+  private excuseLabel(): void {
+    const { p } = this;
+    this.scope.excused.add(p.words.ofBytes(/^[-\w$.]*/.exec(p.text.slice(p.start, p.start + 1000))![0]));
+  }
+
+  /** Tells `line:` in a metadata node from a label. */
+  private isField(): boolean {
+    const { p } = this;
+    return p.at(Token.Label) && (p.followsComma || p.text[p.previousEnd - 1] === '(') && !p.isFirstOnLine;
+  }
+}

@@ -1,0 +1,221 @@
+import type { Module } from '../ir/module';
+import type { Type } from '../ir/types';
+import { type Chunk, type LocalKey, NO_NUMBERS, Unit } from './chunk';
+import { type Keyword, entryIn } from './keywords';
+import type { LocalScope } from './local-scope';
+import { printType } from './printer';
+import type { Problem } from './problem';
+import { PUNCTUATION_TEXT, Scanner, Token } from './scanner';
+import { startsEntity } from './split';
+import { type Encoding, bytesOf } from './strings';
+import { type ModuleSymbol, type SymbolKind, SymbolTable } from './symbols';
+import { WordTable, detached } from './words';
+
+/** How deeply types, constants and metadata may nest. */
+export const MAX_NESTING = 500;
+
+/** Thrown to give up on an instruction or entity whose problem has been recorded. One serves all: a stack trace is dear. */
+const ABANDON = new Error('abandoned');
+
+export function rethrowUnlessAbandoned(error: unknown): void {
+  if (error !== ABANDON) throw error;
+}
+
+/** A list of numbers that keeps its storage from one use to the next. */
+export class NumberList {
+  private items = new Int32Array(256);
+  private length = 0;
+
+  push(item: number): void {
+    if (this.length === this.items.length) {
+      const larger = new Int32Array(this.length * 2);
+      larger.set(this.items);
+      this.items = larger;
+    }
+    this.items[this.length++] = item;
+  }
+
+  take(): Int32Array {
+    const taken = this.length === 0 ? NO_NUMBERS : this.items.slice(0, this.length);
+    this.length = 0;
+    return taken;
+  }
+}
+
+const MOST_QUOTED = 60;
+export const quote = (text: string): string => `\`${text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED - 1)}…` : text}\``;
+export const quoteType = (type: Type): string => quote(printType(type));
+
+/** The state and the small steps that the `parse-*` files share. A module has one, used for one unit at a time. */
+export class Parser extends Scanner {
+  readonly symbols: SymbolTable;
+  readonly debugLocationWord = this.words.ofBytes('dbg');
+  chunk!: Chunk;
+  unit = new Unit();
+  /** Set inside a function body. */
+  scope: LocalScope | undefined = undefined;
+  /** Where the current instruction or entity starts. */
+  statementStart = 0;
+  /** Whether metadata is made into nodes, or only checked. */
+  buildsMetadata = false;
+  readonly metadataReferences = new NumberList();
+  readonly metadataDefinitions = new NumberList();
+  private depth = 0;
+  private stamp = 0;
+
+  constructor(readonly module: Module, encoding: Encoding) {
+    super(new WordTable(), encoding);
+    this.symbols = new SymbolTable(module);
+  }
+
+  begin(chunk: Chunk, unit: Unit, offset: number, text = chunk.text): void {
+    this.chunk = chunk;
+    this.unit = unit;
+    this.stamp++;
+    this.load(text);
+    this.seek(offset);
+  }
+
+  finishUnit(): void {
+    this.unit.metadataReferences = this.metadataReferences.take();
+    this.scope = undefined;
+  }
+
+  beginStatement(): void {
+    this.statementStart = this.start;
+    this.depth = 0;
+    this.buildsMetadata = false;
+  }
+
+  accept(token: Token): boolean {
+    if (this.token !== token) return false;
+    this.next();
+    return true;
+  }
+
+  expect(token: Token): void {
+    if (!this.accept(token)) this.expected(quote(PUNCTUATION_TEXT.get(token)!));
+  }
+
+  acceptWord(keyword: Keyword): boolean {
+    if (this.keyword !== keyword) return false;
+    this.next();
+    return true;
+  }
+
+  expectWord(keyword: Keyword): void {
+    if (!this.acceptWord(keyword)) this.expected(quote(keyword));
+  }
+
+  acceptOneOf<Choice extends Keyword>(choices: readonly Choice[]): Choice | undefined {
+    const choice = this.keyword as Choice;
+    if (this.keyword === '' || !choices.includes(choice)) return undefined;
+    this.next();
+    return choice;
+  }
+
+  /** Reads a keyword of `table`, and gives its entry. */
+  expectEntry<Entry>(table: Readonly<Record<string, Entry>>, what: string): Entry {
+    const entry = entryIn(table, this.keyword) ?? this.expected(`${what} (${Object.keys(table).join(', ')})`);
+    this.next();
+    return entry;
+  }
+
+  expectUnsigned(what: string): number {
+    const { number } = this;
+    if (this.token !== Token.Integer || number < 0) this.expected(what);
+    this.next();
+    return number;
+  }
+
+  /** Reads a string, and gives its bytes. */
+  expectString(what: string): string {
+    if (this.token !== Token.String) this.expected(`${what}, in double quotes`);
+    const bytes = detached(bytesOf(this.text.slice(this.start + 1, this.end - 1), this.encoding));
+    this.next();
+    return bytes;
+  }
+
+  /** After an item of a list: whether another follows. If none does, it reads the closer. */
+  continuesList(closer: Token): boolean {
+    if (this.accept(Token.Comma)) return true;
+    if (!this.accept(closer)) this.expected(`\`,\` or ${quote(PUNCTUATION_TEXT.get(closer)!)}`);
+    return false;
+  }
+
+  /** Reads a comma, and says whether something other than a metadata attachment follows it. */
+  acceptOperandComma(): boolean {
+    return this.accept(Token.Comma) && this.token !== Token.MetadataName;
+  }
+
+  get followsComma(): boolean {
+    return this.codes[this.previousEnd - 1] === 44;
+  }
+
+  get localKey(): LocalKey {
+    return this.number >= 0 ? this.number : this.word.canonical;
+  }
+
+  symbolHere(kind: SymbolKind): ModuleSymbol {
+    return this.number >= 0 ? this.symbols.byNumber(kind, this.number) : this.symbols.byWord(kind, this.word);
+  }
+
+  /** Reads the name of a symbol, and records that this unit depends on it. */
+  reference(kind: SymbolKind, addressSpace = -1): ModuleSymbol {
+    const symbol = this.symbolHere(kind), stamp = addressSpace > 0 ? -1 : this.stamp * 2 + addressSpace;
+    if (symbol.mentionStamp !== stamp || stamp < 0) {
+      symbol.mentionStamp = stamp;
+      this.unit.references.push({ symbol, addressSpace, start: this.start, end: this.end });
+    }
+    this.next();
+    return symbol;
+  }
+
+  descend(): void {
+    if (++this.depth <= MAX_NESTING) return;
+    const message = `irlens does not read text that nests more than ${MAX_NESTING} levels deep`;
+    this.unit.problems.push({ code: 'syntax/too-deep', message, start: this.start, end: this.end, isRefusal: true });
+    this.abandon();
+  }
+
+  ascend(): void {
+    this.depth--;
+  }
+
+  /** Whether the token looks like the start of an instruction, block or entity. */
+  get startsStatement(): boolean {
+    if (this.scope === undefined) return this.token === Token.End || startsEntity(this.text, this.start);
+    if (this.start >= this.scope.end || this.token === Token.Label || (this.token === Token.Local && this.isAssigned)) return true;
+    const isOpcode = this.keyword !== '' && (this.word.meaning.op !== undefined || this.keyword.endsWith('tail'));
+    return (isOpcode || this.token === Token.DebugRecord) && this.isFirstOnLine;
+  }
+
+  /** Records a problem with what was read since `start`, and goes on. */
+  report(code: Problem['code'], message: string, start: number, end = this.previousEnd): void {
+    this.unit.problems.push({ code, message, start, end });
+  }
+
+  /** Records a problem with what was read since `start`, and gives up on the statement. */
+  fail(code: Problem['code'], message: string, start: number, end = this.previousEnd): never {
+    this.report(code, message, start, end);
+    throw ABANDON;
+  }
+
+  /** Gives up on the statement, for a reason that is reported elsewhere. */
+  abandon(): never {
+    throw ABANDON;
+  }
+
+  expected(what: string): never {
+    const found = this.tokenText;
+    if (this.token === Token.Invalid && found.includes('"')) this.fail('syntax/unclosed-string', 'this string has no closing quote', this.start, this.end);
+    if (this.token === Token.Invalid && this.text.startsWith('/*', this.start)) this.fail('syntax/unclosed-comment', 'this comment has no closing `*/`', this.start, this.start + 2);
+    // An unfinished line is at fault, and not the good one after it.
+    if (this.start > this.statementStart && (this.token === Token.End || (this.isFirstOnLine && this.startsStatement))) {
+      this.fail('syntax/expected', `expected ${what} after this`, this.previousEnd - 1);
+    }
+    const isUnusual = this.token === Token.Invalid && !/^[!-~]/.test(found);
+    const shown = isUnusual ? `the character U+${found.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}` : quote(found);
+    this.fail('syntax/expected', `expected ${what}, found ${shown}`, this.start, this.end);
+  }
+}

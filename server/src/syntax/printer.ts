@@ -1,0 +1,128 @@
+/** IR to text, for messages and for the pieces that a fix writes. */
+import { containsConstant, isZero, signedValue } from '../ir/constants';
+import { DOUBLE, type FloatFormat, convertExactly, floatToNumber } from '../ir/floats';
+import { FLAGS, Flag, Op, isBinary, isCast, isComparison, opcodeName, predicateName } from '../ir/opcodes';
+import { type Type, TypeKind, isBoolean } from '../ir/types';
+import { type Block, type Constant, type Global, type Instruction, type Value, isLocal } from '../ir/values';
+
+export interface PrintStyle {
+  /** A local's or block's name, without the `%`. */
+  nameOf(local: Instruction | Block): string;
+  /** Whether `splat (…)` may be written. */
+  readonly usesSplat: boolean;
+}
+
+export const READING_STYLE: PrintStyle = { nameOf: local => String(local.name), usesSplat: true };
+
+const hex = (bits: bigint | number, digits: number): string => bits.toString(16).toUpperCase().padStart(digits, '0');
+
+export const printString = (bytes: string): string => `"${bytes.replace(/[^ !#-[\]-~]/g, byte => `\\${hex(byte.charCodeAt(0), 2)}`)}"`;
+
+const braced = (items: readonly string[], packed: boolean): string => {
+  const body = items.length === 0 ? '{}' : `{ ${items.join(', ')} }`;
+  return packed ? `<${body}>` : body;
+};
+
+/** Type aliases can build, in a few lines, a type whose spelling is exponentially long. */
+const MOST_TYPE_PARTS = 2000;
+
+export function printType(root: Type): string {
+  let budget = MOST_TYPE_PARTS;
+  const print = (type: Type): string => {
+    if (type.name !== '') return type.name;
+    if (--budget < 0) return '…';
+    switch (type.kind) {
+      case TypeKind.Pointer: {
+        const space = type.count === 0 ? '' : ` addrspace(${type.count})`;
+        return type === type.erased ? `ptr${space}` : `${print(type.element)}${space}*`;
+      }
+      case TypeKind.Vector: return `<${type.variant ? 'vscale x ' : ''}${type.count} x ${print(type.element)}>`;
+      case TypeKind.Array: return `[${type.count} x ${print(type.element)}]`;
+      case TypeKind.Struct: return braced(type.members.map(print), type.variant);
+      default: return `${print(type.element)} (${[...type.members.map(print), ...type.variant ? ['...'] : []].join(', ')})`;
+    }
+  };
+  return print(root);
+}
+
+function printFloat(format: FloatFormat, bits: bigint): string {
+  if (format.hexPrefix !== '') {
+    const digits = hex(bits, format.bits / 4);
+    return `0x${format.hexPrefix}${format.bits === 128 ? digits.slice(16) + digits.slice(0, 16) : digits}`;
+  }
+  const value = floatToNumber(format, bits);
+  const decimal = (Object.is(value, -0) ? '-' : '') + value.toExponential(6).replace(/e([+-])(\d)$/, 'e$10$2');
+  return Number.isFinite(value) && Number(decimal) === value ? decimal : `0x${hex(convertExactly(format, bits, DOUBLE)!, 16)}`;
+}
+
+/** Each flag follows a space. */
+export function printFlags(flags: number): string {
+  let text = '', left = flags & Flag.InBounds ? flags & ~Flag.Nusw : flags;
+  for (const [name, flag] of Object.entries(FLAGS)) {
+    if ((left & flag) !== flag) continue;
+    text += ` ${name}`;
+    left &= ~flag;
+  }
+  return text;
+}
+
+const MOST_SPELLED_LANES = 1024;
+
+/** Whether printing gives text that reads back as the same constant. */
+export const isPrintable = (constant: Constant): boolean => !containsConstant(constant, part =>
+  part.op === Op.Opaque || (part.op === Op.Splat && part.type.count > MOST_SPELLED_LANES && !isZero(part))
+  || (part.operands.length > 0 && printType((part.expression?.subjectType ?? part.writtenType)).includes('…')));
+
+export function printValue(value: Value, style = READING_STYLE): string {
+  if (isLocal(value)) return `%${style.nameOf(value)}`;
+  const { type } = value, typed = (operand: Value): string => printTypedValue(operand, style);
+  switch (value.op) {
+    case Op.Global: return `@${(value as Global).name}`;
+    case Op.Integer: return isBoolean(type) ? String(value.bits === 1n) : String(signedValue(value));
+    case Op.Float: return printFloat(type.format!, value.bits);
+    case Op.Zero: return type.kind === TypeKind.Pointer ? 'null' : type.kind === TypeKind.Token ? 'none' : 'zeroinitializer';
+    case Op.Undef: return 'undef';
+    case Op.Poison: return 'poison';
+    case Op.Bytes: return `c${printString(value.bytes)}`;
+    case Op.Splat: {
+      if (isZero(value)) return 'zeroinitializer';
+      const element = typed(value.operands[0]);
+      return style.usesSplat || type.variant ? `splat (${element})` : `<${Array.from({ length: type.count }, () => element).join(', ')}>`;
+    }
+    case Op.Aggregate: {
+      const elements = value.operands.map(typed);
+      if (type.kind === TypeKind.Struct) return braced(elements, type.variant);
+      return type.kind === TypeKind.Vector ? `<${elements.join(', ')}>` : `[${elements.join(', ')}]`;
+    }
+    case Op.Expression: {
+      const computation = value.expression!;
+      return `${printOpcode(computation)} (${printTypedOperands(computation, style)})`;
+    }
+    default: return '…';
+  }
+}
+
+export const printTypedValue = (value: Value, style = READING_STYLE): string => `${printType(value.writtenType)} ${printValue(value, style)}`;
+
+const printOpcode = ({ op, flags, predicate }: Instruction): string =>
+  opcodeName(op) + printFlags(flags) + (isComparison(op) ? ` ${predicateName(op, predicate)}` : '');
+
+function printTypedOperands(instruction: Instruction, style: PrintStyle): string {
+  const { op, operands, subjectType, detail, blocks } = instruction;
+  const parts = [
+    ...subjectType === undefined ? [] : [printType(subjectType)],
+    ...operands.map(operand => printTypedValue(operand, style)),
+    ...detail?.indices ?? [],
+    ...blocks.map(block => `label %${style.nameOf(block)}`),
+  ];
+  return parts.join(', ') + (isCast(op) ? ` to ${printType(instruction.writtenType)}` : '');
+}
+
+/** A computation or a branch, from its opcode on. */
+export function printInstruction(instruction: Instruction, style = READING_STYLE): string {
+  const { op, operands } = instruction;
+  const rest = isBinary(op) || isComparison(op)
+    ? `${printTypedValue(operands[0], style)}, ${printValue(operands[1], style)}`
+    : printTypedOperands(instruction, style);
+  return `${printOpcode(instruction)} ${rest}`;
+}

@@ -1,0 +1,186 @@
+import { DataLayout } from '../ir/data-layout';
+import { type FunctionBody, Module } from '../ir/module';
+import type { Block } from '../ir/values';
+import type { BlockAddress, Chunk, FunctionSource, LocalKey, Unit } from './chunk';
+import { ChunkedText, type TextChange } from './chunked-text';
+import { MetadataIndex } from './metadata-index';
+import { type ParsedBody, type SourceMap, parseBody } from './parse-body';
+import { parseDeclarations } from './parse-entities';
+import { Parser } from './parser';
+import { Scanner } from './scanner';
+import { type Encoding, bytesOf } from './strings';
+import { type ModuleSymbol, SymbolKind } from './symbols';
+
+/** What an edit did to the module. */
+export interface ModuleChange {
+  readonly removed: readonly Chunk[];
+  readonly added: readonly Chunk[];
+  /** Chunks whose text is unchanged, but which mention something whose meaning is not. */
+  readonly affected: ReadonlySet<Chunk>;
+  /** Whether a metadata node that an analysis has read is different now. */
+  readonly changesReadMetadata: boolean;
+}
+
+/** A document's text and the module index over it. Function bodies are read only on request. */
+export class SourceModule {
+  readonly text: ChunkedText;
+  readonly module: Module;
+  readonly metadata = new MetadataIndex();
+  private readonly parser: Parser;
+  private readonly featureCounts = new Map<number, number>();
+  private readonly withBlockAddresses = new Set<Chunk>();
+
+  constructor(text: string, encoding: Encoding) {
+    this.text = new ChunkedText(text);
+    this.module = new Module(id => this.metadata.node(this.parser, id));
+    this.parser = new Parser(this.module, encoding);
+    this.declare(this.text.chunks);
+  }
+
+  get chunks(): readonly Chunk[] {
+    return this.text.chunks;
+  }
+
+  /** A scanner over part of a chunk, which shares the module's words. */
+  scan(text: string): Scanner {
+    const scanner = new Scanner(this.parser.words, this.parser.encoding);
+    scanner.load(text);
+    scanner.seek(0);
+    return scanner;
+  }
+
+  /** Reads a function's body afresh, so the result is the caller's to change. */
+  parseBody(source: FunctionSource, map?: SourceMap): ParsedBody {
+    const parsed = parseBody(this.parser, source, map), { chunk } = source, known = chunk.bodyUnits.get(source);
+    if (known !== undefined) this.countFeatures(known, -1);
+    chunk.bodyUnits.set(source, parsed.unit);
+    this.enter(chunk, parsed.unit);
+    return parsed;
+  }
+
+  /** Every `blockaddress` of a function's blocks, in the declarations and in the bodies read so far. */
+  blockAddressesOf(source: FunctionSource): (BlockAddress & { chunk: Chunk })[] {
+    if (this.withBlockAddresses.size === 0) return [];
+    return [...source.symbol.users].filter(chunk => this.withBlockAddresses.has(chunk)).flatMap(chunk =>
+      chunk.units.flatMap(unit => unit.blockAddresses.filter(address => address.function === source.symbol).map(address => ({ ...address, chunk }))));
+  }
+
+  /** Pairs each address with the block of `body` that it names. */
+  withTargets<Address extends BlockAddress>(body: FunctionBody, addresses: readonly Address[]): { address: Address; target: Block | undefined }[] {
+    const { words, encoding } = this.parser;
+    const keyOf = ({ name }: Block): LocalKey => (typeof name === 'number' ? name : words.ofBytes(bytesOf(name.replaceAll('"', ''), encoding)));
+    const blocks = new Map(addresses.length === 0 ? [] : body.blocks.map(block => [keyOf(block), block]));
+    return addresses.map(address => ({ address, target: blocks.get(address.block) }));
+  }
+
+  edit(changes: readonly TextChange[]): ModuleChange {
+    const { removed, added } = this.text.edit(changes);
+    const before = meaningsIn(removed), counts = this.metadataCountsIn(removed), layout = this.module.layout;
+    for (const chunk of removed) this.retract(chunk);
+    this.declare(added);
+    const after = meaningsIn(added), changed = new Set<ModuleSymbol>();
+    for (const symbol of [...before.keys(), ...after.keys()]) if (before.get(symbol) !== after.get(symbol) || symbol.definitions.length > 1) changed.add(symbol);
+    for (const symbol of before.keys()) symbol.activate();
+
+    // Aliases and the data layout shape how later text is read. Both are rare, so the whole module is read again.
+    const shapesReading = (chunk: Chunk): boolean => chunk.declarations.dataLayout !== undefined || chunk.declarations.definitions.some(definition => definition.alias !== undefined);
+    const readingKey = (chunks: readonly Chunk[]): string => chunks.filter(shapesReading).map(chunk => [chunk.declarations.dataLayout, ...chunk.declarations.definitions.map(definition => definition.signature)].join('\n')).join('\0');
+    const isInPlace = removed.length === 1 && added.length === 1 && changes.length === 1;
+    if ((removed.some(shapesReading) || added.some(shapesReading)) && (!isInPlace || readingKey(removed) !== readingKey(added))) {
+      for (const chunk of this.chunks) this.retract(chunk);
+      this.module.layout = new DataLayout('');
+      this.declare(this.chunks);
+      return { removed, added, affected: new Set(this.chunks), changesReadMetadata: true };
+    }
+    this.module.layout = layout;
+    if ([...changed].some(symbol => symbol.kind === SymbolKind.Type)) layout.forgetLayouts();
+
+    const affected = this.dependentsOf(changed);
+    // A `blockaddress` depends on the body of the function that it names.
+    for (const chunk of [...removed, ...added]) {
+      for (const { symbol } of chunk.declarations.functions) for (const user of this.withBlockAddresses) if (symbol.users.has(user)) affected.add(user);
+    }
+    const ids = new Set([...counts.keys(), ...this.metadataCountsIn(added).keys()]);
+    this.addMetadataDependents([...ids].filter(id => counts.get(id) !== this.metadata.count(id) || this.metadata.count(id) > 1), affected);
+    for (const chunk of added) affected.delete(chunk);
+    return { removed, added, affected, changesReadMetadata: this.metadata.dropChanged(ids) };
+  }
+
+  private declare(chunks: readonly Chunk[]): void {
+    for (const chunk of chunks) {
+      chunk.declarations = parseDeclarations(this.parser, chunk);
+      this.metadata.add(chunk);
+      this.enter(chunk, chunk.declarations);
+    }
+    for (const chunk of chunks) for (const { symbol } of chunk.declarations.definitions) symbol.activate();
+  }
+
+  private enter(chunk: Chunk, unit: Unit): void {
+    for (const { symbol } of unit.references) symbol.users.add(chunk);
+    if (unit.blockAddresses.length > 0) this.withBlockAddresses.add(chunk);
+    this.countFeatures(unit, 1);
+  }
+
+  private retract(chunk: Chunk): void {
+    for (const unit of chunk.units) {
+      for (const { symbol } of unit.references) symbol.users.delete(chunk);
+      this.countFeatures(unit, -1);
+    }
+    for (const symbol of new Set(chunk.declarations.definitions.map(definition => definition.symbol))) {
+      symbol.definitions = symbol.definitions.filter(definition => definition.chunk !== chunk);
+    }
+    chunk.bodyUnits.clear();
+    this.withBlockAddresses.delete(chunk);
+    this.metadata.remove(chunk);
+  }
+
+  private countFeatures({ features }: Unit, change: number): void {
+    if (features === 0) return;
+    this.featureCounts.set(features, (this.featureCounts.get(features) ?? 0) + change);
+    this.module.features = 0;
+    for (const [set, count] of this.featureCounts) if (count > 0) this.module.features |= set;
+  }
+
+  private metadataCountsIn(chunks: readonly Chunk[]): Map<number, number> {
+    const counts = new Map<number, number>();
+    for (const { declarations: { metadataDefinitions: triples } } of chunks) {
+      for (let i = 0; i < triples.length; i += 3) counts.set(triples[i], this.metadata.count(triples[i]));
+    }
+    return counts;
+  }
+
+  /** The chunks that define or mention these symbols, or mention one whose declaration does, and so on. Extends `changed`. */
+  private dependentsOf(changed: Set<ModuleSymbol>): Set<Chunk> {
+    const dependents = new Set<Chunk>(), spread = new Set<Chunk>();
+    for (const symbol of changed) {
+      for (const { chunk } of symbol.definitions) dependents.add(chunk);
+      for (const chunk of symbol.users) {
+        dependents.add(chunk);
+        if (spread.has(chunk) || !chunk.declarations.references.some(reference => changed.has(reference.symbol))) continue;
+        spread.add(chunk);
+        for (const definition of chunk.declarations.definitions) changed.add(definition.symbol);
+      }
+    }
+    return dependents;
+  }
+
+  private addMetadataDependents(ids: readonly number[], dependents: Set<Chunk>): void {
+    if (ids.length === 0) return;
+    const sought = new Set(ids), lowest = ids.reduce((a, b) => Math.min(a, b)), highest = ids.reduce((a, b) => Math.max(a, b));
+    const mentionsAny = ({ metadataReferences: pairs }: Unit): boolean => {
+      for (let i = 0; i < pairs.length; i += 2) if (pairs[i] >= lowest && pairs[i] <= highest && sought.has(pairs[i])) return true;
+      return false;
+    };
+    for (const chunk of this.chunks) if (chunk.units.some(mentionsAny)) dependents.add(chunk);
+    for (const id of ids) for (const chunk of this.metadata.ownersOf(id)) dependents.add(chunk);
+  }
+}
+
+/** For each symbol that the chunks define, a text that differs whenever its meaning may. */
+function meaningsIn(chunks: readonly Chunk[]): Map<ModuleSymbol, string> {
+  const meanings = new Map<ModuleSymbol, string>();
+  for (const chunk of chunks) {
+    for (const { symbol, signature, isGuess } of chunk.declarations.definitions) meanings.set(symbol, `${meanings.get(symbol) ?? ''}\0${isGuess || signature}`);
+  }
+  return meanings;
+}

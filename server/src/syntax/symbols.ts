@@ -1,0 +1,92 @@
+import { type AttributeGroup, type Attributes, WORST_CASE_ATTRIBUTES } from '../ir/attributes';
+import type { GlobalDefinition } from '../ir/globals';
+import type { Module } from '../ir/module';
+import type { Type } from '../ir/types';
+import { Global } from '../ir/values';
+import type { Chunk } from './chunk';
+import type { Span } from './problem';
+import type { Word } from './words';
+
+export const enum SymbolKind { Global, Type, Comdat, AttributeGroup }
+
+const SIGILS = '@%$#';
+
+/** One top-level entity that gives a name a meaning. Its span is that of the name. */
+export class Definition implements Span {
+  /** The text that the meaning comes from: the entity, less a function's body. Empty where it could not be read. */
+  signature = '';
+  /** Found in text that could not be read, so perhaps no definition at all. */
+  isGuess = false;
+  global: GlobalDefinition | undefined = undefined;
+  /** A named struct's fields, as a literal struct; undefined for `opaque`. */
+  body: Type | undefined = undefined;
+  /** The type that `%name = type i32` is another name for. */
+  alias: Type | undefined = undefined;
+  attributes: Attributes = undefined;
+
+  constructor(readonly symbol: ModuleSymbol, readonly chunk: Chunk, readonly start: number, readonly end: number) {}
+}
+
+/** A module-level name. It outlives its definitions, so that an edit to one does not disturb the IR that uses it. */
+export class ModuleSymbol implements AttributeGroup {
+  definitions: Definition[] = [];
+  /** The chunks that mention it. */
+  readonly users = new Set<Chunk>();
+  /** Where it was last recorded as mentioned, which spares recording it twice. */
+  mentionStamp = 0;
+  readonly global: Global | undefined;
+  readonly struct: Type | undefined;
+  attributes: Attributes = undefined;
+
+  /** `bytes` is the name without quotes and escapes. */
+  constructor(readonly kind: SymbolKind, spelling: string, bytes: string, private readonly module: Module) {
+    this.global = kind === SymbolKind.Global ? new Global(module.types.ptr, spelling, bytes) : undefined;
+    this.struct = kind === SymbolKind.Type ? module.types.namedStruct(SIGILS[kind] + spelling) : undefined;
+  }
+
+  /** Its one readable definition. With several, none counts, so that the order of edits cannot matter. */
+  get definition(): Definition | undefined {
+    return this.definitions.length === 1 && this.definitions[0].signature !== '' ? this.definitions[0] : undefined;
+  }
+
+  /** Brings its IR object in line with its definitions. */
+  activate(): void {
+    const { definition, global, struct } = this, { types } = this.module;
+    if (global !== undefined) {
+      const meaning = global.definition = definition?.global;
+      global.type = types.pointer(meaning?.addressSpace ?? 0);
+      global.writtenType = meaning === undefined ? global.type : types.pointer(meaning.addressSpace, meaning.valueType);
+    } else if (struct !== undefined) {
+      struct.opaque = definition?.body === undefined;
+      struct.members = definition?.body?.erased.members ?? [];
+      struct.variant = definition?.body?.variant ?? false;
+    } else {
+      // LLVM takes a group that is never defined to be empty.
+      this.attributes = definition === undefined && this.definitions.length > 0 ? WORST_CASE_ATTRIBUTES : definition?.attributes;
+    }
+  }
+}
+
+/** The first mention of a symbol in an entity or function body. */
+export interface Reference extends Span {
+  readonly symbol: ModuleSymbol;
+  /** For a global, the address space that the mention gives it; otherwise -1. */
+  readonly addressSpace: number;
+}
+
+export class SymbolTable {
+  private readonly numbered = Array.from(SIGILS, () => new Map<number, ModuleSymbol>());
+
+  constructor(private readonly module: Module) {}
+
+  byNumber(kind: SymbolKind, number: number): ModuleSymbol {
+    let symbol = this.numbered[kind].get(number);
+    if (symbol === undefined) this.numbered[kind].set(number, symbol = new ModuleSymbol(kind, String(number), '', this.module));
+    return symbol;
+  }
+
+  byWord(kind: SymbolKind, word: Word): ModuleSymbol {
+    const symbols = word.canonical.symbols ??= [undefined, undefined, undefined];
+    return symbols[kind] ??= new ModuleSymbol(kind, word.text, word.canonical.text, this.module);
+  }
+}

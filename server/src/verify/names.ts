@@ -1,0 +1,85 @@
+/** What reading a unit left to be checked against the rest of the module. */
+import { isIntrinsicSymbol } from '../ir/intrinsics';
+import { Feature } from '../ir/module';
+import type { Chunk, Unit } from '../syntax/chunk';
+import { elementMismatch } from '../syntax/parse-values';
+import { quote, quoteType } from '../syntax/parser';
+import type { Problem } from '../syntax/problem';
+import type { SourceModule } from '../syntax/source-module';
+import { type Definition, type Reference, SymbolKind } from '../syntax/symbols';
+
+const KIND_NAMES = ['global', 'type', 'comdat'];
+
+export function checkReferences(source: SourceModule, chunk: Chunk, unit: Unit, problems: Problem[]): void {
+  for (const reference of unit.references) {
+    const problem = problemWith(source, chunk, reference);
+    if (problem !== undefined) problems.push({ ...problem, start: reference.start, end: reference.end });
+  }
+  const pairs = unit.metadataReferences, missing = new Set<number>();
+  for (let i = 0; i < pairs.length; i += 2) {
+    if (source.metadata.count(pairs[i]) > 0 || missing.has(pairs[i])) continue;
+    missing.add(pairs[i]);
+    const name = `!${pairs[i] >>> 0}`;
+    problems.push({ code: 'verify/undefined-metadata', message: `${quote(name)} is not defined`, start: pairs[i + 1], end: pairs[i + 1] + name.length });
+  }
+  for (const { constant: { type, operands }, start, end } of unit.structConstants) {
+    const message = type.opaque ? undefined : elementMismatch(type, operands);
+    if (message !== undefined) problems.push({ code: 'verify/constant-type', message, start, end });
+  }
+}
+
+/** Each `blockaddress` must name a block of a defined function. */
+export function checkBlockAddresses(source: SourceModule, chunk: Chunk, problems: Problem[]): void {
+  const { units } = chunk;
+  if (units.every(unit => unit.blockAddresses.length === 0)) return;
+  const addresses = units.flatMap(unit => unit.blockAddresses);
+  for (const symbol of new Set(addresses.map(address => address.function))) {
+    const { definition } = symbol, ofFunction = addresses.filter(address => address.function === symbol);
+    if (definition === undefined) continue;
+    const definedBy = definition.chunk.declarations.functions.find(candidate => candidate.symbol === symbol);
+    const parsed = definedBy && source.parseBody(definedBy);
+    if (parsed?.isWhole === false) continue;
+    const missing = parsed === undefined ? ofFunction : source.withTargets(parsed.body, ofFunction).filter(({ target }) => target === undefined).map(({ address }) => address);
+    for (const { start, end } of missing) {
+      problems.push({ code: 'verify/undefined-block', message: `${quote(chunk.text.slice(start, end))} is not a block of the function`, start, end });
+    }
+  }
+}
+
+function problemWith(source: SourceModule, chunk: Chunk, { symbol, addressSpace, start, end }: Reference): Pick<Problem, 'code' | 'message'> | undefined {
+  const { global, definition } = symbol;
+  if (symbol.definitions.length === 0 && symbol.kind !== SymbolKind.AttributeGroup) {
+    // An intrinsic needs no declaration.
+    if (global !== undefined && (isIntrinsicSymbol(global.symbol) || (global.symbol === '' && source.module.features & Feature.NamelessGlobals))) return undefined;
+    const written = chunk.text.slice(start, end), name = written === 'comdat' ? 'the comdat of the same name' : quote(written);
+    return { code: `verify/undefined-${KIND_NAMES[symbol.kind]}`, message: `${name} is not defined` };
+  }
+  if (definition?.global !== undefined && addressSpace >= 0 && addressSpace !== definition.global.addressSpace) {
+    const usedAs = source.module.types.pointer(addressSpace);
+    return { code: 'verify/type-mismatch', message: `${quote(chunk.text.slice(start, end))} is ${quoteType(global!.type)}, but it is used as ${quoteType(usedAs)}` };
+  }
+  if (definition?.alias !== undefined && !precedes(definition, chunk, start)) {
+    return { code: 'verify/undefined-type', message: `${quote(chunk.text.slice(start, end))} is not a struct, so it must be defined before it is used` };
+  }
+  return undefined;
+}
+
+const precedes = (definition: Definition, chunk: Chunk, offset: number): boolean =>
+  definition.chunk === chunk ? definition.start < offset : definition.chunk.index < chunk.index;
+
+/** Of several definitions of a name, all but the first are errors. */
+export function checkDuplicates(source: SourceModule, chunk: Chunk, problems: Problem[]): void {
+  const report = (name: string, start: number): void =>
+    void problems.push({ code: 'verify/duplicate', message: `${quote(name)} is already defined`, start, end: start + name.length });
+  for (const { symbol, isGuess, start, end } of chunk.declarations.definitions) {
+    if (symbol.definitions.length === 1 || isGuess || symbol.kind === SymbolKind.AttributeGroup) continue;
+    if (symbol.definitions.some(other => !other.isGuess && precedes(other, chunk, start))) report(chunk.text.slice(start, end), start);
+  }
+  const triples = chunk.declarations.metadataDefinitions, repeated = new Set<number>();
+  for (let i = 0; i < triples.length; i += 3) {
+    const id = triples[i];
+    if (source.metadata.count(id) === 1) continue;
+    if (repeated.has(id) || source.metadata.ownersOf(id).some(owner => owner.index < chunk.index)) report(`!${id >>> 0}`, triples[i + 1]);
+    repeated.add(id);
+  }
+}

@@ -1,0 +1,125 @@
+/** Whether an instruction's operands are of the types that its opcode takes. */
+import { elementOf, integerIn, isZero } from '../ir/constants';
+import type { FunctionBody } from '../ir/module';
+import { Op, isBinary, isCast, isIntegerBinary, opcodeName } from '../ir/opcodes';
+import { type Type, TypeKind, addressSpaceOf, isBoolean, memberOf } from '../ir/types';
+import { type Instruction, type Value, isConstant } from '../ir/values';
+import { quoteType } from '../syntax/parser';
+
+const isVector = (type: Type): boolean => type.kind === TypeKind.Vector;
+const sameShape = (a: Type, b: Type): boolean => (isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b));
+
+const needs = (instruction: Instruction, what: string, found: Type): string =>
+  `\`${opcodeName(instruction.op)}\` needs ${what}, not ${quoteType(found)}`;
+
+const unlessPointer = (instruction: Instruction, address: Value): string | undefined =>
+  address.type.kind === TypeKind.Pointer ? undefined : needs(instruction, 'a pointer as its address', address.type);
+
+const unlessSame = (instruction: Instruction, what: string, expected: Type, found: Type): string | undefined =>
+  expected === found ? undefined : needs(instruction, `${what} of type ${quoteType(expected)}`, found);
+
+/** Says what is wrong, if anything is. */
+export function operandProblem(instruction: Instruction, body: FunctionBody): string | undefined {
+  const { op, operands, type } = instruction;
+  switch (op) {
+    case Op.Load: case Op.AtomicRMW: case Op.IndirectBr: return unlessPointer(instruction, operands[0]);
+    case Op.Store: return unlessPointer(instruction, operands[1]);
+    case Op.GetElementPtr: return addressProblem(instruction);
+    case Op.Call: case Op.Phi: return undefined;
+    case Op.Br: return operands.length === 0 ? undefined : unlessSame(instruction, 'a condition', type.table.boolean, operands[0].type);
+    case Op.Ret: {
+      const expected = body.definition.valueType.erased.element, found = operands.length === 0 ? type : operands[0].type;
+      return expected === found ? undefined : `the function returns ${quoteType(expected)}, not ${quoteType(found)}`;
+    }
+    case Op.ICmp: {
+      const { kind } = operands[0].type.scalar;
+      return kind === TypeKind.Integer || kind === TypeKind.Pointer ? undefined : needs(instruction, 'integers or pointers', operands[0].type);
+    }
+    case Op.Alloca: return operands.length === 0 || operands[0].type.kind === TypeKind.Integer ? undefined : needs(instruction, 'an integer count', operands[0].type);
+    case Op.Switch: return switchProblem(instruction);
+    case Op.CmpXchg: return unlessPointer(instruction, operands[0]) ?? unlessSame(instruction, 'a new value', operands[1].type, operands[2].type);
+    case Op.Select: {
+      const condition = operands[0].type;
+      if (!isBoolean(condition.scalar) || (isVector(condition) && !sameShape(condition, type))) return needs(instruction, 'an `i1`, or one for each lane, as its condition', condition);
+      return unlessSame(instruction, 'a second value', type, operands[2].type);
+    }
+    case Op.ExtractElement: case Op.InsertElement: case Op.ShuffleVector: return vectorProblem(instruction);
+    case Op.InsertValue:
+      return unlessSame(instruction, 'a value', instruction.detail!.indices.reduce((whole, index) => memberOf(whole, index)!, type), operands[1].type);
+  }
+  if (isCast(op)) return isValidCast(op, operands[0].type, type) ? undefined : `\`${opcodeName(op)}\` cannot turn ${quoteType(operands[0].type)} into ${quoteType(type)}`;
+  if (isIntegerBinary(op)) return type.scalar.kind === TypeKind.Integer ? undefined : needs(instruction, 'integers', type);
+  const takesFloats = isBinary(op) || op === Op.FNeg || op === Op.FCmp;
+  return !takesFloats || operands[0].type.scalar.kind === TypeKind.Float ? undefined : needs(instruction, 'floating-point numbers', operands[0].type);
+}
+
+function addressProblem(gep: Instruction): string | undefined {
+  const { operands } = gep;
+  if (operands[0].type.scalar.kind !== TypeKind.Pointer) return needs(gep, 'a pointer as its base', operands[0].type);
+  let type = gep.subjectType!.erased;
+  for (let i = 1; i < operands.length; i++) {
+    const index = operands[i];
+    if (index.type.scalar.kind !== TypeKind.Integer) return needs(gep, 'integers as its indices', index.type);
+    if (isVector(index.type) && !sameShape(index.type, gep.type)) return needs(gep, 'vectors of one length', index.type);
+    if (i === 1) continue;
+    if (type.kind === TypeKind.Struct) {
+      // Its definition may be missing or broken, which has had its error.
+      if (type.opaque) return undefined;
+      const field = integerIn(index);
+      if (field?.type.bits !== 32) return `a field of ${quoteType(type)} is picked by a constant \`i32\``;
+      if (field.bits >= type.members.length) return `${quoteType(type)} has no field ${field.bits}`;
+      type = type.members[Number(field.bits)];
+    } else if (type.kind === TypeKind.Array || isVector(type)) {
+      type = type.element;
+    } else {
+      return `there are too many indices: ${quoteType(type)} has no members`;
+    }
+  }
+  return undefined;
+}
+
+function switchProblem(instruction: Instruction): string | undefined {
+  const [{ type }, ...cases] = instruction.operands;
+  if (type.kind !== TypeKind.Integer) return needs(instruction, 'an integer', type);
+  if (cases.some(value => value.op !== Op.Integer || value.type !== type)) return `each case must be a constant of type ${quoteType(type)}`;
+  return new Set(cases).size === cases.length ? undefined : 'two cases have the same value';
+}
+
+function vectorProblem(instruction: Instruction): string | undefined {
+  const { op, operands } = instruction, { type } = operands[0], last = operands.at(-1)!;
+  if (!isVector(type)) return needs(instruction, 'a vector', type);
+  if (op !== Op.ShuffleVector) {
+    if (last.type.kind !== TypeKind.Integer) return needs(instruction, 'an integer index', last.type);
+    return op === Op.InsertElement ? unlessSame(instruction, 'an element', type.element, operands[1].type) : undefined;
+  }
+  if (!isConstant(last) || !isVector(last.type) || last.type.element !== type.table.integer(32) || last.type.variant !== type.variant) {
+    return needs(instruction, 'a constant vector of `i32` as its mask', last.type);
+  }
+  const lanes = last.op === Op.Aggregate ? last.operands : isZero(last) ? [] : [elementOf(last, 0)];
+  if (lanes.some(lane => lane?.op === Op.Integer && lane.bits >= 2 * type.count)) return 'the mask picks a lane that neither vector has';
+  return unlessSame(instruction, 'a second vector', type, operands[1].type);
+}
+
+const sizeOf = (type: Type): number => (type.kind === TypeKind.Mmx ? 64 : type.kind === TypeKind.Amx ? 8192 : type.scalar.bits * (isVector(type) ? type.count : 1));
+
+function isValidCast(op: Op, from: Type, to: Type): boolean {
+  const a = from.scalar, b = to.scalar;
+  const between = (source: TypeKind, target: TypeKind): boolean => a.kind === source && b.kind === target && sameShape(from, to);
+  switch (op) {
+    case Op.Trunc: return between(TypeKind.Integer, TypeKind.Integer) && a.bits > b.bits;
+    case Op.ZExt: case Op.SExt: return between(TypeKind.Integer, TypeKind.Integer) && a.bits < b.bits;
+    case Op.FPTrunc: return between(TypeKind.Float, TypeKind.Float) && a.bits > b.bits;
+    case Op.FPExt: return between(TypeKind.Float, TypeKind.Float) && a.bits < b.bits;
+    case Op.FPToUI: case Op.FPToSI: return between(TypeKind.Float, TypeKind.Integer);
+    case Op.UIToFP: case Op.SIToFP: return between(TypeKind.Integer, TypeKind.Float);
+    case Op.PtrToInt: case Op.PtrToAddr: return between(TypeKind.Pointer, TypeKind.Integer);
+    case Op.IntToPtr: return between(TypeKind.Integer, TypeKind.Pointer);
+    case Op.AddrSpaceCast: return between(TypeKind.Pointer, TypeKind.Pointer) && addressSpaceOf(from) !== addressSpaceOf(to);
+  }
+  if (a.kind === TypeKind.Pointer || b.kind === TypeKind.Pointer) {
+    const lanesOf = (type: Type): number => (isVector(type) ? (type.variant ? -type.count : type.count) : 1);
+    return a === b && lanesOf(from) === lanesOf(to);
+  }
+  if (from.kind === TypeKind.Struct || from.kind === TypeKind.Array) return false;
+  return sizeOf(from) === sizeOf(to) && (isVector(from) && from.variant) === (isVector(to) && to.variant);
+}
