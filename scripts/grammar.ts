@@ -43,7 +43,7 @@ export function grammar(): object {
       rule('entity.other.attribute-name.metadata', String.raw`![-\w$.\\]+|\^\d+`),
       rule('constant.numeric', word(String.raw`[-+]?\d+(?:\.\d*(?:[eE][-+]?\d+)?)?|[us]?0x[KLMHR]?\h+`)),
       rule(SCOPES.type, word(String.raw`i\d+`)),
-      rule('support.constant.debug-info', word(String.raw`DW_\w+|DI(?:SP)?Flag\w+|CSK_\w+`)),
+      rule('support.constant.debug-info', word(String.raw`DW_\w+|DI(?:SP)?Flag\w+|CSK_\w+|(?:No|Full)Debug|(?:LineTables|DebugDirectives)Only`)),
       ...Object.entries(KEYWORD_CLASSES).map(([kind, words]) => rule(SCOPES[kind as keyof typeof SCOPES], word([...new Set(words)].join('|')))),
       rule('keyword.operator', String.raw`[=*|]|\.\.\.`),
     ],

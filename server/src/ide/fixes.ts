@@ -18,6 +18,8 @@ export type FixTarget =
 export interface OfferedFix {
   readonly title: string;
   readonly target: FixTarget;
+  /** It reshapes the code, where a quick-fix mends something. */
+  readonly isRefactoring?: boolean;
   /** The finding that it fixes, if it is for one. */
   readonly report?: Report;
 }
@@ -34,7 +36,7 @@ export function fixesAt(document: Document, range: Range): OfferedFix[] {
     for (const { function: { source }, findings } of document.analyse(chunk)) {
       if (source.end <= from || source.start >= to) continue;
       const place = { chunk: chunk.index, start: source.start };
-      for (const finding of findings.filter(({ instruction }) => instruction.end > from && instruction.start < to).slice(0, MOST_OFFERED - single.length)) {
+      for (const finding of findings.filter(({ instruction, rewrite }) => rewrite.length > 0 && instruction.end > from && instruction.start < to).slice(0, MOST_OFFERED - single.length)) {
         const target: FixTarget = { scope: 'finding', ...place, instruction: finding.instruction.id, pass: finding.rule.pass };
         single.push({ title: finding.rule.title(finding), target, report: reportFinding(document, chunk, finding) });
       }

@@ -1,4 +1,10 @@
 /** Text from the user's file goes into Markdown only through these, so that it stays text. */
+import type { Position, Range } from 'vscode-languageserver-textdocument';
+
+export interface Hover {
+  readonly range: Range;
+  readonly markdown: string;
+}
 
 const fenceFor = (text: string, least: number): string => '`'.repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map(run => run.length + 1)));
 
@@ -17,3 +23,7 @@ export function codeBlock(text: string): string {
   const shown = shortened(text), fence = fenceFor(shown, 3);
   return `${fence}llvm\n${shown}\n${fence}`;
 }
+
+/** A link to a place in a file. `label` is Markdown. */
+export const link = (label: string, uri: string, { line, character }: Position): string =>
+  `[${label}](${uri.replace(/[()<> ]/g, unsafe => `%${unsafe.charCodeAt(0).toString(16)}`)}#L${line + 1},${character + 1})`;

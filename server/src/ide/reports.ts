@@ -18,25 +18,26 @@ export interface Report {
 
 const MOST_RELATED = 10;
 
-function reportProblem(chunk: Chunk, problem: Problem): Report {
-  const { code, message, related, isRefusal } = problem;
+export function reportProblem(chunk: Chunk, problem: Problem): Report {
+  const { code, message, related, isWarning } = problem;
   return {
-    range: chunk.rangeOf(problem), severity: isRefusal ? 'warning' : 'error', code, message, isFaded: false,
+    range: chunk.rangeOf(problem), severity: isWarning ? 'warning' : 'error', code, message, isFaded: false,
     related: related === undefined ? [] : [{ range: chunk.rangeOf(related), message: related.message }],
   };
 }
 
 export function reportFinding(document: Document, chunk: Chunk, finding: Finding): Report {
-  const { rule } = finding;
+  const { rule } = finding, isLint = rule.effect === Effect.Warns;
+  const severity = isLint ? 'warning' : rule.effect === Effect.Canonicalises || rule.isOptional ? 'hint' : document.settings.severities[rule.pass] as Severity;
   return {
-    range: chunk.rangeOf(finding.instruction), severity: document.settings.severities[rule.pass] as Severity,
-    code: `${rule.pass}/${rule.name}`, message: rule.message(finding), isFaded: rule.effect === Effect.Removes,
+    range: chunk.rangeOf(finding.instruction), severity,
+    code: `${isLint ? 'lint' : rule.pass}/${rule.name}`, message: rule.message(finding), isFaded: rule.effect === Effect.Removes,
     related: finding.evidence.slice(0, MOST_RELATED).map(({ instruction, note }) => ({ range: chunk.rangeOf(instruction), message: note })),
   };
 }
 
 export const errorCount = (document: Document): number =>
-  [...document.withProblems].reduce((sum, chunk) => sum + document.check(chunk).problems.filter(problem => !problem.isRefusal).length, 0);
+  [...document.withProblems].reduce((sum, chunk) => sum + document.check(chunk).problems.filter(problem => !problem.isWarning).length, 0);
 
 /** One kind of result, by chunk, in the order of the text. */
 interface Results<Item> {

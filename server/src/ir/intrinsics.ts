@@ -19,12 +19,21 @@ const KINDS = {
     'sadd.with.overflow', 'uadd.with.overflow', 'ssub.with.overflow', 'usub.with.overflow', 'smul.with.overflow',
     'umul.with.overflow', 'sadd.sat', 'uadd.sat', 'ssub.sat', 'usub.sat', 'sshl.sat', 'ushl.sat', 'expect', 'fabs',
     'copysign', 'sqrt', 'floor', 'ceil', 'trunc', 'round', 'roundeven', 'rint', 'nearbyint', 'fma', 'fmuladd', 'minnum',
-    'maxnum', 'minimum', 'maximum',
+    'maxnum', 'minimum', 'maximum', 'minimumnum', 'maximumnum', 'expect.with.probability', 'ptrmask', 'is.fpclass',
+    'canonicalize', 'arithmetic.fence', 'ldexp', 'frexp', 'modf', 'powi', 'pow', 'exp', 'exp2', 'exp10', 'log', 'log2',
+    'log10', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2', 'sinh', 'cosh', 'tanh', 'sincos', 'lround', 'llround',
+    'lrint', 'llrint', 'fptosi.sat', 'fptoui.sat', 'smul.fix', 'umul.fix', 'smul.fix.sat', 'umul.fix.sat',
+    'vector.reduce.add', 'vector.reduce.mul', 'vector.reduce.and', 'vector.reduce.or', 'vector.reduce.xor',
+    'vector.reduce.smax', 'vector.reduce.smin', 'vector.reduce.umax', 'vector.reduce.umin', 'vector.reduce.fadd',
+    'vector.reduce.fmul', 'vector.reduce.fmax', 'vector.reduce.fmin', 'vector.reverse', 'vector.insert', 'vector.extract',
+    'vector.interleave2', 'vector.deinterleave2', 'stepvector', 'get.active.lane.mask', 'vscale', 'is.constant', 'objectsize',
   ],
   [IntrinsicKind.Debug]: ['dbg.declare', 'dbg.value', 'dbg.assign', 'dbg.label', 'dbg.addr'],
   [IntrinsicKind.Marker]: ['assume', 'donothing', 'experimental.noalias.scope.decl', 'pseudoprobe'],
   [IntrinsicKind.Lifetime]: ['lifetime.start', 'lifetime.end'],
-  [IntrinsicKind.Memory]: ['memset', 'memset.inline', 'memcpy', 'memcpy.inline', 'memmove'],
+  [IntrinsicKind.Memory]: ['memset', 'memset.inline', 'memcpy', 'memcpy.inline', 'memmove', 'memset.element.unordered.atomic',
+    'memcpy.element.unordered.atomic', 'memmove.element.unordered.atomic', 'masked.load', 'masked.store',
+    'matrix.column.major.load', 'matrix.column.major.store', 'init.trampoline'],
 } as const;
 
 export type IntrinsicName = (typeof KINDS)[IntrinsicKind][number];

@@ -97,7 +97,7 @@ connection.languages.inlayHint.on(({ textDocument, range }) => {
 });
 
 connection.onHover(({ textDocument, position }) => {
-  const open = documents.get(textDocument.uri), hover = open && hoverAt(open.document, position);
+  const open = documents.get(textDocument.uri), hover = open && hoverAt(open.document, open.uri, position);
   return hover ? { range: hover.range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } } : null;
 });
 

@@ -5,7 +5,7 @@ import { type Instruction, isConstant } from '../ir/values';
 import { isExpressible } from '../rewrite/dialect';
 import type { Rewriter } from '../rewrite/rewriter';
 import { eliminateDeadStores } from './dse/pass';
-import { type Examiner, type Finding, type Pass, type PassName, replacementIn } from './finding';
+import { Effect, type Examiner, type Finding, type Pass, type PassName, replacementIn } from './finding';
 import { combineInstructions } from './instcombine/pass';
 import { propagateConstants } from './sccp/pass';
 
@@ -26,8 +26,10 @@ const passesFor = ({ body }: FunctionAnalyses, enabled: ReadonlySet<PassName>): 
 
 /** Of two findings on one instruction, the one that says more: a constant beats any other value, and a local rule beats propagation. */
 function specificity(finding: Finding): number {
-  const value = replacementIn(finding);
-  return finding.rule.pass === 'dse' ? 3 : finding.rule.pass === 'sccp' ? 1 : value !== undefined && isConstant(value) ? 2 : 0;
+  const { pass, effect, isOptional } = finding.rule, value = replacementIn(finding);
+  if (effect === Effect.Warns) return 4;
+  if (effect === Effect.Canonicalises || isOptional) return -1;
+  return pass === 'dse' ? 3 : pass === 'sccp' ? 1 : value !== undefined && isConstant(value) ? 2 : 0;
 }
 
 /** At most one finding for each instruction, in the order of the text. Each holds by itself; two may not hold together. */
@@ -66,7 +68,7 @@ function applyPass(rewriter: Rewriter, pass: Pass): boolean {
     const instruction = worklist[i];
     if (i >= firstRound) waiting.delete(instruction);
     const finding = instruction.block !== undefined && dominators.isReachable(instruction.block) ? examine(instruction) : undefined;
-    if (finding === undefined) continue;
+    if (finding === undefined || finding.rewrite.length === 0 || finding.rule.isOptional) continue;
     rewriter.apply(finding.rewrite);
     changed = true;
     for (const again of touched.splice(0)) if (waiting.size < waiting.add(again).size) worklist.push(again);

@@ -12,12 +12,18 @@ export const enum Effect {
   Removes,
   /** The rewrite takes work away or makes it cheaper. */
   Simplifies,
+  /** The rewrite only gives the code its usual form. It is shown as a hint. */
+  Canonicalises,
+  /** The author has made a mistake. It is shown as a `lint` warning, and has no rewrite. */
+  Warns,
 }
 
 export interface Rule {
   readonly pass: PassName;
   readonly name: string;
   readonly effect: Effect;
+  /** The author may want the code as it is, so fix-all leaves it and only a quick-fix applies the rewrite. */
+  readonly isOptional?: boolean;
   /** Words are made only when a finding is shown. */
   message(finding: Finding): string;
   /** The name of the quick-fix. */
@@ -55,6 +61,6 @@ export function describe(value: Value): string {
 }
 
 /** The value that a finding's first step puts in its instruction's place. */
-export const replacementIn = ({ rewrite: [step] }: Finding): Value | undefined => (step.kind === 'replace' ? step.by : undefined);
+export const replacementIn = ({ rewrite: [step] }: Finding): Value | undefined => (step?.kind === 'replace' ? step.by : undefined);
 
 export const replaceTitle = (finding: Finding): string => `Replace with ${describe(replacementIn(finding)!).slice(1, -1)}`;

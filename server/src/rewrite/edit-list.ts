@@ -43,7 +43,7 @@ const isBlank = (text: string): boolean => /^[ \t]*$/.test(text);
 /** Collects edits to one chunk. It knows lines, indentation and comments, and keeps all three. */
 export class EditList {
   readonly edits: Edit[] = [];
-  private readonly removals: (Span & { takesBlankLine: boolean })[] = [];
+  private readonly removals: (Span & { isHeading: boolean })[] = [];
   private readonly text: string;
 
   constructor(private readonly source: SourceModule, private readonly chunk: Chunk) {
@@ -68,9 +68,9 @@ export class EditList {
     this.set(span, [...this.commentsIn(span), ...lines].join(this.newLineAt(span.start)));
   }
 
-  /** Removes a whole statement, and its line if nothing else is on it. */
-  remove(span: Span, takesBlankLine = false): void {
-    this.removals.push({ start: span.start, end: span.end, takesBlankLine });
+  /** Removes a whole statement, and its line if nothing else is on it. A block's heading goes with LLVM's comments in it and the blank line above. */
+  remove(span: Span, isHeading = false): void {
+    this.removals.push({ start: span.start, end: span.end, isHeading });
   }
 
   /** Call once, when all statements have been removed. */
@@ -78,14 +78,14 @@ export class EditList {
     const { text } = this, removals = this.removals.toSorted((a, b) => a.start - b.start);
     for (let i = 0; i < removals.length; i++) {
       let { start, end } = removals[i];
-      const { takesBlankLine } = removals[i], comments = this.commentsIn(removals[i]);
+      const { isHeading } = removals[i], comments = isHeading ? [] : this.commentsIn(removals[i]);
       for (; i + 1 < removals.length && isBlank(text.slice(end, removals[i + 1].start)); end = removals[++i].end) comments.push(...this.commentsIn(removals[i + 1]));
       while (text[end] === ' ' || text[end] === '\t') end++;
       const lineStart = this.indentationStart(start), endsLine = text[end] === '\n' || text[end] === '\r';
       if (comments.length > 0) {
         this.set({ start, end }, [...comments, ...endsLine ? [] : ['']].join(this.newLineAt(start)));
       } else if (endsLine && lineStart >= 0) {
-        const above = takesBlankLine ? /(?<=[\r\n])[ \t]*(?:\r\n|(?<!\r)\n|\r)$/.exec(text.slice(Math.max(0, lineStart - 200), lineStart)) : null;
+        const above = isHeading ? /(?<=[\r\n])[ \t]*(?:\r\n|(?<!\r)\n|\r)$/.exec(text.slice(Math.max(0, lineStart - 200), lineStart)) : null;
         this.set({ start: lineStart - (above?.[0].length ?? 0), end: end + (text.startsWith('\r\n', end) ? 2 : 1) }, '');
       } else {
         if (endsLine) while (text[start - 1] === ' ' || text[start - 1] === '\t') start--;

@@ -50,6 +50,8 @@ export function define(p: Parser, kind: SymbolKind): Definition {
   return definition;
 }
 
+const followsBody = (p: Parser): boolean => p.isFirstOnLine && /^[\r\n]}$/.test(p.text.slice(p.previousEnd - 2, p.previousEnd));
+
 /** Skips to the next entity. The first global that it passes is taken as the broken one's name, lest its uses be errors too. */
 function recover(p: Parser, hasName: boolean): void {
   const failedAt = p.start;
@@ -62,7 +64,7 @@ function recover(p: Parser, hasName: boolean): void {
       p.next();
     }
     isFirstLine &&= !p.isFirstOnLine;
-  } while (!p.at(Token.End) && (p.start < failedAt || !startsEntity(p.text, p.start)));
+  } while (!p.at(Token.End) && (p.start < failedAt || !(startsEntity(p.text, p.start) || followsBody(p))));
 }
 
 function parseEntity(p: Parser, declarations: Declarations): void {

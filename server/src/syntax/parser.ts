@@ -174,7 +174,7 @@ export class Parser extends Scanner {
   descend(): void {
     if (++this.depth <= MAX_NESTING) return;
     const message = `irlens does not read text that nests more than ${MAX_NESTING} levels deep`;
-    this.unit.problems.push({ code: 'syntax/too-deep', message, start: this.start, end: this.end, isRefusal: true });
+    this.unit.problems.push({ code: 'syntax/too-deep', message, start: this.start, end: this.end, isWarning: true });
     this.abandon();
   }
 

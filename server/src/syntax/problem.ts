@@ -8,11 +8,11 @@ export interface Remark extends Span {
   readonly message: string;
 }
 
-/** Something wrong with the text. Unless `isRefusal` says otherwise, LLVM rejects it too. */
+/** Something wrong with the text. Unless it is a warning, LLVM rejects it too. */
 export interface Problem extends Remark {
-  readonly code: `${'syntax' | 'verify'}/${string}`;
+  readonly code: `${'syntax' | 'verify' | 'lint'}/${string}`;
   /** The other end of the problem, in the same chunk. */
   readonly related?: Remark;
-  /** The text may be valid, but it is past a limit of irlens. */
-  readonly isRefusal?: boolean;
+  /** The text may be valid: it is suspect, or past a limit of irlens. */
+  readonly isWarning?: boolean;
 }

@@ -21,10 +21,13 @@ export function checkBody(analyses: FunctionAnalyses, problems: Problem[]): void
     const message = operandProblem(instruction, body);
     if (message !== undefined) report('verify/operand', message, instruction);
     const phiMessage = instruction.op === Op.Phi ? (phis ??= new PhiChecker(body.blocks.length)).problemWith(instruction) : undefined;
-    if (phiMessage !== undefined) report('verify/phi', phiMessage, instruction);
+    if (phiMessage !== undefined) {
+      report('verify/phi', phiMessage, instruction);
+      continue;
+    }
 
     const { operands } = instruction;
-    for (let i = 0; i < operands.length && phiMessage === undefined; i++) {
+    for (let i = 0; i < operands.length; i++) {
       const value = operands[i];
       if (!isLocal(value) || dominators.isAvailable(value, instruction, i) || isWrappedInMetadata(instruction, i)) continue;
       problems.push({

@@ -1,0 +1,122 @@
+/** The range of an operation's result. It holds every result that is neither poison nor undefined behaviour. */
+import type { IntrinsicName } from '../ir/intrinsics';
+import { Flag, Op } from '../ir/opcodes';
+import { type Interval, Range, modulusOf } from './range';
+
+const min = (a: bigint, b: bigint): bigint => (a < b ? a : b);
+const max = (a: bigint, b: bigint): bigint => (a > b ? a : b);
+const abs = (a: bigint): bigint => (a < 0n ? -a : a);
+const bitLength = (a: bigint): number => (a === 0n ? 0 : a.toString(2).length);
+const NOTHING: Interval = [1n, 0n];
+
+type Combine = (a: Interval, b: Interval) => Interval;
+
+/** For an operation that only rises or only falls with each operand, as long as neither changes sign. */
+const monotonic = (apply: (x: bigint, y: bigint) => bigint): Combine => ([a, b], [c, d]) => {
+  const p = apply(a, c), q = apply(a, d), r = apply(b, c), s = apply(b, d);
+  return [min(min(p, q), min(r, s)), max(max(p, q), max(r, s))];
+};
+
+const withoutZero = (combine: Combine): Combine => (a, [c, d]) => (c === 0n && d === 0n ? NOTHING : combine(a, [c === 0n ? 1n : c, d]));
+
+/** What to do with results that the width does not hold. */
+const enum Excess { Wrap, Drop, Saturate }
+
+function pairwise(a: Range, b: Range, isSigned: boolean, excess: Excess, combine: Combine): Range {
+  const { width } = a, [least, most] = Range.full(width).bounds(isSigned), results: Range[] = [], others = b.pieces(isSigned);
+  for (const x of a.pieces(isSigned)) {
+    for (const y of others) {
+      let [low, high] = combine(x, y);
+      if (excess === Excess.Saturate) [low, high] = [min(low, most), max(high, least)];
+      results.push(excess === Excess.Wrap ? Range.between(width, low, high) : Range.between(width, max(low, least), min(high, most)));
+    }
+  }
+  return Range.covering(width, results);
+}
+
+function withWrapFlags(a: Range, b: Range, flags: number, combine: Combine): Range {
+  const unsigned = pairwise(a, b, false, flags & Flag.Nuw ? Excess.Drop : Excess.Wrap, combine);
+  return unsigned.intersect(pairwise(a, b, true, flags & Flag.Nsw ? Excess.Drop : Excess.Wrap, combine));
+}
+
+const SUM: Combine = ([a, b], [c, d]) => [a + c, b + d];
+const DIFFERENCE: Combine = ([a, b], [c, d]) => [a - d, b - c];
+const PRODUCT = monotonic((x, y) => x * y);
+const QUOTIENT = withoutZero(monotonic((x, y) => x / y));
+const LEFT_SHIFT = monotonic((x, y) => x << y);
+const RIGHT_SHIFT = monotonic((x, y) => x >> y);
+const LEAST = monotonic(min);
+const GREATEST = monotonic(max);
+
+const REMAINDER = withoutZero(([a, b], [c, d]) => {
+  if (c === d && a / c === b / c) return [a % c, b % c];
+  if (max(abs(a), abs(b)) < min(abs(c), abs(d))) return [a, b];
+  const limit = max(abs(c), abs(d)) - 1n;
+  return a < 0n ? [max(a, -limit), 0n] : [0n, min(b, limit)];
+});
+
+/** The bits that are set in every value of an unsigned interval, and those that are set in any. */
+export function bitsOfInterval([low, high]: Interval): [surely: bigint, maybe: bigint] {
+  const varying = modulusOf(bitLength(low ^ high)) - 1n;
+  return [low & ~varying, low | varying];
+}
+
+const bitwise = (op: Op): Combine => (x, y) => {
+  const [xSurely, xMaybe] = bitsOfInterval(x), [ySurely, yMaybe] = bitsOfInterval(y);
+  if (op === Op.And) return [xSurely & ySurely, min(xMaybe & yMaybe, min(x[1], y[1]))];
+  if (op === Op.Or) return [max(xSurely | ySurely, max(x[0], y[0])), min(xMaybe | yMaybe, x[1] + y[1])];
+  return [(xSurely & ~yMaybe) | (ySurely & ~xMaybe), min((xMaybe | yMaybe) & ~(xSurely & ySurely), x[1] + y[1])];
+};
+
+export function binaryRange(op: Op, flags: number, a: Range, b: Range): Range {
+  const { width } = a;
+  if (a.isEmpty || b.isEmpty) return Range.empty(width);
+  switch (op) {
+    case Op.Add: return flags & Flag.Wrap ? withWrapFlags(a, b, flags, SUM) : Range.between(width, a.lower + b.lower, a.lower + a.size + b.lower + b.size - 2n);
+    case Op.Sub: return flags & Flag.Wrap ? withWrapFlags(a, b, flags, DIFFERENCE) : Range.between(width, a.lower - b.lower - b.size + 1n, a.lower + a.size - 1n - b.lower);
+    case Op.Mul: return withWrapFlags(a, b, flags, PRODUCT);
+    case Op.UDiv: case Op.SDiv: return pairwise(a, b, op === Op.SDiv, Excess.Drop, QUOTIENT);
+    case Op.URem: case Op.SRem: return pairwise(a, b, op === Op.SRem, Excess.Wrap, REMAINDER);
+    case Op.Xor:
+      if (b.only === modulusOf(width) - 1n) return binaryRange(Op.Sub, 0, b, a);
+      return a.only === modulusOf(width) - 1n ? binaryRange(Op.Sub, 0, a, b) : pairwise(a, b, false, Excess.Drop, bitwise(op));
+    case Op.And: case Op.Or: return pairwise(a, b, false, Excess.Drop, bitwise(op));
+  }
+  const amounts = b.unsignedIntervals().filter(([low]) => low < width);
+  if (amounts.length === 0) return Range.empty(width);
+  const amount: Interval = [amounts[0][0], min(amounts.at(-1)![1], BigInt(width - 1))], once = Range.single(width, 0n);
+  if (op === Op.Shl) return withWrapFlags(a, once, flags, x => LEFT_SHIFT(x, amount));
+  return pairwise(a, once, op === Op.AShr, Excess.Wrap, x => RIGHT_SHIFT(x, amount));
+}
+
+/** For `trunc`, `zext` and `sext`. */
+export function castRange(op: Op, flags: number, a: Range, width: number): Range {
+  if (op !== Op.Trunc) {
+    const pieces = flags & Flag.NNeg ? a.pieces(true).filter(([low]) => low >= 0n) : a.pieces(op === Op.SExt);
+    const ends = pieces.flat();
+    return ends.length === 0 ? Range.empty(width) : Range.between(width, ends.reduce(min), ends.reduce(max));
+  }
+  if (flags & Flag.Nuw) a = a.intersect(Range.between(a.width, ...Range.full(width).bounds(false)));
+  if (flags & Flag.Nsw) a = a.intersect(Range.between(a.width, ...Range.full(width).bounds(true)));
+  return Range.between(width, a.lower, a.lower + a.size - 1n);
+}
+
+/** Undefined for an intrinsic of which ranges say nothing. `width` is that of the result. */
+export function intrinsicRange(name: IntrinsicName, [a, b]: readonly Range[], width: number): Range | undefined {
+  const isSigned = name[0] === 's', once = Range.single(width, 0n);
+  // The second argument of `abs`, `ctlz` and `cttz` makes poison of the one awkward value.
+  const without = (value: bigint): Range => (b.only === 1n ? a.intersect(Range.single(width, value).complement()) : a);
+  const unary = (range: Range, apply: (x: Interval) => Interval): Range => pairwise(range, once, false, Excess.Wrap, apply);
+  switch (name) {
+    case 'smin': case 'umin': return pairwise(a, b, isSigned, Excess.Wrap, LEAST).intersect(a.union(b));
+    case 'smax': case 'umax': return pairwise(a, b, isSigned, Excess.Wrap, GREATEST).intersect(a.union(b));
+    case 'sadd.sat': case 'uadd.sat': return pairwise(a, b, isSigned, Excess.Saturate, SUM);
+    case 'ssub.sat': case 'usub.sat': return pairwise(a, b, isSigned, Excess.Saturate, DIFFERENCE);
+    case 'scmp': case 'ucmp': return Range.between(width, -1n, 1n);
+    case 'abs': return pairwise(without(modulusOf(width - 1)), once, true, Excess.Wrap, ([low, high]) => [min(abs(low), abs(high)), max(abs(low), abs(high))]);
+    case 'ctlz': return unary(without(0n), ([low, high]) => [BigInt(width - bitLength(high)), BigInt(width - bitLength(low))]);
+    case 'cttz': return unary(without(0n), ([low, high]) => [0n, BigInt(low === 0n ? width : bitLength(high) - 1)]);
+    case 'ctpop': return unary(a, interval => bitsOfInterval(interval).map(bits => BigInt(bits.toString(2).replaceAll('0', '').length)) as [bigint, bigint]);
+    default: return undefined;
+  }
+}

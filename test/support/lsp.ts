@@ -1,0 +1,90 @@
+// An editor's side of the protocol, talking to the built `irlens lsp`.
+import { spawn } from 'node:child_process';
+import { StreamMessageReader, StreamMessageWriter, createMessageConnection } from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { changeOf, positionOf } from './ir';
+
+export class Editor {
+  /** The server's log, which holds its internal faults. */
+  readonly log = [];
+  readonly notifications = [];
+  private readonly server = spawn(process.execPath, ['dist/irlens.js', 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
+  readonly connection = createMessageConnection(new StreamMessageReader(this.server.stdout), new StreamMessageWriter(this.server.stdin));
+  private wake = () => {};
+  private document;
+  private published;
+
+  static async start(capabilities = {}, initializationOptions = undefined) {
+    const editor = new Editor();
+    editor.connection.onNotification((method, params) => {
+      if (method === 'window/logMessage') editor.log.push(params.message);
+      else if (method === 'textDocument/publishDiagnostics') editor.published = params;
+      else editor.notifications.push({ method, params });
+      editor.wake();
+    });
+    editor.connection.onRequest(method => void editor.notifications.push({ method }));
+    editor.connection.listen();
+    await editor.connection.sendRequest('initialize', { processId: process.pid, rootUri: null, capabilities, initializationOptions });
+    await editor.connection.sendNotification('initialized', {});
+    return editor;
+  }
+
+  get text() {
+    return this.document.getText();
+  }
+
+  get textDocument() {
+    return { uri: this.document.uri };
+  }
+
+  open(text, uri = 'file:///test.ll') {
+    this.document = TextDocument.create(uri, 'llvm', 1, text);
+    return this.notify('textDocument/didOpen', { textDocument: { uri, languageId: 'llvm', version: 1, text } });
+  }
+
+  change(contentChanges) {
+    TextDocument.update(this.document, contentChanges, this.document.version + 1);
+    return this.notify('textDocument/didChange', { textDocument: { uri: this.document.uri, version: this.document.version }, contentChanges });
+  }
+
+  replace(needle, replacement) {
+    return this.change([changeOf(this.text, needle, replacement)]);
+  }
+
+  apply(workspaceEdit) {
+    const edits = workspaceEdit.changes?.[this.document.uri] ?? workspaceEdit.documentChanges[0].edits;
+    return this.change(edits.toReversed().map(({ range, newText }) => ({ range, text: newText })));
+  }
+
+  save() {
+    return this.notify('textDocument/didSave', { textDocument: this.textDocument });
+  }
+
+  /** Sends a notification, and gives the diagnostics that answer it. */
+  async notify(method, params) {
+    this.published = undefined;
+    await this.connection.sendNotification(method, params);
+    return this.diagnostics();
+  }
+
+  /** The next diagnostics for the current version that pass `test`. */
+  async diagnostics(test = _diagnostics => true) {
+    while (this.published?.version !== this.document.version || !test(this.published.diagnostics)) await new Promise(resolve => (this.wake = resolve));
+    return this.published.diagnostics;
+  }
+
+  request(method, params = {}) {
+    return this.connection.sendRequest(method, { textDocument: this.textDocument, ...params });
+  }
+
+  /** A request at the first `needle`. */
+  at(method, needle, offset = 0, params = {}) {
+    const position = positionOf(this.text, needle, offset);
+    return this.request(method, { position, range: { start: position, end: position }, context: { diagnostics: [] }, ...params });
+  }
+
+  stop() {
+    this.connection.dispose();
+    this.server.kill();
+  }
+}
