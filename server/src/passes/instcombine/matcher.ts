@@ -5,8 +5,9 @@ import { fitsInNumber, numberToFloat } from '../../ir/floats';
 import { Op, isCast, isCommutative, isComparison, swappedPredicate } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
-import { type Rewrite, type Step, isNew, newInstruction, replace } from '../../rewrite/rewrite';
-import { Effect, type Finding, type Rule, describe, replaceTitle } from '../finding';
+import { newInstruction } from '../../rewrite/rewrite';
+import type { Finding, Rule } from '../finding';
+import { fold, foldRule } from './fold';
 import { type RuleDeclaration, type Term, parseTerm } from './rule';
 import { RULES } from './rules';
 
@@ -17,28 +18,6 @@ interface CompiledRule extends Rule {
   readonly replacement: Term;
   readonly guard: RuleDeclaration['guard'];
 }
-
-/** What the instruction is after a finding's rewrite. */
-function resultOf({ instruction, rewrite }: Finding): Value {
-  const changed = newInstruction(instruction.op, instruction.type, [...instruction.operands], instruction.flags, instruction.predicate);
-  for (const step of rewrite) {
-    if (step.kind === 'replace') return step.by;
-    if (step.kind === 'operand') changed.operands[step.index] = step.value;
-    if (step.kind === 'flags') changed.flags = step.flags;
-  }
-  return changed;
-}
-
-export const foldRule = (name: string, reason: string): Rule => ({
-  pass: 'instcombine',
-  name,
-  effect: Effect.Simplifies,
-  message(finding) {
-    const result = resultOf(finding);
-    return `${describe(finding.instruction)} ${isNew(result) ? 'can be' : 'is always'} ${describe(result)}: ${reason}`;
-  },
-  title: finding => replaceTitle({ ...finding, rewrite: replace(finding.instruction, resultOf(finding)) }),
-});
 
 let rulesByOp: (CompiledRule[] | undefined)[] | undefined;
 
@@ -106,13 +85,6 @@ function build(term: Term, type: Type, derived: Readonly<Record<string, bigint>>
   return isWellTyped ? newInstruction(term.op, type, operands as Value[], term.flags, term.predicate) : undefined;
 }
 
-/** An instruction that keeps its opcode is changed in place, so that the rest of its text stays. */
-function rewriteTo(instruction: Instruction, result: Value): Rewrite {
-  if (!isLocal(result) || !isNew(result) || result.op !== instruction.op || isCast(result.op)) return replace(instruction, result);
-  const steps = result.operands.map((value, index): Step => ({ kind: 'operand', instruction, index, value }));
-  return [...steps, { kind: 'flags', instruction, flags: result.flags }];
-}
-
 export function matchRules(instruction: Instruction): Finding | undefined {
   const candidates = (rulesByOp ??= compile())[instruction.op];
   if (candidates === undefined) return undefined;
@@ -124,7 +96,7 @@ export function matchRules(instruction: Instruction): Finding | undefined {
     const constants = Object.fromEntries(names.slice(0, bound).map((name, i) => [name, integerIn(values[i])?.bits ?? 0n]));
     const verdict = rule.guard?.(constants, instruction.type.scalar.bits) ?? true;
     const result = verdict && build(replacement, instruction.type, verdict === true ? {} : verdict);
-    if (result && result.type === instruction.type) return { rule, instruction, evidence: [], rewrite: rewriteTo(instruction, result) };
+    if (result && result.type === instruction.type) return fold(rule, instruction, result);
   }
   return undefined;
 }
