@@ -56,6 +56,17 @@ export class Dominators {
     return this.rank[block.id] >= 0;
   }
 
+  /** The reachable blocks in the order of a walk down the tree: each is followed by all that it dominates. */
+  get treeOrder(): Block[] {
+    const blocks = this.order.slice();
+    for (const block of this.order) blocks[this.entered[block.id]] = block;
+    return blocks;
+  }
+
+  treeIndexOf(block: Block): number {
+    return this.entered[block.id];
+  }
+
   /** The immediate dominator. */
   parentOf(block: Block): Block | undefined {
     return this.parents[block.id];

@@ -1,14 +1,29 @@
 import type { DataLayout } from '../ir/data-layout';
 import type { FunctionBody } from '../ir/module';
+import { Op } from '../ir/opcodes';
+import { type Instruction, type Value, isLocal } from '../ir/values';
+import { Aliasing } from './aliasing';
+import { Conditions } from './conditions';
+import { Cycles } from './cycles';
 import { Dominators } from './dominators';
 import { Uses } from './uses';
+
+/** Whether a rewrite has taken the value out of its function. */
+export const isErased = (value: Value): boolean => isLocal(value) && value.block === undefined && value.op !== Op.Argument;
 
 /** The analyses of one function that several passes share, each made when it is first asked for. */
 export class FunctionAnalyses {
   private cachedDominators: Dominators | undefined = undefined;
   private cachedUses: Uses | undefined = undefined;
+  private cachedCycles: Cycles | undefined = undefined;
+  private cachedAliasing: Aliasing | undefined = undefined;
+  private cachedConditions: Conditions | undefined = undefined;
+  /** Values with a lower id have their ids in the order of the text. */
+  private readonly writtenCount: number;
 
-  constructor(readonly body: FunctionBody) {}
+  constructor(readonly body: FunctionBody) {
+    this.writtenCount = body.values.length;
+  }
 
   get layout(): DataLayout {
     return this.body.module.layout;
@@ -23,7 +38,35 @@ export class FunctionAnalyses {
     return this.cachedUses ??= new Uses(this.body);
   }
 
+  get cycles(): Cycles {
+    return this.cachedCycles ??= new Cycles(this.dominators);
+  }
+
+  get aliasing(): Aliasing {
+    return this.cachedAliasing ??= new Aliasing(this);
+  }
+
+  get conditions(): Conditions {
+    return this.cachedConditions ??= new Conditions(this);
+  }
+
+  /** Whether `a` comes strictly before `b` in the block that both are in. */
+  precedes(a: Instruction, b: Instruction): boolean {
+    const start = a;
+    // An inserted instruction counts as the written one that it leads up to.
+    for (; a.id >= this.writtenCount && a !== b; a = a.next) if (a.next === undefined) return false;
+    if (a === b) return start !== b;
+    for (; b.id >= this.writtenCount; b = b.next) if (b.next === undefined) return true;
+    return a.id < b.id;
+  }
+
+  /** These analyses stay true while rewrites are applied, but fresh ones know more. */
+  refresh(): void {
+    this.cachedAliasing = this.cachedConditions = undefined;
+  }
+
   forgetControlFlow(): void {
-    this.cachedDominators = undefined;
+    this.cachedDominators = this.cachedCycles = undefined;
+    this.refresh();
   }
 }

@@ -75,5 +75,6 @@ function applyPass(rewriter: Rewriter, pass: Pass): boolean {
   }
   rewriter.settle();
   touched.length = 0;
+  if (changed) analyses.refresh();
   return changed;
 }

@@ -1,7 +1,7 @@
 import { isPlainAccess } from '../../analysis/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { Op } from '../../ir/opcodes';
-import { type Block, type Instruction, isLocal } from '../../ir/values';
+import { type Block, type Instruction } from '../../ir/values';
 import { erase } from '../../rewrite/rewrite';
 import { Effect, type Evidence, type Finding, type Pass, type Rule } from '../finding';
 import { Accesses, Exposure, hasHiddenEdges } from './accesses';
@@ -37,7 +37,7 @@ function killersOf(store: Instruction, accesses: Accesses, analyses: FunctionAna
   for (let budget = SCAN_LIMIT, instruction: Instruction | undefined; (instruction = starts.pop()) !== undefined;) {
     for (; ; instruction = instruction.next!) {
       // Where the pointer is computed again, on another trip round a loop, it is another address.
-      if (--budget < 0 || (isLocal(base) && instruction === base) || accesses.mayObserve(instruction, extent, isPrivate)) return unread;
+      if (--budget < 0 || instruction === object || base.terms.some(term => term.value === instruction) || accesses.mayObserve(instruction, extent, isPrivate)) return unread;
       const note = instruction.op === Op.Store && instruction !== store && accesses.overwrites(instruction, extent) ? 'overwritten here'
         : accesses.ends(instruction, object) ? 'the object ends here'
         : instruction.op === Op.Ret ? 'the function returns here' : undefined;

@@ -1,0 +1,45 @@
+/** The objects that pointers point into. */
+import { type AttributeName, findAttribute, hasAttribute } from '../ir/attributes';
+import { GlobalKind, type GlobalDefinition } from '../ir/globals';
+import type { FunctionBody } from '../ir/module';
+import { Op, isCall } from '../ir/opcodes';
+import { type Constant, type Instruction, type Value, isGlobal, isLocal } from '../ir/values';
+import { allocates, libraryFunctionOf } from './calls';
+
+export const argumentHas = (value: Value, name: AttributeName, body: FunctionBody): boolean =>
+  value.op === Op.Argument && hasAttribute(body.definition.parameterAttributes[(value as Instruction).id], name);
+
+/** Whether only pointers derived from this one reach its object, unless the function itself lets one out. */
+export function isOwnObject(object: Value, body: FunctionBody): object is Instruction {
+  if (object.op === Op.Alloca) return true;
+  if (object.op === Op.Argument) return argumentHas(object, 'noalias', body) || argumentHas(object, 'byval', body);
+  return isCall(object.op) && allocates(object as Instruction, body);
+}
+
+export const variableOf = (object: Value): GlobalDefinition | undefined =>
+  isGlobal(object) && object.definition?.kind === GlobalKind.Variable ? object.definition : undefined;
+
+const REPLACEABLE_LINKAGES = new Set(['weak', 'linkonce', 'common', 'extern_weak', 'appending']);
+
+/** Whether the linker may put a definition with other contents in its place. */
+export const isInterposable = ({ linkage, isDefined }: GlobalDefinition): boolean => !isDefined || REPLACEABLE_LINKAGES.has(linkage);
+
+const countIn = (value: Value): number => (value.op === Op.Integer ? Number((value as Constant).bits) : NaN);
+
+/** The size in bytes of the object that starts at this pointer. */
+export function objectSize(object: Value, body: FunctionBody): number | undefined {
+  const { layout } = body.module, variable = variableOf(object);
+  let size: number | undefined;
+  if (!isLocal(object)) {
+    size = variable === undefined || isInterposable(variable) ? undefined : layout.of(variable.valueType.erased)?.allocSize;
+  } else if (object.op === Op.Alloca) {
+    size = (layout.of(object.subjectType!.erased)?.allocSize ?? NaN) * (object.operands.length === 0 ? 1 : countIn(object.operands[0]));
+  } else if (object.op === Op.Argument) {
+    const type = findAttribute(body.definition.parameterAttributes[object.id], 'byval')?.type;
+    size = type && layout.of(type)?.allocSize;
+  } else if (isCall(object.op)) {
+    const name = libraryFunctionOf(object, body)?.name, [first, second] = object.operands;
+    size = name === 'malloc' ? countIn(first) : name === 'calloc' ? countIn(first) * countIn(second) : undefined;
+  }
+  return Number.isSafeInteger(size) ? size : undefined;
+}
