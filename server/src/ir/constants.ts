@@ -64,6 +64,10 @@ export function expression(computation: Instruction): Constant {
   return constant;
 }
 
+/** An interned constant serves every spelling of its type, so one with typed pointers is a copy. */
+export const respelled = (constant: Constant, writtenType: Type): Constant =>
+  constant.writtenType === writtenType ? constant : Object.assign(new Constant(constant.op, constant.type), constant, { writtenType });
+
 export const signedValue = (constant: Constant): bigint => BigInt.asIntN(constant.type.bits, constant.bits);
 
 /** A splat's element; any other value itself. */

@@ -1,32 +1,85 @@
 /** Keeps a fix within what the file's own version of LLVM reads. */
+import { isZero } from '../ir/constants';
 import { Feature, type Module } from '../ir/module';
-import { Op } from '../ir/opcodes';
-import { TypeKind } from '../ir/types';
-import { type Instruction, type Value, isConstant, isLocal } from '../ir/values';
+import { Op, isComparison } from '../ir/opcodes';
+import { type Type, TypeKind } from '../ir/types';
+import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
+import { SPLAT_VERSION, flagsNewerThan, versionOf, versionOfIntrinsic } from '../ir/versions';
 import { isPrintable, printInstruction, printValue } from '../syntax/printer';
-import { type Rewrite, isNew } from './rewrite';
+import { type Rewrite, type Step, isNew } from './rewrite';
 
-const NEWER_THAN_TYPED_POINTERS = /(?<![-\w$.%@"])(?:ptr|disjoint|nneg|samesign|nusw|(?:trunc|getelementptr(?: inbounds)?) n[us]w)(?![-\w$.])/;
+const OPAQUE_POINTER = /(?<![-\w$.%@"])ptr(?![-\w$.])/;
+
+/** Every flag that is new to LLVM only adds poison, so the rewriter may leave out those that the file cannot spell. */
+export const spellableFlags = (op: Op, flags: number, module: Module): number => flags & ~flagsNewerThan(versionOf(module), op, flags);
+
+/** An instruction keeps the flags that it has: they are evidence enough. */
+export const flagsAfter = ({ op, flags: present }: Instruction, flags: number, module: Module): number =>
+  spellableFlags(op, flags, module) | (flags & present);
 
 /** Whether the rewrite can be written into this module's text. A finding whose rewrite cannot is dropped. */
 export function isExpressible(rewrite: Rewrite, module: Module): boolean {
+  if (rewrite.length === 0) return true;
   if (module.features & Feature.UseListOrders) return false;
-  return rewrite.every(step => {
-    if (step.kind === 'replace') return canStandFor(step.by, step.instruction, module);
-    return step.kind !== 'operand' || canStandFor(step.value, step.instruction.operands[step.index], module);
-  });
+  const [only] = rewrite;
+  if (rewrite.length === 1 && only.kind === 'flags') return flagsAfter(only.instruction, only.flags, module) !== only.instruction.flags;
+  return rewrite.every(step => isStepExpressible(step, module));
 }
 
+function isStepExpressible(step: Step, module: Module): boolean {
+  switch (step.kind) {
+    case 'replace': return canStandFor(step.by, step.instruction, module);
+    case 'insert': return canBeWritten(step.added, module);
+    case 'terminate': return canBeWritten(step.by, module);
+    case 'operand': {
+      const { instruction: { operands, call }, index, value } = step, isCallee = call !== undefined && index === operands.length - 1;
+      if (!isCallee || !isGlobal(value)) return canStandFor(value, operands[index], module);
+      return canBeWritten(value, module) && (!module.hasTypedPointers || value.definition?.valueType === step.instruction.subjectType);
+    }
+    default: return true;
+  }
+}
+
+/** Whether a constant is spelled the same whatever its type points to. */
+export const fitsAnyPointee = ({ op }: Value): boolean => op === Op.Zero || op === Op.Undef || op === Op.Poison;
+
 function canStandFor(value: Value, original: Value, module: Module): boolean {
+  if (fitsAnyPointee(value)) return true;
   if (!canBeWritten(value, module)) return false;
-  if (!module.hasTypedPointers || value.op === Op.Zero) return true;
+  if (!module.hasTypedPointers) return true;
   const isUntyped = original.writtenType === original.type && original.type.scalar.kind === TypeKind.Pointer;
   return !isUntyped && value.writtenType === original.writtenType;
 }
 
 function canBeWritten(value: Value, module: Module): boolean {
   if (value.op === Op.Integer || (isLocal(value) && !isNew(value))) return true;
-  if (isConstant(value) ? !isPrintable(value) : !value.operands.every(operand => canBeWritten(operand, module))) return false;
-  if (value.op === Op.Splat && value.type.variant && (module.features & Feature.SplatConstants) === 0 && printValue(value) !== 'zeroinitializer') return false;
-  return !module.hasTypedPointers || !NEWER_THAN_TYPED_POINTERS.test(isConstant(value) ? printValue(value) : printInstruction(value as Instruction));
+  if ((isConstant(value) && !isPrintable(value)) || !hasKnownParts(value, module)) return false;
+  return !module.hasTypedPointers || !OPAQUE_POINTER.test(isConstant(value) ? printValue(value) : printInstruction(value));
+}
+
+function hasKnownParts(value: Value, module: Module): boolean {
+  if (isGlobal(value)) return value.intrinsic === undefined || versionOfIntrinsic(value.intrinsic.name) <= versionOf(module);
+  if (value.op === Op.Splat && value.type.variant && !isZero(value) && versionOf(module) < SPLAT_VERSION) return false;
+  const computation = isLocal(value) ? value : value.expression;
+  if (computation !== undefined && module.hasTypedPointers && !agreesOnPointees(computation)) return false;
+  if (isLocal(value)) return value.operands.every(operand => canBeWritten(operand, module));
+  if (computation !== undefined && spellableFlags(computation.op, computation.flags, module) !== computation.flags) return false;
+  return value.operands.every(operand => hasKnownParts(operand, module));
+}
+
+/** What typed pointers demand beyond opaque ones. */
+function agreesOnPointees({ op, operands, writtenType, subjectType }: Instruction): boolean {
+  const pointsTo = (pointer: Value, type: Type | undefined): boolean => pointer.writtenType.scalar.element === type;
+  const allAre = (values: readonly Value[], type: Type): boolean => values.every(value => value.writtenType === type);
+  switch (op) {
+    case Op.Load: return pointsTo(operands[0], writtenType);
+    case Op.Store: return pointsTo(operands[1], operands[0].writtenType);
+    case Op.GetElementPtr: return pointsTo(operands[0], subjectType);
+    case Op.Select: return allAre(operands.slice(1), writtenType);
+    case Op.Phi: case Op.Freeze: return operands.every(operand => fitsAnyPointee(operand) || operand.writtenType === writtenType);
+    case Op.Call: return subjectType!.members.every((parameter, i) => operands[i].writtenType === parameter);
+    // A named struct does not keep what its fields point to.
+    case Op.InsertValue: case Op.InsertElement: case Op.ShuffleVector: return operands[1].writtenType === operands[1].type;
+    default: return !isComparison(op) || fitsAnyPointee(operands[1]) || allAre(operands, operands[0].writtenType);
+  }
 }

@@ -1,3 +1,4 @@
+import type { AttributeName } from '../ir/attributes';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
 import { Token } from '../syntax/scanner';
@@ -11,15 +12,31 @@ export interface Edit extends Span {
 
 export interface TokenSpan extends Span {
   readonly token: Token;
+  /** Empty where it is not a keyword. */
+  readonly keyword: string;
   /** The `Flag` that it spells, or 0. */
   readonly flag: number;
 }
 
-/** In the order of the text, without those that lie inside another, whose text is gone anyway. */
+/** 1 for a bracket of any kind that opens, and -1 for one that closes. */
+export const nestingChange = (token: Token): number => (token < Token.OpenParen ? 0 : (token - Token.OpenParen) % 2 === 0 ? 1 : -1);
+
+const isInsertion = ({ start, end }: Span): boolean => start === end;
+
+/**
+ * In the order of the text, without those that lie inside another, whose text is gone anyway. Insertions at one offset
+ * keep their order, and come before what replaces the text there; one that repeats another is left out.
+ */
 export function normalised(edits: readonly Edit[]): Edit[] {
-  const kept: Edit[] = [];
-  for (const edit of edits.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start || b.end - a.end)) {
+  const kept: Edit[] = [], insertedHere = new Set<string>();
+  const inOrder = (a: Edit, b: Edit): number =>
+    a.chunk.index - b.chunk.index || a.start - b.start || Number(isInsertion(b)) - Number(isInsertion(a)) || b.end - a.end;
+  for (const edit of edits.toSorted(inOrder)) {
     const last = kept.at(-1);
+    if (isInsertion(edit)) {
+      if (last?.chunk !== edit.chunk || last.start !== edit.start) insertedHere.clear();
+      if (insertedHere.size === insertedHere.add(edit.text).size) continue;
+    }
     if (last?.chunk !== edit.chunk || edit.start >= last.end) kept.push(edit);
     else if (edit.end > last.end) kept.push({ ...edit, start: last.end });
   }
@@ -53,9 +70,26 @@ export class EditList {
   tokensIn({ start, end }: Span): TokenSpan[] {
     const tokens: TokenSpan[] = [];
     for (const scanner = this.source.scan(this.text.slice(start, end)); !scanner.at(Token.End); scanner.next()) {
-      tokens.push({ token: scanner.token, flag: scanner.keyword === '' ? 0 : scanner.word.meaning.flag, start: start + scanner.start, end: start + scanner.end });
+      const { token, keyword } = scanner;
+      tokens.push({ token, keyword, flag: keyword === '' ? 0 : scanner.word.meaning.flag, start: start + scanner.start, end: start + scanner.end });
     }
     return tokens;
+  }
+
+  textOf({ start, end }: Span): string {
+    return this.text.slice(start, end);
+  }
+
+  /** Removes these attributes, with their arguments, from a span that holds the type and attributes of one parameter or result. */
+  removeAttributes(span: Span, names: readonly AttributeName[]): void {
+    const tokens = this.tokensIn(span);
+    for (let i = 1; i < tokens.length; i++) {
+      if (!names.includes(tokens[i].keyword as AttributeName)) continue;
+      const start = tokens[i - 1].end;
+      if (tokens[i + 1]?.token === Token.Integer) i++;
+      else if (tokens[i + 1]?.token === Token.OpenParen) for (let depth = nestingChange(tokens[++i].token); depth > 0;) depth += nestingChange(tokens[++i].token);
+      this.replace({ start, end: tokens[i].end }, [/[-\w$.]/.test(this.text[tokens[i].end]) ? ' ' : '']);
+    }
   }
 
   /** Replaces text as it is. */

@@ -1,22 +1,26 @@
 /** Turns what has been done to a scratch copy into edits. Whatever was not changed keeps its text, byte for byte. */
+import { MetadataNode } from '../ir/metadata';
 import { Feature } from '../ir/module';
-import { Op } from '../ir/opcodes';
+import { Op, isTerminator } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { Block, type Instruction, type Value, isLocal } from '../ir/values';
+import { Block, type Global, type Instruction, type Value, attachmentOf, calleeOf, isGlobal, isLocal } from '../ir/values';
 import { type Mention, Role } from '../syntax/local-scope';
-import { type PrintStyle, printFlags, printInstruction, printValue } from '../syntax/printer';
-import { Token } from '../syntax/scanner';
+import { type PrintStyle, printInstruction, printValue } from '../syntax/printer';
 import { BlockComments } from './block-comments';
+import { missingDeclarations } from './declarations';
 import { type Edit, EditList } from './edit-list';
 import { renamings } from './numbering';
-import type { Rewriter } from './rewriter';
+import type { Changes, Rewriter } from './rewriter';
 import type { Scratch } from './scratch';
+import { Statement } from './statement';
 
 /** The edits are not yet `normalised`. */
 export function emitEdits(scratch: Scratch): Edit[] {
   scratch.rewriter.settle();
   return new Emitter(scratch).emit();
 }
+
+const NOTHING: Instruction[] = [];
 
 const isErased = (value: Value): boolean => isLocal(value) && value.op !== Op.Argument && value.block === undefined;
 
@@ -26,6 +30,7 @@ class Emitter {
   private readonly list: EditList;
   private readonly names: Map<Instruction | Block, string>;
   private readonly style: PrintStyle;
+  private readonly calledIntrinsics = new Map<string, Global>();
 
   constructor(private readonly scratch: Scratch) {
     const { rewriter, map, source, body } = scratch;
@@ -43,48 +48,65 @@ class Emitter {
     this.emitBlocks();
     const elsewhere = this.scratch.blockAddresses.filter(({ target }) => this.names.has(target))
       .map(({ chunk, start, end, target }) => ({ chunk, start, end, text: `%${this.names.get(target)}` }));
-    return [...this.list.finish(), ...elsewhere];
+    return [...this.list.finish(), ...elsewhere, ...missingDeclarations(this.scratch.module, this.calledIntrinsics)];
   }
 
   private emitStatements(): void {
-    const { body } = this.scratch, { rewriter, list } = this, inserted = new Map<Instruction, Instruction[]>();
+    const { body, map } = this.scratch, { rewriter, list } = this, inserted = new Map<Instruction, Instruction[]>();
     for (const block of rewriter.anchors.size === 0 ? [] : body.blocks) {
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
         const anchor = rewriter.anchors.get(instruction);
-        if (anchor !== undefined) inserted.set(anchor, [...inserted.get(anchor) ?? [], instruction]);
+        if (anchor !== undefined && inserted.get(anchor)?.push(instruction) === undefined) inserted.set(anchor, [instruction]);
       }
     }
+    const firstRecords = new Map(rewriter.leading.size === 0 ? [] : map.debugRecords.toReversed().map(({ block, start }) => [block, start]));
+    const insertAt = (start: number, added: Instruction[]): void => list.replace({ start, end: start }, [...added.map(one => this.print(one)), '']);
     for (let id = body.arguments.length; id < rewriter.originalCount; id++) {
-      const instruction = body.values[id], lines = inserted.get(instruction)?.map(added => this.print(added, instruction));
-      if (isErased(instruction)) {
-        if (lines === undefined) list.remove(instruction);
-        else list.replace(instruction, lines);
-        continue;
+      const instruction = body.values[id], added = inserted.get(instruction) ?? NOTHING, record = added[0] && firstRecords.get(added[0].block!);
+      if (record !== undefined && record < instruction.start) insertAt(record, added.splice(0, added.findLastIndex(one => rewriter.leading.has(one)) + 1));
+      if (!isErased(instruction)) {
+        if (added.length > 0) insertAt(instruction.start, added);
+      } else if (added.length > 0) {
+        list.replace(instruction, added.map(one => this.print(one)));
+      } else {
+        list.remove(instruction);
       }
-      if (lines !== undefined) list.replace({ start: instruction.start, end: instruction.start }, [...lines, '']);
-      if (rewriter.reflagged.has(instruction)) this.emitFlags(instruction);
     }
   }
 
-  /** A new instruction inherits its anchor's source position, and a new branch its loop's metadata too. */
-  private print(instruction: Instruction, anchor: Instruction): string {
+  /** A new instruction inherits its origin's source position, and a new branch its loop's metadata too. */
+  private print(instruction: Instruction): string {
     const name = instruction.type.kind === TypeKind.Void ? '' : `%${this.style.nameOf(instruction)} = `;
-    const tokens = this.list.tokensIn(anchor), starts: number[] = [];
-    for (let i = 0, depth = 0; i < tokens.length; i++) {
-      const { token } = tokens[i];
-      if (token >= Token.OpenParen) depth += (token - Token.OpenParen) % 2 === 0 ? 1 : -1;
-      else if (depth === 0 && token === Token.MetadataName && tokens[i - 1].token === Token.Comma) starts.push(i);
+    const parts = [name + printInstruction(instruction, this.style)];
+    for (const attachment of new Statement(this.list, this.rewriter.origins.get(instruction)!).attachments) {
+      const isInherited = attachment.kind === 'dbg' || (attachment.kind === 'llvm.loop' && isTerminator(instruction.op) && instruction.blocks.length > 0);
+      if (isInherited) parts.push(this.list.textOf(attachment));
     }
-    const attachments = starts.map((first, i) => this.text.slice(tokens[first].start, tokens[(starts[i + 1] ?? tokens.length + 1) - 2].end));
-    const inherited = instruction.op === Op.Br ? /^!(?:dbg|llvm\.loop)[\s!]/ : /^!dbg[\s!]/;
-    return [name + printInstruction(instruction, this.style), ...attachments.filter(attachment => inherited.test(attachment))].join(', ');
+    for (let attachment = instruction.attachments; attachment !== undefined; attachment = attachment.next) {
+      if (typeof attachment.node === 'number') parts.push(`!${attachment.kind} !${attachment.node}`);
+    }
+    if (instruction.op === Op.Call) this.noteCallee(calleeOf(instruction));
+    return parts.join(', ');
   }
 
-  private emitFlags(instruction: Instruction): void {
-    const tokens = this.list.tokensIn(instruction), opcode = tokens[0].token === Token.Local ? 2 : 0;
-    let last = opcode;
-    while (tokens[last + 1].flag !== 0) last++;
-    this.list.set({ start: tokens[opcode].end, end: tokens[last].end }, printFlags(instruction.flags));
+  private noteCallee(callee: Value): void {
+    if (isGlobal(callee) && callee.intrinsic !== undefined) this.calledIntrinsics.set(callee.symbol, callee);
+  }
+
+  private emitChanges(instruction: Instruction, changes: Changes, mentions: readonly Mention[]): void {
+    const statement = new Statement(this.list, instruction), profile = attachmentOf(instruction, 'prof')?.node;
+    if (changes.flags) statement.setFlags();
+    if (changes.predicate) statement.setPredicate();
+    if (changes.alignment) statement.setAlignment();
+    for (const { argument, names } of changes.droppedAttributes) statement.dropAttributes(argument, names, mentions);
+    if (changes.edges?.some((edge, i) => edge !== i || instruction.op === Op.Switch) && profile !== undefined) {
+      const node = profile instanceof MetadataNode ? profile : this.scratch.body.module.metadata(profile);
+      const weights = node?.operands.filter(operand => (operand as Value | null)?.op === Op.Integer).length;
+      const hasWeights = node?.operands[0] === 'branch_weights' && weights === mentions.filter(({ role }) => role === Role.Block).length;
+      if (hasWeights) statement.reorderWeights(node, changes.edges);
+      else changes.droppedAttachments.add('prof');
+    }
+    statement.dropAttachments(changes.droppedAttachments);
   }
 
   private emitMentions(): void {
@@ -98,13 +120,17 @@ class Emitter {
       while (end < mentions.length && mentions[end].user === user) end++;
       if (isErased(user)) continue;
       const kept = this.rewriter.keptEntries.get(user), newIndices = kept && new Map(kept.map((original, index) => [original, index]));
-      if (newIndices !== undefined) this.removeEntries(user, mentions.slice(first, end), newIndices);
-      for (let i = first, operand = -1; i < end; i++) {
+      const changes = this.rewriter.changes.get(user);
+      if (newIndices !== undefined) new Statement(this.list, user).removeEntries(mentions.slice(first, end), newIndices);
+      if (changes !== undefined) this.emitChanges(user, changes, mentions.slice(first, end));
+      for (let i = first, operand = -1, edge = 0; i < end; i++) {
         const mention = mentions[i];
         if (mention.role === Role.Operand) operand++;
         const index = newIndices === undefined ? operand : newIndices.get(operand);
-        if (mention.role === Role.Callee) this.emitMention(mention, user.operands.at(-1)!);
+        if (mention.role === Role.Callee && mention.target !== calleeOf(user)) this.noteCallee(calleeOf(user));
+        if (mention.role === Role.Callee) this.emitMention(mention, calleeOf(user));
         else if (mention.role === Role.Definition || mention.role === Role.Debug) this.emitMention(mention, mention.target);
+        else if (mention.role === Role.Block && user.op === Op.Br) this.emitMention(mention, user.blocks[edge++]);
         else if (index !== undefined) this.emitMention(mention, mention.role === Role.Operand ? user.operands[index] : mention.target);
       }
     }
@@ -114,7 +140,7 @@ class Emitter {
     const now = mention.role === Role.Debug && !(target instanceof Block) ? this.survivorOf(target) : target;
     if (now instanceof Block && now.erased) return;
     if (now !== mention.target) {
-      this.list.set(mention, printValue(now as Value, this.style));
+      this.list.set(mention, now instanceof Block ? `%${this.style.nameOf(now)}` : printValue(now, this.style));
     } else if (this.names.has(now as Instruction | Block)) {
       const sigil = now instanceof Block && mention.role === Role.Definition ? '' : '%';
       this.list.set(mention, sigil + this.names.get(now as Instruction | Block));
@@ -128,17 +154,6 @@ class Emitter {
     // The next record that names it need not walk the chain again.
     if (value !== undefined && value !== original) this.rewriter.replacements.set(original as Instruction, value);
     return value ?? this.rewriter.absent(original.type);
-  }
-
-  private removeEntries(phi: Instruction, mentions: readonly Mention[], kept: ReadonlyMap<number, number>): void {
-    const tokens = this.list.tokensIn(phi), indexAt = new Map(tokens.map((token, index) => [token.start, index]));
-    const starts = mentions.filter(({ role }) => role === Role.Operand).map(({ start }) => tokens[indexAt.get(start)! - 1].start);
-    const ends = mentions.filter(({ role }) => role === Role.Block).map(({ start }) => tokens[indexAt.get(start)! + 1].end);
-    let followsKept = false;
-    starts.forEach((start, entry) => {
-      if (kept.has(entry)) followsKept = true;
-      else this.list.replace(followsKept ? { start: ends[entry - 1], end: ends[entry] } : { start, end: starts[entry + 1] }, ['']);
-    });
   }
 
   private emitBlocks(): void {

@@ -31,18 +31,19 @@ export function isConsecutive(body: FunctionBody): boolean {
  * that are spelled out stay if they can.
  */
 export function renamings(rewriter: Rewriter, wasConsecutive: boolean, spelledOut: ReadonlySet<Local>): Map<Local, string> {
-  const { body } = rewriter.analyses, names = new Map<Local, string>();
+  const { body } = rewriter.analyses, names = new Map<Local, string>(), suffixes = new Map<Instruction, number>();
   let next = 0, taken: Set<string> | undefined;
   forEachLocal(body, local => {
-    const anchor = local instanceof Instruction ? rewriter.anchors.get(local) : undefined;
-    if (local.name === '' && typeof anchor!.name === 'string' && /^[-\w$.]+$/.test(anchor!.name)) {
+    const origin = local instanceof Instruction ? rewriter.origins.get(local) : undefined;
+    if (local.name === '' && typeof origin!.name === 'string' && /^[-\w$.]+$/.test(origin!.name)) {
       taken ??= new Set([...body.values, ...body.blocks].map(({ name }) => bytesOf(String(name).replaceAll('"', ''), 'utf8')));
-      let suffix = 1;
-      while (taken.has(`${anchor!.name}.${suffix}`)) suffix++;
-      taken.add(`${anchor!.name}.${suffix}`);
-      names.set(local, `${anchor!.name}.${suffix}`);
+      let suffix = (suffixes.get(origin!) ?? 0) + 1;
+      while (taken.has(`${origin!.name}.${suffix}`)) suffix++;
+      suffixes.set(origin!, suffix);
+      taken.add(`${origin!.name}.${suffix}`);
+      names.set(local, `${origin!.name}.${suffix}`);
     } else if (typeof local.name === 'number' || local.name === '') {
-      if (!wasConsecutive && local.name !== '' && (anchor !== undefined || spelledOut.has(local))) next = Math.max(next, local.name);
+      if (!wasConsecutive && local.name !== '' && (origin !== undefined || spelledOut.has(local))) next = Math.max(next, local.name);
       if (local.name !== next) names.set(local, String(next));
       next++;
     }

@@ -1,11 +1,42 @@
 import { isRemovable } from '../analysis/effects';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { table } from '../analysis/tables';
-import { poison, undef } from '../ir/constants';
-import { Op } from '../ir/opcodes';
+import { Attribute, type AttributeName, type Attributes } from '../ir/attributes';
+import { poison, respelled, undef } from '../ir/constants';
+import type { Attachment } from '../ir/metadata';
+import { Op, isExceptionPad } from '../ir/opcodes';
 import type { Type } from '../ir/types';
-import { type Block, type Constant, type Instruction, type Value, isLocal } from '../ir/values';
-import { type Rewrite, isNew, newInstruction } from './rewrite';
+import { type Block, type Constant, type Instruction, type Value, isConstant, isLocal } from '../ir/values';
+import { newTerminator } from './build';
+import { deadCycleFrom } from './dead-cycle';
+import { fitsAnyPointee, flagsAfter, spellableFlags } from './dialect';
+import { RESULT, type Rewrite, type Step, isNew } from './rewrite';
+
+/** What has changed in an instruction that stays, other than its operands. */
+export class Changes {
+  flags = false;
+  predicate = false;
+  alignment = false;
+  /** For a terminator that has lost or exchanged edges, the original index of each. */
+  edges: number[] | undefined = undefined;
+  readonly droppedAttachments = new Set<string>();
+  readonly droppedAttributes: { readonly argument: number; readonly names: readonly AttributeName[] }[] = [];
+}
+
+/** The first instruction of a block that others may go in front of. A block with a `catchswitch` has none. */
+export function firstInsertionPoint(block: Block): Instruction | undefined {
+  let instruction = block.first;
+  while (instruction !== undefined && (instruction.op === Op.Phi || isExceptionPad(instruction.op))) instruction = instruction.next;
+  return instruction;
+}
+
+const without = (list: Attachment | undefined, kinds: readonly string[]): Attachment | undefined =>
+  list && (kinds.includes(list.kind) ? without(list.next, kinds) : { ...list, next: without(list.next, kinds) });
+
+function withoutAttributes(list: Attributes, names: readonly string[]): Attributes {
+  const rest = list && withoutAttributes(list.next, names);
+  return list === undefined || names.includes(list.name) ? rest : Object.assign(new Attribute(list.name, rest), list, { next: rest });
+}
 
 /** Applies rewrites to a scratch copy of a function, and remembers enough for `emitEdits` to carry them to the text. */
 export class Rewriter {
@@ -14,8 +45,12 @@ export class Rewriter {
   readonly replacements = new Map<Instruction, Value>();
   /** For a new instruction, the original one whose line it goes on or before. */
   readonly anchors = new Map<Instruction, Instruction>();
-  readonly reflagged = new Set<Instruction>();
-  /** For a phi that has lost entries, the original index of each that is left. */
+  /** For a new instruction, the original one that it takes its source position from, and the stem of its name. */
+  readonly origins = new Map<Instruction, Instruction>();
+  /** New instructions that belong before their block's debug records. */
+  readonly leading = new Set<Instruction>();
+  readonly changes = new Map<Instruction, Changes>();
+  /** For a phi or `switch` that has lost entries, the original index of each that is left. */
   readonly keptEntries = new Map<Instruction, number[]>();
   /** Blocks that have lost a predecessor. */
   readonly rewired = new Set<Block>();
@@ -31,30 +66,7 @@ export class Rewriter {
   /** Call `settle` before looking at the control flow again. */
   apply(rewrite: Rewrite): void {
     const orphans: Value[] = [];
-    for (const step of rewrite) {
-      const { instruction } = step;
-      switch (step.kind) {
-        case 'replace':
-          this.replace(instruction, step.by);
-          if (isRemovable(instruction)) this.erase(instruction, orphans);
-          break;
-        case 'erase':
-          this.erase(instruction, orphans);
-          break;
-        case 'operand':
-          this.place(step.value, instruction);
-          orphans.push(instruction.operands[step.index]);
-          this.setOperand(instruction, step.index, step.value);
-          break;
-        case 'flags':
-          instruction.flags = step.flags;
-          this.reflagged.add(instruction);
-          this.touched.push(instruction);
-          break;
-        case 'jump':
-          this.jump(instruction, step.target, orphans);
-      }
-    }
+    for (const step of rewrite) this.applyStep(step, orphans);
     this.eraseUnused(orphans);
   }
 
@@ -89,22 +101,87 @@ export class Rewriter {
     return this.analyses.body.module.hasTypedPointers ? undef(type) : poison(type);
   }
 
+  private applyStep(step: Step, orphans: Value[]): void {
+    const { instruction } = step;
+    switch (step.kind) {
+      case 'replace':
+        this.replace(instruction, step.by);
+        if (isRemovable(instruction)) this.erase(instruction, orphans);
+        return;
+      case 'erase': return this.erase(instruction, orphans);
+      case 'insert': return this.place(step.added, instruction, instruction);
+      case 'operand':
+        this.place(step.value, instruction.op === Op.Phi ? instruction.blocks[step.index].last! : instruction, instruction);
+        orphans.push(instruction.operands[step.index]);
+        return this.setOperand(instruction, step.index, step.value);
+      case 'jump': return this.terminate(instruction, newTerminator(Op.Br, instruction.type.table, [], [step.target]), orphans);
+      case 'terminate': return this.terminate(instruction, step.by, orphans);
+      default: this.change(step);
+    }
+  }
+
+  private change(step: Step): void {
+    const { instruction } = step, changes = this.changes.get(instruction) ?? new Changes();
+    this.changes.set(instruction, changes);
+    this.touched.push(instruction);
+    switch (step.kind) {
+      case 'flags':
+        instruction.flags = flagsAfter(instruction, step.flags, this.analyses.body.module);
+        changes.flags = true;
+        return;
+      case 'predicate':
+        instruction.predicate = step.predicate;
+        changes.predicate = true;
+        return;
+      case 'align':
+        instruction.alignLog = step.alignLog;
+        changes.alignment = true;
+        return;
+      case 'drop-attachments':
+        instruction.attachments = without(instruction.attachments, step.kinds);
+        for (const kind of step.kinds) changes.droppedAttachments.add(kind);
+        return;
+      case 'drop-attributes': {
+        const call = instruction.call!, kept = (list: Attributes, i: number): Attributes => (i === step.argument ? withoutAttributes(list, step.names) : list);
+        instruction.call = { ...call, resultAttributes: kept(call.resultAttributes, RESULT), argumentAttributes: call.argumentAttributes.map(kept) };
+        changes.droppedAttributes.push(step);
+        return;
+      }
+      case 'swap-targets':
+        instruction.blocks = instruction.blocks.toReversed();
+        changes.edges = (changes.edges ?? [0, 1]).toReversed();
+        return;
+      case 'drop-cases': {
+        this.noteLostEdges();
+        const isKept = (_: unknown, index: number): boolean => !step.cases.has(index);
+        this.keptEntries.set(instruction, changes.edges = (changes.edges ?? [...instruction.blocks.keys()]).filter(isKept));
+        instruction.operands = instruction.operands.filter(isKept);
+        instruction.blocks = instruction.blocks.filter(isKept);
+      }
+    }
+  }
+
   private replace(instruction: Instruction, by: Value): void {
     if (isLocal(by) && isNew(by) && isRemovable(instruction)) by.name = instruction.name;
-    this.place(by, instruction);
+    this.place(by, instruction, instruction);
     this.replacements.set(instruction, by);
     this.analyses.uses.forEach(instruction, (user, index) => this.setOperand(user, index, by));
   }
 
   /** Inserts a new instruction, after those of its operands that are new too. */
-  private place(value: Value, before: Instruction): void {
+  private place(value: Value, near: Instruction, origin: Instruction): void {
     if (!isLocal(value) || !isNew(value)) return;
-    for (const operand of value.operands) this.place(operand, before);
-    const { uses } = this.analyses;
-    this.analyses.body.register(value);
-    before.block!.insert(value, before);
+    const { uses, body } = this.analyses, block = near.block!, isPhi = value.op === Op.Phi, isAmongPhis = near.op === Op.Phi;
+    const mustLead = isPhi || isAmongPhis || isExceptionPad(near.op);
+    const before = isPhi ? (isAmongPhis ? near : block.first!) : mustLead ? firstInsertionPoint(block)! : near;
+    body.register(value);
+    value.flags = spellableFlags(value.op, value.flags, body.module);
+    block.insert(value, before);
     this.anchors.set(value, this.anchors.get(before) ?? before);
+    this.origins.set(value, this.origins.get(origin) ?? origin);
+    if (mustLead) this.leading.add(value);
     value.operands.forEach((operand, index) => {
+      this.place(operand, isPhi ? value.blocks[index].last! : value, origin);
       if (isLocal(operand)) operand.useCount++;
       uses.add(value, index);
     });
@@ -112,10 +189,10 @@ export class Rewriter {
   }
 
   private setOperand(user: Instruction, index: number, value: Value): void {
-    const { uses } = this.analyses, old = user.operands[index];
+    const { uses, body } = this.analyses, old = user.operands[index];
     if (isLocal(old)) old.useCount--;
     if (isLocal(value)) value.useCount++;
-    user.operands[index] = value;
+    user.operands[index] = isConstant(value) && fitsAnyPointee(value) && body.module.hasTypedPointers ? respelled(value, old.writtenType) : value;
     uses.add(user, index);
     this.touched.push(user);
   }
@@ -131,16 +208,25 @@ export class Rewriter {
   /** Erases the instructions that only fed what has been removed. */
   private eraseUnused(orphans: Value[]): void {
     for (let value; (value = orphans.pop()) !== undefined;) {
-      if (isLocal(value) && value.block !== undefined && value.useCount === 0 && isRemovable(value)) this.erase(value, orphans);
+      if (!isLocal(value) || value.block === undefined) continue;
+      const dead = value.useCount === 0 && isRemovable(value) ? [value] : deadCycleFrom(value, this.analyses);
+      if (dead === undefined) this.touched.push(value);
+      else for (const member of dead) this.erase(member, orphans);
     }
   }
 
-  private jump(terminator: Instruction, target: Block, orphans: Value[]): void {
-    const { body, dominators } = this.analyses, branch = newInstruction(Op.Br, body.module.types.void, []);
+  private noteLostEdges(): void {
+    const { body, dominators } = this.analyses;
     this.alreadyUnreachable ??= body.blocks.filter(block => !block.erased && !dominators.isReachable(block));
-    branch.blocks = [target];
-    this.place(branch, terminator);
-    this.erase(terminator, orphans);
+  }
+
+  private terminate(from: Instruction, terminator: Instruction, orphans: Value[]): void {
+    const block = from.block!;
+    this.noteLostEdges();
+    this.place(terminator, from, from);
+    for (let last; (last = block.last!) !== terminator; this.erase(last, orphans)) {
+      if (last.useCount > 0) this.replace(last, this.absent(last.type));
+    }
   }
 
   /** A fix deletes only what it cut off itself, and nothing that the remaining text still names. */

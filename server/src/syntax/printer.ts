@@ -1,9 +1,9 @@
 /** IR to text, for messages and for the pieces that a fix writes. */
 import { containsConstant, isZero, signedValue } from '../ir/constants';
 import { DOUBLE, type FloatFormat, convertExactly, floatToNumber } from '../ir/floats';
-import { FLAGS, Flag, Op, isBinary, isCast, isComparison, opcodeName, predicateName } from '../ir/opcodes';
+import { FLAGS, Flag, ORDERINGS, Op, isBinary, isCast, isComparison, opcodeName, predicateName } from '../ir/opcodes';
 import { type Type, TypeKind, isBoolean } from '../ir/types';
-import { type Block, type Constant, type Global, type Instruction, type Value, isLocal } from '../ir/values';
+import { type Block, type Constant, type Global, type Instruction, type Value, argumentCountOf, calleeOf, isLocal } from '../ir/values';
 
 export interface PrintStyle {
   /** A local's or block's name, without the `%`. */
@@ -108,21 +108,45 @@ const printOpcode = ({ op, flags, predicate }: Instruction): string =>
   opcodeName(op) + printFlags(flags) + (isComparison(op) ? ` ${predicateName(op, predicate)}` : '');
 
 function printTypedOperands(instruction: Instruction, style: PrintStyle): string {
-  const { op, operands, subjectType, detail, blocks } = instruction;
+  const { op, operands, subjectType, detail, blocks } = instruction, leadingType = op === Op.Load ? instruction.writtenType : subjectType;
   const parts = [
-    ...subjectType === undefined ? [] : [printType(subjectType)],
+    ...leadingType === undefined ? [] : [printType(leadingType)],
     ...operands.map(operand => printTypedValue(operand, style)),
     ...detail?.indices ?? [],
-    ...blocks.map(block => `label %${style.nameOf(block)}`),
+    ...blocks.map(block => printLabel(block, style)),
   ];
   return parts.join(', ') + (isCast(op) ? ` to ${printType(instruction.writtenType)}` : '');
 }
 
-/** A computation or a branch, from its opcode on. */
-export function printInstruction(instruction: Instruction, style = READING_STYLE): string {
-  const { op, operands } = instruction;
-  const rest = isBinary(op) || isComparison(op)
-    ? `${printTypedValue(operands[0], style)}, ${printValue(operands[1], style)}`
-    : printTypedOperands(instruction, style);
-  return `${printOpcode(instruction)} ${rest}`;
+const printLabel = (block: Block, style: PrintStyle): string => `label %${style.nameOf(block)}`;
+
+function printOrderingAndAlignment({ detail, alignLog }: Instruction): string {
+  const scope = detail?.syncScope ? ` syncscope(${printString(detail.syncScope)})` : '';
+  const ordering = Object.entries(ORDERINGS).find(([, value]) => value === detail?.ordering)?.[0];
+  return scope + (ordering === undefined ? '' : ` ${ordering}`) + (alignLog < 0 ? '' : `, align ${2 ** alignLog}`);
 }
+
+function printOperands(instruction: Instruction, style: PrintStyle): string {
+  const { op, operands, blocks, subjectType } = instruction, typed = (operand: Value): string => printTypedValue(operand, style);
+  if (isBinary(op) || isComparison(op)) return `${typed(operands[0])}, ${printValue(operands[1], style)}`;
+  switch (op) {
+    case Op.Phi: {
+      const entries = operands.map((operand, i) => `[ ${printValue(operand, style)}, %${style.nameOf(blocks[i])} ]`);
+      return `${printType(instruction.writtenType)} ${entries.join(', ')}`;
+    }
+    case Op.Switch: {
+      const [head, ...cases] = operands.map((operand, i) => `${typed(operand)}, ${printLabel(blocks[i], style)}`);
+      return [head, '[', ...cases, ']'].join(' ');
+    }
+    case Op.Call: {
+      const type = printType(subjectType!.variant ? subjectType! : subjectType!.element);
+      return `${type} ${printValue(calleeOf(instruction), style)}(${operands.slice(0, argumentCountOf(instruction)).map(typed).join(', ')})`;
+    }
+    case Op.Load: case Op.Store: case Op.Alloca: return printTypedOperands(instruction, style) + printOrderingAndAlignment(instruction);
+    default: return op === Op.Ret && operands.length === 0 ? 'void' : printTypedOperands(instruction, style);
+  }
+}
+
+/** An instruction of a kind that a fix can make, from its opcode on, without attributes and attachments. */
+export const printInstruction = (instruction: Instruction, style = READING_STYLE): string =>
+  `${printOpcode(instruction)} ${printOperands(instruction, style)}`.trimEnd();

@@ -1,0 +1,26 @@
+/** Declares the intrinsics that a fix has brought in. */
+import { GlobalKind } from '../ir/globals';
+import type { Global } from '../ir/values';
+import { printType } from '../syntax/printer';
+import { Token } from '../syntax/scanner';
+import type { SourceModule } from '../syntax/source-module';
+import { endOfLine } from '../syntax/strings';
+import { SymbolKind } from '../syntax/symbols';
+import type { Edit } from './edit-list';
+
+/** Every fix of one text puts them in the same place, after the last function, so `normalised` keeps one of each. */
+export function missingDeclarations(source: SourceModule, intrinsics: ReadonlyMap<string, Global>): Edit[] {
+  const isDeclared = (name: string): boolean => (source.scan(`@${name}`).word.canonical.symbols?.[SymbolKind.Global]?.definitions.length ?? 0) > 0;
+  const missing = [...intrinsics.values()].filter(({ name, definition }) => definition !== undefined && !isDeclared(name));
+  if (missing.length === 0) return [];
+  const chunk = source.chunks.findLast(({ declarations }) => declarations.definitions.some(({ global }) => global?.kind === GlobalKind.Function))!;
+  const { text } = chunk, from = chunk.declarations.functions.at(-1)?.end ?? 0, scanner = source.scan(text.slice(from));
+  let lastToken = from;
+  for (; !scanner.at(Token.End); scanner.next()) lastToken = from + scanner.end;
+  const lineEnd = endOfLine(text, lastToken), start = text.slice(lastToken, lineEnd).includes('/*') ? lastToken : lineEnd;
+  const newLine = /\r\n|\n|\r/.exec(text)?.[0] ?? '\n';
+  return missing.map(({ name, definition }) => {
+    const { element, members } = definition!.valueType;
+    return { chunk, start, end: start, text: `${newLine}${newLine}declare ${printType(element)} @${name}(${members.map(printType).join(', ')})` };
+  });
+}
