@@ -1,6 +1,7 @@
 import { type ExtensionContext, type TextDocument, window, workspace } from 'vscode';
 import { type ClientCapabilities, DidSaveTextDocumentNotification, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import { STATUS, VIEWS, type ViewsParams } from '../../server/src/lsp/extensions';
+import { explainOversizedFiles } from './oversized-files';
 import { StatusItem } from './status-item';
 
 const LANGUAGE = 'llvm';
@@ -45,6 +46,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const status = new StatusItem(LANGUAGE);
   context.subscriptions.push(
     status,
+    explainOversizedFiles(),
     languageClient.onNotification(STATUS, params => status.update(params)),
     languageClient.onDidChangeState(({ newState }) => newState === State.Running && reportViews()),
     window.onDidChangeTextEditorVisibleRanges(reportViews),
