@@ -45,11 +45,23 @@ export function integerCast(op: Op, flags: number, from: number, to: number, a: 
   return op === Op.SExt ? signed : flags & Flag.NNeg && signed < 0n ? undefined : a;
 }
 
-const clamp = (value: bigint, low: bigint, high: bigint): bigint => (value < low ? low : value > high ? high : value);
+export const clamp = (value: bigint, low: bigint, high: bigint): bigint => (value < low ? low : value > high ? high : value);
 
 export const trailingZeros = (a: bigint): number => (a & -a).toString(2).length - 1;
 
-/** An intrinsic whose arguments and result are integers; `width` is that of the first argument. */
+const INTEGER_INTRINSICS = new Set<IntrinsicName>([
+  'expect', 'abs', 'smax', 'smin', 'umax', 'umin', 'scmp', 'ucmp', 'sadd.sat', 'ssub.sat', 'uadd.sat', 'usub.sat', 'sshl.sat', 'ushl.sat',
+  'ctpop', 'ctlz', 'cttz', 'bitreverse', 'bswap', 'fshl', 'fshr',
+]);
+
+export const isIntegerIntrinsic = (name: IntrinsicName): boolean => INTEGER_INTRINSICS.has(name);
+
+/** The operation of a `with.overflow` intrinsic, and the flag that it would break. */
+export const overflowOperationOf = (name: IntrinsicName): { op: Op; flag: Flag } | undefined => (name.endsWith('.with.overflow')
+  ? { op: name[1] === 'a' ? Op.Add : name[1] === 's' ? Op.Sub : Op.Mul, flag: name[0] === 's' ? Flag.Nsw : Flag.Nuw }
+  : undefined);
+
+/** One for which `isIntegerIntrinsic` holds; `width` is that of the first argument. */
 export function integerIntrinsic(name: IntrinsicName, width: number, [a, b = 0n, c = 0n]: readonly bigint[]): bigint | undefined {
   const x = BigInt.asIntN(width, a), y = BigInt.asIntN(width, b), size = BigInt(width), half = 1n << (size - 1n);
   const digits = (): string => a.toString(2).padStart(width, '0');
@@ -66,6 +78,8 @@ export function integerIntrinsic(name: IntrinsicName, width: number, [a, b = 0n,
     case 'ssub.sat': return clamp(x - y, -half, half - 1n);
     case 'uadd.sat': return clamp(a + b, 0n, 2n * half - 1n);
     case 'usub.sat': return clamp(a - b, 0n, a);
+    case 'sshl.sat': return b < size ? clamp(x << b, -half, half - 1n) : undefined;
+    case 'ushl.sat': return b < size ? clamp(a << b, 0n, 2n * half - 1n) : undefined;
     case 'ctpop': return BigInt(digits().replaceAll('0', '').length);
     case 'ctlz': case 'cttz':
       if (a === 0n) return b === 1n ? undefined : size;

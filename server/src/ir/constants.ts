@@ -1,6 +1,6 @@
 /** Making and taking apart constants. Scalars and splats of them are interned, so `===` compares those. */
 import { Op } from './opcodes';
-import { type Type, TypeKind, memberOf } from './types';
+import { type Type, TypeKind, isScalable, lengthOf, memberOf } from './types';
 import { Constant, type Instruction, type Value } from './values';
 
 function interned(op: Op, type: Type, key: unknown, bits = 0n, operands?: readonly Constant[]): Constant {
@@ -52,6 +52,20 @@ export function aggregate(type: Type, elements: readonly Constant[]): Constant {
   return isSplat ? splat(type, elements[0]) : new Constant(Op.Aggregate, type, elements);
 }
 
+const MOST_BUILT_ELEMENTS = 1024;
+
+/** An aggregate or fixed vector, unless it is very long or an element is unknown. */
+export function buildAggregate(type: Type, elementAt: (index: number) => Constant | undefined): Constant | undefined {
+  const length = lengthOf(type), elements: Constant[] = [];
+  if (length > MOST_BUILT_ELEMENTS || isScalable(type)) return undefined;
+  while (elements.length < length) {
+    const element = elementAt(elements.length);
+    if (element === undefined) return undefined;
+    elements.push(element);
+  }
+  return aggregate(type, elements);
+}
+
 export function byteString(type: Type, bytes: string): Constant {
   const constant = new Constant(Op.Bytes, type);
   constant.bytes = bytes;
@@ -83,6 +97,8 @@ export function isZero(value: Value): boolean {
   const scalar = scalarOf(value) as Constant;
   return scalar.op === Op.Zero || ((scalar.op === Op.Integer || scalar.op === Op.Float) && scalar.bits === 0n);
 }
+
+export const isUndefined = ({ op }: Value): boolean => op === Op.Undef || op === Op.Poison;
 
 /** One field or element, without expanding the rest. */
 export function elementOf(constant: Constant, index: number): Constant | undefined {

@@ -1,4 +1,5 @@
 /** The floating-point formats, and exact conversion between their bits and JavaScript numbers. */
+import { FLOAT_CLASSES } from './attributes';
 
 export interface FloatFormat {
   readonly name: FloatName;
@@ -66,4 +67,20 @@ export function convertExactly(from: FloatFormat, bits: bigint, to: FloatFormat)
   const payload = BigInt.asUintN(from.fractionBits, bits), shift = BigInt(to.fractionBits - from.fractionBits);
   if ((payload << shift) >> shift !== payload) return undefined;
   return numberToFloat(to, bits >> BigInt(from.bits - 1) ? -Infinity : Infinity) | (payload << shift);
+}
+
+export const signBitOf = (format: FloatFormat): bigint => 1n << BigInt(format.bits - 1);
+
+/** Set in a quiet NaN, and clear in a signalling one. */
+export const quietBitOf = (format: FloatFormat): bigint => 1n << BigInt(format.fractionBits - 1);
+
+/** The quiet NaN without sign or payload, which every operation that gives a NaN is allowed to give. */
+export const preferredNaN = (format: FloatFormat): bigint => numberToFloat(format, Infinity) | quietBitOf(format);
+
+/** One of the ten single `FLOAT_CLASSES`. */
+export function classOfFloat(format: FloatFormat, bits: bigint): number {
+  const magnitude = Math.abs(floatToNumber(format, bits));
+  if (Number.isNaN(magnitude)) return bits & quietBitOf(format) ? FLOAT_CLASSES.qnan : FLOAT_CLASSES.snan;
+  const rank = magnitude === 0 ? 0 : magnitude < smallestNormal(format) ? 1 : magnitude < Infinity ? 2 : 3;
+  return bits & signBitOf(format) ? FLOAT_CLASSES.nzero >> rank : FLOAT_CLASSES.pzero << rank;
 }

@@ -106,7 +106,8 @@ export function intrinsicCallee(name: IntrinsicName, result: Type, parameters: r
 }
 
 export function newIntrinsicCall(name: IntrinsicName, result: Type, inputs: readonly Value[], flags = 0): Instruction {
-  const callee = intrinsicCallee(name, result, inputs.map(input => input.writtenType));
+  // A global knows what it points to even where the file does not say so.
+  const callee = intrinsicCallee(name, result, inputs.map(input => (input.op === Op.Global ? input.type : input.writtenType)));
   const call = ofWrittenType(Op.Call, result, [...inputs, callee], flags);
   call.subjectType = callee.definition!.valueType;
   call.call = plainCallSite(inputs.length);

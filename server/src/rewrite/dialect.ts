@@ -5,9 +5,10 @@ import { Op, isComparison } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
 import { SPLAT_VERSION, flagsNewerThan, versionOf, versionOfIntrinsic } from '../ir/versions';
-import { isPrintable, printInstruction, printValue } from '../syntax/printer';
+import { READING_STYLE, isPrintable, printInstruction, printValue } from '../syntax/printer';
 import { type Rewrite, type Step, isNew } from './rewrite';
 
+const TYPED_STYLE = { ...READING_STYLE, usesPointees: true };
 const OPAQUE_POINTER = /(?<![-\w$.%@"])ptr(?![-\w$.])/;
 
 /** Every flag that is new to LLVM only adds poison, so the rewriter may leave out those that the file cannot spell. */
@@ -54,7 +55,7 @@ function canStandFor(value: Value, original: Value, module: Module): boolean {
 function canBeWritten(value: Value, module: Module): boolean {
   if (value.op === Op.Integer || (isLocal(value) && !isNew(value))) return true;
   if ((isConstant(value) && !isPrintable(value)) || !hasKnownParts(value, module)) return false;
-  return !module.hasTypedPointers || !OPAQUE_POINTER.test(isConstant(value) ? printValue(value) : printInstruction(value));
+  return !module.hasTypedPointers || !OPAQUE_POINTER.test(isConstant(value) ? printValue(value, TYPED_STYLE) : printInstruction(value, TYPED_STYLE));
 }
 
 function hasKnownParts(value: Value, module: Module): boolean {

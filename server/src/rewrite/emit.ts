@@ -39,7 +39,11 @@ class Emitter {
     this.text = source.chunk.text;
     this.list = new EditList(scratch.module, source.chunk);
     this.names = renamings(rewriter, scratch.wasConsecutive, spelledOut);
-    this.style = { nameOf: local => this.names.get(local) ?? String(local.name), usesSplat: (body.module.features & Feature.SplatConstants) !== 0 };
+    this.style = {
+      nameOf: local => this.names.get(local) ?? String(local.name),
+      usesSplat: (body.module.features & Feature.SplatConstants) !== 0,
+      usesPointees: body.module.hasTypedPointers,
+    };
   }
 
   emit(): Edit[] {

@@ -10,6 +10,8 @@ export interface PrintStyle {
   nameOf(local: Instruction | Block): string;
   /** Whether `splat (…)` may be written. */
   readonly usesSplat: boolean;
+  /** Whether a pointer is spelled with what it points to, and not as `ptr`. */
+  readonly usesPointees?: boolean;
 }
 
 export const READING_STYLE: PrintStyle = { nameOf: local => String(local.name), usesSplat: true };
@@ -44,6 +46,8 @@ export function printType(root: Type): string {
   };
   return print(root);
 }
+
+const printWritten = (type: Type, style: PrintStyle): string => printType(style.usesPointees ? type : type.erased);
 
 function printFloat(format: FloatFormat, bits: bigint): string {
   if (format.hexPrefix !== '') {
@@ -102,7 +106,7 @@ export function printValue(value: Value, style = READING_STYLE): string {
   }
 }
 
-export const printTypedValue = (value: Value, style = READING_STYLE): string => `${printType(value.writtenType)} ${printValue(value, style)}`;
+export const printTypedValue = (value: Value, style = READING_STYLE): string => `${printWritten(value.writtenType, style)} ${printValue(value, style)}`;
 
 const printOpcode = ({ op, flags, predicate }: Instruction): string =>
   opcodeName(op) + printFlags(flags) + (isComparison(op) ? ` ${predicateName(op, predicate)}` : '');
@@ -110,12 +114,12 @@ const printOpcode = ({ op, flags, predicate }: Instruction): string =>
 function printTypedOperands(instruction: Instruction, style: PrintStyle): string {
   const { op, operands, subjectType, detail, blocks } = instruction, leadingType = op === Op.Load ? instruction.writtenType : subjectType;
   const parts = [
-    ...leadingType === undefined ? [] : [printType(leadingType)],
+    ...leadingType === undefined ? [] : [printWritten(leadingType, style)],
     ...operands.map(operand => printTypedValue(operand, style)),
     ...detail?.indices ?? [],
     ...blocks.map(block => printLabel(block, style)),
   ];
-  return parts.join(', ') + (isCast(op) ? ` to ${printType(instruction.writtenType)}` : '');
+  return parts.join(', ') + (isCast(op) ? ` to ${printWritten(instruction.writtenType, style)}` : '');
 }
 
 const printLabel = (block: Block, style: PrintStyle): string => `label %${style.nameOf(block)}`;
@@ -132,14 +136,14 @@ function printOperands(instruction: Instruction, style: PrintStyle): string {
   switch (op) {
     case Op.Phi: {
       const entries = operands.map((operand, i) => `[ ${printValue(operand, style)}, %${style.nameOf(blocks[i])} ]`);
-      return `${printType(instruction.writtenType)} ${entries.join(', ')}`;
+      return `${printWritten(instruction.writtenType, style)} ${entries.join(', ')}`;
     }
     case Op.Switch: {
       const [head, ...cases] = operands.map((operand, i) => `${typed(operand)}, ${printLabel(blocks[i], style)}`);
       return [head, '[', ...cases, ']'].join(' ');
     }
     case Op.Call: {
-      const type = printType(subjectType!.variant ? subjectType! : subjectType!.element);
+      const type = printWritten(subjectType!.variant ? subjectType! : subjectType!.element, style);
       return `${type} ${printValue(calleeOf(instruction), style)}(${operands.slice(0, argumentCountOf(instruction)).map(typed).join(', ')})`;
     }
     case Op.Load: case Op.Store: case Op.Alloca: return printTypedOperands(instruction, style) + printOrderingAndAlignment(instruction);
