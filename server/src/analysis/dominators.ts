@@ -67,6 +67,21 @@ export class Dominators {
     return this.entered[block.id];
   }
 
+  /** By block id, the joins at which the block's dominance ends. */
+  frontiers(): (Block[] | undefined)[] {
+    const frontiers = table<Block[] | undefined>(this.rank.length, undefined);
+    for (const join of this.order) {
+      if (join.predecessors.length < 2) continue;
+      for (const predecessor of join.predecessors) {
+        if (!this.isReachable(predecessor)) continue;
+        for (let block = predecessor; block !== this.parents[join.id] && frontiers[block.id]?.at(-1) !== join; block = this.parents[block.id]!) {
+          (frontiers[block.id] ??= []).push(join);
+        }
+      }
+    }
+    return frontiers;
+  }
+
   /** The immediate dominator. */
   parentOf(block: Block): Block | undefined {
     return this.parents[block.id];

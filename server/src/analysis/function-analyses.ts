@@ -6,6 +6,7 @@ import { Aliasing } from './aliasing';
 import { Conditions } from './conditions';
 import { Cycles } from './cycles';
 import { Dominators } from './dominators';
+import { MemorySSA } from './memory-ssa';
 import { Uses } from './uses';
 
 /** Whether a rewrite has taken the value out of its function. */
@@ -18,6 +19,7 @@ export class FunctionAnalyses {
   private cachedCycles: Cycles | undefined = undefined;
   private cachedAliasing: Aliasing | undefined = undefined;
   private cachedConditions: Conditions | undefined = undefined;
+  private cachedMemory: MemorySSA | undefined = undefined;
   /** Values with a lower id have their ids in the order of the text. */
   private readonly writtenCount: number;
 
@@ -50,6 +52,11 @@ export class FunctionAnalyses {
     return this.cachedConditions ??= new Conditions(this);
   }
 
+  /** It does not know of accesses that a rewrite has inserted, until `refresh`. */
+  get memory(): MemorySSA {
+    return this.cachedMemory ??= new MemorySSA(this);
+  }
+
   /** Whether `a` comes strictly before `b` in the block that both are in. */
   precedes(a: Instruction, b: Instruction): boolean {
     const start = a;
@@ -62,7 +69,7 @@ export class FunctionAnalyses {
 
   /** These analyses stay true while rewrites are applied, but fresh ones know more. */
   refresh(): void {
-    this.cachedAliasing = this.cachedConditions = undefined;
+    this.cachedAliasing = this.cachedConditions = this.cachedMemory = undefined;
   }
 
   forgetControlFlow(): void {

@@ -4,13 +4,19 @@ import { hasAttribute } from '../ir/attributes';
 import { type Instruction, isConstant } from '../ir/values';
 import { isExpressible } from '../rewrite/dialect';
 import type { Rewriter } from '../rewrite/rewriter';
+import { mergeStores } from './dse/partial';
 import { eliminateDeadStores } from './dse/pass';
 import { Effect, type Examiner, type Finding, type Pass, type PassName, replacementIn } from './finding';
 import { combineInstructions } from './instcombine/pass';
 import { propagateConstants } from './sccp/pass';
 
-/** Constants first, since they open the way for folds, and both for dead stores. */
-const PIPELINE: readonly [PassName, Pass][] = [['sccp', propagateConstants], ['instcombine', combineInstructions], ['dse', eliminateDeadStores]];
+/**
+ * Constants first, since they open the way for folds, and both for dead stores. Narrow stores are merged into a wide one
+ * before that is found dead: one store is better than several.
+ */
+const PIPELINE: readonly [PassName, Pass][] = [
+  ['sccp', propagateConstants], ['instcombine', combineInstructions], ['dse', mergeStores], ['dse', eliminateDeadStores],
+];
 
 function prepare(pass: Pass, analyses: FunctionAnalyses): Examiner {
   const examine = pass(analyses), { module } = analyses.body;
@@ -29,7 +35,16 @@ function specificity(finding: Finding): number {
   const { pass, effect, isOptional } = finding.rule, value = replacementIn(finding);
   if (effect === Effect.Warns) return 4;
   if (effect === Effect.Canonicalises || isOptional) return -1;
-  return pass === 'dse' ? 3 : pass === 'sccp' ? 1 : value !== undefined && isConstant(value) ? 2 : 0;
+  return pass === 'dse' ? (effect === Effect.Removes ? 3.5 : 3) : pass === 'sccp' ? 1 : value !== undefined && isConstant(value) ? 2 : 0;
+}
+
+function bestFinding(examiners: readonly Examiner[], instruction: Instruction): Finding | undefined {
+  let best: Finding | undefined;
+  for (let i = 0; i < examiners.length; i++) {
+    const finding = examiners[i](instruction);
+    if (finding !== undefined && (best === undefined || specificity(finding) > specificity(best))) best = finding;
+  }
+  return best;
 }
 
 /** At most one finding for each instruction, in the order of the text. Each holds by itself; two may not hold together. */
@@ -38,11 +53,7 @@ export function findingsIn(analyses: FunctionAnalyses, enabled: ReadonlySet<Pass
   for (const block of analyses.body.blocks) {
     if (!analyses.dominators.isReachable(block)) continue;
     for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
-      let best: Finding | undefined;
-      for (let i = 0; i < examiners.length; i++) {
-        const finding = examiners[i](instruction);
-        if (finding !== undefined && (best === undefined || specificity(finding) > specificity(best))) best = finding;
-      }
+      const best = bestFinding(examiners, instruction);
       if (best !== undefined) findings.push(best);
     }
   }
@@ -51,7 +62,7 @@ export function findingsIn(analyses: FunctionAnalyses, enabled: ReadonlySet<Pass
 
 /** What one pass finds at one instruction. */
 export const findingAt = (analyses: FunctionAnalyses, pass: PassName, instruction: Instruction): Finding | undefined =>
-  passesFor(analyses, new Set([pass])).map(only => prepare(only, analyses)(instruction))[0];
+  bestFinding(passesFor(analyses, new Set([pass])).map(each => prepare(each, analyses)), instruction);
 
 export function applyAll(rewriter: Rewriter, enabled: ReadonlySet<PassName>): void {
   const passes = passesFor(rewriter.analyses, enabled);

@@ -1,58 +1,66 @@
-import { isPlainAccess } from '../../analysis/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
+import { objectSize } from '../../analysis/objects';
 import { Op } from '../../ir/opcodes';
-import { type Block, type Instruction } from '../../ir/values';
+import type { Instruction } from '../../ir/values';
 import { erase } from '../../rewrite/rewrite';
 import { Effect, type Evidence, type Finding, type Pass, type Rule } from '../finding';
-import { Accesses, Exposure, hasHiddenEdges } from './accesses';
+import { Ending, type Fate, fateOf } from './fate';
+import { isShortenable, shorten } from './partial';
+import { redundancyOf } from './redundant';
+import { type Write, removableWrite } from './writes';
 
-const rule = (name: string, message: string): Rule =>
-  ({ pass: 'dse', name, effect: Effect.Removes, message: () => message, title: () => 'Remove dead store' });
+const removal = (name: string, reason: string): Rule => ({
+  pass: 'dse',
+  name,
+  effect: Effect.Removes,
+  message: ({ instruction }) => `Dead ${instruction.op === Op.Store ? 'store' : 'write'}: ${reason}`,
+  title: () => 'Remove dead store',
+});
 
-const OVERWRITTEN = rule('overwritten', 'Dead store: it is overwritten before anything reads it');
-const NEVER_READ = rule('never-read', 'Dead store: nothing reads it before the end of its object');
+const OVERWRITTEN = removal('overwritten', 'it is overwritten before anything reads it');
+const NEVER_READ = removal('never-read', 'nothing reads it before its object ends');
+const NO_OP = removal('no-op', 'the memory already holds this value');
 
-/** How many instructions are looked at after a store. Past that it counts as needed. */
-const SCAN_LIMIT = 400;
-
-export const eliminateDeadStores: Pass = analyses => {
-  const accesses = new Accesses(analyses);
-  let isOpaque: boolean | undefined;
-  return store => {
-    if (store.op !== Op.Store || !isPlainAccess(store)) return undefined;
-    const evidence = killersOf(store, accesses, analyses);
-    if (evidence === undefined || (isOpaque ??= hasHiddenEdges(analyses))) return undefined;
-    const isOverwritten = evidence.some(({ instruction }) => instruction.op === Op.Store);
-    return { rule: isOverwritten ? OVERWRITTEN : NEVER_READ, instruction: store, evidence, rewrite: erase(store) } satisfies Finding;
-  };
+const NOTES = {
+  [Ending.Overwritten]: 'overwritten here',
+  [Ending.PartlyOverwritten]: 'partly overwritten here',
+  [Ending.Freed]: 'freed here',
+  [Ending.LifetimeEnded]: 'its lifetime ends here',
+  [Ending.Returned]: 'the function returns here',
 };
 
-/** What ends the stored value's life on each path, or undefined if some path may read it. */
-function killersOf(store: Instruction, accesses: Accesses, analyses: FunctionAnalyses): Evidence[] | undefined {
-  const extent = accesses.extentOf(store), { object, base } = extent.address;
-  const exposure = accesses.exposureOf(object), isPrivate = exposure !== Exposure.Escaped;
-  const unread = exposure === Exposure.Unread ? [{ instruction: object as Instruction, note: 'nothing ever reads this allocation' }] : undefined;
-  if (extent.size === Infinity || extent.size === 0) return unread;
-  const killers: Evidence[] = [], seen = new Set<Block>(), starts = [store.next!], { rank } = analyses.dominators;
-  for (let budget = SCAN_LIMIT, instruction: Instruction | undefined; (instruction = starts.pop()) !== undefined;) {
-    for (; ; instruction = instruction.next!) {
-      // Where the pointer is computed again, on another trip round a loop, it is another address.
-      if (--budget < 0 || instruction === object || base.terms.some(term => term.value === instruction) || accesses.mayObserve(instruction, extent, isPrivate)) return unread;
-      const note = instruction.op === Op.Store && instruction !== store && accesses.overwrites(instruction, extent) ? 'overwritten here'
-        : accesses.ends(instruction, object) ? 'the object ends here'
-        : instruction.op === Op.Ret ? 'the function returns here' : undefined;
-      if (note !== undefined) {
-        if (!killers.some(killer => killer.instruction === instruction)) killers.push({ instruction, note });
-        break;
-      }
-      if (instruction.next !== undefined) continue;
-      for (const successor of instruction.blocks) {
-        // A loop may never end, and then others can see the store.
-        if (!isPrivate && rank[successor.id] <= rank[instruction.block!.id]) return unread;
-        if (seen.size < seen.add(successor).size) starts.push(successor.first!);
-      }
-      break;
-    }
+const MOST_RETURNS = 4;
+
+export const eliminateDeadStores: Pass = analyses => instruction => {
+  const write = instruction.op === Op.Store || instruction.op === Op.Call ? removableWrite(instruction, analyses) : undefined;
+  if (write === undefined || isMistake(write, analyses)) return undefined;
+  const mayShorten = isShortenable(write), fate = fateOf(write, analyses, mayShorten);
+  if (fate.keeper === undefined) return deadWrite(write, fate, analyses);
+  const redundancy = redundancyOf(write, analyses);
+  if (redundancy !== undefined) return { rule: NO_OP, instruction, evidence: redundancy, rewrite: erase(instruction) };
+  return mayShorten ? shorten(write, fate, evidenceOf(fate), analyses) : undefined;
+};
+
+/** A write through null or outside its alloca is the author's mistake, and removing it would hide that. */
+function isMistake({ location: { address, start, end, isExact } }: Write, { body }: FunctionAnalyses): boolean {
+  const { object, base } = address;
+  if (object.op === Op.Zero || object.op === Op.Undef || object.op === Op.Poison) return true;
+  return object.op === Op.Alloca && isExact && base.terms.length === 0 && (start < 0 || end > (objectSize(object, body) ?? Infinity));
+}
+
+const evidenceOf = ({ killers }: Fate): Evidence[] =>
+  killers.toSorted((a, b) => a.instruction.id - b.instruction.id).map(({ instruction, ending }) => ({ instruction, note: NOTES[ending] }));
+
+function deadWrite({ instruction, location: { address } }: Write, fate: Fate, analyses: FunctionAnalyses): Finding | undefined {
+  const { memory, cycles } = analyses, { partition } = memory.accessOf(instruction, address.object)!, evidence = evidenceOf(fate);
+  const isOverwritten = fate.killers.some(({ ending }) => ending <= Ending.PartlyOverwritten);
+  if (partition.alloca !== undefined && evidence.length === 0) {
+    // An alloca's own chain does not go as far as the returns.
+    const follows = (exit: Instruction): boolean => exit.block !== undefined && (exit.block === instruction.block || cycles.mayReach(instruction.block!, exit.block));
+    const exits = memory.returns.length > MOST_RETURNS ? [] : memory.returns.filter(follows);
+    evidence.push(...exits.map(exit => ({ instruction: exit, note: NOTES[Ending.Returned] })));
+    if (exits.length === 0) evidence.push({ instruction: partition.alloca, note: 'nothing reads this allocation afterwards' });
   }
-  return killers.length > 0 ? killers : unread;
+  // Without any, every path from the write ends in `unreachable`.
+  return evidence.length === 0 ? undefined : { rule: isOverwritten ? OVERWRITTEN : NEVER_READ, instruction, evidence, rewrite: erase(instruction) };
 }
