@@ -4,6 +4,7 @@
 // A declared function stands for unknown code. Unless its attributes forbid it, it reads all memory that it can reach,
 // writes some, keeps its pointer arguments, and sometimes unwinds. What it reads is part of the trace.
 import assert from 'node:assert/strict';
+import { createPatch } from 'diff';
 import { Op, opcodeName, predicateName } from '../../server/src/ir/opcodes';
 import { TypeKind } from '../../server/src/ir/types';
 import { findAttribute } from '../../server/src/ir/attributes';
@@ -133,7 +134,7 @@ export class Machine {
 
   private pointerTo(global) {
     if (!this.globals.has(global)) {
-      const { valueType, initializer } = global.definition, pointer = this.allocate(this.layout.of(valueType)?.allocSize ?? 0, global.name);
+      const { valueType, initializer } = global.definition ?? {}, pointer = this.allocate((valueType && this.layout.of(valueType)?.allocSize) ?? 0, global.name);
       pointer.object.function = global;
       this.globals.set(global, pointer);
       if (initializer !== undefined) this.store(pointer, initializer.type, this.constant(initializer));
@@ -309,9 +310,11 @@ export class Machine {
     const effects = findAttribute(definition.attributes, 'memory')?.numbers[0] ?? -1, random = new Random(this.seed * 1000 + this.calls++);
     const pointers = args.filter(isPointer).filter(({ object }) => object);
     undefinedIf(args.includes(POISON), 'poison passed to unknown code');
-    args.forEach((value, i) => value?.object && !findAttribute(definition.parameterAttributes[i], 'captures') && this.known.add(value.object));
-    for (const { object } of pointers) if (this.known.has(object)) object.isHidden = false;
-    const seen = [...effects & 1 ? pointers.map(({ object }) => object) : []];
+    for (const { object } of findAttribute(definition.parameterAttributes[0], 'captures') ? [] : pointers) {
+      this.known.add(object);
+      object.isHidden = false;
+    }
+    const seen = effects & 1 ? pointers.map(({ object }) => object) : [];
     this.outside(name, [...args.map(value => this.shown(value)), ...seen.flatMap(object => object.bytes.map(byte => this.shown(byte)))], (effects & 64) !== 0);
     const writable = [...effects & 2 ? pointers.map(({ object }) => object) : [], ...effects & 128 ? this.visible() : []].filter(object => object.isLive && object.bytes.length > 0);
     const [which, where, what] = [random.below(64), random.below(16), random.below(256)], target = writable[which % writable.length];
@@ -343,10 +346,10 @@ export function assertRefines(original, changed, name, runs = 6) {
     defined++;
     changed.forEach((text, i) => {
       const after = new Machine(documents[i + 1], seed), failure = after.run(name, inputs);
-      const agrees = before.trace.length === after.trace.length
-        && before.trace.every((event, k) => event.length === after.trace[k].length && event.every((part, j) => part === POISON || part === after.trace[k][j]));
-      if (failure === 'out of steps' || (failure === undefined && agrees)) return;
-      assert.fail(`on ${inputs}, seed ${seed}: ${failure ?? `\n${before.trace.join('\n')}\nbecame\n${after.trace.join('\n')}`}\n${original}\nwas changed to\n${text}`);
+      const agrees = (event, other) => event?.length === other?.length && event.every((part, j) => part === POISON || part === other[j]);
+      const first = [...before.trace, ...after.trace].findIndex((_, k) => k < Math.max(before.trace.length, after.trace.length) && !agrees(before.trace[k], after.trace[k]));
+      if (failure === 'out of steps' || (failure === undefined && first < 0)) return;
+      assert.fail(`on ${inputs}, seed ${seed}: ${failure ?? `\n${before.trace[first]}\nbecame\n${after.trace[first]}`}\n${createPatch('', original, text, '', '', { context: 200 })}`);
     });
   }
   return defined;

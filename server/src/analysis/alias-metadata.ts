@@ -39,14 +39,18 @@ function pathOf(tag: MetadataNode, module: Module): PathStep[] | undefined {
   return undefined;
 }
 
-/** LLVM merges nodes with equal operands, so two that look alike may be one. */
-const looksAlike = (a: MetadataNode, b: MetadataNode): boolean => a.operands[0] === b.operands[0] && a.operands.length === b.operands.length;
-
-/** Whether an access along `outer` may touch what one along `inner` does; undefined if `inner` is not on its way. */
-function meets(outer: readonly PathStep[], [inner]: readonly PathStep[]): boolean | undefined {
-  const step = outer.find(({ type }) => looksAlike(type, inner.type));
-  return step && (step.type !== inner.type || step.offset === inner.offset);
+/** LLVM merges nodes with equal operands, so two that look alike as far as they are compared may be one. */
+function looksAlike(a: MetadataNode | undefined, b: MetadataNode | undefined, module: Module, depth = 3): boolean {
+  if (a === b || a === undefined || b === undefined || depth === 0) return true;
+  return a.operands.length === b.operands.length && a.operands.slice(0, 4).every((operand, i) => {
+    const other = b.operands[i];
+    return typeof operand === 'string' || typeof other === 'string' ? operand === other : looksAlike(nodeIn(operand, module), nodeIn(other, module), module, depth - 1);
+  });
 }
+
+/** Whether an access along `outer` may touch what one along `inner` does. */
+const meets = (outer: readonly PathStep[], [inner]: readonly PathStep[], module: Module): boolean =>
+  outer.some(({ type, offset }) => looksAlike(type, inner.type, module) && (type !== inner.type || offset === inner.offset));
 
 export class AliasMetadata {
   private readonly paths = new Map<MetadataNode | number, PathStep[] | undefined>();
@@ -57,7 +61,7 @@ export class AliasMetadata {
   separatesTypes(a: Instruction, b: Instruction): boolean {
     const x = this.pathOf(a), y = x && this.pathOf(b);
     if (x === undefined || y === undefined || x.at(-1)!.type !== y.at(-1)!.type) return false;
-    return meets(x, y) !== true && meets(y, x) !== true && x.length > 1 && y.length > 1 && !this.isAncestor(a, y) && !this.isAncestor(b, x);
+    return !meets(x, y, this.module) && !meets(y, x, this.module) && x.length > 1 && y.length > 1 && !this.isAncestor(a, y) && !this.isAncestor(b, x);
   }
 
   /** Whether scopes rule it out. They hold only within one execution of the code that declares them. */
@@ -68,7 +72,7 @@ export class AliasMetadata {
   /** Whether an access is of the most general type that it shares with the other, as one of `char` is. */
   private isAncestor(access: Instruction, path: readonly PathStep[]): boolean {
     const { operands } = attachedNode(access, 'tbaa', this.module)!, base = nodeIn(operands[0], this.module)!;
-    return base === nodeIn(operands[1], this.module) && path.some(({ type }) => looksAlike(type, base));
+    return base === nodeIn(operands[1], this.module) && path.some(({ type }) => looksAlike(type, base, this.module));
   }
 
   private pathOf(access: Instruction): PathStep[] | undefined {
@@ -89,6 +93,6 @@ export class AliasMetadata {
     const scopes = listOf(inside, 'alias.scope'), excluded = listOf(outside, 'noalias');
     const domains = scopes.map(scope => nodeIn(scope?.operands[1], module));
     if (scopes.length > MOST_STEPS || domains.includes(undefined)) return false;
-    return domains.some(domain => scopes.every((scope, i) => !looksAlike(domains[i]!, domain!) || excluded.includes(scope)));
+    return domains.some(domain => scopes.every((scope, i) => !looksAlike(domains[i], domain, module) || excluded.includes(scope)));
   }
 }

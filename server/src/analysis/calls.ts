@@ -6,7 +6,7 @@ import type { FunctionBody } from '../ir/module';
 import { Op } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf, calleeOf, isGlobal } from '../ir/values';
-import { callHas, intrinsicOf, memoryEffectsOf, targetOf } from './effects';
+import { callHas, hasLocalLinkage, intrinsicOf, memoryEffectsOf, targetOf } from './effects';
 
 function fits(letter: string, type: Type, body: FunctionBody): boolean {
   switch (letter) {
@@ -18,10 +18,18 @@ function fits(letter: string, type: Type, body: FunctionBody): boolean {
   }
 }
 
-/** The library function that a call is to, if it has that one's signature and nothing says that it is another. */
+/**
+ * The library function that a call is to, if it has that one's signature and nothing says that it is another. A function
+ * that the file defines is the author's own, and may do more than its namesake.
+ */
 export function libraryFunctionOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
+  const known = namesakeOf(call, body);
+  return known === undefined || targetOf(call)!.isDefined ? undefined : known;
+}
+
+function namesakeOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
   const callee = calleeOf(call), known = isGlobal(callee) ? LIBRARY.get(callee.symbol) : undefined;
-  if (known === undefined || targetOf(call)?.isDefined !== false || call.call!.bundles.length > 0) return undefined;
+  if (known === undefined || targetOf(call) === undefined || call.call!.bundles.length > 0) return undefined;
   const { element, members, variant: isVariadic } = call.subjectType!, { attributes } = body.definition;
   if (isVariadic || members.length + 1 !== known.types.length || ![element, ...members].every((type, i) => fits(known.types[i], type, body))) return undefined;
   if (hasAttribute(call.call!.attributes, 'builtin')) return known;
@@ -98,7 +106,7 @@ export const allocates = (call: Instruction, body: FunctionBody): boolean =>
   resultAttribute(call, 'noalias') !== undefined || libraryFunctionOf(call, body)?.heapRole === 'allocates';
 
 export const allocatesZeroes = (call: Instruction, body: FunctionBody): boolean =>
-  libraryFunctionOf(call, body)?.name === 'calloc' || (hasKind(call, 'zeroed') && hasKind(call, 'alloc'));
+  (namesakeOf(call, body)?.name === 'calloc' && !hasLocalLinkage(targetOf(call)!)) || (hasKind(call, 'zeroed') && hasKind(call, 'alloc'));
 
 /** The pointer whose object the call frees. */
 export function freedBy(call: Instruction, body: FunctionBody): Value | undefined {

@@ -9,6 +9,8 @@ import { type Instruction, calleeOf, isGlobal, orderingOf } from '../ir/values';
 const ANY_EFFECT = Access.ReadWrite * EVERY_LOCATION;
 const at = (location: Location): number => Access.ReadWrite << location;
 
+export const hasLocalLinkage = ({ linkage }: GlobalDefinition): boolean => linkage === 'internal' || linkage === 'private';
+
 /** The function that a call names, if the call also has its type. */
 export function targetOf(call: Instruction): GlobalDefinition | undefined {
   const callee = calleeOf(call), definition = isGlobal(callee) ? callee.definition : undefined;
