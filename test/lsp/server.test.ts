@@ -54,7 +54,7 @@ describe('language server', () => {
       }
       attributes #0 = { nounwind willreturn memory(none) }`));
     assert.equal(deadStores(diagnostics).length, 1);
-    assert.deepEqual(await editor.replace('memory(none)', 'memory(read)'), []);
+    assert.deepEqual(await editor.replace('willreturn memory(none)', 'memory(read)'), []);
     assert.deepEqual(await editor.at('textDocument/codeAction', 'store i32 1'), []);
   });
 

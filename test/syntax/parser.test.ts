@@ -25,7 +25,7 @@ describe('parser', () => {
   });
 
   it('tells quoted digits from numbers, and reads escapes and UTF-8 as bytes', () => check(`
-    @"é" = constant [9 x i8] c"é€😀"
+    @"é" = global [9 x i8] c"é€😀"
     define i32 @f(i32 %"1", i32 %"a\\62") {
       %1 = load i32, ptr @"\\C3\\A9"
       %2 = add i32 %1, %"1"

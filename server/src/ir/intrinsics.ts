@@ -27,13 +27,14 @@ const KINDS = {
     'vector.reduce.smax', 'vector.reduce.smin', 'vector.reduce.umax', 'vector.reduce.umin', 'vector.reduce.fadd',
     'vector.reduce.fmul', 'vector.reduce.fmax', 'vector.reduce.fmin', 'vector.reverse', 'vector.insert', 'vector.extract',
     'vector.interleave2', 'vector.deinterleave2', 'stepvector', 'get.active.lane.mask', 'vscale', 'is.constant', 'objectsize',
+    'strip.invariant.group',
   ],
   [IntrinsicKind.Debug]: ['dbg.declare', 'dbg.value', 'dbg.assign', 'dbg.label', 'dbg.addr'],
-  [IntrinsicKind.Marker]: ['assume', 'donothing', 'experimental.noalias.scope.decl', 'pseudoprobe'],
+  [IntrinsicKind.Marker]: ['assume', 'donothing', 'experimental.noalias.scope.decl', 'pseudoprobe', 'launder.invariant.group'],
   [IntrinsicKind.Lifetime]: ['lifetime.start', 'lifetime.end'],
   [IntrinsicKind.Memory]: ['memset', 'memset.inline', 'memcpy', 'memcpy.inline', 'memmove', 'memset.element.unordered.atomic',
     'memcpy.element.unordered.atomic', 'memmove.element.unordered.atomic', 'masked.load', 'masked.store',
-    'matrix.column.major.load', 'matrix.column.major.store', 'init.trampoline'],
+    'matrix.column.major.load', 'matrix.column.major.store', 'init.trampoline', 'experimental.memset.pattern', 'vp.store'],
 } as const;
 
 export type IntrinsicName = (typeof KINDS)[IntrinsicKind][number];

@@ -1,6 +1,7 @@
 /** New instructions, for the steps of a rewrite. */
 import { GlobalDefinition, GlobalKind } from '../ir/globals';
 import type { IntrinsicName } from '../ir/intrinsics';
+import type { LibraryName } from '../ir/library';
 import { Op } from '../ir/opcodes';
 import { type Type, TypeKind, type TypeTable, shapedLike } from '../ir/types';
 import { type Block, Detail, Global, type Instruction, type Value } from '../ir/values';
@@ -96,20 +97,30 @@ function overloadsOf(name: IntrinsicName, result: Type, parameters: readonly Typ
   }
 }
 
-/** A callee of its own making: the emitter finds the file's declaration by name, or adds one. Compare callees by `intrinsic`. */
-export function intrinsicCallee(name: IntrinsicName, result: Type, parameters: readonly Type[]): Global {
-  const symbol = [`llvm.${name}`, ...overloadsOf(name, result, parameters).map(mangled)].join('.');
+/** A callee of its own making: the emitter finds the file's declaration by name, or adds one. Compare callees by `symbol`. */
+function calleeNamed(symbol: string, result: Type, parameters: readonly Type[]): Global {
   const callee = new Global(result.table.ptr, symbol, symbol);
   callee.definition = new GlobalDefinition(result.table.function(result, parameters, false));
   callee.definition.kind = GlobalKind.Function;
   return callee;
 }
 
-export function newIntrinsicCall(name: IntrinsicName, result: Type, inputs: readonly Value[], flags = 0): Instruction {
-  // A global knows what it points to even where the file does not say so.
-  const callee = intrinsicCallee(name, result, inputs.map(input => (input.op === Op.Global ? input.type : input.writtenType)));
-  const call = ofWrittenType(Op.Call, result, [...inputs, callee], flags);
-  call.subjectType = callee.definition!.valueType;
+export const intrinsicCallee = (name: IntrinsicName, result: Type, parameters: readonly Type[]): Global =>
+  calleeNamed([`llvm.${name}`, ...overloadsOf(name, result, parameters).map(mangled)].join('.'), result, parameters);
+
+function newCall(callee: Global, inputs: readonly Value[], flags: number): Instruction {
+  const { valueType } = callee.definition!, call = ofWrittenType(Op.Call, valueType.element, [...inputs, callee], flags);
+  call.subjectType = valueType;
   call.call = plainCallSite(inputs.length);
   return call;
 }
+
+/** A global knows what it points to even where the file does not say so. */
+const parameterTypesFor = (inputs: readonly Value[]): Type[] => inputs.map(input => (input.op === Op.Global ? input.type : input.writtenType));
+
+export const newIntrinsicCall = (name: IntrinsicName, result: Type, inputs: readonly Value[], flags = 0): Instruction =>
+  newCall(intrinsicCallee(name, result, parameterTypesFor(inputs)), inputs, flags);
+
+/** The caller must make sure that the file gives the name no other meaning. */
+export const newLibraryCall = (symbol: LibraryName, result: Type, inputs: readonly Value[]): Instruction =>
+  newCall(calleeNamed(symbol, result, parameterTypesFor(inputs)), inputs, 0);

@@ -1,4 +1,4 @@
-/** Declares the intrinsics that a fix has brought in. */
+/** Declares the intrinsics and library functions that a fix has brought in. */
 import { GlobalKind } from '../ir/globals';
 import type { Global } from '../ir/values';
 import { printType } from '../syntax/printer';
@@ -9,9 +9,9 @@ import { SymbolKind } from '../syntax/symbols';
 import type { Edit } from './edit-list';
 
 /** Every fix of one text puts them in the same place, after the last function, so `normalised` keeps one of each. */
-export function missingDeclarations(source: SourceModule, intrinsics: ReadonlyMap<string, Global>): Edit[] {
+export function missingDeclarations(source: SourceModule, callees: ReadonlyMap<string, Global>): Edit[] {
   const isDeclared = (name: string): boolean => (source.scan(`@${name}`).word.canonical.symbols?.[SymbolKind.Global]?.definitions.length ?? 0) > 0;
-  const missing = [...intrinsics.values()].filter(({ name, definition }) => definition !== undefined && !isDeclared(name));
+  const missing = [...callees.values()].filter(({ name, definition }) => definition !== undefined && !isDeclared(name));
   if (missing.length === 0) return [];
   const chunk = source.chunks.findLast(({ declarations }) => declarations.definitions.some(({ global }) => global?.kind === GlobalKind.Function))!;
   const { text } = chunk, from = chunk.declarations.functions.at(-1)?.end ?? 0, scanner = source.scan(text.slice(from));

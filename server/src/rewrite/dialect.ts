@@ -34,6 +34,7 @@ function isStepExpressible(step: Step, module: Module): boolean {
     case 'terminate': return canBeWritten(step.by, module);
     case 'operand': {
       const { instruction: { operands, call }, index, value } = step, isCallee = call !== undefined && index === operands.length - 1;
+      if (step.instruction.op === Op.Switch) return canBeWritten(value, module);
       if (!isCallee || !isGlobal(value)) return canStandFor(value, operands[index], module);
       return canBeWritten(value, module) && (!module.hasTypedPointers || value.definition?.valueType === step.instruction.subjectType);
     }

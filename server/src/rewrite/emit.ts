@@ -30,7 +30,7 @@ class Emitter {
   private readonly list: EditList;
   private readonly names: Map<Instruction | Block, string>;
   private readonly style: PrintStyle;
-  private readonly calledIntrinsics = new Map<string, Global>();
+  private readonly callees = new Map<string, Global>();
 
   constructor(private readonly scratch: Scratch) {
     const { rewriter, map, source, body } = scratch;
@@ -52,7 +52,7 @@ class Emitter {
     this.emitBlocks();
     const elsewhere = this.scratch.blockAddresses.filter(({ target }) => this.names.has(target))
       .map(({ chunk, start, end, target }) => ({ chunk, start, end, text: `%${this.names.get(target)}` }));
-    return [...this.list.finish(), ...elsewhere, ...missingDeclarations(this.scratch.module, this.calledIntrinsics)];
+    return [...this.list.finish(), ...elsewhere, ...missingDeclarations(this.scratch.module, this.callees)];
   }
 
   private emitStatements(): void {
@@ -94,7 +94,7 @@ class Emitter {
   }
 
   private noteCallee(callee: Value): void {
-    if (isGlobal(callee) && callee.intrinsic !== undefined) this.calledIntrinsics.set(callee.symbol, callee);
+    if (isGlobal(callee) && callee.symbol === callee.name && !callee.definition?.isDefined) this.callees.set(callee.symbol, callee);
   }
 
   private emitChanges(instruction: Instruction, changes: Changes, mentions: readonly Mention[]): void {
@@ -126,6 +126,7 @@ class Emitter {
       const kept = this.rewriter.keptEntries.get(user), newIndices = kept && new Map(kept.map((original, index) => [original, index]));
       const changes = this.rewriter.changes.get(user);
       if (newIndices !== undefined) new Statement(this.list, user).removeEntries(mentions.slice(first, end), newIndices);
+      if (user.op === Op.Switch && user.operands[0].type !== (mentions[first].target as Value).type) new Statement(this.list, user).retypeCases(mentions.slice(first, end));
       if (changes !== undefined) this.emitChanges(user, changes, mentions.slice(first, end));
       for (let i = first, operand = -1, edge = 0; i < end; i++) {
         const mention = mentions[i];

@@ -1,5 +1,6 @@
 import { isRemovable } from '../analysis/effects';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
+import { mistakeIn } from '../analysis/mistakes';
 import { table } from '../analysis/tables';
 import { Attribute, type AttributeName, type Attributes } from '../ir/attributes';
 import { poison, respelled, undef } from '../ir/constants';
@@ -66,7 +67,11 @@ export class Rewriter {
   /** Call `settle` before looking at the control flow again. */
   apply(rewrite: Rewrite): void {
     const orphans: Value[] = [];
-    for (const step of rewrite) this.applyStep(step, orphans);
+    rewrite.forEach((step, i) => {
+      const next = rewrite[i + 1], isGoing = isRemovable(step.instruction) || (next?.kind === 'erase' && next.instruction === step.instruction);
+      if (step.kind === 'replace' && isGoing && isLocal(step.by) && isNew(step.by)) step.by.name = step.instruction.name;
+      this.applyStep(step, orphans);
+    });
     this.eraseUnused(orphans);
   }
 
@@ -162,7 +167,6 @@ export class Rewriter {
   }
 
   private replace(instruction: Instruction, by: Value): void {
-    if (isLocal(by) && isNew(by) && isRemovable(instruction)) by.name = instruction.name;
     this.place(by, instruction, instruction);
     this.replacements.set(instruction, by);
     this.analyses.uses.forEach(instruction, (user, index) => this.setOperand(user, index, by));
@@ -211,7 +215,7 @@ export class Rewriter {
       if (!isLocal(value) || value.block === undefined) continue;
       const dead = value.useCount === 0 && isRemovable(value) ? [value] : deadCycleFrom(value, this.analyses);
       if (dead === undefined) this.touched.push(value);
-      else for (const member of dead) this.erase(member, orphans);
+      else if (mistakeIn(value, this.analyses) === undefined) for (const member of dead) this.erase(member, orphans);
     }
   }
 

@@ -83,6 +83,12 @@ export class Statement {
     });
   }
 
+  /** Of a `switch` whose condition has another type now. */
+  retypeCases(mentions: readonly Mention[]): void {
+    const starts = new Set(mentions.filter(({ role }) => role === Role.Operand).map(({ start }) => start));
+    this.tokens.forEach(({ start }, i) => starts.has(start) && this.list.set(this.tokens[i - 1], this.instruction.operands[0].type.name));
+  }
+
   /** Other terminators may share the numbered node, so this one gets the weights of its remaining edges in a node of its own. */
   reorderWeights({ operands }: MetadataNode, edges: readonly number[]): void {
     const labels = operands.filter(operand => typeof operand === 'string'), weights = operands.slice(labels.length) as Value[];

@@ -1,33 +1,50 @@
 /** The folds that a pattern cannot say. */
-import { evaluate, inputsOf } from '../../../analysis/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { Op } from '../../../ir/opcodes';
-import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { Op, isComputation } from '../../../ir/opcodes';
+import { isExpressible } from '../../../rewrite/dialect';
 import type { Examiner } from '../../finding';
-import { type FoldRule, fold, foldRule } from '../fold';
+import { foldBitcast, foldDistance, foldGep, foldPointerComparison, foldPointerToInteger } from './addresses';
+import { foldExtractValue, foldInsertValue } from './aggregates';
+import { foldAlloca, foldHeapAllocation } from './allocations';
+import { foldBranch, foldSwitch } from './branches';
+import { foldConstants, removeUnused } from './constants';
+import type { Fold } from './declare';
+import { warnOfMistake } from './lints';
+import { foldLoad } from './loads';
+import { foldIntoPhi, foldPhi } from './phis';
+import { foldCastOfLoad, foldStore } from './stores';
 
-const CONSTANT_FOLD = foldRule('constant-fold', 'its operands are constants');
-const UNIFORM_PHI = foldRule('phi-same', 'every edge brings the same value');
+export { CODED_RULES } from './declare';
 
-/** For the reference. */
-export const CODED_RULES: readonly Pick<FoldRule, 'name' | 'reason' | 'effect'>[] = [CONSTANT_FOLD, UNIFORM_PHI];
+const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
+  [Op.Br]: [foldBranch],
+  [Op.Switch]: [foldSwitch],
+  [Op.Sub]: [foldDistance],
+  [Op.PtrToInt]: [foldPointerToInteger],
+  [Op.BitCast]: [foldBitcast, foldCastOfLoad],
+  [Op.ICmp]: [foldPointerComparison],
+  [Op.GetElementPtr]: [foldGep],
+  [Op.ExtractValue]: [foldExtractValue],
+  [Op.InsertValue]: [foldInsertValue],
+  [Op.Phi]: [foldPhi],
+  [Op.Alloca]: [foldAlloca],
+  [Op.Load]: [foldLoad],
+  [Op.Store]: [foldStore],
+  [Op.Call]: [foldHeapAllocation],
+};
+
+/** By opcode. A mistake comes first, so that nothing folds it away. */
+const FOLDS = Array.from({ length: Op.Argument }, (_, op: Op): readonly Fold[] => {
+  const own = OWN_FOLDS[op] ?? [];
+  return [warnOfMistake, removeUnused, ...isComputation(op) || op === Op.Call ? [foldConstants, ...own, foldIntoPhi] : own];
+});
 
 /** These are asked before the declared rules. */
 export const prepareCodedFolds = (analyses: FunctionAnalyses): Examiner => instruction => {
-  if (instruction.op === Op.Phi) return fold(UNIFORM_PHI, instruction, soleIncomingValue(instruction, analyses));
-  const inputs = inputsOf(instruction);
-  return inputs?.every(isConstant) ? fold(CONSTANT_FOLD, instruction, evaluate(instruction, inputs)) : undefined;
-};
-
-function soleIncomingValue(phi: Instruction, { dominators }: FunctionAnalyses): Value | undefined {
-  let sole: Value | undefined;
-  for (const operand of phi.operands) {
-    if (operand === phi || operand === sole) continue;
-    if (sole !== undefined) return undefined;
-    sole = operand;
+  const folds = FOLDS[instruction.op];
+  for (let i = 0; i < folds.length; i++) {
+    const finding = folds[i](instruction, analyses);
+    if (finding !== undefined && isExpressible(finding.rewrite, analyses.body.module)) return finding;
   }
-  if (sole === undefined || !isLocal(sole) || sole.block === undefined) return sole;
-  // The result of an `invoke` is there only on its normal edge.
-  const isAvailable = sole.block !== phi.block && (sole.op === Op.Invoke ? dominators.edgeDominates(sole.block, sole.blocks[0], phi.block!) : dominators.dominates(sole.block, phi.block!));
-  return isAvailable ? sole : undefined;
-}
+  return undefined;
+};

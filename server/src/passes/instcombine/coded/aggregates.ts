@@ -1,0 +1,69 @@
+/** `extractvalue` and `insertvalue`. */
+import { elementOf } from '../../../ir/constants';
+import { Op } from '../../../ir/opcodes';
+import { lengthOf } from '../../../ir/types';
+import { type Constant, type Instruction, type Value, isConstant } from '../../../ir/values';
+import { newMemberAccess } from '../../../rewrite/build';
+import { Effect } from '../../finding';
+import { type Fold, replaced, valueRule } from './declare';
+
+const INSERTED = valueRule('extract-inserted', 'that is the member that was put there');
+const UNAFFECTED = valueRule('extract-unaffected', 'the insertions in between are into other members', Effect.Canonicalises);
+const NESTED = valueRule('extract-nested', 'two extractions in a row are one');
+const REBUILT = valueRule('insert-rebuilt', 'each member goes back where it was taken from');
+const OVERWRITTEN = valueRule('insert-overwritten', 'the member that was inserted before is overwritten here');
+const INSERTS_POISON = valueRule('insert-poison', 'what is there already will do for poison');
+
+const MOST_STEPS = 32;
+
+const pathOf = (access: Value): readonly number[] => (access as Instruction).detail!.indices;
+const startsWith = (path: readonly number[], prefix: readonly number[]): boolean => prefix.every((index, i) => path[i] === index);
+const isSamePath = (a: readonly number[], b: readonly number[]): boolean => a.length === b.length && startsWith(a, b);
+
+export const foldExtractValue: Fold = extract => {
+  const [start] = extract.operands;
+  let whole = start, path = pathOf(extract);
+  for (let left = MOST_STEPS; left > 0 && whole.op === Op.InsertValue && path.length > 0; left--) {
+    const inserted = pathOf(whole);
+    if (startsWith(path, inserted)) [whole, path] = [whole.operands[1], path.slice(inserted.length)];
+    else if (startsWith(inserted, path)) break;
+    else [whole] = whole.operands;
+  }
+  if (path.length === 0) return replaced(INSERTED, extract, whole);
+  if (isConstant(whole)) return replaced(INSERTED, extract, path.reduce<Constant | undefined>((part, index) => part && elementOf(part, index), whole));
+  if (whole !== start) return replaced(UNAFFECTED, extract, newMemberAccess(Op.ExtractValue, extract.writtenType, [whole], path));
+  if (whole.op !== Op.ExtractValue || whole.useCount > 1) return undefined;
+  return replaced(NESTED, extract, newMemberAccess(Op.ExtractValue, extract.writtenType, [...whole.operands], [...pathOf(whole), ...path]));
+};
+
+/** The aggregate that a chain of insertions puts together again. */
+function originalOf(insert: Instruction): Value | undefined {
+  const [original] = insert.operands[1].operands, filled = new Set<number>();
+  if (insert.operands[1].op !== Op.ExtractValue || original.type !== insert.type) return undefined;
+  for (let whole: Value = insert, left = MOST_STEPS; left > 0; whole = whole.operands[0], left--) {
+    if (whole === original || whole.op === Op.Poison || filled.size === lengthOf(insert.type)) return original;
+    if (whole.op !== Op.InsertValue) return undefined;
+    const member = whole.operands[1], path = pathOf(whole);
+    if (filled.has(path[0])) continue;
+    if (member.op !== Op.ExtractValue || member.operands[0] !== original || !isSamePath(pathOf(member), path)) return undefined;
+    if (path.length === 1) filled.add(path[0]);
+  }
+  return undefined;
+}
+
+export const foldInsertValue: Fold = insert => {
+  const [whole, member] = insert.operands;
+  if (member.op === Op.Poison || (member.op === Op.Undef && whole.op === Op.Undef)) return replaced(INSERTS_POISON, insert, whole);
+  const original = originalOf(insert);
+  if (original !== undefined) return replaced(REBUILT, insert, original);
+  const passed: Instruction[] = [];
+  for (let earlier = whole; earlier.op === Op.InsertValue && passed.length < MOST_STEPS; earlier = earlier.operands[0]) {
+    if (startsWith(pathOf(earlier), pathOf(insert))) {
+      const rest = passed.reduceRight((base, kept) => newMemberAccess(Op.InsertValue, kept.writtenType, [base, kept.operands[1]], pathOf(kept)), earlier.operands[0]);
+      return replaced(OVERWRITTEN, insert, newMemberAccess(Op.InsertValue, insert.writtenType, [rest, member], pathOf(insert)));
+    }
+    if ((earlier as Instruction).useCount > 1) break;
+    passed.push(earlier as Instruction);
+  }
+  return undefined;
+};

@@ -1,0 +1,90 @@
+/** Allocations that are never read, and allocas that are only a copy of a constant. */
+import { argumentAttribute, isVolatileCall, knownPointerParameter, libraryFunctionOf } from '../../../analysis/calls';
+import { callHas, intrinsicOf, isPlainAccess, isRemovable } from '../../../analysis/effects';
+import { constantContentsOf } from '../../../analysis/evaluate-memory';
+import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { mistakeIn } from '../../../analysis/mistakes';
+import { objectSize, variableOf } from '../../../analysis/objects';
+import { Access } from '../../../ir/attributes';
+import { IntrinsicKind } from '../../../ir/intrinsics';
+import { Flag, Op, Ordering } from '../../../ir/opcodes';
+import { TypeKind } from '../../../ir/types';
+import { type Constant, type Instruction, calleeOf, isGlobal, orderingOf } from '../../../ir/values';
+import { type Step, erase, replace } from '../../../rewrite/rewrite';
+import { Effect, type Finding, describe } from '../../finding';
+import { type Fold, actionRule, found, valueRule } from './declare';
+
+const ONLY_WRITTEN = actionRule('only-written', 'it is never read, and its address goes nowhere', Effect.Removes, 'Remove it with all that writes it',
+  allocation => `${describe(allocation)} is not needed`);
+const CONSTANT_COPY = valueRule('constant-copy', 'it is only a copy of that constant, and is only read');
+
+const MOST_EVIDENCE = 4;
+
+/** Whether each use of the object, through any offset, is accepted. */
+function everyUse(object: Instruction, { uses }: FunctionAnalyses, accepts: (user: Instruction, index: number) => boolean): boolean {
+  const pointers = [object];
+  const refuses = (user: Instruction, index: number): boolean => {
+    const isDerived = (user.op === Op.GetElementPtr || user.op === Op.BitCast) && user.type.kind === TypeKind.Pointer;
+    if (isDerived) pointers.push(user);
+    return !isDerived && !accepts(user, index);
+  };
+  while (pointers.length > 0) if (uses.some(pointers.pop()!, refuses)) return false;
+  return true;
+}
+
+function onlyWrites(user: Instruction, index: number, analyses: FunctionAnalyses): boolean {
+  const { body } = analyses;
+  if (user.op === Op.Store) return index === 1 && (user.flags & Flag.Volatile) === 0 && orderingOf(user) <= Ordering.Monotonic;
+  if (user.op !== Op.Call || user.useCount > 0 || user.flags & Flag.MustTail || isVolatileCall(user)) return false;
+  return knownPointerParameter(user, index, body)?.access === Access.Write;
+}
+
+function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses): Finding | undefined {
+  const writers = new Set<Instruction>();
+  if (!everyUse(allocation, analyses, (user, index) => onlyWrites(user, index, analyses) && writers.add(user).size > 0)) return undefined;
+  for (const writer of writers) if (mistakeIn(writer, analyses) !== undefined) return undefined;
+  const derived = new Set([allocation]);
+  for (const pointer of derived) analyses.uses.forEach(pointer, user => void (writers.has(user) || derived.add(user)));
+  const rewrite = [...writers, ...derived].flatMap(erase);
+  return found(ONLY_WRITTEN, allocation, rewrite, [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'Goes with it' })));
+}
+
+function onlyReads(user: Instruction, index: number, { body }: FunctionAnalyses): boolean {
+  if (user.op === Op.Load) return isPlainAccess(user);
+  if (user.op !== Op.Call || isVolatileCall(user) || (user.type.kind === TypeKind.Pointer && user.useCount > 0)) return false;
+  return knownPointerParameter(user, index, body)?.access === Access.Read || argumentAttribute(user, index, 'byval') !== undefined;
+}
+
+function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): Finding | undefined {
+  const markers = new Set<Instruction>();
+  let copy: Instruction | undefined;
+  const isOnlyRead = everyUse(alloca, analyses, (user, index) => {
+    const intrinsic = intrinsicOf(user);
+    if (intrinsic?.kind === IntrinsicKind.Lifetime) return markers.add(user).size > 0;
+    if (index !== 0 || intrinsic?.name !== 'memcpy') return onlyReads(user, index, analyses) && mistakeIn(user, analyses) === undefined;
+    return copy === undefined && !isVolatileCall(copy = user);
+  });
+  if (!isOnlyRead || copy === undefined) return undefined;
+  const { body } = analyses, [to, from, length] = copy.operands, size = objectSize(alloca, body), variable = variableOf(from);
+  if (to !== alloca || constantContentsOf(from) === undefined || from.type !== alloca.type || variable!.threadLocal) return undefined;
+  if (alloca.alignLog < 0 || variable!.alignLog < alloca.alignLog || !(size! <= objectSize(from, body)!)) return undefined;
+  if (length.op !== Op.Integer || (length as Constant).bits !== BigInt(size!)) return undefined;
+  const rewrite: Step[] = [...[copy, ...markers].flatMap(erase), ...replace(alloca, from)];
+  return found(CONSTANT_COPY, alloca, rewrite, [{ instruction: copy, note: 'Copied here' }]);
+}
+
+export const foldAlloca: Fold = (alloca, analyses) => {
+  if (alloca.flags !== 0) return undefined;
+  const { kind } = alloca.subjectType!;
+  return removeOnlyWritten(alloca, analyses) ?? (kind === TypeKind.Array || kind === TypeKind.Struct ? replaceConstantCopy(alloca, analyses) : undefined);
+};
+
+/** C++ lets a compiler leave out the allocation of a new-expression, whose call is marked `builtin`. */
+const OPERATOR_NEW = /^_Zn[wa][jm]$/;
+
+export const foldHeapAllocation: Fold = (call, analyses) => {
+  const callee = calleeOf(call);
+  if (call.type.kind !== TypeKind.Pointer || !isGlobal(callee) || call.flags & Flag.MustTail || isRemovable(call)) return undefined;
+  const allocates = libraryFunctionOf(call, analyses.body)?.heapRole === 'allocates' || (OPERATOR_NEW.test(callee.symbol) && callHas(call, 'builtin'));
+  return allocates ? removeOnlyWritten(call, analyses) : undefined;
+};

@@ -1,0 +1,194 @@
+/** Phis that choose nothing, operations that every edge brings, and operations pushed into a phi. */
+import { isPlainAccess } from '../../../analysis/effects';
+import { evaluateRefining, inputsOf, isDefinite } from '../../../analysis/evaluate';
+import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { boolean, integer, isUndefined, sameValue, signedValue } from '../../../ir/constants';
+import { INTEGER_PREDICATES, Op, isCast, isComputation, isDivision } from '../../../ir/opcodes';
+import { TypeKind, isBoolean } from '../../../ir/types';
+import { type Block, type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { copyWith, newCast, newLoad, newPhi } from '../../../rewrite/build';
+import { deadCycleFrom } from '../../../rewrite/dead-cycle';
+import { erase, newInstruction, replace } from '../../../rewrite/rewrite';
+import { Effect, type Finding, describe } from '../../finding';
+import { type Fold, actionRule, found, replaced, valueRule } from './declare';
+import { isInert } from './stores';
+
+const UNIFORM = valueRule('phi-same', 'every edge brings the same value');
+const REPEATED = valueRule('phi-repeated', 'another phi of this block has the same entries');
+const CONDITION = valueRule('phi-condition', 'each edge brings the value that the branch above decided on');
+const SHARED_OPERATION = valueRule('phi-operation', 'every edge brings the same operation, which can be done once after them');
+const NARROWED = valueRule('phi-narrow', 'every edge brings an extension of a narrower value');
+const ALIKE_ON_EDGES = valueRule('phi-uniform-result', 'it gives that for every value of the phi');
+const INTO_CONSTANTS = valueRule('phi-constants', 'it can be computed ahead for each constant that the phi brings');
+const INTO_EDGES = valueRule('phi-push', 'it can be computed ahead on all edges of the phi but one', Effect.Canonicalises);
+const DEAD_CYCLE = actionRule('phi-dead-cycle', 'it only feeds itself round a loop', Effect.Removes, 'Remove the unused cycle',
+  phi => `${describe(phi)} is not needed`);
+
+const MOST_PHIS = 16;
+const MOST_ENTRIES = 64;
+
+/** Whether a value can be used anywhere in the block. */
+function isAvailableIn(value: Value, block: Block, { dominators }: FunctionAnalyses): boolean {
+  if (!isLocal(value) || value.block === undefined) return true;
+  // The result of an `invoke` is there only on its normal edge.
+  return value.block !== block
+    && (value.op <= Op.Unreachable ? dominators.edgeDominates(value.block, value.blocks[0], block) : dominators.dominates(value.block, block));
+}
+
+/** The one value that flows into a phi, through other phis too if `mayCross`. Poison may be taken for it, and undef for a constant. */
+function soleValueOf(phi: Instruction, mayCross: boolean): Value | undefined {
+  const web = [phi];
+  let sole: Value | undefined, loose: Value | undefined;
+  for (const member of web) {
+    for (const operand of member.operands) {
+      if (operand === sole || web.includes(operand as Instruction)) continue;
+      if (isUndefined(operand)) loose = loose?.op === Op.Undef ? loose : operand;
+      else if (mayCross && operand.op === Op.Phi && web.length < MOST_PHIS && operand.operands.length < MOST_ENTRIES) web.push(operand as Instruction);
+      else if (sole === undefined) sole = operand;
+      else if (!sameValue(sole, operand)) return undefined;
+    }
+  }
+  return loose?.op === Op.Undef && sole !== undefined && (!isDefinite(sole) || sole.op === Op.Expression) ? undefined : sole ?? loose;
+}
+
+/** The variable that every edge brings, or is known to equal the constant that it brings. */
+function variableOnEveryEdge(phi: Instruction, { conditions }: FunctionAnalyses): Value | undefined {
+  const variable = phi.operands.find(isLocal);
+  if (variable === undefined || phi.type.kind !== TypeKind.Integer || !phi.operands.every(operand => operand === variable || operand.op === Op.Integer)) return undefined;
+  const probe = newPhi(phi.type, phi.operands.map(() => variable), phi.blocks);
+  probe.block = phi.block;
+  return phi.operands.every((operand, i) => operand === variable
+    || conditions.atUse(probe, i).some(({ left, predicate, right }) => left === variable && predicate === INTEGER_PREDICATES.eq && right === operand)) ? variable : undefined;
+}
+
+function earlierTwinOf(phi: Instruction): Instruction | undefined {
+  const { operands, blocks } = phi;
+  for (let other = phi.previous, left = MOST_PHIS; other !== undefined && left > 0; other = other.previous, left--) {
+    const twin = other, bringsSame = (operand: Value, i: number): boolean => {
+      const brought = twin.operands[twin.blocks[i] === blocks[i] ? i : twin.blocks.indexOf(blocks[i])];
+      return brought !== undefined && (sameValue(operand, brought) || (operand === phi && brought === twin));
+    };
+    if (twin.type === phi.type && twin.flags === phi.flags && twin.operands.length === operands.length && operands.every(bringsSame)) return twin;
+  }
+  return undefined;
+}
+
+/** The condition of the dominating branch or switch, where the phi only restates it. */
+function restatedCondition(phi: Instruction, { dominators }: FunctionAnalyses): Value | undefined {
+  const block = phi.block!, from = dominators.parentOf(block), decider = from?.last, condition = decider?.operands[0];
+  if (condition?.type !== phi.type || (decider!.op !== Op.Br && decider!.op !== Op.Switch) || decider!.blocks.length > MOST_ENTRIES) return undefined;
+  const { op, operands, blocks } = decider!;
+  const follows = (value: Value, i: number): boolean => {
+    const target = blocks[op === Op.Br ? Number((value as Constant).bits === 0n) : operands.indexOf(value)];
+    if (target === undefined || blocks.indexOf(target) !== blocks.lastIndexOf(target)) return false;
+    return phi.blocks[i] === from ? target === block : target !== block && dominators.edgeDominates(from!, target, phi.blocks[i]);
+  };
+  if (phi.operands.every(follows)) return condition;
+  const isNegated = isBoolean(phi.type) && phi.operands.every((value, i) => follows(boolean(phi.type, (value as Constant).bits === 0n), i));
+  return isNegated ? newInstruction(Op.Xor, phi.type, [condition, boolean(phi.type, true)]) : undefined;
+}
+
+const feedsOnly = (value: Value, phi: Instruction): value is Instruction =>
+  isLocal(value) && (value.useCount === 1 || value.useCount === phi.operands.filter(operand => operand === value).length);
+
+const isSameOperation = (a: Instruction, b: Instruction): boolean =>
+  a.op === b.op && a.predicate === b.predicate && a.subjectType === b.subjectType && a.operands.length === b.operands.length
+  && a.operands.every(({ type }, i) => type === b.operands[i].type) && String(a.detail?.indices) === String(b.detail?.indices);
+
+/** Whether the load would give the same at the end of the edge that it comes in on. */
+function isLastAccess(load: Instruction, from: Block): boolean {
+  let next = load.next!;
+  for (let left = MOST_PHIS; left > 0 && (isInert(next) || (next.op === Op.Load && isPlainAccess(next))); left--) next = next.next!;
+  return isPlainAccess(load) && next === from.last && next.op === Op.Br;
+}
+
+function sharedLoad(phi: Instruction, loads: readonly Instruction[]): Value | undefined {
+  const pointers = loads.map(({ operands }) => operands[0]), isOne = pointers.every(pointer => sameValue(pointer, pointers[0]));
+  // A phi of allocas would keep them out of registers.
+  if (!loads.every((load, i) => load.alignLog >= 0 && isLastAccess(load, phi.blocks[i])) || (!isOne && pointers.some(({ op }) => op === Op.Alloca))) return undefined;
+  if (pointers.some(pointer => pointer.op === Op.Zero)) return undefined;
+  return newLoad(phi.writtenType, isOne ? pointers[0] : newPhi(pointers[0].writtenType, pointers, phi.blocks), Math.min(...loads.map(load => load.alignLog)));
+}
+
+function sharedOperation(phi: Instruction): Value | undefined {
+  const [first] = phi.operands;
+  if (!isLocal(first) || !(isComputation(first.op) || first.op === Op.Load) || first.op === Op.Freeze) return undefined;
+  if (!phi.operands.every(operand => operand.op === first.op && feedsOnly(operand, phi) && isSameOperation(first, operand))) return undefined;
+  const members = phi.operands as Instruction[], { op, operands } = first;
+  if (op === Op.Load) return sharedLoad(phi, members);
+  const differing = [...operands.keys()].filter(i => members.some(member => !sameValue(member.operands[i], operands[i])));
+  if (differing.length > (op === Op.InsertValue ? 2 : 1) || operands.some((operand, i) => !differing.includes(i) && isLocal(operand) && operand.block === phi.block)) return undefined;
+  // A constant divisor, shift, field or mask is worth more than the instruction saved, and may not be a variable at all.
+  const needsConstants = isDivision(op) || (op >= Op.Shl && op <= Op.AShr) || (op >= Op.GetElementPtr && op <= Op.ShuffleVector);
+  if (needsConstants && differing.some(i => i > 0 && members.some(member => isConstant(member.operands[i])))) return undefined;
+  if (differing.some(i => members.some(member => member.operands[i].op === Op.Alloca))) return undefined;
+  const merged = operands.map((operand, i) => (differing.includes(i) ? newPhi(operand.writtenType, members.map(member => member.operands[i]), phi.blocks) : operand));
+  return copyWith(first, merged, members.reduce((flags, member) => flags & member.flags, first.flags));
+}
+
+/** Two extensions or more, and constants that survive being narrowed. */
+function narrowed(phi: Instruction): Value | undefined {
+  const extensions = phi.operands.filter(isLocal), [first] = extensions;
+  if (new Set(extensions).size < 2 || (first.op !== Op.ZExt && first.op !== Op.SExt) || phi.type.kind !== TypeKind.Integer) return undefined;
+  const { type } = first.operands[0], narrow = phi.operands.map(operand => {
+    if (isLocal(operand)) return feedsOnly(operand, phi) && isSameOperation(first, operand) ? operand.operands[0] : undefined;
+    const low = integer(type, operand.bits);
+    return operand.op === Op.Integer && (first.op === Op.ZExt ? low.bits === operand.bits : signedValue(low) === signedValue(operand)) ? low : undefined;
+  });
+  return narrow.every(value => value !== undefined) ? newCast(first.op, newPhi(type, narrow, phi.blocks), phi.type) : undefined;
+}
+
+const hasRoom = (block: Block): boolean => block.last!.op !== Op.CatchSwitch;
+
+export const foldPhi: Fold = (phi, analyses) => {
+  const block = phi.block!, { operands } = phi;
+  const sole = soleValueOf(phi, false) ?? (operands.some(({ op }) => op === Op.Phi) ? soleValueOf(phi, true) : undefined);
+  if (sole !== undefined && isAvailableIn(sole, block, analyses)) return replaced(UNIFORM, phi, sole);
+  const cycle = deadCycleFrom(phi, analyses);
+  if (cycle !== undefined) return found(DEAD_CYCLE, phi, cycle.flatMap(erase));
+  if (operands.length > MOST_ENTRIES || !phi.blocks.every(from => analyses.dominators.isReachable(from))) return undefined;
+  const twin = earlierTwinOf(phi), variable = twin ? undefined : variableOnEveryEdge(phi, analyses);
+  if (twin !== undefined) return replaced(REPEATED, phi, twin, [{ instruction: twin, note: 'The other phi' }]);
+  if (variable !== undefined && isAvailableIn(variable, block, analyses)) return replaced(UNIFORM, phi, variable);
+  if (!hasRoom(block)) return undefined;
+  if (operands.every(({ op }) => op === Op.Integer)) return replaced(CONDITION, phi, restatedCondition(phi, analyses));
+  return replaced(SHARED_OPERATION, phi, sharedOperation(phi)) ?? replaced(NARROWED, phi, narrowed(phi));
+};
+
+/** Whether `instruction` can be done at the end of the edge without running more often, or for ever being moved round a loop. */
+function mayMoveTo(from: Block, instruction: Instruction, phi: Instruction, input: Value, { dominators: { rank } }: FunctionAnalyses): boolean {
+  if (isDivision(instruction.op) || instruction.op === Op.Call || instruction.op === Op.Freeze || instruction.block !== phi.block) return false;
+  // It pays only where it then meets an instruction that it can fold with.
+  const mayFold = isCast(input.op) || input.op === Op.ICmp || input.op === instruction.op || input.op === Op.Phi || input.op === Op.Select;
+  return mayFold && from.last!.op === Op.Br && from.successors.length === 1 && rank[from.id] >= 0 && rank[from.id] < rank[phi.block!.id];
+}
+
+function pushIntoPhi(instruction: Instruction, inputs: readonly Value[], phi: Instruction, analyses: FunctionAnalyses): Finding | undefined {
+  const block = phi.block!, results: Value[] = [];
+  let moved: Instruction | undefined;
+  for (let i = 0; i < phi.operands.length; i++) {
+    const from = phi.blocks[i], onEdge = inputs.map(input => (isLocal(input) ? input.operands[input.blocks.indexOf(from)] : input));
+    const result = onEdge.every(isConstant) ? evaluateRefining(instruction, onEdge, analyses.body) : undefined;
+    if (result === undefined || result.op === Op.Expression) {
+      if (moved !== undefined || inputs.filter(isLocal).length > 1 || !mayMoveTo(from, instruction, phi, phi.operands[i], analyses)) return undefined;
+      results.push(moved = copyWith(instruction, onEdge));
+    } else {
+      results.push(result);
+    }
+  }
+  if (moved === undefined && results.every(result => sameValue(result, results[0]))) return replaced(ALIKE_ON_EDGES, instruction, results[0]);
+  if (phi.useCount > 1 || (moved !== undefined && results.length < 2)) return undefined;
+  const added = newPhi(instruction.writtenType, results, phi.blocks);
+  if (typeof instruction.name === 'string') added.name = instruction.name;
+  const evidence = [{ instruction: phi, note: 'The phi' }], steps = block === instruction.block ? [] : [{ kind: 'insert', instruction: phi, added } as const];
+  return found(moved === undefined ? INTO_CONSTANTS : INTO_EDGES, instruction, [...steps, ...replace(instruction, added)], evidence);
+}
+
+/** An operation on constants and the phis of one block. */
+export const foldIntoPhi: Fold = (instruction, analyses) => {
+  const [first, second] = instruction.operands, phi = (first?.op === Op.Phi ? first : second) as Instruction | undefined;
+  if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || !phi.operands.some(isConstant)) return undefined;
+  const inputs = inputsOf(instruction), isKnownOnEdges = (input: Value): boolean =>
+    !isLocal(input) || (input.op === Op.Phi && input.block === phi.block && input.operands.length === phi.operands.length);
+  return inputs?.every(isKnownOnEdges) ? pushIntoPhi(instruction, inputs, phi, analyses) : undefined;
+};
