@@ -49,7 +49,7 @@ export const ATTRIBUTES = {
   ...group(['allockind'], Place.Function, Argument.Text),
   ...group(['memory'], Place.Function, Argument.Memory),
   ...group(['uwtable'], Place.Function, Argument.UnwindTable),
-  ...group(['captures'], Place.Value, Argument.Captures),
+  ...group(['captures'], Place.Parameter, Argument.Captures),
   ...group(['nofpclass'], Place.Value, Argument.FloatClasses),
   ...group(['range'], Place.Value, Argument.Range),
   ...group(['initializes'], Place.Parameter, Argument.Ranges),

@@ -1,4 +1,5 @@
 import type { Attributes } from './attributes';
+import type { Attachment } from './metadata';
 import type { Type } from './types';
 import type { Constant } from './values';
 
@@ -46,6 +47,7 @@ export class GlobalDefinition {
   /** Whether it has a body or an initializer here. */
   isDefined = false;
   attributes: Attributes = undefined;
+  attachments: Attachment | undefined = undefined;
 
   isConstant = false;
   externallyInitialized = false;
@@ -56,6 +58,7 @@ export class GlobalDefinition {
   resultAttributes: Attributes = undefined;
   parameterAttributes: readonly Attributes[] = [];
   personality: Constant | undefined = undefined;
+  hasCollector = false;
 
   /** The variable's or function's type, as written. */
   constructor(public valueType: Type) {}

@@ -1,11 +1,19 @@
+import { ENUMERATIONS, type Enumeration } from './dwarf';
 import type { Value } from './values';
 
 /** A node, the number of one, a string, a constant, or `null`. */
 export type MetadataOperand = MetadataNode | number | string | Value | null;
 
-/** A tuple. Specialised nodes are checked but not built, so they have no operands. */
+/** A number is a `bigint`, and a name such as `DW_TAG_member` or `true` is a string. Flags are joined by `|`. */
+export type FieldValue = MetadataOperand | bigint;
+
+const NO_FIELDS: ReadonlyMap<string, FieldValue> = new Map();
+
 export class MetadataNode {
-  constructor(readonly operands: readonly MetadataOperand[]) {}
+  isDistinct = false;
+
+  /** A tuple has `operands` and an empty `kind`. A specialised node has `fields`; those of a `DIExpression` are keyed by position. */
+  constructor(readonly operands: readonly MetadataOperand[], readonly kind = '', readonly fields = NO_FIELDS) {}
 }
 
 /** One attachment of an instruction, and the rest of its list. `!dbg` is left out, since it never changes a result. */
@@ -49,6 +57,58 @@ export const NODE_FIELDS = {
   DITemplateValueParameter: 'tag name type defaulted value!',
   GenericDINode: 'tag! header operands',
 } as const;
+
+export const enum FieldKind {
+  /** Metadata or `null`. */
+  Node,
+  RequiredNode, Text, RequiredText, Boolean,
+  /** A number from 0 to the field's limit. */
+  Unsigned,
+  /** A name of the field's enumeration, or a number. */
+  Named,
+  Flags, SignedOrNode, UnsignedOrNode,
+  /** Any single word, number, string or node. */
+  Unchecked,
+}
+
+export interface FieldSyntax {
+  readonly kind: FieldKind;
+  readonly limit: number;
+  readonly enumeration: Enumeration | undefined;
+}
+
+const fields = (names: string, kind: FieldKind, limit = 0, enumeration?: Enumeration): [string, FieldSyntax][] =>
+  names.split(/\s+/).map(name => [name, { kind, limit, enumeration }]);
+const named = (names: string, enumeration: Enumeration, kind = FieldKind.Named): [string, FieldSyntax][] =>
+  fields(names, kind, enumeration.limit, enumeration);
+
+/** By `Node.field`, or else by `field`. */
+const FIELD_SYNTAX = new Map([
+  ...fields(`name producer filename directory linkageName identifier checksum source setter getter header splitDebugFilename sysroot sdk
+    configMacros includePath apinotes targetFuncName DICompileUnit.flags DIMacro.value`, FieldKind.Text),
+  ...fields('DIGlobalVariable.name', FieldKind.RequiredText),
+  ...fields(`isOptimized isLocal isDefinition isUnsigned splitDebugInlining debugInfoForProfiling rangesBaseAddress isImplicitCode
+    exportSymbols isDecl defaulted isArtificial keyInstructions ptrAuthIsAddressDiscriminated ptrAuthIsaPointer
+    ptrAuthAuthenticatesNullValues`, FieldKind.Boolean),
+  ...fields(`line scopeLine align runtimeVersion virtualIndex attributes num_extra_inhabitants dwarfAddressSpace sourceLanguageVersion
+    DILexicalBlockFile.discriminator`, FieldKind.Unsigned, 2 ** 32 - 1),
+  ...fields('column arg ptrAuthExtraDiscriminator', FieldKind.Unsigned, 2 ** 16 - 1),
+  ...fields('dwoId atomGroup atomRank coroSuspendIdx ptrAuthKey dataSize', FieldKind.Unsigned, 2 ** 64),
+  ...fields('size offset', FieldKind.UnsignedOrNode, 2 ** 64),
+  ...fields('count lowerBound upperBound stride bias rank', FieldKind.SignedOrNode),
+  ...fields(`DILocation.scope DILexicalBlock.scope DILexicalBlockFile.scope DILocalVariable.scope DILabel.scope
+    DICompileUnit.file`, FieldKind.RequiredNode),
+  ...fields('DIEnumerator.value thisAdjustment kind factor numerator denominator enumKind operands', FieldKind.Unchecked),
+  ...named('tag', ENUMERATIONS.tag), ...named('encoding', ENUMERATIONS.encoding), ...named('language runtimeLang', ENUMERATIONS.language),
+  ...named('sourceLanguageName', ENUMERATIONS.languageName), ...named('cc', ENUMERATIONS.convention),
+  ...named('virtuality', ENUMERATIONS.virtuality), ...named('DIMacro.type DIMacroFile.type', ENUMERATIONS.macro),
+  ...named('emissionKind', ENUMERATIONS.emission), ...named('nameTableKind', ENUMERATIONS.nameTable),
+  ...named('checksumkind', ENUMERATIONS.checksum), ...named('flags', ENUMERATIONS.flags, FieldKind.Flags),
+  ...named('spFlags', ENUMERATIONS.subprogramFlags, FieldKind.Flags),
+]);
+
+export const fieldSyntax = (node: string, field: string): FieldSyntax =>
+  FIELD_SYNTAX.get(`${node}.${field}`) ?? FIELD_SYNTAX.get(field) ?? { kind: FieldKind.Node, limit: 0, enumeration: undefined };
 
 /** The debug records, with how many operands each takes. */
 export const DEBUG_RECORDS = { dbg_value: 4, dbg_declare: 4, dbg_declare_value: 4, dbg_assign: 7, dbg_label: 2 } as const;

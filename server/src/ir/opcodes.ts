@@ -22,6 +22,8 @@ export const enum Flag {
   Reassoc = 1 << 8, NNaN = 1 << 9, NInf = 1 << 10, Nsz = 1 << 11, Arcp = 1 << 12, Contract = 1 << 13, Afn = 1 << 14,
   Volatile = 1 << 15, Atomic = 1 << 16, Weak = 1 << 17, InAlloca = 1 << 18, SwiftError = 1 << 19,
   Tail = 1 << 20, MustTail = 1 << 21, NoTail = 1 << 22, Cleanup = 1 << 23,
+  /** The last successor of this `catchswitch` is where it unwinds to, and no handler. */
+  Unwinds = 1 << 24,
   Wrap = Nuw | Nsw,
   Fast = Reassoc | NNaN | NInf | Nsz | Arcp | Contract | Afn,
 }

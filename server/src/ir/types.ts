@@ -28,6 +28,8 @@ export class Type {
   name = '';
   /** A named struct without a body. */
   opaque = false;
+  /** A named struct whose definition is missing, broken or repeated. It counts as opaque. */
+  isUnknown = false;
   erased: Type = this;
   /** A vector's element; any other type itself. */
   scalar: Type = this;
@@ -66,6 +68,8 @@ export const PRIMITIVE_NAMES = [...Object.keys(NON_NUMERIC), ...FLOAT_FORMATS.ma
 /** Owns the types of one module, and through them its constants. */
 export class TypeTable {
   size = 0;
+  /** What `traitsOf` has found. It holds until the body of a named struct changes. */
+  readonly traits = new Map<Type, number>();
   readonly primitives = new Map<string, Type>();
   readonly void: Type;
   readonly boolean: Type;
@@ -126,7 +130,7 @@ export class TypeTable {
   /** A new struct with an identity of its own. The module index fills in its body. */
   namedStruct(name: string): Type {
     const type = this.named(TypeKind.Struct, name);
-    type.opaque = true;
+    type.opaque = type.isUnknown = true;
     return type;
   }
 

@@ -1,7 +1,7 @@
 import type { Attributes } from './attributes';
 import type { GlobalDefinition } from './globals';
 import { type Intrinsic, intrinsicNamed } from './intrinsics';
-import type { Attachment } from './metadata';
+import type { Attachment, MetadataOperand } from './metadata';
 import { Flag, Op, Ordering } from './opcodes';
 import type { Type } from './types';
 
@@ -56,6 +56,10 @@ export interface CallSite {
   /** One for each argument. */
   readonly argumentAttributes: readonly Attributes[];
   readonly bundles: readonly OperandBundle[];
+  /** Where the callee is inline assembly. */
+  readonly constraints?: string;
+  /** By argument, what those of type `metadata` say. */
+  readonly metadata?: readonly (MetadataOperand | undefined)[];
 }
 
 /** What few instructions have. */

@@ -1,7 +1,8 @@
 import { type Position, type Range, TextDocument } from 'vscode-languageserver-textdocument';
 import type { GlobalDefinition } from '../ir/globals';
+import type { MetadataNode } from '../ir/metadata';
 import type { Type } from '../ir/types';
-import type { Constant, Global } from '../ir/values';
+import type { Constant, Global, Instruction } from '../ir/values';
 import type { Problem, Span } from './problem';
 import type { Definition, ModuleSymbol, Reference } from './symbols';
 import type { Word } from './words';
@@ -20,12 +21,16 @@ export const NO_NUMBERS: Int32Array = new Int32Array(0);
 /** What reading some text leaves to be checked against the rest of the module. */
 export class Unit {
   readonly problems: Problem[] = [];
+  /** Problems that were none in LLVM 14, and so are none in a file with typed pointers. */
+  readonly newerProblems: Problem[] = [];
   readonly references: Reference[] = [];
   /** Pairs of a node's number and the offset of the mention. */
   metadataReferences = NO_NUMBERS;
   readonly blockAddresses: BlockAddress[] = [];
   /** Constants of a named struct type, whose fields may be defined later. */
-  readonly structConstants: (Span & { readonly constant: Constant })[] = [];
+  readonly structConstants: (Span & { readonly constant: Constant; readonly isPacked: boolean })[] = [];
+  /** What constant expressions compute, each with its span. Their operands' types may be defined later too. */
+  readonly expressions: Instruction[] = [];
   /** A set of `Feature`s. */
   features = 0;
 }
@@ -49,12 +54,19 @@ export interface FunctionSource extends Span {
   readonly bodyEnd: number;
 }
 
+/** `!name = !{…}`; its span is that of the name. */
+export interface NamedMetadata extends Span {
+  readonly name: string;
+  readonly entries: readonly (Span & { readonly node: MetadataNode | number })[];
+}
+
 /** Everything in a chunk but its function bodies. */
 export class Declarations extends Unit {
   readonly definitions: Definition[] = [];
   /** Triples of a node's number, and the start and end of its entity. */
   metadataDefinitions = NO_NUMBERS;
   readonly functions: FunctionSource[] = [];
+  readonly namedMetadata: NamedMetadata[] = [];
   dataLayout: string | undefined = undefined;
 }
 

@@ -1,5 +1,7 @@
 /** Every word of the language, gathered from the tables of `ir/`. The scanner and the TextMate grammar read it. */
-import { ATTRIBUTES, type AttributeSyntax, CAPTURE_COMPONENTS, FLOAT_CLASSES, MEMORY_ACCESSES, MEMORY_LOCATIONS } from '../ir/attributes';
+import {
+  ATTRIBUTES, type AttributeName, type AttributeSyntax, CAPTURE_COMPONENTS, FLOAT_CLASSES, MEMORY_ACCESSES, MEMORY_LOCATIONS,
+} from '../ir/attributes';
 import {
   CALLING_CONVENTIONS, COMDAT_KINDS, DLL_STORAGE_CLASSES, LINKAGES, SANITIZER_MARKERS, THREAD_LOCAL_MODELS, VISIBILITIES,
 } from '../ir/globals';
@@ -7,6 +9,7 @@ import {
   ATOMIC_OPERATIONS, FLAGS, FLOAT_PREDICATES, INTEGER_PREDICATES, OPCODES, ORDERINGS, type Op, TAIL_KINDS,
 } from '../ir/opcodes';
 import { PRIMITIVE_NAMES } from '../ir/types';
+import { evidenceOf, versionOfAttribute } from '../ir/versions';
 
 const keysOf = <Table extends object>(table: Table): (keyof Table)[] => Object.keys(table) as (keyof Table)[];
 
@@ -45,9 +48,11 @@ export interface KeywordMeaning {
   readonly op: Op | undefined;
   readonly flag: number;
   readonly attribute: AttributeSyntax | undefined;
+  /** What it says of the file's version of LLVM, as an attribute. */
+  readonly evidence: number;
 }
 
-export const NOT_A_KEYWORD: KeywordMeaning = { text: '', op: undefined, flag: 0, attribute: undefined };
+export const NOT_A_KEYWORD: KeywordMeaning = { text: '', op: undefined, flag: 0, attribute: undefined, evidence: 0 };
 
 /** A table's entry for a word, ignoring what every object inherits. */
 export const entryIn = <Entry>(table: Readonly<Record<string, Entry>>, word: string): Entry | undefined =>
@@ -58,4 +63,5 @@ export const KEYWORDS = new Map<string, KeywordMeaning>(Object.values(KEYWORD_CL
   op: entryIn<readonly [Op, number?]>(OPCODES, text)?.[0],
   flag: entryIn<number>(FLAGS, text) ?? 0,
   attribute: entryIn(ATTRIBUTES, text),
+  evidence: evidenceOf(versionOfAttribute(text as AttributeName)),
 }]));

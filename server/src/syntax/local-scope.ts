@@ -1,10 +1,10 @@
 import { opaque } from '../ir/constants';
-import type { FunctionBody } from '../ir/module';
 import { Op } from '../ir/opcodes';
 import type { Type } from '../ir/types';
 import { Block, type Constant, Instruction, type LocalName, NO_VALUES, type Value, isLocal } from '../ir/values';
 import type { LocalKey } from './chunk';
 import { type Parser, quote, quoteType } from './parser';
+import { printType } from './printer';
 import type { Span } from './problem';
 import { Token } from './scanner';
 import type { Word } from './words';
@@ -32,6 +32,8 @@ export interface Mention extends Span {
 interface ForwardUse extends Span {
   readonly key: LocalKey;
   readonly placeholder: Instruction | Block;
+  /** Where the type that it was used with is written. */
+  readonly typeSpan: Span | undefined;
 }
 
 /** The names of the function that is being read. */
@@ -48,15 +50,15 @@ export class LocalScope {
   private readonly forwardUses: ForwardUse[] = [];
 
   /** `end` is the offset of the closing brace. Mentions are recorded only where a list is given for them. */
-  constructor(private readonly p: Parser, readonly end: number, readonly mentions: Mention[] | undefined) {}
+  constructor(private readonly p: Parser, readonly end: number, readonly isVariadic: boolean, readonly mentions: Mention[] | undefined) {}
 
   /** Reads the name of a value. */
   use(written: Type): Instruction {
     const { p } = this, key = p.localKey, type = written.erased;
     if (p.isAssigned) p.expected('a value');
-    const value = this.find(key) ?? this.forward(key, new Instruction(Op.Forward, type, NO_VALUES));
+    const value = this.find(key) ?? this.forward(key, new Instruction(Op.Forward, type, NO_VALUES), this.spanOf(written));
     if (value instanceof Block) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a block, not a value`, p.start, p.end);
-    if (value.type !== type) return this.misuse(value, type);
+    if (value.type !== type) return this.misuse(value, written);
     if (value.op === Op.Forward) this.usedForward = true;
     if (this.role !== Role.Debug) value.useCount++;
     if (this.role !== Role.Callee) value.writtenType = written;
@@ -109,26 +111,30 @@ export class LocalScope {
   }
 
   /** Reports what was never defined, and puts definitions in the place of placeholders. */
-  finish(body: FunctionBody, forwardUsers: readonly Instruction[], isDamaged: boolean): void {
+  finish(forwardUsers: readonly Instruction[], isDamaged: boolean): void {
     const { p } = this;
-    for (const { key, placeholder, start, end } of this.forwardUses) {
-      const defined = this.find(key)!, name = quote(p.text.slice(start, end));
+    for (const { key, placeholder, typeSpan, start, end } of this.forwardUses) {
+      const defined = this.find(key)!;
+      if (defined === placeholder && placeholder.id >= 0) continue;
+      const name = quote(p.text.slice(start, end));
       if (defined === placeholder) {
         const isExcused = this.excused.has(key) || (isDamaged && typeof key === 'number' && this.excused.has(-1));
-        if (placeholder.id < 0 && !isExcused) p.report(`verify/undefined-${placeholder instanceof Block ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
+        if (!isExcused) p.report(`verify/undefined-${placeholder instanceof Block ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
       } else if (placeholder instanceof Block || defined instanceof Block) {
         p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start, end);
       } else if (defined.type === placeholder.type) {
         defined.useCount += placeholder.useCount;
         defined.writtenType = placeholder.writtenType;
       } else {
-        this.reportMismatch(defined, placeholder.type, start, end);
+        this.reportMismatch(defined, placeholder.type, typeSpan, start, end);
       }
     }
-    const resolved = (value: Value): Value => (isLocal(value) && value.op === Op.Forward ? value.next ?? value : value);
+    const resolved = (value: Value): Value => (isLocal(value) && value.op === Op.Forward && value.next?.type === value.type ? value.next : value);
     for (const { operands } of forwardUsers) for (let i = 0; i < operands.length; i++) operands[i] = resolved(operands[i]);
-    for (const mention of this.mentions ?? []) if (!(mention.target instanceof Block)) mention.target = resolved(mention.target);
-    if (!isDamaged && p.unit.problems.length === 0) body.linkBlocks();
+    for (const mention of this.mentions ?? []) {
+      const { target } = mention;
+      if (target instanceof Instruction && target.op === Op.Forward) mention.target = target.next ?? target;
+    }
   }
 
   /** Words are shared by the whole module, so a function must leave none of its locals on them. */
@@ -149,9 +155,9 @@ export class LocalScope {
     }
   }
 
-  private forward<Local extends Instruction | Block>(key: LocalKey, placeholder: Local): Local {
+  private forward<Local extends Instruction | Block>(key: LocalKey, placeholder: Local, typeSpan?: Span): Local {
     this.bind(key, placeholder);
-    this.forwardUses.push({ key, placeholder, start: this.p.start, end: this.p.end });
+    this.forwardUses.push({ key, placeholder, typeSpan, start: this.p.start, end: this.p.end });
     return placeholder;
   }
 
@@ -180,19 +186,26 @@ export class LocalScope {
     return false;
   }
 
-  private misuse(value: Instruction, type: Type): Instruction {
-    const { p } = this, stand = new Instruction(Op.Forward, type, NO_VALUES);
+  private spanOf(written: Type): Span | undefined {
+    const { p } = this;
+    return p.lastType === written && this.role !== Role.Callee && p.lastTypeStart >= p.statementStart ? { start: p.lastTypeStart, end: p.lastTypeEnd } : undefined;
+  }
+
+  private misuse(value: Instruction, written: Type): Instruction {
+    const { p } = this, stand = new Instruction(Op.Forward, written.erased, NO_VALUES), typeSpan = this.spanOf(written);
     // Until the definition is read, there is no telling which of two uses is the wrong one.
-    if (value.op === Op.Forward) this.forwardUses.push({ key: p.localKey, placeholder: stand, start: p.start, end: p.end });
-    else this.reportMismatch(value, type, p.start, p.end);
+    if (value.op === Op.Forward) this.forwardUses.push({ key: p.localKey, placeholder: stand, typeSpan, start: p.start, end: p.end });
+    else this.reportMismatch(value, stand.type, typeSpan, p.start, p.end);
     p.next();
     return stand;
   }
 
-  private reportMismatch(value: Instruction, usedAs: Type, start: number, end: number): void {
+  private reportMismatch(value: Instruction, usedAs: Type, typeSpan: Span | undefined, start: number, end: number): void {
+    const name = quote(this.p.text.slice(start, end)), text = printType(value.writtenType);
     this.p.unit.problems.push({
       code: 'verify/type-mismatch', start, end,
-      message: `${quote(this.p.text.slice(start, end))} is ${quoteType(value.type)}, but it is used as ${quoteType(usedAs)}`,
+      message: `${name} is ${quoteType(value.type)}, but it is used as ${quoteType(usedAs)}`,
+      correction: typeSpan && { ...typeSpan, text, title: `Use the type of ${name}, ${quote(text)}` },
       related: { message: 'defined here', start: value.start, end: value.end },
     });
   }

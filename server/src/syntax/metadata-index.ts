@@ -9,7 +9,9 @@ import type { Span } from './problem';
 export class MetadataIndex {
   /** By node number. A list only for a number that is defined more than once. */
   private readonly owners: (Chunk | Chunk[] | undefined)[] = [];
-  private readonly built = new Map<number, { text: string | undefined; node: MetadataNode | undefined }>();
+  private readonly built = new Map<number, { text: string | undefined; node: MetadataNode | undefined; isAnalysed: boolean }>();
+  /** The nodes that the check of each chunk has read. */
+  private readonly readBy = new Map<Chunk, Set<number>>();
 
   /** How many definitions the number has. */
   count(id: number): number {
@@ -31,6 +33,7 @@ export class MetadataIndex {
   }
 
   remove(chunk: Chunk): void {
+    this.readBy.delete(chunk);
     const triples = chunk.declarations.metadataDefinitions;
     for (let i = 0; i < triples.length; i += 3) {
       const id = triples[i] >>> 0, known = this.owners[id];
@@ -39,21 +42,33 @@ export class MetadataIndex {
     }
   }
 
-  /** Builds a node. The parser must not be in the middle of a unit. */
-  node(p: Parser, id: number): MetadataNode | undefined {
+  /**
+   * Builds a node, for the check of the chunk `reader` or else for an analysis. The parser must not be in the middle
+   * of a unit.
+   */
+  node(p: Parser, id: number, reader?: Chunk): MetadataNode | undefined {
     let entry = this.built.get(id);
     if (entry === undefined) {
-      const text = this.textOf(id);
-      this.built.set(id, entry = { text, node: text === undefined ? undefined : build(p, this.ownersOf(id)[0], text) });
+      const text = this.textOf(id), node = text === undefined ? undefined : build(p, this.ownersOf(id)[0], text);
+      this.built.set(id, entry = { text, node, isAnalysed: false });
     }
+    if (reader === undefined) entry.isAnalysed = true;
+    else this.readBy.set(reader, (this.readBy.get(reader) ?? new Set<number>()).add(id));
     return entry.node;
   }
 
-  /** Forgets the built nodes among `ids` whose text has changed, and says whether there were any. */
-  dropChanged(ids: Iterable<number>): boolean {
-    let dropped = false;
-    for (const id of ids) if (this.built.has(id) && this.built.get(id)!.text !== this.textOf(id)) dropped = this.built.delete(id);
-    return dropped;
+  /** Forgets the built nodes among `ids` whose text has changed, and adds their readers to `readers`. Says whether an analysis read one. */
+  dropChanged(ids: Iterable<number>, readers: Set<Chunk>): boolean {
+    const changed = [...ids].filter(id => this.built.has(id) && this.built.get(id)!.text !== this.textOf(id));
+    const wasAnalysed = changed.some(id => this.built.get(id)!.isAnalysed);
+    for (const id of changed) this.built.delete(id);
+    if (changed.length > 0) for (const [reader, read] of this.readBy) if (changed.some(id => read.has(id))) readers.add(reader);
+    return wasAnalysed;
+  }
+
+  /** Call when the same text may now read differently. */
+  dropAll(): void {
+    this.built.clear();
   }
 
   /** Where a chunk first defines a node. */
@@ -77,7 +92,8 @@ function build(p: Parser, chunk: Chunk, text: string): MetadataNode | undefined 
   p.buildsMetadata = true;
   try {
     expectNodeNumber(p);
-    return parseNodeBody(p);
+    const node = parseNodeBody(p);
+    return p.unit.problems.length === 0 ? node : undefined;
   } catch (error) {
     rethrowUnlessAbandoned(error);
     return undefined;

@@ -6,8 +6,8 @@ import { CALLING_CONVENTIONS } from '../ir/globals';
 import { TypeKind } from '../ir/types';
 import { entryIn } from './keywords';
 import { parseType } from './parse-types';
-import { acceptBigInteger } from './parse-values';
-import { type Parser, quote } from './parser';
+import { parseBounds } from './parse-values';
+import { type Parser, quote, quoteType } from './parser';
 import { Token } from './scanner';
 import { SymbolKind } from './symbols';
 
@@ -26,9 +26,38 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
       if (syntax === undefined) return list;
       if ((syntax.places & place) === 0) p.report('verify/attribute', `${quote(p.keyword)} is not an attribute of ${PLACE_NAMES[place]}`, p.start, p.end);
       list = new Attribute(p.keyword as AttributeName, list);
+      const { start } = p;
+      p.unit.features |= p.word.meaning.evidence;
       p.next();
-      if (syntax.argument !== Argument.None) parseArgument(p, list, syntax.argument, inGroup);
+      if (syntax.argument === Argument.None) continue;
+      parseArgument(p, list, syntax.argument, inGroup);
+      if (syntax.argument === Argument.Type && list.type === undefined) {
+        p.reportIfCurrent('verify/attribute', `${quote(list.name)} needs a type, in parentheses`, start);
+      }
+      const message = argumentProblem(list);
+      if (message !== undefined) p.report('verify/attribute', message, start);
     }
+  }
+}
+
+const ALLOCATION_KINDS = /^(?:(?:alloc|realloc|free|uninitialized|zeroed|aligned)(?:,(?!$)|$))+$/;
+
+/** What is wrong with an attribute's argument, wherever the attribute stands. */
+function argumentProblem({ name, numbers = [], bounds = [], type, text }: Attribute): string | undefined {
+  switch (name) {
+    case 'dereferenceable': case 'dereferenceable_or_null':
+      return numbers.length === 1 && numbers[0] > 0 ? undefined : `${quote(name)} takes one number, above 0`;
+    case 'allocsize': return numbers[0] === numbers[1] ? '`allocsize` cannot name one parameter twice' : undefined;
+    case 'allockind': return ALLOCATION_KINDS.test(text!) ? undefined : 'the kinds are alloc, realloc, free, uninitialized, zeroed and aligned';
+    case 'nofpclass': return numbers[0] > 0 && numbers[0] <= FLOAT_CLASSES.all ? undefined : `a mask of classes is from 1 to ${FLOAT_CLASSES.all}`;
+    case 'range': {
+      const [lower, upper] = bounds.map(bound => BigInt.asUintN(type!.bits, bound));
+      if (bounds.some(bound => (bound < 0n ? ~bound : bound) >> BigInt(type!.bits) !== 0n)) return `a bound does not fit in ${quoteType(type!)}`;
+      return lower === upper && lower !== 0n ? 'equal bounds are written `0, 0`, for the empty range' : undefined;
+    }
+    case 'initializes':
+      return bounds.every((bound, i) => i === 0 || bound > bounds[i - 1]) ? undefined : 'the ranges must rise, with a gap between any two, and none may be empty';
+    default: return undefined;
   }
 }
 
@@ -44,7 +73,6 @@ function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGr
     attribute.numbers = [2 ** parseAlignment(p)];
     return;
   }
-  // Before LLVM 12 the type of `byval` and its like went without saying.
   if ((argument === Argument.UnwindTable || argument === Argument.Type) && !p.at(Token.OpenParen)) return;
   p.expect(Token.OpenParen);
   switch (argument) {
@@ -107,10 +135,14 @@ function parseMemoryEffects(p: Parser): number {
 }
 
 function parseCaptures(p: Parser): number {
-  let captured = 0, shift = 0;
+  let captured = 0, shift = 0, previous: number | undefined;
   do {
-    shift = acceptPrefix(p, { ret: RETURN_CAPTURE_SHIFT }) ?? shift;
-    captured |= p.expectEntry(CAPTURE_COMPONENTS, 'what is captured') << shift;
+    const { start } = p, prefix = shift === 0 ? acceptPrefix(p, { ret: RETURN_CAPTURE_SHIFT }) : undefined;
+    const component = p.expectEntry(CAPTURE_COMPONENTS, 'what is captured');
+    if (prefix === undefined && previous !== undefined && (previous === 0 || component === 0)) p.report('verify/attribute', '`none` must stand alone', start);
+    shift = prefix ?? shift;
+    captured |= component << shift;
+    previous = component;
   } while (p.accept(Token.Comma));
   return shift === 0 ? captured | (captured << RETURN_CAPTURE_SHIFT) : captured;
 }
@@ -120,12 +152,6 @@ function parseFloatClasses(p: Parser): number {
   let classes = 0;
   do classes |= p.expectEntry(FLOAT_CLASSES, 'a floating-point class'); while (p.at(Token.Word));
   return classes;
-}
-
-function parseBounds(p: Parser): bigint[] {
-  const lower = acceptBigInteger(p) ?? p.expected('the lower bound');
-  p.expect(Token.Comma);
-  return [lower, acceptBigInteger(p) ?? p.expected('the upper bound')];
 }
 
 function parseRanges(p: Parser): bigint[] {

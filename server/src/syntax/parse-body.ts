@@ -24,27 +24,42 @@ export interface ParsedBody {
   readonly source: FunctionSource;
   readonly body: FunctionBody;
   readonly unit: Unit;
-  /** Whether every instruction was read and every local resolved. If not, `body` has holes and no predecessors. */
+  /** Whether every instruction was read and every local resolved. If not, `body` has holes. */
   readonly isWhole: boolean;
+  /** Whether, despite any problems, every block has its terminator and its predecessors. */
+  readonly hasControlFlow: boolean;
 }
 
 export function parseBody(p: Parser, source: FunctionSource, map?: SourceMap): ParsedBody {
   const unit = new Unit(), body = new FunctionBody(p.module, source.global, source.definition);
   p.begin(source.chunk, unit, source.bodyStart);
-  const scope = p.scope = new LocalScope(p, source.bodyEnd, map?.mentions);
+  const scope = p.scope = new LocalScope(p, source.bodyEnd, source.definition.valueType.variant, map?.mentions);
   try {
-    return { source, body, unit, isWhole: new BodyParser(p, scope, body, map).parse(source) };
+    const isRead = new BodyParser(p, scope, body, map).parse(source), isWhole = isRead && unit.problems.length === 0;
+    const hasControlFlow = isWhole || (isRead && isConnected(body, unit));
+    if (hasControlFlow) body.linkBlocks();
+    return { source, body, unit, isWhole, hasControlFlow };
   } finally {
     scope.release();
     p.finishUnit();
   }
 }
 
+const CONFUSES_BLOCKS = new Set(['verify/missing-terminator', 'verify/empty-function', 'verify/duplicate', 'verify/numbering']);
+
+const isConnected = (body: FunctionBody, unit: Unit): boolean =>
+  !unit.problems.some(({ code }) => CONFUSES_BLOCKS.has(code)) && body.values.every(({ blocks }) => blocks.every(({ id }) => id >= 0));
+
 export function parseUseListIndices(p: Parser): void {
   p.unit.features |= Feature.UseListOrders;
   p.expect(Token.Comma);
+  const { start } = p, indices: number[] = [];
   p.expect(Token.OpenBrace);
-  do p.expectUnsigned('an index'); while (p.continuesList(Token.CloseBrace));
+  do indices.push(p.expectUnsigned('an index')); while (p.continuesList(Token.CloseBrace));
+  const isRising = (list: readonly number[]): boolean => list.every((index, i) => index === i);
+  if (isRising(indices) || !isRising(indices.toSorted((a, b) => a - b))) {
+    p.report('verify/use-list', 'the indices must be 0, 1, 2… in another order', start);
+  }
 }
 
 export function parseUseListOrder(p: Parser): void {
@@ -61,10 +76,13 @@ class BodyParser {
   /** Whether text was skipped in the open block, which may have been its terminator. */
   private blockIsDamaged = false;
   private isDamaged = false;
+  /** Whether debug info has been spelled as records, or as calls. */
+  private usesRecords: boolean | undefined = undefined;
   private readonly forwardUsers: Instruction[] = [];
 
   constructor(private readonly p: Parser, private readonly scope: LocalScope, private readonly body: FunctionBody, private readonly map: SourceMap | undefined) {}
 
+  /** Returns whether no text was skipped. */
   parse(source: FunctionSource): boolean {
     const { p, scope, body } = this;
     for (const { type, key, start, end } of source.parameters) {
@@ -88,8 +106,8 @@ class BodyParser {
     if (source.bodyEnd < source.end) this.closeBlock();
     else this.isDamaged = true;
     if (body.blocks.length === 0 && !this.isDamaged) p.report('verify/empty-function', 'a function body needs at least one block', source.bodyStart - 1, source.end);
-    scope.finish(body, this.forwardUsers, this.isDamaged);
-    return !this.isDamaged && p.unit.problems.length === 0;
+    scope.finish(this.forwardUsers, this.isDamaged);
+    return !this.isDamaged;
   }
 
   private parseStatement(): void {
@@ -102,9 +120,11 @@ class BodyParser {
     } else if (p.keyword === 'uselistorder') {
       scope.role = Role.Debug;
       parseUseListOrder(p);
+      if (p.start < scope.end && p.keyword !== 'uselistorder') p.report('verify/use-list', '`uselistorder` belongs after the last block', start);
     } else if (p.token === Token.DebugRecord) {
       const block = this.block ?? this.openBlock();
       parseDebugRecord(p);
+      this.noteDebugSpelling(true, start);
       this.map?.debugRecords.push({ start, end: p.previousEnd, block });
     } else {
       if (this.block === undefined && p.token !== Token.Local && p.keyword === '') p.expected('a label or an instruction');
@@ -131,6 +151,7 @@ class BodyParser {
     if (instruction.type.kind !== TypeKind.Void) scope.defineValue(instruction, key, spelling, start, end);
     else if (key !== undefined) p.fail('verify/void-name', 'this instruction gives no value, so it cannot have a name', start, end);
     if (instruction.op === Op.Call && isDebugCall(instruction)) {
+      this.noteDebugSpelling(false, start);
       map?.debugRecords.push({ start, end: instruction.end, block });
       return;
     }
@@ -139,6 +160,10 @@ class BodyParser {
     this.body.register(instruction);
     block.insert(instruction);
     if (isTerminator(instruction.op)) this.block = undefined;
+  }
+
+  private noteDebugSpelling(isRecord: boolean, start: number): void {
+    if ((this.usesRecords ??= isRecord) !== isRecord) this.p.report('verify/debug-record', '`#dbg_` records and calls to `@llvm.dbg.` cannot be mixed', start);
   }
 
   private openBlock(): Block {

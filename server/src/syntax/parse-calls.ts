@@ -1,13 +1,14 @@
 import { type Attributes, Place } from '../ir/attributes';
 import { opaque } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
-import { MetadataNode } from '../ir/metadata';
+import { MetadataNode, type MetadataOperand } from '../ir/metadata';
+import { Flag } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import { type Instruction, type OperandBundle, type Value, calleeOf, isGlobal } from '../ir/values';
 import { Role } from './local-scope';
 import { parseAttributes, parseCallingConvention } from './parse-attributes';
 import { parseMetadata } from './parse-metadata';
-import { checkResultType, parseAddressSpace, parseParameterList, parseResultType, parseType } from './parse-types';
+import { checkResultType, parseAddressSpace, parseParameterList, parseParameterType, parseResultType, parseType } from './parse-types';
 import { parseTypedValue, parseValue } from './parse-values';
 import { type Parser, quoteType } from './parser';
 import { Token } from './scanner';
@@ -24,20 +25,27 @@ export function parseCall(p: Parser, call: Instruction): void {
   const scope = p.scope!, { types, layout } = p.module;
   const convention = parseCallingConvention(p), resultAttributes = parseAttributes(p, Place.Result);
   const addressSpace = parseAddressSpace(p, layout.programAddressSpace);
-  const { start } = p, written = parseResultType(p);
+  const { start } = p, written = parseResultType(p), typeEnd = p.previousEnd;
   if (written.kind !== TypeKind.Function) checkResultType(p, written, start);
 
   scope.role = Role.Callee;
-  const callee = p.keyword === 'asm' ? parseInlineAssembly(p) : parseCallee(p, addressSpace);
+  const constraints = p.keyword === 'asm' ? parseInlineAssembly(p) : undefined;
+  const callee = constraints === undefined ? parseCallee(p, addressSpace) : opaque(types.ptr);
+  if (written.element.kind === TypeKind.Function && callee.writtenType === written) reportOldCall(p, start, typeEnd);
   scope.role = isDebugIntrinsic(callee) ? Role.Debug : Role.Operand;
 
   const operands: Value[] = [], argumentTypes: Type[] = [], argumentAttributes: Attributes[] = [], listStart = p.start;
-  parseParameterList(p, () => {
-    const type = parseType(p);
+  let metadata: MetadataOperand[] | undefined;
+  const forwardsRest = parseParameterList(p, () => {
+    const type = parseParameterType(p);
     argumentTypes.push(type);
     argumentAttributes.push(parseAttributes(p, Place.Parameter));
-    operands.push(parseArgument(p, type));
+    const isKept = type.kind === TypeKind.Metadata && scope.role !== Role.Debug;
+    operands.push(parseArgument(p, type, isKept ? operand => ((metadata ??= [])[operands.length] = operand) : undefined));
   });
+  if (forwardsRest !== ((call.flags & Flag.MustTail) !== 0 && scope.isVariadic)) {
+    p.report('verify/arguments', 'a `musttail` call in a variadic function ends its arguments with `...`, and no other call does', listStart);
+  }
   if (written.kind === TypeKind.Function) checkArguments(p, written, argumentTypes, listStart);
 
   const attributes = parseAttributes(p, Place.Function);
@@ -46,7 +54,16 @@ export function parseCall(p: Parser, call: Instruction): void {
   call.operands = operands.slice();
   call.subjectType = written.kind === TypeKind.Function ? written : types.function(written, argumentTypes, false);
   call.type = call.subjectType.element.erased;
-  call.call = { convention, attributes, resultAttributes, argumentAttributes: argumentAttributes.slice(), bundles };
+  call.call = { convention, attributes, resultAttributes, argumentAttributes: argumentAttributes.slice(), bundles, constraints, metadata };
+}
+
+/** LLVM reads such a call, but as one that returns a pointer, so this can only be a warning. */
+function reportOldCall(p: Parser, start: number, end: number): void {
+  p.unit.problems.push({
+    code: 'lint/old-form', start, end, isWarning: true,
+    message: "this is the syntax from before LLVM 3.7; a call now gives the function's type without the `*`, which would make the result a pointer",
+    correction: { title: 'Remove the `*`', start: end - 1, end, text: '' },
+  });
 }
 
 function parseCallee(p: Parser, addressSpace: number): Value {
@@ -54,11 +71,14 @@ function parseCallee(p: Parser, addressSpace: number): Value {
   return parseValue(p, addressSpace === 0 ? p.module.types.ptr : p.module.types.pointer(addressSpace));
 }
 
-/** Metadata that wraps a value counts as a use of that value. */
-export function parseArgument(p: Parser, type: Type): Value {
-  if (type.kind !== TypeKind.Metadata && type.kind !== TypeKind.Label) return parseValue(p, type);
+/** Metadata that wraps a value counts as a use of that value. Where `keep` is given, the metadata is built for it. */
+export function parseArgument(p: Parser, type: Type, keep?: (operand: MetadataOperand) => void): Value {
+  if (type.kind !== TypeKind.Metadata) return parseValue(p, type);
   const { start } = p, scope = p.scope!;
-  const argument = type.kind === TypeKind.Label ? scope.useBlockAsValue() : parseMetadata(p, true);
+  p.buildsMetadata = keep !== undefined;
+  const argument = parseMetadata(p, true);
+  p.buildsMetadata = false;
+  keep?.(argument);
   const isValue = typeof argument === 'object' && argument !== null && !(argument instanceof MetadataNode);
   if (isValue && argument.type.kind !== TypeKind.Label) return argument;
   const stand = opaque(type);
@@ -76,13 +96,13 @@ function checkArguments(p: Parser, type: Type, given: readonly Type[], start: nu
   if (wrong >= 0) p.report('verify/arguments', `argument ${wrong + 1} must be ${quoteType(members[wrong])}, but it is ${quoteType(given[wrong])}`, start);
 }
 
-function parseInlineAssembly(p: Parser): Value {
+/** Returns the constraints. */
+function parseInlineAssembly(p: Parser): string {
   p.next();
   for (const marker of ['sideeffect', 'alignstack', 'inteldialect', 'unwind'] as const) p.acceptWord(marker);
   p.expectString('the assembly text');
   p.expect(Token.Comma);
-  p.expectString('the constraints');
-  return opaque(p.module.types.ptr);
+  return p.expectString('the constraints');
 }
 
 function parseBundles(p: Parser, operands: Value[]): OperandBundle[] {

@@ -2,7 +2,8 @@
 import { Flag, Op, flagsAllowedOn, isBinary, isCast, isComparison, predicatesOf } from '../ir/opcodes';
 import { type Type, TypeKind, isAggregate, memberOf, shapedLike } from '../ir/types';
 import { Detail, type Instruction, type Value } from '../ir/values';
-import { parseType } from './parse-types';
+import { evidenceOf, versionOfFlags } from '../ir/versions';
+import { parseAccessedType, parseType } from './parse-types';
 import { parseTypedConstant, parseTypedValue, parseValue } from './parse-values';
 import { type Parser, quoteType } from './parser';
 import { Token } from './scanner';
@@ -11,7 +12,9 @@ export function parseFlags(p: Parser, op: Op): number {
   const allowed = flagsAllowedOn(op);
   let flags = 0;
   for (; p.keyword !== '' && (p.word.meaning.flag & allowed) !== 0; p.next()) flags |= p.word.meaning.flag;
-  return flags & Flag.InBounds ? flags | Flag.Nusw : flags;
+  if (flags & Flag.InBounds) flags |= Flag.Nusw;
+  if (flags !== 0) p.unit.features |= evidenceOf(versionOfFlags(op, flags));
+  return flags;
 }
 
 const parseOperand = (p: Parser, inConstant: boolean): Value => (inConstant ? parseTypedConstant(p) : parseTypedValue(p));
@@ -42,8 +45,8 @@ export function parseComputation(p: Parser, instruction: Instruction, inConstant
 }
 
 function parseAddressComputation(p: Parser, instruction: Instruction, inConstant: boolean): boolean {
-  instruction.subjectType = parseType(p);
-  const operands = [parseNextOperand(p, inConstant)];
+  instruction.subjectType = parseAccessedType(p, 'getelementptr');
+  const operands = [parseOperand(p, inConstant)];
   let { type } = operands[0], isPlain = true;
   while (p.acceptOperandComma()) {
     if (inConstant && p.acceptWord('inrange')) isPlain = false;
@@ -97,7 +100,7 @@ function parseIndices(p: Parser, instruction: Instruction, inConstant: boolean):
     indices.push(index);
     if (inConstant) continue;
     // A struct whose definition is missing or broken has had its error.
-    if (type.opaque && p.unit.references.some(({ symbol }) => symbol.struct === type && symbol.definition === undefined)) p.abandon();
+    if (type.isUnknown) p.abandon();
     type = (isAggregate(type) ? memberOf(type, index) : undefined) ?? p.fail('verify/index', `${quoteType(type)} has no member ${index}`, start);
   } while (p.acceptOperandComma());
   (instruction.detail = new Detail()).indices = indices;

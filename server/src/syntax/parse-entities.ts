@@ -5,11 +5,11 @@ import { COMDAT_KINDS } from '../ir/globals';
 import type { MetadataNode } from '../ir/metadata';
 import { Feature } from '../ir/module';
 import { TypeKind } from '../ir/types';
-import { type Chunk, Declarations } from './chunk';
+import { type Chunk, Declarations, type NamedMetadata } from './chunk';
 import { parseAttributes } from './parse-attributes';
 import { parseUseListIndices, parseUseListOrder } from './parse-body';
 import { parseFunction, parseGlobal } from './parse-globals';
-import { expectNodeNumber, parseNode } from './parse-metadata';
+import { expectNodeNumber, parseNode, skipOldMetadataType } from './parse-metadata';
 import { parseType } from './parse-types';
 import { parseBlockOfFunction } from './parse-values';
 import { type Parser, quote, rethrowUnlessAbandoned } from './parser';
@@ -70,7 +70,7 @@ function recover(p: Parser, hasName: boolean): void {
 function parseEntity(p: Parser, declarations: Declarations): void {
   switch (p.token) {
     case Token.MetadataId: case Token.Exclaim: return parseNodeDefinition(p);
-    case Token.MetadataName: return parseNamedMetadata(p);
+    case Token.MetadataName: return void declarations.namedMetadata.push(parseNamedMetadata(p));
     case Token.SummaryId: return skipSummaryEntry(p);
     case Token.Global: return parseDefinition(p, SymbolKind.Global);
     case Token.Local: return parseDefinition(p, SymbolKind.Type);
@@ -90,7 +90,7 @@ function parseEntity(p: Parser, declarations: Declarations): void {
     p.expectWord('asm');
     p.expectString('the assembly text');
   } else if (p.acceptWord('uselistorder_bb')) {
-    parseBlockOfFunction(p);
+    parseBlockOfFunction(p, false);
     parseUseListIndices(p);
   } else {
     p.expected('a top-level entity such as `define`, `declare` or a global');
@@ -110,6 +110,7 @@ function parseDefinition(p: Parser, kind: SymbolKind): void {
   } else {
     p.expect(Token.OpenBrace);
     definition.attributes = parseAttributes(p, Place.Function, true);
+    if (definition.attributes === undefined) p.expected('an attribute');
     if (!p.accept(Token.CloseBrace)) p.expected('an attribute or `}`');
   }
   definition.signature = p.text.slice(p.statementStart, p.previousEnd);
@@ -148,18 +149,24 @@ function parseNodeDefinition(p: Parser): void {
 /** Reads what follows the number in `!0 = …`. */
 export function parseNodeBody(p: Parser): MetadataNode {
   p.expect(Token.Equals);
-  p.acceptWord('distinct');
+  skipOldMetadataType(p);
+  const isDistinct = p.acceptWord('distinct');
   if (p.token === Token.MetadataId) p.expected('`!{` or a specialised node');
-  const node = parseNode(p);
-  return typeof node === 'number' ? p.expected('`!{` or a specialised node') : node;
+  const node = parseNode(p, isDistinct);
+  if (typeof node === 'number') return p.expected('`!{` or a specialised node');
+  if (p.buildsMetadata) node.isDistinct = isDistinct;
+  return node;
 }
 
-function parseNamedMetadata(p: Parser): void {
+function parseNamedMetadata(p: Parser): NamedMetadata {
+  const { start, end, word } = p, entries: NamedMetadata['entries'][number][] = [];
   p.next();
   p.expect(Token.Equals);
   p.expect(Token.Exclaim);
   p.expect(Token.OpenBrace);
-  if (!p.accept(Token.CloseBrace)) do parseNode(p); while (p.continuesList(Token.CloseBrace));
+  p.buildsMetadata = true;
+  if (!p.accept(Token.CloseBrace)) do entries.push({ start: p.start, node: parseNode(p), end: p.previousEnd }); while (p.continuesList(Token.CloseBrace));
+  return { name: word.text, entries, start, end };
 }
 
 /** A summary entry says nothing about the module's code, so only its outline is checked. */

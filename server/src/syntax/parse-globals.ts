@@ -8,7 +8,7 @@ import type { Declarations, Parameter } from './chunk';
 import { parseAlignment, parseAttributes, parseCallingConvention } from './parse-attributes';
 import { define } from './parse-entities';
 import { parseAttachment } from './parse-metadata';
-import { checkResultType, parseAddressSpace, parseParameterList, parseResultType, parseType } from './parse-types';
+import { checkResultType, parseAddressSpace, parseParameterList, parseParameterType, parseResultType, parseType } from './parse-types';
 import { parseConstant, parseTypedConstant } from './parse-values';
 import { type Parser, quoteType } from './parser';
 import { Token } from './scanner';
@@ -64,7 +64,7 @@ export function parseGlobal(p: Parser, name: Definition): GlobalDefinition {
   if (p.keyword === 'alias' || p.keyword === 'ifunc') parseAlias(p, global);
   else parseVariable(p, global);
   while (p.accept(Token.Comma)) {
-    if (p.at(Token.MetadataName)) parseAttachment(p);
+    if (p.at(Token.MetadataName)) global.attachments = parseAttachment(p, global.attachments);
     else if (p.acceptWord('code_model')) p.expectString('a code model');
     else if (!acceptProperty(p, global, name) && !p.acceptOneOf(SANITIZER_MARKERS)) p.expected('a property such as `align` or `section`');
   }
@@ -77,7 +77,7 @@ function parseVariable(p: Parser, global: GlobalDefinition): void {
   global.externallyInitialized = p.acceptWord('externally_initialized');
   global.isConstant = (p.acceptOneOf(['global', 'constant']) ?? p.expected('`global`, `constant`, `alias` or `ifunc`')) === 'constant';
   const { start } = p, type = global.valueType = parseType(p);
-  if (type.kind === TypeKind.Function || type.kind <= TypeKind.Token) p.fail('verify/type', `a variable cannot hold ${quoteType(type)}`, start);
+  if (type.kind === TypeKind.Function || type.kind <= TypeKind.Amx) p.fail('verify/type', `a variable cannot hold ${quoteType(type)}`, start);
   if (global.isDefined) global.initializer = parseConstant(p, type);
 }
 
@@ -113,7 +113,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
   global.kind = GlobalKind.Function;
   global.isDefined = p.keyword === 'define';
   p.next();
-  while (!global.isDefined && p.at(Token.MetadataName)) parseAttachment(p);
+  while (!global.isDefined && p.at(Token.MetadataName)) global.attachments = parseAttachment(p, global.attachments);
   parseLinkage(p, global);
   global.convention = parseCallingConvention(p);
   global.resultAttributes = parseAttributes(p, Place.Result);
@@ -124,7 +124,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
 
   const parameters: Parameter[] = [], parameterAttributes: Attributes[] = [];
   const variadic = parseParameterList(p, () => {
-    const typeStart = p.start, type = parseType(p);
+    const typeStart = p.start, type = parseParameterType(p);
     parameterAttributes.push(parseAttributes(p, Place.Parameter));
     const isNamed = p.at(Token.Local);
     parameters.push({ type, key: isNamed ? p.localKey : undefined, start: isNamed ? p.start : typeStart, end: isNamed ? p.end : p.previousEnd });
@@ -136,11 +136,12 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
   global.addressSpace = parseAddressSpace(p, p.module.layout.programAddressSpace);
   global.attributes = parseAttributes(p, Place.Function);
   while (acceptProperty(p, global, name));
-  if (p.acceptWord('gc')) p.expectString('the name of a garbage collector');
+  global.hasCollector = p.acceptWord('gc');
+  if (global.hasCollector) p.expectString('the name of a garbage collector');
   if (p.acceptWord('prefix')) parseTypedConstant(p);
   if (p.acceptWord('prologue')) parseTypedConstant(p);
   if (p.acceptWord('personality')) global.personality = parseTypedConstant(p);
-  while (global.isDefined && p.at(Token.MetadataName)) parseAttachment(p);
+  while (global.isDefined && p.at(Token.MetadataName)) global.attachments = parseAttachment(p, global.attachments);
   if (global.isDefined && !p.at(Token.OpenBrace)) p.expected('`{`');
   name.global = global;
   name.signature = p.text.slice(start, p.previousEnd);
@@ -167,11 +168,21 @@ function findClosingBrace(p: Parser): number {
     if (depth === 1) {
       if (isFirstOnLine) return start;
       p.next();
-      if (p.at(Token.End) || startsEntity(p.text, p.start) || p.keyword === 'uselistorder') return start;
+      if (startsEntityOrEnd(p)) return start;
       p.end = end;
     } else {
       depth--;
       if (isFirstOnLine) lastOnOwnLine = start;
     }
   }
+}
+
+/** Like `startsEntity`, but by tokens, which may have any white space and comments between them. It moves the scanner. */
+function startsEntityOrEnd(p: Parser): boolean {
+  const { token, keyword } = p;
+  if (token === Token.End || keyword === 'uselistorder' || keyword === 'module' || startsEntity(p.text, p.start)) return true;
+  p.next();
+  if (keyword === 'target') return p.at(Token.Word);
+  if (token === Token.Exclaim) p.accept(Token.Integer);
+  return token !== Token.String && p.accept(Token.Equals) && (token !== Token.Local || p.keyword === 'type');
 }

@@ -1,12 +1,12 @@
 import { ATOMIC_OPERATIONS, Flag, ORDERINGS, Op, TAIL_KINDS, isComputation } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
-import { type Block, Detail, Instruction, NO_VALUES, type Value } from '../ir/values';
+import { type Block, Detail, Instruction, NO_VALUES, type Value, isConstant } from '../ir/values';
 import { entryIn } from './keywords';
 import { parseAlignment } from './parse-attributes';
 import { parseArgument, parseCall } from './parse-calls';
 import { parseComputation, parseFlags } from './parse-computations';
 import { parseAttachment } from './parse-metadata';
-import { parseAddressSpace, parseResultType, parseType } from './parse-types';
+import { parseAccessedType, parseAddressSpace, parseResultType, parseType } from './parse-types';
 import { parseTypedValue, parseValue } from './parse-values';
 import type { Parser } from './parser';
 import { Token } from './scanner';
@@ -40,8 +40,8 @@ function parseMemoryAccess(p: Parser, instruction: Instruction): void {
   const { types } = p.module, { op } = instruction;
   switch (op) {
     case Op.Load:
-      instruction.type = parseType(p).erased;
-      instruction.operands = [parseNextValue(p)];
+      instruction.type = parseAccessedType(p, 'load').erased;
+      instruction.operands = [parseTypedValue(p)];
       break;
     case Op.Store:
       instruction.operands = [parseTypedValue(p), parseNextValue(p)];
@@ -58,7 +58,7 @@ function parseMemoryAccess(p: Parser, instruction: Instruction): void {
       instruction.type = instruction.operands[1].type;
   }
   if (instruction.flags & Flag.Atomic || (op !== Op.Load && op !== Op.Store)) instruction.detail = parseOrderings(p, op);
-  if (op !== Op.Fence && p.acceptOperandComma()) {
+  while (op !== Op.Fence && p.acceptOperandComma()) {
     p.expectWord('align');
     instruction.alignLog = parseAlignment(p);
   }
@@ -189,6 +189,16 @@ function parseSwitch(p: Parser, instruction: Instruction): void {
   }
 }
 
+function parseClause(p: Parser): Value {
+  const { start } = p, isFilter = p.keyword === 'filter';
+  p.next();
+  const value = parseTypedValue(p);
+  if (!isConstant(value) || value.type.kind !== (isFilter ? TypeKind.Array : TypeKind.Pointer)) {
+    p.report('verify/exception', isFilter ? '`filter` takes a constant array' : '`catch` takes a constant pointer', start);
+  }
+  return value;
+}
+
 function parseExceptionHandling(p: Parser, instruction: Instruction): void {
   const token = p.module.types.primitive('token');
   switch (instruction.op) {
@@ -199,12 +209,17 @@ function parseExceptionHandling(p: Parser, instruction: Instruction): void {
       instruction.type = parseType(p).erased;
       instruction.operands = [];
       if (p.acceptWord('cleanup')) instruction.flags |= Flag.Cleanup;
-      while (p.acceptWord('catch') || p.acceptWord('filter')) instruction.operands.push(parseTypedValue(p));
+      while (p.keyword === 'catch' || p.keyword === 'filter') instruction.operands.push(parseClause(p));
       return;
     case Op.CatchSwitch:
       instruction.type = token;
       instruction.operands = [parsePad(p, 'within')];
-      instruction.blocks = [...parseBracketed(p, parseLabel), ...parseUnwindTarget(p)];
+      instruction.blocks = parseBracketed(p, parseLabel);
+      if (instruction.blocks.length === 0) p.fail('verify/exception', 'a `catchswitch` needs at least one handler', p.previousEnd - 1);
+      for (const block of parseUnwindTarget(p)) {
+        instruction.blocks.push(block);
+        instruction.flags |= Flag.Unwinds;
+      }
       return;
     case Op.CatchRet:
       instruction.operands = [parsePad(p, 'from')];

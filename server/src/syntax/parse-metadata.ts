@@ -1,35 +1,16 @@
-/** Metadata is checked where it stands, without allocating. Tuples are built only when `buildsMetadata` asks. */
-import { type Attachment, DEBUG_RECORDS, MetadataNode, type MetadataOperand, NODE_FIELDS } from '../ir/metadata';
+/** Metadata is checked where it stands, without allocating. Nodes are built only when `buildsMetadata` asks. */
+import { type Attachment, DEBUG_RECORDS, MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { TypeKind } from '../ir/types';
+import { DEBUG_RECORDS_VERSION, evidenceOf } from '../ir/versions';
 import { entryIn } from './keywords';
 import { Role } from './local-scope';
+import { parseSpecialisedNode } from './parse-specialised';
 import { parseType } from './parse-types';
-import { acceptBigInteger, parseConstant, parseValue } from './parse-values';
-import { type Parser, quote } from './parser';
+import { parseConstant, parseValue } from './parse-values';
+import type { Parser } from './parser';
 import { Token } from './scanner';
-import type { Word } from './words';
 
-const UNBUILT = new MetadataNode([]);
-
-/** A specialised node's fields as bits, so that one number can say which have been seen. */
-interface NodeShape {
-  readonly fields: ReadonlyMap<Word, number>;
-  readonly required: number;
-}
-
-const shapes = new WeakMap<Word, NodeShape>();
-
-function shapeOf(p: Parser): NodeShape {
-  let shape = shapes.get(p.word);
-  if (shape === undefined) {
-    const names = (entryIn(NODE_FIELDS, p.word.text) ?? p.expected('a kind of metadata node')).split(' ').filter(name => name !== '');
-    shapes.set(p.word, shape = {
-      fields: new Map(names.map((name, i) => [p.words.ofBytes(name.replace('!', '')), 1 << i])),
-      required: names.reduce((bits, name, i) => (name.endsWith('!') ? bits | (1 << i) : bits), 0),
-    });
-  }
-  return shape;
-}
+export const UNBUILT = new MetadataNode([]);
 
 /** Reads the number of a node, which `!0` and `! 0` both give. */
 export function expectNodeNumber(p: Parser): number {
@@ -52,9 +33,9 @@ function referToNode(p: Parser): number {
 }
 
 /** Reads a reference to a node, or a node written in place. */
-export function parseNode(p: Parser): MetadataNode | number {
+export function parseNode(p: Parser, isDistinct = false): MetadataNode | number {
   if (p.token === Token.MetadataId) return referToNode(p);
-  if (p.token === Token.MetadataName) return parseSpecialisedNode(p);
+  if (p.token === Token.MetadataName) return parseSpecialisedNode(p, isDistinct);
   if (!p.accept(Token.Exclaim)) p.expected('a metadata node');
   return p.at(Token.Integer) ? referToNode(p) : parseTuple(p);
 }
@@ -62,20 +43,32 @@ export function parseNode(p: Parser): MetadataNode | number {
 /** Reads any metadata. `mayBeLocal` allows a function's values, as a call's argument and a debug record do. */
 export function parseMetadata(p: Parser, mayBeLocal: boolean): MetadataOperand {
   if (p.token === Token.MetadataId) return referToNode(p);
-  if (p.token === Token.MetadataName) return mayBeLocal && p.word.text === 'DIArgList' ? parseArgumentList(p) : parseSpecialisedNode(p);
+  if (p.token === Token.MetadataName) return mayBeLocal && p.word.text === 'DIArgList' ? parseArgumentList(p) : parseSpecialisedNode(p, false);
   if (p.accept(Token.Exclaim)) {
     if (!p.at(Token.String)) return p.at(Token.Integer) ? referToNode(p) : parseTuple(p);
     if (p.buildsMetadata) return p.expectString('a string');
     p.next();
     return null;
   }
-  const { start } = p, type = parseType(p);
-  if (type.kind === TypeKind.Metadata) p.fail('syntax/old-metadata', 'since LLVM 3.6, metadata is written without the word `metadata`', start);
+  if (skipOldMetadataType(p)) return parseMetadata(p, mayBeLocal);
+  const type = parseType(p);
   if (!mayBeLocal || p.scope === undefined) return parseConstant(p, type);
   return type.kind === TypeKind.Label ? p.scope.useBlockAsValue() : parseValue(p, type);
 }
 
-function parseTuple(p: Parser): MetadataNode {
+/** Reports the word `metadata` in front of a node or string, and says whether it was there. */
+export function skipOldMetadataType(p: Parser): boolean {
+  const { start, end } = p;
+  if (!p.acceptWord('metadata')) return false;
+  if (p.keyword === 'metadata') p.expected('metadata');
+  p.unit.problems.push({
+    code: 'syntax/old-form', start, end, message: 'this is the syntax from before LLVM 3.6; the word `metadata` is no longer written here',
+    correction: { title: 'Remove `metadata`', start, end: p.text[end] === ' ' ? end + 1 : end, text: '' },
+  });
+  return true;
+}
+
+export function parseTuple(p: Parser): MetadataNode {
   const operands: MetadataOperand[] | undefined = p.buildsMetadata ? [] : undefined;
   p.descend();
   p.expect(Token.OpenBrace);
@@ -99,58 +92,6 @@ function parseArgumentList(p: Parser): MetadataNode {
   return UNBUILT;
 }
 
-function parseSpecialisedNode(p: Parser): MetadataNode {
-  const { start, end, word: kind } = p;
-  if (kind.text === 'DIExpression') return parseExpression(p);
-  const { fields, required } = shapeOf(p);
-  let seen = 0;
-  p.descend();
-  p.next();
-  p.expect(Token.OpenParen);
-  if (!p.accept(Token.CloseParen)) {
-    do {
-      const field = (p.token === Token.Label && p.number < 0 ? fields.get(p.word.canonical) : undefined) ?? p.expected(`a field of ${quote(`!${kind.text}`)}`);
-      if (seen & field) p.report('verify/metadata-field', `the field ${quote(p.word.text)} is given twice`, p.start, p.end);
-      seen |= field;
-      p.next();
-      parseFieldValue(p);
-    } while (p.continuesList(Token.CloseParen));
-  }
-  p.ascend();
-  if ((required & ~seen) !== 0) {
-    const [missing] = [...fields].find(([, field]) => field & required & ~seen)!;
-    p.report('verify/metadata-field', `${quote(`!${kind.text}`)} needs the field ${quote(missing.text)}`, start, end);
-  }
-  return UNBUILT;
-}
-
-function parseFieldValue(p: Parser): void {
-  if (p.token === Token.String) return p.next();
-  if (p.token === Token.OpenBrace && p.word.text === 'operands') return void parseTuple(p);
-  const isScalar = p.token === Token.Integer || (p.token === Token.Word && p.word.type === undefined && !startsTypedValue(p));
-  if (!isScalar) return void parseMetadata(p, false);
-  do {
-    if (!p.accept(Token.Integer) && !p.accept(Token.Word)) p.expected('a flag');
-  } while (p.accept(Token.Bar));
-}
-
-/** Tells `i32 1` from `DW_TAG_member`, for a type whose word the parser has not met yet. */
-function startsTypedValue(p: Parser): boolean {
-  if (p.keyword !== '') return p.keyword === 'target' || p.module.types.primitives.has(p.keyword);
-  return p.word.text.charCodeAt(0) === 105 && /^i\d+$/.test(p.word.text);
-}
-
-function parseExpression(p: Parser): MetadataNode {
-  p.next();
-  p.expect(Token.OpenParen);
-  if (p.accept(Token.CloseParen)) return UNBUILT;
-  do {
-    if (p.token === Token.Integer || (p.token === Token.Word && p.word.text.startsWith('DW_'))) p.next();
-    else if (acceptBigInteger(p) === undefined) p.expected('a DWARF operation or a number');
-  } while (p.continuesList(Token.CloseParen));
-  return UNBUILT;
-}
-
 /** Reads `!kind !node`, and gives `rest` with it in front. */
 export function parseAttachment(p: Parser, rest?: Attachment): Attachment | undefined {
   if (p.token !== Token.MetadataName) p.expected('a metadata attachment');
@@ -165,11 +106,14 @@ export function parseAttachment(p: Parser, rest?: Attachment): Attachment | unde
 export function parseDebugRecord(p: Parser): void {
   const count = (p.number < 0 ? entryIn<number>(DEBUG_RECORDS, p.word.text) : undefined) ?? p.expected('a debug record');
   p.scope!.role = Role.Debug;
+  p.unit.features |= evidenceOf(DEBUG_RECORDS_VERSION);
   p.next();
   p.expect(Token.OpenParen);
   for (let i = 0; i < count; i++) {
     if (i > 0) p.expect(Token.Comma);
-    parseMetadata(p, true);
+    const isValue = count > 2 && (i === 0 || i === 4);
+    if (isValue) parseMetadata(p, true);
+    else parseNode(p);
   }
   p.expect(Token.CloseParen);
 }

@@ -1,6 +1,6 @@
 import { Feature } from '../ir/module';
-import { MAX_INTEGER_WIDTH, type Type, TypeKind, isScalable } from '../ir/types';
-import { type Parser, quoteType } from './parser';
+import { MAX_INTEGER_WIDTH, type Type, TypeKind } from '../ir/types';
+import { type Parser, quote, quoteType } from './parser';
 import { printString, printType } from './printer';
 import { Token } from './scanner';
 import { SymbolKind } from './symbols';
@@ -9,6 +9,7 @@ const MAX_ADDRESS_SPACE = 2 ** 24 - 1;
 
 /** Reads any type, `void` included, as it is written. */
 export function parseResultType(p: Parser): Type {
+  const { start } = p;
   let type = p.token === Token.Word ? p.word.type : undefined;
   if (type === undefined) type = parseBaseType(p);
   else p.next();
@@ -16,7 +17,10 @@ export function parseResultType(p: Parser): Type {
     p.unit.features |= Feature.OpaquePointers;
     if (p.keyword === 'addrspace') type = p.module.types.pointer(parseAddressSpace(p));
   }
-  return p.token === Token.Star || p.token === Token.OpenParen || p.keyword === 'addrspace' ? parseSuffixes(p, type) : type;
+  if (p.token === Token.Star || p.token === Token.OpenParen || p.keyword === 'addrspace') type = parseSuffixes(p, type);
+  p.lastTypeStart = start;
+  p.lastTypeEnd = p.previousEnd;
+  return p.lastType = type;
 }
 
 /** Reads a type other than `void`, as it is written. */
@@ -94,12 +98,13 @@ function parseSequence(p: Parser, kind: TypeKind.Array | TypeKind.Vector): Type 
   p.expectWord('x');
   const element = parseMember(p, kind === TypeKind.Array ? 'an array' : 'a vector');
   if (kind === TypeKind.Array) {
+    if (element.kind === TypeKind.Amx) p.fail('verify/type', 'an array cannot hold `x86_amx`', start);
     p.expect(Token.CloseBracket);
     return p.module.types.array(element, count);
   }
   if (count === 0 || count >= 2 ** 32) p.fail('verify/type', 'a vector has 1 to 4294967295 elements', start);
-  const isScalar = element.kind === TypeKind.Integer || element.kind === TypeKind.Float || element.kind === TypeKind.Pointer || element.kind === TypeKind.Target;
-  if (!isScalar || isScalable(element)) p.fail('verify/type', `a vector cannot hold ${quoteType(element)}`, start);
+  const isScalar = element.kind === TypeKind.Integer || element.kind === TypeKind.Float || element.kind === TypeKind.Pointer;
+  if (!isScalar && !element.name.startsWith('target("llvm.test.vectorelement"')) p.fail('verify/type', `a vector cannot hold ${quoteType(element)}`, start);
   p.expect(Token.Greater);
   return p.module.types.vector(element, count, scalable);
 }
@@ -109,8 +114,9 @@ function parseTargetType(p: Parser): Type {
   p.next();
   p.expect(Token.OpenParen);
   const parts = [printString(p.expectString('the name of the target type'))];
-  while (p.continuesList(Token.CloseParen)) {
-    parts.push(p.at(Token.Integer) ? String(p.expectUnsigned('an unsigned integer')) : printType(parseResultType(p).erased));
+  for (let hasNumber = false; p.continuesList(Token.CloseParen);) {
+    hasNumber ||= p.at(Token.Integer);
+    parts.push(hasNumber ? String(p.expectUnsigned('an unsigned integer')) : printType(parseResultType(p).erased));
   }
   p.ascend();
   return p.module.types.target(`target(${parts.join(', ')})`);
@@ -127,7 +133,7 @@ function parseSuffixes(p: Parser, type: Type): Type {
     }
     const space = parseAddressSpace(p);
     p.expect(Token.Star);
-    if (type.kind === TypeKind.Void || type.kind === TypeKind.Label || (type.kind === TypeKind.Pointer && type === type.erased)) {
+    if (type.kind <= TypeKind.Token || (type.kind === TypeKind.Pointer && type === type.erased)) {
       p.fail('verify/type', `there is no pointer to ${quoteType(type)}; write \`ptr\``, start);
     }
     p.unit.features |= Feature.TypedPointers;
@@ -139,6 +145,32 @@ function parseSuffixes(p: Parser, type: Type): Type {
 
 export function checkResultType(p: Parser, type: Type, start: number): void {
   if (holdsNoValue(type) && type.kind !== TypeKind.Token) p.fail('verify/type', `a function cannot return ${quoteType(type)}`, start);
+}
+
+export function parseParameterType(p: Parser): Type {
+  const { start } = p, type = parseType(p);
+  if (type.kind === TypeKind.Function) p.fail('verify/type', 'a function is passed by its address, a `ptr`', start);
+  if (type.kind === TypeKind.Label) p.reportIfCurrent('verify/type', 'a `label` cannot be passed to a function', start);
+  return type;
+}
+
+/**
+ * Reads the type that `load` and `getelementptr` start with, and its comma. Before LLVM 3.7 they started with the
+ * pointer instead; that is reported, and left to be read again.
+ */
+export function parseAccessedType(p: Parser, opcode: string): Type {
+  const { start, previousEnd } = p, type = parseType(p), pointer = type.scalar;
+  if (p.accept(Token.Comma)) return type;
+  const valueFollows = p.at(Token.Local) || p.at(Token.Global) || p.keyword !== '';
+  if (pointer.kind !== TypeKind.Pointer || pointer === pointer.erased || !valueFollows || p.startsStatement) p.expected('`,`');
+  const pointee = printType(pointer.element);
+  p.unit.problems.push({
+    code: 'syntax/old-form', start, end: p.previousEnd,
+    message: `this is the syntax from before LLVM 3.7; ${quote(opcode)} now starts with the type pointed to, ${quote(`${pointee},`)}`,
+    correction: { title: `Insert ${quote(`${pointee},`)}`, start, end: start, text: `${pointee}, ` },
+  });
+  p.seek(previousEnd);
+  return pointer.element;
 }
 
 /** Reads a parameter list, calling `parseParameter` for each, and says whether it is variadic. */
@@ -157,7 +189,7 @@ export function parseParameterList(p: Parser, parseParameter: () => void): boole
 
 function parseFunctionType(p: Parser, result: Type): Type {
   const { start } = p, parameters: Type[] = [];
-  const variadic = parseParameterList(p, () => parameters.push(parseType(p)));
+  const variadic = parseParameterList(p, () => parameters.push(parseParameterType(p)));
   checkResultType(p, result, start);
   return p.module.types.function(result, parameters, variadic);
 }

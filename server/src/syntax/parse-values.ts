@@ -4,7 +4,7 @@ import { DOUBLE, convertExactly, fitsInNumber, numberToFloat } from '../ir/float
 import { Feature } from '../ir/module';
 import { Op, isBinary, isCast, isComparison, isComputation } from '../ir/opcodes';
 import { type Type, TypeKind, isBoolean, lengthOf, memberOf } from '../ir/types';
-import { Constant, Instruction, type Value } from '../ir/values';
+import { type Constant, Instruction, type Value } from '../ir/values';
 import { parseComputation, parseFlags } from './parse-computations';
 import { parseType } from './parse-types';
 import { type Parser, quote, quoteType } from './parser';
@@ -16,7 +16,7 @@ import { SymbolKind } from './symbols';
 export function parseValue(p: Parser, written: Type): Value {
   const { start, scope } = p;
   if (scope === undefined) return parseConstant(p, written);
-  const value = p.token === Token.Local ? scope.use(written) : parseConstant(p, written);
+  const value = p.token !== Token.Local ? parseConstant(p, written) : written.kind === TypeKind.Label ? scope.useBlockAsValue() : scope.use(written);
   scope.mentions?.push({ start, end: p.previousEnd, target: value, role: scope.role, user: undefined });
   return value;
 }
@@ -39,9 +39,7 @@ export function parseConstant(p: Parser, written: Type): Constant {
   p.descend();
   const constant = parseOtherConstant(p, written);
   p.ascend();
-  if (constant.writtenType === written || written === type) return constant;
-  // An interned constant serves every spelling of its type, so this spelling gets one of its own.
-  return Object.assign(new Constant(constant.op, type, constant.operands), constant, { writtenType: written });
+  return written === type ? constant : constants.respelled(constant, written);
 }
 
 function parseGlobalAddress(p: Parser, written: Type): Constant {
@@ -60,6 +58,12 @@ export function acceptBigInteger(p: Parser): bigint | undefined {
   p.next();
   // A signed hex literal takes its highest set bit for the sign.
   return hex?.[1] === 's' ? BigInt.asIntN(value.toString(2).length, value) : value;
+}
+
+export function parseBounds(p: Parser): bigint[] {
+  const lower = acceptBigInteger(p) ?? p.expected('the lower bound');
+  p.expect(Token.Comma);
+  return [lower, acceptBigInteger(p) ?? p.expected('the upper bound')];
 }
 
 function parseOtherConstant(p: Parser, written: Type): Constant {
@@ -157,23 +161,23 @@ function parseAggregate(p: Parser, type: Type): Constant {
   const wrong = isNamed ? undefined : elementMismatch(type, elements);
   if (wrong !== undefined) p.fail('verify/constant-type', wrong, start);
   const constant = constants.aggregate(type, elements);
-  if (isNamed) p.unit.structConstants.push({ constant, start, end: p.previousEnd });
+  if (isNamed) p.unit.structConstants.push({ constant, isPacked: angled, start, end: p.previousEnd });
   return constant;
 }
 
 /** Reads `@function, %block`, as `blockaddress` and `uselistorder_bb` have it. */
-export function parseBlockOfFunction(p: Parser): Constant {
+export function parseBlockOfFunction(p: Parser, mayBeNumbered = true): Constant {
   if (!p.at(Token.Global)) p.expected('a function');
   const symbol = p.reference(SymbolKind.Global);
   p.expect(Token.Comma);
-  if (!p.at(Token.Local)) p.expected('a block');
+  if (!p.at(Token.Local) || (!mayBeNumbered && p.number >= 0)) p.expected(mayBeNumbered ? 'a block' : 'a named block');
   p.unit.blockAddresses.push({ function: symbol, block: p.localKey, start: p.start, end: p.end });
   p.next();
   return symbol.global!;
 }
 
 function parseSpecialAddress(p: Parser, type: Type): Constant {
-  const { keyword } = p, parts: Constant[] = [];
+  const { start, keyword } = p, parts: Constant[] = [];
   p.next();
   if (keyword === 'blockaddress') {
     p.expect(Token.OpenParen);
@@ -182,6 +186,10 @@ function parseSpecialAddress(p: Parser, type: Type): Constant {
   } else if (keyword === 'ptrauth') {
     p.expect(Token.OpenParen);
     do parts.push(parseTypedConstant(p)); while (p.continuesList(Token.CloseParen));
+    const [pointer, key, discriminator] = parts, isInteger = (part: Constant, bits: number): boolean => part.type === p.module.types.integer(bits);
+    if (pointer.type.kind !== TypeKind.Pointer || key === undefined || !isInteger(key, 32) || (discriminator && !isInteger(discriminator, 64))) {
+      p.report('verify/operand', '`ptrauth` takes a pointer, an `i32` key and perhaps an `i64` discriminator', start);
+    }
   } else {
     parts.push(p.at(Token.Global) ? parseGlobalAddress(p, type) : p.expected('a global'));
   }
@@ -196,7 +204,9 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   const hasRange = p.acceptWord('inrange');
   if (hasRange) {
     p.expect(Token.OpenParen);
-    do if (acceptBigInteger(p) === undefined) p.expected('an offset'); while (p.continuesList(Token.CloseParen));
+    const [lower, upper] = parseBounds(p);
+    p.expect(Token.CloseParen);
+    if (lower >= upper && upper >= 0n) p.report('verify/operand', 'an `inrange` must end after it starts', start);
   }
   if (looksLikeInstruction && !p.at(Token.OpenParen) && !isComparison(op)) {
     p.seek(previousEnd);
@@ -208,6 +218,7 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   if (op !== Op.GetElementPtr && op !== Op.ExtractValue && operands.every(operand => operand.op !== Op.Global || isCast(op)) && computation.type !== written.erased) {
     mismatch(p, `an expression of type ${quoteType(computation.type)}`, written, start);
   }
+  p.unit.expressions.push(Object.assign(new Instruction(op, computation.type, operands), computation, { writtenType: written, start, end: p.previousEnd }));
   computation.type = written.erased;
   computation.writtenType = written;
   // The other expressions are gone from LLVM, and some of them could trap.

@@ -1,5 +1,6 @@
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
+import { evidenceOf, versionOfIntrinsic } from '../ir/versions';
 import { type Chunk, type LocalKey, NO_NUMBERS, Unit } from './chunk';
 import { type Keyword, entryIn } from './keywords';
 import type { LocalScope } from './local-scope';
@@ -58,6 +59,10 @@ export class Parser extends Scanner {
   statementStart = 0;
   /** Whether metadata is made into nodes, or only checked. */
   buildsMetadata = false;
+  /** The type that was read last, and where it stands. */
+  lastType: Type | undefined = undefined;
+  lastTypeStart = 0;
+  lastTypeEnd = 0;
   readonly metadataReferences = new NumberList();
   readonly metadataDefinitions = new NumberList();
   private depth = 0;
@@ -165,6 +170,8 @@ export class Parser extends Scanner {
     const symbol = this.symbolHere(kind), stamp = addressSpace > 0 ? -1 : this.stamp * 2 + addressSpace;
     if (symbol.mentionStamp !== stamp || stamp < 0) {
       symbol.mentionStamp = stamp;
+      const intrinsic = symbol.global?.intrinsic;
+      if (intrinsic !== undefined) this.unit.features |= evidenceOf(versionOfIntrinsic(intrinsic.name));
       this.unit.references.push({ symbol, addressSpace, start: this.start, end: this.end });
     }
     this.next();
@@ -193,6 +200,11 @@ export class Parser extends Scanner {
   /** Records a problem with what was read since `start`, and goes on. */
   report(code: Problem['code'], message: string, start: number, end = this.previousEnd): void {
     this.unit.problems.push({ code, message, start, end });
+  }
+
+  /** Like `report`, for what LLVM 14 still accepted. */
+  reportIfCurrent(code: Problem['code'], message: string, start: number, end = this.previousEnd): void {
+    this.unit.newerProblems.push({ code, message, start, end });
   }
 
   /** Records a problem with what was read since `start`, and gives up on the statement. */

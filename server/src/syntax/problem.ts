@@ -1,3 +1,5 @@
+import type { Chunk } from './chunk';
+
 /** Offsets in a chunk. */
 export interface Span {
   readonly start: number;
@@ -8,11 +10,23 @@ export interface Remark extends Span {
   readonly message: string;
 }
 
+export interface Replacement extends Span {
+  readonly text: string;
+}
+
+/** A quick-fix that was plain when the problem was found. */
+export interface Correction extends Replacement {
+  readonly title: string;
+}
+
 /** Something wrong with the text. Unless it is a warning, LLVM rejects it too. */
 export interface Problem extends Remark {
   readonly code: `${'syntax' | 'verify' | 'lint'}/${string}`;
   /** The other end of the problem, in the same chunk. */
   readonly related?: Remark;
+  /** The other end, in any chunk. It is looked up when it is shown, since that chunk may be edited while this one is not. */
+  readonly elsewhere?: () => (Remark & { readonly chunk: Chunk }) | undefined;
+  readonly correction?: Correction;
   /** The text may be valid: it is suspect, or past a limit of irlens. */
   readonly isWarning?: boolean;
 }

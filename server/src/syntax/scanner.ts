@@ -45,6 +45,10 @@ export class Scanner {
   /** The text's code units and a final 0: reading a typed array is much faster than reading a sliced string. */
   protected codes = new Uint16Array(0);
   private buffer = Buffer.alloc(0);
+  /** Failed searches, remembered so that a long run of bad text is not searched again from each of its characters. */
+  private unlabelledStart = 0;
+  private unlabelledEnd = 0;
+  private unclosedCommentStart = Infinity;
 
   constructor(readonly words: WordTable, readonly encoding: Encoding) {
     this.word = words.ofBytes('');
@@ -59,6 +63,8 @@ export class Scanner {
     this.buffer.write(text, 'utf16le');
     this.codes.fill(0, text.length, text.length + 4);
     this.text = text;
+    this.unlabelledEnd = 0;
+    this.unclosedCommentStart = Infinity;
   }
 
   seek(offset: number): void {
@@ -135,8 +141,9 @@ export class Scanner {
       if (code === Char.Semicolon) {
         while (i < length && codes[i] !== Char.LineFeed && codes[i] !== Char.Return) i++;
       } else if (code === Char.Slash) {
-        const close = codes[i + 1] === Char.Star ? this.text.indexOf('*/', i + 2) : -1;
-        if (close < 0) return i;
+        if (codes[i + 1] !== Char.Star || i >= this.unclosedCommentStart) return i;
+        const close = this.text.indexOf('*/', i + 2);
+        if (close < 0) return this.unclosedCommentStart = i;
         i = close + 1;
       } else if (code !== Char.Space && code !== Char.LineFeed && code !== Char.Return && code !== Char.Tab && code !== 0) {
         return i;
@@ -157,16 +164,24 @@ export class Scanner {
     if (code === Char.Colon) {
       this.number = -1;
       this.finish(Token.Label, i + 1);
-    } else {
+    } else if (word.tokenLength === i - start) {
       this.keyword = word.meaning.text;
       this.finish(Token.Word, i);
+    } else {
+      this.intern(start, start + word.tokenLength);
+      this.finish(Token.Word, start + word.tokenLength);
     }
   }
 
   private scanLabel(start: number): boolean {
+    if (start >= this.unlabelledStart && start < this.unlabelledEnd) return false;
     let i = start;
     while (CLASSES[this.codes[i]] !== Class.Other) i++;
-    if (this.codes[i] !== Char.Colon) return false;
+    if (this.codes[i] !== Char.Colon) {
+      this.unlabelledStart = start;
+      this.unlabelledEnd = i;
+      return false;
+    }
     this.intern(start, i);
     this.finish(Token.Label, i + 1);
     return true;

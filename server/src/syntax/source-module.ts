@@ -1,5 +1,6 @@
 import { DataLayout } from '../ir/data-layout';
-import { type FunctionBody, Module } from '../ir/module';
+import type { MetadataNode } from '../ir/metadata';
+import { Feature, type FunctionBody, Module } from '../ir/module';
 import type { Block } from '../ir/values';
 import type { BlockAddress, Chunk, FunctionSource, LocalKey, Unit } from './chunk';
 import { ChunkedText, type TextChange } from './chunked-text';
@@ -29,6 +30,9 @@ export class SourceModule {
   private readonly parser: Parser;
   private readonly featureCounts = new Map<number, number>();
   private readonly withBlockAddresses = new Set<Chunk>();
+  private readonly withTypedDeclarations = new Set<Chunk>();
+  /** Until the next edit, the bodies that `blockaddress`es name. */
+  private readonly addressedBodies = new Map<FunctionSource, ParsedBody>();
 
   constructor(text: string, encoding: Encoding) {
     this.text = new ChunkedText(text);
@@ -39,6 +43,22 @@ export class SourceModule {
 
   get chunks(): readonly Chunk[] {
     return this.text.chunks;
+  }
+
+  /** Whether there is a typed pointer outside the function bodies. Unlike the module's features, it is known before they are read. */
+  get declaresTypedPointers(): boolean {
+    return this.withTypedDeclarations.size > 0;
+  }
+
+  /** A numbered node. `reader` is checked again when the node changes. */
+  nodeFor(reader: Chunk, id: number): MetadataNode | undefined {
+    return this.metadata.node(this.parser, id, reader);
+  }
+
+  /** A body that many chunks may ask for, and that none may change. */
+  addressedBody(source: FunctionSource): ParsedBody {
+    if (!this.addressedBodies.has(source)) this.addressedBodies.set(source, this.parseBody(source));
+    return this.addressedBodies.get(source)!;
   }
 
   /** A scanner over part of a chunk, which shares the module's words. */
@@ -76,6 +96,8 @@ export class SourceModule {
   edit(changes: readonly TextChange[]): ModuleChange {
     const { removed, added } = this.text.edit(changes);
     const before = meaningsIn(removed), counts = this.metadataCountsIn(removed), layout = this.module.layout;
+    const wasTyped = this.declaresTypedPointers;
+    this.addressedBodies.clear();
     for (const chunk of removed) this.retract(chunk);
     this.declare(added);
     const after = meaningsIn(added), changed = new Set<ModuleSymbol>();
@@ -89,27 +111,34 @@ export class SourceModule {
     if ((removed.some(shapesReading) || added.some(shapesReading)) && (!isInPlace || readingKey(removed) !== readingKey(added))) {
       for (const chunk of this.chunks) this.retract(chunk);
       this.module.layout = new DataLayout('');
+      this.module.types.traits.clear();
+      this.metadata.dropAll();
       this.declare(this.chunks);
       return { removed, added, affected: new Set(this.chunks), changesReadMetadata: true };
     }
     this.module.layout = layout;
-    if ([...changed].some(symbol => symbol.kind === SymbolKind.Type)) layout.forgetLayouts();
+    if ([...changed].some(symbol => symbol.kind === SymbolKind.Type)) {
+      layout.forgetLayouts();
+      this.module.types.traits.clear();
+    }
 
-    const affected = this.dependentsOf(changed);
+    const affected = wasTyped === this.declaresTypedPointers ? this.dependentsOf(changed) : new Set(this.chunks);
     // A `blockaddress` depends on the body of the function that it names.
     for (const chunk of [...removed, ...added]) {
       for (const { symbol } of chunk.declarations.functions) for (const user of this.withBlockAddresses) if (symbol.users.has(user)) affected.add(user);
     }
     const ids = new Set([...counts.keys(), ...this.metadataCountsIn(added).keys()]);
     this.addMetadataDependents([...ids].filter(id => counts.get(id) !== this.metadata.count(id) || this.metadata.count(id) > 1), affected);
+    const changesReadMetadata = this.metadata.dropChanged(ids, affected);
     for (const chunk of added) affected.delete(chunk);
-    return { removed, added, affected, changesReadMetadata: this.metadata.dropChanged(ids) };
+    return { removed, added, affected, changesReadMetadata };
   }
 
   private declare(chunks: readonly Chunk[]): void {
     for (const chunk of chunks) {
       chunk.declarations = parseDeclarations(this.parser, chunk);
       this.metadata.add(chunk);
+      if (chunk.declarations.features & Feature.TypedPointers) this.withTypedDeclarations.add(chunk);
       this.enter(chunk, chunk.declarations);
     }
     for (const chunk of chunks) for (const { symbol } of chunk.declarations.definitions) symbol.activate();
@@ -131,6 +160,7 @@ export class SourceModule {
     }
     chunk.bodyUnits.clear();
     this.withBlockAddresses.delete(chunk);
+    this.withTypedDeclarations.delete(chunk);
     this.metadata.remove(chunk);
   }
 

@@ -57,6 +57,7 @@ export class ModuleSymbol implements AttributeGroup {
       global.type = types.pointer(meaning?.addressSpace ?? 0);
       global.writtenType = meaning === undefined ? global.type : types.pointer(meaning.addressSpace, meaning.valueType);
     } else if (struct !== undefined) {
+      struct.isUnknown = definition === undefined;
       struct.opaque = definition?.body === undefined;
       struct.members = definition?.body?.erased.members ?? [];
       struct.variant = definition?.body?.variant ?? false;

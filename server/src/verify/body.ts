@@ -1,41 +1,49 @@
-/** What makes a function that was read whole invalid. The passes rely on all of it. */
+/** What makes a function's body invalid. The passes rely on all of it. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { table } from '../analysis/tables';
-import { sameValue } from '../ir/constants';
-import { Op, isCall } from '../ir/opcodes';
+import { hasAttribute } from '../ir/attributes';
+import type { FunctionBody } from '../ir/module';
+import { Flag, Op, isCall, isExceptionPad } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Block, type Instruction, type Value, isConstant, isLocal } from '../ir/values';
+import { type Global, type Instruction, argumentCountOf, isLocal } from '../ir/values';
 import { quote } from '../syntax/parser';
-import type { Problem } from '../syntax/problem';
+import { checkAttachments } from './attachments';
+import { functionAttributes } from './attributes';
+import { checkCall } from './calls';
+import { type Checker, type Verdict, unless } from './checker';
+import { ExceptionChecker } from './exceptions';
+import { reservedUseProblem } from './globals';
+import { memoryProblem } from './memory';
 import { operandProblem } from './operands';
+import { PhiChecker } from './phis';
 
-const nameOf = (local: Instruction | Block): string => quote(`%${local.name}`);
-
-export function checkBody(analyses: FunctionAnalyses, problems: Problem[]): void {
-  const { body, dominators } = analyses, [entry] = body.blocks;
-  const report = (code: Problem['code'], message: string, { start, end }: Instruction): void => void problems.push({ code, message, start, end });
-  for (const block of new Set(entry.predecessors)) report('verify/entry-block', 'nothing may branch to the entry block', block.last!);
-  let phis: PhiChecker | undefined;
+/** Without control flow the body has holes, and only what concerns one instruction alone is checked. */
+export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasControlFlow: boolean): void {
+  const { body } = analyses, { problems } = checker;
+  for (const block of hasControlFlow ? new Set(body.blocks[0].predecessors) : []) {
+    checker.report('verify/entry-block', 'nothing may branch to the entry block', block.last!);
+  }
+  let phis: PhiChecker | undefined, exceptions: ExceptionChecker | undefined;
+  let hasErrorSlot = body.definition.parameterAttributes.some(attributes => hasAttribute(attributes, 'swifterror'));
   for (const instruction of body.values) {
-    if (instruction.op === Op.Argument) continue;
-    const message = operandProblem(instruction, body);
-    if (message !== undefined) report('verify/operand', message, instruction);
-    const phiMessage = instruction.op === Op.Phi ? (phis ??= new PhiChecker(body.blocks.length)).problemWith(instruction) : undefined;
-    if (phiMessage !== undefined) {
-      report('verify/phi', phiMessage, instruction);
-      continue;
+    const { op } = instruction, before = problems.length;
+    if (op === Op.Argument) continue;
+    checker.report('verify/operand', operandProblem(instruction, body.definition), instruction);
+    if (problems.length === before && op >= Op.Alloca && op <= Op.AtomicRMW) {
+      checker.report('verify/memory', memoryProblem(instruction, body.module.layout), instruction);
+      hasErrorSlot ||= (instruction.flags & Flag.SwiftError) !== 0;
+    } else if (problems.length === before && instruction.call !== undefined) {
+      checkCall(checker, instruction, body, hasControlFlow);
     }
-
-    const { operands } = instruction;
-    for (let i = 0; i < operands.length; i++) {
-      const value = operands[i];
-      if (!isLocal(value) || dominators.isAvailable(value, instruction, i) || isWrappedInMetadata(instruction, i)) continue;
-      problems.push({
-        code: 'verify/dominance', start: instruction.start, end: instruction.end,
-        message: value === instruction ? 'only a phi may use its own result' : `${nameOf(value)} is not defined on every path to this use`,
-        related: { message: 'defined here', start: value.start, end: value.end },
-      });
-      break;
+    if (instruction.attachments !== undefined && checker.isCurrent) checkAttachments(checker, instruction);
+    if (!hasControlFlow) continue;
+    if (isExceptionPad(op) || (op >= Op.Invoke && op <= Op.CleanupRet)) (exceptions ??= new ExceptionChecker(checker, body)).check(instruction);
+    if (op !== Op.Phi || (phis ??= new PhiChecker(checker, body.blocks.length)).check(instruction)) checkUses(checker, analyses, instruction);
+  }
+  if (hasErrorSlot) checkErrorSlots(checker, body);
+  if (checker.isCurrent && hasAttribute(body.definition.attributes, 'naked') && functionAttributes(body.definition.attributes) !== undefined) {
+    for (const user of body.values) {
+      const usesArgument = user.operands.some((operand, i) => operand.op === Op.Argument && !isWrappedInMetadata(user, i));
+      checker.report('verify/attribute', unless(!usesArgument, 'a `naked` function cannot use its arguments'), user);
     }
   }
 }
@@ -43,36 +51,34 @@ export function checkBody(analyses: FunctionAnalyses, problems: Problem[]): void
 const isWrappedInMetadata = (user: Instruction, index: number): boolean =>
   isCall(user.op) && user.subjectType!.members[index]?.kind === TypeKind.Metadata;
 
-/** Compares a phi's entries with its block's predecessors, in time linear in their number. */
-class PhiChecker {
-  private readonly edges: number[];
-  private readonly values: (Value | undefined)[];
-
-  constructor(blockCount: number) {
-    this.edges = table(blockCount, 0);
-    this.values = table<Value | undefined>(blockCount, undefined);
-  }
-
-  problemWith(phi: Instruction): string | undefined {
-    if (phi.previous !== undefined && phi.previous.op !== Op.Phi) return 'a phi must come before the other instructions of its block';
-    const { edges, values } = this, { predecessors } = phi.block!;
-    for (const { id } of phi.blocks) {
-      edges[id] = 0;
-      values[id] = undefined;
+function checkUses(checker: Checker, { dominators }: FunctionAnalyses, instruction: Instruction): void {
+  const { operands } = instruction;
+  for (let i = 0; i < operands.length; i++) {
+    const value = operands[i];
+    if (value.op === Op.Global) {
+      const isPlainUse = instruction.call === undefined || (i < argumentCountOf(instruction) && !isWrappedInMetadata(instruction, i));
+      if (isPlainUse && checker.isCurrent) checker.report('verify/intrinsic', reservedUseProblem(value as Global), instruction);
+    } else if (isLocal(value) && !dominators.isAvailable(value, instruction, i) && !isWrappedInMetadata(instruction, i)) {
+      const name = quote(`%${value.name}`), edge = instruction.op === Op.Phi ? quote(`%${instruction.blocks[i].name}`) : undefined;
+      const message = edge !== undefined ? `${name} is not defined on every path to the end of ${edge}`
+        : value === instruction ? 'only a phi may use its own result' : `${name} is not defined on every path to this use`;
+      checker.report('verify/dominance', message, instruction, { message: 'defined here', start: value.start, end: value.end });
+      return;
     }
-    for (const { id } of predecessors) edges[id] = 0;
-    for (const { id } of predecessors) edges[id]++;
-    for (let i = 0; i < phi.blocks.length; i++) {
-      const block = phi.blocks[i], value = phi.operands[i], earlier = values[block.id];
-      if (--edges[block.id] < 0) return earlier === undefined ? `${nameOf(block)} does not branch to this block` : `${nameOf(block)} has more entries than edges to this block`;
-      if (earlier !== undefined && surelyDiffer(earlier, value)) return `the entries for ${nameOf(block)} must have the same value`;
-      values[block.id] = value;
-    }
-    const missing = predecessors.find(({ id }) => edges[id] > 0);
-    return missing && `the phi needs an entry for the edge from ${nameOf(missing)}`;
   }
 }
 
-/** A compound constant can be spelled in several ways, which LLVM takes for the same. */
-const surelyDiffer = (a: Value, b: Value): boolean =>
-  !sameValue(a, b) && !(isConstant(a) && isConstant(b) && (a.op >= Op.Splat || b.op >= Op.Splat));
+/** A `swifterror` pointer may only be loaded from, stored to and passed on as such. */
+function checkErrorSlots(checker: Checker, body: FunctionBody): void {
+  const problemWith = (user: Instruction, index: number): Verdict => {
+    const value = user.operands[index];
+    const isSlot = isLocal(value) && (value.op === Op.Argument
+      ? hasAttribute(body.definition.parameterAttributes[value.id], 'swifterror') : value.op === Op.Alloca && (value.flags & Flag.SwiftError) !== 0);
+    const isPassed = user.call !== undefined && (index >= argumentCountOf(user) || isWrappedInMetadata(user, index)
+      || hasAttribute(user.call.argumentAttributes[index], 'swifterror')
+      || hasAttribute((user.operands.at(-1) as Global).definition?.parameterAttributes[index], 'swifterror'));
+    return unless(!isSlot || isPassed || user.op === Op.Load || (user.op === Op.Store && index === 1),
+      'a `swifterror` pointer can only be loaded from, stored to, or passed as `swifterror`');
+  };
+  for (const user of body.values) user.operands.forEach((_, index) => checker.report('verify/attribute', problemWith(user, index), user));
+}

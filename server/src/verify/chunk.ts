@@ -1,11 +1,17 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
 import { isIntrinsicSymbol } from '../ir/intrinsics';
-import type { Chunk, FunctionSource } from '../syntax/chunk';
+import { Feature } from '../ir/module';
+import type { Chunk, FunctionSource, Unit } from '../syntax/chunk';
 import type { Problem } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
 import { type Reference, SymbolKind } from '../syntax/symbols';
 import { checkBody } from './body';
+import { Checker } from './checker';
+import { checkDirectives } from './filecheck';
+import { checkDefinitions } from './globals';
+import { checkNamedMetadata } from './named-metadata';
 import { checkBlockAddresses, checkDuplicates, checkReferences } from './names';
+import { checkConstants } from './operands';
 
 export interface CheckedFunction {
   readonly source: FunctionSource;
@@ -22,22 +28,36 @@ export interface CheckedChunk {
 const isKnown = ({ symbol }: Reference): boolean =>
   symbol.definition !== undefined || symbol.kind === SymbolKind.AttributeGroup || isIntrinsicSymbol(symbol.global?.symbol ?? '');
 
+/** A global whose address space is not what its mention says would make its users look wrong. */
+const hasWrittenType = ({ symbol, addressSpace }: Reference): boolean => addressSpace < 0 || symbol.global!.type.count === addressSpace;
+
+/** Checks what reading a unit has left to be checked. Returns whether the types of its values can be trusted. */
+function checkUnit(checker: Checker, unit: Unit): boolean {
+  checker.isCurrent = !checker.source.declaresTypedPointers && (unit.features & Feature.TypedPointers) === 0;
+  for (const problem of unit.problems) checker.problems.push(problem);
+  if (checker.isCurrent) for (const problem of unit.newerProblems) checker.problems.push(problem);
+  checkReferences(checker, unit);
+  const isTyped = unit.references.every(hasWrittenType);
+  if (isTyped) checkConstants(checker, unit);
+  return isTyped;
+}
+
 /** Reads a chunk's function bodies, and finds everything wrong with it. */
 export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
-  const { declarations } = chunk, problems = [...declarations.problems];
-  checkReferences(source, chunk, declarations, problems);
-  checkDuplicates(source, chunk, problems);
+  const { declarations } = chunk, checker = new Checker(source, chunk), { problems } = checker;
+  checkUnit(checker, declarations);
+  checkDuplicates(checker);
+  checkDefinitions(checker);
+  if (checker.isCurrent) checkNamedMetadata(checker);
   const declarationProblems = [...problems];
   const functions = declarations.functions.map((definition): CheckedFunction => {
-    const { body, unit, isWhole } = source.parseBody(definition), before = problems.length, analyses = new FunctionAnalyses(body);
-    for (const problem of unit.problems) problems.push(problem);
-    checkReferences(source, chunk, unit, problems);
-    // A global of unknown type would make its users look wrong.
-    if (isWhole && problems.length === before && unit.references.every(reference => isKnown(reference) || reference.addressSpace <= 0)) checkBody(analyses, problems);
+    const { body, unit, isWhole, hasControlFlow } = source.parseBody(definition), before = problems.length, analyses = new FunctionAnalyses(body);
+    if (checkUnit(checker, unit)) checkBody(checker, analyses, hasControlFlow);
     const isValid = isWhole && problems.length === before && unit.references.every(isKnown)
       && !declarationProblems.some(({ start }) => start >= definition.start && start < definition.end);
     return { source: definition, analyses: isValid ? analyses : undefined };
   });
-  checkBlockAddresses(source, chunk, problems);
+  checkBlockAddresses(checker);
+  checkDirectives(checker);
   return { problems: problems.toSorted((a, b) => a.start - b.start), functions };
 }

@@ -1,16 +1,17 @@
 /** What reading a unit left to be checked against the rest of the module. */
-import { isIntrinsicSymbol } from '../ir/intrinsics';
+import { mayBeIntrinsic } from '../ir/intrinsic-signatures';
 import { Feature } from '../ir/module';
 import type { Chunk, Unit } from '../syntax/chunk';
-import { elementMismatch } from '../syntax/parse-values';
 import { quote, quoteType } from '../syntax/parser';
-import type { Problem } from '../syntax/problem';
+import type { Problem, Span } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
 import { type Definition, type Reference, SymbolKind } from '../syntax/symbols';
+import { type Checker, definitionOf, nodeDefinition } from './checker';
 
 const KIND_NAMES = ['global', 'type', 'comdat'];
+const FIRST_DEFINITION = 'first defined here';
 
-export function checkReferences(source: SourceModule, chunk: Chunk, unit: Unit, problems: Problem[]): void {
+export function checkReferences({ source, chunk, problems }: Checker, unit: Unit): void {
   for (const reference of unit.references) {
     const problem = problemWith(source, chunk, reference);
     if (problem !== undefined) problems.push({ ...problem, start: reference.start, end: reference.end });
@@ -22,14 +23,10 @@ export function checkReferences(source: SourceModule, chunk: Chunk, unit: Unit, 
     const name = `!${pairs[i] >>> 0}`;
     problems.push({ code: 'verify/undefined-metadata', message: `${quote(name)} is not defined`, start: pairs[i + 1], end: pairs[i + 1] + name.length });
   }
-  for (const { constant: { type, operands }, start, end } of unit.structConstants) {
-    const message = type.opaque ? undefined : elementMismatch(type, operands);
-    if (message !== undefined) problems.push({ code: 'verify/constant-type', message, start, end });
-  }
 }
 
 /** Each `blockaddress` must name a block of a defined function. */
-export function checkBlockAddresses(source: SourceModule, chunk: Chunk, problems: Problem[]): void {
+export function checkBlockAddresses({ source, chunk, problems }: Checker): void {
   const { units } = chunk;
   if (units.every(unit => unit.blockAddresses.length === 0)) return;
   const addresses = units.flatMap(unit => unit.blockAddresses);
@@ -37,7 +34,7 @@ export function checkBlockAddresses(source: SourceModule, chunk: Chunk, problems
     const { definition } = symbol, ofFunction = addresses.filter(address => address.function === symbol);
     if (definition === undefined) continue;
     const definedBy = definition.chunk.declarations.functions.find(candidate => candidate.symbol === symbol);
-    const parsed = definedBy && source.parseBody(definedBy);
+    const parsed = definedBy && source.addressedBody(definedBy);
     if (parsed?.isWhole === false) continue;
     const missing = parsed === undefined ? ofFunction : source.withTargets(parsed.body, ofFunction).filter(({ target }) => target === undefined).map(({ address }) => address);
     for (const { start, end } of missing) {
@@ -46,20 +43,22 @@ export function checkBlockAddresses(source: SourceModule, chunk: Chunk, problems
   }
 }
 
-function problemWith(source: SourceModule, chunk: Chunk, { symbol, addressSpace, start, end }: Reference): Pick<Problem, 'code' | 'message'> | undefined {
+function problemWith(source: SourceModule, chunk: Chunk, { symbol, addressSpace, start, end }: Reference): Omit<Problem, keyof Span> | undefined {
   const { global, definition } = symbol;
   if (symbol.definitions.length === 0 && symbol.kind !== SymbolKind.AttributeGroup) {
     // An intrinsic needs no declaration.
-    if (global !== undefined && (isIntrinsicSymbol(global.symbol) || (global.symbol === '' && source.module.features & Feature.NamelessGlobals))) return undefined;
+    if (global !== undefined && (mayBeIntrinsic(global.symbol) || (global.symbol === '' && source.module.features & Feature.NamelessGlobals))) return undefined;
     const written = chunk.text.slice(start, end), name = written === 'comdat' ? 'the comdat of the same name' : quote(written);
     return { code: `verify/undefined-${KIND_NAMES[symbol.kind]}`, message: `${name} is not defined` };
   }
   if (definition?.global !== undefined && addressSpace >= 0 && addressSpace !== definition.global.addressSpace) {
     const usedAs = source.module.types.pointer(addressSpace);
-    return { code: 'verify/type-mismatch', message: `${quote(chunk.text.slice(start, end))} is ${quoteType(global!.type)}, but it is used as ${quoteType(usedAs)}` };
+    const message = `${quote(chunk.text.slice(start, end))} is ${quoteType(global!.type)}, but it is used as ${quoteType(usedAs)}`;
+    return { code: 'verify/type-mismatch', message, elsewhere: definitionOf(symbol, 'defined here') };
   }
   if (definition?.alias !== undefined && !precedes(definition, chunk, start)) {
-    return { code: 'verify/undefined-type', message: `${quote(chunk.text.slice(start, end))} is not a struct, so it must be defined before it is used` };
+    const message = `${quote(chunk.text.slice(start, end))} is not a struct, so it must be defined before it is used`;
+    return { code: 'verify/type', message, elsewhere: definitionOf(symbol, 'defined here') };
   }
   return undefined;
 }
@@ -68,18 +67,22 @@ const precedes = (definition: Definition, chunk: Chunk, offset: number): boolean
   definition.chunk === chunk ? definition.start < offset : definition.chunk.index < chunk.index;
 
 /** Of several definitions of a name, all but the first are errors. */
-export function checkDuplicates(source: SourceModule, chunk: Chunk, problems: Problem[]): void {
-  const report = (name: string, start: number): void =>
-    void problems.push({ code: 'verify/duplicate', message: `${quote(name)} is already defined`, start, end: start + name.length });
+export function checkDuplicates({ source, chunk, problems }: Checker): void {
+  const report = (name: string, start: number, elsewhere: Problem['elsewhere']): void =>
+    void problems.push({ code: 'verify/duplicate', message: `${quote(name)} is already defined`, start, end: start + name.length, elsewhere });
   for (const { symbol, isGuess, start, end } of chunk.declarations.definitions) {
     if (symbol.definitions.length === 1 || isGuess || symbol.kind === SymbolKind.AttributeGroup) continue;
-    if (symbol.definitions.some(other => !other.isGuess && precedes(other, chunk, start))) report(chunk.text.slice(start, end), start);
+    if (symbol.definitions.some(other => !other.isGuess && precedes(other, chunk, start))) {
+      report(chunk.text.slice(start, end), start, definitionOf(symbol, FIRST_DEFINITION));
+    }
   }
   const triples = chunk.declarations.metadataDefinitions, repeated = new Set<number>();
   for (let i = 0; i < triples.length; i += 3) {
     const id = triples[i];
     if (source.metadata.count(id) === 1) continue;
-    if (repeated.has(id) || source.metadata.ownersOf(id).some(owner => owner.index < chunk.index)) report(`!${id >>> 0}`, triples[i + 1]);
+    if (repeated.has(id) || source.metadata.ownersOf(id).some(owner => owner.index < chunk.index)) {
+      report(`!${id >>> 0}`, triples[i + 1], nodeDefinition(source, id, FIRST_DEFINITION));
+    }
     repeated.add(id);
   }
 }

@@ -1,13 +1,17 @@
 /** Whether an instruction's operands are of the types that its opcode takes. */
 import { elementOf, integerIn, isZero } from '../ir/constants';
-import type { FunctionBody } from '../ir/module';
-import { Op, isBinary, isCast, isIntegerBinary, opcodeName } from '../ir/opcodes';
-import { type Type, TypeKind, addressSpaceOf, isBoolean, memberOf } from '../ir/types';
+import type { GlobalDefinition } from '../ir/globals';
+import { Flag, Op, isBinary, isCast, isIntegerBinary, opcodeName } from '../ir/opcodes';
+import { Trait, traitsOf } from '../ir/type-traits';
+import { type Type, TypeKind, addressSpaceOf, isAggregate, isBoolean, isScalable, memberOf } from '../ir/types';
 import { type Instruction, type Value, isConstant } from '../ir/values';
+import type { Unit } from '../syntax/chunk';
+import { elementMismatch } from '../syntax/parse-values';
 import { quoteType } from '../syntax/parser';
+import { type Checker, mayFoldToLiteral, unless } from './checker';
 
 const isVector = (type: Type): boolean => type.kind === TypeKind.Vector;
-const sameShape = (a: Type, b: Type): boolean => (isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b));
+export const sameShape = (a: Type, b: Type): boolean => (isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b));
 
 const needs = (instruction: Instruction, what: string, found: Type): string =>
   `\`${opcodeName(instruction.op)}\` needs ${what}, not ${quoteType(found)}`;
@@ -18,9 +22,38 @@ const unlessPointer = (instruction: Instruction, address: Value): string | undef
 const unlessSame = (instruction: Instruction, what: string, expected: Type, found: Type): string | undefined =>
   expected === found ? undefined : needs(instruction, `${what} of type ${quoteType(expected)}`, found);
 
-/** Says what is wrong, if anything is. */
-export function operandProblem(instruction: Instruction, body: FunctionBody): string | undefined {
+/** The constants whose types could not be checked as they were read. */
+export function checkConstants(checker: Checker, unit: Unit): void {
+  for (const span of unit.structConstants) {
+    const { constant: { type, operands }, isPacked } = span;
+    const verdict = type.isUnknown ? undefined : type.opaque && operands.length > 0 ? `${quoteType(type)} is opaque, so it has no elements`
+      : elementMismatch(type, operands) ?? unless(isPacked === type.variant, `${quoteType(type)} is ${type.variant ? 'packed' : 'not packed'}`);
+    checker.report('verify/constant-type', verdict, span);
+  }
+  for (const expression of unit.expressions) {
+    const { op, writtenType } = expression;
+    // The indices of these were not followed when they were read.
+    if (op === Op.InsertValue || op === Op.ExtractValue) continue;
+    const verdict = operandProblem(expression) ?? (op === Op.GetElementPtr ? addressTypeProblem(expression, writtenType.erased) : undefined);
+    checker.report('verify/operand', verdict, expression);
+  }
+}
+
+/** A constant's base may have been read before its address space was known. */
+function addressTypeProblem({ type, operands }: Instruction, written: Type): string | undefined {
+  const fits = sameShape(type, written) && written.scalar === operands[0].type.scalar;
+  return fits ? undefined : `this address is not of type ${quoteType(written)}`;
+}
+
+const takesFastMath = (type: Type): boolean => type.scalar.kind === TypeKind.Float || isAggregate(type);
+
+/** Says what is wrong, if anything is. Only `ret` needs `owner`, the function. */
+export function operandProblem(instruction: Instruction, owner?: GlobalDefinition): string | undefined {
   const { op, operands, type } = instruction;
+  if (op === Op.Call || op === Op.Phi || op === Op.Select) {
+    if (instruction.flags & Flag.Fast && !takesFastMath(type)) return `fast-math flags need a floating-point result, not ${quoteType(type)}`;
+    if (op !== Op.Call && (type.kind === TypeKind.Token || type.kind === TypeKind.Function)) return `\`${opcodeName(op)}\` cannot choose a ${quoteType(type)}`;
+  }
   switch (op) {
     case Op.Load: case Op.AtomicRMW: case Op.IndirectBr: return unlessPointer(instruction, operands[0]);
     case Op.Store: return unlessPointer(instruction, operands[1]);
@@ -28,7 +61,7 @@ export function operandProblem(instruction: Instruction, body: FunctionBody): st
     case Op.Call: case Op.Phi: return undefined;
     case Op.Br: return operands.length === 0 ? undefined : unlessSame(instruction, 'a condition', type.table.boolean, operands[0].type);
     case Op.Ret: {
-      const expected = body.definition.valueType.erased.element, found = operands.length === 0 ? type : operands[0].type;
+      const expected = owner!.valueType.erased.element, found = operands.length === 0 ? type : operands[0].type;
       return expected === found ? undefined : `the function returns ${quoteType(expected)}, not ${quoteType(found)}`;
     }
     case Op.ICmp: {
@@ -57,6 +90,10 @@ function addressProblem(gep: Instruction): string | undefined {
   const { operands } = gep;
   if (operands[0].type.scalar.kind !== TypeKind.Pointer) return needs(gep, 'a pointer as its base', operands[0].type);
   let type = gep.subjectType!.erased;
+  const traits = traitsOf(type);
+  // LLVM folds a constant without indices away before it looks at the type.
+  if (traits & Trait.Unsized && (operands.length > 1 || gep.block !== undefined)) return needs(gep, 'a type with a size', type);
+  if (traits & Trait.Scalable && type.kind === TypeKind.Struct && gep.block !== undefined) return needs(gep, 'a struct without scalable vectors', type);
   for (let i = 1; i < operands.length; i++) {
     const index = operands[i];
     if (index.type.scalar.kind !== TypeKind.Integer) return needs(gep, 'integers as its indices', index.type);
@@ -64,8 +101,8 @@ function addressProblem(gep: Instruction): string | undefined {
     if (i === 1) continue;
     if (type.kind === TypeKind.Struct) {
       // Its definition may be missing or broken, which has had its error.
-      if (type.opaque) return undefined;
-      const field = integerIn(index);
+      if (type.opaque || mayFoldToLiteral(index)) return undefined;
+      const field = isScalable(index.type) ? undefined : integerIn(index);
       if (field?.type.bits !== 32) return `a field of ${quoteType(type)} is picked by a constant \`i32\``;
       if (field.bits >= type.members.length) return `${quoteType(type)} has no field ${field.bits}`;
       type = type.members[Number(field.bits)];
@@ -81,7 +118,7 @@ function addressProblem(gep: Instruction): string | undefined {
 function switchProblem(instruction: Instruction): string | undefined {
   const [{ type }, ...cases] = instruction.operands;
   if (type.kind !== TypeKind.Integer) return needs(instruction, 'an integer', type);
-  if (cases.some(value => value.op !== Op.Integer || value.type !== type)) return `each case must be a constant of type ${quoteType(type)}`;
+  if (cases.some(value => (value.op !== Op.Integer && !mayFoldToLiteral(value)) || value.type !== type)) return `each case must be a constant of type ${quoteType(type)}`;
   return new Set(cases).size === cases.length ? undefined : 'two cases have the same value';
 }
 
@@ -120,6 +157,6 @@ function isValidCast(op: Op, from: Type, to: Type): boolean {
     const lanesOf = (type: Type): number => (isVector(type) ? (type.variant ? -type.count : type.count) : 1);
     return a === b && lanesOf(from) === lanesOf(to);
   }
-  if (from.kind === TypeKind.Struct || from.kind === TypeKind.Array) return false;
+  if (isAggregate(from) || isAggregate(to)) return false;
   return sizeOf(from) === sizeOf(to) && (isVector(from) && from.variant) === (isVector(to) && to.variant);
 }

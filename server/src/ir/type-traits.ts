@@ -1,0 +1,57 @@
+import { type Type, TypeKind, isAggregate, isScalable } from './types';
+
+export const enum Trait {
+  None = 0,
+  Unsized = 1,
+  /** It is, or holds, a scalable vector. */
+  Scalable = 2,
+  /** It holds a struct whose definition cannot be read, so nothing else is known. */
+  Unknown = 4,
+  /** It holds a struct that holds itself. Nothing else is known then either. */
+  Endless = 8,
+}
+
+const partsOf = (type: Type): readonly Type[] => (type.kind === TypeKind.Array ? [type.element] : type.members);
+
+function scalarTraits(type: Type): number {
+  if (type.kind <= TypeKind.Token || type.kind === TypeKind.Function) return Trait.Unsized;
+  return isScalable(type) ? Trait.Scalable : Trait.None;
+}
+
+function combine(type: Type, parts: readonly Type[]): number {
+  const { traits } = type.table;
+  let all: number = type.isUnknown ? Trait.Unknown : type.opaque ? Trait.Unsized : Trait.None;
+  for (const part of parts) all |= isAggregate(part) ? traits.get(part)! : scalarTraits(part);
+  if (all >= Trait.Unknown) return all & Trait.Endless || Trait.Unknown;
+  const isMixed = all & Trait.Scalable && type.kind === TypeKind.Struct && !parts.every(part => part === parts[0] && isScalable(part));
+  return isMixed ? all | Trait.Unsized : all;
+}
+
+/** A set of `Trait`s. Named structs may nest to any depth, so it walks them with a stack. */
+export function traitsOf(root: Type): number {
+  if (!isAggregate(root)) return scalarTraits(root);
+  const { traits } = root.table, known = traits.get(root);
+  if (known !== undefined) return known;
+  // A type counts as endless while it is on the stack, which is right for any part that meets it there.
+  traits.set(root, Trait.Endless);
+  for (const stack = [{ type: root, parts: partsOf(root), next: 0 }]; stack.length > 0;) {
+    const top = stack.at(-1)!, part = top.parts[top.next++];
+    if (part === undefined) {
+      traits.set(top.type, combine(top.type, top.parts));
+      stack.pop();
+    } else if (isAggregate(part) && !traits.has(part)) {
+      traits.set(part, Trait.Endless);
+      stack.push({ type: part, parts: partsOf(part), next: 0 });
+    }
+  }
+  return traits.get(root)!;
+}
+
+export const isUnsized = (type: Type): boolean => (traitsOf(type) & Trait.Unsized) !== 0;
+
+export function holdsItself(struct: Type): boolean {
+  if (traitsOf(struct) !== Trait.Endless) return false;
+  const reached = new Set(struct.members);
+  for (const type of reached) if (traitsOf(type) === Trait.Endless) for (const part of partsOf(type)) reached.add(part);
+  return reached.has(struct);
+}

@@ -1,0 +1,131 @@
+/** What `call`, `invoke` and `callbr` must satisfy, beyond the types of their arguments. */
+import { type AttributeName, hasAttribute } from '../ir/attributes';
+import { isIntrinsicSymbol } from '../ir/intrinsics';
+import type { FunctionBody } from '../ir/module';
+import { Flag, Op } from '../ir/opcodes';
+import { type Type, TypeKind } from '../ir/types';
+import { type CallSite, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../ir/values';
+import { quote, quoteType } from '../syntax/parser';
+import { type AttributedSignature, functionAttributes, functionAttributesProblem, valueAttributesProblem } from './attributes';
+import { type Checker, type Verdict, firstOf, mayFoldToLiteral, unless } from './checker';
+import { checkIntrinsicCall } from './intrinsics';
+
+export function checkCall(checker: Checker, call: Instruction, body: FunctionBody, hasControlFlow: boolean): void {
+  const site = call.call!, callee = calleeOf(call), { isCurrent } = checker;
+  const intrinsic = isGlobal(callee) && isIntrinsicSymbol(callee.symbol) ? callee : undefined;
+  checker.report('verify/attribute', attributesProblem(call, body, intrinsic !== undefined, isCurrent), call);
+  if (intrinsic !== undefined) checkIntrinsicCall(checker, call, intrinsic, body, hasControlFlow);
+  else checker.report('verify/call', typeProblem(call), call);
+  if (site.bundles.length > 0) checker.report('verify/call', bundlesProblem(call), call);
+  if (site.constraints !== undefined && isCurrent) checker.report('verify/inline-asm', constraintsProblem(call, site), call);
+  if (site.convention !== 'ccc' && isCurrent && ENTRY_POINT_CONVENTION.test(site.convention)) {
+    checker.report('verify/call', `nothing can be called with ${quote(site.convention)}`, call);
+  }
+  if (call.flags & Flag.MustTail && hasControlFlow) checker.report('verify/musttail', tailProblem(call) ?? prototypeProblem(call, body, intrinsic !== undefined), call);
+}
+
+export const ENTRY_POINT_CONVENTION = /^(?:amdgpu_(?:[cegplhv]s|kernel|cs_chain|cs_chain_preserve)|spir_kernel)$/;
+
+export const isOnlyForIntrinsics = ({ kind }: Type): boolean => kind === TypeKind.Token || kind === TypeKind.Metadata || kind === TypeKind.Amx;
+
+function typeProblem(call: Instruction): Verdict {
+  const { members, element } = call.subjectType!, callee = calleeOf(call);
+  // A function that is declared with such a type has had its error.
+  if (isGlobal(callee) && (callee.definition?.valueType ?? call.subjectType) === call.subjectType) return undefined;
+  const wrong = isOnlyForIntrinsics(element) ? element : members.find(type => type.kind !== TypeKind.Amx && isOnlyForIntrinsics(type));
+  return wrong && `only an intrinsic can take or return ${quoteType(wrong)}`;
+}
+
+function attributesProblem(call: Instruction, body: FunctionBody, isIntrinsic: boolean, isCurrent: boolean): Verdict {
+  const { operands } = call, { attributes, resultAttributes, argumentAttributes, constraints } = call.call!;
+  const signature: AttributedSignature = {
+    type: call.subjectType!, resultAttributes, parameterAttributes: argumentAttributes, typeOf: index => operands[index].type,
+  };
+  let verdict = valueAttributesProblem(signature);
+  for (let i = 0; i < argumentAttributes.length; i++) {
+    for (let attribute = argumentAttributes[i]; attribute !== undefined; attribute = attribute.next) {
+      verdict ??= argumentProblem(attribute.name, operands[i], body, isIntrinsic || constraints !== undefined);
+    }
+  }
+  const table = attributes && functionAttributes(attributes), callee = calleeOf(call);
+  if (verdict !== undefined || table === undefined) return verdict;
+  if (table.has('align')) return '`align` is not an attribute of a call';
+  if (table.has('speculatable') && !isIntrinsic) {
+    const declared = isGlobal(callee) ? callee.definition && functionAttributes(callee.definition.attributes) : new Map();
+    if (declared?.has('speculatable') === false) return 'a call can be `speculatable` only if its function is';
+  }
+  return functionAttributesProblem(table, signature, isCurrent);
+}
+
+function argumentProblem(name: string, argument: Value, body: FunctionBody, isBuiltIn: boolean): Verdict {
+  if (name === 'immarg' || name === 'elementtype') return isBuiltIn ? undefined : `${quote(name)} is only for intrinsics`;
+  if ((name !== 'inalloca' && name !== 'swifterror') || !isLocal(argument)) return undefined;
+  const isMarked = argument.op === Op.Alloca ? (argument.flags & (name === 'inalloca' ? Flag.InAlloca : Flag.SwiftError)) !== 0
+    : name === 'inalloca' || argument.op !== Op.Argument || hasAttribute(body.definition.parameterAttributes[argument.id], name);
+  return isMarked ? undefined : `what is passed as ${quote(name)} must be marked so where it is defined`;
+}
+
+const SINGLE_BUNDLES = new Set([
+  'deopt', 'gc-transition', 'gc-live', 'funclet', 'cfguardtarget', 'ptrauth', 'kcfi', 'preallocated', 'clang.arc.attachedcall',
+]);
+
+function bundlesProblem(call: Instruction): Verdict {
+  const seen = new Set<string>();
+  const isKey = (value: Value): boolean => value.type.name === 'i32' && (value.op === Op.Integer || mayFoldToLiteral(value));
+  return firstOf(call.call!.bundles, ({ tag, first, count }) => {
+    if (SINGLE_BUNDLES.has(tag) && seen.has(tag)) return `a call can have only one "${tag}" bundle`;
+    seen.add(tag);
+    const [value, second] = call.operands.slice(first, first + count);
+    switch (tag) {
+      case 'funclet': return unless(count === 1 && [Op.CatchPad, Op.CleanupPad, Op.Forward].includes(value.op), '"funclet" takes one `catchpad` or `cleanuppad`');
+      case 'cfguardtarget': case 'preallocated': return unless(count === 1, `"${tag}" takes one operand`);
+      case 'kcfi': return unless(count === 1 && isKey(value), '"kcfi" takes one constant `i32`');
+      case 'ptrauth': return unless(count === 2 && isKey(value) && second.type.name === 'i64', '"ptrauth" takes a constant `i32` and an `i64`');
+      default: return undefined;
+    }
+  });
+}
+
+function constraintsProblem(call: Instruction, { constraints, argumentAttributes }: CallSite): Verdict {
+  const { members, element: result, variant } = call.subjectType!, parts = constraints === '' ? [] : constraints!.split(',');
+  if (variant) return 'inline assembly cannot be variadic';
+  if (parts.includes('')) return 'a constraint cannot be empty';
+  const order = parts.map(part => (part.startsWith('=*') ? 'p' : part[0] === '=' ? 'o' : part[0] === '~' ? 'c' : part[0] === '!' ? 'l' : 'i')).join('');
+  if (!/^[op]*[il]*c*$/.test(order)) return 'the constraints must give the outputs first, and the clobbers last';
+  const countOf = (letter: string): number => order.split(letter).length - 1, outputs = countOf('o');
+  const returned = result.kind === TypeKind.Void ? 0 : result.kind === TypeKind.Struct ? result.members.length : 1;
+  if (returned !== outputs && !result.isUnknown) return `the constraints give ${outputs} outputs, but the result is ${quoteType(result)}`;
+  const inputs = parts.filter((_, i) => order[i] === 'p' || order[i] === 'i');
+  if (inputs.length !== members.length) return `the constraints take ${inputs.length} arguments, but the call gives ${members.length}`;
+  if (countOf('l') !== (call.op === Op.CallBr ? call.blocks.length - 1 : 0)) return 'there must be one `!` constraint for each indirect target of a `callbr`';
+  return firstOf(inputs, (input, i) => unless(/^=?\*/.test(input) === hasAttribute(argumentAttributes[i], 'elementtype'),
+    `argument ${i + 1} must have \`elementtype\` if its constraint is indirect, and only then`));
+}
+
+function tailProblem(call: Instruction): Verdict {
+  if (call.call!.constraints !== undefined) return 'inline assembly cannot be `musttail`';
+  const result = call.next!.op === Op.BitCast && call.next!.operands[0] === call ? call.next! : call, { op, operands: [returned] } = result.next!;
+  const returnsResult = returned === undefined || returned === result || [Op.Undef, Op.Poison, Op.Forward].includes(returned.op);
+  return unless(op === Op.Ret && returnsResult, 'a `musttail` call must be followed by a `ret` of its result');
+}
+
+const ABI_ATTRIBUTES: readonly AttributeName[] = ['sret', 'byval', 'inalloca', 'inreg', 'swiftself', 'swiftasync', 'swifterror', 'preallocated', 'byref'];
+const BARRED_FROM_TAIL_CONVENTIONS: readonly AttributeName[] = ['inalloca', 'inreg', 'swifterror', 'preallocated', 'byref'];
+
+/** A `musttail` call reuses its caller's frame, so the two must pass everything alike. */
+function prototypeProblem(call: Instruction, { definition }: FunctionBody, isIntrinsic: boolean): Verdict {
+  const own = definition.valueType.erased, called = call.subjectType!.erased, { convention, argumentAttributes } = call.call!;
+  const differs = (what: string): string => `a \`musttail\` call must have the ${what} of the function that it is in`;
+  if (own.element !== called.element || own.variant !== called.variant) return differs('type');
+  // A convention may be given by its number.
+  if ([convention, definition.convention].some(name => /^cc\d/.test(name))) return undefined;
+  if (convention !== definition.convention) return differs('calling convention');
+  if (convention === 'tailcc' || convention === 'swifttailcc') {
+    const barred = BARRED_FROM_TAIL_CONVENTIONS.find(name => [...definition.parameterAttributes, ...argumentAttributes].some(list => hasAttribute(list, name)));
+    return barred === undefined ? unless(!own.variant, `a ${quote(convention)} tail call cannot be variadic`) : `a ${quote(convention)} tail call cannot have ${quote(barred)}`;
+  }
+  if (isIntrinsic) return undefined;
+  if (own !== called) return differs('type');
+  return firstOf(definition.parameterAttributes, (list, i) => firstOf(ABI_ATTRIBUTES, name =>
+    unless(hasAttribute(list, name) === hasAttribute(argumentAttributes[i], name), differs(`${quote(name)} parameters`))));
+}

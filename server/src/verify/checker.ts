@@ -1,0 +1,95 @@
+import { MetadataNode, type MetadataOperand } from '../ir/metadata';
+import { Op } from '../ir/opcodes';
+import type { Constant, Global } from '../ir/values';
+import type { Chunk } from '../syntax/chunk';
+import type { Problem, Remark, Span } from '../syntax/problem';
+import type { SourceModule } from '../syntax/source-module';
+import type { ModuleSymbol } from '../syntax/symbols';
+
+/** A rule's answer: what is wrong, if anything is. */
+export type Verdict = string | undefined;
+
+export const unless = (holds: boolean, message: string): Verdict => (holds ? undefined : message);
+
+/** The first thing wrong with any of the items. */
+export function firstOf<Item>(items: Iterable<Item>, rule: (item: Item, index: number) => Verdict): Verdict {
+  let index = 0;
+  for (const item of items) {
+    const verdict = rule(item, index++);
+    if (verdict !== undefined) return verdict;
+  }
+  return undefined;
+}
+
+/** LLVM folds a constant expression as it reads it, so one may stand where only a literal is allowed. */
+export const mayFoldToLiteral = ({ op, operands }: { op: Op; operands: readonly { op: Op }[] }): boolean =>
+  op >= Op.Expression || ((op === Op.Splat || op === Op.Aggregate) && operands.some(operand => operand.op >= Op.Expression));
+
+export const constantIn = (operand: MetadataOperand | undefined): Constant | undefined =>
+  typeof operand === 'object' && operand !== null && !(operand instanceof MetadataNode) ? operand as Constant : undefined;
+
+export function integerOperand(operand: MetadataOperand | undefined): Constant | undefined {
+  const constant = constantIn(operand);
+  return constant?.op === Op.Integer ? constant : undefined;
+}
+
+/** Links a problem to the first definition of a name. */
+export const definitionOf = (symbol: ModuleSymbol | undefined, message: string): Problem['elsewhere'] => () => {
+  const [first] = symbol?.definitions.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start) ?? [];
+  return first && { chunk: first.chunk, start: first.start, end: first.end, message };
+};
+
+/** What the rules share while one chunk is checked. */
+export class Checker {
+  readonly problems: Problem[] = [];
+  /** False where there are typed pointers. Only the rules that LLVM 14 had apply then. */
+  isCurrent = true;
+  /** For `judgeMetadata`, by the kind of check and then by node. */
+  private readonly verdicts = new Map<string, Map<number, Verdict>>();
+  private metUnreadableNode = false;
+
+  constructor(readonly source: SourceModule, readonly chunk: Chunk) {}
+
+  report(code: Problem['code'], verdict: Verdict, { start, end }: Span, related?: Remark): void {
+    if (verdict !== undefined) this.problems.push({ code, message: verdict, start, end, related });
+  }
+
+  /** Reports with a link to a global's definition. */
+  reportAbout(global: Global, code: Problem['code'], verdict: Verdict, { start, end }: Span): void {
+    if (verdict === undefined) return;
+    const symbol = this.chunk.units.flatMap(unit => unit.references).find(reference => reference.symbol.global === global)?.symbol;
+    this.problems.push({ code, message: verdict, start, end, elsewhere: definitionOf(symbol, 'declared here') });
+  }
+
+  /** The node that an operand is or names. */
+  node(operand: MetadataOperand | bigint | undefined): MetadataNode | undefined {
+    if (typeof operand !== 'number') return operand instanceof MetadataNode ? operand : undefined;
+    const node = this.source.nodeFor(this.chunk, operand);
+    if (node === undefined) this.metUnreadableNode = true;
+    return node;
+  }
+
+  /**
+   * Applies a rule to a node, and reports at `span` with a link to the node. A rule that meets a missing or broken node
+   * is ignored, since that has had its error. Give `memoKey` where the verdict depends on the node alone.
+   */
+  judgeMetadata(operand: MetadataNode | number, span: Span, rule: (node: MetadataNode) => Verdict, memoKey?: string): void {
+    const id = typeof operand === 'number' ? operand : undefined;
+    let memo = memoKey === undefined || id === undefined ? undefined : this.verdicts.get(memoKey), verdict = memo?.get(id!);
+    if (!memo?.has(id!)) {
+      this.metUnreadableNode = false;
+      const node = this.node(operand), found = node && rule(node);
+      verdict = this.metUnreadableNode ? undefined : found;
+      if (memoKey !== undefined && id !== undefined) this.verdicts.set(memoKey, memo = (memo ?? new Map()).set(id, verdict));
+    }
+    if (verdict === undefined) return;
+    const elsewhere = id === undefined ? undefined : nodeDefinition(this.source, id, 'the node');
+    this.problems.push({ code: 'verify/metadata', message: verdict, start: span.start, end: span.end, elsewhere });
+  }
+}
+
+/** Links a problem to the first definition of a numbered node. */
+export const nodeDefinition = ({ metadata }: SourceModule, id: number, message: string): Problem['elsewhere'] => () => {
+  const [chunk] = metadata.ownersOf(id).toSorted((a, b) => a.index - b.index);
+  return chunk && { ...metadata.spanIn(chunk, id), chunk, message };
+};

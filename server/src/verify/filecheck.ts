@@ -1,0 +1,44 @@
+/** FileCheck ignores a directive that it does not recognise, so a typo in one silently weakens a test. */
+import type { Checker } from './checker';
+
+const SUFFIXES = ['NEXT', 'SAME', 'NOT', 'DAG', 'LABEL', 'EMPTY'];
+
+/** A comment that starts with something like a directive: `check` in any case, or any word with a suffix like one of FileCheck's. */
+const CANDIDATE = /^([ \t]*;+[ \t]*)(check[-\w]*|chekc[-\w]*|chek[-\w]*|chcek[-\w]*|[A-Z][-A-Z\d_]*-(?:next|same|not|dag|label|empty))([ \t]*:|;|\{LITERAL\}:)?(.*)/gim;
+
+/** Whether one letter has been dropped, added, replaced, or swapped with its neighbour. */
+function isSlipOf(word: string, meant: string): boolean {
+  let i = 0;
+  while (i < word.length && word[i] === meant[i]) i++;
+  const a = word.slice(i), b = meant.slice(i);
+  return a !== b && (a.slice(1) === b || a === b.slice(1) || a.slice(1) === b.slice(1) || a[1] + a[0] + a.slice(2) === b);
+}
+
+/** What the author most likely meant by `word`; the word itself where it may well be a prefix of the test's own. */
+function intended(word: string): string {
+  const [, head, separator, tail] = /^(.*?)(?:([-_])([A-Za-z]+))?$/.exec(word)!, upper = tail?.toUpperCase();
+  const suffix = SUFFIXES.find(known => known === upper || (known.length > 3 && head === 'CHECK' && upper !== undefined && upper[0] === known[0] && isSlipOf(upper, known)));
+  const prefix = /^CHE(?:CK|KC|K)$|^CHCEK$/i.test(head) ? 'CHECK' : head;
+  if (suffix === undefined) return tail === undefined ? prefix : word;
+  return `${prefix}${prefix === 'CHECK' ? '-' : separator}${suffix}`;
+}
+
+export function checkDirectives({ chunk: { text }, problems }: Checker): void {
+  // Compiler output has comments too, but next to none of these words.
+  if (!/;[ \t]*(?:C[Hh][EeCc]|[-\w]+-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY))/.test(text)) return;
+  for (const { index, 1: lead, 2: word, 3: ending, 4: rest } of text.matchAll(CANDIDATE)) {
+    // Prose has small letters throughout, or after the first: `Check: …`, `check-next`.
+    if (!/^[A-Z][A-Z\d]/.test(word) && !/-[A-Z]{3}/.test(word)) continue;
+    const meant = intended(word), hasSuffix = SUFFIXES.some(suffix => meant.endsWith(`-${suffix}`));
+    const isEnded = ending === ':' || ending?.startsWith('{');
+    // Without a colon, it is a directive only if IR or a pattern follows, and not a sentence about one.
+    const looksLikePattern = /^[ \t]+(?:[@%!#{[]|(?:define|declare|ret|br|call|store|load)\b)/.test(rest);
+    if (isEnded ? meant === word : (meant !== 'CHECK' && !hasSuffix) || (ending === undefined && !looksLikePattern)) continue;
+    const start = index + lead.length, end = start + word.length + (isEnded ? 0 : ending?.length ?? 0), replacement = isEnded ? meant : `${meant}:`;
+    problems.push({
+      code: 'lint/filecheck', start, end, isWarning: true,
+      message: `FileCheck ignores this line: ${meant === word ? 'a directive needs a colon right after it' : `\`${word}\` looks like a slip for \`${meant}\``}`,
+      correction: { title: `Write \`${meant}:\``, start, end, text: replacement },
+    });
+  }
+}

@@ -1,0 +1,44 @@
+/** Allocations, accesses and atomics. */
+import type { DataLayout } from '../ir/data-layout';
+import { ATOMIC_OPERATIONS, Flag, Op, Ordering, opcodeName } from '../ir/opcodes';
+import { isUnsized } from '../ir/type-traits';
+import { type Type, TypeKind, isScalable } from '../ir/types';
+import type { Constant, Detail, Instruction } from '../ir/values';
+import { quoteType } from '../syntax/parser';
+import { type Verdict, unless } from './checker';
+
+export function memoryProblem(instruction: Instruction, layout: DataLayout): Verdict {
+  const { op, operands, detail } = instruction;
+  if (op === Op.Fence) return unless(detail!.ordering >= Ordering.Acquire, 'a fence is `acquire`, `release`, `acq_rel` or `seq_cst`');
+  const type = op === Op.Load ? instruction.type : op === Op.Alloca ? instruction.subjectType!.erased : operands[op === Op.Store ? 0 : 1].type;
+  if (isUnsized(type)) return `\`${opcodeName(op)}\` needs a type with a size, not ${quoteType(type)}`;
+  if (instruction.flags & Flag.SwiftError) {
+    const isSingle = operands.length === 0 || (operands[0] as Constant).bits === 1n;
+    return unless(type.kind === TypeKind.Pointer && isSingle, 'a `swifterror` allocation holds one pointer');
+  }
+  return detail && (orderingProblem(instruction, detail) ?? atomicTypeProblem(instruction, type, layout));
+}
+
+function orderingProblem({ op, alignLog }: Instruction, { ordering, failureOrdering }: Detail): Verdict {
+  if (op === Op.Load || op === Op.Store) {
+    const barred = op === Op.Load ? Ordering.Release : Ordering.Acquire;
+    if (ordering === barred || ordering === Ordering.AcquireRelease) return op === Op.Load ? 'a load cannot release' : 'a store cannot acquire';
+    return unless(alignLog >= 0, 'an atomic access must state its alignment');
+  }
+  if (ordering === Ordering.Unordered || failureOrdering === Ordering.Unordered) return `\`${opcodeName(op)}\` cannot be \`unordered\``;
+  return unless(failureOrdering !== Ordering.Release && failureOrdering !== Ordering.AcquireRelease, 'a `cmpxchg` that fails only loads, so it cannot release');
+}
+
+function atomicTypeProblem({ op, predicate }: Instruction, type: Type, layout: DataLayout): Verdict {
+  const name = op === Op.AtomicRMW ? `atomicrmw ${ATOMIC_OPERATIONS[predicate]}` : op === Op.CmpXchg ? 'cmpxchg' : `${opcodeName(op)} atomic`;
+  const needs = (fits: boolean, what: string): Verdict => (fits ? undefined : `\`${name}\` needs ${what}, not ${quoteType(type)}`);
+  const isScalar = ({ kind }: Type): boolean => kind === TypeKind.Integer || kind === TypeKind.Float || kind === TypeKind.Pointer;
+  let verdict: Verdict;
+  if (op === Op.CmpXchg) verdict = needs(type.kind === TypeKind.Integer || type.kind === TypeKind.Pointer, 'an integer or a pointer');
+  else if (op !== Op.AtomicRMW) verdict = needs(isScalar(type.scalar), 'a number, a pointer or a vector');
+  else if (name.endsWith('xchg')) verdict = needs(isScalar(type), 'a number or a pointer');
+  else if (name.includes(' f')) verdict = needs(type.scalar.kind === TypeKind.Float && !isScalable(type), 'floating-point numbers');
+  else verdict = needs(type.kind === TypeKind.Integer, 'an integer');
+  const bits = layout.bitsOf(type);
+  return verdict ?? needs(isScalable(type) || (bits >= 8 && Number.isInteger(Math.log2(bits))), 'a size of 1, 2, 4, 8… bytes');
+}
