@@ -52,7 +52,7 @@ function argumentProblem({ name, numbers = [], bounds = [], type, text }: Attrib
     case 'nofpclass': return numbers[0] > 0 && numbers[0] <= FLOAT_CLASSES.all ? undefined : `a mask of classes is from 1 to ${FLOAT_CLASSES.all}`;
     case 'range': {
       const [lower, upper] = bounds.map(bound => BigInt.asUintN(type!.bits, bound));
-      if (bounds.some(bound => (bound < 0n ? ~bound : bound) >> BigInt(type!.bits) !== 0n)) return `a bound does not fit in ${quoteType(type!)}`;
+      if (bounds.some(bound => (bound < 0n ? ~bound * 2n : bound) >> BigInt(type!.bits) !== 0n)) return `a bound does not fit in ${quoteType(type!)}`;
       return lower === upper && lower !== 0n ? 'equal bounds are written `0, 0`, for the empty range' : undefined;
     }
     case 'initializes':

@@ -23,11 +23,15 @@ const BYTE_ORDER_MARK = '\ufeff';
 export function parseDeclarations(p: Parser, chunk: Chunk): Declarations {
   const declarations = new Declarations();
   p.begin(chunk, declarations, chunk.text.startsWith(BYTE_ORDER_MARK) ? 1 : 0);
-  while (!p.at(Token.End)) {
-    const defined = declarations.definitions.length;
+  // No chunk starts with `target` but the first, so one that comes late follows something in its own chunk.
+  for (let isPreamble = true; !p.at(Token.End);) {
+    const defined = declarations.definitions.length, belongsFirst = p.keyword === 'target' || p.keyword === 'source_filename';
+    const { start, end } = p;
     try {
       p.beginStatement();
       parseEntity(p, declarations);
+      if (belongsFirst && !isPreamble) p.reportIfCurrent('syntax/order', 'this belongs at the top of the file, before all other entities', start, end);
+      isPreamble &&= belongsFirst;
     } catch (error) {
       rethrowUnlessAbandoned(error);
       recover(p, declarations.definitions.length > defined);

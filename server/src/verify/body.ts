@@ -48,8 +48,9 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
   }
 }
 
+/** A pad's arguments do not keep their written types, so any of them may be. */
 const isWrappedInMetadata = (user: Instruction, index: number): boolean =>
-  isCall(user.op) && user.subjectType!.members[index]?.kind === TypeKind.Metadata;
+  user.op === Op.CatchPad || user.op === Op.CleanupPad ? index > 0 : isCall(user.op) && user.subjectType!.members[index]?.kind === TypeKind.Metadata;
 
 function checkUses(checker: Checker, { dominators }: FunctionAnalyses, instruction: Instruction): void {
   const { operands } = instruction;

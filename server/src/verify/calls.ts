@@ -94,7 +94,7 @@ function constraintsProblem(call: Instruction, { constraints, argumentAttributes
   if (!/^[op]*[il]*c*$/.test(order)) return 'the constraints must give the outputs first, and the clobbers last';
   const countOf = (letter: string): number => order.split(letter).length - 1, outputs = countOf('o');
   const returned = result.kind === TypeKind.Void ? 0 : result.kind === TypeKind.Struct ? result.members.length : 1;
-  if (returned !== outputs && !result.isUnknown) return `the constraints give ${outputs} outputs, but the result is ${quoteType(result)}`;
+  if ((returned !== outputs || (result.kind === TypeKind.Struct && outputs < 2)) && !result.isUnknown) return `the constraints give ${outputs} outputs, but the result is ${quoteType(result)}`;
   const inputs = parts.filter((_, i) => order[i] === 'p' || order[i] === 'i');
   if (inputs.length !== members.length) return `the constraints take ${inputs.length} arguments, but the call gives ${members.length}`;
   if (countOf('l') !== (call.op === Op.CallBr ? call.blocks.length - 1 : 0)) return 'there must be one `!` constraint for each indirect target of a `callbr`';

@@ -70,6 +70,7 @@ function expressionProblem(elements: readonly FieldValue[]): Verdict {
     return unless(elements[0] !== 0n, 'there is no operation 0');
   }
   return firstOf(elements, (element, i) => {
+    if (elements[i - 1] === 'DW_OP_constu' || elements[i - 1] === 'DW_OP_plus_uconst') return undefined;
     switch (element) {
       case 'DW_OP_entry_value': return 'an entry value is written `DW_OP_LLVM_entry_value`';
       case 'DW_OP_LLVM_entry_value': return unless(i === start && elements[i + 1] === 1n, '`DW_OP_LLVM_entry_value, 1` belongs at the start');

@@ -55,7 +55,7 @@ function linkageProblem(global: GlobalDefinition, isCurrent: boolean): Verdict {
   const { kind, linkage, visibility, dllStorage, isDefined } = global, isExternal = linkage === 'external' || linkage === 'extern_weak';
   if (isLocalLinkage(linkage) && visibility !== 'default') return `what is ${quote(linkage)} cannot be ${quote(visibility)} too`;
   if (!isDefined && !isExternal) return `a declaration cannot be ${quote(linkage)}`;
-  if (isDefined && linkage === 'extern_weak' && kind !== GlobalKind.IFunc) return 'only a declaration can be `extern_weak`';
+  if (isDefined && linkage === 'extern_weak') return 'only a declaration can be `extern_weak`';
   if (linkage === 'appending' && (kind !== GlobalKind.Variable || global.valueType.kind !== TypeKind.Array)) return 'only an array can be `appending`';
   if (linkage === 'common' && kind !== GlobalKind.Variable) return 'only a variable can be `common`';
   if (global.hasComdat && (isOnlyDeclared(global) || linkage === 'common')) return `${linkage === 'common' ? 'a `common` variable' : 'a declaration'} cannot be in a comdat`;
@@ -99,12 +99,14 @@ function targetProblem(global: Global, { kind, initializer, linkage }: GlobalDef
   if (initializer!.op > Op.Global && initializer!.op < Op.Expression) return 'the target must be a global, or an expression';
   const direct = isGlobal(initializer!) ? initializer.definition : undefined;
   if (kind === GlobalKind.IFunc) {
-    if (direct === undefined || direct.kind === GlobalKind.Alias || !isCurrent) return undefined;
-    const resolves = direct.kind === GlobalKind.Function && !isOnlyDeclared(direct) && direct.valueType.element.kind === TypeKind.Pointer;
+    const isOffset = initializer!.expression?.op === Op.GetElementPtr && initializer!.operands.slice(1).some(isSurelyNonzero);
+    if (!isCurrent || (!isOffset && (direct === undefined || direct.kind === GlobalKind.Alias))) return undefined;
+    const resolves = direct?.kind === GlobalKind.Function && !isOnlyDeclared(direct) && direct.valueType.element.kind === TypeKind.Pointer;
     return unless(resolves, 'the resolver must be a function that is defined here and returns a pointer');
   }
+  if (linkage === 'available_externally') return undefined;
   let target = initializer!;
-  for (let step = 0; step < MOST_ALIAS_STEPS && linkage !== 'available_externally'; step++) {
+  for (let step = 0; step < MOST_ALIAS_STEPS; step++) {
     while (target.op === Op.Expression) target = target.operands[0];
     if (target === global) return 'this alias leads back to itself';
     if (!isGlobal(target) || target.definition === undefined) return undefined;
@@ -125,6 +127,8 @@ function functionProblem({ symbol }: Global, definition: GlobalDefinition, isCur
   if (isIntrinsicSymbol(symbol)) return unless(!isDefined, 'a name that starts with `llvm.` is that of an intrinsic, which cannot be defined');
   const special = isOnlyForIntrinsics(result) ? result : members.find(isOnlyForIntrinsics);
   if (special !== undefined) return `only an intrinsic can take or return ${quoteType(special)}`;
+  const bodiless = isCurrent ? members.find(type => type.opaque && !type.isUnknown) : undefined;
+  if (bodiless !== undefined) return `${quoteType(bodiless)} is opaque, so it cannot be passed by value`;
   if (result.kind !== TypeKind.Void && parameterAttributes.slice(0, 2).some(list => hasAttribute(list, 'sret'))) return 'a function with `sret` returns `void`';
   if (convention === 'ccc') return undefined;
   if (variant && FIXED_ARITY_CONVENTION.test(convention)) return `a ${quote(convention)} function cannot be variadic`;

@@ -12,6 +12,7 @@ export function memoryProblem(instruction: Instruction, layout: DataLayout): Ver
   if (op === Op.Fence) return unless(detail!.ordering >= Ordering.Acquire, 'a fence is `acquire`, `release`, `acq_rel` or `seq_cst`');
   const type = op === Op.Load ? instruction.type : op === Op.Alloca ? instruction.subjectType!.erased : operands[op === Op.Store ? 0 : 1].type;
   if (isUnsized(type)) return `\`${opcodeName(op)}\` needs a type with a size, not ${quoteType(type)}`;
+  if (op === Op.Alloca && type.kind === TypeKind.Amx) return '`x86_amx` cannot be allocated';
   if (instruction.flags & Flag.SwiftError) {
     const isSingle = operands.length === 0 || (operands[0] as Constant).bits === 1n;
     return unless(type.kind === TypeKind.Pointer && isSingle, 'a `swifterror` allocation holds one pointer');
