@@ -38,13 +38,20 @@ describe('the text of a fix', () => {
       %1 = xor i32 %x, %y
       %2 = xor i32 %1, %y
         #dbg_value(!DIArgList(i32 %1, i32 %2), !0, !DIExpression(), !0)
-      %3 = add i32 %2, %y
-      call void @llvm.dbg.value(metadata i32 %3, metadata !0, metadata !DIExpression())
-      ret i32 %3
+      ret i32 %2
+    }
+    define i32 @g(i32 %x, i32 %y) {
+      %1 = add i32 %x, 0
+      %2 = add i32 %1, %y
+      call void @llvm.dbg.value(metadata i32 %2, metadata !0, metadata !DIExpression())
+      ret i32 %2
     }
     !0 = !{}`, `
     define i32 @f(i32 %x, i32 %y) {
         #dbg_value(!DIArgList(i32 poison, i32 %x), !0, !DIExpression(), !0)
+      ret i32 %x
+    }
+    define i32 @g(i32 %x, i32 %y) {
       %1 = add i32 %x, %y
       call void @llvm.dbg.value(metadata i32 %1, metadata !0, metadata !DIExpression())
       ret i32 %1

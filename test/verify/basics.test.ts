@@ -4,7 +4,7 @@ describe('verifier', () => {
   it('finds names that are undefined or defined twice', () => check(`
     @g = global ptr @missing ; => verify/undefined-global
     @g = global i8 0 ; => verify/duplicate
-    @h = external global %missing, comdat($missing) ; => verify/undefined-type verify/undefined-comdat
+    @h = global %missing undef, comdat($missing) ; => verify/undefined-type verify/undefined-comdat
     define i32 @f(i32 %x) #9 {
       %x = add i32 %y, 1, !note !7 ; => verify/duplicate verify/undefined-value verify/undefined-metadata
       br label %nowhere ; => verify/undefined-block
