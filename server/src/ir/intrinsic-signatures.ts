@@ -289,6 +289,9 @@ function spellingsByName(): Map<string, string[]> {
   return spellings;
 }
 
+/** Without `llvm.`. */
+export const intrinsicNames = (): string[] => [...spellingsByName().keys()];
+
 function read(name: string, spelling: string): IntrinsicSignature {
   const [results, parameters] = spelling.split('(').map(part => part.match(/[\w$!]+/g) ?? []);
   return {

@@ -20,8 +20,12 @@ export class Module {
   layout = new DataLayout('');
   features = 0;
 
-  /** `metadata` builds a numbered node on demand. */
-  constructor(readonly metadata: (id: number) => MetadataNode | undefined) {}
+  constructor(
+    /** Builds a numbered node on demand. */
+    readonly metadata: (id: number) => MetadataNode | undefined,
+    /** The global that the file declares or defines under this name. */
+    readonly globalNamed: (symbol: string) => Global | undefined,
+  ) {}
 
   /** Whether the file is for an LLVM in which `i8*` and `i32*` are different types. */
   get hasTypedPointers(): boolean {

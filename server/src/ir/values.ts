@@ -19,7 +19,7 @@ export class Constant {
   writtenType: Type;
   /** The bits of an integer or float, unsigned. */
   bits = 0n;
-  /** A string's bytes, one a character. */
+  /** A string's bytes, one a character. For a `blockaddress`, `%` and the block's number or the bytes of its name. */
   bytes = '';
   /** What an `Op.Expression` computes, as an instruction that belongs to no block. */
   expression: Instruction | undefined = undefined;

@@ -1,8 +1,8 @@
 import type { MetadataNode } from '../ir/metadata';
-import { type Chunk, Unit } from './chunk';
+import type { Chunk } from './chunk';
 import { expectNodeNumber } from './parse-metadata';
 import { parseNodeBody } from './parse-entities';
-import { type Parser, rethrowUnlessAbandoned } from './parser';
+import type { Parser } from './parser';
 import type { Span } from './problem';
 
 /** Which chunk defines each numbered node, and the nodes that someone has asked for. */
@@ -49,7 +49,7 @@ export class MetadataIndex {
   node(p: Parser, id: number, reader?: Chunk): MetadataNode | undefined {
     let entry = this.built.get(id);
     if (entry === undefined) {
-      const text = this.textOf(id), node = text === undefined ? undefined : build(p, this.ownersOf(id)[0], text);
+      const text = this.textOf(id), node = text === undefined ? undefined : p.readApart(this.ownersOf(id)[0], text, build);
       this.built.set(id, entry = { text, node, isAnalysed: false });
     }
     if (reader === undefined) entry.isAnalysed = true;
@@ -86,18 +86,9 @@ export class MetadataIndex {
   }
 }
 
-function build(p: Parser, chunk: Chunk, text: string): MetadataNode | undefined {
-  p.begin(chunk, new Unit(), 0, text);
-  p.beginStatement();
+function build(p: Parser): MetadataNode | undefined {
   p.buildsMetadata = true;
-  try {
-    expectNodeNumber(p);
-    const node = parseNodeBody(p);
-    return p.unit.problems.length === 0 ? node : undefined;
-  } catch (error) {
-    rethrowUnlessAbandoned(error);
-    return undefined;
-  } finally {
-    p.finishUnit();
-  }
+  expectNodeNumber(p);
+  const node = parseNodeBody(p);
+  return p.unit.problems.length === 0 ? node : undefined;
 }

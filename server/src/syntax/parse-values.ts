@@ -193,7 +193,12 @@ function parseSpecialAddress(p: Parser, type: Type): Constant {
   } else {
     parts.push(p.at(Token.Global) ? parseGlobalAddress(p, type) : p.expected('a global'));
   }
-  return constants.opaque(type, parts);
+  const address = constants.opaque(type, parts);
+  if (keyword === 'blockaddress') {
+    const { block } = p.unit.blockAddresses.at(-1)!;
+    address.bytes = `%${typeof block === 'number' ? block : block.text}`;
+  }
+  return address;
 }
 
 function parseExpression(p: Parser, op: Op, written: Type): Constant {

@@ -86,6 +86,20 @@ export class Parser extends Scanner {
     this.scope = undefined;
   }
 
+  /** Reads a piece of a chunk's text into a unit of its own. Undefined where it gives up. It must not be in the middle of a unit. */
+  readApart<Result>(chunk: Chunk, text: string, parse: (p: Parser) => Result): Result | undefined {
+    this.begin(chunk, new Unit(), 0, text);
+    this.beginStatement();
+    try {
+      return parse(this);
+    } catch (error) {
+      rethrowUnlessAbandoned(error);
+      return undefined;
+    } finally {
+      this.finishUnit();
+    }
+  }
+
   beginStatement(): void {
     this.statementStart = this.start;
     this.depth = 0;

@@ -1,7 +1,7 @@
 import { DataLayout } from '../ir/data-layout';
 import type { MetadataNode } from '../ir/metadata';
 import { Feature, type FunctionBody, Module } from '../ir/module';
-import type { Block } from '../ir/values';
+import type { Block, Global } from '../ir/values';
 import type { BlockAddress, Chunk, FunctionSource, LocalKey, Unit } from './chunk';
 import { ChunkedText, type TextChange } from './chunked-text';
 import { MetadataIndex } from './metadata-index';
@@ -36,7 +36,7 @@ export class SourceModule {
 
   constructor(text: string, encoding: Encoding) {
     this.text = new ChunkedText(text);
-    this.module = new Module(id => this.metadata.node(this.parser, id));
+    this.module = new Module(id => this.metadata.node(this.parser, id), name => this.definedGlobal(name));
     this.parser = new Parser(this.module, encoding);
     this.declare(this.text.chunks);
   }
@@ -59,6 +59,17 @@ export class SourceModule {
   addressedBody(source: FunctionSource): ParsedBody {
     if (!this.addressedBodies.has(source)) this.addressedBodies.set(source, this.parseBody(source));
     return this.addressedBodies.get(source)!;
+  }
+
+  /** The symbol of this number, or of the name with these bytes, whether or not anything defines it. */
+  symbol(kind: SymbolKind, key: string | number): ModuleSymbol {
+    const { symbols, words } = this.parser;
+    return typeof key === 'number' ? symbols.byNumber(kind, key) : symbols.byWord(kind, words.ofBytes(key));
+  }
+
+  /** Reads a piece of a chunk's text apart from the module, which learns nothing of it. Undefined where the parser gives up. */
+  read<Result>(chunk: Chunk, text: string, parse: (p: Parser) => Result): Result | undefined {
+    return this.parser.readApart(chunk, text, parse);
   }
 
   /** A scanner over part of a chunk, which shares the module's words. */
@@ -132,6 +143,11 @@ export class SourceModule {
     const changesReadMetadata = this.metadata.dropChanged(ids, affected);
     for (const chunk of added) affected.delete(chunk);
     return { removed, added, affected, changesReadMetadata };
+  }
+
+  private definedGlobal(name: string): Global | undefined {
+    const symbol = this.parser.words.ofBytes(name).symbols?.[SymbolKind.Global];
+    return symbol?.definitions.length ? symbol.global : undefined;
   }
 
   private declare(chunks: readonly Chunk[]): void {

@@ -1,6 +1,6 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
 import { isIntrinsicSymbol } from '../ir/intrinsics';
-import { Feature } from '../ir/module';
+import { Feature, type FunctionBody } from '../ir/module';
 import type { Chunk, FunctionSource, Unit } from '../syntax/chunk';
 import type { Problem } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
@@ -15,6 +15,8 @@ import { checkConstants } from './operands';
 
 export interface CheckedFunction {
   readonly source: FunctionSource;
+  /** It may have holes where the function is not valid. */
+  readonly body: FunctionBody;
   /** Present only where the function is valid and all that it mentions is known, so that the passes can trust it. */
   readonly analyses: FunctionAnalyses | undefined;
 }
@@ -55,7 +57,7 @@ export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
     if (checkUnit(checker, unit)) checkBody(checker, analyses, hasControlFlow);
     const isValid = isWhole && problems.length === before && unit.references.every(isKnown)
       && !declarationProblems.some(({ start }) => start >= definition.start && start < definition.end);
-    return { source: definition, analyses: isValid ? analyses : undefined };
+    return { source: definition, body, analyses: isValid ? analyses : undefined };
   });
   checkBlockAddresses(checker);
   checkDirectives(checker);
