@@ -1,7 +1,11 @@
-// Bundles the command line, the server and the extension into dist/, with the licences of what they contain.
+// Compiles the rules, then bundles the command line, the server and the extension into dist/, with the licences of what they contain.
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { require as requireTypeScript } from 'tsx/cjs/api';
+
+const { compileRules } = requireTypeScript('./rules/compile.ts', import.meta.url);
+fs.writeFileSync('server/src/passes/instcombine/engine/compiled.js', compileRules());
 
 const { metafile } = await build({
   entryPoints: { irlens: 'server/src/cli/main.ts', server: 'server/src/lsp/main.ts', extension: 'client/src/extension.ts' },

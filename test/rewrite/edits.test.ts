@@ -90,13 +90,13 @@ describe('the text of a fix', () => {
       add i32 %0, 0
       br label %3
     ; <label>:3:      ; preds = %1
-      %9 = add i32 %2, %2
+      %9 = mul i32 %2, %2
       ret i32 %9
     }`, `
     define i32 @f(i32) {
       br label %2
     ; <label>:2:      ; preds = %1
-      %9 = add i32 %0, %0
+      %9 = mul i32 %0, %0
       ret i32 %9
     }`));
 

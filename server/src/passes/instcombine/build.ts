@@ -1,0 +1,72 @@
+/** Making the instructions of a replacement, and weighing them against those that go. */
+import { isRemovable } from '../../analysis/effects';
+import { evaluate, inputsOf } from '../../analysis/evaluate';
+import { Op, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';
+import { type Type, TypeKind, shapedLike } from '../../ir/types';
+import { type Global, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
+import { isNew } from '../../rewrite/rewrite';
+
+const isInteger = ({ scalar }: Type): boolean => scalar.kind === TypeKind.Integer;
+const isFloat = ({ scalar }: Type): boolean => scalar.kind === TypeKind.Float;
+
+function isValidCast(op: Op, from: Type, to: Type): boolean {
+  const growth = to.scalar.bits - from.scalar.bits;
+  if (shapedLike(from, to.scalar) !== to) return false;
+  switch (op) {
+    case Op.Trunc: return isInteger(from) && isInteger(to) && growth < 0;
+    case Op.ZExt: case Op.SExt: return isInteger(from) && isInteger(to) && growth > 0;
+    case Op.FPTrunc: return isFloat(from) && isFloat(to) && growth < 0;
+    case Op.FPExt: return isFloat(from) && isFloat(to) && growth > 0;
+    case Op.FPToSI: case Op.FPToUI: return isFloat(from) && isInteger(to);
+    case Op.SIToFP: case Op.UIToFP: return isInteger(from) && isFloat(to);
+    default: return op === Op.BitCast && growth === 0 && to.scalar.bits > 0;
+  }
+}
+
+/** For arithmetic, comparisons, casts between numbers, `select`, and intrinsics on numbers. */
+export function isWellTyped({ op, type, operands }: Instruction): boolean {
+  const [{ type: first }] = operands, booleans = shapedLike(first, type.table.boolean), areAll = (wanted: Type, from: number, to?: number): boolean =>
+    operands.slice(from, to).every(operand => operand.type === wanted);
+  if (isCast(op)) return isValidCast(op, first, type);
+  if (isComparison(op)) return areAll(first, 1) && type === booleans && isFloat(first) === (op === Op.FCmp);
+  if (op === Op.Select) return areAll(type, 1) && (first === type.table.boolean || first === shapedLike(type, type.table.boolean));
+  if (op !== Op.Call) return areAll(type, 0) && (isIntegerBinary(op) ? isInteger(type) : isFloat(type));
+  const { name } = (operands.at(-1) as Global).intrinsic!;
+  if (name === 'scmp' || name === 'ucmp') return areAll(first, 1, 2) && isInteger(first) && type.scalar.bits > 1 && shapedLike(first, type.scalar) === type;
+  if (name === 'is.fpclass') return type === booleans;
+  return type.scalar.bits > 0 && (name !== 'bswap' || type.scalar.bits % 16 === 0) && areAll(type, 0, /^(?:abs|ct[lt]z|ldexp|powi)$/.test(name) ? 1 : -1);
+}
+
+/** A new instruction, or the constant that it gives. */
+export function evaluated(instruction: Instruction): Value {
+  const inputs = inputsOf(instruction);
+  return (inputs?.every(isConstant) ? evaluate(instruction, inputs) : undefined) ?? instruction;
+}
+
+/** How many instructions that go are counted. */
+const MOST_COUNTED = 64;
+
+/** By how many instructions the function shrinks when `result` stands for `root`. */
+export function savingOf(root: Instruction, result: Value): number {
+  const addedUses = new Map<Value, number>();
+  let saving = 0;
+  const keep = (value: Value): void => {
+    if (!isLocal(value)) return;
+    const isFirst = !addedUses.has(value);
+    addedUses.set(value, (addedUses.get(value) ?? 0) + 1);
+    if (!isFirst || !isNew(value)) return;
+    saving--;
+    value.operands.forEach(keep);
+  };
+  keep(result);
+  for (let i = 0, going = [root]; i < going.length && i < MOST_COUNTED; i++) {
+    saving++;
+    for (const operand of going[i].operands) {
+      if (!isLocal(operand) || operand.op === Op.Argument || operand.op === Op.Phi) continue;
+      const added = (addedUses.get(operand) ?? 0) - 1;
+      addedUses.set(operand, added);
+      if (operand.useCount + added === 0 && isRemovable(operand)) going.push(operand);
+    }
+  }
+  return saving;
+}

@@ -1,0 +1,79 @@
+/** What a guard or a computed constant can mention. Integers are unsigned `bigint`s, and floats are numbers. */
+import { invertedPredicate } from '../../../analysis/conditions';
+import { trailingZeros } from '../../../analysis/evaluate-integers';
+import { countOnes, leadingZeros } from '../../../analysis/known-bits';
+import { Op, Outcome, swappedPredicate } from '../../../ir/opcodes';
+
+/** The place in a pattern at which a name is bound. */
+export type Slot = number;
+
+/** Each holds unless the value is poison. That one is false means only that it is not known. */
+export interface Facts {
+  nonZero(x: Slot): boolean;
+  nonNegative(x: Slot): boolean;
+  powerOfTwo(x: Slot): boolean;
+  powerOfTwoOrZero(x: Slot): boolean;
+  notUndef(x: Slot): boolean;
+  notPoison(x: Slot): boolean;
+  /** No bit is set in both. */
+  disjoint(x: Slot, y: Slot): boolean;
+  /** These bits are all zero. */
+  clear(x: Slot, mask: bigint): boolean;
+  /** At least so many leading bits are equal. */
+  signBits(x: Slot, count: bigint): boolean;
+  is(x: Slot, predicate: number, constant: bigint): boolean;
+  holds(x: Slot, predicate: number, y: Slot): boolean;
+  /** The float is in none of these `FLOAT_CLASSES`. */
+  never(x: Slot, classes: number): boolean;
+}
+
+/** One lane of one match. */
+export interface Scope extends Facts {
+  /** `W`: the width of the constant that is being computed or, in a guard, of the root's first operand. */
+  readonly ownWidth: bigint;
+  width(x: Slot): bigint;
+  constant(x: Slot): bigint | number;
+  predicate(x: Slot): number;
+  /** Whether the type of the float `x` holds this number without rounding. */
+  representable(x: Slot, value: number): boolean;
+  oneUse(x: Slot): boolean;
+  isConstant(x: Slot): boolean;
+}
+
+const ORDER = Outcome.Less | Outcome.Greater;
+const isEquality = (predicate: number): boolean => (predicate & ORDER) === 0 || (predicate & ORDER) === ORDER;
+const isPowerOfTwo = (value: bigint): boolean => value > 0n && (value & (value - 1n)) === 0n;
+
+export const FUNCTIONS = {
+  isPowerOfTwo,
+  /** Ones from bit 0 up, and at least one. */
+  isMask: (value: bigint): boolean => value > 0n && isPowerOfTwo(value + 1n),
+  /** Of a value that is not zero. For a power of two, its logarithm. */
+  trailingZeros: (value: bigint): bigint => BigInt(trailingZeros(value)),
+  countOnes: (value: bigint): bigint => BigInt(countOnes(value)),
+  /** So many low bits. */
+  mask: (count: bigint): bigint => (1n << count) - 1n,
+  min: (a: bigint, b: bigint): bigint => (a < b ? a : b),
+  max: (a: bigint, b: bigint): bigint => (a > b ? a : b),
+  swapped: swappedPredicate,
+  inverse: (predicate: number): number => invertedPredicate(Op.ICmp, predicate),
+  floatInverse: (predicate: number): number => invertedPredicate(Op.FCmp, predicate),
+  isEquality,
+  isSigned: (predicate: number): boolean => (predicate & Outcome.Signed) !== 0,
+  isUnsigned: (predicate: number): boolean => (predicate & Outcome.Signed) === 0 && !isEquality(predicate),
+  toSigned: (predicate: number): number => (isEquality(predicate) ? predicate : predicate | Outcome.Signed),
+  toUnsigned: (predicate: number): number => predicate & ~Outcome.Signed,
+};
+
+/** A formula leaves out the width. It is that of the first constant in the argument, or else `W`. */
+export const SIZED_FUNCTIONS = {
+  wrap: (width: bigint, value: bigint): bigint => BigInt.asUintN(Number(width), value),
+  signed: (width: bigint, value: bigint): bigint => BigInt.asIntN(Number(width), value),
+  fitsUnsigned: (width: bigint, value: bigint): boolean => BigInt.asUintN(Number(width), value) === value,
+  fitsSigned: (width: bigint, value: bigint): boolean => BigInt.asIntN(Number(width), value) === value,
+  leadingZeros: (width: bigint, value: bigint): bigint => BigInt(leadingZeros(Number(width), value)),
+};
+
+export type Formula = (scope: Scope, functions: typeof FUNCTIONS, sized: typeof SIZED_FUNCTIONS) => bigint | number | boolean;
+
+export const evaluateFormula = (formula: Formula, scope: Scope): bigint | number | boolean => formula(scope, FUNCTIONS, SIZED_FUNCTIONS);

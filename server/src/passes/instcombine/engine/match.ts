@@ -1,0 +1,125 @@
+/** What a pattern has bound, as its formulas see it. */
+import { isNeverPoison, isNeverUndef } from '../../../analysis/definedness';
+import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate';
+import { Range } from '../../../analysis/range';
+import type { ValueFacts } from '../../../analysis/value-facts';
+import { FLOAT_CLASSES } from '../../../ir/attributes';
+import { fitsInNumber, floatToNumber, numberToFloat } from '../../../ir/floats';
+import { Flag, Op } from '../../../ir/opcodes';
+import { type Constant, type Value, isConstant, isLocal } from '../../../ir/values';
+import type { Scope, Slot } from './formula';
+
+const isOpen = ({ op }: Value): boolean => op === Op.Poison || op === Op.Undef;
+
+/** An integer, or a float that is not NaN, with which a formula can compute. */
+const isNumber = ({ op, type, bits }: Constant): boolean =>
+  op === Op.Integer ? type.bits <= MAX_EVALUATED_BITS
+    : op === Op.Float && fitsInNumber(type.format!) && !Number.isNaN(floatToNumber(type.format!, bits));
+
+/**
+ * Whether `test` holds for every lane of a constant. A lane that is poison or undef may be taken for any number, as long as
+ * the instruction that has it does not outlive the rewrite.
+ */
+export function everyLane(value: Value, allowsOpenLanes: boolean, test: (lane: Constant) => boolean = isNumber): boolean {
+  if (value.op !== Op.Aggregate) return isConstant(value) && test(value.op === Op.Splat ? value.operands[0] : value);
+  const lanes = (value as Constant).operands;
+  return lanes.every(lane => (isOpen(lane) ? allowsOpenLanes : test(lane))) && !lanes.every(isOpen);
+}
+
+/** An open lane is taken for the first one that is not. */
+export function laneOf(constant: Constant, lane: number): Constant {
+  if (constant.op !== Op.Aggregate) return constant.op === Op.Splat ? constant.operands[0] : constant;
+  return isOpen(constant.operands[lane]) ? constant.operands.find(other => !isOpen(other))! : constant.operands[lane];
+}
+
+export class Match implements Scope {
+  readonly values: Value[] = [];
+  /** 1 where an operation's first two operands are matched the other way round. */
+  readonly swaps: number[] = [];
+  readonly predicates: number[] = [];
+  lane = 0;
+  ownBits = 0;
+
+  constructor(readonly facts: ValueFacts) {}
+
+  get ownWidth(): bigint {
+    return BigInt(this.ownBits);
+  }
+
+  width(x: Slot): bigint {
+    return BigInt(this.values[x].type.scalar.bits);
+  }
+
+  constant(x: Slot): bigint | number {
+    const { op, type, bits } = laneOf(this.values[x] as Constant, this.lane);
+    return op === Op.Float ? floatToNumber(type.format!, bits) : bits;
+  }
+
+  predicate(x: Slot): number {
+    return this.predicates[x];
+  }
+
+  representable(x: Slot, value: number): boolean {
+    const format = this.values[x].type.scalar.format!;
+    return fitsInNumber(format) && !Number.isNaN(value) && floatToNumber(format, numberToFloat(format, value)) === value;
+  }
+
+  oneUse(x: Slot): boolean {
+    const value = this.values[x];
+    return isLocal(value) && value.useCount === 1;
+  }
+
+  isConstant(x: Slot): boolean {
+    return isConstant(this.values[x]);
+  }
+
+  nonZero(x: Slot): boolean {
+    return this.facts.isNonZero(this.values[x]);
+  }
+
+  nonNegative(x: Slot): boolean {
+    return this.facts.isNonNegative(this.values[x]);
+  }
+
+  powerOfTwo(x: Slot): boolean {
+    return this.facts.isPowerOfTwo(this.values[x], false);
+  }
+
+  powerOfTwoOrZero(x: Slot): boolean {
+    return this.facts.isPowerOfTwo(this.values[x], true);
+  }
+
+  notUndef(x: Slot): boolean {
+    return isNeverUndef(this.values[x], this.facts);
+  }
+
+  notPoison(x: Slot): boolean {
+    return isNeverPoison(this.values[x], this.facts);
+  }
+
+  disjoint(x: Slot, y: Slot): boolean {
+    return this.facts.areDisjoint(this.values[x], this.values[y]);
+  }
+
+  clear(x: Slot, mask: bigint): boolean {
+    return this.facts.areClear(this.values[x], mask);
+  }
+
+  signBits(x: Slot, count: bigint): boolean {
+    return this.facts.signBits(this.values[x]) >= count;
+  }
+
+  is(x: Slot, predicate: number, constant: bigint): boolean {
+    const range = this.facts.range(this.values[x]);
+    return range?.compare(predicate, Range.single(range.width, constant)) === true;
+  }
+
+  holds(x: Slot, predicate: number, y: Slot): boolean {
+    return this.facts.compare(predicate, this.values[x], this.values[y]) === true;
+  }
+
+  never(x: Slot, classes: number): boolean {
+    const value = this.values[x], flags = isLocal(value) ? value.flags : 0;
+    return (classes & ~(flags & Flag.NNaN ? FLOAT_CLASSES.nan : 0) & ~(flags & Flag.NInf ? FLOAT_CLASSES.inf : 0)) === 0;
+  }
+}

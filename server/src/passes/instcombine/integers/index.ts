@@ -1,0 +1,3 @@
+import type { FoldRule } from '../fold';
+
+export const INTEGER_RULES: readonly FoldRule[] = [];
