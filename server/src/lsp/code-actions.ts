@@ -1,35 +1,63 @@
-import { type CodeAction, CodeActionKind, type CodeActionParams, type ClientCapabilities, type WorkspaceEdit } from 'vscode-languageserver';
-import { type FixTarget, type OfferedFix, editsFor, fixesAt } from '../ide/fixes';
+import {
+  type ClientCapabilities, type CodeAction, CodeActionKind, type CodeActionParams, CodeActionTriggerKind, type WorkspaceEdit,
+} from 'vscode-languageserver';
+import { type FixTarget, editsFor, fixesAt } from '../ide/fixes';
+import { type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
+import type { Report } from '../ide/reports';
 import { toDiagnostic } from './diagnostics';
+import { toTextEdit } from './formatting';
 import type { OpenDocument } from './open-document';
 
 export const FIX_ALL = `${CodeActionKind.SourceFixAll}.irlens`;
 
-/** For a client that cannot resolve lazily, fix-all is computed unasked only for this many findings. */
+/** For a client that cannot resolve lazily, fix-all is computed unasked only for this many findings, and refactorings for this many lines. */
 const MOST_FIXED_UNASKED = 200;
+const MOST_REFACTORED_UNASKED = 20_000;
+
+type Target = FixTarget | RepairTarget;
 
 export interface ActionData {
   readonly uri: string;
   readonly version: number;
-  readonly target: FixTarget;
+  readonly target: Target;
+}
+
+interface Offer {
+  readonly kind: string;
+  readonly title: string;
+  readonly target: Target;
+  readonly report?: Report;
+  readonly isPreferred?: boolean;
 }
 
 export function codeActions(open: OpenDocument, { range, context }: CodeActionParams, client: ClientCapabilities): CodeAction[] {
-  const { document, uri, version } = open;
+  const { document, uri, version } = open, { QuickFix, RefactorRewrite } = CodeActionKind;
   const isLazy = client.textDocument?.codeAction?.resolveSupport?.properties.includes('edit') ?? false;
   const isAsked = (kind: string): boolean | undefined => context.only?.some(only => kind === only || only === '' || kind.startsWith(`${only}.`));
-  const toAction = (kind: string, { title, target, report }: OfferedFix): CodeAction => ({
-    title, kind, diagnostics: report && [toDiagnostic(report, uri)], isPreferred: report && true,
-    ...isLazy ? { data: { uri, version, target } satisfies ActionData } : { edit: workspaceEdit(open, target, client) },
-  });
-  const actions = isAsked(CodeActionKind.QuickFix) === false ? [] : fixesAt(document, range).map(fix => toAction(CodeActionKind.QuickFix, fix));
-  if (isAsked(FIX_ALL) ?? (document.findingCount > 0 && (isLazy || document.findingCount <= MOST_FIXED_UNASKED))) {
-    actions.push(toAction(FIX_ALL, { title: 'Fix all irlens findings', target: { scope: 'document' } }));
+  const offers: Offer[] = [];
+  if (isAsked(QuickFix) !== false) {
+    offers.push(...repairsAt(document, range).map((repair, index): Offer => ({ ...repair, kind: QuickFix, target: { scope: 'repair', range, index } })));
   }
-  return actions;
+  if (isAsked(QuickFix) !== false || isAsked(RefactorRewrite)) {
+    const fixes = fixesAt(document, range).map((fix): Offer =>
+      ({ ...fix, kind: fix.isRefactoring ? RefactorRewrite : QuickFix, isPreferred: fix.report && !fix.isRefactoring }));
+    offers.push(...fixes.filter(({ kind }) => isAsked(kind) !== false));
+  }
+  // Offered on every line unasked, these would put a light bulb on every line.
+  const isWelcome = context.triggerKind === CodeActionTriggerKind.Invoked || isAtFunctionHeader(document, range);
+  if (isAsked(RefactorRewrite) ?? (isWelcome && (isLazy || document.source.chunks.at(-1)!.firstLine <= MOST_REFACTORED_UNASKED))) {
+    offers.push(...refactoringsAt(document, range).map(({ title }, index): Offer => ({ title, kind: RefactorRewrite, target: { scope: 'refactoring', range, index } })));
+  }
+  if (isAsked(FIX_ALL) ?? (document.findingCount > 0 && (isLazy || document.findingCount <= MOST_FIXED_UNASKED))) {
+    offers.push({ kind: FIX_ALL, title: 'Fix all irlens findings', target: { scope: 'document' } });
+  }
+  return offers.map(({ title, kind, target, report, isPreferred }) => ({
+    title, kind, diagnostics: report && [toDiagnostic(report, uri)], isPreferred,
+    ...isLazy ? { data: { uri, version, target } satisfies ActionData } : { edit: workspaceEdit(open, target, client) },
+  }));
 }
 
-export function workspaceEdit({ document, uri, version }: OpenDocument, target: FixTarget, client: ClientCapabilities): WorkspaceEdit {
-  const edits = editsFor(document, target).map(edit => ({ range: edit.chunk.rangeOf(edit), newText: edit.text }));
+export function workspaceEdit({ document, uri, version }: OpenDocument, target: Target, client: ClientCapabilities): WorkspaceEdit {
+  const edits = ('range' in target ? repairEdits(document, target) : editsFor(document, target)).map(toTextEdit);
   return client.workspace?.workspaceEdit?.documentChanges ? { documentChanges: [{ textDocument: { uri, version }, edits }] } : { changes: { [uri]: edits } };
 }

@@ -54,7 +54,7 @@ export interface FunctionSource extends Span {
   readonly bodyEnd: number;
 }
 
-/** `!name = !{…}`; its span is that of the name. */
+/** `!name = !{…}` */
 export interface NamedMetadata extends Span {
   readonly name: string;
   readonly entries: readonly (Span & { readonly node: MetadataNode | number })[];

@@ -45,7 +45,10 @@ export class LocalScope {
   /** Names in text that recovery has skipped. One of them may be a definition, so none is reported as undefined. */
   readonly excused = new Set<LocalKey>();
   private nextNumber = 0;
-  private readonly numbered: (Instruction | Block | undefined)[] = [];
+  private highestNumber = -1;
+  /** Apart, so that each use still finds what it means when a value and a block have been given one number. */
+  private readonly numberedValues: (Instruction | undefined)[] = [];
+  private readonly numberedBlocks: (Block | undefined)[] = [];
   private readonly usedWords: Word[] = [];
   private readonly forwardUses: ForwardUse[] = [];
 
@@ -56,7 +59,7 @@ export class LocalScope {
   use(written: Type): Instruction {
     const { p } = this, key = p.localKey, type = written.erased;
     if (p.isAssigned) p.expected('a value');
-    const value = this.find(key) ?? this.forward(key, new Instruction(Op.Forward, type, NO_VALUES), this.spanOf(written));
+    const value = this.find(key, false) ?? this.forward(key, new Instruction(Op.Forward, type, NO_VALUES), this.spanOf(written));
     if (value instanceof Block) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a block, not a value`, p.start, p.end);
     if (value.type !== type) return this.misuse(value, written);
     if (value.op === Op.Forward) this.usedForward = true;
@@ -70,7 +73,7 @@ export class LocalScope {
   useBlock(role = Role.Block): Block {
     const { p } = this;
     if (p.token !== Token.Local || p.isAssigned) p.expected('the name of a block');
-    const key = p.localKey, block = this.find(key) ?? this.forward(key, new Block(''));
+    const key = p.localKey, block = this.find(key, true) ?? this.forward(key, new Block(''));
     if (!(block instanceof Block)) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a value, not a block`, p.start, p.end);
     this.mentions?.push({ start: p.start, end: p.end, target: block, role, user: undefined });
     p.next();
@@ -85,24 +88,23 @@ export class LocalScope {
   /** Names `value` by the token at `start`, or by the next number where `key` is undefined. */
   defineValue(value: Instruction, key: LocalKey | undefined, spelling: LocalName, start: number, end: number): void {
     const isImplicit = key === undefined || spelling === '""';
-    const claimed = this.claim(isImplicit ? undefined : key, start, end), known = this.find(claimed);
+    const claimed = isImplicit ? this.nextNumber : key, known = this.find(claimed, false);
     value.name = isImplicit ? claimed as number : spelling;
     if (key !== undefined) this.mentions?.push({ start, end, target: value, role: Role.Definition, user: value });
     if (known instanceof Instruction && known.op === Op.Forward) known.next = value;
-    else if (known !== undefined && !this.clashes(known, value.name, start, end)) return;
-    this.bind(claimed, value);
+    if (this.claim(claimed, value.name, start, end)) this.bind(claimed, value);
   }
 
   /** Starts a block, at its label if the token is one. */
   defineBlock(): Block {
     const { p } = this, { start } = p, isLabelled = p.token === Token.Label, end = isLabelled ? p.end - 1 : start;
     const isImplicit = !isLabelled || (p.number < 0 && p.word.text === '""');
-    const key = this.claim(isImplicit ? undefined : p.localKey, start, end), known = this.find(key);
+    const key = isImplicit ? this.nextNumber : p.localKey, known = this.find(key, true);
     const block = known instanceof Block && known.id < 0 ? known : new Block('');
     block.name = typeof key === 'number' ? key : p.word.text;
+    if (this.claim(key, block.name, start, end)) this.bind(key, block);
     block.start = start;
     block.end = isLabelled ? p.end : start;
-    if (known === undefined || known === block || this.clashes(known, block.name, start, end)) this.bind(key, block);
     if (isLabelled) {
       this.mentions?.push({ start, end, target: block, role: Role.Definition, user: undefined });
       p.next();
@@ -114,14 +116,16 @@ export class LocalScope {
   finish(forwardUsers: readonly Instruction[], isDamaged: boolean): void {
     const { p } = this;
     for (const { key, placeholder, typeSpan, start, end } of this.forwardUses) {
-      const defined = this.find(key)!;
-      if (defined === placeholder && placeholder.id >= 0) continue;
-      const name = quote(p.text.slice(start, end));
-      if (defined === placeholder) {
+      if (placeholder.id >= 0) continue;
+      const isBlock = placeholder instanceof Block, name = quote(p.text.slice(start, end));
+      const defined = (isBlock ? undefined : placeholder.next) ?? this.definition(key, isBlock) ?? this.definition(key, !isBlock);
+      if (defined === undefined) {
+        // Each undefined name is reported once, though it may have been used with several types.
+        if (placeholder !== this.find(key, isBlock)) continue;
         const isExcused = this.excused.has(key) || (isDamaged && typeof key === 'number' && this.excused.has(-1));
-        if (!isExcused) p.report(`verify/undefined-${placeholder instanceof Block ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
-      } else if (placeholder instanceof Block || defined instanceof Block) {
-        p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start, end);
+        if (!isExcused) p.report(`verify/undefined-${isBlock ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
+      } else if (isBlock || defined instanceof Block) {
+        if (!isDamaged || typeof key !== 'number') p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start, end);
       } else if (defined.type === placeholder.type) {
         defined.useCount += placeholder.useCount;
         defined.writtenType = placeholder.writtenType;
@@ -142,13 +146,22 @@ export class LocalScope {
     for (const word of this.usedWords) word.local = undefined;
   }
 
-  private find(key: LocalKey): Instruction | Block | undefined {
-    return typeof key !== 'number' ? key.local : key < this.numbered.length ? this.numbered[key] : undefined;
+  private find(key: LocalKey, isBlock: boolean): Instruction | Block | undefined {
+    if (typeof key !== 'number') return key.local;
+    const numbered = isBlock ? this.numberedBlocks : this.numberedValues;
+    return key < numbered.length ? numbered[key] : undefined;
+  }
+
+  /** Like `find`, but never a placeholder. */
+  private definition(key: LocalKey, isBlock: boolean): Instruction | Block | undefined {
+    const local = this.find(key, isBlock);
+    return local !== undefined && local.id >= 0 ? local : undefined;
   }
 
   private bind(key: LocalKey, local: Instruction | Block): void {
     if (typeof key === 'number') {
-      this.numbered[key] = local;
+      if (local instanceof Block) this.numberedBlocks[key] = local;
+      else this.numberedValues[key] = local;
     } else {
       key.local = local;
       this.usedWords.push(key);
@@ -161,29 +174,35 @@ export class LocalScope {
     return placeholder;
   }
 
-  /** Numbers must rise, though they may leave gaps. */
-  private claim(key: LocalKey | undefined, start: number, end: number): LocalKey {
-    if (key === undefined) return this.nextNumber++;
-    if (typeof key !== 'number') return key;
-    if (key < this.nextNumber && (this.find(key)?.id ?? -1) < 0 && this.excused.size === 0) {
-      this.p.report('verify/numbering', `numbers must rise: expected %${this.nextNumber} or higher here`, start, end);
+  /**
+   * Checks a definition's name, and says whether later uses mean this definition. Numbers must rise, though they may
+   * leave gaps. Of two with one number the later counts from then on, as whoever inserted a line would expect.
+   */
+  private claim(key: LocalKey, name: LocalName, start: number, end: number): boolean {
+    if (typeof key !== 'number') {
+      const known = this.definition(key, false);
+      if (known !== undefined) this.reportDuplicate(known, name, start, end);
+      return known === undefined;
     }
+    const known = key > this.highestNumber ? undefined : this.definition(key, false) ?? this.definition(key, true);
+    // Skipped text may have had a label, in whose place a block has been numbered.
+    if (this.excused.size === 0) {
+      if (known !== undefined) this.reportDuplicate(known, name, start, end);
+      else if (key < this.nextNumber) this.p.report('verify/numbering', `numbers must rise: expected %${this.nextNumber} or higher here`, start, end);
+    }
+    if (key > this.highestNumber) this.highestNumber = key;
     this.nextNumber = key + 1;
-    return key;
+    return true;
   }
 
-  /** Handles a definition whose name is taken. Returns true where it was taken only by a use of the wrong kind. */
-  private clashes(known: Instruction | Block, name: LocalName, start: number, end: number): boolean {
-    if (known.id < 0) return true;
-    // Skipped text may have had a label, in whose place a block has been numbered.
-    if (typeof name === 'number' && this.excused.size > 0) return true;
-    const isImplicit = known instanceof Block ? known.start === known.end : this.p.text[known.start] !== '%' && known.op !== Op.Argument;
-    const owner = !isImplicit ? 'is already defined' : `is already taken by an unnamed ${known instanceof Block ? 'block' : 'instruction'}`;
+  private reportDuplicate(known: Instruction | Block, name: LocalName, start: number, end: number): void {
+    const isImplicit = known instanceof Block ? known.start === known.end : this.p.text[known.start] !== '%';
+    const what = known instanceof Block ? 'block' : known.op === Op.Argument ? 'parameter' : 'instruction';
     this.p.unit.problems.push({
-      code: 'verify/duplicate', message: `${quote(`%${name}`)} ${owner}`, start, end,
+      code: 'verify/duplicate', start, end,
+      message: `${quote(`%${name}`)} ${isImplicit ? `is already taken by an unnamed ${what}` : 'is already defined'}`,
       related: { message: 'first defined here', start: known.start, end: known.end },
     });
-    return false;
   }
 
   private spanOf(written: Type): Span | undefined {

@@ -40,15 +40,14 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
   }
 }
 
-const ALLOCATION_KINDS = /^(?:(?:alloc|realloc|free|uninitialized|zeroed|aligned)(?:,(?!$)|$))+$/;
+const ALLOCATION_KINDS = /^"(?:(?:alloc|realloc|free|uninitialized|zeroed|aligned)(?:,(?!")|"$))+$/;
 
 /** What is wrong with an attribute's argument, wherever the attribute stands. */
-function argumentProblem({ name, numbers = [], bounds = [], type, text }: Attribute): string | undefined {
+function argumentProblem({ name, numbers = [], bounds = [], type }: Attribute): string | undefined {
   switch (name) {
     case 'dereferenceable': case 'dereferenceable_or_null':
       return numbers.length === 1 && numbers[0] > 0 ? undefined : `${quote(name)} takes one number, above 0`;
     case 'allocsize': return numbers[0] === numbers[1] ? '`allocsize` cannot name one parameter twice' : undefined;
-    case 'allockind': return ALLOCATION_KINDS.test(text!) ? undefined : 'the kinds are alloc, realloc, free, uninitialized, zeroed and aligned';
     case 'nofpclass': return numbers[0] > 0 && numbers[0] <= FLOAT_CLASSES.all ? undefined : `a mask of classes is from 1 to ${FLOAT_CLASSES.all}`;
     case 'range': {
       const [lower, upper] = bounds.map(bound => BigInt.asUintN(type!.bits, bound));
@@ -87,6 +86,7 @@ function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGr
       attribute.type = parseType(p).erased;
       break;
     case Argument.Text:
+      if (!ALLOCATION_KINDS.test(p.tokenText)) p.expected('a string of kinds (alloc, realloc, free, uninitialized, zeroed, aligned)');
       attribute.text = p.expectString('a list of kinds');
       break;
     case Argument.UnwindTable:

@@ -24,6 +24,8 @@ export interface ParsedBody {
   readonly source: FunctionSource;
   readonly body: FunctionBody;
   readonly unit: Unit;
+  /** Whether no text was skipped. */
+  readonly isRead: boolean;
   /** Whether every instruction was read and every local resolved. If not, `body` has holes. */
   readonly isWhole: boolean;
   /** Whether, despite any problems, every block has its terminator and its predecessors. */
@@ -38,7 +40,7 @@ export function parseBody(p: Parser, source: FunctionSource, map?: SourceMap): P
     const isRead = new BodyParser(p, scope, body, map).parse(source), isWhole = isRead && unit.problems.length === 0;
     const hasControlFlow = isWhole || (isRead && isConnected(body, unit));
     if (hasControlFlow) body.linkBlocks();
-    return { source, body, unit, isWhole, hasControlFlow };
+    return { source, body, unit, isRead, isWhole, hasControlFlow };
   } finally {
     scope.release();
     p.finishUnit();
@@ -82,7 +84,6 @@ class BodyParser {
 
   constructor(private readonly p: Parser, private readonly scope: LocalScope, private readonly body: FunctionBody, private readonly map: SourceMap | undefined) {}
 
-  /** Returns whether no text was skipped. */
   parse(source: FunctionSource): boolean {
     const { p, scope, body } = this;
     for (const { type, key, start, end } of source.parameters) {

@@ -163,14 +163,14 @@ export function parseNodeBody(p: Parser): MetadataNode {
 }
 
 function parseNamedMetadata(p: Parser): NamedMetadata {
-  const { start, end, word } = p, entries: NamedMetadata['entries'][number][] = [];
+  const { start, word } = p, entries: NamedMetadata['entries'][number][] = [];
   p.next();
   p.expect(Token.Equals);
   p.expect(Token.Exclaim);
   p.expect(Token.OpenBrace);
   p.buildsMetadata = true;
   if (!p.accept(Token.CloseBrace)) do entries.push({ start: p.start, node: parseNode(p), end: p.previousEnd }); while (p.continuesList(Token.CloseBrace));
-  return { name: word.text, entries, start, end };
+  return { name: word.text, entries, start, end: p.previousEnd };
 }
 
 /** A summary entry says nothing about the module's code, so only its outline is checked. */

@@ -13,7 +13,7 @@ export const enum Token {
 const enum Char {
   Tab = 9, LineFeed = 10, Return = 13, Space = 32, Exclaim = 33, Quote = 34, Hash = 35, Dollar = 36, Percent = 37, Star = 42,
   Plus = 43, Minus = 45, Dot = 46, Slash = 47, Zero = 48, Nine = 57, Colon = 58, Semicolon = 59, At = 64, Backslash = 92,
-  Caret = 94, LowerE = 101, LowerX = 120, OpenBrace = 123, CloseBrace = 125,
+  Caret = 94, LowerC = 99, LowerE = 101, LowerI = 105, LowerX = 120, OpenBrace = 123, CloseBrace = 125,
 }
 
 const enum Class { Other, NamePunctuation, Digit, Letter }
@@ -155,6 +155,8 @@ export class Scanner {
   private scanWord(start: number): void {
     const { codes } = this;
     let i = start, hash = 0, code = codes[i];
+    const afterPrefix = code === Char.LowerI ? i + 1 : code === Char.LowerC && codes[i + 1] === code ? i + 2 : i;
+    if (CLASSES[codes[afterPrefix]] === Class.Digit) return this.scanNumberedWord(start, afterPrefix);
     do {
       hash = (Math.imul(hash, 31) + code) | 0;
       code = codes[++i];
@@ -164,13 +166,18 @@ export class Scanner {
     if (code === Char.Colon) {
       this.number = -1;
       this.finish(Token.Label, i + 1);
-    } else if (word.tokenLength === i - start) {
+    } else {
       this.keyword = word.meaning.text;
       this.finish(Token.Word, i);
-    } else {
-      this.intern(start, start + word.tokenLength);
-      this.finish(Token.Word, start + word.tokenLength);
     }
+  }
+
+  /** An integer type or a numbered convention ends at its last digit, so `i1true` is two tokens. */
+  private scanNumberedWord(start: number, firstDigit: number): void {
+    const { codes } = this, end = this.scanDigits(firstDigit);
+    if ((CLASSES[codes[end]] !== Class.Other || codes[end] === Char.Colon) && this.scanLabel(start)) return;
+    this.intern(start, end);
+    this.finish(Token.Word, end);
   }
 
   private scanLabel(start: number): boolean {

@@ -14,6 +14,9 @@ export function bytesOf(content: string, encoding: Encoding): string {
 /** Whether the editor has put U+FFFD for bytes that were not UTF-8, so that their number and values are unknown. */
 export const hasLostBytes = (content: string): boolean => content.includes('\ufffd');
 
+/** The line break that a text uses. */
+export const lineBreakIn = (text: string): string => /\r\n|\n|\r/.exec(text)?.[0] ?? '\n';
+
 export const endOfLine = (text: string, offset: number): number => {
   while (offset < text.length && text[offset] !== '\n' && text[offset] !== '\r') offset++;
   return offset;

@@ -6,8 +6,6 @@ import type { ModuleSymbol } from './symbols';
 /** An interned spelling, with everything that it can name, so that looking a name up is reading a field. */
 export class Word {
   readonly meaning: KeywordMeaning;
-  /** How much of it one bare token takes: an integer type or a numbered convention ends at its last digit, so `i1true` is two. */
-  readonly tokenLength: number;
   /** What a quoted spelling stands for: the word with the same bytes. */
   canonical: Word = this;
   /** The type that it spells, once the parser has seen it. */
@@ -19,7 +17,6 @@ export class Word {
 
   constructor(readonly text: string, readonly hash: number, readonly offset: number) {
     this.meaning = KEYWORDS.get(text) ?? NOT_A_KEYWORD;
-    this.tokenLength = /^(?:i|cc)\d+/.exec(text)?.[0].length ?? text.length;
   }
 }
 

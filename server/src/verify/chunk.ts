@@ -17,6 +17,8 @@ export interface CheckedFunction {
   readonly source: FunctionSource;
   /** It may have holes where the function is not valid. */
   readonly body: FunctionBody;
+  /** Whether no text of the body was skipped. */
+  readonly isRead: boolean;
   /** Present only where the function is valid and all that it mentions is known, so that the passes can trust it. */
   readonly analyses: FunctionAnalyses | undefined;
 }
@@ -53,11 +55,12 @@ export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
   if (checker.isCurrent) checkNamedMetadata(checker);
   const declarationProblems = [...problems];
   const functions = declarations.functions.map((definition): CheckedFunction => {
-    const { body, unit, isWhole, hasControlFlow } = source.parseBody(definition), before = problems.length, analyses = new FunctionAnalyses(body);
+    const { body, unit, isRead, isWhole, hasControlFlow } = source.parseBody(definition);
+    const before = problems.length, analyses = new FunctionAnalyses(body);
     if (checkUnit(checker, unit)) checkBody(checker, analyses, hasControlFlow);
     const isValid = isWhole && problems.length === before && unit.references.every(isKnown)
       && !declarationProblems.some(({ start }) => start >= definition.start && start < definition.end);
-    return { source: definition, body, analyses: isValid ? analyses : undefined };
+    return { source: definition, body, isRead, analyses: isValid ? analyses : undefined };
   });
   checkBlockAddresses(checker);
   checkDirectives(checker);

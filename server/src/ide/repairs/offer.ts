@@ -1,0 +1,70 @@
+/** The fixes for errors, and the refactorings, that are on offer in a range. */
+import type { Range } from 'vscode-languageserver-textdocument';
+import { type Edit, normalised } from '../../rewrite/edit-list';
+import type { Document } from '../document';
+import { type Report, reportProblem } from '../reports';
+import { corrections } from './corrections';
+import { declarations } from './declare';
+import { nameValues, renumber, renumberings } from './numbering';
+import { attributeStubs, metadataRemovals } from './pasted';
+import { phiRepairs } from './phis';
+import type { Repair, Trouble } from './repair';
+import { respellings } from './spelling';
+import { stripDebugInfo } from './strip-debug-info';
+
+/** Names a repair without holding any IR, by where it was offered. It means something only for that version of the text. */
+export interface RepairTarget {
+  readonly scope: 'repair' | 'refactoring';
+  readonly range: Range;
+  readonly index: number;
+}
+
+export interface OfferedRepair extends Repair {
+  /** The problem that it mends. */
+  readonly report?: Report;
+}
+
+const PROVIDERS: readonly ((trouble: Trouble) => Repair[])[] = [corrections, renumberings, respellings, declarations, phiRepairs, metadataRemovals];
+
+/** A selection may hold thousands of problems, and a menu cannot. */
+const MOST_PROBLEMS = 10;
+
+export function repairsAt(document: Document, { start, end }: Range): OfferedRepair[] {
+  const troubles: Trouble[] = [], stubs: Repair[] = [];
+  for (const chunk of document.chunksIn({ first: start.line, last: end.line })) {
+    if (troubles.length >= MOST_PROBLEMS) break;
+    const lines = { start: chunk.offsetAt({ line: start.line, character: 0 }), end: chunk.offsetAt({ line: end.line + 1, character: 0 }) };
+    const { problems, functions } = document.check(chunk);
+    for (const problem of problems.filter(({ start, end }) => end >= lines.start && start < lines.end).slice(0, MOST_PROBLEMS - troubles.length)) {
+      const owner = functions.find(({ source }) => source.start <= problem.start && problem.start < source.end);
+      troubles.push({ document, chunk, problem, owner, text: chunk.text.slice(problem.start, problem.end) });
+    }
+    if (stubs.length === 0) stubs.push(...attributeStubs(document, chunk, lines));
+  }
+  const offered = troubles.flatMap(trouble =>
+    PROVIDERS.flatMap(provide => provide(trouble)).map(repair => ({ ...repair, report: reportProblem(trouble.chunk, trouble.problem) })));
+  // A repair of a whole function or file is offered by each problem that it mends.
+  return [...offered.filter(({ title, isPreferred }, i) => isPreferred || offered.findIndex(other => other.title === title) === i), ...stubs];
+}
+
+function functionAt(document: Document, { start }: Range): Trouble['owner'] {
+  const chunk = document.source.text.chunkAtLine(start.line);
+  return document.check(chunk).functions.find(({ source }) => chunk.positionAt(source.start).line <= start.line && start.line <= chunk.positionAt(source.end).line);
+}
+
+export function isAtFunctionHeader(document: Document, range: Range): boolean {
+  const source = functionAt(document, range)?.source;
+  return source?.chunk.positionAt(source.start).line === range.start.line;
+}
+
+export function refactoringsAt(document: Document, range: Range): OfferedRepair[] {
+  const owner = functionAt(document, range);
+  return [...owner === undefined ? [] : [...renumber(document, owner), ...nameValues(document, owner)], ...stripDebugInfo(document)];
+}
+
+export function repairEdits(document: Document, { scope, range, index }: RepairTarget): Edit[] {
+  const repair = (scope === 'repair' ? repairsAt : refactoringsAt)(document, range).at(index);
+  // An edit may reach into any function, as it does for a `blockaddress`.
+  document.checkAll();
+  return normalised(document.guarded(() => repair?.edits()) ?? []);
+}

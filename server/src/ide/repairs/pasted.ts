@@ -1,0 +1,52 @@
+/** A function that is pasted from another file comes without its attribute groups and its metadata. */
+import { type Value, isGlobal } from '../../ir/values';
+import { type Edit, EditList } from '../../rewrite/edit-list';
+import type { Chunk } from '../../syntax/chunk';
+import type { Span } from '../../syntax/problem';
+import { lineBreakIn } from '../../syntax/strings';
+import { SymbolKind } from '../../syntax/symbols';
+import type { Document } from '../document';
+import { attachmentsIn, debugRecordsIn, nodeMentionsIn, spanFinder } from './metadata-uses';
+import type { Repair, Trouble } from './repair';
+
+const missingGroupsIn = (chunk: Chunk): string[] => chunk.units.flatMap(unit => unit.references)
+  .filter(({ symbol }) => symbol.kind === SymbolKind.AttributeGroup && symbol.definitions.length === 0)
+  .map(({ start, end }) => `#${Number(chunk.text.slice(start + 1, end))}`);
+
+/** LLVM takes a missing group to be empty, so there is no error. It does not let one be written empty, hence the inert string. */
+export function attributeStubs({ source }: Document, chunk: Chunk, lines: Span): Repair[] {
+  const mentioned = new Set(chunk.text.slice(lines.start, lines.end).match(/#\d+/g));
+  if (mentioned.size === 0 || !missingGroupsIn(chunk).some(name => mentioned.has(name))) return [];
+  const edits = (): Edit[] => {
+    const last = source.chunks.at(-1)!, end = last.text.length, lineBreak = lineBreakIn(source.chunks[0].text);
+    const names = [...new Set(source.chunks.flatMap(missingGroupsIn))].toSorted((a, b) => Number(a.slice(1)) - Number(b.slice(1)));
+    const stubs = names.map(name => `attributes ${name} = { "stub" }${lineBreak}`).join('');
+    return [{ chunk: last, start: end, end, text: (/[\r\n]$/.test(last.text) ? '' : lineBreak) + lineBreak + stubs }];
+  };
+  return [{ title: 'Add stubs for the missing attribute groups', edits }];
+}
+
+/** The attachments and the statements of a chunk that name a missing node, and that only annotate. */
+function danglingIn(document: Document, chunk: Chunk, list: EditList): Set<Span & { kind?: string }> {
+  const { source } = document, scopeDeclarations = document.check(chunk).functions.flatMap(({ body }) =>
+    body.values.filter(({ call, operands }) => call?.metadata !== undefined && isScopeDeclaration(operands.at(-1)!)));
+  const useAt = spanFinder<Span>([...attachmentsIn(list, chunk), ...debugRecordsIn(source, chunk), ...scopeDeclarations]);
+  return new Set(nodeMentionsIn(chunk).flatMap(({ id, offset }) => (source.metadata.count(id) === 0 && useAt(offset)) || []));
+}
+
+const isScopeDeclaration = (callee: Value): boolean => isGlobal(callee) && callee.intrinsic?.name === 'experimental.noalias.scope.decl';
+
+export function metadataRemovals({ document, chunk, problem }: Trouble): Repair[] {
+  if (problem.code !== 'verify/undefined-metadata') return [];
+  const dangling = danglingIn(document, chunk, new EditList(document.source, chunk));
+  if (![...dangling].some(({ start, end }) => start <= problem.start && problem.start < end)) return [];
+  const edits = (): Edit[] => [...document.withProblems].flatMap(other => {
+    const list = new EditList(document.source, other);
+    for (const use of danglingIn(document, other, list)) {
+      if (use.kind === undefined) list.remove(use);
+      else list.replace(use, ['']);
+    }
+    return list.finish();
+  });
+  return [{ title: 'Drop the references to missing metadata', edits }];
+}

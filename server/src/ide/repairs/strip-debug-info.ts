@@ -1,0 +1,109 @@
+/** Takes out what `opt -strip-debug` does, and leaves the rest of the text as it is. */
+import { IntrinsicKind } from '../../ir/intrinsics';
+import { type Edit, EditList, applyEdits, normalised } from '../../rewrite/edit-list';
+import type { Chunk } from '../../syntax/chunk';
+import type { Span } from '../../syntax/problem';
+import type { SourceModule } from '../../syntax/source-module';
+import type { Document } from '../document';
+import { errorCount } from '../reports';
+import { type NodeMention, attachmentsIn, debugRecordsIn, nodeMentionsIn, spanFinder } from './metadata-uses';
+import type { Repair } from './repair';
+
+const DEBUG_ATTACHMENTS = ['!dbg', '!DIAssignID', '!heapallocsite'];
+const isDebugList = ({ name }: { name: string }): boolean => name.startsWith('llvm.dbg.') || name === 'llvm.gcov';
+
+export function stripDebugInfo(document: Document): Repair[] {
+  const { source } = document;
+  if (errorCount(document) > 0 || !source.chunks.some(({ declarations }) => declarations.namedMetadata.some(isDebugList))) return [];
+  // An error may have come to light since it was offered.
+  return [{ title: 'Strip debug info from the file', edits: () => (errorCount(document) > 0 ? [] : new Stripper(source).strip()) }];
+}
+
+interface NodeText extends Span {
+  readonly chunk: Chunk;
+  /** Empty for a tuple. */
+  readonly kind: string;
+  mentions: NodeMention[];
+}
+
+class Stripper {
+  private readonly nodes = new Map<number, NodeText>();
+  private readonly lists = new Map<Chunk, EditList>();
+  /** The nodes that are named by text which goes, by text which stays, by `!llvm.loop`, and by `!llvm.dbg.cu` and its like. */
+  private readonly released: number[] = [];
+  private readonly held: number[] = [];
+  private readonly loops: number[] = [];
+  private readonly listed: number[] = [];
+
+  constructor(private readonly source: SourceModule) {}
+
+  strip(): Edit[] {
+    for (const chunk of this.source.chunks) this.stripCode(chunk);
+    for (const id of this.reachedFrom(this.loops, ({ kind }) => kind === '')) this.dropLocations(this.nodes.get(id)!);
+    const specialised = [...this.nodes].filter(([, { kind }]) => kind !== '').map(([id]) => id);
+    const candidates = this.reachedFrom([...this.released, ...this.listed, ...specialised]);
+    const roots = [...this.held, ...[...this.nodes.keys()].filter(id => !candidates.has(id))];
+    // Something other than debug info may keep a compile unit alive, which must then stay listed.
+    const keepsUnit = [...this.reachedFrom(roots)].some(id => this.nodes.get(id)!.kind === 'DICompileUnit');
+    const kept = this.reachedFrom(keepsUnit ? [...roots, ...this.listed] : roots);
+    for (const [id, node] of this.nodes) if (!kept.has(id)) this.lists.get(node.chunk)!.remove(node);
+    return [...this.lists].flatMap(([chunk, list]) => {
+      for (const named of keepsUnit ? [] : chunk.declarations.namedMetadata.filter(isDebugList)) list.remove(named);
+      // One edit a chunk: a large file would have a million.
+      const edits = normalised(list.finish());
+      return edits.length === 0 ? [] : [{ chunk, start: 0, end: chunk.text.length, text: applyEdits([chunk], edits) }];
+    });
+  }
+
+  private stripCode(chunk: Chunk): void {
+    const list = new EditList(this.source, chunk), { text, declarations } = chunk;
+    this.lists.set(chunk, list);
+    const attachments = declarations.definitions.length === 0 ? [] : attachmentsIn(list, chunk);
+    const statements = [...debugRecordsIn(this.source, chunk), ...debugDeclarationsIn(chunk)];
+    const dropped = attachments.filter(({ kind }) => DEBUG_ATTACHMENTS.includes(kind)), statementAt = spanFinder(statements);
+    for (const statement of statements) list.remove(statement);
+    for (const attachment of dropped) if (statementAt(attachment.start) === undefined) list.replace(attachment, ['']);
+
+    const nodes: NodeText[] = [], triples = declarations.metadataDefinitions;
+    for (let i = 0; i < triples.length; i += 3) {
+      const start = triples[i + 1], end = triples[i + 2], kind = /^[^{(]*!(\w+)\s*\(/.exec(text.slice(start, end))?.[1] ?? '';
+      nodes.push({ chunk, start, end, kind, mentions: [] });
+      this.nodes.set(triples[i], nodes.at(-1)!);
+    }
+    const nodeAt = spanFinder(nodes), goneAt = spanFinder([...statements, ...dropped]);
+    const loopAt = spanFinder(attachments.filter(({ kind }) => kind === '!llvm.loop'));
+    const listAt = spanFinder(declarations.namedMetadata.filter(isDebugList));
+    for (const mention of nodeMentionsIn(chunk)) {
+      const { id, offset } = mention, owner = nodeAt(offset);
+      if (owner !== undefined) owner.mentions.push(mention);
+      else (goneAt(offset) ? this.released : listAt(offset) ? this.listed : this.held).push(id);
+      if (loopAt(offset)) this.loops.push(id);
+    }
+  }
+
+  /** A loop's node has the places where the loop starts and ends among its properties. */
+  private dropLocations(node: NodeText): void {
+    node.mentions = node.mentions.filter(({ id, offset }) => {
+      const before = /\s*,\s*$/.exec(node.chunk.text.slice(node.start, offset));
+      if (this.nodes.get(id)!.kind !== 'DILocation' || before === null) return true;
+      const end = offset + /^!?\d+/.exec(node.chunk.text.slice(offset, node.end))![0].length;
+      this.lists.get(node.chunk)!.set({ start: offset - before[0].length, end }, '');
+      this.released.push(id);
+      return false;
+    });
+  }
+
+  private reachedFrom(roots: readonly number[], follows: (node: NodeText) => boolean = () => true): Set<number> {
+    const reached = new Set(roots);
+    for (const id of reached) for (const mention of this.nodes.get(id)!.mentions) if (follows(this.nodes.get(mention.id)!)) reached.add(mention.id);
+    return reached;
+  }
+}
+
+/** The declarations of `@llvm.dbg.…`. */
+function debugDeclarationsIn({ text, declarations }: Chunk): Span[] {
+  return declarations.definitions.filter(({ symbol }) => symbol.global?.intrinsic?.kind === IntrinsicKind.Debug).map(({ signature, start }) => {
+    const first = text.lastIndexOf(signature, start);
+    return { start: first, end: first + signature.length };
+  });
+}
