@@ -159,3 +159,42 @@ export function memoryProgram(random) {
   code.emit(`ret i32 ${code.pick('i32')}`);
   return `${MEMORY_PRELUDE}define i32 @f(ptr %p, ptr %q, ptr noalias %r, i32 %x, i1 %c, i1 %d) personality ptr @personality {\nentry:\n${code.lines.join('\n')}\n}\n`;
 }
+
+/** Functions over `i8` that call each other, with variables in allocas and in internal globals. `@main` is the way in. */
+export function integerModule(random) {
+  const count = 1 + random.below(4), constant = () => String(random.pick([0, 0, 1, 1, 2, 3, 7, 10, -1, 100, -128, 127]));
+  const functions = Array.from({ length: count }, (_, index) => {
+    const isMain = index === 0, code = new FunctionBuilder(random, { i8: [constant(), constant(), '%x', '%y'], i1: ['true'], ptr: ['@a', '@b', '%s', '%t', '%u'], index: [] });
+    const value = () => (random.chance(0.35) ? constant() : code.pick('i8')), flag = (...flags) => random.pick(['', '', ...flags]);
+    const compare = () => code.define('i1', `icmp ${random.pick(['eq', 'ne', 'ult', 'ule', 'ugt', 'slt', 'sge'])} i8 ${code.pick('i8')}, ${value()}`);
+    const callee = () => `@f${random.chance(0.1) ? 1 + random.below(count - 1) : Math.min(count - 1, index + 1 + random.below(2))}`;
+    const simple = [
+      () => code.define('i8', `${random.pick(['add', 'sub', 'mul'])}${flag(' nsw', ' nuw')} i8 ${value()}, ${value()}`),
+      () => code.define('i8', `${random.pick(['and', 'or', 'xor'])} i8 ${value()}, ${value()}`),
+      () => code.define('i8', `${random.pick(['shl', 'lshr', 'ashr', 'udiv', 'sdiv', 'urem', 'srem'])} i8 ${value()}, ${1 + random.below(7)}`),
+      () => code.define('i8', `select i1 ${compare()}, i8 ${value()}, i8 ${value()}`),
+      () => code.define('i8', `trunc i16 ${code.define('i16', `${random.pick(['sext', 'zext'])} i8 ${code.pick('i8')} to i16`)} to i8`),
+      () => code.define('i8', `call i8 @llvm.${random.pick(['smax', 'umin', 'uadd.sat'])}.i8(i8 ${value()}, i8 ${value()})`),
+      () => code.define('i8', `freeze i8 ${value()}`),
+      () => code.define('i8', `load i8, ptr ${code.pick('ptr')}`),
+      () => code.define('i8', `load i8, ptr ${code.pick('ptr')}`),
+      () => code.emit(`store i8 ${value()}, ptr ${code.pick('ptr')}`),
+      () => code.emit(`call void @print(i8 ${code.pick('i8')})`),
+      () => index + 1 < count && code.define('i8', `call i8 ${callee()}(i8 ${value()}, i8 ${value()})`),
+      () => index + 1 < count && code.define('i8', `call i8 ${callee()}(i8 ${constant()}, i8 ${value()})`),
+    ];
+    const statements = depth => () => {
+      for (let left = 1 + random.below(depth === 0 ? 8 : 3); left > 0; left--) {
+        const kind = depth < 2 ? random.below(12) : 9;
+        if (kind <= 1) code.branch(random.chance(0.2) ? code.define('i1', `${random.pick(['and', 'or'])} i1 ${compare()}, ${compare()}`) : compare(), ['i8'], statements(depth + 1));
+        else if (kind === 2) code.loop(['i8'], statements(depth + 1));
+        else if (kind === 3 && random.chance(0.5)) code.choice('i8', code.pick('i8'), [0, 1, 7], ['i8'], statements(depth + 1));
+        else random.pick(simple)();
+      }
+    };
+    code.lines.push('  %s = alloca i8', '  %t = alloca [2 x i8]', '  %u = getelementptr i8, ptr %t, i64 1', `  store i8 ${value()}, ptr %s`, `  store i16 ${constant()}, ptr %t`);
+    statements(0)();
+    return `define ${isMain ? 'i8 @main' : `internal i8 @f${index}`}(i8 %x, i8 %y) {\nentry:\n${code.lines.join('\n')}\n  ret i8 ${code.pick('i8')}\n}\n`;
+  });
+  return `@a = internal global i8 ${constant()}\n@b = internal global i8 ${constant()}\ndeclare void @print(i8) nounwind\n${functions.join('')}`;
+}

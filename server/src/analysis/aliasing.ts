@@ -70,6 +70,18 @@ export class Aliasing {
     return { address, start, end: start + size, isExact: known.isExact && size < Infinity, access: call };
   }
 
+  /** The bytes that an instruction writes in any case. */
+  sureWrite(instruction: Instruction): Location | undefined {
+    if (instruction.op === Op.Store) {
+      const location = this.locationOf(instruction);
+      // What becomes of the spare bits of an `i20` is not specified.
+      return !location.isExact ? undefined : this.body.module.layout.bitsOf(instruction.operands[0].type) % 8 === 0 ? location : { ...location, end: location.end - 1 };
+    }
+    const known = instruction.call === undefined || instruction.operands.length < 2 ? undefined : knownPointerParameter(instruction, 0, this.body);
+    const location = known?.isExact ? this.argumentLocation(instruction, 0, known) : undefined;
+    return location?.isExact ? location : undefined;
+  }
+
   mayAlias(a: Location, b: Location, trip = Trip.Same): boolean {
     const x = a.address, y = b.address;
     if (a.start === a.end || b.start === b.end) return false;

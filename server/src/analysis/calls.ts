@@ -131,3 +131,12 @@ export function mayReturnTwice(call: Instruction): boolean {
   const callee = calleeOf(call);
   return callHas(call, 'returns_twice') || (isGlobal(callee) && callee.symbol.length < 20 && RETURNS_TWICE.test(callee.symbol));
 }
+
+const memoryFunctionOf = (call: Instruction, body: FunctionBody): string =>
+  (call.op === Op.Call ? intrinsicOf(call)?.name ?? libraryFunctionOf(call, body)?.name : undefined) ?? '';
+
+/** Its arguments start with the destination, the byte and the length. */
+export const isMemset = (call: Instruction, body: FunctionBody): boolean => memoryFunctionOf(call, body).startsWith('memset');
+
+/** Its arguments start with the destination, the source and the length. */
+export const isMemoryCopy = (call: Instruction, body: FunctionBody): boolean => /^mem(?:cpy|move)/.test(memoryFunctionOf(call, body));

@@ -42,17 +42,18 @@ export class Conditions {
   private readonly ofEdges = new Map<Block, Map<Block, Fact[]>>();
   private readonly cases = new Map<Instruction, Map<Block, number>>();
 
-  constructor(private readonly analyses: FunctionAnalyses) {
-    const { body, dominators } = analyses;
-    this.facts = table<Fact[] | undefined>(body.values.length, undefined);
+  /** `resolve` gives the value that facts about another are filed under. Ids are below `count`. */
+  constructor(private readonly analyses: FunctionAnalyses, count = analyses.body.values.length, private readonly resolve = (value: Value): Value => value) {
+    const { dominators } = analyses, file: Emit = (subject, fact) => this.file(subject, fact);
+    this.facts = table<Fact[] | undefined>(count, undefined);
     for (const block of dominators.treeOrder) {
       const from = dominators.parentOf(block);
       if (from !== undefined && from.successors.length > 1 && dominators.edgeDominates(from, block, block) && block.predecessors.includes(from)) {
-        this.readEdge(from.last!, block, (subject, fact) => this.file(subject, fact));
+        this.readEdge(from.last!, block, file);
       }
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
         if (instruction.op === Op.Call && intrinsicOf(instruction)?.name === 'assume' && instruction.operands.length > 1) {
-          readCondition(instruction.operands[0], true, instruction, block, (subject, fact) => this.file(subject, fact));
+          readCondition(instruction.operands[0], true, { source: instruction, block, resolve, emit: file });
         }
       }
     }
@@ -84,10 +85,12 @@ export class Conditions {
   /** The facts about an operand that hold where it is read: for a phi, on its edge. */
   atUse(user: Instruction, index: number): readonly Fact[] {
     const value = user.operands[index];
-    if (user.op !== Op.Phi) return this.at(value, user);
-    const from = user.blocks[index];
+    return user.op === Op.Phi ? this.onEdge(value, user.blocks[index], user.block!) : this.at(value, user);
+  }
+
+  onEdge(value: Value, from: Block, to: Block): readonly Fact[] {
     if (!isLocal(value) || !this.analyses.dominators.isReachable(from)) return NO_FACTS;
-    const ofEdge = from.successors.length < 2 ? NO_FACTS : this.factsOfEdge(from, user.block!).filter(fact => fact.left === value && !isErased(fact.right));
+    const ofEdge = from.successors.length < 2 ? NO_FACTS : this.factsOfEdge(from, to).filter(fact => fact.left === value && !isErased(fact.right));
     return ofEdge.length === 0 ? this.at(value, from.last!) : [...ofEdge, ...this.at(value, from.last!)];
   }
 
@@ -111,12 +114,12 @@ export class Conditions {
   }
 
   private readEdge(terminator: Instruction, to: Block, emit: Emit): void {
-    const { op, operands, blocks } = terminator, [condition] = operands;
-    if (op === Op.Br && blocks[0] !== blocks[1]) readCondition(condition, to === blocks[0], terminator, to, emit);
+    const { op, operands, blocks } = terminator, [condition] = operands, place: Place = { source: terminator, block: to, resolve: this.resolve, emit };
+    if (op === Op.Br && blocks[0] !== blocks[1]) readCondition(condition, to === blocks[0], place);
     if (op !== Op.Switch) return;
     const index = this.soleCase(terminator, to);
-    if (index > 0) emitComparison(Op.ICmp, EQUAL, condition, operands[index], terminator, to, emit);
-    if (index === 0) for (const value of operands.slice(1, 1 + MOST_PARTS)) emitComparison(Op.ICmp, UNEQUAL, condition, value, terminator, to, emit);
+    if (index > 0) emitComparison(Op.ICmp, EQUAL, condition, operands[index], place);
+    if (index === 0) for (const value of operands.slice(1, 1 + MOST_PARTS)) emitComparison(Op.ICmp, UNEQUAL, condition, value, place);
   }
 
   /** The index of the only edge of a switch that leads to a block, or -1. */
@@ -133,18 +136,26 @@ export class Conditions {
 
 type Emit = (subject: Instruction, fact: Fact) => void;
 
-function readCondition(root: Value, rootIsTrue: boolean, source: Instruction, block: Block, emit: Emit): void {
+/** Where the facts that are being read hold, and what to do with them. */
+interface Place {
+  readonly source: Instruction;
+  readonly block: Block;
+  readonly resolve: (value: Value) => Value;
+  readonly emit: Emit;
+}
+
+function readCondition(root: Value, rootIsTrue: boolean, place: Place): void {
   const parts: [Value, boolean][] = [[root, rootIsTrue]];
   for (let i = 0; i < parts.length && i < MOST_PARTS; i++) {
-    const [condition, isTrue] = parts[i];
+    const condition = place.resolve(parts[i][0]), isTrue = parts[i][1];
     if (!isLocal(condition)) continue;
     const { op, operands } = condition;
     // A condition that only its branch uses is never asked about.
-    if (condition.useCount > 1 || op === Op.Trunc) emitComparison(Op.ICmp, EQUAL, condition, boolean(condition.type, isTrue), source, block, emit);
+    if (condition.useCount > 1 || op === Op.Trunc || condition !== parts[i][0]) emitComparison(Op.ICmp, EQUAL, condition, boolean(condition.type, isTrue), place);
     if (isComparison(op)) {
       const predicate = isTrue ? condition.predicate : invertedPredicate(op, condition.predicate), kind = op as Fact['op'];
-      emitComparison(kind, predicate, operands[0], operands[1], source, block, emit);
-      emitComparison(kind, swappedPredicate(predicate), operands[1], operands[0], source, block, emit);
+      emitComparison(kind, predicate, operands[0], operands[1], place);
+      emitComparison(kind, swappedPredicate(predicate), operands[1], operands[0], place);
     } else if (op === (isTrue ? Op.And : Op.Or)) {
       parts.push([operands[0], isTrue], [operands[1], isTrue]);
     } else if (op === Op.Select && integerIn(operands[isTrue ? 2 : 1])?.bits === (isTrue ? 0n : 1n)) {
@@ -155,7 +166,8 @@ function readCondition(root: Value, rootIsTrue: boolean, source: Instruction, bl
   }
 }
 
-function emitComparison(op: Fact['op'], predicate: number, left: Value, right: Value, source: Instruction, block: Block, emit: Emit): void {
+function emitComparison(op: Fact['op'], predicate: number, written: Value, writtenRight: Value, { source, block, resolve, emit }: Place): void {
+  const left = resolve(written), right = resolve(writtenRight);
   if (!isLocal(left) || left === right) return;
   emit(left, { op, predicate, left, right, source, block, outer: undefined });
   const [inner, other] = left.operands;

@@ -27,7 +27,7 @@ export function intrinsicOf(instruction: Instruction): Intrinsic | undefined {
 export const callHas = (call: Instruction, name: AttributeName): boolean =>
   hasAttribute(call.call!.attributes, name) || hasAttribute(targetOf(call)?.attributes, name);
 
-function declaredEffects(attributes: Attributes): number {
+export function declaredEffects(attributes: Attributes): number {
   let effects = findAttribute(attributes, 'memory')?.numbers![0] ?? ANY_EFFECT;
   if (hasAttribute(attributes, 'readnone')) return 0;
   if (hasAttribute(attributes, 'readonly')) effects &= Access.Read * EVERY_LOCATION;

@@ -72,6 +72,12 @@ export class FunctionAnalyses {
     this.cachedAliasing = this.cachedConditions = this.cachedMemory = undefined;
   }
 
+  /** Gives back the memory of what is cheap to compute again. */
+  release(): void {
+    this.cachedUses = undefined;
+    this.forgetControlFlow();
+  }
+
   forgetControlFlow(): void {
     this.cachedDominators = this.cachedCycles = undefined;
     this.refresh();

@@ -136,6 +136,23 @@ export class MemorySSA {
     return true;
   }
 
+  /** The writes that a load may read, nearest first. An alloca among them stands for bytes that nothing has written. */
+  writesReaching(load: Instruction): { writes: Instruction[]; reachesEntry: boolean; isComplete: boolean } {
+    const { aliasing } = this.analyses, location = aliasing.locationOf(load), { object, base } = location.address, writes = new Set<Instruction>();
+    const start = this.accessOf(load, object)?.defining;
+    let reachesEntry = false;
+    const isComplete = start !== undefined && this.walkBack(start, this.rankOf(location), ({ kind, instruction }, trip) => {
+      if (kind === AccessKind.Entry) reachesEntry = true;
+      if (instruction?.block === undefined) return kind === AccessKind.Entry ? Verdict.EndPath : Verdict.Pass;
+      if (instruction !== object && (aliasing.accessTo(instruction, location, trip) & Access.Write) === 0) return Verdict.Pass;
+      writes.add(instruction);
+      const written = trip === Trip.Stale ? undefined : aliasing.sureWrite(instruction);
+      const covers = written?.address.base === base && written.start <= location.start && location.end <= written.end;
+      return covers || instruction === object || resetsLifetime(instruction, object, this.analyses) ? Verdict.EndPath : Verdict.Pass;
+    });
+    return { writes: [...writes], reachesEntry, isComplete };
+  }
+
   private partitionOf(object: Value): Partition {
     return (object.op === Op.Alloca ? this.partitionsById[(object as Instruction).id] : undefined) ?? this.shared;
   }

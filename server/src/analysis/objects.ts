@@ -3,8 +3,10 @@ import { type AttributeName, findAttribute, hasAttribute } from '../ir/attribute
 import { GlobalKind, type GlobalDefinition } from '../ir/globals';
 import type { FunctionBody } from '../ir/module';
 import { Op, isCall } from '../ir/opcodes';
-import { type Constant, type Instruction, type Value, isGlobal, isLocal } from '../ir/values';
+import { type Constant, type Instruction, type Value, attachmentOf, isGlobal, isLocal } from '../ir/values';
 import { allocates, libraryFunctionOf } from './calls';
+import { isNullValid } from './evaluate-pointers';
+import { attributeOf } from './promises';
 
 export const argumentHas = (value: Value, name: AttributeName, body: FunctionBody): boolean =>
   value.op === Op.Argument && hasAttribute(body.definition.parameterAttributes[(value as Instruction).id], name);
@@ -42,4 +44,10 @@ export function objectSize(object: Value, body: FunctionBody): number | undefine
     size = name === 'malloc' ? countIn(first) : name === 'calloc' ? countIn(first) * countIn(second) : undefined;
   }
   return Number.isSafeInteger(size) ? size : undefined;
+}
+
+/** Whether a pointer is other than null, or else poison, by what it is or by its attributes and metadata. */
+export function promisesNonNull(pointer: Instruction, body: FunctionBody): boolean {
+  const has = (name: 'nonnull' | 'dereferenceable'): boolean => (attachmentOf(pointer, name) ?? attributeOf(pointer, name, body)) !== undefined;
+  return has('nonnull') || ((pointer.op === Op.Alloca || has('dereferenceable') || argumentHas(pointer, 'byval', body)) && !isNullValid(pointer.type, body));
 }

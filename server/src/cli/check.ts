@@ -13,7 +13,7 @@ export function check(inputs: Iterable<Input>, format: (typeof FORMATS)[number],
   for (const input of inputs) {
     input.document.work();
     const reports = allReports(input.document);
-    if (reports.some(({ severity }) => deniesFindings || severity === 'error')) raiseExitCode(ExitCode.Errors);
+    if (reports.some(({ severity, isAdvisory }) => (deniesFindings && !isAdvisory) || severity === 'error')) raiseExitCode(ExitCode.Errors);
     if (format === 'text') process.stdout.write(formatText(input, reports, process.stdout));
     else files.push({ path: input.path, reports });
   }

@@ -1,45 +1,42 @@
 import type { Position } from 'vscode-languageserver-textdocument';
-import { signedValue } from '../ir/constants';
 import { Op } from '../ir/opcodes';
-import { Block, type Constant, type Value, isGlobal, isLocal } from '../ir/values';
-import { Extreme, type Solution } from '../passes/sccp/solver';
-import { printType, printTypedValue, printValue } from '../syntax/printer';
+import { Block, type Instruction, isLocal } from '../ir/values';
+import type { Chunk } from '../syntax/chunk';
+import { Role } from '../syntax/local-scope';
+import { printTypedValue } from '../syntax/printer';
+import type { Span } from '../syntax/problem';
 import type { Document } from './document';
-import { viewOf } from './function-view';
-import { type Hover, codeBlock, inlineCode } from './markdown';
+import { type FunctionView, viewOf } from './function-view';
+import { type Linker, explainCall, explainGlobal, explainLattice } from './lattice-hover';
+import { type Hover, codeBlock, link } from './markdown';
+import { explainAccess } from './memory-hover';
 
 /** What the passes know of the value, block or memory access at a position. Links in it lead into the document at `uri`. */
-export function analysisHoverAt(document: Document, _uri: string, position: Position): Hover | undefined {
+export function analysisHoverAt(document: Document, uri: string, position: Position): Hover | undefined {
   const chunk = document.source.text.chunkAtLine(position.line), offset = chunk.offsetAt(position);
-  const covers = ({ start, end }: { start: number; end: number }): boolean => start <= offset && offset <= end;
-  const name = chunk.declarations.definitions.find(covers);
-  if (name?.symbol.global !== undefined) return { range: chunk.rangeOf(name), markdown: describeValue(name.symbol.global, undefined) };
+  const covers = ({ start, end }: Span): boolean => start <= offset && offset <= end, isOn = document.settings.trigger !== 'off';
+  const linker: Linker = ({ start }, other: Chunk = chunk) => link(`line ${other.positionAt(start).line + 1}`, uri, other.positionAt(start));
+  const hover = (span: Span, paragraphs: readonly (string | undefined)[]): Hover | undefined =>
+    paragraphs.some(Boolean) ? { range: chunk.rangeOf(span), markdown: paragraphs.filter(Boolean).join('\n\n') } : undefined;
+  const propagates = isOn && document.passes.has('sccp'), name = chunk.declarations.definitions.find(covers);
+  if (name?.symbol.global !== undefined) return propagates ? hover(name, [explainGlobal(document, name.symbol.global)]) : undefined;
+
   const checked = document.check(chunk).functions.find(({ source }) => covers(source));
   if (checked === undefined) return undefined;
-  const view = viewOf(document, checked), mention = view.mentions.find(covers);
-  if (mention === undefined) return undefined;
-  const { target } = mention, solution = document.settings.trigger !== 'off' && document.passes.has('sccp') ? view.solution : undefined;
-  if (target instanceof Block) {
-    const fate = solution?.isExecutable(target) === false ? '\n\nNever executed.' : '';
-    return target.id < 0 ? undefined : { range: chunk.rangeOf(mention), markdown: codeBlock(`label %${target.name}`) + fate };
+  const view = viewOf(document, checked), mention = view.mentions.find(covers), statement = view.body.values.find(covers);
+  if (propagates && view.analyses !== undefined && (mention ?? statement) !== undefined) document.solve();
+  const solution = propagates ? view.solution : undefined, target = mention?.target;
+  if (target instanceof Block) return hover(mention!, [target.id >= 0 && solution?.isExecutable(target) === false ? 'This block is never executed.' : undefined]);
+  const aboutStatement = (): (string | undefined)[] => statement?.block === undefined || !isOn || !view.analyses?.dominators.isReachable(statement.block) ? []
+    : [solution && explainCall(document, statement, solution), document.passes.has('dse') ? explainAccess(statement, view.analyses, linker) : undefined];
+  if (target !== undefined && isLocal(target)) {
+    if (target.op === Op.Forward) return undefined;
+    const use = mention!.role === Role.Operand && mention!.user !== undefined ? [mention!.user, operandIndex(view, mention!.user, mention!)] as const : undefined;
+    const lattice = solution && explainLattice(document, target, use, solution, linker);
+    return hover(mention!, [codeBlock(printTypedValue(target)), lattice, ...mention!.role === Role.Definition ? aboutStatement() : []]);
   }
-  const isNamed = isGlobal(target) || (isLocal(target) && target.op !== Op.Forward);
-  return isNamed ? { range: chunk.rangeOf(mention), markdown: describeValue(target, solution) } : undefined;
+  return statement && hover(mention ?? statement, aboutStatement());
 }
 
-function describeValue(value: Value, solution: Solution | undefined): string {
-  const heading = codeBlock(printTypedValue(value));
-  if (isGlobal(value)) return value.definition === undefined ? heading : `${heading}\n\nThe address of ${inlineCode(printType(value.definition.valueType))}.`;
-  if (solution === undefined) return heading;
-  const lattice = solution.valueOf(value);
-  const state = lattice === Extreme.Overdefined ? '**overdefined** (not known to be one constant)'
-    : lattice === Extreme.Unknown ? '**unknown** (never computed: its block is not executed)'
-    : `**constant** ${inlineCode(printValue(lattice))}${otherReadings(lattice)}`;
-  return `${heading}\n\nLattice value: ${state}`;
-}
-
-function otherReadings(constant: Constant): string {
-  if (constant.op !== Op.Integer || constant.type.bits === 1 || constant.bits < 10n && signedValue(constant) >= 0n) return '';
-  const unsigned = signedValue(constant) < 0n ? `unsigned ${inlineCode(String(constant.bits))}, ` : '';
-  return ` (${unsigned}${inlineCode(`0x${constant.bits.toString(16).toUpperCase()}`)})`;
-}
+const operandIndex = ({ mentions }: FunctionView, user: Instruction, mention: Span): number =>
+  mentions.filter(other => other.user === user && other.role === Role.Operand && other.start < mention.start).length;

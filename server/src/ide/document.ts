@@ -5,6 +5,8 @@ import type { TextChange } from '../syntax/chunked-text';
 import { SourceModule } from '../syntax/source-module';
 import type { Encoding } from '../syntax/strings';
 import { type CheckedChunk, type CheckedFunction, checkChunk } from '../verify/chunk';
+import { type GlobalFinding, globalFindingsIn } from './global-findings';
+import { ModuleAnalysis } from './module-analysis';
 import { type Settings, enabledPasses } from './settings';
 
 export interface LineRange {
@@ -24,11 +26,15 @@ export interface DocumentOptions {
   readonly onFault: (error: unknown) => void;
 }
 
+/** With more chunks than this, solving the module is too slow to do on every request. */
+const MOST_CHUNKS_OF_SMALL = 300;
+
 const textOf = ({ chunk, start, end }: FunctionSource): string => chunk.text.slice(start, end);
 
 /**
  * An open document and all that is known of it. An edit only drops results and queues work; the caller decides when
- * that is done. Whatever result is present is true of the current text.
+ * that is done. A result that is present is true of the current text, but for what it takes from other functions:
+ * that is brought up to date by `solve`.
  */
 export class Document {
   readonly source: SourceModule;
@@ -37,8 +43,12 @@ export class Document {
   /** The chunks that have problems, and those that have findings. */
   readonly withProblems = new Set<Chunk>();
   readonly withFindings = new Map<Chunk, readonly FunctionFindings[]>();
-  findingCount = 0;
+  globalFindings: readonly GlobalFinding[] = [];
+  readonly moduleAnalysis: ModuleAnalysis;
+  /** Counts the times that solving has changed what is known of a function that was not edited. */
+  revision = 0;
   readonly onFault: DocumentOptions['onFault'];
+  private functionFindingCount = 0;
   private readonly checked = new Map<Chunk, CheckedChunk>();
   private readonly unchecked: Set<Chunk>;
   private readonly unanalysed = new Set<Chunk>();
@@ -52,13 +62,31 @@ export class Document {
     this.settings = settings;
     this.passes = enabledPasses(settings);
     this.onFault = onFault;
+    this.moduleAnalysis = new ModuleAnalysis(this.source, chunk => this.check(chunk));
     this.unchecked = new Set(this.source.chunks);
     this.reanalyseAll();
   }
 
   /** How many steps of work are queued. */
   get backlog(): number {
-    return this.unchecked.size + this.unanalysed.size;
+    return this.unchecked.size + this.unanalysed.size + (this.needsSolving ? 1 : 0);
+  }
+
+  get findingCount(): number {
+    return this.functionFindingCount + this.globalFindings.length;
+  }
+
+  /** Whether every error has been found. */
+  get isChecked(): boolean {
+    return this.unchecked.size === 0;
+  }
+
+  get isLarge(): boolean {
+    return this.source.chunks.length > MOST_CHUNKS_OF_SMALL;
+  }
+
+  get needsSolving(): boolean {
+    return this.moduleAnalysis.isStale && this.settings.trigger !== 'off';
   }
 
   /** Returns the new chunks, which the user is waiting to hear about. */
@@ -79,6 +107,8 @@ export class Document {
       this.queueAnalysis(chunk);
     }
     if (changesReadMetadata) this.reanalyseAll();
+    this.moduleAnalysis.invalidate(affected.size > 0 || removed.some(({ declarations }) => declarations.definitions.length > declarations.functions.length));
+    this.globalFindings = this.globalFindings.filter(({ definition }) => definition.chunk.index >= 0);
     return added;
   }
 
@@ -103,6 +133,10 @@ export class Document {
         if (shouldPause()) return;
       }
       this.noteFeatures();
+      while (this.needsSolving) {
+        this.solveFurther();
+        if (shouldPause()) return;
+      }
       for (const chunk of this.unanalysed) {
         this.analyse(chunk);
         if (shouldPause()) return;
@@ -115,6 +149,12 @@ export class Document {
   checkAll(): void {
     for (const chunk of this.unchecked) this.check(chunk);
     this.noteFeatures();
+  }
+
+  /** Finds every error, and brings what functions know of each other up to date. */
+  solve(): void {
+    this.checkAll();
+    while (this.moduleAnalysis.isStale) this.solveFurther();
   }
 
   chunksIn({ first, last }: LineRange): readonly Chunk[] {
@@ -140,7 +180,7 @@ export class Document {
       if (this.analysedFeatures !== this.source.module.features) this.analysedFeatures = this.analysedFeatures === undefined ? this.source.module.features : -1;
       const results = functions.map(checked => ({ function: checked, findings: this.findingsOf(checked) })).filter(({ findings }) => findings.length > 0);
       if (results.length > 0) this.withFindings.set(chunk, results);
-      for (const { findings } of results) this.findingCount += findings.length;
+      for (const { findings } of results) this.functionFindingCount += findings.length;
     }
     return this.withFindings.get(chunk) ?? [];
   }
@@ -151,8 +191,9 @@ export class Document {
   }
 
   /** What the passes find in the function's current text, whether or not that is shown. */
-  findingsOf({ analyses }: CheckedFunction): readonly Finding[] {
-    return (analyses && this.guarded(() => findingsIn(analyses, this.passes))) ?? [];
+  currentFindingsOf(checked: CheckedFunction): readonly Finding[] {
+    const { chunk } = checked.source;
+    return this.isAnalysed(chunk) ? this.analyse(chunk).find(result => result.function === checked)?.findings ?? [] : this.findingsOf(checked);
   }
 
   guarded<Result>(work: () => Result): Result | undefined {
@@ -164,6 +205,31 @@ export class Document {
     }
   }
 
+  private findingsOf({ analyses }: CheckedFunction): readonly Finding[] {
+    if (analyses === undefined) return [];
+    const { moduleAnalysis, passes } = this, computed = moduleAnalysis.solution?.computed;
+    const findings = this.guarded(() => findingsIn(analyses, { passes, context: moduleAnalysis.summaryOf(analyses)?.context, solution: computed?.get(analyses) }));
+    computed?.delete(analyses);
+    analyses.release();
+    return findings ?? [];
+  }
+
+  /** When that finishes the solving, the functions that have news are analysed again. */
+  private solveFurther(): void {
+    const { moduleAnalysis } = this, before = moduleAnalysis.solution;
+    const isFinished = this.passes.has('sccp') ? this.guarded(() => moduleAnalysis.step()) : undefined;
+    if (isFinished === false) return;
+    if (isFinished === undefined) moduleAnalysis.finish(undefined);
+    const { solution } = moduleAnalysis;
+    for (const { analyses, source: { chunk } } of moduleAnalysis.outline.functions) {
+      if (before?.summaries.get(analyses) === solution?.summaries.get(analyses) || this.unanalysed.has(chunk) || !this.checked.has(chunk) || !this.isAnalysed(chunk)) continue;
+      this.dropFindings(chunk);
+      this.unanalysed.add(chunk);
+      this.revision++;
+    }
+    this.globalFindings = (solution && this.settings.trigger !== 'off' ? this.guarded(() => globalFindingsIn(this, solution)) : undefined) ?? [];
+  }
+
   /** Which fixes can be written depends on the whole file's dialect, which is known only once every body has been read. */
   private noteFeatures(): void {
     if (this.analysedFeatures !== undefined && this.analysedFeatures !== this.source.module.features) this.reanalyseAll();
@@ -172,8 +238,11 @@ export class Document {
   private reanalyseAll(): void {
     this.analysedFeatures = undefined;
     this.withFindings.clear();
-    this.findingCount = 0;
+    this.functionFindingCount = 0;
     this.unanalysed.clear();
+    this.globalFindings = [];
+    this.moduleAnalysis.finish(undefined);
+    this.moduleAnalysis.invalidate(false);
     for (const chunk of this.source.chunks) this.queueAnalysis(chunk);
   }
 
@@ -181,8 +250,13 @@ export class Document {
     if (chunk.declarations.functions.length > 0 && this.isAnalysed(chunk)) this.unanalysed.add(chunk);
   }
 
+  private dropFindings(chunk: Chunk): void {
+    for (const { findings } of this.withFindings.get(chunk) ?? []) this.functionFindingCount -= findings.length;
+    this.withFindings.delete(chunk);
+  }
+
   private forget(chunk: Chunk): void {
-    for (const { findings } of this.withFindings.get(chunk) ?? []) this.findingCount -= findings.length;
-    for (const holder of [this.checked, this.unchecked, this.unanalysed, this.withProblems, this.withFindings]) holder.delete(chunk);
+    this.dropFindings(chunk);
+    for (const holder of [this.checked, this.unchecked, this.unanalysed, this.withProblems]) holder.delete(chunk);
   }
 }

@@ -1,19 +1,33 @@
-/** Every fix is computed here, from the current text, on a scratch copy of its function. */
+/** Every fix is computed here, from the current text, on scratch copies of its functions. */
 import type { Range } from 'vscode-languageserver-textdocument';
+import { Op } from '../ir/opcodes';
 import { applyAll, findingAt } from '../passes/driver';
-import type { PassName } from '../passes/finding';
-import { type Edit, normalised } from '../rewrite/edit-list';
-import { emitEdits } from '../rewrite/emit';
-import { Scratch } from '../rewrite/scratch';
-import type { CheckedFunction } from '../verify/chunk';
+import { type PassName, isFixedByAll } from '../passes/finding';
+import { exactCallee } from '../passes/sccp/cells';
+import { hasUnreadResult } from '../passes/sccp/module-findings';
+import type { Edit } from '../rewrite/edit-list';
+import type { Chunk } from '../syntax/chunk';
+import type { Span } from '../syntax/problem';
 import type { Document } from './document';
-import { type Report, reportFinding } from './reports';
+import { viewOf } from './function-view';
+import { usersOf } from './global-findings';
+import { type SoundFunction, isSound } from './module-analysis';
+import { type Report, reportFinding, reportGlobalFinding } from './reports';
+import { canBeCopied, specialise, targetWithConstants } from './specialise';
+import { Workshop } from './workshop';
+
+/** Where an entity starts. */
+interface Place {
+  readonly chunk: number;
+  readonly start: number;
+}
 
 /** Names a fix without holding any IR. It means something only for the version of the text that it was offered for. */
 export type FixTarget =
   | { readonly scope: 'document' }
-  | { readonly scope: 'function'; readonly chunk: number; readonly start: number }
-  | { readonly scope: 'finding'; readonly chunk: number; readonly start: number; readonly instruction: number; readonly pass: PassName };
+  | Place & { readonly scope: 'function' | 'global' | 'result' }
+  | Place & { readonly scope: 'finding'; readonly instruction: number; readonly pass: PassName }
+  | Place & { readonly scope: 'call'; readonly instruction: number };
 
 export interface OfferedFix {
   readonly title: string;
@@ -27,47 +41,86 @@ export interface OfferedFix {
 /** A selection may hold thousands of findings, and a menu cannot. */
 const MOST_OFFERED = 20;
 
-/** The quick-fixes for the findings on the lines of `range`, then fix-all for the functions there. */
+type Selection = (span: Span) => boolean;
+
+/** The quick-fixes for the findings on the lines of `range`, then what else can be done there. */
 export function fixesAt(document: Document, range: Range): OfferedFix[] {
-  const single: OfferedFix[] = [], whole: OfferedFix[] = [];
+  const single: OfferedFix[] = [], others: OfferedFix[] = [];
   for (const chunk of document.chunksIn({ first: range.start.line, last: range.end.line })) {
-    if (single.length >= MOST_OFFERED) break;
+    if (single.length + others.length >= MOST_OFFERED) break;
     const from = chunk.offsetAt({ line: range.start.line, character: 0 }), to = chunk.offsetAt({ line: range.end.line + 1, character: 0 });
+    const isSelected: Selection = ({ start, end }) => end > from && start < to;
+    // An edit elsewhere may have made a finding false. The editor asks at every move, so only a finding is worth the wait.
+    if (document.analyse(chunk).some(({ findings }) => findings.some(({ instruction }) => isSelected(instruction)))) document.solve();
     for (const { function: { source }, findings } of document.analyse(chunk)) {
-      if (source.end <= from || source.start >= to) continue;
+      if (!isSelected(source)) continue;
       const place = { chunk: chunk.index, start: source.start };
-      for (const finding of findings.filter(({ instruction, rewrite }) => rewrite.length > 0 && instruction.end > from && instruction.start < to).slice(0, MOST_OFFERED - single.length)) {
+      for (const finding of findings.filter(({ instruction, rewrite }) => rewrite.length > 0 && isSelected(instruction)).slice(0, MOST_OFFERED - single.length)) {
         const target: FixTarget = { scope: 'finding', ...place, instruction: finding.instruction.id, pass: finding.rule.pass };
         single.push({ title: finding.rule.title(finding), target, report: reportFinding(document, chunk, finding) });
       }
-      whole.push({ title: `Fix all in function ${chunk.text.slice(source.name.start, source.name.end)}`, target: { scope: 'function', ...place } });
+      if (findings.some(isFixedByAll)) others.push({ title: `Fix all in function @${source.global.name}`, target: { scope: 'function', ...place } });
+    }
+    if (document.isAnalysed(chunk) && document.passes.has('sccp')) addModuleFixes(document, chunk, isSelected, single, others);
+  }
+  return [...single, ...others];
+}
+
+function addModuleFixes(document: Document, chunk: Chunk, isSelected: Selection, single: OfferedFix[], others: OfferedFix[]): void {
+  if (!document.isLarge) document.solve();
+  if (document.moduleAnalysis.isStale) return;
+  for (const finding of document.globalFindings.filter(({ definition }) => definition.chunk === chunk && isSelected(definition))) {
+    single.push({ title: finding.title, target: { scope: 'global', chunk: chunk.index, start: finding.definition.start }, report: reportGlobalFinding(document, finding) });
+  }
+  for (const checked of document.check(chunk).functions.filter(isSound).filter(({ source }) => isSelected(source))) {
+    const { source, body } = checked, place = { chunk: chunk.index, start: source.start }, selected = body.values.filter(isSelected).slice(0, MOST_OFFERED);
+    if ((isSelected(source.name) || selected.some(({ op }) => op === Op.Ret)) && isResultUnread(document, checked)) {
+      others.push({ title: `Discard the result of @${source.global.name}, which no caller reads`, target: { scope: 'result', ...place } });
+    }
+    for (const { id } of selected.filter(exactCallee)) {
+      const view = viewOf(document, checked), target = targetWithConstants(document, view.body.values[id], view.solution!);
+      if (target === undefined || !canBeCopied(document, target.callee)) continue;
+      others.push({ title: `Specialise @${target.callee.source.global.name} for this call`, target: { scope: 'call', ...place, instruction: id }, isRefactoring: true });
     }
   }
-  return [...single, ...whole];
+}
+
+function isResultUnread(document: Document, { source, body }: SoundFunction): boolean {
+  const { solution } = document.moduleAnalysis;
+  return solution?.tracked.has(source.global) === true && hasUnreadResult(body, usersOf(document, source.symbol.definition!).map(({ analyses }) => analyses), solution);
 }
 
 /** Normalised edits; none where the finding does not hold. */
 export function editsFor(document: Document, target: FixTarget): Edit[] {
-  document.checkAll();
-  const { chunks } = document.source;
-  if (target.scope === 'document') {
-    const functions = chunks.flatMap(chunk => document.isAnalysed(chunk) ? document.analyse(chunk).map(result => result.function)
-      : document.check(chunk).functions.filter(checked => document.findingsOf(checked).length > 0));
-    return normalised(functions.flatMap(checked => rewritten(document, checked, ({ rewriter }) => applyAll(rewriter, document.passes))));
-  }
-  const checked = chunks[target.chunk] && document.check(chunks[target.chunk]).functions.find(({ source }) => source.start === target.start);
-  if (checked?.analyses === undefined) return [];
-  return normalised(rewritten(document, checked, ({ rewriter, body }) => {
-    if (target.scope === 'function') return applyAll(rewriter, document.passes);
-    const finding = findingAt(rewriter.analyses, target.pass, body.values[target.instruction]);
-    if (finding !== undefined) rewriter.apply(finding.rewrite);
-  }));
+  document.solve();
+  const workshop = new Workshop(document);
+  if (target.scope === 'document') workshop.fixEverything();
+  else if (target.chunk < document.source.chunks.length) fixAt(document, workshop, document.source.chunks[target.chunk], target);
+  return workshop.finish();
 }
 
-function rewritten(document: Document, checked: CheckedFunction, change: (scratch: Scratch) => void): Edit[] {
-  return document.guarded(() => {
-    const scratch = new Scratch(document.source, checked.source);
-    change(scratch);
-    return emitEdits(scratch);
-  }) ?? [];
+function fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exclude<FixTarget, { scope: 'document' }>): void {
+  const { functions } = document.check(chunk);
+  if (target.scope === 'global') {
+    const finding = document.globalFindings.find(({ definition }) => definition.chunk === chunk && definition.start === target.start);
+    if (finding?.name === 'constant-global') workshop.removeVariable(finding.definition);
+    if (finding?.name === 'uncalled') workshop.removeFunction(functions[0]);
+    return;
+  }
+  const checked = functions.find(({ source }) => source.start === target.start);
+  if (checked?.analyses === undefined) return;
+  const context = document.moduleAnalysis.summaryOf(checked.analyses)?.context;
+  if (target.scope === 'function') {
+    workshop.change(checked, ({ rewriter }) => applyAll(rewriter, { passes: document.passes, context }));
+  } else if (target.scope === 'finding') {
+    workshop.change(checked, ({ rewriter, body }) => {
+      const finding = findingAt(rewriter.analyses, { passes: new Set([target.pass]), context }, body.values[target.instruction]);
+      if (finding !== undefined) rewriter.apply(finding.rewrite);
+    });
+  } else if (target.scope === 'call') {
+    const { body, mentions, solution } = viewOf(document, checked), call = body.values[target.instruction], callTarget = targetWithConstants(document, call, solution!);
+    if (callTarget !== undefined) specialise(document, workshop, checked, call, mentions, callTarget);
+  } else if (isSound(checked) && isResultUnread(document, checked)) {
+    workshop.discardResult(checked);
+  }
 }

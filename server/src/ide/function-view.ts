@@ -1,6 +1,7 @@
-import type { FunctionBody } from '../ir/module';
-import { Solution } from '../passes/sccp/solver';
 import { FunctionAnalyses } from '../analysis/function-analyses';
+import type { FunctionBody } from '../ir/module';
+import type { Context } from '../passes/sccp/cells';
+import { Solution } from '../passes/sccp/solver';
 import type { Mention } from '../syntax/local-scope';
 import type { SourceMap } from '../syntax/parse-body';
 import type { CheckedFunction } from '../verify/chunk';
@@ -10,17 +11,23 @@ import type { Document } from './document';
 export class FunctionView {
   readonly body: FunctionBody;
   readonly mentions: readonly Mention[];
-  private cachedSolution: Solution | undefined = undefined;
+  /** Undefined for a function with errors. */
+  readonly analyses: FunctionAnalyses | undefined;
+  private solved: { readonly context: Context | undefined; readonly solution: Solution } | undefined = undefined;
 
-  constructor(document: Document, readonly checked: CheckedFunction) {
+  constructor(private readonly document: Document, readonly checked: CheckedFunction) {
     const map: SourceMap = { mentions: [], debugRecords: [] };
     this.body = document.source.parseBody(checked.source, map).body;
     this.mentions = map.mentions;
+    this.analyses = checked.analyses && new FunctionAnalyses(this.body);
   }
 
-  /** Undefined for a function with errors. */
+  /** In the context that the module was last solved for. Call `Document.solve` first where that must be the present one. */
   get solution(): Solution | undefined {
-    return this.checked.analyses && (this.cachedSolution ??= new Solution(new FunctionAnalyses(this.body)));
+    if (this.analyses === undefined) return undefined;
+    const context = this.document.moduleAnalysis.summaryOf(this.checked.analyses!)?.context;
+    if (this.solved === undefined || this.solved.context !== context) this.solved = { context, solution: Solution.of(this.analyses, context) };
+    return this.solved.solution;
   }
 }
 

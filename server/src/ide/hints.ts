@@ -1,10 +1,17 @@
 import type { Position, Range } from 'vscode-languageserver-textdocument';
-import { Block, type Value, isLocal } from '../ir/values';
-import { constantIn } from '../passes/sccp/solver';
+import { inputsOf, isDefinite } from '../analysis/evaluate';
+import { promisedRange } from '../analysis/promises';
+import { Op } from '../ir/opcodes';
+import type { Type } from '../ir/types';
+import { Block, type Instruction, isLocal } from '../ir/values';
+import { printRange } from '../passes/sccp/explain';
+import { type Lattice, OVERDEFINED, State, constantFor, ofConstant } from '../passes/sccp/lattice';
+import type { Solution } from '../passes/sccp/solver';
+import { transfer } from '../passes/sccp/transfer';
 import { Role } from '../syntax/local-scope';
 import { printValue } from '../syntax/printer';
 import type { Document } from './document';
-import { viewOf } from './function-view';
+import { type FunctionView, viewOf } from './function-view';
 
 export interface Hint {
   readonly position: Position;
@@ -13,27 +20,59 @@ export interface Hint {
 
 const MOST_CHARACTERS = 40;
 
-/** `= 42` after an instruction that is constant, and after each use of it in an instruction that is not. */
 export function hintsIn(document: Document, range: Range): Hint[] {
   const hints: Hint[] = [];
-  if (!document.passes.has('sccp')) return hints;
+  if (!document.passes.has('sccp') || document.settings.trigger === 'off') return hints;
+  if (!document.isLarge) document.solve();
   for (const chunk of document.chunksIn({ first: range.start.line, last: range.end.line })) {
     const from = chunk.offsetAt(range.start), to = chunk.offsetAt(range.end);
-    // A constant is always a finding too, so the other functions need not be read again.
-    for (const { function: checked } of document.analyse(chunk)) {
-      const { body, mentions, solution } = viewOf(document, checked), found: { offset: number; label: string }[] = [];
-      const hint = (offset: number, value: Value): void => {
-        const constant = offset >= from && offset <= to ? constantIn(solution!.valueOf(value)) : undefined;
-        const text = constant && printValue(constant);
-        if (text !== undefined) found.push({ offset, label: `= ${text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text}` });
-      };
-      for (const instruction of body.values) hint(instruction.end, instruction);
-      for (const { target, role, user, end } of mentions) {
-        const isUse = role === Role.Operand && user !== undefined && !(target instanceof Block) && isLocal(target);
-        if (isUse && constantIn(solution!.valueOf(user)) === undefined) hint(end, target);
+    for (const checked of document.isAnalysed(chunk) ? document.check(chunk).functions : []) {
+      if (checked.analyses === undefined || checked.source.end < from || checked.source.start > to) continue;
+      const found = document.guarded(() => hintsOfFunction(viewOf(document, checked), offset => from <= offset && offset <= to)) ?? [];
+      for (const [offset, label] of found.toSorted(([a], [b]) => a - b)) {
+        hints.push({ position: chunk.positionAt(offset), label: label.length > MOST_CHARACTERS ? `${label.slice(0, MOST_CHARACTERS)}…` : label });
       }
-      for (const { offset, label } of found.toSorted((a, b) => a.offset - b.offset)) hints.push({ position: chunk.positionAt(offset), label });
     }
   }
   return hints;
+}
+
+function constantLabel(lattice: Lattice, type: Type): string | undefined {
+  const constant = constantFor(lattice, type);
+  return constant && `= ${printValue(constant)}`;
+}
+
+function hintsOfFunction(view: FunctionView, isInView: (offset: number) => boolean): [offset: number, label: string][] {
+  const { body, mentions, checked: { source } } = view, solution = view.solution!, found: [number, string][] = [];
+  const add = (offset: number, label: string | undefined): unknown => label !== undefined && found.push([offset, label]);
+  const result = isInView(source.bodyStart) ? stateLabel(solution.result, body.definition.valueType.erased.element) : undefined;
+  add(source.bodyStart, result && `returns ${result.replace(/^= /, '')}`);
+  for (const value of body.values) if (isInView(value.end) && (value.block === undefined || solution.isExecutable(value.block))) add(value.end, labelOf(value, solution));
+  let index = 0;
+  mentions.forEach(({ target, role, user, end }, i) => {
+    if (mentions[i - 1]?.user !== user) index = 0;
+    if (role !== Role.Operand || user === undefined || index++ < 0 || !isInView(end) || target instanceof Block || !isLocal(target)) return;
+    // An instruction with a hint of its own would be crowded by its operands'.
+    const isLive = user.op === Op.Phi ? solution.isFeasible(user.blocks[index - 1], user.block!) : solution.isExecutable(user.block!);
+    if (isLive && labelOf(user, solution) === undefined) add(end, constantLabel(solution.valueAtUse(user, index - 1), target.type));
+  });
+  return found;
+}
+
+const stateLabel = (lattice: Lattice, type: Type): string | undefined => (lattice.state === State.Range ? printRange(lattice.rangeIn(type)) : constantLabel(lattice, type));
+
+function labelOf(value: Instruction, solution: Solution): string | undefined {
+  const { op, type, blocks, operands } = value, lattice = solution.valueOf(value);
+  if (op === Op.Br || op === Op.Switch || op === Op.IndirectBr) {
+    const targets = new Set(blocks.filter(block => solution.isFeasible(value.block!, block)));
+    return operands.length > 0 && targets.size === 1 && new Set(blocks).size > 1 ? `→ %${[...targets][0].name}` : undefined;
+  }
+  return lattice.state === State.Range && !saysMore(value, lattice, solution) ? undefined : stateLabel(lattice, type);
+}
+
+/** Whether a range is narrower than what the instruction's own text shows, by enough to be worth the room. */
+function saysMore(value: Instruction, lattice: Lattice, { analyses: { body } }: Solution): boolean {
+  const inputs = inputsOf(value)?.map(input => (isDefinite(input) ? ofConstant(input) : OVERDEFINED)), range = lattice.rangeIn(value.type);
+  const plain = (inputs === undefined ? OVERDEFINED : transfer(value, inputs, body)).rangeIn(value.type);
+  return range.size * 2n < (promisedRange(value, body) ?? plain).intersect(plain).size;
 }

@@ -4,6 +4,7 @@ import { Effect, type Finding } from '../passes/finding';
 import type { Chunk } from '../syntax/chunk';
 import type { Problem } from '../syntax/problem';
 import type { Document, LineRange } from './document';
+import type { GlobalFinding } from './global-findings';
 
 export type Severity = 'error' | 'warning' | 'information' | 'hint';
 
@@ -13,27 +14,34 @@ export interface Report {
   readonly code: string;
   readonly message: string;
   readonly isFaded: boolean;
+  /** It tells the reader something, but is nothing that must be fixed. */
+  readonly isAdvisory?: boolean;
   readonly related: readonly { readonly range: Range; readonly message: string }[];
 }
 
 const MOST_RELATED = 10;
 
 export function reportProblem(chunk: Chunk, problem: Problem): Report {
-  const { code, message, related, isWarning } = problem;
+  const { code, message, related, elsewhere, isWarning } = problem, other = related === undefined ? elsewhere?.() : { ...related, chunk };
   return {
     range: chunk.rangeOf(problem), severity: isWarning ? 'warning' : 'error', code, message, isFaded: false,
-    related: related === undefined ? [] : [{ range: chunk.rangeOf(related), message: related.message }],
+    related: other === undefined ? [] : [{ range: other.chunk.rangeOf(other), message: other.message }],
   };
 }
 
 export function reportFinding(document: Document, chunk: Chunk, finding: Finding): Report {
-  const { rule } = finding, isLint = rule.effect === Effect.Warns;
+  const { rule, instruction } = finding, { block } = instruction, isLint = rule.effect === Effect.Warns;
   const severity = isLint ? 'warning' : rule.effect === Effect.Canonicalises || rule.isOptional ? 'hint' : document.settings.severities[rule.pass] as Severity;
   return {
-    range: chunk.rangeOf(finding.instruction), severity,
+    range: chunk.rangeOf(rule.coversBlock ? { start: block!.start, end: block!.last!.end } : instruction), severity, isAdvisory: rule.isOptional,
     code: `${isLint ? 'lint' : rule.pass}/${rule.name}`, message: rule.message(finding), isFaded: rule.effect === Effect.Removes,
-    related: finding.evidence.slice(0, MOST_RELATED).map(({ instruction, note }) => ({ range: chunk.rangeOf(instruction), message: note })),
+    related: finding.evidence.slice(0, MOST_RELATED).map(evidence => ({ range: chunk.rangeOf(evidence.instruction), message: evidence.note })),
   };
+}
+
+export function reportGlobalFinding({ settings }: Document, { name, definition, message }: GlobalFinding): Report {
+  const isAdvisory = name === 'uncalled', severity = isAdvisory ? 'hint' : settings.severities.sccp as Severity;
+  return { range: definition.chunk.rangeOf(definition), severity, code: `sccp/${name}`, message, isFaded: isAdvisory, isAdvisory, related: [] };
 }
 
 export const errorCount = (document: Document): number =>
@@ -56,12 +64,16 @@ const problemsOf = (document: Document): Results<Problem> => ({
   report: reportProblem,
 });
 
-const findingsOf = (document: Document): Results<Finding> => ({
-  chunks: inOrder(document.withFindings.keys()),
-  itemsOf: chunk => document.withFindings.get(chunk)!.flatMap(({ findings }) => findings),
-  startOf: finding => finding.instruction.start,
-  report: (chunk, finding) => reportFinding(document, chunk, finding),
-});
+function findingsOf(document: Document): Results<Finding | GlobalFinding> {
+  const ofGlobals = new Map<Chunk, GlobalFinding[]>();
+  for (const finding of document.globalFindings) ofGlobals.set(finding.definition.chunk, [...ofGlobals.get(finding.definition.chunk) ?? [], finding]);
+  return {
+    chunks: inOrder(new Set([...document.withFindings.keys(), ...ofGlobals.keys()])),
+    itemsOf: chunk => [...ofGlobals.get(chunk) ?? [], ...document.withFindings.get(chunk)?.flatMap(({ findings }) => findings) ?? []],
+    startOf: finding => ('rule' in finding ? finding.instruction : finding.definition).start,
+    report: (chunk, finding) => ('rule' in finding ? reportFinding(document, chunk, finding) : reportGlobalFinding(document, finding)),
+  };
+}
 
 const every = <Item>({ chunks, itemsOf, report }: Results<Item>): Report[] => chunks.flatMap(chunk => itemsOf(chunk).map(item => report(chunk, item)));
 

@@ -1,6 +1,6 @@
 import type { TextDocumentItem } from 'vscode-languageserver';
 import { Document, type LineRange } from '../ide/document';
-import { exceedsLimit } from '../ide/reports';
+import { errorCount, exceedsLimit } from '../ide/reports';
 import type { Settings } from '../ide/settings';
 import type { Chunk } from '../syntax/chunk';
 import type { TextChange } from '../syntax/chunked-text';
@@ -9,6 +9,8 @@ import type { TextChange } from '../syntax/chunked-text';
 const SLICE = 5;
 /** Milliseconds between partial results while work goes on. */
 const PROGRESS_INTERVAL = 300;
+/** Milliseconds without an edit that count as a pause in typing. */
+const PAUSE = 250;
 /** With less than this queued, the full result is near enough not to send a partial one first. */
 const LONG_BACKLOG = 300;
 
@@ -28,6 +30,9 @@ export class OpenDocument {
   private edited: Chunk[] = [];
   /** Whether the user has done something that has had no answer yet. */
   private isAwaited = true;
+  private isUnsaved = false;
+  private revision = 0;
+  private pause: NodeJS.Timeout | undefined = undefined;
   private lastPublished = performance.now();
   private scheduled: NodeJS.Immediate | undefined = undefined;
 
@@ -41,11 +46,19 @@ export class OpenDocument {
   change(version: number, changes: readonly TextChange[]): void {
     this.version = version;
     this.edited = this.edited.concat(this.document.edit(changes));
+    this.isUnsaved = true;
+    this.endPause();
+    this.pause = setTimeout(() => {
+      this.endPause();
+      if (this.document.backlog > 0 && !this.putsOffSolving) this.resume();
+    }, PAUSE);
     this.schedule();
   }
 
   save(): void {
     this.document.save();
+    this.isUnsaved = false;
+    this.endPause();
     this.schedule();
     this.listener.analysed();
   }
@@ -64,6 +77,12 @@ export class OpenDocument {
 
   close(): void {
     clearImmediate(this.scheduled);
+    this.endPause();
+  }
+
+  private endPause(): void {
+    clearTimeout(this.pause);
+    this.pause = undefined;
   }
 
   /** An untitled document is never saved, so its passes run as the user types. */
@@ -84,19 +103,33 @@ export class OpenDocument {
     });
   }
 
+  /** While the user types in a large file, what functions know of each other waits for a pause without errors. */
+  private get putsOffSolving(): boolean {
+    const { document } = this;
+    return document.isLarge && document.needsSolving && (this.pause !== undefined || (this.isUnsaved && document.settings.trigger === 'onSave' && errorCount(document) > 0));
+  }
+
   private step(): void {
-    const { document } = this, deadline = performance.now() + SLICE;
-    if (this.isAwaited) {
-      for (const chunk of this.edited.splice(0).slice(0, LONG_BACKLOG)) if (chunk.index >= 0) document.check(chunk);
-      for (const view of this.views) for (const chunk of document.chunksIn(view).slice(0, LONG_BACKLOG)) document.analyse(chunk);
-    }
-    const answersNow = this.isAwaited && document.backlog > LONG_BACKLOG;
-    if (!answersNow) document.work(() => performance.now() > deadline);
-    if (answersNow || document.backlog === 0 || performance.now() - this.lastPublished > PROGRESS_INTERVAL) {
+    const { document } = this, deadline = performance.now() + SLICE, wasSolving = document.needsSolving;
+    if (this.isAwaited) this.workOnViews();
+    const answersNow = this.isAwaited && (document.backlog > LONG_BACKLOG || (this.putsOffSolving && document.isChecked));
+    if (!answersNow) document.work(() => performance.now() > deadline || (document.isChecked && this.putsOffSolving));
+    // What is in view has been waiting for the solution.
+    const isJustSolved = wasSolving && !document.needsSolving, isIdle = document.backlog === 0 || (document.isChecked && this.putsOffSolving);
+    if (isJustSolved) this.workOnViews();
+    if (answersNow || isIdle || (isJustSolved && document.isLarge) || performance.now() - this.lastPublished > PROGRESS_INTERVAL) {
       this.isAwaited = false;
       this.lastPublished = performance.now();
       this.listener.publish(this);
+      if (this.revision !== document.revision) this.listener.analysed();
+      this.revision = document.revision;
     }
-    if (document.backlog > 0) this.resume();
+    if (!isIdle) this.resume();
+  }
+
+  private workOnViews(): void {
+    const { document } = this;
+    for (const chunk of this.edited.splice(0).slice(0, LONG_BACKLOG)) if (chunk.index >= 0) document.check(chunk);
+    if (document.isLarge) for (const view of this.views) for (const chunk of document.chunksIn(view).slice(0, LONG_BACKLOG)) document.analyse(chunk);
   }
 }

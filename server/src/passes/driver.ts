@@ -1,25 +1,38 @@
 /** Runs the passes over one function: once, to show what they find, or until nothing is left, to fix it. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
+import { mistakeIn } from '../analysis/mistakes';
 import { hasAttribute } from '../ir/attributes';
+import { Op } from '../ir/opcodes';
 import { type Instruction, isConstant } from '../ir/values';
 import { isExpressible } from '../rewrite/dialect';
 import type { Rewriter } from '../rewrite/rewriter';
+import { zeroAllocations } from './dse/calloc';
 import { mergeStores } from './dse/partial';
 import { eliminateDeadStores } from './dse/pass';
-import { Effect, type Examiner, type Finding, type Pass, type PassName, replacementIn } from './finding';
+import { Effect, type Examiner, type Finding, type Pass, type PassName, isFixedByAll, replacementIn } from './finding';
 import { combineInstructions } from './instcombine/pass';
-import { propagateConstants } from './sccp/pass';
+import type { Context } from './sccp/cells';
+import { propagateConstants, unreachableFinding } from './sccp/pass';
+import { Solution } from './sccp/solver';
 
 /**
  * Constants first, since they open the way for folds, and both for dead stores. Narrow stores are merged into a wide one
  * before that is found dead: one store is better than several.
  */
 const PIPELINE: readonly [PassName, Pass][] = [
-  ['sccp', propagateConstants], ['instcombine', combineInstructions], ['dse', mergeStores], ['dse', eliminateDeadStores],
+  ['sccp', propagateConstants], ['instcombine', combineInstructions], ['dse', mergeStores], ['dse', eliminateDeadStores], ['dse', zeroAllocations],
 ];
 
-function prepare(pass: Pass, analyses: FunctionAnalyses): Examiner {
-  const examine = pass(analyses), { module } = analyses.body;
+/** What to run, and what is known of the other functions. */
+export interface Run {
+  readonly passes: ReadonlySet<PassName>;
+  readonly context?: Context;
+  /** The function's solution in that context, where it is at hand. */
+  readonly solution?: Solution;
+}
+
+function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution }: Run): Examiner {
+  const examine = pass(analyses, () => solution ?? Solution.of(analyses, context)), { module } = analyses.body;
   return instruction => {
     const finding = examine(instruction);
     return finding !== undefined && isExpressible(finding.rewrite, module) ? finding : undefined;
@@ -27,15 +40,18 @@ function prepare(pass: Pass, analyses: FunctionAnalyses): Examiner {
 }
 
 /** A naked function's body is assembly that relies on what stands around it. */
-const passesFor = ({ body }: FunctionAnalyses, enabled: ReadonlySet<PassName>): Pass[] =>
-  hasAttribute(body.definition.attributes, 'naked') ? [] : PIPELINE.filter(([name]) => enabled.has(name)).map(([, pass]) => pass);
+const passesFor = ({ body }: FunctionAnalyses, { passes }: Run): Pass[] =>
+  hasAttribute(body.definition.attributes, 'naked') ? [] : PIPELINE.filter(([name]) => passes.has(name)).map(([, pass]) => pass);
 
-/** Of two findings on one instruction, the one that says more: a constant beats any other value, and a local rule beats propagation. */
-function specificity(finding: Finding): number {
+/** From the least specific kind of finding to the most. */
+const enum Specificity { Cosmetic, Fold, Propagated, FoldedToConstant, PartlyDead, Dead, Mistake }
+
+function specificity(finding: Finding): Specificity {
   const { pass, effect, isOptional } = finding.rule, value = replacementIn(finding);
-  if (effect === Effect.Warns) return 4;
-  if (effect === Effect.Canonicalises || isOptional) return -1;
-  return pass === 'dse' ? (effect === Effect.Removes ? 3.5 : 3) : pass === 'sccp' ? 1 : value !== undefined && isConstant(value) ? 2 : 0;
+  if (effect === Effect.Warns) return Specificity.Mistake;
+  if (effect === Effect.Canonicalises || isOptional) return Specificity.Cosmetic;
+  if (pass === 'dse') return effect === Effect.Removes ? Specificity.Dead : Specificity.PartlyDead;
+  return pass === 'sccp' ? Specificity.Propagated : value !== undefined && isConstant(value) ? Specificity.FoldedToConstant : Specificity.Fold;
 }
 
 function bestFinding(examiners: readonly Examiner[], instruction: Instruction): Finding | undefined {
@@ -47,42 +63,56 @@ function bestFinding(examiners: readonly Examiner[], instruction: Instruction): 
   return best;
 }
 
+/** Only constant propagation has anything to say of an argument. */
+const forArguments = (analyses: FunctionAnalyses, run: Run): Pass[] => passesFor(analyses, run).filter(pass => pass === propagateConstants);
+
 /** At most one finding for each instruction, in the order of the text. Each holds by itself; two may not hold together. */
-export function findingsIn(analyses: FunctionAnalyses, enabled: ReadonlySet<PassName>): Finding[] {
-  const examiners = passesFor(analyses, enabled).map(pass => prepare(pass, analyses)), findings: Finding[] = [];
+export function findingsIn(analyses: FunctionAnalyses, given: Run): Finding[] {
+  const propagates = forArguments(analyses, given).length > 0, findings: Finding[] = [];
+  const run = propagates ? { ...given, solution: given.solution ?? Solution.of(analyses, given.context) } : given;
+  const examiners = passesFor(analyses, run).map(pass => prepare(pass, analyses, run)), solution = propagates ? run.solution : undefined;
+  const add = (finding: Finding | undefined): unknown => finding !== undefined && findings.push(finding);
+  if (propagates) for (const argument of analyses.body.arguments) add(examiners[0](argument));
   for (const block of analyses.body.blocks) {
-    if (!analyses.dominators.isReachable(block)) continue;
-    for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
-      const best = bestFinding(examiners, instruction);
-      if (best !== undefined) findings.push(best);
+    if (block.erased) continue;
+    if (solution?.isExecutable(block) === false) {
+      if (block.first!.op !== Op.Unreachable) add(unreachableFinding(block, solution));
+    } else if (analyses.dominators.isReachable(block)) {
+      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) add(bestFinding(examiners, instruction));
     }
   }
   return findings;
 }
 
-/** What one pass finds at one instruction. */
-export const findingAt = (analyses: FunctionAnalyses, pass: PassName, instruction: Instruction): Finding | undefined =>
-  bestFinding(passesFor(analyses, new Set([pass])).map(each => prepare(each, analyses)), instruction);
+/** What the passes of `run` find at one instruction or argument. */
+export const findingAt = (analyses: FunctionAnalyses, run: Run, instruction: Instruction): Finding | undefined =>
+  bestFinding((instruction.op === Op.Argument ? forArguments : passesFor)(analyses, run).map(pass => prepare(pass, analyses, run)), instruction);
 
-export function applyAll(rewriter: Rewriter, enabled: ReadonlySet<PassName>): void {
-  const passes = passesFor(rewriter.analyses, enabled);
+/** Says whether it changed anything. A rewrite only refines the function, so its context stays true throughout. */
+export function applyAll(rewriter: Rewriter, { passes: names, context }: Run): boolean {
+  const run = { passes: names, context }, passes = passesFor(rewriter.analyses, run);
+  let turn = 0;
   // It ends when every pass in turn has found nothing.
-  for (let turn = 0, quiet = 0; quiet < passes.length; turn++) quiet = applyPass(rewriter, passes[turn % passes.length]) ? 0 : quiet + 1;
+  for (let quiet = 0; quiet < passes.length; turn++) quiet = applyPass(rewriter, passes[turn % passes.length], run) ? 0 : quiet + 1;
+  return turn > passes.length;
 }
 
-function applyPass(rewriter: Rewriter, pass: Pass): boolean {
-  const { analyses, touched } = rewriter, { dominators } = analyses, examine = prepare(pass, analyses), worklist: Instruction[] = [];
+function applyPass(rewriter: Rewriter, pass: Pass, run: Run): boolean {
+  const { analyses, touched } = rewriter, { dominators, body } = analyses, examine = prepare(pass, analyses, run);
+  const worklist = pass === propagateConstants ? [...body.arguments] : [];
   for (const block of dominators.order) for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) worklist.push(instruction);
   const waiting = new Set<Instruction>(), firstRound = worklist.length;
   let changed = false;
   for (let i = 0; i < worklist.length; i++) {
-    const instruction = worklist[i];
+    const instruction = worklist[i], isArgument = instruction.op === Op.Argument;
     if (i >= firstRound) waiting.delete(instruction);
-    const finding = instruction.block !== undefined && dominators.isReachable(instruction.block) ? examine(instruction) : undefined;
-    if (finding === undefined || finding.rewrite.length === 0 || finding.rule.isOptional) continue;
+    const finding = isArgument || (instruction.block !== undefined && dominators.isReachable(instruction.block)) ? examine(instruction) : undefined;
+    // Rewriting an instruction that is a mistake would hide the mistake.
+    if (finding === undefined || !isFixedByAll(finding) || (!isArgument && mistakeIn(instruction, analyses) !== undefined)) continue;
     rewriter.apply(finding.rewrite);
     changed = true;
-    for (const again of touched.splice(0)) if (waiting.size < waiting.add(again).size) worklist.push(again);
+    // A solution does not improve as it is applied, so constant propagation has no second look.
+    for (const again of touched.splice(0)) if (pass !== propagateConstants && again.op !== Op.Argument && waiting.size < waiting.add(again).size) worklist.push(again);
   }
   rewriter.settle();
   touched.length = 0;

@@ -3,6 +3,7 @@ import type { Instruction, Value } from '../ir/values';
 import { type Rewrite, isNew } from '../rewrite/rewrite';
 import { quote } from '../syntax/parser';
 import { printInstruction, printValue } from '../syntax/printer';
+import type { Solution } from './sccp/solver';
 
 export const PASS_NAMES = ['dse', 'instcombine', 'sccp'] as const;
 export type PassName = (typeof PASS_NAMES)[number];
@@ -24,6 +25,8 @@ export interface Rule {
   readonly effect: Effect;
   /** The author may want the code as it is, so fix-all leaves it and only a quick-fix applies the rewrite. */
   readonly isOptional?: boolean;
+  /** It is about the whole block that its instruction starts. */
+  readonly coversBlock?: boolean;
   /** Words are made only when a finding is shown. */
   message(finding: Finding): string;
   /** The name of the quick-fix. */
@@ -51,14 +54,21 @@ export const NO_EVIDENCE: readonly Evidence[] = [];
  */
 export type Examiner = (instruction: Instruction) => Finding | undefined;
 
-export type Pass = (analyses: FunctionAnalyses) => Examiner;
+/** `solve` gives what constant propagation knows of the function as it is now. */
+export type Pass = (analyses: FunctionAnalyses, solve: () => Solution) => Examiner;
+
+/** Code in a message. A backtick or a line break in a name is spelled as its escape, so the message is safe as Markdown too. */
+export const code = (text: string): string =>
+  quote(text.replace(/[`\r\n]/g, character => `\\${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`));
 
 /** A value in a message: its name or its digits, or for a new instruction what that computes. */
 export function describe(value: Value): string {
   const nameOf = (local: Instruction): string => (isNew(local) ? `\0(${printInstruction(local, style)})` : String(local.name));
   const style = { nameOf, usesSplat: true };
-  return quote(isNew(value) ? printInstruction(value as Instruction, style).replaceAll('%\0', '') : printValue(value));
+  return code(isNew(value) ? printInstruction(value as Instruction, style).replaceAll('%\0', '') : printValue(value));
 }
+
+export const isFixedByAll = ({ rule, rewrite }: Finding): boolean => rewrite.length > 0 && !rule.isOptional;
 
 /** The value that a finding's first step puts in its instruction's place. */
 export const replacementIn = ({ rewrite: [step] }: Finding): Value | undefined => (step?.kind === 'replace' ? step.by : undefined);

@@ -8,7 +8,7 @@ import { argumentHas, objectSize } from '../../analysis/objects';
 import { Access } from '../../ir/attributes';
 import { Op, isCall } from '../../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
-import { type Write, initializedBy, sureWrite, writesAlike } from './writes';
+import { type Write, initializedBy, writesAlike } from './writes';
 
 export const enum Ending { Overwritten, PartlyOverwritten, Freed, LifetimeEnded, Returned }
 
@@ -169,7 +169,7 @@ class Walk implements Fate {
   }
 
   private overwrite(instruction: Instruction, trip: Trip, remains: Remains): Remains {
-    const { analyses, object, write } = this, written = sureWrite(instruction, analyses);
+    const { analyses, object, write } = this, written = analyses.aliasing.sureWrite(instruction);
     if (written !== undefined && written.address.object !== object) return remains;
     if (trip !== Trip.Stale && writesAlike(instruction, write, analyses)) return [];
     if (written === undefined) return remains;

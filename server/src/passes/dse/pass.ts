@@ -21,7 +21,7 @@ const OVERWRITTEN = removal('overwritten', 'it is overwritten before anything re
 const NEVER_READ = removal('never-read', 'nothing reads it before its object ends');
 const NO_OP = removal('no-op', 'the memory already holds this value');
 
-const NOTES = {
+export const ENDING_NOTES = {
   [Ending.Overwritten]: 'overwritten here',
   [Ending.PartlyOverwritten]: 'partly overwritten here',
   [Ending.Freed]: 'freed here',
@@ -49,7 +49,7 @@ function isMistake({ location: { address, start, end, isExact } }: Write, { body
 }
 
 const evidenceOf = ({ killers }: Fate): Evidence[] =>
-  killers.toSorted((a, b) => a.instruction.id - b.instruction.id).map(({ instruction, ending }) => ({ instruction, note: NOTES[ending] }));
+  killers.toSorted((a, b) => a.instruction.id - b.instruction.id).map(({ instruction, ending }) => ({ instruction, note: ENDING_NOTES[ending] }));
 
 function deadWrite({ instruction, location: { address } }: Write, fate: Fate, analyses: FunctionAnalyses): Finding | undefined {
   const { memory, cycles } = analyses, { partition } = memory.accessOf(instruction, address.object)!, evidence = evidenceOf(fate);
@@ -58,7 +58,7 @@ function deadWrite({ instruction, location: { address } }: Write, fate: Fate, an
     // An alloca's own chain does not go as far as the returns.
     const follows = (exit: Instruction): boolean => exit.block !== undefined && (exit.block === instruction.block || cycles.mayReach(instruction.block!, exit.block));
     const exits = memory.returns.length > MOST_RETURNS ? [] : memory.returns.filter(follows);
-    evidence.push(...exits.map(exit => ({ instruction: exit, note: NOTES[Ending.Returned] })));
+    evidence.push(...exits.map(exit => ({ instruction: exit, note: ENDING_NOTES[Ending.Returned] })));
     if (exits.length === 0) evidence.push({ instruction: partition.alloca, note: 'nothing reads this allocation afterwards' });
   }
   // Without any, every path from the write ends in `unreachable`.

@@ -1,7 +1,6 @@
 /** Writes of what the memory already holds. */
 import { type Location, Trip } from '../../analysis/aliasing';
-import { allocatesZeroes, libraryFunctionOf } from '../../analysis/calls';
-import { intrinsicOf } from '../../analysis/effects';
+import { allocatesZeroes, isMemset } from '../../analysis/calls';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { AccessKind, type MemoryAccess, Verdict } from '../../analysis/memory-ssa';
 import { Access } from '../../ir/attributes';
@@ -10,19 +9,16 @@ import { INTEGER_PREDICATES, Op, Ordering } from '../../ir/opcodes';
 import { TypeKind, isAggregate } from '../../ir/types';
 import { type Constant, type Instruction, type Value, isLocal, orderingOf } from '../../ir/values';
 import type { Evidence } from '../finding';
-import { type Write, sureWrite } from './writes';
+import type { Write } from './writes';
 
 /** How far up the dominator tree a comparison of the memory's value is looked for. */
 const MOST_DOMINATORS = 6;
-
-export const isMemset = (call: Instruction, { body }: FunctionAnalyses): boolean =>
-  call.op === Op.Call && (intrinsicOf(call)?.name ?? libraryFunctionOf(call, body)?.name)?.startsWith('memset') === true;
 
 /** The byte that a write repeats throughout, as an `i8`. */
 function repeatedByte(write: Instruction, analyses: FunctionAnalyses): Value | undefined {
   const byte = analyses.body.module.types.integer(8);
   if (write.op !== Op.Store) {
-    const value = isMemset(write, analyses) ? write.operands[1] : undefined;
+    const value = isMemset(write, analyses.body) ? write.operands[1] : undefined;
     return value?.op === Op.Integer ? integer(byte, (value as Constant).bits) : value?.type === byte && isLocal(value) ? value : undefined;
   }
   const value = scalarOf(write.operands[0]), { type } = value;
@@ -38,7 +34,7 @@ function repeatedByte(write: Instruction, analyses: FunctionAnalyses): Value | u
 export function redundancyOf(write: Write, analyses: FunctionAnalyses): Evidence[] | undefined {
   const { instruction, location } = write, { memory } = analyses;
   const access = memory.accessOf(instruction, location.address.object);
-  if (access === undefined || memory.hasHiddenEdges || (instruction.op !== Op.Store && !isMemset(instruction, analyses))) return undefined;
+  if (access === undefined || memory.hasHiddenEdges || (instruction.op !== Op.Store && !isMemset(instruction, analyses.body))) return undefined;
   const value = instruction.op === Op.Store ? instruction.operands[0] : undefined;
   if (value?.op === Op.Undef) return undefined;
   const reading = value && readingOf(value, instruction, location, analyses);
@@ -87,7 +83,7 @@ function evidenceFor({ instruction, location, extent }: Write, access: MemoryAcc
       return end(earlier, 'already written here');
     }
     if (byte === undefined || repeatedByte(earlier, analyses) !== byte) return Verdict.Fail;
-    const written = sureWrite(earlier, analyses);
+    const written = aliasing.sureWrite(earlier);
     return written?.address.base === base && written.start <= location.start && location.end <= written.end ? end(earlier, 'already written here') : Verdict.Pass;
   };
   // The walk's first step settles nearly every store, so that is tried before anything is made for it.

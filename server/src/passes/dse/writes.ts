@@ -53,18 +53,6 @@ const isOnOwnStack = (call: Instruction, aliasing: FunctionAnalyses['aliasing'])
   return object === undefined || (object.op === Op.Alloca && aliasing.captures.of(object as Instruction).captures.every(({ instruction }) => instruction === call));
 });
 
-/** The bytes that an instruction writes in any case. */
-export function sureWrite(instruction: Instruction, { aliasing, body, layout }: FunctionAnalyses): Location | undefined {
-  if (instruction.op === Op.Store) {
-    const location = aliasing.locationOf(instruction);
-    // What becomes of the spare bits of an `i20` is not specified.
-    return !location.isExact ? undefined : layout.bitsOf(instruction.operands[0].type) % 8 === 0 ? location : { ...location, end: location.end - 1 };
-  }
-  const known = instruction.call === undefined || instruction.operands.length < 2 ? undefined : knownPointerParameter(instruction, 0, body);
-  const location = known?.isExact ? aliasing.argumentLocation(instruction, 0, known) : undefined;
-  return location?.isExact ? location : undefined;
-}
-
 /** Whether `later` writes all that an earlier write does, by having the same shape, whatever the size comes to. */
 export function writesAlike(later: Instruction, earlier: Write, { aliasing, body }: FunctionAnalyses): boolean {
   const first = earlier.instruction, { address } = earlier.location;

@@ -1,150 +1,340 @@
-import { evaluate, inputsOf, isDefinite } from '../../analysis/evaluate';
+import { Conditions, type Fact } from '../../analysis/conditions';
+import { declaredEffects, hasLocalLinkage } from '../../analysis/effects';
+import { inputsOf } from '../../analysis/evaluate';
+import { loadFromConstant } from '../../analysis/evaluate-memory';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
+import { promisesNonNull } from '../../analysis/objects';
+import { promisedRange } from '../../analysis/promises';
+import { Promotion } from '../../analysis/promotion';
+import { Range } from '../../analysis/range';
 import { table } from '../../analysis/tables';
-import { integerIn, sameValue } from '../../ir/constants';
-import { Op, isTerminator } from '../../ir/opcodes';
-import { type Block, type Constant, type Instruction, type Value, isLocal } from '../../ir/values';
+import { Access, type Attributes, Location, hasAttribute } from '../../ir/attributes';
+import { zero } from '../../ir/constants';
+import { Flag, INTEGER_PREDICATES, Op, isCall, isTerminator } from '../../ir/opcodes';
+import { type Type, TypeKind } from '../../ir/types';
+import { type Block, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
+import { CALLED, CellMap, type Context, type Flow, VALUE, accessedVariable, cellReadBy, exactCallee } from './cells';
+import { feasibleSuccessors } from './edges';
+import { type Lattice, NOT_NULL, OVERDEFINED, State, UNDEF, UNKNOWN, hasRange, join, narrowed, ofConstant, widened } from './lattice';
+import { transfer } from './transfer';
 
-export const enum Extreme {
-  /** No execution has been seen to compute it. */
-  Unknown,
-  /** It may have more than one value. */
-  Overdefined,
-}
+/** Beyond one for each of its entries, how often a phi may change before its range is widened. */
+const SPARE_CHANGES = 3;
 
-/** A value only ever moves from unknown, through one constant, to overdefined. */
-export type Lattice = Extreme | Constant;
+const ALL = 'all';
 
-export const constantIn = (lattice: Lattice): Constant | undefined => (typeof lattice === 'object' ? lattice : undefined);
-
-const meet = (a: Lattice, b: Lattice): Lattice =>
-  a === Extreme.Unknown ? b : b === Extreme.Unknown || (typeof a === 'object' && typeof b === 'object' && sameValue(a, b)) ? a : Extreme.Overdefined;
-
-const ANY = 'any';
-
-/** Sparse conditional constant propagation in one function, after Wegman and Zadeck. */
+/**
+ * Sparse conditional constant propagation in one function, after Wegman and Zadeck. It can be resumed: each `receive`
+ * brings news of other functions, and gives back what this one now sends to them.
+ */
 export class Solution {
+  readonly promotion: Promotion;
+  readonly conditions: Conditions;
   private readonly lattice: Lattice[];
+  /** By value id, how often it has changed; or -1 before its first visit. */
+  private readonly changes: number[];
   private readonly executable: boolean[];
-  /** By block id, the one successor that it has been seen to take, or `ANY` once it may take any. */
-  private readonly taken: (Block | typeof ANY | undefined)[];
-  private readonly pendingBlocks: Block[] = [];
+  /** By block id, the successors that it may take. */
+  private readonly taken: (ReadonlySet<Block> | typeof ALL | undefined)[];
+  private readonly promotedPhis: (Instruction[] | undefined)[];
+  /** By value id, what depends on it other than its users: through memory, or through a comparison with it. */
+  private readonly dependents: (Map<Instruction, number> | undefined)[];
+  private readonly received = new CellMap<Lattice>();
+  private readonly readers = new Map<Global, Set<Instruction>>();
+  private readonly sent = new CellMap<Lattice>();
+  private readonly outbox: Flow[] = [];
+  /** Blocks that have become executable, by rank, and the lowest rank that may be among them. */
+  private readonly pendingBlocks = new Set<number>();
+  private cursor = 0;
   private readonly pendingValues: Instruction[] = [];
-  /** Blocks with phis that have gained a feasible edge. */
   private readonly pendingJoins = new Set<Block>();
+  /** Instructions that had no result for their inputs, such as `undef`. Better inputs may yet come. */
+  private readonly stalled: Instruction[] = [];
 
-  constructor(private readonly analyses: FunctionAnalyses) {
-    const { body } = analyses;
-    this.lattice = table<Lattice>(body.values.length, Extreme.Unknown).fill(Extreme.Overdefined, 0, body.arguments.length);
+  /** A cell for which `isExpected` is false will never be heard of, so it is overdefined. */
+  constructor(readonly analyses: FunctionAnalyses, private readonly isExpected: (global: Global, index: number) => boolean) {
+    const { body } = analyses, promotion = this.promotion = new Promotion(analyses), count = body.values.length + promotion.phis.length;
+    this.conditions = new Conditions(analyses, count, promotion.resolve);
+    this.lattice = table(count, UNKNOWN);
+    this.changes = table(count, -1);
+    this.dependents = table<Map<Instruction, number> | undefined>(count, undefined);
     this.executable = table(body.blocks.length, false);
-    this.taken = table<Block | typeof ANY | undefined>(body.blocks.length, undefined);
+    this.taken = table<ReadonlySet<Block> | typeof ALL | undefined>(body.blocks.length, undefined);
+    this.promotedPhis = table<Instruction[] | undefined>(body.blocks.length, undefined);
+    for (const phi of promotion.phis) {
+      (this.promotedPhis[phi.block!.id] ??= []).push(phi);
+      phi.operands.forEach((operand, index) => this.depend(phi, operand, index));
+    }
     this.reach(body.blocks[0]);
-    this.solve();
   }
 
+  /** Without a context, nothing is known of other functions. */
+  static of(analyses: FunctionAnalyses, context: Context = [[]]): Solution {
+    const expected = new CellMap<boolean>();
+    for (const batch of context) for (const { global, index } of batch) expected.set(global, index, true);
+    const solution = new Solution(analyses, (global, index) => expected.get(global, index) ?? false);
+    for (const batch of context) solution.receive(batch);
+    return solution;
+  }
+
+  receive(flows: readonly Flow[]): Flow[] {
+    const { body } = this.analyses;
+    for (const { global, index, value } of flows) this.received.set(global, index, value);
+    for (const argument of body.arguments) this.visit(argument);
+    for (const { global, index } of flows) if (index === VALUE) for (const reader of this.readers.get(global) ?? []) this.visit(reader);
+    this.solve();
+    return this.outbox.splice(0);
+  }
+
+  /** Where it is defined. An instruction that a rewrite has added since is overdefined. */
   valueOf(value: Value): Lattice {
-    return isLocal(value) ? this.lattice[value.id] ?? Extreme.Overdefined : isDefinite(value) ? value : Extreme.Overdefined;
+    if (!isLocal(value)) return ofConstant(value);
+    return this.owns(value) ? this.lattice[value.id] : OVERDEFINED;
+  }
+
+  /** An operand where it is used, with what the branches before say of it. */
+  valueAtUse(user: Instruction, index: number, used?: Fact[]): Lattice {
+    const value = user.operands[index], lattice = this.valueOf(value);
+    if (!isLocal(value) || lattice.state <= State.Constant) return lattice;
+    const subject = this.promotion.resolve(value);
+    const facts = user.op === Op.Phi ? this.conditions.onEdge(subject, user.blocks[index], user.block!) : this.conditions.at(subject, user);
+    return facts.length === 0 ? lattice : this.refined(lattice, subject, facts, user, index, used);
+  }
+
+  /** What a promoted load reads, with what the branches before say of that. */
+  valueOfSource(load: Instruction, source: Value, used?: Fact[]): Lattice {
+    const lattice = this.valueOf(source);
+    return lattice.state <= State.Constant ? lattice : this.refined(lattice, source, this.conditions.at(source, load), load, 0, used);
+  }
+
+  /** What has been heard of a cell. */
+  cell(global: Global, index: number): Lattice {
+    return this.received.get(global, index) ?? (this.isExpected(global, index) ? UNKNOWN : OVERDEFINED);
+  }
+
+  /** What the function's `ret`s give. */
+  get result(): Lattice {
+    return this.sent.get(this.analyses.body.global, VALUE) ?? UNKNOWN;
   }
 
   isExecutable(block: Block): boolean {
     return this.executable[block.id];
   }
 
-  /** The only way that a `br` or `switch` can go, if its condition decides that. */
-  decidedTarget(terminator: Instruction): Block | undefined {
-    const { op, operands, blocks } = terminator;
-    if ((op !== Op.Br && op !== Op.Switch) || operands.length === 0) return undefined;
-    const condition = constantIn(this.valueOf(operands[0]));
-    if (condition?.op !== Op.Integer) return undefined;
-    return op === Op.Br ? blocks[condition.bits === 1n ? 0 : 1] : blocks[Math.max(0, operands.indexOf(condition, 1))];
+  isFeasible(from: Block, to: Block): boolean {
+    const taken = this.taken[from.id];
+    return taken === ALL || (taken?.has(to) ?? false);
   }
 
-  isFeasible(from: Block, to: Block): boolean {
-    return this.taken[from.id] === ANY || this.taken[from.id] === to;
+  isPromotedPhi(value: Value): boolean {
+    return isLocal(value) && this.promotion.phis[value.id - this.promotion.sources.length] === value;
+  }
+
+  private owns(value: Instruction): boolean {
+    return value.id >= 0 && (value.id < this.promotion.sources.length || this.isPromotedPhi(value));
+  }
+
+  private refined(start: Lattice, subject: Value, facts: readonly Fact[], user: Instruction, index: number, used: Fact[] | undefined): Lattice {
+    const { type } = subject;
+    let lattice = start;
+    for (const fact of facts) {
+      const { op, left, right, predicate } = fact;
+      if (op !== Op.ICmp || left !== subject) continue;
+      this.depend(user, right, index);
+      const other = this.valueOf(right), before = lattice;
+      if (other === UNKNOWN) return UNKNOWN;
+      if (hasRange(type)) {
+        lattice = narrowed(lattice, Range.satisfying(predicate, other.rangeIn(type)), type);
+      } else if (other.constant?.op === Op.Zero && lattice === OVERDEFINED) {
+        // Equal pointers may differ in what they may access, so only null ever takes another's place.
+        lattice = predicate === INTEGER_PREDICATES.ne ? NOT_NULL : predicate === INTEGER_PREDICATES.eq ? ofConstant(zero(type)) : lattice;
+      }
+      if (lattice !== before) used?.push(fact);
+    }
+    return lattice;
+  }
+
+  /** `index` is the entry of a phi that is concerned, or -1 for several. */
+  private depend(dependent: Instruction, value: Value, index: number): void {
+    if (!isLocal(value) || !this.owns(value) || this.lattice[value.id] === OVERDEFINED) return;
+    const dependents = this.dependents[value.id] ??= new Map<Instruction, number>();
+    dependents.set(dependent, (dependents.get(dependent) ?? index) === index ? index : -1);
   }
 
   private solve(): void {
-    const { pendingBlocks, pendingValues, pendingJoins } = this;
+    const { pendingBlocks, pendingValues, pendingJoins } = this, { dominators } = this.analyses;
     const revisit = (user: Instruction, index: number): void => {
-      if (!this.executable[user.block!.id]) return;
-      if (user.op !== Op.Phi) this.visit(user);
-      else if (this.isFeasible(user.blocks[index], user.block!)) this.lower(user, this.valueOf(user.operands[index]));
+      if (this.changes[user.id] < 0) return;
+      if (user.op !== Op.Phi || index < 0) this.visit(user);
+      else if (this.lattice[user.id] !== OVERDEFINED && this.isFeasible(user.blocks[index], user.block!)) this.lower(user, this.valueAtUse(user, index));
     };
     for (;;) {
-      if (pendingValues.length > 0) {
-        this.analyses.uses.forEach(pendingValues.pop()!, revisit);
-      } else if (pendingBlocks.length > 0) {
-        for (let instruction = pendingBlocks.pop()!.first; instruction !== undefined; instruction = instruction.next) this.visit(instruction);
+      if (pendingBlocks.size > 0) {
+        // In reverse postorder, so that a phi outside a loop has all its entries when it is first visited.
+        while (!pendingBlocks.delete(this.cursor)) this.cursor++;
+        const block = dominators.order[this.cursor];
+        pendingJoins.delete(block);
+        for (const phi of this.promotedPhis[block.id] ?? []) this.visit(phi);
+        for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.visit(instruction);
+      } else if (pendingValues.length > 0) {
+        // First in, first out: a value that changes again before its turn costs nothing more.
+        for (const value of new Set(pendingValues.splice(0))) {
+          if (value.useCount > 0) this.analyses.uses.forEach(value, revisit);
+          this.dependents[value.id]?.forEach((index, dependent) => revisit(dependent, index));
+        }
       } else if (pendingJoins.size > 0) {
-        // Last of all, so that a phi of many entries is walked once for many new edges.
-        const joins = [...pendingJoins];
+        for (const block of pendingJoins) {
+          for (const phi of this.promotedPhis[block.id] ?? []) this.visit(phi);
+          for (let phi = block.first!; phi.op === Op.Phi; phi = phi.next!) this.visit(phi);
+        }
         pendingJoins.clear();
-        for (const block of joins) for (let phi = block.first!; phi.op === Op.Phi; phi = phi.next!) this.visit(phi);
+      } else if (this.stalled.length > 0) {
+        for (const instruction of this.stalled.splice(0)) this.giveUpOn(instruction);
       } else {
         return;
       }
     }
   }
 
+  private giveUpOn(instruction: Instruction): void {
+    if (isTerminator(instruction.op) && this.taken[instruction.block!.id] === undefined) this.take(instruction, ALL);
+    if (this.lattice[instruction.id] === UNKNOWN && instruction.type.kind !== TypeKind.Void) this.lower(instruction, OVERDEFINED);
+  }
+
   private visit(instruction: Instruction): void {
-    if (isTerminator(instruction.op)) this.visitTerminator(instruction);
-    if (this.lattice[instruction.id] !== Extreme.Overdefined) this.lower(instruction, this.compute(instruction));
+    const { op, id } = instruction;
+    if (op === Op.Store || op === Op.Ret || isCall(op)) this.sendFrom(instruction);
+    if (instruction.type.kind !== TypeKind.Void && this.lattice[id] !== OVERDEFINED) this.lower(instruction, this.compute(instruction));
+    if (this.changes[id] < 0) this.changes[id] = 0;
+    if (!isTerminator(op) || this.taken[instruction.block!.id] === ALL) return;
+    const isConditional = op <= Op.IndirectBr && op !== Op.Ret && instruction.operands.length > 0, condition = isConditional ? this.valueAtUse(instruction, 0) : OVERDEFINED;
+    if (condition.state > State.Undef) this.take(instruction, feasibleSuccessors(instruction, condition, this.analyses.body) ?? ALL);
+    else if (!this.waits(instruction.operands[0])) this.stalled.push(instruction);
+  }
+
+  /** Whether a value is unknown only because something that it comes from is. */
+  private waits(value: Value): boolean {
+    return isLocal(value) && this.lattice[value.id] === UNKNOWN;
   }
 
   private lower(instruction: Instruction, towards: Lattice): void {
-    const old = this.lattice[instruction.id], lowered = meet(old, towards);
+    const { id, type } = instruction, old = this.lattice[id];
+    let lowered = join(old, towards, type);
     if (lowered === old) return;
-    this.lattice[instruction.id] = lowered;
-    if (instruction.useCount > 0) this.pendingValues.push(instruction);
+    if (instruction.op === Op.Phi && this.changes[id] > instruction.operands.length + SPARE_CHANGES) lowered = widened(old, lowered, type);
+    this.lattice[id] = lowered;
+    // What uses a value is visited after it, so the first visit need tell nobody.
+    if (this.changes[id] < 0) return;
+    this.changes[id]++;
+    this.pendingValues.push(instruction);
   }
 
   private compute(instruction: Instruction): Lattice {
-    const { op, operands } = instruction;
+    const { op, operands, type } = instruction;
+    let lattice = UNKNOWN, isWaiting = false;
     if (op === Op.Phi) {
-      return operands.reduce<Lattice>((sum, operand, i) => (this.isFeasible(instruction.blocks[i], instruction.block!) ? meet(sum, this.valueOf(operand)) : sum), Extreme.Unknown);
+      for (let i = 0; i < operands.length && lattice !== OVERDEFINED; i++) {
+        if (!this.isFeasible(instruction.blocks[i], instruction.block!)) continue;
+        lattice = join(lattice, this.valueAtUse(instruction, i), type);
+        isWaiting ||= this.waits(operands[i]);
+      }
+    } else {
+      const inputs = inputsOf(instruction);
+      if (inputs !== undefined) {
+        lattice = op === Op.GetElementPtr && !this.conditions.concerns(this.promotion.resolve(inputs[0])) && this.valueOf(inputs[0]) === OVERDEFINED ? OVERDEFINED
+          : transfer(instruction, inputs.map((_, i) => this.valueAtUse(instruction, i)), this.analyses.body);
+        isWaiting = lattice === UNKNOWN && inputs.some(input => this.waits(input));
+      } else {
+        lattice = this.fromElsewhere(instruction);
+        const source = this.promotion.resolve(instruction);
+        isWaiting = lattice === UNKNOWN && (source === instruction || this.waits(source));
+      }
+      if (op === Op.Load || op >= Op.Alloca || isCall(op)) lattice = this.asPromised(instruction, lattice);
     }
-    const inputs = op === Op.GetElementPtr ? undefined : inputsOf(instruction);
-    if (inputs === undefined) return Extreme.Overdefined;
-    let isOverdefined = false;
-    for (let i = 0; i < inputs.length; i++) {
-      const value = this.valueOf(inputs[i]);
-      if (value === Extreme.Unknown) return value;
-      isOverdefined ||= value === Extreme.Overdefined;
-    }
-    const computed = isOverdefined ? undefined : evaluate(instruction, inputs.map(input => this.valueOf(input) as Constant));
-    return computed ?? this.computeFromSome(instruction);
+    if (lattice === UNKNOWN && !isWaiting) this.stalled.push(instruction);
+    return lattice;
   }
 
-  /** Where one operand settles the result, whatever the others are. */
-  private computeFromSome({ op, operands, type }: Instruction): Lattice {
-    if (op === Op.Select) {
-      const known = constantIn(this.valueOf(operands[0])), condition = known && integerIn(known);
-      return condition === undefined ? meet(this.valueOf(operands[1]), this.valueOf(operands[2])) : this.valueOf(operands[condition.bits === 1n ? 1 : 2]);
+  /** The value of an argument, a load or a call. */
+  private fromElsewhere(instruction: Instruction): Lattice {
+    const { op, type } = instruction, { body } = this.analyses;
+    if (op === Op.Argument) {
+      return admitted(this.cell(body.global, instruction.id), type, body.definition.attributes, body.definition.parameterAttributes[instruction.id]);
     }
-    if (op !== Op.And && op !== Op.Mul && op !== Op.Or) return Extreme.Overdefined;
-    for (const operand of operands) {
-      const known = constantIn(this.valueOf(operand)), bits = known && integerIn(known)?.bits;
-      if (bits !== undefined && (op === Op.Or ? BigInt.asIntN(type.scalar.bits, bits) === -1n : bits === 0n)) return known!;
+    const source = this.promotion.resolve(instruction);
+    if (source !== instruction) {
+      if (this.changes[instruction.id] < 0) this.depend(instruction, source, 0);
+      return this.valueOfSource(instruction, source);
     }
-    return Extreme.Overdefined;
+    const global = cellReadBy(instruction);
+    if (global !== undefined) {
+      const value = this.cell(global, VALUE);
+      if (value !== OVERDEFINED) this.readers.set(global, (this.readers.get(global) ?? new Set()).add(instruction));
+      return value;
+    }
+    if (op !== Op.Load || instruction.flags & Flag.Volatile) return OVERDEFINED;
+    const pointer = this.valueOf(instruction.operands[0]), loaded = pointer.constant && loadFromConstant(pointer.constant, type, body.module);
+    return pointer === UNKNOWN ? UNKNOWN : loaded === undefined ? OVERDEFINED : ofConstant(loaded).tainted(pointer.mayBeUndef);
   }
 
-  private visitTerminator(terminator: Instruction): void {
-    const block = terminator.block!, before = this.taken[block.id], { op, operands } = terminator;
-    if (before === ANY || ((op === Op.Br || op === Op.Switch) && operands.length > 0 && this.valueOf(operands[0]) === Extreme.Unknown)) return;
-    const target = this.decidedTarget(terminator);
-    if (target !== undefined && target === before) return;
-    this.taken[block.id] = target ?? ANY;
-    if (target !== undefined) this.reach(target);
-    else for (let i = terminator.blocks.length - 1; i >= 0; i--) this.reach(terminator.blocks[i]);
+  private asPromised(instruction: Instruction, lattice: Lattice): Lattice {
+    const { type, op } = instruction, { body } = this.analyses;
+    if (op === Op.Load && instruction.attachments === undefined) return lattice;
+    if (type.kind === TypeKind.Pointer) return lattice === OVERDEFINED && promisesNonNull(instruction, body) ? NOT_NULL : lattice;
+    const range = hasRange(type) ? promisedRange(instruction, body) : undefined;
+    return range === undefined ? lattice : narrowed(lattice, range, type);
+  }
+
+  private sendFrom(instruction: Instruction): void {
+    const { op, operands } = instruction;
+    if (op === Op.Ret) {
+      if (operands.length > 0) this.send(this.analyses.body.global, VALUE, this.valueAtUse(instruction, 0), operands[0].type);
+      return;
+    }
+    const global = op === Op.Store ? accessedVariable(instruction) : exactCallee(instruction);
+    if (global === undefined || !hasLocalLinkage(global.definition!)) return;
+    if (op === Op.Store) return this.send(global, VALUE, this.valueAtUse(instruction, 0), operands[0].type);
+    const { attributes, argumentAttributes } = instruction.call!;
+    this.send(global, CALLED, OVERDEFINED, instruction.type);
+    for (let i = 0; i < global.definition!.parameterAttributes.length; i++) {
+      const { type } = operands[i];
+      if (this.sent.get(global, i) !== OVERDEFINED) this.send(global, i, admitted(this.valueAtUse(instruction, i), type, attributes, argumentAttributes[i]), type);
+    }
+  }
+
+  private send(global: Global, index: number, added: Lattice, type: Type): void {
+    const old = this.sent.get(global, index) ?? UNKNOWN, value = join(old, added, type);
+    if (value !== old) this.outbox.push({ global, index, value: this.sent.set(global, index, value) });
+  }
+
+  private take(terminator: Instruction, successors: ReadonlySet<Block> | typeof ALL): void {
+    const block = terminator.block!, before = this.taken[block.id] as ReadonlySet<Block> | undefined;
+    this.taken[block.id] = successors === ALL || before === undefined ? successors : new Set([...before, ...successors]);
+    for (const successor of successors === ALL ? terminator.blocks : successors) if (!before?.has(successor)) this.reach(successor);
   }
 
   private reach(block: Block): void {
     if (!this.executable[block.id]) {
+      const rank = this.analyses.dominators.rank[block.id];
       this.executable[block.id] = true;
-      this.pendingBlocks.push(block);
-    } else if (block.first!.op === Op.Phi) {
+      this.cursor = this.pendingBlocks.size === 0 ? rank : Math.min(this.cursor, rank);
+      this.pendingBlocks.add(rank);
+    } else if (block.first!.op === Op.Phi || this.promotedPhis[block.id] !== undefined) {
       this.pendingJoins.add(block);
     }
   }
+}
+
+const COPYING_ATTRIBUTES = ['byval', 'inalloca', 'preallocated'] as const;
+const EXCLUSIVE_ATTRIBUTES = ['noalias', 'initializes', 'dead_on_return', 'dead_on_unwind', 'writable'] as const;
+
+/** What a parameter is known to be when this is passed to it. */
+export function admitted(value: Lattice, type: Type, functionAttributes: Attributes, attributes: Attributes): Lattice {
+  if (value === OVERDEFINED || value === UNKNOWN || hasRange(type) || type.scalar.kind === TypeKind.Float) return value;
+  if (type.kind !== TypeKind.Pointer && type.kind < TypeKind.Vector) return OVERDEFINED;
+  if (COPYING_ATTRIBUTES.some(name => hasAttribute(attributes, name))) return OVERDEFINED;
+  if (value.state === State.NotNull || value === UNDEF || value.constant?.op === Op.Zero) return value;
+  // These attributes are about what goes through the parameter, which an address written in its place would not.
+  const effects = declaredEffects(functionAttributes), isLimited = ((effects >> Location.Argument) & ~(effects >> Location.Other) & Access.ReadWrite) !== 0;
+  return !isLimited && !EXCLUSIVE_ATTRIBUTES.some(name => hasAttribute(attributes, name)) ? value : value.isNotNull ? NOT_NULL : OVERDEFINED;
 }

@@ -1,0 +1,54 @@
+/** What the module's solution says of globals as a whole, and the rewrites that follow in the functions that use them. */
+import type { FunctionAnalyses } from '../../analysis/function-analyses';
+import type { AttributeName } from '../../ir/attributes';
+import { poison, sameValue } from '../../ir/constants';
+import { GlobalKind } from '../../ir/globals';
+import type { FunctionBody } from '../../ir/module';
+import { Flag, Op } from '../../ir/opcodes';
+import { TypeKind } from '../../ir/types';
+import { type Global, type Instruction, argumentCountOf } from '../../ir/values';
+import { RESULT, type Rewrite, type Step, erase, replace, setOperand } from '../../rewrite/rewrite';
+import { VALUE, accessedVariable, exactCallee, hasOpaqueResult } from './cells';
+import type { ModuleSolution } from './module-solver';
+
+/** Removing a numbered global would leave a gap that older LLVM rejects, and a comdat may be named after its member. */
+export const isRemovableGlobal = ({ symbol, definition }: Global): boolean => symbol !== '' && !definition!.hasComdat;
+
+/** Whether a variable only ever holds its initial value. */
+export function isUnchanged(global: Global, solution: ModuleSolution): boolean {
+  const { kind, initializer } = global.definition!, { constant, mayBeUndef } = solution.valueOf(global, VALUE);
+  return kind === GlobalKind.Variable && constant !== undefined && !mayBeUndef && sameValue(constant, initializer!);
+}
+
+export const accessesTo = (global: Global, { values }: FunctionBody): Instruction[] =>
+  values.filter(instruction => instruction.block !== undefined && accessedVariable(instruction) === global);
+
+/** Takes out one load or store of an unchanged variable. */
+export const withoutAccess = (access: Instruction, global: Global): Rewrite =>
+  access.op === Op.Load ? replace(access, global.definition!.initializer!) : erase(access);
+
+export const callsTo = (callee: Global, { values }: FunctionBody): Instruction[] =>
+  values.filter(instruction => instruction.block !== undefined && exactCallee(instruction) === callee);
+
+const returnsIn = ({ values }: FunctionBody): Instruction[] =>
+  values.filter(({ op, operands }) => op === Op.Ret && operands[0].op !== Op.Poison && operands[0].op !== Op.Undef);
+
+/** A `musttail` call ties the results of its two functions together. */
+export function hasUnreadResult(body: FunctionBody, callers: readonly FunctionAnalyses[], solution: ModuleSolution): boolean {
+  const { global, definition, values } = body;
+  if (definition.valueType.element.kind === TypeKind.Void || definition.valueType.element.kind === TypeKind.Token) return false;
+  if (!solution.tracked.has(global) || solution.uncalled.has(global) || hasOpaqueResult(global) || values.some(({ flags }) => flags & Flag.MustTail)) return false;
+  const isUnread = ({ useCount, flags, call }: Instruction): boolean => useCount === 0 && (flags & Flag.MustTail) === 0 && call!.bundles.length === 0;
+  return returnsIn(body).length > 0 && callers.every(caller => callsTo(global, caller.body).every(isUnread));
+}
+
+/** These make a result that is poison undefined behaviour. */
+export const RESULT_PROMISES: readonly AttributeName[] = ['noundef', 'dereferenceable', 'dereferenceable_or_null'];
+
+export const withoutResults = (body: FunctionBody): Rewrite => returnsIn(body).flatMap(ret => setOperand(ret, 0, poison(ret.operands[0].type)));
+
+export const withoutResultPromises = (call: Instruction): Rewrite => [
+  { kind: 'drop-attributes', instruction: call, argument: RESULT, names: RESULT_PROMISES },
+  { kind: 'drop-attachments', instruction: call, kinds: ['noundef'] },
+  ...Array.from({ length: argumentCountOf(call) }, (_, argument): Step => ({ kind: 'drop-attributes', instruction: call, argument, names: ['returned'] })),
+];

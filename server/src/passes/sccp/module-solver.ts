@@ -1,0 +1,184 @@
+/**
+ * Solves a whole module by letting its functions exchange flows until none has news. The exchange always runs from the
+ * start, in one fixed order, but a function that is told what it was told last time is not solved again: its recorded
+ * answers stand in. So an edit costs only what it reaches, and the result is that of solving afresh.
+ */
+import { hasLocalLinkage } from '../../analysis/effects';
+import type { FunctionAnalyses } from '../../analysis/function-analyses';
+import { GlobalKind } from '../../ir/globals';
+import { Op } from '../../ir/opcodes';
+import type { Global } from '../../ir/values';
+import { CALLED, CellMap, type Context, type Flow, VALUE, hasOpaqueResult, typeOfCell } from './cells';
+import { type Lattice, OVERDEFINED, UNKNOWN, join, ofConstant, widened } from './lattice';
+import { Solution } from './solver';
+import { type Usage, usageOf } from './usage';
+
+/** How often a cell may change before its range is widened. */
+const MOST_CHANGES = 12;
+
+/** What one function was told, and what it answered, batch by batch. */
+export interface Summary {
+  readonly usage: Usage;
+  readonly context: Context;
+  readonly answers: readonly (readonly Flow[])[];
+}
+
+export class ModuleSolution {
+  readonly summaries = new Map<FunctionAnalyses, Summary>();
+  /** The solutions that were computed on the way, for whoever wants one first. */
+  readonly computed = new Map<FunctionAnalyses, Solution>();
+  /** Internal functions and variables of which every use is known. */
+  readonly tracked = new Set<Global>();
+  /** Tracked functions that no executable call reaches, and that were taken to have any arguments. */
+  readonly uncalled = new Set<Global>();
+  readonly cells = new CellMap<Cell>();
+
+  valueOf(global: Global, index: number): Lattice {
+    return this.cells.get(global, index)?.value ?? OVERDEFINED;
+  }
+}
+
+interface Cell {
+  readonly global: Global;
+  readonly index: number;
+  value: Lattice;
+  changes: number;
+  readonly readers: Party[];
+}
+
+const sameFlows = (a: readonly Flow[] | undefined, b: readonly Flow[]): boolean =>
+  a?.length === b.length && a.every(({ global, index, value }, i) => global === b[i].global && index === b[i].index && value.equals(b[i].value));
+
+export const hasSameContext = (a: Summary | undefined, b: Summary | undefined): boolean =>
+  a === b || (a !== undefined && a.context.length === b?.context.length && a.context.every((batch, i) => sameFlows(batch, b.context[i])));
+
+/** A function in the exchange. */
+class Party {
+  readonly usage: Usage;
+  readonly context: (readonly Flow[])[] = [];
+  readonly answers: (readonly Flow[])[] = [];
+  /** The cells that have changed since its last turn. */
+  readonly news = new Set<Cell>();
+  isCalled = false;
+  isQueued = false;
+  solution: Solution | undefined = undefined;
+
+  constructor(readonly analyses: FunctionAnalyses, readonly previous: Summary | undefined) {
+    this.usage = previous?.usage ?? usageOf(analyses.body);
+  }
+
+  takeTurn(): readonly Flow[] {
+    const flows = Array.from(this.news, ({ global, index, value }): Flow => ({ global, index, value })), turn = this.context.length;
+    this.news.clear();
+    if (this.solution === undefined && !sameFlows(this.previous?.context[turn], flows)) {
+      this.solution = new Solution(this.analyses, () => true);
+      for (const earlier of this.context) this.solution.receive(earlier);
+    }
+    this.context.push(flows);
+    this.answers.push(this.solution?.receive(flows) ?? this.previous!.answers[turn]);
+    return this.answers[turn];
+  }
+
+  /** The same object as last time, if nothing is different. */
+  get summary(): Summary {
+    const { usage, context, answers, previous } = this;
+    return this.solution === undefined && previous?.context.length === context.length ? previous : { usage, context, answers };
+  }
+}
+
+/**
+ * `functions` are those that are valid, in the order of the text. `exposed` are the globals that anything else mentions.
+ * It yields after each turn, so that the caller can pause or drop it.
+ */
+export function* solveModule(
+  functions: readonly FunctionAnalyses[], exposed: ReadonlySet<Global>, previous: (analyses: FunctionAnalyses) => Summary | undefined,
+): Generator<void, ModuleSolution> {
+  const result = new ModuleSolution(), { cells, tracked } = result, parties = new Map<Global, Party>(), queue: Party[] = [], all: Cell[] = [];
+  const hidden = new Set(exposed);
+  for (const analyses of functions) {
+    const party = new Party(analyses, previous(analyses));
+    parties.set(analyses.body.global, party);
+    for (const global of party.usage.exposes) hidden.add(global);
+    if (party.previous === undefined) yield;
+  }
+
+  const isTracked = (global: Global): boolean => hasLocalLinkage(global.definition!) && !hidden.has(global);
+  const cellOf = (global: Global, index: number, value: Lattice): Cell =>
+    cells.get(global, index) ?? cells.set(global, index, all[all.push({ global, index, value, changes: 0, readers: [] }) - 1]);
+  const wake = (party: Party): void => {
+    if (party.isCalled && !party.isQueued) party.isQueued = queue.push(party) > 0;
+  };
+  const subscribe = (party: Party, cell: Cell): void => {
+    cell.readers.push(party);
+    if (cell.value !== UNKNOWN) party.news.add(cell);
+  };
+  const deliver = ({ global, index, value }: Flow): void => {
+    const cell = cells.get(global, index), callee = index === CALLED ? parties.get(global) : undefined;
+    if (callee !== undefined && !callee.isCalled) {
+      callee.isCalled = true;
+      wake(callee);
+    }
+    if (cell === undefined || cell.value === OVERDEFINED) return;
+    const type = typeOfCell(global, index), joined = join(cell.value, value, type);
+    if (joined === cell.value) return;
+    cell.value = ++cell.changes > MOST_CHANGES ? widened(cell.value, joined, type) : joined;
+    for (const reader of cell.readers) {
+      reader.news.add(cell);
+      wake(reader);
+    }
+  };
+  const assumeCalled = (global: Global, { analyses }: Party): void => {
+    deliver({ global, index: CALLED, value: OVERDEFINED });
+    for (const { id } of analyses.body.arguments) deliver({ global, index: id, value: OVERDEFINED });
+  };
+  let next = 0;
+  function* exchange(): Generator<void> {
+    while (next < queue.length) {
+      const party = queue[next++];
+      party.isQueued = false;
+      party.takeTurn().forEach(deliver);
+      if (party.solution !== undefined) yield;
+    }
+  }
+
+  for (const [global, party] of parties) {
+    if (isTracked(global)) tracked.add(global);
+    cellOf(global, VALUE, hasOpaqueResult(global) ? OVERDEFINED : UNKNOWN);
+    for (const { id } of party.analyses.body.arguments) subscribe(party, cellOf(global, id, UNKNOWN));
+  }
+  for (const party of parties.values()) {
+    for (const global of party.usage.reads) {
+      const { kind, initializer } = global.definition!, isFollowed = kind === GlobalKind.Variable && isTracked(global);
+      if (isFollowed) tracked.add(global);
+      subscribe(party, cellOf(global, VALUE, isFollowed && initializer !== undefined ? ofConstant(initializer) : OVERDEFINED));
+    }
+  }
+  for (const [global, party] of parties) if (!tracked.has(global)) assumeCalled(global, party);
+  yield* exchange();
+
+  // The author may be about to call what nothing calls yet. Those with no call at all go first, and may call the rest.
+  const named = new Set([...parties.values()].flatMap(({ usage, analyses }) => [...usage.calls].filter(callee => callee !== analyses.body.global)));
+  for (const isNamed of [false, true]) {
+    for (const [global, party] of parties) {
+      if (party.isCalled || named.has(global) !== isNamed) continue;
+      result.uncalled.add(global);
+      assumeCalled(global, party);
+      yield* exchange();
+    }
+    // What is still unknown comes from a function that never returns. Calls may wait behind it.
+    for (const cell of all) if (cell.value === UNKNOWN && cell.index === VALUE && parties.get(cell.global)!.isCalled) deliver({ ...cell, value: OVERDEFINED });
+    yield* exchange();
+  }
+  for (const cell of all) if (cell.value === UNKNOWN) deliver({ ...cell, value: OVERDEFINED });
+  yield* exchange();
+
+  for (const party of parties.values()) {
+    result.summaries.set(party.analyses, party.summary);
+    if (party.solution !== undefined) result.computed.set(party.analyses, party.solution);
+  }
+  return result;
+}
+
+/** Whether a summary rests on what lies at some address, which an edit elsewhere can change. */
+export const dependsOnAddresses = ({ context }: Summary): boolean =>
+  context.some(batch => batch.some(({ value }) => value.fields.length > 0 || (value.constant !== undefined && value.constant.op !== Op.Integer && value.constant.op !== Op.Zero)));

@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
+import { hintsIn } from '../../server/src/ide/hints';
+import { ir, open, positionOf } from '../support/ir';
+
+/** With each link reduced to its label. */
+const hoverIn = text => (needle, offset = 1) =>
+  analysisHoverAt(open(text), 'file:///a.ll', positionOf(text, needle, offset))?.markdown.replace(/\[(line \d+)\]\(file:\/\/\/a\.ll#L\d+,\d+\)/g, '<$1>');
+
+describe('hovers on memory', () => {
+  const hover = hoverIn(ir(`
+    declare void @keep(ptr)
+    declare void @any()
+    declare void @raise() memory(none)
+    define i32 @f(ptr %p, i1 %c) {
+      %local = alloca i32
+      call void @keep(ptr %local)
+      store i32 1, ptr %local
+      call void @any()
+      store i32 2, ptr %p
+      call void @raise()
+      store i32 3, ptr %p
+      store i32 4, ptr %p
+      br i1 %c, label %side, label %join
+    side:
+      store i32 5, ptr %p
+      br label %join
+    join:
+      %v = load i32, ptr %p
+      store volatile i32 6, ptr %local
+      store i32 7, ptr %p
+      ret i32 %v
+    }`));
+
+  it('say what keeps a store', () => {
+    assert.equal(hover('store i32 1'), 'This store is **kept**: the call to `@any` at <line 8> may read it, since the pointer escapes at <line 6>.');
+    assert.equal(hover('store i32 2'), 'This store is **kept**: the call to `@raise` at <line 10> may unwind, and then the caller can see it.');
+    assert.equal(hover('store i32 5'), 'This store is **kept**: the load `%v` at <line 18> reads it.');
+    assert.equal(hover('store volatile'), 'This store is **kept**: it is volatile.');
+    assert.equal(hover('store i32 7'), 'This store is **kept**: the caller can see it after the `ret` at <line 21>.');
+  });
+
+  it('say what kills one', () => assert.equal(hover('store i32 3'), 'Nothing reads what this store writes.\n\n- overwritten at <line 12>'));
+
+  it('list the writes that may reach a load', () => assert.deepEqual(hover('load i32').match(/line \d+/g).toSorted(), ['line 12', 'line 15']));
+});
+
+describe('lattice hovers and hints', () => {
+  const text = ir(`
+    declare i8 @input()
+    define internal i8 @scale(i8 %k, i1 %negate) {
+      br i1 %negate, label %minus, label %plus
+    minus:
+      %n = sub i8 0, %k
+      ret i8 %n
+    plus:
+      ret i8 %k
+    }
+    define i8 @f(i1 %c) {
+      %x = call i8 @input()
+      %sum = add i8 %x, %x
+      %small = icmp ult i8 %x, 10
+      br i1 %small, label %yes, label %no
+    yes:
+      %double = shl i8 %x, 1
+      %a = call i8 @scale(i8 3, i1 true)
+      ret i8 %double
+    no:
+      %b = call i8 @scale(i8 3, i1 %c)
+      %"\`[z](u)" = add i8 1, 1
+      %four = add i8 %"\`[z](u)", 2
+      ret i8 %four
+    }`), hover = hoverIn(text);
+
+  it('show the range at a use, and the branch that narrows it', () => {
+    assert.match(hover('shl i8 %x', 8), /Lattice value here: \*\*range\*\* \[0, 9\]\n\nKnown bits: `0000\?\?\?\?`\n\n- `%x ult 10` holds after this branch \(<line 14>\)/);
+  });
+
+  it('show a constant signed, unsigned and in hex, with its operands', () => {
+    assert.match(hover('%n = sub'), /\*\*constant\*\* `-3` \(unsigned `253`, `0xFD`\)\n\n- `%k` is `3` \(<line 2>\)/);
+  });
+
+  it('link to the calls that make an argument constant', () => assert.match(hover('%k, i1'), /callers pass: <line 17>, <line 20>/));
+
+  it('name the first cause of an overdefined value', () => assert.match(hover('%sum'), /overdefined[^]*`%x` is the result of `@input`, whose body is not in this file \(<line 11>\)/));
+
+  it('solve a callee for one call', () => assert.match(hover('@scale(i8 3, i1 true'), /For these arguments `@scale` returns `-3`, and never runs 1 of its 3 blocks/));
+
+  it('keep a name inside its code span', () => assert.match(hover('%four ='), /- `%"\\60\[z\]\(u\)"` is `2`/));
+
+  it('hint at constants, arguments, results and ranges that say more than the opcode', () => {
+    const hints = hintsIn(open(text), { start: { line: 0, character: 0 }, end: { line: 20, character: 0 } }).map(({ position, label }) => `${position.line + 1}: ${label}`);
+    assert.deepEqual(hints, ['2: = 3', '2: returns in [-3, 3]', '5: = -3', '6: = -3', '8: = 3', '10: returns in [0, 18]', '16: in [0, 18]', '17: in [-3, 3]', '20: in [-3, 3]']);
+  });
+});
