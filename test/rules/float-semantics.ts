@@ -53,8 +53,12 @@ const ARITHMETIC = {
   fpext: x => x, fptrunc: x => x,
   'llvm.sqrt': Math.sqrt, 'llvm.floor': Math.floor, 'llvm.ceil': Math.ceil, 'llvm.trunc': Math.trunc,
   'llvm.round': x => Math.sign(x) * Math.round(Math.abs(x)), 'llvm.roundeven': toEven, 'llvm.rint': toEven, 'llvm.nearbyint': toEven,
-  'llvm.minimum': Math.min, 'llvm.maximum': Math.max, 'llvm.minimumnum': ignoringNaN(Math.min), 'llvm.maximumnum': ignoringNaN(Math.max),
+  'llvm.minimum': (x, y) => Math.min(x, y), 'llvm.maximum': (x, y) => Math.max(x, y),
+  'llvm.minimumnum': ignoringNaN(Math.min), 'llvm.maximumnum': ignoringNaN(Math.max),
   'llvm.minnum': ignoringNaN(Math.min), 'llvm.maxnum': ignoringNaN(Math.max),
+  // These are as exact as the cases need: one of a multiply-add's two roundings is trivial in each, and the rest are only paired up.
+  'llvm.fma': (x, y, z) => x * y + z, 'llvm.fmuladd': (x, y, z) => x * y + z, 'llvm.pow': (x, y) => (x === 1 ? 1 : x ** y), 'llvm.cos': Math.cos,
+  'llvm.exp': Math.exp, 'llvm.exp2': x => 2 ** x, 'llvm.exp10': x => 10 ** x, 'llvm.log': Math.log, 'llvm.log2': Math.log2, 'llvm.log10': Math.log10,
 };
 
 function withoutFlags({ name, flags, predicate, from, to }) {

@@ -70,8 +70,8 @@ export class Rewriter {
     rewrite.forEach((step, i) => {
       const next = rewrite[i + 1], isGoing = isRemovable(step.instruction) || (next?.kind === 'erase' && next.instruction === step.instruction);
       if (step.kind === 'replace' && isGoing && isLocal(step.by) && isNew(step.by)) step.by.name = step.instruction.name;
-      this.applyStep(step, orphans);
     });
+    for (const step of rewrite) this.applyStep(step, orphans);
     this.eraseUnused(orphans);
   }
 

@@ -9,10 +9,15 @@ import { foldAlloca, foldHeapAllocation } from './allocations';
 import { foldBranch, foldSwitch } from './branches';
 import { foldConstants, removeUnused } from './constants';
 import type { Fold } from './declare';
+import { foldClassTests, foldFloatComparison, foldSoleFloat } from './floats';
+import { foldLibraryCall } from './library-calls';
 import { warnOfMistake } from './lints';
 import { foldLoad } from './loads';
+import { foldIntrinsic } from './memory-calls';
+import { foldOverflowCall, foldOverflowMember } from './overflow';
 import { foldIntoPhi, foldPhi } from './phis';
 import { foldCastOfLoad, foldStore } from './stores';
+import { foldExtractElement, foldLanes, foldShuffledOperands, foldVectorIntrinsic } from './vectors';
 
 export { CODED_RULES } from './declare';
 
@@ -23,20 +28,30 @@ const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
   [Op.PtrToInt]: [foldPointerToInteger],
   [Op.BitCast]: [foldBitcast, foldCastOfLoad],
   [Op.ICmp]: [foldPointerComparison],
+  [Op.FCmp]: [foldFloatComparison],
+  [Op.And]: [foldClassTests],
+  [Op.Or]: [foldClassTests],
+  [Op.Xor]: [foldClassTests],
+  [Op.Select]: [foldClassTests, foldSoleFloat],
+  [Op.FAdd]: [foldSoleFloat],
+  [Op.FMul]: [foldSoleFloat],
   [Op.GetElementPtr]: [foldGep],
-  [Op.ExtractValue]: [foldExtractValue],
+  [Op.ExtractElement]: [foldExtractElement],
+  [Op.InsertElement]: [foldLanes],
+  [Op.ShuffleVector]: [foldLanes],
+  [Op.ExtractValue]: [foldExtractValue, foldOverflowMember],
   [Op.InsertValue]: [foldInsertValue],
   [Op.Phi]: [foldPhi],
   [Op.Alloca]: [foldAlloca],
   [Op.Load]: [foldLoad],
   [Op.Store]: [foldStore],
-  [Op.Call]: [foldHeapAllocation],
+  [Op.Call]: [foldIntrinsic, foldVectorIntrinsic, foldLibraryCall, foldHeapAllocation, foldClassTests, foldSoleFloat, foldOverflowCall],
 };
 
 /** By opcode. A mistake comes first, so that nothing folds it away. */
 const FOLDS = Array.from({ length: Op.Argument }, (_, op: Op): readonly Fold[] => {
   const own = OWN_FOLDS[op] ?? [];
-  return [warnOfMistake, removeUnused, ...isComputation(op) || op === Op.Call ? [foldConstants, ...own, foldIntoPhi] : own];
+  return [warnOfMistake, removeUnused, ...isComputation(op) || op === Op.Call ? [foldConstants, ...own, foldIntoPhi, foldShuffledOperands] : own];
 });
 
 /** These are asked before the declared rules. */

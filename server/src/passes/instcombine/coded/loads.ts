@@ -115,7 +115,6 @@ function loadOfCopy(load: Instruction, address: Address, size: number, copy: Ins
   // Only a copy into a local that is read whole may go once the load passes it by.
   if (address.object.op !== Op.Alloca || (length as Constant).bits !== BigInt(size)) return undefined;
   const added = newLoad(load.writtenType, from, Math.log2(argumentAttribute(copy, 1, 'align')?.numbers![0] ?? 1));
-  if (typeof load.name === 'string') added.name = load.name;
   return found(COPIED, load, [{ kind: 'insert', instruction: copy, added }, ...replace(load, added)], evidence);
 }
 

@@ -1,7 +1,9 @@
 /** Phis that choose nothing, operations that every edge brings, and operations pushed into a phi. */
+import { isNeverPoison } from '../../../analysis/definedness';
 import { isPlainAccess } from '../../../analysis/effects';
-import { evaluateRefining, inputsOf, isDefinite } from '../../../analysis/evaluate';
+import { evaluateRefining, inputsOf } from '../../../analysis/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { ValueFacts } from '../../../analysis/value-facts';
 import { boolean, integer, isUndefined, sameValue, signedValue } from '../../../ir/constants';
 import { INTEGER_PREDICATES, Op, isCast, isComputation, isDivision } from '../../../ir/opcodes';
 import { TypeKind, isBoolean } from '../../../ir/types';
@@ -35,8 +37,8 @@ function isAvailableIn(value: Value, block: Block, { dominators }: FunctionAnaly
     && (value.op <= Op.Unreachable ? dominators.edgeDominates(value.block, value.blocks[0], block) : dominators.dominates(value.block, block));
 }
 
-/** The one value that flows into a phi, through other phis too if `mayCross`. Poison may be taken for it, and undef for a constant. */
-function soleValueOf(phi: Instruction, mayCross: boolean): Value | undefined {
+/** The one value that flows into a phi, through other phis too if `mayCross`. Poison may be taken for it, and undef too where it is not poison. */
+function soleValueOf(phi: Instruction, mayCross: boolean, analyses: FunctionAnalyses): Value | undefined {
   const web = [phi];
   let sole: Value | undefined, loose: Value | undefined;
   for (const member of web) {
@@ -48,7 +50,8 @@ function soleValueOf(phi: Instruction, mayCross: boolean): Value | undefined {
       else if (!sameValue(sole, operand)) return undefined;
     }
   }
-  return loose?.op === Op.Undef && sole !== undefined && (!isDefinite(sole) || sole.op === Op.Expression) ? undefined : sole ?? loose;
+  if (sole === undefined) return loose;
+  return isAvailableIn(sole, phi.block!, analyses) && (loose?.op !== Op.Undef || isNeverPoison(sole, new ValueFacts(analyses).at(phi))) ? sole : undefined;
 }
 
 /** The variable that every edge brings, or is known to equal the constant that it brings. */
@@ -142,8 +145,8 @@ const hasRoom = (block: Block): boolean => block.last!.op !== Op.CatchSwitch;
 
 export const foldPhi: Fold = (phi, analyses) => {
   const block = phi.block!, { operands } = phi;
-  const sole = soleValueOf(phi, false) ?? (operands.some(({ op }) => op === Op.Phi) ? soleValueOf(phi, true) : undefined);
-  if (sole !== undefined && isAvailableIn(sole, block, analyses)) return replaced(UNIFORM, phi, sole);
+  const sole = soleValueOf(phi, false, analyses) ?? (operands.some(({ op }) => op === Op.Phi) ? soleValueOf(phi, true, analyses) : undefined);
+  if (sole !== undefined) return replaced(UNIFORM, phi, sole);
   const cycle = deadCycleFrom(phi, analyses);
   if (cycle !== undefined) return found(DEAD_CYCLE, phi, cycle.flatMap(erase));
   if (operands.length > MOST_ENTRIES || !phi.blocks.every(from => analyses.dominators.isReachable(from))) return undefined;
@@ -179,7 +182,6 @@ function pushIntoPhi(instruction: Instruction, inputs: readonly Value[], phi: In
   if (moved === undefined && results.every(result => sameValue(result, results[0]))) return replaced(ALIKE_ON_EDGES, instruction, results[0]);
   if (phi.useCount > 1 || (moved !== undefined && results.length < 2)) return undefined;
   const added = newPhi(instruction.writtenType, results, phi.blocks);
-  if (typeof instruction.name === 'string') added.name = instruction.name;
   const evidence = [{ instruction: phi, note: 'The phi' }], steps = block === instruction.block ? [] : [{ kind: 'insert', instruction: phi, added } as const];
   return found(moved === undefined ? INTO_CONSTANTS : INTO_EDGES, instruction, [...steps, ...replace(instruction, added)], evidence);
 }

@@ -1,11 +1,11 @@
 /** What a pattern has bound, as its formulas see it. */
 import { isNeverPoison, isNeverUndef } from '../../../analysis/definedness';
 import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate';
+import { floatClassesOf } from '../../../analysis/float-classes';
 import { Range } from '../../../analysis/range';
 import type { ValueFacts } from '../../../analysis/value-facts';
-import { FLOAT_CLASSES } from '../../../ir/attributes';
 import { fitsInNumber, floatToNumber, numberToFloat } from '../../../ir/floats';
-import { Flag, Op } from '../../../ir/opcodes';
+import { Op } from '../../../ir/opcodes';
 import { type Constant, type Value, isConstant, isLocal } from '../../../ir/values';
 import type { Scope, Slot } from './formula';
 
@@ -119,7 +119,6 @@ export class Match implements Scope {
   }
 
   never(x: Slot, classes: number): boolean {
-    const value = this.values[x], flags = isLocal(value) ? value.flags : 0;
-    return (classes & ~(flags & Flag.NNaN ? FLOAT_CLASSES.nan : 0) & ~(flags & Flag.NInf ? FLOAT_CLASSES.inf : 0)) === 0;
+    return (floatClassesOf(this.values[x], this.facts) & classes) === 0;
   }
 }

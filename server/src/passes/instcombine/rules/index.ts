@@ -7,6 +7,8 @@ import { COMPARISONS_WITH_CONSTANTS } from './comparisons-with-constants';
 import type { RuleDeclaration } from './declare';
 import { DIVISION } from './division';
 import { FLOAT_ARITHMETIC } from './float-arithmetic';
+import { FLOAT_COMPARISONS } from './float-comparisons';
+import { FLOAT_INTRINSICS } from './float-intrinsics';
 import { MIN_MAX } from './min-max';
 import { MULTIPLICATION } from './multiplication';
 import { SELECTS } from './selects';
@@ -26,6 +28,8 @@ export const RULE_GROUPS: Readonly<Record<string, readonly RuleDeclaration[]>> =
   'Minimum, maximum, absolute value and saturation': MIN_MAX,
   'Bit counts, reversals and funnel shifts': BIT_COUNTS,
   'Floating-point arithmetic': FLOAT_ARITHMETIC,
+  'Floating-point comparisons': FLOAT_COMPARISONS,
+  'Floating-point intrinsics': FLOAT_INTRINSICS,
 };
 
 export const RULES: readonly RuleDeclaration[] = Object.values(RULE_GROUPS).flat();

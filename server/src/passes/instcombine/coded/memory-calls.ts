@@ -1,0 +1,109 @@
+/** The memory intrinsics, and the markers that say nothing any more. */
+import { argumentAttribute, isVolatileCall } from '../../../analysis/calls';
+import { intrinsicOf } from '../../../analysis/effects';
+import { lanesOf } from '../../../analysis/evaluate';
+import { constantContentsOf, readConstant } from '../../../analysis/evaluate-memory';
+import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { objectSize } from '../../../analysis/objects';
+import { hasAttribute } from '../../../ir/attributes';
+import { integer, integerIn, isUndefined, isZero, sameValue, scalarOf } from '../../../ir/constants';
+import { IntrinsicKind, type IntrinsicName } from '../../../ir/intrinsics';
+import { Flag, Op } from '../../../ir/opcodes';
+import { type Constant, type Instruction, type Value, argumentCountOf, isConstant } from '../../../ir/values';
+import { intrinsicCallee, newLoad, newStore } from '../../../rewrite/build';
+import { erase, setOperand } from '../../../rewrite/rewrite';
+import { Effect, type Finding } from '../../finding';
+import { type Fold, actionRule, found, noOpRule, replaced, replacedCall, valueRule } from './declare';
+import { filledWith } from './loads';
+import { isInert } from './stores';
+
+const NO_BYTES = noOpRule('memory-no-bytes', 'call', 'it writes no bytes, or only poison');
+const ONTO_ITSELF = noOpRule('memory-onto-itself', 'call', 'it copies the bytes onto themselves');
+const AS_STORE = actionRule('memory-as-store', 'it writes the bytes of one small constant', Effect.Canonicalises, 'Replace with a store',
+  () => 'This can be a store');
+const NO_OVERLAP = actionRule('memmove-apart', 'its source and destination cannot overlap', Effect.Simplifies, 'Replace with llvm.memcpy',
+  () => 'This can be a `memcpy`');
+const FULL_STORE = actionRule('masked-store-full', 'its mask lets every lane through', Effect.Simplifies, 'Replace with a store',
+  () => 'This can be a plain store');
+const MASKED_LOAD = valueRule('masked-load-uniform', 'its mask is the same in every lane');
+const EMPTY_LIFETIME = noOpRule('lifetime-empty', 'marker', 'nothing happens between the start and the end of this lifetime');
+const ASSUMED = noOpRule('assume-known', 'assumption', 'it is true, or has just been made');
+const OBJECT_SIZE = valueRule('object-size', 'the object and the place in it are known');
+
+const MOST_SCANNED = 16;
+
+const alignLogOf = (call: Instruction, index: number): number => Math.log2(argumentAttribute(call, index, 'align')?.numbers![0] ?? 1);
+
+const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] => [{ kind: 'insert', instruction: call, added }, ...erase(call)];
+
+function foldTransfer(call: Instruction, name: IntrinsicName, analyses: FunctionAnalyses): Finding | undefined {
+  const [to, from, length] = call.operands, { aliasing, layout } = analyses, isSet = name.startsWith('memset');
+  if (isZero(length)) return found(NO_BYTES, call, erase(call));
+  if (isVolatileCall(call)) return undefined;
+  if (isSet && from.op === Op.Poison) return found(NO_BYTES, call, erase(call));
+  if (!isSet && sameValue(to, from)) return found(ONTO_ITSELF, call, erase(call));
+  if (name.endsWith('atomic')) return undefined;
+  const size = Number(integerIn(length)?.bits), source = isSet ? undefined : aliasing.addresses.of(from), contents = source && constantContentsOf(source.object);
+  if (size === 1 || size === 2 || size === 4 || size === 8) {
+    const type = call.type.table.integer(8 * size);
+    const value = isSet ? filledWith(from, type, analyses) : source!.base.terms.length === 0 ? contents && readConstant(contents, source!.offset, type, layout) : undefined;
+    if (value?.op === Op.Integer) return found(AS_STORE, call, insteadOf(call, newStore(value, to, alignLogOf(call, 0))));
+  }
+  if (name !== 'memmove') return undefined;
+  // The call's own metadata speaks of both of its accesses at once.
+  const isApart = contents !== undefined || (call.attachments === undefined && !aliasing.mayAlias(aliasing.argumentLocation(call, 0), aliasing.argumentLocation(call, 1)));
+  const { element, members } = call.subjectType!;
+  return isApart ? found(NO_OVERLAP, call, setOperand(call, call.operands.length - 1, intrinsicCallee('memcpy', element, members))) : undefined;
+}
+
+/** Until LLVM 22 the alignment was the argument after the pointer. */
+function foldMasked(call: Instruction, isStore: boolean): Finding | undefined {
+  const { operands } = call, place = isStore ? 1 : 0, hasAlignment = argumentCountOf(call) === 4, mask = operands[place + (hasAlignment ? 2 : 1)];
+  if (!isConstant(mask)) return undefined;
+  const lanes = lanesOf(mask) ?? [scalarOf(mask)], allAre = (bit: bigint): boolean => lanes.every(lane => isUndefined(lane) || integerIn(lane)?.bits === bit);
+  if (allAre(0n)) return isStore ? found(NO_BYTES, call, erase(call)) : replacedCall(MASKED_LOAD, call, operands.at(-2));
+  const alignLog = hasAlignment ? Math.log2(Number(integerIn(operands[place + 1])?.bits)) : alignLogOf(call, place);
+  if (!allAre(1n) || !Number.isInteger(alignLog)) return undefined;
+  return isStore ? found(FULL_STORE, call, insteadOf(call, newStore(operands[0], operands[1], alignLog)))
+    : replacedCall(MASKED_LOAD, call, newLoad(call.writtenType, operands[0], alignLog));
+}
+
+const SANITIZERS = ['sanitize_address', 'sanitize_hwaddress', 'sanitize_memory', 'sanitize_memtag'] as const;
+
+const objectOfMarker = (marker: Instruction): Value => marker.operands.at(-2)!;
+
+function removeEmptyLifetime(end: Instruction, analyses: FunctionAnalyses): Finding | undefined {
+  // A sanitizer reports accesses to a dead object by its markers.
+  if (SANITIZERS.some(name => hasAttribute(analyses.body.definition.attributes, name))) return undefined;
+  for (let earlier = end.previous, left = MOST_SCANNED; earlier !== undefined && left > 0; earlier = earlier.previous, left--) {
+    const intrinsic = intrinsicOf(earlier);
+    if (intrinsic?.kind !== IntrinsicKind.Lifetime && !isInert(earlier)) return undefined;
+    if (intrinsic?.kind !== IntrinsicKind.Lifetime || objectOfMarker(earlier) !== objectOfMarker(end)) continue;
+    if (intrinsic.name !== 'lifetime.start' || earlier.operands[0] !== end.operands[0]) return undefined;
+    return found(EMPTY_LIFETIME, end, [...erase(earlier), ...erase(end)], [{ instruction: earlier, note: 'It starts here' }]);
+  }
+  return undefined;
+}
+
+function isAssumedAlready({ operands: [condition], previous }: Instruction): boolean {
+  if (condition.op === Op.Integer) return !isZero(condition);
+  return previous !== undefined && intrinsicOf(previous)?.name === 'assume' && previous.operands[0] === condition;
+}
+
+function sizeLeftIn(call: Instruction, analyses: FunctionAnalyses): Constant | undefined {
+  const { object, base, offset } = analyses.aliasing.addresses.of(call.operands[0]), size = objectSize(object, analyses.body);
+  if (size === undefined || base.terms.length > 0 || size >= 2 ** call.type.bits) return undefined;
+  return integer(call.type, offset < 0 || offset > size ? 0 : size - offset);
+}
+
+export const foldIntrinsic: Fold = (call, analyses) => {
+  const name = intrinsicOf(call)?.name;
+  if (name === undefined || call.call!.bundles.length > 0 || call.flags & Flag.MustTail) return undefined;
+  switch (name) {
+    case 'lifetime.end': return removeEmptyLifetime(call, analyses);
+    case 'assume': return isAssumedAlready(call) ? found(ASSUMED, call, erase(call)) : undefined;
+    case 'masked.load': case 'masked.store': return foldMasked(call, name === 'masked.store');
+    case 'objectsize': return replaced(OBJECT_SIZE, call, sizeLeftIn(call, analyses));
+    default: return name.startsWith('mem') && argumentCountOf(call) === 4 ? foldTransfer(call, name, analyses) : undefined;
+  }
+};

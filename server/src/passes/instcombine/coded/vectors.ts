@@ -1,0 +1,169 @@
+/** `extractelement`, `insertelement` and `shufflevector`. */
+import { intrinsicOf } from '../../../analysis/effects';
+import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate';
+import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { aggregate, integer, isUndefined, poison, sameValue, splat } from '../../../ir/constants';
+import { Op, isDivision } from '../../../ir/opcodes';
+import { TypeKind, shapedLike } from '../../../ir/types';
+import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { copyWith, newCast, newIntrinsicCall } from '../../../rewrite/build';
+import { isNew, newInstruction } from '../../../rewrite/rewrite';
+import { Effect } from '../../finding';
+import { savingOf } from '../build';
+import { type Fold, replaced, valueRule } from './declare';
+import { type Origin, indexIn, isLaneWise, isShortVector, maskOf, newShuffle, originsOf, splatValueOf, withoutUnneededLanes } from './lanes';
+
+const KNOWN_LANE = valueRule('lane-known', 'that is what was put in this lane');
+const MOVED_LANE = valueRule('lane-moved', 'the lane can be taken from where it came from', Effect.Canonicalises);
+const ONE_LANE = valueRule('lane-scalar', 'only one lane of the operation is used');
+const UNNEEDED_LANES = valueRule('lane-unneeded', 'some lanes are computed or inserted and never used');
+const SAME_LANES = valueRule('lane-unchanged', 'every lane ends up where it was');
+const ONE_SHUFFLE = valueRule('lane-shuffle', 'one shuffle puts all of these lanes in place');
+const SHUFFLE_AFTER = valueRule('lane-shuffle-after', 'the operands are shuffled alike, so the result can be shuffled instead');
+const ANY_ORDER = valueRule('lane-any-order', 'the reduction does not depend on the order of the lanes');
+
+const MOST_DEPTH = 3;
+
+/** The same operation on inputs of another shape. */
+function reshaped(instruction: Instruction, inputs: Value[], shape: Value['type'], { body }: FunctionAnalyses): Value {
+  const type = shapedLike(shape, instruction.type.scalar), name = intrinsicOf(instruction)?.name;
+  const copy = name === undefined ? copyWith(instruction, inputs) : newIntrinsicCall(name, type, inputs, instruction.flags);
+  copy.type = copy.writtenType = type;
+  return (inputs.every(isConstant) ? evaluateRefining(copy, inputs, body) : undefined) ?? copy;
+}
+
+/** One lane of a vector as a scalar computation, taking apart the operations that have no other user. */
+function scalarFor(vector: Value, index: Value, depth: number, analyses: FunctionAnalyses): Value {
+  const { element, count } = vector.type, lane = indexIn(index), origins = lane < count ? originsOf(vector, lane) : [];
+  const scalar = origins.find(origin => origin.lane < 0)?.value ?? splatValueOf(vector);
+  if (scalar !== undefined) return scalar;
+  if (vector.op === Op.InsertElement && vector.operands[2] === index && index.op !== Op.Undef) return vector.operands[1];
+  const last = origins.at(-1), source = last?.value ?? vector, place = last === undefined || last.lane === lane ? index : integer(element.table.integer(64), last.lane);
+  // An index out of range would give a division a poison divisor.
+  if (depth < MOST_DEPTH && isLocal(source) && source.useCount === 1 && isLaneWise(source) && (last !== undefined || !isDivision(source.op))) {
+    const inputs = inputsOf(source)!.map(input => (input.type.kind === TypeKind.Vector ? scalarFor(input, place, depth + 1, analyses) : input));
+    if (inputs.some(input => input.op !== Op.ExtractElement || !isNew(input)) || inputs.length === 1) return reshaped(source, inputs, element, analyses);
+  }
+  return newInstruction(Op.ExtractElement, element, [source, place]);
+}
+
+/** A lane of a bitcast integer is some of its bits. */
+function bitsOfInteger({ type, operands: [vector, index] }: Instruction, { layout }: FunctionAnalyses): Value | undefined {
+  const [whole] = vector.operands;
+  if (vector.op !== Op.BitCast || whole.type.kind === TypeKind.Vector) return undefined;
+  if (vector.type.count === 1) return newCast(Op.BitCast, whole, type);
+  const isLowest = indexIn(index) === (layout.bigEndian ? vector.type.count - 1 : 0);
+  return isLowest && whole.type.kind === TypeKind.Integer && type.kind === TypeKind.Integer ? newCast(Op.Trunc, whole, type) : undefined;
+}
+
+export const foldExtractElement: Fold = (extract, analyses) => {
+  const [vector, index] = extract.operands, scalar = scalarFor(vector, index, 0, analyses), lane = indexIn(index);
+  if (!isNew(scalar)) return replaced(KNOWN_LANE, extract, scalar);
+  if (scalar.op === Op.ExtractElement && scalar.operands[0] !== vector) return replaced(MOVED_LANE, extract, scalar);
+  if (scalar.op !== Op.ExtractElement && savingOf(extract, scalar) >= 0) return replaced(ONE_LANE, extract, scalar);
+  const narrowed = isShortVector(vector.type) && lane >= 0 ? withoutUnneededLanes(vector, Array.from({ length: vector.type.count }, (_, i) => i === lane), 1) : undefined;
+  return narrowed ? replaced(UNNEEDED_LANES, extract, copyWith(extract, [narrowed, index])) : replaced(ONE_LANE, extract, bitsOfInteger(extract, analyses));
+};
+
+const isPoison = (origins: readonly Origin[]): boolean => origins.at(-1)!.value.op === Op.Poison;
+
+/** The earlier vector that holds each lane in the same place. */
+function unchangedVector(root: Instruction, lanes: readonly Origin[][]): Value | undefined {
+  const isLoose = (origins: readonly Origin[], i: number): boolean =>
+    isPoison(origins) || (root.op === Op.ShuffleVector && origins.length === 2 && maskOf(root)[i] < 0);
+  const holds = (vector: Value): boolean => lanes.every((origins, i) => isLoose(origins, i) || origins.some(({ value, lane }) => value === vector && lane === i));
+  const first = lanes.find((origins, i) => !isLoose(origins, i));
+  return first?.findLast(({ value, lane }) => value !== root && lane >= 0 && value.type === root.type && holds(value))?.value;
+}
+
+/** One shuffle of at most two vectors, one of which may be made of the constant lanes. */
+function asOneShuffle(ends: readonly Origin[]): Value | undefined {
+  const vectors = [...new Set(ends.filter(({ lane }) => lane >= 0).map(({ value }) => value))], [first, second] = vectors;
+  const scalars = [...new Set(ends.filter(({ value, lane }) => lane < 0 && value.op !== Op.Poison).map(({ value }) => value))];
+  if (first === undefined || !isShortVector(first.type) || !scalars.every(isConstant) || vectors.length + Math.sign(scalars.length) > 2) return undefined;
+  const { count, element } = first.type;
+  if ((second !== undefined && second.type !== first.type) || scalars.length > count) return undefined;
+  const other = second ?? aggregate(first.type, Array.from({ length: count }, (_, i) => scalars[i] ?? poison(element)));
+  const pick = ({ value, lane }: Origin): number => (value === first ? lane : lane >= 0 ? count + lane : value.op === Op.Poison ? -1 : count + scalars.indexOf(value as Constant));
+  return newShuffle(first, other, ends.map(pick));
+}
+
+/** One scalar in every lane that is not poison, or insertions of the scalars into a constant. */
+function asInsertions(root: Instruction, ends: readonly Origin[]): Value[] {
+  const { type } = root, variables = ends.flatMap(({ value }, i) => (isConstant(value) ? [] : [i])), wide = type.table.integer(64);
+  const insert = (into: Value, i: number, place: number): Value => newInstruction(Op.InsertElement, type, [into, ends[i].value, integer(wide, place)]);
+  const isSplat = variables.length > 1 && ends.every(({ value }) => value === ends[variables[0]].value || value.op === Op.Poison);
+  const base = aggregate(type, ends.map(({ value }) => (isConstant(value) ? value : poison(type.element))));
+  const splatted = isSplat ? [newShuffle(insert(poison(type), variables[0], 0), poison(type), ends.map(({ value }) => (isConstant(value) ? -1 : 0)))] : [];
+  return [...splatted, variables.reduce<Value>((into, i) => insert(into, i, i), base)];
+}
+
+/** For an `insertelement` or a `shufflevector`. */
+export const foldLanes: Fold = (root, { body }) => {
+  const { op, type, operands: [first, second, third] } = root;
+  if (op === Op.InsertElement) {
+    if (isUndefined(third)) return replaced(KNOWN_LANE, root, poison(type));
+    const putsBack = second.op === Op.ExtractElement && second.operands[0] === first && second.operands[1] === third;
+    if (putsBack || second.op === Op.Poison || (first.op === Op.Splat && first.operands[0] === second)) return replaced(SAME_LANES, root, first);
+    if (first.op === Op.InsertElement && first.operands[2] === third) return replaced(UNNEEDED_LANES, root, copyWith(root, [first.operands[0], second, third]));
+  } else if (third.op === Op.Poison) {
+    return replaced(KNOWN_LANE, root, poison(type));
+  } else if (type.variant && isConstant(splatValueOf(root) ?? root)) {
+    return replaced(KNOWN_LANE, root, splat(type, splatValueOf(root) as Constant));
+  }
+  // An old LLVM reads an undef lane of a mask as undef, and cannot spell a poison one.
+  if (!isShortVector(type) || body.module.hasTypedPointers || (op === Op.InsertElement && third.op !== Op.Integer)) return undefined;
+  const lanes = Array.from({ length: type.count }, (_, lane) => originsOf(root, lane)), unchanged = unchangedVector(root, lanes);
+  if (unchanged !== undefined) return replaced(SAME_LANES, root, unchanged);
+  const isMasked = op === Op.ShuffleVector ? maskOf(root).map(lane => lane < 0) : [];
+  const endsBy = (pick: (origins: Origin[]) => Origin | undefined): Origin[] =>
+    lanes.map((origins, i) => (isMasked[i] ? { value: poison(type.element), lane: -1 } : pick(origins) ?? origins.at(-1)!));
+  const scalars = endsBy(origins => origins.find(({ lane }) => lane < 0)), splatValue = splatValueOf(first);
+  const candidates = [
+    ...op === Op.ShuffleVector && first.type === type && splatValue !== undefined && scalars.every(({ value }) => value === splatValue) ? [first] : [],
+    asOneShuffle(endsBy(() => undefined)),
+    asOneShuffle(endsBy(origins => origins.find(({ value, lane }, i) => i > 0 && lane >= 0 && isLocal(value) && (value.useCount > 1 || i > 1)))),
+    ...scalars.every(({ lane }) => lane < 0) ? asInsertions(root, scalars) : [],
+  ];
+  const best = candidates.find(candidate => candidate !== undefined && savingOf(root, candidate) > 0);
+  if (best !== undefined) return replaced(best.op === Op.ShuffleVector ? ONE_SHUFFLE : KNOWN_LANE, root, best);
+  return replaced(UNNEEDED_LANES, root, withoutUnneededLanes(root, lanes.map(() => true), 0));
+};
+
+const isUnary = (value: Value): value is Instruction => value.op === Op.ShuffleVector && value.operands[1].op === Op.Poison;
+const isReversal = (value: Value): value is Instruction => isLocal(value) && intrinsicOf(value)?.name === 'vector.reverse';
+
+/** An operation whose variable operands are all shuffled, or all reversed, in the same way. */
+export const foldShuffledOperands: Fold = (instruction, analyses) => {
+  if (instruction.type.kind !== TypeKind.Vector || !isLaneWise(instruction)) return undefined;
+  const inputs = inputsOf(instruction)!, moved = inputs.filter(input => isUnary(input) || isReversal(input)) as Instruction[], [first] = moved;
+  if (moved.length < 2 || (first.op === Op.ShuffleVector && isDivision(instruction.op))) return undefined;
+  const shape = first.operands[0].type, sources = inputs.map(input => {
+    if (input.type.kind !== TypeKind.Vector) return input;
+    if (input.op === Op.Splat) return splat(shapedLike(shape, input.type.element), input.operands[0] as Constant);
+    const isAlike = input.op === first.op && moved.includes(input as Instruction) && input.operands[0].type.count === shape.count
+      && (first.op === Op.Call || sameValue(input.operands[2], first.operands[2]));
+    return isAlike ? input.operands[0] : undefined;
+  });
+  if (!sources.every(source => source !== undefined)) return undefined;
+  const inner = reshaped(instruction, sources, shape, analyses), { type } = instruction;
+  const result = first.op === Op.Call ? newIntrinsicCall('vector.reverse', type, [inner])
+    : newInstruction(Op.ShuffleVector, type, [inner, poison(inner.type), first.operands[2]]);
+  return savingOf(instruction, result) > 0 ? replaced(SHUFFLE_AFTER, instruction, result) : undefined;
+};
+
+export const foldVectorIntrinsic: Fold = call => {
+  const name = intrinsicOf(call)?.name, [vector, index] = call.operands;
+  if (!name?.startsWith('vector.') || inputsOf(call) === undefined) return undefined;
+  if (name === 'vector.reverse') return replaced(SAME_LANES, call, isReversal(vector) ? vector.operands[0] : splatValueOf(vector) && vector);
+  if (name === 'vector.extract') {
+    const isInserted = isLocal(vector) && intrinsicOf(vector)?.name === 'vector.insert' && vector.operands[2] === index && vector.operands[1].type === call.type;
+    return replaced(SAME_LANES, call, isInserted ? vector.operands[1] : vector.type === call.type && indexIn(index) === 0 ? vector : undefined);
+  }
+  if (!name.startsWith('vector.reduce.') || call.type.kind !== TypeKind.Integer) return undefined;
+  const repeated = /(?:and|or|min|max)$/.test(name) && !name.endsWith('xor') ? splatValueOf(vector) : undefined;
+  if (repeated !== undefined) return replaced(KNOWN_LANE, call, repeated);
+  const picks = vector.op === Op.ShuffleVector && vector.operands[0].type === vector.type ? lanesOf(vector.operands[2] as Constant)?.map(indexIn) : undefined;
+  const isPermuted = isReversal(vector) || picks?.every((_, lane) => picks.includes(lane));
+  return isPermuted ? replaced(ANY_ORDER, call, copyWith(call, [vector.operands[0], call.operands[1]])) : undefined;
+};

@@ -1,0 +1,32 @@
+import assert from 'node:assert/strict';
+import { check, fixAll, ir } from '../support/ir';
+
+describe('what optimisers have folded wrongly', () => {
+  it('keeps the sign of a zero', () => check(`
+    define float @prefer(float %a, float %b) {
+      %same = fcmp nsz oeq float %a, %b
+      %r = select i1 %same, float %a, float %b
+      ret float %r
+    }
+    define float @plus_zero(float %a) {
+      %sum = fadd float %a, 0.0
+      ret float %sum
+    }`));
+
+  it('merges two stores at the weaker alignment, stated or not', () => {
+    const merged = (fast, slow) => /join:\n.*phi.*\n +store .*, ptr %p(.*)/.exec(fixAll(ir(`
+      define void @put(ptr %p, i1 %aligned, <4 x i32> %a, <4 x i32> %b) {
+        br i1 %aligned, label %fast, label %slow
+      fast:
+        store <4 x i32> %a, ptr %p${fast}
+        br label %join
+      slow:
+        store <4 x i32> %b, ptr %p${slow}
+        br label %join
+      join:
+        ret void
+      }`)))[1];
+    assert.equal(merged(', align 16', ', align 1'), ', align 1');
+    assert.equal(merged(', align 64', ''), ', align 16');
+  });
+});
