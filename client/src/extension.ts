@@ -1,7 +1,9 @@
-import { type ExtensionContext, type TextDocument, window, workspace } from 'vscode';
+import { type ExtensionContext, type TextDocument, commands, window, workspace } from 'vscode';
 import { type ClientCapabilities, DidSaveTextDocumentNotification, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
-import { STATUS, VIEWS, type ViewsParams } from '../../server/src/lsp/extensions';
+import { STATUS, type StatusParams, VIEWS, type ViewsParams } from '../../server/src/lsp/extensions';
+import { GraphPanel } from './graph/panel';
 import { explainOversizedFiles } from './oversized-files';
+import { Previews } from './previews';
 import { StatusItem } from './status-item';
 
 const LANGUAGE = 'llvm';
@@ -43,11 +45,21 @@ export async function activate(context: ExtensionContext): Promise<void> {
     if (isServed(document) && !document.isDirty) void languageClient.sendNotification(DidSaveTextDocumentNotification.type, { textDocument: { uri: uriOf(document) } });
   }, SETTLE);
 
-  const status = new StatusItem(LANGUAGE);
+  const status = new StatusItem(LANGUAGE), previews = new Previews(languageClient);
+  const graph = new GraphPanel(languageClient, context.extensionUri, LANGUAGE);
   context.subscriptions.push(
     status,
     explainOversizedFiles(),
-    languageClient.onNotification(STATUS, params => status.update(params)),
+    graph,
+    previews,
+    commands.registerCommand('irlens.showGraph', () => graph.show()),
+    commands.registerCommand('irlens.previewFunction', () => previews.show('function')),
+    commands.registerCommand('irlens.previewFile', () => previews.show('file')),
+    languageClient.onNotification(STATUS, (params: StatusParams) => {
+      status.update(params);
+      // A status follows every edit, save and change of settings.
+      graph.refreshSoon();
+    }),
     languageClient.onDidChangeState(({ newState }) => newState === State.Running && reportViews()),
     window.onDidChangeTextEditorVisibleRanges(reportViews),
     window.onDidChangeVisibleTextEditors(reportViews),

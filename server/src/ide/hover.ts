@@ -1,6 +1,28 @@
 import type { Position } from 'vscode-languageserver-textdocument';
 import { analysisHoverAt } from './analysis-hover';
 import type { Document } from './document';
+import type { Host } from './host';
+import { cursorAt, indexAt, lexemesAround } from './lexemes';
 import type { Hover } from './markdown';
+import { occurrencesAmong } from './navigation/names';
+import { debugNodeAt, describeSource } from './reading/debug-info';
+import { describeName } from './reading/name-hover';
+import { describeLexeme } from './reading/word-hover';
 
-export const hoverAt = (document: Document, uri: string, position: Position): Hover | undefined => analysisHoverAt(document, uri, position);
+/** What the passes know, and under it what the text means. */
+export function hoverAt(host: Host, document: Document, uri: string, position: Position): Hover | undefined {
+  const analysis = document.guarded(() => analysisHoverAt(document, uri, position)), reading = readingHoverAt(host, document, uri, position);
+  if (analysis === undefined || reading === undefined) return analysis ?? reading;
+  return { range: reading.range, markdown: `${analysis.markdown}\n\n---\n\n${reading.markdown}` };
+}
+
+function readingHoverAt(host: Host, document: Document, uri: string, position: Position): Hover | undefined {
+  const { chunk, offset } = cursorAt(document.source, position), lexemes = lexemesAround(document.source, chunk, { start: offset, end: offset });
+  const index = indexAt(lexemes, offset);
+  if (index < 0) return undefined;
+  const [occurrence] = occurrencesAmong(document, chunk, lexemes, lexeme => lexeme === lexemes[index]), debugNode = debugNodeAt(lexemes, index);
+  const paragraphs = occurrence === undefined ? describeLexeme(document, chunk, lexemes, index) : describeName(host, document, uri, occurrence);
+  if (debugNode !== undefined) paragraphs.unshift(describeSource(host, document, uri, debugNode));
+  const markdown = paragraphs.filter(Boolean).join('\n\n');
+  return markdown === '' ? undefined : { range: chunk.rangeOf(lexemes[index]), markdown };
+}

@@ -1,4 +1,5 @@
-/** The notifications beyond LSP that the VS Code extension and the server exchange. No other editor needs them. */
+/** The messages beyond LSP that the VS Code extension and the server exchange. No other editor needs them. */
+import type { TextDocumentPositionParams } from 'vscode-languageserver';
 
 /** To the server: the lines on screen, in every editor that shows the document. */
 export const VIEWS = 'irlens/views';
@@ -16,4 +17,16 @@ export interface StatusParams {
   /** How many diagnostics were published, which in a large file is fewer. */
   readonly shown: number;
   readonly isBusy: boolean;
+}
+
+/** A request for the `Graph` of the function at a position. The answer is null outside a function. */
+export const GRAPH = 'irlens/graph';
+export type GraphParams = TextDocumentPositionParams;
+
+/** A request for a text `before` and `after` fix-all: of the function at `position`, or else of the whole document. */
+export const PREVIEW = 'irlens/preview';
+export interface PreviewParams extends Partial<GraphParams> {
+  readonly textDocument: GraphParams['textDocument'];
+  /** The one pass to apply. */
+  readonly pass?: string;
 }

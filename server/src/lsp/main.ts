@@ -1,7 +1,6 @@
 /** The language server, on standard input and output. */
 import {
-  type ClientCapabilities, CodeActionKind, DidChangeConfigurationNotification, LSPErrorCodes, MarkupKind, ResponseError,
-  TextDocumentSyncKind, createConnection,
+  CodeActionKind, DidChangeConfigurationNotification, LSPErrorCodes, MarkupKind, ResponseError, TextDocumentSyncKind, createConnection,
 } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
 import { hintsIn } from '../ide/hints';
@@ -9,13 +8,18 @@ import { hoverAt } from '../ide/hover';
 import { errorCount, publishedReports } from '../ide/reports';
 import { DEFAULT_SETTINGS, readSettings } from '../ide/settings';
 import { type ActionData, FIX_ALL, codeActions, workspaceEdit } from './code-actions';
+import { COMPLETION, serveCompletion } from './completion';
 import { toDiagnostic } from './diagnostics';
 import { STATUS, type StatusParams, VIEWS, type ViewsParams } from './extensions';
+import { host } from './host';
+import { NAVIGATION, serveNavigation } from './navigation';
 import { type DocumentListener, OpenDocument } from './open-document';
+import { Server } from './server';
+import { STRUCTURE, serveStructure } from './structure';
+import { serveViews } from './views';
 
 const connection = createConnection(process.stdin, process.stdout);
-const documents = new Map<string, OpenDocument>();
-let client: ClientCapabilities = {};
+const server = new Server(connection), { documents } = server;
 let settings = DEFAULT_SETTINGS;
 /** A client that reports its views knows better than the ranges for which it wants hints. */
 let reportsViews = false;
@@ -28,12 +32,12 @@ const listener: DocumentListener = {
   publish({ uri, version: documentVersion, document, views }) {
     const diagnostics = publishedReports(document, views).map(report => toDiagnostic(report, uri));
     connection.sendDiagnostics({ uri, version: documentVersion, diagnostics }).catch(fault);
-    if (client.experimental?.irlensStatus !== true) return;
+    if (server.client.experimental?.irlensStatus !== true) return;
     const status: StatusParams = { uri, errors: errorCount(document), findings: document.findingCount, shown: diagnostics.length, isBusy: document.backlog > 0 };
     connection.sendNotification(STATUS, status).catch(fault);
   },
   analysed() {
-    if (client.workspace?.inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(fault);
+    if (server.client.workspace?.inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(fault);
   },
   fault,
 };
@@ -48,7 +52,7 @@ function configure(section: unknown): void {
 const fetchSettings = (): void => void connection.workspace.getConfiguration('irlens').then(section => section && configure(section), fault);
 
 connection.onInitialize(({ capabilities, initializationOptions }) => {
-  client = capabilities;
+  server.client = capabilities;
   configure(initializationOptions);
   return {
     serverInfo: { name: 'irlens', version },
@@ -56,19 +60,22 @@ connection.onInitialize(({ capabilities, initializationOptions }) => {
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       hoverProvider: true,
       inlayHintProvider: true,
-      codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL], resolveProvider: true },
+      codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL], resolveProvider: true },
+      ...NAVIGATION,
+      ...STRUCTURE,
+      ...COMPLETION,
     },
   };
 });
 
 connection.onInitialized(() => {
-  if (client.workspace?.didChangeConfiguration?.dynamicRegistration) connection.client.register(DidChangeConfigurationNotification.type, { section: 'irlens' }).catch(fault);
-  if (client.workspace?.configuration) fetchSettings();
+  if (server.client.workspace?.didChangeConfiguration?.dynamicRegistration) connection.client.register(DidChangeConfigurationNotification.type, { section: 'irlens' }).catch(fault);
+  if (server.client.workspace?.configuration) fetchSettings();
 });
 
 connection.onDidChangeConfiguration(change => {
   if (change.settings?.irlens !== undefined) configure(change.settings.irlens);
-  else if (client.workspace?.configuration) fetchSettings();
+  else if (server.client.workspace?.configuration) fetchSettings();
 });
 
 connection.onDidOpenTextDocument(({ textDocument }) => {
@@ -90,21 +97,17 @@ connection.onNotification(VIEWS, ({ uri, views }: ViewsParams) => {
   documents.get(uri)?.look(views);
 });
 
-connection.languages.inlayHint.on(({ textDocument, range }) => {
-  const open = documents.get(textDocument.uri);
-  if (!reportsViews) open?.look([{ first: range.start.line, last: range.end.line }]);
-  return open ? hintsIn(open.document, range).map(({ position, label }) => ({ position, label, paddingLeft: true })) : null;
-});
+connection.languages.inlayHint.on(server.inDocument((open, { range }) => {
+  if (!reportsViews) open.look([{ first: range.start.line, last: range.end.line }]);
+  return hintsIn(open.document, range).map(({ position, label }) => ({ position, label, paddingLeft: true }));
+}));
 
-connection.onHover(({ textDocument, position }) => {
-  const open = documents.get(textDocument.uri), hover = open && hoverAt(open.document, open.uri, position);
-  return hover ? { range: hover.range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } } : null;
-});
+connection.onHover(server.inDocument(({ document, uri }, { position }) => {
+  const hover = hoverAt(host, document, uri, position);
+  return hover && { range: hover.range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } };
+}));
 
-connection.onCodeAction(params => {
-  const open = documents.get(params.textDocument.uri);
-  return open ? codeActions(open, params, client) : null;
-});
+connection.onCodeAction(server.inDocument((open, params) => codeActions(open, params, server.client)));
 
 connection.onCodeActionResolve(action => {
   if (action.data === undefined) return action;
@@ -112,7 +115,11 @@ connection.onCodeActionResolve(action => {
   if (open === undefined || (open.version !== offeredFor && target.scope !== 'document')) {
     return new ResponseError<void>(LSPErrorCodes.ContentModified, 'The text has changed since this fix was offered.');
   }
-  return { ...action, edit: workspaceEdit(open, target, client) };
+  return { ...action, edit: workspaceEdit(open, target, server.client) };
 });
 
+serveNavigation(server);
+serveStructure(server);
+serveCompletion(server);
+serveViews(server);
 connection.listen();

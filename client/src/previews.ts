@@ -1,0 +1,47 @@
+import { Disposable, ProgressLocation, Uri, commands, window, workspace } from 'vscode';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import { PREVIEW, type PreviewParams } from '../../server/src/lsp/extensions';
+
+/** Also the extension of the previews' own language, which has the grammar and no server: a lone function would be full of errors. */
+const SCHEME = 'irlens-preview';
+
+const CHOICES = [
+  { label: 'All passes', description: 'those that the settings turn on', pass: undefined },
+  { label: 'dse', description: 'dead stores', pass: 'dse' },
+  { label: 'instcombine', description: 'folds', pass: 'instcombine' },
+  { label: 'sccp', description: 'propagated constants', pass: 'sccp' },
+];
+
+/** Read-only diffs of a function or file against its fix-all result. */
+export class Previews {
+  private readonly texts = new Map<string, string>();
+  private count = 0;
+  private readonly disposable = Disposable.from(
+    workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent: uri => this.texts.get(uri.toString()) }),
+    workspace.onDidCloseTextDocument(({ uri }) => this.texts.delete(uri.toString())),
+  );
+
+  constructor(private readonly client: LanguageClient) {}
+
+  async show(scope: 'function' | 'file'): Promise<void> {
+    const editor = window.activeTextEditor, choice = editor && await window.showQuickPick(CHOICES, { placeHolder: 'Preview the fixes of' });
+    if (editor === undefined || choice === undefined) return;
+    const params: PreviewParams = { ...this.client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active), pass: choice.pass };
+    const preview = await window.withProgress({ location: ProgressLocation.Window, title: 'irlens: optimising' }, () =>
+      this.client.sendRequest<{ before: string; after: string } | null>(PREVIEW, scope === 'file' ? { ...params, position: undefined } : params));
+    if (preview === null) return void window.showInformationMessage('Put the cursor in a function to preview it.');
+    if (preview.before === preview.after) return void window.showInformationMessage(`There is nothing to fix in this ${scope}. A function with errors is left as it is.`);
+    const name = editor.document.uri.path.split('/').at(-1);
+    await commands.executeCommand('vscode.diff', this.hold(preview.before), this.hold(preview.after), `${name} ↔ ${choice.pass ?? 'optimised'}`);
+  }
+
+  dispose(): void {
+    this.disposable.dispose();
+  }
+
+  private hold(text: string): Uri {
+    const uri = Uri.from({ scheme: SCHEME, path: `/${++this.count}.${SCHEME}` });
+    this.texts.set(uri.toString(), text);
+    return uri;
+  }
+}

@@ -1,0 +1,60 @@
+import type { Position } from 'vscode-languageserver-textdocument';
+import { type IntrinsicSignature, intrinsicSignatures, isChosenType } from '../../ir/intrinsic-signatures';
+import { printType } from '../../syntax/printer';
+import type { Document } from '../document';
+import { functionSourceOf } from '../navigation/names';
+import { type Meaning, intrinsicMeaning } from '../reading/meanings';
+import { contextAt } from './context';
+import type { OpenCall } from './walk';
+
+export interface Signature {
+  readonly label: string;
+  /** The start and end of each in the label. */
+  readonly parameters: [number, number][];
+  /** Past the last parameter where the call has too many arguments. */
+  readonly active: number;
+  readonly meaning: Meaning | undefined;
+}
+
+interface Parts {
+  readonly result: string;
+  readonly parameters: readonly string[];
+  readonly isVariadic: boolean;
+}
+
+function declaredParts({ type, callee }: OpenCall): Parts | undefined {
+  const source = callee && functionSourceOf(callee);
+  const nameOf = (index: number): string => {
+    const parameter = source?.parameters[index];
+    return parameter?.key === undefined ? '' : ` ${source!.chunk.text.slice(parameter.start, parameter.end)}`;
+  };
+  return type && { result: printType(type.element), parameters: type.members.map((member, i) => printType(member) + nameOf(i)), isVariadic: type.variant };
+}
+
+/** A type that the caller chooses is shown as its kind, in angle brackets. */
+function intrinsicParts({ results, parameters, isVariadic }: IntrinsicSignature): Parts {
+  const chosen = [...results, ...parameters].filter(isChosenType);
+  const show = (pattern: string): string => {
+    const [, relation, index] = /^(\w*)\$(\d)$/.exec(pattern) ?? [];
+    if (relation === undefined) return pattern === '_' ? '‹any›' : isChosenType(pattern) ? `‹${pattern}›` : pattern;
+    return `‹${relation === '' ? chosen[Number(index)] : relation === 'lane' ? 'element' : 'i1 for each lane'}›`;
+  };
+  const result = results.length > 1 ? `{ ${results.map(show).join(', ')} }` : show(results[0] ?? 'void');
+  return { result, parameters: parameters.map(show), isVariadic };
+}
+
+/** The signature of the call whose argument list is open at the position. */
+export function signatureAt(document: Document, position: Position): Signature | undefined {
+  const { call } = contextAt(document, position);
+  if (call === undefined) return undefined;
+  const symbol = call.callee?.global!.symbol ?? '', parts = declaredParts(call) ?? intrinsicSignatures(symbol).map(intrinsicParts)[0];
+  if (parts === undefined) return undefined;
+  const texts = parts.isVariadic ? [...parts.parameters, '...'] : parts.parameters, opening = `${parts.result} ${call.calleeText}(`;
+  let end = opening.length - ', '.length;
+  return {
+    label: `${opening}${texts.join(', ')})`,
+    parameters: texts.map(text => [end += ', '.length, end += text.length]),
+    active: parts.isVariadic ? Math.min(call.argument, texts.length - 1) : call.argument,
+    meaning: intrinsicMeaning(symbol),
+  };
+}

@@ -1,0 +1,163 @@
+/** What each name in the text stands for, and where else it stands. */
+import type { Position } from 'vscode-languageserver-textdocument';
+import type { Chunk, FunctionSource } from '../../syntax/chunk';
+import type { Span } from '../../syntax/problem';
+import { Token } from '../../syntax/scanner';
+import { type ModuleSymbol, SymbolKind } from '../../syntax/symbols';
+import type { CheckedFunction } from '../../verify/chunk';
+import type { Document } from '../document';
+import { viewOf } from '../function-view';
+import { type Key, type Lexeme, covers, cursorAt, indexAt, lexemesAround, lexemesNear } from '../lexemes';
+import { type Local, functionAt, localsOf } from '../locals';
+
+export const SIGILS = { local: '%', global: '@', type: '%', comdat: '$', group: '#', metadata: '!' } as const;
+export type NameKind = keyof typeof SIGILS;
+
+export interface Name {
+  readonly kind: NameKind;
+  readonly key: Key;
+  /** The function of a local. */
+  readonly scope?: CheckedFunction;
+}
+
+export interface Place extends Span {
+  readonly chunk: Chunk;
+}
+
+export interface Occurrence extends Place {
+  readonly name: Name;
+  readonly isDefinition: boolean;
+}
+
+const SYMBOL_KINDS: Partial<Record<NameKind, SymbolKind>> = {
+  global: SymbolKind.Global, type: SymbolKind.Type, comdat: SymbolKind.Comdat, group: SymbolKind.AttributeGroup,
+};
+
+const UNAMBIGUOUS_TOKENS = new Map<Token, NameKind>([
+  [Token.Global, 'global'], [Token.Comdat, 'comdat'], [Token.AttributeGroup, 'group'], [Token.MetadataId, 'metadata'],
+]);
+
+export function symbolOf(document: Document, { kind, key }: Name): ModuleSymbol | undefined {
+  const symbolKind = SYMBOL_KINDS[kind];
+  return symbolKind === undefined ? undefined : document.source.symbol(symbolKind, key);
+}
+
+export const localOf = ({ scope, key }: Name): Local | undefined => scope && localsOf(scope.body).get(key);
+
+export const functionSourceOf = (symbol: ModuleSymbol): FunctionSource | undefined =>
+  symbol.definitions[0]?.chunk.declarations.functions.find(source => source.symbol === symbol);
+
+export const textAt = ({ chunk, start, end }: Place): string => chunk.text.slice(start, end);
+
+/** Tells, for the lexemes of one chunk, a type from a local, and a function's own block from one in a `blockaddress`. */
+class Resolver {
+  private readonly functions: readonly CheckedFunction[];
+  private readonly addressed: Map<number, ModuleSymbol>;
+  private readonly mentionStarts = new Map<CheckedFunction, Set<number>>();
+
+  constructor(private readonly document: Document, private readonly chunk: Chunk) {
+    this.functions = document.check(chunk).functions;
+    this.addressed = new Map(chunk.units.flatMap(unit => unit.blockAddresses).map(address => [address.start, address.function]));
+  }
+
+  occurrence(lexemes: readonly Lexeme[], index: number): Occurrence | undefined {
+    const { chunk } = this, { token, start, end, isAssigned } = lexemes[index], name = this.nameOf(lexemes, index);
+    if (name === undefined) return undefined;
+    const isDefinition = isAssigned || token === Token.Label || (name.scope === undefined
+      ? name.kind === 'global' && chunk.declarations.definitions.some(definition => definition.start === start)
+      : start < name.scope.source.bodyStart && !this.addressed.has(start));
+    return { chunk, start, end, name, isDefinition };
+  }
+
+  private nameOf(lexemes: readonly Lexeme[], index: number): Name | undefined {
+    const lexeme = lexemes[index], { token, key, start } = lexeme, kind = UNAMBIGUOUS_TOKENS.get(token);
+    if (kind !== undefined) return { kind, key };
+    if (token !== Token.Local && token !== Token.Label) return undefined;
+    const owner = this.addressed.get(start), source = owner && functionSourceOf(owner);
+    const scope = owner === undefined ? this.functions.find(checked => covers(checked.source, start))
+      : source && functionAt(this.document, { chunk: source.chunk, offset: source.bodyStart });
+    if (scope !== undefined) return owner !== undefined || this.isLocal(lexeme, scope) ? { kind: 'local', key, scope } : { kind: 'type', key };
+    return owner !== undefined || token === Token.Label || isParameterName(lexemes, index) ? undefined : { kind: 'type', key };
+  }
+
+  private isLocal({ token, key, start, isAssigned }: Lexeme, scope: CheckedFunction): boolean {
+    if (token === Token.Label || isAssigned || this.document.source.symbol(SymbolKind.Type, key).definitions.length === 0) return true;
+    if (!localsOf(scope.body).has(key)) return false;
+    // A type and a local share the name, so only the parser can tell.
+    let starts = this.mentionStarts.get(scope);
+    if (starts === undefined) this.mentionStarts.set(scope, starts = new Set(viewOf(this.document, scope).mentions.map(mention => mention.start)));
+    return starts.has(start);
+  }
+}
+
+/** In a `declare`, the name that may end a parameter stands for nothing. */
+function isParameterName(lexemes: readonly Lexeme[], index: number): boolean {
+  const before = lexemes[index - 1], after = lexemes[index + 1]?.token;
+  if (before === undefined || (after !== Token.Comma && after !== Token.CloseParen)) return false;
+  const startsType = before.token === Token.Word ? ['to', 'global', 'constant', 'alias', 'ifunc'].includes(before.key as string)
+    : before.token === Token.OpenParen || before.token === Token.Comma || before.token === Token.OpenBrace;
+  return !startsType;
+}
+
+/** The names among a chunk's lexemes. `isWanted` spares resolving the others. */
+export function occurrencesAmong(document: Document, chunk: Chunk, lexemes: readonly Lexeme[], isWanted: (lexeme: Lexeme) => boolean): Occurrence[] {
+  const found: Occurrence[] = [];
+  let resolver: Resolver | undefined;
+  for (let i = 0; i < lexemes.length; i++) {
+    const occurrence = isWanted(lexemes[i]) ? (resolver ??= new Resolver(document, chunk)).occurrence(lexemes, i) : undefined;
+    if (occurrence !== undefined) found.push(occurrence);
+  }
+  return found;
+}
+
+export function occurrenceAt(document: Document, position: Position): Occurrence | undefined {
+  const { chunk, offset } = cursorAt(document.source, position), lexemes = lexemesAround(document.source, chunk, { start: offset, end: offset });
+  const here = lexemes[indexAt(lexemes, offset)];
+  return occurrencesAmong(document, chunk, lexemes, lexeme => lexeme === here)[0];
+}
+
+/** Text of which every spelling of the name holds one piece. */
+function needlesFor({ kind, key }: Name): string[] {
+  const sigil = SIGILS[kind], needles = [sigil + key, sigil + (typeof key === 'number' ? '0' : '"')];
+  if (kind === 'local') needles.push(`${key}:`, '":');
+  if (kind === 'metadata') needles.push('! ', '!\t');
+  return needles;
+}
+
+export function occurrencesIn(document: Document, name: Name, chunks: Iterable<Chunk>): Occurrence[] {
+  const needles = needlesFor(name);
+  return [...chunks].toSorted((a, b) => a.index - b.index)
+    .flatMap(chunk => occurrencesAmong(document, chunk, lexemesNear(document.source, chunk, needles), ({ key }) => key === name.key))
+    .filter(found => found.name.kind === name.kind && found.name.scope === name.scope);
+}
+
+/** The chunks that may hold the name. Those with errors are among them, since the parser has skipped some of their text. */
+export function chunksWith(document: Document, name: Name): Set<Chunk> {
+  const { source } = document, { scope } = name, symbol = symbolOf(document, name);
+  document.checkAll();
+  if (scope !== undefined) return new Set([scope.source.chunk, ...source.blockAddressesOf(scope.source).map(({ chunk }) => chunk)]);
+  if (symbol !== undefined) return new Set([...symbol.definitions.map(({ chunk }) => chunk), ...symbol.users, ...document.withProblems]);
+  // A pair's offset may equal the number too, which costs only a needless search.
+  const id = name.key as number, users = source.chunks.filter(chunk => chunk.units.some(unit => unit.metadataReferences.includes(id | 0)));
+  return new Set([...source.metadata.ownersOf(id), ...users, ...document.withProblems]);
+}
+
+export const occurrencesOf = (document: Document, name: Name): Occurrence[] => occurrencesIn(document, name, chunksWith(document, name));
+
+/** For a local that is numbered without saying so, the place is its argument, its instruction or the start of its block. */
+export function definitionsOf(document: Document, name: Name): Place[] {
+  const symbol = symbolOf(document, name);
+  if (symbol !== undefined) return symbol.definitions;
+  const chunks = name.scope === undefined ? new Set(document.source.metadata.ownersOf(name.key as number)) : [name.scope.source.chunk];
+  const written = occurrencesIn(document, name, chunks).filter(({ isDefinition }) => isDefinition), local = written.length === 0 ? localOf(name) : undefined;
+  return local === undefined ? written : [{ chunk: name.scope!.source.chunk, start: local.start, end: local.end }];
+}
+
+/** An editor asks for highlights whenever the cursor moves, and draws those in view. */
+const HIGHLIGHTED_LINES = 1000;
+
+export function highlightsAt(document: Document, position: Position): Occurrence[] {
+  const here = occurrenceAt(document, position);
+  if (here === undefined) return [];
+  return occurrencesIn(document, here.name, document.chunksIn({ first: position.line - HIGHLIGHTED_LINES, last: position.line + HIGHLIGHTED_LINES }));
+}

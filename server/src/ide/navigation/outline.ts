@@ -1,0 +1,85 @@
+/** The module's entities, for the outline, workspace symbols and the call hierarchy. */
+import type { Range } from 'vscode-languageserver-textdocument';
+import { GlobalKind } from '../../ir/globals';
+import { printType } from '../../syntax/printer';
+import type { Span } from '../../syntax/problem';
+import { type Definition, SymbolKind } from '../../syntax/symbols';
+import type { Document } from '../document';
+import type { Host } from '../host';
+import { extentOf, functionAt } from '../locals';
+import { textAt } from './names';
+
+export type EntityKind = 'function' | 'declaration' | 'variable' | 'constant' | 'type' | 'comdat' | 'group' | 'block';
+
+export interface Entity {
+  readonly name: string;
+  readonly detail: string;
+  readonly kind: EntityKind;
+  readonly range: Range;
+  readonly nameRange: Range;
+  readonly children?: readonly Entity[];
+}
+
+const MOST_SHORT_LINES = 30_000;
+const MOST_DETAIL = 120;
+
+/** Editors ask for the outline, the folds and every semantic token after each edit, so only a short document gives them in full. */
+export const isShort = ({ source: { chunks } }: Document): boolean => chunks.at(-1)!.firstLine + chunks.at(-1)!.lineBreaks < MOST_SHORT_LINES;
+
+function kindOf({ symbol, global }: Definition): EntityKind {
+  if (symbol.kind !== SymbolKind.Global) return symbol.kind === SymbolKind.Type ? 'type' : symbol.kind === SymbolKind.Comdat ? 'comdat' : 'group';
+  if (global?.kind === GlobalKind.Function) return global.isDefined ? 'function' : 'declaration';
+  return global?.isConstant ? 'constant' : 'variable';
+}
+
+/** The whole entity, or only its name where it could not be read. */
+export function spanOf(definition: Definition): Span {
+  const { chunk, signature } = definition, source = chunk.declarations.functions.find(({ name }) => name.start === definition.start);
+  if (source !== undefined || signature === '') return source ?? definition;
+  const start = chunk.text.lastIndexOf(signature, definition.start);
+  return { start, end: start + signature.length };
+}
+
+const readableName = (host: Host, { symbol }: Definition): string | undefined => symbol.global && host.demangled(symbol.global);
+
+export function entityOf(host: Host, definition: Definition): Entity {
+  const { chunk, global } = definition, written = textAt(definition), readable = readableName(host, definition);
+  const detail = readable !== undefined ? written : global === undefined ? '' : printType(global.valueType);
+  return {
+    name: readable ?? written, detail: detail.slice(0, MOST_DETAIL), kind: kindOf(definition),
+    range: chunk.rangeOf(spanOf(definition)), nameRange: chunk.rangeOf(definition),
+  };
+}
+
+export const definitionsIn = (document: Document): Definition[] => document.source.chunks.flatMap(chunk => chunk.declarations.definitions);
+
+/** Comdats are left out: C++ has one for nearly every function, of the same name. */
+export function outlineOf(host: Host, document: Document): Entity[] {
+  return definitionsIn(document).filter(({ symbol }) => symbol.kind !== SymbolKind.Comdat).map(definition => {
+    const entity = entityOf(host, definition), { chunk } = definition;
+    const checked = entity.kind === 'function' && isShort(document) ? functionAt(document, { chunk, offset: definition.start }) : undefined;
+    const children = checked?.body.blocks.filter(({ start, end }) => start < end).map((block): Entity =>
+      ({ name: `${block.name}:`, detail: '', kind: 'block', range: chunk.rangeOf(extentOf(block)), nameRange: chunk.rangeOf(block) }));
+    return { ...entity, children };
+  });
+}
+
+/** Whether the characters of `query` come in `text` in order, in either case. Editors rank what passes. */
+export function matchesLoosely(text: string, query: string): boolean {
+  const lower = text.toLowerCase();
+  let from = 0;
+  return [...query.toLowerCase()].every(character => (from = lower.indexOf(character, from) + 1) > 0);
+}
+
+const MOST_FOUND = 500;
+
+/** Those that hold the query as it is come first. */
+export function entitiesMatching(host: Host, document: Document, query: string): Entity[] {
+  const exact: Definition[] = [], loose: Definition[] = [];
+  for (const definition of definitionsIn(document)) {
+    const names = [textAt(definition), readableName(host, definition) ?? ''];
+    if (names.some(name => name.includes(query))) exact.push(definition);
+    else if (names.some(name => matchesLoosely(name, query))) loose.push(definition);
+  }
+  return [...exact, ...loose].slice(0, MOST_FOUND).map(definition => entityOf(host, definition));
+}

@@ -1,0 +1,123 @@
+import { isIntrinsicSymbol } from '../../ir/intrinsics';
+import { Feature } from '../../ir/module';
+import { Op } from '../../ir/opcodes';
+import { Block } from '../../ir/values';
+import { BlockComments } from '../../rewrite/block-comments';
+import { type Edit, EditList, normalised } from '../../rewrite/edit-list';
+import type { Chunk } from '../../syntax/chunk';
+import { printString } from '../../syntax/printer';
+import { bytesOf, startOfLine } from '../../syntax/strings';
+import type { CheckedFunction } from '../../verify/chunk';
+import type { Document } from '../document';
+import { type Key, covers, lexemesNear } from '../lexemes';
+import { type Local, keyOf, localsOf } from '../locals';
+import {
+  type Name, type Occurrence, SIGILS, chunksWith, localOf, occurrencesAmong, occurrencesOf, symbolOf, textAt,
+} from './names';
+
+/** Its message is for the user. */
+export class RenameRefusal extends Error {}
+
+function refuse(reason: string): never {
+  throw new RenameRefusal(reason);
+}
+
+const BARE_NAME = /^[-a-zA-Z$._][-\w$.]*$/;
+const LARGEST_NUMBER = 2 ** 32 - 2;
+
+const spellingOf = (key: Key): string => (typeof key === 'number' || BARE_NAME.test(key) ? String(key) : printString(key));
+const isIntrinsic = ({ kind, key }: Name): boolean => kind === 'global' && typeof key === 'string' && isIntrinsicSymbol(key);
+
+/** Throws where no new name could be given. */
+export function checkRenamable(document: Document, name: Name): void {
+  const { kind, key, scope } = name;
+  if (isIntrinsic(name)) refuse('An intrinsic\'s name is its meaning, so it cannot be renamed.');
+  if (key === '' || (kind === 'global' && typeof key === 'number' && document.source.module.features & Feature.NamelessGlobals)) {
+    refuse('An empty name takes its number from its place. Spell that number out first.');
+  }
+  const hasErrors = scope !== undefined && document.check(scope.source.chunk).problems.some(problem => !problem.isWarning && covers(scope.source, problem.start));
+  if (typeof key === 'number' && hasErrors) refuse('The later values must be renumbered, so fix the errors in this function first.');
+}
+
+/** Reads what the user typed: a name with or without its sigil and quotes. */
+function requestedKey({ kind }: Name, typed: string): Key {
+  const trimmed = typed.trim(), text = trimmed.startsWith(SIGILS[kind]) ? trimmed.slice(1) : trimmed, isNumber = /^\d+$/.test(text);
+  if (kind === 'group' || kind === 'metadata') {
+    return isNumber && Number(text) <= LARGEST_NUMBER ? Number(text) : refuse(`This takes a number, such as ${SIGILS[kind]}7.`);
+  }
+  if (isNumber) refuse('Numbers follow the order of the text. Choose a name, or put the digits in quotes.');
+  const bytes = /^"[^"]*"$/.test(text) ? bytesOf(text.slice(1, -1), 'utf8') : Buffer.from(text).toString('latin1');
+  return bytes === '' || bytes.includes('\0') ? refuse('A name cannot be empty or hold a zero byte.') : bytes;
+}
+
+/** The edits that give a name the one that the user typed. Throws a `RenameRefusal` where that would break the module. */
+export function renameEdits(document: Document, name: Name, typed: string): Edit[] {
+  checkRenamable(document, name);
+  const key = requestedKey(name, typed);
+  if (key === name.key) return [];
+  if (isIntrinsic({ ...name, key })) refuse('Names that start with "llvm." are reserved for intrinsics.');
+  // On some targets a comdat must have the name of one of its globals, so the two go together.
+  const comdat: Name = { kind: 'comdat', key: name.key };
+  const names = name.kind === 'global' && symbolOf(document, comdat)!.definitions.length > 0 ? [name, comdat] : [name];
+  for (const one of names) if (occurrencesOf(document, { ...one, key }).length > 0) refuse(`${SIGILS[one.kind]}${spellingOf(key)} is taken.`);
+  const edits = names.flatMap(one => respelled(document, one, key));
+  return normalised(name.kind === 'comdat' ? [...edits, ...implicitComdatUses(document, name, key)] : edits);
+}
+
+function respelled(document: Document, name: Name, key: Key): Edit[] {
+  const spellings = new Map([[name.key, spellingOf(key)], ...renumbered(document, name)]);
+  const occurrences = spellings.size === 1 ? occurrencesOf(document, name) : occurrencesOfAll(document, name, spellings);
+  const edits = occurrences.map((found): Edit => {
+    const isLabel = name.kind === 'local' && !textAt(found).startsWith('%');
+    return { chunk: found.chunk, start: found.start, end: found.end, text: (isLabel ? '' : SIGILS[name.kind]) + spellings.get(found.name.key) };
+  });
+  const local = localOf(name);
+  if (local === undefined) return edits;
+  const isImplicit = !occurrences.some(found => found.isDefinition && found.name.key === name.key);
+  const definition = isImplicit ? [spelledOut(name.scope!.source.chunk, local, spellingOf(key))] : [];
+  return [...edits, ...definition, ...updatedComments(document, name.scope!, spellings)];
+}
+
+/** When a numbered local or global gets a name, the later numbers close up: unnamed values count on, and old LLVM allows no gap. */
+function renumbered(document: Document, { kind, key, scope }: Name): [Key, string][] {
+  if (typeof key !== 'number' || (kind !== 'local' && kind !== 'global')) return [];
+  const keys = scope === undefined
+    ? document.source.chunks.flatMap(chunk => chunk.declarations.definitions).map(definition => Number(/^@(\d+)$/.exec(textAt(definition))?.[1] ?? -1))
+    : [...localsOf(scope.body).keys()];
+  if (!keys.includes(key)) return [];
+  const numbers = keys.filter(other => typeof other === 'number');
+  const shift = key - numbers.reduce((previous, number) => (number < key ? Math.max(previous, number) : previous), -1);
+  return numbers.filter(number => number > key).map(number => [number, String(number - shift)]);
+}
+
+/** Of several names with the kind and scope of `name`, in one reading of each chunk. */
+function occurrencesOfAll(document: Document, name: Name, keys: ReadonlyMap<Key, unknown>): Occurrence[] {
+  const chunks = name.scope === undefined ? document.source.chunks : [...chunksWith(document, name)];
+  const needles = name.scope === undefined ? [SIGILS[name.kind]] : ['%', ':'];
+  return chunks.flatMap(chunk => occurrencesAmong(document, chunk, lexemesNear(document.source, chunk, needles), ({ key }) => keys.has(key)))
+    .filter(found => found.name.kind === name.kind && found.name.scope === name.scope);
+}
+
+/** Writes the definition of a local that had only an implicit number. */
+function spelledOut(chunk: Chunk, local: Local, spelling: string): Edit {
+  const insertion = (offset: number, text: string): Edit => ({ chunk, start: offset, end: offset, text });
+  if (!(local instanceof Block)) return local.op === Op.Argument ? insertion(local.end, ` %${spelling}`) : insertion(local.start, `%${spelling} = `);
+  const lineStart = startOfLine(chunk.text, local.start);
+  if (chunk.text.slice(lineStart, local.start).trim() !== '') return insertion(local.start, `${spelling}: `);
+  return insertion(lineStart, `${spelling}:${chunk.text.startsWith('\r\n', lineStart - 2) ? '\r\n' : chunk.text[lineStart - 1]}`);
+}
+
+function updatedComments(document: Document, { source: { chunk }, body: { blocks } }: CheckedFunction, spellings: ReadonlyMap<Key, string>): Edit[] {
+  const list = new EditList(document.source, chunk);
+  const comments = new BlockComments(chunk.text, blocks, ({ name }) => spellings.get(keyOf(name)) ?? String(name), list);
+  for (const block of blocks) comments.update(block, false);
+  return list.finish();
+}
+
+/** A bare `comdat` means the one with its global's name, which it has no longer. */
+function implicitComdatUses(document: Document, name: Name, key: Key): Edit[] {
+  const comdat = symbolOf(document, name)!;
+  return [...comdat.users].flatMap(chunk => chunk.declarations.references
+    .filter(({ symbol, start }) => symbol === comdat && chunk.text.startsWith('comdat', start))
+    .map(({ end }) => ({ chunk, start: end, end, text: `($${spellingOf(key)})` })));
+}

@@ -1,0 +1,33 @@
+/** A function or a document beside what fix-all would make of it. */
+import type { Position } from 'vscode-languageserver-textdocument';
+import { PASS_NAMES, type PassName } from '../../passes/finding';
+import { applyEdits } from '../../rewrite/edit-list';
+import { Document } from '../document';
+import { editsFor } from '../fixes';
+import { cursorAt } from '../lexemes';
+import { functionAt } from '../locals';
+import { DEFAULT_SETTINGS } from '../settings';
+
+export interface Preview {
+  readonly before: string;
+  readonly after: string;
+}
+
+/** The same text, and so the same chunks, under one pass. */
+function withOnly(document: Document, pass: PassName): Document {
+  const severities = { ...DEFAULT_SETTINGS.severities };
+  for (const other of PASS_NAMES) if (other !== pass) severities[other] = 'off';
+  return new Document(document.source.text.text, { settings: { ...DEFAULT_SETTINGS, severities }, onFault: document.onFault });
+}
+
+/** Without a position it is of the whole document, and without a pass it is of those that the settings turn on. */
+export function previewOf(original: Document, position: Position | undefined, pass: PassName | undefined): Preview | undefined {
+  const document = pass === undefined ? original : withOnly(original, pass), { source } = document;
+  if (position === undefined) return { before: source.text.text, after: applyEdits(source.chunks, editsFor(document, { scope: 'document' })) };
+  const checked = functionAt(document, cursorAt(source, position));
+  if (checked === undefined) return undefined;
+  const { chunk, start, end } = checked.source;
+  const edits = editsFor(document, { scope: 'function', chunk: chunk.index, start }).filter(edit => edit.chunk === chunk && edit.start >= start && edit.start < end);
+  const fixed = applyEdits([chunk], edits);
+  return { before: `${chunk.text.slice(start, end)}\n`, after: `${fixed.slice(start, end + fixed.length - chunk.text.length)}\n` };
+}
