@@ -7,6 +7,15 @@ const rule = (name: string, match: string): object => ({ name: `${name}.llvm`, m
 const captured = (match: string, ...names: string[]): object =>
   ({ match, captures: Object.fromEntries(names.map((name, i) => [i + 1, { name: `${name}.llvm` }])) });
 
+/** A comment that `lit` or FileCheck reads. It is still a comment, so its text stays apart from the code. */
+const directive = (names: string, contentName: string, patterns: object[]): object => ({
+  name: 'comment.line.semicolon.llvm', contentName: `${contentName}.llvm`, patterns,
+  begin: String.raw`;+\s*((?:${names}):)`, beginCaptures: { 1: { name: 'keyword.other.directive.llvm' } }, end: '$',
+});
+
+/** A test may choose its own prefixes. A bare one cannot be told from `TODO:`, so all but `CHECK` need a suffix. */
+const CHECK_DIRECTIVE = String.raw`(?:CHECK[-\w]*|[A-Z][-\w]*-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-\d+))(?:\{LITERAL\})?`;
+
 const SCOPES: Record<keyof typeof KEYWORD_CLASSES, string> = {
   entity: 'keyword.other.entity',
   opcode: 'keyword.control.instruction',
@@ -25,6 +34,11 @@ export function grammar(): object {
     name: 'LLVM IR',
     scopeName: 'source.llvm',
     patterns: [
+      directive('RUN|REQUIRES|UNSUPPORTED|XFAIL|DEFINE|REDEFINE', 'string.unquoted.command', [rule('variable.language.substitution', String.raw`%\{[^}]*\}|%\w+`)]),
+      directive(CHECK_DIRECTIVE, 'meta.check-pattern', [
+        rule('variable.other.check', String.raw`\[\[.*?\]\](?!\])`),
+        rule('string.regexp', String.raw`\{\{.*?\}\}(?!\})`),
+      ]),
       rule('comment.line.semicolon', ';.*'),
       { name: 'comment.block.llvm', begin: String.raw`/\*`, end: String.raw`\*/` },
       captured(String.raw`^\s*((?:[-\w$.]+|"[^"]*"):)(?=\s*(?:;|$))`, 'entity.name.label'),

@@ -35,6 +35,11 @@ describe('TextMate grammar', () => {
     '#dbg_value': 'keyword.other.debug-record', '!DIFile': 'support.class.metadata', 'line:': 'variable.other.property',
   }));
 
+  it('colours the directives of a test, and no other comment', () => assertScopes('; RUN: opt < %s\n  ; X64-NEXT: [[A:%.*]] = add {{.*}}\n; TODO: [[B]]\nret', {
+    'RUN:': 'keyword.other.directive', '%s': 'variable.language.substitution', 'X64-NEXT:': 'keyword.other.directive', '[[A:%.*]]': 'variable.other.check',
+    '{{.*}}': 'string.regexp', '; TODO: [[B]]': 'comment.line.semicolon', ret: 'keyword.control.instruction',
+  }));
+
   it('ends an unclosed string with its line', () => assertScopes('@s = global [1 x i8] c"open\nret void', { ret: 'keyword.control.instruction' }));
 
   it('knows every word of the fixtures', () => {
