@@ -22,6 +22,13 @@ async function main(): Promise<void> {
     await code.goToText('tour.ll', 'store i32 0, ptr @counter', 25);
     await code.summon('Control+.', '.action-widget', 'Remove dead store');
     await take('tour');
+
+    await code.page.keyboard.press('Escape');
+    await code.page.setViewportSize({ width: 1140, height: 520 });
+    await code.goToText('tour.ll', '%product = mul');
+    await code.command('Show Control-Flow Graph');
+    await code.webview.locator('.finding').first().waitFor();
+    await take('graph');
   } finally {
     await code.stop();
   }

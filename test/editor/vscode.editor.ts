@@ -15,7 +15,7 @@ function compiled() {
 }
 
 describe('in VS Code', () => {
-  const code = useVsCode(() => ({ 'fix.ll': compiled(), 'read.ll': compiled(), 'edit.ll': compiled() }));
+  const code = useVsCode(() => ({ 'fix.ll': compiled(), 'read.ll': compiled(), 'edit.ll': compiled(), 'write.ll': compiled() }));
 
   it('squiggles a dead store, removes it by its quick-fix, and saves', async () => {
     const before = code.read('fix.ll');
@@ -50,6 +50,22 @@ describe('in VS Code', () => {
     await code.sees(/store i32 917/, 'warning');
   });
 
+  it('renames, completes and demangles from the installed package', async () => {
+    await code.open('write.ll');
+    await code.goToText('write.ll', '%start');
+    await code.summon('F2', '.rename-box input:focus', '');
+    await code.page.keyboard.insertText('first');
+    await code.page.keyboard.press('Enter');
+    await code.sees(/store i32 %first/);
+    await code.goToText('write.ll', 'ret void', 0);
+    await code.page.keyboard.insertText('call void @_ZN3foo3barEv()\nstore %fi');
+    await code.summon('Control+Space', '.suggest-widget .monaco-list-row.focused', '%first');
+    await code.page.keyboard.press('Enter');
+    await code.sees(/^store i32 %firstret void/);
+    await code.page.keyboard.press('ArrowUp');
+    await code.hover('foo::bar()');
+  });
+
   it('analyses an untitled file as it is typed', async () => {
     await code.command('File: New Untitled Text File');
     await code.editor.locator('.view-line').waitFor();
@@ -58,7 +74,6 @@ describe('in VS Code', () => {
     await code.page.locator('.quick-input-widget input[placeholder*="Language Mode"]').fill('LLVM IR');
     await code.page.locator('.quick-input-widget .monaco-list-row', { hasText: 'LLVM IR' }).first().click();
     await code.sees(/%sum = add i32 2, 3 ?= 5/, 'info');
-    await code.command('View: Revert and Close Editor');
   });
 });
 

@@ -14,6 +14,7 @@ import { editorProgram } from './programs';
 const PATIENCE = 90_000;
 
 const QUIET_SETTINGS = {
+  'workbench.colorTheme': 'Default Light Modern',
   'workbench.startupEditor': 'none',
   'workbench.tips.enabled': false,
   'workbench.reduceMotion': 'on',
@@ -98,6 +99,10 @@ export class VsCode {
     return this.page.locator('.editor-group-container.active .editor-instance > .monaco-editor');
   }
 
+  get webview() {
+    return this.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+  }
+
   get status() {
     return this.page.locator('[id="irlens.irlens.irlens.status"]');
   }
@@ -120,6 +125,16 @@ export class VsCode {
     await this.pick(name, name);
     await this.page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
     await this.editor.locator('.view-line').first().waitFor();
+  }
+
+  /** Drops unsaved changes. */
+  async closeAll() {
+    await this.command('View: Close All Editor Groups');
+    const discard = this.page.getByRole('button', { name: 'Don\'t Save' });
+    await eventually(async () => {
+      if (await discard.isVisible()) await discard.click();
+      assert.equal(await this.page.locator('.tab').count(), 0);
+    });
   }
 
   /** `line` and `column` count from 1. */
@@ -183,7 +198,7 @@ export function useVsCode(files, options = {}) {
   before(() => code.start(files(), options));
   afterEach(async function () {
     if (this.currentTest.state === 'failed') await code.page.screenshot({ path: `.cache/editor/${this.currentTest.title}.png` });
-    await code.command('View: Close All Editor Groups');
+    await code.closeAll();
   });
   after(() => code.stop());
   return code;

@@ -58,7 +58,7 @@ describe('reading hovers', () => {
 
   it('joins what the passes know of a block with its predecessors and dominator', async () => {
     const text = await hover('define void @f() {\ne:\n  br i1 true, label %a, label %b\na:\n  ret void\nb:\n  br label %c\n‸c:\n  br label %c\n}');
-    assert.match(text, /Never executed[^]*---[^]*Predecessors: `%b`, `%c`[^]*Immediate dominator: `%b`/);
+    assert.match(text, /never executed[^]*---[^]*Predecessors: `%b`, `%c`[^]*Immediate dominator: `%b`/);
   });
 
   it('keeps the file\'s text inside code', async () => {
