@@ -5,7 +5,8 @@ import { allReports } from '../../server/src/ide/reports';
 import { changeOf, ir, open } from '../support/ir';
 import { Random, seeds } from '../support/random';
 
-const SAMPLES = ['test/fixtures/everything.ll', 'test/fixtures/llvm-14.ll', 'examples/tour.ll'].map(path => fs.readFileSync(path, 'utf8'));
+const SAMPLES = ['test/fixtures/everything.ll', 'test/fixtures/llvm-14.ll', 'test/fixtures/entangled.ll', 'examples/tour.ll']
+  .map(path => fs.readFileSync(path, 'utf8'));
 const SNIPPETS = [
   '"', '{', '}', '\n', '\r\n', '\r', ';', '/*', '*/', '?', ' ', '=', '1', 'x', '%', '!', '\n!256 = !{!0}\n', '\n!0 = !{}\n', '\n%word = type i8\n',
   '\n%inner = type { i64 }\n', '\ndeclare void @work()\n', '\ndefine void @new() {\n', '\n@counter = global i8 0\n', '\ntarget datalayout = "E-P1"\n', '😀',
@@ -63,6 +64,13 @@ describe('incremental parsing', () => {
     document.edit([changeOf(MODULE, needle, replacement)]);
     return document.source.chunks.filter(chunk => !before.has(document.check(chunk))).map(chunk => /[@%]\w+/.exec(chunk.text)[0]);
   }
+
+  it('keeps a node when a chunk that repeats it twice goes', () => {
+    const text = '!1 = !{}\n@g = global i8 0, !a !1\n!1 = !{} !1 = !{}\n', document = open(text);
+    document.edit([changeOf(text, '!1 = !{} !1 = !{}', '')]);
+    document.work();
+    assert.deepEqual(allReports(document), []);
+  });
 
   it('reads again only the function whose body changed', () => assert.deepEqual(rechecked('%p, 1', '%p, 0'), ['@user']));
   it('reads again the users of a type that changed', () => assert.deepEqual(rechecked('i32, i32', 'i32, i8'), ['%pair', '@user']));

@@ -67,6 +67,19 @@ describe('parser', () => {
       ret i32 %c
     }`, ''));
 
+  it('does not take the next definition for the rest of an unfinished node', () => check(`
+    !named = !{!0, !1}
+    !0 = !{!1, ; => syntax/expected
+    !1 = !{}`, ''));
+
+  it('does not trust the numbers after an instruction that it could not read', () => check(`
+    define i1 @f(i32 %x) {
+      ad i32 %x, 1 ; => syntax/expected
+      icmp eq i32 %x, 1
+      %3 = add i32 %1, 1
+      ret i1 %2
+    }`, ''));
+
   it('keeps the rest of the file working after a typo, a stray brace or a missing one', () => check(`
     define void @typo(ptr %p) {
       stor i32 1, ptr %p ; => syntax/expected

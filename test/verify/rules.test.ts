@@ -82,7 +82,7 @@ describe('FileCheck directives', () => {
   it('get none when they are right, and nor does prose', () => {
     for (const line of [
       '; CHECK: ret', ';CHECK-NEXT:  ret', '; CHECK-COUNT-3: add', '; CHECK{LITERAL}: [[', '; CHECK-X86: ret', '; CHECK-NEON: ret', '; CHECK2-NOT: x',
-      '; CHECK-NEW: ret', '; Check that %a stays', '; check: nothing', '; CHECK lines are below', '; CHECK-NEXT would fail here', '; CHECKS: none',
+      '; CHECK-SME: ret', '; Check that %a stays', '; check: nothing', '; CHECK lines are below', '; CHECK-NEXT would fail here', '; CHECKS: none',
       '; RUN: FileCheck %s --check-prefix CHECK', '; COM: CHECk: x', '; CHECK-EMPTY:', '; NOTE: see CHECK above', '@s = constant [8 x i8] c"; CHECk:"',
     ]) assert.equal(warningOn(line), undefined, line);
   });

@@ -14,9 +14,7 @@ const INSTRUCTION_INDENT = 2, RECORD_INDENT = 4, CASE_INDENT = 4, CLAUSE_INDENT 
 /** Text that could not be read is left as it is: there is no telling where its statements start. */
 export function formatLines(document: Document, lines: LineRange): Edit[] {
   return document.chunksIn(lines).flatMap(chunk => {
-    const { problems, functions } = document.check(chunk);
-    const isRead = functions.every(checked => checked.isRead) && chunk.declarations.definitions.every(({ signature }) => signature !== '');
-    if (!isRead || problems.some(({ code }) => code.startsWith('syntax/'))) return [];
+    if (!chunk.declarations.isRead || !document.check(chunk).functions.every(({ isRead }) => isRead)) return [];
     const from = chunk.offsetAt({ line: lines.first, character: 0 }), to = chunk.offsetAt({ line: lines.last + 1, character: 0 });
     const isLast = chunk.firstLine + chunk.lineBreaks <= lines.last;
     return new Formatter(document, chunk).format().filter(({ start, end }) => start >= from && (end < to || isLast));

@@ -320,10 +320,12 @@ export const isTargetIntrinsic = (symbol: string): boolean => TARGET_PREFIX.test
 /** Families that are gone, and whose calls LLVM still converts. */
 const FORMER_FAMILIES = ['flt', 'stackprotectorcheck'];
 
+let families: ReadonlySet<string> | undefined;
+
 /** False only where LLVM surely has no intrinsic of this name, and never had. */
 export function mayBeIntrinsic(symbol: string): boolean {
   const [prefix, family] = symbol.split('.', 2);
   if (prefix !== 'llvm' || family === undefined) return false;
-  const table = spellingsByName();
-  return table.has(family) || isTargetIntrinsic(symbol) || [...FORMER_FAMILIES, ...table.keys()].some(name => `${name}.`.startsWith(`${family}.`));
+  families ??= new Set([...FORMER_FAMILIES, ...intrinsicNames().map(name => name.split('.', 1)[0])]);
+  return families.has(family) || isTargetIntrinsic(symbol);
 }

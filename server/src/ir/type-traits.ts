@@ -49,9 +49,14 @@ export function traitsOf(root: Type): number {
 
 export const isUnsized = (type: Type): boolean => (traitsOf(type) & Trait.Unsized) !== 0;
 
+/** Every struct of a ring asks, so a longer search would be quadratic. */
+const MOST_SEARCHED = 100;
+
 export function holdsItself(struct: Type): boolean {
   if (traitsOf(struct) !== Trait.Endless) return false;
-  const reached = new Set(struct.members);
-  for (const type of reached) if (traitsOf(type) === Trait.Endless) for (const part of partsOf(type)) reached.add(part);
+  const reached = new Set(struct.members.filter(member => traitsOf(member) === Trait.Endless));
+  for (const type of reached) {
+    if (reached.size < MOST_SEARCHED) for (const part of partsOf(type)) if (traitsOf(part) === Trait.Endless) reached.add(part);
+  }
   return reached.has(struct);
 }

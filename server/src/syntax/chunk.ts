@@ -68,6 +68,8 @@ export class Declarations extends Unit {
   readonly functions: FunctionSource[] = [];
   readonly namedMetadata: NamedMetadata[] = [];
   dataLayout: string | undefined = undefined;
+  /** Whether no text was skipped. */
+  isRead = true;
 }
 
 const NOTHING_DECLARED = new Declarations();

@@ -113,7 +113,7 @@ export class LocalScope {
   }
 
   /** Reports what was never defined, and puts definitions in the place of placeholders. */
-  finish(forwardUsers: readonly Instruction[], isDamaged: boolean): void {
+  finish(forwardUsers: readonly Instruction[]): void {
     const { p } = this;
     for (const { key, placeholder, typeSpan, start, end } of this.forwardUses) {
       if (placeholder.id >= 0) continue;
@@ -122,14 +122,14 @@ export class LocalScope {
       if (defined === undefined) {
         // Each undefined name is reported once, though it may have been used with several types.
         if (placeholder !== this.find(key, isBlock)) continue;
-        const isExcused = this.excused.has(key) || (isDamaged && typeof key === 'number' && this.excused.has(-1));
+        const isExcused = this.excused.has(key) || this.mayBeMisnumbered(key);
         if (!isExcused) p.report(`verify/undefined-${isBlock ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
       } else if (isBlock || defined instanceof Block) {
-        if (!isDamaged || typeof key !== 'number') p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start, end);
+        if (!this.mayBeMisnumbered(key)) p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start, end);
       } else if (defined.type === placeholder.type) {
         defined.useCount += placeholder.useCount;
         defined.writtenType = placeholder.writtenType;
-      } else {
+      } else if (!this.mayBeMisnumbered(key)) {
         this.reportMismatch(defined, placeholder.type, typeSpan, start, end);
       }
     }
@@ -144,6 +144,11 @@ export class LocalScope {
   /** Words are shared by the whole module, so a function must leave none of its locals on them. */
   release(): void {
     for (const word of this.usedWords) word.local = undefined;
+  }
+
+  /** Whether skipped text may have taken a number, so that those after it are off. */
+  private mayBeMisnumbered(key: LocalKey): boolean {
+    return typeof key === 'number' && this.excused.has(-1);
   }
 
   private find(key: LocalKey, isBlock: boolean): Instruction | Block | undefined {
@@ -214,7 +219,7 @@ export class LocalScope {
     const { p } = this, stand = new Instruction(Op.Forward, written.erased, NO_VALUES), typeSpan = this.spanOf(written);
     // Until the definition is read, there is no telling which of two uses is the wrong one.
     if (value.op === Op.Forward) this.forwardUses.push({ key: p.localKey, placeholder: stand, typeSpan, start: p.start, end: p.end });
-    else this.reportMismatch(value, stand.type, typeSpan, p.start, p.end);
+    else if (!this.mayBeMisnumbered(p.localKey)) this.reportMismatch(value, stand.type, typeSpan, p.start, p.end);
     p.next();
     return stand;
   }

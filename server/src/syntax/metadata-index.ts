@@ -37,8 +37,10 @@ export class MetadataIndex {
     const triples = chunk.declarations.metadataDefinitions;
     for (let i = 0; i < triples.length; i += 3) {
       const id = triples[i] >>> 0, known = this.owners[id];
-      const others = Array.isArray(known) ? known.filter(owner => owner !== chunk) : [];
-      this.owners[id] = others.length > 1 ? others : others[0];
+      if (known === chunk) this.owners[id] = undefined;
+      if (!Array.isArray(known)) continue;
+      known.splice(known.lastIndexOf(chunk), 1);
+      if (known.length === 1) this.owners[id] = known[0];
     }
   }
 

@@ -107,7 +107,7 @@ class BodyParser {
     if (source.bodyEnd < source.end) this.closeBlock();
     else this.isDamaged = true;
     if (body.blocks.length === 0 && !this.isDamaged) p.report('verify/empty-function', 'a function body needs at least one block', source.bodyStart - 1, source.end);
-    scope.finish(this.forwardUsers, this.isDamaged);
+    scope.finish(this.forwardUsers);
     return !this.isDamaged;
   }
 

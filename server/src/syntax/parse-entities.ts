@@ -34,6 +34,7 @@ export function parseDeclarations(p: Parser, chunk: Chunk): Declarations {
       isPreamble &&= belongsFirst;
     } catch (error) {
       rethrowUnlessAbandoned(error);
+      declarations.isRead = false;
       recover(p, declarations.definitions.length > defined);
     }
   }

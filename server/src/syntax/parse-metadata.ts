@@ -26,6 +26,7 @@ function takeNumber(p: Parser): number {
 }
 
 function referToNode(p: Parser): number {
+  if (p.isAssigned) p.expected('metadata');
   const { start } = p, id = takeNumber(p);
   p.metadataReferences.push(id);
   p.metadataReferences.push(start);

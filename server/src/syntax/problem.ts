@@ -30,3 +30,15 @@ export interface Problem extends Remark {
   /** The text may be valid: it is suspect, or past a limit of irlens. */
   readonly isWarning?: boolean;
 }
+
+export const inOrder = <Item extends Span>(spans: readonly Item[]): Item[] => spans.toSorted((a, b) => a.start - b.start);
+
+/** Finds the span that holds each of a rising series of offsets. Of nested spans it gives the outer. */
+export function spanFinder<Found extends Span>(spans: readonly Found[]): (offset: number) => Found | undefined {
+  const sorted = inOrder(spans);
+  let next = 0;
+  return offset => {
+    while (next < sorted.length && sorted[next].end <= offset) next++;
+    return sorted[next]?.start <= offset ? sorted[next] : undefined;
+  };
+}

@@ -56,6 +56,8 @@ export class Scanner {
 
   /** Starts on a new text. Call `seek` next. */
   load(text: string): void {
+    // One line may hold thousands of functions, each of which is read from the same chunk.
+    if (text === this.text && text !== '') return;
     if (text.length + 4 > this.codes.length) {
       this.codes = new Uint16Array(Math.ceil(text.length * 1.25) + 4);
       this.buffer = Buffer.from(this.codes.buffer);

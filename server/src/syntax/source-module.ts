@@ -31,8 +31,8 @@ export class SourceModule {
   private readonly featureCounts = new Map<number, number>();
   private readonly withBlockAddresses = new Set<Chunk>();
   private readonly withTypedDeclarations = new Set<Chunk>();
-  /** Until the next edit, the bodies that `blockaddress`es name. */
-  private readonly addressedBodies = new Map<FunctionSource, ParsedBody>();
+  /** Until the next edit, the blocks of the functions that `blockaddress`es name. */
+  private readonly blockKeys = new Map<FunctionSource, ReadonlySet<LocalKey> | undefined>();
 
   constructor(text: string, encoding: Encoding) {
     this.text = new ChunkedText(text);
@@ -55,10 +55,13 @@ export class SourceModule {
     return this.metadata.node(this.parser, id, reader);
   }
 
-  /** A body that many chunks may ask for, and that none may change. */
-  addressedBody(source: FunctionSource): ParsedBody {
-    if (!this.addressedBodies.has(source)) this.addressedBodies.set(source, this.parseBody(source));
-    return this.addressedBodies.get(source)!;
+  /** The names of a function's blocks; undefined where some of its text was skipped. */
+  blockKeysOf(source: FunctionSource): ReadonlySet<LocalKey> | undefined {
+    if (!this.blockKeys.has(source)) {
+      const { body, isRead } = this.parseBody(source);
+      this.blockKeys.set(source, isRead ? new Set(body.blocks.map(block => this.keyOf(block))) : undefined);
+    }
+    return this.blockKeys.get(source);
   }
 
   /** The symbol of this number, or of the name with these bytes, whether or not anything defines it. */
@@ -98,9 +101,7 @@ export class SourceModule {
 
   /** Pairs each address with the block of `body` that it names. */
   withTargets<Address extends BlockAddress>(body: FunctionBody, addresses: readonly Address[]): { address: Address; target: Block | undefined }[] {
-    const { words, encoding } = this.parser;
-    const keyOf = ({ name }: Block): LocalKey => (typeof name === 'number' ? name : words.ofBytes(bytesOf(name.replaceAll('"', ''), encoding)));
-    const blocks = new Map(addresses.length === 0 ? [] : body.blocks.map(block => [keyOf(block), block]));
+    const blocks = new Map(addresses.length === 0 ? [] : body.blocks.map(block => [this.keyOf(block), block]));
     return addresses.map(address => ({ address, target: blocks.get(address.block) }));
   }
 
@@ -108,7 +109,7 @@ export class SourceModule {
     const { removed, added } = this.text.edit(changes);
     const before = meaningsIn(removed), counts = this.metadataCountsIn(removed), layout = this.module.layout;
     const wasTyped = this.declaresTypedPointers;
-    this.addressedBodies.clear();
+    this.blockKeys.clear();
     for (const chunk of removed) this.retract(chunk);
     this.declare(added);
     const after = meaningsIn(added), changed = new Set<ModuleSymbol>();
@@ -143,6 +144,10 @@ export class SourceModule {
     const changesReadMetadata = this.metadata.dropChanged(ids, affected);
     for (const chunk of added) affected.delete(chunk);
     return { removed, added, affected, changesReadMetadata };
+  }
+
+  private keyOf({ name }: Block): LocalKey {
+    return typeof name === 'number' ? name : this.parser.words.ofBytes(bytesOf(name.replaceAll('"', ''), this.parser.encoding));
   }
 
   private definedGlobal(name: string): Global | undefined {

@@ -4,7 +4,7 @@ import type { Constant, Global } from '../ir/values';
 import type { Chunk } from '../syntax/chunk';
 import type { Problem, Remark, Span } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
-import type { ModuleSymbol } from '../syntax/symbols';
+import { type ModuleSymbol, SymbolKind } from '../syntax/symbols';
 
 /** A rule's answer: what is wrong, if anything is. */
 export type Verdict = string | undefined;
@@ -34,8 +34,8 @@ export function integerOperand(operand: MetadataOperand | undefined): Constant |
 }
 
 /** Links a problem to the first definition of a name. */
-export const definitionOf = (symbol: ModuleSymbol | undefined, message: string): Problem['elsewhere'] => () => {
-  const [first] = symbol?.definitions.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start) ?? [];
+export const definitionOf = (symbol: ModuleSymbol, message: string): Problem['elsewhere'] => () => {
+  const [first] = symbol.definitions.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start);
   return first && { chunk: first.chunk, start: first.start, end: first.end, message };
 };
 
@@ -57,7 +57,7 @@ export class Checker {
   /** Reports with a link to a global's definition. */
   reportAbout(global: Global, code: Problem['code'], verdict: Verdict, { start, end }: Span): void {
     if (verdict === undefined) return;
-    const symbol = this.chunk.units.flatMap(unit => unit.references).find(reference => reference.symbol.global === global)?.symbol;
+    const symbol = this.source.symbol(SymbolKind.Global, global.symbol);
     this.problems.push({ code, message: verdict, start, end, elsewhere: definitionOf(symbol, 'declared here') });
   }
 

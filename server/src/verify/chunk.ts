@@ -2,7 +2,7 @@ import { FunctionAnalyses } from '../analysis/function-analyses';
 import { isIntrinsicSymbol } from '../ir/intrinsics';
 import { Feature, type FunctionBody } from '../ir/module';
 import type { Chunk, FunctionSource, Unit } from '../syntax/chunk';
-import type { Problem } from '../syntax/problem';
+import { type Problem, inOrder, spanFinder } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
 import { type Reference, SymbolKind } from '../syntax/symbols';
 import { checkBody } from './body';
@@ -53,16 +53,15 @@ export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
   checkDuplicates(checker);
   checkDefinitions(checker);
   if (checker.isCurrent) checkNamedMetadata(checker);
-  const declarationProblems = [...problems];
+  const functionAt = spanFinder(declarations.functions), withBadHeaders = new Set(inOrder(problems).map(({ start }) => functionAt(start)));
   const functions = declarations.functions.map((definition): CheckedFunction => {
     const { body, unit, isRead, isWhole, hasControlFlow } = source.parseBody(definition);
     const before = problems.length, analyses = new FunctionAnalyses(body);
     if (checkUnit(checker, unit)) checkBody(checker, analyses, hasControlFlow);
-    const isValid = isWhole && problems.length === before && unit.references.every(isKnown)
-      && !declarationProblems.some(({ start }) => start >= definition.start && start < definition.end);
+    const isValid = isWhole && problems.length === before && unit.references.every(isKnown) && !withBadHeaders.has(definition);
     return { source: definition, body, isRead, analyses: isValid ? analyses : undefined };
   });
   checkBlockAddresses(checker);
   checkDirectives(checker);
-  return { problems: problems.toSorted((a, b) => a.start - b.start), functions };
+  return { problems: inOrder(problems), functions };
 }

@@ -16,10 +16,12 @@ export class ExceptionChecker {
   /** The first `landingpad` or `resume`, whose type the others must have. */
   private firstTyped: Instruction | undefined = undefined;
   private lacksPersonality: boolean;
+  private readonly blocksWithPads: ReadonlySet<Block | undefined>;
   private readonly leaders = new Map<Block, Instruction>();
 
   constructor(private readonly checker: Checker, private readonly body: FunctionBody) {
     this.lacksPersonality = body.definition.personality === undefined;
+    this.blocksWithPads = new Set(body.values.filter(({ op }) => isExceptionPad(op)).map(({ block }) => block));
   }
 
   check(instruction: Instruction): void {
@@ -37,12 +39,12 @@ export class ExceptionChecker {
     if (isExceptionPad(op)) this.checkPlace(instruction);
     const target = unwindTargetOf(instruction), pad = target && this.leaderOf(target);
     // A pad that is not first in its block has its own error.
-    if (pad !== undefined && !isExceptionPad(pad.op) && !this.hasLaterPad(pad)) {
+    if (pad !== undefined && !this.blocksWithPads.has(target)) {
       this.report(`${quote(`%${target!.name}`)} is unwound to, so it must start with a pad`, instruction, pad, 'its first instruction');
     }
     if (op !== Op.CatchSwitch) return;
     const stray = instruction.blocks.slice(0, target && -1).map(handler => this.leaderOf(handler)).find(leader => leader.op !== Op.CatchPad);
-    if (stray !== undefined && !this.hasLaterPad(stray)) this.report('each handler must start with a `catchpad`', instruction, stray, 'its first instruction');
+    if (stray !== undefined && (isExceptionPad(stray.op) || !this.blocksWithPads.has(stray.block))) this.report('each handler must start with a `catchpad`', instruction, stray, 'its first instruction');
   }
 
   private checkPlace(pad: Instruction): void {
@@ -66,12 +68,6 @@ export class ExceptionChecker {
     while (leader.op === Op.Phi) leader = leader.next!;
     this.leaders.set(block, leader);
     return leader;
-  }
-
-  private hasLaterPad(leader: Instruction): boolean {
-    let instruction = leader.next;
-    while (instruction !== undefined && !isExceptionPad(instruction.op)) instruction = instruction.next;
-    return instruction !== undefined;
   }
 
   private report(verdict: Verdict, at: Instruction, other?: Instruction, note = ''): void {

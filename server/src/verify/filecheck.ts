@@ -6,18 +6,14 @@ const SUFFIXES = ['NEXT', 'SAME', 'NOT', 'DAG', 'LABEL', 'EMPTY'];
 /** A comment that starts with something like a directive: `check` in any case, or any word with a suffix like one of FileCheck's. */
 const CANDIDATE = /^([ \t]*;+[ \t]*)(check[-\w]*|chekc[-\w]*|chek[-\w]*|chcek[-\w]*|[A-Z][-A-Z\d_]*-(?:next|same|not|dag|label|empty))([ \t]*:|;|\{LITERAL\}:)?(.*)/gim;
 
-/** Whether one letter has been dropped, added, replaced, or swapped with its neighbour. */
-function isSlipOf(word: string, meant: string): boolean {
-  let i = 0;
-  while (i < word.length && word[i] === meant[i]) i++;
-  const a = word.slice(i), b = meant.slice(i);
-  return a !== b && (a.slice(1) === b || a === b.slice(1) || a.slice(1) === b.slice(1) || a[1] + a[0] + a.slice(2) === b);
-}
+/** Listed, not computed: `CHECK-SME`, `CHECK-SAFE` and `CHECK-NOEXT` are as near to a suffix, and are prefixes in real tests. */
+const SLIPS = new Map(Object.entries({ NEXT: 'NXT NEX NETX NXET NEXTT NEXY', LABEL: 'LABLE LABL LABE LAEBL LBAEL LABELL', SAME: 'SMAE SAEM', EMPTY: 'EMTPY EMPY' })
+  .flatMap(([suffix, slips]) => slips.split(' ').map(slip => [slip, suffix])));
 
 /** What the author most likely meant by `word`; the word itself where it may well be a prefix of the test's own. */
 function intended(word: string): string {
   const [, head, separator, tail] = /^(.*?)(?:([-_])([A-Za-z]+))?$/.exec(word)!, upper = tail?.toUpperCase();
-  const suffix = SUFFIXES.find(known => known === upper || (known.length > 3 && head === 'CHECK' && upper !== undefined && upper[0] === known[0] && isSlipOf(upper, known)));
+  const suffix = SUFFIXES.find(known => known === upper) ?? SLIPS.get(upper);
   const prefix = /^CHE(?:CK|KC|K)$|^CHCEK$/i.test(head) ? 'CHECK' : head;
   if (suffix === undefined) return tail === undefined ? prefix : word;
   return `${prefix}${prefix === 'CHECK' ? '-' : separator}${suffix}`;

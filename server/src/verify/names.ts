@@ -27,19 +27,12 @@ export function checkReferences({ source, chunk, problems }: Checker, unit: Unit
 
 /** Each `blockaddress` must name a block of a defined function. */
 export function checkBlockAddresses({ source, chunk, problems }: Checker): void {
-  const { units } = chunk;
-  if (units.every(unit => unit.blockAddresses.length === 0)) return;
-  const addresses = units.flatMap(unit => unit.blockAddresses);
-  for (const symbol of new Set(addresses.map(address => address.function))) {
-    const { definition } = symbol, ofFunction = addresses.filter(address => address.function === symbol);
-    if (definition === undefined) continue;
-    const definedBy = definition.chunk.declarations.functions.find(candidate => candidate.symbol === symbol);
-    const parsed = definedBy && source.addressedBody(definedBy);
-    if (parsed?.isWhole === false) continue;
-    const missing = parsed === undefined ? ofFunction : source.withTargets(parsed.body, ofFunction).filter(({ target }) => target === undefined).map(({ address }) => address);
-    for (const { start, end } of missing) {
-      problems.push({ code: 'verify/undefined-block', message: `${quote(chunk.text.slice(start, end))} is not a block of the function`, start, end });
-    }
+  for (const { function: symbol, block, start, end } of chunk.units.flatMap(unit => unit.blockAddresses)) {
+    if (symbol.definition === undefined) continue;
+    const definedBy = symbol.definition.chunk.declarations.functions.find(candidate => candidate.symbol === symbol);
+    if (definedBy !== undefined && (source.blockKeysOf(definedBy)?.has(block) ?? true)) continue;
+    const message = `${quote(chunk.text.slice(start, end))} is not a block of the function`;
+    problems.push({ code: 'verify/undefined-block', message, start, end, elsewhere: definitionOf(symbol, 'the function') });
   }
 }
 

@@ -34,6 +34,8 @@ export function checkConstants(checker: Checker, unit: Unit): void {
     const { op, writtenType } = expression;
     // The indices of these were not followed when they were read.
     if (op === Op.InsertValue || op === Op.ExtractValue) continue;
+    // A global's address space may not have been known when it was read.
+    if (op === Op.Select) expression.type = expression.operands[1].type;
     const verdict = operandProblem(expression) ?? (op === Op.GetElementPtr ? addressTypeProblem(expression, writtenType.erased) : undefined);
     checker.report('verify/operand', verdict, expression);
   }

@@ -28,7 +28,11 @@ export function phiMismatch(phi: Instruction, edges: number[]): PhiMismatch {
   return { surplus: surplus ?? [], missing: predecessors.filter(({ id }) => edges[id]-- > 0) };
 }
 
+/** A phi with few entries still costs as much as its block has edges, so many wrong ones would be quadratic. */
+const MOST_REJECTED = 500;
+
 export class PhiChecker {
+  private rejected = 0;
   private readonly edges: number[];
   private readonly values: (Value | undefined)[];
 
@@ -42,8 +46,10 @@ export class PhiChecker {
     const { blocks, operands, previous } = phi, { values } = this;
     const reject = (message: string, { start, end }: Instruction, note: string): boolean => {
       this.checker.report('verify/phi', message, phi, { message: note, start, end });
+      this.rejected++;
       return false;
     };
+    if (this.rejected >= MOST_REJECTED) return false;
     if (previous !== undefined && previous.op !== Op.Phi) return reject('a phi must come before the other instructions of its block', previous, 'not a phi');
     const { surplus, missing } = phiMismatch(phi, this.edges);
     if (surplus.length > 0) {

@@ -46,13 +46,3 @@ export function nodeMentionsIn(chunk: Chunk): NodeMention[] {
   }
   return mentions.toSorted((a, b) => a.offset - b.offset);
 }
-
-/** Finds the span that holds each of a rising series of offsets. Of nested spans it gives the outer. */
-export function spanFinder<Found extends Span>(spans: readonly Found[]): (offset: number) => Found | undefined {
-  const sorted = spans.toSorted((a, b) => a.start - b.start);
-  let next = 0;
-  return offset => {
-    while (next < sorted.length && sorted[next].end <= offset) next++;
-    return sorted[next]?.start <= offset ? sorted[next] : undefined;
-  };
-}

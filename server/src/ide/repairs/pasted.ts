@@ -2,11 +2,11 @@
 import { type Value, isGlobal } from '../../ir/values';
 import { type Edit, EditList } from '../../rewrite/edit-list';
 import type { Chunk } from '../../syntax/chunk';
-import type { Span } from '../../syntax/problem';
+import { type Span, spanFinder } from '../../syntax/problem';
 import { lineBreakIn } from '../../syntax/strings';
 import { SymbolKind } from '../../syntax/symbols';
 import type { Document } from '../document';
-import { attachmentsIn, debugRecordsIn, nodeMentionsIn, spanFinder } from './metadata-uses';
+import { attachmentsIn, debugRecordsIn, nodeMentionsIn } from './metadata-uses';
 import type { Repair, Trouble } from './repair';
 
 const missingGroupsIn = (chunk: Chunk): string[] => chunk.units.flatMap(unit => unit.references)

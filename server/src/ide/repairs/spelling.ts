@@ -35,7 +35,7 @@ function candidatesFor(trouble: Trouble): Iterable<string> {
       const others = owner!.body.values.filter(({ name, start, end }) => name !== '' && (problem.start < start || problem.start >= end));
       return others.map(({ name }) => `%${name}`);
     }
-    case 'verify/undefined-block': return owner?.body.blocks.map(({ name }) => `%${name}`) ?? [];
+    case 'verify/undefined-block': return problem.elsewhere === undefined ? owner!.body.blocks.map(({ name }) => `%${name}`) : [];
     case 'verify/undefined-type': return definedNames(trouble, SymbolKind.Type);
     case 'verify/undefined-comdat': return text === 'comdat' ? [] : definedNames(trouble, SymbolKind.Comdat);
     case 'verify/undefined-global': {

@@ -2,11 +2,11 @@
 import { IntrinsicKind } from '../../ir/intrinsics';
 import { type Edit, EditList, applyEdits, normalised } from '../../rewrite/edit-list';
 import type { Chunk } from '../../syntax/chunk';
-import type { Span } from '../../syntax/problem';
+import { type Span, spanFinder } from '../../syntax/problem';
 import type { SourceModule } from '../../syntax/source-module';
 import type { Document } from '../document';
 import { errorCount } from '../reports';
-import { type NodeMention, attachmentsIn, debugRecordsIn, nodeMentionsIn, spanFinder } from './metadata-uses';
+import { type NodeMention, attachmentsIn, debugRecordsIn, nodeMentionsIn } from './metadata-uses';
 import type { Repair } from './repair';
 
 const DEBUG_ATTACHMENTS = ['!dbg', '!DIAssignID', '!heapallocsite'];
