@@ -74,6 +74,11 @@ describe('completion', () => {
     'call void @take(i64 ‸': ['+%wide', '+noundef', '-nounwind'],
     'call void @take(i64 1, float 1.0) #‸': ['#3'],
     '%x = call i32 @llvm.ctp‸': ['+@llvm.ctpop', '-@llvm.abs'],
+    'store <2 x float> <float 1.0, ‸': ['float'],
+    'store ptr getelementptr inbounds (%pair, ptr @‸': ['+@count'],
+    'store i64 ptrtoint (ptr null to ‸': ['i64'],
+    '%x = alloca <‸': ['vscale'],
+    '#dbg_value(%ne‸': ['i32 %near'],
     '%x = what i32 %ne‸': ['%near'],
     '; add i32 %‸': [],
     'call void asm "%‸", ""()': [],
@@ -93,6 +98,7 @@ describe('completion', () => {
     'de‸': ['+define', '+declare', '-add'],
     'define ‸': ['+internal', '+fastcc', '+void', '+noundef', '-nounwind'],
     'define void @‸\n@g = global i8 0': [],
+    'declare !dbg !0 void @f(me‸': ['metadata'],
     'declare void @f(ptr ‸': ['+nonnull', '+captures', '-nounwind'],
     'declare void @f() memory(argmem: ‸': ['+readwrite', '-nounwind'],
     'attributes #0 = { cold "a"="b" nou‸': ['+nounwind', '-noundef'],
@@ -101,6 +107,7 @@ describe('completion', () => {
     '$c = comdat any\n@g = global i8 0, comdat(‸': ['$c'],
     '!0 = distinct !DILoca‸': ['+!DILocation', '+!DILocalVariable'],
     '!0 = !DILocation(line: 1, ‸': ['+scope:', '-line:'],
+    '!0 = !DIExpression(DW_OP_deref, DW_OP_plus_u‸': ['DW_OP_plus_uconst'],
     '!0 = !DIBasicType(encoding: DW_ATE_bo‸': ['+DW_ATE_boolean'],
   }));
 

@@ -11,6 +11,7 @@ import { type ActionData, FIX_ALL, codeActions, workspaceEdit } from './code-act
 import { COMPLETION, serveCompletion } from './completion';
 import { toDiagnostic } from './diagnostics';
 import { STATUS, type StatusParams, VIEWS, type ViewsParams } from './extensions';
+import { formatting } from './formatting';
 import { host } from './host';
 import { NAVIGATION, serveNavigation } from './navigation';
 import { type DocumentListener, OpenDocument } from './open-document';
@@ -60,6 +61,8 @@ connection.onInitialize(({ capabilities, initializationOptions }) => {
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       hoverProvider: true,
       inlayHintProvider: true,
+      documentFormattingProvider: true,
+      documentRangeFormattingProvider: true,
       codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL], resolveProvider: true },
       ...NAVIGATION,
       ...STRUCTURE,
@@ -117,6 +120,9 @@ connection.onCodeActionResolve(action => {
   }
   return { ...action, edit: workspaceEdit(open, target, server.client) };
 });
+
+connection.onDocumentFormatting(({ textDocument }) => formatting(documents.get(textDocument.uri)));
+connection.onDocumentRangeFormatting(({ textDocument, range }) => formatting(documents.get(textDocument.uri), range));
 
 serveNavigation(server);
 serveStructure(server);

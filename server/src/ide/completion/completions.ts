@@ -51,11 +51,15 @@ export function completionsAt(document: Document, position: Position): Completio
 
 const testFor = (fits: TypeTest | Type): TypeTest => (typeof fits === 'function' ? fits : type => type.erased === fits.erased);
 
+const CONSTANT_WORDS: Partial<Record<TypeKind, readonly string[]>> = {
+  [TypeKind.Pointer]: ['null', 'getelementptr', 'inttoptr', 'blockaddress'], [TypeKind.Vector]: ['zeroinitializer', 'splat'],
+  [TypeKind.Array]: ['zeroinitializer'], [TypeKind.Struct]: ['zeroinitializer'],
+};
+
 function constantsOf(type: Type): string[] {
   if (type.kind === TypeKind.Token) return ['none'];
   if (type.kind < TypeKind.Integer) return [];
-  const own = isBoolean(type) ? ['true', 'false'] : type.kind === TypeKind.Pointer ? ['null'] : type.kind > TypeKind.Pointer ? ['zeroinitializer'] : [];
-  return [...own, 'poison', 'undef'];
+  return [...isBoolean(type) ? ['true', 'false'] : CONSTANT_WORDS[type.kind] ?? [], 'poison', 'undef'];
 }
 
 class Offers {

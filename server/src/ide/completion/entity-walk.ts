@@ -1,11 +1,11 @@
 /** The shape of each top-level entity, as far as completion needs it. */
 import { Place } from '../../ir/attributes';
-import { namesOf } from '../../ir/dwarf';
-import { CALLING_CONVENTIONS, COMDAT_KINDS, DLL_STORAGE_CLASSES, LINKAGES, VISIBILITIES } from '../../ir/globals';
+import { ENUMERATIONS, namesOf } from '../../ir/dwarf';
+import { CALLING_CONVENTIONS, COMDAT_KINDS, DLL_STORAGE_CLASSES, LINKAGES, SANITIZER_MARKERS, VISIBILITIES } from '../../ir/globals';
 import { FieldKind, NODE_FIELDS, fieldSyntax } from '../../ir/metadata';
 import { entryIn } from '../../syntax/keywords';
 import { Token } from '../../syntax/scanner';
-import { type Walk, isData, isResult } from './walk';
+import { type Walk, isArgument, isResult } from './walk';
 
 const UNNAMED_ADDRESS = ['unnamed_addr', 'local_unnamed_addr'];
 const NODE_KINDS = [...Object.keys(NODE_FIELDS), 'DIExpression'].map(kind => `!${kind}`);
@@ -49,12 +49,12 @@ function walkLinkage(walk: Walk): string | undefined {
 }
 
 /** Says whether a property was there. */
-function walkProperty(walk: Walk): boolean {
-  const { p } = walk, word = walk.optional(['section', 'comdat', 'align']);
+function walkProperty(walk: Walk, others: readonly string[]): boolean {
+  const { p } = walk, word = walk.optional(['section', 'comdat', 'align', ...others]);
   if (word === 'comdat' && p.accept(Token.OpenParen)) {
     walk.need({ what: 'comdat' });
     walk.skipToCloser();
-  } else if (word === 'section' || word === 'align') {
+  } else if (word === 'section' || word === 'align' || word === 'code_model' || word === 'gc') {
     walk.expect(word === 'align' ? Token.Integer : Token.String);
   }
   return word !== undefined;
@@ -69,11 +69,12 @@ function walkGlobal(walk: Walk): void {
   const kind = walk.word(['global', 'constant', 'alias', 'ifunc']), type = walk.type();
   if (kind === 'alias' || kind === 'ifunc') walk.nextValue(walk.p.module.types.ptr);
   else if (linkage !== 'external' && linkage !== 'extern_weak') walk.value(type);
-  while (walk.p.accept(Token.Comma) && walkProperty(walk));
+  while (walk.p.accept(Token.Comma) && walkProperty(walk, ['code_model', ...SANITIZER_MARKERS]));
 }
 
 function walkFunctionHeader(walk: Walk): void {
   const { p } = walk;
+  while (p.accept(Token.MetadataName)) walk.expect(Token.MetadataId);
   walkLinkage(walk);
   walk.optional(CALLING_CONVENTIONS);
   walk.attributes(Place.Result);
@@ -84,7 +85,7 @@ function walkFunctionHeader(walk: Walk): void {
   walk.expect(Token.OpenParen);
   walk.list(Token.CloseParen, () => {
     if (p.accept(Token.Ellipsis)) return;
-    walk.type(isData);
+    walk.type(isArgument);
     walk.attributes(Place.Parameter);
     p.accept(Token.Local);
   });
@@ -92,7 +93,7 @@ function walkFunctionHeader(walk: Walk): void {
   walk.qualifier('addrspace');
   walk.attributes(Place.Function);
   walk.offer({ what: 'group' });
-  while (walkProperty(walk));
+  while (walkProperty(walk, ['gc']));
   if (walk.optional(['personality']) !== undefined) walk.typedValue(p.module.types.ptr);
 }
 
@@ -100,6 +101,7 @@ function walkNode(walk: Walk, kind: string): void {
   const { p } = walk;
   let fields = (entryIn(NODE_FIELDS, kind)?.match(/\w+/g) ?? []).map(field => `${field}:`);
   walk.expect(Token.OpenParen);
+  if (kind === 'DIExpression') return walk.list(Token.CloseParen, () => walk.optional(namesOf(ENUMERATIONS.operation)) ?? walk.skipItem());
   walk.list(Token.CloseParen, () => {
     const field = walk.word(fields, 'field'), syntax = fieldSyntax(kind, field.slice(0, -1));
     fields = fields.filter(other => other !== field);

@@ -10,7 +10,7 @@ import { type Type, TypeKind, isAggregate, isBoolean } from '../../ir/types';
 import { Token } from '../../syntax/scanner';
 import { SymbolKind } from '../../syntax/symbols';
 import { opNamed } from '../reading/meanings';
-import { type TypeTest, type Walk, isData, isResult } from './walk';
+import { type TypeTest, type Walk, isArgument, isData, isResult } from './walk';
 
 const ofScalar = (kind: TypeKind): TypeTest => type => type.scalar.kind === kind;
 const isInteger = ofScalar(TypeKind.Integer), isFloat = ofScalar(TypeKind.Float), isPointer = ofScalar(TypeKind.Pointer);
@@ -39,7 +39,7 @@ export function walkInstruction(walk: Walk, result: Type): void {
   const first = walk.word(isNamed ? VALUE_WORDS : STATEMENT_WORDS, 'opcode');
   if (first.startsWith('#')) {
     walk.expect(Token.OpenParen);
-    walk.typedValue();
+    walk.metadata();
     return walk.skipToCloser();
   }
   const op = opNamed(walk.opcode = Object.hasOwn(TAIL_KINDS, first) ? walk.word(['call'], 'opcode') : first)!;
@@ -153,7 +153,7 @@ function walkCall(walk: Walk): void {
   const call = walk.call = { callee, calleeText, type, argument: -1 };
   walk.list(Token.CloseParen, () => {
     call.argument++;
-    const argumentType = walk.type(type?.members[call.argument] ?? isData, true);
+    const argumentType = walk.type(type?.members[call.argument] ?? isArgument, true);
     walk.attributes(Place.Parameter);
     walk.value(argumentType);
   });

@@ -2,7 +2,8 @@
 import {
   ATTRIBUTES, Argument, CAPTURE_COMPONENTS, FLOAT_CLASSES, MEMORY_ACCESSES, MEMORY_LOCATIONS, Place,
 } from '../../ir/attributes';
-import { type Type, TypeKind } from '../../ir/types';
+import { Op, isCast } from '../../ir/opcodes';
+import { type Type, TypeKind, memberOf } from '../../ir/types';
 import { nestingChange } from '../../rewrite/edit-list';
 import { parseResultType } from '../../syntax/parse-types';
 import { parseConstant } from '../../syntax/parse-values';
@@ -35,7 +36,8 @@ export interface OpenCall {
 }
 
 export const isData: TypeTest = ({ kind }) => kind >= TypeKind.Integer && kind !== TypeKind.Function;
-export const isResult: TypeTest = type => type.kind === TypeKind.Void || isData(type);
+export const isResult: TypeTest = type => type.kind === TypeKind.Void || type.kind === TypeKind.Token || isData(type);
+export const isArgument: TypeTest = type => type.kind === TypeKind.Metadata || type.kind === TypeKind.Token || isData(type);
 
 const ARGUMENT_WORDS: Partial<Record<Argument, readonly string[]>> = {
   [Argument.Memory]: [...Object.keys(MEMORY_ACCESSES), ...Object.keys(MEMORY_LOCATIONS).map(location => `${location}:`)],
@@ -101,19 +103,26 @@ export class Walk {
     const { p } = this;
     this.need({ what: 'type', fits, takesValue });
     try {
-      return parseResultType(p);
+      const type = parseResultType(p);
+      if (type === p.module.types.ptr) this.offerWords(['addrspace']);
+      return type;
     } catch (error) {
       rethrowUnlessAbandoned(error);
-      if (/[x,{(]/.test(p.text[p.previousEnd - 1] ?? '')) this.offer({ what: 'type', fits: isData, takesValue: false });
+      const last = p.text[p.previousEnd - 1];
+      if (last === '<') this.offerWords(['vscale']);
+      else if ('x,{('.includes(last)) this.offer({ what: 'type', fits: isData, takesValue: false });
       return p.abandon();
     }
   }
 
   value(type: Type, isIncoming = false): void {
     const { p } = this;
-    this.need({ what: 'value', type, isIncoming });
-    if (type.kind === TypeKind.Metadata) this.skipItem();
-    else if (!p.accept(Token.Local)) parseConstant(p, type);
+    if (type.kind !== TypeKind.Metadata) this.need({ what: 'value', type, isIncoming });
+    p.descend();
+    if (type.kind === TypeKind.Metadata) this.metadata();
+    else if (nestingChange(p.token) > 0) this.aggregate(type.erased);
+    else if (!p.accept(Token.Local)) this.constant(type);
+    p.ascend();
   }
 
   typedValue(fits: TypeTest | Type = isData): Type {
@@ -168,6 +177,41 @@ export class Walk {
   skipToCloser(): void {
     do this.skipItem(); while (this.p.accept(Token.Comma));
     this.p.next();
+  }
+
+  /** Only a value that is wrapped in metadata has anything to complete. */
+  metadata(): void {
+    const { p } = this;
+    if (p.at(Token.Exclaim) || p.at(Token.MetadataId) || p.at(Token.MetadataName)) this.skipItem();
+    else this.typedValue();
+  }
+
+  private aggregate(type: Type): void {
+    const { p } = this, isAngled = p.accept(Token.Less);
+    const closer = p.accept(Token.OpenBrace) ? Token.CloseBrace : p.accept(Token.OpenBracket) ? Token.CloseBracket : Token.Greater;
+    let index = 0;
+    this.list(closer, () => this.typedValue((p.module.hasTypedPointers ? undefined : memberOf(type, index++)) ?? isData));
+    if (isAngled && closer !== Token.Greater) this.expect(Token.Greater);
+  }
+
+  private constant(type: Type): void {
+    const { p } = this, op = p.keyword === '' ? undefined : p.word.meaning.op;
+    if (op === undefined && p.keyword !== 'splat') return void parseConstant(p, type);
+    p.next();
+    if (op === Op.GetElementPtr) {
+      this.several(['inbounds', 'nusw', 'nuw']);
+      this.qualifier('inrange');
+    }
+    while (p.accept(Token.Word));
+    this.expect(Token.OpenParen);
+    if (op === Op.GetElementPtr) {
+      this.type();
+      this.expect(Token.Comma);
+    }
+    this.list(Token.CloseParen, () => {
+      this.typedValue();
+      if (op !== undefined && isCast(op) && this.word(['to'])) this.type(type);
+    });
   }
 
   private attributeArguments(argument: Argument): void {

@@ -154,7 +154,7 @@ export function definitionsOf(document: Document, name: Name): Place[] {
 }
 
 /** An editor asks for highlights whenever the cursor moves, and draws those in view. */
-const HIGHLIGHTED_LINES = 1000;
+const HIGHLIGHTED_LINES = 500;
 
 export function highlightsAt(document: Document, position: Position): Occurrence[] {
   const here = occurrenceAt(document, position);
