@@ -68,6 +68,9 @@ const bitwise = (op: Op): Combine => (x, y) => {
   return [(xSurely & ~yMaybe) | (ySurely & ~xMaybe), min((xMaybe | yMaybe) & ~(xSurely & ySurely), x[1] + y[1])];
 };
 
+/** Then `xor` with the constant is subtraction from it. */
+const hasEveryBitOf = ({ only }: Range, other: Range): boolean => only !== undefined && (bitsOfInterval(other.bounds(false))[1] & ~only) === 0n;
+
 export function binaryRange(op: Op, flags: number, a: Range, b: Range): Range {
   const { width } = a;
   if (a.isEmpty || b.isEmpty) return Range.empty(width);
@@ -78,8 +81,8 @@ export function binaryRange(op: Op, flags: number, a: Range, b: Range): Range {
     case Op.UDiv: case Op.SDiv: return pairwise(a, b, op === Op.SDiv, Excess.Drop, QUOTIENT);
     case Op.URem: case Op.SRem: return pairwise(a, b, op === Op.SRem, Excess.Wrap, REMAINDER);
     case Op.Xor:
-      if (b.only === modulusOf(width) - 1n) return binaryRange(Op.Sub, 0, b, a);
-      return a.only === modulusOf(width) - 1n ? binaryRange(Op.Sub, 0, a, b) : pairwise(a, b, false, Excess.Drop, bitwise(op));
+      if (hasEveryBitOf(b, a)) return binaryRange(Op.Sub, 0, b, a);
+      return hasEveryBitOf(a, b) ? binaryRange(Op.Sub, 0, a, b) : pairwise(a, b, false, Excess.Drop, bitwise(op));
     case Op.And: case Op.Or: return pairwise(a, b, false, Excess.Drop, bitwise(op));
   }
   const amounts = b.unsignedIntervals().filter(([low]) => low < width);

@@ -44,14 +44,15 @@ const passesFor = ({ body }: FunctionAnalyses, { passes }: Run): Pass[] =>
   hasAttribute(body.definition.attributes, 'naked') ? [] : PIPELINE.filter(([name]) => passes.has(name)).map(([, pass]) => pass);
 
 /** From the least specific kind of finding to the most. */
-const enum Specificity { Cosmetic, Fold, Propagated, FoldedToConstant, PartlyDead, Dead, Mistake }
+const enum Specificity { Cosmetic, FromRanges, Fold, Propagated, FoldedToConstant, PartlyDead, Dead, Mistake }
 
 function specificity(finding: Finding): Specificity {
   const { pass, effect, isOptional } = finding.rule, value = replacementIn(finding);
   if (effect === Effect.Warns) return Specificity.Mistake;
   if (effect === Effect.Canonicalises || isOptional) return Specificity.Cosmetic;
   if (pass === 'dse') return effect === Effect.Removes ? Specificity.Dead : Specificity.PartlyDead;
-  return pass === 'sccp' ? Specificity.Propagated : value !== undefined && isConstant(value) ? Specificity.FoldedToConstant : Specificity.Fold;
+  if (pass === 'sccp') return value === undefined || isConstant(value) ? Specificity.Propagated : Specificity.FromRanges;
+  return value !== undefined && isConstant(value) ? Specificity.FoldedToConstant : Specificity.Fold;
 }
 
 function bestFinding(examiners: readonly Examiner[], instruction: Instruction): Finding | undefined {

@@ -127,13 +127,14 @@ export function join(old: Lattice, added: Lattice, type: Type): Lattice {
   return joined.equals(old) ? old : joined;
 }
 
-/** Makes a range that keeps growing end soon: each bound that has moved goes as far as its sign allows, then all the way. */
+/** Makes a range that keeps growing end soon: each bound that has moved goes as far as its sign allows. Zero is the last to be let in. */
 export function widened(old: Lattice, grown: Lattice, type: Type): Lattice {
   if (grown.state === State.Fields) return ofFields(type, type.members.map((member, i) => widened(old.field(i), grown.field(i), member)));
   if (grown.state !== State.Range || old.state <= State.Undef) return grown;
   const [oldLow, oldHigh] = old.rangeIn(type).bounds(true), [low, high] = grown.rangeIn(type).bounds(true), { width } = grown.rangeIn(type);
   const [least, most] = Range.full(width).bounds(true);
-  return ofRange(type, Range.between(width, low >= oldLow ? low : low >= 0n ? 0n : least, high <= oldHigh ? high : high < 0n ? -1n : most), grown.mayBeUndef);
+  const wide = Range.between(width, low >= oldLow ? low : low >= 0n ? 0n : least, high <= oldHigh ? high : high < 0n ? -1n : most);
+  return ofRange(type, wide.isFull && !grown.rangeIn(type).has(0n) ? Range.single(width, 0n).complement() : wide, grown.mayBeUndef);
 }
 
 /** What is left of a state within a range. */

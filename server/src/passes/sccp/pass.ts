@@ -1,7 +1,7 @@
 import type { Fact } from '../../analysis/conditions';
 import { isRemovable } from '../../analysis/effects';
 import { bitsOfInterval } from '../../analysis/range-operations';
-import { integerIn, sameValue } from '../../ir/constants';
+import { integerIn, sameValue, undef } from '../../ir/constants';
 import { Flag, Op } from '../../ir/opcodes';
 import { type Block, type Global, type Instruction, isLocal } from '../../ir/values';
 import { newInstruction, erase, jump, replace } from '../../rewrite/rewrite';
@@ -10,7 +10,7 @@ import { Effect, type Evidence, type Finding, NO_EVIDENCE, type Pass, type Rule,
 import { VALUE, accessedVariable } from './cells';
 import { feasibleCases } from './edges';
 import { causesOf, describeState, evidenceOfFacts } from './explain';
-import { type Lattice, OVERDEFINED, State, constantFor, hasRange } from './lattice';
+import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, hasRange } from './lattice';
 import type { Solution } from './solver';
 
 const reasonIn = ({ evidence }: Finding, otherwise: string): string => (evidence.length === 0 ? otherwise : evidence.slice(0, 2).map(({ note }) => note).join(' and '));
@@ -64,6 +64,14 @@ const REDUNDANT_MASK: Rule = {
   title: replaceTitle,
 };
 
+const SOLE_EDGE: Rule = {
+  pass: 'sccp',
+  name: 'sole-edge',
+  effect: Effect.Canonicalises,
+  message: finding => `${describe(finding.instruction)} is always ${describe(replacementIn(finding)!)}: only one block leads here`,
+  title: replaceTitle,
+};
+
 const UNCHANGED_GLOBAL: Rule = {
   pass: 'sccp',
   name: 'unchanged-global',
@@ -91,13 +99,24 @@ export const propagateConstants: Pass = (_, solve) => {
     const { op, type } = instruction;
     if (op === Op.Br || op === Op.Switch || op === Op.IndirectBr) return instruction.operands.length === 0 ? undefined : examineBranch(instruction, solution);
     if (op === Op.Store) return examineStore(instruction, solution);
-    const value = constantFor(solution.valueOf(instruction), type);
+    const lattice = solution.valueOf(instruction), value = lattice === UNDEF && isWrittenUndef(instruction, solution) ? undef(type) : constantFor(lattice, type);
+    if (value === undefined && op === Op.Phi) return examinePhi(instruction);
     if (value === undefined) return op === Op.And || UNSIGNED_FORMS.has(op) ? examineRanges(instruction, solution) : undefined;
     // The `ret` after a `musttail` call must name that call.
     if (instruction.flags & Flag.MustTail || (instruction.useCount === 0 && !isRemovable(instruction)) || hasAttachedCall(instruction)) return undefined;
     return { rule: CONSTANT, instruction, evidence: causesOf(instruction, solution), rewrite: replace(instruction, value) };
   };
 };
+
+/** An `undef` that stands in a constant, as padding does. One that is read from an alloca is a mistake, to be left in sight. */
+const isWrittenUndef = (instruction: Instruction, { promotion }: Solution): boolean =>
+  instruction.op === Op.Load ? promotion.resolve(instruction) === instruction : instruction.op === Op.ExtractValue && !isLocal(instruction.operands[0]);
+
+/** What a folded branch leaves behind. */
+function examinePhi(phi: Instruction): Finding | undefined {
+  const { blocks, operands } = phi;
+  return blocks.every(block => block === blocks[0]) ? { rule: SOLE_EDGE, instruction: phi, evidence: NO_EVIDENCE, rewrite: replace(phi, operands[0]) } : undefined;
+}
 
 const hasAttachedCall = ({ call }: Instruction): boolean => call?.bundles.some(({ tag }) => tag === 'clang.arc.attachedcall') ?? false;
 
@@ -142,8 +161,9 @@ function examineRanges(instruction: Instruction, solution: Solution): Finding | 
   if (!hasRange(inputType)) return undefined;
   const isFirm = (lattice: Lattice): boolean => lattice.state > State.Undef && lattice !== OVERDEFINED && !lattice.mayBeUndef;
   const first = solution.valueAtUse(instruction, 0);
-  if (!isFirm(first)) return undefined;
-  const range = first.rangeIn(inputType), evidence = (): Evidence[] => operandEvidence(instruction, 0, solution);
+  if (!isFirm(first) && op !== Op.And) return undefined;
+  const range = (isFirm(first) ? first : OVERDEFINED).rangeIn(inputType);
+  const evidence = (): Evidence[] => (isFirm(first) ? operandEvidence(instruction, 0, solution) : []);
   if (op === Op.And) {
     const mask = integerIn(operands[1]);
     const isRedundant = mask !== undefined && (bitsOfInterval(range.bounds(false))[1] & ~mask.bits) === 0n;

@@ -1,6 +1,6 @@
-import { Conditions, type Fact } from '../../analysis/conditions';
+import { Conditions, type Fact, invertedPredicate } from '../../analysis/conditions';
 import { declaredEffects, hasLocalLinkage } from '../../analysis/effects';
-import { inputsOf } from '../../analysis/evaluate';
+import { evaluate, inputsOf } from '../../analysis/evaluate';
 import { loadFromConstant } from '../../analysis/evaluate-memory';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { promisesNonNull } from '../../analysis/objects';
@@ -9,10 +9,10 @@ import { Promotion } from '../../analysis/promotion';
 import { Range } from '../../analysis/range';
 import { table } from '../../analysis/tables';
 import { Access, type Attributes, Location, hasAttribute } from '../../ir/attributes';
-import { zero } from '../../ir/constants';
+import { boolean, sameValue, zero } from '../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, isCall, isTerminator } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
-import { type Block, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
+import { type Block, type Constant, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
 import { CALLED, CellMap, type Context, type Flow, VALUE, accessedVariable, cellReadBy, exactCallee } from './cells';
 import { feasibleSuccessors } from './edges';
 import { type Lattice, NOT_NULL, OVERDEFINED, State, UNDEF, UNKNOWN, hasRange, join, narrowed, ofConstant, widened } from './lattice';
@@ -88,7 +88,7 @@ export class Solution {
 
   /** Where it is defined. An instruction that a rewrite has added since is overdefined. */
   valueOf(value: Value): Lattice {
-    if (!isLocal(value)) return ofConstant(value);
+    if (!isLocal(value)) return ofConstant(value.op === Op.Expression ? this.folded(value) : value);
     return this.owns(value) ? this.lattice[value.id] : OVERDEFINED;
   }
 
@@ -130,6 +130,20 @@ export class Solution {
     return isLocal(value) && this.promotion.phis[value.id - this.promotion.sources.length] === value;
   }
 
+  /** LLVM folds a constant expression as it reads it, so its results have none that can be folded. */
+  private folded(constant: Constant): Constant {
+    if (constant.expression === undefined || !hasRange(constant.type)) return constant;
+    return evaluate(constant.expression, constant.operands.map(operand => this.folded(operand)), this.analyses.body) ?? constant;
+  }
+
+  /** What the branches before have said of the very values that an `icmp` compares. */
+  private repeatedComparison(comparison: Instruction): Lattice | undefined {
+    const [left, right] = comparison.operands.map(this.promotion.resolve), { predicate, type } = comparison;
+    const fact = this.conditions.at(left, comparison).find(known => known.left === left && sameValue(known.right, right) && right.op !== Op.Undef
+      && (known.predicate === predicate || known.predicate === invertedPredicate(Op.ICmp, predicate)));
+    return fact && ofConstant(boolean(type, fact.predicate === predicate));
+  }
+
   private owns(value: Instruction): boolean {
     return value.id >= 0 && (value.id < this.promotion.sources.length || this.isPromotedPhi(value));
   }
@@ -145,6 +159,8 @@ export class Solution {
       if (other === UNKNOWN) return UNKNOWN;
       if (hasRange(type)) {
         lattice = narrowed(lattice, Range.satisfying(predicate, other.rangeIn(type)), type);
+      } else if (predicate === INTEGER_PREDICATES.eq && lattice === OVERDEFINED && this.isNotNullAt(right, fact.source)) {
+        lattice = NOT_NULL;
       } else if (other.constant?.op === Op.Zero && lattice === OVERDEFINED) {
         // Equal pointers may differ in what they may access, so only null ever takes another's place.
         lattice = predicate === INTEGER_PREDICATES.ne ? NOT_NULL : predicate === INTEGER_PREDICATES.eq ? ofConstant(zero(type)) : lattice;
@@ -152,6 +168,11 @@ export class Solution {
       if (lattice !== before) used?.push(fact);
     }
     return lattice;
+  }
+
+  private isNotNullAt(pointer: Value, place: Instruction): boolean {
+    return this.valueOf(pointer) === NOT_NULL
+      || this.conditions.at(pointer, place).some(({ left, right, predicate }) => left === pointer && right.op === Op.Zero && predicate === INTEGER_PREDICATES.ne);
   }
 
   /** `index` is the entry of a phi that is concerned, or -1 for several. */
@@ -243,6 +264,7 @@ export class Solution {
       if (inputs !== undefined) {
         lattice = op === Op.GetElementPtr && !this.conditions.concerns(this.promotion.resolve(inputs[0])) && this.valueOf(inputs[0]) === OVERDEFINED ? OVERDEFINED
           : transfer(instruction, inputs.map((_, i) => this.valueAtUse(instruction, i)), this.analyses.body);
+        if (op === Op.ICmp && lattice === OVERDEFINED && this.conditions.concerns(this.promotion.resolve(inputs[0]))) lattice = this.repeatedComparison(instruction) ?? lattice;
         isWaiting = lattice === UNKNOWN && inputs.some(input => this.waits(input));
       } else {
         lattice = this.fromElsewhere(instruction);

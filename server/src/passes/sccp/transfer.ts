@@ -5,7 +5,7 @@ import { overflowOperationOf } from '../../analysis/evaluate-integers';
 import { isNullValid } from '../../analysis/evaluate-pointers';
 import { Range } from '../../analysis/range';
 import { binaryRange, castRange, intrinsicRange } from '../../analysis/range-operations';
-import { boolean, integerIn } from '../../ir/constants';
+import { boolean, integerIn, isZero } from '../../ir/constants';
 import type { FunctionBody } from '../../ir/module';
 import { Flag, INTEGER_PREDICATES, Op, isIntegerBinary } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
@@ -48,6 +48,8 @@ function approximate(instruction: Instruction, inputs: readonly Lattice[], body:
   if (inputType.kind === TypeKind.Pointer) return approximatePointer(instruction, first, second, body);
   if (!hasRange(inputType)) return OVERDEFINED;
   if (isIntegerBinary(op)) {
+    // An address as an integer has no range, but stays itself.
+    if (second.constant !== undefined && isZero(second.constant) && (op <= Op.Sub || op === Op.Or || op === Op.Xor)) return first;
     const staysFull = op === Op.Xor || (op <= Op.Sub && (flags & Flag.Wrap) === 0) ? first === OVERDEFINED || second === OVERDEFINED : first === OVERDEFINED && second === OVERDEFINED;
     return staysFull ? OVERDEFINED : ofRange(type, binaryRange(op, flags, first.rangeIn(type), second.rangeIn(type)));
   }
