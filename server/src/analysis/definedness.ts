@@ -11,6 +11,10 @@ const POISONING_FLAGS = Flag.Wrap | Flag.Exact | Flag.Disjoint | Flag.NNeg | Fla
 const TOTAL_INTRINSIC = /^(?:[su](?:min|max|cmp|(?:add|sub)\.sat|\w+\.with\.overflow)|ctpop|bswap|bitreverse|fsh[lr]|fabs|copysign|fma|sqrt)$/;
 const MOST_DEPTH = 4, MOST_OPERANDS = 4;
 
+/** Whether it is a call with attributes or metadata, which may turn its result into poison. */
+export const makesPromises = ({ call, attachments }: Instruction): boolean =>
+  call !== undefined && (call.resultAttributes !== undefined || attachments !== undefined || call.argumentAttributes.some(Boolean));
+
 /** Whether an instruction may give poison or undef although no operand is. */
 export function mayCreatePoison(instruction: Instruction): boolean {
   const { op, operands, flags, type } = instruction;
@@ -20,9 +24,8 @@ export function mayCreatePoison(instruction: Instruction): boolean {
     case Op.ExtractElement: case Op.InsertElement: return (integerIn(operands.at(-1)!)?.bits ?? Infinity) >= operands[0].type.count;
     case Op.FPToSI: case Op.FPToUI: case Op.AddrSpaceCast: return true;
     case Op.Call: {
-      const name = intrinsicOf(instruction)?.name, { call, attachments } = instruction;
-      const hasPromise = call!.resultAttributes !== undefined || attachments !== undefined || call!.argumentAttributes.some(Boolean);
-      if (name === undefined || hasPromise) return true;
+      const name = intrinsicOf(instruction)?.name;
+      if (name === undefined || makesPromises(instruction)) return true;
       return name === 'abs' || name === 'ctlz' || name === 'cttz' ? integerIn(operands[1])?.bits !== 0n : !TOTAL_INTRINSIC.test(name);
     }
     default: return !isComputation(op) && op !== Op.Phi;

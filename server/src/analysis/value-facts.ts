@@ -7,6 +7,7 @@ import type { Fact } from './conditions';
 import { isNeverPoison, isNeverUndef } from './definedness';
 import { intrinsicOf } from './effects';
 import { MAX_EVALUATED_BITS } from './evaluate';
+import { isIntegerIntrinsic } from './evaluate-integers';
 import type { FunctionAnalyses } from './function-analyses';
 import { KnownBits, binaryBits, castBits, intrinsicBits, maskOf } from './known-bits';
 import { attributeOf, promisedRange } from './promises';
@@ -35,6 +36,14 @@ export function sourcesOfLanes(instruction: Instruction): readonly Value[] | und
   if (op === Op.InsertElement || op === Op.ShuffleVector) return operands.slice(0, 2).filter(source => source.op !== Op.Poison);
   const isChoice = op === Op.ExtractElement || (name !== undefined && /^(?:expect|vector\.(?:reverse|reduce\.[su]m..))$/.test(name));
   return isChoice ? [operands[0]] : undefined;
+}
+
+/** The arguments of an integer intrinsic. Very old files count zeros without the second, and those are left alone. */
+export function integerInputsOf(call: Instruction): readonly Value[] | undefined {
+  const name = intrinsicOf(call)?.name;
+  if (name === undefined || !isIntegerIntrinsic(name) || call.call!.bundles.length > 0) return undefined;
+  const inputs = call.operands.slice(0, -1);
+  return inputs.length >= (name === 'ctlz' || name === 'cttz' ? 2 : 1) && inputs.every(isAnalysable) ? inputs : undefined;
 }
 
 const fullRanges: Range[] = [], constantBits = new WeakMap<Constant, KnownBits>();
@@ -218,8 +227,8 @@ export class ValueFacts {
     }
     const sources = sourcesOfLanes(instruction), name = intrinsicOf(instruction)?.name;
     if (sources !== undefined) return sources.length === 0 ? unknown : sources.map(source => this.bits(source, depth)).reduce((all, one) => all.either(one));
-    const inputs = name === undefined ? [] : operands.slice(0, -1);
-    return inputs.length > 0 && inputs.every(isAnalysable) ? intrinsicBits(name!, inputs.map(input => this.bits(input, depth)), width) : unknown;
+    const inputs = integerInputsOf(instruction);
+    return inputs === undefined ? unknown : intrinsicBits(name!, inputs.map(input => this.bits(input, depth)), width);
   }
 
   private bitsInArm(select: Instruction, arm: 1 | 2, depth: number): KnownBits {
@@ -260,7 +269,7 @@ export class ValueFacts {
     }
     const sources = sourcesOfLanes(instruction), name = intrinsicOf(instruction)?.name;
     if (sources !== undefined) return Range.covering(width, sources.map(source => this.rangeAt(source, depth)));
-    const inputs = name === undefined ? [] : operands.slice(0, -1);
-    return inputs.length > 0 && inputs.every(isAnalysable) ? intrinsicRange(name!, inputs.map(input => this.rangeAt(input, depth)), width) : undefined;
+    const inputs = integerInputsOf(instruction);
+    return inputs && intrinsicRange(name!, inputs.map(input => this.rangeAt(input, depth)), width);
   }
 }

@@ -1,15 +1,15 @@
 /** Properties that neither known bits nor a range can hold. Ask them through `ValueFacts`. */
-import { hasAttribute } from '../ir/attributes';
 import { integerIn, isZero } from '../ir/constants';
 import { GlobalKind } from '../ir/globals';
 import { Flag, INTEGER_PREDICATES, Op, Outcome } from '../ir/opcodes';
 import { TypeKind, addressSpaceOf } from '../ir/types';
-import { type Instruction, type Value, attachmentOf, isConstant, isGlobal, isLocal } from '../ir/values';
+import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
 import { invertedPredicate } from './conditions';
 import { isNeverUndef } from './definedness';
 import { intrinsicOf } from './effects';
+import { isNullValid } from './evaluate-pointers';
 import { KnownBits } from './known-bits';
-import { attributeOf } from './promises';
+import { promisesNonNull } from './objects';
 import { recurrenceOf } from './value-conditions';
 import { MOST_DEPTH, type ValueFacts, integerLanes, isAnalysable, sourcesOfLanes } from './value-facts';
 import { compare } from './value-relations';
@@ -19,7 +19,7 @@ const { eq: EQUAL, ne: UNEQUAL, ugt: ABOVE, ult: BELOW } = INTEGER_PREDICATES;
 const excludesZero = (predicate: number, right: Value): boolean => predicate === ABOVE || (isZero(right) && (predicate & Outcome.Equal) === 0);
 
 function isNonNull(pointer: Value, facts: ValueFacts, depth: number): boolean {
-  const { body } = facts.analyses, nullIsNowhere = addressSpaceOf(pointer.type) === 0 && !hasAttribute(body.definition.attributes, 'null_pointer_is_valid');
+  const { body } = facts.analyses, nullIsNowhere = !isNullValid(pointer.type, body);
   if (isGlobal(pointer)) {
     const { definition } = pointer;
     return nullIsNowhere && definition !== undefined && definition.kind <= GlobalKind.Function && definition.linkage !== 'extern_weak';
@@ -28,14 +28,10 @@ function isNonNull(pointer: Value, facts: ValueFacts, depth: number): boolean {
   if (computation === undefined) return false;
   const { op, flags, operands } = computation;
   switch (op) {
-    case Op.Alloca: return nullIsNowhere;
-    case Op.Load: return attachmentOf(computation, 'nonnull') !== undefined || (nullIsNowhere && attachmentOf(computation, 'dereferenceable') !== undefined);
     case Op.GetElementPtr: return (flags & (nullIsNowhere ? Flag.Nuw | Flag.InBounds : Flag.Nuw)) !== 0 && isNonZero(operands[0], facts, depth);
     case Op.BitCast: return isNonZero(operands[0], facts, depth);
     case Op.IntToPtr: return operands[0].type.scalar.bits <= facts.analyses.layout.pointer(addressSpaceOf(pointer.type)).bits && isNonZero(operands[0], facts, depth);
-    default:
-      if (attributeOf(computation, 'nonnull', body) !== undefined) return true;
-      return nullIsNowhere && (attributeOf(computation, 'dereferenceable', body) ?? attributeOf(computation, 'byval', body)) !== undefined;
+    default: return promisesNonNull(computation, body);
   }
 }
 

@@ -1,10 +1,15 @@
 /** Making the instructions of a replacement, and weighing them against those that go. */
 import { isRemovable } from '../../analysis/effects';
 import { evaluate, inputsOf } from '../../analysis/evaluate';
+import { maskOf } from '../../analysis/known-bits';
+import { integerLanes } from '../../analysis/value-facts';
+import { integer, integerIn } from '../../ir/constants';
+import type { IntrinsicName } from '../../ir/intrinsics';
 import { Op, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';
 import { type Type, TypeKind, shapedLike } from '../../ir/types';
-import { type Global, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
-import { isNew } from '../../rewrite/rewrite';
+import { type Constant, type Global, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
+import { copyWith, newCast, newComparison, newIntrinsicCall } from '../../rewrite/build';
+import { isNew, newInstruction } from '../../rewrite/rewrite';
 
 const isInteger = ({ scalar }: Type): boolean => scalar.kind === TypeKind.Integer;
 const isFloat = ({ scalar }: Type): boolean => scalar.kind === TypeKind.Float;
@@ -42,6 +47,36 @@ export function evaluated(instruction: Instruction): Value {
   const inputs = inputsOf(instruction);
   return (inputs?.every(isConstant) ? evaluate(instruction, inputs) : undefined) ?? instruction;
 }
+
+export const binary = (op: Op, a: Value, b: Value, flags = 0): Value => evaluated(newInstruction(op, a.type, [a, b], flags));
+export const withConstant = (op: Op, a: Value, constant: bigint | number): Value => binary(op, a, integer(a.type, constant));
+export const complement = (a: Value): Value => withConstant(Op.Xor, a, -1);
+export const comparison = (predicate: number, a: Value, b: Value): Value => evaluated(newComparison(Op.ICmp, predicate, a, b));
+export const choice = (condition: Value, a: Value, b: Value): Value => newInstruction(Op.Select, a.type, [condition, a, b]);
+export const intrinsic = (name: IntrinsicName, ...inputs: Value[]): Value => evaluated(newIntrinsicCall(name, inputs[0].type, inputs));
+
+/** An integer at another width, or at the same. */
+export function resized(a: Value, type: Type, extension = Op.ZExt): Value {
+  return a.type === type ? a : evaluated(newCast(type.scalar.bits < a.type.scalar.bits ? Op.Trunc : extension, a, type));
+}
+
+/** The same operation on other inputs, without its flags. */
+export function withInputs(instruction: Instruction, inputs: readonly Value[], flags = 0): Instruction {
+  return copyWith(instruction, [...inputs, ...instruction.operands.slice(inputs.length)], flags);
+}
+
+/** The bits of an integer constant, or of the one that a vector repeats in all the lanes that are not poison. */
+export function constantIn(value: Value): bigint | undefined {
+  if (value.op !== Op.Aggregate) return integerIn(value)?.bits;
+  const lanes = integerLanes(value as Constant);
+  return lanes?.every(lane => lane === lanes[0]) ? lanes[0].bits : undefined;
+}
+
+/** The operand of `xor x, -1`. */
+export const complemented = ({ op, operands, type }: Value): Value | undefined =>
+  op === Op.Xor && constantIn(operands[1]) === maskOf(type.scalar.bits) ? operands[0] : undefined;
+
+export const hasOneUse = (value: Value): value is Instruction => isLocal(value) && value.useCount === 1;
 
 /** How many instructions that go are counted. */
 const MOST_COUNTED = 64;

@@ -3,6 +3,7 @@ import type { ValueFacts } from '../../analysis/value-facts';
 import { Op, isBinary, isComparison } from '../../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
 import { newComparison } from '../../rewrite/build';
+import { isExpressible } from '../../rewrite/dialect';
 import { type Rewrite, type Step, isNew, newInstruction, replace } from '../../rewrite/rewrite';
 import { Effect, type Evidence, type Finding, NO_EVIDENCE, type Rule, describe, replaceTitle } from '../finding';
 
@@ -60,3 +61,9 @@ export function evidenceOf({ used }: ValueFacts): readonly Evidence[] {
 /** The finding that `instruction` can be `result`, which may be a tree of new instructions. */
 export const fold = (rule: Rule, instruction: Instruction, result: Value | undefined, evidence: readonly Evidence[] = NO_EVIDENCE): Finding | undefined =>
   result && { rule, instruction, evidence, rewrite: rewriteTo(instruction, result) };
+
+/** The same for the instruction that the facts are about, with their evidence, unless the file's dialect cannot say it. */
+export function foldOnFacts(rule: Rule, result: Value | undefined, facts: ValueFacts): Finding | undefined {
+  const finding = result && fold(rule, facts.context, result, evidenceOf(facts));
+  return finding && isExpressible(finding.rewrite, facts.analyses.body.module) ? finding : undefined;
+}

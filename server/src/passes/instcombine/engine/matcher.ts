@@ -7,9 +7,10 @@ import { fitsInNumber, floatToNumber } from '../../../ir/floats';
 import { Flag, Op, swappedPredicate } from '../../../ir/opcodes';
 import { type Type, TypeKind, shapedLike } from '../../../ir/types';
 import type { Constant, Instruction, Value } from '../../../ir/values';
-import type { Finding } from '../../finding';
+import { isNew } from '../../../rewrite/rewrite';
+import { Effect, type Finding } from '../../finding';
 import { savingOf } from '../build';
-import { evidenceOf, fold } from '../fold';
+import { foldOnFacts } from '../fold';
 import { evaluateFormula } from './formula';
 import { Match, everyLane, laneOf } from './match';
 import { Replacement, numberOf } from './replacement';
@@ -47,13 +48,30 @@ export class Matcher {
     this.match = new Match(facts);
   }
 
-  /** The facts must be those at the instruction. */
-  examine(instruction: Instruction): Finding | undefined {
+  /** Tries the rules that have one effect. The facts must be those at the instruction. */
+  examine(instruction: Instruction, effect: Effect): Finding | undefined {
     const cases = casesFor(instruction);
     for (let i = 0; i < cases.length; i++) {
-      if (this.matchesFrom(cases[i], 0, instruction)) return fold(cases[i].rule, instruction, this.result, evidenceOf(this.facts));
+      if (cases[i].rule.effect !== effect) continue;
+      this.facts.forgetUsed();
+      const finding = this.matchesFrom(cases[i], 0, instruction) ? foldOnFacts(cases[i].rule, this.result, this.facts) : undefined;
+      if (finding !== undefined) return finding;
     }
     return undefined;
+  }
+
+  /** A constant or an existing value that a new instruction would give. */
+  simplify(instruction: Instruction): Value | undefined {
+    return this.resultOf(instruction, ({ replacement }) => replacement.kind !== Kind.Operation);
+  }
+
+  /** What a rule that saves work would make of a new instruction. */
+  shorten(instruction: Instruction): Value | undefined {
+    return this.resultOf(instruction, ({ rule }) => rule.effect === Effect.Simplifies);
+  }
+
+  private resultOf(instruction: Instruction, isWanted: (candidate: Case) => boolean): Value | undefined {
+    return casesFor(instruction).some(candidate => isWanted(candidate) && this.matchesFrom(candidate, 0, instruction)) ? this.result : undefined;
   }
 
   /** Whether `value` fits the term in `slot`, and all that follows fits too. */
@@ -99,7 +117,6 @@ export class Matcher {
       const { kind } = pattern[slot];
       if ((kind === Kind.Constant || kind === Kind.Computed) && values[slot].op === Op.Aggregate) lanes = values[slot].operands.length;
     }
-    this.facts.forgetUsed();
     for (match.lane = 0; match.lane < lanes; match.lane++) {
       for (let slot = 0; slot < pattern.length; slot++) {
         if (pattern[slot].kind !== Kind.Computed) continue;
@@ -112,6 +129,6 @@ export class Matcher {
     }
     match.lane = 0;
     const result = this.result = new Replacement(match, candidate, lanes).build(candidate.replacement, root.type);
-    return result !== undefined && result !== root && result.type === root.type && savingOf(root, result) >= 0;
+    return result !== undefined && result !== root && result.type === root.type && (!isNew(result) || isNew(root) || savingOf(root, result) >= 0);
   }
 }

@@ -1,5 +1,7 @@
 import { type RuleDeclaration, canonical, each, rule } from './declare';
 
+const GAINS = 'oneUse(n) && oneUse(m) || isConstant(y) && isConstant(z)';
+
 export const MULTIPLICATION: readonly RuleDeclaration[] = [
   rule('mul-zero', 'anything times zero is zero', 'mul x, 0 => 0'),
   rule('mul-one', 'multiplying by one changes nothing', 'mul x, 1 => x'),
@@ -30,6 +32,12 @@ export const MULTIPLICATION: readonly RuleDeclaration[] = [
     'mul (zext b:i1), x => select b, x, 0',
     'mul (sext b:i1), C => select b, {-C}, 0',
     'mul x, y => and x, y if clear(x, ONES - 1) && clear(y, ONES - 1)'),
+  rule('factor', 'the operand that both sides share can be factored out',
+    each('add/mul sub/mul or/and xor/and and/or umin/umax umax/umin smin/smax smax/smin', (outer, inner) =>
+      `${outer} n@(${inner} x, y), m@(${inner} x, z) => ${inner} x, (${outer} y, z) if ${GAINS}`),
+    each('add sub and or xor', outer => `${outer} n@(shl y, x), m@(shl z, x) => shl (${outer} y, z), x if ${GAINS}`),
+    each('and or xor', outer => each('lshr ashr', shift => `${outer} n@(${shift} y, x), m@(${shift} z, x) => ${shift} (${outer} y, z), x if ${GAINS}`)),
+    each('umin umax smin smax', pick => `${pick} n@(${pick} x, y), m@(${pick} x, z) => ${pick} n, z if oneUse(m)`)),
   rule('mul-min-max', 'the lesser and the greater of two values are those values',
     each('smin/smax umin/umax', (min, max) => each('mul add and or xor', op => `${op} (${min} x, y), (${max} x, y) => ${op} x, y`))),
   rule('mul-selects', 'the operands are the same two values, in either order',

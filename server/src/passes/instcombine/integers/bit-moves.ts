@@ -1,0 +1,131 @@
+/** Follows each bit through shifts, masks and casts, and finds a shorter way to put it where it ends up. */
+import { intrinsicOf } from '../../../analysis/effects';
+import { maskOf } from '../../../analysis/known-bits';
+import { integer } from '../../../ir/constants';
+import { Op } from '../../../ir/opcodes';
+import { shapedLike } from '../../../ir/types';
+import { type Instruction, type Value, isLocal } from '../../../ir/values';
+import { constantIn, intrinsic, resized, savingOf, withConstant } from '../build';
+import { foldOnFacts } from '../fold';
+import { type Mechanism, integerRule } from './declare';
+
+const MOVED = integerRule('bit-moves', 'fewer steps put every bit in the same place');
+
+const MOST_WIDTH = 128, MOST_OPERATIONS = 400, MOST_DEPTH = 70;
+
+/** 0 and 1 are themselves. Bit `i` of the source is `2 * i + 2`, and its complement is one more. */
+type Bit = number;
+const MIXED = -1;
+
+function combined(op: Op, a: Bit, b: Bit): Bit {
+  if (b > 1 && a <= 1) return combined(op, b, a);
+  switch (op) {
+    case Op.And: return b === 0 || (a ^ b) === 1 ? 0 : b === 1 || a === b ? a : MIXED;
+    case Op.Or: return b === 1 || (a ^ b) === 1 ? 1 : b === 0 || a === b ? a : MIXED;
+    case Op.Xor: return b <= 1 || (a ^ b) <= 1 ? a ^ b : MIXED;
+    default: return a === 0 || b === 0 ? a + b : MIXED;
+  }
+}
+
+/** The operands through which an instruction only moves bits, or none. */
+function movedOperands(value: Value): readonly Value[] | undefined {
+  const { op, operands } = value;
+  if (!isLocal(value) || value.type.scalar.bits > MOST_WIDTH) return undefined;
+  if (op >= Op.Shl && op <= Op.AShr) return (constantIn(operands[1]) ?? Infinity) < value.type.scalar.bits ? [operands[0]] : undefined;
+  if (op >= Op.Trunc && op <= Op.SExt) return operands[0].type.scalar.bits <= MOST_WIDTH ? operands : undefined;
+  if ((op >= Op.And && op <= Op.Xor) || op === Op.Add) return operands;
+  const name = intrinsicOf(value)?.name;
+  return name === 'bswap' || name === 'bitreverse' ? [operands[0]] : name === 'fshl' && constantIn(operands[2]) !== undefined ? operands.slice(0, 2) : undefined;
+}
+
+interface Trace {
+  /** Undefined for a constant. */
+  readonly source: Value | undefined;
+  readonly bits: readonly Bit[];
+}
+
+const bitsOf = (width: number, bit: (i: number) => Bit): Bit[] => Array.from({ length: width }, (_, i) => bit(i));
+
+class Tracer {
+  private readonly traces = new Map<Value, Trace>();
+
+  /** A value that does more than move the bits of one other is its own source. */
+  trace(value: Value, depth = 0): Trace {
+    let trace = this.traces.get(value);
+    if (trace !== undefined) return trace;
+    const width = value.type.scalar.bits, constant = constantIn(value);
+    if (constant !== undefined) trace = { source: undefined, bits: [...constant.toString(2).padStart(width, '0')].map(Number).toReversed() };
+    else if (depth < MOST_DEPTH && this.traces.size < MOST_OPERATIONS) trace = this.traceOperation(value as Instruction, depth + 1);
+    this.traces.set(value, trace ??= { source: value, bits: bitsOf(width, i => 2 * i + 2) });
+    return trace;
+  }
+
+  private traceOperation(instruction: Instruction, depth: number): Trace | undefined {
+    const traces = movedOperands(instruction)?.map(operand => this.trace(operand, depth)), source = traces?.[0].source ?? traces?.[1]?.source;
+    if (traces === undefined || (traces[1]?.source ?? source) !== source) return undefined;
+    const { op, operands } = instruction, width = instruction.type.scalar.bits, a = traces[0].bits, b = traces[1]?.bits, name = intrinsicOf(instruction)?.name;
+    const by = op === Op.Call ? Number((name === 'fshl' ? constantIn(operands[2])! : 0n) % BigInt(width)) : op <= Op.AShr && op >= Op.Shl ? Number(constantIn(operands[1])) : 0;
+    const bits = bitsOf(width, i => {
+      switch (name ?? op) {
+        case Op.Shl: return i < by ? 0 : a[i - by];
+        case Op.LShr: case Op.Trunc: case Op.ZExt: return i + by < a.length ? a[i + by] : 0;
+        case Op.AShr: case Op.SExt: return a[Math.min(i + by, a.length - 1)];
+        case 'bswap': return a[width - 8 - (i & ~7) + (i & 7)];
+        case 'bitreverse': return a[width - 1 - i];
+        case 'fshl': return i < by ? b[width - by + i] : a[i - by];
+        default: return combined(op, a[i], b[i]);
+      }
+    });
+    return bits.includes(MIXED) ? undefined : { source, bits };
+  }
+}
+
+/** `value` with the masks that turn its bits into those wanted, if masks can. */
+function masked(value: Value, has: readonly Bit[], wanted: readonly Bit[]): Value | undefined {
+  if (wanted.some((bit, i) => bit > 1 && (bit ^ has[i]) > 1)) return undefined;
+  const where = (test: (bit: Bit, had: Bit) => boolean): bigint => BigInt(`0b${wanted.map((bit, i) => Number(test(bit, has[i]))).toReversed().join('')}`);
+  const cleared = where((bit, had) => bit === 0 && had > 1), set = where((bit, had) => bit === 1 && had > 1), flipped = where((bit, had) => (bit ^ had) === 1);
+  if (cleared !== 0n) value = withConstant(Op.And, value, maskOf(wanted.length) ^ cleared ^ (flipped === 0n ? 0n : set));
+  if (set !== 0n && (cleared === 0n || flipped === 0n)) value = withConstant(Op.Or, value, set);
+  return flipped === 0n ? value : withConstant(Op.Xor, value, flipped | (cleared === 0n ? 0n : set));
+}
+
+/** The ways to bring the source to the root's type with one reversal and one shift at most, such that bit `anchor` lands right. */
+function* arrangements(source: Value, root: Instruction, wanted: readonly Bit[], anchor: number, tracer: Tracer): Generator<Value> {
+  const places = wanted.flatMap(bit => (bit > 1 ? [(bit >> 1) - 1] : [])), isReversed = places[0] > places.at(-1)!;
+  const widths = new Set([source.type.scalar.bits, wanted.length, ...isReversed ? [Math.max(...places) + 1] : []]);
+  for (const width of widths) {
+    const type = shapedLike(root.type, root.type.table.integer(width)), sized = [resized(source, type)];
+    if (width > source.type.scalar.bits) sized.push(resized(source, type, Op.SExt));
+    if (isReversed) sized.push(intrinsic('bitreverse', sized[0]), ...width % 16 === 0 ? [intrinsic('bswap', sized[0])] : []);
+    for (const value of sized.toReversed()) {
+      const place = tracer.trace(value).bits.indexOf(wanted[anchor] & ~1), by = place - anchor;
+      if (place < 0 || -by >= width) continue;
+      const shifted = by === 0 ? [value] : by < 0 ? [withConstant(Op.Shl, value, -by)] : [Op.LShr, Op.AShr].map(op => withConstant(op, value, by));
+      for (const result of shifted) yield* width < wanted.length ? [resized(result, root.type), resized(result, root.type, Op.SExt)] : [resized(result, root.type)];
+    }
+  }
+}
+
+/** How many bit-moving instructions feed only `value`, up to `most`. */
+function chainLength(value: Value, most: number): number {
+  let length = 1;
+  for (const operand of value.operands) {
+    if (length < most && isLocal(operand) && operand.useCount <= 2 && movedOperands(operand) !== undefined) length += chainLength(operand, most - length);
+  }
+  return length;
+}
+
+export const foldBitMoves: Mechanism = (root, { facts }) => {
+  if (chainLength(root, 3) < 3 || movedOperands(root) === undefined) return undefined;
+  const tracer = new Tracer(), { source, bits } = tracer.trace(root), anchor = bits.findIndex(bit => bit > 1);
+  if (source === undefined || source === root) return undefined;
+  if (anchor < 0) return foldOnFacts(MOVED, integer(root.type, BigInt(`0b${bits.toReversed().join('')}`)), facts);
+  let best: Value | undefined, bestSaving = 0;
+  for (const arranged of arrangements(source, root, bits, anchor, tracer)) {
+    const trace = tracer.trace(arranged), result = trace.source === source ? masked(arranged, trace.bits, bits) : undefined;
+    const saving = result === undefined ? 0 : savingOf(root, result);
+    if (saving > bestSaving) [best, bestSaving] = [result, saving];
+  }
+  return foldOnFacts(MOVED, best, facts);
+};

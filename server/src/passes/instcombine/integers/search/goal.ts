@@ -1,0 +1,60 @@
+import { maskOf } from '../../../../analysis/known-bits';
+import type { Type } from '../../../../ir/types';
+import { widthOf } from './cone';
+import type { Sample } from './samples';
+
+/** What an expression should give in each sample, and which bits of that matter. Most goals fail early, so each is worked out on demand. */
+export class Goal {
+  readonly width: number;
+  readonly all: bigint;
+  private readonly values: bigint[] = [];
+  private readonly cares: bigint[] = [];
+
+  constructor(readonly type: Type, readonly count: number, private readonly valueAt: (i: number) => bigint, private readonly careAt: (i: number) => bigint) {
+    this.width = widthOf(type);
+    this.all = maskOf(this.width);
+  }
+
+  care(i: number): bigint {
+    return this.cares[i] ??= this.careAt(i) & this.all;
+  }
+
+  /** Zero in the bits that do not matter. */
+  value(i: number): bigint {
+    return this.values[i] ??= this.care(i) === 0n ? 0n : this.valueAt(i) & this.care(i);
+  }
+
+  derive(valueAt: (i: number) => bigint, careAt = (i: number): bigint => this.care(i), type = this.type): Goal {
+    return new Goal(type, this.count, valueAt, careAt);
+  }
+
+  /** The same goal in only some samples. */
+  where(test: (i: number) => boolean): Goal {
+    return this.derive(i => this.value(i), i => (test(i) ? this.care(i) : 0n));
+  }
+
+  every(test: (i: number) => boolean): boolean {
+    for (let i = 0; i < this.count; i++) if (this.care(i) !== 0n && !test(i)) return false;
+    return true;
+  }
+
+  isMetAt(i: number, sample: Sample): boolean {
+    return sample !== undefined && (sample & this.care(i)) === this.value(i);
+  }
+
+  isMetBy(column: readonly Sample[]): boolean {
+    for (let i = 0; i < this.count; i++) if (this.care(i) !== 0n && !this.isMetAt(i, column[i])) return false;
+    return true;
+  }
+
+  /** The constant that meets it, if one does. */
+  get constant(): bigint | undefined {
+    let bits = 0n, known = 0n;
+    for (let i = 0; i < this.count; i++) {
+      if (((bits ^ this.value(i)) & known & this.care(i)) !== 0n) return undefined;
+      bits |= this.value(i);
+      known |= this.care(i);
+    }
+    return bits;
+  }
+}

@@ -1,0 +1,82 @@
+/** Works out each choice of a `select` by itself. */
+import { intrinsicOf } from '../../../analysis/effects';
+import { inputsOf, isDefinite } from '../../../analysis/evaluate';
+import { boolean, integer } from '../../../ir/constants';
+import { Flag, INTEGER_PREDICATES, Op, isDivision } from '../../../ir/opcodes';
+import { TypeKind } from '../../../ir/types';
+import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { isNew, newInstruction } from '../../../rewrite/rewrite';
+import { Effect } from '../../finding';
+import { choice, evaluated, hasOneUse, isWellTyped, savingOf, withInputs } from '../build';
+import { foldOnFacts } from '../fold';
+import { type Combiner, type Mechanism, integerRule } from './declare';
+import { simplified } from './known';
+
+const INTO_SELECT = integerRule('into-select', 'the operation simplifies on each choice of the `select`');
+const INTO_ONE_CHOICE = integerRule('into-one-choice', 'the comparison is known for one choice of the `select`', Effect.Canonicalises);
+const SUBSTITUTED = integerRule('select-substitute', 'the condition tells the value of the variable in one choice');
+
+const MOST_DEPTH = 3;
+
+/** Whether each lane of the result depends only on the same lane of the inputs. */
+const isLanewise = (instruction: Instruction): boolean => (instruction.op === Op.Call
+  ? inputsOf(instruction) !== undefined && instruction.type.scalar.bits > 0 && !/^(?:vector\.|get\.|is\.constant|objectsize)/.test(intrinsicOf(instruction)!.name)
+  : instruction.op >= Op.FNeg && instruction.op <= Op.Select && (instruction.op < Op.PtrToInt || instruction.op > Op.AddrSpaceCast));
+
+function inChoice(value: Value, condition: Value, isTrue: boolean): Value {
+  if (value === condition) return boolean(value.type, isTrue);
+  if (value.operands[0] !== condition) return value;
+  if (value.op === Op.Select) return value.operands[isTrue ? 1 : 2];
+  return value.op === Op.ZExt || value.op === Op.SExt ? integer(value.type, !isTrue ? 0 : value.op === Op.ZExt ? 1 : -1) : value;
+}
+
+export const pushIntoSelect: Mechanism = (root, combiner) => {
+  if (!root.operands.some(({ op }) => op === Op.Select) || !isLanewise(root)) return undefined;
+  const inputs = inputsOf(root)!, { facts } = combiner;
+  for (const select of inputs) {
+    if (select.op !== Op.Select || isConstant(select.operands[0])) continue;
+    const [condition] = select.operands, choices = [true, false].map(isTrue => withInputs(root, inputs.map(input => inChoice(input, condition, isTrue)), root.flags));
+    const [first, second] = choices.map(part => simplified(part, combiner));
+    if (first === undefined && second === undefined) continue;
+    const result = newInstruction(Op.Select, root.type, [condition, first ?? choices[0], second ?? choices[1]]);
+    if (!isWellTyped(result)) continue;
+    if (first !== undefined && second !== undefined) {
+      const simplest = simplified(result, combiner) ?? result;
+      if (!isNew(simplest) || (isConstant(first) && isConstant(second)) || savingOf(root, result) > 0) return foldOnFacts(INTO_SELECT, simplest, facts);
+    } else if (!isDivision(root.op) && root.op !== Op.Select) {
+      const saving = savingOf(root, result);
+      if (saving > 0) return foldOnFacts(INTO_SELECT, result, facts);
+      if (saving === 0 && root.op === Op.ICmp) return foldOnFacts(INTO_ONE_CHOICE, result, facts);
+    }
+  }
+  return undefined;
+};
+
+/** `value` with `from` replaced by `to`, if `finish` leaves no new instruction in it. */
+function substituted(value: Value, from: Value, to: Value, depth: number, finish: (part: Instruction) => Value | undefined): Value | undefined {
+  if (value === from) return to;
+  if (!isLocal(value) || depth === MOST_DEPTH || !isLanewise(value)) return value;
+  const inputs = inputsOf(value)!, changed = inputs.map(input => substituted(input, from, to, depth + 1, finish) ?? input);
+  return changed.every((input, i) => input === inputs[i]) ? value : finish(withInputs(value, changed, value.flags));
+}
+
+const exactly = (part: Instruction): Value | undefined => (isConstant(evaluated(part)) ? evaluated(part) : undefined);
+
+function underEquality(select: Instruction, combiner: Combiner): Value | undefined {
+  const [condition] = select.operands, { predicate, operands: [x, y] } = condition as Instruction;
+  const isEqual = predicate === INTEGER_PREDICATES.eq, equalArm = select.operands[isEqual ? 1 : 2], otherArm = select.operands[isEqual ? 2 : 1];
+  // Equal pointers may still differ in what they may access.
+  if ((!isEqual && predicate !== INTEGER_PREDICATES.ne) || x.type.scalar.kind !== TypeKind.Integer || isConstant(x)) return undefined;
+  if ((x.type.kind === TypeKind.Vector) !== (select.type.kind === TypeKind.Vector) || (isConstant(y) && !isDefinite(y))) return undefined;
+  const refined = (from: Value, to: Value): Value => substituted(equalArm, from, to, 0, part => simplified(part, combiner)) ?? equalArm;
+  const known = refined(x, y);
+  if (known === otherArm || (isLocal(y) && refined(y, x) === otherArm)) return otherArm;
+  if (!isConstant(y)) return undefined;
+  // The other choice takes over a case that it was not chosen for, so it must give just that value there, and not poison.
+  const other = substituted(otherArm, x, y, 0, exactly);
+  if (other === known && isDefinite(known) && (select.flags & Flag.Fast) === 0) return otherArm;
+  return known === equalArm || !hasOneUse(equalArm) || equalArm === x ? undefined : isEqual ? choice(condition, known, otherArm) : choice(condition, otherArm, known);
+}
+
+export const substituteInSelect: Mechanism = (select, combiner) =>
+  (select.operands[0].op === Op.ICmp ? foldOnFacts(SUBSTITUTED, underEquality(select, combiner), combiner.facts) : undefined);
