@@ -53,6 +53,11 @@ describe('navigation', () => {
           %a = load «%‸T», ptr %T
           ret void
         }`,
+      'a type on a line of its own': `
+        «%‸T» = type {}
+        @g = global { «%T»*, «%T», i8 } { «%T»* null,
+          «%T» zeroinitializer, i8 ptrtoint (ptr getelementptr (
+          «%T», ptr null, i32 1) to i8) }`,
       'a global': `
         «@g» = global ptr «@g»
         @gg = global ptr «@"g"»

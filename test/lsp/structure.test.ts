@@ -38,6 +38,11 @@ describe('structure', () => {
     assert.equal((await server.ask('textDocument/documentSymbol', long))[2].children, undefined);
   });
 
+  it('leaves alone a name that only starts like a mangled one', async () => {
+    const symbols = await server.ask('textDocument/documentSymbol', 'declare void @_Zero()\ndeclare void @_Reset()\ndeclare void @"?"()');
+    assert.deepEqual(symbols.map(({ name }) => name), ['@_Zero', '@_Reset', '@"?"']);
+  });
+
   it('searches the symbols of every open file, by either name', async () => {
     await server.editor.open('declare void @_ZN4core3fmt5write17h0123456789abcdefE()\ndeclare void @barrier()', 'file:///other.ll');
     const found = async query => (await server.ask('workspace/symbol', MODULE, { query })).map(({ name, location }) => `${name} ${location.uri}`).toSorted();
@@ -82,7 +87,8 @@ describe('structure', () => {
 
     it('tell apart what looks alike', async () => {
       const text = '%T = type {}\ndefine void @f(ptr %p) #0 {\nb:\n  %v = load %T, ptr %p, !a !0\n  call void @llvm.trap()\n  br label %b, %v\n}';
-      assert.deepEqual(await decoded(await server.ask('textDocument/semanticTokens/full', text)), [
+      const tokens = await decoded(await server.ask('textDocument/semanticTokens/full', text));
+      assert.deepEqual(tokens.filter(token => !/ (keyword|modifier|type)$/.test(token)), [
         '%T struct declaration', '@f function declaration', '%p parameter declaration', '#0 decorator', 'b label declaration',
         '%v variable declaration', '%T struct', '%p parameter', '!0 property', '@llvm.trap function defaultLibrary', '%b label', '%v variable',
       ]);
@@ -91,7 +97,8 @@ describe('structure', () => {
     it('come only by range in a long document', async () => {
       await assert.rejects(server.ask('textDocument/semanticTokens/full', long), { code: -32802 });
       const range = { start: { line: 1, character: 0 }, end: { line: 1, character: 9 } };
-      assert.deepEqual(await decoded(await server.editor.request('textDocument/semanticTokens/range', { range })), ['@g variable declaration static readonly']);
+      assert.deepEqual(await decoded(await server.editor.request('textDocument/semanticTokens/range', { range })),
+        ['@g variable declaration static readonly', 'constant modifier', 'i32 type', '1 number']);
     });
   });
 });

@@ -54,10 +54,7 @@ export class GraphPanel {
     const panel = this.panel = window.createWebviewPanel('irlens.graph', 'Control Flow', place, { enableScripts: true, localResourceRoots: [assets] });
     panel.webview.html = pageFor(panel.webview, assets);
     panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
-    panel.onDidDispose(() => {
-      this.panel = undefined;
-      this.layouter.dispose();
-    });
+    panel.onDidDispose(() => (this.panel = undefined));
   }
 
   refreshSoon(): void {
@@ -67,6 +64,7 @@ export class GraphPanel {
 
   dispose(): void {
     this.listeners.dispose();
+    this.layouter.dispose();
     this.panel?.dispose();
   }
 
@@ -93,7 +91,7 @@ export class GraphPanel {
     const { client, editor } = this;
     const params = editor && client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active);
     const graph = params && await client.sendRequest<Graph | null>(GRAPH, params);
-    return graph && this.panel ? { kind: 'graph', graph, layout: await this.layouter.layOut(graph) } : { kind: 'notice', text: 'Put the cursor in a function.' };
+    return graph ? { kind: 'graph', graph, layout: await this.layouter.layOut(graph) } : { kind: 'notice', text: 'Put the cursor in a function.' };
   }
 
   private async receive(message: FromWebview): Promise<void> {

@@ -25,7 +25,8 @@ function demangle(mangled: string): string | undefined {
   if (!isLoaded) loadDemangler();
   try {
     const readable = demangler.demangle_any(mangled);
-    return readable === mangled || readable.trim() === '' ? undefined : readable;
+    // What it cannot read, it gives back, less a leading underscore.
+    return [mangled, mangled.slice(1), ''].includes(readable.trim()) ? undefined : readable;
   } catch {
     // The library traps on some malformed names.
     return undefined;

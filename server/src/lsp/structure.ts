@@ -5,9 +5,9 @@ import {
 } from 'vscode-languageserver';
 import type { Document } from '../ide/document';
 import { callableAt, calleesOf, callersOf } from '../ide/navigation/calls';
-import { type NameRole, namesIn } from '../ide/navigation/name-roles';
-import { type Entity, type EntityKind, entitiesMatching, entityOf, isShort, outlineOf } from '../ide/navigation/outline';
+import { type Entity, type EntityKind, entitiesMatching, entityOf, lineCountOf, outlineOf } from '../ide/navigation/outline';
 import { foldsOf, selectionsAt } from '../ide/navigation/structure';
+import { type TokenRole, tokensIn } from '../ide/navigation/token-roles';
 import type { Definition } from '../syntax/symbols';
 import { host } from './host';
 import type { Server } from './server';
@@ -20,12 +20,15 @@ const SYMBOL_KINDS: Record<EntityKind, SymbolKind> = {
 const MODIFIERS = ['declaration', 'static', 'readonly', 'defaultLibrary'];
 
 /** A token's type, then its modifiers. */
-const TOKENS: Record<NameRole, readonly string[]> = {
+const TOKENS: Record<TokenRole, readonly string[]> = {
   value: ['variable'], argument: ['parameter'], block: ['label'], function: ['function'], intrinsic: ['function', 'defaultLibrary'],
   variable: ['variable', 'static'], constant: ['variable', 'static', 'readonly'], type: ['struct'], comdat: ['namespace'],
-  group: ['decorator'], metadata: ['property'],
+  group: ['decorator'], metadata: ['property'], opcode: ['keyword'], modifier: ['modifier'], primitive: ['type'], number: ['number'],
 };
 const TOKEN_TYPES = [...new Set(Object.values(TOKENS).map(([type]) => type))];
+
+/** An editor asks for every token after each edit, and other requests wait meanwhile. */
+const MOST_LINES_AT_ONCE = 3000;
 
 export const STRUCTURE: ServerCapabilities = {
   documentSymbolProvider: true,
@@ -45,7 +48,7 @@ const toItem = (uri: string, definition: Definition): CallHierarchyItem => ({ ..
 
 function semanticTokens(document: Document, range: Range): SemanticTokens {
   const builder = new SemanticTokensBuilder();
-  for (const { range: { start, end }, role, isDefinition } of namesIn(document, range)) {
+  for (const { range: { start, end }, role, isDefinition } of tokensIn(document, range)) {
     const [type, ...modifiers] = TOKENS[role], bits = modifiers.reduce((sum, modifier) => sum | (1 << MODIFIERS.indexOf(modifier)), Number(isDefinition));
     if (start.line === end.line) builder.push(start.line, start.character, end.character - start.character, TOKEN_TYPES.indexOf(type), bits);
   }
@@ -87,7 +90,7 @@ export function serveStructure(server: Server): void {
 
   tokens.on(server.inDocument(({ document }) => {
     // After an empty answer VS Code would stop asking for the range in view; after a cancelled one it goes on.
-    if (!isShort(document)) throw new ResponseError(LSPErrorCodes.ServerCancelled, 'This document is too long for its tokens to be sent at once.');
+    if (lineCountOf(document) > MOST_LINES_AT_ONCE) throw new ResponseError(LSPErrorCodes.ServerCancelled, 'Ask for this document\'s tokens by range.');
     return semanticTokens(document, { start: { line: 0, character: 0 }, end: { line: Infinity, character: 0 } });
   }));
 }

@@ -53,19 +53,20 @@ export const textAt = ({ chunk, start, end }: Place): string => chunk.text.slice
 class Resolver {
   private readonly functions: readonly CheckedFunction[];
   private readonly addressed: Map<number, ModuleSymbol>;
+  private readonly definitionStarts: Set<number>;
   private readonly mentionStarts = new Map<CheckedFunction, Set<number>>();
 
   constructor(private readonly document: Document, private readonly chunk: Chunk) {
     this.functions = document.check(chunk).functions;
+    this.definitionStarts = new Set(chunk.declarations.definitions.map(definition => definition.start));
     this.addressed = new Map(chunk.units.flatMap(unit => unit.blockAddresses).map(address => [address.start, address.function]));
   }
 
   occurrence(lexemes: readonly Lexeme[], index: number): Occurrence | undefined {
     const { chunk } = this, { token, start, end, isAssigned } = lexemes[index], name = this.nameOf(lexemes, index);
     if (name === undefined) return undefined;
-    const isDefinition = isAssigned || token === Token.Label || (name.scope === undefined
-      ? name.kind === 'global' && chunk.declarations.definitions.some(definition => definition.start === start)
-      : start < name.scope.source.bodyStart && !this.addressed.has(start));
+    const isDefinition = isAssigned || token === Token.Label || this.definitionStarts.has(start)
+      || (name.scope !== undefined && start < name.scope.source.bodyStart && !this.addressed.has(start));
     return { chunk, start, end, name, isDefinition };
   }
 
@@ -77,7 +78,7 @@ class Resolver {
     const scope = owner === undefined ? this.functions.find(checked => covers(checked.source, start))
       : source && functionAt(this.document, { chunk: source.chunk, offset: source.bodyStart });
     if (scope !== undefined) return owner !== undefined || this.isLocal(lexeme, scope) ? { kind: 'local', key, scope } : { kind: 'type', key };
-    return owner !== undefined || token === Token.Label || isParameterName(lexemes, index) ? undefined : { kind: 'type', key };
+    return owner !== undefined || token === Token.Label || isParameterName(this.chunk, lexemes, index) ? undefined : { kind: 'type', key };
   }
 
   private isLocal({ token, key, start, isAssigned }: Lexeme, scope: CheckedFunction): boolean {
@@ -91,12 +92,10 @@ class Resolver {
 }
 
 /** In a `declare`, the name that may end a parameter stands for nothing. */
-function isParameterName(lexemes: readonly Lexeme[], index: number): boolean {
-  const before = lexemes[index - 1], after = lexemes[index + 1]?.token;
-  if (before === undefined || (after !== Token.Comma && after !== Token.CloseParen)) return false;
-  const startsType = before.token === Token.Word ? ['to', 'global', 'constant', 'alias', 'ifunc'].includes(before.key as string)
-    : before.token === Token.OpenParen || before.token === Token.Comma || before.token === Token.OpenBrace;
-  return !startsType;
+function isParameterName({ text }: Chunk, lexemes: readonly Lexeme[], index: number): boolean {
+  const endsItem = [Token.Comma, Token.CloseParen].includes(lexemes[index + 1]?.token);
+  const startsItem = index === 0 || [Token.Comma, Token.OpenParen, Token.OpenBrace].includes(lexemes[index - 1].token);
+  return endsItem && !startsItem && /^\s*declare\b/.test(text);
 }
 
 /** The names among a chunk's lexemes. `isWanted` spares resolving the others. */

@@ -20,11 +20,13 @@ export interface Entity {
   readonly children?: readonly Entity[];
 }
 
-const MOST_SHORT_LINES = 30_000;
+const MOST_LINES_WITH_BLOCKS = 30_000;
 const MOST_DETAIL = 120;
 
-/** Editors ask for the outline, the folds and every semantic token after each edit, so only a short document gives them in full. */
-export const isShort = ({ source: { chunks } }: Document): boolean => chunks.at(-1)!.firstLine + chunks.at(-1)!.lineBreaks < MOST_SHORT_LINES;
+export const lineCountOf = ({ source: { chunks } }: Document): number => chunks.at(-1)!.firstLine + chunks.at(-1)!.lineBreaks + 1;
+
+/** Editors ask for the outline and the folds after every edit, so those of a long document leave blocks out. */
+export const listsBlocks = (document: Document): boolean => lineCountOf(document) <= MOST_LINES_WITH_BLOCKS;
 
 function kindOf({ symbol, global }: Definition): EntityKind {
   if (symbol.kind !== SymbolKind.Global) return symbol.kind === SymbolKind.Type ? 'type' : symbol.kind === SymbolKind.Comdat ? 'comdat' : 'group';
@@ -57,7 +59,7 @@ export const definitionsIn = (document: Document): Definition[] => document.sour
 export function outlineOf(host: Host, document: Document): Entity[] {
   return definitionsIn(document).filter(({ symbol }) => symbol.kind !== SymbolKind.Comdat).map(definition => {
     const entity = entityOf(host, definition), { chunk } = definition;
-    const checked = entity.kind === 'function' && isShort(document) ? functionAt(document, { chunk, offset: definition.start }) : undefined;
+    const checked = entity.kind === 'function' && listsBlocks(document) ? functionAt(document, { chunk, offset: definition.start }) : undefined;
     const children = checked?.body.blocks.filter(({ start, end }) => start < end).map((block): Entity =>
       ({ name: `${block.name}:`, detail: '', kind: 'block', range: chunk.rangeOf(extentOf(block)), nameRange: chunk.rangeOf(block) }));
     return { ...entity, children };

@@ -6,7 +6,7 @@ import type { Span } from '../../syntax/problem';
 import type { Document, LineRange } from '../document';
 import { type Lexeme, covers, cursorAt, indexAt, lexemesAround } from '../lexemes';
 import { blockAt, extentOf, functionAt, instructionAt } from '../locals';
-import { isShort, spanOf } from './outline';
+import { listsBlocks, spanOf } from './outline';
 
 const linesOf = (chunk: Chunk, { start, end }: Span): LineRange => ({ first: chunk.positionAt(start).line, last: chunk.positionAt(end).line });
 
@@ -28,7 +28,7 @@ export function foldsOf(document: Document): LineRange[] {
       const { first, last } = linesOf(chunk, { start, end: bodyEnd });
       folds.push({ first, last: last - 1 });
     }
-    for (const { body } of isShort(document) ? document.check(chunk).functions : []) {
+    for (const { body } of listsBlocks(document) ? document.check(chunk).functions : []) {
       for (const block of body.blocks) if (block.start < block.end) folds.push(linesOf(chunk, extentOf(block)));
     }
   }

@@ -23,7 +23,7 @@ export function describeLayout(written: Type, dataLayout: DataLayout): string | 
     return `| ${i} | ${inlineCode(printType(member)).replaceAll('|', '\\|')} | ${layout.offsets[i]} | ${size}${padding > 0 ? ` + ${padding} padding` : ''} |`;
   });
   const rest = type.members.length > MOST_FIELDS ? `\n\nAnd ${type.members.length - MOST_FIELDS} more fields.` : '';
-  return `${summary}\n\n| Field | Type | Offset | Size |\n|--:|:--|--:|:--|\n${fields.join('\n')}${rest}`;
+  return `${summary}\n\n| Field | Type | Offset | Size |\n|:--|:--|:--|:--|\n${fields.join('\n')}${rest}`;
 }
 
 export const describeType = (type: Type, dataLayout: DataLayout): string =>
