@@ -114,6 +114,7 @@ class Formatter {
     if (old === text) return;
     // The pieces are lines and line breaks in turn. Formatting adds line breaks only before the last line.
     const before = old.split(/(\r\n|\n|\r)/), after = text.split(/(\r\n|\n|\r)/);
+    if (after.length < before.length) return this.list.set({ start, end }, text);
     before.forEach((piece, i) => {
       this.list.set({ start, end: start + piece.length }, i < before.length - 1 ? after[i] : after.slice(i).join(''));
       start += piece.length;

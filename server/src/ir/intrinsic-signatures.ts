@@ -274,6 +274,8 @@ export interface IntrinsicSignature {
   /** The indices of the parameters that take only a literal. */
   readonly immediates: readonly number[];
   readonly isVariadic: boolean;
+  /** LLVM builds a new call from one of this form, and is lax about the old. */
+  readonly isFormer: boolean;
 }
 
 export const isChosenType = (pattern: string): boolean => /^(?:int|fp|vector|pointer|any)$/.test(pattern);
@@ -292,16 +294,16 @@ function spellingsByName(): Map<string, string[]> {
 /** Without `llvm.`. */
 export const intrinsicNames = (): string[] => [...spellingsByName().keys()];
 
-function read(name: string, spelling: string): IntrinsicSignature {
+function read(name: string, spelling: string, isFormer: boolean): IntrinsicSignature {
   const [results, parameters] = spelling.split('(').map(part => part.match(/[\w$!]+/g) ?? []);
   return {
-    name, results: results.filter(result => result !== 'void'), isVariadic: spelling.includes('...'),
+    name, results: results.filter(result => result !== 'void'), isVariadic: spelling.includes('...'), isFormer,
     parameters: parameters.map(parameter => parameter.replace('!', '')),
     immediates: parameters.flatMap((parameter, i) => (parameter.endsWith('!') ? [i] : [])),
   };
 }
 
-const TYPE_SUFFIX = /^(?:(?:nx)?v\d+)?(?:[ifpa]\d|bf16|ppcf128|sl?_)/;
+const TYPE_SUFFIX = /^(?:(?:nx)?v\d+)?(?:[ifpa]\d|bf16|ppcf128|sl?_|isVoid$)/;
 
 /** The signatures that `@symbol` may have, the current one first. None for a name that is not in the table. */
 export function intrinsicSignatures(symbol: string): IntrinsicSignature[] {
@@ -309,7 +311,7 @@ export function intrinsicSignatures(symbol: string): IntrinsicSignature[] {
   if (parts.shift() !== 'llvm') return [];
   const suffix = table.has(parts.join('.')) ? -1 : parts.findIndex(part => TYPE_SUFFIX.test(part));
   const name = (suffix < 0 ? parts : parts.slice(0, suffix)).join('.');
-  const signatures = table.get(name)?.map(spelling => read(name, spelling)) ?? [];
+  const signatures = table.get(name)?.map((spelling, i) => read(name, spelling, i > 0)) ?? [];
   return signatures.filter(({ results, parameters }) => suffix < 0 || [...results, ...parameters].some(isChosenType));
 }
 

@@ -5,7 +5,7 @@ import { type FixTarget, editsFor, fixesAt } from '../ide/fixes';
 import { type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
 import type { Report } from '../ide/reports';
 import { toDiagnostic } from './diagnostics';
-import { toTextEdit } from './formatting';
+import { toWorkspaceEdit } from './edits';
 import type { OpenDocument } from './open-document';
 
 export const FIX_ALL = `${CodeActionKind.SourceFixAll}.irlens`;
@@ -57,7 +57,5 @@ export function codeActions(open: OpenDocument, { range, context }: CodeActionPa
   }));
 }
 
-export function workspaceEdit({ document, uri, version }: OpenDocument, target: Target, client: ClientCapabilities): WorkspaceEdit {
-  const edits = ('range' in target ? repairEdits(document, target) : editsFor(document, target)).map(toTextEdit);
-  return client.workspace?.workspaceEdit?.documentChanges ? { documentChanges: [{ textDocument: { uri, version }, edits }] } : { changes: { [uri]: edits } };
-}
+export const workspaceEdit = (open: OpenDocument, target: Target, client: ClientCapabilities): WorkspaceEdit =>
+  toWorkspaceEdit(open, 'range' in target ? repairEdits(open.document, target) : editsFor(open.document, target), client);

@@ -68,6 +68,8 @@ export class Declarations extends Unit {
   readonly functions: FunctionSource[] = [];
   readonly namedMetadata: NamedMetadata[] = [];
   dataLayout: string | undefined = undefined;
+  /** Whether the data layout follows a definition, which was thus read without it. */
+  hasLateLayout = false;
   /** Whether no text was skipped. */
   isRead = true;
 }

@@ -137,6 +137,7 @@ function parseTarget(p: Parser, declarations: Declarations): void {
   // The entities after it in this chunk are read under it.
   const { malformed } = p.module.layout = new DataLayout(description);
   declarations.dataLayout = description;
+  declarations.hasLateLayout = p.chunk.index > 0 || declarations.definitions.length > 0;
   if (malformed !== undefined) p.report('verify/data-layout', `${quote(malformed)} is not a data layout specification`, start);
 }
 

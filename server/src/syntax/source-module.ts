@@ -120,7 +120,8 @@ export class SourceModule {
     const shapesReading = (chunk: Chunk): boolean => chunk.declarations.dataLayout !== undefined || chunk.declarations.definitions.some(definition => definition.alias !== undefined);
     const readingKey = (chunks: readonly Chunk[]): string => chunks.filter(shapesReading).map(chunk => [chunk.declarations.dataLayout, ...chunk.declarations.definitions.map(definition => definition.signature)].join('\n')).join('\0');
     const isInPlace = removed.length === 1 && added.length === 1 && changes.length === 1;
-    if ((removed.some(shapesReading) || added.some(shapesReading)) && (!isInPlace || readingKey(removed) !== readingKey(added))) {
+    const changesReading = (removed.some(shapesReading) || added.some(shapesReading)) && (!isInPlace || readingKey(removed) !== readingKey(added));
+    if (changesReading || this.chunks.some(chunk => chunk.declarations.hasLateLayout)) {
       for (const chunk of this.chunks) this.retract(chunk);
       this.module.layout = new DataLayout('');
       this.module.types.traits.clear();

@@ -154,7 +154,7 @@ function argumentProblem({ name, numbers, text }: Attribute, { type, parameterAt
 
 /** What is wrong with the attributes that follow the parameters. Several of these rules are newer than LLVM 14. */
 export function functionAttributesProblem(table: AttributeTable, signature: AttributedSignature, isCurrent: boolean): Verdict {
-  const pair = FUNCTION_CONFLICTS.find(([a, b]) => table.has(a) && table.has(b));
+  const pair = FUNCTION_CONFLICTS.find(([a, b]) => table.has(a) && table.has(b) && (isCurrent || a[0] !== '"'));
   if (pair !== undefined) return conflict(...pair);
   if (table.has('optnone') && !table.has('noinline')) return '`optnone` needs `noinline`';
   return isCurrent ? firstOf(table.values(), attribute => argumentProblem(attribute, signature)) : undefined;

@@ -19,9 +19,19 @@ function intended(word: string): string {
   return `${prefix}${prefix === 'CHECK' ? '-' : separator}${suffix}`;
 }
 
+const LIKE_DIRECTIVE = /[ \t]*(?:C[Hh][EeCc]|[-\w]+-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY))/y;
+
+/** Compiler output has next to none of these words, and `indexOf` crosses it much faster than a pattern does. */
+function mayHaveDirectives(text: string): boolean {
+  for (let comment = text.indexOf(';'); comment >= 0; comment = text.indexOf(';', comment + 1)) {
+    LIKE_DIRECTIVE.lastIndex = comment + 1;
+    if (LIKE_DIRECTIVE.test(text)) return true;
+  }
+  return false;
+}
+
 export function checkDirectives({ chunk: { text }, problems }: Checker): void {
-  // Compiler output has comments too, but next to none of these words.
-  if (!/;[ \t]*(?:C[Hh][EeCc]|[-\w]+-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY))/.test(text)) return;
+  if (!mayHaveDirectives(text)) return;
   for (const { index, 1: lead, 2: word, 3: ending, 4: rest } of text.matchAll(CANDIDATE)) {
     // Prose has small letters throughout, or after the first: `Check: …`, `check-next`.
     if (!/^[A-Z][A-Z\d]/.test(word) && !/-[A-Z]{3}/.test(word)) continue;

@@ -124,7 +124,7 @@ const FIXED_ARITY_CONVENTION = /^(?:fastcc|coldcc|intel_ocl_bicc|ptx_kernel|ptx_
 function functionProblem({ symbol }: Global, definition: GlobalDefinition, isCurrent: boolean): Verdict {
   const { valueType: { element: result, members, variant }, convention, parameterAttributes, isDefined } = definition;
   if (!isDefined && definition.personality !== undefined) return 'a declaration cannot have a `personality`';
-  if (isIntrinsicSymbol(symbol)) return unless(!isDefined, 'a name that starts with `llvm.` is that of an intrinsic, which cannot be defined');
+  if (isIntrinsicSymbol(symbol)) return unless(!isDefined || !isCurrent, 'a name that starts with `llvm.` is that of an intrinsic, which cannot be defined');
   const special = isOnlyForIntrinsics(result) ? result : members.find(isOnlyForIntrinsics);
   if (special !== undefined) return `only an intrinsic can take or return ${quoteType(special)}`;
   const bodiless = isCurrent ? members.find(type => type.opaque && !type.isUnknown) : undefined;

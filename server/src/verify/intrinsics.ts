@@ -36,6 +36,7 @@ export function checkIntrinsicCall(checker: Checker, call: Instruction, intrinsi
   const { definition } = intrinsic, type = call.subjectType!.erased;
   if (definition !== undefined && definition.kind !== GlobalKind.Function) return;
   if (definition !== undefined && definition.valueType.erased !== type) {
+    if (matchOf(intrinsic, definition.valueType.erased).signature?.isFormer) return;
     return checker.reportAbout(intrinsic, 'verify/intrinsic', `the call is of type ${quoteType(type)}, but the intrinsic is declared as ${quoteType(definition.valueType)}`, call);
   }
   if (!checker.isCurrent) return;
@@ -71,7 +72,7 @@ const CHOICES: Readonly<Record<string, readonly [what: string, fits: (type: Type
   any: ['', () => true],
 };
 
-function signatureProblem({ name, results, parameters, isVariadic }: IntrinsicSignature, type: Type): Verdict {
+function signatureProblem({ name, results, parameters, isVariadic, isFormer }: IntrinsicSignature, type: Type): Verdict {
   const shown = quote(`llvm.${name}`), result = type.element, { table } = type;
   if (parameters.length !== type.members.length || isVariadic !== type.variant) {
     return `${shown} has ${parameters.length} parameter${parameters.length === 1 ? '' : 's'}${isVariadic ? ', then `...`' : type.variant ? ', and no `...`' : ''}`;
@@ -89,7 +90,7 @@ function signatureProblem({ name, results, parameters, isVariadic }: IntrinsicSi
   return firstOf(patterns, (pattern, i) => (!isChosenType(pattern) || CHOICES[pattern][1](actual[i]) ? undefined : mismatch(i, CHOICES[pattern][0])))
     ?? firstOf(patterns, (pattern, i) => {
       // The result of `coro.end` was an `i1` until LLVM 22.
-      if (pattern === '_' || isChosenType(pattern) || (i < resultCount && name.startsWith('coro.end'))) return undefined;
+      if (pattern === '_' || isChosenType(pattern) || (i < resultCount && (isFormer || name.startsWith('coro.end')))) return undefined;
       const [form, position] = pattern.split('$'), other = chosen[Number(position)];
       const expected = position === undefined ? table.primitives.get(form) ?? table.integer(Number(form.slice(1)))
         : form === '' ? other : form === 'lane' ? other.scalar : shapedLike(other, table.boolean);
