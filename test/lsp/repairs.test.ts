@@ -216,7 +216,9 @@ describe('repairs and refactorings', () => {
     loop:
       br label %loop, !dbg !4, !llvm.loop !5
     }
-    declare void @llvm.dbg.value(metadata, metadata, metadata)
+
+    ; Function Attrs: nounwind
+    declare void @llvm.dbg.value(metadata, metadata, metadata) nounwind
     !llvm.dbg.cu = !{!0}
     !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, enums: !2)
     !1 = !DIFile(filename: "a.c", directory: "/")

@@ -59,7 +59,9 @@ class Formatter {
     tokens.forEach((current, i) => {
       const { token, keyword, start } = current, previous: TokenSpan | undefined = tokens[i - 1], isBodyBrace = this.bodyBraces.has(start);
       let indent = this.indents.get(start);
-      if (brackets.length === 0 && (keyword === 'uselistorder' || (!isInBody && startsEntity(text, start)))) indent = isInBody ? INSTRUCTION_INDENT : 0;
+      if (brackets.length === 0 && (keyword === 'uselistorder' || (!isInBody && startsEntity(text, start)))) {
+        indent = isInBody ? INSTRUCTION_INDENT : 0;
+      }
       if (indent !== undefined) opcode = token === Token.Local && isInBody ? tokens[i + 2].keyword : keyword;
       else indent = this.continuationIndent(i, opcode, brackets);
 
@@ -80,7 +82,8 @@ class Formatter {
   private continuationIndent(index: number, opcode: string, brackets: readonly Bracket[]): number | undefined {
     const { tokens } = this, { token, keyword } = tokens[index];
     if (brackets.length === 0) {
-      const isClause = opcode === 'landingpad' ? ['cleanup', 'catch', 'filter'].includes(keyword) : (opcode === 'invoke' || opcode === 'callbr') && keyword === 'to';
+      const isClause = opcode === 'landingpad'
+        ? ['cleanup', 'catch', 'filter'].includes(keyword) : (opcode === 'invoke' || opcode === 'callbr') && keyword === 'to';
       return isClause ? CLAUSE_INDENT : undefined;
     }
     if (opcode !== 'switch' || brackets.length > 1 || tokens[brackets[0].index - 2].keyword !== 'label') return undefined;
@@ -103,7 +106,8 @@ class Formatter {
     let lines = lastLine > 0 || previous === undefined ? trimmed(old.slice(0, lastLine)) : this.lineBreak;
     if (this.laterLabels.has(current.start) && /^(?:[ \t]*;.*)?(?:\r\n|\n|\r)$/.test(lines)) lines += this.lineBreak;
     if (previous?.token === Token.Label && this.indents.has(previous.start)) {
-      lines = lines.replace(/^[ \t]*(?=; (?:preds = |No predecessors!))/, ' '.repeat(Math.max(1, PREDECESSORS_COLUMN - (previous.end - previous.start))));
+      lines = lines.replace(/^[ \t]*(?=; (?:preds = |No predecessors!))/,
+        ' '.repeat(Math.max(1, PREDECESSORS_COLUMN - (previous.end - previous.start))));
     }
     this.setGap(start, current.start, lines + (indent === undefined ? margin : ' '.repeat(indent)));
   }

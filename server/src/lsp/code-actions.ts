@@ -2,7 +2,7 @@ import {
   type ClientCapabilities, type CodeAction, CodeActionKind, type CodeActionParams, CodeActionTriggerKind, type WorkspaceEdit,
 } from 'vscode-languageserver';
 import { type FixTarget, editsFor, fixesAt } from '../ide/fixes';
-import { type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
+import { type OfferedRepair, type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
 import type { Report } from '../ide/reports';
 import { toDiagnostic } from './diagnostics';
 import { toWorkspaceEdit } from './edits';
@@ -34,9 +34,11 @@ export function codeActions(open: OpenDocument, { range, context }: CodeActionPa
   const { document, uri, version } = open, { QuickFix, RefactorRewrite } = CodeActionKind;
   const isLazy = client.textDocument?.codeAction?.resolveSupport?.properties.includes('edit') ?? false;
   const isAsked = (kind: string): boolean | undefined => context.only?.some(only => kind === only || only === '' || kind.startsWith(`${only}.`));
+  const repairOffers = (kind: string, scope: RepairTarget['scope'], repairs: readonly OfferedRepair[]): Offer[] =>
+    repairs.map((repair, index) => ({ ...repair, kind, target: { scope, range, index, title: repair.title } }));
   const offers: Offer[] = [];
   if (isAsked(QuickFix) !== false) {
-    offers.push(...repairsAt(document, range).map((repair, index): Offer => ({ ...repair, kind: QuickFix, target: { scope: 'repair', range, index } })));
+    offers.push(...repairOffers(QuickFix, 'repair', repairsAt(document, range)));
   }
   if (isAsked(QuickFix) !== false || isAsked(RefactorRewrite)) {
     const fixes = fixesAt(document, range).map((fix): Offer =>
@@ -46,7 +48,7 @@ export function codeActions(open: OpenDocument, { range, context }: CodeActionPa
   // Offered on every line unasked, these would put a light bulb on every line.
   const isWelcome = context.triggerKind === CodeActionTriggerKind.Invoked || isAtFunctionHeader(document, range);
   if (isAsked(RefactorRewrite) ?? (isWelcome && (isLazy || document.source.chunks.at(-1)!.firstLine <= MOST_REFACTORED_UNASKED))) {
-    offers.push(...refactoringsAt(document, range).map(({ title }, index): Offer => ({ title, kind: RefactorRewrite, target: { scope: 'refactoring', range, index } })));
+    offers.push(...repairOffers(RefactorRewrite, 'refactoring', refactoringsAt(document, range)));
   }
   if (isAsked(FIX_ALL) ?? (document.findingCount > 0 && (isLazy || document.findingCount <= MOST_FIXED_UNASKED))) {
     offers.push({ kind: FIX_ALL, title: 'Fix all irlens findings', target: { scope: 'document' } });

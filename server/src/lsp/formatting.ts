@@ -1,17 +1,13 @@
-/** Document and range formatting. LLVM has one style, so the editor's options do not count. */
-import type { ServerCapabilities } from 'vscode-languageserver';
+import type { Range, TextEdit } from 'vscode-languageserver';
 import { formatLines } from '../ide/format';
 import { toTextEdit } from './edits';
-import type { Server } from './server';
+import type { OpenDocument } from './open-document';
 
-export const FORMATTING: ServerCapabilities = { documentFormattingProvider: true, documentRangeFormattingProvider: true };
-
-export function serveFormatting(server: Server): void {
-  server.connection.onDocumentFormatting(server.inDocument(({ document }) => formatLines(document, { first: 0, last: Infinity }).map(toTextEdit)));
-
-  server.connection.onDocumentRangeFormatting(server.inDocument(({ document }, { range: { start, end } }) => {
-    // A selection of whole lines ends at the start of the next.
-    const last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
-    return formatLines(document, { first: start.line, last }).map(toTextEdit);
-  }));
+/** Formats the lines that `range` touches, or all. LLVM has one style, so the editor's options do not count. */
+export function formatting(open: OpenDocument | undefined, range?: Range): TextEdit[] | null {
+  if (open === undefined) return null;
+  if (range === undefined) return formatLines(open.document, { first: 0, last: Infinity }).map(toTextEdit);
+  // A selection of whole lines ends at the start of the next.
+  const { start, end } = range, last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
+  return formatLines(open.document, { first: start.line, last }).map(toTextEdit);
 }

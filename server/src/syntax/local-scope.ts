@@ -125,7 +125,10 @@ export class LocalScope {
         const isExcused = this.excused.has(key) || this.mayBeMisnumbered(key);
         if (!isExcused) p.report(`verify/undefined-${isBlock ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
       } else if (isBlock || defined instanceof Block) {
-        if (!this.mayBeMisnumbered(key)) p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start, end);
+        if (!this.mayBeMisnumbered(key)) {
+          p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start,
+            end);
+        }
       } else if (defined.type === placeholder.type) {
         defined.useCount += placeholder.useCount;
         defined.writtenType = placeholder.writtenType;
@@ -133,7 +136,8 @@ export class LocalScope {
         this.reportMismatch(defined, placeholder.type, typeSpan, start, end);
       }
     }
-    const resolved = (value: Value): Value => (isLocal(value) && value.op === Op.Forward && value.next?.type === value.type ? value.next : value);
+    const resolved = (value: Value): Value => (isLocal(value) && value.op === Op.Forward && value.next?.type === value.type
+      ? value.next : value);
     for (const { operands } of forwardUsers) for (let i = 0; i < operands.length; i++) operands[i] = resolved(operands[i]);
     for (const mention of this.mentions ?? []) {
       const { target } = mention;
@@ -186,6 +190,7 @@ export class LocalScope {
   private claim(key: LocalKey, name: LocalName, start: number, end: number): boolean {
     if (typeof key !== 'number') {
       const known = this.definition(key, false);
+      if (name !== key.text) this.p.checkName(key.text, start, end);
       if (known !== undefined) this.reportDuplicate(known, name, start, end);
       return known === undefined;
     }
@@ -212,7 +217,8 @@ export class LocalScope {
 
   private spanOf(written: Type): Span | undefined {
     const { p } = this;
-    return p.lastType === written && this.role !== Role.Callee && p.lastTypeStart >= p.statementStart ? { start: p.lastTypeStart, end: p.lastTypeEnd } : undefined;
+    return p.lastType === written && this.role !== Role.Callee && p.lastTypeStart >= p.statementStart
+      ? { start: p.lastTypeStart, end: p.lastTypeEnd } : undefined;
   }
 
   private misuse(value: Instruction, written: Type): Instruction {

@@ -24,7 +24,9 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
     } else {
       const syntax = p.keyword === '' ? undefined : p.word.meaning.attribute;
       if (syntax === undefined) return list;
-      if ((syntax.places & place) === 0) p.report('verify/attribute', `${quote(p.keyword)} is not an attribute of ${PLACE_NAMES[place]}`, p.start, p.end);
+      if ((syntax.places & place) === 0) {
+        p.report('verify/attribute', `${quote(p.keyword)} is not an attribute of ${PLACE_NAMES[place]}`, p.start, p.end);
+      }
       list = new Attribute(p.keyword as AttributeName, list);
       const { start } = p;
       p.unit.features |= p.word.meaning.evidence;
@@ -48,14 +50,18 @@ function argumentProblem({ name, numbers = [], bounds = [], type }: Attribute): 
     case 'dereferenceable': case 'dereferenceable_or_null':
       return numbers.length === 1 && numbers[0] > 0 ? undefined : `${quote(name)} takes one number, above 0`;
     case 'allocsize': return numbers[0] === numbers[1] ? '`allocsize` cannot name one parameter twice' : undefined;
-    case 'nofpclass': return numbers[0] > 0 && numbers[0] <= FLOAT_CLASSES.all ? undefined : `a mask of classes is from 1 to ${FLOAT_CLASSES.all}`;
+    case 'nofpclass':
+      return numbers[0] > 0 && numbers[0] <= FLOAT_CLASSES.all ? undefined : `a mask of classes is from 1 to ${FLOAT_CLASSES.all}`;
     case 'range': {
       const [lower, upper] = bounds.map(bound => BigInt.asUintN(type!.bits, bound));
-      if (bounds.some(bound => (bound < 0n ? ~bound * 2n : bound) >> BigInt(type!.bits) !== 0n)) return `a bound does not fit in ${quoteType(type!)}`;
+      if (bounds.some(bound => (bound < 0n ? ~bound * 2n : bound) >> BigInt(type!.bits) !== 0n)) {
+        return `a bound does not fit in ${quoteType(type!)}`;
+      }
       return lower === upper && lower !== 0n ? 'equal bounds are written `0, 0`, for the empty range' : undefined;
     }
     case 'initializes':
-      return bounds.every((bound, i) => i === 0 || bound > bounds[i - 1]) ? undefined : 'the ranges must rise, with a gap between any two, and none may be empty';
+      return bounds.every((bound, i) => i === 0 || bound > bounds[i - 1])
+        ? undefined : 'the ranges must rise, with a gap between any two, and none may be empty';
     default: return undefined;
   }
 }
@@ -63,7 +69,9 @@ function argumentProblem({ name, numbers = [], bounds = [], type }: Attribute): 
 /** Reads the number of an alignment, and gives its logarithm. */
 export function parseAlignment(p: Parser): number {
   const { start } = p, align = p.expectUnsigned('an alignment'), log = align === 2 ** 32 ? 32 : 31 - Math.clz32(align);
-  if (log < 0 || (log < 31 ? 1 << log : 2 ** log) !== align) p.report('verify/alignment', 'an alignment is a power of two, up to 4294967296', start);
+  if (log < 0 || (log < 31 ? 1 << log : 2 ** log) !== align) {
+    p.report('verify/alignment', 'an alignment is a power of two, up to 4294967296', start);
+  }
   return log;
 }
 
@@ -139,7 +147,9 @@ function parseCaptures(p: Parser): number {
   do {
     const { start } = p, prefix = shift === 0 ? acceptPrefix(p, { ret: RETURN_CAPTURE_SHIFT }) : undefined;
     const component = p.expectEntry(CAPTURE_COMPONENTS, 'what is captured');
-    if (prefix === undefined && previous !== undefined && (previous === 0 || component === 0)) p.report('verify/attribute', '`none` must stand alone', start);
+    if (prefix === undefined && previous !== undefined && (previous === 0 || component === 0)) {
+      p.report('verify/attribute', '`none` must stand alone', start);
+    }
     shift = prefix ?? shift;
     captured |= component << shift;
     previous = component;

@@ -82,7 +82,8 @@ class BodyParser {
   private usesRecords: boolean | undefined = undefined;
   private readonly forwardUsers: Instruction[] = [];
 
-  constructor(private readonly p: Parser, private readonly scope: LocalScope, private readonly body: FunctionBody, private readonly map: SourceMap | undefined) {}
+  constructor(private readonly p: Parser, private readonly scope: LocalScope, private readonly body: FunctionBody,
+    private readonly map: SourceMap | undefined) {}
 
   parse(source: FunctionSource): boolean {
     const { p, scope, body } = this;
@@ -106,7 +107,9 @@ class BodyParser {
     // Without its closing brace the function is still being written, and has had its error.
     if (source.bodyEnd < source.end) this.closeBlock();
     else this.isDamaged = true;
-    if (body.blocks.length === 0 && !this.isDamaged) p.report('verify/empty-function', 'a function body needs at least one block', source.bodyStart - 1, source.end);
+    if (body.blocks.length === 0 && !this.isDamaged) {
+      p.report('verify/empty-function', 'a function body needs at least one block', source.bodyStart - 1, source.end);
+    }
     scope.finish(this.forwardUsers);
     return !this.isDamaged;
   }
@@ -146,7 +149,8 @@ class BodyParser {
     const instruction = parseInstruction(p);
     instruction.start = start;
     instruction.end = p.previousEnd;
-    if (!p.isFirstOnLine && p.start < scope.end && p.token !== Token.Local && p.token !== Token.Label && p.token !== Token.DebugRecord && p.keyword === '') {
+    if (!p.isFirstOnLine && p.start < scope.end && p.token !== Token.Local && p.token !== Token.Label && p.token !== Token.DebugRecord
+      && p.keyword === '') {
       p.expected('the end of the instruction');
     }
     if (instruction.type.kind !== TypeKind.Void) scope.defineValue(instruction, key, spelling, start, end);
@@ -164,7 +168,9 @@ class BodyParser {
   }
 
   private noteDebugSpelling(isRecord: boolean, start: number): void {
-    if ((this.usesRecords ??= isRecord) !== isRecord) this.p.report('verify/debug-record', '`#dbg_` records and calls to `@llvm.dbg.` cannot be mixed', start);
+    if ((this.usesRecords ??= isRecord) !== isRecord) {
+      this.p.report('verify/debug-record', '`#dbg_` records and calls to `@llvm.dbg.` cannot be mixed', start);
+    }
   }
 
   private openBlock(): Block {
@@ -179,7 +185,8 @@ class BodyParser {
     const { block } = this;
     if (block === undefined || this.blockIsDamaged) return;
     const { start, end } = block.last ?? block;
-    this.p.report('verify/missing-terminator', `block ${quote(`%${block.name}`)} must end in a terminator, such as \`br\` or \`ret\``, start, end);
+    this.p.report('verify/missing-terminator', `block ${quote(`%${block.name}`)} must end in a terminator, such as \`br\` or \`ret\``, start,
+      end);
   }
 
   /** Skips to the next statement, excusing every name that the failed one may have defined. */

@@ -93,7 +93,9 @@ function checkArguments(p: Parser, type: Type, given: readonly Type[], start: nu
     return;
   }
   const wrong = members.findIndex((member, i) => member.erased !== given[i].erased);
-  if (wrong >= 0) p.report('verify/arguments', `argument ${wrong + 1} must be ${quoteType(members[wrong])}, but it is ${quoteType(given[wrong])}`, start);
+  if (wrong >= 0) {
+    p.report('verify/arguments', `argument ${wrong + 1} must be ${quoteType(members[wrong])}, but it is ${quoteType(given[wrong])}`, start);
+  }
 }
 
 /** Returns the constraints. */
@@ -111,7 +113,10 @@ function parseBundles(p: Parser, operands: Value[]): OperandBundle[] {
   do {
     const tag = p.expectString('the tag of an operand bundle'), first = operands.length;
     p.expect(Token.OpenParen);
-    if (!p.accept(Token.CloseParen)) do operands.push(p.keyword === 'metadata' ? parseArgument(p, parseType(p)) : parseTypedValue(p)); while (p.continuesList(Token.CloseParen));
+    if (!p.accept(Token.CloseParen)) {
+      do operands.push(p.keyword === 'metadata'
+        ? parseArgument(p, parseType(p)) : parseTypedValue(p)); while (p.continuesList(Token.CloseParen));
+    }
     bundles.push({ tag, first, count: operands.length - first });
   } while (p.continuesList(Token.CloseBracket));
   return bundles;

@@ -30,7 +30,9 @@ export function parseDeclarations(p: Parser, chunk: Chunk): Declarations {
     try {
       p.beginStatement();
       parseEntity(p, declarations);
-      if (belongsFirst && !isPreamble) p.reportIfCurrent('syntax/order', 'this belongs at the top of the file, before all other entities', start, end);
+      if (belongsFirst && !isPreamble) {
+        p.reportIfCurrent('syntax/order', 'this belongs at the top of the file, before all other entities', start, end);
+      }
       isPreamble &&= belongsFirst;
     } catch (error) {
       rethrowUnlessAbandoned(error);
@@ -46,6 +48,7 @@ export function parseDeclarations(p: Parser, chunk: Chunk): Declarations {
 /** Reads a name that is being defined. The definition counts as broken until it is given a signature. */
 export function define(p: Parser, kind: SymbolKind): Definition {
   const isNameless = kind === SymbolKind.Global && p.number < 0 && p.word.text === '""';
+  if (p.number < 0) p.checkName(p.word.canonical.text, p.start, p.end);
   if (isNameless) p.unit.features |= Feature.NamelessGlobals;
   const symbol = isNameless ? new ModuleSymbol(kind, '""', '', p.module) : p.symbolHere(kind);
   const definition = new Definition(symbol, p.chunk, p.start, p.end);
@@ -171,7 +174,9 @@ function parseNamedMetadata(p: Parser): NamedMetadata {
   p.expect(Token.Exclaim);
   p.expect(Token.OpenBrace);
   p.buildsMetadata = true;
-  if (!p.accept(Token.CloseBrace)) do entries.push({ start: p.start, node: parseNode(p), end: p.previousEnd }); while (p.continuesList(Token.CloseBrace));
+  if (!p.accept(Token.CloseBrace)) {
+    do entries.push({ start: p.start, node: parseNode(p), end: p.previousEnd }); while (p.continuesList(Token.CloseBrace));
+  }
   return { name: word.text, entries, start, end: p.previousEnd };
 }
 

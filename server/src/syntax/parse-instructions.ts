@@ -53,7 +53,8 @@ function parseMemoryAccess(p: Parser, instruction: Instruction): void {
       instruction.type = types.struct([instruction.operands[1].type, types.boolean], false);
       break;
     case Op.AtomicRMW:
-      instruction.predicate = ATOMIC_OPERATIONS.indexOf(p.acceptOneOf(ATOMIC_OPERATIONS) ?? p.expected(`an operation (${ATOMIC_OPERATIONS.join(', ')})`));
+      instruction.predicate = ATOMIC_OPERATIONS.indexOf(p.acceptOneOf(ATOMIC_OPERATIONS)
+        ?? p.expected(`an operation (${ATOMIC_OPERATIONS.join(', ')})`));
       instruction.operands = [parseTypedValue(p), parseNextValue(p)];
       instruction.type = instruction.operands[1].type;
   }

@@ -28,7 +28,8 @@ const shapes = new WeakMap<Word, NodeShape>();
 function shapeOf(p: Parser): NodeShape {
   let shape = shapes.get(p.word);
   if (shape === undefined) {
-    const kind = p.word.text, names = (entryIn(NODE_FIELDS, kind) ?? p.expected('a kind of metadata node')).split(' ').filter(name => name !== '');
+    const kind = p.word.text, names = (entryIn(NODE_FIELDS, kind) ?? p.expected('a kind of metadata node')).split(' ').filter(name =>
+      name !== '');
     const fields = names.map(name => name.replace('!', '')).map((name, i): Field => ({ ...fieldSyntax(kind, name), name, bit: 1 << i }));
     shapes.set(p.word, shape = {
       fields: new Map(fields.map(field => [p.words.ofBytes(field.name), field])),
@@ -49,7 +50,8 @@ export function parseSpecialisedNode(p: Parser, isDistinct: boolean): MetadataNo
   p.expect(Token.OpenParen);
   if (!p.accept(Token.CloseParen)) {
     do {
-      const field = (p.token === Token.Label && p.number < 0 ? fields.get(p.word.canonical) : undefined) ?? p.expected(`a field of ${quote(`!${kind}`)}`);
+      const field = (p.token === Token.Label && p.number < 0 ? fields.get(p.word.canonical) : undefined)
+        ?? p.expected(`a field of ${quote(`!${kind}`)}`);
       if (seen & field.bit) p.report('verify/metadata-field', `the field ${quote(field.name)} is given twice`, p.start, p.end);
       seen |= field.bit;
       p.next();
@@ -163,7 +165,8 @@ function parseExpression(p: Parser): MetadataNode {
   if (!p.accept(Token.CloseParen)) {
     do {
       const isEncoding = p.token === Token.Word && p.word.text.startsWith(ENUMERATIONS.encoding.prefix);
-      const value = isNumber(p) ? parseUnsigned(p, EXPRESSION_ELEMENT) : parseName(p, isEncoding ? ENUMERATIONS.encoding : ENUMERATIONS.operation);
+      const value = isNumber(p) ? parseUnsigned(p, EXPRESSION_ELEMENT)
+        : parseName(p, isEncoding ? ENUMERATIONS.encoding : ENUMERATIONS.operation);
       values?.set(String(values.size), value);
     } while (p.continuesList(Token.CloseParen));
   }

@@ -104,7 +104,9 @@ function parseSequence(p: Parser, kind: TypeKind.Array | TypeKind.Vector): Type 
   }
   if (count === 0 || count >= 2 ** 32) p.fail('verify/type', 'a vector has 1 to 4294967295 elements', start);
   const isScalar = element.kind === TypeKind.Integer || element.kind === TypeKind.Float || element.kind === TypeKind.Pointer;
-  if (!isScalar && !element.name.startsWith('target("llvm.test.vectorelement"')) p.fail('verify/type', `a vector cannot hold ${quoteType(element)}`, start);
+  if (!isScalar && !element.name.startsWith('target("llvm.test.vectorelement"')) {
+    p.fail('verify/type', `a vector cannot hold ${quoteType(element)}`, start);
+  }
   p.expect(Token.Greater);
   return p.module.types.vector(element, count, scalable);
 }

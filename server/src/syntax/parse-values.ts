@@ -16,7 +16,8 @@ import { SymbolKind } from './symbols';
 export function parseValue(p: Parser, written: Type): Value {
   const { start, scope } = p;
   if (scope === undefined) return parseConstant(p, written);
-  const value = p.token !== Token.Local ? parseConstant(p, written) : written.kind === TypeKind.Label ? scope.useBlockAsValue() : scope.use(written);
+  const value = p.token !== Token.Local ? parseConstant(p, written) : written.kind === TypeKind.Label
+    ? scope.useBlockAsValue() : scope.use(written);
   scope.mentions?.push({ start, end: p.previousEnd, target: value, role: scope.role, user: undefined });
   return value;
 }
@@ -113,7 +114,9 @@ function parseFloat(p: Parser, type: Type): Constant {
     const ordered = format.bits === 128 ? digits.slice(16) + digits.slice(0, 16) : digits;
     return constants.float(type, BigInt.asUintN(format.bits, BigInt(`0x${ordered}`)));
   }
-  if (!fitsInNumber(format)) p.fail('verify/constant-type', `${quoteType(type)} constants are written as \`0x${format.hexPrefix}\` and their bits`, start);
+  if (!fitsInNumber(format)) {
+    p.fail('verify/constant-type', `${quoteType(type)} constants are written as \`0x${format.hexPrefix}\` and their bits`, start);
+  }
   const double = hex === null ? numberToFloat(DOUBLE, Number(tokenText)) : BigInt(`0x${hex[2]}`);
   const bits = double >> 64n ? undefined : convertExactly(DOUBLE, double, format);
   return constants.float(type, bits ?? p.fail('verify/inexact-float', `${quoteType(type)} cannot hold ${quote(tokenText)} exactly`, start));
@@ -143,7 +146,8 @@ function parseSplat(p: Parser, type: Type): Constant {
 export function elementMismatch(type: Type, elements: readonly Constant[]): string | undefined {
   if (elements.length !== lengthOf(type)) return `${quoteType(type)} has ${lengthOf(type)} elements, but this constant has ${elements.length}`;
   // A global's address space is checked with its reference, since its definition may come later.
-  const wrong = elements.findIndex((element, i) => (element.op === Op.Global ? memberOf(type, i)!.kind !== TypeKind.Pointer : element.type !== memberOf(type, i)));
+  const wrong = elements.findIndex((element, i) =>
+    (element.op === Op.Global ? memberOf(type, i)!.kind !== TypeKind.Pointer : element.type !== memberOf(type, i)));
   return wrong < 0 ? undefined : `element ${wrong} must be ${quoteType(memberOf(type, wrong)!)}, but it is ${quoteType(elements[wrong].type)}`;
 }
 
@@ -156,7 +160,8 @@ function parseAggregate(p: Parser, type: Type): Constant {
   if (kind === TypeKind.Struct && angled) p.expect(Token.Greater);
   const isNamed = kind === TypeKind.Struct && type.name !== '';
   if (kind !== type.kind || (!isNamed && type.variant !== (angled && kind === TypeKind.Struct))) {
-    mismatch(p, kind === TypeKind.Struct ? `a${angled ? ' packed' : 'n unpacked'} struct` : kind === TypeKind.Array ? 'an array' : 'a fixed vector', type, start);
+    mismatch(p, kind === TypeKind.Struct ? `a${angled ? ' packed' : 'n unpacked'} struct` : kind === TypeKind.Array
+      ? 'an array' : 'a fixed vector', type, start);
   }
   const wrong = isNamed ? undefined : elementMismatch(type, elements);
   if (wrong !== undefined) p.fail('verify/constant-type', wrong, start);
@@ -186,7 +191,8 @@ function parseSpecialAddress(p: Parser, type: Type): Constant {
   } else if (keyword === 'ptrauth') {
     p.expect(Token.OpenParen);
     do parts.push(parseTypedConstant(p)); while (p.continuesList(Token.CloseParen));
-    const [pointer, key, discriminator] = parts, isInteger = (part: Constant, bits: number): boolean => part.type === p.module.types.integer(bits);
+    const [pointer, key, discriminator] = parts, isInteger = (part: Constant, bits: number): boolean =>
+      part.type === p.module.types.integer(bits);
     if (pointer.type.kind !== TypeKind.Pointer || key === undefined || !isInteger(key, 32) || (discriminator && !isInteger(discriminator, 64))) {
       p.report('verify/operand', '`ptrauth` takes a pointer, an `i32` key and perhaps an `i64` discriminator', start);
     }
@@ -220,13 +226,16 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   const isPlain = parseComputation(p, computation, true) && !hasRange;
   const operands = computation.operands as Constant[];
   // Where a global's address space or a named struct's fields decide the type, it is not known yet.
-  if (op !== Op.GetElementPtr && op !== Op.ExtractValue && operands.every(operand => operand.op !== Op.Global || isCast(op)) && computation.type !== written.erased) {
+  if (op !== Op.GetElementPtr && op !== Op.ExtractValue && operands.every(operand => operand.op !== Op.Global || isCast(op))
+    && computation.type !== written.erased) {
     mismatch(p, `an expression of type ${quoteType(computation.type)}`, written, start);
   }
-  p.unit.expressions.push(Object.assign(new Instruction(op, computation.type, operands), computation, { writtenType: written, start, end: p.previousEnd }));
+  p.unit.expressions.push(Object.assign(new Instruction(op, computation.type, operands), computation,
+    { writtenType: written, start, end: p.previousEnd }));
   computation.type = written.erased;
   computation.writtenType = written;
   // The other expressions are gone from LLVM, and some of them could trap.
-  const isCurrent = op === Op.GetElementPtr || op === Op.Trunc || (isCast(op) && op >= Op.PtrToInt) || (isBinary(op) && (op <= Op.Sub || op === Op.Xor));
+  const isCurrent = op === Op.GetElementPtr || op === Op.Trunc || (isCast(op) && op >= Op.PtrToInt)
+    || (isBinary(op) && (op <= Op.Sub || op === Op.Xor));
   return isPlain && isCurrent ? constants.expression(computation) : constants.opaque(written.erased, operands);
 }

@@ -192,6 +192,10 @@ export class Parser extends Scanner {
     return symbol;
   }
 
+  checkName(bytes: string, start: number, end: number): void {
+    if (bytes.includes('\0')) this.report('syntax/name', 'a name cannot hold a zero byte', start, end);
+  }
+
   descend(): void {
     if (++this.depth <= MAX_NESTING) return;
     const message = `irlens does not read text that nests more than ${MAX_NESTING} levels deep`;
@@ -234,8 +238,12 @@ export class Parser extends Scanner {
 
   expected(what: string): never {
     const found = this.tokenText;
-    if (this.token === Token.Invalid && found.includes('"')) this.fail('syntax/unclosed-string', 'this string has no closing quote', this.start, this.end);
-    if (this.token === Token.Invalid && this.text.startsWith('/*', this.start)) this.fail('syntax/unclosed-comment', 'this comment has no closing `*/`', this.start, this.start + 2);
+    if (this.token === Token.Invalid && found.includes('"')) {
+      this.fail('syntax/unclosed-string', 'this string has no closing quote', this.start, this.end);
+    }
+    if (this.token === Token.Invalid && this.text.startsWith('/*', this.start)) {
+      this.fail('syntax/unclosed-comment', 'this comment has no closing `*/`', this.start, this.start + 2);
+    }
     // An unfinished line is at fault, and not the good one after it.
     if (this.start > this.statementStart && (this.token === Token.End || (this.isFirstOnLine && this.startsStatement))) {
       this.fail('syntax/expected', `expected ${what} after this`, this.previousEnd - 1);

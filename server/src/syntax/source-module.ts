@@ -96,11 +96,13 @@ export class SourceModule {
   blockAddressesOf(source: FunctionSource): (BlockAddress & { chunk: Chunk })[] {
     if (this.withBlockAddresses.size === 0) return [];
     return [...source.symbol.users].filter(chunk => this.withBlockAddresses.has(chunk)).flatMap(chunk =>
-      chunk.units.flatMap(unit => unit.blockAddresses.filter(address => address.function === source.symbol).map(address => ({ ...address, chunk }))));
+      chunk.units.flatMap(unit => unit.blockAddresses.filter(address => address.function === source.symbol).map(address =>
+        ({ ...address, chunk }))));
   }
 
   /** Pairs each address with the block of `body` that it names. */
-  withTargets<Address extends BlockAddress>(body: FunctionBody, addresses: readonly Address[]): { address: Address; target: Block | undefined }[] {
+  withTargets<Address extends BlockAddress>(body: FunctionBody,
+    addresses: readonly Address[]): { address: Address; target: Block | undefined }[] {
     const blocks = new Map(addresses.length === 0 ? [] : body.blocks.map(block => [this.keyOf(block), block]));
     return addresses.map(address => ({ address, target: blocks.get(address.block) }));
   }
@@ -113,14 +115,19 @@ export class SourceModule {
     for (const chunk of removed) this.retract(chunk);
     this.declare(added);
     const after = meaningsIn(added), changed = new Set<ModuleSymbol>();
-    for (const symbol of [...before.keys(), ...after.keys()]) if (before.get(symbol) !== after.get(symbol) || symbol.definitions.length > 1) changed.add(symbol);
+    for (const symbol of [...before.keys(), ...after.keys()]) {
+      if (before.get(symbol) !== after.get(symbol) || symbol.definitions.length > 1) changed.add(symbol);
+    }
     for (const symbol of before.keys()) symbol.activate();
 
     // Aliases and the data layout shape how later text is read. Both are rare, so the whole module is read again.
-    const shapesReading = (chunk: Chunk): boolean => chunk.declarations.dataLayout !== undefined || chunk.declarations.definitions.some(definition => definition.alias !== undefined);
-    const readingKey = (chunks: readonly Chunk[]): string => chunks.filter(shapesReading).map(chunk => [chunk.declarations.dataLayout, ...chunk.declarations.definitions.map(definition => definition.signature)].join('\n')).join('\0');
+    const shapesReading = (chunk: Chunk): boolean =>
+      chunk.declarations.dataLayout !== undefined || chunk.declarations.definitions.some(definition => definition.alias !== undefined);
+    const readingKey = (chunks: readonly Chunk[]): string => chunks.filter(shapesReading).map(chunk =>
+      [chunk.declarations.dataLayout, ...chunk.declarations.definitions.map(definition => definition.signature)].join('\n')).join('\0');
     const isInPlace = removed.length === 1 && added.length === 1 && changes.length === 1;
-    const changesReading = (removed.some(shapesReading) || added.some(shapesReading)) && (!isInPlace || readingKey(removed) !== readingKey(added));
+    const changesReading = (removed.some(shapesReading) || added.some(shapesReading))
+      && (!isInPlace || readingKey(removed) !== readingKey(added));
     if (changesReading || this.chunks.some(chunk => chunk.declarations.hasLateLayout)) {
       for (const chunk of this.chunks) this.retract(chunk);
       this.module.layout = new DataLayout('');
@@ -138,7 +145,9 @@ export class SourceModule {
     const affected = wasTyped === this.declaresTypedPointers ? this.dependentsOf(changed) : new Set(this.chunks);
     // A `blockaddress` depends on the body of the function that it names.
     for (const chunk of [...removed, ...added]) {
-      for (const { symbol } of chunk.declarations.functions) for (const user of this.withBlockAddresses) if (symbol.users.has(user)) affected.add(user);
+      for (const { symbol } of chunk.declarations.functions) {
+        for (const user of this.withBlockAddresses) if (symbol.users.has(user)) affected.add(user);
+      }
     }
     const ids = new Set([...counts.keys(), ...this.metadataCountsIn(added).keys()]);
     this.addMetadataDependents([...ids].filter(id => counts.get(id) !== this.metadata.count(id) || this.metadata.count(id) > 1), affected);
@@ -232,7 +241,9 @@ export class SourceModule {
 function meaningsIn(chunks: readonly Chunk[]): Map<ModuleSymbol, string> {
   const meanings = new Map<ModuleSymbol, string>();
   for (const chunk of chunks) {
-    for (const { symbol, signature, isGuess } of chunk.declarations.definitions) meanings.set(symbol, `${meanings.get(symbol) ?? ''}\0${isGuess || signature}`);
+    for (const { symbol, signature, isGuess } of chunk.declarations.definitions) {
+      meanings.set(symbol, `${meanings.get(symbol) ?? ''}\0${isGuess || signature}`);
+    }
   }
   return meanings;
 }

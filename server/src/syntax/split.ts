@@ -41,7 +41,8 @@ function isCut(text: string, lineStart: number, first: number, inMetadata: boole
     for (let digit; (digit = text.charCodeAt(i) - 48) >= 0 && digit <= 9; i++) id = (id * 10 + digit) % NODES_PER_CHUNK;
     return id === 0 && i > first + 1 && startsEntity(text, first);
   }
-  const mayStart = character === '%' ? first === lineStart : character === 'd' || character === '@' || character === '!' || character === '$' || character === '^' || character === 'a';
+  const mayStart = character === '%' ? first === lineStart
+    : character === 'd' || character === '@' || character === '!' || character === '$' || character === '^' || character === 'a';
   return mayStart && startsEntity(text, first);
 }
 

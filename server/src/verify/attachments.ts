@@ -24,16 +24,29 @@ const sizeIn = ({ operands }: MetadataNode): Constant | undefined =>
   operands.length === 1 && integerOperand(operands[0])?.type.bits === 64 ? integerOperand(operands[0]) : undefined;
 
 const DEREFERENCEABLE: AttachmentRule = {
-  place: ['a `load` or `inttoptr` that gives a pointer', ({ op, type }) => (op === Op.Load || op === Op.IntToPtr) && type.kind === TypeKind.Pointer],
+  place: ['a `load` or `inttoptr` that gives a pointer', ({ op, type }) =>
+    (op === Op.Load || op === Op.IntToPtr) && type.kind === TypeKind.Pointer],
   shape: node => unless(sizeIn(node) !== undefined, 'the node must hold one `i64`'),
 };
 
 const RULES = new Map<string, AttachmentRule>(Object.entries<AttachmentRule>({
-  'tbaa': { place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call || user.op === Op.VAArg], shape: accessTagProblem },
-  'range': { place: ['a load or a call', ({ op }) => op === Op.Load || op === Op.Call || op === Op.Invoke], fit: (node, { type }) => rangesProblem(node, type.scalar) },
-  'noalias.addrspace': { place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call], fit: (node, { type }) => rangesProblem(node, type.table.integer(32)) },
+  'tbaa': {
+    place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call || user.op === Op.VAArg],
+    shape: accessTagProblem,
+  },
+  'range': {
+    place: ['a load or a call', ({ op }) => op === Op.Load || op === Op.Call || op === Op.Invoke],
+    fit: (node, { type }) => rangesProblem(node, type.scalar),
+  },
+  'noalias.addrspace': {
+    place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call],
+    fit: (node, { type }) => rangesProblem(node, type.table.integer(32)),
+  },
   'nonnull': { place: POINTER_LOAD, shape: node => unless(node.operands.length === 0, 'the node must be empty') },
-  'align': { place: POINTER_LOAD, shape: node => unless(Number.isInteger(Math.log2(Number(sizeIn(node)?.bits))), 'the node must hold one `i64`, a power of two') },
+  'align': {
+    place: POINTER_LOAD,
+    shape: node => unless(Number.isInteger(Math.log2(Number(sizeIn(node)?.bits))), 'the node must hold one `i64`, a power of two'),
+  },
   'dereferenceable': DEREFERENCEABLE,
   'dereferenceable_or_null': DEREFERENCEABLE,
   'invariant.group': { place: ['a load or a store', ({ op }) => op === Op.Load || op === Op.Store] },
@@ -57,7 +70,8 @@ const RULES = new Map<string, AttachmentRule>(Object.entries<AttachmentRule>({
   },
   'annotation': {
     shape: ({ operands }, checker) =>
-      unless(operands.length > 0 && operands.every(operand => typeof operand === 'string' || checker.node(operand) !== undefined), 'the node must hold strings'),
+      unless(operands.length > 0 && operands.every(operand => typeof operand === 'string' || checker.node(operand) !== undefined),
+        'the node must hold strings'),
   },
   'prof': { fit: weightsProblem },
 }));
@@ -79,11 +93,13 @@ const about = (kind: string, verdict: Verdict): Verdict => verdict && `in ${quot
 export function checkGlobalAttachments(checker: Checker, global: GlobalDefinition, name: Span): void {
   const { layout, types } = checker.source.module, isFunction = global.kind === GlobalKind.Function;
   for (let attachment = global.attachments; attachment !== undefined; attachment = attachment.next) {
-    const { kind, node } = attachment, judge = (rule: (node: MetadataNode) => Verdict): void => checker.judgeMetadata(node, name, built => about(kind, rule(built)));
+    const { kind, node } = attachment, judge = (rule: (node: MetadataNode) => Verdict): void =>
+      checker.judgeMetadata(node, name, built => about(kind, rule(built)));
     if (kind === 'absolute_symbol') {
       judge(built => rangesProblem(built, types.integer(layout.pointer(global.addressSpace).bits), true));
     } else if (kind === 'associated') {
-      judge(({ operands }) => unless(operands.length === 1 && constantIn(operands[0])?.type.kind === TypeKind.Pointer, 'the node must hold one pointer'));
+      judge(({ operands }) => unless(operands.length === 1 && constantIn(operands[0])?.type.kind === TypeKind.Pointer,
+        'the node must hold one pointer'));
     } else if (kind === 'prof' && isFunction) {
       if (global.isDefined) judge(entryCountProblem);
       else checker.report('verify/metadata', 'a declaration cannot have `!prof`', name);
@@ -113,7 +129,8 @@ function rangesProblem({ operands }: MetadataNode, type: Type, mayBeFull = false
   return firstOf(bounds, (lower, i) => {
     if (i % 2 === 1) return undefined;
     if (lower === bounds[i + 1] && !(mayBeFull && lower === -1n)) return 'a range cannot be empty or full';
-    return unless(i === 0 || (lower > bounds[i - 2] && (lower > bounds[i - 1] || bounds[i - 1] < bounds[i - 2])), 'the ranges must rise, with a gap between any two');
+    return unless(i === 0 || (lower > bounds[i - 2] && (lower > bounds[i - 1] || bounds[i - 1] < bounds[i - 2])),
+      'the ranges must rise, with a gap between any two');
   });
 }
 
@@ -136,7 +153,9 @@ function accessTagProblem({ operands }: MetadataNode, checker: Checker): Verdict
   if (accessed === undefined || integerOperand(operands[2]) === undefined) return 'a tag holds a base type, an access type and an offset';
   const hasSizes = accessed.operands.length >= 3 && checker.node(accessed.operands[0]) !== undefined, least = hasSizes ? 4 : 3;
   if (operands.length !== least && operands.length !== least + 1) return `a tag has ${least} or ${least + 1} operands`;
-  if (operands.length > least && (integerOperand(operands[least])?.bits ?? 2n) > 1n) return 'the last operand says whether the memory is constant, by 0 or 1';
+  if (operands.length > least && (integerOperand(operands[least])?.bits ?? 2n) > 1n) {
+    return 'the last operand says whether the memory is constant, by 0 or 1';
+  }
   if (hasSizes) return undefined;
   const seen = new Set<MetadataNode>();
   let type: MetadataNode | undefined = accessed;

@@ -79,7 +79,9 @@ function valueProblem(list: Attributes, type: Type): Verdict {
 const ON_ONE_PARAMETER = new Set<string>(['nest', 'returned', 'sret', 'swiftself', 'swiftasync', 'swifterror'] satisfies AttributeName[]);
 
 function positionProblem(name: string, index: number, { type, parameterAttributes, typeOf }: AttributedSignature): Verdict {
-  if (name === 'inalloca') return unless(index === parameterAttributes.length - 1 || index === type.members.length - 1, '`inalloca` belongs on the last argument');
+  if (name === 'inalloca') {
+    return unless(index === parameterAttributes.length - 1 || index === type.members.length - 1, '`inalloca` belongs on the last argument');
+  }
   if (!ON_ONE_PARAMETER.has(name)) return undefined;
   const isRepeated = parameterAttributes.some((list, i) => i < index && hasAttribute(list, name as AttributeName));
   if (isRepeated && (index < type.members.length || name === 'nest' || name === 'returned')) return `only one parameter can be ${quote(name)}`;
@@ -116,7 +118,8 @@ export function functionAttributes(list: Attributes): AttributeTable | undefined
   return table;
 }
 
-const choice = (...values: string[]): [RegExp, string] => [new RegExp(`^(?:${values.join('|')})$`), `one of ${values.map(value => `"${value}"`).join(', ')}`];
+const choice = (...values: string[]): [RegExp, string] =>
+  [new RegExp(`^(?:${values.join('|')})$`), `one of ${values.map(value => `"${value}"`).join(', ')}`];
 const DENORMAL_MODE = '(?:ieee|preserve-sign|positive-zero|dynamic)?';
 const each = (names: string, rule: [RegExp, string]): [string, [RegExp, string]][] => names.split(/\s+/).map(name => [`"${name}"`, rule]);
 
@@ -128,24 +131,29 @@ const STRING_VALUES = new Map([
     no-signed-zeros-fp-math no-jump-tables no-inline-line-tables profile-sample-accurate use-sample-profile`, choice('true', 'false', '')),
   ...each('patchable-function-prefix patchable-function-entry warn-stack-size', [/^\d+$/, 'an unsigned number']),
   ...each('alloc-variant-zeroed patchable-function-entry-section', [/./s, 'a name']),
-  ...each('denormal-fp-math denormal-fp-math-f32', [new RegExp(`^${DENORMAL_MODE}(?:,${DENORMAL_MODE})?$`), 'one or two of ieee, preserve-sign, positive-zero and dynamic']),
+  ...each('denormal-fp-math denormal-fp-math-f32',
+    [new RegExp(`^${DENORMAL_MODE}(?:,${DENORMAL_MODE})?$`), 'one or two of ieee, preserve-sign, positive-zero and dynamic']),
 ]);
 
 function argumentProblem({ name, numbers, text }: Attribute, { type, parameterAttributes }: AttributedSignature): Verdict {
   switch (name) {
-    case 'allocsize': return unless(numbers!.every(index => type.members[index]?.kind === TypeKind.Integer), '`allocsize` must name integer parameters');
+    case 'allocsize':
+      return unless(numbers!.every(index => type.members[index]?.kind === TypeKind.Integer), '`allocsize` must name integer parameters');
     case 'memory': {
       const mayWrite = ((numbers![0] >> Location.Argument) & Access.Write) !== 0;
-      return unless(mayWrite || !parameterAttributes.some(list => hasAttribute(list, 'writable')), '`writable` needs a `memory` that lets arguments be written');
+      return unless(mayWrite || !parameterAttributes.some(list => hasAttribute(list, 'writable')),
+        '`writable` needs a `memory` that lets arguments be written');
     }
     case 'vscale_range': {
       const [least, most = least] = numbers!, isPower = (number: number): boolean => Number.isInteger(Math.log2(number));
-      return unless(least + most === 0 || (isPower(least) && (most === 0 || (isPower(most) && most >= least))), '`vscale_range` takes rising powers of two');
+      return unless(least + most === 0 || (isPower(least) && (most === 0 || (isPower(most) && most >= least))),
+        '`vscale_range` takes rising powers of two');
     }
     case 'allockind': {
       const kinds = new Set(text!.split(',')), actions = ['alloc', 'realloc', 'free'].filter(action => kinds.has(action));
       if (actions.length !== 1) return '`allockind` needs exactly one of alloc, realloc and free';
-      return kinds.has('free') ? unless(kinds.size === 1, 'free takes no other kind') : unless(!kinds.has('zeroed') || !kinds.has('uninitialized'), conflict('zeroed', 'uninitialized'));
+      return kinds.has('free') ? unless(kinds.size === 1, 'free takes no other kind')
+        : unless(!kinds.has('zeroed') || !kinds.has('uninitialized'), conflict('zeroed', 'uninitialized'));
     }
   }
   const [pattern, what] = STRING_VALUES.get(name) ?? [];

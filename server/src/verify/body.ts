@@ -50,7 +50,8 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
 
 /** A pad's arguments do not keep their written types, so any of them may be. */
 const isWrappedInMetadata = (user: Instruction, index: number): boolean =>
-  user.op === Op.CatchPad || user.op === Op.CleanupPad ? index > 0 : isCall(user.op) && user.subjectType!.members[index]?.kind === TypeKind.Metadata;
+  user.op === Op.CatchPad || user.op === Op.CleanupPad
+    ? index > 0 : isCall(user.op) && user.subjectType!.members[index]?.kind === TypeKind.Metadata;
 
 function checkUses(checker: Checker, { dominators }: FunctionAnalyses, instruction: Instruction): void {
   const { operands } = instruction;
@@ -74,7 +75,8 @@ function checkErrorSlots(checker: Checker, body: FunctionBody): void {
   const problemWith = (user: Instruction, index: number): Verdict => {
     const value = user.operands[index];
     const isSlot = isLocal(value) && (value.op === Op.Argument
-      ? hasAttribute(body.definition.parameterAttributes[value.id], 'swifterror') : value.op === Op.Alloca && (value.flags & Flag.SwiftError) !== 0);
+      ? hasAttribute(body.definition.parameterAttributes[value.id], 'swifterror')
+        : value.op === Op.Alloca && (value.flags & Flag.SwiftError) !== 0);
     const isPassed = user.call !== undefined && (index >= argumentCountOf(user) || isWrappedInMetadata(user, index)
       || hasAttribute(user.call.argumentAttributes[index], 'swifterror')
       || hasAttribute((user.operands.at(-1) as Global).definition?.parameterAttributes[index], 'swifterror'));

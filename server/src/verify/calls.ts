@@ -21,7 +21,9 @@ export function checkCall(checker: Checker, call: Instruction, body: FunctionBod
   if (site.convention !== 'ccc' && isCurrent && ENTRY_POINT_CONVENTION.test(site.convention)) {
     checker.report('verify/call', `nothing can be called with ${quote(site.convention)}`, call);
   }
-  if (call.flags & Flag.MustTail && hasControlFlow) checker.report('verify/musttail', tailProblem(call) ?? prototypeProblem(call, body, intrinsic !== undefined), call);
+  if (call.flags & Flag.MustTail && hasControlFlow) {
+    checker.report('verify/musttail', tailProblem(call) ?? prototypeProblem(call, body, intrinsic !== undefined), call);
+  }
 }
 
 export const ENTRY_POINT_CONVENTION = /^(?:amdgpu_(?:[cegplhv]s|kernel|cs_chain|cs_chain_preserve)|spir_kernel)$/;
@@ -77,7 +79,9 @@ function bundlesProblem(call: Instruction): Verdict {
     seen.add(tag);
     const [value, second] = call.operands.slice(first, first + count);
     switch (tag) {
-      case 'funclet': return unless(count === 1 && [Op.CatchPad, Op.CleanupPad, Op.Forward].includes(value.op), '"funclet" takes one `catchpad` or `cleanuppad`');
+      case 'funclet':
+        return unless(count === 1 && [Op.CatchPad, Op.CleanupPad, Op.Forward].includes(value.op),
+          '"funclet" takes one `catchpad` or `cleanuppad`');
       case 'cfguardtarget': case 'preallocated': return unless(count === 1, `"${tag}" takes one operand`);
       case 'kcfi': return unless(count === 1 && isKey(value), '"kcfi" takes one constant `i32`');
       case 'ptrauth': return unless(count === 2 && isKey(value) && second.type.name === 'i64', '"ptrauth" takes a constant `i32` and an `i64`');
@@ -86,30 +90,42 @@ function bundlesProblem(call: Instruction): Verdict {
   });
 }
 
+/** `o` for an output, `p` for one through a pointer, `i` for an input, `l` for a label and `c` for a clobber. */
+function letterOf(constraint: string): string {
+  if (constraint[0] === '=') return constraint[1] === '*' ? 'p' : 'o';
+  return constraint[0] === '~' ? 'c' : constraint[0] === '!' ? 'l' : 'i';
+}
+
 function constraintsProblem(call: Instruction, { constraints, argumentAttributes }: CallSite): Verdict {
   const { members, element: result, variant } = call.subjectType!, parts = constraints === '' ? [] : constraints!.split(',');
   if (variant) return 'inline assembly cannot be variadic';
   if (parts.includes('')) return 'a constraint cannot be empty';
-  const order = parts.map(part => (part.startsWith('=*') ? 'p' : part[0] === '=' ? 'o' : part[0] === '~' ? 'c' : part[0] === '!' ? 'l' : 'i')).join('');
+  const order = parts.map(letterOf).join('');
   if (!/^[op]*[il]*c*$/.test(order)) return 'the constraints must give the outputs first, and the clobbers last';
   const countOf = (letter: string): number => order.split(letter).length - 1, outputs = countOf('o');
   const returned = result.kind === TypeKind.Void ? 0 : result.kind === TypeKind.Struct ? result.members.length : 1;
-  if ((returned !== outputs || (result.kind === TypeKind.Struct && outputs < 2)) && !result.isUnknown) return `the constraints give ${outputs} outputs, but the result is ${quoteType(result)}`;
+  if ((returned !== outputs || (result.kind === TypeKind.Struct && outputs < 2)) && !result.isUnknown) {
+    return `the constraints give ${outputs} outputs, but the result is ${quoteType(result)}`;
+  }
   const inputs = parts.filter((_, i) => order[i] === 'p' || order[i] === 'i');
   if (inputs.length !== members.length) return `the constraints take ${inputs.length} arguments, but the call gives ${members.length}`;
-  if (countOf('l') !== (call.op === Op.CallBr ? call.blocks.length - 1 : 0)) return 'there must be one `!` constraint for each indirect target of a `callbr`';
+  if (countOf('l') !== (call.op === Op.CallBr ? call.blocks.length - 1 : 0)) {
+    return 'there must be one `!` constraint for each indirect target of a `callbr`';
+  }
   return firstOf(inputs, (input, i) => unless(/^=?\*/.test(input) === hasAttribute(argumentAttributes[i], 'elementtype'),
     `argument ${i + 1} must have \`elementtype\` if its constraint is indirect, and only then`));
 }
 
 function tailProblem(call: Instruction): Verdict {
   if (call.call!.constraints !== undefined) return 'inline assembly cannot be `musttail`';
-  const result = call.next!.op === Op.BitCast && call.next!.operands[0] === call ? call.next! : call, { op, operands: [returned] } = result.next!;
+  const result = call.next!.op === Op.BitCast && call.next!.operands[0] === call ? call.next! : call;
+  const { op, operands: [returned] } = result.next!;
   const returnsResult = returned === undefined || returned === result || [Op.Undef, Op.Poison, Op.Forward].includes(returned.op);
   return unless(op === Op.Ret && returnsResult, 'a `musttail` call must be followed by a `ret` of its result');
 }
 
-const ABI_ATTRIBUTES: readonly AttributeName[] = ['sret', 'byval', 'inalloca', 'inreg', 'swiftself', 'swiftasync', 'swifterror', 'preallocated', 'byref'];
+const ABI_ATTRIBUTES: readonly AttributeName[] = ['sret', 'byval', 'inalloca', 'inreg', 'swiftself', 'swiftasync', 'swifterror',
+  'preallocated', 'byref'];
 const BARRED_FROM_TAIL_CONVENTIONS: readonly AttributeName[] = ['inalloca', 'inreg', 'swifterror', 'preallocated', 'byref'];
 
 /** A `musttail` call reuses its caller's frame, so the two must pass everything alike. */
@@ -121,8 +137,10 @@ function prototypeProblem(call: Instruction, { definition }: FunctionBody, isInt
   if ([convention, definition.convention].some(name => /^cc\d/.test(name))) return undefined;
   if (convention !== definition.convention) return differs('calling convention');
   if (convention === 'tailcc' || convention === 'swifttailcc') {
-    const barred = BARRED_FROM_TAIL_CONVENTIONS.find(name => [...definition.parameterAttributes, ...argumentAttributes].some(list => hasAttribute(list, name)));
-    return barred === undefined ? unless(!own.variant, `a ${quote(convention)} tail call cannot be variadic`) : `a ${quote(convention)} tail call cannot have ${quote(barred)}`;
+    const barred = BARRED_FROM_TAIL_CONVENTIONS.find(name =>
+      [...definition.parameterAttributes, ...argumentAttributes].some(list => hasAttribute(list, name)));
+    return barred === undefined ? unless(!own.variant, `a ${quote(convention)} tail call cannot be variadic`)
+      : `a ${quote(convention)} tail call cannot have ${quote(barred)}`;
   }
   if (isIntrinsic) return undefined;
   if (own !== called) return differs('type');

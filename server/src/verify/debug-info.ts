@@ -9,7 +9,8 @@ const BOUND = /^DI(?:LocalVariable|GlobalVariable|Expression)$/;
 type Expectation = readonly [kinds: RegExp, what: string];
 
 const A_TYPE: Expectation = [TYPE, 'a type'], A_FILE: Expectation = [FILE, 'a `!DIFile`'], A_LIST: Expectation = [TUPLE, 'a list'];
-const IN_FUNCTION: Expectation = [LOCAL_SCOPE, 'a subprogram or a block'], A_BOUND: Expectation = [BOUND, 'a number, a variable or an expression'];
+const IN_FUNCTION: Expectation = [LOCAL_SCOPE, 'a subprogram or a block'],
+  A_BOUND: Expectation = [BOUND, 'a number, a variable or an expression'];
 const BOUNDS = { count: A_BOUND, lowerBound: A_BOUND, upperBound: A_BOUND, stride: A_BOUND };
 
 /** By node and field, what a node that the field names must be. */
@@ -47,7 +48,8 @@ function ownProblem({ kind, fields }: MetadataNode, checker: Checker): Verdict {
     case 'DIExpression': return expressionProblem([...fields.values()]);
     case 'DISubrange': return unless(!has('count') || !has('upperBound'), '`count` and `upperBound` cannot go together');
     case 'DIGenericSubrange':
-      return unless(has('lowerBound') && has('stride') && !(has('count') && has('upperBound')), 'there must be `lowerBound`, `stride`, and not both `count` and `upperBound`');
+      return unless(has('lowerBound') && has('stride') && !(has('count') && has('upperBound')),
+        'there must be `lowerBound`, `stride`, and not both `count` and `upperBound`');
     case 'DIDerivedType': return onlyWith('dwarfAddressSpace', 'DW_TAG_pointer_type', 'DW_TAG_reference_type', 'DW_TAG_rvalue_reference_type');
     case 'DIGlobalVariable': return unless(has('type') || fields.get('isDefinition') === 'false', 'a definition needs a `type`');
     case 'DICompositeType': {

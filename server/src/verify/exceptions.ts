@@ -34,7 +34,9 @@ export class ExceptionChecker {
     if (op === Op.Resume || op === Op.LandingPad) {
       const typeOf = (typed: Instruction): Value['type'] => (typed.op === Op.Resume ? typed.operands[0] : typed).type;
       const first = this.firstTyped ??= instruction;
-      if (typeOf(first) !== typeOf(instruction)) this.report(`the exceptions of this function are of type ${quoteType(typeOf(first))}`, instruction, first, 'as here');
+      if (typeOf(first) !== typeOf(instruction)) {
+        this.report(`the exceptions of this function are of type ${quoteType(typeOf(first))}`, instruction, first, 'as here');
+      }
     }
     if (isExceptionPad(op)) this.checkPlace(instruction);
     const target = unwindTargetOf(instruction), pad = target && this.leaderOf(target);
@@ -44,7 +46,9 @@ export class ExceptionChecker {
     }
     if (op !== Op.CatchSwitch) return;
     const stray = instruction.blocks.slice(0, target && -1).map(handler => this.leaderOf(handler)).find(leader => leader.op !== Op.CatchPad);
-    if (stray !== undefined && (isExceptionPad(stray.op) || !this.blocksWithPads.has(stray.block))) this.report('each handler must start with a `catchpad`', instruction, stray, 'its first instruction');
+    if (stray !== undefined && (isExceptionPad(stray.op) || !this.blocksWithPads.has(stray.block))) {
+      this.report('each handler must start with a `catchpad`', instruction, stray, 'its first instruction');
+    }
   }
 
   private checkPlace(pad: Instruction): void {
@@ -57,7 +61,8 @@ export class ExceptionChecker {
         if (pad.operands[0].op !== Op.CatchSwitch || (edge === pad.operands[0] && unwindTargetOf(edge) !== block)) continue;
         this.report('a `catchpad` can only be reached as a handler of its `catchswitch`', edge, pad, 'the pad');
       } else if (!unwindsHere || (pad.op === Op.LandingPad && edge.op !== Op.Invoke)) {
-        this.report(`a ${name} can only be reached by ${pad.op === Op.LandingPad ? 'the unwind edge of an `invoke`' : 'unwinding'}`, edge, pad, 'the pad');
+        this.report(`a ${name} can only be reached by ${pad.op === Op.LandingPad ? 'the unwind edge of an `invoke`' : 'unwinding'}`, edge,
+          pad, 'the pad');
       }
     }
   }
@@ -77,7 +82,8 @@ export class ExceptionChecker {
 
 function operandProblem({ op, operands, flags }: Instruction): Verdict {
   switch (op) {
-    case Op.LandingPad: return unless(operands.length > 0 || (flags & Flag.Cleanup) !== 0, 'a `landingpad` needs `cleanup`, `catch` or `filter`');
+    case Op.LandingPad:
+      return unless(operands.length > 0 || (flags & Flag.Cleanup) !== 0, 'a `landingpad` needs `cleanup`, `catch` or `filter`');
     case Op.CatchPad: return unless(isMadeBy(operands[0], Op.CatchSwitch), 'a `catchpad` lies within a `catchswitch`');
     case Op.CatchRet: return unless(isMadeBy(operands[0], Op.CatchPad), '`catchret` returns from a `catchpad`');
     case Op.CleanupRet: return unless(isMadeBy(operands[0], Op.CleanupPad), '`cleanupret` returns from a `cleanuppad`');

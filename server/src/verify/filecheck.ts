@@ -7,7 +7,8 @@ const SUFFIXES = ['NEXT', 'SAME', 'NOT', 'DAG', 'LABEL', 'EMPTY'];
 const CANDIDATE = /^([ \t]*;+[ \t]*)(check[-\w]*|chekc[-\w]*|chek[-\w]*|chcek[-\w]*|[A-Z][-A-Z\d_]*-(?:next|same|not|dag|label|empty))([ \t]*:|;|\{LITERAL\}:)?(.*)/gim;
 
 /** Listed, not computed: `CHECK-SME`, `CHECK-SAFE` and `CHECK-NOEXT` are as near to a suffix, and are prefixes in real tests. */
-const SLIPS = new Map(Object.entries({ NEXT: 'NXT NEX NETX NXET NEXTT NEXY', LABEL: 'LABLE LABL LABE LAEBL LBAEL LABELL', SAME: 'SMAE SAEM', EMPTY: 'EMTPY EMPY' })
+const SLIPS = new Map(Object.entries({ NEXT: 'NXT NEX NETX NXET NEXTT NEXY', LABEL: 'LABLE LABL LABE LAEBL LBAEL LABELL', SAME: 'SMAE SAEM',
+  EMPTY: 'EMTPY EMPY' })
   .flatMap(([suffix, slips]) => slips.split(' ').map(slip => [slip, suffix])));
 
 /** What the author most likely meant by `word`; the word itself where it may well be a prefix of the test's own. */
@@ -40,7 +41,8 @@ export function checkDirectives({ chunk: { text }, problems }: Checker): void {
     // Without a colon, it is a directive only if IR or a pattern follows, and not a sentence about one.
     const looksLikePattern = /^[ \t]+(?:[@%!#{[]|(?:define|declare|ret|br|call|store|load)\b)/.test(rest);
     if (isEnded ? meant === word : (meant !== 'CHECK' && !hasSuffix) || (ending === undefined && !looksLikePattern)) continue;
-    const start = index + lead.length, end = start + word.length + (isEnded ? 0 : ending?.length ?? 0), replacement = isEnded ? meant : `${meant}:`;
+    const start = index + lead.length, end = start + word.length + (isEnded ? 0 : ending?.length ?? 0);
+    const replacement = isEnded ? meant : `${meant}:`;
     problems.push({
       code: 'lint/filecheck', start, end, isWarning: true,
       message: `FileCheck ignores this line: ${meant === word ? 'a directive needs a colon right after it' : `\`${word}\` looks like a slip for \`${meant}\``}`,

@@ -2,9 +2,10 @@
 import { hasAttribute } from '../ir/attributes';
 import { containsConstant } from '../ir/constants';
 import { type GlobalDefinition, GlobalKind, type Linkage } from '../ir/globals';
+import { mayBeIntrinsic } from '../ir/intrinsic-signatures';
 import { isIntrinsicSymbol } from '../ir/intrinsics';
 import { Op } from '../ir/opcodes';
-import { Trait, holdsItself, traitsOf } from '../ir/type-traits';
+import { Trait, holdsItself, isForeignTargetType, traitsOf } from '../ir/type-traits';
 import { TypeKind } from '../ir/types';
 import { type Constant, type Global, isGlobal } from '../ir/values';
 import { quote, quoteType } from '../syntax/parser';
@@ -19,7 +20,9 @@ export function checkDefinitions(checker: Checker): void {
   const mentionsReserved = isCurrent && declarations.references.some(({ symbol }) => symbol.global && reservedUseProblem(symbol.global));
   for (const name of declarations.definitions) {
     const { global: definition, symbol: { global, struct } } = name;
-    if (struct !== undefined && isCurrent && holdsItself(struct)) checker.report('verify/type', 'a struct cannot hold itself, only a pointer', name);
+    if (struct !== undefined && isCurrent && holdsItself(struct)) {
+      checker.report('verify/type', 'a struct cannot hold itself, only a pointer', name);
+    }
     if (definition === undefined || global === undefined) continue;
     checker.report('verify/linkage', linkageProblem(definition, isCurrent), name);
     if (definition.kind === GlobalKind.Function) {
@@ -56,23 +59,31 @@ function linkageProblem(global: GlobalDefinition, isCurrent: boolean): Verdict {
   if (isLocalLinkage(linkage) && visibility !== 'default') return `what is ${quote(linkage)} cannot be ${quote(visibility)} too`;
   if (!isDefined && !isExternal) return `a declaration cannot be ${quote(linkage)}`;
   if (isDefined && linkage === 'extern_weak') return 'only a declaration can be `extern_weak`';
-  if (linkage === 'appending' && (kind !== GlobalKind.Variable || global.valueType.kind !== TypeKind.Array)) return 'only an array can be `appending`';
+  if (linkage === 'appending' && (kind !== GlobalKind.Variable || global.valueType.kind !== TypeKind.Array)) {
+    return 'only an array can be `appending`';
+  }
   if (linkage === 'common' && kind !== GlobalKind.Variable) return 'only a variable can be `common`';
-  if (global.hasComdat && (isOnlyDeclared(global) || linkage === 'common')) return `${linkage === 'common' ? 'a `common` variable' : 'a declaration'} cannot be in a comdat`;
-  if (dllStorage === 'dllimport' && (global.dsoLocal || !isOnlyDeclared(global))) return 'what is `dllimport` is defined elsewhere, so it cannot be local or defined here';
+  if (global.hasComdat && (isOnlyDeclared(global) || linkage === 'common')) {
+    return `${linkage === 'common' ? 'a `common` variable' : 'a declaration'} cannot be in a comdat`;
+  }
+  if (dllStorage === 'dllimport' && (global.dsoLocal
+    || !isOnlyDeclared(global))) return 'what is `dllimport` is defined elsewhere, so it cannot be local or defined here';
   if (dllStorage === undefined || !isCurrent) return undefined;
   const isHidden = isLocalLinkage(linkage) || visibility === 'hidden' || (visibility === 'protected' && dllStorage === 'dllimport');
   return unless(!isHidden, `what is ${quote(dllStorage)} cannot be ${quote(isLocalLinkage(linkage) ? linkage : visibility)}`);
 }
 
-const isSurelyNonzero = (constant: Constant): boolean => constant.op === Op.Aggregate || constant.op === Op.Splat ? constant.operands.some(isSurelyNonzero)
+const isSurelyNonzero = (constant: Constant): boolean =>
+  constant.op === Op.Aggregate || constant.op === Op.Splat ? constant.operands.some(isSurelyNonzero)
   : constant.op === Op.Bytes ? /[^\0]/.test(constant.bytes) : constant.op === Op.Global || constant.bits !== 0n;
 
 function variableProblem({ valueType, initializer, linkage, isConstant }: GlobalDefinition, isCurrent: boolean): Verdict {
   const traits = traitsOf(valueType.erased);
   if (traits & Trait.Scalable && (isCurrent || valueType.kind === TypeKind.Vector)) return 'a variable cannot hold a scalable vector';
+  if (isForeignTargetType(valueType)) return `a variable cannot hold ${quoteType(valueType)}`;
   if (traits & Trait.Unsized && initializer !== undefined && isCurrent) return `${quoteType(valueType)} has no size, so it cannot have a value`;
-  return unless(linkage !== 'common' || (!isConstant && !isSurelyNonzero(initializer!)), 'a `common` variable starts as zero, and is not `constant`');
+  return unless(linkage !== 'common' || (!isConstant && !isSurelyNonzero(initializer!)),
+    'a `common` variable starts as zero, and is not `constant`');
 }
 
 /** The variables that mean something to LLVM by their names. */
@@ -86,8 +97,10 @@ function listProblem({ symbol }: Global, { valueType, initializer, linkage }: Gl
     const fits = priority?.name === 'i32' && pointers.length === 2 && pointers.every(({ kind }) => kind === TypeKind.Pointer);
     return unless(fits, `${quote(`@${symbol}`)} is an array of \`{ i32, ptr, ptr }\``);
   }
-  const isListed = initializer === undefined || (initializer.op === Op.Aggregate && initializer.operands.every(entry => containsConstant(entry, isGlobal)));
-  return unless(element.kind === TypeKind.Pointer && (isListed || valueType.count === 0), `${quote(`@${symbol}`)} is an array of the addresses of globals`);
+  const isListed = initializer === undefined || (initializer.op === Op.Aggregate
+    && initializer.operands.every(entry => containsConstant(entry, isGlobal)));
+  return unless(element.kind === TypeKind.Pointer && (isListed || valueType.count === 0),
+    `${quote(`@${symbol}`)} is an array of the addresses of globals`);
 }
 
 /** Longer chains of aliases are not followed, which keeps the check of many aliases linear. */
@@ -124,12 +137,17 @@ const FIXED_ARITY_CONVENTION = /^(?:fastcc|coldcc|intel_ocl_bicc|ptx_kernel|ptx_
 function functionProblem({ symbol }: Global, definition: GlobalDefinition, isCurrent: boolean): Verdict {
   const { valueType: { element: result, members, variant }, convention, parameterAttributes, isDefined } = definition;
   if (!isDefined && definition.personality !== undefined) return 'a declaration cannot have a `personality`';
-  if (isIntrinsicSymbol(symbol)) return unless(!isDefined || !isCurrent, 'a name that starts with `llvm.` is that of an intrinsic, which cannot be defined');
+  // LLVM drops the body of an intrinsic that it knows, if it has to mend the name.
+  if (isIntrinsicSymbol(symbol)) {
+    return unless(!isDefined || mayBeIntrinsic(symbol), 'a name that starts with `llvm.` is that of an intrinsic, which cannot be defined');
+  }
   const special = isOnlyForIntrinsics(result) ? result : members.find(isOnlyForIntrinsics);
   if (special !== undefined) return `only an intrinsic can take or return ${quoteType(special)}`;
   const bodiless = isCurrent ? members.find(type => type.opaque && !type.isUnknown) : undefined;
   if (bodiless !== undefined) return `${quoteType(bodiless)} is opaque, so it cannot be passed by value`;
-  if (result.kind !== TypeKind.Void && parameterAttributes.slice(0, 2).some(list => hasAttribute(list, 'sret'))) return 'a function with `sret` returns `void`';
+  if (result.kind !== TypeKind.Void && parameterAttributes.slice(0, 2).some(list => hasAttribute(list, 'sret'))) {
+    return 'a function with `sret` returns `void`';
+  }
   if (convention === 'ccc') return undefined;
   if (variant && FIXED_ARITY_CONVENTION.test(convention)) return `a ${quote(convention)} function cannot be variadic`;
   const returnsNothing = ENTRY_POINT_CONVENTION.test(convention) && /kernel|chain/.test(convention);
@@ -142,7 +160,8 @@ function headerAttributesProblem(global: Global, definition: GlobalDefinition, i
   const { valueType: type, resultAttributes, parameterAttributes } = definition, isIntrinsic = isIntrinsicSymbol(global.symbol);
   if (isIntrinsic && !keepsDeclaredAttributes(global)) return undefined;
   const signature: AttributedSignature = { type, resultAttributes, parameterAttributes, typeOf: index => type.members[index].erased };
-  const misplaced = (['immarg', 'elementtype'] as const).find(name => !isIntrinsic && parameterAttributes.some(list => hasAttribute(list, name)));
+  const misplaced = (['immarg', 'elementtype'] as const).find(name =>
+    !isIntrinsic && parameterAttributes.some(list => hasAttribute(list, name)));
   if (misplaced !== undefined) return `${quote(misplaced)} is only for intrinsics`;
   const table = functionAttributes(definition.attributes);
   if (table?.has('builtin')) return '`builtin` is an attribute of calls';

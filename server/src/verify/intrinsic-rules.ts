@@ -38,13 +38,16 @@ const isFloat = (type: Type): boolean => type.scalar.kind === TypeKind.Float;
 
 /** The alignment that the masked accesses took as an argument until LLVM 22. */
 const formerAlignment = (index: number, mayBeZero: boolean): Rule =>
-  literal(index, 'a power of two', (value, { call }) => argumentCountOf(call) !== 4 || isPowerOfTwo(Math.abs(value)) || (mayBeZero && value === 0));
+  literal(index, 'a power of two', (value, { call }) =>
+    argumentCountOf(call) !== 4 || isPowerOfTwo(Math.abs(value)) || (mayBeZero && value === 0));
 
-const sameLanes: Rule = ({ call, operands }) => unless(sameShape(call.type, operands[0].type), 'the result and the argument must have as many lanes');
+const sameLanes: Rule = ({ call, operands }) => unless(sameShape(call.type, operands[0].type),
+  'the result and the argument must have as many lanes');
 const needsCollector: Rule = ({ body }) => unless(body.definition.hasCollector, 'the function must name a garbage collector, with `gc`');
 
 const oneDeoptBundle: Rule = ({ call }) =>
-  unless(call.op === Op.Call && call.call!.bundles.some(({ tag }) => tag === 'deopt'), 'this intrinsic is used in a `call` with a "deopt" bundle');
+  unless(call.op === Op.Call && call.call!.bundles.some(({ tag }) => tag === 'deopt'),
+    'this intrinsic is used in a `call` with a "deopt" bundle');
 
 const pointsToObject: Rule = ({ operands, call }) => {
   const pointer = operands[argumentCountOf(call) - 1];
@@ -55,7 +58,8 @@ const pointsToObject: Rule = ({ operands, call }) => {
 
 const atomicElements = (...pointers: number[]): Rule => all(literal(3, 'a power of two', isPowerOfTwo), ({ call, operands }) => {
   const alignOf = (index: number): number => findAttribute(call.call!.argumentAttributes[index], 'align')?.numbers![0] ?? 0;
-  return unless(pointers.every(index => alignOf(index) >= (numberOf(operands[3]) ?? 0)), 'each pointer needs an `align` of at least the size of an element');
+  return unless(pointers.every(index => alignOf(index) >= (numberOf(operands[3]) ?? 0)),
+    'each pointer needs an `align` of at least the size of an element');
 });
 
 const fixedPointScale = (isSigned: boolean): Rule =>
@@ -71,7 +75,8 @@ function subvectorProblem(whole: Type, part: Type, position: Value): Verdict {
   const index = numberOf(position) ?? 0;
   if (whole.element !== part.element) return 'both vectors must have the same element type';
   if (index % part.count !== 0) return 'the index must be a multiple of the length of the shorter vector';
-  return unless(whole.variant !== part.variant || (index >= 0 && index + part.count <= whole.count), 'the shorter vector must lie within the longer');
+  return unless(whole.variant !== part.variant || (index >= 0 && index + part.count <= whole.count),
+    'the shorter vector must lie within the longer');
 }
 
 const statepointToken: Rule = ({ operands: [token] }) => unless(token.op !== Op.Zero, 'the token must come from a `gc.statepoint`');
@@ -79,7 +84,8 @@ const statepointToken: Rule = ({ operands: [token] }) => unless(token.op !== Op.
 const named = (names: string, rule: Rule): [string, Rule][] => names.split(/\s+/).map(name => [name, rule]);
 
 export const INTRINSIC_RULES = new Map<string, Rule>([
-  ...named('assume', ({ call }) => firstOf(call.call!.bundles, ({ tag, first, count }) => assumptionProblem(tag, call.operands.slice(first, first + count)))),
+  ...named('assume', ({ call }) => firstOf(call.call!.bundles, ({ tag, first, count }) =>
+    assumptionProblem(tag, call.operands.slice(first, first + count)))),
   ...named('lifetime.start lifetime.end', pointsToObject),
   ...named('va_start', ({ body }) => unless(body.definition.valueType.variant, 'only a variadic function can start a `va_list`')),
   ...named('bswap', ({ call }) => unless(call.type.scalar.bits % 16 === 0, 'swapping bytes needs an even number of them')),
@@ -109,16 +115,19 @@ export const INTRINSIC_RULES = new Map<string, Rule>([
   }),
   ...named(['add', 'mul', 'and', 'or', 'xor', 'smax', 'smin', 'umax', 'umin'].map(name => `vector.reduce.${name}`).join(' '),
     ({ call }) => unless(isInteger(call.type), 'this reduces integers')),
-  ...named('vector.reduce.fadd vector.reduce.fmul vector.reduce.fmax vector.reduce.fmin', ({ call }) => unless(isFloat(call.type), 'this reduces floating-point numbers')),
+  ...named('vector.reduce.fadd vector.reduce.fmul vector.reduce.fmax vector.reduce.fmin', ({ call }) =>
+    unless(isFloat(call.type), 'this reduces floating-point numbers')),
   ...named('vector.insert', ({ operands }) => subvectorProblem(operands[0].type, operands[1].type, operands[2])),
   ...named('vector.extract', ({ call, operands }) => subvectorProblem(operands[0].type, call.type, operands[1])),
-  ...named('vector.splice', literal(2, 'an index within the vector', (index, { call }) => isScalable(call.type) || Math.abs(index) <= call.type.count)),
+  ...named('vector.splice', literal(2, 'an index within the vector', (index, { call }) =>
+    isScalable(call.type) || Math.abs(index) <= call.type.count)),
   ...named('matrix.transpose', matrixShape(1, 2)), ...named('matrix.multiply', matrixShape(2, 4)),
   ...named('matrix.column.major.load', matrixShape(3, 4)),
   ...named('matrix.column.major.store', matrixShape(4, 5, ({ operands }) => operands[0].type)),
   ...named('gcroot gcread gcwrite', needsCollector),
   ...named('experimental.gc.statepoint', all(needsCollector, ({ call }) =>
-    unless(findAttribute(call.call!.argumentAttributes[2], 'elementtype')?.type?.kind === TypeKind.Function, 'the callee needs `elementtype`, with its function type'))),
+    unless(findAttribute(call.call!.argumentAttributes[2], 'elementtype')?.type?.kind === TypeKind.Function,
+      'the callee needs `elementtype`, with its function type'))),
   ...named('experimental.gc.result experimental.gc.relocate', statepointToken),
   ...named('experimental.guard', oneDeoptBundle),
   ...named('experimental.deoptimize', all(oneDeoptBundle, ({ call, hasControlFlow }) =>
@@ -136,7 +145,8 @@ export const INTRINSIC_RULES = new Map<string, Rule>([
   ...named('experimental.noalias.scope.decl', ({ checker, call }) => {
     const list = call.call!.metadata?.[0];
     if (typeof list !== 'number') return unless(typeof list !== 'string', 'the argument must be a list of one scope');
-    checker.judgeMetadata(list, call, node => unless(node.operands.length === 1, 'the list must have one scope') ?? scopeListProblem(node, checker));
+    checker.judgeMetadata(list, call, node => unless(node.operands.length === 1, 'the list must have one scope')
+      ?? scopeListProblem(node, checker));
     return undefined;
   }),
 ]);
@@ -162,7 +172,8 @@ export function familyProblem(symbol: string, { call }: CallContext): Verdict {
     if (typeof exceptions === 'string' && !EXCEPTION_MODE.test(exceptions)) return `${quote(exceptions)} is not a way to treat exceptions`;
     if (typeof rounding === 'string' && !ROUNDING_MODE.test(rounding)) return `${quote(rounding)} is not a rounding mode`;
   }
-  const exclusive = symbol.startsWith('llvm.a') ? /^llvm\.(?:aarch64\.(?:lda?|(st)l?)xr|arm\.(?:ld[ra]|(st)[rl])ex)(?:\.p\d|$)/.exec(symbol) : null;
+  const exclusive = symbol.startsWith('llvm.a')
+    ? /^llvm\.(?:aarch64\.(?:lda?|(st)l?)xr|arm\.(?:ld[ra]|(st)[rl])ex)(?:\.p\d|$)/.exec(symbol) : null;
   const address = exclusive === null ? undefined : Number((exclusive[1] ?? exclusive[2]) !== undefined);
   return unless(address === undefined || hasAttribute(argumentAttributes[address], 'elementtype'), 'the address needs `elementtype`');
 }

@@ -37,7 +37,8 @@ export function checkIntrinsicCall(checker: Checker, call: Instruction, intrinsi
   if (definition !== undefined && definition.kind !== GlobalKind.Function) return;
   if (definition !== undefined && definition.valueType.erased !== type) {
     if (matchOf(intrinsic, definition.valueType.erased).signature?.isFormer) return;
-    return checker.reportAbout(intrinsic, 'verify/intrinsic', `the call is of type ${quoteType(type)}, but the intrinsic is declared as ${quoteType(definition.valueType)}`, call);
+    return checker.reportAbout(intrinsic, 'verify/intrinsic',
+      `the call is of type ${quoteType(type)}, but the intrinsic is declared as ${quoteType(definition.valueType)}`, call);
   }
   if (!checker.isCurrent) return;
   const { signature, verdict } = matchOf(intrinsic, type);
@@ -50,7 +51,8 @@ export function checkIntrinsicCall(checker: Checker, call: Instruction, intrinsi
 }
 
 const literalProblem = (argument: Value, index: number): Verdict =>
-  argument.op === Op.Integer || argument.op === Op.Float || mayFoldToLiteral(argument) ? undefined : `argument ${index + 1} must be a literal number`;
+  argument.op === Op.Integer || argument.op === Op.Float || mayFoldToLiteral(argument)
+    ? undefined : `argument ${index + 1} must be a literal number`;
 
 function declaredImmediatesProblem(call: Instruction, intrinsic: Global): Verdict {
   const lists = intrinsic.definition?.parameterAttributes ?? [];
@@ -80,14 +82,17 @@ function signatureProblem({ name, results, parameters, isVariadic, isFormer }: I
   if (results.length > 1) {
     // LLVM converts a named struct, whose fields an edit may change.
     if (result.kind === TypeKind.Struct && result.name !== '') return undefined;
-    if (result.kind !== TypeKind.Struct || result.members.length !== results.length) return `${shown} returns a struct of ${results.length} fields`;
+    if (result.kind !== TypeKind.Struct || result.members.length !== results.length) {
+      return `${shown} returns a struct of ${results.length} fields`;
+    }
   }
   const patterns = [...results.length === 0 ? ['void'] : results, ...parameters];
   const actual = [...results.length > 1 ? result.members : [result], ...type.members], resultCount = actual.length - parameters.length;
   const chosen = actual.filter((_, i) => isChosenType(patterns[i]));
   const mismatch = (index: number, what: string): string =>
     `${index < resultCount ? 'the result' : `parameter ${index - resultCount + 1}`} of ${shown} must be ${what}, not ${quoteType(actual[index])}`;
-  return firstOf(patterns, (pattern, i) => (!isChosenType(pattern) || CHOICES[pattern][1](actual[i]) ? undefined : mismatch(i, CHOICES[pattern][0])))
+  return firstOf(patterns, (pattern, i) => (!isChosenType(pattern) || CHOICES[pattern][1](actual[i])
+    ? undefined : mismatch(i, CHOICES[pattern][0])))
     ?? firstOf(patterns, (pattern, i) => {
       // The result of `coro.end` was an `i1` until LLVM 22.
       if (pattern === '_' || isChosenType(pattern) || (i < resultCount && (isFormer || name.startsWith('coro.end')))) return undefined;

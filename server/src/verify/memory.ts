@@ -1,7 +1,7 @@
 /** Allocations, accesses and atomics. */
 import type { DataLayout } from '../ir/data-layout';
 import { ATOMIC_OPERATIONS, Flag, Op, Ordering, opcodeName } from '../ir/opcodes';
-import { isUnsized } from '../ir/type-traits';
+import { isForeignTargetType, isUnsized } from '../ir/type-traits';
 import { type Type, TypeKind, isScalable } from '../ir/types';
 import type { Constant, Detail, Instruction } from '../ir/values';
 import { quoteType } from '../syntax/parser';
@@ -12,7 +12,7 @@ export function memoryProblem(instruction: Instruction, layout: DataLayout): Ver
   if (op === Op.Fence) return unless(detail!.ordering >= Ordering.Acquire, 'a fence is `acquire`, `release`, `acq_rel` or `seq_cst`');
   const type = op === Op.Load ? instruction.type : op === Op.Alloca ? instruction.subjectType!.erased : operands[op === Op.Store ? 0 : 1].type;
   if (isUnsized(type)) return `\`${opcodeName(op)}\` needs a type with a size, not ${quoteType(type)}`;
-  if (op === Op.Alloca && type.kind === TypeKind.Amx) return '`x86_amx` cannot be allocated';
+  if (op === Op.Alloca && (type.kind === TypeKind.Amx || isForeignTargetType(type))) return `${quoteType(type)} cannot be allocated`;
   if (instruction.flags & Flag.SwiftError) {
     const isSingle = operands.length === 0 || (operands[0] as Constant).bits === 1n;
     return unless(type.kind === TypeKind.Pointer && isSingle, 'a `swifterror` allocation holds one pointer');
@@ -27,7 +27,8 @@ function orderingProblem({ op, alignLog }: Instruction, { ordering, failureOrder
     return unless(alignLog >= 0, 'an atomic access must state its alignment');
   }
   if (ordering === Ordering.Unordered || failureOrdering === Ordering.Unordered) return `\`${opcodeName(op)}\` cannot be \`unordered\``;
-  return unless(failureOrdering !== Ordering.Release && failureOrdering !== Ordering.AcquireRelease, 'a `cmpxchg` that fails only loads, so it cannot release');
+  return unless(failureOrdering !== Ordering.Release && failureOrdering !== Ordering.AcquireRelease,
+    'a `cmpxchg` that fails only loads, so it cannot release');
 }
 
 function atomicTypeProblem({ op, predicate }: Instruction, type: Type, layout: DataLayout): Verdict {

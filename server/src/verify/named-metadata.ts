@@ -42,11 +42,17 @@ const INTEGER_FLAGS = ['wchar_size', 'SemanticInterposition'];
 function flagProblem({ operands }: MetadataNode, seen: Set<string>, checker: Checker): Verdict {
   const [first, name, value] = operands, behaviour = Number(integerOperand(first)?.bits ?? 0);
   if (operands.length !== 3 || typeof name !== 'string') return 'a module flag holds a behaviour, a name and a value';
-  if (behaviour < Behaviour.Error || behaviour > Behaviour.Min) return `the behaviour of a module flag is from ${Behaviour.Error} to ${Behaviour.Min}`;
-  if (behaviour === Behaviour.Require) return unless(checker.node(value)?.operands.length === 2, 'a requirement holds the name and the value of another flag');
+  if (behaviour < Behaviour.Error || behaviour > Behaviour.Min) {
+    return `the behaviour of a module flag is from ${Behaviour.Error} to ${Behaviour.Min}`;
+  }
+  if (behaviour === Behaviour.Require) {
+    return unless(checker.node(value)?.operands.length === 2, 'a requirement holds the name and the value of another flag');
+  }
   if (seen.has(name)) return `the module flag ${quote(name)} is given twice`;
   seen.add(name);
-  if (behaviour >= Behaviour.Max || INTEGER_FLAGS.includes(name)) return unless(integerOperand(value) !== undefined, `the value of ${quote(name)} must be an integer`);
+  if (behaviour >= Behaviour.Max || INTEGER_FLAGS.includes(name)) {
+    return unless(integerOperand(value) !== undefined, `the value of ${quote(name)} must be an integer`);
+  }
   if (behaviour >= Behaviour.Append && checker.node(value) === undefined) return 'a flag that appends must have a node as its value';
   const isEdge = (edge: MetadataNode | undefined): boolean => edge?.operands.length === 3 && constantIn(edge.operands[2]) !== undefined;
   const edges = name === 'CG Profile' ? checker.node(value)?.operands ?? [] : [];

@@ -21,7 +21,8 @@ export function checkReferences({ source, chunk, problems }: Checker, unit: Unit
     if (source.metadata.count(pairs[i]) > 0 || missing.has(pairs[i])) continue;
     missing.add(pairs[i]);
     const name = `!${pairs[i] >>> 0}`;
-    problems.push({ code: 'verify/undefined-metadata', message: `${quote(name)} is not defined`, start: pairs[i + 1], end: pairs[i + 1] + name.length });
+    problems.push({ code: 'verify/undefined-metadata', message: `${quote(name)} is not defined`, start: pairs[i + 1],
+      end: pairs[i + 1] + name.length });
   }
 }
 
@@ -40,7 +41,8 @@ function problemWith(source: SourceModule, chunk: Chunk, { symbol, addressSpace,
   const { global, definition } = symbol;
   if (symbol.definitions.length === 0 && symbol.kind !== SymbolKind.AttributeGroup) {
     // An intrinsic needs no declaration.
-    if (global !== undefined && (mayBeIntrinsic(global.symbol) || (global.symbol === '' && source.module.features & Feature.NamelessGlobals))) return undefined;
+    if (global !== undefined && (mayBeIntrinsic(global.symbol)
+      || (global.symbol === '' && source.module.features & Feature.NamelessGlobals))) return undefined;
     const written = chunk.text.slice(start, end), name = written === 'comdat' ? 'the comdat of the same name' : quote(written);
     return { code: `verify/undefined-${KIND_NAMES[symbol.kind]}`, message: `${name} is not defined` };
   }

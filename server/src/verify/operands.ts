@@ -11,7 +11,8 @@ import { quoteType } from '../syntax/parser';
 import { type Checker, mayFoldToLiteral, unless } from './checker';
 
 const isVector = (type: Type): boolean => type.kind === TypeKind.Vector;
-export const sameShape = (a: Type, b: Type): boolean => (isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b));
+export const sameShape = (a: Type, b: Type): boolean =>
+  (isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b));
 
 const needs = (instruction: Instruction, what: string, found: Type): string =>
   `\`${opcodeName(instruction.op)}\` needs ${what}, not ${quoteType(found)}`;
@@ -54,7 +55,9 @@ export function operandProblem(instruction: Instruction, owner?: GlobalDefinitio
   const { op, operands, type } = instruction;
   if (op === Op.Call || op === Op.Phi || op === Op.Select) {
     if (instruction.flags & Flag.Fast && !takesFastMath(type)) return `fast-math flags need a floating-point result, not ${quoteType(type)}`;
-    if (op !== Op.Call && (type.kind === TypeKind.Token || type.kind === TypeKind.Function)) return `\`${opcodeName(op)}\` cannot choose a ${quoteType(type)}`;
+    if (op !== Op.Call && (type.kind === TypeKind.Token || type.kind === TypeKind.Function)) {
+      return `\`${opcodeName(op)}\` cannot choose a ${quoteType(type)}`;
+    }
   }
   switch (op) {
     case Op.Load: case Op.AtomicRMW: case Op.IndirectBr: return unlessPointer(instruction, operands[0]);
@@ -70,22 +73,32 @@ export function operandProblem(instruction: Instruction, owner?: GlobalDefinitio
       const { kind } = operands[0].type.scalar;
       return kind === TypeKind.Integer || kind === TypeKind.Pointer ? undefined : needs(instruction, 'integers or pointers', operands[0].type);
     }
-    case Op.Alloca: return operands.length === 0 || operands[0].type.kind === TypeKind.Integer ? undefined : needs(instruction, 'an integer count', operands[0].type);
+    case Op.Alloca:
+      return operands.length === 0 || operands[0].type.kind === TypeKind.Integer
+        ? undefined : needs(instruction, 'an integer count', operands[0].type);
     case Op.Switch: return switchProblem(instruction);
-    case Op.CmpXchg: return unlessPointer(instruction, operands[0]) ?? unlessSame(instruction, 'a new value', operands[1].type, operands[2].type);
+    case Op.CmpXchg:
+      return unlessPointer(instruction, operands[0]) ?? unlessSame(instruction, 'a new value', operands[1].type, operands[2].type);
     case Op.Select: {
       const condition = operands[0].type;
-      if (!isBoolean(condition.scalar) || (isVector(condition) && !sameShape(condition, type))) return needs(instruction, 'an `i1`, or one for each lane, as its condition', condition);
+      if (!isBoolean(condition.scalar) || (isVector(condition) && !sameShape(condition, type))) {
+        return needs(instruction, 'an `i1`, or one for each lane, as its condition', condition);
+      }
       return unlessSame(instruction, 'a second value', type, operands[2].type);
     }
     case Op.ExtractElement: case Op.InsertElement: case Op.ShuffleVector: return vectorProblem(instruction);
     case Op.InsertValue:
-      return unlessSame(instruction, 'a value', instruction.detail!.indices.reduce((whole, index) => memberOf(whole, index)!, type), operands[1].type);
+      return unlessSame(instruction, 'a value', instruction.detail!.indices.reduce((whole, index) => memberOf(whole, index)!, type),
+        operands[1].type);
   }
-  if (isCast(op)) return isValidCast(op, operands[0].type, type) ? undefined : `\`${opcodeName(op)}\` cannot turn ${quoteType(operands[0].type)} into ${quoteType(type)}`;
+  if (isCast(op)) {
+    return isValidCast(op, operands[0].type, type)
+      ? undefined : `\`${opcodeName(op)}\` cannot turn ${quoteType(operands[0].type)} into ${quoteType(type)}`;
+  }
   if (isIntegerBinary(op)) return type.scalar.kind === TypeKind.Integer ? undefined : needs(instruction, 'integers', type);
   const takesFloats = isBinary(op) || op === Op.FNeg || op === Op.FCmp;
-  return !takesFloats || operands[0].type.scalar.kind === TypeKind.Float ? undefined : needs(instruction, 'floating-point numbers', operands[0].type);
+  return !takesFloats || operands[0].type.scalar.kind === TypeKind.Float
+    ? undefined : needs(instruction, 'floating-point numbers', operands[0].type);
 }
 
 function addressProblem(gep: Instruction): string | undefined {
@@ -95,7 +108,9 @@ function addressProblem(gep: Instruction): string | undefined {
   const traits = traitsOf(type);
   // LLVM folds a constant without indices away before it looks at the type.
   if (traits & Trait.Unsized && (operands.length > 1 || gep.block !== undefined)) return needs(gep, 'a type with a size', type);
-  if (traits & Trait.Scalable && type.kind === TypeKind.Struct && gep.block !== undefined) return needs(gep, 'a struct without scalable vectors', type);
+  if (traits & Trait.Scalable && type.kind === TypeKind.Struct && gep.block !== undefined) {
+    return needs(gep, 'a struct without scalable vectors', type);
+  }
   for (let i = 1; i < operands.length; i++) {
     const index = operands[i];
     if (index.type.scalar.kind !== TypeKind.Integer) return needs(gep, 'integers as its indices', index.type);
@@ -120,7 +135,9 @@ function addressProblem(gep: Instruction): string | undefined {
 function switchProblem(instruction: Instruction): string | undefined {
   const [{ type }, ...cases] = instruction.operands;
   if (type.kind !== TypeKind.Integer) return needs(instruction, 'an integer', type);
-  if (cases.some(value => (value.op !== Op.Integer && !mayFoldToLiteral(value)) || value.type !== type)) return `each case must be a constant of type ${quoteType(type)}`;
+  if (cases.some(value => (value.op !== Op.Integer && !mayFoldToLiteral(value)) || value.type !== type)) {
+    return `each case must be a constant of type ${quoteType(type)}`;
+  }
   return new Set(cases).size === cases.length ? undefined : 'two cases have the same value';
 }
 
@@ -139,7 +156,8 @@ function vectorProblem(instruction: Instruction): string | undefined {
   return unlessSame(instruction, 'a second vector', type, operands[1].type);
 }
 
-const sizeOf = (type: Type): number => (type.kind === TypeKind.Mmx ? 64 : type.kind === TypeKind.Amx ? 8192 : type.scalar.bits * (isVector(type) ? type.count : 1));
+const sizeOf = (type: Type): number => (type.kind === TypeKind.Mmx ? 64 : type.kind === TypeKind.Amx
+  ? 8192 : type.scalar.bits * (isVector(type) ? type.count : 1));
 
 function isValidCast(op: Op, from: Type, to: Type): boolean {
   const a = from.scalar, b = to.scalar;

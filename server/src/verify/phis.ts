@@ -50,11 +50,14 @@ export class PhiChecker {
       return false;
     };
     if (this.rejected >= MOST_REJECTED) return false;
-    if (previous !== undefined && previous.op !== Op.Phi) return reject('a phi must come before the other instructions of its block', previous, 'not a phi');
+    if (previous !== undefined && previous.op !== Op.Phi) {
+      return reject('a phi must come before the other instructions of its block', previous, 'not a phi');
+    }
     const { surplus, missing } = phiMismatch(phi, this.edges);
     if (surplus.length > 0) {
       const block = blocks[surplus[0]], hasEdge = block.successors.includes(phi.block!);
-      return reject(`${nameOf(block)} ${hasEdge ? 'has more entries than edges' : 'does not branch'} to this block`, block.last!, 'its terminator');
+      return reject(`${nameOf(block)} ${hasEdge ? 'has more entries than edges' : 'does not branch'} to this block`, block.last!,
+        'its terminator');
     }
     if (missing.length > 0) return reject(`the phi needs an entry for the edge from ${nameOf(missing[0])}`, missing[0].last!, 'the edge');
     for (let i = 0; i < blocks.length; i++) values[blocks[i].id] = operands[i];

@@ -32,7 +32,8 @@ function declarationFor(call: Instruction, addressSpace: number, programAddressS
 
 /** Puts lines after a function, and after any comment beside its closing brace. */
 function after({ chunk, end }: FunctionSource, lines: readonly string[], lineBreak: string): Edit {
-  const rest = chunk.text.slice(end, endOfLine(chunk.text, end)), endsLine = /^\s*(?:;|$)/.test(rest), start = endsLine ? end + rest.length : end;
+  const rest = chunk.text.slice(end, endOfLine(chunk.text, end)), endsLine = /^\s*(?:;|$)/.test(rest);
+  const start = endsLine ? end + rest.length : end;
   return { chunk, start, end: start, text: lines.map(line => lineBreak + lineBreak + line).join('') + (endsLine ? '' : lineBreak) };
 }
 
@@ -46,7 +47,9 @@ export function declarations({ document: { source }, chunk, problem, owner, text
     return call === undefined ? [] : [{ start, line: declarationFor(call, addressSpace, source.module.layout.programAddressSpace) }];
   });
   const own = missing.find(({ start }) => start === problem.start), lines = [...new Set(missing.map(({ line }) => line))];
-  const repair = (title: string, added: readonly string[]): Repair => ({ title, edits: () => [after(owner.source, added, lineBreakIn(source.chunks[0].text))] });
+  const repair = (title: string, added: readonly string[]): Repair =>
+    ({ title, edits: () => [after(owner.source, added, lineBreakIn(source.chunks[0].text))] });
   if (own === undefined) return [];
-  return [repair(`Declare ${quote(text)}`, [own.line]), ...lines.length > 1 ? [repair(`Declare all ${lines.length} missing functions`, lines)] : []];
+  return [repair(`Declare ${quote(text)}`, [own.line]),
+    ...lines.length > 1 ? [repair(`Declare all ${lines.length} missing functions`, lines)] : []];
 }

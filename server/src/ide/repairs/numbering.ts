@@ -21,7 +21,8 @@ const numberedIn = ({ blocks, values }: FunctionBody): Local[] =>
 function isUnambiguous(document: Document, { source: { chunk, start, end }, body, isRead }: CheckedFunction): boolean {
   const labels = body.blocks.filter(block => typeof block.name === 'number' && block.start < block.end).map(({ name }) => name);
   return isRead && new Set(labels).size === labels.length && !document.check(chunk).problems.some(problem =>
-    problem.start >= start && problem.start < end && /^verify\/(?:undefined-|type-mismatch)/.test(problem.code) && /^%\d/.test(chunk.text.slice(problem.start, problem.end)));
+    problem.start >= start && problem.start < end && /^verify\/(?:undefined-|type-mismatch)/.test(problem.code)
+      && /^%\d/.test(chunk.text.slice(problem.start, problem.end)));
 }
 
 /** `nameOf` is asked for each numbered local in turn. A name that is not a number is written out where it went without saying. */
@@ -34,7 +35,8 @@ function renamed(document: Document, checked: CheckedFunction, nameOf: (local: L
     if (names.has(local)) list.set(mention, (isLabel ? '' : '%') + names.get(local));
   }
   for (const local of unwritten) {
-    const name = names.get(local)!, lineStart = startOfLine(chunk.text, local.start), insert = (at: number, text: string): void => list.set({ start: at, end: at }, text);
+    const name = names.get(local)!, lineStart = startOfLine(chunk.text, local.start), insert = (at: number, text: string): void =>
+      list.set({ start: at, end: at }, text);
     if (/^\d/.test(name)) continue;
     if (local instanceof Instruction) insert(local.op === Op.Argument ? local.end : local.start, local.op === Op.Argument ? ` %${name}` : `%${name} = `);
     else if (chunk.text.slice(lineStart, local.start).trim() === '') insert(lineStart, `${name}:${lineBreakIn(chunk.text)}`);
@@ -43,7 +45,8 @@ function renamed(document: Document, checked: CheckedFunction, nameOf: (local: L
   const comments = new BlockComments(chunk.text, body.blocks, block => names.get(block) ?? String(block.name), list);
   for (const block of body.blocks) comments.update(block, false);
   const addresses = source.withTargets(body, source.blockAddressesOf(checked.source)).flatMap(({ address, target }) =>
-    (target !== undefined && names.has(target) ? [{ chunk: address.chunk, start: address.start, end: address.end, text: `%${names.get(target)}` }] : []));
+    (target !== undefined && names.has(target)
+      ? [{ chunk: address.chunk, start: address.start, end: address.end, text: `%${names.get(target)}` }] : []));
   return [...list.finish(), ...addresses];
 }
 
@@ -66,7 +69,8 @@ export function nameValues(document: Document, checked: CheckedFunction): Repair
   const { blocks, values } = checked.body, isNumbered = ({ name }: Local): boolean => typeof name === 'number';
   if (checked.analyses === undefined || !(blocks.some(isNumbered) || values.some(isNumbered))) return [];
   const edits = (): Edit[] => {
-    const taken = new Set([...blocks, ...values].map(({ name }) => bytesOf(String(name).replaceAll('"', ''), 'utf8'))), counts = new Map<string, number>();
+    const taken = new Set([...blocks, ...values].map(({ name }) => bytesOf(String(name).replaceAll('"', ''), 'utf8')));
+    const counts = new Map<string, number>();
     return renamed(document, checked, local => {
       const stem = stemOf(local);
       let count = counts.get(stem) ?? 0;

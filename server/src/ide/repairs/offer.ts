@@ -17,6 +17,8 @@ export interface RepairTarget {
   readonly scope: 'repair' | 'refactoring';
   readonly range: Range;
   readonly index: number;
+  /** What is on offer can change while the rest of the file is still being checked. */
+  readonly title: string;
 }
 
 export interface OfferedRepair extends Repair {
@@ -24,7 +26,8 @@ export interface OfferedRepair extends Repair {
   readonly report?: Report;
 }
 
-const PROVIDERS: readonly ((trouble: Trouble) => Repair[])[] = [corrections, renumberings, respellings, declarations, phiRepairs, metadataRemovals];
+const PROVIDERS: readonly ((trouble: Trouble) => Repair[])[] = [corrections, renumberings, respellings, declarations, phiRepairs,
+  metadataRemovals];
 
 /** A selection may hold thousands of problems, and a menu cannot. */
 const MOST_PROBLEMS = 10;
@@ -35,7 +38,8 @@ export function repairsAt(document: Document, { start, end }: Range): OfferedRep
     if (troubles.length >= MOST_PROBLEMS) break;
     const lines = { start: chunk.offsetAt({ line: start.line, character: 0 }), end: chunk.offsetAt({ line: end.line + 1, character: 0 }) };
     const { problems, functions } = document.check(chunk);
-    for (const problem of problems.filter(({ start, end }) => end >= lines.start && start < lines.end).slice(0, MOST_PROBLEMS - troubles.length)) {
+    for (const problem of problems.filter(({ start, end }) => end >= lines.start && start < lines.end).slice(0,
+      MOST_PROBLEMS - troubles.length)) {
       const owner = functions.find(({ source }) => source.start <= problem.start && problem.start < source.end);
       troubles.push({ document, chunk, problem, owner, text: chunk.text.slice(problem.start, problem.end) });
     }
@@ -49,7 +53,8 @@ export function repairsAt(document: Document, { start, end }: Range): OfferedRep
 
 function functionAt(document: Document, { start }: Range): Trouble['owner'] {
   const chunk = document.source.text.chunkAtLine(start.line);
-  return document.check(chunk).functions.find(({ source }) => chunk.positionAt(source.start).line <= start.line && start.line <= chunk.positionAt(source.end).line);
+  return document.check(chunk).functions.find(({ source }) =>
+    chunk.positionAt(source.start).line <= start.line && start.line <= chunk.positionAt(source.end).line);
 }
 
 export function isAtFunctionHeader(document: Document, range: Range): boolean {
@@ -62,9 +67,10 @@ export function refactoringsAt(document: Document, range: Range): OfferedRepair[
   return [...owner === undefined ? [] : [...renumber(document, owner), ...nameValues(document, owner)], ...stripDebugInfo(document)];
 }
 
-export function repairEdits(document: Document, { scope, range, index }: RepairTarget): Edit[] {
+export function repairEdits(document: Document, { scope, range, index, title }: RepairTarget): Edit[] {
   const repair = (scope === 'repair' ? repairsAt : refactoringsAt)(document, range).at(index);
+  if (repair?.title !== title) return [];
   // An edit may reach into any function, as it does for a `blockaddress`.
   document.checkAll();
-  return normalised(document.guarded(() => repair?.edits()) ?? []);
+  return normalised(document.guarded(() => repair.edits()) ?? []);
 }

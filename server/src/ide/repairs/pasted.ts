@@ -1,10 +1,11 @@
 /** A function that is pasted from another file comes without its attribute groups and its metadata. */
-import { type Value, isGlobal } from '../../ir/values';
+import { type Value, calleeOf, isGlobal } from '../../ir/values';
 import { type Edit, EditList } from '../../rewrite/edit-list';
 import type { Chunk } from '../../syntax/chunk';
 import { type Span, spanFinder } from '../../syntax/problem';
 import { lineBreakIn } from '../../syntax/strings';
 import { SymbolKind } from '../../syntax/symbols';
+import type { CheckedChunk } from '../../verify/chunk';
 import type { Document } from '../document';
 import { attachmentsIn, debugRecordsIn, nodeMentionsIn } from './metadata-uses';
 import type { Repair, Trouble } from './repair';
@@ -26,23 +27,34 @@ export function attributeStubs({ source }: Document, chunk: Chunk, lines: Span):
   return [{ title: 'Add stubs for the missing attribute groups', edits }];
 }
 
+/** An attachment has a `kind`; a statement has none. */
+type Annotation = Span & { readonly kind?: string };
+
+/** Every problem in a selection asks, and finding them reads the chunk again. */
+const knownDangling = new WeakMap<CheckedChunk, readonly Annotation[]>();
+
 /** The attachments and the statements of a chunk that name a missing node, and that only annotate. */
-function danglingIn(document: Document, chunk: Chunk, list: EditList): Set<Span & { kind?: string }> {
-  const { source } = document, scopeDeclarations = document.check(chunk).functions.flatMap(({ body }) =>
-    body.values.filter(({ call, operands }) => call?.metadata !== undefined && isScopeDeclaration(operands.at(-1)!)));
-  const useAt = spanFinder<Span>([...attachmentsIn(list, chunk), ...debugRecordsIn(source, chunk), ...scopeDeclarations]);
-  return new Set(nodeMentionsIn(chunk).flatMap(({ id, offset }) => (source.metadata.count(id) === 0 && useAt(offset)) || []));
+function danglingIn(document: Document, chunk: Chunk): readonly Annotation[] {
+  const { source } = document, checked = document.check(chunk);
+  if (!knownDangling.has(checked)) {
+    const scopeDeclarations = checked.functions.flatMap(({ body }) =>
+      body.values.filter(user => user.call && isScopeDeclaration(calleeOf(user))));
+    const annotationAt = spanFinder<Span>([...attachmentsIn(new EditList(source, chunk), chunk), ...debugRecordsIn(source, chunk),
+      ...scopeDeclarations]);
+    const missing = nodeMentionsIn(chunk).filter(({ id }) => source.metadata.count(id) === 0);
+    knownDangling.set(checked, [...new Set(missing.flatMap(({ offset }) => annotationAt(offset) ?? []))]);
+  }
+  return knownDangling.get(checked)!;
 }
 
 const isScopeDeclaration = (callee: Value): boolean => isGlobal(callee) && callee.intrinsic?.name === 'experimental.noalias.scope.decl';
 
 export function metadataRemovals({ document, chunk, problem }: Trouble): Repair[] {
   if (problem.code !== 'verify/undefined-metadata') return [];
-  const dangling = danglingIn(document, chunk, new EditList(document.source, chunk));
-  if (![...dangling].some(({ start, end }) => start <= problem.start && problem.start < end)) return [];
+  if (!danglingIn(document, chunk).some(({ start, end }) => start <= problem.start && problem.start < end)) return [];
   const edits = (): Edit[] => [...document.withProblems].flatMap(other => {
     const list = new EditList(document.source, other);
-    for (const use of danglingIn(document, other, list)) {
+    for (const use of danglingIn(document, other)) {
       if (use.kind === undefined) list.remove(use);
       else list.replace(use, ['']);
     }

@@ -40,12 +40,14 @@ function candidatesFor(trouble: Trouble): Iterable<string> {
     case 'verify/undefined-comdat': return text === 'comdat' ? [] : definedNames(trouble, SymbolKind.Comdat);
     case 'verify/undefined-global': {
       const suffix = /^@llvm\.[^.]*(.*)/.exec(text)?.[1];
-      return [...definedNames(trouble, SymbolKind.Global), ...suffix === undefined ? [] : intrinsicNames().map(name => `@llvm.${name}${suffix}`)];
+      return [...definedNames(trouble, SymbolKind.Global),
+        ...suffix === undefined ? [] : intrinsicNames().map(name => `@llvm.${name}${suffix}`)];
     }
     case 'syntax/expected': {
       // A single letter is the end of an unfinished line as often as a word.
       if (!/^[a-z]\w+$/i.test(text) || KEYWORDS.has(text)) return [];
-      const isOpcode = owner !== undefined && /^\s*(?:%\S+\s*=\s*)?$/.test(chunk.text.slice(startOfLine(chunk.text, problem.start), problem.start));
+      const isOpcode = owner !== undefined && /^\s*(?:%\S+\s*=\s*)?$/.test(chunk.text.slice(startOfLine(chunk.text, problem.start),
+        problem.start));
       return isOpcode ? KEYWORD_CLASSES.opcode : KEYWORDS.keys();
     }
     default: return [];

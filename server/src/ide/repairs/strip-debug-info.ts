@@ -62,6 +62,10 @@ class Stripper {
     const statements = [...debugRecordsIn(this.source, chunk), ...debugDeclarationsIn(chunk)];
     const dropped = attachments.filter(({ kind }) => DEBUG_ATTACHMENTS.includes(kind)), statementAt = spanFinder(statements);
     for (const statement of statements) list.remove(statement);
+    // The comment that LLVM prints above a declaration ends the chunk before it.
+    const next = this.source.chunks.at(chunk.index + 1);
+    const heading = next && debugDeclarationsIn(next)[0]?.start === 0 ? /(?<=[\r\n])(?:\r?\n)?; Function Attrs: .*\r?\n$/.exec(text) : null;
+    if (heading !== null) list.set({ start: heading.index, end: text.length }, '');
     for (const attachment of dropped) if (statementAt(attachment.start) === undefined) list.replace(attachment, ['']);
 
     const nodes: NodeText[] = [], triples = declarations.metadataDefinitions;
@@ -95,7 +99,9 @@ class Stripper {
 
   private reachedFrom(roots: readonly number[], follows: (node: NodeText) => boolean = () => true): Set<number> {
     const reached = new Set(roots);
-    for (const id of reached) for (const mention of this.nodes.get(id)!.mentions) if (follows(this.nodes.get(mention.id)!)) reached.add(mention.id);
+    for (const id of reached) {
+      for (const mention of this.nodes.get(id)!.mentions) if (follows(this.nodes.get(mention.id)!)) reached.add(mention.id);
+    }
     return reached;
   }
 }
