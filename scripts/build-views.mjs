@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
 
-const common = { bundle: true, minify: true, logLevel: 'warning' };
+const common = { bundle: true, minify: true, charset: 'utf8', logLevel: 'warning' };
 await Promise.all([
   build({ ...common, entryPoints: ['client/webview/graph.ts', 'client/webview/graph.css'], outdir: 'dist/webview' }),
   // Its module build asks for its own URL, which only an ES module has.
-  build({ ...common, entryPoints: ['client/src/graph/layout-worker.ts'], outfile: 'dist/layout-worker.mjs', platform: 'node', format: 'esm', charset: 'utf8' }),
+  build({ ...common, entryPoints: ['client/src/graph/layout-worker.ts'], outfile: 'dist/layout-worker.mjs', platform: 'node', format: 'esm' }),
 ]);
 fs.copyFileSync('node_modules/gecko-profiler-demangle/index_bg.wasm', 'dist/demangler.wasm');
 

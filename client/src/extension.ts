@@ -13,7 +13,8 @@ const SETTLE = 50;
 let client: LanguageClient | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
-  const languageClient = client = new LanguageClient('irlens', 'irlens', { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio }, {
+  const server = { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio };
+  const languageClient = client = new LanguageClient('irlens', 'irlens', server, {
     documentSelector: [{ language: LANGUAGE }],
     initializationOptions: () => workspace.getConfiguration('irlens'),
   });
@@ -42,7 +43,8 @@ export async function activate(context: ExtensionContext): Promise<void> {
 
   // When a compiler writes the file again, or undo returns to the saved text, there is no save to run the passes.
   const reportIfSaved = (document: TextDocument): void => void setTimeout(() => {
-    if (isServed(document) && !document.isDirty) void languageClient.sendNotification(DidSaveTextDocumentNotification.type, { textDocument: { uri: uriOf(document) } });
+    if (!isServed(document) || document.isDirty) return;
+    void languageClient.sendNotification(DidSaveTextDocumentNotification.type, { textDocument: { uri: uriOf(document) } });
   }, SETTLE);
 
   const status = new StatusItem(LANGUAGE), previews = new Previews(languageClient);

@@ -23,7 +23,8 @@ function drawBlock(block: GraphBlock, { x, y, width, height }: Box, isCurrent: b
     element('text', { x: PADDING, y: top + BASELINE, 'data-room': width - 2 * PADDING, ...attributes }, content);
   const rows = block.rows.map(({ text: content, line, finding }, i) => {
     const top = (i + 1) * ROW_HEIGHT + 1.5 * PADDING;
-    const mark = finding === undefined ? [] : [element('title', {}, finding), element('rect', { x: 1, y: top, width: width - 2, height: ROW_HEIGHT })];
+    const mark = finding === undefined ? []
+      : [element('title', {}, finding), element('rect', { x: 1, y: top, width: width - 2, height: ROW_HEIGHT })];
     return element('g', { class: classes({ row: true, finding: finding !== undefined }), 'data-line': line }, ...mark, text(top, content));
   });
   const place = { transform: `translate(${x} ${y})`, 'data-line': block.line, tabindex: 0, role: 'link' };
@@ -43,9 +44,13 @@ function drawEdge({ label, isInfeasible }: GraphEdge, { points, tip, label: plac
 }
 
 export function draw(scene: Element, { blocks, edges, current }: Graph, { boxes, routes }: Layout): void {
-  scene.replaceChildren(...edges.map((edge, i) => drawEdge(edge, routes[i])), ...blocks.map((block, i) => drawBlock(block, boxes[i], i === current)));
+  scene.replaceChildren(
+    ...edges.map((edge, i) => drawEdge(edge, routes[i])),
+    ...blocks.map((block, i) => drawBlock(block, boxes[i], i === current)),
+  );
   // Boxes are sized by counting characters, and some fonts and scripts are wider.
-  const tooWide = [...scene.querySelectorAll<SVGTextElement>('[data-room]')].filter(text => text.getComputedTextLength() > Number(text.dataset.room));
+  const tooWide = [...scene.querySelectorAll<SVGTextElement>('[data-room]')]
+    .filter(text => text.getComputedTextLength() > Number(text.dataset.room));
   for (const text of tooWide) {
     text.setAttribute('textLength', text.dataset.room!);
     text.setAttribute('lengthAdjust', 'spacingAndGlyphs');
@@ -65,5 +70,6 @@ export function exported(scene: Element, layout: Layout): string {
   });
   const width = layout.width + 2 * MARGIN, height = layout.height + 2 * MARGIN;
   const background = element('rect', { x: -MARGIN, y: -MARGIN, width, height, fill: getComputedStyle(document.body).backgroundColor });
-  return new XMLSerializer().serializeToString(element('svg', { width, height, viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}` }, background, copy));
+  const svg = element('svg', { width, height, viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}` }, background, copy);
+  return new XMLSerializer().serializeToString(svg);
 }

@@ -35,6 +35,15 @@ describe('the graph request', () => {
     assert.deepEqual(entry.rows[1], { text: 'store i32 1, ptr %p', line: 3 });
   });
 
+  it('greys a block for what the callers pass, and no longer once one has changed', async () => {
+    const text = 'define internal void @‸f(i1 %c) {\n  br i1 %c, label %a, label %b\na:\n  ret void\nb:\n  ret void\n}\n'
+      + 'define void @g() {\n  call void @f(i1 true)\n  ret void\n}';
+    const deadIn = ({ blocks }) => blocks.filter(({ isDead }) => isDead).map(({ name }) => name);
+    assert.deepEqual(deadIn(await server.ask('irlens/graph', text)), ['%b']);
+    await server.editor.replace('i1 true', 'i1 false');
+    assert.deepEqual(deadIn(await server.editor.at('irlens/graph', '@f')), ['%a']);
+  });
+
   it('draws half-typed code as far as it goes, and nothing outside a function', async () => {
     const graph = await server.ask('irlens/graph', 'define void @f() {\na:\n  br i1 true, label %b, label %missing\nb:\n  br lab‸');
     assert.deepEqual(edgesOf(graph), ['%a -> %b true']);

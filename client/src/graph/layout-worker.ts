@@ -18,7 +18,8 @@ function layOut(viz: Viz, { sizes, edges }: Shape): Layout {
     graphAttributes: { nodesep: 0.35, ranksep: 0.35, nslimit: 5, mclimit: 0.5 },
     nodeAttributes: { shape: 'box', fixedsize: true, label: '' },
     edgeAttributes: { fontname: 'Courier', fontsize: 12, arrowsize: 0.8 },
-    nodes: sizes.map(({ width, height }, i) => ({ name: String(i), attributes: { width: width / POINTS_PER_INCH, height: height / POINTS_PER_INCH } })),
+    nodes: sizes.map(({ width, height }, i) =>
+      ({ name: String(i), attributes: { width: width / POINTS_PER_INCH, height: height / POINTS_PER_INCH } })),
     edges: edges.map(({ from, to, labelLength }, id) =>
       ({ tail: String(from), head: String(to), attributes: { id, label: labelLength === 0 ? '' : 'x'.repeat(labelLength + 1) } })),
   }, { format: 'json0' })) as Placed;

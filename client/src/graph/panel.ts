@@ -51,7 +51,8 @@ export class GraphPanel {
     this.follow(window.activeTextEditor);
     if (this.panel !== undefined) return this.panel.reveal(undefined, true);
     const assets = Uri.joinPath(this.extension, 'dist/webview'), place = { viewColumn: ViewColumn.Beside, preserveFocus: true };
-    const panel = this.panel = window.createWebviewPanel('irlens.graph', 'Control Flow', place, { enableScripts: true, localResourceRoots: [assets] });
+    const options = { enableScripts: true, localResourceRoots: [assets] };
+    const panel = this.panel = window.createWebviewPanel('irlens.graph', 'Control Flow', place, options);
     panel.webview.html = pageFor(panel.webview, assets);
     panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
     panel.onDidDispose(() => (this.panel = undefined));
@@ -81,7 +82,8 @@ export class GraphPanel {
     this.isRefreshing = true;
     while (this.isOutdated) {
       this.isOutdated = false;
-      const message = await this.picture().catch((error: Error): ToWebview => ({ kind: 'notice', text: `The graph could not be drawn: ${error.message}` }));
+      const message = await this.picture()
+        .catch((error: Error): ToWebview => ({ kind: 'notice', text: `The graph could not be drawn: ${error.message}` }));
       void this.panel?.webview.postMessage(message);
     }
     this.isRefreshing = false;
@@ -106,7 +108,8 @@ export class GraphPanel {
       const defaultUri = document.isUntitled ? undefined : document.uri.with({ path: `${document.uri.path.replace(/\.ll$/, '')}.svg` });
       const target = await window.showSaveDialog({ defaultUri, filters: { SVG: ['svg'] } });
       if (target === undefined) return;
-      await workspace.fs.writeFile(target, Buffer.from(message.svg)).then(undefined, () => window.showErrorMessage('The graph could not be saved there.'));
+      await workspace.fs.writeFile(target, Buffer.from(message.svg))
+        .then(undefined, () => window.showErrorMessage('The graph could not be saved there.'));
     }
   }
 }

@@ -35,9 +35,14 @@ export interface Layout {
   readonly routes: readonly Route[];
 }
 
-export type ToWebview = { readonly kind: 'graph'; readonly graph: Graph; readonly layout: Layout } | { readonly kind: 'notice'; readonly text: string };
+export type ToWebview =
+  | { readonly kind: 'graph'; readonly graph: Graph; readonly layout: Layout }
+  | { readonly kind: 'notice'; readonly text: string };
 
-export type FromWebview = { readonly kind: 'ready' } | { readonly kind: 'jump'; readonly line: number } | { readonly kind: 'export'; readonly svg: string };
+export type FromWebview =
+  | { readonly kind: 'ready' }
+  | { readonly kind: 'jump'; readonly line: number }
+  | { readonly kind: 'export'; readonly svg: string };
 
 export const headingOf = ({ name, isDead, hidden }: Graph['blocks'][number]): string =>
   name + (isDead ? '  (never runs)' : '') + (hidden > 0 ? `  (+${hidden} not shown)` : '');

@@ -91,7 +91,8 @@ export function lexemesNear(source: SourceModule, chunk: Chunk, needles: readonl
     }
   }
   if (lines.size === 0) return [];
-  return lexemesOfLines(source, chunk, scansByLine(chunk) ? [...lines.values()].toSorted((a, b) => a.start - b.start) : [{ start: 0, end: text.length }]);
+  const runs = scansByLine(chunk) ? [...lines.values()].toSorted((a, b) => a.start - b.start) : [{ start: 0, end: text.length }];
+  return lexemesOfLines(source, chunk, runs);
 }
 
 /** The index of the lexeme that the cursor is in, or else of the one that it ends; or -1. A word or name wins over punctuation. */

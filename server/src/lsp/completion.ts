@@ -17,7 +17,8 @@ const ITEM_KINDS: Record<CompletionKind, CompletionItemKind> = {
   group: CompletionItemKind.Property, comdat: CompletionItemKind.Module,
 };
 
-const documentationOf = (meaning: Meaning | undefined): MarkupContent | undefined => meaning && { kind: MarkupKind.Markdown, value: explained(meaning) };
+const documentationOf = (meaning: Meaning | undefined): MarkupContent | undefined =>
+  meaning && { kind: MarkupKind.Markdown, value: explained(meaning) };
 
 export function serveCompletion(server: Server): void {
   server.connection.onCompletion(server.inDocument(({ document }, { position }) => {

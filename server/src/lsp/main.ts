@@ -34,7 +34,9 @@ const listener: DocumentListener = {
     const diagnostics = publishedReports(document, views).map(report => toDiagnostic(report, uri));
     connection.sendDiagnostics({ uri, version: documentVersion, diagnostics }).catch(fault);
     if (server.client.experimental?.irlensStatus !== true) return;
-    const status: StatusParams = { uri, errors: errorCount(document), findings: document.findingCount, shown: diagnostics.length, isBusy: document.backlog > 0 };
+    const status: StatusParams = {
+      uri, errors: errorCount(document), findings: document.findingCount, shown: diagnostics.length, isBusy: document.backlog > 0,
+    };
     connection.sendNotification(STATUS, status).catch(fault);
   },
   analysed() {
@@ -72,7 +74,9 @@ connection.onInitialize(({ capabilities, initializationOptions }) => {
 });
 
 connection.onInitialized(() => {
-  if (server.client.workspace?.didChangeConfiguration?.dynamicRegistration) connection.client.register(DidChangeConfigurationNotification.type, { section: 'irlens' }).catch(fault);
+  if (server.client.workspace?.didChangeConfiguration?.dynamicRegistration) {
+    connection.client.register(DidChangeConfigurationNotification.type, { section: 'irlens' }).catch(fault);
+  }
   if (server.client.workspace?.configuration) fetchSettings();
 });
 
@@ -86,7 +90,8 @@ connection.onDidOpenTextDocument(({ textDocument }) => {
   documents.set(textDocument.uri, new OpenDocument(textDocument, settings, listener));
 });
 
-connection.onDidChangeTextDocument(({ textDocument, contentChanges }) => documents.get(textDocument.uri)?.change(textDocument.version, contentChanges));
+connection.onDidChangeTextDocument(({ textDocument, contentChanges }) =>
+  documents.get(textDocument.uri)?.change(textDocument.version, contentChanges));
 connection.onDidSaveTextDocument(({ textDocument }) => documents.get(textDocument.uri)?.save());
 
 connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {

@@ -36,7 +36,8 @@ export function serveNavigation(server: Server): void {
 
   connection.onReferences(server.inDocument(({ document, uri }, { position, context }) => {
     const here = occurrenceAt(document, position);
-    return here && occurrencesOf(document, here.name).filter(found => context.includeDeclaration || !found.isDefinition).map(found => locationOf(uri, found));
+    return here && occurrencesOf(document, here.name)
+      .filter(found => context.includeDeclaration || !found.isDefinition).map(found => locationOf(uri, found));
   }));
 
   connection.onDocumentHighlight(server.inDocument(({ document }, { position }) => highlightsAt(document, position).map(found =>

@@ -42,14 +42,16 @@ export const STRUCTURE: ServerCapabilities = {
 const toSymbol = ({ name, detail, kind, range, nameRange, children }: Entity): DocumentSymbol =>
   ({ name, detail, kind: SYMBOL_KINDS[kind], range, selectionRange: nameRange, children: children?.map(toSymbol) });
 
-const toFlatSymbol = (uri: string, { name, kind, range }: Entity): SymbolInformation => ({ name, kind: SYMBOL_KINDS[kind], location: { uri, range } });
+const toFlatSymbol = (uri: string, { name, kind, range }: Entity): SymbolInformation =>
+  ({ name, kind: SYMBOL_KINDS[kind], location: { uri, range } });
 
 const toItem = (uri: string, definition: Definition): CallHierarchyItem => ({ ...toSymbol(entityOf(host, definition)), uri });
 
 function semanticTokens(document: Document, range: Range): SemanticTokens {
   const builder = new SemanticTokensBuilder();
   for (const { range: { start, end }, role, isDefinition } of tokensIn(document, range)) {
-    const [type, ...modifiers] = TOKENS[role], bits = modifiers.reduce((sum, modifier) => sum | (1 << MODIFIERS.indexOf(modifier)), Number(isDefinition));
+    const [type, ...modifiers] = TOKENS[role];
+    const bits = modifiers.reduce((sum, modifier) => sum | (1 << MODIFIERS.indexOf(modifier)), Number(isDefinition));
     if (start.line === end.line) builder.push(start.line, start.character, end.character - start.character, TOKEN_TYPES.indexOf(type), bits);
   }
   return { data: builder.build().data };
@@ -59,8 +61,8 @@ export function serveStructure(server: Server): void {
   const { connection, documents } = server, { callHierarchy, semanticTokens: tokens } = connection.languages;
 
   connection.onDocumentSymbol(server.inDocument(({ document, uri }) => {
-    const outline = outlineOf(host, document);
-    return server.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport ? outline.map(toSymbol) : outline.map(entity => toFlatSymbol(uri, entity));
+    const outline = outlineOf(host, document), nests = server.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport;
+    return nests ? outline.map(toSymbol) : outline.map(entity => toFlatSymbol(uri, entity));
   }));
 
   connection.onWorkspaceSymbol(({ query }) =>
@@ -72,16 +74,17 @@ export function serveStructure(server: Server): void {
   }));
 
   callHierarchy.onIncomingCalls(({ item: { uri, selectionRange } }) => {
-    const open = documents.get(uri);
-    return open ? callersOf(open.document, selectionRange.start).map(({ other, ranges }) => ({ from: toItem(uri, other), fromRanges: ranges })) : null;
+    const open = documents.get(uri), calls = open ? callersOf(open.document, selectionRange.start) : [];
+    return calls.map(({ other, ranges }) => ({ from: toItem(uri, other), fromRanges: ranges }));
   });
 
   callHierarchy.onOutgoingCalls(({ item: { uri, selectionRange } }) => {
-    const open = documents.get(uri);
-    return open ? calleesOf(open.document, selectionRange.start).map(({ other, ranges }) => ({ to: toItem(uri, other), fromRanges: ranges })) : null;
+    const open = documents.get(uri), calls = open ? calleesOf(open.document, selectionRange.start) : [];
+    return calls.map(({ other, ranges }) => ({ to: toItem(uri, other), fromRanges: ranges }));
   });
 
-  connection.onFoldingRanges(server.inDocument(({ document }) => foldsOf(document).map(({ first, last }) => ({ startLine: first, endLine: last }))));
+  connection.onFoldingRanges(server.inDocument(({ document }) =>
+    foldsOf(document).map(({ first, last }) => ({ startLine: first, endLine: last }))));
 
   connection.onSelectionRanges(server.inDocument(({ document }, { positions }) => positions.map(position =>
     selectionsAt(document, position).reduceRight<SelectionRange | undefined>((parent, range) => ({ range, parent }), undefined)!)));
@@ -90,7 +93,7 @@ export function serveStructure(server: Server): void {
 
   tokens.on(server.inDocument(({ document }) => {
     // After an empty answer VS Code would stop asking for the range in view; after a cancelled one it goes on.
-    if (lineCountOf(document) > MOST_LINES_AT_ONCE) throw new ResponseError(LSPErrorCodes.ServerCancelled, 'Ask for this document\'s tokens by range.');
+    if (lineCountOf(document) > MOST_LINES_AT_ONCE) throw new ResponseError(LSPErrorCodes.ServerCancelled, 'Ask for tokens by range.');
     return semanticTokens(document, { start: { line: 0, character: 0 }, end: { line: Infinity, character: 0 } });
   }));
 }

@@ -72,18 +72,25 @@ class Offers {
   meeting(expectation: Expectation): Completion[] {
     switch (expectation.what) {
       case 'words': return this.words(expectation.words, expectation.kind, expectation.opcode);
-      case 'type': return [...expectation.takesValue && this.sigil !== '' ? this.values(testFor(expectation.fits), false, true) : [], ...this.types(expectation.fits)];
-      case 'value': return [...this.values(testFor(expectation.type), expectation.isIncoming, false), ...this.words(constantsOf(expectation.type), 'constant')];
+      case 'type': {
+        const { fits, takesValue } = expectation;
+        return [...takesValue && this.sigil !== '' ? this.values(testFor(fits), { writesType: true }) : [], ...this.types(fits)];
+      }
+      case 'value': {
+        const { type, isIncoming } = expectation;
+        return [...this.values(testFor(type), { isIncoming }), ...this.words(constantsOf(type), 'constant')];
+      }
       case 'block': return this.blocks(expectation.isIncoming);
       case 'callee': return this.callees(expectation.written);
-      case 'group': return this.named(SymbolKind.AttributeGroup).map(one => ({ label: textAt(one), kind: 'group', detail: one.signature.slice(0, 200) }));
+      case 'group': return this.named(SymbolKind.AttributeGroup)
+        .map(one => ({ label: textAt(one), kind: 'group', detail: one.signature.slice(0, 200) }));
       case 'comdat': return this.named(SymbolKind.Comdat).map(one => ({ label: textAt(one), kind: 'comdat' }));
     }
   }
 
   /** Where the statement cannot be followed, a sigil still says what kind of name is wanted. */
   anyName(): Completion[] {
-    return this.sigil === '' ? [] : [...this.values(() => true, false, false), ...this.namedTypes(() => true)];
+    return this.sigil === '' ? [] : [...this.values(() => true), ...this.namedTypes(() => true)];
   }
 
   private matches(label: string): boolean {
@@ -91,7 +98,8 @@ class Offers {
   }
 
   private words(words: readonly string[], kind: CompletionKind, opcode?: string): Completion[] {
-    return words.filter(word => this.matches(word)).map(label => ({ label, kind, meaning: kind === 'field' ? undefined : meaningOf(label, opcode) }));
+    return words.filter(word => this.matches(word))
+      .map(label => ({ label, kind, meaning: kind === 'field' ? undefined : meaningOf(label, opcode) }));
   }
 
   private named(kind: SymbolKind): Definition[] {
@@ -105,13 +113,15 @@ class Offers {
   }
 
   private namedTypes(fits: TypeTest): Completion[] {
-    return this.named(SymbolKind.Type).filter(({ alias, symbol }) => fits(alias ?? symbol.struct!)).map(one => ({ label: textAt(one), kind: 'type' }));
+    return this.named(SymbolKind.Type).filter(({ alias, symbol }) => fits(alias ?? symbol.struct!))
+      .map(one => ({ label: textAt(one), kind: 'type' }));
   }
 
   private types(fits: TypeTest | Type): Completion[] {
     const { types } = this.document.source.module, test = testFor(fits);
     const inUse = new Set(this.context.scope?.body.values.map(value => value.writtenType));
-    const candidates = typeof fits === 'function' ? [...COMMON_WIDTHS.map(bits => types.integer(bits)), ...types.primitives.values(), ...inUse].filter(test) : [fits];
+    const known = [...COMMON_WIDTHS.map(bits => types.integer(bits)), ...types.primitives.values(), ...inUse];
+    const candidates = typeof fits === 'function' ? known.filter(test) : [fits];
     return [...this.words(candidates.flatMap(type => this.spelled(type) ?? []), 'type'), ...this.namedTypes(test)];
   }
 
@@ -126,7 +136,7 @@ class Offers {
     return '@'.startsWith(this.sigil) ? this.named(SymbolKind.Global).map(({ symbol }) => symbol.global!) : [];
   }
 
-  private values(fits: TypeTest, isIncoming: boolean, writesType: boolean): Completion[] {
+  private values(fits: TypeTest, { isIncoming = false, writesType = false } = {}): Completion[] {
     const offer = (label: string, kind: CompletionKind, type: Type, shown: Type): Completion[] => {
       const prefix = writesType ? this.spelled(type) : '';
       return prefix === undefined ? [] : [{ label, kind, text: `${prefix} ${label}`.trimStart(), detail: printType(shown) }];
@@ -134,8 +144,10 @@ class Offers {
     const globals = this.globals().filter(({ type, intrinsic }) => fits(type) && intrinsic === undefined).slice(0, MOST_OFFERED);
     return [
       ...this.locals(fits, isIncoming).flatMap(({ name, writtenType }) => offer(`%${name}`, 'value', writtenType, writtenType)),
-      ...globals.flatMap(({ name, writtenType, definition }) =>
-        offer(`@${name}`, definition?.valueType.kind === TypeKind.Function ? 'function' : 'variable', writtenType, definition?.valueType ?? writtenType)),
+      ...globals.flatMap(({ name, writtenType, definition }) => {
+        const held = definition?.valueType ?? writtenType;
+        return offer(`@${name}`, held.kind === TypeKind.Function ? 'function' : 'variable', writtenType, held);
+      }),
     ];
   }
 
@@ -163,7 +175,7 @@ class Offers {
     return [
       ...functions,
       ...intrinsics.map((label): Completion => ({ label, kind: 'function', meaning: intrinsicMeaning(label.slice(1)) })),
-      ...this.sigil === '%' ? this.values(({ kind }) => kind === TypeKind.Pointer, false, false) : [],
+      ...this.sigil === '%' ? this.values(({ kind }) => kind === TypeKind.Pointer) : [],
     ];
   }
 }

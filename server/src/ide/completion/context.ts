@@ -51,7 +51,8 @@ function typedAt(document: Document, { chunk, offset }: Cursor): { start: number
 
 export function contextAt(document: Document, position: Position): Context {
   const cursor = cursorAt(document.source, position), { chunk, offset } = cursor, typed = typedAt(document, cursor);
-  const around = functionAt(document, cursor), scope = around && offset >= around.source.bodyStart && offset <= around.source.bodyEnd ? around : undefined;
+  const around = functionAt(document, cursor);
+  const scope = around && offset >= around.source.bodyStart && offset <= around.source.bodyEnd ? around : undefined;
   const walkFrom = (start: number): { walk: Walk; isWhole: boolean } => {
     let walk!: Walk;
     const isWhole = document.source.read(chunk, chunk.text.slice(start, typed.start), p => {

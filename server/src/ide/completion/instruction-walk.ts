@@ -24,11 +24,13 @@ const CASTS: Partial<Record<Op, readonly [TypeTest, TypeTest]>> = {
   [Op.PtrToAddr]: [isPointer, isInteger], [Op.IntToPtr]: [isInteger, isPointer], [Op.AddrSpaceCast]: [isPointer, isPointer],
 };
 
-const givesValue = (op: Op): boolean => (isTerminator(op) ? op === Op.Invoke || op === Op.CallBr || op === Op.CatchSwitch : op !== Op.Store && op !== Op.Fence);
+const givesValue = (op: Op): boolean =>
+  (isTerminator(op) ? op === Op.Invoke || op === Op.CallBr || op === Op.CatchSwitch : op !== Op.Store && op !== Op.Fence);
 
 export const STATEMENT_WORDS = [...Object.keys(OPCODES), ...Object.keys(TAIL_KINDS), ...Object.keys(DEBUG_RECORDS).map(name => `#${name}`)];
 const VALUE_WORDS = [...Object.keys(OPCODES).filter(word => givesValue(opNamed(word)!)), ...Object.keys(TAIL_KINDS)];
-const ATTACHMENTS = ['dbg', 'tbaa', 'range', 'nonnull', 'noundef', 'prof', 'alias.scope', 'noalias', 'invariant.load', 'llvm.loop'].map(kind => `!${kind}`);
+const ATTACHMENTS = ['dbg', 'tbaa', 'range', 'nonnull', 'noundef', 'prof', 'alias.scope', 'noalias', 'invariant.load', 'llvm.loop']
+  .map(kind => `!${kind}`);
 
 /** `result` is the type that the function returns. */
 export function walkInstruction(walk: Walk, result: Type): void {
@@ -133,7 +135,8 @@ function walkMemoryAccess(walk: Walk, op: Op, isAtomic: boolean): void {
 }
 
 function orderingsFor(op: Op): string[] {
-  const barred = op === Op.Load ? ['release', 'acq_rel'] : op === Op.Store ? ['acquire', 'acq_rel'] : op === Op.Fence ? ['unordered', 'monotonic'] : ['unordered'];
+  const barred = op === Op.Load ? ['release', 'acq_rel'] : op === Op.Store ? ['acquire', 'acq_rel']
+    : op === Op.Fence ? ['unordered', 'monotonic'] : ['unordered'];
   return Object.keys(ORDERINGS).filter(ordering => !barred.includes(ordering));
 }
 

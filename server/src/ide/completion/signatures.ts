@@ -28,7 +28,9 @@ function declaredParts({ type, callee }: OpenCall): Parts | undefined {
     const parameter = source?.parameters[index];
     return parameter?.key === undefined ? '' : ` ${source!.chunk.text.slice(parameter.start, parameter.end)}`;
   };
-  return type && { result: printType(type.element), parameters: type.members.map((member, i) => printType(member) + nameOf(i)), isVariadic: type.variant };
+  if (type === undefined) return undefined;
+  const parameters = type.members.map((member, i) => printType(member) + nameOf(i));
+  return { result: printType(type.element), parameters, isVariadic: type.variant };
 }
 
 /** A type that the caller chooses is shown as its kind, in angle brackets. */

@@ -99,7 +99,9 @@ function isParameterName({ text }: Chunk, lexemes: readonly Lexeme[], index: num
 }
 
 /** The names among a chunk's lexemes. `isWanted` spares resolving the others. */
-export function occurrencesAmong(document: Document, chunk: Chunk, lexemes: readonly Lexeme[], isWanted: (lexeme: Lexeme) => boolean): Occurrence[] {
+export function occurrencesAmong(
+  document: Document, chunk: Chunk, lexemes: readonly Lexeme[], isWanted: (lexeme: Lexeme) => boolean,
+): Occurrence[] {
   const found: Occurrence[] = [];
   let resolver: Resolver | undefined;
   for (let i = 0; i < lexemes.length; i++) {
@@ -148,7 +150,8 @@ export function definitionsOf(document: Document, name: Name): Place[] {
   const symbol = symbolOf(document, name);
   if (symbol !== undefined) return symbol.definitions;
   const chunks = name.scope === undefined ? new Set(document.source.metadata.ownersOf(name.key as number)) : [name.scope.source.chunk];
-  const written = occurrencesIn(document, name, chunks).filter(({ isDefinition }) => isDefinition), local = written.length === 0 ? localOf(name) : undefined;
+  const written = occurrencesIn(document, name, chunks).filter(({ isDefinition }) => isDefinition);
+  const local = written.length === 0 ? localOf(name) : undefined;
   return local === undefined ? written : [{ chunk: name.scope!.source.chunk, start: local.start, end: local.end }];
 }
 
@@ -158,5 +161,6 @@ const HIGHLIGHTED_LINES = 500;
 export function highlightsAt(document: Document, position: Position): Occurrence[] {
   const here = occurrenceAt(document, position);
   if (here === undefined) return [];
-  return occurrencesIn(document, here.name, document.chunksIn({ first: position.line - HIGHLIGHTED_LINES, last: position.line + HIGHLIGHTED_LINES }));
+  const nearby = document.chunksIn({ first: position.line - HIGHLIGHTED_LINES, last: position.line + HIGHLIGHTED_LINES });
+  return occurrencesIn(document, here.name, nearby);
 }

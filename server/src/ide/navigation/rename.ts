@@ -14,6 +14,7 @@ import { type Local, keyOf, localsOf } from '../locals';
 import {
   type Name, type Occurrence, SIGILS, chunksWith, localOf, occurrencesAmong, occurrencesOf, symbolOf, textAt,
 } from './names';
+import { definitionsIn } from './outline';
 
 /** Its message is for the user. */
 export class RenameRefusal extends Error {}
@@ -35,7 +36,8 @@ export function checkRenamable(document: Document, name: Name): void {
   if (key === '' || (kind === 'global' && typeof key === 'number' && document.source.module.features & Feature.NamelessGlobals)) {
     refuse('An empty name takes its number from its place. Spell that number out first.');
   }
-  const hasErrors = scope !== undefined && document.check(scope.source.chunk).problems.some(problem => !problem.isWarning && covers(scope.source, problem.start));
+  const hasErrors = scope !== undefined
+    && document.check(scope.source.chunk).problems.some(problem => !problem.isWarning && covers(scope.source, problem.start));
   if (typeof key === 'number' && hasErrors) refuse('The later values must be renumbered, so fix the errors in this function first.');
 }
 
@@ -82,7 +84,7 @@ function respelled(document: Document, name: Name, key: Key): Edit[] {
 function renumbered(document: Document, { kind, key, scope }: Name): [Key, string][] {
   if (typeof key !== 'number' || (kind !== 'local' && kind !== 'global')) return [];
   const keys = scope === undefined
-    ? document.source.chunks.flatMap(chunk => chunk.declarations.definitions).map(definition => Number(/^@(\d+)$/.exec(textAt(definition))?.[1] ?? -1))
+    ? definitionsIn(document).map(definition => Number(/^@(\d+)$/.exec(textAt(definition))?.[1] ?? -1))
     : [...localsOf(scope.body).keys()];
   if (!keys.includes(key)) return [];
   const numbers = keys.filter(other => typeof other === 'number');
@@ -101,14 +103,16 @@ function occurrencesOfAll(document: Document, name: Name, keys: ReadonlyMap<Key,
 /** Writes the definition of a local that had only an implicit number. */
 function spelledOut(chunk: Chunk, local: Local, spelling: string): Edit {
   const insertion = (offset: number, text: string): Edit => ({ chunk, start: offset, end: offset, text });
-  if (!(local instanceof Block)) return local.op === Op.Argument ? insertion(local.end, ` %${spelling}`) : insertion(local.start, `%${spelling} = `);
+  if (!(local instanceof Block)) {
+    return local.op === Op.Argument ? insertion(local.end, ` %${spelling}`) : insertion(local.start, `%${spelling} = `);
+  }
   const lineStart = startOfLine(chunk.text, local.start);
   if (chunk.text.slice(lineStart, local.start).trim() !== '') return insertion(local.start, `${spelling}: `);
   return insertion(lineStart, `${spelling}:${chunk.text.startsWith('\r\n', lineStart - 2) ? '\r\n' : chunk.text[lineStart - 1]}`);
 }
 
-function updatedComments(document: Document, { source: { chunk }, body: { blocks } }: CheckedFunction, spellings: ReadonlyMap<Key, string>): Edit[] {
-  const list = new EditList(document.source, chunk);
+function updatedComments(document: Document, scope: CheckedFunction, spellings: ReadonlyMap<Key, string>): Edit[] {
+  const { chunk } = scope.source, { blocks } = scope.body, list = new EditList(document.source, chunk);
   const comments = new BlockComments(chunk.text, blocks, ({ name }) => spellings.get(keyOf(name)) ?? String(name), list);
   for (const block of blocks) comments.update(block, false);
   return list.finish();

@@ -17,7 +17,8 @@ export function foldsOf(document: Document): LineRange[] {
   const closeRun = (): void => {
     if (run === undefined) return;
     const { first, last } = run;
-    folds.push({ first: first.positionAt(first.declarations.metadataDefinitions[1]).line, last: last.positionAt(last.declarations.metadataDefinitions.at(-1)!).line });
+    const start = first.declarations.metadataDefinitions[1], end = last.declarations.metadataDefinitions.at(-1)!;
+    folds.push({ first: first.positionAt(start).line, last: last.positionAt(end).line });
     run = undefined;
   };
   for (const chunk of document.source.chunks) {
@@ -62,7 +63,8 @@ export function selectionsAt(document: Document, position: Position): Range[] {
   const nested: Span[] = [];
   for (const span of candidates) {
     const inner = nested.at(-1) ?? point;
-    if (span !== undefined && span.start <= inner.start && inner.end <= span.end && span.end - span.start > inner.end - inner.start) nested.push(span);
+    if (span === undefined || !covers(span, inner.start) || !covers(span, inner.end)) continue;
+    if (span.end - span.start > inner.end - inner.start) nested.push(span);
   }
   return (nested.length === 0 ? [point] : nested).map(span => chunk.rangeOf(span));
 }

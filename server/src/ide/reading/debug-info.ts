@@ -70,7 +70,8 @@ export function describeSource(host: Host, { source: { module } }: Document, uri
   const describe = (node: MetadataNode): string | undefined => {
     const place = placeOf(module, node);
     if (place === undefined) return undefined;
-    const label = inlineCode([place.file.name, place.line, place.line && place.column].filter(Boolean).join(':')), target = host.locate(place.file, uri);
+    const label = inlineCode([place.file.name, place.line, place.line && place.column].filter(Boolean).join(':'));
+    const target = host.locate(place.file, uri);
     const owner = textIn(scopesOf(module, node).slice(1).find(scope => scope.kind === 'DISubprogram'), 'name');
     return (target === undefined ? label : link(label, target, positionOf(place))) + (owner === undefined ? '' : ` in ${inlineCode(owner)}`);
   };

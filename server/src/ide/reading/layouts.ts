@@ -20,7 +20,8 @@ export function describeLayout(written: Type, dataLayout: DataLayout): string | 
   const fields = type.members.slice(0, MOST_FIELDS).map((member, i) => {
     const size = dataLayout.of(member)!.allocSize, padding = (layout.offsets[i + 1] ?? layout.allocSize) - layout.offsets[i] - size;
     // A bar would end the cell, even inside code.
-    return `| ${i} | ${inlineCode(printType(member)).replaceAll('|', '\\|')} | ${layout.offsets[i]} | ${size}${padding > 0 ? ` + ${padding} padding` : ''} |`;
+    const cell = inlineCode(printType(member)).replaceAll('|', '\\|');
+    return `| ${i} | ${cell} | ${layout.offsets[i]} | ${size}${padding > 0 ? ` + ${padding} padding` : ''} |`;
   });
   const rest = type.members.length > MOST_FIELDS ? `\n\nAnd ${type.members.length - MOST_FIELDS} more fields.` : '';
   return `${summary}\n\n| Field | Type | Offset | Size |\n|:--|:--|:--|:--|\n${fields.join('\n')}${rest}`;

@@ -41,8 +41,12 @@ export function meaningOf(word: string, opcode?: string): Meaning | undefined {
   if (special !== undefined && (opcode !== undefined || word.endsWith('tail'))) return special;
   if (opNamed(word) !== undefined) return meaning(entryIn(OPCODE_MEANINGS, word), sectionOf(word));
   const attribute = entryIn(ATTRIBUTES, word);
-  if (attribute !== undefined) return meaning(entryIn(ATTRIBUTE_MEANINGS, word), attribute.places === Place.Function ? 'function-attributes' : 'parameter-attributes');
-  if (/^i\d+$/.test(word)) return { text: `An integer of ${word.slice(1)} bit${word === 'i1' ? '' : 's'}. Instructions, and not the type, say whether it is signed.`, section: 'integer-type' };
+  if (attribute !== undefined) {
+    return meaning(entryIn(ATTRIBUTE_MEANINGS, word), attribute.places === Place.Function ? 'function-attributes' : 'parameter-attributes');
+  }
+  if (/^i\d+$/.test(word)) {
+    return meaning(`An integer of width ${word.slice(1)}. Instructions, and not the type, say whether it is signed.`, 'integer-type');
+  }
   const [section, words] = Object.entries(MEANINGS_BY_SECTION).find(([, table]) => Object.hasOwn(table, word))
     ?? ['atomic-memory-ordering-constraints', ORDERING_MEANINGS];
   return meaning(entryIn(words, word), section);

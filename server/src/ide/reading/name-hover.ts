@@ -54,7 +54,10 @@ function describeLocal(document: Document, name: Name): Paragraphs {
   if (local === undefined) return [];
   if (local instanceof Block) return describeBlock(scope, local);
   const isOffset = local.op === Op.GetElementPtr && scope.analyses !== undefined, variables = variablesHeldBy(document, name);
-  return [isOffset ? describeOffset(local, document.source.module.layout) : undefined, variables.length > 0 ? `In the source: ${listed(variables)}.` : undefined];
+  return [
+    isOffset ? describeOffset(local, document.source.module.layout) : undefined,
+    variables.length > 0 ? `In the source: ${listed(variables)}.` : undefined,
+  ];
 }
 
 function describeBlock({ body, analyses }: CheckedFunction, block: Block): Paragraphs {

@@ -32,7 +32,8 @@ export function describeLexeme(document: Document, chunk: Chunk, lexemes: readon
   const textFrom = (first: number): string => chunk.text.slice(lexemes[first].start, lexemes.at(-1)!.end);
   const isLength = word === 'x' || (token === Token.Integer && wordOf(lexemes[index + 1]) === 'x');
   if (isLength || (nestingChange(token) > 0 && token !== Token.OpenParen)) {
-    const first = isLength ? openerBefore(lexemes, index) : token === Token.OpenBrace && lexemes[index - 1]?.token === Token.Less ? index - 1 : index;
+    const isPacked = token === Token.OpenBrace && lexemes[index - 1]?.token === Token.Less;
+    const first = isLength ? openerBefore(lexemes, index) : isPacked ? index - 1 : index;
     const type = first < 0 || lexemes[first - 1]?.token === Token.Exclaim ? undefined : source.read(chunk, textFrom(first), parseResultType);
     return [type && describeType(type, layout)];
   }

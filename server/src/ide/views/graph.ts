@@ -3,10 +3,11 @@ import type { Position } from 'vscode-languageserver-textdocument';
 import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import type { Block, Instruction } from '../../ir/values';
+import { Solution } from '../../passes/sccp/solver';
 import type { Chunk } from '../../syntax/chunk';
 import { printValue } from '../../syntax/printer';
 import type { Document } from '../document';
-import { viewOf } from '../function-view';
+import { type FunctionView, viewOf } from '../function-view';
 import type { Host } from '../host';
 import { cursorAt } from '../lexemes';
 import { blockAt, functionAt, successorsOf } from '../locals';
@@ -64,12 +65,18 @@ function rowsOf(chunk: Chunk, block: Block, findings: ReadonlyMap<number, () => 
   });
 }
 
+function solutionOf(document: Document, view: FunctionView): Solution | undefined {
+  if (view.analyses === undefined || document.settings.trigger === 'off' || !document.passes.has('sccp')) return undefined;
+  if (!document.isLarge) document.solve();
+  // A large module is solved again in the background. Until then, only what the function shows by itself is certain.
+  return document.moduleAnalysis.isStale ? Solution.of(view.analyses, undefined) : view.solution;
+}
+
 /** A function with errors has its graph as far as it can be read, with nothing greyed. */
 export function graphAt(host: Host, document: Document, position: Position): Graph | undefined {
   const cursor = cursorAt(document.source, position), { chunk } = cursor, checked = functionAt(document, cursor);
   if (checked === undefined || checked.body.blocks.length === 0) return undefined;
-  const { body } = viewOf(document, checked), isSolved = document.settings.trigger !== 'off' && document.passes.has('sccp');
-  const solution = isSolved ? viewOf(document, checked).solution : undefined;
+  const view = viewOf(document, checked), { body } = view, solution = solutionOf(document, view);
   const found = document.analyse(chunk).find(result => result.function === checked)?.findings ?? [];
   const findings = new Map(found.map(finding => [finding.instruction.start, () => reportFinding(document, chunk, finding).message]));
 
@@ -81,7 +88,9 @@ export function graphAt(host: Host, document: Document, position: Position): Gra
   }));
   const edges = shown.flatMap((block, from) => [...new Set(successorsOf(block))].filter(target => indices.has(target)).map((target): GraphEdge => {
     const terminator = block.last!, labels = terminator.blocks.flatMap((other, i) => (other === target && edgeLabel(terminator, i)) || []);
-    return { from, to: indices.get(target)!, label: clipped(labels.join(', '), MOST_LABEL_COLUMNS), isInfeasible: solution?.isFeasible(block, target) === false };
+    const isInfeasible = solution?.isFeasible(block, target) === false;
+    return { from, to: indices.get(target)!, label: clipped(labels.join(', '), MOST_LABEL_COLUMNS), isInfeasible };
   }));
-  return { title: host.demangled(body.global) ?? `@${body.global.name}`, blocks, edges, current: indices.get(centre)!, blockCount: body.blocks.length };
+  const title = host.demangled(body.global) ?? `@${body.global.name}`;
+  return { title, blocks, edges, current: indices.get(centre)!, blockCount: body.blocks.length };
 }

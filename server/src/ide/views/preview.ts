@@ -27,7 +27,8 @@ export function previewOf(original: Document, position: Position | undefined, pa
   const checked = functionAt(document, cursorAt(source, position));
   if (checked === undefined) return undefined;
   const { chunk, start, end } = checked.source;
-  const edits = editsFor(document, { scope: 'function', chunk: chunk.index, start }).filter(edit => edit.chunk === chunk && edit.start >= start && edit.start < end);
+  const edits = editsFor(document, { scope: 'function', chunk: chunk.index, start })
+    .filter(edit => edit.chunk === chunk && edit.start >= start && edit.start < end);
   const fixed = applyEdits([chunk], edits);
   return { before: `${chunk.text.slice(start, end)}\n`, after: `${fixed.slice(start, end + fixed.length - chunk.text.length)}\n` };
 }
