@@ -97,6 +97,23 @@ describe('folds of calls', () => {
     ['ptr @strrchr(ptr @text, i32 364)', 'ptr getelementptr inbounds (i8, ptr @text, i64 3)', 'ptr @strrchr(ptr @text, i32 %x)'],
     ['ptr @memchr(ptr @text, i32 111, i64 4)', 'ptr null', 'ptr @memchr(ptr @text, i32 104, i64 %i)'],
     ['i64 @strspn(ptr @text, ptr @he)', 'i64 2', 'i64 @strspn(ptr @text, ptr @he) nobuiltin'],
-    ['float @floorf(float -1.5)', 'float -2.000000e+00', 'float @floorf(float %f)'],
   ]) fold('library-result', called(call), `ret ${result}`, [called(unknown)], library);
+  fold('library-intrinsic', called('float @floorf(float -1.5)'), 'ret float -2.000000e+00', [called('float @floorf(float %f) strictfp')], library);
+
+  const scoped = other => `call void @llvm.experimental.noalias.scope.decl(metadata !2) | store i8 0, ptr %p, !alias.scope !2 | store i8 0, ptr %q${other} | ret void`;
+  fold('scope-unused', scoped(''), scoped('').replace(/^.*? \| /, ''), [scoped(', !noalias !2')], '!2 = !{!3}\n!3 = distinct !{!3, !4}\n!4 = distinct !{!4}');
+
+  const strictly = (operands, rounding, exceptions) =>
+    called(`float @llvm.experimental.constrained.fadd.f32(${operands}, metadata !"round.${rounding}", metadata !"fpexcept.${exceptions}")`);
+  fold('constrained-float', strictly('float %f, float -0.0', 'tonearest', 'ignore'), 'ret float %f',
+    [strictly('float %f, float -0.0', 'downward', 'ignore'), strictly('float 1.0, float 0x3E10000000000000', 'tonearest', 'strict')]);
+  for (const [call, result, unknown] of [
+    ['i32 @llvm.nvvm.f2ui.rp.ftz(float 0x36A0000000000000)', 'i32 0', 'i32 @llvm.nvvm.f2i.rm(float 0x7FF8000000000000)'],
+    ['float @llvm.nvvm.fmax.xorsign.abs.f(float -3.0, float 2.0)', 'float -3.000000e+00', 'float @llvm.nvvm.fmax.nan.f(float 0x7FF8000000000000, float 2.0)'],
+    ['i32 @llvm.wasm.trunc.unsigned.i32.f32(float -0.5)', 'i32 0', 'i32 @llvm.wasm.trunc.unsigned.i32.f32(float -1.0)'],
+    ['i32 @llvm.x86.sse2.cvttsd2si(<2 x double> <double -1.5, double poison>)', 'i32 -1', 'i32 @llvm.x86.sse2.cvtsd2si(<2 x double> <double 1.5, double poison>)'],
+    ['float @llvm.amdgcn.cubeid(float 1.0, float -5.0, float 2.0)', 'float 3.000000e+00', 'float @llvm.amdgcn.sin.f32(float 0.125)'],
+    ['i32 @llvm.amdgcn.perm(i32 7, i32 32768, i32 202180612)', 'i32 16776967', 'i32 @llvm.amdgcn.perm(i32 7, i32 1, i32 %x)'],
+    ['i1 @llvm.nvvm.isspacep.shared(ptr addrspacecast (ptr addrspace(1) null to ptr))', 'i1 false', 'i1 @llvm.nvvm.isspacep.shared(ptr %p)'],
+  ]) fold('target-intrinsic', called(call), `ret ${result}`, [called(unknown)]);
 });

@@ -53,12 +53,13 @@ function vectorProgram(random) {
   const code = new FunctionBuilder(random, { vector: ['poison', '<i8 1, i8 2, i8 poison, i8 0>', '%v', '%w'], scalar: ['poison', '5', '%x'] });
   const vector = () => `${VECTOR} ${code.pick('vector')}`, lane = () => `i32 ${random.below(4)}`;
   const masks = [0, 1].map(half => Array.from({ length: 4 }, () => `i32 ${random.chance(0.15) ? 'poison' : random.below(4 + 4 * half)}`).join(', '));
+  masks.push('i32 0, i32 5, i32 poison, i32 7');
   for (let count = 2 + random.below(6); count > 0; count--) {
     random.pick([
       () => code.define('vector', `insertelement ${vector()}, i8 ${code.pick('scalar')}, ${lane()}`),
       () => code.define('scalar', `extractelement ${vector()}, ${lane()}`),
       () => code.define('vector', `shufflevector ${vector()}, ${random.pick([vector(), `${VECTOR} poison`])}, <4 x i32> <${random.pick(masks)}>`),
-      () => code.define('vector', `${random.pick(['sub', 'udiv'])} ${vector()}, ${code.pick('vector')}`),
+      () => code.define('vector', `${random.pick(['sub', 'udiv'])} ${vector()}, ${random.pick([code.pick('vector'), '<i8 3, i8 1, i8 4, i8 2>'])}`),
     ])();
   }
   const result = random.pick([vector(), `i8 ${code.pick('scalar')}`]);

@@ -13,6 +13,12 @@ describe('what optimisers have folded wrongly', () => {
       ret float %sum
     }`));
 
+  it('drops an arm only for the classes that the result excludes', () => {
+    const returning = excluded => fixAll(`define nofpclass(${excluded}) float @f(i1 %c, float %x) {\n%r = select i1 %c, float 0xFFF0000000000000, float %x\nret float %r\n}`);
+    assert.match(returning('inf'), /ret float %x/);
+    assert.match(returning('pinf nan'), /ret float %r/);
+  });
+
   it('merges two stores at the weaker alignment, stated or not', () => {
     const merged = (fast, slow) => /join:\n.*phi.*\n +store .*, ptr %p(.*)/.exec(fixAll(ir(`
       define void @put(ptr %p, i1 %aligned, <4 x i32> %a, <4 x i32> %b) {

@@ -47,6 +47,12 @@ describe('folds of addresses', () => {
   fold('pointer-compare-casts', numbers('i64'), '%r = icmp ult ptr %p, %q | ret i1 %r', [numbers('i32')]);
   fold('pointer-round-trip', '%a = inttoptr i32 %x to ptr | %r = ptrtoint ptr %a to i64 | ret i64 %r', '%r = zext i32 %x to i64 | ret i64 %r',
     ['%a = ptrtoint ptr %p to i64 | %r = inttoptr i64 %a to ptr | ret ptr %r']);
+  const summed = type => `%a = inttoptr i64 %i to ptr | ${gep('b', `${type}, ptr %a, i64 %j`)} | %r = ptrtoint ptr %b to i64 | ret i64 %r`;
+  fold('pointer-address-sum', summed('i8'), '%r = add i64 %i, %j | ret i64 %r', [summed('i16')]);
+  const masked = (name, pointer, mask) => `%${name} = call ptr @llvm.ptrmask.p0.i64(ptr ${pointer}, i64 ${mask})`;
+  fold('pointer-mask', `${masked('a', '%p', -16)} | ${masked('r', '%a', -4)} | ret ptr %r`, `${masked('a', '%p', -16)} | ret ptr %a`, [`${masked('r', '%p', -4)} | ret ptr %r`]);
+  const looked = (flag, letter) => `${gep('a', `${flag} i8, ptr @text, i64 %i`)} | %l = load i8, ptr %a | %r = icmp eq i8 %l, ${letter} | ret i1 %r`;
+  fold('table-compare', looked('inbounds', 111), '%r = icmp eq i64 %i, 4 | ret i1 %r', [looked('inbounds', 108), looked('', 111)]);
   fold('bitcast-twice', '%a = bitcast i64 %i to double | %r = bitcast double %a to <2 x i32> | ret <2 x i32> %r', '%r = bitcast i64 %i to <2 x i32> | ret <2 x i32> %r',
     ['%r = bitcast i64 %i to double | ret double %r']);
 });
@@ -69,8 +75,10 @@ describe('folds of phis', () => {
   const constants = operation => phis(`%m = phi i32 [ 4, %a ], [ 6, %b ] | %r = ${operation} | ret i32 %r`);
   fold('phi-uniform-result', constants('and i32 %m, 5'), phis('ret i32 4'), [constants('and i32 %m, 6')]);
   fold('phi-constants', constants('udiv i32 12, %m'), phis('%r = phi i32 [ 3, %a ], [ 2, %b ] | ret i32 %r'), [constants('udiv i32 %x, %m')]);
-  const pushed = operation => joined('%n = zext i32 %x to i64 | ', '', `%m = phi i64 [ %n, %a ], [ 6, %b ] | ${operation}`);
-  fold('phi-push', pushed('%r = trunc i64 %m to i32 | ret i32 %r'), phis('%r = phi i32 [ %x, %a ], [ 6, %b ] | ret i32 %r'), [pushed('%r = sdiv i64 12, %m | ret i64 %r')]);
+  const pushed = op => phis(`%m = phi i32 [ %x, %a ], [ 6, %b ] | %n = phi i32 [ %y, %a ], [ 2, %b ] | %r = ${op} i32 %m, %n | ret i32 %r`);
+  fold('phi-push', pushed('sub'), joined('%m.1 = sub i32 %x, %y | ', '', '%r = phi i32 [ %m.1, %a ], [ 4, %b ] | ret i32 %r'), [pushed('sdiv')]);
+  const exchanged = op => phis(`%m = phi i32 [ %x, %a ], [ %y, %b ] | %n = phi i32 [ %y, %a ], [ %x, %b ] | %r = ${op} i32 %m, %n | ret i32 %r`);
+  fold('phi-exchanged', exchanged('mul'), phis('%r = mul i32 %x, %y | ret i32 %r'), [exchanged('sub')]);
   const counter = loop('%m = phi i32 [ 0, %e ], [ %n, %a ] | %n = add i32 %m, %x');
   fold('phi-dead-cycle', `${counter}ret void`, 'e: | br label %a | a: | br i1 %c, label %a, label %z | z: | ret void', [`${counter}ret i32 %n`]);
 });
@@ -123,6 +131,8 @@ describe('folds of vectors', () => {
   fold('lane-shuffle', gathered('%w'), `${mix('r', '%v', '%w', 1, 3)} | ret ${V} %r`, [`${put('r', '%w', '%x', 0)} | ret ${V} %r`]);
   const alike = (op, b) => `${mix('a', '%v', 'poison', 1, 1)} | ${mix('b', '%w', 'poison', 1, b)} | %r = ${op} ${V} %a, %b | ret ${V} %r`;
   fold('lane-shuffle-after', alike('sub', 1), `%r.1 = sub ${V} %v, %w | ${mix('r', '%r.1', 'poison', 1, 1)} | ret ${V} %r`, [alike('sub', 0), alike('udiv', 1)]);
+  const blended = (a, b) => `%a = mul nsw ${V} %v, <i32 3, i32 5> | ${mix('r', '%a', '%v', a, b)} | ret ${V} %r`;
+  fold('lane-blend', blended(0, 3), `%r = mul nsw ${V} %v, <i32 3, i32 1> | ret ${V} %r`, [blended(1, 3)]);
   const reduce = vector => `%r = call i32 @llvm.vector.reduce.add.v2i32(${V} ${vector}) | ret i32 %r`;
   fold('lane-any-order', `${mix('a', '%v', 'poison', 1, 0)} | ${reduce('%a')}`, reduce('%v'), [`${mix('a', '%v', 'poison', 1, 1)} | ${reduce('%a')}`]);
 });

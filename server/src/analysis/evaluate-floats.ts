@@ -3,7 +3,7 @@
  * on the target: the payload of a NaN that arithmetic gives, and subnormals, unless the function is known to keep them.
  */
 import { FLOAT_CLASSES, findAttribute, hasAttribute } from '../ir/attributes';
-import { aggregate, boolean, float, integer, poison, signedValue } from '../ir/constants';
+import { aggregate, boolean, float, integer, isZero, poison, signedValue } from '../ir/constants';
 import { classOfFloat, fitsInNumber, floatToNumber, numberToFloat, signBitOf, smallestNormal } from '../ir/floats';
 import type { IntrinsicName } from '../ir/intrinsics';
 import type { FunctionBody } from '../ir/module';
@@ -15,6 +15,15 @@ import { clamp, outcomeOf } from './evaluate-integers';
 /** Whether arithmetic in this function neither reads a subnormal as zero nor flushes one. */
 export const keepsSubnormals = ({ definition: { attributes } }: FunctionBody): boolean =>
   (['"denormal-fp-math"', '"denormal-fp-math-f32"'] as const).every(name => /^(?:ieee,?)*$/.test(findAttribute(attributes, name)?.text ?? ''));
+
+/** The zero that `canonicalize` makes of a subnormal, where the function says how it flushes them. */
+function flushed(constant: Constant, { definition: { attributes } }: FunctionBody): Constant | undefined {
+  const own = constant.type.name === 'float' ? findAttribute(attributes, '"denormal-fp-math-f32"') : undefined;
+  const [output, input = output] = (own ?? findAttribute(attributes, '"denormal-fp-math"'))?.text!.split(',') ?? ['ieee'];
+  const mode = input === 'ieee' ? output : input;
+  if (mode === 'ieee') return constant;
+  return mode === 'positive-zero' || mode === 'preserve-sign' ? withSign(float(constant.type, 0n), mode === 'preserve-sign' ? constant.bits : 0n) : undefined;
+}
 
 /** Whether the function may change the rounding mode, or look at the exception flags. */
 export const isStrict = (body: FunctionBody): boolean => hasAttribute(body.definition.attributes, 'strictfp');
@@ -52,7 +61,7 @@ function fusedMultiplyAdd(type: Type, a: number, b: number, c: number): number |
   return sum === 0n ? 0 : approximate(type, sum, exponent);
 }
 
-function roundToWhole(value: number, tiesToEven: boolean): number {
+export function roundToWhole(value: number, tiesToEven: boolean): number {
   const whole = Math.trunc(value), rest = Math.abs(value - whole);
   return rest > 0.5 || (rest === 0.5 && (!tiesToEven || whole % 2 !== 0)) ? whole + Math.sign(value) : whole;
 }
@@ -101,6 +110,8 @@ export class FloatEvaluator {
     const [first, second] = inputs;
     if (name === 'fabs') return withSign(first, 0n);
     if (name === 'copysign') return second.op === Op.Float ? withSign(first, second.bits) : undefined;
+    if (name === 'canonicalize' && isZero(first)) return first;
+    if (name === 'canonicalize' && this.body !== undefined && !this.isTrusted(type, numberIn(first) ?? 0)) return flushed(first, this.body);
     if (name === 'is.fpclass') {
       const isKnown = first.op === Op.Float && fitsInNumber(first.type.format!) && second.op === Op.Integer;
       return isKnown ? boolean(type, (classOfFloat(first.type.format!, first.bits) & Number(second.bits)) !== 0) : undefined;
@@ -175,13 +186,13 @@ export function withSign({ op, type, bits }: Constant, signed: bigint): Constant
   return float(type, (bits & ~sign) | (signed & sign));
 }
 
-function toInteger(type: Type, value: number, isSigned: boolean): Constant | undefined {
+export function toInteger(type: Type, value: number, isSigned: boolean): Constant | undefined {
   if (!Number.isFinite(value)) return undefined;
   const whole = BigInt(Math.trunc(value));
   return (isSigned ? BigInt.asIntN : BigInt.asUintN)(type.bits, whole) === whole ? integer(type, whole) : undefined;
 }
 
-function saturated(type: Type, value: number, isSigned: boolean): Constant {
+export function saturated(type: Type, value: number, isSigned: boolean): Constant {
   const size = 1n << BigInt(type.bits), low = isSigned ? -size / 2n : 0n, high = low + size - 1n;
   if (!Number.isFinite(value)) return integer(type, Number.isNaN(value) ? 0n : value < 0 ? low : high);
   return integer(type, clamp(BigInt(Math.trunc(value)), low, high));

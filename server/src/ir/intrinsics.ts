@@ -54,3 +54,7 @@ export const isIntrinsicSymbol = (symbol: string): boolean => symbol.startsWith(
 
 export const intrinsicNamed = (symbol: string): Intrinsic | undefined =>
   isIntrinsicSymbol(symbol) ? INTRINSICS.get(symbol.slice('llvm.'.length).replace(TYPE_SUFFIXES, '')) : undefined;
+
+/** Whether its first two arguments may be exchanged. */
+export const isCommutativeIntrinsic = (name: string): boolean =>
+  /^(?:[su](?:min|max|add\.sat|(?:add|mul)\.with\.overflow)|(?:min|max)(?:num|imum|imumnum)|fma|fmuladd)$/.test(name);

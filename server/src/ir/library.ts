@@ -15,6 +15,7 @@ const SIGNATURES = {
   abs: 'i i', labs: 'l l', llabs: 'l l', ffs: 'i i', ffsl: 'i l', ffsll: 'i l', isdigit: 'i i', isascii: 'i i', toascii: 'i i',
   fabs: 'd d', fabsf: 'f f', floor: 'd d', floorf: 'f f', ceil: 'd d', ceilf: 'f f', trunc: 'd d', truncf: 'f f',
   round: 'd d', roundf: 'f f', copysign: 'd d d', copysignf: 'f f f', fmin: 'd d d', fminf: 'f f f', fmax: 'd d d', fmaxf: 'f f f',
+  rint: 'd d', rintf: 'f f', nearbyint: 'd d', nearbyintf: 'f f', roundeven: 'd d', roundevenf: 'f f',
   malloc: 'p z', calloc: 'p z z', aligned_alloc: 'p z z', free: 'v w', _ZdlPv: 'v w', _ZdaPv: 'v w', _ZdlPvm: 'v w z', _ZdaPvm: 'v w z',
 } as const;
 

@@ -1,29 +1,45 @@
 /** What follows from the classes that floats may be in. */
 import { intrinsicOf, isRemovable } from '../../../analysis/effects';
-import { isStrict, keepsSubnormals } from '../../../analysis/evaluate-floats';
+import { FloatEvaluator, isStrict, keepsSubnormals, numberIn } from '../../../analysis/evaluate-floats';
 import { allowedBy, classesWhere, floatClassesOf, negatedClasses, outcomesOfClasses } from '../../../analysis/float-classes';
 import { ValueFacts } from '../../../analysis/value-facts';
-import { FLOAT_CLASSES } from '../../../ir/attributes';
-import { boolean, float, integer, integerIn, isZero, scalarOf } from '../../../ir/constants';
+import { FLOAT_CLASSES, findAttribute } from '../../../ir/attributes';
+import { boolean, float, integer, integerIn, isZero, poison, scalarOf } from '../../../ir/constants';
 import { fitsInNumber, numberToFloat } from '../../../ir/floats';
-import { Op, Outcome } from '../../../ir/opcodes';
+import { Flag, Op, Outcome } from '../../../ir/opcodes';
 import { TypeKind, shapedLike } from '../../../ir/types';
-import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
-import { newComparison, newIntrinsicCall } from '../../../rewrite/build';
+import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { copyWith, newComparison, newIntrinsicCall } from '../../../rewrite/build';
+import { setOperand } from '../../../rewrite/rewrite';
+import { Effect } from '../../finding';
 import { savingOf } from '../build';
 import { evidenceOf } from '../fold';
-import { type Fold, replaced, valueRule } from './declare';
+import { type Fold, actionRule, found, replaced, valueRule } from './declare';
 
 const DECIDED = valueRule('float-class-decides', 'the classes that its operands can be in leave one answer');
 const ONE_VALUE = valueRule('float-one-value', 'it can be in only one class, which has only one value');
 const CLASS_TEST = valueRule('float-class-test', 'one test of the class says all of this');
 
+const EXCLUDED = actionRule('float-excluded-class', 'what `nofpclass` rules out of the result need not be computed', Effect.Simplifies, 'Return the simpler value',
+  () => 'This can return something simpler');
+
 const { nan: NAN, all: ALL, ninf, nzero, pzero, pinf } = FLOAT_CLASSES;
+
+/** How a converted integer may compare with a constant. Converting keeps the order, and gives only whole numbers. */
+function outcomesOfConversion(left: Value, right: Value, facts: ValueFacts): number {
+  const bound = isConstant(right) ? numberIn(scalarOf(right) as Constant) : undefined;
+  const range = bound !== undefined && (left.op === Op.SIToFP || left.op === Op.UIToFP) ? facts.range(left.operands[0]) : undefined;
+  if (range === undefined) return ~0;
+  const { type } = left.operands[0], exact = new FloatEvaluator(0, undefined);
+  const [low, high] = range.bounds(left.op === Op.SIToFP).map(end => exact.cast(left.op, integer(type.scalar, end), left.type.scalar)).map(end => end && numberIn(end));
+  if (low === undefined || high === undefined) return ~0;
+  return Outcome.Unordered | (low < bound! ? Outcome.Less : 0) | (high > bound! ? Outcome.Greater : 0) | (low <= bound! && bound! <= high && Math.trunc(bound!) === bound ? Outcome.Equal : 0);
+}
 
 export const foldFloatComparison: Fold = (comparison, analyses) => {
   const { operands: [left, right], predicate, flags, type } = comparison, facts = new ValueFacts(analyses).at(comparison);
   const [a, b] = [left, right].map(operand => floatClassesOf(operand, facts) & allowedBy(flags));
-  const outcomes = outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : ~0), met = predicate & outcomes;
+  const outcomes = outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : outcomesOfConversion(left, right, facts)), met = predicate & outcomes;
   return met === 0 || met === outcomes ? replaced(DECIDED, comparison, boolean(type, met !== 0), evidenceOf(facts)) : undefined;
 };
 
@@ -36,6 +52,33 @@ export const foldSoleFloat: Fold = (instruction, analyses) => {
   if (format === undefined || !fitsInNumber(format) || (instruction.op === Op.Call && !isRemovable(instruction)) || isStrict(analyses.body)) return undefined;
   const facts = new ValueFacts(analyses).at(instruction), value = SOLE_VALUES.get(floatClassesOf(instruction, facts, SOLE_VALUE_DEPTH));
   return value === undefined ? undefined : replaced(ONE_VALUE, instruction, float(type, numberToFloat(format, value)), evidenceOf(facts));
+};
+
+const MOST_DEPTH = 4;
+
+/** A simpler value that is the same wherever `value` is in one of the classes that matter. */
+function withinClasses(value: Value, wanted: number, facts: ValueFacts, depth: number): Value | undefined {
+  if (!isLocal(value) || depth > MOST_DEPTH) return undefined;
+  const { op, type, operands } = value, classes = floatClassesOf(value, facts) & wanted, sole = SOLE_VALUES.get(classes);
+  if (classes === 0) return poison(type);
+  if (sole !== undefined) return float(type, numberToFloat(type.scalar.format!, sole));
+  const within = (index: number, inner: number): Value => withinClasses(operands[index], inner, facts, depth + 1) ?? operands[index];
+  const rebuilt = (parts: Value[]): Value | undefined => (value.useCount === 1 && parts.some((part, i) => part !== operands[i]) ? copyWith(value, parts) : undefined);
+  if (value.flags & Flag.Nsz) return undefined;
+  if (op === Op.FNeg) return rebuilt([within(0, negatedClasses(wanted))]);
+  if (nameOf(value) === 'fabs') return rebuilt([within(0, beneathSign({ value, classes: wanted }).classes | (wanted & NAN)), operands[1]]);
+  if (op !== Op.Select) return undefined;
+  const useless = [1, 2].find(arm => (floatClassesOf(operands[arm], facts) & wanted) === 0);
+  return useless === undefined ? rebuilt([operands[0], within(1, wanted), within(2, wanted)]) : operands[3 - useless];
+}
+
+export const foldReturnedFloat: Fold = (ret, analyses) => {
+  const { body } = analyses, [value] = ret.operands, format = value?.type.scalar.format;
+  const excluded = format && fitsInNumber(format) && findAttribute(body.definition.resultAttributes, 'nofpclass')?.numbers![0];
+  if (!excluded || !keepsSubnormals(body) || (isLocal(value) && value.flags & Flag.MustTail)) return undefined;
+  // Arithmetic may turn one kind of NaN into the other.
+  const wanted = ALL & ~excluded, simpler = withinClasses(value, wanted & NAN ? wanted | NAN : wanted, new ValueFacts(analyses).at(ret), 0);
+  return simpler && found(EXCLUDED, ret, setOperand(ret, 0, simpler));
 };
 
 /** A boolean that is true just where `value` is in one of the classes. */

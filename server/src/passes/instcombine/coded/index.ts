@@ -3,32 +3,36 @@ import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { Op, isComputation } from '../../../ir/opcodes';
 import { isExpressible } from '../../../rewrite/dialect';
 import type { Examiner } from '../../finding';
-import { foldBitcast, foldDistance, foldGep, foldPointerComparison, foldPointerToInteger } from './addresses';
+import { foldBitcast, foldGep, foldPointerMask, foldPointerToInteger } from './addresses';
 import { foldExtractValue, foldInsertValue } from './aggregates';
 import { foldAlloca, foldHeapAllocation } from './allocations';
 import { foldBranch, foldSwitch } from './branches';
 import { foldConstants, removeUnused } from './constants';
 import type { Fold } from './declare';
-import { foldClassTests, foldFloatComparison, foldSoleFloat } from './floats';
+import { foldClassTests, foldFloatComparison, foldReturnedFloat, foldSoleFloat } from './floats';
 import { foldLibraryCall } from './library-calls';
 import { warnOfMistake } from './lints';
 import { foldLoad } from './loads';
 import { foldIntrinsic } from './memory-calls';
 import { foldOverflowCall, foldOverflowMember } from './overflow';
-import { foldIntoPhi, foldPhi } from './phis';
+import { foldIntoPhi } from './phi-users';
+import { foldPhi } from './phis';
+import { foldDistance, foldPointerComparison, foldTableComparison } from './pointer-comparisons';
+import { foldSpecialCall } from './special-calls';
 import { foldCastOfLoad, foldStore } from './stores';
-import { foldExtractElement, foldLanes, foldShuffledOperands, foldVectorIntrinsic } from './vectors';
+import { foldBlend, foldExtractElement, foldLanes, foldShuffledOperands, foldVectorIntrinsic } from './vectors';
 
 export { CODED_RULES } from './declare';
 
 const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
+  [Op.Ret]: [foldReturnedFloat],
   [Op.Br]: [foldBranch],
   [Op.Switch]: [foldSwitch],
   [Op.Sub]: [foldDistance],
   [Op.PtrToInt]: [foldPointerToInteger],
   [Op.BitCast]: [foldBitcast, foldCastOfLoad],
-  [Op.ICmp]: [foldPointerComparison],
-  [Op.FCmp]: [foldFloatComparison],
+  [Op.ICmp]: [foldPointerComparison, foldTableComparison],
+  [Op.FCmp]: [foldFloatComparison, foldTableComparison],
   [Op.And]: [foldClassTests],
   [Op.Or]: [foldClassTests],
   [Op.Xor]: [foldClassTests],
@@ -38,14 +42,16 @@ const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
   [Op.GetElementPtr]: [foldGep],
   [Op.ExtractElement]: [foldExtractElement],
   [Op.InsertElement]: [foldLanes],
-  [Op.ShuffleVector]: [foldLanes],
+  [Op.ShuffleVector]: [foldLanes, foldBlend],
   [Op.ExtractValue]: [foldExtractValue, foldOverflowMember],
   [Op.InsertValue]: [foldInsertValue],
   [Op.Phi]: [foldPhi],
   [Op.Alloca]: [foldAlloca],
   [Op.Load]: [foldLoad],
   [Op.Store]: [foldStore],
-  [Op.Call]: [foldIntrinsic, foldVectorIntrinsic, foldLibraryCall, foldHeapAllocation, foldClassTests, foldSoleFloat, foldOverflowCall],
+  [Op.Call]: [
+    foldIntrinsic, foldVectorIntrinsic, foldPointerMask, foldSpecialCall, foldLibraryCall, foldHeapAllocation, foldClassTests, foldSoleFloat, foldOverflowCall,
+  ],
 };
 
 /** By opcode. A mistake comes first, so that nothing folds it away. */

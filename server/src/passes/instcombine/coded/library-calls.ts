@@ -1,19 +1,23 @@
 /** Calls to the C library whose result follows from their arguments. */
 import { libraryFunctionOf } from '../../../analysis/calls';
-import { evaluate } from '../../../analysis/evaluate';
+import { callHas } from '../../../analysis/effects';
+import { isStrict } from '../../../analysis/evaluate-floats';
 import { trailingZeros } from '../../../analysis/evaluate-integers';
 import { constantContentsOf, readConstant } from '../../../analysis/evaluate-memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { integer, integerIn, isZero, sameValue, signedValue, zero } from '../../../ir/constants';
+import { boolean, integer, integerIn, isZero, sameValue, signedValue, zero } from '../../../ir/constants';
 import type { IntrinsicName } from '../../../ir/intrinsics';
 import type { LibraryName } from '../../../ir/library';
 import { Flag, Op } from '../../../ir/opcodes';
-import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { TypeKind } from '../../../ir/types';
+import { type Constant, type Instruction, type Value, isLocal } from '../../../ir/values';
 import { newGep, newIntrinsicCall } from '../../../rewrite/build';
 import { erase, newInstruction } from '../../../rewrite/rewrite';
+import { Effect } from '../../finding';
 import { type Fold, found, noOpRule, replacedCall, valueRule } from './declare';
 
 const KNOWN_RESULT = valueRule('library-result', 'the C library gives that for these arguments');
+const AS_INTRINSIC = valueRule('library-intrinsic', 'an intrinsic does what this library function does', Effect.Canonicalises);
 const FREES_NULL = noOpRule('free-null', 'call', 'it frees a null pointer');
 
 const MOST_BYTES = 1024;
@@ -39,7 +43,7 @@ class LibraryCall {
       case 'memcpy': case 'memmove': case 'mempcpy': case 'memset': case 'strncpy': case 'stpncpy': return this.count(2) === 0 ? first : undefined;
       case 'memccpy': return this.count(3) === 0 ? zero(type) : undefined;
       case 'strcat': case 'strncat': return this.text(second, name === 'strcat' || this.count(2) !== 0 ? 1 : 0) === '' ? first : undefined;
-      default: return this.call.operands.slice(0, -1).every(isConstant) ? this.number(name) : undefined;
+      default: return first.op === Op.Integer ? this.number(name, first as Constant) : undefined;
     }
   }
 
@@ -118,16 +122,9 @@ class LibraryCall {
     return name === 'strpbrk' ? this.pointerTo(index) : integer(type, index < 0 ? text.length : index);
   }
 
-  private number(name: LibraryName): Value | undefined {
-    const { type, operands } = this.call, inputs = operands.slice(0, -1) as Constant[], [first] = inputs;
-    if (first.op === Op.Float) {
-      const stem = name.replace(/(?<!^)f$/, ''), intrinsic = stem === 'fmin' ? 'minnum' : stem === 'fmax' ? 'maxnum' : stem as IntrinsicName;
-      return evaluate(newIntrinsicCall(intrinsic, type, inputs), inputs, this.analyses.body);
-    }
-    if (first.op !== Op.Integer) return undefined;
-    const value = signedValue(first);
+  private number(name: LibraryName, first: Constant): Value | undefined {
+    const { type } = this.call, value = signedValue(first);
     switch (name) {
-      case 'abs': case 'labs': case 'llabs': return integer(type, value < 0n ? -value : value);
       case 'ffs': case 'ffsl': case 'ffsll': return integer(type, value === 0n ? 0 : trailingZeros(first.bits) + 1);
       case 'toascii': return integer(type, first.bits % 128n);
       // Of these two, only the false answer is the same number in every library.
@@ -138,10 +135,21 @@ class LibraryCall {
   }
 }
 
+/** None of these sets `errno`. */
+function asIntrinsic(call: Instruction, name: LibraryName, { body }: FunctionAnalyses): Value | undefined {
+  const { type, flags } = call, inputs = call.operands.slice(0, -1);
+  if (name.endsWith('abs') && type === inputs[0].type && type.kind === TypeKind.Integer) return newIntrinsicCall('abs', type, [inputs[0], boolean(type.table.boolean, true)]);
+  if (type.kind !== TypeKind.Float || isStrict(body) || callHas(call, 'strictfp')) return undefined;
+  const stem = name.replace(/f$/, '');
+  return newIntrinsicCall(stem === 'fmin' ? 'minnum' : stem === 'fmax' ? 'maxnum' : stem as IntrinsicName, type, inputs, flags & Flag.Fast);
+}
+
 export const foldLibraryCall: Fold = (call, analyses) => {
   const known = libraryFunctionOf(call, analyses.body);
   if (known === undefined || call.flags & Flag.MustTail || call.call!.convention !== 'ccc') return undefined;
   if (known.heapRole === 'frees') return isZero(call.operands[0]) ? found(FREES_NULL, call, erase(call)) : undefined;
+  const intrinsic = asIntrinsic(call, known.name, analyses);
+  if (intrinsic !== undefined) return replacedCall(AS_INTRINSIC, call, intrinsic);
   const result = known.heapRole === undefined ? new LibraryCall(call, analyses).result(known.name) : undefined;
   return result?.type === call.type ? replacedCall(KNOWN_RESULT, call, result) : undefined;
 };

@@ -1,4 +1,6 @@
 /** The memory intrinsics, and the markers that say nothing any more. */
+import { attachedNode, nodeIn } from '../../../analysis/alias-metadata';
+import type { Aliasing } from '../../../analysis/aliasing';
 import { argumentAttribute, isVolatileCall } from '../../../analysis/calls';
 import { intrinsicOf } from '../../../analysis/effects';
 import { lanesOf } from '../../../analysis/evaluate';
@@ -28,6 +30,7 @@ const FULL_STORE = actionRule('masked-store-full', 'its mask lets every lane thr
 const MASKED_LOAD = valueRule('masked-load-uniform', 'its mask is the same in every lane');
 const EMPTY_LIFETIME = noOpRule('lifetime-empty', 'marker', 'nothing happens between the start and the end of this lifetime');
 const ASSUMED = noOpRule('assume-known', 'assumption', 'it is true, or has just been made');
+const UNUSED_SCOPE = noOpRule('scope-unused', 'declaration', 'no two accesses are told apart by its scope');
 const OBJECT_SIZE = valueRule('object-size', 'the object and the place in it are known');
 
 const MOST_SCANNED = 16;
@@ -96,6 +99,22 @@ function sizeLeftIn(call: Instruction, analyses: FunctionAnalyses): Constant | u
   return integer(call.type, offset < 0 || offset > size ? 0 : size - offset);
 }
 
+/** Kept for as long as the aliasing analysis is: a rewrite can only take uses of a scope away. */
+const usedScopes = new WeakMap<Aliasing, Set<unknown>>();
+
+/** Whether some access lies in one of the declared scopes while another is said not to alias it. */
+function isScopeUsed(declaration: Instruction, { body: { values, module }, aliasing }: FunctionAnalyses): boolean {
+  if (!usedScopes.has(aliasing)) {
+    const [inside, outside] = ['alias.scope', 'noalias'].map(kind => {
+      const lists = new Set(values.filter(value => value.attachments && value.block).map(value => attachedNode(value, kind, module)));
+      return new Set([...lists].flatMap(list => list?.operands.map(scope => nodeIn(scope, module)?.operands[0]) ?? []));
+    });
+    usedScopes.set(aliasing, new Set([...inside].filter(scope => outside.has(scope))));
+  }
+  // A scope is known by its first operand: itself, or a name.
+  return nodeIn(declaration.call!.metadata?.[0], module)?.operands.some(scope => usedScopes.get(aliasing)!.has(nodeIn(scope, module)?.operands[0])) ?? true;
+}
+
 export const foldIntrinsic: Fold = (call, analyses) => {
   const name = intrinsicOf(call)?.name;
   if (name === undefined || call.call!.bundles.length > 0 || call.flags & Flag.MustTail) return undefined;
@@ -103,6 +122,7 @@ export const foldIntrinsic: Fold = (call, analyses) => {
     case 'lifetime.end': return removeEmptyLifetime(call, analyses);
     case 'assume': return isAssumedAlready(call) ? found(ASSUMED, call, erase(call)) : undefined;
     case 'masked.load': case 'masked.store': return foldMasked(call, name === 'masked.store');
+    case 'experimental.noalias.scope.decl': return isScopeUsed(call, analyses) ? undefined : found(UNUSED_SCOPE, call, erase(call));
     case 'objectsize': return replaced(OBJECT_SIZE, call, sizeLeftIn(call, analyses));
     default: return name.startsWith('mem') && argumentCountOf(call) === 4 ? foldTransfer(call, name, analyses) : undefined;
   }

@@ -1,17 +1,16 @@
-/** Phis that choose nothing, operations that every edge brings, and operations pushed into a phi. */
+/** Phis that choose nothing, and operations that every edge brings. */
 import { isNeverPoison } from '../../../analysis/definedness';
 import { isPlainAccess } from '../../../analysis/effects';
-import { evaluateRefining, inputsOf } from '../../../analysis/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { ValueFacts } from '../../../analysis/value-facts';
 import { boolean, integer, isUndefined, sameValue, signedValue } from '../../../ir/constants';
-import { INTEGER_PREDICATES, Op, isCast, isComputation, isDivision } from '../../../ir/opcodes';
+import { INTEGER_PREDICATES, Op, isComputation, isDivision } from '../../../ir/opcodes';
 import { TypeKind, isBoolean } from '../../../ir/types';
 import { type Block, type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { copyWith, newCast, newLoad, newPhi } from '../../../rewrite/build';
 import { deadCycleFrom } from '../../../rewrite/dead-cycle';
-import { erase, newInstruction, replace } from '../../../rewrite/rewrite';
-import { Effect, type Finding, describe } from '../../finding';
+import { erase, newInstruction } from '../../../rewrite/rewrite';
+import { Effect, describe } from '../../finding';
 import { type Fold, actionRule, found, replaced, valueRule } from './declare';
 import { isInert } from './stores';
 
@@ -20,17 +19,14 @@ const REPEATED = valueRule('phi-repeated', 'another phi of this block has the sa
 const CONDITION = valueRule('phi-condition', 'each edge brings the value that the branch above decided on');
 const SHARED_OPERATION = valueRule('phi-operation', 'every edge brings the same operation, which can be done once after them');
 const NARROWED = valueRule('phi-narrow', 'every edge brings an extension of a narrower value');
-const ALIKE_ON_EDGES = valueRule('phi-uniform-result', 'it gives that for every value of the phi');
-const INTO_CONSTANTS = valueRule('phi-constants', 'it can be computed ahead for each constant that the phi brings');
-const INTO_EDGES = valueRule('phi-push', 'it can be computed ahead on all edges of the phi but one', Effect.Canonicalises);
 const DEAD_CYCLE = actionRule('phi-dead-cycle', 'it only feeds itself round a loop', Effect.Removes, 'Remove the unused cycle',
   phi => `${describe(phi)} is not needed`);
 
 const MOST_PHIS = 16;
-const MOST_ENTRIES = 64;
+export const MOST_ENTRIES = 64;
 
 /** Whether a value can be used anywhere in the block. */
-function isAvailableIn(value: Value, block: Block, { dominators }: FunctionAnalyses): boolean {
+export function isAvailableIn(value: Value, block: Block, { dominators }: FunctionAnalyses): boolean {
   if (!isLocal(value) || value.block === undefined) return true;
   // The result of an `invoke` is there only on its normal edge.
   return value.block !== block
@@ -116,11 +112,14 @@ function sharedLoad(phi: Instruction, loads: readonly Instruction[]): Value | un
 function sharedOperation(phi: Instruction): Value | undefined {
   const [first] = phi.operands;
   if (!isLocal(first) || !(isComputation(first.op) || first.op === Op.Load) || first.op === Op.Freeze) return undefined;
-  if (!phi.operands.every(operand => operand.op === first.op && feedsOnly(operand, phi) && isSameOperation(first, operand))) return undefined;
+  if (!phi.operands.every(operand => isLocal(operand) && isSameOperation(first, operand))) return undefined;
   const members = phi.operands as Instruction[], { op, operands } = first;
-  if (op === Op.Load) return sharedLoad(phi, members);
+  const goAway = members.every(member => feedsOnly(member, phi));
+  if (op === Op.Load) return goAway ? sharedLoad(phi, members) : undefined;
   const differing = [...operands.keys()].filter(i => members.some(member => !sameValue(member.operands[i], operands[i])));
   if (differing.length > (op === Op.InsertValue ? 2 : 1) || operands.some((operand, i) => !differing.includes(i) && isLocal(operand) && operand.block === phi.block)) return undefined;
+  // One address computed on every edge is worth computing again, since aliasing cannot see through the phi.
+  if (!goAway && (op !== Op.GetElementPtr || differing.length > 0)) return undefined;
   // A constant divisor, shift, field or mask is worth more than the instruction saved, and may not be a variable at all.
   const needsConstants = isDivision(op) || (op >= Op.Shl && op <= Op.AShr) || (op >= Op.GetElementPtr && op <= Op.ShuffleVector);
   if (needsConstants && differing.some(i => i > 0 && members.some(member => isConstant(member.operands[i])))) return undefined;
@@ -158,39 +157,3 @@ export const foldPhi: Fold = (phi, analyses) => {
   return replaced(SHARED_OPERATION, phi, sharedOperation(phi)) ?? replaced(NARROWED, phi, narrowed(phi));
 };
 
-/** Whether `instruction` can be done at the end of the edge without running more often, or for ever being moved round a loop. */
-function mayMoveTo(from: Block, instruction: Instruction, phi: Instruction, input: Value, { dominators: { rank } }: FunctionAnalyses): boolean {
-  if (isDivision(instruction.op) || instruction.op === Op.Call || instruction.op === Op.Freeze || instruction.block !== phi.block) return false;
-  // It pays only where it then meets an instruction that it can fold with.
-  const mayFold = isCast(input.op) || input.op === Op.ICmp || input.op === instruction.op || input.op === Op.Phi || input.op === Op.Select;
-  return mayFold && from.last!.op === Op.Br && from.successors.length === 1 && rank[from.id] >= 0 && rank[from.id] < rank[phi.block!.id];
-}
-
-function pushIntoPhi(instruction: Instruction, inputs: readonly Value[], phi: Instruction, analyses: FunctionAnalyses): Finding | undefined {
-  const block = phi.block!, results: Value[] = [];
-  let moved: Instruction | undefined;
-  for (let i = 0; i < phi.operands.length; i++) {
-    const from = phi.blocks[i], onEdge = inputs.map(input => (isLocal(input) ? input.operands[input.blocks.indexOf(from)] : input));
-    const result = onEdge.every(isConstant) ? evaluateRefining(instruction, onEdge, analyses.body) : undefined;
-    if (result === undefined || result.op === Op.Expression) {
-      if (moved !== undefined || inputs.filter(isLocal).length > 1 || !mayMoveTo(from, instruction, phi, phi.operands[i], analyses)) return undefined;
-      results.push(moved = copyWith(instruction, onEdge));
-    } else {
-      results.push(result);
-    }
-  }
-  if (moved === undefined && results.every(result => sameValue(result, results[0]))) return replaced(ALIKE_ON_EDGES, instruction, results[0]);
-  if (phi.useCount > 1 || (moved !== undefined && results.length < 2)) return undefined;
-  const added = newPhi(instruction.writtenType, results, phi.blocks);
-  const evidence = [{ instruction: phi, note: 'The phi' }], steps = block === instruction.block ? [] : [{ kind: 'insert', instruction: phi, added } as const];
-  return found(moved === undefined ? INTO_CONSTANTS : INTO_EDGES, instruction, [...steps, ...replace(instruction, added)], evidence);
-}
-
-/** An operation on constants and the phis of one block. */
-export const foldIntoPhi: Fold = (instruction, analyses) => {
-  const [first, second] = instruction.operands, phi = (first?.op === Op.Phi ? first : second) as Instruction | undefined;
-  if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || !phi.operands.some(isConstant)) return undefined;
-  const inputs = inputsOf(instruction), isKnownOnEdges = (input: Value): boolean =>
-    !isLocal(input) || (input.op === Op.Phi && input.block === phi.block && input.operands.length === phi.operands.length);
-  return inputs?.every(isKnownOnEdges) ? pushIntoPhi(instruction, inputs, phi, analyses) : undefined;
-};

@@ -3,7 +3,7 @@ import { intrinsicOf } from '../../../analysis/effects';
 import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { aggregate, integer, isUndefined, poison, sameValue, splat } from '../../../ir/constants';
-import { Op, isDivision } from '../../../ir/opcodes';
+import { Op, isBinary, isDivision } from '../../../ir/opcodes';
 import { TypeKind, shapedLike } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { copyWith, newCast, newIntrinsicCall } from '../../../rewrite/build';
@@ -20,6 +20,7 @@ const UNNEEDED_LANES = valueRule('lane-unneeded', 'some lanes are computed or in
 const SAME_LANES = valueRule('lane-unchanged', 'every lane ends up where it was');
 const ONE_SHUFFLE = valueRule('lane-shuffle', 'one shuffle puts all of these lanes in place');
 const SHUFFLE_AFTER = valueRule('lane-shuffle-after', 'the operands are shuffled alike, so the result can be shuffled instead');
+const BLEND = valueRule('lane-blend', 'each lane has the same operation done to it, so the constants can be blended instead');
 const ANY_ORDER = valueRule('lane-any-order', 'the reduction does not depend on the order of the lanes');
 
 const MOST_DEPTH = 3;
@@ -128,6 +129,35 @@ export const foldLanes: Fold = (root, { body }) => {
   const best = candidates.find(candidate => candidate !== undefined && savingOf(root, candidate) > 0);
   if (best !== undefined) return replaced(best.op === Op.ShuffleVector ? ONE_SHUFFLE : KNOWN_LANE, root, best);
   return replaced(UNNEEDED_LANES, root, withoutUnneededLanes(root, lanes.map(() => true), 0));
+};
+
+/** What leaves the other operand as it is, on the right of an integer operation. */
+const NEUTRAL: Partial<Record<Op, number>> = {
+  [Op.Add]: 0, [Op.Sub]: 0, [Op.Or]: 0, [Op.Xor]: 0, [Op.Shl]: 0, [Op.LShr]: 0, [Op.AShr]: 0, [Op.Mul]: 1, [Op.UDiv]: 1, [Op.SDiv]: 1, [Op.And]: -1,
+};
+
+/** The operands of `value`, seen as an operation like `model`. */
+function operandsLike(value: Value, model: Instruction): readonly Value[] | undefined {
+  if (value.op === model.op) return value.operands;
+  const neutral = NEUTRAL[model.op];
+  return neutral !== undefined && value === model.operands[0] ? [value, integer(value.type, neutral)] : undefined;
+}
+
+/** A shuffle that keeps every lane in its place, of two like operations that each have a constant. */
+export const foldBlend: Fold = (shuffle, { body }) => {
+  const { type, operands: [first, second] } = shuffle, model = (isBinary(first.op) ? first : second) as Instruction;
+  if (!isBinary(model.op) || first.type !== type || !isShortVector(type) || body.module.hasTypedPointers) return undefined;
+  const a = operandsLike(first, model), b = operandsLike(second, model), mask = maskOf(shuffle);
+  if (a === undefined || b === undefined || !mask.every((pick, lane) => pick < 0 || pick % type.count === lane)) return undefined;
+  // A lane that is not picked takes the first side, which has been computed without harm.
+  const full = mask.map((pick, lane) => (pick < 0 ? lane : pick)), operands = a.map((left, i) => {
+    if (left === b[i]) return left;
+    const blend = newShuffle(left, b[i], full);
+    return isConstant(left) && isConstant(b[i]) ? evaluateRefining(blend, blend.operands as Constant[], body) ?? blend : blend;
+  });
+  const flags = [first, second].reduce((shared, side) => (side.op === model.op ? shared & (side as Instruction).flags : shared), model.flags);
+  const result = copyWith(model, operands, flags);
+  return savingOf(shuffle, result) > 0 ? replaced(BLEND, shuffle, result) : undefined;
 };
 
 const isUnary = (value: Value): value is Instruction => value.op === Op.ShuffleVector && value.operands[1].op === Op.Poison;

@@ -39,19 +39,26 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
   rule('fcmp-integer', 'a converted integer can be compared as it is',
     each('oeq/eq ueq/eq one/ne une/ne olt/lt ult/lt ole/le ule/le ogt/gt ugt/gt oge/ge uge/ge', (p, q) => each('sitofp/s uitofp/u', (cast, sign) => {
       const predicate = q === 'eq' || q === 'ne' ? q : sign + q;
-      const fits = `Number.isInteger(C) && BigInt.as${sign === 's' ? 'Int' : 'Uint'}N(Number(width(x)), BigInt(C)) == BigInt(C)`;
+      const whole = `BigInt(Math.${q === 'lt' || q === 'ge' ? 'ceil' : 'floor'}(C))`, isUsable = q === 'eq' || q === 'ne' ? 'isInteger' : 'isFinite';
+      const fits = `Number.${isUsable}(C) && BigInt.as${sign === 's' ? 'Int' : 'Uint'}N(Number(width(x)), ${whole}) == ${whole}`;
       return [
-        `fcmp ${p} (${cast} x), 0.0 => icmp ${predicate} x, 0`,
-        `fcmp ${p} n@(${cast} x), C => icmp ${predicate} x, {BigInt(C)} if ${convertsExactly()} && ${fits}`,
+        `fcmp ${p} (${cast} x), C => icmp ${predicate} x, 0 if C == 0.0`,
+        `fcmp ${p} n@(${cast} x), C => icmp ${predicate} x, {${whole}} if ${convertsExactly()} && ${fits}`,
       ];
     }))),
   rule('fcmp-bounded', 'the minimum or maximum is already on one side of the constant',
-    each('minnum/</ogt/oge/oeq maxnum/>/olt/ole/oeq', (op, beyond, strict, ...others) => [
-      `fcmp ${strict} (${op} x, C1), C2 => false if C1 ${beyond}= C2`, ...others.map(p => `fcmp ${p} (${op} x, C1), C2 => false if C1 ${beyond} C2`),
-    ]),
-    each('minnum/</ule/ult/une maxnum/>/uge/ugt/une', (op, beyond, loose, ...others) => [
-      `fcmp ${loose} (${op} x, C1), C2 => true if C1 ${beyond}= C2`, ...others.map(p => `fcmp ${p} (${op} x, C1), C2 => true if C1 ${beyond} C2`),
+    each('minnum/</fcmp.olt maxnum/>/fcmp.ogt', (op, beyond, outcome) => [
+      `fcmp p (${op} x, C1), C2 => true if C1 ${beyond} C2 ? (p & ${outcome}) > 0 : C1 == C2 && (p & ${outcome}) > 0 && (p & fcmp.oeq) > 0`,
+      `fcmp p (${op} x, C1), C2 => false if C1 ${beyond} C2 ? (p & ${outcome}) == 0 : C1 == C2 && (p & (${outcome} | fcmp.oeq)) == 0`,
     ])),
+  rule('fcmp-rounded', 'rounding down never gives more, and rounding up never less',
+    each('floor/ogt/ule/ole/ugt ceil/olt/uge/oge/ult', (op, never, always, ordered, unordered) => [
+      `fcmp ${never} (${op} x), x => false`, `fcmp ${always} (${op} x), x => true`,
+      `fcmp ${ordered} (${op} x), x => fcmp ord x, 0.0`, `fcmp ${unordered} (${op} x), x => fcmp uno x, 0.0`,
+    ])),
+  rule('fcmp-through', 'the operation cannot change this comparison',
+    'fcmp p (fadd x, 0.0), y => fcmp p x, y',
+    each('oeq ueq one une', p => [`fcmp ${p} (select c, x, (fneg x)), C => fcmp ${p} x, C if C == 0.0`, `fcmp ${p} (select c, (fneg x), x), C => fcmp ${p} x, C if C == 0.0`])),
   rule('select-float-equal', 'the arms are equal where it matters, and that number has only one form',
     'select (fcmp oeq x, C), C, x => x if C != 0.0', 'select (fcmp oeq x, C), x, C => C if C != 0.0',
     'select (fcmp une x, C), x, C => x if C != 0.0', 'select (fcmp une x, C), C, x => C if C != 0.0',
@@ -63,6 +70,8 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
     each('ogt oge ugt uge', p => [
       `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fabs x if C == 0.0`, `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fneg (fabs x) if C == 0.0`,
     ]),
+    each('ole ule', p => `select (fcmp nnan ${p} x, C), (fsub 0.0, x), x => fabs x if C == 0.0`),
+    each('ogt ugt', p => `select (fcmp nnan ${p} x, C), x, (fsub 0.0, x) => fabs x if C == 0.0`),
     each('ole ule', p => `select nnan (fcmp ${p} x, C), (fsub 0.0, x), x => fabs x if C == 0.0`),
     each('ogt ugt', p => `select nnan (fcmp ${p} x, C), x, (fsub 0.0, x) => fabs x if C == 0.0`)),
 ];

@@ -29,7 +29,7 @@ export const FLOAT_INTRINSICS: readonly RuleDeclaration[] = [
       `${op} (${op} x, C1), C2 => ${op} x, C1 if C1 ${op.startsWith('min') ? '<' : '>'} C2`,
       `${op} (${op} x, C1), C2 => ${op} x, C2 if C1 ${op.startsWith('min') ? '>' : '<'} C2`,
     ]),
-    each('minimum/maximum maximum/minimum', (op, other) => `${op} (${op} x, y), (${other} x, y) => ${op} x, y`),
+    each('minimum/maximum maximum/minimum minnum/maxnum maxnum/minnum', (op, other) => `${op} (${op} x, y), (${other} x, y) => ${op} x, y`),
     each('minnum maxnum minimumnum maximumnum', op => `${op} x, nan => x`)),
   rule('float-extreme-infinite', 'an infinity always wins, or never does',
     each('min/-inf/inf max/inf/-inf', (op, winner, loser) => [
@@ -47,5 +47,5 @@ export const FLOAT_INTRINSICS: readonly RuleDeclaration[] = [
   ])),
   rule('pow-trivial', 'this power needs no library', 'pow x, 1.0 => x', 'pow 1.0, x => 1.0', 'pow x, C => 1.0 if C == 0.0'),
   rule('float-inverse', '`reassoc` lets a function and its inverse cancel',
-    each('exp/log exp2/log2 exp10/log10', (exp, log) => [`${exp} reassoc nnan (${log} x) => x`, `${log} reassoc nnan ninf (${exp} reassoc ninf x) => x`])),
+    each('exp/log exp2/log2 exp10/log10', (exp, log) => [`${exp} reassoc (${log} reassoc x) => x`, `${log} reassoc (${exp} reassoc x) => x`])),
 ];

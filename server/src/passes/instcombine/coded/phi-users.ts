@@ -1,0 +1,76 @@
+/** An operation on the phis of one block, done on each edge instead. */
+import { intrinsicOf } from '../../../analysis/effects';
+import { inputsOf } from '../../../analysis/evaluate';
+import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { sameValue } from '../../../ir/constants';
+import { isCommutativeIntrinsic } from '../../../ir/intrinsics';
+import { Op, isCast, isCommutative, isDivision } from '../../../ir/opcodes';
+import { type Block, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { copyWith, newPhi } from '../../../rewrite/build';
+import { replace } from '../../../rewrite/rewrite';
+import { Effect, type Finding } from '../../finding';
+import { type Fold, found, replaced, valueRule } from './declare';
+import { MOST_ENTRIES, isAvailableIn } from './phis';
+import { simplifiedAt } from './what-if';
+
+const ALIKE_ON_EDGES = valueRule('phi-uniform-result', 'it gives that for every value of the phi');
+const INTO_CONSTANTS = valueRule('phi-constants', 'it can be computed ahead for each value that the phi brings');
+const INTO_EDGES = valueRule('phi-push', 'it can be computed ahead on all edges of the phi but one', Effect.Canonicalises);
+const EXCHANGED = valueRule('phi-exchanged', 'the two phis bring the same two values on every edge, in one order or the other');
+
+const incoming = (phi: Value, from: Block): Value => phi.operands[(phi as Instruction).blocks.indexOf(from)];
+
+/** Whether it can be done at the end of the edge without running more often, or being moved round a loop for ever. */
+function mayMoveTo(from: Block, instruction: Instruction, phis: readonly Instruction[], { dominators: { rank } }: FunctionAnalyses): boolean {
+  const { op, block } = instruction, input = incoming(phis[0], from);
+  if (isDivision(op) || op === Op.Call || block !== phis[0].block || from.last!.op !== Op.Br || from.successors.length > 1) return false;
+  // With one phi, it pays only where it then meets an instruction that it can fold with.
+  const pays = phis.length > 1 || isCast(input.op) || input.op === Op.ICmp || input.op === op || input.op === Op.Phi || input.op === Op.Select;
+  return pays && rank[from.id] < rank[block!.id];
+}
+
+function pushIntoPhis(instruction: Instruction, phis: readonly Instruction[], analyses: FunctionAnalyses): Finding | undefined {
+  const [phi] = phis, results: Value[] = [], goAway = phis.every(({ useCount }) => useCount === 1);
+  let moved: Instruction | undefined;
+  for (const from of phi.blocks) {
+    if (!analyses.dominators.isReachable(from)) return undefined;
+    const operands = instruction.operands.map(operand => (phis.includes(operand as Instruction) ? incoming(operand, from) : operand));
+    const onEdge = copyWith(instruction, operands), result = simplifiedAt(onEdge, from.last!, analyses);
+    if (result !== undefined && result.op !== Op.Expression) {
+      if (!goAway && results.length > 0 && !sameValue(result, results[0])) return undefined;
+      results.push(result);
+    } else {
+      if (moved !== undefined || !goAway || !mayMoveTo(from, instruction, phis, analyses)) return undefined;
+      results.push(moved = onEdge);
+    }
+  }
+  const isUniform = moved === undefined && results.every(result => sameValue(result, results[0]));
+  if (isUniform && isAvailableIn(results[0], phi.block!, analyses)) return replaced(ALIKE_ON_EDGES, instruction, results[0]);
+  if (!goAway || results.length < 2) return undefined;
+  const added = newPhi(instruction.writtenType, results, phi.blocks);
+  const steps = [{ kind: 'insert', instruction: phi, added } as const, ...replace(instruction, added)];
+  return found(moved === undefined ? INTO_CONSTANTS : INTO_EDGES, instruction, steps, [{ instruction: phi, note: 'The phi' }]);
+}
+
+function withoutExchange(instruction: Instruction, [left, right]: readonly Instruction[], analyses: FunctionAnalyses): Value | undefined {
+  const { op, operands } = instruction, a = left.operands[0], b = incoming(right, left.blocks[0]);
+  const isEitherOrder = (from: Block): boolean =>
+    (incoming(left, from) === a && incoming(right, from) === b) || (incoming(left, from) === b && incoming(right, from) === a);
+  if (!(op === Op.Call ? isCommutativeIntrinsic(intrinsicOf(instruction)!.name) : isCommutative(op)) || operands[0] !== left || operands[1] !== right) return undefined;
+  const applies = left.blocks.every(isEitherOrder) && [a, b].every(value => isAvailableIn(value, left.block!, analyses));
+  return applies ? copyWith(instruction, [a, b, ...operands.slice(2)]) : undefined;
+}
+
+export const foldIntoPhi: Fold = (instruction, analyses) => {
+  const { operands } = instruction, phi = operands[0]?.op === Op.Phi ? operands[0] : operands[1];
+  if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || instruction.op === Op.Freeze || inputsOf(instruction) === undefined) return undefined;
+  const block = (phi as Instruction).block!;
+  const phis = [...new Set(operands)].filter((operand): operand is Instruction => isLocal(operand) && operand.op === Op.Phi && operand.block === block);
+  if (phis.some(other => other.operands.length !== phi.operands.length || other.flags !== 0)) return undefined;
+  const exchanged = phis.length > 1 ? withoutExchange(instruction, phis, analyses) : undefined;
+  if (exchanged !== undefined) return replaced(EXCHANGED, instruction, exchanged);
+  // Most phis bring no constant, and then hardly anything simplifies on every edge.
+  if (!phis.some(one => one.operands.some(isConstant))) return undefined;
+  const isKnownOnEdges = (operand: Value): boolean => phis.includes(operand as Instruction) || isAvailableIn(operand, block, analyses);
+  return operands.every(isKnownOnEdges) ? pushIntoPhis(instruction, phis, analyses) : undefined;
+};
