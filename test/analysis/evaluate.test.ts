@@ -37,6 +37,7 @@ describe('the constant evaluator', () => {
     fmul double -0.0, 2.0 => -0.000000e+00
     fdiv float 0.0, 0.0 => ?
     fadd nnan float 0x7FF8000000000000, 1.0 => ?
+    fadd float bitcast (i32 1065353216 to float), 1.0 => 2.000000e+00
     fneg double 0x7FF0000000000001 => 0xFFF0000000000001
     fcmp uno float 0x7FF8000000000000, 1.0 => true
     fmul double 0x0010000000000000, 0.5 => 0x0008000000000000

@@ -105,13 +105,6 @@ describe('folds of aggregates', () => {
   const twice = index => `${insert('a', '%s', '%x', 0)} | ${insert('r', '%a', '%y', index)} | ret ${T} %r`;
   fold('insert-overwritten', twice(0), `${insert('r', '%s', '%y', 0)} | ret ${T} %r`, [twice(1)]);
   fold('insert-poison', `${insert('r', '%s', 'poison', 0)} | ret ${T} %r`, `ret ${T} %s`, [`${insert('r', '%s', 'undef', 0)} | ret ${T} %r`]);
-
-  const checked = (name, operands, index) =>
-    `%a = call { i32, i1 } @llvm.${name}.with.overflow.i32(${operands}) | %r = extractvalue { i32, i1 } %a, ${index} | ret ${index === 0 ? 'i32' : 'i1'} %r`;
-  fold('overflow-decided', `%h = lshr i32 %x, 1 | ${checked('uadd', 'i32 %h, i32 %h', 1)}`, 'ret i1 false', [`%h = lshr i32 %x, 1 | ${checked('sadd', 'i32 %h, i32 %h', 1)}`]);
-  fold('overflow-unread', checked('smul', 'i32 %x, i32 %y', 0), '%r = mul i32 %x, %y | ret i32 %r', [checked('smul', 'i32 %x, i32 %y', 1)]);
-  fold('overflow-only', checked('ssub', 'i32 %x, i32 2', 1), '%r = icmp slt i32 %x, -2147483646 | ret i1 %r', [checked('ssub', 'i32 %x, i32 %y', 1)]);
-  fold('overflow-order', checked('umul', 'i32 5, i32 %x', 1), '%r = icmp ugt i32 %x, 858993459 | ret i1 %r', [checked('ssub', 'i32 5, i32 %x', 1)]);
 });
 
 describe('folds of vectors', () => {
@@ -146,6 +139,9 @@ describe('folds by floating-point class', () => {
   ]);
   fold('float-one-value', guarded('oeq float %f, 0.0', '%r = call float @llvm.fabs.f32(float %f) | ret float %r'), guarded('oeq float %f, 0.0', 'ret float 0.000000e+00'),
     [guarded('oeq float %f, 0.0', '%r = fmul float %f, 2.0 | ret float %r')]);
+  const scaled = (name, exponent) => `%r = call float @llvm.${name}.f32.i32(float %f, i32 ${exponent}) | ret float %r`;
+  fold('float-idle', scaled('ldexp', 0), 'ret float %f', [scaled('ldexp', 1)]);
+  fold('float-idle', scaled('powi', 0), 'ret float 1.000000e+00', [scaled('powi', 2)]);
   const either = (other, bound) => `%a = fcmp oeq float %f, 0x7FF0000000000000 | %b = fcmp oeq float ${other}, ${bound} | %r = or i1 %a, %b | ret i1 %r`;
   fold('float-class-test', either('%f', '0.0'), '%r = call i1 @llvm.is.fpclass.f32(float %f, i32 608) | ret i1 %r', [either('%g', '0.0'), either('%f', '1.0')]);
 });

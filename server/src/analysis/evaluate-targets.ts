@@ -14,7 +14,8 @@ const isSubnormal = (value: number, { format }: Type): boolean => value !== 0 &&
 /** Undefined unless every input is a float. With `flushes`, a subnormal counts as the zero of its sign. */
 function numbersIn(inputs: readonly Constant[], flushes = false): number[] | undefined {
   const numbers = inputs.map(numberIn);
-  return numbers.every(value => value !== undefined) ? numbers.map((value, i) => (flushes && isSubnormal(value, inputs[i].type) ? value * 0 : value)) : undefined;
+  if (!numbers.every(value => value !== undefined)) return undefined;
+  return numbers.map((value, i) => (flushes && isSubnormal(value, inputs[i].type) ? Math.trunc(value) : value));
 }
 
 const floatOf = (type: Type, value: number | undefined): Constant | undefined =>

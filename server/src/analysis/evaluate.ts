@@ -15,9 +15,10 @@ import { evaluateAddress, evaluateDistance, evaluatePointerCast, evaluatePointer
 import { resultDespiteUndefined } from './evaluate-undefined';
 
 /** Wider integers are left alone. */
-export const MAX_EVALUATED_BITS = 4096;
+export const MAX_EVALUATED_BITS = 16384;
 const MOST_LANES = 1024;
 
+const isExpression = ({ op }: Constant): boolean => op === Op.Expression;
 const isUnknown = (part: Constant): boolean => part.op === Op.Opaque || (isGlobal(part) && (part.definition?.threadLocal ?? true));
 const variesOrIsUnknown = (part: Constant): boolean => isUndefined(part) || isUnknown(part);
 
@@ -79,7 +80,14 @@ class Evaluation {
     return this.body !== undefined && isStrict(this.body) ? undefined : new FloatEvaluator(this.instruction.flags, this.body);
   }
 
-  whole(inputs: readonly Constant[]): Constant | undefined {
+  /** LLVM computes an expression on numbers, such as `bitcast (i32 1 to float)`, as it reads it. */
+  private reduced(input: Constant): Constant {
+    const { expression, operands, type } = input;
+    return (expression && type.scalar.kind !== TypeKind.Pointer ? new Evaluation(expression, this.body, false).whole(operands) : undefined) ?? input;
+  }
+
+  whole(written: readonly Constant[]): Constant | undefined {
+    const inputs = written.some(isExpression) ? written.map(input => this.reduced(input)) : written;
     const { instruction, body, name } = this, { op, type } = instruction, [first, second, third] = inputs;
     const chosen = this.mayChoose ? resultDespiteUndefined(instruction, type, inputs) : undefined;
     if (chosen !== undefined) return chosen as Constant;
@@ -125,7 +133,7 @@ class Evaluation {
 
   private freeze(constant: Constant): Constant | undefined {
     // An expression may be poison, and then the frozen value is another.
-    if (containsConstant(constant, part => part.op === Op.Expression)) return undefined;
+    if (containsConstant(constant, isExpression)) return undefined;
     if (!this.mayChoose || !containsConstant(constant, isUndefined)) return constant;
     if (constant.type.kind === TypeKind.Target) return undefined;
     return isUndefined(constant) ? zero(constant.type) : buildAggregate(constant.type, index => this.freeze(constant.operands[index]));

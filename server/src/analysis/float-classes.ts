@@ -97,6 +97,7 @@ const largestExponent = ({ scalar: { format } }: Type): number => (fitsInNumber(
 
 function classesOfCall(call: Instruction, of: (index: number) => number, squares: boolean): number {
   const name = intrinsicOf(call)?.name;
+  if (name === 'vector.reduce.fmax' || name === 'vector.reduce.fmin') return of(0) | when(of(0) & NAN, NAN);
   if (name === undefined || call.operands[0].type !== call.type) return ALL;
   const a = of(0), nan = when(a & NAN, NAN);
   switch (name) {

@@ -1,10 +1,11 @@
 /** What follows from the classes that floats may be in. */
 import { intrinsicOf, isRemovable } from '../../../analysis/effects';
+import { evaluateRefining } from '../../../analysis/evaluate';
 import { FloatEvaluator, isStrict, keepsSubnormals, numberIn } from '../../../analysis/evaluate-floats';
 import { allowedBy, classesWhere, floatClassesOf, negatedClasses, outcomesOfClasses } from '../../../analysis/float-classes';
 import { ValueFacts } from '../../../analysis/value-facts';
 import { FLOAT_CLASSES, findAttribute } from '../../../ir/attributes';
-import { boolean, float, integer, integerIn, isZero, poison, scalarOf } from '../../../ir/constants';
+import { boolean, float, integer, integerIn, isZero, poison, scalarOf, zero } from '../../../ir/constants';
 import { fitsInNumber, numberToFloat } from '../../../ir/floats';
 import { Flag, Op, Outcome } from '../../../ir/opcodes';
 import { TypeKind, shapedLike } from '../../../ir/types';
@@ -18,6 +19,7 @@ import { type Fold, actionRule, found, replaced, valueRule } from './declare';
 
 const DECIDED = valueRule('float-class-decides', 'the classes that its operands can be in leave one answer');
 const ONE_VALUE = valueRule('float-one-value', 'it can be in only one class, which has only one value');
+const IDLE = valueRule('float-idle', 'this call has nothing to compute');
 const CLASS_TEST = valueRule('float-class-test', 'one test of the class says all of this');
 
 const EXCLUDED = actionRule('float-excluded-class', 'what `nofpclass` rules out of the result need not be computed', Effect.Simplifies, 'Return the simpler value',
@@ -41,6 +43,15 @@ export const foldFloatComparison: Fold = (comparison, analyses) => {
   const [a, b] = [left, right].map(operand => floatClassesOf(operand, facts) & allowedBy(flags));
   const outcomes = outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : outcomesOfConversion(left, right, facts)), met = predicate & outcomes;
   return met === 0 || met === outcomes ? replaced(DECIDED, comparison, boolean(type, met !== 0), evidenceOf(facts)) : undefined;
+};
+
+/** Scaling by no power of two, and doing twice what changes nothing the second time. */
+export const foldFloatCall: Fold = (call, { body }) => {
+  const name = nameOf(call), [value, exponent] = call.operands;
+  const isIdle = name === 'canonicalize' || name === 'arithmetic.fence' ? nameOf(value) === name
+    : name === 'ldexp' ? isZero(exponent) : name === 'powi' && integerIn(exponent)?.bits === 1n;
+  if (isIdle && !isStrict(body)) return replaced(IDLE, call, value);
+  return name === 'powi' && isZero(exponent) ? replaced(IDLE, call, evaluateRefining(call, [zero(call.type), exponent as Constant], body)) : undefined;
 };
 
 /** Every float operation is asked, so the search starts part of the way down. */

@@ -9,12 +9,11 @@ import { foldAlloca, foldHeapAllocation } from './allocations';
 import { foldBranch, foldSwitch } from './branches';
 import { foldConstants, removeUnused } from './constants';
 import type { Fold } from './declare';
-import { foldClassTests, foldFloatComparison, foldReturnedFloat, foldSoleFloat } from './floats';
+import { foldClassTests, foldFloatCall, foldFloatComparison, foldReturnedFloat, foldSoleFloat } from './floats';
 import { foldLibraryCall } from './library-calls';
 import { warnOfMistake } from './lints';
 import { foldLoad } from './loads';
 import { foldIntrinsic } from './memory-calls';
-import { foldOverflowCall, foldOverflowMember } from './overflow';
 import { foldIntoPhi } from './phi-users';
 import { foldPhi } from './phis';
 import { foldDistance, foldPointerComparison, foldTableComparison } from './pointer-comparisons';
@@ -43,14 +42,14 @@ const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
   [Op.ExtractElement]: [foldExtractElement],
   [Op.InsertElement]: [foldLanes],
   [Op.ShuffleVector]: [foldLanes, foldBlend],
-  [Op.ExtractValue]: [foldExtractValue, foldOverflowMember],
+  [Op.ExtractValue]: [foldExtractValue],
   [Op.InsertValue]: [foldInsertValue],
   [Op.Phi]: [foldPhi],
   [Op.Alloca]: [foldAlloca],
   [Op.Load]: [foldLoad],
   [Op.Store]: [foldStore],
   [Op.Call]: [
-    foldIntrinsic, foldVectorIntrinsic, foldPointerMask, foldSpecialCall, foldLibraryCall, foldHeapAllocation, foldClassTests, foldSoleFloat, foldOverflowCall,
+    foldIntrinsic, foldVectorIntrinsic, foldPointerMask, foldSpecialCall, foldLibraryCall, foldHeapAllocation, foldClassTests, foldFloatCall, foldSoleFloat,
   ],
 };
 

@@ -3,7 +3,7 @@ import { evaluate } from '../../../analysis/evaluate';
 import { evaluateTargetIntrinsic } from '../../../analysis/evaluate-targets';
 import { resultDespiteUndefined } from '../../../analysis/evaluate-undefined';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { boolean } from '../../../ir/constants';
+import { boolean, isUndefined, zero } from '../../../ir/constants';
 import { IntrinsicKind, intrinsicNamed, isIntrinsicSymbol } from '../../../ir/intrinsics';
 import { FLOAT_PREDICATES, Flag, OPCODES, Op } from '../../../ir/opcodes';
 import { TypeKind, addressSpaceOf } from '../../../ir/types';
@@ -58,5 +58,6 @@ export const foldSpecialCall: Fold = (call, analyses) => {
   const { symbol } = callee, constrained = CONSTRAINED_NAME.exec(symbol)?.[1], inputs = call.operands.slice(0, -1);
   if (constrained !== undefined) return replacedCall(CONSTRAINED, call, constrainedResult(call, constrained, analyses));
   if (symbol.startsWith('llvm.nvvm.isspacep.')) return replacedCall(TARGET, call, spaceTest(call, entryIn(PTX_SPACES, symbol.slice('llvm.nvvm.isspacep.'.length))));
-  return inputs.every(isConstant) ? replacedCall(TARGET, call, evaluateTargetIntrinsic(symbol, call.type, inputs)) : undefined;
+  if (!inputs.every(isConstant)) return undefined;
+  return replacedCall(TARGET, call, evaluateTargetIntrinsic(symbol, call.type, inputs.map(input => (isUndefined(input) ? zero(input.type) : input))));
 };

@@ -3,12 +3,12 @@ import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { ValueFacts } from '../../../analysis/value-facts';
 import { type Instruction, type Value, isConstant } from '../../../ir/values';
 import { isNew } from '../../../rewrite/rewrite';
-import { replacementIn } from '../../finding';
+import { Effect, replacementIn } from '../../finding';
 import { Matcher } from '../engine/matcher';
 
 /** The constant or existing value that the declared rules would make of a new instruction, were it put in front of `place`. */
 export function matchedAt(instruction: Instruction, place: Instruction, analyses: FunctionAnalyses): Value | undefined {
-  const finding = new Matcher(new ValueFacts(analyses).at(place)).examine(instruction), value = finding && replacementIn(finding);
+  const finding = new Matcher(new ValueFacts(analyses).at(place)).examine(instruction, Effect.Simplifies), value = finding && replacementIn(finding);
   return value !== undefined && !isNew(value) ? value : undefined;
 }
 
