@@ -98,6 +98,21 @@ export class MemorySSA {
     return partition.isLinked ? access : undefined;
   }
 
+  /** Takes an erased instruction's accesses out of their chains, so that they no longer count against the scan limit. */
+  unlink(instruction: Instruction): void {
+    for (let access = this.accesses[instruction.id]; access !== undefined; access = access.sibling) {
+      const state = access.defining!;
+      let count = 0, last: MemoryAccess | undefined, before = state.firstUser;
+      for (let user = access.firstUser; user !== undefined && count < SCAN_LIMIT; user = user.nextUser, count++) last = user;
+      while (before !== undefined && before !== access && before.nextUser !== access && count++ < SCAN_LIMIT) before = before.nextUser;
+      if (count >= SCAN_LIMIT || before === undefined || access.firstEdge !== undefined) continue;
+      for (let user = access.firstUser; user !== undefined; user = user.nextUser) user.defining = state;
+      if (last !== undefined) last.nextUser = access.nextUser;
+      if (before === access) state.firstUser = access.firstUser ?? access.nextUser;
+      else before.nextUser = access.firstUser ?? access.nextUser;
+    }
+  }
+
   /** The rank of the last block that computes one of the values. Going round a loop at or above it makes them stale. */
   rankOf(location: Location, ...others: (Value | undefined)[]): number {
     const { rank } = this.analyses.dominators, { object, terms } = location.address.base;

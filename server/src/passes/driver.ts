@@ -94,14 +94,19 @@ export function applyAll(rewriter: Rewriter, { passes: names, context }: Run): b
   const run = { passes: names, context }, passes = passesFor(rewriter.analyses, run);
   let turn = 0;
   // It ends when every pass in turn has found nothing.
-  for (let quiet = 0; quiet < passes.length; turn++) quiet = applyPass(rewriter, passes[turn % passes.length], run) ? 0 : quiet + 1;
+  for (let quiet = 0; quiet < passes.length; turn++) {
+    const pass = passes[turn % passes.length];
+    // Removing a dead store brings others within the scan limit, and only from the end does one sweep catch them all.
+    quiet = applyPass(rewriter, pass, run, pass === eliminateDeadStores && turn >= passes.length) ? 0 : quiet + 1;
+  }
   return turn > passes.length;
 }
 
-function applyPass(rewriter: Rewriter, pass: Pass, run: Run): boolean {
+function applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boolean): boolean {
   const { analyses, touched } = rewriter, { dominators, body } = analyses, examine = prepare(pass, analyses, run);
   const worklist = pass === propagateConstants ? [...body.arguments] : [];
   for (const block of dominators.order) for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) worklist.push(instruction);
+  if (isBackwards) worklist.reverse();
   const waiting = new Set<Instruction>(), firstRound = worklist.length;
   let changed = false;
   for (let i = 0; i < worklist.length; i++) {

@@ -31,7 +31,17 @@ export const ENDING_NOTES = {
 
 const MOST_RETURNS = 4;
 
-export const eliminateDeadStores: Pass = analyses => instruction => {
+export const eliminateDeadStores: Pass = analyses => {
+  let found: Instruction | undefined;
+  return instruction => {
+    if (found !== undefined && found.block === undefined) analyses.memory.unlink(found);
+    const finding = examine(instruction, analyses);
+    found = finding?.instruction;
+    return finding;
+  };
+};
+
+function examine(instruction: Instruction, analyses: FunctionAnalyses): Finding | undefined {
   const write = instruction.op === Op.Store || instruction.op === Op.Call ? removableWrite(instruction, analyses) : undefined;
   if (write === undefined || isMistake(write, analyses)) return undefined;
   const mayShorten = isShortenable(write), fate = fateOf(write, analyses, mayShorten);
@@ -39,7 +49,7 @@ export const eliminateDeadStores: Pass = analyses => instruction => {
   const redundancy = redundancyOf(write, analyses);
   if (redundancy !== undefined) return { rule: NO_OP, instruction, evidence: redundancy, rewrite: erase(instruction) };
   return mayShorten ? shorten(write, fate, evidenceOf(fate), analyses) : undefined;
-};
+}
 
 /** A write through null or outside its alloca is the author's mistake, and removing it would hide that. */
 function isMistake({ location: { address, start, end, isExact } }: Write, { body }: FunctionAnalyses): boolean {
