@@ -1,4 +1,4 @@
-// Modules that are large in one way each. `scale.test.ts` checks what is found in them, and `npm run bench:scale` times them.
+// Modules that are large in one way each. `scale.test.ts` sees that they are ordinary input, and `scripts/bench-scale.ts` times them.
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');
 const inFunction = (parameters, body) => `define i32 @f(${parameters}) {\nentry:\n${body}\n}\n`;

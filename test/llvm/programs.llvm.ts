@@ -1,0 +1,59 @@
+// Generated C programs, compiled in several ways, fixed, built and run.
+import assert from 'node:assert/strict';
+import { fixesAt } from '../../server/src/ide/fixes';
+import { allReports } from '../../server/src/ide/reports';
+import { applied, fixAll, lineRange, open, reports } from '../support/ir';
+import { Random, seeds } from '../support/random';
+import { assertAssembles, behaviourOf, run } from './tools';
+
+const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
+const VERSIONS = [22, 14, 19];
+const STAGES = ['unoptimised', 'after sroa', '-O2'];
+
+function compile(source, version, stage, hasDebugInfo) {
+  const flags = stage === '-O2' ? ['-O2'] : stage === 'after sroa' ? ['-O1', '-Xclang', '-disable-llvm-passes'] : ['-O0'];
+  const { stdout } = run(`clang-${version}`, ['-w', '-I/usr/include/csmith', '-S', '-emit-llvm', ...flags, ...hasDebugInfo ? ['-g'] : [], '-x', 'c', '-', '-o', '-'], source);
+  return stage === 'after sroa' ? run(`opt-${version}`, ['-S', '-passes=sroa'], stdout).stdout : stdout;
+}
+
+/** Applies quick-fixes and refactorings one at a time, at random places, as a user would. */
+function fixSome(original, random, count) {
+  let text = original;
+  for (let i = 0; i < count; i++) {
+    const document = open(text), places = allReports(document).map(({ range }) => range.start.line);
+    text.split('\n').forEach((line, index) => /^define internal|call .*@func_/.test(line) && random.chance(0.3) && places.push(index));
+    const fixes = places.length === 0 ? [] : fixesAt(document, lineRange(random.pick(places)));
+    if (fixes.length > 0) text = applied(document, random.pick(fixes).target);
+  }
+  return text;
+}
+
+describe('csmith programs', () => {
+  // Eighteen seeds in a row go through every version, stage and choice of debug info.
+  for (const seed of seeds(18).map(index => index + FIRST_SEED)) {
+    const version = VERSIONS[seed % 3], stage = STAGES[Math.floor(seed / 3) % 3], hasDebugInfo = seed % 2 === 0;
+    it(`keep their checksum: seed ${seed}, clang ${version}, ${stage}${hasDebugInfo ? ', -g' : ''}`, () => {
+      const source = run('csmith', ['--seed', String(seed), '--max-funcs', '4']).stdout, text = compile(source, version, stage, hasDebugInfo);
+      const expected = behaviourOf(text, version, '-O0', 1), fixed = fixAll(text);
+      assert.equal(fixAll(fixed), fixed);
+      for (const changed of [fixed, fixSome(text, new Random(seed), 4)]) {
+        assertAssembles(changed, version);
+        // A few of csmith's programs do not end.
+        if (expected !== undefined) assert.equal(behaviourOf(changed, version), expected);
+      }
+    });
+  }
+
+  it('have the same findings with and without debug info', () => {
+    const text = compile(run('csmith', ['--seed', '4', '--max-funcs', '4']).stdout, 22, 'after sroa', true);
+    const findings = ir => reports(ir).map(({ code, message }) => `${code} ${message}`);
+    assert.ok(findings(text).length > 20);
+    assert.deepEqual(findings(run('opt-22', ['-S', '-strip-debug'], text).stdout), findings(text));
+  });
+});
+
+describe('llvm-stress functions', () => {
+  it('are read without an error, and stay valid when fixed', () => {
+    for (const seed of seeds(20)) assertAssembles(fixAll(run('llvm-stress-22', [`-seed=${seed + FIRST_SEED}`, '-size=150']).stdout));
+  });
+});
