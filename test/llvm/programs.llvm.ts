@@ -1,5 +1,6 @@
 // Generated C programs, compiled in several ways, fixed, built and run.
 import assert from 'node:assert/strict';
+import { createPatch } from 'diff';
 import { fixesAt } from '../../server/src/ide/fixes';
 import { allReports } from '../../server/src/ide/reports';
 import { applied, fixAll, lineRange, open, reports } from '../support/ir';
@@ -35,7 +36,8 @@ describe('csmith programs', () => {
     it(`keep their checksum: seed ${seed}, clang ${version}, ${stage}${hasDebugInfo ? ', -g' : ''}`, () => {
       const source = run('csmith', ['--seed', String(seed), '--max-funcs', '4']).stdout, text = compile(source, version, stage, hasDebugInfo);
       const expected = behaviourOf(text, version, '-O0', 1), fixed = fixAll(text);
-      assert.equal(fixAll(fixed), fixed);
+      const again = fixAll(fixed);
+      assert.ok(again === fixed, `a second run changes more:\n${createPatch('', fixed, again).slice(0, 2000)}`);
       for (const changed of [fixed, fixSome(text, new Random(seed), 4)]) {
         assertAssembles(changed, version);
         // A few of csmith's programs do not end.

@@ -103,7 +103,7 @@ function fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exc
   const { functions } = document.check(chunk);
   if (target.scope === 'global') {
     const finding = document.globalFindings.find(({ definition }) => definition.chunk === chunk && definition.start === target.start);
-    if (finding?.name === 'constant-global') workshop.removeVariable(finding.definition);
+    if (finding?.name === 'constant-global') workshop.removeVariable(finding.definition.symbol.global!, usersOf(document, finding.definition));
     if (finding?.name === 'uncalled') workshop.removeFunction(functions[0]);
     return;
   }

@@ -1,12 +1,9 @@
 /** Findings about a whole global, which stand on its name. */
-import { GlobalKind } from '../ir/globals';
 import { Feature } from '../ir/module';
-import { Op } from '../ir/opcodes';
 import type { Global } from '../ir/values';
 import { describe } from '../passes/finding';
-import { accessesTo, isRemovableGlobal, isUnchanged, withoutAccess } from '../passes/sccp/module-findings';
+import { constantVariables, isRemovableGlobal } from '../passes/sccp/module-findings';
 import type { ModuleSolution } from '../passes/sccp/module-solver';
-import { isExpressible } from '../rewrite/dialect';
 import { type Definition, SymbolKind } from '../syntax/symbols';
 import type { Document } from './document';
 import { type SoundFunction, isSound } from './module-analysis';
@@ -28,20 +25,12 @@ export const usersOf = (document: Document, { symbol }: Definition): SoundFuncti
 export function globalFindingsIn(document: Document, solution: ModuleSolution): GlobalFinding[] {
   const { source } = document, findings: GlobalFinding[] = [];
   if (source.module.features & (Feature.UseListOrders | Feature.NamelessGlobals)) return findings;
-  for (const global of solution.tracked) {
-    const isFunction = global.definition!.kind === GlobalKind.Function;
-    if (!(isFunction ? solution.uncalled.has(global) : isUnchanged(global, solution)) || !isRemovableGlobal(global)) continue;
-    const definition = definitionOf(document, global)!, name = describe(global), title = `Remove @${global.name}`;
-    if (isFunction) {
-      const isAlone = [...definition.symbol.users].every(chunk => chunk === definition.chunk) && definition.chunk.declarations.functions.length === 1;
-      if (isAlone) findings.push({ name: 'uncalled', definition, message: `${name} is internal, and nothing calls it`, title });
-      continue;
-    }
-    const accesses = usersOf(document, definition).flatMap(({ body }) => accessesTo(global, body));
-    // An ordered access synchronises, whatever it reads.
-    if (accesses.every(access => access.detail === undefined && isExpressible(withoutAccess(access, global), source.module)) && accesses.some(({ op }) => op === Op.Load)) {
-      findings.push({ name: 'constant-global', definition, message: `${name} only ever holds ${describe(global.definition!.initializer!)}`, title });
-    }
+  const add = (name: GlobalFinding['name'], global: Global, what: string): unknown =>
+    findings.push({ name, definition: definitionOf(document, global)!, message: `${describe(global)} ${what}`, title: `Remove @${global.name}` });
+  for (const global of constantVariables(solution).keys()) add('constant-global', global, `only ever holds ${describe(global.definition!.initializer!)}`);
+  for (const global of [...solution.uncalled].filter(isRemovableGlobal)) {
+    const { symbol, chunk } = definitionOf(document, global)!;
+    if ([...symbol.users].every(user => user === chunk) && chunk.declarations.functions.length === 1) add('uncalled', global, 'is internal, and nothing calls it');
   }
   return findings;
 }

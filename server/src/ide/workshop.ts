@@ -1,25 +1,28 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
+import type { Global } from '../ir/values';
 import { applyAll, findingsIn } from '../passes/driver';
 import { isFixedByAll } from '../passes/finding';
-import { RESULT_PROMISES, accessesTo, callsTo, withoutAccess, withoutResultPromises, withoutResults } from '../passes/sccp/module-findings';
-import { type Summary, hasSameContext, solveModule } from '../passes/sccp/module-solver';
+import { RESULT_PROMISES, accessesTo, callsTo, constantVariables, withoutAccess, withoutResultPromises, withoutResults } from '../passes/sccp/module-findings';
+import { type ModuleSolution, type Summary, hasSameContext, solveModule } from '../passes/sccp/module-solver';
 import { type Edit, EditList, applyEdits, normalised } from '../rewrite/edit-list';
 import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';
 import type { Definition } from '../syntax/symbols';
 import type { CheckedFunction } from '../verify/chunk';
 import type { Document } from './document';
-import { usersOf } from './global-findings';
+import { definitionOf, usersOf } from './global-findings';
 import { globalsNamedIn } from './module-analysis';
 
 /** A fix in one function can bring news for another. That dies down in two or three rounds. */
-const MOST_ROUNDS = 100;
+const MOST_ROUNDS = 24;
+
+const PROPAGATION = new Set(['sccp'] as const);
 
 /** One fix in the making: scratch copies of the functions that it changes, read from the current text. */
 export class Workshop {
   private readonly scratches = new Map<CheckedFunction, Scratch>();
   private readonly otherEdits: Edit[] = [];
-  private readonly doomed: Definition[] = [];
+  private readonly doomed = new Set<Definition>();
 
   constructor(private readonly document: Document) {}
 
@@ -38,42 +41,37 @@ export class Workshop {
 
   /** Applies every pass to every function, and solves the module again, until that changes nothing. */
   fixEverything(): void {
-    const { document } = this, { passes, moduleAnalysis } = document, all = document.source.chunks.flatMap(chunk => document.check(chunk).functions);
-    const current = (checked: CheckedFunction): FunctionAnalyses => this.scratches.get(checked)?.rewriter.analyses ?? checked.analyses!;
-    let summaries: ReadonlyMap<FunctionAnalyses, Summary> = moduleAnalysis.solution?.summaries ?? new Map();
-    let contexts = new Map(all.map(checked => [checked, checked.analyses && summaries.get(checked.analyses)]));
-    for (const { name, definition } of document.globalFindings) if (name === 'constant-global') this.removeVariable(definition);
-    let pending = all.filter(checked => this.scratches.has(checked) || document.currentFindingsOf(checked).some(isFixedByAll));
-    for (let round = 0; pending.length > 0 && round < MOST_ROUNDS; round++) {
-      const changed = pending.filter(checked => this.change(checked, ({ rewriter }) => {
-        const hasChanged = applyAll(rewriter, { passes, context: contexts.get(checked)?.context });
+    const { document } = this, { passes, moduleAnalysis: { outline } } = document;
+    let { solution } = document.moduleAnalysis, summaries = new Map<CheckedFunction, Summary | undefined>();
+    let pending = document.source.chunks.flatMap(chunk => document.check(chunk).functions).filter(checked => document.currentFindingsOf(checked).some(isFixedByAll));
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      const known = solution, before = summaries, owners = new Map(outline.functions.map(checked => [this.current(checked), checked]));
+      summaries = new Map([...owners].map(([analyses, checked]) => [checked, known?.summaries.get(analyses)]));
+      if (round > 0) pending = outline.functions.filter(checked => !hasSameContext(before.get(checked), summaries.get(checked)) && this.gainsFrom(known!, checked));
+      const stripped = [...known === undefined ? [] : constantVariables(known)].flatMap(([global, users]) => this.removeVariable(global, users.map(user => owners.get(user)!)));
+      const changed = new Set([...new Set([...stripped, ...pending])].filter(checked => this.change(checked, ({ rewriter }) => {
+        applyAll(rewriter, { passes, context: summaries.get(checked)?.context });
         rewriter.analyses.release();
-        return hasChanged || round === 0;
-      }));
-      if (changed.length === 0 || moduleAnalysis.solution === undefined) return;
-      const outdated = new Set(changed.map(current)), known = summaries, { functions, exposed } = moduleAnalysis.outline;
-      const solving = solveModule(functions.map(current), exposed, analyses => (outdated.has(analyses) ? undefined : known.get(analyses)));
+        return true;
+      })).map(checked => this.current(checked)));
+      if (changed.size === 0 || known === undefined) return;
+      const solving = solveModule(outline.functions.map(checked => this.current(checked)), outline.exposed, analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)));
       let step = solving.next();
       while (!step.done) step = solving.next();
-      const { value: solution } = step, before = contexts;
-      ({ summaries } = solution);
-      contexts = new Map(functions.map(checked => [checked, summaries.get(current(checked))]));
-      pending = functions.filter(checked => !hasSameContext(before.get(checked), contexts.get(checked))).filter(checked => {
-        const analyses = current(checked), run = { passes: PROPAGATION, context: contexts.get(checked)!.context, solution: solution.computed.get(analyses) };
-        return document.guarded(() => findingsIn(analyses, run).some(isFixedByAll));
-      });
+      solution = step.value;
     }
   }
 
-  /** For a variable that only ever holds its initial value. */
-  removeVariable(definition: Definition): void {
-    const global = definition.symbol.global!;
-    for (const user of usersOf(this.document, definition)) {
+  /** For a variable that only ever holds its initial value. Gives back `users`. */
+  removeVariable(global: Global, users: readonly CheckedFunction[]): readonly CheckedFunction[] {
+    for (const user of users) {
       this.change(user, ({ rewriter, body }) => {
         for (const access of accessesTo(global, body)) if (access.block !== undefined) rewriter.apply(withoutAccess(access, global));
+        rewriter.analyses.refresh();
       });
     }
-    this.doomed.push(definition);
+    this.doomed.add(definitionOf(this.document, global)!);
+    return users;
   }
 
   removeFunction({ source }: CheckedFunction): void {
@@ -102,17 +100,25 @@ export class Workshop {
   /** The normalised edits. */
   finish(): Edit[] {
     const { document } = this, edits = [...this.scratches.values()].flatMap(scratch => document.guarded(() => emitEdits(scratch)) ?? []);
-    if (this.doomed.length === 0) return normalised([...edits, ...this.otherEdits]);
+    if (this.doomed.size === 0) return normalised([...edits, ...this.otherEdits]);
     // A debug record or a piece of metadata may still name the variable, and then it stays.
-    const users = new Set(this.doomed.flatMap(({ symbol }) => [...symbol.users])), text = applyEdits(
-      [...users].toSorted((a, b) => a.index - b.index), normalised(edits.filter(({ chunk }) => users.has(chunk))));
-    const named = globalsNamedIn(document.source, text);
+    const users = new Set([...this.doomed].flatMap(({ symbol }) => [...symbol.users])), inOrder = normalised(edits);
+    const rest = applyEdits([...users].toSorted((a, b) => a.index - b.index), inOrder.filter(({ chunk }) => users.has(chunk)));
+    const named = globalsNamedIn(document.source, [rest, ...inOrder.map(({ text }) => text).filter(text => text.includes('@'))].join('\n'));
     for (const definition of this.doomed) {
       const entity = { start: definition.start, end: definition.start + definition.signature.length };
       if (!named.has(definition.symbol.global!)) this.edit(definition, list => list.remove(entity));
     }
     return normalised([...edits, ...this.otherEdits]);
   }
-}
 
-const PROPAGATION = new Set(['sccp'] as const);
+  private current(checked: CheckedFunction): FunctionAnalyses {
+    return this.scratches.get(checked)?.rewriter.analyses ?? checked.analyses!;
+  }
+
+  /** Whether constant propagation has something to fix in a function, given a new solution of the module. */
+  private gainsFrom({ summaries, computed }: ModuleSolution, checked: CheckedFunction): boolean {
+    const analyses = this.current(checked), run = { passes: PROPAGATION, context: summaries.get(analyses)!.context, solution: computed.get(analyses) };
+    return this.document.guarded(() => findingsIn(analyses, run).some(isFixedByAll)) ?? false;
+  }
+}

@@ -92,17 +92,15 @@ export const findingAt = (analyses: FunctionAnalyses, run: Run, instruction: Ins
 /** Real code is done in a few. A chain in which each round unlocks one more step would otherwise take quadratic time. */
 const MOST_ROUNDS = 24;
 
-/** Says whether it changed anything. A rewrite only refines the function, so its context stays true throughout. */
-export function applyAll(rewriter: Rewriter, { passes: names, context }: Run): boolean {
+/** A rewrite only refines the function, so its context stays true throughout. */
+export function applyAll(rewriter: Rewriter, { passes: names, context }: Run): void {
   const run = { passes: names, context }, passes = passesFor(rewriter.analyses, run);
-  let turn = 0;
   // It ends when every pass in turn has found nothing.
-  for (let quiet = 0; quiet < passes.length && turn < MOST_ROUNDS * passes.length; turn++) {
+  for (let turn = 0, quiet = 0; quiet < passes.length && turn < MOST_ROUNDS * passes.length; turn++) {
     const pass = passes[turn % passes.length];
     // Removing a dead store brings others within the scan limit, and only from the end does one sweep catch them all.
     quiet = applyPass(rewriter, pass, run, pass === eliminateDeadStores && turn >= passes.length) ? 0 : quiet + 1;
   }
-  return turn > passes.length;
 }
 
 function applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boolean): boolean {

@@ -7,6 +7,7 @@ import type { FunctionBody } from '../../ir/module';
 import { Flag, Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Global, type Instruction, argumentCountOf } from '../../ir/values';
+import { isExpressible } from '../../rewrite/dialect';
 import { RESULT, type Rewrite, type Step, erase, replace, setOperand } from '../../rewrite/rewrite';
 import { VALUE, accessedVariable, exactCallee, hasOpaqueResult } from './cells';
 import type { ModuleSolution } from './module-solver';
@@ -15,7 +16,7 @@ import type { ModuleSolution } from './module-solver';
 export const isRemovableGlobal = ({ symbol, definition }: Global): boolean => symbol !== '' && !definition!.hasComdat;
 
 /** Whether a variable only ever holds its initial value. */
-export function isUnchanged(global: Global, solution: ModuleSolution): boolean {
+function isUnchanged(global: Global, solution: ModuleSolution): boolean {
   const { kind, initializer } = global.definition!, { constant, mayBeUndef } = solution.valueOf(global, VALUE);
   return kind === GlobalKind.Variable && constant !== undefined && !mayBeUndef && sameValue(constant, initializer!);
 }
@@ -26,6 +27,18 @@ export const accessesTo = (global: Global, { values }: FunctionBody): Instructio
 /** Takes out one load or store of an unchanged variable. */
 export const withoutAccess = (access: Instruction, global: Global): Rewrite =>
   access.op === Op.Load ? replace(access, global.definition!.initializer!) : erase(access);
+
+/** The variables that can go because they only ever hold their initial value, each with the functions that access it. */
+export function constantVariables(solution: ModuleSolution): Map<Global, FunctionAnalyses[]> {
+  const users = new Map([...solution.tracked].filter(global => isUnchanged(global, solution) && isRemovableGlobal(global)).map(global => [global, [] as FunctionAnalyses[]]));
+  if (users.size > 0) for (const [analyses, { usage }] of solution.summaries) for (const global of usage.reads) users.get(global)?.push(analyses);
+  const canGo = ([global, functions]: [Global, FunctionAnalyses[]]): boolean => {
+    const accesses = functions.flatMap(({ body }) => accessesTo(global, body));
+    // An ordered access synchronises, whatever it reads.
+    return accesses.some(({ op }) => op === Op.Load) && accesses.every(access => access.detail === undefined && isExpressible(withoutAccess(access, global), functions[0].body.module));
+  };
+  return new Map([...users].filter(canGo));
+}
 
 export const callsTo = (callee: Global, { values }: FunctionBody): Instruction[] =>
   values.filter(instruction => instruction.block !== undefined && exactCallee(instruction) === callee);
