@@ -127,6 +127,7 @@ export class Document {
 
   /** Does queued work, errors before findings, until `shouldPause` says so or none is left. */
   work(shouldPause: () => boolean = () => false): void {
+    if (this.isChecked) this.noteFeatures();
     while (this.backlog > 0) {
       for (const chunk of this.unchecked) {
         this.check(chunk);
@@ -142,7 +143,6 @@ export class Document {
         if (shouldPause()) return;
       }
     }
-    this.noteFeatures();
   }
 
   /** Finds every error now, and leaves the passes for later. */

@@ -25,15 +25,15 @@ export function globalsNamedIn(source: SourceModule, text: string): Set<Global> 
 /** What the interprocedural solver is given. */
 export interface ModuleOutline {
   readonly functions: readonly SoundFunction[];
-  /** The globals that are mentioned outside those functions' code. */
-  readonly exposed: ReadonlySet<Global>;
+  /** Each mention of a global outside those functions' code. */
+  readonly exposures: readonly { readonly global: Global; readonly chunk: Chunk }[];
 }
 
 /** The interprocedural solution of a document, kept from one edit to the next. */
 export class ModuleAnalysis {
   /** The last one that was finished. After an edit it is of an older text, until `step` has caught up. */
   solution: ModuleSolution | undefined = undefined;
-  outline: ModuleOutline = { functions: [], exposed: new Set() };
+  outline: ModuleOutline = { functions: [], exposures: [] };
   isStale = true;
   private running: Generator<void, ModuleSolution> | undefined = undefined;
   private addressesHaveChanged = false;
@@ -54,7 +54,7 @@ export class ModuleAnalysis {
   step(): boolean {
     if (this.running === undefined) {
       this.outline = this.readOutline();
-      this.running = solveModule(this.outline.functions.map(({ analyses }) => analyses), this.outline.exposed, analyses => {
+      this.running = solveModule(this.outline.functions.map(({ analyses }) => analyses), this.outline.exposures.map(({ global }) => global), analyses => {
         const summary = this.summaryOf(analyses);
         return summary !== undefined && this.addressesHaveChanged && dependsOnAddresses(summary) ? undefined : summary;
       });
@@ -72,16 +72,16 @@ export class ModuleAnalysis {
   }
 
   private readOutline(): ModuleOutline {
-    const functions: SoundFunction[] = [], exposed = new Set<Global>();
+    const functions: SoundFunction[] = [], exposures: ModuleOutline['exposures'][number][] = [];
     for (const chunk of this.source.chunks) {
       const checked = this.check(chunk);
-      for (const { symbol } of chunk.declarations.references) if (symbol.global !== undefined) exposed.add(symbol.global);
+      for (const { symbol } of chunk.declarations.references) if (symbol.global !== undefined) exposures.push({ global: symbol.global, chunk });
       for (const each of checked.functions) if (isSound(each)) functions.push(each);
       // Text that could not be read may do anything with what it names.
       if (checked.problems.some(({ code }) => !code.startsWith('lint/')) || checked.functions.length < chunk.declarations.functions.length || !checked.functions.every(isSound)) {
-        for (const global of globalsNamedIn(this.source, chunk.text)) exposed.add(global);
+        for (const global of globalsNamedIn(this.source, chunk.text)) exposures.push({ global, chunk });
       }
     }
-    return { functions, exposed };
+    return { functions, exposures };
   }
 }

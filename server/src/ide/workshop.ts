@@ -7,6 +7,7 @@ import { type ModuleSolution, type Summary, hasSameContext, solveModule } from '
 import { type Edit, EditList, applyEdits, normalised } from '../rewrite/edit-list';
 import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';
+import type { Span } from '../syntax/problem';
 import type { Definition } from '../syntax/symbols';
 import type { CheckedFunction } from '../verify/chunk';
 import type { Document } from './document';
@@ -17,6 +18,12 @@ import { globalsNamedIn } from './module-analysis';
 const MOST_ROUNDS = 24;
 
 const PROPAGATION = new Set(['sccp'] as const);
+
+const spanOfEntity = ({ start, signature }: Definition): Span => ({ start, end: start + signature.length });
+
+/** Whether every name in its chunk is in the definition itself. */
+const fillsChunk = (definition: Definition): boolean =>
+  !definition.chunk.text.slice(0, definition.start).includes('@') && !definition.chunk.text.includes('@', spanOfEntity(definition).end);
 
 /** One fix in the making: scratch copies of the functions that it changes, read from the current text. */
 export class Workshop {
@@ -55,7 +62,10 @@ export class Workshop {
         return true;
       })).map(checked => this.current(checked)));
       if (changed.size === 0 || known === undefined) return;
-      const solving = solveModule(outline.functions.map(checked => this.current(checked)), outline.exposed, analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)));
+      // The initializer of a variable that nothing accesses any more gives no one an address.
+      const gone = new Set([...this.doomed].filter(fillsChunk).map(({ chunk }) => chunk));
+      const exposed = outline.exposures.filter(({ chunk }) => !gone.has(chunk)).map(({ global }) => global);
+      const solving = solveModule(outline.functions.map(checked => this.current(checked)), exposed, analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)));
       let step = solving.next();
       while (!step.done) step = solving.next();
       solution = step.value;
@@ -101,14 +111,14 @@ export class Workshop {
   finish(): Edit[] {
     const { document } = this, edits = [...this.scratches.values()].flatMap(scratch => document.guarded(() => emitEdits(scratch)) ?? []);
     if (this.doomed.size === 0) return normalised([...edits, ...this.otherEdits]);
-    // A debug record or a piece of metadata may still name the variable, and then it stays.
-    const users = new Set([...this.doomed].flatMap(({ symbol }) => [...symbol.users])), inOrder = normalised(edits);
+    // A debug record or a piece of metadata may still name a variable, and then it stays, as does all that it names.
+    const inOrder = normalised(edits), byGlobal = new Map([...this.doomed].map(definition => [definition.symbol.global!, definition]));
+    const own = new Set([...this.doomed].filter(fillsChunk).map(({ chunk }) => chunk));
+    const users = new Set([...this.doomed].flatMap(({ symbol }) => [...symbol.users]).filter(chunk => !own.has(chunk)));
     const rest = applyEdits([...users].toSorted((a, b) => a.index - b.index), inOrder.filter(({ chunk }) => users.has(chunk)));
     const named = globalsNamedIn(document.source, [rest, ...inOrder.map(({ text }) => text).filter(text => text.includes('@'))].join('\n'));
-    for (const definition of this.doomed) {
-      const entity = { start: definition.start, end: definition.start + definition.signature.length };
-      if (!named.has(definition.symbol.global!)) this.edit(definition, list => list.remove(entity));
-    }
+    for (const global of named) for (const { symbol } of byGlobal.get(global)?.chunk.declarations.references ?? []) if (symbol.global !== undefined) named.add(symbol.global);
+    for (const [global, definition] of byGlobal) if (!named.has(global)) this.edit(definition, list => list.remove(spanOfEntity(definition)));
     return normalised([...edits, ...this.otherEdits]);
   }
 

@@ -91,7 +91,7 @@ class Party {
  * It yields after each turn, so that the caller can pause or drop it.
  */
 export function* solveModule(
-  functions: readonly FunctionAnalyses[], exposed: ReadonlySet<Global>, previous: (analyses: FunctionAnalyses) => Summary | undefined,
+  functions: readonly FunctionAnalyses[], exposed: Iterable<Global>, previous: (analyses: FunctionAnalyses) => Summary | undefined,
 ): Generator<void, ModuleSolution> {
   const result = new ModuleSolution(), { cells, tracked } = result, parties = new Map<Global, Party>(), queue: Party[] = [], all: Cell[] = [];
   const hidden = new Set(exposed);
