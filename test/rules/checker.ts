@@ -46,6 +46,7 @@ function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
     constant: slot => (type(slot).isFloat ? decode(type(slot), outcomes[slot]) : outcomes[slot]),
     predicate: slot => predicateOf(parsed.slots[slot]),
     representable: (slot, value) => decode(type(slot), encode(type(slot), value)) === value,
+    exactSubnormals: () => true,
     oneUse: () => scope.structure,
     isConstant: () => scope.structure,
     nonZero: slot => every(slot, a => a !== 0n),
@@ -116,8 +117,9 @@ class Trial {
       }
     }
     const slot = slotOf(this.parsed, text);
-    if (!isPattern) return () => outcomes[slot];
-    const index = kind === 'float' ? this.input(node, { options: nansOf(type) }) : this.input(text === '_' ? node : text, { type, isConstant: kind === 'constant' || node.type === 'i1' && this.isImmediate(node) });
+    if (!isPattern || this.parsed.slots[slot]?.name === text) return () => outcomes[slot];
+    const index = kind === 'float' ? this.input(node, { options: nansOf(type) })
+      : this.input(text === '_' ? node : text, { type, isConstant: kind === 'constant' || this.isImmediate(node) });
     return () => point[index];
   }
 
@@ -215,11 +217,25 @@ function sample(trial, count, random, isInexact, withUndef = false) {
   return matches;
 }
 
+function formulasOf(parsed) {
+  const formulas = new Map();
+  return text => formulas.get(text) ?? formulas.set(text, new Function(`return ${translate(text, parsed)}`)()).get(text);
+}
+
+/** A trial that has stopped at inputs to which the case applies, if it finds some. */
+export function witnessOf(parsed, random) {
+  const { small, wide } = typingsOf(parsed, random), formulaOf = formulasOf(parsed);
+  for (const typeOf of [...wide.slice(0, 2), ...small.toReversed(), ...wide.slice(2)]) {
+    const trial = new Trial(parsed, typeOf, formulaOf);
+    for (let i = 0; i < 300; i++) if (sample(trial, 1, random, false) > 0) return trial;
+  }
+  return undefined;
+}
+
 /** What is wrong with a case, if anything. */
 export function faultOf(source) {
   try {
-    const parsed = parseCase(source), random = new Random(1), { small, wide } = typingsOf(parsed, random), formulas = new Map();
-    const formulaOf = text => formulas.get(text) ?? formulas.set(text, new Function(`return ${translate(text, parsed)}`)()).get(text);
+    const parsed = parseCase(source), random = new Random(1), { small, wide } = typingsOf(parsed, random), formulaOf = formulasOf(parsed);
     // Such a flag allows another rounding, so the case is held only to being true of ordinary real numbers.
     const isInexact = parsed.slots.some(node => node.flags & INEXACT), share = Math.min(1, 4 / small.length);
     let matches = 0;

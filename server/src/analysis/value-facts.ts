@@ -1,6 +1,6 @@
 /** What is known of integers at one instruction. Every answer is true of each lane that is not poison. */
 import { integerIn } from '../ir/constants';
-import { INTEGER_PREDICATES, Op, isIntegerBinary } from '../ir/opcodes';
+import { Flag, Op, isIntegerBinary } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
 import type { Fact } from './conditions';
@@ -48,6 +48,16 @@ export function integerInputsOf(call: Instruction): readonly Value[] | undefined
 
 const fullRanges: Range[] = [], constantBits = new WeakMap<Constant, KnownBits>();
 const fullRange = (width: number): Range => fullRanges[width] ??= Range.full(width);
+
+/** `binaryRange` where nothing is known of the first operand. That is the usual case, and most of it takes no work. */
+function rangeOnAnything(op: Op, flags: number, b: Range): Range | undefined {
+  const { width } = b, constant = b.only;
+  if (op === Op.And) return b.isFull ? undefined : Range.between(width, 0n, b.bounds(false)[1]);
+  if (op === Op.Xor || op === Op.Mul || op === Op.Shl || (op <= Op.Sub && flags === 0) || (b.isFull && op !== Op.URem)) return undefined;
+  if (op > Op.Sub || flags !== Flag.Nsw || constant === undefined) return binaryRange(op, flags, fullRange(width), b);
+  const added = BigInt.asIntN(width, constant) * (op === Op.Add ? 1n : -1n), half = modulusOf(width - 1);
+  return added < 0n ? Range.between(width, -half, half - 1n + added) : Range.between(width, added - half, half - 1n);
+}
 
 /** The answers of one context. Nothing outlives that, so an answer never depends on what was asked elsewhere. */
 class Memo<Answer> {
@@ -169,7 +179,7 @@ export class ValueFacts {
   }
 
   isNonNegative(value: Value): boolean {
-    return isAnalysable(value) && (this.bits(value).isNonNegative || this.rangeAt(value, 0).isNonNegative);
+    return isAnalysable(value) && (this.bits(value).isNonNegative || (value.op !== Op.Load && value.op !== Op.Phi && this.rangeAt(value, 0).isNonNegative));
   }
 
   isPowerOfTwo(value: Value, orZero: boolean): boolean {
@@ -186,7 +196,8 @@ export class ValueFacts {
   }
 
   areDisjoint(a: Value, b: Value): boolean {
-    return isAnalysable(a) && (this.areClear(a, this.bits(b).possible) || this.masksOut(a, b) || this.masksOut(b, a));
+    if (!isAnalysable(a)) return false;
+    return (this.bits(a).zeros | this.bits(b).zeros) === maskOf(a.type.scalar.bits) || this.masksOut(a, b) || this.masksOut(b, a);
   }
 
   /** What an `icmp` gives. An undef that both sides are computed from is taken to be the same in both. */
@@ -197,7 +208,7 @@ export class ValueFacts {
   /** Whether `a` is `x & ~m` and `b` is `m` or `y & m`. */
   private masksOut(a: Value, b: Value): boolean {
     const factors = (value: Value): readonly Value[] => (value.op === Op.And ? [value, ...value.operands] : [value]);
-    return factors(a).some(({ op, operands: [mask, ones], type }) =>
+    return (a.op === Op.And || a.op === Op.Xor) && factors(a).some(({ op, operands: [mask, ones], type }) =>
       op === Op.Xor && integerIn(ones)?.bits === maskOf(type.scalar.bits) && factors(b).includes(mask) && isNeverUndef(mask, this));
   }
 
@@ -247,8 +258,7 @@ export class ValueFacts {
     const { op, flags, operands } = instruction, width = instruction.type.scalar.bits, first = operands[0];
     if (isIntegerBinary(op)) {
       const a = this.rangeAt(first, depth), b = this.rangeAt(operands[1], depth);
-      if (a.isFull && b.isFull) return op === Op.URem ? Range.satisfying(INTEGER_PREDICATES.ult, b) : undefined;
-      return binaryRange(op, flags, a, b);
+      return a.isFull ? rangeOnAnything(op, flags, b) : binaryRange(op, flags, a, b);
     }
     switch (op) {
       case Op.Load: case Op.Argument: case Op.ICmp: return undefined;

@@ -1,7 +1,8 @@
 /** How two integers or pointers compare. Ask it through `ValueFacts`. */
 import { integerIn, isZero } from '../ir/constants';
-import { Flag, INTEGER_PREDICATES, Op, Outcome, isCommutative } from '../ir/opcodes';
+import { Flag, INTEGER_PREDICATES, Op, Outcome, isCommutative, swappedPredicate } from '../ir/opcodes';
 import { type Instruction, type Value, isConstant, isLocal } from '../ir/values';
+import type { Fact } from './conditions';
 import { intrinsicOf } from './effects';
 import { MOST_DEPTH, type ValueFacts, isAnalysable } from './value-facts';
 import { isNonZero } from './value-properties';
@@ -37,8 +38,12 @@ export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts
     const byValues = compareValues(predicate, a, b, facts, depth);
     if (byValues !== undefined) return byValues;
     const isSigned = (predicate & Outcome.Signed) !== 0, atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST), atLeast = ~atMost | Standing.Equal;
-    if (couldDecide(atMost & ~Standing.Equal) && isAtMost(a, b, isSigned, facts, depth)) possible &= atMost;
-    else if (couldDecide(atLeast & ~Standing.Equal) && isAtMost(b, a, isSigned, facts, depth)) possible &= atLeast;
+    if (isLocal(a) && isLocal(b)) {
+      if (depth === 0 && isLinkedByCondition(a, b, isSigned, true, facts, 0)) possible &= ~atLeast;
+      else if (depth === 0 && isLinkedByCondition(b, a, isSigned, true, facts, 0)) possible &= ~atMost;
+      else if (isAtMost(a, b, isSigned, facts, depth)) possible &= atMost;
+      else if (isAtMost(b, a, isSigned, facts, depth)) possible &= atLeast;
+    }
     if (verdict(possible, wanted) !== undefined) return verdict(possible, wanted);
   }
   if (isZero(b)) possible &= standingsOf(INTEGER_PREDICATES.uge);
@@ -83,16 +88,23 @@ function boundsOf(value: Value, direction: 1 | -1, isSigned: boolean, facts: Val
 /** How many steps a chain of inequalities may have. */
 const MOST_LINKS = 3;
 
+/** Whether a condition on one of the two starts a chain of inequalities from `a` up to `b`. */
+function isLinkedByCondition(a: Value, b: Value, isSigned: boolean, isStrict: boolean, facts: ValueFacts, depth: number): boolean {
+  if (!facts.analyses.conditions.concerns(a) && !facts.analyses.conditions.concerns(b)) return false;
+  const allowed = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Standing.Equal : 0), deeper = Math.max(depth + 1, MOST_LINKS - 1);
+  const isLink = ({ op, predicate, left, right }: Fact, side: Value): boolean => op === Op.ICmp && left === side
+    && (standingsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) === 0
+    && (side === a ? isAtMost(right, b, isSigned, facts, deeper) : isAtMost(a, right, isSigned, facts, deeper));
+  const link = facts.conditionsOn(a).find(fact => isLink(fact, a)) ?? facts.conditionsOn(b).find(fact => isLink(fact, b));
+  if (link !== undefined) facts.use(link);
+  return link !== undefined;
+}
+
 function isAtMost(a: Value, b: Value, isSigned: boolean, facts: ValueFacts, depth: number): boolean {
   if (a === b) return true;
   if (depth >= MOST_LINKS || isConstant(a) || isConstant(b)) return false;
-  const atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST), deeper = depth + 1;
-  for (const fact of facts.conditionsOn(a)) {
-    const isLink = fact.op === Op.ICmp && fact.left === a && (standingsOf(fact.predicate) & ~atMost) === 0;
-    if (!isLink || !isAtMost(fact.right, b, isSigned, facts, Math.max(deeper, MOST_LINKS - 1))) continue;
-    facts.use(fact);
-    return true;
-  }
+  const deeper = depth + 1;
+  if (isLinkedByCondition(a, b, isSigned, false, facts, depth)) return true;
   if (a.op === b.op && (a.op === Op.SExt || a.op === Op.ZExt) && a.operands[0].type === b.operands[0].type) {
     return isAtMost(a.operands[0], b.operands[0], isSigned && a.op === Op.SExt, facts, deeper);
   }

@@ -36,6 +36,8 @@ export interface Scope extends Facts {
   predicate(x: Slot): number;
   /** Whether the type of the float `x` holds this number without rounding. */
   representable(x: Slot, value: number): boolean;
+  /** Whether the function neither flushes subnormal results to zero nor reads subnormal operands as zero. */
+  exactSubnormals(): boolean;
   oneUse(x: Slot): boolean;
   isConstant(x: Slot): boolean;
 }

@@ -2,6 +2,7 @@
 import { isNeverPoison, isNeverUndef } from '../../../analysis/definedness';
 import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate';
 import { floatClassesOf } from '../../../analysis/float-classes';
+import { keepsSubnormals } from '../../../analysis/evaluate-floats';
 import { Range } from '../../../analysis/range';
 import type { ValueFacts } from '../../../analysis/value-facts';
 import { fitsInNumber, floatToNumber, numberToFloat } from '../../../ir/floats';
@@ -62,6 +63,10 @@ export class Match implements Scope {
   representable(x: Slot, value: number): boolean {
     const format = this.values[x].type.scalar.format!;
     return fitsInNumber(format) && !Number.isNaN(value) && floatToNumber(format, numberToFloat(format, value)) === value;
+  }
+
+  exactSubnormals(): boolean {
+    return keepsSubnormals(this.facts.analyses.body);
   }
 
   oneUse(x: Slot): boolean {

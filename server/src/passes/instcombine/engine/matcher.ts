@@ -50,9 +50,8 @@ export class Matcher {
 
   /** Tries the rules that have one effect. The facts must be those at the instruction. */
   examine(instruction: Instruction, effect: Effect): Finding | undefined {
-    const cases = casesFor(instruction);
+    const cases = casesFor(instruction, effect);
     for (let i = 0; i < cases.length; i++) {
-      if (cases[i].rule.effect !== effect) continue;
       this.facts.forgetUsed();
       const finding = this.matchesFrom(cases[i], 0, instruction) ? foldOnFacts(cases[i].rule, this.result, this.facts) : undefined;
       if (finding !== undefined) return finding;
@@ -62,16 +61,17 @@ export class Matcher {
 
   /** A constant or an existing value that a new instruction would give. */
   simplify(instruction: Instruction): Value | undefined {
-    return this.resultOf(instruction, ({ replacement }) => replacement.kind !== Kind.Operation);
+    return this.resultOf(instruction, false);
   }
 
   /** What a rule that saves work would make of a new instruction. */
   shorten(instruction: Instruction): Value | undefined {
-    return this.resultOf(instruction, ({ rule }) => rule.effect === Effect.Simplifies);
+    return this.resultOf(instruction, true);
   }
 
-  private resultOf(instruction: Instruction, isWanted: (candidate: Case) => boolean): Value | undefined {
-    return casesFor(instruction).some(candidate => isWanted(candidate) && this.matchesFrom(candidate, 0, instruction)) ? this.result : undefined;
+  private resultOf(instruction: Instruction, mayBuild: boolean): Value | undefined {
+    const applies = (candidate: Case): boolean => (mayBuild || candidate.replacement.kind !== Kind.Operation) && this.matchesFrom(candidate, 0, instruction);
+    return casesFor(instruction, Effect.Simplifies).some(applies) ? this.result : undefined;
   }
 
   /** Whether `value` fits the term in `slot`, and all that follows fits too. */

@@ -3,6 +3,7 @@ import { intrinsicOf } from '../../../analysis/effects';
 import type { IntrinsicName } from '../../../ir/intrinsics';
 import { Op, isCommutative, isComparison } from '../../../ir/opcodes';
 import type { Instruction, Value } from '../../../ir/values';
+import type { Effect } from '../../finding';
 import { type FoldRule, foldRule } from '../fold';
 import { TABLE } from './compiled';
 import type { Formula } from './formula';
@@ -69,16 +70,14 @@ class Group {
     }));
   }
 
-  casesFor({ operands }: Instruction): readonly Case[] {
-    const first = shapeOf(operands[0]), second = operands.length > 1 ? shapeOf(operands[1]) : first;
-    return this.byShapes.get(first * SHAPES + second) ?? this.select(first, second);
+  casesFor({ operands }: Instruction, effect: Effect): readonly Case[] {
+    const first = shapeOf(operands[0]), second = operands.length > 1 ? shapeOf(operands[1]) : first, key = (effect * SHAPES + first) * SHAPES + second;
+    return this.byShapes.get(key) ?? this.byShapes.set(key, this.select(first, second, effect)).get(key)!;
   }
 
-  private select(first: Op, second: Op): readonly Case[] {
-    const cases = this.cases.filter(({ pattern: [{ operands: [left, right], commutes }] }) =>
-      (admits(left, first) && admits(right, second)) || (commutes && admits(left, second) && admits(right, first)));
-    this.byShapes.set(first * SHAPES + second, cases);
-    return cases;
+  private select(first: Op, second: Op, effect: Effect): readonly Case[] {
+    return this.cases.filter(({ rule, pattern: [{ operands: [left, right], commutes }] }) => rule.effect === effect
+      && ((admits(left, first) && admits(right, second)) || (commutes && admits(left, second) && admits(right, first))));
   }
 }
 
@@ -86,9 +85,9 @@ const NO_CASES: readonly Case[] = [];
 const groups = new Map<Op | IntrinsicName, Group | null>();
 
 /** In the order of their declarations. */
-export function casesFor(instruction: Instruction): readonly Case[] {
+export function casesFor(instruction: Instruction, effect: Effect): readonly Case[] {
   const key = intrinsicOf(instruction)?.name ?? instruction.op;
   let group = groups.get(key);
   if (group === undefined) groups.set(key, group = TABLE[key] === undefined ? null : new Group(TABLE[key]));
-  return group === null ? NO_CASES : group.casesFor(instruction);
+  return group === null ? NO_CASES : group.casesFor(instruction, effect);
 }

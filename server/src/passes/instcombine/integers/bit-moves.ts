@@ -1,10 +1,12 @@
 /** Follows each bit through shifts, masks and casts, and finds a shorter way to put it where it ends up. */
 import { intrinsicOf } from '../../../analysis/effects';
-import { maskOf } from '../../../analysis/known-bits';
+import { modulusOf } from '../../../analysis/range';
+import { tabulate } from '../../../analysis/tables';
+import type { ValueFacts } from '../../../analysis/value-facts';
 import { integer } from '../../../ir/constants';
 import { Op } from '../../../ir/opcodes';
 import { shapedLike } from '../../../ir/types';
-import { type Instruction, type Value, isLocal } from '../../../ir/values';
+import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { constantIn, intrinsic, resized, savingOf, withConstant } from '../build';
 import { foldOnFacts } from '../fold';
 import { type Mechanism, integerRule } from './declare';
@@ -44,8 +46,6 @@ interface Trace {
   readonly bits: readonly Bit[];
 }
 
-const bitsOf = (width: number, bit: (i: number) => Bit): Bit[] => Array.from({ length: width }, (_, i) => bit(i));
-
 class Tracer {
   private readonly traces = new Map<Value, Trace>();
 
@@ -56,7 +56,7 @@ class Tracer {
     const width = value.type.scalar.bits, constant = constantIn(value);
     if (constant !== undefined) trace = { source: undefined, bits: [...constant.toString(2).padStart(width, '0')].map(Number).toReversed() };
     else if (depth < MOST_DEPTH && this.traces.size < MOST_OPERATIONS) trace = this.traceOperation(value as Instruction, depth + 1);
-    this.traces.set(value, trace ??= { source: value, bits: bitsOf(width, i => 2 * i + 2) });
+    this.traces.set(value, trace ??= { source: value, bits: tabulate(width, i => 2 * i + 2) });
     return trace;
   }
 
@@ -65,7 +65,7 @@ class Tracer {
     if (traces === undefined || (traces[1]?.source ?? source) !== source) return undefined;
     const { op, operands } = instruction, width = instruction.type.scalar.bits, a = traces[0].bits, b = traces[1]?.bits, name = intrinsicOf(instruction)?.name;
     const by = op === Op.Call ? Number((name === 'fshl' ? constantIn(operands[2])! : 0n) % BigInt(width)) : op <= Op.AShr && op >= Op.Shl ? Number(constantIn(operands[1])) : 0;
-    const bits = bitsOf(width, i => {
+    const bits = tabulate(width, i => {
       switch (name ?? op) {
         case Op.Shl: return i < by ? 0 : a[i - by];
         case Op.LShr: case Op.Trunc: case Op.ZExt: return i + by < a.length ? a[i + by] : 0;
@@ -83,11 +83,14 @@ class Tracer {
 /** `value` with the masks that turn its bits into those wanted, if masks can. */
 function masked(value: Value, has: readonly Bit[], wanted: readonly Bit[]): Value | undefined {
   if (wanted.some((bit, i) => bit > 1 && (bit ^ has[i]) > 1)) return undefined;
-  const where = (test: (bit: Bit, had: Bit) => boolean): bigint => BigInt(`0b${wanted.map((bit, i) => Number(test(bit, has[i]))).toReversed().join('')}`);
-  const cleared = where((bit, had) => bit === 0 && had > 1), set = where((bit, had) => bit === 1 && had > 1), flipped = where((bit, had) => (bit ^ had) === 1);
-  if (cleared !== 0n) value = withConstant(Op.And, value, maskOf(wanted.length) ^ cleared ^ (flipped === 0n ? 0n : set));
-  if (set !== 0n && (cleared === 0n || flipped === 0n)) value = withConstant(Op.Or, value, set);
-  return flipped === 0n ? value : withConstant(Op.Xor, value, flipped | (cleared === 0n ? 0n : set));
+  const where = (test: (bit: Bit, had: Bit) => boolean): bigint =>
+    wanted.reduce((mask, bit, i) => (test(bit, has[i]) ? mask | modulusOf(i) : mask), 0n);
+  const isCleared = where((bit, had) => bit === 0 && had > 1) !== 0n, isFlipped = where((bit, had) => bit > 1 && bit !== had) !== 0n;
+  if (isCleared) value = withConstant(Op.And, value, where(bit => bit > 1));
+  // After the `and`, every constant bit is zero.
+  const set = where((bit, had) => bit === 1 && (isCleared || had !== 1)), flipped = where((bit, had) => (bit > 1 ? bit !== had : !isCleared && bit === 0 && had === 1));
+  if (set !== 0n && !(isCleared && isFlipped)) value = withConstant(Op.Or, value, set);
+  return flipped === 0n ? value : withConstant(Op.Xor, value, isCleared ? flipped | set : flipped);
 }
 
 /** The ways to bring the source to the root's type with one reversal and one shift at most, such that bit `anchor` lands right. */
@@ -107,17 +110,25 @@ function* arrangements(source: Value, root: Instruction, wanted: readonly Bit[],
   }
 }
 
-/** How many bit-moving instructions feed only `value`, up to `most`. */
-function chainLength(value: Value, most: number): number {
+/** The value that the first operands of bit-moving instructions lead to. */
+function originOf(value: Value): Value {
+  for (let depth = 0; depth < MOST_DEPTH && movedOperands(value) !== undefined; depth++) value = value.operands[0];
+  return value;
+}
+
+/** How many bit-moving instructions lead up to `value`, up to `most`. One that joins unrelated values, or that may carry, ends the chain. */
+function chainLength(value: Value, most: number, facts: ValueFacts): number {
+  const operands = movedOperands(value);
+  if (operands === undefined) return 0;
+  const [a, b] = operands;
+  if (b !== undefined && ((!isConstant(b) && originOf(a) !== originOf(b)) || (value.op === Op.Add && !facts.areDisjoint(a, b)))) return 0;
   let length = 1;
-  for (const operand of value.operands) {
-    if (length < most && isLocal(operand) && operand.useCount <= 2 && movedOperands(operand) !== undefined) length += chainLength(operand, most - length);
-  }
+  for (const operand of operands) if (length < most && isLocal(operand) && operand.useCount <= 2) length += chainLength(operand, most - length, facts);
   return length;
 }
 
 export const foldBitMoves: Mechanism = (root, { facts }) => {
-  if (chainLength(root, 3) < 3 || movedOperands(root) === undefined) return undefined;
+  if (chainLength(root, 3, facts) < 3) return undefined;
   const tracer = new Tracer(), { source, bits } = tracer.trace(root), anchor = bits.findIndex(bit => bit > 1);
   if (source === undefined || source === root) return undefined;
   if (anchor < 0) return foldOnFacts(MOVED, integer(root.type, BigInt(`0b${bits.toReversed().join('')}`)), facts);

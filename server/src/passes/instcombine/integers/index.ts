@@ -8,7 +8,6 @@ import type { Mechanism } from './declare';
 import { foldDemandedBits } from './demanded-bits';
 import { collectTerms } from './linear';
 import { absorbComplements, absorbNegation } from './opposites';
-import { foldOverflow, foldSaturation } from './overflow';
 import { distribute, reassociate } from './regroup';
 import { searchShorterForm } from './search';
 import { pushIntoSelect, substituteInSelect } from './selects';
@@ -33,13 +32,11 @@ const OF_OPCODES: Partial<Record<Op, readonly Mechanism[]>> = {
   [Op.Trunc]: CAST, [Op.ZExt]: CAST, [Op.SExt]: CAST,
   [Op.ICmp]: [solveComparison, foldDemandedBits, absorbComplements],
   [Op.Select]: [absorbComplements],
-  [Op.ExtractValue]: [foldOverflow],
 };
 
 const OF_INTRINSICS: Partial<Record<IntrinsicName, readonly Mechanism[]>> = {
   'umin': MIN_MAX, 'umax': MIN_MAX, 'smin': MIN_MAX, 'smax': MIN_MAX,
   'bswap': REVERSAL, 'bitreverse': REVERSAL, 'fshl': [foldDemandedBits, foldBitMoves],
-  'uadd.sat': [foldSaturation], 'sadd.sat': [foldSaturation], 'usub.sat': [foldSaturation], 'ssub.sat': [foldSaturation],
 };
 
 const NONE: readonly Mechanism[] = [];

@@ -8,12 +8,13 @@ import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/v
 import { newInstruction, setOperand } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
 import { evaluated } from '../build';
-import { type FoldRule, evidenceOf, foldOnFacts } from '../fold';
+import { type FoldRule, evidenceOf, fold, foldOnFacts } from '../fold';
 import { type Combiner, INTEGER_RULES, type Mechanism, integerRule } from './declare';
 
 const KNOWN_VALUE = integerRule('known-value', 'what is known of its operands leaves no other result');
 const KNOWN_COMPARISON = integerRule('known-comparison', 'what is known of its operands decides the comparison');
 const KNOWN_CONDITION = integerRule('known-condition', 'the condition is known here');
+const KNOWN_AT_USE = integerRule('known-at-use', 'the condition is known where the result is used');
 const NEEDLESS_FREEZE = integerRule('freeze-defined', 'the operand is never poison or undef');
 const CONSTANT_LAST = integerRule('constant-last', 'a constant is usually the second operand', Effect.Canonicalises);
 
@@ -31,13 +32,10 @@ const returned = ({ rewrite: [step] }: Finding): string => describe((step as { v
 
 function soleValue(value: Instruction, facts: ValueFacts): Value | undefined {
   if (!isAnalysable(value)) return undefined;
-  // Known bits are cheap, and a range of one value is rare unless some bits are known or a condition is involved.
-  const known = facts.bits(value), only = known.only ?? (known.isUnknown && !value.operands.some(isBounded) ? undefined : facts.range(value)!.only);
+  // Ranges cost more than known bits, and only an operation that loses information narrows one down to a single value.
+  const { op } = value, narrows = op === Op.Call || (op >= Op.UDiv && op <= Op.AShr && op !== Op.Shl);
+  const only = facts.bits(value).only ?? (narrows ? facts.rangeAt(value, 0).only : undefined);
   return only === undefined ? undefined : integer(value.type, only);
-
-  function isBounded(operand: Value): boolean {
-    return operand.op === Op.Call || operand.op === Op.Select || facts.analyses.conditions.concerns(operand) || (value.op >= Op.UDiv && value.op <= Op.AShr);
-  }
 }
 
 function knownResult(instruction: Instruction, facts: ValueFacts): Value | undefined {
@@ -47,13 +45,23 @@ function knownResult(instruction: Instruction, facts: ValueFacts): Value | undef
   return answer === undefined ? undefined : boolean(instruction.type, answer);
 }
 
-function chosenOperand({ operands, block }: Instruction, facts: ValueFacts): Value | undefined {
-  const [condition] = operands;
+function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | undefined {
+  const [condition] = operands, { block } = facts.context;
   if (!isLocal(condition)) return undefined;
   // A comparison in the same block has had its own turn, with the same facts.
   const known = condition.op === Op.ICmp && condition.block !== block ? facts.compare(condition.predicate, condition.operands[0], condition.operands[1]) : undefined;
   const answer = known ?? facts.bits(condition).only;
   return answer === undefined ? undefined : operands[answer ? 1 : 2];
+}
+
+/** Where a `select` has one use, in another block, what is known there counts too. */
+function foldAtOnlyUse(select: Instruction, facts: ValueFacts): Finding | undefined {
+  let user = select;
+  facts.analyses.uses.forEach(select, found => user = found);
+  if (user.block === select.block || user.op === Op.Phi || !facts.analyses.dominators.isReachable(user.block!)) return undefined;
+  const chosen = chosenOperand(select, facts.at(user)), evidence = evidenceOf(facts);
+  facts.at(select);
+  return fold(KNOWN_AT_USE, select, chosen, evidence);
 }
 
 export const foldKnownResult: Mechanism = (instruction, { facts }) => {
@@ -62,7 +70,8 @@ export const foldKnownResult: Mechanism = (instruction, { facts }) => {
   if (op === Op.Freeze && isNeverPoison(first, facts) && isNeverUndef(first, facts)) return foldOnFacts(NEEDLESS_FREEZE, first, facts);
   const chosen = op === Op.Select ? chosenOperand(instruction, facts) : undefined;
   if (chosen !== undefined) return foldOnFacts(KNOWN_CONDITION, chosen, facts);
-  return foldOnFacts(op === Op.ICmp ? KNOWN_COMPARISON : KNOWN_VALUE, knownResult(instruction, facts), facts);
+  return foldOnFacts(op === Op.ICmp ? KNOWN_COMPARISON : KNOWN_VALUE, knownResult(instruction, facts), facts)
+    ?? (op === Op.Select && instruction.useCount === 1 ? foldAtOnlyUse(instruction, facts) : undefined);
 };
 
 /** A constant or an existing value that a new instruction would give, if it stood at the combiner's instruction. */

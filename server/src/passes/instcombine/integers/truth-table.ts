@@ -66,7 +66,7 @@ function* formsOf(wanted: number, free: readonly Form[], mostCost: number): Gene
         for (const b of byCost[cost - 1 - left]) {
           for (let op = Op.And; op <= Op.Xor && (a.risky & b.risky) === 0; op++) {
             const table = apply(op, a.table, b.table), risky = a.risky | b.risky;
-            if (isNovel(table, risky)) found.push({ table, risky, build: () => binary(op, b.build(), a.build()) });
+            if (isNovel(table, risky)) found.push({ table, risky, build: () => binary(op, a.build(), b.build()) });
           }
         }
       }

@@ -65,6 +65,10 @@ export const BIT_COUNTS: readonly RuleDeclaration[] = [
       return [
         `or (${first} x, z), (${second} y, (sub {W}, z)) => ${funnel} ${halves}, z`,
         `or (${first} x, ${masked('z')}), (${second} x, ${masked('(sub C, z)')}) => ${funnel} x, x, z if ${IS_POWER} && C % W == 0`,
+        `or (${first} x, (zext (and z, C1))), (${second} x, (zext (and (neg z), C1))) => ${funnel} x, x, (zext z) if ${IS_POWER} && C1 == W - 1`,
+        `trunc (or (${first} (zext x), n@(and z, C1)), (${second} (zext x), (sub C2, n))) => ${funnel} x, x, (trunc z)
+          if isPowerOfTwo(C2) && C2 == width(x) && C1 == C2 - 1`,
+        `trunc (or (${first} (zext x), (and z, C)), (${second} (zext x), (and (neg z), C))) => ${funnel} x, x, (trunc z) if isMask(C) && C == width(x) - 1`,
         `or (${first} x, z), (${second} x, ${masked('(sub C, z)')}) => ${funnel} x, x, z if ${IS_POWER} && C % W == 0`,
       ];
     })),

@@ -46,9 +46,23 @@ export const SELECTS: readonly RuleDeclaration[] = [
       `select (icmp ${p} n@(and x, C1), 0), ${first}, ${second} => xor n, C2 if isPowerOfTwo(C1) && (C2 ^ C3) == C1`,
     ]),
     each('or xor', op => [
+      `select (icmp eq n@(and x, C1), 0), y, (${op} y, C2) => ${op} y, (shl n, {trailingZeros(C2 / C1)}) if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 > C1`,
+      `select (icmp eq n@(and x, C1), 0), y, (${op} y, C2) => ${op} y, (lshr n, {trailingZeros(C1 / C2)}) if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 < C1`,
       `select (icmp eq n@(and x, C), 0), y, (${op} y, C) => ${op} y, n if isPowerOfTwo(C)`,
       `select (icmp ne n@(and x, C), 0), (${op} y, C), y => ${op} y, n if isPowerOfTwo(C)`,
     ])),
+  rule('select-count', 'the count gives the width for zero by itself',
+    each('ctlz cttz', count => [`${count} x, _`, `zext (${count} x, _)`, `trunc (${count} x, _)`].flatMap(before => {
+      const after = before.replace('_', 'false');
+      return [`select (icmp eq x, 0), C, (${before}) => ${after} if C == width(x)`, `select (icmp ne x, 0), (${before}), C => ${after} if C == width(x)`];
+    }))),
+  rule('select-zero-amount', 'a rotation by zero gives the value anyway',
+    each('fshl fshr', rotate => `select (icmp eq z, 0), x, (${rotate} x, x, z) => ${rotate} x, x, z`),
+    'select (icmp eq z, 0), x, (fshl x, y, z) => fshl x, y, z if notPoison(y)',
+    'select (icmp eq z, 0), y, (fshr x, y, z) => fshr x, y, z if notPoison(x)'),
+  rule('select-clamp', 'the choices clamp the value to the narrow type',
+    ['(xor (trunc (ashr x, {W - 1})), {SMAX})', '(select (icmp sgt x, -1), {SMAX}, {SMIN})', '(select (icmp slt x, 0), {SMIN}, {SMAX})'].map(limit =>
+      `select (icmp ult (add x, C1), C2), (trunc x), ${limit} => trunc (smin (smax x, {-C1}), {C1 - 1}) if C1 == SMIN && C2 == 2 * C1`)),
   rule('select-zero-product', 'a product with zero is zero anyway', 'select (icmp eq x, 0), 0, (mul x, y) => mul x, y if notPoison(y)'),
   rule('select-shared-operation', 'both choices do the same thing, so the choice can come first',
     each('add mul and or xor smin smax umin umax', op =>
@@ -60,6 +74,8 @@ export const SELECTS: readonly RuleDeclaration[] = [
     each('udiv urem', op => `select c, n@(${op} y, x), m@(${op} z, x) => ${op} (select c, y, z), x if oneUse(n) && oneUse(m)`),
     each('udiv urem sdiv srem', op =>
       `select c, n@(${op} x, y), m@(${op} x, z) => ${op} x, (select c, y, z) if oneUse(n) && oneUse(m) && notPoison(c)`),
+    each('sdiv srem', op => `select c, n@(${op} y, x), m@(${op} z, x) => ${op} (select c, y, z), x if oneUse(n) && oneUse(m) && notPoison(c)`),
+    'select c, n@(icmp p x, y), m@(icmp p x, z) => icmp p x, (select c, y, z) if oneUse(n) && oneUse(m)',
     each('zext sext trunc', cast => `select c, n@(${cast} x), m@(${cast} y) => ${cast} (select c, x, y) if oneUse(n) && oneUse(m)`)),
   rule('select-identity', 'where it is chosen, the operation changes nothing',
     each(IDENTITIES, (op, identity) => [

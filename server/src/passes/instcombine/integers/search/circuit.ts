@@ -1,4 +1,5 @@
 /** Integer operations on words whose bits are decision diagrams. */
+import { tabulate } from '../../../../analysis/tables';
 import { Flag, Op, Outcome } from '../../../../ir/opcodes';
 import type { Instruction } from '../../../../ir/values';
 import { operationOf, widthOf } from './cone';
@@ -12,11 +13,9 @@ export interface Word {
   readonly poison: Diagram;
 }
 
-const bitsOf = (width: number, bit: (i: number) => Diagram): Bits => Array.from({ length: width }, (_, i) => bit(i));
+export const constantBits = (width: number, value: bigint | number): Bits => tabulate(width, i => Number((BigInt(value) >> BigInt(i)) & 1n));
 
-export const constantBits = (width: number, value: bigint | number): Bits => bitsOf(width, i => Number((BigInt(value) >> BigInt(i)) & 1n));
-
-const extended = (a: Bits, width: number, isSigned: boolean): Bits => bitsOf(width, i => a[i] ?? (isSigned ? a.at(-1)! : FALSE));
+const extended = (a: Bits, width: number, isSigned: boolean): Bits => tabulate(width, i => a[i] ?? (isSigned ? a.at(-1)! : FALSE));
 
 export class Circuit {
   constructor(private readonly logic: Diagrams) {}
@@ -65,7 +64,7 @@ export class Circuit {
   private unwrapped(op: Op, a: Bits, b: Bits, isSigned: boolean): Bits {
     const width = a.length + (op === Op.Mul ? 5 : 1), x = extended(a, width, isSigned), y = extended(b, width, isSigned);
     if (op !== Op.Mul) return this.sum(x, y, op === Op.Sub);
-    return y.reduce<Bits>((total, bit, by) => (bit === TRUE ? this.sum(total, bitsOf(width, i => x[i - by] ?? FALSE)) : total), constantBits(width, 0));
+    return y.reduce<Bits>((total, bit, by) => (bit === TRUE ? this.sum(total, tabulate(width, i => x[i - by] ?? FALSE)) : total), constantBits(width, 0));
   }
 
   /** `move` shifts by a constant. Amounts of `width` and more give anything. */
@@ -119,7 +118,7 @@ export class Circuit {
       }
       case 'umin': case 'smin': return this.choose(this.less(a, b, isSigned), a, b);
       case 'umax': case 'smax': return this.choose(this.less(a, b, isSigned), b, a);
-      case 'ucmp': case 'scmp': return bitsOf(width, i => (i === 0 ? this.differ(a, b) : this.less(a, b, isSigned)));
+      case 'ucmp': case 'scmp': return tabulate(width, i => (i === 0 ? this.differ(a, b) : this.less(a, b, isSigned)));
       case 'abs':
         poisons.push(logic.and(b[0], logic.and(sign, logic.not(this.any(a.slice(0, -1))))));
         return this.choose(sign, this.sum(constantBits(width, 0), a, true), a);
@@ -128,7 +127,7 @@ export class Circuit {
         return this.zeros(operation === 'cttz' ? a : a.toReversed());
       case 'ctpop': return extended(a.reduce<Bits>((count, bit) => this.sum(count, extended([bit], 8, false)), constantBits(8, 0)), width, false);
       case 'bitreverse': return a.toReversed();
-      case 'bswap': return bitsOf(width, i => a[width - 8 - (i & ~7) + (i & 7)]);
+      case 'bswap': return tabulate(width, i => a[width - 8 - (i & ~7) + (i & 7)]);
       case 'fshl': return this.shifted([...b, ...a], c, width, (bits, by) => bits.map((_, i) => bits[i - by] ?? FALSE)).slice(width);
       case 'fshr': return this.shifted([...b, ...a], c, width, (bits, by) => bits.map((_, i) => bits[i + by] ?? FALSE)).slice(0, width);
     }
@@ -136,6 +135,6 @@ export class Circuit {
     const subtracts = String(operation).includes('sub'), wide = this.unwrapped(subtracts ? Op.Sub : Op.Add, a, b, isSigned);
     const overflows = this.exceeds(wide, a.length, isSigned), wrapped = wide.slice(0, -1);
     if (instruction.op === Op.ExtractValue) return instruction.detail!.indices[0] === 0 ? wrapped : [overflows];
-    return this.choose(overflows, bitsOf(width, i => (!isSigned ? Number(!subtracts) : i === width - 1 ? sign : logic.not(sign))), wrapped);
+    return this.choose(overflows, tabulate(width, i => (!isSigned ? Number(!subtracts) : i === width - 1 ? sign : logic.not(sign))), wrapped);
   }
 }

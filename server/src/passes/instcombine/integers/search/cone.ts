@@ -80,6 +80,24 @@ export function meetsAgain(root: Value, depth = 0): boolean {
   return false;
 }
 
+/** Whether an operation has so few results that they tell what its operand was like. */
+function hasFewResults(value: Value): boolean {
+  const { op, operands, type } = value;
+  if (op >= Op.Shl && op <= Op.AShr) return isConstant(operands[0]) || (op !== Op.Shl && constantIn(operands[1]) === BigInt(type.scalar.bits - 1));
+  return op === Op.Call && String(operationOf(value as Instruction)).startsWith('ct');
+}
+
+/** Whether it is computed from nothing but booleans, signs, counts and shifted constants. */
+export function isOnFew(value: Value, depth = 0): boolean {
+  const arity = depth < MOST_DEPTH - 1 ? arityOf(value) : 0;
+  if (arity === 0 || hasFewResults(value)) return arity > 0;
+  for (let i = 0; i < arity; i++) {
+    const input = holderOfInputs(value).operands[i];
+    if (!isConstant(input) && !(input.type.scalar.bits === 1 && value.type.scalar.bits > 1) && !isOnFew(input, depth + 1)) return false;
+  }
+  return true;
+}
+
 export interface Leaf {
   readonly value: Value;
   readonly width: number;
@@ -128,7 +146,7 @@ export class Cone {
     const visit = (value: Value): void => {
       if (this.inputs.has(value) || this.constants.includes(value) || this.leaves.some(leaf => leaf.value === value)) return;
       const inputs = opened.get(value);
-      if (inputs !== undefined && (value === root || leadsToJoin(value) || isLight(value, inputs))) {
+      if (inputs !== undefined && (value === root || leadsToJoin(value) || (uses.get(value) === 1 && isLight(value, inputs)) || isOnFew(value))) {
         inputs.forEach(visit);
         this.inputs.set(value, inputs);
         this.operations.push(value as Instruction);

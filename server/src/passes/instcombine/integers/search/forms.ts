@@ -122,6 +122,8 @@ export class Forms {
       for (const name of [...this.chooses ? ['abs' as const] : [], ...this.counts ? COUNTS : []]) {
         if (fits(call(name), a, fixed(0n))) yield name === 'ctpop' ? intrinsic(name, a.value) : intrinsic(name, a.value, boolean(type.table.boolean, false));
       }
+      // Only where the low bits do not matter is a sum not found by working back.
+      for (const b of goal.every(i => (goal.care(i) & 1n) === 0n) ? parts : []) if (fits((x, y) => x + y, a, b)) yield binary(Op.Add, a.value, b.value);
       if (this.chooses) {
         // Where the result is not the operand, it tells the constant.
         let changed = 0;
@@ -181,7 +183,7 @@ export class Forms {
     for (const { value: part, column } of rest === 0 || !isWide ? this.variablesOf(goal.type) : this.partsOf(goal.type)) {
       if (!goal.every(i => column[i] !== undefined)) continue;
       const at = (i: number): bigint => column[i] ?? 0n;
-      const by = (op: Op) => (operand: Value): Value => (isConstant(operand) ? binary(op, part, operand) : binary(op, operand, part));
+      const by = (op: Op) => (operand: Value): Value => (isConstant(part) ? binary(op, operand, part) : binary(op, part, operand));
       if (goal.every(i => (value(i) & ~at(i)) === 0n)) yield* around(goal.derive(value, i => care(i) & at(i)), by(Op.And));
       if (goal.every(i => (at(i) & care(i) & ~value(i)) === 0n)) yield* around(goal.derive(value, i => care(i) & ~at(i)), by(Op.Or));
       yield* around(goal.derive(i => value(i) ^ at(i)), by(Op.Xor));

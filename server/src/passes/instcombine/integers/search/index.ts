@@ -5,13 +5,13 @@
 import { zero } from '../../../../ir/constants';
 import { Op } from '../../../../ir/opcodes';
 import type { TypeTable } from '../../../../ir/types';
-import { type Value, isConstant } from '../../../../ir/values';
+import { type Value, isConstant, isLocal } from '../../../../ir/values';
 import { isExpressible } from '../../../../rewrite/dialect';
 import { isNew, replace } from '../../../../rewrite/rewrite';
 import { savingOf } from '../../build';
 import { foldOnFacts } from '../../fold';
 import { type Mechanism, integerRule } from '../declare';
-import { Cone, inputsIn, meetsAgain, numberIn } from './cone';
+import { Cone, inputsIn, isOnFew, meetsAgain, numberIn } from './cone';
 import { TOO_LARGE } from './diagrams';
 import { Forms } from './forms';
 import { Goal } from './goal';
@@ -44,6 +44,8 @@ function readsUndefOnce(candidate: Value, cone: Cone): boolean {
   return reads(candidate);
 }
 
+const isDeeperLeaf = (value: Value, { root, leaves }: Cone): boolean => value !== root.operands[0] && leaves.some(leaf => leaf.value === value);
+
 function search(cone: Cone, going: number): Value | undefined {
   const { root, facts } = cone, samples = new Samples(cone), results = samples.columns.get(root)!;
   let prover: Prover | undefined, proofs = 0;
@@ -55,9 +57,13 @@ function search(cone: Cone, going: number): Value | undefined {
     proofs++;
     return new Prover(cut).counterexamples(candidate, samples.noise).length === 0;
   };
-  const isUseful = (candidate: Value): boolean => candidate.op !== Op.Poison && samples.agreesWith(candidate) && savingOf(root, candidate) > 0
+  // A comparison of the leaves is better than one of a choice between constants, even where that choice has to stay.
+  const mayTie = root.op === Op.ICmp && (root.operands[0].op === Op.Select || root.operands[0].op === Op.Call);
+  const gains = (candidate: Value): boolean => savingOf(root, candidate) > 0
+    || (mayTie && candidate.op === Op.ICmp && candidate.operands.every(operand => isConstant(operand) || isDeeperLeaf(operand, cone)));
+  const isUseful = (candidate: Value): boolean => candidate.op !== Op.Poison && samples.agreesWith(candidate) && gains(candidate)
     && isExpressible(replace(root, candidate), facts.analyses.body.module);
-  for (let cost = 0; cost < going && cost <= MOST_COST && proofs < MOST_PROOFS; cost++) {
+  for (let cost = 0; cost < (mayTie ? Math.max(going, 2) : going) && cost <= MOST_COST && proofs < MOST_PROOFS; cost++) {
     for (const candidate of new Forms(cone, samples, cost > 1).of(new Goal(root.type, samples.count, i => results[i]!, () => -1n), cost)) {
       if (proofs >= MOST_PROOFS) break;
       if (!isUseful(candidate)) continue;
@@ -87,10 +93,10 @@ function searchWithinLimits(cone: Cone, going: number): Value | undefined {
 }
 
 export const searchShorterForm: Mechanism = (root, { facts }) => {
-  if (!meetsAgain(root)) return undefined;
-  const cone = new Cone(root, facts), { table } = root.type;
+  if (!meetsAgain(root) && !(root.operands.some(operand => isLocal(operand) && isOnFew(operand)) && isOnFew(root))) return undefined;
+  const cone = new Cone(root, facts), { table } = root.type, going = savingOf(root, zero(root.type));
   if (!cone.isSearchable) return undefined;
-  const going = savingOf(root, zero(root.type)), shape = `${facts.analyses.body.module.features} ${going} ${cone.shape}`;
+  const shape = `${facts.analyses.body.module.features} ${going} ${cone.shape}`;
   const shapes = fruitless.get(table) ?? fruitless.set(table, new Set()).get(table)!;
   if (shapes.has(shape)) return undefined;
   const result = searchWithinLimits(cone, Math.min(going, cone.operations.length));
