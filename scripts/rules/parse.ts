@@ -98,7 +98,7 @@ export function literalPredicate({ text, predicate }: Node): number | undefined 
 
 const FACTS: Record<keyof Facts, true> = {
   nonZero: true, nonNegative: true, powerOfTwo: true, powerOfTwoOrZero: true, notUndef: true, notPoison: true, disjoint: true,
-  clear: true, signBits: true, is: true, holds: true, never: true,
+  clear: true, signBits: true, is: true, holds: true, holdsInStep: true, never: true,
 };
 const QUESTIONS = new Set(['width', 'representable', 'exactSubnormals', 'oneUse', 'isConstant', ...Object.keys(FACTS)]);
 const LIMITS: Record<string, string> = { W: 's.ownWidth', SMIN: '(1n << s.ownWidth - 1n)', SMAX: 'f.mask(s.ownWidth - 1n)', ONES: 'f.mask(s.ownWidth)' };

@@ -60,6 +60,10 @@ function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
     signBits: (slot, count) => count <= bitsOf(slot) && every(slot, a => /^(?:0*|1*)$/.test(a.toString(2).padStart(bitsOf(slot), '0').slice(0, Math.max(0, Number(count))))),
     is: (slot, predicate, constant) => every(slot, a => compares(slot, predicate, a, BigInt.asUintN(bitsOf(slot), constant))),
     holds: (x, predicate, y) => every(x, a => every(y, b => compares(x, predicate, a, b))),
+    holdsInStep(x, predicate, y) {
+      const some = (slot, test) => !every(slot, value => !test(value)) || choices(outcomes[slot]).includes(POISON);
+      return every(x, a => some(y, b => compares(x, predicate, a, b))) && every(y, b => some(x, a => compares(x, predicate, a, b)));
+    },
     never: (slot, classes) => every(slot, a => (classOf(type(slot), a) & classes) === 0),
   };
   return scope;

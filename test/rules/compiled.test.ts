@@ -10,6 +10,7 @@ import { fold } from '../folds/rows';
 import { Random } from '../support/random';
 import { witnessOf } from './checker';
 import { analysesOf, assertFixRefines } from './run';
+import { typingsOf } from './typings';
 
 /** The pattern as a function, with the constants and predicates of a witness. The attribute shows that the file may use any spelling. */
 function functionOf(trial) {
@@ -36,14 +37,19 @@ function functionOf(trial) {
   return [`define ${type(pattern)} @f(${[...parameters]}) {`, ...lines, `ret ${result}`, '}', ...declarations, 'declare void @new(ptr captures(none))', ''].join('\n');
 }
 
-const ASKS_ANALYSES = /\b(?:non[A-Z]\w+|not[A-Z]\w+|powerOfTwo\w*|disjoint|clear|signBits|is|holds|isConstant)\(/;
+const ASKS_ANALYSES = /\b(?:non[A-Z]\w+|not[A-Z]\w+|powerOfTwo\w*|disjoint|clear|signBits|is|holds\w*|isConstant)\(/;
+
+function isOnIntegers(parsed) {
+  const { small, wide } = typingsOf(parsed, new Random(1)), typeOf = small[0] ?? wide[0];
+  return parsed.slots.every(node => !typeOf(node).isFloat && node.text !== 'bitcast');
+}
 
 describe('the compiled rules', () => {
   it('match where the declarations say, and give what those say', () => {
     const random = new Random(1), unmatched = [];
     let tried = 0;
     for (const { effect, cases } of RULES) {
-      for (const source of cases.filter(source => !ASKS_ANALYSES.test(source) && !/\bf(?!alse|sh)\w|fp|nan|inf|bitcast|copysign|num|mum|sqrt|ceil|round|int |\.0|llvm\./.test(source))) {
+      for (const source of cases.filter(source => !ASKS_ANALYSES.test(source) && isOnIntegers(parseCase(source)))) {
         const matches = () => {
           const trial = witnessOf(parseCase(source), random), text = trial && functionOf(trial);
           if (text === undefined) return undefined;

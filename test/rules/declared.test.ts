@@ -38,6 +38,7 @@ describe('the rule checker', () => {
     'a stale flag on a reused instruction': 'select (icmp eq x, -1), 0, n@(add x, 1) => n',
     'poison that a select hid': 'select c, x, false => and c, x',
     'undef used twice': 'mul x, 2 => add x, x',
+    'an order that undef can break': 'usub.sat x, y => sub x, y if holdsInStep(x, uge, y)',
     'new undefined behaviour': 'lshr x, y => udiv x, (shl 1, y)',
     'a wrong predicate': 'icmp p (not x), (not y) => icmp p x, y',
     'a lost sign of zero': 'fadd x, 0.0 => x',

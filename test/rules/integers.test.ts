@@ -71,7 +71,7 @@ describe('the integer mechanisms', () => {
   fold('widen', '%a = trunc i64 %i to i32 | %b = trunc i64 %j to i32 | %k = add i32 %a, %b | %r = zext i32 %k to i64 | ret i64 %r',
     '%r.1 = add i64 %i, %j | %r = and i64 %r.1, 4294967295 | ret i64 %r', ['%a = trunc i64 %i to i32 | %k = udiv i32 %a, 3 | %r = zext i32 %k to i64 | ret i64 %r']);
 
-  fold('collect-terms', '%a = mul i32 %x, 6 | %b = sub i32 %y, %x | %k = add i32 %a, %b | %r = sub i32 %k, %y | ret i32 %r', '%r = mul i32 %x, 5 | ret i32 %r', [
+  fold('collect-terms', '%a = mul i32 %x, 6 | %b = sub i32 %y, %x | %k = add i32 %a, %b | %r = sub i32 %k, %y | ret i32 %r', '%k.1 = mul i32 %x, 5 | ret i32 %k.1', [
     '%a = mul i32 %x, 6 | %r = add i32 %a, %y | ret i32 %r',
   ]);
 
@@ -86,7 +86,7 @@ describe('the integer mechanisms', () => {
     '%a = mul i32 %x, 3 | %r = mul i32 %a, %y | ret i32 %r',
   ]);
 
-  fold('distribute', '%a = mul i32 %x, 3 | %k = add i32 %a, 1 | %r = shl i32 %k, 2 | ret i32 %r', '%r.1 = mul i32 %x, 12 | %r = add i32 %r.1, 4 | ret i32 %r', [
+  fold('distribute', '%a = mul i32 %x, 3 | %k = xor i32 %a, 1 | %r = shl i32 %k, 2 | ret i32 %r', '%r.1 = mul i32 %x, 12 | %r = xor i32 %r.1, 4 | ret i32 %r', [
     '%a = mul i32 %x, 3 | %k = add i32 %a, 1 | %r = lshr i32 %k, 2 | ret i32 %r',
   ]);
 
@@ -154,6 +154,12 @@ describe('traps of the combiner', () => {
   });
 
   it('gives no value that may be undef another use', () => stays('i8 %x', '%r = urem i8 %x, 190 | ret i8 %r'));
+
+  it('relies on no order between two uses of what may be undef', () => {
+    const body = '%big = or i8 %x, %y | %r = call i8 @llvm.usub.sat.i8(i8 %big, i8 %y) | ret i8 %r';
+    assert.match(fixed('i8 %x, i8 %y', body), /usub.sat/);
+    assert.doesNotMatch(fixed('i8 noundef %x, i8 noundef %y', body), /call/);
+  });
 
   it('ends on long chains', () => {
     const steps = ['add i32 %, 3', 'xor i32 %, %x', 'select i1 %c, i32 %, i32 %x', 'mul i32 %, %', 'lshr i32 %, 1', 'or i32 %, %x'];

@@ -205,6 +205,11 @@ export class ValueFacts {
     return compare(predicate, a, b, this, 0);
   }
 
+  /** Whether an `icmp` is true even if each side takes its own value for an undef. A rewrite that goes on using both sides needs this. */
+  holds(predicate: number, a: Value, b: Value): boolean {
+    return compare(predicate, a, b, this, 0, isNeverUndef(a, this) && isNeverUndef(b, this)) === true;
+  }
+
   /** Whether `a` is `x & ~m` and `b` is `m` or `y & m`. */
   private masksOut(a: Value, b: Value): boolean {
     const factors = (value: Value): readonly Value[] => (value.op === Op.And ? [value, ...value.operands] : [value]);

@@ -23,9 +23,10 @@ export function standingsOf(predicate: number): number {
 const verdict = (possible: number, wanted: number): boolean | undefined =>
   possible === 0 ? undefined : (possible & ~wanted) === 0 ? true : (possible & wanted) === 0 ? false : undefined;
 
-export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts, depth: number): boolean | undefined {
+/** Only `usesStructure` relates the two through what they are computed from. */
+export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts, depth: number, usesStructure = true): boolean | undefined {
   const wanted = standingsOf(predicate);
-  if (a === b && isLocal(a)) return verdict(Standing.Equal, wanted);
+  if (a === b && isLocal(a) && usesStructure) return verdict(Standing.Equal, wanted);
   let possible: number = Standing.Any;
   for (const fact of facts.conditionsOn(a)) {
     if (fact.op !== Op.ICmp || fact.left !== a || fact.right !== b) continue;
@@ -36,7 +37,7 @@ export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts
   const couldDecide = (standings: number): boolean => verdict(possible & standings, wanted) !== undefined;
   if (isAnalysable(a)) {
     const byValues = compareValues(predicate, a, b, facts, depth);
-    if (byValues !== undefined) return byValues;
+    if (byValues !== undefined || !usesStructure) return byValues;
     const isSigned = (predicate & Outcome.Signed) !== 0, atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST), atLeast = ~atMost | Standing.Equal;
     if (isLocal(a) && isLocal(b)) {
       if (depth === 0 && isLinkedByCondition(a, b, isSigned, true, facts, 0)) possible &= ~atLeast;
@@ -46,6 +47,7 @@ export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts
     }
     if (verdict(possible, wanted) !== undefined) return verdict(possible, wanted);
   }
+  if (!usesStructure) return undefined;
   if (isZero(b)) possible &= standingsOf(INTEGER_PREDICATES.uge);
   if (!couldDecide(Standing.Any) && couldDecide(~Standing.Equal) && differ(a, b, facts, depth)) possible &= ~Standing.Equal;
   return verdict(possible, wanted);

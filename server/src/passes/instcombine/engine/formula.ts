@@ -23,6 +23,8 @@ export interface Facts {
   signBits(x: Slot, count: bigint): boolean;
   is(x: Slot, predicate: number, constant: bigint): boolean;
   holds(x: Slot, predicate: number, y: Slot): boolean;
+  /** The same, but only where an undef that both are computed from is the same in both. It is known more often. */
+  holdsInStep(x: Slot, predicate: number, y: Slot): boolean;
   /** The float is in none of these `FLOAT_CLASSES`. */
   never(x: Slot, classes: number): boolean;
 }

@@ -120,6 +120,10 @@ export class Match implements Scope {
   }
 
   holds(x: Slot, predicate: number, y: Slot): boolean {
+    return this.facts.holds(predicate, this.values[x], this.values[y]);
+  }
+
+  holdsInStep(x: Slot, predicate: number, y: Slot): boolean {
     return this.facts.compare(predicate, this.values[x], this.values[y]) === true;
   }
 

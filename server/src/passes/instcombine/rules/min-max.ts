@@ -7,7 +7,7 @@ export const MIN_MAX: readonly RuleDeclaration[] = [
   rule('min-max-self', 'both operands are the same', each(PICKS, pick => `${pick} x, x => x`)),
   rule('min-max-absorb', 'the inner choice already takes this value into account',
     each(PICKS, (pick, opposite) => [`${pick} n@(${pick} x, y), x => n`, `${pick} (${opposite} x, y), x => x`])),
-  rule('min-max-known', 'it is known which operand wins', each(PICKS, (pick, _, p) => `${pick} x, y => x if holds(x, ${p}, y)`)),
+  rule('min-max-known', 'it is known which operand wins', each(PICKS, (pick, _, p) => `${pick} x, y => x if holdsInStep(x, ${p}, y)`)),
   rule('min-max-constants', 'the constants can be compared first',
     each(PICKS, (pick, _, __, read) => `${pick} (${pick} x, C1), C2 => ${pick} x, {${pick.slice(1)}(${read}(C1), ${read}(C2))}`)),
   rule('min-max-extensions', 'the choice can be made before widening',
@@ -34,7 +34,7 @@ export const MIN_MAX: readonly RuleDeclaration[] = [
     'sub (xor x, (ashr x, {W - 1})), (ashr x, {W - 1}) => abs x, false'),
   rule('saturate-zero', 'adding or subtracting zero changes nothing', each('uadd sadd usub ssub ushl sshl', op => `${op}.sat x, 0 => x`)),
   rule('saturate-limit', 'the result is always the limit',
-    'uadd.sat x, -1 => -1', 'uadd.sat x, (not x) => -1', 'usub.sat x, y => 0 if holds(x, ule, y)', 'ssub.sat x, x => 0',
+    'uadd.sat x, -1 => -1', 'uadd.sat x, (not x) => -1', 'usub.sat x, y => 0 if holdsInStep(x, ule, y)', 'ssub.sat x, x => 0',
     each('ushl sshl', op => `${op}.sat 0, x => 0`)),
   rule('saturate-never', 'the operands cannot reach the limit',
     'uadd.sat x, C => add x, C if is(x, ule, ONES - C)',
@@ -62,7 +62,7 @@ export const MIN_MAX: readonly RuleDeclaration[] = [
     ])),
   rule('three-way-known', 'it is known how the operands compare',
     each('u s', sign => [
-      `${sign}cmp x, x => 0`, `${sign}cmp x, y => -1 if holds(x, ${sign}lt, y)`, `${sign}cmp x, y => 1 if holds(x, ${sign}gt, y)`,
+      `${sign}cmp x, x => 0`, `${sign}cmp x, y => -1 if holdsInStep(x, ${sign}lt, y)`, `${sign}cmp x, y => 1 if holdsInStep(x, ${sign}gt, y)`,
     ])),
   rule('three-way-test', 'the operands can be compared directly',
     each('u s', sign => [
