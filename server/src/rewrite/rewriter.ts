@@ -24,12 +24,8 @@ export class Changes {
   readonly droppedAttributes: { readonly argument: number; readonly names: readonly AttributeName[] }[] = [];
 }
 
-/** The first instruction of a block that others may go in front of. A block with a `catchswitch` has none. */
-export function firstInsertionPoint(block: Block): Instruction | undefined {
-  let instruction = block.first;
-  while (instruction !== undefined && (instruction.op === Op.Phi || isExceptionPad(instruction.op))) instruction = instruction.next;
-  return instruction;
-}
+/** What has at most so many uses left is looked at again when it loses one. */
+const FEW_USES = 8;
 
 const without = (list: Attachment | undefined, kinds: readonly string[]): Attachment | undefined =>
   list && (kinds.includes(list.kind) ? without(list.next, kinds) : { ...list, next: without(list.next, kinds) });
@@ -59,6 +55,8 @@ export class Rewriter {
   readonly touched: Instruction[] = [];
   /** Blocks that could not be reached even before the branches that `settle` has yet to follow up. */
   private alreadyUnreachable: Block[] | undefined = undefined;
+  /** Where the last search for the end of a block's phis stopped. */
+  private readonly lastPhis = new Map<Block, Instruction>();
 
   constructor(readonly analyses: FunctionAnalyses) {
     this.originalCount = analyses.body.values.length;
@@ -177,7 +175,7 @@ export class Rewriter {
     if (!isLocal(value) || !isNew(value)) return;
     const { uses, body } = this.analyses, block = near.block!, isPhi = value.op === Op.Phi, isAmongPhis = near.op === Op.Phi;
     const mustLead = isPhi || isAmongPhis || isExceptionPad(near.op);
-    const before = isPhi ? (isAmongPhis ? near : block.first!) : mustLead ? firstInsertionPoint(block)! : near;
+    const before = isPhi ? (isAmongPhis ? near : block.first!) : mustLead ? this.firstInsertionPoint(block) : near;
     body.register(value);
     value.flags = spellableFlags(value.op, value.flags, body.module);
     block.insert(value, before);
@@ -192,6 +190,17 @@ export class Rewriter {
     this.touched.push(value);
   }
 
+  /** The first instruction of a block that others may go in front of. The block must not hold a `catchswitch`. */
+  private firstInsertionPoint(block: Block): Instruction {
+    let instruction = this.lastPhis.get(block);
+    // An erased instruction still knows what came before it.
+    while (instruction !== undefined && instruction.block === undefined) instruction = instruction.previous;
+    for (instruction ??= block.first!; instruction.op === Op.Phi || isExceptionPad(instruction.op); instruction = instruction.next!) {
+      this.lastPhis.set(block, instruction);
+    }
+    return instruction;
+  }
+
   private setOperand(user: Instruction, index: number, value: Value): void {
     const { uses, body } = this.analyses, old = user.operands[index];
     if (isLocal(old)) old.useCount--;
@@ -203,6 +212,8 @@ export class Rewriter {
 
   private erase(instruction: Instruction, orphans: Value[]): void {
     instruction.block!.remove(instruction);
+    // It may be the last of its block now.
+    if (instruction.previous?.op === Op.Store) this.touched.push(instruction.previous);
     for (const operand of instruction.operands) {
       if (isLocal(operand)) operand.useCount--;
       orphans.push(operand);
@@ -214,8 +225,8 @@ export class Rewriter {
     for (let value; (value = orphans.pop()) !== undefined;) {
       if (!isLocal(value) || value.block === undefined) continue;
       const dead = value.useCount === 0 && isRemovable(value) ? [value] : deadCycleFrom(value, this.analyses);
-      if (dead === undefined) this.touched.push(value);
-      else if (mistakeIn(value, this.analyses) === undefined) for (const member of dead) this.erase(member, orphans);
+      if (dead === undefined && value.useCount <= FEW_USES) this.touched.push(value);
+      if (dead !== undefined && mistakeIn(value, this.analyses) === undefined) for (const member of dead) this.erase(member, orphans);
     }
   }
 

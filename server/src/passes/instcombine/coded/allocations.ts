@@ -20,13 +20,15 @@ const CONSTANT_COPY = valueRule('constant-copy', 'it is only a copy of that cons
 
 const MOST_EVIDENCE = 4;
 
+const isDerived = ({ op, type }: Instruction): boolean => (op === Op.GetElementPtr || op === Op.BitCast) && type.kind === TypeKind.Pointer;
+
 /** Whether each use of the object, through any offset, is accepted. */
 function everyUse(object: Instruction, { uses }: FunctionAnalyses, accepts: (user: Instruction, index: number) => boolean): boolean {
   const pointers = [object];
   const refuses = (user: Instruction, index: number): boolean => {
-    const isDerived = (user.op === Op.GetElementPtr || user.op === Op.BitCast) && user.type.kind === TypeKind.Pointer;
-    if (isDerived) pointers.push(user);
-    return !isDerived && !accepts(user, index);
+    if (!isDerived(user)) return !accepts(user, index);
+    pointers.push(user);
+    return false;
   };
   while (pointers.length > 0) if (uses.some(pointers.pop()!, refuses)) return false;
   return true;
@@ -40,11 +42,10 @@ function onlyWrites(user: Instruction, index: number, analyses: FunctionAnalyses
 }
 
 function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses): Finding | undefined {
-  const writers = new Set<Instruction>();
-  if (!everyUse(allocation, analyses, (user, index) => onlyWrites(user, index, analyses) && writers.add(user).size > 0)) return undefined;
+  if (!everyUse(allocation, analyses, (user, index) => onlyWrites(user, index, analyses))) return undefined;
+  const writers = new Set<Instruction>(), derived = new Set([allocation]);
+  for (const pointer of derived) analyses.uses.forEach(pointer, user => (isDerived(user) ? derived : writers).add(user));
   for (const writer of writers) if (mistakeIn(writer, analyses) !== undefined) return undefined;
-  const derived = new Set([allocation]);
-  for (const pointer of derived) analyses.uses.forEach(pointer, user => void (writers.has(user) || derived.add(user)));
   const rewrite = [...writers, ...derived].flatMap(erase);
   return found(ONLY_WRITTEN, allocation, rewrite, [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'Goes with it' })));
 }

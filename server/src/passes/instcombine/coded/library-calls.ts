@@ -7,7 +7,7 @@ import { constantContentsOf, readConstant } from '../../../analysis/evaluate-mem
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { boolean, integer, integerIn, isZero, sameValue, signedValue, zero } from '../../../ir/constants';
 import type { IntrinsicName } from '../../../ir/intrinsics';
-import type { LibraryName } from '../../../ir/library';
+import { LIBRARY, type LibraryName } from '../../../ir/library';
 import { Flag, Op } from '../../../ir/opcodes';
 import { TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isLocal } from '../../../ir/values';
@@ -139,7 +139,8 @@ class LibraryCall {
 function asIntrinsic(call: Instruction, name: LibraryName, { body }: FunctionAnalyses): Value | undefined {
   const { type, flags } = call, inputs = call.operands.slice(0, -1);
   if (name.endsWith('abs') && type === inputs[0].type && type.kind === TypeKind.Integer) return newIntrinsicCall('abs', type, [inputs[0], boolean(type.table.boolean, true)]);
-  if (type.kind !== TypeKind.Float || isStrict(body) || callHas(call, 'strictfp')) return undefined;
+  // Inside the library itself, an intrinsic may be compiled to a call of the very function that it is in.
+  if (type.kind !== TypeKind.Float || LIBRARY.has(body.global.symbol) || isStrict(body) || callHas(call, 'strictfp')) return undefined;
   const stem = name.replace(/f$/, '');
   return newIntrinsicCall(stem === 'fmin' ? 'minnum' : stem === 'fmax' ? 'maxnum' : stem as IntrinsicName, type, inputs, flags & Flag.Fast);
 }

@@ -21,23 +21,18 @@ const STORED = valueRule('load-stored', 'that was written here, and nothing has 
 const LOADED = valueRule('load-loaded', 'it was loaded before, and nothing has changed it since');
 const COPIED = valueRule('load-copied', 'these bytes are a copy, so they can be read where they came from', Effect.Canonicalises);
 
-/** How far back a load looks. */
+/** How far back in its block a load looks. */
 const MOST_SCANNED = 40;
 const MOST_SET_BYTES = 64;
-
-/** The instruction that surely ran just before this one. */
-function before({ previous, block }: Instruction): Instruction | undefined {
-  return previous ?? (block!.predecessors.length === 1 ? block!.predecessors[0].last : undefined);
-}
 
 const isMemoryIntrinsic = (call: Instruction): boolean => /^mem(?:set|cpy|move)(?:\.inline)?$/.test(intrinsicOf(call)?.name ?? '');
 
 /** The nearest instruction that writes or loads all of these bytes, if nothing after it may change them. */
 function sourceOf(start: Instruction, address: Address, size: number, analyses: FunctionAnalyses): Instruction | undefined {
   const { aliasing, layout } = analyses, { addresses } = aliasing;
-  let source = before(start), mayBeChanged = false;
+  let source = start.previous, mayBeChanged = false;
   // Most loads have no source, so aliasing is asked only once one has been found.
-  for (let left = MOST_SCANNED; source !== undefined; source = --left > 0 ? before(source) : undefined) {
+  for (let left = MOST_SCANNED; source !== undefined; source = --left > 0 ? source.previous : undefined) {
     const { op, operands } = source;
     if (op === Op.Load || op === Op.Store || (op === Op.Call && operands.length === 5 && isMemoryIntrinsic(source))) {
       const other = addresses.of(operands[op === Op.Store ? 1 : 0]);
@@ -47,12 +42,12 @@ function sourceOf(start: Instruction, address: Address, size: number, analyses: 
         if (op === Op.Load ? other.offset === address.offset && length === size : address.offset + size <= other.offset + length) break;
       }
     }
-    mayBeChanged ||= op >= Op.Store || op <= Op.Unreachable || (op === Op.Load && !isPlainAccess(source));
+    mayBeChanged ||= op >= Op.Store || (op === Op.Load && !isPlainAccess(source));
   }
   if (source === undefined || !(source.op === Op.Call ? !isVolatileCall(source) : isPlainAccess(source))) return undefined;
   if (!mayBeChanged) return source;
   const location: Location = { address, start: address.offset, end: address.offset + size, isExact: true, access: start };
-  for (let between = before(start)!; between !== source; between = before(between)!) {
+  for (let between = start.previous!; between !== source; between = between.previous!) {
     if (between.op === Op.Load && isPlainAccess(between)) continue;
     if (aliasing.accessTo(between, location) & Access.Write || (isCall(between.op) && mayReturnTwice(between))) return undefined;
   }

@@ -2,6 +2,7 @@
 import { isNeverPoison } from '../../../analysis/definedness';
 import { isPlainAccess } from '../../../analysis/effects';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { argumentHas } from '../../../analysis/objects';
 import { ValueFacts } from '../../../analysis/value-facts';
 import { boolean, integer, isUndefined, sameValue, signedValue } from '../../../ir/constants';
 import { INTEGER_PREDICATES, Op, isComputation, isDivision } from '../../../ir/opcodes';
@@ -101,21 +102,21 @@ function isLastAccess(load: Instruction, from: Block): boolean {
   return isPlainAccess(load) && next === from.last && next.op === Op.Br;
 }
 
-function sharedLoad(phi: Instruction, loads: readonly Instruction[]): Value | undefined {
+function sharedLoad(phi: Instruction, loads: readonly Instruction[], { body }: FunctionAnalyses): Value | undefined {
   const pointers = loads.map(({ operands }) => operands[0]), isOne = pointers.every(pointer => sameValue(pointer, pointers[0]));
   // A phi of allocas would keep them out of registers.
   if (!loads.every((load, i) => load.alignLog >= 0 && isLastAccess(load, phi.blocks[i])) || (!isOne && pointers.some(({ op }) => op === Op.Alloca))) return undefined;
-  if (pointers.some(pointer => pointer.op === Op.Zero)) return undefined;
+  if (pointers.some(pointer => pointer.op === Op.Zero || argumentHas(pointer, 'swifterror', body))) return undefined;
   return newLoad(phi.writtenType, isOne ? pointers[0] : newPhi(pointers[0].writtenType, pointers, phi.blocks), Math.min(...loads.map(load => load.alignLog)));
 }
 
-function sharedOperation(phi: Instruction): Value | undefined {
+function sharedOperation(phi: Instruction, analyses: FunctionAnalyses): Value | undefined {
   const [first] = phi.operands;
   if (!isLocal(first) || !(isComputation(first.op) || first.op === Op.Load) || first.op === Op.Freeze) return undefined;
   if (!phi.operands.every(operand => isLocal(operand) && isSameOperation(first, operand))) return undefined;
   const members = phi.operands as Instruction[], { op, operands } = first;
   const goAway = members.every(member => feedsOnly(member, phi));
-  if (op === Op.Load) return goAway ? sharedLoad(phi, members) : undefined;
+  if (op === Op.Load) return goAway ? sharedLoad(phi, members, analyses) : undefined;
   const differing = [...operands.keys()].filter(i => members.some(member => !sameValue(member.operands[i], operands[i])));
   if (differing.length > (op === Op.InsertValue ? 2 : 1) || operands.some((operand, i) => !differing.includes(i) && isLocal(operand) && operand.block === phi.block)) return undefined;
   // One address computed on every edge is worth computing again, since aliasing cannot see through the phi.
@@ -154,6 +155,6 @@ export const foldPhi: Fold = (phi, analyses) => {
   if (variable !== undefined && isAvailableIn(variable, block, analyses)) return replaced(UNIFORM, phi, variable);
   if (!hasRoom(block)) return undefined;
   if (operands.every(({ op }) => op === Op.Integer)) return replaced(CONDITION, phi, restatedCondition(phi, analyses));
-  return replaced(SHARED_OPERATION, phi, sharedOperation(phi)) ?? replaced(NARROWED, phi, narrowed(phi));
+  return replaced(SHARED_OPERATION, phi, sharedOperation(phi, analyses)) ?? replaced(NARROWED, phi, narrowed(phi));
 };
 

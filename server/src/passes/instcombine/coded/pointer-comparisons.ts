@@ -5,7 +5,7 @@ import { constantContentsOf, readConstant } from '../../../analysis/evaluate-mem
 import { isNullValid, plainPointerBits } from '../../../analysis/evaluate-pointers';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { argumentHas, objectSize } from '../../../analysis/objects';
-import { constantOffsetOf } from '../../../analysis/pointers';
+import { constantOffsetOf, isOffset } from '../../../analysis/pointers';
 import { boolean, integer, isZero, zero } from '../../../ir/constants';
 import { IntrinsicKind } from '../../../ir/intrinsics';
 import { Flag, INTEGER_PREDICATES, Op, Outcome, isCall } from '../../../ir/opcodes';
@@ -13,6 +13,7 @@ import { type Type, TypeKind } from '../../../ir/types';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { newComparison } from '../../../rewrite/build';
 import { newInstruction } from '../../../rewrite/rewrite';
+import { savingOf } from '../build';
 import { IN_BOUNDS, indexTypeOf, isScalarGep, resultElementOf } from './addresses';
 import { type Fold, replaced, valueRule } from './declare';
 
@@ -74,7 +75,8 @@ export const foldDistance: Fold = (sub, analyses) => {
   if (type.bits < bits || (a.index !== undefined && b.index !== undefined && a.scale !== b.scale)) return undefined;
   let distance = b.index === undefined ? a.index! : newInstruction(Op.Sub, type, [a.index ?? integer(type, 0), b.index]);
   if (scale > 1) distance = newInstruction(Op.Mul, type, [distance, integer(type, scale)], b.index === undefined && a.flags & Flag.InBounds ? Flag.Nsw : 0);
-  return replaced(DISTANCE, sub, offset === 0 ? distance : newInstruction(Op.Add, type, [distance, integer(type, offset)]));
+  if (offset !== 0) distance = newInstruction(Op.Add, type, [distance, integer(type, offset)]);
+  return savingOf(sub, distance) >= 0 ? replaced(DISTANCE, sub, distance) : undefined;
 };
 
 const isEquality = (predicate: number): boolean => predicate === INTEGER_PREDICATES.eq || predicate === INTEGER_PREDICATES.ne;
@@ -93,9 +95,11 @@ function compareOffsets({ predicate, type }: Instruction, [a, b]: [Sum, Sum], in
   return newComparison(Op.ICmp, asSigned, a.index ?? integer(index, -steps), b.index ?? integer(index, steps));
 }
 
+const isMarker = (user: Instruction): boolean => intrinsicOf(user)?.kind === IntrinsicKind.Lifetime;
+
 /** Allocas may share their place when their lifetimes do not overlap. */
 function livesThroughout(object: Instruction, { uses }: FunctionAnalyses): boolean {
-  const mayMark = (user: Instruction): boolean => user.op === Op.BitCast || intrinsicOf(user)?.kind === IntrinsicKind.Lifetime;
+  const mayMark = (user: Instruction): boolean => isMarker(user) || (isOffset(user) && uses.some(user, isMarker));
   return object.op === Op.Argument || (object.block!.id === 0 && !uses.some(object, mayMark));
 }
 

@@ -9,7 +9,6 @@ import { type Type, TypeKind } from '../../../ir/types';
 import { type Block, type Instruction, attachmentOf, isLocal, orderingOf } from '../../../ir/values';
 import { copyWith, newPhi } from '../../../rewrite/build';
 import { erase, replace } from '../../../rewrite/rewrite';
-import { firstInsertionPoint } from '../../../rewrite/rewriter';
 import { Effect, type Finding } from '../../finding';
 import { type Fold, actionRule, found, noOpRule, valueRule } from './declare';
 
@@ -86,7 +85,7 @@ function mergeStores(store: Instruction, { layout, dominators }: FunctionAnalyse
   const merged = copyWith(store, [stored, pointer]);
   merged.alignLog = store.alignLog === other.alignLog ? store.alignLog : Math.min(alignOf(store), alignOf(other));
   merged.attachments = sharedAttachments(store, other);
-  const rewrite = [{ kind: 'insert', instruction: firstInsertionPoint(join)!, added: merged } as const, ...erase(store), ...erase(other)];
+  const rewrite = [{ kind: 'insert', instruction: join.first!, added: merged } as const, ...erase(store), ...erase(other)];
   return found(MERGE, store, rewrite, [{ instruction: other, note: 'The other store' }]);
 }
 

@@ -62,7 +62,8 @@ export const foldExtractElement: Fold = (extract, analyses) => {
   if (!isNew(scalar)) return replaced(KNOWN_LANE, extract, scalar);
   if (scalar.op === Op.ExtractElement && scalar.operands[0] !== vector) return replaced(MOVED_LANE, extract, scalar);
   if (scalar.op !== Op.ExtractElement && savingOf(extract, scalar) >= 0) return replaced(ONE_LANE, extract, scalar);
-  const narrowed = isShortVector(vector.type) && lane >= 0 ? withoutUnneededLanes(vector, Array.from({ length: vector.type.count }, (_, i) => i === lane), 1) : undefined;
+  const mayNarrow = isShortVector(vector.type) && lane >= 0 && !analyses.body.module.hasTypedPointers;
+  const narrowed = mayNarrow ? withoutUnneededLanes(vector, Array.from({ length: vector.type.count }, (_, i) => i === lane), 1) : undefined;
   return narrowed ? replaced(UNNEEDED_LANES, extract, copyWith(extract, [narrowed, index])) : replaced(ONE_LANE, extract, bitsOfInteger(extract, analyses));
 };
 
