@@ -105,6 +105,13 @@ describe('folds of aggregates', () => {
   const twice = index => `${insert('a', '%s', '%x', 0)} | ${insert('r', '%a', '%y', index)} | ret ${T} %r`;
   fold('insert-overwritten', twice(0), `${insert('r', '%s', '%y', 0)} | ret ${T} %r`, [twice(1)]);
   fold('insert-poison', `${insert('r', '%s', 'poison', 0)} | ret ${T} %r`, `ret ${T} %s`, [`${insert('r', '%s', 'undef', 0)} | ret ${T} %r`]);
+
+  const checked = (name, operands, index) =>
+    `%a = call { i32, i1 } @llvm.${name}.with.overflow.i32(${operands}) | %r = extractvalue { i32, i1 } %a, ${index} | ret ${index === 0 ? 'i32' : 'i1'} %r`;
+  fold('overflow-decided', `%h = lshr i32 %x, 1 | ${checked('uadd', 'i32 %h, i32 %h', 1)}`, 'ret i1 false', [`%h = lshr i32 %x, 1 | ${checked('sadd', 'i32 %h, i32 %h', 1)}`]);
+  fold('overflow-unread', checked('smul', 'i32 %x, i32 %y', 0), '%r = mul i32 %x, %y | ret i32 %r', [checked('smul', 'i32 %x, i32 %y', 1)]);
+  fold('overflow-only', checked('ssub', 'i32 %x, i32 2', 1), '%r = icmp slt i32 %x, -2147483646 | ret i1 %r', [checked('ssub', 'i32 %x, i32 %y', 1)]);
+  fold('overflow-order', checked('umul', 'i32 5, i32 %x', 1), '%r = icmp ugt i32 %x, 858993459 | ret i1 %r', [checked('ssub', 'i32 5, i32 %x', 1)]);
 });
 
 describe('folds of vectors', () => {

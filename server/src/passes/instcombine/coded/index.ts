@@ -14,6 +14,7 @@ import { foldLibraryCall } from './library-calls';
 import { warnOfMistake } from './lints';
 import { foldLoad } from './loads';
 import { foldIntrinsic } from './memory-calls';
+import { foldOverflowCall, foldOverflowMember } from './overflow';
 import { foldIntoPhi } from './phi-users';
 import { foldPhi } from './phis';
 import { foldDistance, foldPointerComparison, foldTableComparison } from './pointer-comparisons';
@@ -42,14 +43,15 @@ const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
   [Op.ExtractElement]: [foldExtractElement],
   [Op.InsertElement]: [foldLanes],
   [Op.ShuffleVector]: [foldLanes, foldBlend],
-  [Op.ExtractValue]: [foldExtractValue],
+  [Op.ExtractValue]: [foldExtractValue, foldOverflowMember],
   [Op.InsertValue]: [foldInsertValue],
   [Op.Phi]: [foldPhi],
   [Op.Alloca]: [foldAlloca],
   [Op.Load]: [foldLoad],
   [Op.Store]: [foldStore],
   [Op.Call]: [
-    foldIntrinsic, foldVectorIntrinsic, foldPointerMask, foldSpecialCall, foldLibraryCall, foldHeapAllocation, foldClassTests, foldFloatCall, foldSoleFloat,
+    foldIntrinsic, foldVectorIntrinsic, foldPointerMask, foldSpecialCall, foldLibraryCall, foldHeapAllocation,
+    foldClassTests, foldFloatCall, foldSoleFloat, foldOverflowCall,
   ],
 };
 

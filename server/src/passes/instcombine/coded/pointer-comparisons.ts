@@ -95,12 +95,14 @@ function compareOffsets({ predicate, type }: Instruction, [a, b]: [Sum, Sum], in
   return newComparison(Op.ICmp, asSigned, a.index ?? integer(index, -steps), b.index ?? integer(index, steps));
 }
 
+const MOST_USES = 32;
+
 const isMarker = (user: Instruction): boolean => intrinsicOf(user)?.kind === IntrinsicKind.Lifetime;
 
 /** Allocas may share their place when their lifetimes do not overlap. */
 function livesThroughout(object: Instruction, { uses }: FunctionAnalyses): boolean {
-  const mayMark = (user: Instruction): boolean => isMarker(user) || (isOffset(user) && uses.some(user, isMarker));
-  return object.op === Op.Argument || (object.block!.id === 0 && !uses.some(object, mayMark));
+  const mayMark = (user: Instruction): boolean => isMarker(user) || (isOffset(user) && (user.useCount > MOST_USES || uses.some(user, isMarker)));
+  return object.op === Op.Argument || (object.block!.id === 0 && object.useCount <= MOST_USES && !uses.some(object, mayMark));
 }
 
 function areInDistinctObjects(left: Value, right: Value, analyses: FunctionAnalyses): boolean {
