@@ -91,6 +91,8 @@ export const findingAt = (analyses: FunctionAnalyses, run: Run, instruction: Ins
 
 /** Real code is done in a few. A chain in which each round unlocks one more step would otherwise take quadratic time. */
 const MOST_ROUNDS = 24;
+/** For each instruction in one round. It is reached only if two rules undo each other. */
+const MOST_VISITS = 20;
 
 /** A rewrite only refines the function, so its context stays true throughout. */
 export function applyAll(rewriter: Rewriter, { passes: names, context }: Run): void {
@@ -110,7 +112,7 @@ function applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boolea
   if (isBackwards) worklist.reverse();
   const waiting = new Set<Instruction>(), firstRound = worklist.length;
   let changed = false;
-  for (let i = 0; i < worklist.length; i++) {
+  for (let i = 0; i < worklist.length && i < MOST_VISITS * firstRound + 1000; i++) {
     const instruction = worklist[i], isArgument = instruction.op === Op.Argument;
     if (i >= firstRound) waiting.delete(instruction);
     const finding = isArgument || (instruction.block !== undefined && dominators.isReachable(instruction.block)) ? examine(instruction) : undefined;
