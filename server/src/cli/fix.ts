@@ -1,7 +1,7 @@
 import writeFileAtomic from 'write-file-atomic';
 import { editsFor } from '../ide/fixes';
 import { allReports, errorCount } from '../ide/reports';
-import { applyEdits } from '../rewrite/edit-list';
+import { type Edit, applyEdits } from '../rewrite/edit-list';
 import { type Input, reasonOf } from './inputs';
 import { ExitCode, complain } from './terminal';
 import { formatText } from './text-format';
@@ -22,11 +22,19 @@ export function fix(inputs: Iterable<Input>, output: 'print' | 'write' | 'diff')
     } else if (output === 'diff') {
       process.stdout.write(unifiedDiff(path, mark, chunks, edits), encoding);
     } else {
-      try {
-        writeFileAtomic.sync(path, mark + applyEdits(chunks, edits), encoding);
-      } catch (error) {
-        complain(`${path}: ${reasonOf(error)}`, ExitCode.Failed);
-      }
+      write(input, mark + applyEdits(chunks, edits), edits);
     }
+  }
+}
+
+/** The file is the user's only copy, so the result is verified first. That reads again only the chunks that changed. */
+function write({ path, document, encoding }: Input, text: string, edits: readonly Edit[]): void {
+  document.edit(edits.toReversed().map(edit => ({ range: edit.chunk.rangeOf(edit), text: edit.text })));
+  document.checkAll();
+  if (errorCount(document) > 0) return complain(`${path}: internal error: the fixed text has errors, so the file is left as it is`, ExitCode.Failed);
+  try {
+    writeFileAtomic.sync(path, text, encoding);
+  } catch (error) {
+    complain(`${path}: ${reasonOf(error)}`, ExitCode.Failed);
   }
 }
