@@ -35,6 +35,7 @@ function pairwise(a: Range, b: Range, isSigned: boolean, excess: Excess, combine
 }
 
 function withWrapFlags(a: Range, b: Range, flags: number, combine: Combine): Range {
+  if (a.isFull && b.isFull) return a;
   const unsigned = pairwise(a, b, false, flags & Flag.Nuw ? Excess.Drop : Excess.Wrap, combine);
   return unsigned.intersect(pairwise(a, b, true, flags & Flag.Nsw ? Excess.Drop : Excess.Wrap, combine));
 }
@@ -71,7 +72,23 @@ const bitwise = (op: Op): Combine => (x, y) => {
 /** Then `xor` with the constant is subtraction from it. */
 const hasEveryBitOf = ({ only }: Range, other: Range): boolean => only !== undefined && (bitsOfInterval(other.bounds(false))[1] & ~only) === 0n;
 
+/** Most questions are about any value at all and a small constant, and real code asks the same few over and over. */
+const commonAnswers = new Map<number, Range>();
+const MOST_COMMON_ANSWERS = 1 << 14;
+
 export function binaryRange(op: Op, flags: number, a: Range, b: Range): Range {
+  const constant = a.isFull && a.width <= 64 && b.size === 1n ? Number(BigInt.asIntN(b.width, b.lower)) : NaN;
+  if (!(Math.abs(constant) < 4096)) return computeBinary(op, flags, a, b);
+  const key = (((constant * 64 + op) * 65 + a.width) << 2) | (flags & Flag.Wrap);
+  let range = commonAnswers.get(key);
+  if (range === undefined) {
+    if (commonAnswers.size >= MOST_COMMON_ANSWERS) commonAnswers.clear();
+    commonAnswers.set(key, range = computeBinary(op, flags, a, b));
+  }
+  return range;
+}
+
+function computeBinary(op: Op, flags: number, a: Range, b: Range): Range {
   const { width } = a;
   if (a.isEmpty || b.isEmpty) return Range.empty(width);
   switch (op) {
@@ -95,6 +112,7 @@ export function binaryRange(op: Op, flags: number, a: Range, b: Range): Range {
 /** For `trunc`, `zext` and `sext`. */
 export function castRange(op: Op, flags: number, a: Range, width: number): Range {
   if (op !== Op.Trunc) {
+    if (a.isFull && (flags & Flag.NNeg) === 0) return Range.between(width, ...a.bounds(op === Op.SExt));
     const pieces = flags & Flag.NNeg ? a.pieces(true).filter(([low]) => low >= 0n) : a.pieces(op === Op.SExt);
     const ends = pieces.flat();
     return ends.length === 0 ? Range.empty(width) : Range.between(width, ends.reduce(min), ends.reduce(max));

@@ -4,6 +4,7 @@ import { Outcome } from '../ir/opcodes';
 export type Interval = readonly [low: bigint, high: bigint];
 
 const moduli: bigint[] = [];
+const fullRanges: Range[] = [];
 
 /** Two to the power of `width`. */
 export const modulusOf = (width: number): bigint => moduli[width] ??= 1n << BigInt(width);
@@ -13,7 +14,7 @@ export class Range {
   private constructor(readonly width: number, readonly lower: bigint, readonly size: bigint) {}
 
   static full(width: number): Range {
-    return new Range(width, 0n, modulusOf(width));
+    return fullRanges[width] ??= new Range(width, 0n, modulusOf(width));
   }
 
   static empty(width: number): Range {
@@ -38,6 +39,7 @@ export class Range {
   /** The smallest range that holds all of `ranges`. */
   static covering(width: number, ranges: readonly Range[]): Range {
     if (ranges.length === 1) return ranges[0];
+    if (ranges.some(range => range.isFull)) return Range.full(width);
     const parts = ranges.flatMap(range => range.unsignedIntervals()).toSorted(([a], [b]) => (a < b ? -1 : 1));
     if (parts.length === 0) return Range.empty(width);
     // It is what the widest gap leaves. Of equal gaps, that over the top goes first, so that the result does not wrap.
@@ -61,7 +63,7 @@ export class Range {
   }
 
   get isFull(): boolean {
-    return this.size === modulusOf(this.width);
+    return this === fullRanges[this.width];
   }
 
   get isEmpty(): boolean {
@@ -89,7 +91,7 @@ export class Range {
   }
 
   includes(other: Range): boolean {
-    return other.isEmpty || this.isFull || BigInt.asUintN(this.width, other.lower - this.lower) + other.size <= this.size;
+    return this.isFull || other.isEmpty || BigInt.asUintN(this.width, other.lower - this.lower) + other.size <= this.size;
   }
 
   overlaps(other: Range): boolean {
@@ -115,6 +117,7 @@ export class Range {
 
   /** What an `icmp` gives for every pair of values, if it is the same. */
   compare(predicate: number, other: Range): boolean | undefined {
+    if (this.isFull && (predicate === Outcome.Equal || predicate === (Outcome.Less | Outcome.Greater)) && !other.isEmpty) return undefined;
     if (!this.overlaps(Range.satisfying(predicate, other))) return false;
     return this.overlaps(Range.satisfying(predicate ^ (Outcome.Less | Outcome.Equal | Outcome.Greater), other)) ? undefined : true;
   }

@@ -1,4 +1,3 @@
-import writeFileAtomic from 'write-file-atomic';
 import { editsFor } from '../ide/fixes';
 import { allReports, errorCount } from '../ide/reports';
 import { type Edit, applyEdits } from '../rewrite/edit-list';
@@ -7,7 +6,7 @@ import { ExitCode, complain } from './terminal';
 import { formatText } from './text-format';
 import { unifiedDiff } from './unified-diff';
 
-export function fix(inputs: Iterable<Input>, output: 'print' | 'write' | 'diff'): void {
+export async function fix(inputs: Iterable<Input>, output: 'print' | 'write' | 'diff'): Promise<void> {
   for (const input of inputs) {
     const { path, document, encoding, mark } = input, { chunks } = document.source;
     document.checkAll();
@@ -22,18 +21,19 @@ export function fix(inputs: Iterable<Input>, output: 'print' | 'write' | 'diff')
     } else if (output === 'diff') {
       process.stdout.write(unifiedDiff(path, mark, chunks, edits), encoding);
     } else {
-      write(input, mark + applyEdits(chunks, edits), edits);
+      await write(input, mark + applyEdits(chunks, edits), edits);
     }
   }
 }
 
 /** The file is the user's only copy, so the result is verified first. That reads again only the chunks that changed. */
-function write({ path, document, encoding }: Input, text: string, edits: readonly Edit[]): void {
+async function write({ path, document, encoding }: Input, text: string, edits: readonly Edit[]): Promise<void> {
   document.edit(edits.toReversed().map(edit => ({ range: edit.chunk.rangeOf(edit), text: edit.text })));
   document.checkAll();
   if (errorCount(document) > 0) return complain(`${path}: internal error: the fixed text has errors, so the file is left as it is`, ExitCode.Failed);
   try {
-    writeFileAtomic.sync(path, text, encoding);
+    // Loaded only here, since it costs every other call several milliseconds.
+    (await import('write-file-atomic')).default.sync(path, text, encoding);
   } catch (error) {
     complain(`${path}: ${reasonOf(error)}`, ExitCode.Failed);
   }

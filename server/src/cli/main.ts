@@ -5,6 +5,7 @@ import { version } from '../../../package.json';
 import { DEFAULT_SETTINGS, type Settings } from '../ide/settings';
 import { PASS_NAMES } from '../passes/finding';
 import { FORMATS, check } from './check';
+import { fix } from './fix';
 import { inputsAt } from './inputs';
 import { ExitCode, complain } from './terminal';
 
@@ -72,7 +73,7 @@ async function run(args: string[]): Promise<void> {
   if (command === 'check') return check(inputs, oneOf(FORMATS, 'a format', values.format), values['deny-findings'] ?? false);
   if (values.write && values.diff) throw new UsageError('--write and --diff do not go together');
   if (values.write && paths.includes('-')) throw new UsageError('--write cannot change standard input');
-  (await import('./fix')).fix(inputs, values.write ? 'write' : values.diff ? 'diff' : 'print');
+  await fix(inputs, values.write ? 'write' : values.diff ? 'diff' : 'print');
 }
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
