@@ -126,7 +126,7 @@ export function castRange(op: Op, flags: number, a: Range, width: number): Range
 export function intrinsicRange(name: IntrinsicName, [a, b]: readonly Range[], width: number): Range | undefined {
   const isSigned = name[0] === 's', once = Range.single(width, 0n);
   // The second argument of `abs`, `ctlz` and `cttz` makes poison of the one awkward value.
-  const without = (value: bigint): Range => (b.only === 1n ? a.intersect(Range.single(width, value).complement()) : a);
+  const without = (value: bigint): Range => (b?.only === 1n ? a.intersect(Range.single(width, value).complement()) : a);
   const unary = (range: Range, apply: (x: Interval) => Interval): Range => pairwise(range, once, false, Excess.Wrap, apply);
   switch (name) {
     case 'smin': case 'umin': return pairwise(a, b, isSigned, Excess.Wrap, LEAST).intersect(a.union(b));

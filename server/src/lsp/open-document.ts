@@ -5,12 +5,14 @@ import type { Settings } from '../ide/settings';
 import type { Chunk } from '../syntax/chunk';
 import type { TextChange } from '../syntax/chunked-text';
 
-/** Milliseconds of work before waiting messages get their turn. */
-const SLICE = 5;
+/** Milliseconds of work before waiting messages get their turn. A request needs several turns to be read and answered. */
+const SLICE = 1;
 /** Milliseconds between partial results while work goes on. */
 const PROGRESS_INTERVAL = 300;
 /** Milliseconds without an edit that count as a pause in typing. */
 const PAUSE = 250;
+/** Milliseconds that work out of view waits after an answer, since one large function holds up the requests that follow it. */
+const BREATHER = 40;
 /** With less than this queued, the full result is near enough not to send a partial one first. */
 const LONG_BACKLOG = 300;
 
@@ -33,6 +35,7 @@ export class OpenDocument {
   private isUnsaved = false;
   private revision = 0;
   private pause: NodeJS.Timeout | undefined = undefined;
+  private breather: NodeJS.Timeout | undefined = undefined;
   private lastPublished = performance.now();
   private scheduled: NodeJS.Immediate | undefined = undefined;
 
@@ -77,6 +80,7 @@ export class OpenDocument {
 
   close(): void {
     clearImmediate(this.scheduled);
+    clearTimeout(this.breather);
     this.endPause();
   }
 
@@ -97,6 +101,7 @@ export class OpenDocument {
   }
 
   private resume(): void {
+    clearTimeout(this.breather);
     this.scheduled ??= setImmediate(() => {
       this.scheduled = undefined;
       this.document.guarded(() => this.step());
@@ -113,18 +118,21 @@ export class OpenDocument {
     const { document } = this, deadline = performance.now() + SLICE, wasSolving = document.needsSolving;
     if (this.isAwaited) this.workOnViews();
     const answersNow = this.isAwaited && (document.backlog > LONG_BACKLOG || (this.putsOffSolving && document.isChecked));
-    if (!answersNow) document.work(() => performance.now() > deadline || (document.isChecked && this.putsOffSolving));
+    const isJustSolved = (): boolean => wasSolving && !document.needsSolving && document.isLarge;
+    if (!answersNow) document.work(() => performance.now() > deadline || isJustSolved() || (document.isChecked && this.putsOffSolving));
     // What is in view has been waiting for the solution.
-    const isJustSolved = wasSolving && !document.needsSolving, isIdle = document.backlog === 0 || (document.isChecked && this.putsOffSolving);
-    if (isJustSolved) this.workOnViews();
-    if (answersNow || isIdle || (isJustSolved && document.isLarge) || performance.now() - this.lastPublished > PROGRESS_INTERVAL) {
+    if (isJustSolved()) this.workOnViews();
+    const isIdle = document.backlog === 0 || (document.isChecked && this.putsOffSolving);
+    if (answersNow || isIdle || isJustSolved() || performance.now() - this.lastPublished > PROGRESS_INTERVAL) {
       this.isAwaited = false;
       this.lastPublished = performance.now();
       this.listener.publish(this);
       if (this.revision !== document.revision) this.listener.analysed();
       this.revision = document.revision;
     }
-    if (!isIdle) this.resume();
+    if (isIdle) return;
+    if (isJustSolved()) this.breather = setTimeout(() => this.resume(), BREATHER);
+    else this.resume();
   }
 
   private workOnViews(): void {

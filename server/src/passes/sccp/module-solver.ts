@@ -68,9 +68,10 @@ class Party {
   }
 
   takeTurn(): readonly Flow[] {
-    const flows = Array.from(this.news, ({ global, index, value }): Flow => ({ global, index, value })), turn = this.context.length;
+    const turn = this.context.length, news = [...this.news], recorded = this.solution === undefined ? this.previous?.context[turn] : undefined;
+    const flows = sameFlows(recorded, news) ? recorded! : news.map(({ global, index, value }): Flow => ({ global, index, value }));
     this.news.clear();
-    if (this.solution === undefined && !sameFlows(this.previous?.context[turn], flows)) {
+    if (this.solution === undefined && flows !== recorded) {
       this.solution = new Solution(this.analyses, () => true);
       for (const earlier of this.context) this.solution.receive(earlier);
     }
@@ -157,7 +158,8 @@ export function* solveModule(
   yield* exchange();
 
   // The author may be about to call what nothing calls yet. Those with no call at all go first, and may call the rest.
-  const named = new Set([...parties.values()].flatMap(({ usage, analyses }) => [...usage.calls].filter(callee => callee !== analyses.body.global)));
+  const named = new Set<Global>();
+  for (const [global, { usage }] of parties) for (const callee of usage.calls) if (callee !== global && parties.get(callee)?.isCalled === false) named.add(callee);
   for (const isNamed of [false, true]) {
     for (const [global, party] of parties) {
       if (party.isCalled || named.has(global) !== isNamed) continue;
