@@ -97,6 +97,8 @@ describe('folds of aggregates', () => {
   const member = index => `${insert('a', '%s', '%x', 0)} | %r = extractvalue ${T} %a, ${index} | ret i32 %r`;
   fold('extract-inserted', member(0), 'ret i32 %x', [member(1)]);
   fold('extract-unaffected', member(1), `%r = extractvalue ${T} %s, 1 | ret i32 %r`, [member(0)]);
+  const picked = other => `%a = select i1 %c, ${T} { i32 1, i32 2 }, ${T} ${other} | %r = extractvalue ${T} %a, 1 | ret i32 %r`;
+  fold('extract-select', picked('{ i32 3, i32 7 }'), '%r = select i1 %c, i32 2, i32 7 | ret i32 %r', [picked('%s')]);
   const nested = `%l = load [2 x ${T}], ptr %p | %a = extractvalue [2 x ${T}] %l, 1 | %r = extractvalue ${T} %a, 0`;
   fold('extract-nested', `${nested} | ret i32 %r`, `%l = load [2 x ${T}], ptr %p | %r = extractvalue [2 x ${T}] %l, 1, 0 | ret i32 %r`, [`${nested} | store ${T} %a, ptr %q | ret i32 %r`]);
   const rebuilt = (first, second) =>

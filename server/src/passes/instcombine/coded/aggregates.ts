@@ -2,13 +2,15 @@
 import { elementOf } from '../../../ir/constants';
 import { Op } from '../../../ir/opcodes';
 import { lengthOf } from '../../../ir/types';
-import { type Constant, type Instruction, type Value, isConstant } from '../../../ir/values';
+import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { newMemberAccess } from '../../../rewrite/build';
+import { isNew, newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
 import { type Fold, replaced, valueRule } from './declare';
 
 const INSERTED = valueRule('extract-inserted', 'that is the member that was put there');
 const UNAFFECTED = valueRule('extract-unaffected', 'the insertions in between are into other members', Effect.Canonicalises);
+const OF_SELECT = valueRule('extract-select', 'the member is known in both arms of the select');
 const NESTED = valueRule('extract-nested', 'two extractions in a row are one');
 const REBUILT = valueRule('insert-rebuilt', 'each member goes back where it was taken from');
 const OVERWRITTEN = valueRule('insert-overwritten', 'the member that was inserted before is overwritten here');
@@ -20,8 +22,8 @@ const pathOf = (access: Value): readonly number[] => (access as Instruction).det
 const startsWith = (path: readonly number[], prefix: readonly number[]): boolean => prefix.every((index, i) => path[i] === index);
 const isSamePath = (a: readonly number[], b: readonly number[]): boolean => a.length === b.length && startsWith(a, b);
 
-export const foldExtractValue: Fold = extract => {
-  const [start] = extract.operands;
+/** A member of an aggregate, looking through the insertions that made it. */
+function memberOf(start: Value, extract: Instruction): Value {
   let whole = start, path = pathOf(extract);
   for (let left = MOST_STEPS; left > 0 && whole.op === Op.InsertValue && path.length > 0; left--) {
     const inserted = pathOf(whole);
@@ -29,10 +31,19 @@ export const foldExtractValue: Fold = extract => {
     else if (startsWith(inserted, path)) break;
     else [whole] = whole.operands;
   }
-  if (path.length === 0) return replaced(INSERTED, extract, whole);
-  if (isConstant(whole)) return replaced(INSERTED, extract, path.reduce<Constant | undefined>((part, index) => part && elementOf(part, index), whole));
-  if (whole !== start) return replaced(UNAFFECTED, extract, newMemberAccess(Op.ExtractValue, extract.writtenType, [whole], path));
-  if (whole.op !== Op.ExtractValue || whole.useCount > 1) return undefined;
+  const constant = isConstant(whole) ? path.reduce<Constant | undefined>((part, index) => part && elementOf(part, index), whole) : undefined;
+  return path.length === 0 ? whole : constant ?? newMemberAccess(Op.ExtractValue, extract.writtenType, [whole], path);
+}
+
+export const foldExtractValue: Fold = extract => {
+  const [whole] = extract.operands, path = pathOf(extract), member = memberOf(whole, extract);
+  if (!isNew(member)) return replaced(INSERTED, extract, member);
+  if (member.operands[0] !== whole) return replaced(UNAFFECTED, extract, member);
+  if (whole.op === Op.Select) {
+    const [condition, ...arms] = whole.operands, members = arms.map(arm => memberOf(arm, extract));
+    return members.some(isNew) ? undefined : replaced(OF_SELECT, extract, newInstruction(Op.Select, extract.type, [condition, ...members]));
+  }
+  if (!isLocal(whole) || whole.op !== Op.ExtractValue || whole.useCount > 1) return undefined;
   return replaced(NESTED, extract, newMemberAccess(Op.ExtractValue, extract.writtenType, [...whole.operands], [...pathOf(whole), ...path]));
 };
 

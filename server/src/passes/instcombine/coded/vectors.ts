@@ -167,10 +167,12 @@ const isReversal = (value: Value): value is Instruction => isLocal(value) && int
 /** An operation whose variable operands are all shuffled, or all reversed, in the same way. */
 export const foldShuffledOperands: Fold = (instruction, analyses) => {
   if (instruction.type.kind !== TypeKind.Vector || !isLaneWise(instruction)) return undefined;
-  const inputs = inputsOf(instruction)!, moved = inputs.filter(input => isUnary(input) || isReversal(input)) as Instruction[], [first] = moved;
-  if (moved.length < 2 || (first.op === Op.ShuffleVector && isDivision(instruction.op))) return undefined;
+  const inputs = inputsOf(instruction)!, reversed = inputs.filter(isReversal);
+  const moved = reversed.length > 0 ? reversed : inputs.filter(isUnary), [first] = moved;
+  if (first === undefined || (first.op === Op.ShuffleVector && (moved.length < 2 || isDivision(instruction.op)))) return undefined;
   const shape = first.operands[0].type, sources = inputs.map(input => {
     if (input.type.kind !== TypeKind.Vector) return input;
+    if (first.op === Op.Call && splatValueOf(input) !== undefined) return input;
     if (input.op === Op.Splat) return splat(shapedLike(shape, input.type.element), input.operands[0] as Constant);
     const isAlike = input.op === first.op && moved.includes(input as Instruction) && input.operands[0].type.count === shape.count
       && (first.op === Op.Call || sameValue(input.operands[2], first.operands[2]));
@@ -180,7 +182,8 @@ export const foldShuffledOperands: Fold = (instruction, analyses) => {
   const inner = reshaped(instruction, sources, shape, analyses), { type } = instruction;
   const result = first.op === Op.Call ? newIntrinsicCall('vector.reverse', type, [inner])
     : newInstruction(Op.ShuffleVector, type, [inner, poison(inner.type), first.operands[2]]);
-  return savingOf(instruction, result) > 0 ? replaced(SHUFFLE_AFTER, instruction, result) : undefined;
+  // A reversal that only moves past its user may then cancel another.
+  return savingOf(instruction, result) >= (first.op === Op.Call ? 0 : 1) ? replaced(SHUFFLE_AFTER, instruction, result) : undefined;
 };
 
 export const foldVectorIntrinsic: Fold = call => {

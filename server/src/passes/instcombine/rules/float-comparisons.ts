@@ -25,6 +25,9 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
     'and (fcmp ord x, C1), (fcmp p x, C2) => fcmp {p & fcmp.ord} x, C2', 'or (fcmp uno x, C1), (fcmp p x, C2) => fcmp {p | fcmp.uno} x, C2',
     'and (fcmp ord x, C1), (fcmp p n@(fabs x), C2) => fcmp {p & fcmp.ord} n, C2',
     'or (fcmp uno x, C1), (fcmp p n@(fabs x), C2) => fcmp {p | fcmp.uno} n, C2'),
+  rule('fcmp-band', 'a band around zero is a bound on the magnitude',
+    each('and/olt/ogt and/ole/oge and/ult/ugt and/ule/uge or/ogt/olt or/oge/ole or/ugt/ult or/uge/ule', (op, upper, lower) =>
+      `${op} n@(fcmp ${upper} x, C), m@(fcmp ${lower} x, {-C}) => fcmp ${upper} (fabs x), C if oneUse(n) && oneUse(m)`)),
   rule('fcmp-negated', 'negating both sides only turns the comparison round',
     'fcmp fast? p (fneg x), (fneg y) => fcmp fast? {swapped(p)} x, y', 'fcmp fast? p (fneg x), C => fcmp fast? {swapped(p)} x, {-C}',
     'fcmp fast? p (fneg x), x => fcmp fast? {swapped(p)} x, 0.0'),
