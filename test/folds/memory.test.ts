@@ -1,12 +1,15 @@
 import { fold } from './rows';
 
-const copy = (to, from, size, name = 'memcpy', volatile = false) => `call void @llvm.${name}.p0.p0.i64(ptr ${to}, ptr ${from}, i64 ${size}, i1 ${volatile})`;
+const copy = (to, from, size, name = 'memcpy', volatile = false) =>
+  `call void @llvm.${name}.p0.p0.i64(ptr ${to}, ptr ${from}, i64 ${size}, i1 ${volatile})`;
 const set = (to, byte, size, volatile = false) => `call void @llvm.memset.p0.i64(ptr ${to}, i8 ${byte}, i64 ${size}, i1 ${volatile})`;
-const diamond = (yes, no, join = 'ret void') => `br i1 %c, label %a, label %b | a: | ${yes} | br label %z | b: | ${no} | br label %z | z: | ${join}`;
+const diamond = (yes, no, join = 'ret void') =>
+  `br i1 %c, label %a, label %b | a: | ${yes} | br label %z | b: | ${no} | br label %z | z: | ${join}`;
 const triangle = (top, side) => `e: | ${top} | br i1 %c, label %a, label %z | a: | ${side} | br label %z | z: | ret void`;
 
 describe('folds of loads', () => {
-  fold('load-constant', '%a = select i1 %c, ptr @one, ptr @two | %r = load i32, ptr %a | ret i32 %r', '%r = select i1 %c, i32 1, i32 2 | ret i32 %r',
+  fold('load-constant', '%a = select i1 %c, ptr @one, ptr @two | %r = load i32, ptr %a | ret i32 %r',
+    '%r = select i1 %c, i32 1, i32 2 | ret i32 %r',
     ['%r = load volatile i32, ptr @one | ret i32 %r', '%r = load i32, ptr @var | ret i32 %r', '%r = load i64, ptr @one | ret i64 %r']);
   fold('load-stored', 'store i32 %x, ptr %p | %a = getelementptr i8, ptr %p, i64 4 | store i32 0, ptr %a | %r = load float, ptr %p | ret float %r',
     'store i32 %x, ptr %p | %a = getelementptr i8, ptr %p, i64 4 | store i32 0, ptr %a | %r = bitcast i32 %x to float | ret float %r', [
@@ -26,19 +29,25 @@ describe('folds of loads', () => {
       '%a = load i64, ptr %p | %b = load <2 x i32>, ptr %p | call void (...) @use(i64 %a) | ret <2 x i32> %b',
     ]);
   fold('load-copied', `%a = alloca ptr | ${copy('%a', '%p', 8)} | store i8 0, ptr %p | %r = load ptr, ptr %a | ret ptr %r`,
-    '%r = load ptr, ptr %p, align 1 | store i8 0, ptr %p | ret ptr %r', [`%a = alloca ptr | ${copy('%a', '%p', 8, 'memcpy', true)} | %r = load ptr, ptr %a | ret ptr %r`]);
-  fold('load-bitcast', '%a = load i64, ptr %p | %r = bitcast i64 %a to double | ret double %r', '%r = load double, ptr %p, align 4 | ret double %r',
+    '%r = load ptr, ptr %p, align 1 | store i8 0, ptr %p | ret ptr %r',
+      [`%a = alloca ptr | ${copy('%a', '%p', 8, 'memcpy', true)} | %r = load ptr, ptr %a | ret ptr %r`]);
+  fold('load-bitcast', '%a = load i64, ptr %p | %r = bitcast i64 %a to double | ret double %r',
+    '%r = load double, ptr %p, align 4 | ret double %r',
     ['%a = load volatile i64, ptr %p | %r = bitcast i64 %a to double | ret double %r']);
 });
 
 describe('folds of stores', () => {
-  fold('store-poison', 'store i32 poison, ptr %p | ret void', 'ret void', ['store volatile i32 poison, ptr %p | ret void', 'store i32 undef, ptr %p | ret void']);
-  fold('store-undef', '%a = alloca i32 | store i32 undef, ptr %a | call void (...) @use(ptr %a) | ret void', '%a = alloca i32 | call void (...) @use(ptr %a) | ret void',
+  fold('store-poison', 'store i32 poison, ptr %p | ret void', 'ret void',
+    ['store volatile i32 poison, ptr %p | ret void', 'store i32 undef, ptr %p | ret void']);
+  fold('store-undef', '%a = alloca i32 | store i32 undef, ptr %a | call void (...) @use(ptr %a) | ret void',
+    '%a = alloca i32 | call void (...) @use(ptr %a) | ret void',
     ['%a = alloca i32 | store i32 %x, ptr %a | store i32 undef, ptr %a | call void (...) @use(ptr %a) | ret void']);
-  fold('store-bitcast', '%a = bitcast float %f to i32 | store i32 %a, ptr %p, align 1 | ret void', 'store float %f, ptr %p, align 1 | ret void',
+  fold('store-bitcast', '%a = bitcast float %f to i32 | store i32 %a, ptr %p, align 1 | ret void',
+    'store float %f, ptr %p, align 1 | ret void',
     ['%a = bitcast float %f to i32 | store volatile i32 %a, ptr %p | ret void']);
   fold('store-merge',
-    diamond('store i32 1, ptr %q | store i32 %x, ptr %p, align 16, !nontemporal !0, !noalias !0', 'store i32 1, ptr %q | store i32 %y, ptr %p, align 1, !noalias !0'),
+    diamond('store i32 1, ptr %q | store i32 %x, ptr %p, align 16, !nontemporal !0, !noalias !0',
+      'store i32 1, ptr %q | store i32 %y, ptr %p, align 1, !noalias !0'),
     'br i1 %c, label %a, label %b | a: | br label %z | b: | br label %z | z: | %1 = phi i32 [ %x, %a ], [ %y, %b ] | store i32 1, ptr %q'
       + ' | store i32 %1, ptr %p, align 1, !noalias !0 | ret void', [
       diamond('store i32 %x, ptr %p', 'store i32 %y, ptr %q'),
@@ -62,18 +71,21 @@ describe('folds of allocations', () => {
   ]);
   fold('only-written', '%a = call ptr @malloc(i64 4) | store i32 1, ptr %a | call void @free(ptr %a) | ret void', 'ret void',
     ['%a = call ptr @malloc(i64 4) nobuiltin | store i32 1, ptr %a | ret void'], heap);
-  const copied = (align, use) => `%a = alloca [6 x i8], align ${align} | ${copy('%a', '@text', 6)} | %b = getelementptr i8, ptr %a, i64 %i | ${use} | ret i8 %r`;
+  const copied = (align, use) =>
+    `%a = alloca [6 x i8], align ${align} | ${copy('%a', '@text', 6)} | %b = getelementptr i8, ptr %a, i64 %i | ${use} | ret i8 %r`;
   fold('constant-copy', copied(4, '%r = load i8, ptr %b'), '%b = getelementptr i8, ptr @text, i64 %i | %r = load i8, ptr %b | ret i8 %r',
     [copied(8, '%r = load i8, ptr %b'), copied(4, 'store i8 0, ptr %a | %r = load i8, ptr %b')]);
   fold('free-null', 'call void @free(ptr null) | ret void', 'ret void', ['call void @free(ptr %p) | ret void'], heap);
 });
 
 describe('folds of calls', () => {
-  fold('memory-no-bytes', `${copy('%p', '%q', 0)} | ${set('%p', 'poison', '%i')} | ret void`, 'ret void', [`${set('%p', 'undef', '%i')} | ret void`]);
+  fold('memory-no-bytes', `${copy('%p', '%q', 0)} | ${set('%p', 'poison', '%i')} | ret void`, 'ret void',
+    [`${set('%p', 'undef', '%i')} | ret void`]);
   fold('memory-onto-itself', `${copy('%p', '%p', '%i')} | ret void`, 'ret void', [`${copy('%p', '%p', '%i', 'memcpy', true)} | ret void`]);
   fold('memory-as-store', `${copy('align 2 %p', '@text', 2)} | ret void`, 'store i16 25960, ptr %p, align 2 | ret void',
     [`${set('%p', 0, 3)} | ret void`, `${copy('%p', '%q', 4)} | ret void`]);
-  fold('memmove-apart', `${copy('%p', '@text', '%i', 'memmove')} | ret void`, `${copy('%p', '@text', '%i')} | ret void`, [`${copy('%p', '%q', 9, 'memmove')} | ret void`]);
+  fold('memmove-apart', `${copy('%p', '@text', '%i', 'memmove')} | ret void`, `${copy('%p', '@text', '%i')} | ret void`,
+    [`${copy('%p', '%q', 9, 'memmove')} | ret void`]);
   const masked = mask => `call void @llvm.masked.store.v2i32.p0(<2 x i32> %v, ptr %p, i32 2, <2 x i1> ${mask}) | ret void`;
   fold('masked-store-full', masked('<i1 true, i1 true>'), 'store <2 x i32> %v, ptr %p, align 2 | ret void', [masked('<i1 true, i1 false>')]);
   const gathered = mask => `%r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %p, <2 x i1> ${mask}, <2 x i32> %v) | ret <2 x i32> %r`;
@@ -98,10 +110,12 @@ describe('folds of calls', () => {
     ['ptr @memchr(ptr @text, i32 111, i64 4)', 'ptr null', 'ptr @memchr(ptr @text, i32 104, i64 %i)'],
     ['i64 @strspn(ptr @text, ptr @he)', 'i64 2', 'i64 @strspn(ptr @text, ptr @he) nobuiltin'],
   ]) fold('library-result', called(call), `ret ${result}`, [called(unknown)], library);
-  fold('library-intrinsic', called('float @floorf(float -1.5)'), 'ret float -2.000000e+00', [called('float @floorf(float %f) strictfp')], library);
+  fold('library-intrinsic', called('float @floorf(float -1.5)'), 'ret float -2.000000e+00', [called('float @floorf(float %f) strictfp')],
+    library);
 
   const scoped = other => `call void @llvm.experimental.noalias.scope.decl(metadata !2) | store i8 0, ptr %p, !alias.scope !2 | store i8 0, ptr %q${other} | ret void`;
-  fold('scope-unused', scoped(''), scoped('').replace(/^.*? \| /, ''), [scoped(', !noalias !2')], '!2 = !{!3}\n!3 = distinct !{!3, !4}\n!4 = distinct !{!4}');
+  fold('scope-unused', scoped(''), scoped('').replace(/^.*? \| /, ''), [scoped(', !noalias !2')],
+    '!2 = !{!3}\n!3 = distinct !{!3, !4}\n!4 = distinct !{!4}');
 
   const strictly = (operands, rounding, exceptions) =>
     called(`float @llvm.experimental.constrained.fadd.f32(${operands}, metadata !"round.${rounding}", metadata !"fpexcept.${exceptions}")`);
@@ -109,9 +123,11 @@ describe('folds of calls', () => {
     [strictly('float %f, float -0.0', 'downward', 'ignore'), strictly('float 1.0, float 0x3E10000000000000', 'tonearest', 'strict')]);
   for (const [call, result, unknown] of [
     ['i32 @llvm.nvvm.f2ui.rp.ftz(float 0x36A0000000000000)', 'i32 0', 'i32 @llvm.nvvm.f2i.rm(float 0x7FF8000000000000)'],
-    ['float @llvm.nvvm.fmax.xorsign.abs.f(float -3.0, float 2.0)', 'float -3.000000e+00', 'float @llvm.nvvm.fmax.nan.f(float 0x7FF8000000000000, float 2.0)'],
+    ['float @llvm.nvvm.fmax.xorsign.abs.f(float -3.0, float 2.0)', 'float -3.000000e+00',
+      'float @llvm.nvvm.fmax.nan.f(float 0x7FF8000000000000, float 2.0)'],
     ['i32 @llvm.wasm.trunc.unsigned.i32.f32(float -0.5)', 'i32 0', 'i32 @llvm.wasm.trunc.unsigned.i32.f32(float -1.0)'],
-    ['i32 @llvm.x86.sse2.cvttsd2si(<2 x double> <double -1.5, double poison>)', 'i32 -1', 'i32 @llvm.x86.sse2.cvtsd2si(<2 x double> <double 1.5, double poison>)'],
+    ['i32 @llvm.x86.sse2.cvttsd2si(<2 x double> <double -1.5, double poison>)', 'i32 -1',
+      'i32 @llvm.x86.sse2.cvtsd2si(<2 x double> <double 1.5, double poison>)'],
     ['float @llvm.amdgcn.cubeid(float 1.0, float -5.0, float 2.0)', 'float 3.000000e+00', 'float @llvm.amdgcn.sin.f32(float 0.125)'],
     ['i32 @llvm.amdgcn.perm(i32 7, i32 32768, i32 202180612)', 'i32 16776967', 'i32 @llvm.amdgcn.perm(i32 7, i32 1, i32 %x)'],
     ['i1 @llvm.nvvm.isspacep.shared(ptr addrspacecast (ptr addrspace(1) null to ptr))', 'i1 false', 'i1 @llvm.nvvm.isspacep.shared(ptr %p)'],

@@ -50,16 +50,20 @@ function joinProgram(random) {
 const VECTOR = '<4 x i8>';
 
 function vectorProgram(random) {
-  const code = new FunctionBuilder(random, { vector: ['poison', '<i8 1, i8 2, i8 poison, i8 0>', '%v', '%w'], scalar: ['poison', '5', '%x'] });
+  const code = new FunctionBuilder(random,
+    { vector: ['poison', '<i8 1, i8 2, i8 poison, i8 0>', '%v', '%w'], scalar: ['poison', '5', '%x'] });
   const vector = () => `${VECTOR} ${code.pick('vector')}`, lane = () => `i32 ${random.below(4)}`;
-  const masks = [0, 1].map(half => Array.from({ length: 4 }, () => `i32 ${random.chance(0.15) ? 'poison' : random.below(4 + 4 * half)}`).join(', '));
+  const masks = [0, 1].map(half =>
+    Array.from({ length: 4 }, () => `i32 ${random.chance(0.15) ? 'poison' : random.below(4 + 4 * half)}`).join(', '));
   masks.push('i32 0, i32 5, i32 poison, i32 7');
   for (let count = 2 + random.below(6); count > 0; count--) {
     random.pick([
       () => code.define('vector', `insertelement ${vector()}, i8 ${code.pick('scalar')}, ${lane()}`),
       () => code.define('scalar', `extractelement ${vector()}, ${lane()}`),
-      () => code.define('vector', `shufflevector ${vector()}, ${random.pick([vector(), `${VECTOR} poison`])}, <4 x i32> <${random.pick(masks)}>`),
-      () => code.define('vector', `${random.pick(['sub', 'udiv'])} ${vector()}, ${random.pick([code.pick('vector'), '<i8 3, i8 1, i8 4, i8 2>'])}`),
+      () => code.define('vector',
+        `shufflevector ${vector()}, ${random.pick([vector(), `${VECTOR} poison`])}, <4 x i32> <${random.pick(masks)}>`),
+      () => code.define('vector',
+        `${random.pick(['sub', 'udiv'])} ${vector()}, ${random.pick([code.pick('vector'), '<i8 3, i8 1, i8 4, i8 2>'])}`),
     ])();
   }
   const result = random.pick([vector(), `i8 ${code.pick('scalar')}`]);
@@ -72,11 +76,15 @@ const typeOf = ({ scalar: { bits, format } }) => ({ bits, isFloat: format !== un
 function runLanes(body, args, onValue?) {
   const values = [...args], lanes = ({ type }, make) => Array.from({ length: type === type.scalar ? 1 : type.count }, (_, i) => make(i));
   const valueOf = value => (value.op < Op.Global ? values[value.id]
-    : lanes(value, i => (value.op === Op.Poison ? POISON : value.operands.length > 0 ? valueOf(value.operands[i] ?? value.operands[0])[0] : value.bits)));
+    : lanes(value, i => (value.op === Op.Poison
+      ? POISON
+      : value.operands.length > 0 ? valueOf(value.operands[i] ?? value.operands[0])[0] : value.bits)));
   for (let instruction = body.blocks[0].first; ; instruction = instruction.next) {
-    const { op, flags, predicate, operands } = instruction, inputs = (op === Op.Call ? operands.slice(0, -1) : operands).map(valueOf), [a, b, c] = inputs;
+    const { op, flags, predicate, operands } = instruction, inputs = (op === Op.Call ? operands.slice(0, -1) : operands).map(valueOf);
+    const [a, b, c] = inputs;
     if (op === Op.Ret) return a;
-    const name = op === Op.Call ? `llvm.${operands.at(-1).intrinsic.name}` : opcodeName(op), from = typeOf(operands[op === Op.Select ? 1 : 0].type);
+    const name = op === Op.Call ? `llvm.${operands.at(-1).intrinsic.name}` : opcodeName(op);
+    const from = typeOf(operands[op === Op.Select ? 1 : 0].type);
     values[instruction.id] = lanes(instruction, i => {
       if (op === Op.ExtractElement) return a[b[0]];
       if (op === Op.InsertElement) return BigInt(i) === c[0] ? b[0] : a[i];
@@ -108,12 +116,14 @@ function floatProgram(random) {
 }
 
 function assertLanesRefine(text, inputs, onValue?) {
-  const fixed = fixAll(text, 'instcombine'), [before, after] = [text, fixed].map(bodyOf), isFloat = before.definition.valueType.element.format !== undefined;
+  const fixed = fixAll(text, 'instcombine'), [before, after] = [text, fixed].map(bodyOf);
+  const isFloat = before.definition.valueType.element.format !== undefined;
   const isNaN = bits => isFloat && typeof bits === 'bigint' && bits % 0x8000n > 0x7c00n;
   assert.equal(fixAll(fixed, 'instcombine'), fixed);
   for (const args of inputs) {
     const expected = runLanes(before, args, onValue?.(before)), actual = runLanes(after, args);
-    const agrees = (lane, i) => actual !== undefined && (refines(lane, actual[i]) || (choices(lane).some(isNaN) && choices(actual[i]).every(isNaN)));
+    const agrees = (lane, i) =>
+      actual !== undefined && (refines(lane, actual[i]) || (choices(lane).some(isNaN) && choices(actual[i]).every(isNaN)));
     assert.ok(expected?.every(agrees) ?? true, `on ${args.join('; ')}, ${expected} became ${actual}:\n${text}\n${fixed}`);
   }
   return Number(fixed !== text);
@@ -132,7 +142,8 @@ describe('folds of generated code', () => {
   }
 
   it('keep every lane of a vector', () => {
-    const all = seeds(150), inputs = [[[11n, 12n, 13n, 14n], [21n, 3n, 7n, 24n], [9n]], [[POISON, 2n, 0n, 4n], [1n, 2n, 3n, POISON], [POISON]]];
+    const all = seeds(150);
+    const inputs = [[[11n, 12n, 13n, 14n], [21n, 3n, 7n, 24n], [9n]], [[POISON, 2n, 0n, 4n], [1n, 2n, 3n, POISON], [POISON]]];
     assert.ok(all.reduce((changed, seed) => changed + assertLanesRefine(vectorProgram(new Random(seed)), inputs), 0) > all.length / 2);
   });
 

@@ -24,15 +24,18 @@ function floatOf(type, random) {
 
 /** A result type, and an instruction on constants. */
 function computation(random) {
-  const type = random.pick(Object.keys(FLOATS)), number = () => floatOf(type, random), width = random.pick([8, 32, 64, 128]), whole = `i${width}`;
-  const call = (name, count) => [type, `call ${type} @llvm.${name}.${SUFFIXES[type]}(${Array.from({ length: count }, () => `${type} ${number()}`)})`];
+  const type = random.pick(Object.keys(FLOATS)), number = () => floatOf(type, random), width = random.pick([8, 32, 64, 128]);
+  const whole = `i${width}`;
+  const call = (name, count) =>
+    [type, `call ${type} @llvm.${name}.${SUFFIXES[type]}(${Array.from({ length: count }, () => `${type} ${number()}`)})`];
   return random.pick([
     () => [type, `${random.pick(['fadd', 'fsub', 'fmul', 'fdiv', 'frem'])} ${type} ${number()}, ${number()}`],
     () => call(random.pick(['sqrt', 'floor', 'ceil', 'trunc', 'round', 'roundeven']), 1),
     () => call(random.pick(['minimum', 'maxnum', 'copysign']), 2),
     () => call('fma', 3),
     () => [type, `${random.pick(['sitofp', 'uitofp'])} ${whole} ${bitsOf(width, random) >> BigInt(random.below(width))} to ${type}`],
-    () => (type === 'double' ? [whole, `fptosi double ${number()} to ${whole}`] : [type, `fptrunc double ${floatOf('double', random)} to ${type}`]),
+    () => (type === 'double' ? [whole, `fptosi double ${number()} to ${whole}`] : [type,
+      `fptrunc double ${floatOf('double', random)} to ${type}`]),
     () => [whole, `call ${whole} @llvm.${random.pick(['fptosi', 'fptoui'])}.sat.${whole}.${SUFFIXES[type]}(${type} ${number()})`],
     () => [`<${width / 4} x i4>`, `bitcast ${whole} ${bitsOf(width, random)} to <${width / 4} x i4>`],
   ])();
@@ -43,7 +46,8 @@ describe('the constant evaluator', () => {
     it(`gives the bits that LLVM gives (${layout})`, () => {
       const computations = seeds(3000).map(seed => computation(new Random(seed)));
       const text = `target datalayout = "${layout}"\n${computations.map(([type, code], i) => `define ${type} @f${i}() {\n%r = ${code}\nret ${type} %r\n}\n`).join('')}`;
-      const resultsOf = (input, passes) => execFileSync('opt-22', ['-S', `-passes=${passes}`], { input, encoding: 'utf8' }).match(/^ +ret .*/gm);
+      const resultsOf = (input, passes) =>
+        execFileSync('opt-22', ['-S', `-passes=${passes}`], { input, encoding: 'utf8' }).match(/^ +ret .*/gm);
       const ours = resultsOf(fixAll(text, 'instcombine'), 'verify'), theirs = resultsOf(text, 'instsimplify');
       const compared = [...computations.keys()].filter(i => !ours[i].endsWith('%r') && !theirs[i].endsWith('%r'));
       assert.deepEqual(compared.filter(i => ours[i] !== theirs[i]).map(i => `${computations[i][1]}: ${ours[i]}, not ${theirs[i]}`), []);

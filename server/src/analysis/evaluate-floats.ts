@@ -14,7 +14,8 @@ import { clamp, outcomeOf } from './evaluate-integers';
 
 /** Whether arithmetic in this function neither reads a subnormal as zero nor flushes one. */
 export const keepsSubnormals = ({ definition: { attributes } }: FunctionBody): boolean =>
-  (['"denormal-fp-math"', '"denormal-fp-math-f32"'] as const).every(name => /^(?:ieee,?)*$/.test(findAttribute(attributes, name)?.text ?? ''));
+  (['"denormal-fp-math"', '"denormal-fp-math-f32"'] as const)
+    .every(name => /^(?:ieee,?)*$/.test(findAttribute(attributes, name)?.text ?? ''));
 
 /** The zero that `canonicalize` makes of a subnormal, where the function says how it flushes them. */
 function flushed(constant: Constant, { definition: { attributes } }: FunctionBody): Constant | undefined {
@@ -22,7 +23,9 @@ function flushed(constant: Constant, { definition: { attributes } }: FunctionBod
   const [output, input = output] = (own ?? findAttribute(attributes, '"denormal-fp-math"'))?.text!.split(',') ?? ['ieee'];
   const mode = input === 'ieee' ? output : input;
   if (mode === 'ieee') return constant;
-  return mode === 'positive-zero' || mode === 'preserve-sign' ? withSign(float(constant.type, 0n), mode === 'preserve-sign' ? constant.bits : 0n) : undefined;
+  return mode === 'positive-zero' || mode === 'preserve-sign'
+    ? withSign(float(constant.type, 0n), mode === 'preserve-sign' ? constant.bits : 0n)
+    : undefined;
 }
 
 /** Whether the function may change the rounding mode, or look at the exception flags. */

@@ -20,7 +20,9 @@ export function addressOfConstant(pointer: Constant, layout: DataLayout): Consta
   let base = pointer, offset = 0;
   for (let step; (step = base.expression) !== undefined && base.type.kind === TypeKind.Pointer; base = base.operands[0]) {
     const added = step.op === Op.BitCast ? 0 : step.op === Op.GetElementPtr ? constantOffsetOf(step, layout) : undefined;
-    if (added === undefined || Math.abs(offset + added) >= 2 ** (Math.min(layout.pointer(addressSpaceOf(base.type)).indexBits, 48) - 2)) break;
+    if (added === undefined || Math.abs(offset + added) >= 2 ** (Math.min(layout.pointer(addressSpaceOf(base.type)).indexBits, 48) - 2)) {
+      break;
+    }
     offset += added;
   }
   return { base, offset };
@@ -42,12 +44,14 @@ function expressionOf(op: Op, written: Type, operands: readonly Value[], source?
 export function evaluateAddress(gep: Instruction, inputs: readonly Constant[], body: FunctionBody): Constant | undefined {
   const { module } = body, { layout, types } = module;
   if (gep.type.kind !== TypeKind.Pointer || inputs.some((input, i) => i > 0 && input.op !== Op.Integer)) return undefined;
-  const asWritten = expressionOf(Op.GetElementPtr, gep.writtenType, inputs, gep.subjectType), { base, offset } = addressOfConstant(asWritten, layout);
+  const asWritten = expressionOf(Op.GetElementPtr, gep.writtenType, inputs, gep.subjectType);
+  const { base, offset } = addressOfConstant(asWritten, layout);
   if (base === asWritten || base.op === Op.Undef || base.op === Op.Poison) return undefined;
   // Typed pointers cannot be shortened, so a chain of them would nest without end.
   if (module.hasTypedPointers) return inputs[0].operands[0]?.operands.length > 0 ? undefined : asWritten;
   if (offset === 0) return base;
-  const isInside = offset > 0 && offset <= (objectSize(base, body) ?? 0), index = types.integer(layout.pointer(addressSpaceOf(gep.type)).indexBits);
+  const isInside = offset > 0 && offset <= (objectSize(base, body) ?? 0);
+  const index = types.integer(layout.pointer(addressSpaceOf(gep.type)).indexBits);
   return expressionOf(Op.GetElementPtr, gep.type, [base, integer(index, offset)], types.integer(8), isInside ? Flag.InBounds | Flag.Nusw : 0);
 }
 
@@ -61,13 +65,17 @@ export function plainPointerBits(type: Type, layout: DataLayout): number {
 function numericAddress(pointer: Constant, layout: DataLayout): bigint | undefined {
   if (pointer.op === Op.Zero) return 0n;
   const { base, offset } = addressOfConstant(pointer, layout), bits = plainPointerBits(pointer.type, layout);
-  const start = base.op === Op.Zero ? 0n : base.expression?.op === Op.IntToPtr && base.operands[0].op === Op.Integer ? base.operands[0].bits : undefined;
+  const start = base.op === Op.Zero
+    ? 0n
+    : base.expression?.op === Op.IntToPtr && base.operands[0].op === Op.Integer ? base.operands[0].bits : undefined;
   return start === undefined || bits === 0 ? undefined : BigInt.asUintN(bits, start + BigInt(offset));
 }
 
 export function evaluatePointerCast(op: Op, operand: Constant, written: Type, layout: DataLayout): Constant | undefined {
   const to = written.erased;
-  if (op === Op.IntToPtr) return operand.op !== Op.Integer ? undefined : operand.bits === 0n ? zero(to) : expressionOf(op, written, [operand]);
+  if (op === Op.IntToPtr) {
+    return operand.op !== Op.Integer ? undefined : operand.bits === 0n ? zero(to) : expressionOf(op, written, [operand]);
+  }
   if (op === Op.BitCast && (operand.op === Op.Zero || written === to)) return operand;
   if (op === Op.BitCast && operand.expression?.op === op) return evaluatePointerCast(op, operand.operands[0], written, layout);
   if (op === Op.BitCast && operand.writtenType === written) return operand;
@@ -80,7 +88,8 @@ export function evaluatePointerCast(op: Op, operand: Constant, written: Type, la
 export function evaluateDistance(left: Constant, right: Constant, layout: DataLayout): Constant | undefined {
   if (left.expression?.op !== Op.PtrToInt || right.expression?.op !== Op.PtrToInt) return undefined;
   const a = addressOfConstant(left.operands[0], layout), b = addressOfConstant(right.operands[0], layout);
-  return a.base === b.base && isGlobal(a.base) && left.type.bits <= plainPointerBits(a.base.type, layout) ? integer(left.type, a.offset - b.offset) : undefined;
+  return a.base === b.base && isGlobal(a.base) && left.type.bits <= plainPointerBits(a.base.type, layout)
+    ? integer(left.type, a.offset - b.offset) : undefined;
 }
 
 /** The variable or function that has a byte at this address; with `mayEnd`, or that ends there. */
@@ -97,7 +106,8 @@ const hasOwnAddress = (definition: GlobalDefinition | undefined): boolean =>
 
 /** The ways in which two constant pointers may compare, unsigned; 0 where nothing is known. */
 function outcomesOf(left: Constant, right: Constant, body: FunctionBody): number {
-  const { layout } = body.module, a = addressOfConstant(left, layout), b = addressOfConstant(right, layout), unequal = Outcome.Less | Outcome.Greater;
+  const { layout } = body.module, a = addressOfConstant(left, layout), b = addressOfConstant(right, layout);
+  const unequal = Outcome.Less | Outcome.Greater;
   if (a.base === b.base && isGlobal(a.base)) {
     if (a.offset === b.offset) return Outcome.Equal;
     return !ownerOf(a, body, true) || !ownerOf(b, body, true) ? unequal : a.offset < b.offset ? Outcome.Less : Outcome.Greater;

@@ -19,7 +19,8 @@ function numbersIn(inputs: readonly Constant[], flushes = false): number[] | und
 }
 
 const floatOf = (type: Type, value: number | undefined): Constant | undefined =>
-  value === undefined || Number.isNaN(value) || type.format === undefined || !fitsInNumber(type.format) ? undefined : float(type, numberToFloat(type.format, value));
+  value === undefined || Number.isNaN(value) || type.format === undefined || !fitsInNumber(type.format)
+    ? undefined : float(type, numberToFloat(type.format, value));
 
 const ROUNDINGS: Readonly<Record<string, (value: number) => number>> = {
   rm: Math.floor, rp: Math.ceil, rz: Math.trunc, rn: value => roundToWhole(value, true),
@@ -52,7 +53,9 @@ const x86Conversion: Evaluator = ([, truncates, unsigned], type, [vector]) => {
 };
 
 const armTailPredicate: Evaluator = (_, type, [count]) =>
-  (count.op === Op.Integer && type.kind === TypeKind.Vector ? buildAggregate(type, lane => boolean(type.element, count.bits > lane)) : undefined);
+  (count.op === Op.Integer && type.kind === TypeKind.Vector
+    ? buildAggregate(type, lane => boolean(type.element, count.bits > lane))
+    : undefined);
 
 /** The face of a cube map that a direction points at, and the coordinates on it. */
 function cubeCoordinate(part: string, [x, y, z]: readonly number[]): number {
@@ -109,7 +112,8 @@ export function evaluateTargetIntrinsic(symbol: string, type: Type, inputs: read
   for (const [pattern, count, givesFloat, evaluator] of INTRINSICS) {
     const name = pattern.exec(symbol.slice('llvm.'.length));
     if (name === null) continue;
-    const fits = givesFloat ? type.kind === TypeKind.Float && inputs.every(input => input.type === type) : type.scalar.kind === TypeKind.Integer && type.scalar.bits <= 64;
+    const fits = givesFloat ? type.kind === TypeKind.Float
+      && inputs.every(input => input.type === type) : type.scalar.kind === TypeKind.Integer && type.scalar.bits <= 64;
     return fits && inputs.length >= count ? evaluator(name, type, inputs) : undefined;
   }
   return undefined;

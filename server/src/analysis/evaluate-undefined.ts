@@ -14,7 +14,8 @@ const ACROSS_LANES = /^(?:vector\.(?!reduce|reverse)|is\.constant|objectsize|get
 /** Whether the result is poison wherever an input is. */
 function spreadsPoison(instruction: Instruction): boolean {
   const { op } = instruction;
-  return op === Op.Call ? !ACROSS_LANES.test(intrinsicOf(instruction)!.name) : op <= Op.FCmp || op === Op.GetElementPtr || op === Op.ExtractElement;
+  return op === Op.Call ? !ACROSS_LANES.test(intrinsicOf(instruction)!.name) : op <= Op.FCmp || op === Op.GetElementPtr
+    || op === Op.ExtractElement;
 }
 
 const isNaNConstant = (value: Value): boolean => scalarOf(value).op === Op.Float && Number.isNaN(numberIn(scalarOf(value) as Constant));
@@ -27,7 +28,8 @@ function nanFrom(type: Type, inputs: readonly Value[]): Constant | undefined {
 }
 
 const NAN_IN_NAN_OUT = new Set<IntrinsicName>([
-  'fma', 'fmuladd', 'minimum', 'maximum', 'sqrt', 'floor', 'ceil', 'trunc', 'round', 'roundeven', 'rint', 'nearbyint', 'canonicalize', 'ldexp',
+  'fma', 'fmuladd', 'minimum', 'maximum', 'sqrt', 'floor', 'ceil', 'trunc', 'round', 'roundeven', 'rint', 'nearbyint', 'canonicalize',
+    'ldexp',
   'exp', 'exp2', 'exp10', 'log', 'log2', 'log10', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'sinh', 'cosh', 'tanh',
 ]);
 
@@ -50,7 +52,8 @@ export function resultDespiteUndefined(instruction: Instruction, type: Type, inp
     case Op.UDiv: case Op.SDiv: case Op.URem: case Op.SRem: case Op.Shl: case Op.LShr: case Op.AShr:
       return inputs[1].op === Op.Undef ? poison(type) : zero(type);
     case Op.ICmp:
-      return predicate === INTEGER_PREDICATES.eq || predicate === INTEGER_PREDICATES.ne ? undef(type) : boolean(type, (predicate & Outcome.Equal) !== 0);
+      return predicate === INTEGER_PREDICATES.eq || predicate === INTEGER_PREDICATES.ne
+        ? undef(type) : boolean(type, (predicate & Outcome.Equal) !== 0);
     case Op.GetElementPtr: return place === 0 ? undef(type) : undefined;
     case Op.ExtractElement: return undef(type);
     case Op.AddrSpaceCast: return undefined;
@@ -62,10 +65,12 @@ function intrinsicOfUndef(name: IntrinsicName, type: Type, inputs: readonly Valu
   const overflow = overflowOperationOf(name);
   if (overflow !== undefined) return aggregate(type, [integer(type.members[0], overflow.op === Op.Add ? -1 : 0), zero(type.members[1])]);
   switch (name) {
-    case 'smax': case 'smin': case 'umax': case 'umin': case 'minnum': case 'maxnum': case 'minimumnum': case 'maximumnum': return inputs[1 - place];
+    case 'smax': case 'smin': case 'umax': case 'umin': case 'minnum': case 'maxnum': case 'minimumnum': case 'maximumnum':
+      return inputs[1 - place];
     case 'uadd.sat': case 'sadd.sat': return integer(type, -1);
     case 'usub.sat': case 'ssub.sat': case 'scmp': case 'ucmp': return zero(type);
-    case 'fshl': case 'fshr': return inputs[2].op === Op.Undef ? inputs[name === 'fshl' ? 0 : 1] : inputs[0] === inputs[1] ? zero(type) : undefined;
+    case 'fshl': case 'fshr':
+      return inputs[2].op === Op.Undef ? inputs[name === 'fshl' ? 0 : 1] : inputs[0] === inputs[1] ? zero(type) : undefined;
     case 'ldexp': return inputs[0];
     case 'ptrmask': return place === 0 && type.scalar.kind === TypeKind.Pointer ? zero(type) : undefined;
     case 'abs': case 'ctpop': case 'ctlz': case 'cttz': case 'bswap': case 'bitreverse': case 'fabs': case 'fptosi.sat': case 'fptoui.sat':

@@ -29,7 +29,8 @@ export const isDefinite = (value: Value): value is Constant =>
 /** The operands that an instruction's result is a function of, or undefined where it depends on anything else. */
 export function inputsOf(instruction: Instruction): readonly Value[] | undefined {
   if (isComputation(instruction.op)) return instruction.operands;
-  const isPure = intrinsicOf(instruction)?.kind === IntrinsicKind.Pure && instruction.call!.bundles.length === 0 && (instruction.flags & Flag.MustTail) === 0;
+  const isPure = intrinsicOf(instruction)?.kind === IntrinsicKind.Pure && instruction.call!.bundles.length === 0
+    && (instruction.flags & Flag.MustTail) === 0;
   return isPure && argumentCountOf(instruction) > 0 ? instruction.operands.slice(0, -1) : undefined;
 }
 
@@ -64,15 +65,22 @@ function withMember(whole: Constant, path: readonly number[], member: Constant):
   });
 }
 
-const REDUCTIONS: Readonly<Record<string, Op | undefined>> = { add: Op.Add, mul: Op.Mul, and: Op.And, or: Op.Or, xor: Op.Xor, fadd: Op.FAdd, fmul: Op.FMul };
+const REDUCTIONS: Readonly<Record<string, Op | undefined>> = {
+  add: Op.Add, mul: Op.Mul, and: Op.And, or: Op.Or, xor: Op.Xor, fadd: Op.FAdd, fmul: Op.FMul,
+};
 
-const integerOrPoison = (type: Type, value: bigint | boolean | undefined): Constant => (value === undefined ? poison(type) : integer(type, BigInt(value)));
+type LaneFunction = (type: Type, inputs: readonly Constant[]) => Constant | undefined;
+
+const integerOrPoison = (type: Type, value: bigint | boolean | undefined): Constant =>
+  (value === undefined ? poison(type) : integer(type, BigInt(value)));
 
 class Evaluation {
   private readonly name: IntrinsicName | undefined;
 
   /** With `mayChoose`, an undefined input is given a value. */
-  constructor(private readonly instruction: Instruction, private readonly body: FunctionBody | undefined, private readonly mayChoose: boolean) {
+  constructor(
+    private readonly instruction: Instruction, private readonly body: FunctionBody | undefined, private readonly mayChoose: boolean,
+  ) {
     this.name = intrinsicOf(instruction)?.name;
   }
 
@@ -83,7 +91,8 @@ class Evaluation {
   /** LLVM computes an expression on numbers, such as `bitcast (i32 1 to float)`, as it reads it. */
   private reduced(input: Constant): Constant {
     const { expression, operands, type } = input;
-    return (expression && type.scalar.kind !== TypeKind.Pointer ? new Evaluation(expression, this.body, false).whole(operands) : undefined) ?? input;
+    return (expression && type.scalar.kind !== TypeKind.Pointer ? new Evaluation(expression, this.body, false).whole(operands) : undefined)
+      ?? input;
   }
 
   whole(written: readonly Constant[]): Constant | undefined {
@@ -94,7 +103,8 @@ class Evaluation {
     switch (op) {
       case Op.GetElementPtr: return body && evaluateAddress(instruction, inputs, body);
       case Op.Freeze: return this.freeze(first);
-      case Op.ExtractValue: return instruction.detail!.indices.reduce<Constant | undefined>((whole, index) => whole && elementOf(whole, index), first);
+      case Op.ExtractValue:
+        return instruction.detail!.indices.reduce<Constant | undefined>((whole, index) => whole && elementOf(whole, index), first);
       case Op.InsertValue: return withMember(first, instruction.detail!.indices, second);
       case Op.ExtractElement:
         if (second.op !== Op.Integer) return undefined;
@@ -103,9 +113,12 @@ class Evaluation {
         if (third.op !== Op.Integer) return isUndefined(third) ? poison(type) : undefined;
         return third.bits < type.count ? withMember(first, [Number(third.bits)], second) : type.variant ? undefined : poison(type);
       case Op.ShuffleVector: return this.shuffle(first, second, third);
-      case Op.BitCast: if (first.type.kind === TypeKind.Vector ? type.count !== first.type.count : type.kind === TypeKind.Vector) return this.regroup(first);
+      case Op.BitCast:
+        if (first.type.kind === TypeKind.Vector ? type.count !== first.type.count : type.kind === TypeKind.Vector) return this.regroup(first);
     }
-    if (name === 'is.constant') return containsConstant(first, part => isGlobal(part) || part.op >= Op.Expression) ? undefined : boolean(type, true);
+    if (name === 'is.constant') {
+      return containsConstant(first, part => isGlobal(part) || part.op >= Op.Expression) ? undefined : boolean(type, true);
+    }
     if (name?.startsWith('vector.') || name === 'get.active.lane.mask') return this.acrossLanes(name, inputs);
     const overflow = name && overflowOperationOf(name);
     if (overflow === undefined) return this.eachLane(type, inputs, (lane, parts) => this.scalar(lane, parts));
@@ -117,7 +130,7 @@ class Evaluation {
     return value && overflows && aggregate(type, [value, overflows]);
   }
 
-  private eachLane(type: Type, inputs: readonly Constant[], compute: (type: Type, inputs: readonly Constant[]) => Constant | undefined): Constant | undefined {
+  private eachLane(type: Type, inputs: readonly Constant[], compute: LaneFunction): Constant | undefined {
     if (type.kind !== TypeKind.Vector) return compute(type, inputs);
     if (inputs.every(input => scalarOf(input).type.kind !== TypeKind.Vector)) {
       const element = compute(type.element, inputs.map(input => scalarOf(input) as Constant));
@@ -164,19 +177,23 @@ class Evaluation {
     const { bigEndian } = this.body.module.layout;
     const bits = (bigEndian ? lanes : lanes.toReversed()).reduce((sum, lane) => (sum << BigInt(from.bits)) | lane.bits, 0n);
     if (type.kind !== TypeKind.Vector) return numberOfBits(type, bits);
-    return buildAggregate(type, lane => numberOfBits(to, BigInt.asUintN(to.bits, bits >> BigInt(to.bits * (bigEndian ? type.count - 1 - lane : lane)))));
+    return buildAggregate(type, lane =>
+      numberOfBits(to, BigInt.asUintN(to.bits, bits >> BigInt(to.bits * (bigEndian ? type.count - 1 - lane : lane)))));
   }
 
   private acrossLanes(name: IntrinsicName, inputs: readonly Constant[]): Constant | undefined {
-    const { type } = this.instruction, [first, second] = inputs, last = inputs.at(-1)!, start = last.op === Op.Integer ? Number(last.bits) : NaN;
+    const { type } = this.instruction, [first, second] = inputs, last = inputs.at(-1)!;
+    const start = last.op === Op.Integer ? Number(last.bits) : NaN;
     if (name.startsWith('vector.reduce.')) return this.reduce(name.slice('vector.reduce.'.length), inputs);
     if (inputs.some(input => isScalable(input.type))) return undefined;
     switch (name) {
       case 'vector.reverse': return buildAggregate(type, lane => elementOf(first, type.count - 1 - lane));
       case 'vector.interleave2': return buildAggregate(type, lane => elementOf(inputs[lane % 2], lane >> 1));
-      case 'vector.deinterleave2': return buildAggregate(type, half => buildAggregate(type.members[half], lane => elementOf(first, 2 * lane + half)));
+      case 'vector.deinterleave2':
+        return buildAggregate(type, half => buildAggregate(type.members[half], lane => elementOf(first, 2 * lane + half)));
       case 'vector.extract': return buildAggregate(type, lane => elementOf(first, start + lane));
-      case 'vector.insert': return buildAggregate(type, lane => (lane >= start ? elementOf(second, lane - start) : undefined) ?? elementOf(first, lane));
+      case 'vector.insert':
+        return buildAggregate(type, lane => (lane >= start ? elementOf(second, lane - start) : undefined) ?? elementOf(first, lane));
       case 'get.active.lane.mask':
         if (first.op !== Op.Integer || second.op !== Op.Integer) return undefined;
         return buildAggregate(type, lane => boolean(type.element, first.bits + BigInt(lane) < second.bits));
@@ -187,8 +204,12 @@ class Evaluation {
   private reduce(kind: string, inputs: readonly Constant[]): Constant | undefined {
     const { type } = this.instruction, lanes = this.numbersIn(inputs.at(-1)!), op = REDUCTIONS[kind], { floats } = this;
     const combine = (a: Constant, b: Constant): Constant | undefined => {
-      if (type.kind === TypeKind.Float) return op === undefined ? floats?.intrinsic(kind === 'fmax' ? 'maxnum' : 'minnum', type, [a, b]) : floats?.binary(op, a, b);
-      const bits = op === undefined ? integerIntrinsic(kind as IntrinsicName, type.bits, [a.bits, b.bits]) : integerBinary(op, 0, type.bits, a.bits, b.bits);
+      if (type.kind === TypeKind.Float) {
+        return op === undefined ? floats?.intrinsic(kind === 'fmax' ? 'maxnum' : 'minnum', type, [a, b]) : floats?.binary(op, a, b);
+      }
+      const bits = op === undefined
+        ? integerIntrinsic(kind as IntrinsicName, type.bits, [a.bits, b.bits])
+        : integerBinary(op, 0, type.bits, a.bits, b.bits);
       return integerOrPoison(type, bits);
     };
     const terms: (Constant | undefined)[] | undefined = lanes && [...inputs.slice(0, -1), ...lanes];
@@ -207,12 +228,16 @@ class Evaluation {
     if (op === Op.FNeg) return withSign(first, ~first.bits);
     if (op === Op.FCmp) return this.floats?.comparison(predicate, first, second);
     if (isBinary(op) && !isIntegerBinary(op)) return this.floats?.binary(op, first, second);
-    if (name !== undefined && !isIntegerIntrinsic(name)) return first.op === Op.Float ? this.floats?.intrinsic(name, type, inputs) : undefined;
+    if (name !== undefined && !isIntegerIntrinsic(name)) {
+      return first.op === Op.Float ? this.floats?.intrinsic(name, type, inputs) : undefined;
+    }
     if (op === Op.ICmp && first.type.kind === TypeKind.Pointer) {
       if (first.op === Op.Zero && second.op === Op.Zero) return boolean(type, (predicate & Outcome.Equal) !== 0);
       return body && evaluatePointerComparison(predicate, first, second, body);
     }
-    if (inputs.some(input => input.op !== Op.Integer)) return op === Op.Sub ? body && evaluateDistance(first, second, body.module.layout) : undefined;
+    if (inputs.some(input => input.op !== Op.Integer)) {
+      return op === Op.Sub ? body && evaluateDistance(first, second, body.module.layout) : undefined;
+    }
     if (type.kind !== TypeKind.Integer) return undefined;
     return integerOrPoison(type, op === Op.ICmp ? integerComparison(predicate, flags, width, first.bits, second.bits)
       : name !== undefined ? integerIntrinsic(name, width, inputs.map(input => input.bits))
@@ -222,7 +247,9 @@ class Evaluation {
   private cast(operand: Constant, to: Type): Constant | undefined {
     const { op, flags, writtenType } = this.instruction;
     if (op >= Op.FPTrunc && op <= Op.SIToFP) return this.floats?.cast(op, operand, to);
-    if (op <= Op.SExt) return operand.op === Op.Integer ? integerOrPoison(to, integerCast(op, flags, operand.type.bits, to.bits, operand.bits)) : undefined;
+    if (op <= Op.SExt) {
+      return operand.op === Op.Integer ? integerOrPoison(to, integerCast(op, flags, operand.type.bits, to.bits, operand.bits)) : undefined;
+    }
     if (to.kind === TypeKind.Pointer || operand.type.kind === TypeKind.Pointer) {
       return this.body && evaluatePointerCast(op, operand, writtenType.scalar, this.body.module.layout);
     }

@@ -71,13 +71,15 @@ export function classesWhere(value: Value, predicate: number, left: Value, right
 function sum(a: number, b: number): number {
   const either = a | b, mayCancel = (a & ABOVE_ZERO && b & BELOW_ZERO) || (a & BELOW_ZERO && b & ABOVE_ZERO);
   const sizes = NORMAL | SUBNORMAL | when(either & INF || (a & NORMAL && b & NORMAL), INF);
-  return when(either & NAN || a & negatedClasses(b) & INF, NAN) | when(a & b & nzero, nzero) | when(mayCancel || (a & ZERO && b & ZERO && either & pzero), pzero)
+  return when(either & NAN || a & negatedClasses(b) & INF, NAN) | when(a & b & nzero, nzero)
+    | when(mayCancel || (a & ZERO && b & ZERO && either & pzero), pzero)
     | (sizes & (when(either & BELOW_ZERO, NEGATIVE) | when(either & ABOVE_ZERO, POSITIVE)));
 }
 
 const signsOfProduct = (a: number, b: number): number => when(a & POSITIVE, signsOf(b)) | when(a & NEGATIVE, negatedClasses(signsOf(b)));
 
-const product = (a: number, b: number): number => when((a | b) & NAN || (a & ZERO && b & INF) || (a & INF && b & ZERO), NAN) | signsOfProduct(a, b);
+const product = (a: number, b: number): number =>
+  when((a | b) & NAN || (a & ZERO && b & INF) || (a & INF && b & ZERO), NAN) | signsOfProduct(a, b);
 
 /** The classes at or above the lowest of these. A zero of either sign may stand for the other. */
 function atLeast(classes: number): number {
@@ -93,7 +95,8 @@ function maximum(a: number, b: number, ignoresNaN: boolean): number {
 }
 
 /** How many bits an integer may have before converting it can give infinity. */
-const largestExponent = ({ scalar: { format } }: Type): number => (fitsInNumber(format!) ? 2 ** (format!.bits - format!.fractionBits - 2) - 1 : 1023);
+const largestExponent = ({ scalar: { format } }: Type): number =>
+  (fitsInNumber(format!) ? 2 ** (format!.bits - format!.fractionBits - 2) - 1 : 1023);
 
 function classesOfCall(call: Instruction, of: (index: number) => number, squares: boolean): number {
   const name = intrinsicOf(call)?.name;
@@ -109,13 +112,16 @@ function classesOfCall(call: Instruction, of: (index: number) => number, squares
     case 'floor': case 'ceil': case 'trunc': case 'round': case 'roundeven': case 'rint': case 'nearbyint':
       return nan | (a & INF) | (signsOf(a & ~INF) & (NORMAL | ZERO));
     case 'exp': case 'exp2': case 'exp10': return nan | POSITIVE;
-    case 'log': case 'log2': case 'log10': return when(a & (NAN | BELOW_ZERO), NAN) | when(a & ZERO, ninf) | (a & pinf) | NORMAL | SUBNORMAL | pzero;
+    case 'log': case 'log2': case 'log10':
+      return when(a & (NAN | BELOW_ZERO), NAN) | when(a & ZERO, ninf) | (a & pinf) | NORMAL | SUBNORMAL | pzero;
     case 'sin': case 'cos': return when(a & (NAN | INF), NAN) | NORMAL | SUBNORMAL | ZERO;
     case 'ldexp': return nan | signsOf(a);
     case 'powi': return (a & NEGATIVE) === 0 || (integerIn(call.operands[1])?.bits ?? 1n) % 2n === 0n ? NAN | POSITIVE : ALL;
-    case 'fma': case 'fmuladd': return (sum(product(a, of(1)) & (squares ? ~NEGATIVE : ALL), of(2)) & ~ZERO) | (signsOf(product(a, of(1)) | of(2)) & ZERO) | pzero;
+    case 'fma': case 'fmuladd':
+      return (sum(product(a, of(1)) & (squares ? ~NEGATIVE : ALL), of(2)) & ~ZERO) | (signsOf(product(a, of(1)) | of(2)) & ZERO) | pzero;
     case 'maxnum': case 'maximum': case 'maximumnum': return maximum(a, of(1), name !== 'maximum');
-    case 'minnum': case 'minimum': case 'minimumnum': return negatedClasses(maximum(negatedClasses(a), negatedClasses(of(1)), name !== 'minimum'));
+    case 'minnum': case 'minimum': case 'minimumnum':
+      return negatedClasses(maximum(negatedClasses(a), negatedClasses(of(1)), name !== 'minimum'));
     default: return ALL;
   }
 }
@@ -132,7 +138,8 @@ function classesOfSelect({ operands: [condition, yes, no] }: Instruction, of: (i
 function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: number): number {
   const { op, operands, flags, type } = instruction, known: number[] = [];
   const of = (index: number): number => known[index] ??= relaxed(floatClassesOf(operands[index], facts, depth), op === Op.Select ? 0 : flags);
-  const squares = (op === Op.FMul || op === Op.FDiv || op === Op.Call) && operands[0] === operands[1] && (flags & Flag.Nsz) === 0 && isNeverUndef(operands[0], facts);
+  const squares = (op === Op.FMul || op === Op.FDiv || op === Op.Call) && operands[0] === operands[1] && (flags & Flag.Nsz) === 0
+    && isNeverUndef(operands[0], facts);
   switch (op) {
     case Op.FNeg: return negatedClasses(of(0));
     case Op.FAdd: return sum(of(0), of(1));
@@ -140,7 +147,8 @@ function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: 
     case Op.FMul: return squares ? when(of(0) & NAN, NAN) | POSITIVE : product(of(0), of(1));
     case Op.FDiv:
       if (squares) return when(of(0) & (NAN | ZERO | INF), NAN) | pnorm;
-      return when((of(0) | of(1)) & NAN || (of(0) & ZERO && of(1) & ZERO) || (of(0) & INF && of(1) & INF), NAN) | signsOfProduct(of(0), of(1));
+      return when((of(0) | of(1)) & NAN || (of(0) & ZERO && of(1) & ZERO) || (of(0) & INF && of(1) & INF), NAN)
+        | signsOfProduct(of(0), of(1));
     case Op.FRem: return when(of(0) & (NAN | INF) || of(1) & (NAN | ZERO), NAN) | (signsOf(of(0)) & ~INF);
     case Op.FPExt: return of(0) | when(of(0) & NAN, NAN) | (signsOf(of(0) & SUBNORMAL) & NORMAL);
     case Op.FPTrunc: return when(of(0) & NAN, NAN) | (of(0) & (INF | ZERO)) | signsOf(of(0) & (NORMAL | SUBNORMAL));
@@ -149,7 +157,9 @@ function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: 
       return pzero | (isSigned ? eitherSign(above) : above);
     }
     case Op.Select: return classesOfSelect(instruction, of, facts);
-    case Op.Phi: return facts.askEdges(instruction, depth, (onEdge, value, deeper) => floatClassesOf(value, onEdge, deeper))?.reduce((a, b) => a | b) ?? ALL;
+    case Op.Phi:
+      return facts.askEdges(instruction, depth, (onEdge, value, deeper) => floatClassesOf(value, onEdge, deeper))?.reduce((a, b) => a | b)
+        ?? ALL;
     case Op.Call: return classesOfCall(instruction, of, squares);
     default: return sourcesOfLanes(instruction)?.reduce((classes, source) => classes | floatClassesOf(source, facts, depth), 0) ?? ALL;
   }
@@ -166,7 +176,8 @@ export function floatClassesOf(value: Value, facts: ValueFacts, depth = 0): numb
   } else {
     // The two halves of a `ppc_fp128` follow rules of their own.
     const isFollowed = depth < MOST_DEPTH && value.type.scalar.name !== 'ppc_fp128';
-    classes = relaxed(isFollowed ? classesOfOperation(value, facts, depth + 1) : ALL, value.flags) & ~(attributeOf(value, 'nofpclass', body)?.numbers![0] ?? 0);
+    classes = relaxed(isFollowed ? classesOfOperation(value, facts, depth + 1) : ALL, value.flags);
+    classes &= ~(attributeOf(value, 'nofpclass', body)?.numbers![0] ?? 0);
     for (const fact of isExact ? facts.conditionsOn(value) : []) {
       const narrowed = fact.op === Op.FCmp ? classes & classesWhere(value, fact.predicate, fact.left, fact.right) : classes;
       if (narrowed !== classes) facts.use(fact);

@@ -8,7 +8,9 @@ import { isNullValid } from './evaluate-pointers';
 import type { FunctionAnalyses } from './function-analyses';
 import { objectSize, variableOf } from './objects';
 
-export const enum Mistake { DivisionByZero, DivisionOverflow, OversizedShift, MissingLane, NullAccess, NullCall, OutsideAlloca, ConstantWritten, AlwaysPoison }
+export const enum Mistake {
+  DivisionByZero, DivisionOverflow, OversizedShift, MissingLane, NullAccess, NullCall, OutsideAlloca, ConstantWritten, AlwaysPoison,
+}
 
 function mistakenAccess(access: Instruction, analyses: FunctionAnalyses): Mistake | undefined {
   const { body } = analyses, isStore = access.op === Op.Store, pointer = access.operands[isStore ? 1 : 0];
@@ -23,7 +25,8 @@ function mistakenAccess(access: Instruction, analyses: FunctionAnalyses): Mistak
   const { object, base, offset } = analyses.aliasing.addresses.of(pointer);
   if (object.op !== Op.Alloca) return isStore && variableOf(object)?.isConstant ? Mistake.ConstantWritten : undefined;
   const size = analyses.layout.of((isStore ? access.operands[0] : access).type)?.storeSize ?? 0;
-  return size > 0 && base.terms.length === 0 && (offset < 0 || offset + size > (objectSize(object, body) ?? Infinity)) ? Mistake.OutsideAlloca : undefined;
+  return size > 0 && base.terms.length === 0 && (offset < 0 || offset + size > (objectSize(object, body) ?? Infinity))
+    ? Mistake.OutsideAlloca : undefined;
 }
 
 function mistakenDivision({ op, operands: [dividend, divisor] }: Instruction): Mistake | undefined {
@@ -46,7 +49,9 @@ export function mistakeIn(instruction: Instruction, analyses: FunctionAnalyses):
     if (mistake !== undefined) return mistake;
   } else if (op >= Op.Shl && op <= Op.AShr) {
     const amount = operands[1], { bits } = type.scalar;
-    if (amount.op === Op.Aggregate ? amount.operands.every(lane => isAtLeast(lane, bits)) : isAtLeast(integerIn(amount) ?? amount, bits)) return Mistake.OversizedShift;
+    if (amount.op === Op.Aggregate ? amount.operands.every(lane => isAtLeast(lane, bits)) : isAtLeast(integerIn(amount) ?? amount, bits)) {
+      return Mistake.OversizedShift;
+    }
   } else if (op === Op.ExtractElement || op === Op.InsertElement) {
     const vector = operands[0].type;
     return !vector.variant && isAtLeast(operands.at(-1)!, vector.count) ? Mistake.MissingLane : undefined;

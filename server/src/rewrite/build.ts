@@ -69,7 +69,8 @@ export function copyWith(instruction: Instruction, operands: Value[], flags = in
 }
 
 const plainCallSite = (argumentCount: number): Instruction['call'] => ({
-  convention: 'ccc', attributes: undefined, resultAttributes: undefined, argumentAttributes: Array.from({ length: argumentCount }), bundles: [],
+  convention: 'ccc', attributes: undefined, resultAttributes: undefined, bundles: [],
+  argumentAttributes: Array.from({ length: argumentCount }),
 });
 
 const FLOAT_SUFFIXES: Readonly<Record<string, string>> = { bfloat: 'bf16', ppc_fp128: 'ppcf128' };
@@ -116,7 +117,8 @@ function newCall(callee: Global, inputs: readonly Value[], flags: number): Instr
 }
 
 /** A global knows what it points to even where the file does not say so. */
-const parameterTypesFor = (inputs: readonly Value[]): Type[] => inputs.map(input => (input.op === Op.Global ? input.type : input.writtenType));
+const parameterTypesFor = (inputs: readonly Value[]): Type[] =>
+  inputs.map(input => (input.op === Op.Global ? input.type : input.writtenType));
 
 export const newIntrinsicCall = (name: IntrinsicName, result: Type, inputs: readonly Value[], flags = 0): Instruction =>
   newCall(intrinsicCallee(name, result, parameterTypesFor(inputs)), inputs, flags);

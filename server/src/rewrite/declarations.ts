@@ -10,10 +10,12 @@ import type { Edit } from './edit-list';
 
 /** Every fix of one text puts them in the same place, after the last function, so `normalised` keeps one of each. */
 export function missingDeclarations(source: SourceModule, callees: ReadonlyMap<string, Global>): Edit[] {
-  const isDeclared = (name: string): boolean => (source.scan(`@${name}`).word.canonical.symbols?.[SymbolKind.Global]?.definitions.length ?? 0) > 0;
+  const isDeclared = (name: string): boolean =>
+    (source.scan(`@${name}`).word.canonical.symbols?.[SymbolKind.Global]?.definitions.length ?? 0) > 0;
   const missing = [...callees.values()].filter(({ name, definition }) => definition !== undefined && !isDeclared(name));
   if (missing.length === 0) return [];
-  const chunk = source.chunks.findLast(({ declarations }) => declarations.definitions.some(({ global }) => global?.kind === GlobalKind.Function))!;
+  const chunk = source.chunks.findLast(({ declarations }) =>
+    declarations.definitions.some(({ global }) => global?.kind === GlobalKind.Function))!;
   const { text } = chunk, from = chunk.declarations.functions.at(-1)?.end ?? 0, scanner = source.scan(text.slice(from));
   let lastToken = from;
   for (; !scanner.at(Token.End); scanner.next()) lastToken = from + scanner.end;
@@ -21,6 +23,7 @@ export function missingDeclarations(source: SourceModule, callees: ReadonlyMap<s
   const newLine = /\r\n|\n|\r/.exec(text)?.[0] ?? '\n';
   return missing.map(({ name, definition }) => {
     const { element, members } = definition!.valueType;
-    return { chunk, start, end: start, text: `${newLine}${newLine}declare ${printType(element)} @${name}(${members.map(printType).join(', ')})` };
+    const declaration = `declare ${printType(element)} @${name}(${members.map(printType).join(', ')})`;
+    return { chunk, start, end: start, text: newLine + newLine + declaration };
   });
 }

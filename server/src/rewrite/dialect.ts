@@ -56,7 +56,8 @@ function canStandFor(value: Value, original: Value, module: Module): boolean {
 function canBeWritten(value: Value, module: Module): boolean {
   if (value.op === Op.Integer || (isLocal(value) && !isNew(value))) return true;
   if ((isConstant(value) && !isPrintable(value)) || !hasKnownParts(value, module)) return false;
-  return !module.hasTypedPointers || !OPAQUE_POINTER.test(isConstant(value) ? printValue(value, TYPED_STYLE) : printInstruction(value, TYPED_STYLE));
+  return !module.hasTypedPointers
+    || !OPAQUE_POINTER.test(isConstant(value) ? printValue(value, TYPED_STYLE) : printInstruction(value, TYPED_STYLE));
 }
 
 function hasKnownParts(value: Value, module: Module): boolean {

@@ -49,7 +49,9 @@ export function applyEdits(chunks: readonly Chunk[], edits: readonly Edit[]): st
   let next = 0;
   for (const chunk of chunks) {
     let offset = 0;
-    for (; edits[next]?.chunk === chunk; offset = edits[next++].end) pieces.push(chunk.text.slice(offset, edits[next].start), edits[next].text);
+    for (; edits[next]?.chunk === chunk; offset = edits[next++].end) {
+      pieces.push(chunk.text.slice(offset, edits[next].start), edits[next].text);
+    }
     pieces.push(chunk.text.slice(offset));
   }
   return pieces.join('');
@@ -70,8 +72,8 @@ export class EditList {
   tokensIn({ start, end }: Span): TokenSpan[] {
     const tokens: TokenSpan[] = [];
     for (const scanner = this.source.scan(this.text.slice(start, end)); !scanner.at(Token.End); scanner.next()) {
-      const { token, keyword } = scanner;
-      tokens.push({ token, keyword, flag: keyword === '' ? 0 : scanner.word.meaning.flag, start: start + scanner.start, end: start + scanner.end });
+      const { token, keyword } = scanner, flag = keyword === '' ? 0 : scanner.word.meaning.flag;
+      tokens.push({ token, keyword, flag, start: start + scanner.start, end: start + scanner.end });
     }
     return tokens;
   }
@@ -86,8 +88,10 @@ export class EditList {
     for (let i = 1; i < tokens.length; i++) {
       if (!names.includes(tokens[i].keyword as AttributeName)) continue;
       const start = tokens[i - 1].end;
-      if (tokens[i + 1]?.token === Token.Integer) i++;
-      else if (tokens[i + 1]?.token === Token.OpenParen) for (let depth = nestingChange(tokens[++i].token); depth > 0;) depth += nestingChange(tokens[++i].token);
+      const following = tokens[i + 1]?.token;
+      if (following === Token.Integer || following === Token.OpenParen) {
+        for (let depth = nestingChange(tokens[++i].token); depth > 0;) depth += nestingChange(tokens[++i].token);
+      }
       this.replace({ start, end: tokens[i].end }, [/[-\w$.]/.test(this.text[tokens[i].end]) ? ' ' : '']);
     }
   }
@@ -113,7 +117,9 @@ export class EditList {
     for (let i = 0; i < removals.length; i++) {
       let { start, end } = removals[i];
       const { isHeading } = removals[i], comments = isHeading ? [] : this.commentsIn(removals[i]);
-      for (; i + 1 < removals.length && isBlank(text.slice(end, removals[i + 1].start)); end = removals[++i].end) comments.push(...this.commentsIn(removals[i + 1]));
+      for (; i + 1 < removals.length && isBlank(text.slice(end, removals[i + 1].start)); end = removals[++i].end) {
+        comments.push(...this.commentsIn(removals[i + 1]));
+      }
       while (text[end] === ' ' || text[end] === '\t') end++;
       const lineStart = this.indentationStart(start), endsLine = text[end] === '\n' || text[end] === '\r';
       if (comments.length > 0) {

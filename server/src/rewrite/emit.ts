@@ -34,7 +34,8 @@ class Emitter {
 
   constructor(private readonly scratch: Scratch) {
     const { rewriter, map, source, body } = scratch;
-    const spelledOut = new Set(scratch.wasConsecutive ? [] : map.mentions.filter(({ role }) => role === Role.Definition).map(({ target }) => target as Instruction | Block));
+    const definitions = scratch.wasConsecutive ? [] : map.mentions.filter(({ role }) => role === Role.Definition);
+    const spelledOut = new Set(definitions.map(({ target }) => target as Instruction | Block));
     this.rewriter = rewriter;
     this.text = source.chunk.text;
     this.list = new EditList(scratch.module, source.chunk);
@@ -64,10 +65,14 @@ class Emitter {
       }
     }
     const firstRecords = new Map(rewriter.leading.size === 0 ? [] : map.debugRecords.toReversed().map(({ block, start }) => [block, start]));
-    const insertAt = (start: number, added: Instruction[]): void => list.replace({ start, end: start }, [...added.map(one => this.print(one)), '']);
+    const insertAt = (start: number, added: Instruction[]): void =>
+      list.replace({ start, end: start }, [...added.map(one => this.print(one)), '']);
     for (let id = body.arguments.length; id < rewriter.originalCount; id++) {
-      const instruction = body.values[id], added = inserted.get(instruction) ?? NOTHING, record = added[0] && firstRecords.get(added[0].block!);
-      if (record !== undefined && record < instruction.start) insertAt(record, added.splice(0, added.findLastIndex(one => rewriter.leading.has(one)) + 1));
+      const instruction = body.values[id], added = inserted.get(instruction) ?? NOTHING;
+      const record = added[0] && firstRecords.get(added[0].block!);
+      if (record !== undefined && record < instruction.start) {
+        insertAt(record, added.splice(0, added.findLastIndex(one => rewriter.leading.has(one)) + 1));
+      }
       if (!isErased(instruction)) {
         if (added.length > 0) insertAt(instruction.start, added);
       } else if (added.length > 0) {
@@ -83,7 +88,8 @@ class Emitter {
     const name = instruction.type.kind === TypeKind.Void ? '' : `%${this.style.nameOf(instruction)} = `;
     const parts = [name + printInstruction(instruction, this.style)];
     for (const attachment of new Statement(this.list, this.rewriter.origins.get(instruction)!).attachments) {
-      const isInherited = attachment.kind === 'dbg' || (attachment.kind === 'llvm.loop' && isTerminator(instruction.op) && instruction.blocks.length > 0);
+      const isInherited = attachment.kind === 'dbg'
+        || (attachment.kind === 'llvm.loop' && isTerminator(instruction.op) && instruction.blocks.length > 0);
       if (isInherited) parts.push(this.list.textOf(attachment));
     }
     for (let attachment = instruction.attachments; attachment !== undefined; attachment = attachment.next) {
@@ -126,7 +132,9 @@ class Emitter {
       const kept = this.rewriter.keptEntries.get(user), newIndices = kept && new Map(kept.map((original, index) => [original, index]));
       const changes = this.rewriter.changes.get(user);
       if (newIndices !== undefined) new Statement(this.list, user).removeEntries(mentions.slice(first, end), newIndices);
-      if (user.op === Op.Switch && user.operands[0].type !== (mentions[first].target as Value).type) new Statement(this.list, user).retypeCases(mentions.slice(first, end));
+      if (user.op === Op.Switch && user.operands[0].type !== (mentions[first].target as Value).type) {
+        new Statement(this.list, user).retypeCases(mentions.slice(first, end));
+      }
       if (changes !== undefined) this.emitChanges(user, changes, mentions.slice(first, end));
       for (let i = first, operand = -1, edge = 0; i < end; i++) {
         const mention = mentions[i];

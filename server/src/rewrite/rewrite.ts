@@ -42,7 +42,8 @@ export const RESULT = -1;
 export const replace = (instruction: Instruction, by: Value): Rewrite => [{ kind: 'replace', instruction, by }];
 export const erase = (instruction: Instruction): Rewrite => [{ kind: 'erase', instruction }];
 export const jump = (instruction: Instruction, target: Block): Rewrite => [{ kind: 'jump', instruction, target }];
-export const setOperand = (instruction: Instruction, index: number, value: Value): Rewrite => [{ kind: 'operand', instruction, index, value }];
+export const setOperand = (instruction: Instruction, index: number, value: Value): Rewrite =>
+  [{ kind: 'operand', instruction, index, value }];
 
 export const isNew = (value: Value): boolean => isLocal(value) && value.id < 0;
 

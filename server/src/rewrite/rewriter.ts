@@ -66,7 +66,8 @@ export class Rewriter {
   apply(rewrite: Rewrite): void {
     const orphans: Value[] = [];
     rewrite.forEach((step, i) => {
-      const next = rewrite[i + 1], isGoing = isRemovable(step.instruction) || (next?.kind === 'erase' && next.instruction === step.instruction);
+      const next = rewrite[i + 1];
+      const isGoing = isRemovable(step.instruction) || (next?.kind === 'erase' && next.instruction === step.instruction);
       if (step.kind === 'replace' && isGoing && isLocal(step.by) && isNew(step.by)) step.by.name = step.instruction.name;
     });
     for (const step of rewrite) this.applyStep(step, orphans);
@@ -145,8 +146,10 @@ export class Rewriter {
         for (const kind of step.kinds) changes.droppedAttachments.add(kind);
         return;
       case 'drop-attributes': {
-        const call = instruction.call!, kept = (list: Attributes, i: number): Attributes => (i === step.argument ? withoutAttributes(list, step.names) : list);
-        instruction.call = { ...call, resultAttributes: kept(call.resultAttributes, RESULT), argumentAttributes: call.argumentAttributes.map(kept) };
+        const call = instruction.call!;
+        const kept = (list: Attributes, i: number): Attributes => (i === step.argument ? withoutAttributes(list, step.names) : list);
+        const argumentAttributes = call.argumentAttributes.map(kept);
+        instruction.call = { ...call, resultAttributes: kept(call.resultAttributes, RESULT), argumentAttributes };
         changes.droppedAttributes.push(step);
         return;
       }
@@ -205,7 +208,8 @@ export class Rewriter {
     const { uses, body } = this.analyses, old = user.operands[index];
     if (isLocal(old)) old.useCount--;
     if (isLocal(value)) value.useCount++;
-    user.operands[index] = isConstant(value) && fitsAnyPointee(value) && body.module.hasTypedPointers ? respelled(value, old.writtenType) : value;
+    user.operands[index] = isConstant(value) && fitsAnyPointee(value) && body.module.hasTypedPointers
+      ? respelled(value, old.writtenType) : value;
     uses.add(user, index);
     this.touched.push(user);
   }
@@ -280,7 +284,9 @@ export class Rewriter {
       phi.blocks.push(blocks[index]);
       uses.add(phi, phi.operands.push(operand) - 1);
       // Only a block that is kept although it cannot be reached any more can pass on a deleted value.
-      if (isLocal(operand) && operand.op !== Op.Argument && operand.block === undefined) this.setOperand(phi, kept.length - 1, this.absent(phi.type));
+      if (isLocal(operand) && operand.op !== Op.Argument && operand.block === undefined) {
+        this.setOperand(phi, kept.length - 1, this.absent(phi.type));
+      }
     });
     this.keptEntries.set(phi, kept);
     if (kept.length > 0) return;

@@ -97,7 +97,8 @@ export class Statement {
   }
 
   private flagTokens(): { opcode: number; last: number } {
-    const { tokens } = this, first = tokens[0].token === Token.Local ? 2 : 0, opcode = tokens[first].keyword.endsWith('tail') ? first + 1 : first;
+    const { tokens } = this, first = tokens[0].token === Token.Local ? 2 : 0;
+    const opcode = tokens[first].keyword.endsWith('tail') ? first + 1 : first;
     let last = opcode;
     while (tokens[last + 1].flag !== 0) last++;
     return { opcode, last };

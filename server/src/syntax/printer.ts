@@ -106,7 +106,8 @@ export function printValue(value: Value, style = READING_STYLE): string {
   }
 }
 
-export const printTypedValue = (value: Value, style = READING_STYLE): string => `${printWritten(value.writtenType, style)} ${printValue(value, style)}`;
+export const printTypedValue = (value: Value, style = READING_STYLE): string =>
+  `${printWritten(value.writtenType, style)} ${printValue(value, style)}`;
 
 const printOpcode = ({ op, flags, predicate }: Instruction): string =>
   opcodeName(op) + printFlags(flags) + (isComparison(op) ? ` ${predicateName(op, predicate)}` : '');

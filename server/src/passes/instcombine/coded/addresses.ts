@@ -25,7 +25,8 @@ const CAST_TWICE = valueRule('bitcast-twice', 'two bitcasts in a row are one');
 
 export const IN_BOUNDS = Flag.InBounds | Flag.Nusw;
 
-export const indexTypeOf = ({ type }: Value, { layout }: FunctionAnalyses): Type => type.table.integer(layout.pointer(addressSpaceOf(type)).indexBits);
+export const indexTypeOf = ({ type }: Value, { layout }: FunctionAnalyses): Type =>
+  type.table.integer(layout.pointer(addressSpaceOf(type)).indexBits);
 
 export const isScalarGep = (value: Value): value is Instruction => value.op === Op.GetElementPtr && value.type.kind === TypeKind.Pointer;
 
@@ -33,13 +34,16 @@ export const isScalarGep = (value: Value): value is Instruction => value.op === 
 export function resultElementOf({ subjectType, operands }: Instruction): Type | undefined {
   let type: Type | undefined = subjectType!.erased;
   for (let i = 2; i < operands.length && type !== undefined; i++) {
-    type = type.kind === TypeKind.Struct ? memberOf(type, Number(integerIn(operands[i])?.bits)) : type.kind === TypeKind.Array ? type.element : undefined;
+    type = type.kind === TypeKind.Struct
+      ? memberOf(type, Number(integerIn(operands[i])?.bits))
+      : type.kind === TypeKind.Array ? type.element : undefined;
   }
   return type;
 }
 
 function mergeGeps(gep: Instruction, inner: Instruction, offset: number | undefined, analyses: FunctionAnalyses): Finding | undefined {
-  const { layout, body: { module } } = analyses, innerOffset = offset === undefined ? undefined : constantOffsetOf(inner, layout), [base] = inner.operands;
+  const { layout, body: { module } } = analyses, innerOffset = offset === undefined ? undefined : constantOffsetOf(inner, layout);
+  const [base] = inner.operands;
   if (inner.useCount > 1 && innerOffset === undefined) return undefined;
   if (innerOffset !== undefined && innerOffset === -offset!) return replaced(NO_OFFSET, gep, base);
   const rule = inner.useCount === 1 ? MERGED : REBASED, shared = gep.flags & inner.flags;
@@ -79,13 +83,16 @@ export const foldGep: Fold = (gep, analyses) => {
   const { operands, type } = gep, [pointer, index] = operands, { layout } = analyses;
   if (pointer.type !== type) return undefined;
   const offset = constantOffsetOf(gep, layout), size = layout.of(gep.subjectType!.erased)?.allocSize;
-  if (offset === 0 || (offset === undefined && operands.every((operand, i) => i === 0 || isZero(operand) || operand.op === Op.Undef || (i === 1 && size === 0)))) {
+  if (offset === 0 || (offset === undefined
+    && operands.every((operand, i) => i === 0 || isZero(operand) || operand.op === Op.Undef || (i === 1 && size === 0)))) {
     const isSpelledAlike = !analyses.body.module.hasTypedPointers || pointer.writtenType === gep.writtenType;
     if (isSpelledAlike) return replaced(NO_OFFSET, gep, pointer);
   }
   if (type.kind !== TypeKind.Pointer) return undefined;
   const bytes = operands.length === 2 && size! > 1 && index.type === indexTypeOf(gep, analyses) ? bytesOfQuotient(index, size!) : undefined;
-  if (bytes !== undefined) return replaced(UNSCALED, gep, newGep(gep.writtenType, type.table.integer(8), [pointer, bytes], gep.flags & IN_BOUNDS));
+  if (bytes !== undefined) {
+    return replaced(UNSCALED, gep, newGep(gep.writtenType, type.table.integer(8), [pointer, bytes], gep.flags & IN_BOUNDS));
+  }
   if (isScalarGep(pointer)) return mergeGeps(gep, pointer, offset, analyses);
   if (offset === undefined || !isLocal(pointer) || pointer.op !== Op.Select || pointer.useCount > 1) return undefined;
   const [condition, ...arms] = pointer.operands;
@@ -118,7 +125,8 @@ export const foldPointerToInteger: Fold = (cast, analyses) => {
 export const foldBitcast: Fold = (cast, { body }) => {
   const [inner] = cast.operands;
   if (inner.op !== Op.BitCast) return undefined;
-  const [source] = inner.operands, isBack = source.type === cast.type && (!body.module.hasTypedPointers || source.writtenType === cast.writtenType);
+  const [source] = inner.operands;
+  const isBack = source.type === cast.type && (!body.module.hasTypedPointers || source.writtenType === cast.writtenType);
   return replaced(CAST_TWICE, cast, isBack ? source : newCast(Op.BitCast, source, cast.writtenType));
 };
 

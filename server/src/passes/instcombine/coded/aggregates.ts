@@ -70,7 +70,8 @@ export const foldInsertValue: Fold = insert => {
   const passed: Instruction[] = [];
   for (let earlier = whole; earlier.op === Op.InsertValue && passed.length < MOST_STEPS; earlier = earlier.operands[0]) {
     if (startsWith(pathOf(earlier), pathOf(insert))) {
-      const rest = passed.reduceRight((base, kept) => newMemberAccess(Op.InsertValue, kept.writtenType, [base, kept.operands[1]], pathOf(kept)), earlier.operands[0]);
+      const rest = passed.reduceRight((base, kept) =>
+        newMemberAccess(Op.InsertValue, kept.writtenType, [base, kept.operands[1]], pathOf(kept)), earlier.operands[0]);
       return replaced(OVERWRITTEN, insert, newMemberAccess(Op.InsertValue, insert.writtenType, [rest, member], pathOf(insert)));
     }
     if ((earlier as Instruction).useCount > 1) break;

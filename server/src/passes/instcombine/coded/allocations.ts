@@ -14,7 +14,8 @@ import { type Step, erase, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
 import { type Fold, actionRule, found, valueRule } from './declare';
 
-const ONLY_WRITTEN = actionRule('only-written', 'it is never read, and its address goes nowhere', Effect.Removes, 'Remove it with all that writes it',
+const ONLY_WRITTEN = actionRule('only-written', 'it is never read, and its address goes nowhere', Effect.Removes,
+  'Remove it with all that writes it',
   allocation => `${describe(allocation)} is not needed`);
 const CONSTANT_COPY = valueRule('constant-copy', 'it is only a copy of that constant, and is only read');
 
@@ -47,7 +48,8 @@ function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses):
   for (const pointer of derived) analyses.uses.forEach(pointer, user => (isDerived(user) ? derived : writers).add(user));
   for (const writer of writers) if (mistakeIn(writer, analyses) !== undefined) return undefined;
   const rewrite = [...writers, ...derived].flatMap(erase);
-  return found(ONLY_WRITTEN, allocation, rewrite, [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'Goes with it' })));
+  const evidence = [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'Goes with it' }));
+  return found(ONLY_WRITTEN, allocation, rewrite, evidence);
 }
 
 function onlyReads(user: Instruction, index: number, { body }: FunctionAnalyses): boolean {
@@ -77,7 +79,8 @@ function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): F
 export const foldAlloca: Fold = (alloca, analyses) => {
   if (alloca.flags !== 0) return undefined;
   const { kind } = alloca.subjectType!;
-  return removeOnlyWritten(alloca, analyses) ?? (kind === TypeKind.Array || kind === TypeKind.Struct ? replaceConstantCopy(alloca, analyses) : undefined);
+  return removeOnlyWritten(alloca, analyses)
+    ?? (kind === TypeKind.Array || kind === TypeKind.Struct ? replaceConstantCopy(alloca, analyses) : undefined);
 };
 
 /** C++ lets a compiler leave out the allocation of a new-expression, whose call is marked `builtin`. */
@@ -86,6 +89,7 @@ const OPERATOR_NEW = /^_Zn[wa][jm]$/;
 export const foldHeapAllocation: Fold = (call, analyses) => {
   const callee = calleeOf(call);
   if (call.type.kind !== TypeKind.Pointer || !isGlobal(callee) || call.flags & Flag.MustTail || isRemovable(call)) return undefined;
-  const allocates = libraryFunctionOf(call, analyses.body)?.heapRole === 'allocates' || (OPERATOR_NEW.test(callee.symbol) && callHas(call, 'builtin'));
+  const allocates = libraryFunctionOf(call, analyses.body)?.heapRole === 'allocates'
+    || (OPERATOR_NEW.test(callee.symbol) && callHas(call, 'builtin'));
   return allocates ? removeOnlyWritten(call, analyses) : undefined;
 };

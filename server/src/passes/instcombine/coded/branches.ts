@@ -41,13 +41,16 @@ function inverseOf({ op, operands: [left, right], type }: Instruction): Inverse 
 function switchOnOperand(terminator: Instruction, condition: Instruction): Finding | undefined {
   const inverse = inverseOf(condition), variable = condition.operands.find(isLocal);
   if (inverse === undefined || variable === undefined) return undefined;
-  const values = terminator.operands.map((value, i): Value | undefined => (i === 0 ? variable : value.op === Op.Integer ? inverse(value as Constant) : undefined));
+  const values = terminator.operands.map((value, i): Value | undefined =>
+    (i === 0 ? variable : value.op === Op.Integer ? inverse(value as Constant) : undefined));
   if (!values.every(value => value !== undefined)) return undefined;
   return found(SWITCH_OPERAND, terminator, values.map((value, index): Step => ({ kind: 'operand', instruction: terminator, index, value })));
 }
 
 export const foldSwitch: Fold = terminator => {
   const { operands, blocks } = terminator, [condition] = operands;
-  if (condition.op === Op.Integer) return found(ONE_TARGET, terminator, jump(terminator, blocks[Math.max(0, operands.indexOf(condition, 1))]));
+  if (condition.op === Op.Integer) {
+    return found(ONE_TARGET, terminator, jump(terminator, blocks[Math.max(0, operands.indexOf(condition, 1))]));
+  }
   return isLocal(condition) && condition.useCount === 1 ? switchOnOperand(terminator, condition) : undefined;
 };

@@ -22,7 +22,8 @@ const ONE_VALUE = valueRule('float-one-value', 'it can be in only one class, whi
 const IDLE = valueRule('float-idle', 'this call has nothing to compute');
 const CLASS_TEST = valueRule('float-class-test', 'one test of the class says all of this');
 
-const EXCLUDED = actionRule('float-excluded-class', 'what `nofpclass` rules out of the result need not be computed', Effect.Simplifies, 'Return the simpler value',
+const EXCLUDED = actionRule('float-excluded-class', 'what `nofpclass` rules out of the result need not be computed', Effect.Simplifies,
+  'Return the simpler value',
   () => 'This can return something simpler');
 
 const { nan: NAN, all: ALL, ninf, nzero, pzero, pinf } = FLOAT_CLASSES;
@@ -33,15 +34,18 @@ function outcomesOfConversion(left: Value, right: Value, facts: ValueFacts): num
   const range = bound !== undefined && (left.op === Op.SIToFP || left.op === Op.UIToFP) ? facts.range(left.operands[0]) : undefined;
   if (range === undefined) return ~0;
   const { type } = left.operands[0], exact = new FloatEvaluator(0, undefined);
-  const [low, high] = range.bounds(left.op === Op.SIToFP).map(end => exact.cast(left.op, integer(type.scalar, end), left.type.scalar)).map(end => end && numberIn(end));
+  const [low, high] = range.bounds(left.op === Op.SIToFP).map(end => exact.cast(left.op, integer(type.scalar, end), left.type.scalar))
+    .map(end => end && numberIn(end));
   if (low === undefined || high === undefined) return ~0;
-  return Outcome.Unordered | (low < bound! ? Outcome.Less : 0) | (high > bound! ? Outcome.Greater : 0) | (low <= bound! && bound! <= high && Math.trunc(bound!) === bound ? Outcome.Equal : 0);
+  return Outcome.Unordered | (low < bound! ? Outcome.Less : 0) | (high > bound! ? Outcome.Greater : 0)
+    | (low <= bound! && bound! <= high && Math.trunc(bound!) === bound ? Outcome.Equal : 0);
 }
 
 export const foldFloatComparison: Fold = (comparison, analyses) => {
   const { operands: [left, right], predicate, flags, type } = comparison, facts = new ValueFacts(analyses).at(comparison);
   const [a, b] = [left, right].map(operand => floatClassesOf(operand, facts) & allowedBy(flags));
-  const outcomes = outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : outcomesOfConversion(left, right, facts)), met = predicate & outcomes;
+  const outcomes = outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : outcomesOfConversion(left, right, facts));
+  const met = predicate & outcomes;
   return met === 0 || met === outcomes ? replaced(DECIDED, comparison, boolean(type, met !== 0), evidenceOf(facts)) : undefined;
 };
 
@@ -51,7 +55,9 @@ export const foldFloatCall: Fold = (call, { body }) => {
   const isIdle = name === 'canonicalize' || name === 'arithmetic.fence' ? nameOf(value) === name
     : name === 'ldexp' ? isZero(exponent) : name === 'powi' && integerIn(exponent)?.bits === 1n;
   if (isIdle && !isStrict(body)) return replaced(IDLE, call, value);
-  return name === 'powi' && isZero(exponent) ? replaced(IDLE, call, evaluateRefining(call, [zero(call.type), exponent as Constant], body)) : undefined;
+  return name === 'powi' && isZero(exponent)
+    ? replaced(IDLE, call, evaluateRefining(call, [zero(call.type), exponent as Constant], body))
+    : undefined;
 };
 
 /** Every float operation is asked, so the search starts part of the way down. */
@@ -60,7 +66,9 @@ const SOLE_VALUES = new Map<number, number>([[ninf, -Infinity], [nzero, -0], [pz
 
 export const foldSoleFloat: Fold = (instruction, analyses) => {
   const { type } = instruction, { format } = type.scalar;
-  if (format === undefined || !fitsInNumber(format) || (instruction.op === Op.Call && !isRemovable(instruction)) || isStrict(analyses.body)) return undefined;
+  if (format === undefined || !fitsInNumber(format) || (instruction.op === Op.Call && !isRemovable(instruction)) || isStrict(analyses.body)) {
+    return undefined;
+  }
   const facts = new ValueFacts(analyses).at(instruction), value = SOLE_VALUES.get(floatClassesOf(instruction, facts, SOLE_VALUE_DEPTH));
   return value === undefined ? undefined : replaced(ONE_VALUE, instruction, float(type, numberToFloat(format, value)), evidenceOf(facts));
 };
@@ -74,7 +82,8 @@ function withinClasses(value: Value, wanted: number, facts: ValueFacts, depth: n
   if (classes === 0) return poison(type);
   if (sole !== undefined) return float(type, numberToFloat(type.scalar.format!, sole));
   const within = (index: number, inner: number): Value => withinClasses(operands[index], inner, facts, depth + 1) ?? operands[index];
-  const rebuilt = (parts: Value[]): Value | undefined => (value.useCount === 1 && parts.some((part, i) => part !== operands[i]) ? copyWith(value, parts) : undefined);
+  const rebuilt = (parts: Value[]): Value | undefined =>
+    (value.useCount === 1 && parts.some((part, i) => part !== operands[i]) ? copyWith(value, parts) : undefined);
   if (value.flags & Flag.Nsz) return undefined;
   if (op === Op.FNeg) return rebuilt([within(0, negatedClasses(wanted))]);
   if (nameOf(value) === 'fabs') return rebuilt([within(0, beneathSign({ value, classes: wanted }).classes | (wanted & NAN)), operands[1]]);
@@ -131,15 +140,19 @@ function joinedTest({ op, operands }: Instruction): ClassTest | undefined {
   const a = classTestIn(operands[0]);
   if (a === undefined) return undefined;
   if (op === Op.Xor && integerIn(operands[1])?.bits === 1n) return { ...a, classes: ALL & ~a.classes };
-  const isAnd = op === Op.And || (op === Op.Select && isZero(operands[2])), isOr = op === Op.Or || (op === Op.Select && integerIn(operands[1])?.bits === 1n);
+  const isAnd = op === Op.And || (op === Op.Select && isZero(operands[2]));
+  const isOr = op === Op.Or || (op === Op.Select && integerIn(operands[1])?.bits === 1n);
   const b = isAnd || isOr || op === Op.Xor ? classTestIn(operands[op === Op.Select && !isAnd ? 2 : 1]) : undefined;
-  return b?.value === a.value ? { ...a, classes: isAnd ? a.classes & b.classes : isOr ? a.classes | b.classes : a.classes ^ b.classes } : undefined;
+  if (b?.value !== a.value) return undefined;
+  return { ...a, classes: isAnd ? a.classes & b.classes : isOr ? a.classes | b.classes : a.classes ^ b.classes };
 }
 
 /** For `is.fpclass`, and for logic on tests of one value. */
 export const foldClassTests: Fold = (instruction, analyses) => {
   const { op, type, operands: [first] } = instruction, { body } = analyses;
-  if (type.scalar !== type.table.boolean || (first.op !== Op.FCmp && first.op !== Op.Call && first.type.scalar.kind !== TypeKind.Float)) return undefined;
+  if (type.scalar !== type.table.boolean || (first.op !== Op.FCmp && first.op !== Op.Call && first.type.scalar.kind !== TypeKind.Float)) {
+    return undefined;
+  }
   // Where subnormals count as zero, a comparison and a class test disagree.
   if (!keepsSubnormals(body)) return undefined;
   const test = op === Op.Call ? classTestIn(instruction) : joinedTest(instruction);

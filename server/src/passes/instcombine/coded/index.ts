@@ -57,8 +57,8 @@ const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
 
 /** By opcode. A mistake comes first, so that nothing folds it away. */
 const FOLDS = Array.from({ length: Op.Argument }, (_, op: Op): readonly Fold[] => {
-  const own = OWN_FOLDS[op] ?? [];
-  return [warnOfMistake, removeUnused, ...isComputation(op) || op === Op.Call ? [foldConstants, ...own, foldIntoPhi, foldShuffledOperands] : own];
+  const own = OWN_FOLDS[op] ?? [], computes = isComputation(op) || op === Op.Call;
+  return [warnOfMistake, removeUnused, ...computes ? [foldConstants, ...own, foldIntoPhi, foldShuffledOperands] : own];
 });
 
 /** These are asked before the declared rules. */

@@ -23,7 +23,8 @@ export const isShortVector = ({ kind, variant, count }: Type): boolean => kind =
 export const indexIn = (value: Value): number => (value.op === Op.Integer ? Number((value as Constant).bits) : NaN);
 
 /** The lanes that a shuffle picks, with -1 for poison. Every opaque-pointer LLVM that is still in use reads undef there as poison too. */
-export const maskOf = (shuffle: Value): number[] => lanesOf(shuffle.operands[2] as Constant)!.map(lane => (isUndefined(lane) ? -1 : indexIn(lane)));
+export const maskOf = (shuffle: Value): number[] =>
+  lanesOf(shuffle.operands[2] as Constant)!.map(lane => (isUndefined(lane) ? -1 : indexIn(lane)));
 
 export function newShuffle(first: Value, second: Value, mask: readonly number[]): Instruction {
   const { table, element } = first.type, word = table.integer(32);
@@ -34,15 +35,23 @@ export function newShuffle(first: Value, second: Value, mask: readonly number[])
 /** One step back, through an insertion, a shuffle or an extraction. */
 export function stepBack({ value, lane }: Origin): Origin | undefined {
   const [first, second, third] = value.operands;
-  if (lane < 0) return value.op === Op.ExtractElement && indexIn(second) < first.type.count ? { value: first, lane: indexIn(second) } : undefined;
+  if (lane < 0) {
+    return value.op === Op.ExtractElement && indexIn(second) < first.type.count ? { value: first, lane: indexIn(second) } : undefined;
+  }
   if (isConstant(value)) {
     const element = elementOf(value, lane);
     return element && { value: element, lane: -1 };
   }
-  if (value.op === Op.InsertElement && indexIn(third) < value.type.count) return indexIn(third) === lane ? { value: second, lane: -1 } : { value: first, lane };
+  if (value.op === Op.InsertElement && indexIn(third) < value.type.count) {
+    return indexIn(third) === lane ? { value: second, lane: -1 } : { value: first, lane };
+  }
   const pick = value.op === Op.ShuffleVector ? elementOf(third as Constant, lane) : undefined;
   if (pick === undefined) return undefined;
-  if (pick.op !== Op.Integer) return isUndefined(pick) ? { value: pick.op === Op.Poison ? poison(value.type.element) : undef(value.type.element), lane: -1 } : undefined;
+  if (pick.op !== Op.Integer) {
+    return isUndefined(pick) ? { value: pick.op === Op.Poison
+      ? poison(value.type.element)
+      : undef(value.type.element), lane: -1 } : undefined;
+  }
   const index = indexIn(pick), { count } = first.type;
   return index < count ? { value: first, lane: index } : { value: second, lane: index - count };
 }
@@ -78,12 +87,15 @@ function narrowedShuffle(shuffle: Instruction, needed: readonly boolean[], depth
   const picked = mask.map((lane, i) => (needed[i] ? lane : -1));
   const sides = [first, second].map((side, half) => {
     if (side.type === shuffle.type && picked.every((lane, i) => lane < 0 || lane === i + half * count)) return { whole: side };
-    return { narrowed: withoutUnneededLanes(side, Array.from({ length: count }, (_, lane) => picked.includes(lane + half * count)), depth + 1) };
+    const used = Array.from({ length: count }, (_, lane) => picked.includes(lane + half * count));
+    return { narrowed: withoutUnneededLanes(side, used, depth + 1) };
   });
   const whole = sides[0].whole ?? sides[1].whole;
   if (whole !== undefined) return whole;
   const isOwned = depth === 0 || shuffle.useCount === 1;
-  return isOwned && sides.some(side => side.narrowed) ? newShuffle(sides[0].narrowed ?? first, sides[1].narrowed ?? second, picked) : undefined;
+  return isOwned && sides.some(side => side.narrowed)
+    ? newShuffle(sides[0].narrowed ?? first, sides[1].narrowed ?? second, picked)
+    : undefined;
 }
 
 /**
@@ -104,6 +116,7 @@ export function withoutUnneededLanes(value: Value, needed: readonly boolean[], d
   }
   // Poison in any lane of a division is undefined behaviour.
   if (!isOwned || depth === 0 || !isLaneWise(value) || isDivision(op)) return undefined;
-  const narrowed = operands.map(operand => (operand.type.kind === TypeKind.Vector ? withoutUnneededLanes(operand, needed, depth + 1) : undefined));
+  const narrowed = operands.map(operand =>
+    (operand.type.kind === TypeKind.Vector ? withoutUnneededLanes(operand, needed, depth + 1) : undefined));
   return narrowed.some(Boolean) ? copyWith(value, operands.map((operand, i) => narrowed[i] ?? operand)) : undefined;
 }

@@ -40,7 +40,8 @@ class LibraryCall {
       case 'memchr': return this.search(this.text(first, this.count(2), Number(integerIn(second)?.bits) % 256, true), false);
       case 'memrchr': return this.search(this.text(first, this.count(2), NaN), true);
       case 'strstr': case 'strpbrk': case 'strspn': case 'strcspn': return this.match(name);
-      case 'memcpy': case 'memmove': case 'mempcpy': case 'memset': case 'strncpy': case 'stpncpy': return this.count(2) === 0 ? first : undefined;
+      case 'memcpy': case 'memmove': case 'mempcpy': case 'memset': case 'strncpy': case 'stpncpy':
+        return this.count(2) === 0 ? first : undefined;
       case 'memccpy': return this.count(3) === 0 ? zero(type) : undefined;
       case 'strcat': case 'strncat': return this.text(second, name === 'strcat' || this.count(2) !== 0 ? 1 : 0) === '' ? first : undefined;
       default: return first.op === Op.Integer ? this.number(name, first as Constant) : undefined;
@@ -53,7 +54,8 @@ class LibraryCall {
   }
 
   private bytesAt(pointer: Value): Bytes {
-    const { layout, aliasing } = this.analyses, { object, base, offset } = aliasing.addresses.of(pointer), byte = pointer.type.table.integer(8);
+    const { layout, aliasing } = this.analyses, { object, base, offset } = aliasing.addresses.of(pointer);
+    const byte = pointer.type.table.integer(8);
     const contents = base.terms.length === 0 ? constantContentsOf(object) : undefined;
     return index => {
       const constant = index < MOST_BYTES ? contents && readConstant(contents, offset + index, byte, layout) : undefined;
@@ -138,7 +140,9 @@ class LibraryCall {
 /** None of these sets `errno`. */
 function asIntrinsic(call: Instruction, name: LibraryName, { body }: FunctionAnalyses): Value | undefined {
   const { type, flags } = call, inputs = call.operands.slice(0, -1);
-  if (name.endsWith('abs') && type === inputs[0].type && type.kind === TypeKind.Integer) return newIntrinsicCall('abs', type, [inputs[0], boolean(type.table.boolean, true)]);
+  if (name.endsWith('abs') && type === inputs[0].type && type.kind === TypeKind.Integer) {
+    return newIntrinsicCall('abs', type, [inputs[0], boolean(type.table.boolean, true)]);
+  }
   // Inside the library itself, an intrinsic may be compiled to a call of the very function that it is in.
   if (type.kind !== TypeKind.Float || LIBRARY.has(body.global.symbol) || isStrict(body) || callHas(call, 'strictfp')) return undefined;
   const stem = name.replace(/f$/, '');

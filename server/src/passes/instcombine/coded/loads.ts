@@ -58,7 +58,8 @@ function sourceOf(start: Instruction, address: Address, size: number, analyses: 
 function reinterpreted(value: Value, load: Instruction, { layout }: FunctionAnalyses): Value | undefined {
   const { type } = load, from = value.type;
   if (from === type) {
-    const needsCast = type.kind === TypeKind.Pointer && load.writtenType !== type && value.writtenType !== load.writtenType && value.op !== Op.Zero;
+    const needsCast = type.kind === TypeKind.Pointer && load.writtenType !== type && value.writtenType !== load.writtenType
+      && value.op !== Op.Zero;
     return needsCast && isLocal(value) && value.writtenType !== type ? newCast(Op.BitCast, value, load.writtenType) : value;
   }
   const bits = layout.bitsOf(type);
@@ -82,7 +83,8 @@ export function filledWith(byte: Value, type: Type, { layout }: FunctionAnalyses
   const size = layout.of(type)?.storeSize ?? Infinity;
   if (byte.op !== Op.Integer || (size > MOST_SET_BYTES && !isZero(byte))) return undefined;
   if (isZero(byte)) return zero(type);
-  return readConstant(byteString(type.table.array(byte.type, size), String.fromCharCode(Number((byte as Constant).bits)).repeat(size)), 0, type, layout);
+  const bytes = String.fromCharCode(Number((byte as Constant).bits)).repeat(size);
+  return readConstant(byteString(type.table.array(byte.type, size), bytes), 0, type, layout);
 }
 
 /** What `load` would give from `address`, where `source` has those bytes. */
@@ -102,7 +104,8 @@ const isWritable = (constant: Constant | undefined): constant is Constant =>
 function loadOfCopy(load: Instruction, address: Address, size: number, copy: Instruction, analyses: FunctionAnalyses): Finding | undefined {
   const { layout, aliasing: { addresses } } = analyses, [to, from, length] = copy.operands, origin = addresses.of(from);
   const original = { ...origin, offset: origin.offset + address.offset - addresses.of(to).offset };
-  const evidence = [{ instruction: copy, note: 'Copied here' }], contents = original.base.terms.length === 0 ? constantContentsOf(original.object) : undefined;
+  const evidence = [{ instruction: copy, note: 'Copied here' }];
+  const contents = original.base.terms.length === 0 ? constantContentsOf(original.object) : undefined;
   const constant = contents && readConstant(contents, original.offset, load.type, layout);
   if (isWritable(constant)) return replaced(FROM_CONSTANT, load, constant, evidence);
   const source = sourceOf(copy, original, size, analyses), value = source && valueFrom(source, original, load, analyses);

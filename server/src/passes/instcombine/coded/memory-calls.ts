@@ -37,7 +37,8 @@ const MOST_SCANNED = 16;
 
 const alignLogOf = (call: Instruction, index: number): number => Math.log2(argumentAttribute(call, index, 'align')?.numbers![0] ?? 1);
 
-const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] => [{ kind: 'insert', instruction: call, added }, ...erase(call)];
+const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] =>
+  [{ kind: 'insert', instruction: call, added }, ...erase(call)];
 
 function foldTransfer(call: Instruction, name: IntrinsicName, analyses: FunctionAnalyses): Finding | undefined {
   const [to, from, length] = call.operands, { aliasing, layout } = analyses, isSet = name.startsWith('memset');
@@ -46,24 +47,31 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
   if (isSet && from.op === Op.Poison) return found(NO_BYTES, call, erase(call));
   if (!isSet && sameValue(to, from)) return found(ONTO_ITSELF, call, erase(call));
   if (name.endsWith('atomic')) return undefined;
-  const size = Number(integerIn(length)?.bits), source = isSet ? undefined : aliasing.addresses.of(from), contents = source && constantContentsOf(source.object);
+  const size = Number(integerIn(length)?.bits), source = isSet ? undefined : aliasing.addresses.of(from);
+  const contents = source && constantContentsOf(source.object);
   if (size === 1 || size === 2 || size === 4 || size === 8) {
     const type = call.type.table.integer(8 * size);
-    const value = isSet ? filledWith(from, type, analyses) : source!.base.terms.length === 0 ? contents && readConstant(contents, source!.offset, type, layout) : undefined;
+    const value = isSet ? filledWith(from, type, analyses) : source!.base.terms.length === 0
+      ? contents && readConstant(contents, source!.offset, type, layout)
+      : undefined;
     if (value?.op === Op.Integer) return found(AS_STORE, call, insteadOf(call, newStore(value, to, alignLogOf(call, 0))));
   }
   if (name !== 'memmove') return undefined;
   // The call's own metadata speaks of both of its accesses at once.
-  const isApart = contents !== undefined || (call.attachments === undefined && !aliasing.mayAlias(aliasing.argumentLocation(call, 0), aliasing.argumentLocation(call, 1)));
+  const isApart = contents !== undefined
+    || (call.attachments === undefined && !aliasing.mayAlias(aliasing.argumentLocation(call, 0), aliasing.argumentLocation(call, 1)));
+  if (!isApart) return undefined;
   const { element, members } = call.subjectType!;
-  return isApart ? found(NO_OVERLAP, call, setOperand(call, call.operands.length - 1, intrinsicCallee('memcpy', element, members))) : undefined;
+  return found(NO_OVERLAP, call, setOperand(call, call.operands.length - 1, intrinsicCallee('memcpy', element, members)));
 }
 
 /** Until LLVM 22 the alignment was the argument after the pointer. */
 function foldMasked(call: Instruction, isStore: boolean): Finding | undefined {
-  const { operands } = call, place = isStore ? 1 : 0, hasAlignment = argumentCountOf(call) === 4, mask = operands[place + (hasAlignment ? 2 : 1)];
+  const { operands } = call, place = isStore ? 1 : 0, hasAlignment = argumentCountOf(call) === 4;
+  const mask = operands[place + (hasAlignment ? 2 : 1)];
   if (!isConstant(mask)) return undefined;
-  const lanes = lanesOf(mask) ?? [scalarOf(mask)], allAre = (bit: bigint): boolean => lanes.every(lane => isUndefined(lane) || integerIn(lane)?.bits === bit);
+  const lanes = lanesOf(mask) ?? [scalarOf(mask)];
+  const allAre = (bit: bigint): boolean => lanes.every(lane => isUndefined(lane) || integerIn(lane)?.bits === bit);
   if (allAre(0n)) return isStore ? found(NO_BYTES, call, erase(call)) : replacedCall(MASKED_LOAD, call, operands.at(-2));
   const alignLog = hasAlignment ? Math.log2(Number(integerIn(operands[place + 1])?.bits)) : alignLogOf(call, place);
   if (!allAre(1n) || !Number.isInteger(alignLog)) return undefined;
@@ -112,7 +120,8 @@ function isScopeUsed(declaration: Instruction, { body: { values, module }, alias
     usedScopes.set(aliasing, new Set([...inside].filter(scope => outside.has(scope))));
   }
   // A scope is known by its first operand: itself, or a name.
-  return nodeIn(declaration.call!.metadata?.[0], module)?.operands.some(scope => usedScopes.get(aliasing)!.has(nodeIn(scope, module)?.operands[0])) ?? true;
+  return nodeIn(declaration.call!.metadata?.[0], module)?.operands.some(scope =>
+    usedScopes.get(aliasing)!.has(nodeIn(scope, module)?.operands[0])) ?? true;
 }
 
 export const foldIntrinsic: Fold = (call, analyses) => {

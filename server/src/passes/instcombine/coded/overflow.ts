@@ -41,7 +41,9 @@ export const foldOverflowCall: Fold = (call, analyses) => {
   const { op, flag } = operation, { type, operands: [left, right, callee] } = call, facts = new ValueFacts(analyses).at(call);
   const overflows = overflowsOf(call, op, flag === Flag.Nsw, facts);
   if (overflows === undefined) {
-    return op !== Op.Sub && isConstant(left) && !isConstant(right) ? replaced(CONSTANT_LAST, call, copyWith(call, [right, left, callee])) : undefined;
+    return op !== Op.Sub && isConstant(left) && !isConstant(right)
+      ? replaced(CONSTANT_LAST, call, copyWith(call, [right, left, callee]))
+      : undefined;
   }
   const isZeroResult = op === Op.Sub ? left === right : op === Op.Mul && [left, right].some(operand => integerIn(operand)?.bits === 0n);
   const known = aggregate(type, [isZeroResult ? zero(left.type) : poison(left.type), boolean(type.members[1], overflows)]);
@@ -63,6 +65,8 @@ function overflowTest({ operands: [left, right] }: Instruction, op: Op, isSigned
 export const foldOverflowMember: Fold = extract => {
   const call = extract.operands[0] as Instruction, operation = operationOf(call);
   if (operation === undefined || call.useCount > 1) return undefined;
-  if (extract.detail!.indices[0] === 0) return replaced(VALUE_ONLY, extract, newInstruction(operation.op, extract.type, call.operands.slice(0, 2)));
+  if (extract.detail!.indices[0] === 0) {
+    return replaced(VALUE_ONLY, extract, newInstruction(operation.op, extract.type, call.operands.slice(0, 2)));
+  }
   return replaced(FLAG_ONLY, extract, overflowTest(call, operation.op, operation.flag === Flag.Nsw));
 };

@@ -25,7 +25,8 @@ function mayMoveTo(from: Block, instruction: Instruction, phis: readonly Instruc
   const { op, block } = instruction, input = incoming(phis[0], from);
   if (isDivision(op) || op === Op.Call || block !== phis[0].block || from.last!.op !== Op.Br || from.successors.length > 1) return false;
   // With one phi, it pays only where it then meets an instruction that it can fold with.
-  const pays = phis.length > 1 || isCast(input.op) || input.op === Op.ICmp || input.op === op || input.op === Op.Phi || input.op === Op.Select;
+  const pays = phis.length > 1 || isCast(input.op) || input.op === Op.ICmp || input.op === op || input.op === Op.Phi
+    || input.op === Op.Select;
   return pays && rank[from.id] < rank[block!.id];
 }
 
@@ -56,16 +57,22 @@ function withoutExchange(instruction: Instruction, [left, right]: readonly Instr
   const { op, operands } = instruction, a = left.operands[0], b = incoming(right, left.blocks[0]);
   const isEitherOrder = (from: Block): boolean =>
     (incoming(left, from) === a && incoming(right, from) === b) || (incoming(left, from) === b && incoming(right, from) === a);
-  if (!(op === Op.Call ? isCommutativeIntrinsic(intrinsicOf(instruction)!.name) : isCommutative(op)) || operands[0] !== left || operands[1] !== right) return undefined;
+  if (!(op === Op.Call ? isCommutativeIntrinsic(intrinsicOf(instruction)!.name) : isCommutative(op)) || operands[0] !== left
+    || operands[1] !== right) {
+    return undefined;
+  }
   const applies = left.blocks.every(isEitherOrder) && [a, b].every(value => isAvailableIn(value, left.block!, analyses));
   return applies ? copyWith(instruction, [a, b, ...operands.slice(2)]) : undefined;
 }
 
 export const foldIntoPhi: Fold = (instruction, analyses) => {
   const { operands } = instruction, phi = operands[0]?.op === Op.Phi ? operands[0] : operands[1];
-  if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || instruction.op === Op.Freeze || inputsOf(instruction) === undefined) return undefined;
+  if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || instruction.op === Op.Freeze || inputsOf(instruction) === undefined) {
+    return undefined;
+  }
   const block = (phi as Instruction).block!;
-  const phis = [...new Set(operands)].filter((operand): operand is Instruction => isLocal(operand) && operand.op === Op.Phi && operand.block === block);
+  const phis = [...new Set(operands)].filter((operand): operand is Instruction =>
+    isLocal(operand) && operand.op === Op.Phi && operand.block === block);
   if (phis.some(other => other.operands.length !== phi.operands.length || other.flags !== 0)) return undefined;
   const exchanged = phis.length > 1 ? withoutExchange(instruction, phis, analyses) : undefined;
   if (exchanged !== undefined) return replaced(EXCHANGED, instruction, exchanged);

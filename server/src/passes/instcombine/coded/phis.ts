@@ -31,8 +31,12 @@ export function isAvailableIn(value: Value, block: Block, { dominators }: Functi
   if (!isLocal(value) || value.block === undefined) return true;
   // The result of an `invoke` is there only on its normal edge.
   return value.block !== block
-    && (value.op <= Op.Unreachable ? dominators.edgeDominates(value.block, value.blocks[0], block) : dominators.dominates(value.block, block));
+    && (value.op <= Op.Unreachable
+      ? dominators.edgeDominates(value.block, value.blocks[0], block)
+      : dominators.dominates(value.block, block));
 }
+
+const isSmallPhi = (value: Value): boolean => value.op === Op.Phi && value.operands.length < MOST_ENTRIES;
 
 /** The one value that flows into a phi, through other phis too if `mayCross`. Poison may be taken for it, and undef too where it is not poison. */
 function soleValueOf(phi: Instruction, mayCross: boolean, analyses: FunctionAnalyses): Value | undefined {
@@ -42,23 +46,28 @@ function soleValueOf(phi: Instruction, mayCross: boolean, analyses: FunctionAnal
     for (const operand of member.operands) {
       if (operand === sole || web.includes(operand as Instruction)) continue;
       if (isUndefined(operand)) loose = loose?.op === Op.Undef ? loose : operand;
-      else if (mayCross && operand.op === Op.Phi && web.length < MOST_PHIS && operand.operands.length < MOST_ENTRIES) web.push(operand as Instruction);
+      else if (mayCross && web.length < MOST_PHIS && isSmallPhi(operand)) web.push(operand as Instruction);
       else if (sole === undefined) sole = operand;
       else if (!sameValue(sole, operand)) return undefined;
     }
   }
   if (sole === undefined) return loose;
-  return isAvailableIn(sole, phi.block!, analyses) && (loose?.op !== Op.Undef || isNeverPoison(sole, new ValueFacts(analyses).at(phi))) ? sole : undefined;
+  return isAvailableIn(sole, phi.block!, analyses) && (loose?.op !== Op.Undef || isNeverPoison(sole, new ValueFacts(analyses).at(phi)))
+    ? sole : undefined;
 }
 
 /** The variable that every edge brings, or is known to equal the constant that it brings. */
 function variableOnEveryEdge(phi: Instruction, { conditions }: FunctionAnalyses): Value | undefined {
   const variable = phi.operands.find(isLocal);
-  if (variable === undefined || phi.type.kind !== TypeKind.Integer || !phi.operands.every(operand => operand === variable || operand.op === Op.Integer)) return undefined;
+  if (variable === undefined || phi.type.kind !== TypeKind.Integer
+    || !phi.operands.every(operand => operand === variable || operand.op === Op.Integer)) {
+    return undefined;
+  }
   const probe = newPhi(phi.type, phi.operands.map(() => variable), phi.blocks);
   probe.block = phi.block;
   return phi.operands.every((operand, i) => operand === variable
-    || conditions.atUse(probe, i).some(({ left, predicate, right }) => left === variable && predicate === INTEGER_PREDICATES.eq && right === operand)) ? variable : undefined;
+    || conditions.atUse(probe, i).some(({ left, predicate, right }) =>
+      left === variable && predicate === INTEGER_PREDICATES.eq && right === operand)) ? variable : undefined;
 }
 
 function earlierTwinOf(phi: Instruction): Instruction | undefined {
@@ -68,7 +77,9 @@ function earlierTwinOf(phi: Instruction): Instruction | undefined {
       const brought = twin.operands[twin.blocks[i] === blocks[i] ? i : twin.blocks.indexOf(blocks[i])];
       return brought !== undefined && (sameValue(operand, brought) || (operand === phi && brought === twin));
     };
-    if (twin.type === phi.type && twin.flags === phi.flags && twin.operands.length === operands.length && operands.every(bringsSame)) return twin;
+    if (twin.type === phi.type && twin.flags === phi.flags && twin.operands.length === operands.length && operands.every(bringsSame)) {
+      return twin;
+    }
   }
   return undefined;
 }
@@ -76,7 +87,9 @@ function earlierTwinOf(phi: Instruction): Instruction | undefined {
 /** The condition of the dominating branch or switch, where the phi only restates it. */
 function restatedCondition(phi: Instruction, { dominators }: FunctionAnalyses): Value | undefined {
   const block = phi.block!, from = dominators.parentOf(block), decider = from?.last, condition = decider?.operands[0];
-  if (condition?.type !== phi.type || (decider!.op !== Op.Br && decider!.op !== Op.Switch) || decider!.blocks.length > MOST_ENTRIES) return undefined;
+  if (condition?.type !== phi.type || (decider!.op !== Op.Br && decider!.op !== Op.Switch) || decider!.blocks.length > MOST_ENTRIES) {
+    return undefined;
+  }
   const { op, operands, blocks } = decider!;
   const follows = (value: Value, i: number): boolean => {
     const target = blocks[op === Op.Br ? Number((value as Constant).bits === 0n) : operands.indexOf(value)];
@@ -105,9 +118,13 @@ function isLastAccess(load: Instruction, from: Block): boolean {
 function sharedLoad(phi: Instruction, loads: readonly Instruction[], { body }: FunctionAnalyses): Value | undefined {
   const pointers = loads.map(({ operands }) => operands[0]), isOne = pointers.every(pointer => sameValue(pointer, pointers[0]));
   // A phi of allocas would keep them out of registers.
-  if (!loads.every((load, i) => load.alignLog >= 0 && isLastAccess(load, phi.blocks[i])) || (!isOne && pointers.some(({ op }) => op === Op.Alloca))) return undefined;
+  if (!loads.every((load, i) => load.alignLog >= 0 && isLastAccess(load, phi.blocks[i]))
+    || (!isOne && pointers.some(({ op }) => op === Op.Alloca))) {
+    return undefined;
+  }
   if (pointers.some(pointer => pointer.op === Op.Zero || argumentHas(pointer, 'swifterror', body))) return undefined;
-  return newLoad(phi.writtenType, isOne ? pointers[0] : newPhi(pointers[0].writtenType, pointers, phi.blocks), Math.min(...loads.map(load => load.alignLog)));
+  const pointer = isOne ? pointers[0] : newPhi(pointers[0].writtenType, pointers, phi.blocks);
+  return newLoad(phi.writtenType, pointer, Math.min(...loads.map(load => load.alignLog)));
 }
 
 function sharedOperation(phi: Instruction, analyses: FunctionAnalyses): Value | undefined {
@@ -118,14 +135,18 @@ function sharedOperation(phi: Instruction, analyses: FunctionAnalyses): Value | 
   const goAway = members.every(member => feedsOnly(member, phi));
   if (op === Op.Load) return goAway ? sharedLoad(phi, members, analyses) : undefined;
   const differing = [...operands.keys()].filter(i => members.some(member => !sameValue(member.operands[i], operands[i])));
-  if (differing.length > (op === Op.InsertValue ? 2 : 1) || operands.some((operand, i) => !differing.includes(i) && isLocal(operand) && operand.block === phi.block)) return undefined;
+  if (differing.length > (op === Op.InsertValue ? 2 : 1)
+    || operands.some((operand, i) => !differing.includes(i) && isLocal(operand) && operand.block === phi.block)) {
+    return undefined;
+  }
   // One address computed on every edge is worth computing again, since aliasing cannot see through the phi.
   if (!goAway && (op !== Op.GetElementPtr || differing.length > 0)) return undefined;
   // A constant divisor, shift, field or mask is worth more than the instruction saved, and may not be a variable at all.
   const needsConstants = isDivision(op) || (op >= Op.Shl && op <= Op.AShr) || (op >= Op.GetElementPtr && op <= Op.ShuffleVector);
   if (needsConstants && differing.some(i => i > 0 && members.some(member => isConstant(member.operands[i])))) return undefined;
   if (differing.some(i => members.some(member => member.operands[i].op === Op.Alloca))) return undefined;
-  const merged = operands.map((operand, i) => (differing.includes(i) ? newPhi(operand.writtenType, members.map(member => member.operands[i]), phi.blocks) : operand));
+  const merged = operands.map((operand, i) =>
+    (differing.includes(i) ? newPhi(operand.writtenType, members.map(member => member.operands[i]), phi.blocks) : operand));
   return copyWith(first, merged, members.reduce((flags, member) => flags & member.flags, first.flags));
 }
 
@@ -136,7 +157,8 @@ function narrowed(phi: Instruction): Value | undefined {
   const { type } = first.operands[0], narrow = phi.operands.map(operand => {
     if (isLocal(operand)) return feedsOnly(operand, phi) && isSameOperation(first, operand) ? operand.operands[0] : undefined;
     const low = integer(type, operand.bits);
-    return operand.op === Op.Integer && (first.op === Op.ZExt ? low.bits === operand.bits : signedValue(low) === signedValue(operand)) ? low : undefined;
+    return operand.op === Op.Integer && (first.op === Op.ZExt ? low.bits === operand.bits : signedValue(low) === signedValue(operand))
+      ? low : undefined;
   });
   return narrow.every(value => value !== undefined) ? newCast(first.op, newPhi(type, narrow, phi.blocks), phi.type) : undefined;
 }

@@ -42,13 +42,17 @@ function sumsOf(pointer: Value, analyses: FunctionAnalyses): Sum[] {
   for (let sum = sums[0]; sums.length < MOST_STEPS; sums.push(sum)) {
     const step = isLocal(sum.base) ? sum.base : sum.base.expression;
     if (step === undefined || !isScalarGep(step)) break;
-    const { operands } = step, [base] = operands, flags = sum.flags & step.flags, offset = constantOffsetOf(step, layout), index = operands.at(-1)!;
+    const { operands } = step, [base] = operands, flags = sum.flags & step.flags, offset = constantOffsetOf(step, layout);
+    const index = operands.at(-1)!;
     if (offset !== undefined) {
       sum = { ...sum, base, flags, offset: sum.offset + offset };
       continue;
     }
     const element = resultElementOf(step), scale = element && layout.of(element)?.allocSize;
-    if (sum.index !== undefined || !scale || index.type !== indexTypeOf(pointer, analyses) || index.op === Op.Undef || !operands.slice(1, -1).every(isZero)) break;
+    if (sum.index !== undefined || !scale || index.type !== indexTypeOf(pointer, analyses) || index.op === Op.Undef
+      || !operands.slice(1, -1).every(isZero)) {
+      break;
+    }
     sum = { base, flags, index, scale, offset: sum.offset };
   }
   return sums;
@@ -68,13 +72,15 @@ function sumsFromOneBase(left: Value, right: Value, analyses: FunctionAnalyses):
 export const foldDistance: Fold = (sub, analyses) => {
   const [left, right] = sub.operands.map(operand => (isLocal(operand) ? operand : operand.expression));
   if (left?.op !== Op.PtrToInt || right?.op !== Op.PtrToInt) return undefined;
-  const { type } = sub, bits = plainPointerBits(left.operands[0].type, analyses.layout), sums = sumsFromOneBase(left.operands[0], right.operands[0], analyses);
+  const { type } = sub, bits = plainPointerBits(left.operands[0].type, analyses.layout);
+  const sums = sumsFromOneBase(left.operands[0], right.operands[0], analyses);
   if (sums === undefined || type.bits > bits) return undefined;
   const [a, b] = sums, offset = a.offset - b.offset, scale = a.scale || b.scale;
   if (a.index === b.index && a.scale === b.scale) return replaced(DISTANCE, sub, integer(type, offset));
   if (type.bits < bits || (a.index !== undefined && b.index !== undefined && a.scale !== b.scale)) return undefined;
   let distance = b.index === undefined ? a.index! : newInstruction(Op.Sub, type, [a.index ?? integer(type, 0), b.index]);
-  if (scale > 1) distance = newInstruction(Op.Mul, type, [distance, integer(type, scale)], b.index === undefined && a.flags & Flag.InBounds ? Flag.Nsw : 0);
+  const fits = b.index === undefined && (a.flags & Flag.InBounds) !== 0;
+  if (scale > 1) distance = newInstruction(Op.Mul, type, [distance, integer(type, scale)], fits ? Flag.Nsw : 0);
   if (offset !== 0) distance = newInstruction(Op.Add, type, [distance, integer(type, offset)]);
   return savingOf(sub, distance) >= 0 ? replaced(DISTANCE, sub, distance) : undefined;
 };
@@ -91,7 +97,9 @@ function compareOffsets({ predicate, type }: Instruction, [a, b]: [Sum, Sum], in
   }
   const scale = a.scale || b.scale, steps = (b.offset - a.offset) / scale;
   if (!Number.isInteger(steps) || (!isInBounds && scale > 1)) return undefined;
-  if (a.index !== undefined && b.index !== undefined) return a.scale === b.scale && steps === 0 ? newComparison(Op.ICmp, asSigned, a.index, b.index) : undefined;
+  if (a.index !== undefined && b.index !== undefined) {
+    return a.scale === b.scale && steps === 0 ? newComparison(Op.ICmp, asSigned, a.index, b.index) : undefined;
+  }
   return newComparison(Op.ICmp, asSigned, a.index ?? integer(index, -steps), b.index ?? integer(index, steps));
 }
 
@@ -101,7 +109,8 @@ const isMarker = (user: Instruction): boolean => intrinsicOf(user)?.kind === Int
 
 /** Allocas may share their place when their lifetimes do not overlap. */
 function livesThroughout(object: Instruction, { uses }: FunctionAnalyses): boolean {
-  const mayMark = (user: Instruction): boolean => isMarker(user) || (isOffset(user) && (user.useCount > MOST_USES || uses.some(user, isMarker)));
+  const mayMark = (user: Instruction): boolean =>
+    isMarker(user) || (isOffset(user) && (user.useCount > MOST_USES || uses.some(user, isMarker)));
   return object.op === Op.Argument || (object.block!.id === 0 && object.useCount <= MOST_USES && !uses.some(object, mayMark));
 }
 
@@ -124,14 +133,19 @@ export const foldPointerComparison: Fold = (comparison, analyses) => {
   if (left.op === Op.PtrToInt || left.op === Op.IntToPtr) {
     const [inner] = left.operands, [pointer, number] = left.op === Op.PtrToInt ? [inner, left] : [left, inner];
     if (number.type.scalar.bits !== plainPointerBits(pointer.type, analyses.layout)) return undefined;
-    const other = right.op === left.op && right.operands[0].type === inner.type ? right.operands[0] : isZero(right) ? zero(inner.type) : undefined;
+    const other = right.op === left.op && right.operands[0].type === inner.type
+      ? right.operands[0] : isZero(right) ? zero(inner.type) : undefined;
     return other && replaced(COMPARED_ADDRESSES, comparison, newComparison(Op.ICmp, predicate, inner, other));
   }
   if (left.type.kind !== TypeKind.Pointer) return undefined;
   const sums = sumsFromOneBase(left, right, analyses);
   if (sums !== undefined) return replaced(COMPARED_OFFSETS, comparison, compareOffsets(comparison, sums, indexTypeOf(left, analyses)));
   if (!isEquality(predicate)) return undefined;
-  if (right.op !== Op.Zero) return areInDistinctObjects(left, right, analyses) ? replaced(DISTINCT, comparison, boolean(type, predicate === INTEGER_PREDICATES.ne)) : undefined;
+  if (right.op !== Op.Zero) {
+    return areInDistinctObjects(left, right, analyses)
+      ? replaced(DISTINCT, comparison, boolean(type, predicate === INTEGER_PREDICATES.ne))
+      : undefined;
+  }
   const staysInObject = isScalarGep(left) && left.flags & Flag.InBounds && !isNullValid(left.type, analyses.body);
   return staysInObject ? replaced(OFFSET_FROM_NULL, comparison, newComparison(Op.ICmp, predicate, left.operands[0], right)) : undefined;
 };
@@ -141,14 +155,24 @@ const MOST_ENTRIES = 256;
 /** `load (gep @table, i) predicate constant`, where the indices for which that holds are none, all, or one run. */
 export const foldTableComparison: Fold = (comparison, analyses) => {
   const { operands: [load, right], type } = comparison;
-  if (!isLocal(load) || load.op !== Op.Load || !isConstant(right) || !isScalarGep(load.operands[0]) || !isConstant(load.operands[0].operands[0])) return undefined;
+  if (!isLocal(load) || load.op !== Op.Load || !isConstant(right) || !isScalarGep(load.operands[0])
+    || !isConstant(load.operands[0].operands[0])) {
+    return undefined;
+  }
   const { layout, body, aliasing } = analyses, [gep] = load.operands, { object, base: { terms }, offset } = aliasing.addresses.of(gep);
   const contents = constantContentsOf(object), [term] = terms;
   // Without `inbounds`, an index that wraps could reach any entry.
-  if (contents === undefined || terms.length !== 1 || !isPlainAccess(load) || (gep.flags & Flag.InBounds) === 0 || type.kind === TypeKind.Vector) return undefined;
+  if (contents === undefined || terms.length !== 1 || !isPlainAccess(load) || (gep.flags & Flag.InBounds) === 0
+    || type.kind === TypeKind.Vector) {
+    return undefined;
+  }
   const index = term.value, { scale } = term, size = layout.of(load.type)!.storeSize;
-  const count = Math.floor(((objectSize(object, body) ?? NaN) - size - offset) / scale) + 1, isDirect = gep.operands.includes(index) && index.type.bits > 8;
-  if (!isDirect || offset < 0 || offset >= scale || !(count > 0 && count <= MOST_ENTRIES) || index.type.bits > indexTypeOf(gep, analyses).bits) return undefined;
+  const count = Math.floor(((objectSize(object, body) ?? NaN) - size - offset) / scale) + 1;
+  const isDirect = gep.operands.includes(index) && index.type.bits > 8;
+  if (!isDirect || offset < 0 || offset >= scale || !(count > 0 && count <= MOST_ENTRIES)
+    || index.type.bits > indexTypeOf(gep, analyses).bits) {
+    return undefined;
+  }
   const answers = Array.from({ length: count }, (_, i) => {
     const entry = readConstant(contents, offset + i * scale, load.type, layout);
     return (entry && evaluate(comparison, [entry, right], body))?.bits ?? '?';

@@ -74,11 +74,17 @@ function partnerOf(store: Instruction, join: Block): Instruction | undefined {
 
 function mergeStores(store: Instruction, { layout, dominators }: FunctionAnalyses): Finding | undefined {
   const block = store.block!, { op, blocks } = block.last!, [join] = blocks;
-  if (op !== Op.Br || blocks.length !== 1 || join.predecessors.length !== 2 || join === block || finalStoreOf(block) !== store) return undefined;
+  if (op !== Op.Br || blocks.length !== 1 || join.predecessors.length !== 2 || join === block || finalStoreOf(block) !== store) {
+    return undefined;
+  }
   const other = partnerOf(store, join), [value, pointer] = store.operands;
-  if (other?.op !== Op.Store || !isUnordered(other) || !dominators.isReachable(other.block!) || !sameValue(other.operands[1], pointer)) return undefined;
-  const [otherValue] = other.operands, isAlike = orderingOf(other) === orderingOf(store) && other.detail?.syncScope === store.detail?.syncScope;
-  const natural = layout.of(value.type)?.align, alignOf = ({ alignLog }: Instruction): number => (alignLog < 0 ? Math.log2(natural ?? 1) : alignLog);
+  if (other?.op !== Op.Store || !isUnordered(other) || !dominators.isReachable(other.block!) || !sameValue(other.operands[1], pointer)) {
+    return undefined;
+  }
+  const [otherValue] = other.operands;
+  const isAlike = orderingOf(other) === orderingOf(store) && other.detail?.syncScope === store.detail?.syncScope;
+  const natural = layout.of(value.type)?.align;
+  const alignOf = ({ alignLog }: Instruction): number => (alignLog < 0 ? Math.log2(natural ?? 1) : alignLog);
   if (!isAlike || otherValue.type !== value.type || value.type.kind === TypeKind.Target) return undefined;
   const stored = sameValue(value, otherValue) ? value
     : newPhi(value.writtenType, join.predecessors.map(from => (from === block ? value : otherValue)), join.predecessors);
@@ -89,7 +95,8 @@ function mergeStores(store: Instruction, { layout, dominators }: FunctionAnalyse
   return found(MERGE, store, rewrite, [{ instruction: other, note: 'The other store' }]);
 }
 
-const hasPlainBytes = (type: Type, { layout }: FunctionAnalyses): boolean => isPlainNumber(type.scalar) && type.scalar.bits % 8 === 0 && layout.bitsOf(type) > 0;
+const hasPlainBytes = (type: Type, { layout }: FunctionAnalyses): boolean =>
+  isPlainNumber(type.scalar) && type.scalar.bits % 8 === 0 && layout.bitsOf(type) > 0;
 
 /** The same access for another type of the same size. */
 function retyped(access: Instruction, copy: Instruction, { layout }: FunctionAnalyses): Instruction {
@@ -103,7 +110,8 @@ export const foldStore: Fold = (store, analyses) => {
   if (!isUnordered(store)) return undefined;
   if (value.op === Op.Poison) return found(STORE_POISON, store, erase(store));
   if (value.op === Op.Undef && isUntouched(store, analyses)) return found(STORE_UNDEF, store, erase(store));
-  if (value.op === Op.BitCast && isPlainAccess(store) && hasPlainBytes(value.type, analyses) && hasPlainBytes(value.operands[0].type, analyses)) {
+  if (value.op === Op.BitCast && isPlainAccess(store) && hasPlainBytes(value.type, analyses)
+    && hasPlainBytes(value.operands[0].type, analyses)) {
     const added = retyped(store, copyWith(store, [value.operands[0], pointer]), analyses);
     return found(STORE_UNCAST, store, [{ kind: 'insert', instruction: store, added }, ...erase(store)]);
   }

@@ -39,11 +39,16 @@ function scalarFor(vector: Value, index: Value, depth: number, analyses: Functio
   const scalar = origins.find(origin => origin.lane < 0)?.value ?? splatValueOf(vector);
   if (scalar !== undefined) return scalar;
   if (vector.op === Op.InsertElement && vector.operands[2] === index && index.op !== Op.Undef) return vector.operands[1];
-  const last = origins.at(-1), source = last?.value ?? vector, place = last === undefined || last.lane === lane ? index : integer(element.table.integer(64), last.lane);
+  const last = origins.at(-1), source = last?.value ?? vector;
+  const place = last === undefined || last.lane === lane ? index : integer(element.table.integer(64), last.lane);
   // An index out of range would give a division a poison divisor.
-  if (depth < MOST_DEPTH && isLocal(source) && source.useCount === 1 && isLaneWise(source) && (last !== undefined || !isDivision(source.op))) {
-    const inputs = inputsOf(source)!.map(input => (input.type.kind === TypeKind.Vector ? scalarFor(input, place, depth + 1, analyses) : input));
-    if (inputs.some(input => input.op !== Op.ExtractElement || !isNew(input)) || inputs.length === 1) return reshaped(source, inputs, element, analyses);
+  if (depth < MOST_DEPTH && isLocal(source) && source.useCount === 1 && isLaneWise(source)
+    && (last !== undefined || !isDivision(source.op))) {
+    const inputs = inputsOf(source)!.map(input =>
+      (input.type.kind === TypeKind.Vector ? scalarFor(input, place, depth + 1, analyses) : input));
+    if (inputs.some(input => input.op !== Op.ExtractElement || !isNew(input)) || inputs.length === 1) {
+      return reshaped(source, inputs, element, analyses);
+    }
   }
   return newInstruction(Op.ExtractElement, element, [source, place]);
 }
@@ -64,7 +69,8 @@ export const foldExtractElement: Fold = (extract, analyses) => {
   if (scalar.op !== Op.ExtractElement && savingOf(extract, scalar) >= 0) return replaced(ONE_LANE, extract, scalar);
   const mayNarrow = isShortVector(vector.type) && lane >= 0 && !analyses.body.module.hasTypedPointers;
   const narrowed = mayNarrow ? withoutUnneededLanes(vector, Array.from({ length: vector.type.count }, (_, i) => i === lane), 1) : undefined;
-  return narrowed ? replaced(UNNEEDED_LANES, extract, copyWith(extract, [narrowed, index])) : replaced(ONE_LANE, extract, bitsOfInteger(extract, analyses));
+  if (narrowed !== undefined) return replaced(UNNEEDED_LANES, extract, copyWith(extract, [narrowed, index]));
+  return replaced(ONE_LANE, extract, bitsOfInteger(extract, analyses));
 };
 
 const isPoison = (origins: readonly Origin[]): boolean => origins.at(-1)!.value.op === Op.Poison;
@@ -73,7 +79,8 @@ const isPoison = (origins: readonly Origin[]): boolean => origins.at(-1)!.value.
 function unchangedVector(root: Instruction, lanes: readonly Origin[][]): Value | undefined {
   const isLoose = (origins: readonly Origin[], i: number): boolean =>
     isPoison(origins) || (root.op === Op.ShuffleVector && origins.length === 2 && maskOf(root)[i] < 0);
-  const holds = (vector: Value): boolean => lanes.every((origins, i) => isLoose(origins, i) || origins.some(({ value, lane }) => value === vector && lane === i));
+  const holds = (vector: Value): boolean =>
+    lanes.every((origins, i) => isLoose(origins, i) || origins.some(({ value, lane }) => value === vector && lane === i));
   const first = lanes.find((origins, i) => !isLoose(origins, i));
   return first?.findLast(({ value, lane }) => value !== root && lane >= 0 && value.type === root.type && holds(value))?.value;
 }
@@ -82,21 +89,26 @@ function unchangedVector(root: Instruction, lanes: readonly Origin[][]): Value |
 function asOneShuffle(ends: readonly Origin[]): Value | undefined {
   const vectors = [...new Set(ends.filter(({ lane }) => lane >= 0).map(({ value }) => value))], [first, second] = vectors;
   const scalars = [...new Set(ends.filter(({ value, lane }) => lane < 0 && value.op !== Op.Poison).map(({ value }) => value))];
-  if (first === undefined || !isShortVector(first.type) || !scalars.every(isConstant) || vectors.length + Math.sign(scalars.length) > 2) return undefined;
+  if (first === undefined || !isShortVector(first.type) || !scalars.every(isConstant) || vectors.length + Math.sign(scalars.length) > 2) {
+    return undefined;
+  }
   const { count, element } = first.type;
   if ((second !== undefined && second.type !== first.type) || scalars.length > count) return undefined;
   const other = second ?? aggregate(first.type, Array.from({ length: count }, (_, i) => scalars[i] ?? poison(element)));
-  const pick = ({ value, lane }: Origin): number => (value === first ? lane : lane >= 0 ? count + lane : value.op === Op.Poison ? -1 : count + scalars.indexOf(value as Constant));
+  const pick = ({ value, lane }: Origin): number =>
+    (value === first ? lane : lane >= 0 ? count + lane : value.op === Op.Poison ? -1 : count + scalars.indexOf(value as Constant));
   return newShuffle(first, other, ends.map(pick));
 }
 
 /** One scalar in every lane that is not poison, or insertions of the scalars into a constant. */
 function asInsertions(root: Instruction, ends: readonly Origin[]): Value[] {
   const { type } = root, variables = ends.flatMap(({ value }, i) => (isConstant(value) ? [] : [i])), wide = type.table.integer(64);
-  const insert = (into: Value, i: number, place: number): Value => newInstruction(Op.InsertElement, type, [into, ends[i].value, integer(wide, place)]);
+  const insert = (into: Value, i: number, place: number): Value =>
+    newInstruction(Op.InsertElement, type, [into, ends[i].value, integer(wide, place)]);
   const isSplat = variables.length > 1 && ends.every(({ value }) => value === ends[variables[0]].value || value.op === Op.Poison);
   const base = aggregate(type, ends.map(({ value }) => (isConstant(value) ? value : poison(type.element))));
-  const splatted = isSplat ? [newShuffle(insert(poison(type), variables[0], 0), poison(type), ends.map(({ value }) => (isConstant(value) ? -1 : 0)))] : [];
+  const mask = ends.map(({ value }) => (isConstant(value) ? -1 : 0));
+  const splatted = isSplat ? [newShuffle(insert(poison(type), variables[0], 0), poison(type), mask)] : [];
   return [...splatted, variables.reduce<Value>((into, i) => insert(into, i, i), base)];
 }
 
@@ -106,8 +118,12 @@ export const foldLanes: Fold = (root, { body }) => {
   if (op === Op.InsertElement) {
     if (isUndefined(third)) return replaced(KNOWN_LANE, root, poison(type));
     const putsBack = second.op === Op.ExtractElement && second.operands[0] === first && second.operands[1] === third;
-    if (putsBack || second.op === Op.Poison || (first.op === Op.Splat && first.operands[0] === second)) return replaced(SAME_LANES, root, first);
-    if (first.op === Op.InsertElement && first.operands[2] === third) return replaced(UNNEEDED_LANES, root, copyWith(root, [first.operands[0], second, third]));
+    if (putsBack || second.op === Op.Poison || (first.op === Op.Splat && first.operands[0] === second)) {
+      return replaced(SAME_LANES, root, first);
+    }
+    if (first.op === Op.InsertElement && first.operands[2] === third) {
+      return replaced(UNNEEDED_LANES, root, copyWith(root, [first.operands[0], second, third]));
+    }
   } else if (third.op === Op.Poison) {
     return replaced(KNOWN_LANE, root, poison(type));
   } else if (type.variant && isConstant(splatValueOf(root) ?? root)) {
@@ -122,9 +138,11 @@ export const foldLanes: Fold = (root, { body }) => {
     lanes.map((origins, i) => (isMasked[i] ? { value: poison(type.element), lane: -1 } : pick(origins) ?? origins.at(-1)!));
   const scalars = endsBy(origins => origins.find(({ lane }) => lane < 0)), splatValue = splatValueOf(first);
   const candidates = [
-    ...op === Op.ShuffleVector && first.type === type && splatValue !== undefined && scalars.every(({ value }) => value === splatValue) ? [first] : [],
+    ...op === Op.ShuffleVector && first.type === type && splatValue !== undefined && scalars.every(({ value }) => value === splatValue)
+      ? [first] : [],
     asOneShuffle(endsBy(() => undefined)),
-    asOneShuffle(endsBy(origins => origins.find(({ value, lane }, i) => i > 0 && lane >= 0 && isLocal(value) && (value.useCount > 1 || i > 1)))),
+    asOneShuffle(endsBy(origins =>
+      origins.find(({ value, lane }, i) => i > 0 && lane >= 0 && isLocal(value) && (value.useCount > 1 || i > 1)))),
     ...scalars.every(({ lane }) => lane < 0) ? asInsertions(root, scalars) : [],
   ];
   const best = candidates.find(candidate => candidate !== undefined && savingOf(root, candidate) > 0);
@@ -134,7 +152,8 @@ export const foldLanes: Fold = (root, { body }) => {
 
 /** What leaves the other operand as it is, on the right of an integer operation. */
 const NEUTRAL: Partial<Record<Op, number>> = {
-  [Op.Add]: 0, [Op.Sub]: 0, [Op.Or]: 0, [Op.Xor]: 0, [Op.Shl]: 0, [Op.LShr]: 0, [Op.AShr]: 0, [Op.Mul]: 1, [Op.UDiv]: 1, [Op.SDiv]: 1, [Op.And]: -1,
+  [Op.Add]: 0, [Op.Sub]: 0, [Op.Or]: 0, [Op.Xor]: 0, [Op.Shl]: 0, [Op.LShr]: 0, [Op.AShr]: 0,
+  [Op.Mul]: 1, [Op.UDiv]: 1, [Op.SDiv]: 1, [Op.And]: -1,
 };
 
 /** The operands of `value`, seen as an operation like `model`. */
@@ -191,13 +210,16 @@ export const foldVectorIntrinsic: Fold = call => {
   if (!name?.startsWith('vector.') || inputsOf(call) === undefined) return undefined;
   if (name === 'vector.reverse') return replaced(SAME_LANES, call, isReversal(vector) ? vector.operands[0] : splatValueOf(vector) && vector);
   if (name === 'vector.extract') {
-    const isInserted = isLocal(vector) && intrinsicOf(vector)?.name === 'vector.insert' && vector.operands[2] === index && vector.operands[1].type === call.type;
-    return replaced(SAME_LANES, call, isInserted ? vector.operands[1] : vector.type === call.type && indexIn(index) === 0 ? vector : undefined);
+    const isInserted = isLocal(vector) && intrinsicOf(vector)?.name === 'vector.insert' && vector.operands[2] === index
+      && vector.operands[1].type === call.type;
+    if (isInserted) return replaced(SAME_LANES, call, vector.operands[1]);
+    return vector.type === call.type && indexIn(index) === 0 ? replaced(SAME_LANES, call, vector) : undefined;
   }
   if (!name.startsWith('vector.reduce.') || call.type.kind !== TypeKind.Integer) return undefined;
   const repeated = /(?:and|or|min|max)$/.test(name) && !name.endsWith('xor') ? splatValueOf(vector) : undefined;
   if (repeated !== undefined) return replaced(KNOWN_LANE, call, repeated);
-  const picks = vector.op === Op.ShuffleVector && vector.operands[0].type === vector.type ? lanesOf(vector.operands[2] as Constant)?.map(indexIn) : undefined;
+  const picks = vector.op === Op.ShuffleVector && vector.operands[0].type === vector.type
+    ? lanesOf(vector.operands[2] as Constant)?.map(indexIn) : undefined;
   const isPermuted = isReversal(vector) || picks?.every((_, lane) => picks.includes(lane));
   return isPermuted ? replaced(ANY_ORDER, call, copyWith(call, [vector.operands[0], call.operands[1]])) : undefined;
 };

@@ -8,7 +8,8 @@ import { Matcher } from '../engine/matcher';
 
 /** The constant or existing value that the declared rules would make of a new instruction, were it put in front of `place`. */
 export function matchedAt(instruction: Instruction, place: Instruction, analyses: FunctionAnalyses): Value | undefined {
-  const finding = new Matcher(new ValueFacts(analyses).at(place)).examine(instruction, Effect.Simplifies), value = finding && replacementIn(finding);
+  const finding = new Matcher(new ValueFacts(analyses).at(place)).examine(instruction, Effect.Simplifies);
+  const value = finding && replacementIn(finding);
   return value !== undefined && !isNew(value) ? value : undefined;
 }
 

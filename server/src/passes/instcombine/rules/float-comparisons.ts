@@ -12,7 +12,8 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
   rule('fcmp-same-operands', 'two comparisons of the same operands are one',
     logic('(fcmp fast? p x, y)', '(fcmp fast? q x, y)', operator => `fcmp fast? {p ${operator} q} x, y`),
     'xor (fcmp p x, y), (fcmp q x, y) => fcmp {p ^ q} x, y'),
-  rule('fcmp-not', 'the opposite predicate needs no negation', 'xor n@(fcmp fast? p x, y), true => fcmp fast? {floatInverse(p)} x, y if oneUse(n)'),
+  rule('fcmp-not', 'the opposite predicate needs no negation',
+    'xor n@(fcmp fast? p x, y), true => fcmp fast? {floatInverse(p)} x, y if oneUse(n)'),
   canonical('fcmp-nan-test', 'it only tests one operand for NaN',
     'fcmp fast? oeq x, x => fcmp fast? ord x, 0.0', each('oge ole ord', p => `fcmp fast? ${p} x, x => fcmp fast? ord x, 0.0`),
     each('une ugt ult uno', p => `fcmp fast? ${p} x, x => fcmp fast? uno x, 0.0`),
@@ -40,9 +41,11 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
       each('oeq/oeq une/une ogt/ogt ule/ule oge/oge ult/ult', (p, q) => `fcmp ${p} (sqrt x), ${zero} => fcmp ${q} x, 0.0`),
     ].flat())),
   rule('fcmp-integer', 'a converted integer can be compared as it is',
-    each('oeq/eq ueq/eq one/ne une/ne olt/lt ult/lt ole/le ule/le ogt/gt ugt/gt oge/ge uge/ge', (p, q) => each('sitofp/s uitofp/u', (cast, sign) => {
+    each('oeq/eq ueq/eq one/ne une/ne olt/lt ult/lt ole/le ule/le ogt/gt ugt/gt oge/ge uge/ge', (p, q) =>
+      each('sitofp/s uitofp/u', (cast, sign) => {
       const predicate = q === 'eq' || q === 'ne' ? q : sign + q;
-      const whole = `BigInt(Math.${q === 'lt' || q === 'ge' ? 'ceil' : 'floor'}(C))`, isUsable = q === 'eq' || q === 'ne' ? 'isInteger' : 'isFinite';
+      const whole = `BigInt(Math.${q === 'lt' || q === 'ge' ? 'ceil' : 'floor'}(C))`;
+      const isUsable = q === 'eq' || q === 'ne' ? 'isInteger' : 'isFinite';
       const fits = `Number.${isUsable}(C) && BigInt.as${sign === 's' ? 'Int' : 'Uint'}N(Number(width(x)), ${whole}) == ${whole}`;
       return [
         `fcmp ${p} (${cast} x), C => icmp ${predicate} x, 0 if C == 0.0`,
@@ -61,7 +64,8 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
     ])),
   rule('fcmp-through', 'the operation cannot change this comparison',
     'fcmp p (fadd x, 0.0), y => fcmp p x, y',
-    each('oeq ueq one une', p => [`fcmp ${p} (select c, x, (fneg x)), C => fcmp ${p} x, C if C == 0.0`, `fcmp ${p} (select c, (fneg x), x), C => fcmp ${p} x, C if C == 0.0`]),
+    each('oeq ueq one une', p => [`fcmp ${p} (select c, x, (fneg x)), C => fcmp ${p} x, C if C == 0.0`,
+      `fcmp ${p} (select c, (fneg x), x), C => fcmp ${p} x, C if C == 0.0`]),
     each('ogt olt one ueq uge ule', p => `fcmp ${p} n@(fsub x, y), C => fcmp ${p} x, y if C == 0.0 && oneUse(n) && exactSubnormals()`),
     'fcmp p n@(fsub nnan x, y), C => fcmp p x, y if C == 0.0 && oneUse(n) && exactSubnormals()'),
   rule('select-float-zero', 'scaling a zero changes nothing',
@@ -73,10 +77,12 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
     'select nsz (fcmp oeq x, y), x, y => y', 'select nsz (fcmp une x, y), x, y => x'),
   rule('select-fabs', 'this picks the magnitude',
     each('olt ole ult ule', p => [
-      `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fabs x if C == 0.0`, `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fneg (fabs x) if C == 0.0`,
+      `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fabs x if C == 0.0`,
+        `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fneg (fabs x) if C == 0.0`,
     ]),
     each('ogt oge ugt uge', p => [
-      `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fabs x if C == 0.0`, `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fneg (fabs x) if C == 0.0`,
+      `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fabs x if C == 0.0`,
+        `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fneg (fabs x) if C == 0.0`,
     ]),
     each('ole ule', p => `select (fcmp nnan ${p} x, C), (fsub 0.0, x), x => fabs x if C == 0.0`),
     each('ogt ugt', p => `select (fcmp nnan ${p} x, C), x, (fsub 0.0, x) => fabs x if C == 0.0`),

@@ -5,7 +5,8 @@ const EXTREMES = 'minnum maxnum minimum maximum minimumnum maximumnum';
 
 export const FLOAT_INTRINSICS: readonly RuleDeclaration[] = [
   rule('fabs-known', 'the sign is already known',
-    'fabs fast? (fabs fast? x) => fabs fast? x', 'fabs x => x if never(x, nan | ninf | nnorm | nsub | nzero)', 'fabs nnan x => x if never(x, ninf | nnorm | nsub | nzero)',
+    'fabs fast? (fabs fast? x) => fabs fast? x', 'fabs x => x if never(x, nan | ninf | nnorm | nsub | nzero)',
+      'fabs nnan x => x if never(x, ninf | nnorm | nsub | nzero)',
     'fabs nnan nsz x => x if never(x, ninf | nnorm | nsub)', 'fabs nsz x => x if never(x, nan | ninf | nnorm | nsub)',
     'copysign x, x => x', 'copysign (fneg x), x => x', 'copysign x, n@(fneg x) => n'),
   rule('sign-overwritten', 'the sign that the operand is given does not count',
@@ -47,5 +48,6 @@ export const FLOAT_INTRINSICS: readonly RuleDeclaration[] = [
   ])),
   rule('pow-trivial', 'this power needs no library', 'pow x, 1.0 => x', 'pow 1.0, x => 1.0', 'pow x, C => 1.0 if C == 0.0'),
   rule('float-inverse', '`reassoc` lets a function and its inverse cancel',
-    each('exp/log exp2/log2 exp10/log10', (exp, log) => [`${exp} reassoc (${log} reassoc x) => x`, `${log} reassoc (${exp} reassoc x) => x`])),
+    each('exp/log exp2/log2 exp10/log10', (exp, log) =>
+      [`${exp} reassoc (${log} reassoc x) => x`, `${log} reassoc (${exp} reassoc x) => x`])),
 ];
