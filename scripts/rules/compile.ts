@@ -5,7 +5,8 @@ import { RULES } from '../../server/src/passes/instcombine/rules';
 import type { RuleDeclaration } from '../../server/src/passes/instcombine/rules/declare';
 import { type Node, type ParsedCase, literalPredicate, parseCase, predicateFormula, preorder, slotOf, translate } from './parse';
 
-const keyOf = ({ text }: Node): number | string => (text.startsWith('llvm.') ? text.slice('llvm.'.length) : OPCODES[text as keyof typeof OPCODES][0]);
+const keyOf = ({ text }: Node): number | string =>
+  (text.startsWith('llvm.') ? text.slice('llvm.'.length) : OPCODES[text as keyof typeof OPCODES][0]);
 const widthOf = ({ type }: Node): number => Number(/^i(\d+)$/.exec(type ?? '')?.[1] ?? 0);
 
 const DEFAULTS = [undefined, 0, 0, 0, 0, 0, 0, NONE, NONE];
@@ -43,7 +44,8 @@ class CaseCompiler {
 
   private patternTerm(node: Node, slot: number, isKept: boolean): PackedTerm {
     const first = node.text === '_' ? slot : slotOf(this.parsed, node.text), isName = node.kind === 'value' || node.kind === 'constant';
-    const [kind, detail] = !isName ? this.content(node) : first < slot ? [Kind.Bound, first] : [node.kind === 'value' ? Kind.Any : Kind.Constant, 0];
+    const [kind, detail] = !isName ? this.content(node) : first < slot ? [Kind.Bound, first]
+      : [node.kind === 'value' ? Kind.Any : Kind.Constant, 0];
     const predicate = literalPredicate(node) ?? NONE, twin = this.parsed.slots.findIndex(other => other.predicate === node.predicate);
     const source = predicate === NONE && twin < slot ? twin : NONE;
     return [kind, detail, widthOf(node), node.operands.length, node.flags, node.carriedFlags, predicate, source, isKept ? slot : NONE];

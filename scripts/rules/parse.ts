@@ -101,7 +101,8 @@ const FACTS: Record<keyof Facts, true> = {
   clear: true, signBits: true, is: true, holds: true, holdsInStep: true, never: true,
 };
 const QUESTIONS = new Set(['width', 'representable', 'exactSubnormals', 'oneUse', 'isConstant', ...Object.keys(FACTS)]);
-const LIMITS: Record<string, string> = { W: 's.ownWidth', SMIN: '(1n << s.ownWidth - 1n)', SMAX: 'f.mask(s.ownWidth - 1n)', ONES: 'f.mask(s.ownWidth)' };
+const LIMITS: Record<string,
+  string> = { W: 's.ownWidth', SMIN: '(1n << s.ownWidth - 1n)', SMAX: 'f.mask(s.ownWidth - 1n)', ONES: 'f.mask(s.ownWidth)' };
 const NUMBERS: Record<string, number> = {
   ...FLOAT_CLASSES, ...INTEGER_PREDICATES,
   ...Object.fromEntries(Object.entries(FLOAT_PREDICATES).map(([name, predicate]) => [`fcmp.${name}`, predicate])),

@@ -29,7 +29,8 @@ export function edgeValue(bits, random, earlier = []) {
 
 function floatValue(type, random, isInexact) {
   if (isInexact) return encode(type, random.pick([0.5, 1, 1.5, 2, 3, 4, 5]) * random.pick([1, 1, -1]));
-  const bits = random.pick([() => random.pick(specialFloats(type)), () => encode(type, (random.below(64) - 32) / 4), () => edgeValue(type.bits, random)])();
+  const bits = random.pick([() => random.pick(specialFloats(type)), () => encode(type, (random.below(64) - 32) / 4), () =>
+    edgeValue(type.bits, random)])();
   return Number.isNaN(decode(type, bits)) ? random.pick(nansOf(type)) : bits;
 }
 
@@ -37,7 +38,8 @@ function floatValue(type, random, isInexact) {
 function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
   const bitsOf = slot => typeOf(parsed.slots[slot]).bits, type = slot => typeOf(parsed.slots[slot]);
   const every = (slot, test) => outcomes[slot] === UNDEFINED || choices(outcomes[slot]).every(value => value === POISON || test(value));
-  const compares = (slot, predicate, a, b) => semanticsOf({ name: 'icmp', flags: 0, predicate, from: type(slot), to: { bits: 1 } })(a, b) === 1n;
+  const compares = (slot, predicate, a, b) =>
+    semanticsOf({ name: 'icmp', flags: 0, predicate, from: type(slot), to: { bits: 1 } })(a, b) === 1n;
   const scope = {
     ownWidth: 0n,
     /** What the questions about uses and constants answer. The case must hold either way. */
@@ -57,7 +59,8 @@ function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
     notPoison: slot => !choices(outcomes[slot]).includes(POISON),
     disjoint: (x, y) => every(x, a => every(y, b => (a & b) === 0n)),
     clear: (slot, mask) => every(slot, a => (a & mask) === 0n),
-    signBits: (slot, count) => count <= bitsOf(slot) && every(slot, a => /^(?:0*|1*)$/.test(a.toString(2).padStart(bitsOf(slot), '0').slice(0, Math.max(0, Number(count))))),
+    signBits: (slot, count) => count <= bitsOf(slot)
+      && every(slot, a => /^(?:0*|1*)$/.test(a.toString(2).padStart(bitsOf(slot), '0').slice(0, Math.max(0, Number(count))))),
     is: (slot, predicate, constant) => every(slot, a => compares(slot, predicate, a, BigInt.asUintN(bitsOf(slot), constant))),
     holds: (x, predicate, y) => every(x, a => every(y, b => compares(x, predicate, a, b))),
     holdsInStep(x, predicate, y) {
@@ -106,7 +109,8 @@ class Trial {
       case 'float': if (text !== 'NaN' || !isPattern) return fixed(encode(type, Number(text)));
         break;
       case 'poison': return fixed(POISON);
-      case 'undef': return () => [...allValues({ ...type, bits: type.isFloat ? type.bits : Math.min(type.bits, 4) }), ...this.valuesOfType(type)];
+      case 'undef':
+        return () => [...allValues({ ...type, bits: type.isFloat ? type.bits : Math.min(type.bits, 4) }), ...this.valuesOfType(type)];
       case 'operation': return this.compileOperation(node, isPattern);
       case 'formula': {
         const formula = this.formulaOf(text);
@@ -136,8 +140,10 @@ class Trial {
   }
 
   compileOperation(node: Node, isPattern) {
-    const { text: name, operands } = node, { point, scope, carried } = this, [a, b, c] = operands.map(operand => this.compile(operand, isPattern));
-    const from = this.typeOf(operands[name === 'select' ? 1 : 0]), to = this.typeOf(node), literal = literalPredicate(node), variants = new Map();
+    const { text: name, operands } = node, { point, scope, carried } = this;
+    const [a, b, c] = operands.map(operand => this.compile(operand, isPattern));
+    const from = this.typeOf(operands[name === 'select' ? 1 : 0]), to = this.typeOf(node), literal = literalPredicate(node);
+    const variants = new Map();
     const predicates = Object.values(name === 'icmp' ? INTEGER_PREDICATES : FLOAT_PREDICATES);
     const chosen = literal === undefined && isPattern ? this.input(node.predicate, { options: predicates }) : -1;
     const formula = literal === undefined && !isPattern ? this.formulaOf(predicateFormula(node)) : undefined;
@@ -172,8 +178,11 @@ class Trial {
     if (guard !== undefined && !passes(true) && !((this.asksStructure ??= /oneUse|isConstant/.test(guard)) && passes(false))) return false;
     const after = this.target();
     if (this.isRefused) return false;
-    if (!refines(before, after) && !(isInexact && this.isClose(before, after))) throw new Error(`${this.describe()} gives ${before}, but the replacement gives ${after}`);
-    return before !== UNDEFINED && (before !== POISON || slots.some(node => node.kind === 'poison') || this.parsed.replacement.kind === 'poison');
+    if (!refines(before, after) && !(isInexact && this.isClose(before, after))) {
+      throw new Error(`${this.describe()} gives ${before}, but the replacement gives ${after}`);
+    }
+    return before !== UNDEFINED
+      && (before !== POISON || slots.some(node => node.kind === 'poison') || this.parsed.replacement.kind === 'poison');
   }
 
   isClose(before, after) {
@@ -194,7 +203,8 @@ const isUsable = ({ type, isConstant }, bits) => !isConstant || !type.isFloat ||
 function exhaust(trial) {
   const { inputs, point } = trial;
   if (inputs.some(({ type }) => type?.bits > 8 && !type.isFloat)) return undefined;
-  const options = inputs.map(input => input.options ?? [...allValues(input.type).filter(bits => isUsable(input, bits)), ...input.isConstant ? [] : [POISON]]);
+  const options = inputs.map(input =>
+    input.options ?? [...allValues(input.type).filter(bits => isUsable(input, bits)), ...input.isConstant ? [] : [POISON]]);
   if (options.reduce((count, { length }) => count * length, 1) > MOST_EXHAUSTED) return undefined;
   const from = i => (i === inputs.length ? Number(trial.check(false)) : options[i].reduce((matches, option) => {
     point[i] = option;
@@ -210,9 +220,11 @@ function sample(trial, count, random, isInexact, withUndef = false) {
     const earlier = [];
     inputs.forEach((input, i) => {
       const { options, type, isConstant } = input;
-      const one = () => (type.isFloat ? floatValue(type, random, isInexact) : type.bits <= 4 ? BigInt(random.below(2 ** type.bits)) : edgeValue(type.bits, random, earlier));
+      const one = () => (type.isFloat ? floatValue(type, random, isInexact) : type.bits <= 4 ? BigInt(random.below(2 ** type.bits))
+        : edgeValue(type.bits, random, earlier));
       if (options !== undefined) point[i] = random.pick(options);
-      else if (!isConstant && withUndef && random.chance(0.6)) point[i] = type.bits <= 3 && random.chance(0.5) ? allValues(type) : [...new Set([one(), one()])];
+      else if (!isConstant && withUndef && random.chance(0.6)) point[i] = type.bits <= 3 && random.chance(0.5) ? allValues(type)
+        : [...new Set([one(), one()])];
       else if (!isConstant && random.chance(0.05)) point[i] = POISON;
       else do earlier.push(point[i] = one()); while (!isUsable(input, point[i]));
     });
@@ -244,7 +256,8 @@ export function faultOf(source) {
     const isInexact = parsed.slots.some(node => node.flags & INEXACT), share = Math.min(1, 4 / small.length);
     let matches = 0;
     for (const typeOf of small) {
-      const trial = new Trial(parsed, typeOf, formulaOf), all = isInexact ? undefined : exhaust(trial), hasFloats = trial.inputs.some(({ type }) => type?.isFloat);
+      const trial = new Trial(parsed, typeOf, formulaOf), all = isInexact ? undefined : exhaust(trial);
+      const hasFloats = trial.inputs.some(({ type }) => type?.isFloat);
       matches += (all ?? 0) + sample(trial, all === undefined ? SAMPLES.small * share : hasFloats ? SAMPLES.wide : 0, random, isInexact);
       if (!isInexact) sample(trial, SAMPLES.undef, random, false, true);
     }

@@ -10,8 +10,10 @@ const PREDICATES = ['eq', 'ne', 'eq', 'ne', 'ult', 'ule', 'ugt', 'uge', 'slt', '
 const FAMILIES = [
   'and or xor not', 'add sub neg not mul shl', 'add sub and or xor not neg', 'shl lshr ashr and or xor cast', 'icmp icmp select logic logic',
   'icmp logic and add', 'icmp select umin umax smin smax not', 'cast cast add mul and lshr ashr shl udiv urem select icmp',
-  'icmp add sub mul shl lshr ashr udiv sdiv cast', 'mul shl udiv sdiv urem srem neg', 'icmp select add sub uadd.sat usub.sat sadd.sat ssub.sat overflow abs',
-  'ctpop ctlz cttz bitreverse bswap fshl fshr shl lshr and or icmp select', 'select select icmp cast add or mul freeze', 'scmp ucmp icmp select cast neg',
+  'icmp add sub mul shl lshr ashr udiv sdiv cast', 'mul shl udiv sdiv urem srem neg',
+    'icmp select add sub uadd.sat usub.sat sadd.sat ssub.sat overflow abs',
+  'ctpop ctlz cttz bitreverse bswap fshl fshr shl lshr and or icmp select', 'select select icmp cast add or mul freeze',
+    'scmp ucmp icmp select cast neg',
 ].map(family => family.split(' '));
 
 export class Expressions {
@@ -24,7 +26,8 @@ export class Expressions {
     this.widths = [width, random.pick([width * 2, width + 1, width / 2 + 1 | 0].filter(other => other !== width))];
     this.isVector = random.chance(0.15);
     this.family = [...random.pick(FAMILIES), ...random.chance(0.3) ? random.pick(FAMILIES) : []];
-    this.parameters = [width, width, random.pick([width, this.widths[1]]), 1].slice(0, 1 + random.below(4)).map((bits, i) => ({ name: `%a${i}`, bits }));
+    this.parameters = [width, width, random.pick([width, this.widths[1]]), 1].slice(0, 1 + random.below(4)).map((bits, i) =>
+      ({ name: `%a${i}`, bits }));
     this.values = [...this.parameters];
   }
 
@@ -36,7 +39,8 @@ export class Expressions {
     const { random } = this, number = () => BigInt.asIntN(bits, value ?? edgeValue(bits, random, this.constants ??= []));
     const first = number(), lane = digits => `i${bits} ${digits}`;
     this.constants?.push(first);
-    return { bits, name: this.isVector ? `<${lane(first)}, ${lane(random.pick([first, first, first, first, number(), 'poison']))}>` : String(first) };
+    return { bits, name: this.isVector ? `<${lane(first)}, ${lane(random.pick([first, first, first, first, number(), 'poison']))}>`
+      : String(first) };
   }
 
   /** Most often a recent one. */
@@ -46,7 +50,8 @@ export class Expressions {
   }
 
   operand(bits, constantChance = 0.4) {
-    return (this.random.chance(constantChance) ? undefined : this.random.pick(this.values.filter(value => value.bits === bits))) ?? this.constant(bits);
+    return (this.random.chance(constantChance) ? undefined : this.random.pick(this.values.filter(value => value.bits === bits)))
+      ?? this.constant(bits);
   }
 
   emit(bits, text) {
@@ -88,7 +93,9 @@ export class Expressions {
       case 'not': return this.emit(bits, `xor ${typed(a)}, ${this.constant(bits, -1n).name}`);
       case 'neg': return this.emit(bits, `${this.opcode('sub')} ${typed(this.constant(bits, 0n))}, ${a.name}`);
       case 'freeze': return this.emit(bits, `freeze ${typed(a)}`);
-      case 'select': return this.emit(bits, `select ${typed(this.condition())}, ${random.pick([[a, this.operand(bits)], [this.operand(bits), this.operand(bits)]]).map(typed).join(', ')}`);
+      case 'select':
+        return this.emit(bits,
+          `select ${typed(this.condition())}, ${random.pick([[a, this.operand(bits)], [this.operand(bits), this.operand(bits)]]).map(typed).join(', ')}`);
       case 'logic': {
         const [x, y] = [this.condition(), this.condition()], [no, yes] = [0n, 1n].map(value => this.constant(1, value));
         const forms = [`select ${[x, y, no].map(typed)}`, `select ${[x, yes, y].map(typed)}`, `xor ${typed(x)}, ${yes.name}`];
@@ -99,11 +106,13 @@ export class Expressions {
         return this.emit(to, `${this.opcode(to < from.bits ? 'trunc' : random.pick(['zext', 'sext']))} ${typed(from)} to ${this.type(to)}`);
       }
       case 'overflow': {
-        const pair = `{ ${this.type(bits)}, ${this.type(1)} }`, name = `%p${this.count++}`, operation = `${random.pick(['s', 'u'])}${random.pick(['add', 'sub', 'mul'])}`;
+        const pair = `{ ${this.type(bits)}, ${this.type(1)} }`, name = `%p${this.count++}`;
+        const operation = `${random.pick(['s', 'u'])}${random.pick(['add', 'sub', 'mul'])}`;
         this.lines.push(`  ${name} = ${this.call(`${operation}.with.overflow`, pair, [bits], [a, this.operand(bits)].map(typed))}`);
         return random.pick([[0], [1], [0, 1]]).map(index => this.emit(index === 0 ? bits : 1, `extractvalue ${pair} ${name}, ${index}`)).at(-1);
       }
-      case 'shl': case 'lshr': case 'ashr': return this.emit(bits, `${this.opcode(op)} ${typed(random.chance(0.1) ? this.constant(bits) : a)}, ${amount().name}`);
+      case 'shl': case 'lshr': case 'ashr':
+        return this.emit(bits, `${this.opcode(op)} ${typed(random.chance(0.1) ? this.constant(bits) : a)}, ${amount().name}`);
       case 'abs': case 'ctlz': case 'cttz': return intrinsic(`i1 ${random.chance(0.5)}`);
       case 'ctpop': case 'bitreverse': return intrinsic();
       case 'bswap': return bits % 16 === 0 ? intrinsic() : this.step('bitreverse');
@@ -122,10 +131,12 @@ export class Expressions {
 
   /** A guard, an assumption or a loop, after which more is known. */
   control() {
-    const { random } = this, n = this.count++, kind = random.pick(['assume', 'guard', 'guard', 'diamond', 'loop']), start = this.variable(bits => bits > 1);
+    const { random } = this, n = this.count++, kind = random.pick(['assume', 'guard', 'guard', 'diamond', 'loop']);
+    const start = this.variable(bits => bits > 1);
     if (kind === 'loop') {
       this.lines.push(`  br label %before${n}`, `before${n}:`, `  br label %loop${n}`, `loop${n}:`);
-      const by = this.operand(start.bits, 0.8), phi = this.emit(start.bits, `phi i${start.bits} [ ${this.operand(start.bits, 0.7).name}, %before${n} ], [ %next${n}, %loop${n} ]`);
+      const by = this.operand(start.bits, 0.8);
+      const phi = this.emit(start.bits, `phi i${start.bits} [ ${this.operand(start.bits, 0.7).name}, %before${n} ], [ %next${n}, %loop${n} ]`);
       this.lines.push(`  %next${n} = ${this.opcode(random.pick(['add', 'sub', 'mul', 'shl', 'lshr', 'ashr', 'and', 'or', 'xor']))} ${this.typed(phi)}, ${by.name}`);
       this.lines.push(`  br i1 ${this.comparison().name}, label %loop${n}, label %after${n}`, `after${n}:`);
       return;
@@ -137,8 +148,11 @@ export class Expressions {
       return;
     }
     this.lines.push(`  br i1 ${name}, ${random.pick([`label %in${n}, label %out${n}`, `label %out${n}, label %in${n}`])}`, `out${n}:`);
-    this.lines.push(...kind === 'guard' ? ['  ret RESULT zeroinitializer', `in${n}:`] : [`  br label %join${n}`, `in${n}:`, `  br label %join${n}`, `join${n}:`]);
-    if (kind === 'diamond') this.emit(start.bits, `phi i${start.bits} [ ${start.name}, %in${n} ], [ ${this.operand(start.bits).name}, %out${n} ]`);
+    this.lines.push(...kind === 'guard' ? ['  ret RESULT zeroinitializer', `in${n}:`]
+      : [`  br label %join${n}`, `in${n}:`, `  br label %join${n}`, `join${n}:`]);
+    if (kind === 'diamond') {
+      this.emit(start.bits, `phi i${start.bits} [ ${start.name}, %in${n} ], [ ${this.operand(start.bits).name}, %out${n} ]`);
+    }
   }
 
   function() {

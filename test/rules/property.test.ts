@@ -43,7 +43,8 @@ describe('on random integer functions', () => {
       })).filter(({ answer }) => answer !== undefined);
       for (let i = 0; i < 30; i++) {
         let state;
-        if (run(body, inputsFor(body, random, false), (instruction, all) => instruction === last && (state = all)) === UNDEFINED || state === undefined) continue;
+        if (run(body, inputsFor(body, random, false), (instruction, all) => instruction === last && (state = all)) === UNDEFINED
+          || state === undefined) continue;
         const lanesOf = value => state.get(value).map(lane => (Array.isArray(lane) ? lane[0] : lane));
         for (const { value, isDefined, tests } of claims) {
           for (const lane of lanesOf(value)) {
@@ -53,7 +54,9 @@ describe('on random integer functions', () => {
         }
         for (const { a, b, answer, compare } of relations) {
           const results = lanesOf(a).map((lane, k) => compare(lane, lanesOf(b)[k]));
-          if (results.includes(answer ? 0n : 1n)) assert.fail(`the comparison of %${a.name} and %${b.name} is not ${answer} at the end of\n${text}`);
+          if (results.includes(answer ? 0n : 1n)) {
+            assert.fail(`the comparison of %${a.name} and %${b.name} is not ${answer} at the end of\n${text}`);
+          }
         }
       }
     }

@@ -25,11 +25,13 @@ function operationOf(instruction) {
   if (op === Op.ExtractValue) {
     const [, sign, name] = /^(.)(\w+)/.exec(operands[0].operands.at(-1).intrinsic.name), type = typeOf(operands[0].operands[0]);
     const [wrapped, checked] = [0, sign === 's' ? 2 : 1].map(wrap => semanticsOf({ name, flags: wrap, from: type, to: type }));
-    const overflow = (a, b) => [...new Set(choices(a).flatMap(x => choices(b).map(y => (wrapped(x, y) === POISON ? POISON : BigInt(checked(x, y) === POISON)))))];
+    const overflow = (a, b) =>
+      [...new Set(choices(a).flatMap(x => choices(b).map(y => (wrapped(x, y) === POISON ? POISON : BigInt(checked(x, y) === POISON)))))];
     return { inputs: operands[0].operands.slice(0, 2), apply: instruction.detail.indices[0] === 0 ? wrapped : overflow };
   }
   const name = op === Op.Call ? `llvm.${operands.at(-1).intrinsic.name}` : opcodeName(op), from = typeOf(operands[op === Op.Select ? 1 : 0]);
-  return { inputs: op === Op.Call ? operands.slice(0, -1) : operands, apply: semanticsOf({ name, flags, predicate, from, to: typeOf(instruction) }) };
+  return { inputs: op === Op.Call ? operands.slice(0, -1)
+    : operands, apply: semanticsOf({ name, flags, predicate, from, to: typeOf(instruction) }) };
 }
 
 const operations = new WeakMap();
@@ -47,7 +49,8 @@ export function run(body, inputs, visit) {
     if (op === Op.Br) {
       if (operands.length > 0 && sole(operands[0]) === POISON) return UNDEFINED;
       const entering = [];
-      for (instruction = blocks[operands.length > 0 && sole(operands[0]) === 0n ? 1 : 0].first; instruction.op === Op.Phi; instruction = instruction.next) {
+      for (instruction = blocks[operands.length > 0 && sole(operands[0]) === 0n ? 1
+        : 0].first; instruction.op === Op.Phi; instruction = instruction.next) {
         entering.push([instruction, read(instruction.operands[instruction.blocks.indexOf(block)])]);
       }
       for (const [phi, lanes] of entering) values.set(phi, lanes);
@@ -59,7 +62,8 @@ export function run(body, inputs, visit) {
       if (read(operands[0]).some(lane => choices(lane).length > 1 || choices(lane)[0] === POISON)) return UNDECIDED;
       values.set(instruction, read(operands[0]));
     } else if (callee !== 'llvm.assume' && !callee.includes('with.overflow')) {
-      const { inputs: used, apply } = operations.get(instruction) ?? operations.set(instruction, operationOf(instruction)).get(instruction), given = used.map(read);
+      const { inputs: used, apply } = operations.get(instruction) ?? operations.set(instruction, operationOf(instruction)).get(instruction);
+      const given = used.map(read);
       const lanes = Array.from({ length: laneCount(instruction.type) }, (_, lane) => apply(...given.map(input => input[lane] ?? input[0])));
       if (lanes.includes(UNDEFINED)) return UNDEFINED;
       values.set(instruction, lanes);
@@ -71,7 +75,8 @@ export function run(body, inputs, visit) {
 
 /** Mostly values near the function's own constants, and at times poison or partly undef. */
 export function inputsFor(body, random, allowsUndef = true) {
-  const earlier = body.values.flatMap(({ operands }) => operands).filter(({ op }) => op === Op.Integer || op === Op.Splat).flatMap(constantLanes);
+  const earlier = body.values.flatMap(({ operands }) => operands).filter(({ op }) =>
+    op === Op.Integer || op === Op.Splat).flatMap(constantLanes);
   return body.arguments.map(({ type, id }) => Array.from({ length: laneCount(type) }, () => {
     const { bits } = type.scalar, isDefined = body.definition.parameterAttributes[id] !== undefined;
     const one = () => (bits <= 5 || random.chance(0.2) ? BigInt(random.below(2 ** Math.min(bits, 16))) : edgeValue(bits, random, earlier));

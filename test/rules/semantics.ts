@@ -12,7 +12,8 @@ function integerOperation({ name, flags, predicate, from, to }) {
   const width = BigInt(from.bits), size = 1n << width, half = size >> 1n, toSize = 1n << BigInt(to.bits);
   const signed = a => (a >= half ? a - size : a), wrap = a => a & (toSize - 1n), bit = truth => (truth ? 1n : 0n);
   const fitsUnsigned = a => a >= 0n && a < toSize, fitsSigned = a => 2n * a >= -toSize && 2n * a < toSize;
-  const checked = (plain, withSigns) => ((flags & Flag.Nuw && !fitsUnsigned(plain)) || (flags & Flag.Nsw && !fitsSigned(withSigns)) ? POISON : wrap(plain));
+  const checked = (plain, withSigns) =>
+    ((flags & Flag.Nuw && !fitsUnsigned(plain)) || (flags & Flag.Nsw && !fitsSigned(withSigns)) ? POISON : wrap(plain));
   const exactly = (rest, result) => (flags & Flag.Exact && rest !== 0n ? POISON : wrap(result));
   const clamp = (a, low, high) => wrap(a < low ? low : a > high ? high : a), traps = (a, b) => b === 0n || (a === half && b === size - 1n);
   const digits = a => [...a.toString(2).padStart(from.bits, '0')], number = parts => BigInt(`0b${parts.join('')}`);
@@ -70,7 +71,9 @@ function integerOperation({ name, flags, predicate, from, to }) {
 function onDefiniteOperands(operation) {
   const { name, from, to } = operation, isFloat = name !== 'bitcast' && (from.isFloat || to.isFloat);
   const apply = isFloat ? floatOperation(operation) : name === 'select' ? chosen => chosen : integerOperation(operation);
-  if (name === 'select') return (condition, a, b) => (condition === POISON || (condition ? a : b) === POISON ? POISON : apply(condition ? a : b));
+  if (name === 'select') {
+    return (condition, a, b) => (condition === POISON || (condition ? a : b) === POISON ? POISON : apply(condition ? a : b));
+  }
   const divides = /^[su](?:div|rem)$/.test(name), allOnes = (1n << BigInt(from.bits)) - 1n;
   return (a, b, c) => {
     if (a !== POISON && b !== POISON && c !== POISON) return apply(a, b, c);

@@ -2,7 +2,7 @@
 import { containsConstant, integerIn } from '../ir/constants';
 import { Flag, Op, isComputation } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Instruction, type Value, attachmentOf, isConstant } from '../ir/values';
+import { type Constant, type Instruction, type Value, attachmentOf, isConstant } from '../ir/values';
 import { intrinsicOf } from './effects';
 import { attributeOf } from './promises';
 import type { ValueFacts } from './value-facts';
@@ -10,6 +10,9 @@ import type { ValueFacts } from './value-facts';
 const POISONING_FLAGS = Flag.Wrap | Flag.Exact | Flag.Disjoint | Flag.NNeg | Flag.SameSign | Flag.InBounds | Flag.Nusw | Flag.NNaN | Flag.NInf;
 const TOTAL_INTRINSIC = /^(?:[su](?:min|max|cmp|(?:add|sub)\.sat|\w+\.with\.overflow)|ctpop|bswap|bitreverse|fsh[lr]|fabs|copysign|fma|sqrt)$/;
 const MOST_DEPTH = 4, MOST_OPERANDS = 4;
+
+/** Such a lane of a shuffle's mask gives undef in older versions of LLVM, and poison in newer ones. */
+export const hasUndefLane = (mask: Value): boolean => containsConstant(mask as Constant, ({ op }) => op === Op.Undef);
 
 /** Whether it is a call with attributes or metadata, which may turn its result into poison. */
 export const makesPromises = ({ call, attachments }: Instruction): boolean =>
@@ -22,6 +25,7 @@ export function mayCreatePoison(instruction: Instruction): boolean {
   switch (op) {
     case Op.Shl: case Op.LShr: case Op.AShr: return (integerIn(operands[1])?.bits ?? Infinity) >= type.scalar.bits;
     case Op.ExtractElement: case Op.InsertElement: return (integerIn(operands.at(-1)!)?.bits ?? Infinity) >= operands[0].type.count;
+    case Op.ShuffleVector: return hasUndefLane(operands[2]);
     case Op.FPToSI: case Op.FPToUI: case Op.AddrSpaceCast: return true;
     case Op.Call: {
       const name = intrinsicOf(instruction)?.name;

@@ -201,7 +201,8 @@ export function castBits(op: Op, flags: number, a: KnownBits, width: number): Kn
 
 /** What ranges do not say as well. `width` is that of the result. */
 export function intrinsicBits(name: IntrinsicName, [a, b, c]: readonly KnownBits[], width: number): KnownBits {
-  const unknown = KnownBits.unknown(width), between = (low: number, high: number): KnownBits => KnownBits.of(Range.between(width, BigInt(low), BigInt(high)));
+  const unknown = KnownBits.unknown(width);
+  const between = (low: number, high: number): KnownBits => KnownBits.of(Range.between(width, BigInt(low), BigInt(high)));
   switch (name) {
     case 'bswap': case 'bitreverse': return a.map(width, mask => integerIntrinsic(name, width, [mask]) ?? 0n);
     case 'fshl': case 'fshr': {
@@ -214,7 +215,8 @@ export function intrinsicBits(name: IntrinsicName, [a, b, c]: readonly KnownBits
     case 'umax': return a.either(b).with(0n, highMaskOf(width, Math.max(a.leadingOnes, b.leadingOnes)));
     case 'smin': return a.either(b).with(0n, a.isNegative || b.isNegative ? highMaskOf(width, 1) : 0n);
     case 'smax': return a.either(b).withLeadingZeros(a.isNonNegative || b.isNonNegative ? 1 : 0);
-    case 'abs': return a.isNonNegative ? a : unknown.withTrailingZeros(a.trailingZeros).with(0n, a.ones & 1n).withLeadingZeros(b.ones === 1n ? 1 : 0);
+    case 'abs':
+      return a.isNonNegative ? a : unknown.withTrailingZeros(a.trailingZeros).with(0n, a.ones & 1n).withLeadingZeros(b.ones === 1n ? 1 : 0);
     case 'ctpop': return between(countOnes(a.ones), countOnes(a.possible));
     case 'ctlz': return between(a.leadingZeros, Math.min(leadingZeros(width, a.ones), width - Number(b.ones)));
     case 'cttz': return between(a.trailingZeros, a.ones === 0n ? width - Number(b.ones) : trailingZeros(a.ones));

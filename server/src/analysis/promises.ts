@@ -24,7 +24,10 @@ export function promisedRange(value: Instruction, body: FunctionBody): Range | u
     const [least, most = least] = findAttribute(body.definition.attributes, 'vscale_range')?.numbers ?? [1, 0];
     return Range.between(width, BigInt(least), most === 0 ? Range.full(width).size - 1n : BigInt(most));
   }
-  const attached = attachmentOf(value, 'range')?.node, operands = (typeof attached === 'number' ? body.module.metadata(attached) : attached)?.operands;
-  if (operands === undefined || operands.length === 0 || operands.length % 2 !== 0 || !operands.every(operand => isBound(operand, width))) return undefined;
+  const attached = attachmentOf(value, 'range')?.node;
+  const operands = (typeof attached === 'number' ? body.module.metadata(attached) : attached)?.operands;
+  if (operands === undefined || operands.length === 0 || operands.length % 2 !== 0 || !operands.every(operand => isBound(operand, width))) {
+    return undefined;
+  }
   return Range.covering(width, operands.flatMap((low, i) => (i % 2 === 0 ? [Range.halfOpen(width, low.bits, operands[i + 1].bits)] : [])));
 }

@@ -25,7 +25,8 @@ export function rangeFromFact(value: Instruction, { op, predicate, left, right }
 }
 
 export function bitsFromFact(value: Instruction, fact: Fact, facts: ValueFacts): KnownBits {
-  const { op, predicate, left, right } = fact, width = value.type.bits, unknown = KnownBits.unknown(width), range = rangeFromFact(value, fact, facts, 2);
+  const { op, predicate, left, right } = fact, width = value.type.bits, unknown = KnownBits.unknown(width);
+  const range = rangeFromFact(value, fact, facts, 2);
   if (range !== undefined) return KnownBits.of(range);
   if (op !== Op.ICmp || right.op !== Op.Integer || !isConstant(right) || left.operands[0] !== value || !isAnalysable(left)) return unknown;
   const result = KnownBits.of(Range.satisfying(predicate, Range.single(right.type.bits, right.bits)));
@@ -38,7 +39,8 @@ export function bitsFromFact(value: Instruction, fact: Fact, facts: ValueFacts):
       return isBitTest ? unknown.with(right.bits, constant ^ right.bits) : unknown.with(result.zeros & constant, result.ones);
     }
     case Op.Or: return unknown.with(result.zeros, result.ones & ~constant);
-    case Op.Xor: return unknown.with((result.zeros & ~constant) | (result.ones & constant), (result.ones & ~constant) | (result.zeros & constant));
+    case Op.Xor:
+      return unknown.with((result.zeros & ~constant) | (result.ones & constant), (result.ones & ~constant) | (result.zeros & constant));
     case Op.Shl: return constant < width ? result.map(width, mask => mask >> constant) : unknown;
     case Op.LShr: case Op.AShr: return constant < width ? result.map(width, mask => mask << constant) : unknown;
     case Op.URem: return predicate === EQUAL && right.bits === 0n && constant > 0n ? unknown.with((constant & -constant) - 1n, 0n) : unknown;
@@ -51,12 +53,14 @@ export function rangeInArm(select: Instruction, arm: 1 | 2, facts: ValueFacts): 
   const condition = select.operands[0] as Instruction, value: Value = select.operands[arm];
   const bound = condition.op === Op.ICmp && condition.operands[0] === value ? integerIn(condition.operands[1]) : undefined;
   if (bound === undefined || !isNeverUndef(value, facts)) return undefined;
-  return Range.satisfying(arm === 1 ? condition.predicate : invertedPredicate(Op.ICmp, condition.predicate), Range.single(bound.type.bits, bound.bits));
+  const predicate = arm === 1 ? condition.predicate : invertedPredicate(Op.ICmp, condition.predicate);
+  return Range.satisfying(predicate, Range.single(bound.type.bits, bound.bits));
 }
 
 /** The entry by which a phi starts, and the operation that takes it to its next value. */
 export function recurrenceOf(phi: Instruction): { start: number; step: Instruction } | undefined {
-  const next = phi.operands.length === 2 ? phi.operands.findIndex(({ op, operands }) => op >= Op.Add && op <= Op.Xor && operands[0] === phi) : -1;
+  const next = phi.operands.length === 2 ? phi.operands.findIndex(({ op, operands }) => op >= Op.Add && op <= Op.Xor && operands[0] === phi)
+    : -1;
   return next < 0 ? undefined : { start: 1 - next, step: phi.operands[next] as Instruction };
 }
 
@@ -64,7 +68,8 @@ export function recurrenceOf(phi: Instruction): { start: number; step: Instructi
 export function recurrenceBits(phi: Instruction, facts: ValueFacts, depth: number): KnownBits | undefined {
   const recurrence = recurrenceOf(phi);
   if (recurrence === undefined) return undefined;
-  const { start, step } = recurrence, { op, flags, operands: [, amount] } = step, width = phi.type.scalar.bits, unknown = KnownBits.unknown(width);
+  const { start, step } = recurrence, { op, flags, operands: [, amount] } = step, width = phi.type.scalar.bits;
+  const unknown = KnownBits.unknown(width);
   const answers = facts.askEdges(phi, depth, (onEdge, value, deeper) => onEdge.bits(value === step ? amount : value, deeper));
   if (answers?.length !== 2) return unknown;
   const first = answers[start], by = answers[1 - start], isExact = (flags & Flag.Nsw) !== 0;
@@ -73,7 +78,8 @@ export function recurrenceBits(phi: Instruction, facts: ValueFacts, depth: numbe
       const low = maskOf(by.trailingZeros), kept = unknown.with(first.zeros & low, first.ones & low);
       return isExact ? kept.withSignOf(first.either(op === Op.Add ? by : by.complement)) : kept;
     }
-    case Op.Mul: return unknown.withTrailingZeros(first.trailingZeros).withLeadingZeros(isExact && first.isNonNegative && by.isNonNegative ? 1 : 0);
+    case Op.Mul:
+      return unknown.withTrailingZeros(first.trailingZeros).withLeadingZeros(isExact && first.isNonNegative && by.isNonNegative ? 1 : 0);
     case Op.Shl: return unknown.withTrailingZeros(first.trailingZeros);
     case Op.LShr: case Op.UDiv: case Op.URem: return unknown.withLeadingZeros(first.leadingZeros);
     case Op.AShr: return unknown.withLeadingZeros(first.leadingZeros).withSignOf(first);

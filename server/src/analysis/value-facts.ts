@@ -1,10 +1,10 @@
 /** What is known of integers at one instruction. Every answer is true of each lane that is not poison. */
-import { integerIn } from '../ir/constants';
+import { boolean, integerIn } from '../ir/constants';
 import { Flag, Op, isIntegerBinary } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
 import type { Fact } from './conditions';
-import { isNeverPoison, isNeverUndef } from './definedness';
+import { hasUndefLane, isNeverPoison, isNeverUndef } from './definedness';
 import { intrinsicOf } from './effects';
 import { MAX_EVALUATED_BITS } from './evaluate';
 import { isIntegerIntrinsic } from './evaluate-integers';
@@ -33,17 +33,19 @@ export function integerLanes(constant: Constant): readonly Constant[] | undefine
 /** The values among which each lane of the result is chosen, where the instruction does nothing else. */
 export function sourcesOfLanes(instruction: Instruction): readonly Value[] | undefined {
   const { op, operands } = instruction, name = intrinsicOf(instruction)?.name;
+  if (op === Op.ShuffleVector && hasUndefLane(operands[2])) return undefined;
   if (op === Op.InsertElement || op === Op.ShuffleVector) return operands.slice(0, 2).filter(source => source.op !== Op.Poison);
   const isChoice = op === Op.ExtractElement || (name !== undefined && /^(?:expect|vector\.(?:reverse|reduce\.[su]m..))$/.test(name));
   return isChoice ? [operands[0]] : undefined;
 }
 
-/** The arguments of an integer intrinsic. Very old files count zeros without the second, and those are left alone. */
+/** The arguments of an integer intrinsic. Very old files count zeros without the second, which is then false. */
 export function integerInputsOf(call: Instruction): readonly Value[] | undefined {
   const name = intrinsicOf(call)?.name;
   if (name === undefined || !isIntegerIntrinsic(name) || call.call!.bundles.length > 0) return undefined;
   const inputs = call.operands.slice(0, -1);
-  return inputs.length >= (name === 'ctlz' || name === 'cttz' ? 2 : 1) && inputs.every(isAnalysable) ? inputs : undefined;
+  if (inputs.length === 1 && (name === 'ctlz' || name === 'cttz')) inputs.push(boolean(call.type.table.boolean, false));
+  return inputs.length > 0 && inputs.every(isAnalysable) ? inputs : undefined;
 }
 
 const fullRanges: Range[] = [], constantBits = new WeakMap<Constant, KnownBits>();
@@ -179,7 +181,8 @@ export class ValueFacts {
   }
 
   isNonNegative(value: Value): boolean {
-    return isAnalysable(value) && (this.bits(value).isNonNegative || (value.op !== Op.Load && value.op !== Op.Phi && this.rangeAt(value, 0).isNonNegative));
+    return isAnalysable(value)
+      && (this.bits(value).isNonNegative || (value.op !== Op.Load && value.op !== Op.Phi && this.rangeAt(value, 0).isNonNegative));
   }
 
   isPowerOfTwo(value: Value, orZero: boolean): boolean {
@@ -229,7 +232,8 @@ export class ValueFacts {
     const { op, flags, operands } = instruction, width = instruction.type.scalar.bits, unknown = KnownBits.unknown(width), first = operands[0];
     if (isIntegerBinary(op)) {
       const known = binaryBits(op, flags, this.bits(first, depth), this.bits(operands[1], depth));
-      return first === operands[1] && op === Op.Mul && width > 1 && isNeverUndef(first, this) ? known.with(2n, 0n) : known;
+      const isSquare = op === Op.Mul && first === operands[1] && width > 1 && isNeverUndef(first, this);
+      return isSquare ? known.with(2n, 0n).withLeadingZeros(flags & Flag.Nsw ? 1 : 0) : known;
     }
     switch (op) {
       case Op.Load: case Op.Argument: case Op.ICmp: return unknown;
@@ -239,10 +243,13 @@ export class ValueFacts {
       case Op.Select: return this.bitsInArm(instruction, 1, depth).either(this.bitsInArm(instruction, 2, depth));
       case Op.Phi:
         return recurrenceBits(instruction, this, depth)
-          ?? this.askEdges(instruction, depth, (facts, value, deeper) => facts.bits(value, deeper))?.reduce((all, one) => all.either(one)) ?? unknown;
+          ?? this.askEdges(instruction, depth, (facts, value, deeper) => facts.bits(value, deeper))?.reduce((all, one) => all.either(one))
+            ?? unknown;
     }
     const sources = sourcesOfLanes(instruction), name = intrinsicOf(instruction)?.name;
-    if (sources !== undefined) return sources.length === 0 ? unknown : sources.map(source => this.bits(source, depth)).reduce((all, one) => all.either(one));
+    if (sources !== undefined) {
+      return sources.length === 0 ? unknown : sources.map(source => this.bits(source, depth)).reduce((all, one) => all.either(one));
+    }
     const inputs = integerInputsOf(instruction);
     return inputs === undefined ? unknown : intrinsicBits(name!, inputs.map(input => this.bits(input, depth)), width);
   }
@@ -276,7 +283,8 @@ export class ValueFacts {
       }
       case Op.Freeze: return isNeverPoison(first, this) ? this.rangeAt(first, depth) : undefined;
       case Op.Select:
-        return Range.covering(width, ([1, 2] as const).map(arm => this.rangeAt(operands[arm], depth).intersect(rangeInArm(instruction, arm, this) ?? fullRange(width))));
+        return Range.covering(width, ([1, 2] as const).map(arm =>
+          this.rangeAt(operands[arm], depth).intersect(rangeInArm(instruction, arm, this) ?? fullRange(width))));
       case Op.Phi: {
         const incoming = this.askEdges(instruction, depth, (facts, value, deeper) => facts.rangeAt(value, deeper));
         return incoming?.some(({ isFull }) => isFull) === false ? Range.covering(width, incoming) : undefined;

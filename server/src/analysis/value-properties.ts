@@ -30,7 +30,9 @@ function isNonNull(pointer: Value, facts: ValueFacts, depth: number): boolean {
   switch (op) {
     case Op.GetElementPtr: return (flags & (nullIsNowhere ? Flag.Nuw | Flag.InBounds : Flag.Nuw)) !== 0 && isNonZero(operands[0], facts, depth);
     case Op.BitCast: return isNonZero(operands[0], facts, depth);
-    case Op.IntToPtr: return operands[0].type.scalar.bits <= facts.analyses.layout.pointer(addressSpaceOf(pointer.type)).bits && isNonZero(operands[0], facts, depth);
+    case Op.IntToPtr:
+      return operands[0].type.scalar.bits <= facts.analyses.layout.pointer(addressSpaceOf(pointer.type)).bits
+        && isNonZero(operands[0], facts, depth);
     default: return promisesNonNull(computation, body);
   }
 }
@@ -103,7 +105,8 @@ export function isPowerOfTwo(value: Value, orZero: boolean, facts: ValueFacts, d
 
 function isPowerOfTwoOperation(instruction: Instruction, orZero: boolean, facts: ValueFacts, depth: number): boolean {
   const { op, flags, operands } = instruction, [a, b] = operands, holds = (value: Value): boolean => isPowerOfTwo(value, orZero, facts, depth);
-  const isNegationOf = (negation: Value, value: Value): boolean => negation.op === Op.Sub && isZero(negation.operands[0]) && negation.operands[1] === value;
+  const isNegationOf = (negation: Value, value: Value): boolean =>
+    negation.op === Op.Sub && isZero(negation.operands[0]) && negation.operands[1] === value;
   switch (op) {
     case Op.ZExt: return holds(a);
     case Op.Trunc: return (orZero || (flags & Flag.Nuw) !== 0) && isAnalysable(a) && holds(a);
@@ -119,7 +122,8 @@ function isPowerOfTwoOperation(instruction: Instruction, orZero: boolean, facts:
     case Op.Select: return holds(b) && holds(operands[2]);
     case Op.Phi: {
       const step = recurrenceOf(instruction)?.step, keeps = (step?.op === Op.Shl || step?.op === Op.LShr) && (orZero || step.flags !== 0);
-      return facts.askEdges(instruction, depth, (onEdge, value, deeper) => (value === step && keeps) || isPowerOfTwo(value, orZero, onEdge, deeper))?.every(Boolean) === true;
+      return facts.askEdges(instruction, depth, (onEdge, value, deeper) =>
+        (value === step && keeps) || isPowerOfTwo(value, orZero, onEdge, deeper))?.every(Boolean) === true;
     }
   }
   switch (intrinsicOf(instruction)?.name) {

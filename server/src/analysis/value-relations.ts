@@ -38,7 +38,8 @@ export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts
   if (isAnalysable(a)) {
     const byValues = compareValues(predicate, a, b, facts, depth);
     if (byValues !== undefined || !usesStructure) return byValues;
-    const isSigned = (predicate & Outcome.Signed) !== 0, atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST), atLeast = ~atMost | Standing.Equal;
+    const isSigned = (predicate & Outcome.Signed) !== 0, atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST);
+    const atLeast = ~atMost | Standing.Equal;
     if (isLocal(a) && isLocal(b)) {
       if (depth === 0 && isLinkedByCondition(a, b, isSigned, true, facts, 0)) possible &= ~atLeast;
       else if (depth === 0 && isLinkedByCondition(b, a, isSigned, true, facts, 0)) possible &= ~atMost;
@@ -54,7 +55,8 @@ export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts
 }
 
 function compareValues(predicate: number, a: Value, b: Value, facts: ValueFacts, depth: number): boolean | undefined {
-  const x = depth === 0 ? facts.range(a)! : facts.rangeAt(a, depth), isEquality = (predicate & Outcome.Less) >> 1 === (predicate & Outcome.Greater);
+  const x = depth === 0 ? facts.range(a)! : facts.rangeAt(a, depth);
+  const isEquality = (predicate & Outcome.Less) >> 1 === (predicate & Outcome.Greater);
   if (x.isFull && isEquality) return undefined;
   const y = depth === 0 ? facts.range(b)! : facts.rangeAt(b, depth), byRanges = x.isFull && y.isFull ? undefined : x.compare(predicate, y);
   if (byRanges !== undefined || !isEquality) return byRanges;
@@ -93,7 +95,8 @@ const MOST_LINKS = 3;
 /** Whether a condition on one of the two starts a chain of inequalities from `a` up to `b`. */
 function isLinkedByCondition(a: Value, b: Value, isSigned: boolean, isStrict: boolean, facts: ValueFacts, depth: number): boolean {
   if (!facts.analyses.conditions.concerns(a) && !facts.analyses.conditions.concerns(b)) return false;
-  const allowed = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Standing.Equal : 0), deeper = Math.max(depth + 1, MOST_LINKS - 1);
+  const allowed = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Standing.Equal : 0);
+  const deeper = Math.max(depth + 1, MOST_LINKS - 1);
   const isLink = ({ op, predicate, left, right }: Fact, side: Value): boolean => op === Op.ICmp && left === side
     && (standingsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) === 0
     && (side === a ? isAtMost(right, b, isSigned, facts, deeper) : isAtMost(a, right, isSigned, facts, deeper));

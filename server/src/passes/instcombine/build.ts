@@ -30,16 +30,20 @@ function isValidCast(op: Op, from: Type, to: Type): boolean {
 
 /** For arithmetic, comparisons, casts between numbers, `select`, and intrinsics on numbers. */
 export function isWellTyped({ op, type, operands }: Instruction): boolean {
-  const [{ type: first }] = operands, booleans = shapedLike(first, type.table.boolean), areAll = (wanted: Type, from: number, to?: number): boolean =>
+  const [{ type: first }] = operands, booleans = shapedLike(first, type.table.boolean),
+    areAll = (wanted: Type, from: number, to?: number): boolean =>
     operands.slice(from, to).every(operand => operand.type === wanted);
   if (isCast(op)) return isValidCast(op, first, type);
   if (isComparison(op)) return areAll(first, 1) && type === booleans && isFloat(first) === (op === Op.FCmp);
   if (op === Op.Select) return areAll(type, 1) && (first === type.table.boolean || first === shapedLike(type, type.table.boolean));
   if (op !== Op.Call) return areAll(type, 0) && (isIntegerBinary(op) ? isInteger(type) : isFloat(type));
   const { name } = (operands.at(-1) as Global).intrinsic!;
-  if (name === 'scmp' || name === 'ucmp') return areAll(first, 1, 2) && isInteger(first) && type.scalar.bits > 1 && shapedLike(first, type.scalar) === type;
+  if (name === 'scmp' || name === 'ucmp') {
+    return areAll(first, 1, 2) && isInteger(first) && type.scalar.bits > 1 && shapedLike(first, type.scalar) === type;
+  }
   if (name === 'is.fpclass') return type === booleans;
-  return type.scalar.bits > 0 && (name !== 'bswap' || type.scalar.bits % 16 === 0) && areAll(type, 0, /^(?:abs|ct[lt]z|ldexp|powi)$/.test(name) ? 1 : -1);
+  return type.scalar.bits > 0 && (name !== 'bswap' || type.scalar.bits % 16 === 0)
+    && areAll(type, 0, /^(?:abs|ct[lt]z|ldexp|powi)$/.test(name) ? 1 : -1);
 }
 
 /** A new instruction, or the constant that it gives. */

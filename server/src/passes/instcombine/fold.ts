@@ -38,7 +38,8 @@ export const foldRule = (name: string, reason: string, effect = Effect.Simplifie
 
 /** Whether `result` is the same kind of instruction on operands of the same types. The weights of a `select` belong to its condition. */
 function isVariantOf(instruction: Instruction, result: Instruction): boolean {
-  const { op, operands } = instruction, keepsMeaning = isBinary(op) || isComparison(op) || (op === Op.Select && result.operands[0] === operands[0]);
+  const { op, operands } = instruction;
+  const keepsMeaning = isBinary(op) || isComparison(op) || (op === Op.Select && result.operands[0] === operands[0]);
   return result.op === op && keepsMeaning && operands.every(({ writtenType }, i) => writtenType === result.operands[i].writtenType);
 }
 
@@ -59,7 +60,8 @@ export function evidenceOf({ used }: ValueFacts): readonly Evidence[] {
 }
 
 /** The finding that `instruction` can be `result`, which may be a tree of new instructions. */
-export const fold = (rule: Rule, instruction: Instruction, result: Value | undefined, evidence: readonly Evidence[] = NO_EVIDENCE): Finding | undefined =>
+export const fold = (rule: Rule, instruction: Instruction, result: Value | undefined,
+  evidence: readonly Evidence[] = NO_EVIDENCE): Finding | undefined =>
   result && { rule, instruction, evidence, rewrite: rewriteTo(instruction, result) };
 
 /** The same for the instruction that the facts are about, with their evidence, unless the file's dialect cannot say it. */

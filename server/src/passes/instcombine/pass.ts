@@ -28,7 +28,7 @@ export const combineInstructions: Pass = analyses => {
   const combinerAt = (instruction: Instruction): Combiner => {
     if (combiner === undefined) {
       const facts = new ValueFacts(analyses);
-      combiner = { facts, matcher: new Matcher(facts) };
+      combiner = { facts, matcher: new Matcher(facts), searched: new Set() };
     }
     combiner.facts.at(instruction);
     return combiner;

@@ -10,6 +10,8 @@ import { Op } from '../../../ir/opcodes';
 import { type Constant, type Value, isConstant, isLocal } from '../../../ir/values';
 import type { Scope, Slot } from './formula';
 
+const MOST_LANES = 256;
+
 const isOpen = ({ op }: Value): boolean => op === Op.Poison || op === Op.Undef;
 
 /** An integer, or a float that is not NaN, with which a formula can compute. */
@@ -24,7 +26,7 @@ const isNumber = ({ op, type, bits }: Constant): boolean =>
 export function everyLane(value: Value, allowsOpenLanes: boolean, test: (lane: Constant) => boolean = isNumber): boolean {
   if (value.op !== Op.Aggregate) return isConstant(value) && test(value.op === Op.Splat ? value.operands[0] : value);
   const lanes = (value as Constant).operands;
-  return lanes.every(lane => (isOpen(lane) ? allowsOpenLanes : test(lane))) && !lanes.every(isOpen);
+  return lanes.length <= MOST_LANES && lanes.every(lane => (isOpen(lane) ? allowsOpenLanes : test(lane))) && !lanes.every(isOpen);
 }
 
 /** An open lane is taken for the first one that is not. */

@@ -23,7 +23,8 @@ function isLiteral({ kind, detail }: Term, lane: Constant): boolean {
     return op === Op.Integer ? type.bits <= MAX_EVALUATED_BITS && lane === integer(type, detail as number) : op === Op.Zero && detail === 0;
   }
   if (op !== Op.Float) return false;
-  return detail === 'NaN' ? fitsInNumber(type.format!) && Number.isNaN(floatToNumber(type.format!, lane.bits)) : lane === numberOf(type, Number(detail));
+  return detail === 'NaN' ? fitsInNumber(type.format!) && Number.isNaN(floatToNumber(type.format!, lane.bits))
+    : lane === numberOf(type, Number(detail));
 }
 
 const hasLiteralInEveryLane = (term: Term, value: Value): boolean => everyLane(value, term.link === NONE, lane => isLiteral(term, lane));
@@ -70,7 +71,8 @@ export class Matcher {
   }
 
   private resultOf(instruction: Instruction, mayBuild: boolean): Value | undefined {
-    const applies = (candidate: Case): boolean => (mayBuild || candidate.replacement.kind !== Kind.Operation) && this.matchesFrom(candidate, 0, instruction);
+    const applies = (candidate: Case): boolean =>
+      (mayBuild || candidate.replacement.kind !== Kind.Operation) && this.matchesFrom(candidate, 0, instruction);
     return casesFor(instruction, Effect.Simplifies).some(applies) ? this.result : undefined;
   }
 
@@ -101,7 +103,8 @@ export class Matcher {
     switch (term.kind) {
       case Kind.Bound: return sameValue(value, this.match.values[term.detail as number]);
       case Kind.Constant: case Kind.Computed: return everyLane(value, term.link === NONE);
-      case Kind.Integer: case Kind.Float: return value.op === Op.Integer ? isLiteral(term, value as Constant) : hasLiteralInEveryLane(term, value);
+      case Kind.Integer: case Kind.Float:
+        return value.op === Op.Integer ? isLiteral(term, value as Constant) : hasLiteralInEveryLane(term, value);
       case Kind.Poison: return value.op === Op.Poison;
       case Kind.Undef: return value.op === Op.Undef;
       default: return true;
@@ -129,6 +132,7 @@ export class Matcher {
     }
     match.lane = 0;
     const result = this.result = new Replacement(match, candidate, lanes).build(candidate.replacement, root.type);
-    return result !== undefined && result !== root && result.type === root.type && (!isNew(result) || isNew(root) || savingOf(root, result) >= 0);
+    return result !== undefined && result !== root && result.type === root.type
+      && (!isNew(result) || isNew(root) || savingOf(root, result) >= 0);
   }
 }

@@ -1,6 +1,6 @@
 /** Finds the few cases that could match an instruction, by its opcode and those of its first two operands. */
 import { intrinsicOf } from '../../../analysis/effects';
-import type { IntrinsicName } from '../../../ir/intrinsics';
+import { type IntrinsicName, isCommutativeIntrinsic } from '../../../ir/intrinsics';
 import { Op, isCommutative, isComparison } from '../../../ir/opcodes';
 import type { Instruction, Value } from '../../../ir/values';
 import type { Effect } from '../../finding';
@@ -18,8 +18,6 @@ export interface Case {
   readonly refusesPointers: boolean;
 }
 
-const COMMUTATIVE_INTRINSIC = /^(?:[su](?:min|max|add\.sat)|(?:min|max)(?:num|imum|imumnum)|fma|fmuladd)$/;
-
 function unpack(packed: readonly PackedTerm[]): Term[] {
   const terms = packed.map(term => new Term(term));
   let next = 1;
@@ -27,7 +25,7 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
     const term = terms[slot], { detail } = term;
     if (term.kind !== Kind.Operation) return;
     term.op = typeof detail === 'string' ? Op.Call : detail;
-    term.commutes = typeof detail === 'string' ? COMMUTATIVE_INTRINSIC.test(detail) : isCommutative(detail) || isComparison(detail);
+    term.commutes = typeof detail === 'string' ? isCommutativeIntrinsic(detail) : isCommutative(detail) || isComparison(detail);
     for (let position = 0; position < packed[slot][3]!; position++) {
       terms[next].parent = slot;
       terms[next].position = position;
@@ -71,7 +69,8 @@ class Group {
   }
 
   casesFor({ operands }: Instruction, effect: Effect): readonly Case[] {
-    const first = shapeOf(operands[0]), second = operands.length > 1 ? shapeOf(operands[1]) : first, key = (effect * SHAPES + first) * SHAPES + second;
+    const first = shapeOf(operands[0]), second = operands.length > 1 ? shapeOf(operands[1]) : first;
+    const key = (effect * SHAPES + first) * SHAPES + second;
     return this.byShapes.get(key) ?? this.byShapes.set(key, this.select(first, second, effect)).get(key)!;
   }
 

@@ -37,7 +37,8 @@ function movedOperands(value: Value): readonly Value[] | undefined {
   if (op >= Op.Trunc && op <= Op.SExt) return operands[0].type.scalar.bits <= MOST_WIDTH ? operands : undefined;
   if ((op >= Op.And && op <= Op.Xor) || op === Op.Add) return operands;
   const name = intrinsicOf(value)?.name;
-  return name === 'bswap' || name === 'bitreverse' ? [operands[0]] : name === 'fshl' && constantIn(operands[2]) !== undefined ? operands.slice(0, 2) : undefined;
+  return name === 'bswap' || name === 'bitreverse' ? [operands[0]]
+    : name === 'fshl' && constantIn(operands[2]) !== undefined ? operands.slice(0, 2) : undefined;
 }
 
 interface Trace {
@@ -63,8 +64,10 @@ class Tracer {
   private traceOperation(instruction: Instruction, depth: number): Trace | undefined {
     const traces = movedOperands(instruction)?.map(operand => this.trace(operand, depth)), source = traces?.[0].source ?? traces?.[1]?.source;
     if (traces === undefined || (traces[1]?.source ?? source) !== source) return undefined;
-    const { op, operands } = instruction, width = instruction.type.scalar.bits, a = traces[0].bits, b = traces[1]?.bits, name = intrinsicOf(instruction)?.name;
-    const by = op === Op.Call ? Number((name === 'fshl' ? constantIn(operands[2])! : 0n) % BigInt(width)) : op <= Op.AShr && op >= Op.Shl ? Number(constantIn(operands[1])) : 0;
+    const { op, operands } = instruction, width = instruction.type.scalar.bits, a = traces[0].bits, b = traces[1]?.bits;
+    const name = intrinsicOf(instruction)?.name;
+    const by = op === Op.Call ? Number((name === 'fshl' ? constantIn(operands[2])! : 0n) % BigInt(width))
+      : op <= Op.AShr && op >= Op.Shl ? Number(constantIn(operands[1])) : 0;
     const bits = tabulate(width, i => {
       switch (name ?? op) {
         case Op.Shl: return i < by ? 0 : a[i - by];
@@ -88,7 +91,8 @@ function masked(value: Value, has: readonly Bit[], wanted: readonly Bit[]): Valu
   const isCleared = where((bit, had) => bit === 0 && had > 1) !== 0n, isFlipped = where((bit, had) => bit > 1 && bit !== had) !== 0n;
   if (isCleared) value = withConstant(Op.And, value, where(bit => bit > 1));
   // After the `and`, every constant bit is zero.
-  const set = where((bit, had) => bit === 1 && (isCleared || had !== 1)), flipped = where((bit, had) => (bit > 1 ? bit !== had : !isCleared && bit === 0 && had === 1));
+  const set = where((bit, had) => bit === 1 && (isCleared || had !== 1));
+  const flipped = where((bit, had) => (bit > 1 ? bit !== had : !isCleared && bit === 0 && had === 1));
   if (set !== 0n && !(isCleared && isFlipped)) value = withConstant(Op.Or, value, set);
   return flipped === 0n ? value : withConstant(Op.Xor, value, isCleared ? flipped | set : flipped);
 }
@@ -104,8 +108,11 @@ function* arrangements(source: Value, root: Instruction, wanted: readonly Bit[],
     for (const value of sized.toReversed()) {
       const place = tracer.trace(value).bits.indexOf(wanted[anchor] & ~1), by = place - anchor;
       if (place < 0 || -by >= width) continue;
-      const shifted = by === 0 ? [value] : by < 0 ? [withConstant(Op.Shl, value, -by)] : [Op.LShr, Op.AShr].map(op => withConstant(op, value, by));
-      for (const result of shifted) yield* width < wanted.length ? [resized(result, root.type), resized(result, root.type, Op.SExt)] : [resized(result, root.type)];
+      const shifted = by === 0 ? [value] : by < 0 ? [withConstant(Op.Shl, value, -by)]
+        : [Op.LShr, Op.AShr].map(op => withConstant(op, value, by));
+      for (const result of shifted) {
+        yield* width < wanted.length ? [resized(result, root.type), resized(result, root.type, Op.SExt)] : [resized(result, root.type)];
+      }
     }
   }
 }
@@ -123,7 +130,9 @@ function chainLength(value: Value, most: number, facts: ValueFacts): number {
   const [a, b] = operands;
   if (b !== undefined && ((!isConstant(b) && originOf(a) !== originOf(b)) || (value.op === Op.Add && !facts.areDisjoint(a, b)))) return 0;
   let length = 1;
-  for (const operand of operands) if (length < most && isLocal(operand) && operand.useCount <= 2) length += chainLength(operand, most - length, facts);
+  for (const operand of operands) {
+    if (length < most && isLocal(operand) && operand.useCount <= 2) length += chainLength(operand, most - length, facts);
+  }
   return length;
 }
 

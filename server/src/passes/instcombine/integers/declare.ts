@@ -9,6 +9,8 @@ import { type FoldRule, foldRule } from '../fold';
 export interface Combiner {
   readonly facts: ValueFacts;
   readonly matcher: Matcher;
+  /** The shapes of expression that the search has been asked about in this function. */
+  readonly searched: Set<string>;
 }
 
 export type Mechanism = (instruction: Instruction, combiner: Combiner) => Finding | undefined;

@@ -29,7 +29,8 @@ function equalOperand(instruction: Instruction, demanded: bigint, facts: ValueFa
   if (op === Op.AShr || op === Op.LShr) {
     const amount = constantIn(b), width = a.type.scalar.bits;
     if (op === Op.AShr && (demanded & ~highMaskOf(width, facts.signBits(a))) === 0n) return a;
-    const isUndone = amount !== undefined && amount < width && a.op === Op.Shl && a.operands[1] === b && demanded <= maskOf(width - Number(amount));
+    const isUndone = amount !== undefined && amount < width && a.op === Op.Shl && a.operands[1] === b
+      && demanded <= maskOf(width - Number(amount));
     return isUndone ? a.operands[0] : undefined;
   }
   if (op === Op.Shl) {
@@ -39,6 +40,11 @@ function equalOperand(instruction: Instruction, demanded: bigint, facts: ValueFa
   if (op === Op.URem || op === Op.SRem) {
     const divisor = constantIn(b);
     return divisor !== undefined && divisor !== 0n && demanded < (divisor & -divisor) ? a : undefined;
+  }
+  const name = intrinsicOf(instruction)?.name, limit = name === 'umax' || name === 'umin' ? constantIn(b) : undefined;
+  // Raising a value to a small limit, or lowering it to a large one, changes only its low bits.
+  if (limit !== undefined) {
+    return bitLength(name === 'umax' ? limit : limit ^ maskOf(a.type.scalar.bits)) <= trailingZeros(demanded) ? a : undefined;
   }
   if (op < Op.And || op > Op.Xor) return undefined;
   const x = facts.bits(a), y = facts.bits(b), covers = (mask: bigint): boolean => (demanded & ~mask) === 0n;
@@ -93,7 +99,8 @@ function withSimplerOperand(instruction: Instruction, demanded: bigint, facts: V
     const operand = operands[index];
     if (!isLocal(operand) || operand.op > Op.Select && operand.op !== Op.Call || !isAnalysable(operand)) continue;
     const demand = demandOn(instruction, index, demanded, facts);
-    const simpler = demand === undefined || demand === maskOf(operand.type.scalar.bits) ? undefined : simplerFor(operand, demand, facts, depth + 1);
+    const simpler = demand === undefined || demand === maskOf(operand.type.scalar.bits) ? undefined
+      : simplerFor(operand, demand, facts, depth + 1);
     if (simpler !== undefined) return withInputs(instruction, operands.with(index, simpler));
   }
   return undefined;
@@ -108,5 +115,6 @@ function simplerFor(instruction: Instruction, demanded: bigint, facts: ValueFact
 
 export const foldDemandedBits: Mechanism = (instruction, { facts }) => {
   const all = maskOf(instruction.type.scalar.bits), same = equalOperand(instruction, all, facts);
-  return same !== undefined ? foldOnFacts(NO_BIT_CHANGED, same, facts) : foldOnFacts(UNDEMANDED, withSimplerOperand(instruction, all, facts, 0), facts);
+  return same !== undefined ? foldOnFacts(NO_BIT_CHANGED, same, facts)
+    : foldOnFacts(UNDEMANDED, withSimplerOperand(instruction, all, facts, 0), facts);
 };

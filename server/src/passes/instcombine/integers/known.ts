@@ -49,7 +49,8 @@ function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | un
   const [condition] = operands, { block } = facts.context;
   if (!isLocal(condition)) return undefined;
   // A comparison in the same block has had its own turn, with the same facts.
-  const known = condition.op === Op.ICmp && condition.block !== block ? facts.compare(condition.predicate, condition.operands[0], condition.operands[1]) : undefined;
+  const known = condition.op === Op.ICmp && condition.block !== block
+    ? facts.compare(condition.predicate, condition.operands[0], condition.operands[1]) : undefined;
   const answer = known ?? facts.bits(condition).only;
   return answer === undefined ? undefined : operands[answer ? 1 : 2];
 }
@@ -84,7 +85,8 @@ export const foldReturn: Mechanism = (instruction, { facts }) => {
   const value = instruction.operands[0];
   if (value === undefined || !isLocal(value) || !isAnalysable(value) || (value.flags & Flag.MustTail) !== 0) return undefined;
   // An instruction that is constant where it stands is folded there.
-  const only = value.block === instruction.block && value.op !== Op.Call && !facts.analyses.conditions.concerns(value) ? undefined : facts.bits(value).only;
+  const only = value.block === instruction.block && value.op !== Op.Call && !facts.analyses.conditions.concerns(value) ? undefined
+    : facts.bits(value).only;
   return only === undefined ? undefined
     : { rule: KNOWN_RETURN, instruction, evidence: evidenceOf(facts), rewrite: setOperand(instruction, 0, integer(value.type, only)) };
 };

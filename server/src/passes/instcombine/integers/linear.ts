@@ -15,7 +15,8 @@ const MOST_OPERATIONS = 12;
 function isLinear(value: Value): value is Instruction {
   const { op, operands } = value;
   if (op === Op.Mul || op === Op.Shl) return (constantIn(operands[1]) ?? Infinity) < (op === Op.Shl ? value.type.scalar.bits : Infinity);
-  return op === Op.Add || op === Op.Sub || (op === Op.Or && ((value as Instruction).flags & Flag.Disjoint) !== 0) || complemented(value) !== undefined;
+  return op === Op.Add || op === Op.Sub || (op === Op.Or && ((value as Instruction).flags & Flag.Disjoint) !== 0)
+    || complemented(value) !== undefined;
 }
 
 class Sum {
@@ -54,10 +55,13 @@ class Sum {
     }
     const [added, taken] = groups.get(1n) ?? [[], []], constant = BigInt.asUintN(width, this.constant);
     for (const [size, [plus, minus]] of groups) {
-      if (size !== 1n) added.push(plus.length > 0 ? withConstant(Op.Mul, difference(plus, minus), size) : withConstant(Op.Mul, difference(minus, []), -size));
+      if (size !== 1n) {
+        added.push(plus.length > 0 ? withConstant(Op.Mul, difference(plus, minus), size) : withConstant(Op.Mul, difference(minus, []), -size));
+      }
     }
     if (added.length > 0) return constant === 0n ? difference(added, taken) : withConstant(Op.Add, difference(added, taken), constant);
-    return constant === maskOf(width) && taken.length > 0 ? complement(difference(taken, [])) : difference([integer(this.type, constant)], taken);
+    return constant === maskOf(width) && taken.length > 0 ? complement(difference(taken, []))
+      : difference([integer(this.type, constant)], taken);
   }
 }
 
@@ -66,6 +70,7 @@ const difference = (added: readonly Value[], taken: readonly Value[]): Value =>
 
 export const collectTerms: Mechanism = (instruction, { facts }) => {
   if (!isLinear(instruction) || !instruction.operands.some(operand => isLocal(operand) && isLinear(operand))) return undefined;
-  const collected = (opensShared: boolean): Value | undefined => ifSmaller(instruction, new Sum(instruction.type, opensShared).add(instruction, 1n).build());
+  const collected = (opensShared: boolean): Value | undefined =>
+    ifSmaller(instruction, new Sum(instruction.type, opensShared).add(instruction, 1n).build());
   return foldOnFacts(COLLECTED, collected(true) ?? collected(false), facts);
 };

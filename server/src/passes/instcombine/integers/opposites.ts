@@ -54,7 +54,8 @@ function invertedOperation(instruction: Instruction, depth: number, mayComplemen
 }
 
 const containsComplement = (value: Value, depth: number): boolean => complemented(value) !== undefined
-  || (depth < 3 && (depth === 0 || hasOneUse(value)) && (value.op <= Op.Select || value.op === Op.Call) && value.operands.some(operand => containsComplement(operand, depth + 1)));
+  || (depth < 3 && (depth === 0 || hasOneUse(value)) && (value.op <= Op.Select || value.op === Op.Call)
+    && value.operands.some(operand => containsComplement(operand, depth + 1)));
 
 function withFewerComplements(root: Instruction): Value | undefined {
   const operand = complemented(root), { op, operands: [a, b, c] } = root;
@@ -85,7 +86,9 @@ function negated(value: Value, depth: number): Value | undefined {
     case Op.Sub: return binary(op, b, a);
     case Op.Add: return through(a, x => binary(Op.Sub, x, b)) ?? through(b, y => binary(Op.Sub, y, a));
     case Op.Mul: return through(b, y => binary(op, a, y)) ?? through(a, x => binary(op, x, b));
-    case Op.Shl: return through(a, x => binary(op, x, b)) ?? ((constantIn(b) ?? width) < width ? withConstant(Op.Mul, a, -1n << constantIn(b)!) : undefined);
+    case Op.Shl:
+      return through(a, x => binary(op, x, b))
+        ?? ((constantIn(b) ?? width) < width ? withConstant(Op.Mul, a, -1n << constantIn(b)!) : undefined);
     case Op.Xor: return complemented(value) && withConstant(Op.Add, a, 1);
     case Op.AShr: case Op.LShr: return constantIn(b) === BigInt(width - 1) ? binary(op === Op.AShr ? Op.LShr : Op.AShr, a, b) : undefined;
     case Op.ZExt: case Op.SExt: return a.type.scalar.bits === 1 ? resized(a, type, op === Op.ZExt ? Op.SExt : Op.ZExt) : undefined;

@@ -52,7 +52,9 @@ const DISTRIBUTES_OVER: Partial<Record<Op, readonly Op[]>> = {
 
 export const distribute: Mechanism = (root, combiner) => {
   const [inner, constant] = root.operands;
-  if (!isConstant(constant) || constant.op === Op.Undef || !hasOneUse(inner) || !DISTRIBUTES_OVER[root.op]?.includes(inner.op)) return undefined;
+  if (!isConstant(constant) || constant.op === Op.Undef || !hasOneUse(inner) || !DISTRIBUTES_OVER[root.op]?.includes(inner.op)) {
+    return undefined;
+  }
   if (!inner.operands.some(({ op }) => op <= Op.Xor)) return undefined;
   const parts = inner.operands.map(operand => {
     const part = withInputs(root, [operand, constant]);

@@ -1,4 +1,5 @@
 /** Works out each choice of a `select` by itself. */
+import { makesPromises } from '../../../analysis/definedness';
 import { intrinsicOf } from '../../../analysis/effects';
 import { inputsOf, isDefinite } from '../../../analysis/evaluate';
 import { boolean, integer } from '../../../ir/constants';
@@ -20,7 +21,8 @@ const MOST_DEPTH = 3;
 
 /** Whether each lane of the result depends only on the same lane of the inputs. */
 const isLanewise = (instruction: Instruction): boolean => (instruction.op === Op.Call
-  ? inputsOf(instruction) !== undefined && instruction.type.scalar.bits > 0 && !/^(?:vector\.|get\.|is\.constant|objectsize)/.test(intrinsicOf(instruction)!.name)
+  ? inputsOf(instruction) !== undefined && instruction.type.scalar.bits > 0
+    && !/^(?:vector\.|get\.|is\.constant|objectsize)/.test(intrinsicOf(instruction)!.name)
   : instruction.op >= Op.FNeg && instruction.op <= Op.Select && (instruction.op < Op.PtrToInt || instruction.op > Op.AddrSpaceCast));
 
 function inChoice(value: Value, condition: Value, isTrue: boolean): Value {
@@ -35,14 +37,17 @@ export const pushIntoSelect: Mechanism = (root, combiner) => {
   const inputs = inputsOf(root)!, { facts } = combiner;
   for (const select of inputs) {
     if (select.op !== Op.Select || isConstant(select.operands[0])) continue;
-    const [condition] = select.operands, choices = [true, false].map(isTrue => withInputs(root, inputs.map(input => inChoice(input, condition, isTrue)), root.flags));
+    const [condition] = select.operands;
+    const choices = [true, false].map(isTrue => withInputs(root, inputs.map(input => inChoice(input, condition, isTrue)), root.flags));
     const [first, second] = choices.map(part => simplified(part, combiner));
     if (first === undefined && second === undefined) continue;
     const result = newInstruction(Op.Select, root.type, [condition, first ?? choices[0], second ?? choices[1]]);
     if (!isWellTyped(result)) continue;
     if (first !== undefined && second !== undefined) {
       const simplest = simplified(result, combiner) ?? result;
-      if (!isNew(simplest) || (isConstant(first) && isConstant(second)) || savingOf(root, result) > 0) return foldOnFacts(INTO_SELECT, simplest, facts);
+      if (!isNew(simplest) || (isConstant(first) && isConstant(second)) || savingOf(root, result) > 0) {
+        return foldOnFacts(INTO_SELECT, simplest, facts);
+      }
     } else if (!isDivision(root.op) && root.op !== Op.Select) {
       const saving = savingOf(root, result);
       if (saving > 0) return foldOnFacts(INTO_SELECT, result, facts);
@@ -55,7 +60,7 @@ export const pushIntoSelect: Mechanism = (root, combiner) => {
 /** `value` with `from` replaced by `to`, if `finish` leaves no new instruction in it. */
 function substituted(value: Value, from: Value, to: Value, depth: number, finish: (part: Instruction) => Value | undefined): Value | undefined {
   if (value === from) return to;
-  if (!isLocal(value) || depth === MOST_DEPTH || !isLanewise(value)) return value;
+  if (!isLocal(value) || depth === MOST_DEPTH || !isLanewise(value) || makesPromises(value)) return value;
   const inputs = inputsOf(value)!, changed = inputs.map(input => substituted(input, from, to, depth + 1, finish) ?? input);
   return changed.every((input, i) => input === inputs[i]) ? value : finish(withInputs(value, changed, value.flags));
 }
@@ -75,7 +80,10 @@ function underEquality(select: Instruction, combiner: Combiner): Value | undefin
   // The other choice takes over a case that it was not chosen for, so it must give just that value there, and not poison.
   const other = substituted(otherArm, x, y, 0, exactly);
   if (other === known && isDefinite(known) && (select.flags & Flag.Fast) === 0) return otherArm;
-  return known === equalArm || !hasOneUse(equalArm) || equalArm === x ? undefined : isEqual ? choice(condition, known, otherArm) : choice(condition, otherArm, known);
+  const unflagged = hasOneUse(otherArm) && otherArm.op <= Op.Xor && otherArm.flags !== 0 ? withInputs(otherArm, otherArm.operands) : undefined;
+  if (unflagged !== undefined && isDefinite(known) && substituted(unflagged, x, y, 0, exactly) === known) return unflagged;
+  return known === equalArm || !hasOneUse(equalArm) || equalArm === x ? undefined : isEqual ? choice(condition, known, otherArm)
+    : choice(condition, otherArm, known);
 }
 
 export const substituteInSelect: Mechanism = (select, combiner) =>

@@ -33,7 +33,8 @@ function within(width: number, isSigned: boolean, [low, high]: Interval): Range 
 
 /** For an operation that is monotonic on whole numbers. */
 const monotonic = (variable: Value, isSigned: boolean, inverse: (low: bigint, high: bigint) => Interval): Step =>
-  ({ variable, inverse: results => results.pieces(isSigned).map(([low, high]) => within(variable.type.scalar.bits, isSigned, inverse(low, high))) });
+  ({ variable, inverse: results =>
+    results.pieces(isSigned).map(([low, high]) => within(variable.type.scalar.bits, isSigned, inverse(low, high))) });
 
 /** For `x + offset` and `offset - x`, which wrap. */
 const wrapping = (variable: Value, offset: bigint, isNegated: boolean): Step => ({
@@ -58,7 +59,8 @@ function stepWithConstant(instruction: Instruction, x: Value, bits: bigint, isSi
       return bits === maskOf(width - 1) || bits === maskOf(width) ? wrapping(x, bits, true) : undefined;
     case Op.Mul: case Op.Shl:
       if ((flags & Flag.Wrap) === 0 || k === 0n) return undefined;
-      return monotonic(x, isSigned, (low, high) => (k > 0n ? [ceilDivide(low, k), floorDivide(high, k)] : [ceilDivide(high, k), floorDivide(low, k)]));
+      return monotonic(x, isSigned, (low, high) =>
+        (k > 0n ? [ceilDivide(low, k), floorDivide(high, k)] : [ceilDivide(high, k), floorDivide(low, k)]));
     case Op.UDiv: case Op.LShr: case Op.AShr: return k === 0n ? undefined : monotonic(x, isSigned, (low, high) => [low * k, high * k + k - 1n]);
     case Op.SDiv: {
       const size = k < 0n ? -k : k, slack = flags & Flag.Exact ? 0n : size - 1n;
@@ -106,13 +108,16 @@ function stepFromConstant({ op, flags }: Instruction, x: Value, bits: bigint, is
 }
 
 function stepOf(value: Value, isSignedWanted: boolean): Step | undefined {
-  if (!isLocal(value) || value.operands.length === 0 || !isAnalysable(value.operands[0]) || value.operands[0].type.scalar.bits > MOST_WIDTH) return undefined;
+  if (!isLocal(value) || value.operands.length === 0 || !isAnalysable(value.operands[0]) || value.operands[0].type.scalar.bits > MOST_WIDTH) {
+    return undefined;
+  }
   const { op, flags, operands: [a, b] } = value;
   if (op === Op.ZExt || op === Op.SExt) return monotonic(a, op === Op.SExt, (low, high) => [low, high]);
   if (op === Op.Trunc) return flags & Flag.Wrap ? monotonic(a, (flags & Flag.Nuw) === 0, (low, high) => [low, high]) : undefined;
   if (b === undefined || (op > Op.Xor && op !== Op.Call)) return undefined;
   const right = constantIn(b), left = constantIn(a);
-  return right !== undefined ? stepWithConstant(value, a, right, isSignedWanted) : left === undefined ? undefined : stepFromConstant(value, b, left, isSignedWanted);
+  return right !== undefined ? stepWithConstant(value, a, right, isSignedWanted) : left === undefined ? undefined
+    : stepFromConstant(value, b, left, isSignedWanted);
 }
 
 function extent(ranges: readonly Range[], isSigned: boolean): Interval {
@@ -136,7 +141,8 @@ function separating(x: Value, yes: readonly Range[], no: readonly Range[], type:
 
 function rangeCheck(x: Value, yes: readonly Range[], no: readonly Range[]): Value | undefined {
   const cover = Range.covering(x.type.scalar.bits, yes);
-  return no.some(range => range.overlaps(cover)) ? undefined : comparison(ult, withConstant(Op.Add, x, -cover.lower), integer(x.type, cover.size));
+  return no.some(range => range.overlaps(cover)) ? undefined
+    : comparison(ult, withConstant(Op.Add, x, -cover.lower), integer(x.type, cover.size));
 }
 
 const inhabited = (ranges: readonly Range[]): Range[] => ranges.filter(({ isEmpty }) => !isEmpty);

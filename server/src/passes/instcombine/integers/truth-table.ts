@@ -38,7 +38,8 @@ class Tree {
       return form;
     }
     if (isLogic(value) && depth < this.mostDepth && this.operations++ < MOST_OPERATIONS) {
-      const a = this.read(value.operands[0], depth + 1), isNot = complemented(value) !== undefined, b = isNot ? { table: ALL, risky: 0 } : a && this.read(value.operands[1], depth + 1);
+      const a = this.read(value.operands[0], depth + 1), isNot = complemented(value) !== undefined;
+      const b = isNot ? { table: ALL, risky: 0 } : a && this.read(value.operands[1], depth + 1);
       if (a === undefined || b === undefined) return undefined;
       form = { table: apply(value.op, a.table, b.table), risky: a.risky & b.risky ? -1 : a.risky | b.risky, build: () => value };
       if (depth > 0 && value.useCount > 1 && form.risky >= 0) this.free.push(form);
@@ -56,7 +57,9 @@ class Tree {
 function* formsOf(wanted: number, free: readonly Form[], mostCost: number): Generator<Form> {
   const byCost: Form[][] = [], seen = new Set<number>();
   for (let cost = 0; cost <= mostCost; cost++) {
-    const found: Form[] = [], isNovel = (table: number, risky: number): boolean => table === wanted || (cost < mostCost && seen.size < seen.add(risky * 256 + table).size);
+    const found: Form[] = [];
+    const isNovel = (table: number, risky: number): boolean =>
+      table === wanted || (cost < mostCost && seen.size < seen.add(risky * 256 + table).size);
     if (cost === 0) found.push(...free.filter(({ table, risky }) => isNovel(table, risky)));
     for (const { table, risky, build } of byCost[cost - 1] ?? []) {
       if (isNovel(table ^ ALL, risky)) found.push({ table: table ^ ALL, risky, build: () => complement(build()) });

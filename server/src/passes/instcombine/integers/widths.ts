@@ -44,7 +44,8 @@ class Resizer {
       case Op.LShr: case Op.AShr:
         if (!isSmallAmount()) return undefined;
         if (fitsUnsigned(a)) return binary(Op.LShr, resize(a), resize(b));
-        return fitsSigned(a) && (op === Op.AShr || facts.range(b)!.bounds(false)[1] <= excess) ? binary(Op.AShr, resize(a), resize(b)) : undefined;
+        return fitsSigned(a) && (op === Op.AShr || facts.range(b)!.bounds(false)[1] <= excess) ? binary(Op.AShr, resize(a), resize(b))
+          : undefined;
       case Op.UDiv: case Op.URem: return fitsUnsigned(a) && fitsUnsigned(b) ? binary(op, resize(a), resize(b)) : undefined;
     }
     const name = intrinsicOf(value)?.name;
@@ -56,7 +57,8 @@ class Resizer {
 
 /** Whether there is a cast among the operands of an expression that nothing else uses. */
 const containsCast = (value: Value, depth: number): boolean =>
-  isResize(value) || (depth < MOST_DEPTH && hasOneUse(value) && (value.op <= Op.Select || value.op === Op.Call) && value.operands.some(operand => containsCast(operand, depth + 1)));
+  isResize(value) || (depth < MOST_DEPTH && hasOneUse(value) && (value.op <= Op.Select || value.op === Op.Call)
+    && value.operands.some(operand => containsCast(operand, depth + 1)));
 
 function extended(cast: Instruction, wide: Value, facts: ValueFacts): Value {
   const width = cast.type.scalar.bits, added = width - cast.operands[0].type.scalar.bits;
@@ -74,8 +76,10 @@ export const foldWidths: Mechanism = (cast, { facts }) => {
 /** A mask that keeps only the bits of a narrow operand lets the whole expression be narrow. */
 export const foldMaskedWidth: Mechanism = (and, { facts }) => {
   const [source, mask] = and.operands, bits = constantIn(mask);
-  const narrow = bits === undefined || !hasOneUse(source) ? undefined : source.operands.find(({ op }) => op === Op.ZExt || op === Op.SExt)?.operands[0].type;
+  const narrow = bits === undefined || !hasOneUse(source) ? undefined
+    : source.operands.find(({ op }) => op === Op.ZExt || op === Op.SExt)?.operands[0].type;
   if (narrow === undefined || source.op > Op.Xor || bits! > maskOf(narrow.scalar.bits)) return undefined;
   const result = new Resizer(narrow, narrow.scalar.bits, facts).resize(source);
-  return foldOnFacts(NARROWED, ifSmaller(and, resized(bits === maskOf(narrow.scalar.bits) ? result : withConstant(Op.And, result, bits!), and.type)), facts);
+  return foldOnFacts(NARROWED,
+    ifSmaller(and, resized(bits === maskOf(narrow.scalar.bits) ? result : withConstant(Op.And, result, bits!), and.type)), facts);
 };

@@ -27,7 +27,8 @@ export const BIT_COUNTS: readonly RuleDeclaration[] = [
     'sub C, (ctpop (not x)) => add (ctpop x), {C - W}',
     'ctpop (and (not x), (add x, -1)) => cttz x, false',
     'ctpop (or x, (neg x)) => sub {W}, (cttz x, false)'),
-  rule('count-reversed', 'reversing exchanges leading and trailing zeros', 'ctlz (bitreverse x), C => cttz x, C', 'cttz (bitreverse x), C => ctlz x, C'),
+  rule('count-reversed', 'reversing exchanges leading and trailing zeros', 'ctlz (bitreverse x), C => cttz x, C',
+    'cttz (bitreverse x), C => ctlz x, C'),
   rule('cttz-lowest-bit', 'the operation keeps the lowest bit that is set',
     'cttz (neg x), C => cttz x, C',
     'cttz (abs x, _), C => cttz x, C',
@@ -65,10 +66,12 @@ export const BIT_COUNTS: readonly RuleDeclaration[] = [
       return [
         `or (${first} x, z), (${second} y, (sub {W}, z)) => ${funnel} ${halves}, z`,
         `or (${first} x, ${masked('z')}), (${second} x, ${masked('(sub C, z)')}) => ${funnel} x, x, z if ${IS_POWER} && C % W == 0`,
-        `or (${first} x, (zext (and z, C1))), (${second} x, (zext (and (neg z), C1))) => ${funnel} x, x, (zext z) if ${IS_POWER} && C1 == W - 1`,
+        `or (${first} x, (zext (and z, C1))), (${second} x, (zext (and (neg z), C1))) => ${funnel} x, x, (zext z)
+          if ${IS_POWER} && C1 == W - 1`,
         `trunc (or (${first} (zext x), n@(and z, C1)), (${second} (zext x), (sub C2, n))) => ${funnel} x, x, (trunc z)
           if isPowerOfTwo(C2) && C2 == width(x) && C1 == C2 - 1`,
-        `trunc (or (${first} (zext x), (and z, C)), (${second} (zext x), (and (neg z), C))) => ${funnel} x, x, (trunc z) if isMask(C) && C == width(x) - 1`,
+        `trunc (or (${first} (zext x), (and z, C)), (${second} (zext x), (and (neg z), C))) => ${funnel} x, x, (trunc z)
+          if isMask(C) && C == width(x) - 1`,
         `or (${first} x, z), (${second} x, ${masked('(sub C, z)')}) => ${funnel} x, x, z if ${IS_POWER} && C % W == 0`,
       ];
     })),

@@ -42,6 +42,8 @@ export const BITWISE: readonly RuleDeclaration[] = [
     'and (sext b:i1), x => select b, x, 0',
     'or (sext b:i1), x => select b, -1, x',
     'and (not (sext b:i1)), x => select b, 0, x',
+    'and n@(ashr m@(sub nsw y, z), {W - 1}), x => select (icmp slt y, z), x, 0 if oneUse(n) && oneUse(m)',
+    'or n@(ashr m@(sub nsw y, z), {W - 1}), x => select (icmp slt y, z), -1, x if oneUse(n) && oneUse(m)',
     'xor (sext b:i1), C => select b, {~C}, C',
     'xor (zext b:i1), C => select b, {C ^ 1}, C',
     'or (zext b:i1), C => select b, {C | 1}, C'),
@@ -66,11 +68,13 @@ export const BITWISE: readonly RuleDeclaration[] = [
       `${op} (icmp ${p} (and x, y), x), (icmp ${p} (and x, z), x) => icmp ${p} (and x, (not (and y, z))), 0`,
     ]),
     each('and/ne/eq or/eq/ne', (op, p, all) =>
-      `${op} (icmp ${p} (and x, y), 0), (icmp ${p} (and x, z), 0) => icmp ${all} (and (not x), (or y, z)), 0 if powerOfTwo(y) && powerOfTwo(z)`),
+      `${op} (icmp ${p} (and x, y), 0), (icmp ${p} (and x, z), 0) => icmp ${all} (and (not x), (or y, z)), 0
+        if powerOfTwo(y) && powerOfTwo(z)`),
     each('eq ne', p => `xor (icmp ${p} (and x, C), 0), (icmp ${p} (and y, C), 0) => icmp ne (and (xor x, y), C), 0 if isPowerOfTwo(C)`),
     'xor (icmp eq (and x, C), 0), (icmp ne (and y, C), 0) => icmp eq (and (xor x, y), C), 0 if isPowerOfTwo(C)'),
   rule('logic-two-ranges', 'the two ranges differ in just one bit',
-    each('or/ult/D and/ugt/(D+1)', (op, p, size) => `${op} (icmp ${p} (add x, C1), D), (icmp ${p} (add x, C2), D) => icmp ${p} (add (and x, {~(C1 - C2)}), C1), D
+    each('or/ult/D and/ugt/(D+1)', (op, p, size) =>
+      `${op} (icmp ${p} (add x, C1), D), (icmp ${p} (add x, C2), D) => icmp ${p} (add (and x, {~(C1 - C2)}), C1), D
       if isPowerOfTwo(wrap(C1 - C2)) && ${size} > 0 && (-C1 & mask(trailingZeros(wrap(C1 - C2)) + 1)) + ${size} <= wrap(C1 - C2)`)),
   rule('logic-wrapping-test', 'subtracting one makes zero the greatest value',
     'or (icmp eq x, 0), (icmp ugt x, y) => icmp uge (add x, -1), y',

@@ -44,7 +44,8 @@ export const COMPARISONS_WITH_CONSTANTS: readonly RuleDeclaration[] = [
     `icmp p (bitreverse x), C => icmp p x, (bitreverse C) if ${EQUALITY}`,
     `icmp p (fshl x, x, C1), C2 => icmp p x, {C2 >> C1 % W | C2 << W - C1 % W} if ${EQUALITY}`),
   rule('icmp-keeps-zero', 'the operation gives zero only for zero',
-    each('shl/nuw shl/nsw lshr/exact ashr/exact udiv/exact sdiv/exact', (op, flag) => `icmp p (${op} ${flag} x, y), 0 => icmp p x, 0 if ${EQUALITY}`),
+    each('shl/nuw shl/nsw lshr/exact ashr/exact udiv/exact sdiv/exact', (op, flag) =>
+      `icmp p (${op} ${flag} x, y), 0 => icmp p x, 0 if ${EQUALITY}`),
     each('nuw nsw', flag => `icmp p (mul ${flag} x, y), 0 => icmp p x, 0 if ${EQUALITY} && nonZero(y)`),
     each('nuw nsw', flag => `icmp p (mul ${flag} x, x), 0 => icmp p x, 0 if ${EQUALITY}`),
     each('fshl fshr', op => `icmp p (${op} x, x, y), C => icmp p x, C if ${EQUALITY} && (C == 0 || C == ONES)`),
@@ -84,7 +85,8 @@ export const COMPARISONS_WITH_CONSTANTS: readonly RuleDeclaration[] = [
   rule('icmp-shifted-constant', 'only one amount moves the first constant on to the second',
     `icmp p (shl C1, x), C2 => icmp p x, {trailingZeros(C2) - trailingZeros(C1)}
       if ${EQUALITY} && C1 != 0 && C2 != 0 && wrap(C1 << trailingZeros(C2) - trailingZeros(C1)) == C2`,
-    `icmp p (shl C1, x), C2 => {p == ne ? 1 : 0} if ${EQUALITY} && C1 != 0 && C2 != 0 && wrap(C1 << trailingZeros(C2) - trailingZeros(C1)) != C2`,
+    `icmp p (shl C1, x), C2 => {p == ne ? 1 : 0}
+      if ${EQUALITY} && C1 != 0 && C2 != 0 && wrap(C1 << trailingZeros(C2) - trailingZeros(C1)) != C2`,
     'icmp eq (shl C, x), 0 => icmp ugt x, {W - 1 - trailingZeros(C)} if C != 0 && (C & 1) == 0',
     'icmp ne (shl C, x), 0 => icmp ult x, {W - trailingZeros(C)} if C != 0 && (C & 1) == 0'),
   rule('icmp-single-bit', 'this is how a value with at most one bit is tested for',

@@ -5,7 +5,8 @@ const DIVISIONS = 'udiv/nuw sdiv/nsw', REMAINDERS = 'urem/nuw srem/nsw';
 
 export const DIVISION: readonly RuleDeclaration[] = [
   rule('div-one', 'dividing by one changes nothing', each('udiv sdiv', div => `${div} x, 1 => x`)),
-  rule('rem-one', 'dividing by one or minus one leaves no remainder', 'urem x, 1 => 0', 'srem x, 1 => 0', 'srem x, -1 => 0', 'srem x, (sext b:i1) => 0'),
+  rule('rem-one', 'dividing by one or minus one leaves no remainder', 'urem x, 1 => 0', 'srem x, 1 => 0', 'srem x, -1 => 0',
+    'srem x, (sext b:i1) => 0'),
   rule('div-zero', 'zero divided by anything is zero', each('udiv sdiv urem srem', op => `${op} 0, x => 0`)),
   rule('div-self', 'a value divides itself once',
     each('udiv sdiv', div => `${div} x, x => 1`), each('urem srem', rem => `${rem} x, x => 0`),
@@ -26,7 +27,8 @@ export const DIVISION: readonly RuleDeclaration[] = [
     ]),
     'udiv (mul nuw x, y), (shl nuw x, z) => lshr y, z'),
   rule('rem-multiple', 'a multiple of the divisor leaves no remainder',
-    each(REMAINDERS, (rem, exact) => [`${rem} (mul ${exact} x, y), y => 0`, `${rem} (shl ${exact} x, y), x => 0`, `${rem} (mul (${rem[0]}div x, y), y), y => 0`]),
+    each(REMAINDERS, (rem, exact) =>
+      [`${rem} (mul ${exact} x, y), y => 0`, `${rem} (shl ${exact} x, y), x => 0`, `${rem} (mul (${rem[0]}div x, y), y), y => 0`]),
     'urem (mul nuw x, C1), C2 => 0 if C2 != 0 && C1 % C2 == 0',
     'srem (mul nsw x, C1), C2 => 0 if C2 != 0 && signed(C1) % signed(C2) == 0',
     'urem (mul nuw x, C1), (mul x, C2) => 0 if C2 != 0 && C1 % C2 == 0',
@@ -82,7 +84,8 @@ export const DIVISION: readonly RuleDeclaration[] = [
     'add (and (ashr n@(srem x, C), {W - 1}), C), n => and x, {C - 1} if isPowerOfTwo(C)'),
   rule('div-minus-one', 'dividing by minus one negates', 'sdiv x, -1 => sub nsw 0, x', 'sdiv x, (sext b:i1) => sub nsw 0, x'),
   rule('div-narrow', 'the operands fit the narrower type that they came from',
-    each('udiv urem', op => [`${op} (zext x), (zext y) => zext (${op} x, y)`, `${op} (zext x), C => zext (${op} x, {C}) if C <= mask(width(x))`])),
+    each('udiv urem', op =>
+      [`${op} (zext x), (zext y) => zext (${op} x, y)`, `${op} (zext x), C => zext (${op} x, {C}) if C <= mask(width(x))`])),
   canonical('div-unsigned', 'neither operand is negative',
     'sdiv exact? x, y => udiv exact? x, y if nonNegative(y) && nonNegative(x)',
     'srem x, y => urem x, y if nonNegative(y) && nonNegative(x)'),

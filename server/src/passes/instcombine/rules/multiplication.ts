@@ -26,6 +26,7 @@ export const MULTIPLICATION: readonly RuleDeclaration[] = [
     'mul (abs x, _), (abs x, _) => mul x, x if notUndef(x)',
     'mul (neg x), n@(sub y, z) => mul x, (sub z, y) if oneUse(n)',
     'mul (mul (neg x), y), (neg z) => mul (mul x, y), z',
+    'mul n@(mul x, C), m@(neg y) => mul (mul x, {-C}), y if oneUse(n) && oneUse(m)',
     'neg (mul x, C) => mul x, {-C}'),
   rule('mul-boolean', 'a factor that is zero or one only chooses',
     'mul (zext b:i1), (zext c:i1) => zext (and b, c)',
@@ -38,13 +39,16 @@ export const MULTIPLICATION: readonly RuleDeclaration[] = [
     each('add/mul sub/mul or/and xor/and and/or umin/umax umax/umin smin/smax smax/smin', (outer, inner) =>
       `${outer} n@(${inner} x, y), m@(${inner} x, z) => ${inner} x, (${outer} y, z) if ${GAINS}`),
     each('add sub and or xor', outer => `${outer} n@(shl y, x), m@(shl z, x) => shl (${outer} y, z), x if ${GAINS}`),
-    each('and or xor', outer => each('lshr ashr', shift => `${outer} n@(${shift} y, x), m@(${shift} z, x) => ${shift} (${outer} y, z), x if ${GAINS}`)),
+    each('and or xor', outer =>
+      each('lshr ashr', shift => `${outer} n@(${shift} y, x), m@(${shift} z, x) => ${shift} (${outer} y, z), x if ${GAINS}`)),
     each('and or xor', outer => each('shl lshr ashr', shift =>
-      `${outer} k@(${outer} n@(${shift} y, x), w), m@(${shift} z, x) => ${outer} (${shift} (${outer} y, z), x), w if oneUse(k) && oneUse(n) && oneUse(m)`)),
+      `${outer} k@(${outer} n@(${shift} y, x), w), m@(${shift} z, x) => ${outer} (${shift} (${outer} y, z), x), w
+        if oneUse(k) && oneUse(n) && oneUse(m)`)),
     each('umin umax smin smax', pick => `${pick} n@(${pick} x, y), m@(${pick} x, z) => ${pick} n, z if oneUse(m)`)),
   rule('mul-by-hand', 'these are the partial products of one multiplication',
     [['x', 'y'], ['x', '(and y, M)'], ['(and x, M)', 'y'], ['(and x, M)', '(and y, M)']].flatMap(([x, y]) => [
-      `add (shl (add (mul (lshr y, C), ${x}), (mul (lshr x, C), ${y})), C), (mul (and x, M), (and y, M)) => mul x, y if 2 * C == W && M == mask(C)`,
+      `add (shl (add (mul (lshr y, C), ${x}), (mul (lshr x, C), ${y})), C), (mul (and x, M), (and y, M)) => mul x, y
+        if 2 * C == W && M == mask(C)`,
     ])),
   rule('mul-sign', 'multiplying by the sign gives the absolute value', 'mul (or (ashr x, {W - 1}), 1), x => abs x, false'),
   rule('mul-unit', 'a factor that is one or minus one only chooses the sign',

@@ -24,7 +24,8 @@ export const SELECTS: readonly RuleDeclaration[] = [
     'select c, x, (select (not c), y, z) => select c, x, y'),
   rule('select-equal', 'where the values are equal, either will do', 'select (icmp eq x, y), x, y => y', 'select (icmp ne x, y), x, y => x'),
   rule('select-min-max', 'it picks the lesser or the greater',
-    each('ult/umin ule/umin ugt/umax uge/umax slt/smin sle/smin sgt/smax sge/smax', (p, pick) => `select (icmp ${p} x, y), x, y => ${pick} x, y`),
+    each('ult/umin ule/umin ugt/umax uge/umax slt/smin sle/smin sgt/smax sge/smax', (p, pick) =>
+      `select (icmp ${p} x, y), x, y => ${pick} x, y`),
     each('ult/umin/umax/0 slt/smin/smax/SMIN', (p, min, max, least) => [
       `select (icmp ${p} x, C1), x, C2 => ${min} x, C2 if C1 != ${least} && C2 == wrap(C1 - 1)`,
       `select (icmp ${p} x, C1), C2, x => ${max} x, C2 if C1 != ${least} && C2 == wrap(C1 - 1)`,
@@ -45,23 +46,27 @@ export const SELECTS: readonly RuleDeclaration[] = [
     each('eq/C2/C3 ne/C3/C2', (p, first, second) => [
       `select (icmp ${p} n@(and x, C1), 0), ${first}, ${second} => xor n, C2 if isPowerOfTwo(C1) && (C2 ^ C3) == C1`,
     ]),
-    each('or xor', op => [
-      `select (icmp eq n@(and x, C1), 0), y, (${op} y, C2) => ${op} y, (shl n, {trailingZeros(C2 / C1)}) if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 > C1`,
-      `select (icmp eq n@(and x, C1), 0), y, (${op} y, C2) => ${op} y, (lshr n, {trailingZeros(C1 / C2)}) if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 < C1`,
+    each('or xor add', op => [
+      `select (icmp eq n@(and x, C1), 0), y, (${op} y, C2) => ${op} y, (shl n, {trailingZeros(C2 / C1)})
+        if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 > C1`,
+      `select (icmp eq n@(and x, C1), 0), y, (${op} y, C2) => ${op} y, (lshr n, {trailingZeros(C1 / C2)})
+        if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 < C1`,
       `select (icmp eq n@(and x, C), 0), y, (${op} y, C) => ${op} y, n if isPowerOfTwo(C)`,
       `select (icmp ne n@(and x, C), 0), (${op} y, C), y => ${op} y, n if isPowerOfTwo(C)`,
     ])),
   rule('select-count', 'the count gives the width for zero by itself',
-    each('ctlz cttz', count => [`${count} x, _`, `zext (${count} x, _)`, `trunc (${count} x, _)`].flatMap(before => {
-      const after = before.replace('_', 'false');
-      return [`select (icmp eq x, 0), C, (${before}) => ${after} if C == width(x)`, `select (icmp ne x, 0), (${before}), C => ${after} if C == width(x)`];
-    }))),
+    each('ctlz cttz', count => [['x, 0', 'x'], ['x, -1', '(not x)']].flatMap(([compared, counted]) =>
+      [`${count} ${counted}, _`, `zext (${count} ${counted}, _)`, `trunc (${count} ${counted}, _)`].flatMap(before => [
+        `select (icmp eq ${compared}), C, (${before}) => ${before.replace('_', 'false')} if C == width(x)`,
+        `select (icmp ne ${compared}), (${before}), C => ${before.replace('_', 'false')} if C == width(x)`,
+      ])))),
   rule('select-zero-amount', 'a rotation by zero gives the value anyway',
     each('fshl fshr', rotate => `select (icmp eq z, 0), x, (${rotate} x, x, z) => ${rotate} x, x, z`),
     'select (icmp eq z, 0), x, (fshl x, y, z) => fshl x, y, z if notPoison(y)',
     'select (icmp eq z, 0), y, (fshr x, y, z) => fshr x, y, z if notPoison(x)'),
   rule('select-clamp', 'the choices clamp the value to the narrow type',
-    ['(xor (trunc (ashr x, {W - 1})), {SMAX})', '(select (icmp sgt x, -1), {SMAX}, {SMIN})', '(select (icmp slt x, 0), {SMIN}, {SMAX})'].map(limit =>
+    ['(xor (trunc (ashr x, {W - 1})), {SMAX})', '(select (icmp sgt x, -1), {SMAX}, {SMIN})',
+      '(select (icmp slt x, 0), {SMIN}, {SMAX})'].map(limit =>
       `select (icmp ult (add x, C1), C2), (trunc x), ${limit} => trunc (smin (smax x, {-C1}), {C1 - 1}) if C1 == SMIN && C2 == 2 * C1`)),
   rule('select-zero-product', 'a product with zero is zero anyway', 'select (icmp eq x, 0), 0, (mul x, y) => mul x, y if notPoison(y)'),
   rule('select-shared-operation', 'both choices do the same thing, so the choice can come first',
@@ -85,5 +90,6 @@ export const SELECTS: readonly RuleDeclaration[] = [
   canonical('select-logic', 'the other operand is never poison, so nothing needs guarding',
     'select c, x, false => and c, x if notPoison(x)',
     'select c, true, x => or c, x if notPoison(x)'),
-  canonical('select-own-condition', 'the condition is known in each choice', 'select c, c, x => select c, true, x', 'select c, x, c => select c, x, false'),
+  canonical('select-own-condition', 'the condition is known in each choice', 'select c, c, x => select c, true, x',
+    'select c, x, c => select c, x, false'),
 ];

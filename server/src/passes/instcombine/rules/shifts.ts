@@ -55,13 +55,16 @@ export const SHIFTS: readonly RuleDeclaration[] = [
     'shl C1, (add x, C2) => shl {C1 << C2}, x if C2 < W && nonNegative(x)',
     'lshr C1, (add x, C2) => lshr {C1 >> C2}, x if C2 < W && nonNegative(x)',
     'shl nuw C1, (add x, C2) => shl nuw {C1 >> -signed(C2)}, x if C1 != 0 && C2 >= SMIN && -signed(C2) < W && (C1 & mask(-signed(C2))) == 0',
-    'lshr exact C1, (add x, C2) => lshr exact {C1 << -signed(C2)}, x if C1 != 0 && C2 >= SMIN && -signed(C2) < W && fitsUnsigned(C1 << -signed(C2))',
-    'shl nsw C1, (add x, C2) => shl {C1 >> -signed(C2)}, x if C1 != 0 && C1 < SMIN && C2 >= SMIN && -signed(C2) < W && (C1 & mask(-signed(C2))) == 0',
+    `lshr exact C1, (add x, C2) => lshr exact {C1 << -signed(C2)}, x
+      if C1 != 0 && C2 >= SMIN && -signed(C2) < W && fitsUnsigned(C1 << -signed(C2))`,
+    `shl nsw C1, (add x, C2) => shl {C1 >> -signed(C2)}, x
+      if C1 != 0 && C1 < SMIN && C2 >= SMIN && -signed(C2) < W && (C1 & mask(-signed(C2))) == 0`,
     'shl 1, (sub {W - 1}, x) => lshr exact {SMIN}, x',
     'lshr (mul nuw x, C1), C2 => mul nuw x, {C1 >> C2} if C2 < W && (C1 & mask(C2)) == 0',
     'lshr (udiv x, C1), C2 => udiv x, {C1 << C2} if C2 < W && fitsUnsigned(C1 << C2)'),
   rule('shift-displaced', 'both operands are constants shifted by the same amount, but for a constant',
-    each('and/& or/| xor/^ add/+', (op, sign) => Object.entries(MOVED).filter(([shift]) => op !== 'add' || shift === 'shl').map(([shift, moved]) =>
+    each('and/& or/| xor/^ add/+', (op, sign) =>
+      Object.entries(MOVED).filter(([shift]) => op !== 'add' || shift === 'shl').map(([shift, moved]) =>
       `${op} (${shift} C1, x), (${shift} C2, (add x, C3)) => ${shift} {C1 ${sign} (${moved})}, x if C3 < W`))),
   rule('shift-through', 'the shifts cancel across the operation between them',
     each('add and or xor', op => [

@@ -32,7 +32,8 @@ export class Circuit {
   }
 
   less(a: Bits, b: Bits, isSigned = false): Diagram {
-    return a.reduce((isLess, bit, i) => this.logic.choose(this.logic.xor(bit, b[i]), isSigned && i === a.length - 1 ? bit : b[i], isLess), FALSE);
+    return a.reduce((isLess, bit, i) =>
+      this.logic.choose(this.logic.xor(bit, b[i]), isSigned && i === a.length - 1 ? bit : b[i], isLess), FALSE);
   }
 
   differ(a: Bits, b: Bits): Diagram {
@@ -64,7 +65,8 @@ export class Circuit {
   private unwrapped(op: Op, a: Bits, b: Bits, isSigned: boolean): Bits {
     const width = a.length + (op === Op.Mul ? 5 : 1), x = extended(a, width, isSigned), y = extended(b, width, isSigned);
     if (op !== Op.Mul) return this.sum(x, y, op === Op.Sub);
-    return y.reduce<Bits>((total, bit, by) => (bit === TRUE ? this.sum(total, tabulate(width, i => x[i - by] ?? FALSE)) : total), constantBits(width, 0));
+    return y.reduce<Bits>((total, bit, by) =>
+      (bit === TRUE ? this.sum(total, tabulate(width, i => x[i - by] ?? FALSE)) : total), constantBits(width, 0));
   }
 
   /** `move` shifts by a constant. Amounts of `width` and more give anything. */
@@ -73,7 +75,8 @@ export class Circuit {
   }
 
   private shift(op: Op, a: Bits, amount: Bits): Bits {
-    return this.shifted(a, amount, a.length, (bits, by) => bits.map((_, i) => bits[op === Op.Shl ? i - by : i + by] ?? (op === Op.AShr ? bits.at(-1)! : FALSE)));
+    return this.shifted(a, amount, a.length, (bits, by) =>
+      bits.map((_, i) => bits[op === Op.Shl ? i - by : i + by] ?? (op === Op.AShr ? bits.at(-1)! : FALSE)));
   }
 
   /** The number of zeros before the first one. */
@@ -125,7 +128,8 @@ export class Circuit {
       case 'ctlz': case 'cttz':
         poisons.push(logic.and(b[0], logic.not(this.any(a))));
         return this.zeros(operation === 'cttz' ? a : a.toReversed());
-      case 'ctpop': return extended(a.reduce<Bits>((count, bit) => this.sum(count, extended([bit], 8, false)), constantBits(8, 0)), width, false);
+      case 'ctpop':
+        return extended(a.reduce<Bits>((count, bit) => this.sum(count, extended([bit], 8, false)), constantBits(8, 0)), width, false);
       case 'bitreverse': return a.toReversed();
       case 'bswap': return tabulate(width, i => a[width - 8 - (i & ~7) + (i & 7)]);
       case 'fshl': return this.shifted([...b, ...a], c, width, (bits, by) => bits.map((_, i) => bits[i - by] ?? FALSE)).slice(width);

@@ -7,16 +7,9 @@ import { INTEGER_PREDICATES, Op } from '../../../../ir/opcodes';
 import type { Value } from '../../../../ir/values';
 import { comparison, withConstant } from '../../build';
 import type { Goal } from './goal';
-import type { Sample } from './samples';
+import type { Operand } from './palette';
 
 const { eq, ne, ult, ugt, slt, sgt } = INTEGER_PREDICATES, PREDICATES = Object.values(INTEGER_PREDICATES);
-
-/** An expression that is built only if it turns out to be useful. */
-export interface Operand {
-  readonly width: number;
-  readonly at: (i: number) => Sample;
-  readonly build: () => Value;
-}
 
 const against = (predicate: number, value: Value, bound: bigint): Value => comparison(predicate, value, integer(value.type, bound));
 
@@ -31,7 +24,7 @@ export function* comparisonsOfTwo(goal: Goal, a: Operand, b: Operand): Generator
 }
 
 /** The operand's values where the goal is false, and where it is true. Undefined if it cannot tell those apart. */
-export function sidesOf(goal: Goal, operand: Operand): [bigint[], bigint[]] | undefined {
+function sidesOf(goal: Goal, operand: Operand): [bigint[], bigint[]] | undefined {
   const sides: [bigint[], bigint[]] = [[], []];
   const isSplit = goal.every(i => {
     const sample = operand.at(i), side = Number(goal.value(i));
@@ -44,7 +37,9 @@ const least = (values: readonly bigint[]): bigint => values.reduce((a, b) => (a 
 const greatest = (values: readonly bigint[]): bigint => values.reduce((a, b) => (a > b ? a : b));
 
 /** One `icmp` with a constant. */
-export function* thresholds([no, yes]: readonly bigint[][], operand: Operand): Generator<Value> {
+export function* thresholds(goal: Goal, operand: Operand): Generator<Value> {
+  const [no, yes] = sidesOf(goal, operand) ?? [];
+  if (no === undefined || yes === undefined) return;
   if (yes.every(value => value === yes[0])) yield against(eq, operand.build(), yes[0]);
   if (no.every(value => value === no[0])) yield against(ne, operand.build(), no[0]);
   for (const sign of [0n, modulusOf(operand.width - 1)]) {
@@ -55,12 +50,17 @@ export function* thresholds([no, yes]: readonly bigint[][], operand: Operand): G
 }
 
 /** An `icmp` with a constant, after an offset or a mask. */
-export function* windows([no, yes]: readonly bigint[][], operand: Operand): Generator<Value> {
-  const all = maskOf(operand.width), offsets = yes.map(value => (value - no[0]) & all), low = least(offsets), size = greatest(offsets) - low + 1n;
+export function* windows(goal: Goal, operand: Operand): Generator<Value> {
+  const [no, yes] = sidesOf(goal, operand) ?? [];
+  if (no === undefined || yes === undefined) return;
+  const all = maskOf(operand.width), offsets = yes.map(value => (value - no[0]) & all), low = least(offsets);
+  const size = greatest(offsets) - low + 1n;
   const first = (low + no[0]) & all;
   if (no.every(value => ((value - first) & all) >= size)) yield against(ult, withConstant(Op.Add, operand.build(), -first), size);
   for (const [predicate, inside, outside] of [[eq, yes, no], [ne, no, yes]] as const) {
     const mask = inside.reduce((agreed, value) => agreed & ~(value ^ inside[0]), all), bits = inside[0] & mask;
-    if (mask !== all && outside.every(value => (value & mask) !== bits)) yield against(predicate, withConstant(Op.And, operand.build(), mask), bits);
+    if (mask !== all && outside.every(value => (value & mask) !== bits)) {
+      yield against(predicate, withConstant(Op.And, operand.build(), mask), bits);
+    }
   }
 }

@@ -16,7 +16,8 @@ const MOST_WIDTH = 128, MOST_DEPTH = 5, MOST_OPERATIONS = 20, MOST_LEAVES = 6, M
 /** A pointer is only compared, and any other type only chosen, so a few bits can stand for it. */
 export const widthOf = ({ scalar }: Type): number => (scalar.kind === TypeKind.Integer ? scalar.bits : 4);
 
-export const numberIn = (value: Value): bigint | undefined => constantIn(value) ?? (value.type.scalar.kind === TypeKind.Pointer && isZero(value) ? 0n : undefined);
+export const numberIn = (value: Value): bigint | undefined =>
+  constantIn(value) ?? (value.type.scalar.kind === TypeKind.Pointer && isZero(value) ? 0n : undefined);
 
 /** An opcode or an intrinsic. For a result of an overflow intrinsic, that intrinsic. */
 export const operationOf = (instruction: Instruction): Op | IntrinsicName =>
@@ -31,11 +32,14 @@ function arityOf(value: Value): number {
     case Op.Mul: return (constantIn(operands[1]) ?? Infinity) < 16 ? 2 : 0;
     case Op.Trunc: case Op.ZExt: case Op.SExt: case Op.ICmp: return operands[0].type.scalar.bits > MOST_WIDTH ? 0 : operands.length;
     case Op.Select: return value.flags === 0 ? 3 : 0;
-    case Op.ExtractValue: return operands[0].op === Op.Call && isPlainCall(operands[0] as Instruction) && /^[su](?:add|sub)\.with/.test(String(operationOf(value)))
+    case Op.ExtractValue:
+      return operands[0].op === Op.Call && isPlainCall(operands[0] as Instruction) && /^[su](?:add|sub)\.with/.test(String(operationOf(value)))
       && operands[0].operands[0].type.scalar.bits <= MOST_WIDTH ? 2 : 0;
     case Op.Call: {
       const name = intrinsicOf(value)?.name, width = type.scalar.bits;
-      if (name === undefined || name === 'expect' || name.endsWith('shl.sat') || integerInputsOf(value) === undefined) return 0;
+      if (name === undefined || name === 'expect' || name.endsWith('shl.sat') || integerInputsOf(value)?.length !== operands.length - 1) {
+        return 0;
+      }
       const isOddFunnel = name.startsWith('fsh') && (width & (width - 1)) !== 0;
       return isOddFunnel || operands[0].type.scalar.bits > MOST_WIDTH ? 0 : operands.length - 1;
     }
@@ -45,7 +49,7 @@ function arityOf(value: Value): number {
 
 const isPlainCall = ({ call }: Instruction): boolean => call!.bundles.length === 0;
 
-const holderOfInputs = (value: Value): Value => (value.op === Op.ExtractValue ? value.operands[0] : value);
+export const holderOfInputs = (value: Value): Value => (value.op === Op.ExtractValue ? value.operands[0] : value);
 
 export const inputsIn = (value: Value): readonly Value[] => holderOfInputs(value).operands.slice(0, arityOf(value));
 
@@ -83,7 +87,9 @@ export function meetsAgain(root: Value, depth = 0): boolean {
 /** Whether an operation has so few results that they tell what its operand was like. */
 function hasFewResults(value: Value): boolean {
   const { op, operands, type } = value;
-  if (op >= Op.Shl && op <= Op.AShr) return isConstant(operands[0]) || (op !== Op.Shl && constantIn(operands[1]) === BigInt(type.scalar.bits - 1));
+  if (op >= Op.Shl && op <= Op.AShr) {
+    return isConstant(operands[0]) || (op !== Op.Shl && constantIn(operands[1]) === BigInt(type.scalar.bits - 1));
+  }
   return op === Op.Call && String(operationOf(value as Instruction)).startsWith('ct');
 }
 
@@ -146,7 +152,8 @@ export class Cone {
     const visit = (value: Value): void => {
       if (this.inputs.has(value) || this.constants.includes(value) || this.leaves.some(leaf => leaf.value === value)) return;
       const inputs = opened.get(value);
-      if (inputs !== undefined && (value === root || leadsToJoin(value) || (uses.get(value) === 1 && isLight(value, inputs)) || isOnFew(value))) {
+      if (inputs !== undefined
+        && (value === root || leadsToJoin(value) || (uses.get(value) === 1 && isLight(value, inputs)) || isOnFew(value))) {
         inputs.forEach(visit);
         this.inputs.set(value, inputs);
         this.operations.push(value as Instruction);
@@ -161,19 +168,24 @@ export class Cone {
 
   /** Pointers that are equal cannot stand for each other, so none may be both compared and chosen. */
   get isSearchable(): boolean {
-    const isCompared = (value: Value): boolean => !isZero(value) && this.operations.some(({ op, operands }) => op === Op.ICmp && operands.includes(value));
+    const isCompared = (value: Value): boolean =>
+      !isZero(value) && this.operations.some(({ op, operands }) => op === Op.ICmp && operands.includes(value));
     const mixesPointers = this.root.type.scalar.kind === TypeKind.Pointer
-      && this.operations.some(({ op, type, operands }) => op === Op.Select && type === this.root.type && operands.slice(1).some(isCompared));
+      && this.operations.some(value =>
+        value.op === Op.Select && value.type === this.root.type && [value, ...value.operands.slice(1)].some(isCompared));
     return this.leaves.length <= MOST_LEAVES && !mixesPointers;
   }
 
   /** Equal for cones in which the search goes the same way. */
   get shape(): string {
     const values = [...this.leaves.map(({ value }) => value), ...this.operations];
-    const leaves = this.leaves.map(({ value, known, range, mayBePoison, mayBeUndef }) =>
-      `${value.type.id}/${isLocal(value) && value.useCount}${mayBePoison ? 'p' : ''}${mayBeUndef ? 'u' : ''}${range.isFull && known.isUnknown ? '' : [known.zeros, known.ones, range.lower, range.size]}`);
+    const leaves = this.leaves.map(({ value, known, range, mayBePoison, mayBeUndef }) => {
+      const bounds = range.isFull && known.isUnknown ? [] : [known.zeros, known.ones, range.lower, range.size];
+      return [value.type.id, isLocal(value) ? value.useCount : -1, Number(mayBePoison), Number(mayBeUndef), bounds];
+    });
     const operations = this.operations.map(operation => {
-      const inputs = this.inputs.get(operation)!.map(input => (values.includes(input) ? values.indexOf(input) : `${input.op}#${numberIn(input)}`));
+      const inputs = this.inputs.get(operation)!.map(input =>
+        (values.includes(input) ? values.indexOf(input) : `${input.op}#${numberIn(input)}`));
       return [operationOf(operation), operation.type.id, operation.flags, operation.predicate, operation === this.root ? 0 : operation.useCount,
         makesPromises(holderOfInputs(operation) as Instruction), inputs];
     });

@@ -8,7 +8,8 @@ const MOST_NODES = 1 << 14, MOST_STEPS = 100_000, UNIQUE_SIZE = MOST_NODES * 2, 
 /** Thrown where a function has no small diagram. */
 export const TOO_LARGE = new Error('the diagram is too large');
 
-const hash = (a: number, b: number, c: number): number => (Math.imul(a, 0x9e3779b1) + Math.imul(b, 0x85ebca6b) + Math.imul(c, 0xc2b2ae35)) >>> 12;
+const hash = (a: number, b: number, c: number): number =>
+  (Math.imul(a, 0x9e3779b1) + Math.imul(b, 0x85ebca6b) + Math.imul(c, 0xc2b2ae35)) >>> 12;
 
 export class Diagrams {
   /** A lower variable is nearer the root. */

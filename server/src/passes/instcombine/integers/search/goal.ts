@@ -10,7 +10,8 @@ export class Goal {
   private readonly values: bigint[] = [];
   private readonly cares: bigint[] = [];
 
-  constructor(readonly type: Type, readonly count: number, private readonly valueAt: (i: number) => bigint, private readonly careAt: (i: number) => bigint) {
+  constructor(readonly type: Type, readonly count: number, private readonly valueAt: (i: number) =>
+    bigint, private readonly careAt: (i: number) => bigint) {
     this.width = widthOf(type);
     this.all = maskOf(this.width);
   }

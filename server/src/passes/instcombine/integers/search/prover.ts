@@ -36,10 +36,13 @@ export class Prover {
       Array.from({ length: width }, (_, bit) => count * ((width === 1 || amounts.has(value) ? 200 : 400) - bit) + index));
     let matters = TRUE;
     leaves.forEach(({ value, width, known, range, mayBePoison }, index) => {
-      const zeros = constantBits(width, known.zeros), ones = constantBits(width, known.ones), poison = mayBePoison ? logic.variable(index) : FALSE;
+      const zeros = constantBits(width, known.zeros), ones = constantBits(width, known.ones);
+      const poison = mayBePoison ? logic.variable(index) : FALSE;
       const bits = this.variables[index].map((variable, bit) => (zeros[bit] ? FALSE : ones[bit] ? TRUE : logic.variable(variable)));
       this.words.set(value, { bits, poison });
-      if (!range.isFull) matters = logic.and(matters, circuit.less(circuit.sum(bits, constantBits(width, range.lower), true), constantBits(width, range.size)));
+      if (range.isFull) return;
+      const offset = circuit.sum(bits, constantBits(width, range.lower), true);
+      matters = logic.and(matters, logic.or(poison, circuit.less(offset, constantBits(width, range.size))));
     });
     this.matters = logic.and(matters, logic.not(this.wordOf(cone.root).poison));
   }

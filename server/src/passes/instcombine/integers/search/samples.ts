@@ -30,18 +30,22 @@ export class Noise {
 type Evaluator = (a: Sample, b: Sample, c: Sample) => Sample;
 
 function evaluatorOf(instruction: Instruction, inputs: readonly Value[]): Evaluator {
-  const { op, flags, predicate } = instruction, operation = operationOf(instruction), from = widthOf(inputs[0].type), to = widthOf(instruction.type), all = maskOf(to);
+  const { op, flags, predicate } = instruction, operation = operationOf(instruction), from = widthOf(inputs[0].type);
+  const to = widthOf(instruction.type), all = maskOf(to);
   if (op === Op.Select) return (a, b, c) => (a === undefined ? undefined : a === 1n ? b : c);
   const overflow = typeof operation === 'string' ? overflowOperationOf(operation) : undefined;
   const compute = (a: bigint, b: bigint, c: bigint): bigint | boolean | undefined => {
     if (overflow !== undefined) {
-      return instruction.detail!.indices[0] === 0 ? integerBinary(overflow.op, 0, from, a, b) : integerBinary(overflow.op, overflow.flag, from, a, b) === undefined;
+      return instruction.detail!.indices[0] === 0 ? integerBinary(overflow.op, 0, from, a, b)
+        : integerBinary(overflow.op, overflow.flag, from, a, b) === undefined;
     }
     if (typeof operation === 'string') return integerIntrinsic(operation, from, [a, b, c]);
-    return op === Op.ICmp ? integerComparison(predicate, flags, from, a, b) : op <= Op.Xor ? integerBinary(op, flags, from, a, b) : integerCast(op, flags, from, to, a);
+    return op === Op.ICmp ? integerComparison(predicate, flags, from, a, b) : op <= Op.Xor ? integerBinary(op, flags, from, a, b)
+      : integerCast(op, flags, from, to, a);
   };
   return (a, b, c) => {
-    const result = a === undefined || (b === undefined && inputs.length > 1) || (c === undefined && inputs.length > 2) ? undefined : compute(a, b!, c!);
+    const result = a === undefined || (b === undefined && inputs.length > 1) || (c === undefined && inputs.length > 2) ? undefined
+      : compute(a, b!, c!);
     return result === undefined ? undefined : typeof result === 'boolean' ? (result ? 1n : 0n) : result & all;
   };
 }
@@ -76,7 +80,8 @@ export class Samples {
     for (const constant of cone.constants) columns.get(constant)![count] = numberIn(constant);
     for (const operation of cone.operations) {
       const [a, b, c] = cone.inputs.get(operation)!;
-      columns.get(operation)![count] = this.evaluators.get(operation)!(columns.get(a)![count], columns.get(b)?.[count], columns.get(c)?.[count]);
+      columns.get(operation)![count] = this.evaluators.get(operation)!(columns.get(a)![count], columns.get(b)?.[count],
+        columns.get(c)?.[count]);
     }
     if (columns.get(cone.root)![count] !== undefined) this.count++;
   }
@@ -97,7 +102,9 @@ export class Samples {
 
   private valueOf(value: Value | undefined, assignment: Assignment, known = new Map<Value, Sample>()): Sample {
     const inputs = value && this.cone.inputs.get(value);
-    if (value === undefined || inputs === undefined) return value && (this.leafIndices.has(value) ? assignment[this.leafIndices.get(value)!] : numberIn(value));
+    if (value === undefined || inputs === undefined) {
+      return value && (this.leafIndices.has(value) ? assignment[this.leafIndices.get(value)!] : numberIn(value));
+    }
     if (!known.has(value)) {
       const [a, b, c] = inputs.map(input => this.valueOf(input, assignment, known));
       known.set(value, this.evaluators.get(value)!(a, b, c));
@@ -124,7 +131,8 @@ export class Samples {
     };
     for (let i = 0; i < 4; i++) add(() => {});
     for (let i = 0; i < 8; i++) {
-      add(assignment => cone.leaves.forEach(({ value, width }) => (i < 5 || noise.below(2)) && this.steer(value, edge(width, i < 2 ? i : noise.below(5)), assignment)));
+      add(assignment => cone.leaves.forEach(({ value, width }) =>
+        (i < 5 || noise.below(2)) && this.steer(value, edge(width, i < 2 ? i : noise.below(5)), assignment)));
     }
     for (const comparison of comparisons) {
       for (const distance of [0n, 1n, -1n]) add(assignment => approach(comparison, distance, assignment));
@@ -139,10 +147,12 @@ export class Samples {
 
   /** Changes a leaf so that `value` may come out as wanted. */
   private steer(value: Value, unwrapped: bigint, assignment: Assignment): void {
-    const width = widthOf(value.type), wanted = unwrapped & maskOf(width), index = this.leafIndices.get(value), inputs = this.cone.inputs.get(value);
+    const width = widthOf(value.type), wanted = unwrapped & maskOf(width), index = this.leafIndices.get(value);
+    const inputs = this.cone.inputs.get(value);
     if (index !== undefined) assignment[index] = wanted & this.cone.leaves[index].known.possible | this.cone.leaves[index].known.ones;
     if (inputs === undefined) return;
-    const { op } = value, side = op === Op.Select ? 1 + this.noise.below(2) : isConstant(inputs[0]) && inputs.length > 1 ? 1 : 0, moved = inputs[side];
+    const { op } = value, side = op === Op.Select ? 1 + this.noise.below(2) : isConstant(inputs[0]) && inputs.length > 1 ? 1 : 0;
+    const moved = inputs[side];
     const now = this.valueOf(moved, assignment) ?? 0n, other = this.valueOf(inputs[1 - side], assignment) ?? 0n, by = other % BigInt(width);
     const within = (mask: bigint, bits: bigint): bigint => (now & ~mask) | (bits & mask), small = wanted % BigInt(width + 1);
     const input = (): bigint => {
