@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { check, fixAll, ir } from '../support/ir';
+import { check, checkFix, fixAll, ir } from '../support/ir';
 
 describe('what optimisers have folded wrongly', () => {
   it('keeps the sign of a zero', () => check(`
@@ -18,6 +18,40 @@ describe('what optimisers have folded wrongly', () => {
     assert.match(returning('inf'), /ret float %x/);
     assert.match(returning('pinf nan'), /ret float %r/);
   });
+
+  it('merges stores past debug records and pointer bitcasts, and keeps typed pointers', () => checkFix(`
+    define i8* @f(i32** %p, i32* %q, i1 %c) {
+    e:
+      br i1 %c, label %a, label %b
+    a:
+      store i32* %q, i32** %p
+      call void @llvm.dbg.value(metadata i1 %c, metadata !0, metadata !DIExpression())
+      br label %z
+    b:
+      store i32* null, i32** %p
+      %bytes = bitcast i32* %q to i8*
+      br label %z
+    z:
+      %r = phi i8* [ null, %a ], [ %bytes, %b ]
+      ret i8* %r
+    }
+    !0 = !{}`, `
+    define i8* @f(i32** %p, i32* %q, i1 %c) {
+    e:
+      br i1 %c, label %a, label %b
+    a:
+      call void @llvm.dbg.value(metadata i1 %c, metadata !0, metadata !DIExpression())
+      br label %z
+    b:
+      %bytes = bitcast i32* %q to i8*
+      br label %z
+    z:
+      %r.1 = phi i32* [ %q, %a ], [ null, %b ]
+      %r = phi i8* [ null, %a ], [ %bytes, %b ]
+      store i32* %r.1, i32** %p
+      ret i8* %r
+    }
+    !0 = !{}`, 'instcombine'));
 
   it('merges two stores at the weaker alignment, stated or not', () => {
     const merged = (fast, slow) => /join:\n.*phi.*\n +store .*, ptr %p(.*)/.exec(fixAll(ir(`

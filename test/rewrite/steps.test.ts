@@ -48,7 +48,7 @@ describe('the steps of a rewrite', () => {
       %5 = load i8, ptr %1, align 1
       br label %6
     6:
-        %7 = phi i8 [ 1, %3 ], [ %5, %4 ]
+      %7 = phi i8 [ 1, %3 ], [ %5, %4 ]
         #dbg_value(i8 %2, !0, !DIExpression(), !0)
       %8 = getelementptr inbounds i8, ptr %1, i8 1
       store i8 %7, ptr %8, align 1

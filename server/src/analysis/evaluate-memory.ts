@@ -33,7 +33,7 @@ export function loadFromConstant(pointer: Constant, type: Type, { layout }: Modu
 const hasMembers = ({ kind }: Type): boolean => kind === TypeKind.Struct || kind === TypeKind.Array || kind === TypeKind.Vector;
 
 /** Undefined for the lanes of a vector that do not start at whole bytes. */
-export function offsetOfMember(type: Type, index: number, layout: DataLayout): number | undefined {
+function offsetOfMember(type: Type, index: number, layout: DataLayout): number | undefined {
   if (type.kind === TypeKind.Struct) return layout.of(type)?.offsets[index];
   const stride = type.kind === TypeKind.Array ? layout.of(type.element)!.allocSize : layout.bitsOf(type.element) / 8;
   return Number.isInteger(stride) ? index * stride : undefined;

@@ -106,6 +106,14 @@ export class EditList {
     this.set(span, [...this.commentsIn(span), ...lines].join(this.newLineAt(span.start)));
   }
 
+  /** Puts lines in front of the statement at `start`, indented like the one at `model`. */
+  insertBefore(start: number, lines: readonly string[], model = start): void {
+    const lineStart = this.indentationStart(start);
+    if (lineStart < 0 || model === start) return this.replace({ start, end: start }, [...lines, '']);
+    const [lineEnd, indentation] = /^([\r\n]+)(.*)/.exec(this.newLineAt(model))!.slice(1);
+    this.set({ start: lineStart, end: lineStart }, lines.map(line => indentation + line + lineEnd).join(''));
+  }
+
   /** Removes a whole statement, and its line if nothing else is on it. A block's heading goes with LLVM's comments in it and the blank line above. */
   remove(span: Span, isHeading = false): void {
     this.removals.push({ start: span.start, end: span.end, isHeading });

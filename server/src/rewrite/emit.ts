@@ -20,8 +20,6 @@ export function emitEdits(scratch: Scratch): Edit[] {
   return new Emitter(scratch).emit();
 }
 
-const NOTHING: Instruction[] = [];
-
 const isErased = (value: Value): boolean => isLocal(value) && value.op !== Op.Argument && value.block === undefined;
 
 class Emitter {
@@ -65,21 +63,19 @@ class Emitter {
       }
     }
     const firstRecords = new Map(rewriter.leading.size === 0 ? [] : map.debugRecords.toReversed().map(({ block, start }) => [block, start]));
-    const insertAt = (start: number, added: Instruction[]): void =>
-      list.replace({ start, end: start }, [...added.map(one => this.print(one)), '']);
     for (let id = body.arguments.length; id < rewriter.originalCount; id++) {
-      const instruction = body.values[id], added = inserted.get(instruction) ?? NOTHING;
-      const record = added[0] && firstRecords.get(added[0].block!);
-      if (record !== undefined && record < instruction.start) {
-        insertAt(record, added.splice(0, added.findLastIndex(one => rewriter.leading.has(one)) + 1));
+      const instruction = body.values[id], added = inserted.get(instruction);
+      if (added === undefined) {
+        if (isErased(instruction)) list.remove(instruction);
+        continue;
       }
-      if (!isErased(instruction)) {
-        if (added.length > 0) insertAt(instruction.start, added);
-      } else if (added.length > 0) {
-        list.replace(instruction, added.map(one => this.print(one)));
-      } else {
-        list.remove(instruction);
+      const lines = added.map(one => this.print(one)), record = firstRecords.get(added[0].block!) ?? Infinity;
+      if (record < instruction.start) {
+        list.insertBefore(record, lines.splice(0, added.findLastIndex(one => rewriter.leading.has(one)) + 1), instruction.start);
       }
+      if (!isErased(instruction)) list.insertBefore(instruction.start, lines);
+      else if (lines.length > 0) list.replace(instruction, lines);
+      else list.remove(instruction);
     }
   }
 

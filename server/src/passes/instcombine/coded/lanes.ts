@@ -33,7 +33,7 @@ export function newShuffle(first: Value, second: Value, mask: readonly number[])
 }
 
 /** One step back, through an insertion, a shuffle or an extraction. */
-export function stepBack({ value, lane }: Origin): Origin | undefined {
+function stepBack({ value, lane }: Origin): Origin | undefined {
   const [first, second, third] = value.operands;
   if (lane < 0) {
     return value.op === Op.ExtractElement && indexIn(second) < first.type.count ? { value: first, lane: indexIn(second) } : undefined;
