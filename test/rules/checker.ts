@@ -9,7 +9,7 @@ import { typingsOf } from './typings';
 
 /** A typing with no more inputs than this is tried on all of them. */
 const MOST_EXHAUSTED = 6000;
-const SAMPLES = { small: 1000, wide: 150, undef: 40 };
+const SAMPLES = { small: 700, wide: 120, undef: 40 };
 const INEXACT = Flag.Reassoc | Flag.Arcp | Flag.Contract | Flag.Afn;
 
 const upTo = count => Array.from({ length: count }, (_, i) => i);

@@ -61,6 +61,23 @@ describe('what is known of integers', () => {
   });
 });
 
+describe('the evidence of a fold', () => {
+  const linksOf = mask => reports(ir(`
+    declare void @llvm.assume(i1)
+    define i32 @f(i32 %x) {
+      %small = icmp ult i32 %x, 256
+      call void @llvm.assume(i1 %small)
+      %low = and i32 %x, 1
+      %even = icmp eq i32 %low, 0
+      call void @llvm.assume(i1 %even)
+      %shifted = shl i32 %x, 4
+      %r = and i32 %shifted, ${mask}
+      ret i32 %r
+    }`), 'instcombine').find(({ code }) => code === 'instcombine/known-value').related.map(link => link.range.start.line + 1);
+
+  it('leaves out the conditions that it does not need', () => assert.deepEqual([15, 31, 4096, 4096 + 16].map(linksOf), [[], [7], [4], [7, 4]]));
+});
+
 describe('the integer mechanisms', () => {
   fold('icmp-solve', '%a = sdiv i32 %x, 10 | %r = icmp sgt i32 %a, -3 | ret i1 %r', '%r = icmp sgt i32 %x, -30 | ret i1 %r', [
     '%a = mul i32 %x, 10 | %r = icmp sgt i32 %a, -3 | ret i1 %r',

@@ -19,7 +19,7 @@ export const makesPromises = ({ call, attachments }: Instruction): boolean =>
   call !== undefined && (call.resultAttributes !== undefined || attachments !== undefined || call.argumentAttributes.some(Boolean));
 
 /** Whether an instruction may give poison or undef although no operand is. */
-export function mayCreatePoison(instruction: Instruction): boolean {
+function mayCreatePoison(instruction: Instruction): boolean {
   const { op, operands, flags, type } = instruction;
   if (flags & POISONING_FLAGS) return true;
   switch (op) {
@@ -38,11 +38,15 @@ export function mayCreatePoison(instruction: Instruction): boolean {
 
 function isDefined(value: Value, facts: ValueFacts, banned: Op.Poison | Op.Undef, depth: number): boolean {
   if (isConstant(value)) return !containsConstant(value, ({ op }) => op === banned || op === Op.Opaque || op === Op.Expression);
-  const { op, operands } = value, { body, conditions } = facts.analyses;
+  const { op, operands } = value, { body } = facts.analyses;
   if (op === Op.Freeze || op === Op.Alloca || attributeOf(value, 'noundef', body) !== undefined) return true;
   if (op === Op.Load) return attachmentOf(value, 'noundef') !== undefined;
   // To branch on poison is undefined behaviour. A value that is partly undef may still decide a branch.
-  if (banned === Op.Poison && depth === 0 && conditions.at(value, facts.context).some(({ left }) => left === value)) return true;
+  const branch = banned === Op.Poison && depth === 0 ? facts.conditionsOn(value).find(({ left }) => left === value) : undefined;
+  if (branch !== undefined) {
+    facts.use(branch);
+    return true;
+  }
   if (depth === MOST_DEPTH || operands.length > MOST_OPERANDS) return false;
   const isTransparent = banned === Op.Undef
     ? (isComputation(op) && op !== Op.ShuffleVector) || op === Op.Phi || (intrinsicOf(value) !== undefined && !mayCreatePoison(value))

@@ -90,7 +90,8 @@ export class ValueFacts {
   /** The phi's operand that this context is the edge of. */
   private edge: readonly [phi: Instruction, index: number] | undefined = undefined;
 
-  constructor(readonly analyses: FunctionAnalyses) {}
+  /** What the `ignored` branches and assumptions say is left out. */
+  constructor(readonly analyses: FunctionAnalyses, private readonly ignored?: readonly Instruction[]) {}
 
   /** Makes the questions that follow be about the moment at which a reachable instruction starts. */
   at(instruction: Instruction): this {
@@ -109,14 +110,15 @@ export class ValueFacts {
   }
 
   conditionsOn(value: Value): readonly Fact[] {
-    const { edge, analyses: { conditions } } = this;
-    return edge !== undefined && edge[0].operands[edge[1]] === value ? conditions.atUse(edge[0], edge[1]) : conditions.at(value, this.context);
+    const { edge, ignored, analyses: { conditions } } = this;
+    const facts = edge !== undefined && edge[0].operands[edge[1]] === value ? conditions.atUse(edge[0], edge[1]) : conditions.at(value, this.context);
+    return ignored === undefined ? facts : facts.filter(({ source }) => !ignored.includes(source));
   }
 
   /** Asks about each incoming value on its own edge. Gives nothing where that would cost too much. */
   askEdges<Answer>(phi: Instruction, depth: number, ask: (facts: ValueFacts, value: Value, depth: number) => Answer): Answer[] | undefined {
     if (this.edge !== undefined || phi.operands.length > MOST_PHI_ENTRIES || phi.block === undefined) return undefined;
-    const facts = this.onEdges ??= new ValueFacts(this.analyses), answers: Answer[] = [];
+    const facts = this.onEdges ??= new ValueFacts(this.analyses, this.ignored), answers: Answer[] = [];
     phi.operands.forEach((value, index) => {
       if (value === phi || value.op === Op.Poison || !this.analyses.dominators.isReachable(phi.blocks[index])) return;
       facts.edge = [phi, index];

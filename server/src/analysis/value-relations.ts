@@ -13,7 +13,7 @@ const { ne: UNEQUAL, ule: AT_MOST, sle: SIGNED_AT_MOST } = INTEGER_PREDICATES;
 const enum Standing { Equal = 1, LessLess = 2, LessGreater = 4, GreaterLess = 8, GreaterGreater = 16, Any = 31 }
 
 /** The standings in which a predicate is true. */
-export function standingsOf(predicate: number): number {
+function standingsOf(predicate: number): number {
   const isSigned = (predicate & Outcome.Signed) !== 0;
   return (predicate & Outcome.Equal ? Standing.Equal : 0)
     | (predicate & Outcome.Less ? Standing.LessLess | (isSigned ? Standing.GreaterLess : Standing.LessGreater) : 0)

@@ -17,14 +17,14 @@ import { Forms } from './forms';
 import { Goal } from './goal';
 import { Palette } from './palette';
 import { Prover } from './prover';
-import { type Noise, Samples } from './samples';
+import { Samples } from './samples';
 
 const ALWAYS_CONSTANT = integerRule('proven-constant', 'its parts depend on each other so that no input gives another result');
 const ALWAYS_SAME = integerRule('proven-same', 'the two agree on every input');
 const ONE_TEST = integerRule('proven-test', 'one comparison is true for just the same inputs');
 const SHORTER = integerRule('proven-shorter', 'that gives the same for every input, in fewer steps');
 
-const MOST_COST = 3, MOST_PROOFS = 12, MOST_CUTS = 4, MOST_REMEMBERED = 20_000;
+const MOST_COST = 3, MOST_PROOFS = 12, MOST_CUTS = 8, MOST_REMEMBERED = 20_000;
 
 /** A search takes up to a millisecond or two, so a function that is all dense arithmetic is searched only so far. */
 const SHAPES_PER_FUNCTION = 30, VALUES_PER_SHAPE = 50;
@@ -53,10 +53,11 @@ const isDeeperLeaf = (value: Value, { root, leaves }: Cone): boolean =>
   isConstant(value) || (value !== root.operands[0] && leaves.some(leaf => leaf.value === value));
 
 /** An instruction that reads undef twice can still be used again, if the proof does not depend on what it computes. */
-function holdsWhenCut(candidate: Value, { root, facts }: Cone, noise: Noise): boolean {
+function holdsWhenCut(candidate: Value, { root, facts }: Cone): boolean {
   const cuts = reusedIn(candidate), cut = new Cone(root, facts, cuts);
   if (!cuts.every(value => cut.leaves.some(leaf => leaf.value === value)) || !cut.isSearchable || !readsUndefOnce(candidate, cut)) return false;
-  return new Prover(cut).counterexamples(candidate, noise).length === 0;
+  const samples = new Samples(cut);
+  return samples.agreesWith(candidate) && new Prover(cut).counterexamples(candidate, samples.noise).length === 0;
 }
 
 /** `going` is the number of the cone's instructions that only the root needs. */
@@ -76,7 +77,7 @@ function search(cone: Cone, going: number): Value | undefined {
       if (!isUseful(candidate)) continue;
       if (!readsUndefOnce(candidate, cone)) {
         if (cuts++ >= MOST_CUTS) continue;
-        if (holdsWhenCut(candidate, cone, samples.noise)) return candidate;
+        if (holdsWhenCut(candidate, cone)) return candidate;
         prover = undefined;
         continue;
       }
@@ -109,8 +110,9 @@ function ruleFor(result: Value): FoldRule {
 export const searchShorterForm: Mechanism = (root, { facts, searched }) => {
   const { values, module } = facts.analyses.body;
   if (searched.size > SHAPES_PER_FUNCTION + values.length / VALUES_PER_SHAPE) return undefined;
-  if (!meetsAgain(root) && !(root.operands.some(operand => isOnFew(operand)) && isOnFew(root))) return undefined;
-  const cone = new Cone(root, facts), going = savingOf(root, zero(root.type)), shape = `${module.features} ${going} ${cone.shape}`;
+  const isJoined = meetsAgain(root), going = isJoined || isOnFew(root) ? savingOf(root, zero(root.type)) : 0;
+  if (!isJoined && going < 3) return undefined;
+  const cone = new Cone(root, facts), shape = `${module.features} ${going} ${cone.shape}`;
   const shapes = fruitless.get(module) ?? fruitless.set(module, new Set()).get(module)!;
   searched.add(shape);
   if (shapes.has(shape)) return undefined;
