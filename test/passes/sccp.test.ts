@@ -301,6 +301,24 @@ describe('constant propagation', () => {
       assert.match(discarded, /define internal i32 @pass\(i32 %v\)[^]*ret i32 poison[^]*call i32 @pass\(i32 30\)/);
     });
 
+    it('gives a specialised copy the declarations that it needs, and none of the assignment ids', () => {
+      const text = actionsAt(ir(`
+        declare ptr @malloc(i64)
+        define ptr @fill(i64 %n, i8 %byte, ptr %log) {
+          store volatile i8 1, ptr %log, !DIAssignID !0
+          %p = call ptr @malloc(i64 %n)
+          call void @llvm.memset.p0.i64(ptr %p, i8 %byte, i64 %n, i1 false)
+          ret ptr %p
+        }
+        define ptr @f(i64 %n, ptr %log) {
+          %p = call ptr @fill(i64 %n, i8 0, ptr %log)
+          ret ptr %p
+        }
+        !0 = distinct !DIAssignID()`), 'call ptr @fill').Specialise();
+      assert.match(text, /declare ptr @calloc/);
+      assert.equal(text.match(/, !DIAssignID/g).length, 1);
+    });
+
     it('specialises a callee for one call', () => assert.equal(actionsAt(ir(`
       define dso_local i32 @pick(i1 %first, i32 %a, i32 %b) {
         br i1 %first, label %yes, label %no

@@ -165,6 +165,22 @@ describe('the text of a fix', () => {
     }
     !0 = !{!"branch_weights", i32 1, i32 2}`, 'sccp'));
 
+  it('mends a phi whose entry comes from a block that is kept, but whose value is not', () => assert.match(fixAll(ir(`
+    define i32 @f(i32 %x, i1 %c) {
+    entry:
+      br i1 true, label %join, label %gone
+    gone:
+      %y = mul i32 %x, %x
+      br label %kept
+    orphan:
+      br label %kept
+    kept:
+      br label %join
+    join:
+      %r = phi i32 [ %x, %entry ], [ %y, %kept ]
+      ret i32 %r
+    }`), 'sccp'), /phi i32 \[ %x, %entry \], \[ poison, %kept \]/));
+
   it('keeps a cut-off block whose address is taken', () => {
     const text = fixAll('@b = global ptr blockaddress(@f, %kept)\ndefine void @f() {\n  br i1 true, label %out, label %kept\nkept:\n  br label %out\nout:\n  ret void\n}');
     assert.match(text, /br label %out\nkept:/);

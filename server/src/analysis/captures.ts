@@ -46,6 +46,7 @@ export class Captures {
   before(object: Instruction, instruction: Instruction): Capture | undefined {
     const { captures } = this.of(object), block = instruction.block!;
     if (captures.length === 0) return undefined;
+    if (this.analyses.hasHiddenEdges) return captures[0];
     const { analyses } = this, { cycles } = analyses;
     for (let i = 0; i < captures.length && cycles.orderOf(captures[i].block) <= cycles.orderOf(block); i++) {
       const capture = captures[i];

@@ -1,8 +1,10 @@
+import { hasAttribute } from '../ir/attributes';
 import type { DataLayout } from '../ir/data-layout';
 import type { FunctionBody } from '../ir/module';
-import { Op } from '../ir/opcodes';
+import { Op, isCall } from '../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../ir/values';
 import { Aliasing } from './aliasing';
+import { mayReturnTwice } from './calls';
 import { Conditions } from './conditions';
 import { Cycles } from './cycles';
 import { Dominators } from './dominators';
@@ -20,6 +22,7 @@ export class FunctionAnalyses {
   private cachedAliasing: Aliasing | undefined = undefined;
   private cachedConditions: Conditions | undefined = undefined;
   private cachedMemory: MemorySSA | undefined = undefined;
+  private cachedHiddenEdges: boolean | undefined = undefined;
   /** Values with a lower id have their ids in the order of the text. */
   private readonly writtenCount: number;
 
@@ -38,6 +41,13 @@ export class FunctionAnalyses {
   /** The rewriter keeps these up to date. */
   get uses(): Uses {
     return this.cachedUses ??= new Uses(this.body);
+  }
+
+  /** `setjmp` and coroutines come back along edges that the control-flow graph does not show. */
+  get hasHiddenEdges(): boolean {
+    const { definition: { attributes }, values } = this.body;
+    return this.cachedHiddenEdges ??= hasAttribute(attributes, 'presplitcoroutine') || hasAttribute(attributes, '"coroutine.presplit"')
+      || values.some(value => isCall(value.op) && value.block !== undefined && mayReturnTwice(value));
   }
 
   get cycles(): Cycles {
@@ -69,7 +79,7 @@ export class FunctionAnalyses {
 
   /** These analyses stay true while rewrites are applied, but fresh ones know more. */
   refresh(): void {
-    this.cachedAliasing = this.cachedConditions = this.cachedMemory = undefined;
+    this.cachedAliasing = this.cachedConditions = this.cachedMemory = this.cachedHiddenEdges = undefined;
   }
 
   /** Gives back the memory of what is cheap to compute again. */

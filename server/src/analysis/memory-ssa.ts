@@ -2,13 +2,13 @@
  * Memory in SSA form. An alloca whose address stays in the function has a chain of its own, as if it were a variable;
  * all other memory shares one. That keeps the walks short in `-O0` code, where nearly every access is to such an alloca.
  */
-import { Access, EVERY_LOCATION, hasAttribute } from '../ir/attributes';
+import { Access, EVERY_LOCATION } from '../ir/attributes';
 import { IntrinsicKind } from '../ir/intrinsics';
-import { Flag, Op, Ordering, isCall } from '../ir/opcodes';
+import { Flag, Op, Ordering } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Block, type Instruction, type Value, isLocal, orderingOf } from '../ir/values';
 import { type Location, Trip } from './aliasing';
-import { allocates, declaredAccess, knownPointerParameter, libraryFunctionOf, mayReturnTwice, maySynchronise, mayUnwind } from './calls';
+import { allocates, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise, mayUnwind } from './calls';
 import { intrinsicOf, memoryEffectsOf } from './effects';
 import type { FunctionAnalyses } from './function-analyses';
 import { objectSize } from './objects';
@@ -70,8 +70,6 @@ export const enum Verdict { Pass, EndPath, Fail }
 
 /** Erasing instructions leaves it valid: their accesses stay, and a walk passes over them. */
 export class MemorySSA {
-  /** `setjmp` and coroutines come back along edges that the control-flow graph does not show. */
-  readonly hasHiddenEdges: boolean;
   readonly returns: Instruction[] = [];
   private readonly shared = new Partition(undefined);
   private readonly partitions: Partition[] = [this.shared];
@@ -82,8 +80,6 @@ export class MemorySSA {
 
   constructor(private readonly analyses: FunctionAnalyses) {
     const { body, dominators } = analyses, order: MemoryAccess[] = [], blocks = dominators.treeOrder;
-    this.hasHiddenEdges = hasAttribute(body.definition.attributes, 'presplitcoroutine') || hasAttribute(body.definition.attributes, '"coroutine.presplit"')
-      || body.values.some(value => isCall(value.op) && value.block !== undefined && mayReturnTwice(value));
     this.partitionsById = table<Partition | undefined>(body.values.length, undefined);
     this.accesses = table<MemoryAccess | undefined>(body.values.length, undefined);
     for (const block of blocks) for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.collect(instruction, order);
@@ -198,7 +194,7 @@ export class MemorySSA {
         return;
       }
       case Op.Alloca:
-        if (!this.hasHiddenEdges && this.analyses.aliasing.captures.isConfined(instruction)) {
+        if (!this.analyses.hasHiddenEdges && this.analyses.aliasing.captures.isConfined(instruction)) {
           this.partitions.push(this.partitionsById[instruction.id] = new Partition(instruction));
           this.add(instruction, this.partitionOf(instruction), Access.Write, order);
         }
@@ -222,7 +218,7 @@ export class MemorySSA {
     const { body } = this.analyses, { operands } = call, { shared } = this, kind = intrinsicOf(call)?.kind;
     if (kind === IntrinsicKind.Marker || (kind === IntrinsicKind.Pure && call.call!.bundles.length === 0)) return;
     const isKnown = (kind !== undefined && call.call!.bundles.length === 0) || libraryFunctionOf(call, body) !== undefined, effects = new Map<Partition, Access>();
-    if (allocates(call, body) || maySynchronise(call, body) || (!isKnown && (this.hasHiddenEdges || memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION)))) {
+    if (allocates(call, body) || maySynchronise(call, body) || (!isKnown && (this.analyses.hasHiddenEdges || memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION)))) {
       effects.set(shared, Access.ReadWrite);
     } else if (!isKnown && (memoryEffectsOf(call) !== 0 || mayUnwind(call, body))) {
       effects.set(shared, Access.Read);

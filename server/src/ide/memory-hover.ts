@@ -56,6 +56,6 @@ function explainLoad(load: Instruction, analyses: FunctionAnalyses, linker: Link
     return isFresh ? `nothing: it is uninitialised from ${linker(write)}` : `${write === object ? 'the allocation' : nameOf(write)} at ${linker(write)}`;
   });
   if (reachesEntry) lines.push(object.op === Op.Alloca ? 'nothing: it may be uninitialised' : 'whatever wrote it before this function was called');
-  if (!isComplete || writes.length > MOST_LISTED || analyses.memory.hasHiddenEdges) lines.push('and perhaps more');
+  if (!isComplete || writes.length > MOST_LISTED || analyses.hasHiddenEdges) lines.push('and perhaps more');
   return `This load may read what was written by:\n${lines.map(line => `\n- ${line}`).join('')}`;
 }

@@ -1,12 +1,12 @@
 /** The refactoring that gives one call a copy of its callee, with the constant arguments propagated. */
 import { DLL_STORAGE_CLASSES, LINKAGES, VISIBILITIES } from '../ir/globals';
 import { Flag } from '../ir/opcodes';
-import type { Global, Instruction } from '../ir/values';
+import { type Global, type Instruction, attachmentOf } from '../ir/values';
 import { applyAll } from '../passes/driver';
 import { constantArguments, contextFor } from '../passes/sccp/call-site';
 import { type Context, exactCallee, hasOpaqueResult } from '../passes/sccp/cells';
 import type { Solution } from '../passes/sccp/solver';
-import { EditList, applyEdits, normalised } from '../rewrite/edit-list';
+import { type Edit, EditList, applyEdits, normalised } from '../rewrite/edit-list';
 import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';
 import { type Mention, Role } from '../syntax/local-scope';
@@ -25,10 +25,10 @@ export interface CallTarget {
 
 /** Undefined unless the call passes a constant to a function of this file. */
 export function targetWithConstants(document: Document, call: Instruction, caller: Solution): CallTarget | undefined {
-  const global = exactCallee(call), passed = global && caller.isExecutable(call.block!) && !hasOpaqueResult(global) ? constantArguments(call, caller) : undefined;
+  const global = exactCallee(call), passed = global && caller.isExecutable(call.block!) ? constantArguments(call, caller) : undefined;
   const definition = passed && definitionOf(document, global!);
   const callee = definition && document.check(definition.chunk).functions.find(({ source }) => source.global === global);
-  if (callee === undefined || !isSound(callee)) return undefined;
+  if (callee === undefined || !isSound(callee) || hasOpaqueResult(callee.body)) return undefined;
   return { callee, context: contextFor(callee.analyses, document.moduleAnalysis.summaryOf(callee.analyses)?.context, passed!) };
 }
 
@@ -47,9 +47,12 @@ function freshName({ source: { module } }: Document, { symbol }: Global): string
 }
 
 /** The callee's text as an internal function of another name. A subprogram belongs to one function, so the copy has none. */
-function copyOf(document: Document, { callee: { source }, context }: CallTarget, name: string): string {
+function copyOf(document: Document, { callee: { source }, context }: CallTarget, name: string): { text: string; declarations: Edit[] } {
   const scratch = new Scratch(document.source, source), list = new EditList(document.source, source.chunk);
   applyAll(scratch.rewriter, { passes: document.passes, context });
+  for (const instruction of scratch.body.values.filter(value => value.block !== undefined && attachmentOf(value, 'DIAssignID'))) {
+    scratch.rewriter.apply([{ kind: 'drop-attachments', instruction, kinds: ['DIAssignID'] }]);
+  }
   const tokens = list.tokensIn({ start: source.start, end: source.bodyStart }), drop = (first: number, last: number): void =>
     list.set({ start: tokens[first - 1].end, end: tokens[last].end }, '');
   list.set(tokens[0], 'define internal');
@@ -60,13 +63,15 @@ function copyOf(document: Document, { callee: { source }, context }: CallTarget,
     else if (token === Token.MetadataName && tokens[i + 1].token === Token.MetadataId) drop(i, i + 1);
   });
   for (const record of scratch.map.debugRecords) list.remove(record);
-  const edits = normalised([...emitEdits(scratch), ...list.finish()]).filter(({ chunk, start }) => chunk === source.chunk && start < source.end);
-  const text = applyEdits([source.chunk], edits);
-  return text.slice(source.start, text.length - (source.chunk.text.length - source.end));
+  const edits = normalised([...emitEdits(scratch), ...list.finish()]), isInside = ({ chunk, start }: Edit): boolean => chunk === source.chunk && start < source.end;
+  const text = applyEdits([source.chunk], edits.filter(isInside));
+  return { text: text.slice(source.start, text.length - (source.chunk.text.length - source.end)), declarations: edits.filter(edit => !isInside(edit)) };
 }
 
 export function specialise(document: Document, workshop: Workshop, caller: CheckedFunction, call: Instruction, mentions: readonly Mention[], target: CallTarget): void {
   const { source } = target.callee, name = freshName(document, source.global), newLine = /\r\n|\n|\r/.exec(source.chunk.text)?.[0] ?? '\n';
   workshop.edit(caller.source, list => list.set(mentions.find(({ user, role }) => user === call && role === Role.Callee)!, `@${name}`));
-  workshop.edit(source, list => list.set({ start: source.end, end: source.end }, newLine + newLine + copyOf(document, target, name)));
+  const { text, declarations } = copyOf(document, target, name);
+  workshop.edit(source, list => list.set({ start: source.end, end: source.end }, newLine + newLine + text));
+  for (const declaration of declarations) workshop.edit(declaration, list => list.set(declaration, declaration.text));
 }

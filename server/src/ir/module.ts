@@ -13,6 +13,9 @@ export const enum Feature {
   UseListOrders = 1 << 3,
   /** `@""` takes the next free number, which no one chunk can know. */
   NamelessGlobals = 1 << 4,
+  /** The module flag under which a definition that is not `dso_local` may be replaced at load time. */
+  SemanticInterposition = 1 << 5,
+  DebugLocations = 1 << 6,
 }
 
 export class Module {

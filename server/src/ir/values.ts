@@ -56,6 +56,8 @@ export interface CallSite {
   /** One for each argument. */
   readonly argumentAttributes: readonly Attributes[];
   readonly bundles: readonly OperandBundle[];
+  /** Whether it has a `!dbg`. */
+  isLocated?: boolean;
   /** Where the callee is inline assembly. */
   readonly constraints?: string;
   /** By argument, what those of type `metadata` say. */

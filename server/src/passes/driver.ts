@@ -2,6 +2,7 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { mistakeIn } from '../analysis/mistakes';
 import { hasAttribute } from '../ir/attributes';
+import { Feature } from '../ir/module';
 import { Op } from '../ir/opcodes';
 import { type Instruction, isConstant } from '../ir/values';
 import { isExpressible } from '../rewrite/dialect';
@@ -31,11 +32,18 @@ export interface Run {
   readonly solution?: Solution;
 }
 
+/** With debug info, a direct call to a function of the file must have a `!dbg`, which an indirect one need not. */
+function needsLocation(finding: Finding, analyses: FunctionAnalyses): boolean {
+  const value = replacementIn(finding);
+  return value?.op === Op.Global && (analyses.body.module.features & Feature.DebugLocations) !== 0
+    && analyses.uses.some(finding.instruction, ({ call, operands }, index) => call !== undefined && !call.isLocated && index === operands.length - 1);
+}
+
 function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution }: Run): Examiner {
   const examine = pass(analyses, () => solution ?? Solution.of(analyses, context)), { module } = analyses.body;
   return instruction => {
     const finding = examine(instruction);
-    return finding !== undefined && isExpressible(finding.rewrite, module) ? finding : undefined;
+    return finding !== undefined && isExpressible(finding.rewrite, module) && !needsLocation(finding, analyses) ? finding : undefined;
   };
 }
 

@@ -1,7 +1,7 @@
 /** Keeps a fix within what the file's own version of LLVM reads. */
 import { isZero } from '../ir/constants';
 import { Feature, type Module } from '../ir/module';
-import { Op, isComparison } from '../ir/opcodes';
+import { Flag, Op, isComparison } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
 import { SPLAT_VERSION, flagsNewerThan, versionOf, versionOfIntrinsic } from '../ir/versions';
@@ -27,7 +27,12 @@ export function isExpressible(rewrite: Rewrite, module: Module): boolean {
   return rewrite.every(step => isStepExpressible(step, module));
 }
 
+/** The `ret` after a `musttail` call must give that call's result, at most through one `bitcast`. */
+const followsMustTail = ({ op, previous }: Instruction): boolean =>
+  previous !== undefined && ((previous.flags & Flag.MustTail) !== 0 || (op === Op.Ret && previous.op === Op.BitCast && followsMustTail(previous)));
+
 function isStepExpressible(step: Step, module: Module): boolean {
+  if (followsMustTail(step.instruction)) return false;
   switch (step.kind) {
     case 'replace': return canStandFor(step.by, step.instruction, module);
     case 'insert': return canBeWritten(step.added, module);

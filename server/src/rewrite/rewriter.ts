@@ -79,11 +79,15 @@ export class Rewriter {
     if (this.alreadyUnreachable === undefined) return;
     const { body } = this.analyses, orphans: Value[] = [], kept = this.blocksToKeep(this.alreadyUnreachable);
     this.alreadyUnreachable = undefined;
-    const edgeCounts = body.blocks.map(block => block.predecessors.length);
+    const edgeCounts = body.blocks.map(block => block.predecessors.length), deleted: Instruction[] = [];
     for (const block of body.blocks) {
       if (block.erased || kept[block.id]) continue;
       block.erased = true;
-      while (block.last !== undefined) this.erase(block.last, orphans);
+      while (block.last !== undefined) this.erase(deleted[deleted.push(block.last) - 1], orphans);
+    }
+    // Only a phi can still name one of them, for an edge that is gone or that can never be taken.
+    for (const instruction of deleted) {
+      if (instruction.useCount > 0) this.analyses.uses.forEach(instruction, (phi, index) => this.setOperand(phi, index, this.absent(phi.type)));
     }
     body.linkBlocks();
     const edges = table(body.blocks.length, 0);
@@ -283,10 +287,6 @@ export class Rewriter {
       kept.push(original?.[index] ?? index);
       phi.blocks.push(blocks[index]);
       uses.add(phi, phi.operands.push(operand) - 1);
-      // Only a block that is kept although it cannot be reached any more can pass on a deleted value.
-      if (isLocal(operand) && operand.op !== Op.Argument && operand.block === undefined) {
-        this.setOperand(phi, kept.length - 1, this.absent(phi.type));
-      }
     });
     this.keptEntries.set(phi, kept);
     if (kept.length > 0) return;

@@ -54,7 +54,7 @@ export function parseCall(p: Parser, call: Instruction): void {
   call.operands = operands.slice();
   call.subjectType = written.kind === TypeKind.Function ? written : types.function(written, argumentTypes, false);
   call.type = call.subjectType.element.erased;
-  call.call = { convention, attributes, resultAttributes, argumentAttributes: argumentAttributes.slice(), bundles, constraints, metadata };
+  call.call = { convention, attributes, resultAttributes, argumentAttributes: argumentAttributes.slice(), bundles, constraints, metadata, isLocated: false };
 }
 
 /** LLVM reads such a call, but as one that returns a pointer, so this can only be a warning. */

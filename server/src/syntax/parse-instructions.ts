@@ -27,7 +27,10 @@ export function parseInstruction(p: Parser): Instruction {
   else if (op === Op.Call) parseCall(p, instruction);
   else parseControlFlow(p, instruction);
   instruction.writtenType = instruction.type;
-  while (p.followsComma || p.accept(Token.Comma)) instruction.attachments = parseAttachment(p, instruction.attachments);
+  while (p.followsComma || p.accept(Token.Comma)) {
+    if (instruction.call !== undefined && p.word === p.debugLocationWord) instruction.call.isLocated = true;
+    instruction.attachments = parseAttachment(p, instruction.attachments);
+  }
   return instruction;
 }
 

@@ -1,5 +1,6 @@
 /** Metadata is checked where it stands, without allocating. Nodes are built only when `buildsMetadata` asks. */
 import { type Attachment, DEBUG_RECORDS, MetadataNode, type MetadataOperand } from '../ir/metadata';
+import { Feature } from '../ir/module';
 import { TypeKind } from '../ir/types';
 import { DEBUG_RECORDS_VERSION, evidenceOf } from '../ir/versions';
 import { entryIn } from './keywords';
@@ -9,6 +10,8 @@ import { parseType } from './parse-types';
 import { parseConstant, parseValue } from './parse-values';
 import type { Parser } from './parser';
 import { Token } from './scanner';
+
+const INTERPOSITION = '"SemanticInterposition"';
 
 export const UNBUILT = new MetadataNode([]);
 
@@ -47,6 +50,7 @@ export function parseMetadata(p: Parser, mayBeLocal: boolean): MetadataOperand {
   if (p.token === Token.MetadataName) return mayBeLocal && p.word.text === 'DIArgList' ? parseArgumentList(p) : parseSpecialisedNode(p, false);
   if (p.accept(Token.Exclaim)) {
     if (!p.at(Token.String)) return p.at(Token.Integer) ? referToNode(p) : parseTuple(p);
+    if (p.end - p.start === INTERPOSITION.length && p.tokenText === INTERPOSITION) p.unit.features |= Feature.SemanticInterposition;
     if (p.buildsMetadata) return p.expectString('a string');
     p.next();
     return null;
@@ -98,6 +102,7 @@ export function parseAttachment(p: Parser, rest?: Attachment): Attachment | unde
   if (p.token !== Token.MetadataName) p.expected('a metadata attachment');
   const { word } = p, isKept = word !== p.debugLocationWord;
   p.next();
+  if (!isKept) p.unit.features |= Feature.DebugLocations;
   p.buildsMetadata = isKept;
   const node = parseNode(p);
   p.buildsMetadata = false;

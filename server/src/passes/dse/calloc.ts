@@ -29,10 +29,11 @@ function followsAllocation({ block }: Instruction, malloc: Instruction): boolean
   return blocks[[INTEGER_PREDICATES.ne, INTEGER_PREDICATES.eq].findIndex(predicate => predicate === test.predicate)] === block;
 }
 
+/** A `calloc` that the file defines may be what calls this function. */
 function canCallCalloc(malloc: Instruction, { body }: FunctionAnalyses): boolean {
   const existing = body.module.globalNamed('calloc'), size = malloc.operands[0].type, definition = existing?.definition;
-  if (existing === body.global || FORBIDDING_ATTRIBUTES.some(name => hasAttribute(body.definition.attributes, name))) return false;
-  return existing === undefined || (definition?.kind === GlobalKind.Function && definition.linkage === 'external' && definition.convention === 'ccc'
+  if (FORBIDDING_ATTRIBUTES.some(name => hasAttribute(body.definition.attributes, name))) return false;
+  return existing === undefined || (definition?.kind === GlobalKind.Function && !definition.isDefined && definition.convention === 'ccc'
     && definition.valueType === size.table.function(malloc.subjectType!.element, [size, size], false));
 }
 
@@ -47,7 +48,7 @@ export const zeroAllocations: Pass = analyses => memset => {
     if (instruction === malloc) return Verdict.EndPath;
     return instruction?.block !== undefined && aliasing.accessTo(instruction, location, trip) & Access.Write ? Verdict.Fail : Verdict.Pass;
   });
-  if (!isUntouched || memory.hasHiddenEdges) return undefined;
+  if (!isUntouched || analyses.hasHiddenEdges) return undefined;
   const calloc = newLibraryCall('calloc', malloc.subjectType!.element, [integer(length.type, 1), length]);
   return { rule: CALLOC, instruction: memset, evidence: [{ instruction: malloc, note: 'allocated here' }], rewrite: [...erase(memset), ...replace(malloc, calloc), ...erase(malloc)] };
 };

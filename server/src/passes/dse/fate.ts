@@ -92,8 +92,11 @@ class Walk implements Fate {
       this.keep({ instruction, need }, remains[0].start, remains.at(-1)!.end);
       return [];
     }
-    // It is the same write again, so if that goes, its reads go too.
-    if (instruction === this.write.instruction) return remains;
+    if (instruction === this.write.instruction) {
+      // It is the same write again. Removing it removes its reads too, but shortening it does not.
+      for (const part of remains) if (this.reads(instruction, part, trip)) this.need(part.start, part.end);
+      return remains;
+    }
     const ending = this.endingAt(instruction, trip);
     if (ending !== undefined) return this.kill(instruction, ending, []);
     if (trip !== Trip.Stale && isCall(instruction.op) && (instruction.op === Op.Call || !mayUnwind(instruction, this.analyses.body))) {
@@ -118,6 +121,10 @@ class Walk implements Fate {
 
   private keep(keeper: Keeper, start: number, end: number): void {
     this.keeper ??= keeper;
+    this.need(start, end);
+  }
+
+  private need(start: number, end: number): void {
     this.neededStart = Math.min(this.neededStart, start);
     this.neededEnd = Math.max(this.neededEnd, end);
   }
@@ -136,13 +143,13 @@ class Walk implements Fate {
       case Op.Br: case Op.Switch: case Op.IndirectBr: return aliasing.isShared(this.write.location, instruction) ? Need.EndlessLoop : undefined;
     }
     if (!isCall(op)) return undefined;
-    if (this.memory.hasHiddenEdges && intrinsicOf(instruction) === undefined) return Need.HiddenEdge;
+    if (this.analyses.hasHiddenEdges && intrinsicOf(instruction) === undefined) return Need.HiddenEdge;
     return op !== Op.Invoke && mayUnwind(instruction, body) && this.outlives(instruction, true) ? Need.Unwinds : undefined;
   }
 
   private outlives(exit: Instruction, byUnwinding: boolean): boolean {
     const { aliasing, body } = this.analyses;
-    return this.memory.hasHiddenEdges && this.object.op !== Op.Alloca || (aliasing.objectsOf(this.object)?.some(object => {
+    return this.analyses.hasHiddenEdges && this.object.op !== Op.Alloca || (aliasing.objectsOf(this.object)?.some(object => {
       if (object.op === Op.Alloca) return false;
       if (object.op === Op.Argument) {
         return !(['byval', 'inalloca', 'preallocated', 'dead_on_return'] as const).some(name => argumentHas(object, name, body)) && !(byUnwinding && argumentHas(object, 'dead_on_unwind', body));

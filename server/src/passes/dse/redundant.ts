@@ -34,7 +34,7 @@ function repeatedByte(write: Instruction, analyses: FunctionAnalyses): Value | u
 export function redundancyOf(write: Write, analyses: FunctionAnalyses): Evidence[] | undefined {
   const { instruction, location } = write, { memory } = analyses;
   const access = memory.accessOf(instruction, location.address.object);
-  if (access === undefined || memory.hasHiddenEdges || (instruction.op !== Op.Store && !isMemset(instruction, analyses.body))) return undefined;
+  if (access === undefined || analyses.hasHiddenEdges || (instruction.op !== Op.Store && !isMemset(instruction, analyses.body))) return undefined;
   const value = instruction.op === Op.Store ? instruction.operands[0] : undefined;
   if (value?.op === Op.Undef) return undefined;
   const reading = value && readingOf(value, instruction, location, analyses);

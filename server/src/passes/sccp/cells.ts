@@ -2,6 +2,7 @@
 import { hasLocalLinkage, targetOf } from '../../analysis/effects';
 import { hasAttribute } from '../../ir/attributes';
 import { GlobalKind } from '../../ir/globals';
+import { Feature, type FunctionBody } from '../../ir/module';
 import { Flag, Op, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Global, type Instruction, type Value, calleeOf, isGlobal } from '../../ir/values';
@@ -49,9 +50,12 @@ export function exactCallee(instruction: Instruction): Global | undefined {
   return isExact ? calleeOf(instruction) as Global : undefined;
 }
 
-/** A naked function's result is whatever its assembly leaves, and a coroutine's is set when it is split. */
-export const hasOpaqueResult = ({ definition }: Global): boolean =>
-  hasAttribute(definition!.attributes, 'naked') || hasAttribute(definition!.attributes, 'presplitcoroutine');
+/** Whether a call may give something other than what the body's `ret`s do. A coroutine's result is set when it is split. */
+export function hasOpaqueResult({ definition, module }: FunctionBody): boolean {
+  const isPreemptable = !definition.dsoLocal && definition.visibility === 'default' && !hasLocalLinkage(definition);
+  return (isPreemptable && (module.features & Feature.SemanticInterposition) !== 0)
+    || hasAttribute(definition.attributes, 'naked') || hasAttribute(definition.attributes, 'presplitcoroutine');
+}
 
 function isPrivateVariable(pointer: Value): pointer is Global {
   const definition = isGlobal(pointer) ? pointer.definition : undefined;

@@ -144,7 +144,7 @@ export function* solveModule(
 
   for (const [global, party] of parties) {
     if (isTracked(global)) tracked.add(global);
-    cellOf(global, VALUE, hasOpaqueResult(global) ? OVERDEFINED : UNKNOWN);
+    cellOf(global, VALUE, hasOpaqueResult(party.analyses.body) ? OVERDEFINED : UNKNOWN);
     for (const { id } of party.analyses.body.arguments) subscribe(party, cellOf(global, id, UNKNOWN));
   }
   for (const party of parties.values()) {

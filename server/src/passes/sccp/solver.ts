@@ -358,5 +358,5 @@ export function admitted(value: Lattice, type: Type, functionAttributes: Attribu
   if (value.state === State.NotNull || value === UNDEF || value.constant?.op === Op.Zero) return value;
   // These attributes are about what goes through the parameter, which an address written in its place would not.
   const effects = declaredEffects(functionAttributes), isLimited = ((effects >> Location.Argument) & ~(effects >> Location.Other) & Access.ReadWrite) !== 0;
-  return !isLimited && !EXCLUSIVE_ATTRIBUTES.some(name => hasAttribute(attributes, name)) ? value : value.isNotNull ? NOT_NULL : OVERDEFINED;
+  return !isLimited && !EXCLUSIVE_ATTRIBUTES.some(name => hasAttribute(attributes, name)) ? value : value.isNotNull ? NOT_NULL.tainted(value.mayBeUndef) : OVERDEFINED;
 }

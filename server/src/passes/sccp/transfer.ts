@@ -18,7 +18,7 @@ export function transfer(instruction: Instruction, inputs: readonly Lattice[], b
   switch (op) {
     case Op.Select: {
       const condition = first.constant && integerIn(first.constant);
-      return first.state <= State.Undef ? UNKNOWN : condition === undefined ? join(second, inputs[2], type) : inputs[condition.bits === 1n ? 1 : 2];
+      return first.state <= State.Undef ? UNKNOWN : condition === undefined ? join(second, inputs[2], type) : inputs[condition.bits === 1n ? 1 : 2].tainted(first.mayBeUndef);
     }
     // Any state may hide poison, which `freeze` turns into a value outside it. Only a written constant cannot.
     case Op.Freeze: if (!isDefinite(operands[0])) return OVERDEFINED;

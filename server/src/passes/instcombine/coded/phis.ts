@@ -52,7 +52,9 @@ function soleValueOf(phi: Instruction, mayCross: boolean, analyses: FunctionAnal
     }
   }
   if (sole === undefined) return loose;
-  return isAvailableIn(sole, phi.block!, analyses) && (loose?.op !== Op.Undef || isNeverPoison(sole, new ValueFacts(analyses).at(phi)))
+  // Past an undefined entry, a phi of the web may hold what the value was on an earlier trip round a loop.
+  const isAvailable = (loose === undefined ? [phi] : web).every(member => isAvailableIn(sole, member.block!, analyses));
+  return isAvailable && (loose?.op !== Op.Undef || isNeverPoison(sole, new ValueFacts(analyses).at(phi)))
     ? sole : undefined;
 }
 
