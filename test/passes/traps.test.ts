@@ -7,7 +7,7 @@ const KEPT = {
   'dse-shorten-self-read': /i64 16, i1 false\)/,
   'dse-calloc-defined': /call void @llvm.memset/,
   'ic-phi-previous-trip': /%p = phi/,
-  'ic-setjmp-capture': /%v = load/,
+  'dse-setjmp-capture': /%v = load/,
   'ic-swifterror-phi': /%r = phi ptr \[ %x/,
   'ipsccp-musttail-bitcast': /%c = bitcast/,
   'ipsccp-interposition': /ret i32 %r/,
