@@ -95,6 +95,15 @@ describe('dead stores', () => {
         ret void
       }`));
 
+    it('by a pattern, whose length counts repeats', () => check(`
+      define void @f(ptr %p, ptr noalias %q, i64 %x) {
+        store i64 %x, ptr %p ; => dse/overwritten
+        call void @llvm.experimental.memset.pattern.p0.i32.i64(ptr %p, i32 7, i64 2, i1 false)
+        call void @llvm.experimental.memset.pattern.p0.i32.i64(ptr %q, i32 7, i64 %x, i1 false)
+        call void @llvm.memset.p0.i64(ptr %q, i8 0, i64 %x, i1 false)
+        ret void
+      }`));
+
     it('by a write of the same unknown length or mask, but not of another', () => check(`
       define void @f(ptr %p, ptr noalias %q, i64 %n, i64 %m, <2 x i1> %mask, <2 x i32> %v) {
         call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 %n, i1 false) ; => dse/overwritten

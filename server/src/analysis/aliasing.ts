@@ -66,7 +66,9 @@ export class Aliasing {
     const intrinsic = intrinsicOf(call);
     if (intrinsic?.kind === IntrinsicKind.Lifetime || libraryFunctionOf(call, this.body)?.heapRole === 'frees') return wholeObject(address, call);
     if (intrinsic?.name.startsWith('masked')) return { ...this.sized(call, operands[index], index === 0 ? call.type : operands[0].type), isExact: false };
-    const size = sizeThrough(call, known);
+    // A pattern's length counts repeats, not bytes.
+    const unit = intrinsic?.name === 'experimental.memset.pattern' ? this.body.module.layout.bitsOf(operands[1].type) / 8 : 1;
+    const size = unit === 1 || unit === this.body.module.layout.of(operands[1].type)?.allocSize ? unit * sizeThrough(call, known) : Infinity;
     return { address, start, end: start + size, isExact: known.isExact && size < Infinity, access: call };
   }
 

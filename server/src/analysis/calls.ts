@@ -49,6 +49,7 @@ const SETS = LIBRARY.get('memset')!.pointers, COPIES = LIBRARY.get('memcpy')!.po
 
 const INTRINSIC_POINTERS: Partial<Record<IntrinsicName, readonly (PointerParameter | undefined)[]>> = {
   'memset': SETS, 'memset.inline': SETS, 'memset.element.unordered.atomic': SETS,
+  'experimental.memset.pattern': SETS,
   'memcpy': COPIES, 'memcpy.inline': COPIES, 'memcpy.element.unordered.atomic': COPIES,
   'memmove': COPIES, 'memmove.element.unordered.atomic': COPIES,
   'masked.load': [UNSIZED[Access.Read]], 'masked.store': [undefined, UNSIZED[Access.Write]],
@@ -66,6 +67,9 @@ export function knownPointerParameter(call: Instruction, index: number, body: Fu
 /** What the attributes allow a call to do through an operand. */
 export function declaredAccess(call: Instruction, index: number): Access {
   if (index >= argumentCountOf(call)) return intrinsicOf(call)?.kind === IntrinsicKind.Marker ? Access.None : Access.ReadWrite;
+  // A pointer that a memory intrinsic does not access is a value that it stores.
+  const intrinsic = intrinsicOf(call), known = intrinsic && call.call!.bundles.length === 0 ? INTRINSIC_POINTERS[intrinsic.name] : undefined;
+  if (known !== undefined) return known[index]?.access ?? Access.None;
   // The copy is made whatever the callee does with it.
   if (argumentAttribute(call, index, 'byval')) return Access.Read;
   if (call.call!.bundles.length > 0) return Access.ReadWrite;
@@ -105,8 +109,12 @@ const hasKind = (call: Instruction, kind: string): boolean =>
 export const allocates = (call: Instruction, body: FunctionBody): boolean =>
   resultAttribute(call, 'noalias') !== undefined || libraryFunctionOf(call, body)?.heapRole === 'allocates';
 
+/** Even one that the file defines gives as many zeroes as it is asked for. */
+export const isCalloc = (call: Instruction, body: FunctionBody): boolean =>
+  namesakeOf(call, body)?.name === 'calloc' && !hasLocalLinkage(targetOf(call)!);
+
 export const allocatesZeroes = (call: Instruction, body: FunctionBody): boolean =>
-  (namesakeOf(call, body)?.name === 'calloc' && !hasLocalLinkage(targetOf(call)!)) || (hasKind(call, 'zeroed') && hasKind(call, 'alloc'));
+  isCalloc(call, body) || (hasKind(call, 'zeroed') && hasKind(call, 'alloc'));
 
 /** The pointer whose object the call frees. */
 export function freedBy(call: Instruction, body: FunctionBody): Value | undefined {

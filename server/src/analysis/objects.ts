@@ -4,7 +4,7 @@ import { GlobalKind, type GlobalDefinition } from '../ir/globals';
 import type { FunctionBody } from '../ir/module';
 import { Op, isCall } from '../ir/opcodes';
 import { type Constant, type Instruction, type Value, attachmentOf, isGlobal, isLocal } from '../ir/values';
-import { allocates, libraryFunctionOf } from './calls';
+import { allocates, isCalloc, libraryFunctionOf } from './calls';
 import { isNullValid } from './evaluate-pointers';
 import { attributeOf } from './promises';
 
@@ -41,7 +41,7 @@ export function objectSize(object: Value, body: FunctionBody): number | undefine
     size = type && layout.of(type)?.allocSize;
   } else if (isCall(object.op)) {
     const name = libraryFunctionOf(object, body)?.name, [first, second] = object.operands;
-    size = name === 'malloc' ? countIn(first) : name === 'calloc' ? countIn(first) * countIn(second) : undefined;
+    size = name === 'malloc' ? countIn(first) : isCalloc(object, body) ? countIn(first) * countIn(second) : undefined;
   }
   return Number.isSafeInteger(size) ? size : undefined;
 }

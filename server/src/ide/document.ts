@@ -1,5 +1,5 @@
 import { findingsIn } from '../passes/driver';
-import type { Finding, PassName } from '../passes/finding';
+import { type Finding, type PassName, isFixedByAll } from '../passes/finding';
 import type { Chunk, FunctionSource } from '../syntax/chunk';
 import type { TextChange } from '../syntax/chunked-text';
 import { SourceModule } from '../syntax/source-module';
@@ -190,10 +190,11 @@ export class Document {
     return this.settings.trigger !== 'off' && !this.withdrawn.has(chunk);
   }
 
-  /** What the passes find in the function's current text, whether or not that is shown. */
-  currentFindingsOf(checked: CheckedFunction): readonly Finding[] {
-    const { chunk } = checked.source;
-    return this.isAnalysed(chunk) ? this.analyse(chunk).find(result => result.function === checked)?.findings ?? [] : this.findingsOf(checked);
+  /** Whether fix-all would change the function's current text, whether or not its findings are shown. */
+  needsFixing(checked: CheckedFunction): boolean {
+    const { chunk } = checked.source, isKnown = this.isAnalysed(chunk) && !this.unanalysed.has(chunk);
+    const findings = isKnown ? this.withFindings.get(chunk)?.find(result => result.function === checked)?.findings : this.findingsOf(checked, isFixedByAll);
+    return findings?.some(isFixedByAll) ?? false;
   }
 
   guarded<Result>(work: () => Result): Result | undefined {
@@ -205,10 +206,10 @@ export class Document {
     }
   }
 
-  private findingsOf({ analyses }: CheckedFunction): readonly Finding[] {
+  private findingsOf({ analyses }: CheckedFunction, isEnough?: (finding: Finding) => boolean): readonly Finding[] {
     if (analyses === undefined) return [];
     const { moduleAnalysis, passes } = this, computed = moduleAnalysis.solution?.computed;
-    const findings = this.guarded(() => findingsIn(analyses, { passes, context: moduleAnalysis.summaryOf(analyses)?.context, solution: computed?.get(analyses) }));
+    const findings = this.guarded(() => findingsIn(analyses, { passes, context: moduleAnalysis.summaryOf(analyses)?.context, solution: computed?.get(analyses) }, isEnough));
     computed?.delete(analyses);
     analyses.release();
     return findings ?? [];

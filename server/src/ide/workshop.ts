@@ -50,7 +50,7 @@ export class Workshop {
   fixEverything(): void {
     const { document } = this, { passes, moduleAnalysis: { outline } } = document;
     let { solution } = document.moduleAnalysis, summaries = new Map<CheckedFunction, Summary | undefined>();
-    let pending = document.source.chunks.flatMap(chunk => document.check(chunk).functions).filter(checked => document.currentFindingsOf(checked).some(isFixedByAll));
+    let pending = document.source.chunks.flatMap(chunk => document.check(chunk).functions).filter(checked => document.needsFixing(checked));
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const known = solution, before = summaries, owners = new Map(outline.functions.map(checked => [this.current(checked), checked]));
       summaries = new Map([...owners].map(([analyses, checked]) => [checked, known?.summaries.get(analyses)]));
@@ -129,6 +129,6 @@ export class Workshop {
   /** Whether constant propagation has something to fix in a function, given a new solution of the module. */
   private gainsFrom({ summaries, computed }: ModuleSolution, checked: CheckedFunction): boolean {
     const analyses = this.current(checked), run = { passes: PROPAGATION, context: summaries.get(analyses)!.context, solution: computed.get(analyses) };
-    return this.document.guarded(() => findingsIn(analyses, run).some(isFixedByAll)) ?? false;
+    return this.document.guarded(() => findingsIn(analyses, run, isFixedByAll).some(isFixedByAll)) ?? false;
   }
 }

@@ -75,14 +75,23 @@ function bestFinding(examiners: readonly Examiner[], instruction: Instruction): 
 /** Only constant propagation has anything to say of an argument. */
 const forArguments = (analyses: FunctionAnalyses, run: Run): Pass[] => passesFor(analyses, run).filter(pass => pass === propagateConstants);
 
-/** At most one finding for each instruction, in the order of the text. Each holds by itself; two may not hold together. */
-export function findingsIn(analyses: FunctionAnalyses, given: Run): Finding[] {
+/**
+ * At most one finding for each instruction, in the order of the text. Each holds by itself; two may not hold together.
+ * It stops after the block in which one `isEnough`.
+ */
+export function findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (finding: Finding) => boolean): Finding[] {
   const propagates = forArguments(analyses, given).length > 0, findings: Finding[] = [];
   const run = propagates ? { ...given, solution: given.solution ?? Solution.of(analyses, given.context) } : given;
   const examiners = passesFor(analyses, run).map(pass => prepare(pass, analyses, run)), solution = propagates ? run.solution : undefined;
-  const add = (finding: Finding | undefined): unknown => finding !== undefined && findings.push(finding);
+  let isDone = false;
+  const add = (finding: Finding | undefined): void => {
+    if (finding === undefined) return;
+    findings.push(finding);
+    isDone ||= isEnough?.(finding) ?? false;
+  };
   if (propagates) for (const argument of analyses.body.arguments) add(examiners[0](argument));
   for (const block of analyses.body.blocks) {
+    if (isDone) break;
     if (block.erased) continue;
     if (solution?.isExecutable(block) === false) {
       if (block.first!.op !== Op.Unreachable) add(unreachableFinding(block, solution));

@@ -18,6 +18,7 @@ export interface Write {
 }
 
 const isMaskedStore = (instruction: Instruction): boolean => intrinsicOf(instruction)?.name === 'masked.store';
+const isPattern = (instruction: Instruction): boolean => intrinsicOf(instruction)?.name === 'experimental.memset.pattern';
 const maskOf = (store: Instruction): Value => store.operands[argumentCountOf(store) - 1];
 
 /** The write that an instruction makes, if that is its only effect. */
@@ -37,7 +38,7 @@ export function removableWrite(instruction: Instruction, { aliasing, body }: Fun
   });
   const [index] = written;
   if (index === undefined || operands[index].type.kind !== TypeKind.Pointer || written.some(i => operands[i] !== operands[index])) return undefined;
-  const size = knownPointerParameter(instruction, index, body)?.sizeArgument;
+  const size = isPattern(instruction) ? undefined : knownPointerParameter(instruction, index, body)?.sizeArgument;
   const extent = isMaskedStore(instruction) ? maskOf(instruction) : size === undefined ? undefined : operands[size];
   return { instruction, location: aliasing.argumentLocation(instruction, index), extent };
 }
@@ -64,7 +65,7 @@ export function writesAlike(later: Instruction, earlier: Write, { aliasing, body
       && isSameAddress(later.operands[1]) && enablesAll(maskOf(later), earlier.extent);
   }
   const known = later.operands.length < 2 ? undefined : knownPointerParameter(later, 0, body);
-  return known?.isExact === true && later.operands[known.sizeArgument!] === earlier.extent && isSameAddress(later.operands[0]);
+  return known?.isExact === true && !isPattern(later) && later.operands[known.sizeArgument!] === earlier.extent && isSameAddress(later.operands[0]);
 }
 
 const hasSameLanes = (a: Type, b: Type): boolean => a === b || (a.count === b.count && a.variant === b.variant && a.scalar.bits > 0 && a.scalar.bits === b.scalar.bits);
