@@ -33,6 +33,28 @@ describe('constant propagation', () => {
         ret i32 %y
       }`));
 
+    it('computes library calls and constrained operations that have no effect to keep', () => check(`
+      declare double @sqrt(double)
+      declare i32 @abs(i32)
+      declare void @use(...)
+      define void @f(i32 %n) {
+        %pure = call double @sqrt(double 4.0) memory(none) ; => sccp/constant
+        %errno = call double @sqrt(double -4.0)
+        %size = call i32 @abs(i32 -3) ; => sccp/constant
+        %some = call i32 @abs(i32 %n)
+        %sign = icmp slt i32 %some, 0 ; => sccp/constant
+        %own = call i32 @abs(i32 -3) nobuiltin
+        call void (...) @use(double %pure, double %errno, i32 %size, i1 %sign, i32 %own)
+        ret void
+      }
+      define void @g() strictfp {
+        %quiet = call i1 @llvm.experimental.constrained.fcmp.f32(float 1.0, float 1.0, metadata !"oeq", metadata !"fpexcept.ignore") strictfp ; => sccp/constant
+        %strict = call i1 @llvm.experimental.constrained.fcmp.f32(float 1.0, float 1.0, metadata !"oeq", metadata !"fpexcept.strict") strictfp
+        %up = call double @llvm.experimental.constrained.fdiv.f64(double 1.0, double 3.0, metadata !"round.upward", metadata !"fpexcept.ignore") strictfp
+        call void (...) @use(i1 %quiet, i1 %strict, double %up) strictfp
+        ret void
+      }`));
+
     it('uses branches, switches and assumptions only where they hold', () => check(`
       declare void @use(i1)
       define void @f(i8 %x, i8 %y, ptr %p) {

@@ -30,6 +30,7 @@ export function libraryFunctionOf(call: Instruction, body: FunctionBody): Librar
 function namesakeOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
   const callee = calleeOf(call), known = isGlobal(callee) ? LIBRARY.get(callee.symbol) : undefined;
   if (known === undefined || targetOf(call) === undefined || call.call!.bundles.length > 0) return undefined;
+  if (known.setsErrno && memoryEffectsOf(call) !== 0) return undefined;
   const { element, members, variant: isVariadic } = call.subjectType!, { attributes } = body.definition;
   if (isVariadic || members.length + 1 !== known.types.length || ![element, ...members].every((type, i) => fits(known.types[i], type, body))) return undefined;
   if (hasAttribute(call.call!.attributes, 'builtin')) return known;

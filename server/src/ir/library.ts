@@ -16,6 +16,7 @@ const SIGNATURES = {
   fabs: 'd d', fabsf: 'f f', floor: 'd d', floorf: 'f f', ceil: 'd d', ceilf: 'f f', trunc: 'd d', truncf: 'f f',
   round: 'd d', roundf: 'f f', copysign: 'd d d', copysignf: 'f f f', fmin: 'd d d', fminf: 'f f f', fmax: 'd d d', fmaxf: 'f f f',
   rint: 'd d', rintf: 'f f', nearbyint: 'd d', nearbyintf: 'f f', roundeven: 'd d', roundevenf: 'f f',
+  sqrt: 'd d', sqrtf: 'f f',
   malloc: 'p z', calloc: 'p z z', aligned_alloc: 'p z z', free: 'v w', _ZdlPv: 'v w', _ZdaPv: 'v w', _ZdlPvm: 'v w z', _ZdaPvm: 'v w z',
 } as const;
 
@@ -36,6 +37,8 @@ export interface LibraryFunction {
   readonly types: string;
   readonly pointers: readonly (PointerParameter | undefined)[];
   readonly heapRole: 'allocates' | 'frees' | undefined;
+  /** Such a function is known only where its attributes promise that it does not. */
+  readonly setsErrno: boolean;
 }
 
 const ACCESSES: Record<string, Access | undefined> = { r: Access.Read, w: Access.Write, x: Access.ReadWrite };
@@ -50,6 +53,7 @@ function describe(name: LibraryName): LibraryFunction {
       return access === undefined ? undefined : { access, sizeArgument: size === undefined ? undefined : Number(size), isExact: mark === '!' };
     }),
     heapRole: name.endsWith('alloc') ? 'allocates' : name === 'free' || name.startsWith('_Zd') ? 'frees' : undefined,
+    setsErrno: name.startsWith('sqrt'),
   };
 }
 

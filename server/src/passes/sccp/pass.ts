@@ -7,6 +7,7 @@ import { type Block, type Global, type Instruction, isLocal } from '../../ir/val
 import { newInstruction, erase, jump, replace } from '../../rewrite/rewrite';
 import { newTerminator } from '../../rewrite/build';
 import { Effect, type Evidence, type Finding, NO_EVIDENCE, type Pass, type Rule, code, describe, replaceTitle, replacementIn } from '../finding';
+import { plainFormOf } from '../plain-form';
 import { VALUE, accessedVariable } from './cells';
 import { feasibleCases } from './edges';
 import { causesOf, describeState, evidenceOfFacts } from './explain';
@@ -103,8 +104,12 @@ export const propagateConstants: Pass = (_, solve) => {
     if (value === undefined && op === Op.Phi) return examinePhi(instruction);
     if (value === undefined) return op === Op.And || UNSIGNED_FORMS.has(op) ? examineRanges(instruction, solution) : undefined;
     // The `ret` after a `musttail` call must name that call.
-    if (instruction.flags & Flag.MustTail || (instruction.useCount === 0 && !isRemovable(instruction)) || hasAttachedCall(instruction)) return undefined;
-    return { rule: CONSTANT, instruction, evidence: causesOf(instruction, solution), rewrite: replace(instruction, value) };
+    if (instruction.flags & Flag.MustTail || hasAttachedCall(instruction)) return undefined;
+    const hasEffects = !isRemovable(instruction);
+    const isIdle = hasEffects && op === Op.Call && plainFormOf(instruction, solution.analyses.body) !== undefined;
+    if (instruction.useCount === 0 && hasEffects && !isIdle) return undefined;
+    const rewrite = isIdle ? [...replace(instruction, value), ...erase(instruction)] : replace(instruction, value);
+    return { rule: CONSTANT, instruction, evidence: causesOf(instruction, solution), rewrite };
   };
 };
 

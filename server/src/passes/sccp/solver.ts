@@ -13,6 +13,7 @@ import { boolean, sameValue, zero } from '../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, isCall, isTerminator } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Block, type Constant, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
+import { plainFormOf } from '../plain-form';
 import { CALLED, CellMap, type Context, type Flow, VALUE, accessedVariable, cellReadBy, exactCallee } from './cells';
 import { feasibleSuccessors } from './edges';
 import { type Lattice, NOT_NULL, OVERDEFINED, State, UNDEF, UNKNOWN, hasRange, join, narrowed, ofConstant, widened } from './lattice';
@@ -260,10 +261,10 @@ export class Solution {
         isWaiting ||= this.waits(operands[i]);
       }
     } else {
-      const inputs = inputsOf(instruction);
+      const plain = op === Op.Call ? plainFormOf(instruction, this.analyses.body) : undefined, inputs = inputsOf(plain ?? instruction);
       if (inputs !== undefined) {
         lattice = op === Op.GetElementPtr && !this.conditions.concerns(this.promotion.resolve(inputs[0])) && this.valueOf(inputs[0]) === OVERDEFINED ? OVERDEFINED
-          : transfer(instruction, inputs.map((_, i) => this.valueAtUse(instruction, i)), this.analyses.body);
+          : transfer(plain ?? instruction, inputs.map((input, i) => (input === operands[i] ? this.valueAtUse(instruction, i) : this.valueOf(input))), plain ? undefined : this.analyses.body);
         if (op === Op.ICmp && lattice === OVERDEFINED && this.conditions.concerns(this.promotion.resolve(inputs[0]))) lattice = this.repeatedComparison(instruction) ?? lattice;
         isWaiting = lattice === UNKNOWN && inputs.some(input => this.waits(input));
       } else {

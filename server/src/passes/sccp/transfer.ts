@@ -12,8 +12,11 @@ import { TypeKind } from '../../ir/types';
 import type { Instruction } from '../../ir/values';
 import { type Lattice, NOT_NULL, OVERDEFINED, State, UNKNOWN, hasFields, hasRange, join, ofConstant, ofFields, ofRange } from './lattice';
 
-/** `inputs` are those of `inputsOf`. The result is unknown where it waits for an input, or is always poison. */
-export function transfer(instruction: Instruction, inputs: readonly Lattice[], body: FunctionBody): Lattice {
+/**
+ * `inputs` are those of `inputsOf`. The result is unknown where it waits for an input, or is always poison.
+ * Arithmetic on plain numbers needs no `body`.
+ */
+export function transfer(instruction: Instruction, inputs: readonly Lattice[], body?: FunctionBody): Lattice {
   const { op, type, operands } = instruction, [first, second] = inputs;
   switch (op) {
     case Op.Select: {
@@ -43,9 +46,9 @@ export function transfer(instruction: Instruction, inputs: readonly Lattice[], b
   return approximate(instruction, inputs, body).tainted(mayBeUndef);
 }
 
-function approximate(instruction: Instruction, inputs: readonly Lattice[], body: FunctionBody): Lattice {
+function approximate(instruction: Instruction, inputs: readonly Lattice[], body: FunctionBody | undefined): Lattice {
   const { op, flags, type, operands } = instruction, [first, second] = inputs, inputType = operands[0].type;
-  if (inputType.kind === TypeKind.Pointer) return approximatePointer(instruction, first, second, body);
+  if (inputType.kind === TypeKind.Pointer) return body ? approximatePointer(instruction, first, second, body) : OVERDEFINED;
   if (!hasRange(inputType)) return OVERDEFINED;
   if (isIntegerBinary(op)) {
     // An address as an integer has no range, but stays itself.

@@ -1,19 +1,16 @@
 /** Calls to the C library whose result follows from their arguments. */
 import { libraryFunctionOf } from '../../../analysis/calls';
-import { callHas } from '../../../analysis/effects';
-import { isStrict } from '../../../analysis/evaluate-floats';
 import { trailingZeros } from '../../../analysis/evaluate-integers';
 import { constantContentsOf, readConstant } from '../../../analysis/evaluate-memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { boolean, integer, integerIn, isZero, sameValue, signedValue, zero } from '../../../ir/constants';
-import type { IntrinsicName } from '../../../ir/intrinsics';
-import { LIBRARY, type LibraryName } from '../../../ir/library';
+import { integer, integerIn, isZero, sameValue, signedValue, zero } from '../../../ir/constants';
+import type { LibraryName } from '../../../ir/library';
 import { Flag, Op } from '../../../ir/opcodes';
-import { TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isLocal } from '../../../ir/values';
-import { newGep, newIntrinsicCall } from '../../../rewrite/build';
+import { newGep } from '../../../rewrite/build';
 import { erase, newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
+import { asIntrinsic } from '../../plain-form';
 import { type Fold, found, noOpRule, replacedCall, valueRule } from './declare';
 
 const KNOWN_RESULT = valueRule('library-result', 'the C library gives that for these arguments');
@@ -137,23 +134,11 @@ class LibraryCall {
   }
 }
 
-/** None of these sets `errno`. */
-function asIntrinsic(call: Instruction, name: LibraryName, { body }: FunctionAnalyses): Value | undefined {
-  const { type, flags } = call, inputs = call.operands.slice(0, -1);
-  if (name.endsWith('abs') && type === inputs[0].type && type.kind === TypeKind.Integer) {
-    return newIntrinsicCall('abs', type, [inputs[0], boolean(type.table.boolean, true)]);
-  }
-  // Inside the library itself, an intrinsic may be compiled to a call of the very function that it is in.
-  if (type.kind !== TypeKind.Float || LIBRARY.has(body.global.symbol) || isStrict(body) || callHas(call, 'strictfp')) return undefined;
-  const stem = name.replace(/f$/, '');
-  return newIntrinsicCall(stem === 'fmin' ? 'minnum' : stem === 'fmax' ? 'maxnum' : stem as IntrinsicName, type, inputs, flags & Flag.Fast);
-}
-
 export const foldLibraryCall: Fold = (call, analyses) => {
   const known = libraryFunctionOf(call, analyses.body);
   if (known === undefined || call.flags & Flag.MustTail || call.call!.convention !== 'ccc') return undefined;
   if (known.heapRole === 'frees') return isZero(call.operands[0]) ? found(FREES_NULL, call, erase(call)) : undefined;
-  const intrinsic = asIntrinsic(call, known.name, analyses);
+  const intrinsic = asIntrinsic(call, analyses.body);
   if (intrinsic !== undefined) return replacedCall(AS_INTRINSIC, call, intrinsic);
   const result = known.heapRole === undefined ? new LibraryCall(call, analyses).result(known.name) : undefined;
   return result?.type === call.type ? replacedCall(KNOWN_RESULT, call, result) : undefined;
