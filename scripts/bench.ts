@@ -1,5 +1,5 @@
 // Times the command line and the server on .ll files, beside `opt` where that is installed.
-// Usage: npx tsx scripts/bench.ts FILE...
+// Usage: npm run bench -- FILE...
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { Editor } from '../test/support/lsp';

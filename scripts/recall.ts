@@ -1,5 +1,5 @@
 // Of what `opt` removes from each function of the .ll files in a folder, how much does `irlens fix` remove?
-// Usage: npx tsx scripts/recall.ts dse|sccp|instcombine|all|memory FOLDER_OR_FILE...
+// Usage: npm run recall -- dse|sccp|instcombine|all|memory FOLDER_OR_FILE...
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
