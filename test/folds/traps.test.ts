@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { check, checkFix, fixAll, ir } from '../support/ir';
+import { check, checkFix, fixAll, ir, reports } from '../support/ir';
 
 describe('what optimisers have folded wrongly', () => {
   it('keeps the sign of a zero', () => check(`
@@ -11,6 +11,80 @@ describe('what optimisers have folded wrongly', () => {
     define float @plus_zero(float %a) {
       %sum = fadd float %a, 0.0
       ret float %sum
+    }`));
+
+  it('keeps a condition that may be poison beneath the select that guards it', () => {
+    const guarded = condition => `define i8 @f(i8 %x, i1 ${condition}) {
+      %d = icmp ne i8 %x, 0\n%s = select i1 %c, i8 %x, i8 0\n%r = select i1 %d, i8 %s, i8 0\nret i8 %r\n}`;
+    assert.match(fixAll(guarded('%c')), /icmp/);
+    assert.doesNotMatch(fixAll(guarded('noundef %c')), /icmp/);
+  });
+
+  it('takes no exact value from an operation with fast-math flags', () => check(`
+    define float @f(i8 %x) {
+      %c = icmp eq i8 %x, 0
+      %f = sitofp i8 %x to float
+      %m = fmul nsz float %f, 3.0
+      %r = select i1 %c, float 0.0, float %m
+      ret float %r
+    }`));
+
+  it('does not take the number of a far field for an index', () => assert.doesNotMatch(fixAll(`target datalayout = "e-p:32:32"
+    define i32 @f(ptr %p) {
+      %g = getelementptr { [1073741824 x i8], i32 }, ptr %p, i32 0, i32 1
+      %a = ptrtoint ptr %g to i32
+      %b = ptrtoint ptr %p to i32
+      %r = sub i32 %a, %b
+      ret i32 %r
+    }`), /ret i32 4\b/));
+
+  it('warns of no access that is allowed, or that touches no byte', () => check(`
+    @fixed = constant i8 0
+    define i32 @kernel() "null-pointer-is-valid"="true" {
+      %v = load i32, ptr null
+      ret i32 %v
+    }
+    define void @unit({} %nothing) {
+      store {} %nothing, ptr @fixed
+      store {} %nothing, ptr null
+      ret void
+    }`));
+
+  it('lets a flushed subnormal equal a converted zero', () => assert.doesNotMatch(fixAll(`
+    define i1 @f(i8 %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+      %f = sitofp i8 %x to double
+      %r = fcmp oeq double %f, 0x0000000000000001
+      ret i1 %r
+    }`), /ret i1 false/));
+
+  it('reads an index that may be undef only once', () => {
+    const extractions = index => fixAll(`define i8 @f(<4 x i8> %v, <4 x i8> %w, i8 %s, i2 ${index}) {
+      %a = insertelement <4 x i8> poison, i8 %s, i32 0
+      %b = shufflevector <4 x i8> %a, <4 x i8> poison, <4 x i32> zeroinitializer
+      %m = add <4 x i8> %v, %b
+      %n = sub <4 x i8> %m, %w
+      %r = extractelement <4 x i8> %n, i2 %i
+      ret i8 %r
+    }`).match(/extractelement/g).length;
+    assert.deepEqual(['%i', 'noundef %i'].map(extractions), [1, 2]);
+  });
+
+  it('blends no 1 into a signed operation on i1', () => assert.ok(!reports(`define <2 x i1> @f(<2 x i1> %x) {
+      %m = mul nsw <2 x i1> %x, <i1 0, i1 1>
+      %r = shufflevector <2 x i1> %m, <2 x i1> %x, <2 x i32> <i32 0, i32 3>
+      ret <2 x i1> %r
+    }`).some(({ code }) => code === 'instcombine/lane-blend')));
+
+  it('leaves the return of what deoptimize gives', () => check(`
+    declare i32 @llvm.experimental.deoptimize.i32(...)
+    declare float @llvm.experimental.deoptimize.f32(...)
+    define i32 @f() {
+      %r = call range(i32 3, 4) i32 (...) @llvm.experimental.deoptimize.i32() [ "deopt"() ]
+      ret i32 %r
+    }
+    define nofpclass(nan) float @g() {
+      %r = call nofpclass(inf norm sub nzero) float (...) @llvm.experimental.deoptimize.f32() [ "deopt"() ]
+      ret float %r
     }`));
 
   it('drops an arm only for the classes that the result excludes', () => {

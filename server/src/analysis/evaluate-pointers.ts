@@ -1,5 +1,5 @@
 /** Constant addresses: a global, `null` or a number made a pointer, plus a number of bytes. */
-import { hasAttribute } from '../ir/attributes';
+import { findAttribute, hasAttribute } from '../ir/attributes';
 import { boolean, expression, integer, zero } from '../ir/constants';
 import type { DataLayout } from '../ir/data-layout';
 import { GlobalKind, type GlobalDefinition } from '../ir/globals';
@@ -28,9 +28,10 @@ export function addressOfConstant(pointer: Constant, layout: DataLayout): Consta
   return { base, offset };
 }
 
-/** Whether memory can be at address zero. */
-export const isNullValid = (pointer: Type, body: FunctionBody): boolean =>
-  addressSpaceOf(pointer) !== 0 || hasAttribute(body.definition.attributes, 'null_pointer_is_valid');
+/** Whether memory can be at address zero. Before LLVM 11 the attribute was a string. */
+export const isNullValid = (pointer: Type, { definition: { attributes } }: FunctionBody): boolean =>
+  addressSpaceOf(pointer) !== 0 || hasAttribute(attributes, 'null_pointer_is_valid')
+  || findAttribute(attributes, '"null-pointer-is-valid"')?.text === 'true';
 
 function expressionOf(op: Op, written: Type, operands: readonly Value[], source?: Type, flags = 0): Constant {
   const computation = new Instruction(op, written.erased, [...operands]);

@@ -16,15 +16,16 @@ function mistakenAccess(access: Instruction, analyses: FunctionAnalyses): Mistak
   const { body } = analyses, isStore = access.op === Op.Store, pointer = access.operands[isStore ? 1 : 0];
   // A volatile access may be to a device, or meant to trap.
   if (access.flags & Flag.Volatile) return undefined;
-  if (pointer.op === Op.Zero) return isNullValid(pointer.type, body) ? undefined : Mistake.NullAccess;
+  const { type } = isStore ? access.operands[0] : access, isEmpty = (): boolean => analyses.layout.of(type)?.storeSize === 0;
+  if (pointer.op === Op.Zero) return isNullValid(pointer.type, body) || isEmpty() ? undefined : Mistake.NullAccess;
   if (pointer.op === Op.Alloca && pointer.operands.length === 0) {
-    if ((pointer as Instruction).subjectType!.erased === (isStore ? access.operands[0] : access).type) return undefined;
+    if ((pointer as Instruction).subjectType!.erased === type) return undefined;
   } else if (pointer.op === Op.Load || pointer.op === Op.Argument || !analyses.dominators.isReachable(access.block!)) {
     return undefined;
   }
   const { object, base, offset } = analyses.aliasing.addresses.of(pointer);
-  if (object.op !== Op.Alloca) return isStore && variableOf(object)?.isConstant ? Mistake.ConstantWritten : undefined;
-  const size = analyses.layout.of((isStore ? access.operands[0] : access).type)?.storeSize ?? 0;
+  if (object.op !== Op.Alloca) return isStore && variableOf(object)?.isConstant && !isEmpty() ? Mistake.ConstantWritten : undefined;
+  const size = analyses.layout.of(type)?.storeSize ?? 0;
   return size > 0 && base.terms.length === 0 && (offset < 0 || offset + size > (objectSize(object, body) ?? Infinity))
     ? Mistake.OutsideAlloca : undefined;
 }

@@ -3,7 +3,7 @@ import { isZero } from '../ir/constants';
 import { Feature, type Module } from '../ir/module';
 import { Flag, Op, isComparison } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
-import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
+import { type Instruction, type Value, calleeOf, isConstant, isGlobal, isLocal } from '../ir/values';
 import { SPLAT_VERSION, flagsNewerThan, versionOf, versionOfIntrinsic } from '../ir/versions';
 import { READING_STYLE, isPrintable, printInstruction, printValue } from '../syntax/printer';
 import { type Rewrite, type Step, isNew } from './rewrite';
@@ -27,12 +27,18 @@ export function isExpressible(rewrite: Rewrite, module: Module): boolean {
   return rewrite.every(step => isStepExpressible(step, module));
 }
 
-/** The `ret` after a `musttail` call must give that call's result, at most through one `bitcast`. */
-const followsMustTail = ({ op, previous }: Instruction): boolean =>
-  previous !== undefined && ((previous.flags & Flag.MustTail) !== 0 || (op === Op.Ret && previous.op === Op.BitCast && followsMustTail(previous)));
+/** The next instruction must return the result of such a call, at most through one `bitcast`. */
+export function mustBeReturned(instruction: Instruction): boolean {
+  if (instruction.op !== Op.Call) return false;
+  const callee = calleeOf(instruction);
+  return (instruction.flags & Flag.MustTail) !== 0 || (isGlobal(callee) && callee.symbol.startsWith('llvm.experimental.deoptimize'));
+}
+
+const isForcedReturn = ({ op, previous }: Instruction): boolean =>
+  previous !== undefined && (mustBeReturned(previous) || (op === Op.Ret && previous.op === Op.BitCast && isForcedReturn(previous)));
 
 function isStepExpressible(step: Step, module: Module): boolean {
-  if (followsMustTail(step.instruction)) return false;
+  if (isForcedReturn(step.instruction) || (step.kind === 'replace' && mustBeReturned(step.instruction))) return false;
   switch (step.kind) {
     case 'replace': return canStandFor(step.by, step.instruction, module);
     case 'insert': return canBeWritten(step.added, module);

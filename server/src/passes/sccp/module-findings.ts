@@ -7,7 +7,7 @@ import type { FunctionBody } from '../../ir/module';
 import { Flag, Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Global, type Instruction, argumentCountOf } from '../../ir/values';
-import { isExpressible } from '../../rewrite/dialect';
+import { isExpressible, mustBeReturned } from '../../rewrite/dialect';
 import { RESULT, type Rewrite, type Step, erase, replace, setOperand } from '../../rewrite/rewrite';
 import { VALUE, accessedVariable, exactCallee, hasOpaqueResult } from './cells';
 import type { ModuleSolution } from './module-solver';
@@ -50,7 +50,7 @@ const returnsIn = ({ values }: FunctionBody): Instruction[] =>
 export function hasUnreadResult(body: FunctionBody, callers: readonly FunctionAnalyses[], solution: ModuleSolution): boolean {
   const { global, definition, values } = body;
   if (definition.valueType.element.kind === TypeKind.Void || definition.valueType.element.kind === TypeKind.Token) return false;
-  if (!solution.tracked.has(global) || solution.uncalled.has(global) || hasOpaqueResult(body) || values.some(({ flags }) => flags & Flag.MustTail)) return false;
+  if (!solution.tracked.has(global) || solution.uncalled.has(global) || hasOpaqueResult(body) || values.some(mustBeReturned)) return false;
   const isUnread = ({ useCount, flags, call }: Instruction): boolean => useCount === 0 && (flags & Flag.MustTail) === 0 && call!.bundles.length === 0;
   return returnsIn(body).length > 0 && callers.every(caller => callsTo(global, caller.body).every(isUnread));
 }

@@ -103,8 +103,7 @@ export const propagateConstants: Pass = (_, solve) => {
     const lattice = solution.valueOf(instruction), value = lattice === UNDEF && isWrittenUndef(instruction, solution) ? undef(type) : constantFor(lattice, type);
     if (value === undefined && op === Op.Phi) return examinePhi(instruction);
     if (value === undefined) return op === Op.And || UNSIGNED_FORMS.has(op) ? examineRanges(instruction, solution) : undefined;
-    // The `ret` after a `musttail` call must name that call.
-    if (instruction.flags & Flag.MustTail || hasAttachedCall(instruction)) return undefined;
+    if (hasAttachedCall(instruction)) return undefined;
     const hasEffects = !isRemovable(instruction);
     const isIdle = hasEffects && op === Op.Call && plainFormOf(instruction, solution.analyses.body) !== undefined;
     if (instruction.useCount === 0 && hasEffects && !isIdle) return undefined;

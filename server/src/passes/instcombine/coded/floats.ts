@@ -32,7 +32,7 @@ const { nan: NAN, all: ALL, ninf, nzero, pzero, pinf } = FLOAT_CLASSES;
 function outcomesOfConversion(left: Value, right: Value, facts: ValueFacts): number {
   const bound = isConstant(right) ? numberIn(scalarOf(right) as Constant) : undefined;
   const range = bound !== undefined && (left.op === Op.SIToFP || left.op === Op.UIToFP) ? facts.range(left.operands[0]) : undefined;
-  if (range === undefined) return ~0;
+  if (range === undefined || (!keepsSubnormals(facts.analyses.body) && floatClassesOf(right, facts) & FLOAT_CLASSES.sub)) return ~0;
   const { type } = left.operands[0], exact = new FloatEvaluator(0, undefined);
   const [low, high] = range.bounds(left.op === Op.SIToFP).map(end => exact.cast(left.op, integer(type.scalar, end), left.type.scalar))
     .map(end => end && numberIn(end));
@@ -95,7 +95,7 @@ function withinClasses(value: Value, wanted: number, facts: ValueFacts, depth: n
 export const foldReturnedFloat: Fold = (ret, analyses) => {
   const { body } = analyses, [value] = ret.operands, format = value?.type.scalar.format;
   const excluded = format && fitsInNumber(format) && findAttribute(body.definition.resultAttributes, 'nofpclass')?.numbers![0];
-  if (!excluded || !keepsSubnormals(body) || (isLocal(value) && value.flags & Flag.MustTail)) return undefined;
+  if (!excluded || !keepsSubnormals(body)) return undefined;
   // Arithmetic may turn one kind of NaN into the other.
   const wanted = ALL & ~excluded, simpler = withinClasses(value, wanted & NAN ? wanted | NAN : wanted, new ValueFacts(analyses).at(ret), 0);
   return simpler && found(EXCLUDED, ret, setOperand(ret, 0, simpler));

@@ -49,7 +49,8 @@ function sumsOf(pointer: Value, analyses: FunctionAnalyses): Sum[] {
       continue;
     }
     const element = resultElementOf(step), scale = element && layout.of(element)?.allocSize;
-    if (sum.index !== undefined || !scale || index.type !== indexTypeOf(pointer, analyses) || index.op === Op.Undef
+    // A constant index that gave no offset may be a field's number.
+    if (sum.index !== undefined || !scale || index.type !== indexTypeOf(pointer, analyses) || isConstant(index)
       || !operands.slice(1, -1).every(isZero)) {
       break;
     }

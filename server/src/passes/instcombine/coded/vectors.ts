@@ -1,7 +1,9 @@
 /** `extractelement`, `insertelement` and `shufflevector`. */
+import { isNeverUndef } from '../../../analysis/definedness';
 import { intrinsicOf } from '../../../analysis/effects';
 import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { ValueFacts } from '../../../analysis/value-facts';
 import { aggregate, integer, isUndefined, poison, sameValue, splat } from '../../../ir/constants';
 import { Op, isBinary, isDivision } from '../../../ir/opcodes';
 import { TypeKind, shapedLike } from '../../../ir/types';
@@ -62,11 +64,16 @@ function bitsOfInteger({ type, operands: [vector, index] }: Instruction, { layou
   return isLowest && whole.type.kind === TypeKind.Integer && type.kind === TypeKind.Integer ? newCast(Op.Trunc, whole, type) : undefined;
 }
 
+const readsOf = (index: Value, value: Value): number =>
+  (value === index ? 1 : isNew(value) ? value.operands.reduce((sum, operand) => sum + readsOf(index, operand), 0) : 0);
+
 export const foldExtractElement: Fold = (extract, analyses) => {
   const [vector, index] = extract.operands, scalar = scalarFor(vector, index, 0, analyses), lane = indexIn(index);
   if (!isNew(scalar)) return replaced(KNOWN_LANE, extract, scalar);
   if (scalar.op === Op.ExtractElement && scalar.operands[0] !== vector) return replaced(MOVED_LANE, extract, scalar);
-  if (scalar.op !== Op.ExtractElement && savingOf(extract, scalar) >= 0) return replaced(ONE_LANE, extract, scalar);
+  // Each read of an undef index may pick another lane.
+  const isOneLane = readsOf(index, scalar) <= 1 || isNeverUndef(index, new ValueFacts(analyses).at(extract));
+  if (scalar.op !== Op.ExtractElement && isOneLane && savingOf(extract, scalar) >= 0) return replaced(ONE_LANE, extract, scalar);
   const mayNarrow = isShortVector(vector.type) && lane >= 0 && !analyses.body.module.hasTypedPointers;
   const narrowed = mayNarrow ? withoutUnneededLanes(vector, Array.from({ length: vector.type.count }, (_, i) => i === lane), 1) : undefined;
   if (narrowed !== undefined) return replaced(UNNEEDED_LANES, extract, copyWith(extract, [narrowed, index]));
@@ -160,6 +167,8 @@ const NEUTRAL: Partial<Record<Op, number>> = {
 function operandsLike(value: Value, model: Instruction): readonly Value[] | undefined {
   if (value.op === model.op) return value.operands;
   const neutral = NEUTRAL[model.op];
+  // A signed operation reads the `i1` 1 as -1.
+  if (neutral === 1 && value.type.scalar.bits === 1) return undefined;
   return neutral !== undefined && value === model.operands[0] ? [value, integer(value.type, neutral)] : undefined;
 }
 

@@ -3,7 +3,7 @@ import { isNeverPoison, isNeverUndef } from '../../../analysis/definedness';
 import { inputsOf } from '../../../analysis/evaluate';
 import { type ValueFacts, isAnalysable } from '../../../analysis/value-facts';
 import { boolean, integer } from '../../../ir/constants';
-import { Flag, Op, isCommutative, swappedPredicate } from '../../../ir/opcodes';
+import { Op, isCommutative, swappedPredicate } from '../../../ir/opcodes';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { newInstruction, setOperand } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
@@ -83,7 +83,7 @@ export function simplified(instruction: Instruction, { matcher, facts }: Combine
 
 export const foldReturn: Mechanism = (instruction, { facts }) => {
   const value = instruction.operands[0];
-  if (value === undefined || !isLocal(value) || !isAnalysable(value) || (value.flags & Flag.MustTail) !== 0) return undefined;
+  if (value === undefined || !isLocal(value) || !isAnalysable(value)) return undefined;
   // An instruction that is constant where it stands is folded there.
   const only = value.block === instruction.block && value.op !== Op.Call && !facts.analyses.conditions.concerns(value) ? undefined
     : facts.bits(value).only;

@@ -1,5 +1,5 @@
 /** Works out each choice of a `select` by itself. */
-import { makesPromises } from '../../../analysis/definedness';
+import { isNeverPoison, makesPromises } from '../../../analysis/definedness';
 import { intrinsicOf } from '../../../analysis/effects';
 import { inputsOf, isDefinite } from '../../../analysis/evaluate';
 import { boolean, integer } from '../../../ir/constants';
@@ -38,6 +38,9 @@ export const pushIntoSelect: Mechanism = (root, combiner) => {
   for (const select of inputs) {
     if (select.op !== Op.Select || isConstant(select.operands[0])) continue;
     const [condition] = select.operands;
+    // An outer `select` hides the poison of the choice that it does not take.
+    const isGuarded = root.op === Op.Select && select !== root.operands[0] && condition !== root.operands[0];
+    if (isGuarded && !isNeverPoison(condition, facts)) continue;
     const choices = [true, false].map(isTrue => withInputs(root, inputs.map(input => inChoice(input, condition, isTrue)), root.flags));
     const [first, second] = choices.map(part => simplified(part, combiner));
     if (first === undefined && second === undefined) continue;
@@ -65,7 +68,9 @@ function substituted(value: Value, from: Value, to: Value, depth: number, finish
   return changed.every((input, i) => input === inputs[i]) ? value : finish(withInputs(value, changed, value.flags));
 }
 
-const exactly = (part: Instruction): Value | undefined => (isConstant(evaluated(part)) ? evaluated(part) : undefined);
+/** Fast-math flags let an operation give other values than the exact one. */
+const exactly = (part: Instruction): Value | undefined =>
+  (part.type.scalar.kind === TypeKind.Float && part.flags & Flag.Fast) || !isConstant(evaluated(part)) ? undefined : evaluated(part);
 
 function underEquality(select: Instruction, combiner: Combiner): Value | undefined {
   const [condition] = select.operands, { predicate, operands: [x, y] } = condition as Instruction;
