@@ -10,6 +10,14 @@ describe('the rules of the verifier', () => {
     });
   }
 
+  it('accept the OpenCL kernels of clang 19, which LLVM 22 rejects', () => check(`
+    define spir_kernel void @f(ptr %p) {
+      call spir_kernel void %p()
+      call amdgpu_kernel void %p()
+      ret void
+    }
+    !0 = !DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: null)`, ''));
+
   it('report every error of a function at once, even beside a typo', () => check(`
     define i32 @f(i1 %c, ptr %p) {
     entry:

@@ -49,7 +49,8 @@ export const ENUMERATIONS = {
     normal program nocall pass_by_reference pass_by_value GNU_renesas_sh GNU_borland_fastcall_i386 BORLAND_safecall BORLAND_stdcall
     BORLAND_pascal BORLAND_msfastcall BORLAND_msreturn BORLAND_thiscall BORLAND_fastcall LLVM_vectorcall LLVM_Win64 LLVM_X86_64SysV
     LLVM_AAPCS LLVM_AAPCS_VFP LLVM_IntelOclBicc LLVM_SpirFunction LLVM_DeviceKernel LLVM_Swift LLVM_PreserveMost LLVM_PreserveAll
-    LLVM_X86RegCall LLVM_M68kRTD LLVM_PreserveNone LLVM_RISCVVectorCall LLVM_SwiftTail LLVM_RISCVVLSCall GDB_IBM_OpenCL`),
+    LLVM_X86RegCall LLVM_M68kRTD LLVM_PreserveNone LLVM_RISCVVectorCall LLVM_SwiftTail LLVM_RISCVVLSCall GDB_IBM_OpenCL
+    LLVM_OpenCLKernel`),
   virtuality: enumeration('a virtuality', 2, 'DW_VIRTUALITY_', 'none virtual pure_virtual'),
   macro: enumeration('a kind of macro', 0xff, 'DW_MACINFO_', 'define undef start_file end_file vendor_ext invalid'),
   emission: enumeration('a kind of emission', 3, '', 'NoDebug FullDebug LineTablesOnly DebugDirectivesOnly'),

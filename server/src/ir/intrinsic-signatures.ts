@@ -316,8 +316,13 @@ export function intrinsicSignatures(symbol: string): IntrinsicSignature[] {
 }
 
 const TARGET_PREFIX = /^llvm\.(?:aarch64|amdgcn|arm|bpf|dx|hexagon|loongarch|mips|nvvm|ppc|r600|riscv|s390|spv|ve|wasm|x86|xcore)\./;
+const FORMER_PREFIX = /^llvm\.(?:experimental\.|invariant\.group\.barrier|flt\.rounds|dbg\.addr|stackprotectorcheck)/;
 
-export const isTargetIntrinsic = (symbol: string): boolean => TARGET_PREFIX.test(symbol);
+const isTargetIntrinsic = (symbol: string): boolean => TARGET_PREFIX.test(symbol);
+
+/** Names that are not in the table, but that LLVM may know or convert: those of the targets, and those that were renamed or dropped. */
+export const isUnlistedIntrinsic = (symbol: string): boolean =>
+  isTargetIntrinsic(symbol) || (FORMER_PREFIX.test(symbol) && intrinsicSignatures(symbol).length === 0);
 
 /** Families that are gone, and whose calls LLVM still converts. */
 const FORMER_FAMILIES = ['flt', 'stackprotectorcheck'];

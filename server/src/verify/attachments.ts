@@ -136,7 +136,9 @@ function rangesProblem({ operands }: MetadataNode, type: Type, mayBeFull = false
 
 export function scopeListProblem(list: MetadataNode, checker: Checker): Verdict {
   const isNamed = (node: MetadataNode | undefined, least: number): node is MetadataNode => {
-    const { operands } = node ?? { operands: [] }, hasIdentity = typeof operands[0] === 'string' || checker.node(operands[0]) === node;
+    const { operands } = node ?? { operands: [] }, first = checker.node(operands[0]);
+    // A copy of a node that holds itself is that node to LLVM.
+    const hasIdentity = typeof operands[0] === 'string' || (first !== undefined && checker.node(first.operands[0]) === first);
     return hasIdentity && (operands.length === least || (operands.length === least + 1 && typeof operands[least] === 'string'));
   };
   return firstOf(list.operands, operand => {

@@ -1,6 +1,6 @@
 /** Which attributes fit which types, and each other. Functions and calls share these rules. */
 import {
-  Access, type Attribute, type AttributeName, type Attributes, Location, WORST_CASE_ATTRIBUTES, hasAttribute,
+  Access, type Attribute, type AttributeName, type Attributes, Location, WORST_CASE_ATTRIBUTES, findAttribute, hasAttribute,
 } from '../ir/attributes';
 import { isUnsized } from '../ir/type-traits';
 import { type Type, TypeKind } from '../ir/types';
@@ -64,7 +64,8 @@ function fitsType({ name, type: argument }: Attribute, type: Type): boolean {
 function valueProblem(list: Attributes, type: Type): Verdict {
   for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
     const { name } = attribute;
-    if (!fitsType(attribute, type)) return `${quote(name)} does not apply to ${quoteType(type)}`;
+    // Of two with one name, the one written last counts.
+    if (!fitsType(attribute, type) && findAttribute(list, name as AttributeName) === attribute) return `${quote(name)} does not apply to ${quoteType(type)}`;
     if (attribute.type !== undefined && name !== 'elementtype' && name !== 'sret' && isUnsized(attribute.type)) {
       return `${quote(name)} needs a type with a size, not ${quoteType(attribute.type)}`;
     }
@@ -111,9 +112,11 @@ export function functionAttributes(list: Attributes): AttributeTable | undefined
   for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
     const inGroup = attribute.group?.attributes;
     if (inGroup === WORST_CASE_ATTRIBUTES) return undefined;
-    if (!table.has(attribute.name)) table.set(attribute.name, attribute);
-    // A list runs from the last written to the first, and the last one counts.
+    // A list runs from the last written to the first, and the last one counts. Groups come after all that is written in place.
     for (let member = inGroup; member !== undefined; member = member.next) if (!table.has(member.name)) table.set(member.name, member);
+  }
+  for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
+    if (!table.has(attribute.name)) table.set(attribute.name, attribute);
   }
   return table;
 }

@@ -12,6 +12,7 @@ import { checkCall } from './calls';
 import { type Checker, type Verdict, unless } from './checker';
 import { ExceptionChecker } from './exceptions';
 import { reservedUseProblem } from './globals';
+import { isConvertibleCall } from './intrinsics';
 import { memoryProblem } from './memory';
 import { operandProblem } from './operands';
 import { PhiChecker } from './phis';
@@ -34,7 +35,7 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
     } else if (problems.length === before && instruction.call !== undefined) {
       checkCall(checker, instruction, body, hasControlFlow);
     }
-    if (instruction.attachments !== undefined && checker.isCurrent) checkAttachments(checker, instruction);
+    if (instruction.attachments !== undefined && checker.isCurrent && !isConvertibleCall(instruction)) checkAttachments(checker, instruction);
     if (!hasControlFlow) continue;
     if (isExceptionPad(op) || (op >= Op.Invoke && op <= Op.CleanupRet)) (exceptions ??= new ExceptionChecker(checker, body)).check(instruction);
     if (op !== Op.Phi || (phis ??= new PhiChecker(checker, body.blocks.length)).check(instruction)) checkUses(checker, analyses, instruction);
@@ -77,7 +78,7 @@ function checkErrorSlots(checker: Checker, body: FunctionBody): void {
     const isSlot = isLocal(value) && (value.op === Op.Argument
       ? hasAttribute(body.definition.parameterAttributes[value.id], 'swifterror')
         : value.op === Op.Alloca && (value.flags & Flag.SwiftError) !== 0);
-    const isPassed = user.call !== undefined && (index >= argumentCountOf(user) || isWrappedInMetadata(user, index)
+    const isPassed = user.call !== undefined && (index >= argumentCountOf(user) || isWrappedInMetadata(user, index) || isConvertibleCall(user)
       || hasAttribute(user.call.argumentAttributes[index], 'swifterror')
       || hasAttribute((user.operands.at(-1) as Global).definition?.parameterAttributes[index], 'swifterror'));
     return unless(!isSlot || isPassed || user.op === Op.Load || (user.op === Op.Store && index === 1),

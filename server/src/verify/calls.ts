@@ -8,17 +8,19 @@ import { type CallSite, type Instruction, type Value, calleeOf, isGlobal, isLoca
 import { quote, quoteType } from '../syntax/parser';
 import { type AttributedSignature, functionAttributes, functionAttributesProblem, valueAttributesProblem } from './attributes';
 import { type Checker, type Verdict, firstOf, mayFoldToLiteral, unless } from './checker';
-import { checkIntrinsicCall } from './intrinsics';
+import { checkIntrinsicCall, isConvertibleCall } from './intrinsics';
 
 export function checkCall(checker: Checker, call: Instruction, body: FunctionBody, hasControlFlow: boolean): void {
   const site = call.call!, callee = calleeOf(call), { isCurrent } = checker;
   const intrinsic = isGlobal(callee) && isIntrinsicSymbol(callee.symbol) ? callee : undefined;
-  checker.report('verify/attribute', attributesProblem(call, body, intrinsic !== undefined, isCurrent), call);
+  const verdict = attributesProblem(call, body, intrinsic !== undefined, isCurrent);
+  if (verdict !== undefined && !isConvertibleCall(call)) checker.report('verify/attribute', verdict, call);
   if (intrinsic !== undefined) checkIntrinsicCall(checker, call, intrinsic, body, hasControlFlow);
   else checker.report('verify/call', typeProblem(call), call);
   if (site.bundles.length > 0) checker.report('verify/call', bundlesProblem(call), call);
   if (site.constraints !== undefined && isCurrent) checker.report('verify/inline-asm', constraintsProblem(call, site), call);
-  if (site.convention !== 'ccc' && isCurrent && ENTRY_POINT_CONVENTION.test(site.convention)) {
+  // Clang 19 still lets one OpenCL kernel call another.
+  if (site.convention !== 'ccc' && isCurrent && ENTRY_POINT_CONVENTION.test(site.convention) && !site.convention.endsWith('_kernel')) {
     checker.report('verify/call', `nothing can be called with ${quote(site.convention)}`, call);
   }
   if (call.flags & Flag.MustTail && hasControlFlow) {
@@ -52,7 +54,7 @@ function attributesProblem(call: Instruction, body: FunctionBody, isIntrinsic: b
   const table = attributes && functionAttributes(attributes), callee = calleeOf(call);
   if (verdict !== undefined || table === undefined) return verdict;
   if (table.has('align')) return '`align` is not an attribute of a call';
-  if (table.has('speculatable') && !isIntrinsic) {
+  if (table.has('speculatable') && !isIntrinsic && callee.op !== Op.Expression) {
     const declared = isGlobal(callee) ? callee.definition && functionAttributes(callee.definition.attributes) : new Map();
     if (declared?.has('speculatable') === false) return 'a call can be `speculatable` only if its function is';
   }

@@ -1,5 +1,6 @@
 import { MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { Op } from '../ir/opcodes';
+import { TypeKind } from '../ir/types';
 import type { Constant, Global } from '../ir/values';
 import type { Chunk } from '../syntax/chunk';
 import type { Problem, Remark, Span } from '../syntax/problem';
@@ -33,6 +34,11 @@ export function integerOperand(operand: MetadataOperand | undefined): Constant |
   return constant?.op === Op.Integer ? constant : undefined;
 }
 
+function isUnfoldedNumber(operand: MetadataOperand): boolean {
+  const constant = constantIn(operand);
+  return constant !== undefined && constant.type.kind === TypeKind.Integer && mayFoldToLiteral(constant);
+}
+
 /** Links a problem to the first definition of a name. */
 export const definitionOf = (symbol: ModuleSymbol, message: string): Problem['elsewhere'] => () => {
   const [first] = symbol.definitions.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start);
@@ -63,15 +69,15 @@ export class Checker {
 
   /** The node that an operand is or names. */
   node(operand: MetadataOperand | bigint | undefined): MetadataNode | undefined {
-    if (typeof operand !== 'number') return operand instanceof MetadataNode ? operand : undefined;
-    const node = this.source.nodeFor(this.chunk, operand);
-    if (node === undefined) this.metUnreadableNode = true;
+    const node = typeof operand === 'number' ? this.source.nodeFor(this.chunk, operand) : operand instanceof MetadataNode ? operand : undefined;
+    if (node === undefined ? typeof operand === 'number' : node.operands.some(isUnfoldedNumber)) this.metUnreadableNode = true;
     return node;
   }
 
   /**
    * Applies a rule to a node, and reports at `span` with a link to the node. A rule that meets a missing or broken node
-   * is ignored, since that has had its error. Give `memoKey` where the verdict depends on the node alone.
+   * is ignored, since that has had its error, and so is one that meets a number that LLVM would fold first.
+   * Give `memoKey` where the verdict depends on the node alone.
    */
   judgeMetadata(operand: MetadataNode | number, span: Span, rule: (node: MetadataNode) => Verdict, memoKey?: string): void {
     const id = typeof operand === 'number' ? operand : undefined;

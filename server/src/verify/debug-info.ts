@@ -28,6 +28,8 @@ const FIELD_KINDS: Readonly<Record<string, Readonly<Record<string, Expectation>>
   DISubroutineType: { types: A_LIST },
 };
 
+const NO_ADDRESS_SPACE = 0xffffffffn;
+
 const EXCLUSIVE_FLAGS = [['DIFlagLValueReference', 'DIFlagRValueReference'], ['DIFlagTypePassByValue', 'DIFlagTypePassByReference']];
 
 export function debugNodeProblem(node: MetadataNode, checker: Checker): Verdict {
@@ -50,7 +52,9 @@ function ownProblem({ kind, fields }: MetadataNode, checker: Checker): Verdict {
     case 'DIGenericSubrange':
       return unless(has('lowerBound') && has('stride') && !(has('count') && has('upperBound')),
         'there must be `lowerBound`, `stride`, and not both `count` and `upperBound`');
-    case 'DIDerivedType': return onlyWith('dwarfAddressSpace', 'DW_TAG_pointer_type', 'DW_TAG_reference_type', 'DW_TAG_rvalue_reference_type');
+    case 'DIDerivedType':
+      if (fields.get('dwarfAddressSpace') === NO_ADDRESS_SPACE) return undefined;
+      return onlyWith('dwarfAddressSpace', 'DW_TAG_pointer_type', 'DW_TAG_reference_type', 'DW_TAG_rvalue_reference_type');
     case 'DIGlobalVariable': return unless(has('type') || fields.get('isDefinition') === 'false', 'a definition needs a `type`');
     case 'DICompositeType': {
       const flags = String(fields.get('flags')).split('|'), clash = EXCLUSIVE_FLAGS.find(pair => pair.every(flag => flags.includes(flag)));
@@ -65,17 +69,21 @@ function ownProblem({ kind, fields }: MetadataNode, checker: Checker): Verdict {
   }
 }
 
+const TAKES_NUMBER = /^DW_OP_(?:const[us]|plus_uconst|x?deref_size|LLVM_(?:arg|tag_offset))$/;
+
 function expressionProblem(elements: readonly FieldValue[]): Verdict {
   const start = elements[0] === 'DW_OP_LLVM_arg' ? 2 : 0;
   // LLVM looks no further than a register.
   if (elements.some(element => typeof element === 'string' && /^DW_OP_b?reg\d/.test(element)) || typeof elements[0] === 'bigint') {
     return unless(elements[0] !== 0n, 'there is no operation 0');
   }
+  // Nor does it look past an entry value that is in its place.
+  if (elements[start] === 'DW_OP_LLVM_entry_value' && elements[start + 1] === 1n) return undefined;
   return firstOf(elements, (element, i) => {
-    if (elements[i - 1] === 'DW_OP_constu' || elements[i - 1] === 'DW_OP_plus_uconst') return undefined;
+    if (TAKES_NUMBER.test(String(elements[i - 1]))) return undefined;
     switch (element) {
       case 'DW_OP_entry_value': return 'an entry value is written `DW_OP_LLVM_entry_value`';
-      case 'DW_OP_LLVM_entry_value': return unless(i === start && elements[i + 1] === 1n, '`DW_OP_LLVM_entry_value, 1` belongs at the start');
+      case 'DW_OP_LLVM_entry_value': return '`DW_OP_LLVM_entry_value, 1` belongs at the start';
       case 'DW_OP_LLVM_fragment': return unless(i === elements.length - 3, '`DW_OP_LLVM_fragment` and its two numbers belong at the end');
       default: return undefined;
     }

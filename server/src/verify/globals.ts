@@ -126,7 +126,7 @@ function targetProblem(global: Global, { kind, initializer, linkage }: GlobalDef
     const { definition } = target, name = quote(`@${target.name}`);
     if (step === 0 && isOnlyDeclared(definition)) return `an alias needs a definition, and ${name} is only declared`;
     if (definition.kind !== GlobalKind.Alias) return undefined;
-    if (step === 0 && INTERPOSABLE.includes(definition.linkage)) return `${name} is an alias that the linker may replace`;
+    if (target === initializer && INTERPOSABLE.includes(definition.linkage)) return `${name} is an alias that the linker may replace`;
     target = definition.initializer!;
   }
   return undefined;

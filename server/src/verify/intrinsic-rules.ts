@@ -84,8 +84,7 @@ const statepointToken: Rule = ({ operands: [token] }) => unless(token.op !== Op.
 const named = (names: string, rule: Rule): [string, Rule][] => names.split(/\s+/).map(name => [name, rule]);
 
 export const INTRINSIC_RULES = new Map<string, Rule>([
-  ...named('assume', ({ call }) => firstOf(call.call!.bundles, ({ tag, first, count }) =>
-    assumptionProblem(tag, call.operands.slice(first, first + count)))),
+  ...named('assume', assumptionsProblem),
   ...named('lifetime.start lifetime.end', pointsToObject),
   ...named('va_start', ({ body }) => unless(body.definition.valueType.variant, 'only a variadic function can start a `va_list`')),
   ...named('bswap', ({ call }) => unless(call.type.scalar.bits % 16 === 0, 'swapping bytes needs an even number of them')),
@@ -151,6 +150,16 @@ export const INTRINSIC_RULES = new Map<string, Rule>([
   }),
 ]);
 
+function assumptionsProblem({ call }: CallContext): Verdict {
+  for (const { tag, first, count } of call.call!.bundles) {
+    // LLVM checks no bundle after this one.
+    if (tag === 'ignore') break;
+    const verdict = assumptionProblem(tag, call.operands.slice(first, first + count));
+    if (verdict !== undefined) return verdict;
+  }
+  return undefined;
+}
+
 function assumptionProblem(tag: string, operands: readonly Value[]): Verdict {
   const kinds = operands.map(({ type: { kind } }) => (kind === TypeKind.Pointer ? 'p' : kind === TypeKind.Integer ? 'i' : '?')).join('');
   switch (tag) {
@@ -164,14 +173,16 @@ function assumptionProblem(tag: string, operands: readonly Value[]): Verdict {
 const ROUNDING_MODE = /^round\.(?:dynamic|tonearest|tonearestaway|downward|upward|towardzero)$/;
 const EXCEPTION_MODE = /^fpexcept\.(?:ignore|maytrap|strict)$/;
 
-/** The rules for whole families, by name. */
-export function familyProblem(symbol: string, { call }: CallContext): Verdict {
-  const { metadata, argumentAttributes } = call.call!;
-  if (metadata !== undefined && symbol.startsWith('llvm.experimental.constrained.')) {
-    const exceptions = metadata.at(-1), rounding = symbol.includes('.fcmp') ? undefined : metadata.at(-2);
-    if (typeof exceptions === 'string' && !EXCEPTION_MODE.test(exceptions)) return `${quote(exceptions)} is not a way to treat exceptions`;
-    if (typeof rounding === 'string' && !ROUNDING_MODE.test(rounding)) return `${quote(rounding)} is not a rounding mode`;
-  }
+export function floatModesProblem(name: string, call: Instruction): Verdict {
+  const { metadata } = call.call!;
+  if (metadata === undefined || !name.startsWith('experimental.constrained.')) return undefined;
+  const exceptions = metadata.at(-1), rounding = name.includes('.fcmp') ? undefined : metadata.at(-2);
+  if (typeof exceptions === 'string' && !EXCEPTION_MODE.test(exceptions)) return `${quote(exceptions)} is not a way to treat exceptions`;
+  return typeof rounding === 'string' && !ROUNDING_MODE.test(rounding) ? `${quote(rounding)} is not a rounding mode` : undefined;
+}
+
+export function exclusiveAccessProblem(symbol: string, call: Instruction): Verdict {
+  const { argumentAttributes } = call.call!;
   const exclusive = symbol.startsWith('llvm.a')
     ? /^llvm\.(?:aarch64\.(?:lda?|(st)l?)xr|arm\.(?:ld[ra]|(st)[rl])ex)(?:\.p\d|$)/.exec(symbol) : null;
   const address = exclusive === null ? undefined : Number((exclusive[1] ?? exclusive[2]) !== undefined);

@@ -1,18 +1,20 @@
 /** Calls to intrinsics against their signatures. */
 import { findAttribute, hasAttribute } from '../ir/attributes';
 import { GlobalKind } from '../ir/globals';
-import { type IntrinsicSignature, intrinsicSignatures, isChosenType, isTargetIntrinsic } from '../ir/intrinsic-signatures';
+import { type IntrinsicSignature, intrinsicSignatures, isChosenType, isUnlistedIntrinsic } from '../ir/intrinsic-signatures';
+import { isIntrinsicSymbol } from '../ir/intrinsics';
 import type { FunctionBody } from '../ir/module';
 import { Op } from '../ir/opcodes';
 import { type Type, TypeKind, shapedLike } from '../ir/types';
-import type { Constant, Global, Instruction, Value } from '../ir/values';
+import { type Constant, type Global, type Instruction, type Value, calleeOf, isGlobal } from '../ir/values';
 import { quote, quoteType } from '../syntax/parser';
 import { type Checker, type Verdict, firstOf, mayFoldToLiteral, unless } from './checker';
-import { INTRINSIC_RULES, familyProblem } from './intrinsic-rules';
+import { INTRINSIC_RULES, exclusiveAccessProblem, floatModesProblem } from './intrinsic-rules';
 
 interface Match {
   readonly signature: IntrinsicSignature | undefined;
   readonly verdict: Verdict;
+  readonly mayBeConverted: boolean;
 }
 
 /** The match depends on nothing but the name and the function type, so it outlives edits. */
@@ -23,20 +25,28 @@ function matchOf(intrinsic: Global, type: Type): Match {
   if (match === undefined) {
     const signatures = intrinsicSignatures(intrinsic.symbol);
     const signature = signatures.find(({ parameters }) => parameters.length === type.members.length) ?? signatures[0];
-    match = { signature, verdict: signature && signatureProblem(signature, type) };
+    const isOld = signature?.isFormer ?? isUnlistedIntrinsic(intrinsic.symbol);
+    match = { signature, verdict: signature && signatureProblem(signature, type), mayBeConverted: isOld };
     matches.set(intrinsic, (matches.get(intrinsic) ?? new Map<Type, Match>()).set(type, match));
   }
   return match;
 }
 
 /** LLVM puts its own attributes on an intrinsic that it knows, whatever the declaration says. */
-export const keepsDeclaredAttributes = ({ symbol }: Global): boolean => !isTargetIntrinsic(symbol) && intrinsicSignatures(symbol).length === 0;
+export const keepsDeclaredAttributes = ({ symbol }: Global): boolean =>
+  !isUnlistedIntrinsic(symbol) && intrinsicSignatures(symbol).length === 0;
+
+/** Whether LLVM may replace an instruction as it reads it, and lose its attributes and attachments unchecked. */
+export function isConvertibleCall(call: Instruction): boolean {
+  const callee = call.op === Op.Call ? calleeOf(call) : undefined;
+  return callee !== undefined && isGlobal(callee) && isIntrinsicSymbol(callee.symbol) && matchOf(callee, call.subjectType!.erased).mayBeConverted;
+}
 
 export function checkIntrinsicCall(checker: Checker, call: Instruction, intrinsic: Global, body: FunctionBody, hasControlFlow: boolean): void {
   const { definition } = intrinsic, type = call.subjectType!.erased;
   if (definition !== undefined && definition.kind !== GlobalKind.Function) return;
   if (definition !== undefined && definition.valueType.erased !== type) {
-    if (matchOf(intrinsic, definition.valueType.erased).signature?.isFormer) return;
+    if (matchOf(intrinsic, definition.valueType.erased).mayBeConverted) return;
     return checker.reportAbout(intrinsic, 'verify/intrinsic',
       `the call is of type ${quoteType(type)}, but the intrinsic is declared as ${quoteType(definition.valueType)}`, call);
   }
@@ -44,9 +54,9 @@ export function checkIntrinsicCall(checker: Checker, call: Instruction, intrinsi
   const { signature, verdict } = matchOf(intrinsic, type);
   if (verdict !== undefined) return checker.reportAbout(intrinsic, 'verify/intrinsic', verdict, call);
   const context = { checker, call, body, hasControlFlow, operands: call.operands };
-  const found = signature === undefined ? declaredImmediatesProblem(call, intrinsic) ?? familyProblem(intrinsic.symbol, context)
+  const found = signature === undefined ? declaredImmediatesProblem(call, intrinsic) ?? exclusiveAccessProblem(intrinsic.symbol, call)
     : firstOf(signature.immediates, index => literalProblem(call.operands[index], index))
-      ?? INTRINSIC_RULES.get(signature.name)?.(context) ?? familyProblem(intrinsic.symbol, context);
+      ?? INTRINSIC_RULES.get(signature.name)?.(context) ?? floatModesProblem(signature.name, call);
   checker.report('verify/intrinsic', found, call);
 }
 
