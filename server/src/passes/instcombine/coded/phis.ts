@@ -5,7 +5,7 @@ import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { argumentHas } from '../../../analysis/objects';
 import { ValueFacts } from '../../../analysis/value-facts';
 import { boolean, integer, isUndefined, sameValue, signedValue } from '../../../ir/constants';
-import { INTEGER_PREDICATES, Op, isComputation, isDivision } from '../../../ir/opcodes';
+import { INTEGER_PREDICATES, Op, isComputation, isDivision, isExceptionPad } from '../../../ir/opcodes';
 import { TypeKind, isBoolean } from '../../../ir/types';
 import { type Block, type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { copyWith, newCast, newLoad, newPhi } from '../../../rewrite/build';
@@ -165,7 +165,11 @@ function narrowed(phi: Instruction): Value | undefined {
   return narrow.every(value => value !== undefined) ? newCast(first.op, newPhi(type, narrow, phi.blocks), phi.type) : undefined;
 }
 
-const hasRoom = (block: Block): boolean => block.last!.op !== Op.CatchSwitch;
+/** Whether an ordinary instruction can take the phi's place. It would go after the block's pad, too late to be an argument of that. */
+function hasRoom(phi: Instruction, { uses }: FunctionAnalyses): boolean {
+  const block = phi.block!;
+  return block.last!.op !== Op.CatchSwitch && !uses.some(phi, user => user.block === block && isExceptionPad(user.op));
+}
 
 export const foldPhi: Fold = (phi, analyses) => {
   const block = phi.block!, { operands } = phi;
@@ -177,8 +181,8 @@ export const foldPhi: Fold = (phi, analyses) => {
   const twin = earlierTwinOf(phi), variable = twin ? undefined : variableOnEveryEdge(phi, analyses);
   if (twin !== undefined) return replaced(REPEATED, phi, twin, [{ instruction: twin, note: 'The other phi' }]);
   if (variable !== undefined && isAvailableIn(variable, block, analyses)) return replaced(UNIFORM, phi, variable);
-  if (!hasRoom(block)) return undefined;
-  if (operands.every(({ op }) => op === Op.Integer)) return replaced(CONDITION, phi, restatedCondition(phi, analyses));
-  return replaced(SHARED_OPERATION, phi, sharedOperation(phi, analyses)) ?? replaced(NARROWED, phi, narrowed(phi));
+  const finding = operands.every(({ op }) => op === Op.Integer) ? replaced(CONDITION, phi, restatedCondition(phi, analyses))
+    : replaced(SHARED_OPERATION, phi, sharedOperation(phi, analyses)) ?? replaced(NARROWED, phi, narrowed(phi));
+  return finding && hasRoom(phi, analyses) ? finding : undefined;
 };
 
