@@ -132,10 +132,12 @@ export const foldBitcast: Fold = (cast, { body }) => {
 
 const isMask = (value: Value): value is Instruction => isLocal(value) && intrinsicOf(value)?.name === 'ptrmask';
 
-export const foldPointerMask: Fold = call => {
+export const foldPointerMask: Fold = (call, { layout }) => {
   if (!isMask(call)) return undefined;
   const [pointer, mask, callee] = call.operands, constant = integerIn(mask);
-  const keepsAll = (constant !== undefined && signedValue(constant) === -1n) || (mask.op === Op.PtrToInt && mask.operands[0] === pointer);
+  // Older versions of LLVM take a narrow mask, and extend it with zeros.
+  const keepsAll = mask.type.scalar.bits >= layout.pointer(addressSpaceOf(pointer.type)).bits
+    && ((constant !== undefined && signedValue(constant) === -1n) || (mask.op === Op.PtrToInt && mask.operands[0] === pointer));
   if (keepsAll || isZero(pointer) || (isMask(pointer) && pointer.operands[1] === mask)) return replaced(MASKED, call, pointer);
   const inner = isMask(pointer) && pointer.operands[1].type === mask.type ? integerIn(pointer.operands[1]) : undefined;
   if (inner === undefined || constant === undefined) return undefined;
