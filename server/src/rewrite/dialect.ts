@@ -71,9 +71,14 @@ function canBeWritten(value: Value, module: Module): boolean {
     || !OPAQUE_POINTER.test(isConstant(value) ? printValue(value, TYPED_STYLE) : printInstruction(value, TYPED_STYLE));
 }
 
+/** A named struct does not keep what its fields point to, so a pointer read from memory as one of them cannot be checked. */
+const hidesPointees = ({ type, writtenType, operands }: Value): boolean =>
+  writtenType === type && operands.some(member => member.writtenType !== member.type);
+
 function hasKnownParts(value: Value, module: Module): boolean {
   if (isGlobal(value)) return value.intrinsic === undefined || versionOfIntrinsic(value.intrinsic.name) <= versionOf(module);
   if (value.op === Op.Splat && value.type.variant && !isZero(value) && versionOf(module) < SPLAT_VERSION) return false;
+  if (value.op === Op.Aggregate && module.hasTypedPointers && hidesPointees(value)) return false;
   const computation = isLocal(value) ? value : value.expression;
   if (computation !== undefined && module.hasTypedPointers && !agreesOnPointees(computation)) return false;
   if (isLocal(value)) return value.operands.every(operand => canBeWritten(operand, module));

@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import { check, fixAll } from '../support/ir';
+
+describe('traps among the folds of memory, addresses and phis', () => {
+  it('keeps a phi that the pad of its block takes', () => {
+    const unwinding = argument => `declare void @g()
+      declare void @use(i32)
+      declare i32 @__CxxFrameHandler3(...)
+      define void @f(i32 %a, i32 %b) personality ptr @__CxxFrameHandler3 {
+      first:
+        %x = add i32 %a, 1
+        invoke void @g() to label %second unwind label %pad
+      second:
+        %y = add i32 %b, 1
+        invoke void @g() to label %done unwind label %pad
+      done:
+        ret void
+      pad:
+        %p = phi i32 [ %x, %first ], [ %y, %second ]
+        %c = cleanuppad within none [${argument}]
+        call void @use(i32 %p) [ "funclet"(token %c) ]
+        cleanupret from %c unwind to caller
+      }`;
+    assert.deepEqual(['i32 %p', ''].map(argument => fixAll(unwinding(argument)).match(/= add/g).length), [2, 1]);
+  });
+
+  it('lets a narrow mask clear the high bits of a pointer', () => check(`
+    declare i8* @llvm.ptrmask.p0i8.i32(i8*, i32)
+    define i8* @ones(i8* %p) {
+      %r = call i8* @llvm.ptrmask.p0i8.i32(i8* %p, i32 -1)
+      ret i8* %r
+    }
+    define i8* @own(i8* %p) {
+      %low = ptrtoint i8* %p to i32
+      %r = call i8* @llvm.ptrmask.p0i8.i32(i8* %p, i32 %low)
+      ret i8* %r
+    }`));
+
+  it('puts no pointer into a field of a named struct that points to something else', () => assert.doesNotMatch(fixAll(`
+    %Bytes = type { i8* }
+    @g = global i32 0
+    @address = constant i32* @g
+    define %Bytes @loaded() {
+      %r = load %Bytes, %Bytes* bitcast (i32** @address to %Bytes*)
+      ret %Bytes %r
+    }
+    define %Bytes @inserted() {
+      %p = load i8*, i8** bitcast (i32** @address to i8**)
+      %r = insertvalue %Bytes undef, i8* %p, 0
+      ret %Bytes %r
+    }`), /\{ i32\* @g \}/));
+});
