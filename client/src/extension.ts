@@ -1,4 +1,4 @@
-import { type ExtensionContext, type TextDocument, commands, window, workspace } from 'vscode';
+import { type ExtensionContext, type TextDocument, Uri, commands, window, workspace } from 'vscode';
 import { type ClientCapabilities, DidSaveTextDocumentNotification, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import { STATUS, type StatusParams, VIEWS, type ViewsParams } from '../../server/src/lsp/extensions';
 import { GraphPanel } from './graph/panel';
@@ -11,6 +11,12 @@ const LANGUAGE = 'llvm';
 const SETTLE = 50;
 
 let client: LanguageClient | undefined;
+
+/** As an untitled copy, so that trying the fixes changes nothing in the installed extension. */
+async function openExample({ extensionUri }: ExtensionContext): Promise<void> {
+  const bytes = await workspace.fs.readFile(Uri.joinPath(extensionUri, 'examples/tour.ll'));
+  await window.showTextDocument(await workspace.openTextDocument({ language: LANGUAGE, content: new TextDecoder().decode(bytes) }));
+}
 
 export async function activate(context: ExtensionContext): Promise<void> {
   const server = { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio };
@@ -54,6 +60,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     explainOversizedFiles(),
     graph,
     previews,
+    commands.registerCommand('irlens.openExample', () => openExample(context)),
     commands.registerCommand('irlens.showGraph', () => graph.show()),
     commands.registerCommand('irlens.previewFunction', () => previews.show('function')),
     commands.registerCommand('irlens.previewFile', () => previews.show('file')),

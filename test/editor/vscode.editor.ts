@@ -66,6 +66,14 @@ describe('in VS Code', () => {
     await code.hover('foo::bar()');
   });
 
+  it('opens the example from the walkthrough', async () => {
+    await code.command('Welcome: Open Walkthrough');
+    await code.page.locator('.quick-input-list .monaco-list-row', { hasText: 'Get started with irlens' }).click();
+    await code.page.locator('.getting-started-step .monaco-button', { hasText: 'Open Example' }).waitFor();
+    await code.page.locator('.getting-started-step .monaco-button', { hasText: 'Open Example' }).click();
+    await code.sees(/store i32 0, ptr @counter/, 'warning');
+  });
+
   it('analyses an untitled file as it is typed', async () => {
     await code.command('File: New Untitled Text File');
     await code.editor.locator('.view-line').waitFor();

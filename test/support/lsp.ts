@@ -8,15 +8,20 @@ export class Editor {
   /** The server's log, which holds its internal faults. */
   readonly log = [];
   readonly notifications = [];
-  private readonly server = spawn(process.execPath, ['dist/irlens.js', 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
-  readonly connection = createMessageConnection(new StreamMessageReader(this.server.stdout), new StreamMessageWriter(this.server.stdin));
+  readonly connection;
+  private readonly server;
   private wake = () => {};
   private document;
   private unapplied = [];
   private published;
 
-  static async start(capabilities = {}, initializationOptions = undefined) {
-    const editor = new Editor();
+  private constructor(program) {
+    this.server = spawn(process.execPath, [program, 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
+    this.connection = createMessageConnection(new StreamMessageReader(this.server.stdout), new StreamMessageWriter(this.server.stdin));
+  }
+
+  static async start(capabilities = {}, initializationOptions = undefined, program = 'dist/irlens.js') {
+    const editor = new Editor(program);
     editor.connection.onNotification((method, params) => {
       if (method === 'window/logMessage') editor.log.push(params.message);
       else if (method === 'textDocument/publishDiagnostics') editor.published = params;

@@ -3,7 +3,7 @@ import { type Report, allReports } from '../ide/reports';
 import { toDiagnostic } from '../lsp/diagnostics';
 import type { Input } from './inputs';
 import { toSarif } from './sarif';
-import { ExitCode, raiseExitCode } from './terminal';
+import { ExitCode, clearProgress, raiseExitCode } from './terminal';
 import { formatText } from './text-format';
 
 export const FORMATS = ['text', 'json', 'sarif'] as const;
@@ -14,6 +14,7 @@ export function check(inputs: Iterable<Input>, format: (typeof FORMATS)[number],
     input.document.work();
     const reports = allReports(input.document);
     if (reports.some(({ severity, isAdvisory }) => (deniesFindings && !isAdvisory) || severity === 'error')) raiseExitCode(ExitCode.Errors);
+    clearProgress();
     if (format === 'text') process.stdout.write(formatText(input, reports, process.stdout));
     else files.push({ path: input.path, reports });
   }

@@ -2,7 +2,7 @@ import { editsFor } from '../ide/fixes';
 import { allReports, errorCount } from '../ide/reports';
 import { type Edit, applyEdits } from '../rewrite/edit-list';
 import { type Input, reasonOf } from './inputs';
-import { ExitCode, complain } from './terminal';
+import { ExitCode, clearProgress, complain } from './terminal';
 import { formatText } from './text-format';
 import { unifiedDiff } from './unified-diff';
 
@@ -10,8 +10,10 @@ export async function fix(inputs: Iterable<Input>, output: 'print' | 'write' | '
   for (const input of inputs) {
     const { path, document, encoding, mark } = input, { chunks } = document.source;
     document.checkAll();
-    process.stderr.write(formatText(input, allReports(document), process.stderr));
+    const problems = formatText(input, allReports(document), process.stderr);
     const hasErrors = errorCount(document) > 0, edits = hasErrors ? [] : editsFor(document, { scope: 'document' });
+    clearProgress();
+    process.stderr.write(problems);
     if (hasErrors) complain(`${path} has errors, so it is left as it is`, ExitCode.Errors);
     if (output === 'print') {
       // Also with errors: in a pipe, printing nothing would lose the user's text.

@@ -5,7 +5,7 @@ import { getSystemErrorMap } from 'node:util';
 import { Document } from '../ide/document';
 import type { Settings } from '../ide/settings';
 import type { Encoding } from '../syntax/strings';
-import { ExitCode, complain } from './terminal';
+import { ExitCode, clearProgress, complain, showProgress } from './terminal';
 
 export interface Input {
   readonly path: string;
@@ -55,5 +55,10 @@ export function* inputsAt(paths: readonly string[], settings: Settings): Generat
       return [];
     }
   };
-  for (const file of paths.flatMap(path => attempt(path, () => filesAt(path)))) yield* attempt(file, () => [read(file, settings)]);
+  const files = paths.flatMap(path => attempt(path, () => filesAt(path)));
+  for (const [index, file] of files.entries()) {
+    if (files.length > 1) showProgress(`${index + 1}/${files.length} ${file}`);
+    yield* attempt(file, () => [read(file, settings)]);
+  }
+  clearProgress();
 }
