@@ -4,7 +4,11 @@ import { LARGE } from '../test/support/large';
 
 function seconds(command: string, input: string): number {
   const start = performance.now();
-  const { status } = spawnSync(process.execPath, ['dist/irlens.js', command, '-'], { input, stdio: ['pipe', 'ignore', 'inherit'], timeout: 60_000 });
+  const { status } = spawnSync(process.execPath, ['dist/irlens.js', command, '-'], {
+    input,
+    stdio: ['pipe', 'ignore', 'inherit'],
+    timeout: 60_000,
+  });
   return status === 0 ? (performance.now() - start) / 1000 : NaN;
 }
 

@@ -4,13 +4,19 @@ import { KEYWORD_CLASSES } from '../server/src/syntax/keywords';
 const NAME = String.raw`(?:[-a-zA-Z$._][-\w$.]*|\d+|"[^"]*")`;
 const word = (pattern: string): string => String.raw`(?<![-\w$.])(?:${pattern})(?![-\w$.])`;
 const rule = (name: string, match: string): object => ({ name: `${name}.llvm`, match });
-const captured = (match: string, ...names: string[]): object =>
-  ({ match, captures: Object.fromEntries(names.map((name, i) => [i + 1, { name: `${name}.llvm` }])) });
+const captured = (match: string, ...names: string[]): object => ({
+  match,
+  captures: Object.fromEntries(names.map((name, i) => [i + 1, { name: `${name}.llvm` }])),
+});
 
 /** A comment that `lit` or FileCheck reads. It is still a comment, so its text stays apart from the code. */
 const directive = (names: string, contentName: string, patterns: object[]): object => ({
-  name: 'comment.line.semicolon.llvm', contentName: `${contentName}.llvm`, patterns,
-  begin: String.raw`;+\s*((?:${names}):)`, beginCaptures: { 1: { name: 'keyword.other.directive.llvm' } }, end: '$',
+  name: 'comment.line.semicolon.llvm',
+  contentName: `${contentName}.llvm`,
+  patterns,
+  begin: String.raw`;+\s*((?:${names}):)`,
+  beginCaptures: { 1: { name: 'keyword.other.directive.llvm' } },
+  end: '$',
 });
 
 /** A test may choose its own prefixes. A bare one cannot be told from `TODO:`, so all but `CHECK` need a suffix. */
@@ -34,7 +40,9 @@ export function grammar(): object {
     name: 'LLVM IR',
     scopeName: 'source.llvm',
     patterns: [
-      directive('RUN|REQUIRES|UNSUPPORTED|XFAIL|DEFINE|REDEFINE', 'string.unquoted.command', [rule('variable.language.substitution', String.raw`%\{[^}]*\}|%\w+`)]),
+      directive('RUN|REQUIRES|UNSUPPORTED|XFAIL|DEFINE|REDEFINE', 'string.unquoted.command', [
+        rule('variable.language.substitution', String.raw`%\{[^}]*\}|%\w+`),
+      ]),
       directive(CHECK_DIRECTIVE, 'meta.check-pattern', [
         rule('variable.other.check', String.raw`\[\[.*?\]\](?!\])`),
         rule('string.regexp', String.raw`\{\{.*?\}\}(?!\})`),
@@ -57,8 +65,13 @@ export function grammar(): object {
       rule('entity.other.attribute-name.metadata', String.raw`![-\w$.\\]+|\^\d+`),
       rule('constant.numeric', word(String.raw`[-+]?\d+(?:\.\d*(?:[eE][-+]?\d+)?)?|[us]?0x[KLMHR]?\h+`)),
       rule(SCOPES.type, word(String.raw`i\d+`)),
-      rule('support.constant.debug-info', word(String.raw`DW_\w+|DI(?:SP)?Flag\w+|CSK_\w+|(?:No|Full)Debug|(?:LineTables|DebugDirectives)Only`)),
-      ...Object.entries(KEYWORD_CLASSES).map(([kind, words]) => rule(SCOPES[kind as keyof typeof SCOPES], word([...new Set(words)].join('|')))),
+      rule(
+        'support.constant.debug-info',
+        word(String.raw`DW_\w+|DI(?:SP)?Flag\w+|CSK_\w+|(?:No|Full)Debug|(?:LineTables|DebugDirectives)Only`),
+      ),
+      ...Object.entries(KEYWORD_CLASSES).map(([kind, words]) =>
+        rule(SCOPES[kind as keyof typeof SCOPES], word([...new Set(words)].join('|'))),
+      ),
       rule('keyword.operator', String.raw`[=*|]|\.\.\.`),
     ],
   };

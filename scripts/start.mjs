@@ -6,7 +6,8 @@ const TOUR = 'examples/tour.ll';
 spawnSync(process.execPath, ['dist/irlens.js', 'check', TOUR], { stdio: 'inherit' });
 
 // Through a shell, because on Windows `code` is a batch file.
-const code = args => spawnSync(`code ${args}`, { shell: true, stdio: 'ignore', env: { ...process.env, IRLENS_ROOT: process.cwd() } }).status === 0;
+const code = args =>
+  spawnSync(`code ${args}`, { shell: true, stdio: 'ignore', env: { ...process.env, IRLENS_ROOT: process.cwd() } }).status === 0;
 const root = process.platform === 'win32' ? '%IRLENS_ROOT%' : '$IRLENS_ROOT';
 
 if (code(`--new-window --extensionDevelopmentPath="${root}" ${TOUR}`)) {

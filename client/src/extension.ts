@@ -20,10 +20,10 @@ async function openExample({ extensionUri }: ExtensionContext): Promise<void> {
 
 export async function activate(context: ExtensionContext): Promise<void> {
   const server = { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio };
-  const languageClient = client = new LanguageClient('irlens', 'irlens', server, {
+  const languageClient = (client = new LanguageClient('irlens', 'irlens', server, {
     documentSelector: [{ language: LANGUAGE }],
     initializationOptions: () => workspace.getConfiguration('irlens'),
-  });
+  }));
   languageClient.registerFeature({
     fillClientCapabilities: (capabilities: ClientCapabilities) => void (capabilities.experimental = { irlensStatus: true }),
     initialize() {},
@@ -32,7 +32,8 @@ export async function activate(context: ExtensionContext): Promise<void> {
   });
 
   const uriOf = (document: TextDocument): string => languageClient.code2ProtocolConverter.asUri(document.uri);
-  const isServed = (document: TextDocument): boolean => document.languageId === LANGUAGE && !document.isClosed && languageClient.isRunning();
+  const isServed = (document: TextDocument): boolean =>
+    document.languageId === LANGUAGE && !document.isClosed && languageClient.isRunning();
 
   let viewsTimer: NodeJS.Timeout | undefined;
   const reportViews = (): void => {
@@ -41,19 +42,24 @@ export async function activate(context: ExtensionContext): Promise<void> {
       const editors = window.visibleTextEditors;
       for (const document of new Set(editors.map(editor => editor.document).filter(isServed))) {
         const ranges = editors.filter(editor => editor.document === document).flatMap(editor => editor.visibleRanges);
-        const params: ViewsParams = { uri: uriOf(document), views: ranges.map(({ start, end }) => ({ first: start.line, last: end.line })) };
+        const params: ViewsParams = {
+          uri: uriOf(document),
+          views: ranges.map(({ start, end }) => ({ first: start.line, last: end.line })),
+        };
         void languageClient.sendNotification(VIEWS, params);
       }
     }, SETTLE);
   };
 
   // When a compiler writes the file again, or undo returns to the saved text, there is no save to run the passes.
-  const reportIfSaved = (document: TextDocument): void => void setTimeout(() => {
-    if (!isServed(document) || document.isDirty) return;
-    void languageClient.sendNotification(DidSaveTextDocumentNotification.type, { textDocument: { uri: uriOf(document) } });
-  }, SETTLE);
+  const reportIfSaved = (document: TextDocument): void =>
+    void setTimeout(() => {
+      if (!isServed(document) || document.isDirty) return;
+      void languageClient.sendNotification(DidSaveTextDocumentNotification.type, { textDocument: { uri: uriOf(document) } });
+    }, SETTLE);
 
-  const status = new StatusItem(LANGUAGE), previews = new Previews(languageClient);
+  const status = new StatusItem(LANGUAGE),
+    previews = new Previews(languageClient);
   const graph = new GraphPanel(languageClient, context.extensionUri, LANGUAGE);
   context.subscriptions.push(
     status,
@@ -73,7 +79,9 @@ export async function activate(context: ExtensionContext): Promise<void> {
     window.onDidChangeTextEditorVisibleRanges(reportViews),
     window.onDidChangeVisibleTextEditors(reportViews),
     workspace.onDidOpenTextDocument(reportViews),
-    workspace.onDidChangeTextDocument(({ document, contentChanges }) => contentChanges.length > 0 && isServed(document) && reportIfSaved(document)),
+    workspace.onDidChangeTextDocument(
+      ({ document, contentChanges }) => contentChanges.length > 0 && isServed(document) && reportIfSaved(document),
+    ),
   );
   await languageClient.start();
 }

@@ -24,18 +24,28 @@ export class Previews {
   constructor(private readonly client: LanguageClient) {}
 
   async show(scope: 'function' | 'file'): Promise<void> {
-    const editor = window.activeTextEditor, choice = editor && await window.showQuickPick(CHOICES, { placeHolder: 'Preview the fixes of' });
+    const editor = window.activeTextEditor,
+      choice = editor && (await window.showQuickPick(CHOICES, { placeHolder: 'Preview the fixes of' }));
     if (editor === undefined || choice === undefined) return;
-    const { textDocument, position } = this.client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active);
+    const { textDocument, position } = this.client.code2ProtocolConverter.asTextDocumentPositionParams(
+      editor.document,
+      editor.selection.active,
+    );
     const params: PreviewParams = { textDocument, position: scope === 'file' ? undefined : position, pass: choice.pass };
     const preview = await window.withProgress({ location: ProgressLocation.Window, title: 'irlens: optimising' }, () =>
-      this.client.sendRequest<{ before: string; after: string } | null>(PREVIEW, params));
+      this.client.sendRequest<{ before: string; after: string } | null>(PREVIEW, params),
+    );
     if (preview === null) return void window.showInformationMessage('Put the cursor in a function to preview it.');
     if (preview.before === preview.after) {
       return void window.showInformationMessage(`There is nothing to fix in this ${scope}. A function with errors is left as it is.`);
     }
     const name = editor.document.uri.path.split('/').at(-1);
-    await commands.executeCommand('vscode.diff', this.hold(preview.before), this.hold(preview.after), `${name} ↔ ${choice.pass ?? 'optimised'}`);
+    await commands.executeCommand(
+      'vscode.diff',
+      this.hold(preview.before),
+      this.hold(preview.after),
+      `${name} ↔ ${choice.pass ?? 'optimised'}`,
+    );
   }
 
   dispose(): void {

@@ -36,7 +36,8 @@ export class StatusItem {
     if (status === undefined) return this.item.hide();
     const { errors, findings, shown, isBusy } = status;
     this.item.text = `${isBusy ? '$(sync~spin) ' : ''}irlens: ${counted(errors, 'error')}, ${counted(findings, 'finding')}`;
-    this.item.tooltip = shown < errors + findings ? `The ${shown} nearest to the view are shown. Scroll to see others.` : 'Show the Problems list';
+    this.item.tooltip =
+      shown < errors + findings ? `The ${shown} nearest to the view are shown. Scroll to see others.` : 'Show the Problems list';
     this.item.show();
   }
 }

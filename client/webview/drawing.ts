@@ -16,31 +16,42 @@ function element(name: string, attributes: Attributes, ...children: (Element | s
   return made;
 }
 
-const classes = (flags: Record<string, boolean>): string => Object.keys(flags).filter(name => flags[name]).join(' ');
+const classes = (flags: Record<string, boolean>): string =>
+  Object.keys(flags)
+    .filter(name => flags[name])
+    .join(' ');
 
 function drawBlock(block: GraphBlock, { x, y, width, height }: Box, isCurrent: boolean): SVGElement {
   const text = (top: number, content: string, attributes: Attributes = {}): SVGElement =>
     element('text', { x: PADDING, y: top + BASELINE, 'data-room': width - 2 * PADDING, ...attributes }, content);
   const rows = block.rows.map(({ text: content, line, finding }, i) => {
     const top = (i + 1) * ROW_HEIGHT + 1.5 * PADDING;
-    const mark = finding === undefined ? []
-      : [element('title', {}, finding), element('rect', { x: 1, y: top, width: width - 2, height: ROW_HEIGHT })];
+    const mark =
+      finding === undefined ? [] : [element('title', {}, finding), element('rect', { x: 1, y: top, width: width - 2, height: ROW_HEIGHT })];
     return element('g', { class: classes({ row: true, finding: finding !== undefined }), 'data-line': line }, ...mark, text(top, content));
   });
   const place = { transform: `translate(${x} ${y})`, 'data-line': block.line, tabindex: 0, role: 'link' };
-  return element('g', { class: classes({ block: true, dead: block.isDead, current: isCurrent }), ...place },
+  return element(
+    'g',
+    { class: classes({ block: true, dead: block.isDead, current: isCurrent }), ...place },
     element('rect', { class: 'frame', width, height, rx: 4 }),
     element('path', { class: 'rule', d: `M0 ${ROW_HEIGHT + PADDING}h${width}` }),
     text(PADDING / 2, headingOf(block), { class: 'heading' }),
-    ...rows);
+    ...rows,
+  );
 }
 
 function drawEdge({ label, isInfeasible }: GraphEdge, { points, tip, label: place }: Route): SVGElement {
-  const [x, y] = points.at(-1)!, dx = (tip[0] - x) * ARROW_HALF_WIDTH, dy = (tip[1] - y) * ARROW_HALF_WIDTH;
-  return element('g', { class: classes({ edge: true, infeasible: isInfeasible }) },
+  const [x, y] = points.at(-1)!,
+    dx = (tip[0] - x) * ARROW_HALF_WIDTH,
+    dy = (tip[1] - y) * ARROW_HALF_WIDTH;
+  return element(
+    'g',
+    { class: classes({ edge: true, infeasible: isInfeasible }) },
     element('path', { d: `M${points[0]}C${points.slice(1).join(' ')}` }),
     element('polygon', { points: [tip, [x - dy, y + dx], [x + dy, y - dx]].join(' ') }),
-    ...place === undefined ? [] : [element('text', { x: place[0], y: place[1] + 4 }, label)]);
+    ...(place === undefined ? [] : [element('text', { x: place[0], y: place[1] + 4 }, label)]),
+  );
 }
 
 export function draw(scene: Element, { blocks, edges, current }: Graph, { boxes, routes }: Layout): void {
@@ -49,8 +60,9 @@ export function draw(scene: Element, { blocks, edges, current }: Graph, { boxes,
     ...blocks.map((block, i) => drawBlock(block, boxes[i], i === current)),
   );
   // Boxes are sized by counting characters, and some fonts and scripts are wider.
-  const tooWide = [...scene.querySelectorAll<SVGTextElement>('[data-room]')]
-    .filter(text => text.getComputedTextLength() > Number(text.dataset.room));
+  const tooWide = [...scene.querySelectorAll<SVGTextElement>('[data-room]')].filter(
+    text => text.getComputedTextLength() > Number(text.dataset.room),
+  );
   for (const text of tooWide) {
     text.setAttribute('textLength', text.dataset.room!);
     text.setAttribute('lengthAdjust', 'spacingAndGlyphs');
@@ -62,13 +74,16 @@ const TYPE = ['font-family', 'font-size', 'font-weight', 'text-anchor'];
 
 /** A file that stands alone, in the colours of the present theme. */
 export function exported(scene: Element, layout: Layout): string {
-  const copy = scene.cloneNode(true) as Element, copies = copy.querySelectorAll('*');
+  const copy = scene.cloneNode(true) as Element,
+    copies = copy.querySelectorAll('*');
   copy.removeAttribute('transform');
   scene.querySelectorAll('*').forEach((original, i) => {
-    const style = getComputedStyle(original), properties = original.tagName === 'text' ? [...PAINT, ...TYPE] : PAINT;
+    const style = getComputedStyle(original),
+      properties = original.tagName === 'text' ? [...PAINT, ...TYPE] : PAINT;
     for (const property of properties) copies[i].setAttribute(property, style.getPropertyValue(property));
   });
-  const width = layout.width + 2 * MARGIN, height = layout.height + 2 * MARGIN;
+  const width = layout.width + 2 * MARGIN,
+    height = layout.height + 2 * MARGIN;
   const background = element('rect', { x: -MARGIN, y: -MARGIN, width, height, fill: getComputedStyle(document.body).backgroundColor });
   const svg = element('svg', { width, height, viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}` }, background, copy);
   return new XMLSerializer().serializeToString(svg);

@@ -10,9 +10,14 @@ declare function acquireVsCodeApi(): { postMessage(message: FromWebview): void }
 const READABLE_SCALE = 0.7;
 const ZOOM_STEP = 1.3;
 
-const vscode = acquireVsCodeApi(), byId = (id: string): HTMLElement => document.getElementById(id)!;
-const canvas = byId('canvas'), scene = byId('scene'), view = select<Element, unknown>(canvas);
-const zoomer = zoom().scaleExtent([0.02, 4]).clickDistance(4)
+const vscode = acquireVsCodeApi(),
+  byId = (id: string): HTMLElement => document.getElementById(id)!;
+const canvas = byId('canvas'),
+  scene = byId('scene'),
+  view = select<Element, unknown>(canvas);
+const zoomer = zoom()
+  .scaleExtent([0.02, 4])
+  .clickDistance(4)
   .on('zoom', ({ transform }: D3ZoomEvent<Element, unknown>) => scene.setAttribute('transform', String(transform)));
 let shown: { title: string; block: string; layout: Layout } | undefined;
 
@@ -25,8 +30,11 @@ function fit(layout: Layout, scale = fittingScale(layout)): void {
 }
 
 function bringIntoView({ x, y, width, height }: Box): void {
-  const transform = zoomTransform(canvas), [left, top] = transform.apply([x, y]), [right, bottom] = transform.apply([x + width, y + height]);
-  if (left < 0 || top < 0 || right > canvas.clientWidth || bottom > canvas.clientHeight) zoomer.translateTo(view, x + width / 2, y + height / 2);
+  const transform = zoomTransform(canvas),
+    [left, top] = transform.apply([x, y]),
+    [right, bottom] = transform.apply([x + width, y + height]);
+  if (left < 0 || top < 0 || right > canvas.clientWidth || bottom > canvas.clientHeight)
+    zoomer.translateTo(view, x + width / 2, y + height / 2);
 }
 
 function show(message: ToWebview): void {
@@ -35,8 +43,10 @@ function show(message: ToWebview): void {
     byId('title').textContent = message.text;
     return scene.replaceChildren();
   }
-  const { graph, layout } = message, { title, blocks, blockCount, current } = graph;
-  byId('title').textContent = (blocks.length < blockCount ? `${blocks.length} of ${blockCount} blocks, around the cursor, in ` : '') + title;
+  const { graph, layout } = message,
+    { title, blocks, blockCount, current } = graph;
+  byId('title').textContent =
+    (blocks.length < blockCount ? `${blocks.length} of ${blockCount} blocks, around the cursor, in ` : '') + title;
   draw(scene, graph, layout);
   // The user's own zoom and pan stay until the cursor's block is another, or elsewhere.
   const block = JSON.stringify([title, blocks[current].name, layout.boxes[current]]);

@@ -6,7 +6,7 @@ import type { RuleDeclaration } from '../../server/src/passes/instcombine/rules/
 import { type Node, type ParsedCase, literalPredicate, parseCase, predicateFormula, preorder, slotOf, translate } from './parse';
 
 const keyOf = ({ text }: Node): number | string =>
-  (text.startsWith('llvm.') ? text.slice('llvm.'.length) : OPCODES[text as keyof typeof OPCODES][0]);
+  text.startsWith('llvm.') ? text.slice('llvm.'.length) : OPCODES[text as keyof typeof OPCODES][0];
 const widthOf = ({ type }: Node): number => Number(/^i(\d+)$/.exec(type ?? '')?.[1] ?? 0);
 
 const DEFAULTS = [undefined, 0, 0, 0, 0, 0, 0, NONE, NONE];
@@ -18,7 +18,10 @@ function withoutDefaults(term: PackedTerm): PackedTerm {
 class CaseCompiler {
   private readonly parsed: ParsedCase;
 
-  constructor(source: string, private readonly formulasOf: (key: number | string) => string[]) {
+  constructor(
+    source: string,
+    private readonly formulasOf: (key: number | string) => string[],
+  ) {
     this.parsed = parseCase(source);
   }
 
@@ -27,14 +30,27 @@ class CaseCompiler {
   }
 
   compile({ name, reason, effect }: RuleDeclaration): PackedCase {
-    const { pattern, replacement, guard, slots } = this.parsed, built = preorder(replacement);
+    const { pattern, replacement, guard, slots } = this.parsed,
+      built = preorder(replacement);
     const kept = slots.filter(node => built.some(({ text }) => text === node.name)).flatMap(preorder);
     const offered = slots.reduce((flags, node) => flags | node.carriedFlags, 0);
     if (built.some(node => node.carriedFlags & ~offered)) throw new Error('a flag with `?` in the replacement needs one in the pattern');
-    const refusesPointers = pattern.text === 'select' && slots.some(node => node.text === 'icmp' && node.operands.some(operand =>
-      pattern.operands.slice(1).flatMap(preorder).some(other => other.kind === 'value' && other.text === operand.text)));
+    const refusesPointers =
+      pattern.text === 'select' &&
+      slots.some(
+        node =>
+          node.text === 'icmp' &&
+          node.operands.some(operand =>
+            pattern.operands
+              .slice(1)
+              .flatMap(preorder)
+              .some(other => other.kind === 'value' && other.text === operand.text),
+          ),
+      );
     return [
-      name, reason, effect,
+      name,
+      reason,
+      effect,
       slots.map((node, slot) => withoutDefaults(this.patternTerm(node, slot, kept.includes(node)))),
       built.map(node => withoutDefaults(this.replacementTerm(node))),
       guard === undefined ? NONE : this.formula(guard),
@@ -43,30 +59,43 @@ class CaseCompiler {
   }
 
   private patternTerm(node: Node, slot: number, isKept: boolean): PackedTerm {
-    const first = node.text === '_' ? slot : slotOf(this.parsed, node.text), isName = node.kind === 'value' || node.kind === 'constant';
-    const [kind, detail] = !isName ? this.content(node) : first < slot ? [Kind.Bound, first]
-      : [node.kind === 'value' ? Kind.Any : Kind.Constant, 0];
-    const predicate = literalPredicate(node) ?? NONE, twin = this.parsed.slots.findIndex(other => other.predicate === node.predicate);
+    const first = node.text === '_' ? slot : slotOf(this.parsed, node.text),
+      isName = node.kind === 'value' || node.kind === 'constant';
+    const [kind, detail] = !isName
+      ? this.content(node)
+      : first < slot
+        ? [Kind.Bound, first]
+        : [node.kind === 'value' ? Kind.Any : Kind.Constant, 0];
+    const predicate = literalPredicate(node) ?? NONE,
+      twin = this.parsed.slots.findIndex(other => other.predicate === node.predicate);
     const source = predicate === NONE && twin < slot ? twin : NONE;
     return [kind, detail, widthOf(node), node.operands.length, node.flags, node.carriedFlags, predicate, source, isKept ? slot : NONE];
   }
 
   private replacementTerm(node: Node): PackedTerm {
-    const isName = node.kind === 'value' || node.kind === 'constant', width = widthOf(node);
+    const isName = node.kind === 'value' || node.kind === 'constant',
+      width = widthOf(node);
     const [kind, detail] = isName ? [node.kind === 'value' ? Kind.Bound : Kind.Constant, this.slot(node.text)] : this.content(node);
-    const predicate = literalPredicate(node) ?? NONE, source = predicate === NONE ? this.formula(predicateFormula(node)) : NONE;
+    const predicate = literalPredicate(node) ?? NONE,
+      source = predicate === NONE ? this.formula(predicateFormula(node)) : NONE;
     const link = node.type === undefined || width > 0 ? NONE : this.slot(node.type);
     return [kind, detail, width, node.operands.length, node.flags, node.carriedFlags, predicate, source, link];
   }
 
   private content(node: Node): [Kind, number | string] {
     switch (node.kind) {
-      case 'formula': return [Kind.Computed, this.formula(node.text)];
-      case 'integer': return [Kind.Integer, Number(node.text)];
-      case 'float': return [Kind.Float, node.text];
-      case 'poison': return [Kind.Poison, 0];
-      case 'undef': return [Kind.Undef, 0];
-      default: return [Kind.Operation, keyOf(node)];
+      case 'formula':
+        return [Kind.Computed, this.formula(node.text)];
+      case 'integer':
+        return [Kind.Integer, Number(node.text)];
+      case 'float':
+        return [Kind.Float, node.text];
+      case 'poison':
+        return [Kind.Poison, 0];
+      case 'undef':
+        return [Kind.Undef, 0];
+      default:
+        return [Kind.Operation, keyOf(node)];
     }
   }
 
@@ -77,25 +106,29 @@ class CaseCompiler {
   }
 
   private formula(text: string): number {
-    const formulas = this.formulasOf(this.key), code = translate(text, this.parsed);
+    const formulas = this.formulasOf(this.key),
+      code = translate(text, this.parsed);
     return formulas.includes(code) ? formulas.indexOf(code) : formulas.push(code) - 1;
   }
 }
 
 /** The text of engine/compiled.js. */
 export function compileRules(): string {
-  const cases: Record<string, PackedCase[]> = {}, formulas: Record<string, string[]> = {};
+  const cases: Record<string, PackedCase[]> = {},
+    formulas: Record<string, string[]> = {};
   for (const rule of RULES) {
     for (const source of rule.cases) {
       try {
-        const compiler = new CaseCompiler(source, key => formulas[key] ??= []);
+        const compiler = new CaseCompiler(source, key => (formulas[key] ??= []));
         (cases[compiler.key] ??= []).push(compiler.compile(rule));
       } catch (error) {
         throw new Error(`${rule.name}: ${source}: ${(error as Error).message}`, { cause: error });
       }
     }
   }
-  const groups = Object.entries(cases).map(([key, group]) =>
-    `  '${key}': () => [${JSON.stringify(JSON.stringify(group))}, [\n${(formulas[key] ?? []).map(code => `    ${code},\n`).join('')}  ]],\n`);
+  const groups = Object.entries(cases).map(
+    ([key, group]) =>
+      `  '${key}': () => [${JSON.stringify(JSON.stringify(group))}, [\n${(formulas[key] ?? []).map(code => `    ${code},\n`).join('')}  ]],\n`,
+  );
   return `// Written by the build from the declarations in ../rules.\nexport const TABLE = {\n${groups.join('')}};\n`;
 }

@@ -61,8 +61,13 @@ function parseTerm(source: string): Node {
     return leaf(/^[A-Z]/.test(word) ? 'constant' : 'value', word, type);
   };
   const term = (): Node => {
-    const [word, type] = tokens[0].split(':'), isSugar = word === 'not' || word === 'neg';
-    const text = isSugar ? { not: 'xor', neg: 'sub' }[word] : Object.hasOwn(OPCODES, word) || word.startsWith('llvm.') ? word : `llvm.${word}`;
+    const [word, type] = tokens[0].split(':'),
+      isSugar = word === 'not' || word === 'neg';
+    const text = isSugar
+      ? { not: 'xor', neg: 'sub' }[word]
+      : Object.hasOwn(OPCODES, word) || word.startsWith('llvm.')
+        ? word
+        : `llvm.${word}`;
     if (text.startsWith('llvm.') && intrinsicNamed(text) === undefined) return operand();
     const node = leaf('operation', text, type);
     for (tokens.shift(); Object.hasOwn(FLAGS, tokens[0].replace('?', ''));) {
@@ -70,7 +75,8 @@ function parseTerm(source: string): Node {
       node[flag.endsWith('?') ? 'carriedFlags' : 'flags'] |= FLAGS[flag.replace('?', '') as keyof typeof FLAGS];
     }
     if (text === 'icmp' || text === 'fcmp') node.predicate = tokens.shift();
-    do node.operands.push(operand()); while (tokens[0] === ',' && tokens.shift());
+    do node.operands.push(operand());
+    while (tokens[0] === ',' && tokens.shift());
     if (word === 'not') node.operands.push(leaf('integer', '-1'));
     if (word === 'neg') node.operands.unshift(leaf('integer', '0'));
     if (text in IMMEDIATE_WIDTHS) node.operands[1].type = `i${IMMEDIATE_WIDTHS[text]}`;
@@ -82,7 +88,8 @@ function parseTerm(source: string): Node {
 }
 
 export function parseCase(source: string): ParsedCase {
-  const [, pattern, replacement, guard] = /^(.*?) => (.*?)(?:\sif (.*))?$/s.exec(source)!, root = parseTerm(pattern);
+  const [, pattern, replacement, guard] = /^(.*?) => (.*?)(?:\sif (.*))?$/s.exec(source)!,
+    root = parseTerm(pattern);
   return { pattern: root, replacement: parseTerm(replacement), guard, slots: preorder(root) };
 }
 
@@ -96,32 +103,43 @@ export function literalPredicate({ text, predicate }: Node): number | undefined 
   return predicate === undefined ? 0 : predicates[predicate];
 }
 
+// prettier-ignore
 const FACTS: Record<keyof Facts, true> = {
   nonZero: true, nonNegative: true, powerOfTwo: true, powerOfTwoOrZero: true, notUndef: true, notPoison: true, disjoint: true,
   clear: true, signBits: true, is: true, holds: true, holdsInStep: true, never: true,
 };
 const QUESTIONS = new Set(['width', 'representable', 'exactSubnormals', 'oneUse', 'isConstant', ...Object.keys(FACTS)]);
-const LIMITS: Record<string,
-  string> = { W: 's.ownWidth', SMIN: '(1n << s.ownWidth - 1n)', SMAX: 'f.mask(s.ownWidth - 1n)', ONES: 'f.mask(s.ownWidth)' };
+const LIMITS: Record<string, string> = {
+  W: 's.ownWidth',
+  SMIN: '(1n << s.ownWidth - 1n)',
+  SMAX: 'f.mask(s.ownWidth - 1n)',
+  ONES: 'f.mask(s.ownWidth)',
+};
 const NUMBERS: Record<string, number> = {
-  ...FLOAT_CLASSES, ...INTEGER_PREDICATES,
+  ...FLOAT_CLASSES,
+  ...INTEGER_PREDICATES,
   ...Object.fromEntries(Object.entries(FLOAT_PREDICATES).map(([name, predicate]) => [`fcmp.${name}`, predicate])),
 };
 
 /** The JavaScript of a `Formula`. */
 export function translate(formula: string, parsed: ParsedCase): string {
   const body = formula.replace(/\d[\d.]*(?:e-?\d+)?|[A-Za-z_][\w.]*\(?/g, (token, offset: number) => {
-    const before = formula.slice(0, offset), word = token.replace('(', '');
+    const before = formula.slice(0, offset),
+      word = token.replace('(', '');
     if (/^\d/.test(token)) return /^\d+$/.test(token) ? `${token}n` : token;
     if (/^(?:Math\.|Object\.is|Number\b|BigInt\b|Infinity|true|false)/.test(word)) return token;
-    if (Object.hasOwn(FACTS, word) && before.endsWith('!')) throw new Error(`${word} is false where nothing is known, so it cannot be negated`);
+    if (Object.hasOwn(FACTS, word) && before.endsWith('!'))
+      throw new Error(`${word} is false where nothing is known, so it cannot be negated`);
     if (QUESTIONS.has(word)) return `s.${token}`;
     if (Object.hasOwn(FUNCTIONS, word)) return `f.${token}`;
     if (Object.hasOwn(SIZED_FUNCTIONS, word)) {
-      const constant = argumentAt(formula, offset + token.length).match(/\b[A-Z]\w*/g)?.find(name => slotOf(parsed, name) >= 0);
+      const constant = argumentAt(formula, offset + token.length)
+        .match(/\b[A-Z]\w*/g)
+        ?.find(name => slotOf(parsed, name) >= 0);
       return `z.${token}${constant === undefined ? LIMITS.W : `s.width(${slotOf(parsed, constant)})`}, `;
     }
-    const slot = slotOf(parsed, token), comparison = parsed.slots.findIndex(node => node.predicate === token);
+    const slot = slotOf(parsed, token),
+      comparison = parsed.slots.findIndex(node => node.predicate === token);
     if (slot >= 0) return /^[A-Z]/.test(token) && !/\b(?:width|representable)\($/.test(before) ? `s.constant(${slot})` : String(slot);
     if (Object.hasOwn(LIMITS, token)) return LIMITS[token];
     if (Object.hasOwn(NUMBERS, token)) return String(NUMBERS[token]);

@@ -13,8 +13,10 @@ interface Entry {
 }
 
 const NOTES: Record<Effect, string> = {
-  [Effect.Removes]: ' Shown faded.', [Effect.Simplifies]: '', [Effect.Canonicalises]: ' Shown as a hint.',
-    [Effect.Warns]: ' Shown as a warning.',
+  [Effect.Removes]: ' Shown faded.',
+  [Effect.Simplifies]: '',
+  [Effect.Canonicalises]: ' Shown as a hint.',
+  [Effect.Warns]: ' Shown as a warning.',
 };
 
 function entry({ name, reason, effect, cases }: Entry): string {
@@ -23,9 +25,15 @@ function entry({ name, reason, effect, cases }: Entry): string {
 }
 
 export function ruleReference(): string {
-  const groups: Record<string,
-    readonly Entry[]> = { ...RULE_GROUPS, 'Integer folds written as code': INTEGER_RULES, 'Other folds written as code': CODED_RULES };
-  const names = Object.values(groups).flat().map(({ name }) => name), repeated = names.find((name, i) => names.indexOf(name) < i);
+  const groups: Record<string, readonly Entry[]> = {
+    ...RULE_GROUPS,
+    'Integer folds written as code': INTEGER_RULES,
+    'Other folds written as code': CODED_RULES,
+  };
+  const names = Object.values(groups)
+      .flat()
+      .map(({ name }) => name),
+    repeated = names.find((name, i) => names.indexOf(name) < i);
   if (repeated !== undefined) throw new Error(`two rules are called ${repeated}`);
   const sections = Object.entries(groups).flatMap(([title, entries]) => [`## ${title}\n`, ...entries.map(entry)]);
   return [fs.readFileSync('scripts/rules/introduction.md', 'utf8'), ...sections].join('\n');

@@ -20,19 +20,30 @@ const GLOBALS = `
 
 /** Each row is an instruction, `=>`, and its value or `?`. */
 function checkRows(rows, { how = evaluate, attributes = '', layout = '' } = {}) {
-  const lines = rows.trim().split('\n').map(row => row.trim()), code = lines.map(line => line.split(' => ')[0]);
+  const lines = rows
+      .trim()
+      .split('\n')
+      .map(row => row.trim()),
+    code = lines.map(line => line.split(' => ')[0]);
   const { source } = open(`target datalayout = "${layout}"${GLOBALS}define void @f() ${attributes} {\n${code.join('\n')}\nret void\n}`, '');
   const { body, isWhole } = source.parseBody(source.chunks.at(-1).declarations.functions[0]);
   assert.ok(isWhole);
-  assert.deepEqual(code.map((text, i) => {
-    const instruction = body.values[i];
-    const value = instruction.op === Op.Load ? loadFromConstant(instruction.operands[0], instruction.type, body.module) : how(instruction, inputsOf(instruction), body);
-    return `${text} => ${value === undefined ? '?' : printValue(value)}`;
-  }), lines);
+  assert.deepEqual(
+    code.map((text, i) => {
+      const instruction = body.values[i];
+      const value =
+        instruction.op === Op.Load
+          ? loadFromConstant(instruction.operands[0], instruction.type, body.module)
+          : how(instruction, inputsOf(instruction), body);
+      return `${text} => ${value === undefined ? '?' : printValue(value)}`;
+    }),
+    lines,
+  );
 }
 
 describe('the constant evaluator', () => {
-  it('is exact about floats', () => checkRows(`
+  it('is exact about floats', () =>
+    checkRows(`
     fadd float -0.0, 0.0 => 0.000000e+00
     fmul double -0.0, 2.0 => -0.000000e+00
     fdiv float 0.0, 0.0 => ?
@@ -62,7 +73,8 @@ describe('the constant evaluator', () => {
     checkRows('icmp eq ptr @b, null => ?', { attributes: 'null_pointer_is_valid' });
   });
 
-  it('knows overflow, saturation and whole vectors', () => checkRows(`
+  it('knows overflow, saturation and whole vectors', () =>
+    checkRows(`
     call { i8, i1 } @llvm.smul.with.overflow.i8(i8 16, i8 8) => { i8 -128, i1 true }
     call { i8, i1 } @llvm.umul.with.overflow.i8(i8 16, i8 8) => { i8 -128, i1 false }
     call i8 @llvm.sshl.sat.i8(i8 -100, i8 1) => -128
@@ -72,11 +84,16 @@ describe('the constant evaluator', () => {
     bitcast i32 65538 to <2 x i16> => <i16 2, i16 1>
     add <2 x i8> <i8 1, i8 undef>, <i8 1, i8 1> => ?`));
 
-  it('follows the byte order', () => checkRows(`
+  it('follows the byte order', () =>
+    checkRows(
+      `
     bitcast i32 65538 to <2 x i16> => <i16 1, i16 2>
-    load i16, ptr @text => 24930`, { layout: 'E' }));
+    load i16, ptr @text => 24930`,
+      { layout: 'E' },
+    ));
 
-  it('computes and compares addresses', () => checkRows(`
+  it('computes and compares addresses', () =>
+    checkRows(`
     getelementptr i32, ptr getelementptr (i8, ptr @a, i64 4), i64 2 => getelementptr inbounds (i8, ptr @a, i64 12)
     getelementptr inbounds i32, ptr @a, i64 9 => getelementptr (i8, ptr @a, i64 36)
     getelementptr i8, ptr @local, i64 1 => ?
@@ -90,7 +107,8 @@ describe('the constant evaluator', () => {
     icmp ne ptr @b, null => true
     icmp ne ptr @weak, null => ?`));
 
-  it('loads any type from any place in a constant', () => checkRows(`
+  it('loads any type from any place in a constant', () =>
+    checkRows(`
     load i16, ptr getelementptr (i8, ptr @text, i64 3) => 25956
     load i16, ptr getelementptr (i8, ptr @text, i64 4) => ?
     load i8, ptr @second => 98
@@ -104,7 +122,9 @@ describe('the constant evaluator', () => {
     load i32, ptr @b => ?
     load i32, ptr @replaceable => ?`));
 
-  it('chooses values for undef, and passes poison on, only when asked to', () => checkRows(`
+  it('chooses values for undef, and passes poison on, only when asked to', () =>
+    checkRows(
+      `
     add <2 x i8> <i8 1, i8 undef>, <i8 1, i8 1> => <i8 2, i8 undef>
     or i8 undef, 1 => -1
     zext i8 undef to i16 => 0
@@ -114,5 +134,7 @@ describe('the constant evaluator', () => {
     select i1 true, i8 1, i8 poison => 1
     freeze <2 x i8> <i8 poison, i8 1> => <i8 0, i8 1>
     fadd double 0x7FF0000000000001, 1.0 => 0x7FF8000000000001
-    shufflevector <2 x i8> <i8 1, i8 2>, <2 x i8> poison, <3 x i32> <i32 1, i32 undef, i32 2> => <i8 2, i8 undef, i8 poison>`, { how: evaluateRefining }));
+    shufflevector <2 x i8> <i8 1, i8 2>, <2 x i8> poison, <3 x i32> <i32 1, i32 undef, i32 2> => <i8 2, i8 undef, i8 poison>`,
+      { how: evaluateRefining },
+    ));
 });

@@ -35,8 +35,15 @@ describe('command line', () => {
 
   it('exits with 2 and one plain message on a wrong call or an unreadable file', () => {
     const bitcode = write('a.ll', Buffer.from('4243c0de', 'hex'));
-    const cases = [[[], /command/], [['check'], /needs a file/], [['check', '--passes', 'gvn', '-'], /not a pass/], [['fix', '--format', 'json', '-'], /--format/],
-      [['fix', '--write', '--diff', 'a'], /together/], [['check', 'missing.ll'], /no such file/], [['check', bitcode], /llvm-dis/]];
+    const cases = [
+      [[], /command/],
+      [['check'], /needs a file/],
+      [['check', '--passes', 'gvn', '-'], /not a pass/],
+      [['fix', '--format', 'json', '-'], /--format/],
+      [['fix', '--write', '--diff', 'a'], /together/],
+      [['check', 'missing.ll'], /no such file/],
+      [['check', bitcode], /llvm-dis/],
+    ];
     for (const [args, message] of cases) {
       const { status, stderr } = irlens(args);
       assert.deepEqual([status, message.test(stderr), stderr.includes('    at ')], [2, true, false], stderr);
@@ -52,12 +59,21 @@ describe('command line', () => {
     const files = [write('a.ll', TOUR), write('deep/b.ll', '')];
     write('notes.txt', '?');
     const result = JSON.parse(irlens(['check', '--format', 'json', '--passes', 'dse', folder]).stdout);
-    assert.deepEqual(result.map(file => [file.path, file.diagnostics.map(({ code }) => code)]), [[files[0], ['dse/overwritten']], [files[1], []]]);
+    assert.deepEqual(
+      result.map(file => [file.path, file.diagnostics.map(({ code }) => code)]),
+      [
+        [files[0], ['dse/overwritten']],
+        [files[1], []],
+      ],
+    );
   });
 
   it('prints SARIF', () => {
     const [result] = JSON.parse(irlens(['check', '--format', 'sarif', 'examples/tour.ll']).stdout).runs[0].results;
-    assert.deepEqual([result.ruleId, result.level, result.locations[0].physicalLocation.region.startLine], ['dse/overwritten', 'warning', 8]);
+    assert.deepEqual(
+      [result.ruleId, result.level, result.locations[0].physicalLocation.region.startLine],
+      ['dse/overwritten', 'warning', 8],
+    );
   });
 
   it('prints the fixed text, or a diff that gives it', () => {
@@ -70,7 +86,8 @@ describe('command line', () => {
 
   it('writes in place, keeping a BOM, bytes that are not UTF-8, the mode and a symlink', () => {
     const head = Buffer.from('\xef\xbb\xbf; caf\xe9\n@s = constant [1 x i8] c"\xe9"\n', 'latin1');
-    const file = write('a.ll', Buffer.concat([head, Buffer.from(TOUR)])), link = path.join(folder, 'link.ll');
+    const file = write('a.ll', Buffer.concat([head, Buffer.from(TOUR)])),
+      link = path.join(folder, 'link.ll');
     fs.chmodSync(file, 0o640);
     fs.symlinkSync(file, link);
     assert.equal(irlens(['fix', '--write', link]).status, 0);
@@ -79,7 +96,8 @@ describe('command line', () => {
   });
 
   it('leaves a file with errors untouched', () => {
-    const file = write('a.ll', `${TOUR}?`), { status, stderr } = irlens(['fix', '--write', file]);
+    const file = write('a.ll', `${TOUR}?`),
+      { status, stderr } = irlens(['fix', '--write', file]);
     assert.deepEqual([status, fs.readFileSync(file, 'utf8')], [1, `${TOUR}?`]);
     assert.match(stderr, /error syntax\/expected/);
   });

@@ -14,7 +14,8 @@ describe('in Neovim, set up as docs/editors.md says', () => {
   after(() => fs.rmSync(folder, { recursive: true }));
 
   it('shows findings, hints, tokens and hovers; and jumps, renames and fixes', () => {
-    const inFolder = name => path.join(folder, name), tour = fs.readFileSync('examples/tour.ll', 'utf8');
+    const inFolder = name => path.join(folder, name),
+      tour = fs.readFileSync('examples/tour.ll', 'utf8');
     fs.writeFileSync(inFolder('init.lua'), /```lua\n([^`]*)```/.exec(fs.readFileSync('docs/editors.md', 'utf8'))[1]);
     fs.writeFileSync(inFolder('tour.ll'), tour);
     fs.symlinkSync(path.resolve('dist/irlens.js'), inFolder('irlens'));

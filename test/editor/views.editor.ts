@@ -26,7 +26,9 @@ describe('the views in VS Code', () => {
     assert.ok((await textsOf('.infeasible text')).includes('false'));
     assert.ok((await textsOf('.finding title')).some(message => message.includes('42')));
     await code.webview.locator('.row', { hasText: 'ret i32 %answer' }).click();
-    await code.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${tour.split('\n').indexOf('  ret i32 %answer') + 1},` }).waitFor();
+    await code.page
+      .locator('[id="status.editor.selection"]', { hasText: `Ln ${tour.split('\n').indexOf('  ret i32 %answer') + 1},` })
+      .waitFor();
     await waitForBlock('%done');
     await code.goToText('graph.ll', 'store i32 0');
     await code.webview.locator('#title', { hasText: '@reset' }).waitFor();
@@ -34,7 +36,8 @@ describe('the views in VS Code', () => {
 
   it('zooms, pans, follows the theme and exports SVG', async () => {
     await showGraph('graph.ll', '%product = mul');
-    const frame = code.webview.locator('.current .frame'), before = await frame.boundingBox();
+    const frame = code.webview.locator('.current .frame'),
+      before = await frame.boundingBox();
     await code.webview.locator('#zoom-in').click();
     const zoomed = await frame.boundingBox();
     assert.ok(zoomed.width > 1.2 * before.width);
@@ -45,9 +48,9 @@ describe('the views in VS Code', () => {
     assert.equal(Math.round((await frame.boundingBox()).y - zoomed.y), 100);
 
     const redOfFill = () => frame.evaluate(element => Number(/\d+/.exec(getComputedStyle(element).fill)[0]));
-    assert.ok(await redOfFill() > 200);
+    assert.ok((await redOfFill()) > 200);
     await code.command('Preferences: Toggle between Light/Dark Themes');
-    await eventually(async () => assert.ok(await redOfFill() < 60));
+    await eventually(async () => assert.ok((await redOfFill()) < 60));
 
     await code.webview.locator('#export').click();
     await eventually(async () => assert.match(await code.page.locator('.quick-input-widget input[type=text]').inputValue(), /graph\.svg$/));
@@ -88,7 +91,9 @@ describe('the views in VS Code', () => {
       await code.page.locator('.quick-input-widget .monaco-list-row', { hasText: choice }).click();
     }
     await preview('Preview Optimised Function', 'All passes');
-    await side('modified').getByText(/ret\si32\s42/).waitFor();
+    await side('modified')
+      .getByText(/ret\si32\s42/)
+      .waitFor();
     assert.doesNotMatch(await side('modified').innerText(), /@reset/);
     await preview('Preview Optimised File', 'dead stores');
     await side('modified').getByText('@reset').waitFor();

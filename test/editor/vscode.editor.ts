@@ -10,7 +10,11 @@ int answer(int guess) { int size = 6; return size < 10 ? size * 7 : guess; }
 
 /** What clang makes of PROGRAM, with its variables in registers. */
 function compiled() {
-  const ir = execFileSync('clang-22', ['-S', '-emit-llvm', '-fno-discard-value-names', '-Xclang', '-disable-O0-optnone', '-xc', '-', '-o', '-'], { input: PROGRAM });
+  const ir = execFileSync(
+    'clang-22',
+    ['-S', '-emit-llvm', '-fno-discard-value-names', '-Xclang', '-disable-O0-optnone', '-xc', '-', '-o', '-'],
+    { input: PROGRAM },
+  );
   return execFileSync('opt-22', ['-S', '-passes=mem2reg'], { input: ir, encoding: 'utf8' });
 }
 
@@ -77,7 +81,7 @@ describe('in VS Code', () => {
   it('analyses an untitled file as it is typed', async () => {
     await code.command('File: New Untitled Text File');
     await code.editor.locator('.view-line').waitFor();
-    await code.page.keyboard.insertText('; ModuleID = \'new\'\ndefine i32 @f() {\n%sum = add i32 2, 3\nret i32 %sum\n}\n');
+    await code.page.keyboard.insertText("; ModuleID = 'new'\ndefine i32 @f() {\n%sum = add i32 2, 3\nret i32 %sum\n}\n");
     await code.command('Change Language Mode');
     await code.page.locator('.quick-input-widget input[placeholder*="Language Mode"]').fill('LLVM IR');
     await code.page.locator('.quick-input-widget .monaco-list-row', { hasText: 'LLVM IR' }).first().click();
@@ -86,10 +90,10 @@ describe('in VS Code', () => {
 });
 
 describe('in an untrusted workspace of VS Code', () => {
-  const code = useVsCode(
-    () => ({ 'all.ll': compiled(), 'huge.ll': `; ${'-'.repeat(1021)}\n`.repeat(51 * 1024) }),
-    { isTrusted: false, settings: { 'editor.codeActionsOnSave': { 'source.fixAll.irlens': 'explicit' } } },
-  );
+  const code = useVsCode(() => ({ 'all.ll': compiled(), 'huge.ll': `; ${'-'.repeat(1021)}\n`.repeat(51 * 1024) }), {
+    isTrusted: false,
+    settings: { 'editor.codeActionsOnSave': { 'source.fixAll.irlens': 'explicit' } },
+  });
 
   it('points to the command line for a file that is too large for extensions', async () => {
     await code.open('huge.ll');

@@ -57,12 +57,18 @@ export class VsCode {
   /** `files` holds the texts of the folder's files, by name. */
   async start(files, { settings = {}, isTrusted = true, viewport = { width: 1280, height: 900 } } = {}) {
     this.root = fs.mkdtempSync(path.join(os.tmpdir(), 'irlens-editor-'));
-    const program = editorProgram('code-server'), inRoot = name => path.join(this.root, name);
+    const program = editorProgram('code-server'),
+      inRoot = name => path.join(this.root, name);
     for (const folder of [this.folder, inRoot('data/User')]) fs.mkdirSync(folder, { recursive: true });
     for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(this.folder, name), text);
     fs.writeFileSync(inRoot('data/User/settings.json'), JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
 
-    const env = { ...process.env, EXTENSIONS_GALLERY: '{}', XDG_DATA_HOME: this.root, PATH: path.dirname(program) + path.delimiter + process.env.PATH };
+    const env = {
+      ...process.env,
+      EXTENSIONS_GALLERY: '{}',
+      XDG_DATA_HOME: this.root,
+      PATH: path.dirname(program) + path.delimiter + process.env.PATH,
+    };
     const places = ['--config', inRoot('config.yaml'), '--user-data-dir', inRoot('data'), '--extensions-dir', inRoot('extensions')];
     execFileSync(program, [...places, '--install-extension', path.resolve('irlens.vsix')], { env, stdio: 'pipe' });
     const options = ['--auth', 'none', '--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
@@ -70,7 +76,10 @@ export class VsCode {
     // In a process group of its own, so that its extension hosts and their servers end with it.
     this.server = spawn(program, [...places, ...options], { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
     const origin = await new Promise((resolve, reject) => {
-      createInterface(this.server.stdout).on('line', line => line.includes('listening on http') && resolve(/http:\/\/[\d.:]+/.exec(line)[0]));
+      createInterface(this.server.stdout).on(
+        'line',
+        line => line.includes('listening on http') && resolve(/http:\/\/[\d.:]+/.exec(line)[0]),
+      );
       this.server.on('exit', () => reject(new Error('code-server ended before it listened')));
     });
 
@@ -79,7 +88,10 @@ export class VsCode {
       args: ['--disable-background-networking', '--disable-component-update', '--disable-sync'],
     });
     this.page = await this.browser.newPage({ viewport });
-    await this.page.context().route(url => url.origin !== origin, route => route.abort());
+    await this.page.context().route(
+      url => url.origin !== origin,
+      route => route.abort(),
+    );
     this.page.setDefaultTimeout(PATIENCE);
     await this.page.goto(`${origin}/?folder=${encodeURIComponent(this.folder)}`);
     await this.page.locator('.explorer-folders-view').waitFor();
@@ -130,7 +142,7 @@ export class VsCode {
   /** Drops unsaved changes. */
   async closeAll() {
     await this.command('View: Close All Editor Groups');
-    const discard = this.page.getByRole('button', { name: 'Don\'t Save' });
+    const discard = this.page.getByRole('button', { name: "Don't Save" });
     await eventually(async () => {
       if (await discard.isVisible()) await discard.click();
       assert.equal(await this.page.locator('.tab').count(), 0);
@@ -153,12 +165,17 @@ export class VsCode {
 
   /** The lines on screen as they are drawn, inlay hints included, each with the kinds of squiggle under it. */
   lines() {
-    return this.editor.evaluate(editor => [...editor.querySelectorAll('.view-lines > .view-line')].map(line => ({
-      top: line.offsetTop,
-      text: line.textContent.replace(/\s+/g, ' ').trim(),
-      squiggles: [...editor.querySelectorAll('.view-overlays [class*=squiggly-]')]
-        .filter(mark => mark.parentElement.offsetTop === line.offsetTop).map(mark => /squiggly-(\w+)/.exec(mark.className)[1]),
-    })).toSorted((a, b) => a.top - b.top));
+    return this.editor.evaluate(editor =>
+      [...editor.querySelectorAll('.view-lines > .view-line')]
+        .map(line => ({
+          top: line.offsetTop,
+          text: line.textContent.replace(/\s+/g, ' ').trim(),
+          squiggles: [...editor.querySelectorAll('.view-overlays [class*=squiggly-]')]
+            .filter(mark => mark.parentElement.offsetTop === line.offsetTop)
+            .map(mark => /squiggly-(\w+)/.exec(mark.className)[1]),
+        }))
+        .toSorted((a, b) => a.top - b.top),
+    );
   }
 
   /** Waits for a line that matches `pattern`, with a squiggle of the kind if one is given. */
@@ -166,7 +183,10 @@ export class VsCode {
     return eventually(async () => {
       const lines = await this.lines();
       const isSeen = lines.some(({ text, squiggles }) => pattern.test(text) && (squiggle === undefined || squiggles.includes(squiggle)));
-      assert.ok(isSeen, `no ${squiggle ?? 'line'} at ${pattern} in\n${lines.map(({ text, squiggles }) => `${text} ${squiggles}`).join('\n')}`);
+      assert.ok(
+        isSeen,
+        `no ${squiggle ?? 'line'} at ${pattern} in\n${lines.map(({ text, squiggles }) => `${text} ${squiggles}`).join('\n')}`,
+      );
     });
   }
 

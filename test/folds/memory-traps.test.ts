@@ -21,10 +21,14 @@ describe('traps among the folds of memory, addresses and phis', () => {
         call void @use(i32 %p) [ "funclet"(token %c) ]
         cleanupret from %c unwind to caller
       }`;
-    assert.deepEqual(['i32 %p', ''].map(argument => fixAll(unwinding(argument)).match(/= add/g).length), [2, 1]);
+    assert.deepEqual(
+      ['i32 %p', ''].map(argument => fixAll(unwinding(argument)).match(/= add/g).length),
+      [2, 1],
+    );
   });
 
-  it('lets a narrow mask clear the high bits of a pointer', () => check(`
+  it('lets a narrow mask clear the high bits of a pointer', () =>
+    check(`
     declare i8* @llvm.ptrmask.p0i8.i32(i8*, i32)
     define i8* @ones(i8* %p) {
       %r = call i8* @llvm.ptrmask.p0i8.i32(i8* %p, i32 -1)
@@ -36,7 +40,9 @@ describe('traps among the folds of memory, addresses and phis', () => {
       ret i8* %r
     }`));
 
-  it('puts no pointer into a field of a named struct that points to something else', () => assert.doesNotMatch(fixAll(`
+  it('puts no pointer into a field of a named struct that points to something else', () =>
+    assert.doesNotMatch(
+      fixAll(`
     %Bytes = type { i8* }
     @g = global i32 0
     @address = constant i32* @g
@@ -48,5 +54,7 @@ describe('traps among the folds of memory, addresses and phis', () => {
       %p = load i8*, i8** bitcast (i32** @address to i8**)
       %r = insertvalue %Bytes undef, i8* %p, 0
       ret %Bytes %r
-    }`), /\{ i32\* @g \}/));
+    }`),
+      /\{ i32\* @g \}/,
+    ));
 });

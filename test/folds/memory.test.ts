@@ -8,11 +8,17 @@ const diamond = (yes, no, join = 'ret void') =>
 const triangle = (top, side) => `e: | ${top} | br i1 %c, label %a, label %z | a: | ${side} | br label %z | z: | ret void`;
 
 describe('folds of loads', () => {
-  fold('load-constant', '%a = select i1 %c, ptr @one, ptr @two | %r = load i32, ptr %a | ret i32 %r',
+  fold(
+    'load-constant',
+    '%a = select i1 %c, ptr @one, ptr @two | %r = load i32, ptr %a | ret i32 %r',
     '%r = select i1 %c, i32 1, i32 2 | ret i32 %r',
-    ['%r = load volatile i32, ptr @one | ret i32 %r', '%r = load i32, ptr @var | ret i32 %r', '%r = load i64, ptr @one | ret i64 %r']);
-  fold('load-stored', 'store i32 %x, ptr %p | %a = getelementptr i8, ptr %p, i64 4 | store i32 0, ptr %a | %r = load float, ptr %p | ret float %r',
-    'store i32 %x, ptr %p | %a = getelementptr i8, ptr %p, i64 4 | store i32 0, ptr %a | %r = bitcast i32 %x to float | ret float %r', [
+    ['%r = load volatile i32, ptr @one | ret i32 %r', '%r = load i32, ptr @var | ret i32 %r', '%r = load i64, ptr @one | ret i64 %r'],
+  );
+  fold(
+    'load-stored',
+    'store i32 %x, ptr %p | %a = getelementptr i8, ptr %p, i64 4 | store i32 0, ptr %a | %r = load float, ptr %p | ret float %r',
+    'store i32 %x, ptr %p | %a = getelementptr i8, ptr %p, i64 4 | store i32 0, ptr %a | %r = bitcast i32 %x to float | ret float %r',
+    [
       'store i32 %x, ptr %p | store i8 0, ptr %q | %r = load i32, ptr %p | ret i32 %r',
       'store i32 %x, ptr %p | call void @any() | %r = load i32, ptr %p | ret i32 %r',
       'store i32 %x, ptr %p | %o = load atomic i32, ptr %q acquire, align 4 | %r = load i32, ptr %p | ret i32 %r',
@@ -20,80 +26,132 @@ describe('folds of loads', () => {
       'store i64 %i, ptr %p | %r = load ptr, ptr %p | ret ptr %r',
       'store i1 %c, ptr %p | %r = load i8, ptr %p | ret i8 %r',
       'store i32 %x, ptr %p | br label %a | a: | %r = load i32, ptr %p | store i32 %y, ptr %p | br i1 %c, label %a, label %z | z: | ret i32 %r',
-    ]);
-  fold('load-stored', `${set('%p', 1, 16)} | %r = load i16, ptr %p | ret i16 %r`, `${set('%p', 1, 16)} | ret i16 257`,
-    [`${set('%p', 1, 3)} | %r = load i32, ptr %p | ret i32 %r`]);
-  fold('load-loaded', '%a = load i32, ptr %p | %b = load i32, ptr %p, !range !1 | call void (...) @use(i32 %a) | ret i32 %b',
-    '%a = load i32, ptr %p | call void (...) @use(i32 %a) | ret i32 %a', [
+    ],
+  );
+  fold('load-stored', `${set('%p', 1, 16)} | %r = load i16, ptr %p | ret i16 %r`, `${set('%p', 1, 16)} | ret i16 257`, [
+    `${set('%p', 1, 3)} | %r = load i32, ptr %p | ret i32 %r`,
+  ]);
+  fold(
+    'load-loaded',
+    '%a = load i32, ptr %p | %b = load i32, ptr %p, !range !1 | call void (...) @use(i32 %a) | ret i32 %b',
+    '%a = load i32, ptr %p | call void (...) @use(i32 %a) | ret i32 %a',
+    [
       '%a = load i32, ptr %p, !range !1 | %b = load i32, ptr %p | call void (...) @use(i32 %a) | ret i32 %b',
       '%a = load i64, ptr %p | %b = load <2 x i32>, ptr %p | call void (...) @use(i64 %a) | ret <2 x i32> %b',
-    ]);
-  fold('load-copied', `%a = alloca ptr | ${copy('%a', '%p', 8)} | store i8 0, ptr %p | %r = load ptr, ptr %a | ret ptr %r`,
+    ],
+  );
+  fold(
+    'load-copied',
+    `%a = alloca ptr | ${copy('%a', '%p', 8)} | store i8 0, ptr %p | %r = load ptr, ptr %a | ret ptr %r`,
     '%r = load ptr, ptr %p, align 1 | store i8 0, ptr %p | ret ptr %r',
-      [`%a = alloca ptr | ${copy('%a', '%p', 8, 'memcpy', true)} | %r = load ptr, ptr %a | ret ptr %r`]);
-  fold('load-bitcast', '%a = load i64, ptr %p | %r = bitcast i64 %a to double | ret double %r',
+    [`%a = alloca ptr | ${copy('%a', '%p', 8, 'memcpy', true)} | %r = load ptr, ptr %a | ret ptr %r`],
+  );
+  fold(
+    'load-bitcast',
+    '%a = load i64, ptr %p | %r = bitcast i64 %a to double | ret double %r',
     '%r = load double, ptr %p, align 4 | ret double %r',
-    ['%a = load volatile i64, ptr %p | %r = bitcast i64 %a to double | ret double %r']);
+    ['%a = load volatile i64, ptr %p | %r = bitcast i64 %a to double | ret double %r'],
+  );
 });
 
 describe('folds of stores', () => {
-  fold('store-poison', 'store i32 poison, ptr %p | ret void', 'ret void',
-    ['store volatile i32 poison, ptr %p | ret void', 'store i32 undef, ptr %p | ret void']);
-  fold('store-undef', '%a = alloca i32 | store i32 undef, ptr %a | call void (...) @use(ptr %a) | ret void',
+  fold('store-poison', 'store i32 poison, ptr %p | ret void', 'ret void', [
+    'store volatile i32 poison, ptr %p | ret void',
+    'store i32 undef, ptr %p | ret void',
+  ]);
+  fold(
+    'store-undef',
+    '%a = alloca i32 | store i32 undef, ptr %a | call void (...) @use(ptr %a) | ret void',
     '%a = alloca i32 | call void (...) @use(ptr %a) | ret void',
-    ['%a = alloca i32 | store i32 %x, ptr %a | store i32 undef, ptr %a | call void (...) @use(ptr %a) | ret void']);
-  fold('store-bitcast', '%a = bitcast float %f to i32 | store i32 %a, ptr %p, align 1 | ret void',
+    ['%a = alloca i32 | store i32 %x, ptr %a | store i32 undef, ptr %a | call void (...) @use(ptr %a) | ret void'],
+  );
+  fold(
+    'store-bitcast',
+    '%a = bitcast float %f to i32 | store i32 %a, ptr %p, align 1 | ret void',
     'store float %f, ptr %p, align 1 | ret void',
-    ['%a = bitcast float %f to i32 | store volatile i32 %a, ptr %p | ret void']);
-  fold('store-merge',
-    diamond('store i32 1, ptr %q | store i32 %x, ptr %p, align 16, !nontemporal !0, !noalias !0',
-      'store i32 1, ptr %q | store i32 %y, ptr %p, align 1, !noalias !0'),
-    'br i1 %c, label %a, label %b | a: | br label %z | b: | br label %z | z: | %1 = phi i32 [ %x, %a ], [ %y, %b ] | store i32 1, ptr %q'
-      + ' | store i32 %1, ptr %p, align 1, !noalias !0 | ret void', [
+    ['%a = bitcast float %f to i32 | store volatile i32 %a, ptr %p | ret void'],
+  );
+  fold(
+    'store-merge',
+    diamond(
+      'store i32 1, ptr %q | store i32 %x, ptr %p, align 16, !nontemporal !0, !noalias !0',
+      'store i32 1, ptr %q | store i32 %y, ptr %p, align 1, !noalias !0',
+    ),
+    'br i1 %c, label %a, label %b | a: | br label %z | b: | br label %z | z: | %1 = phi i32 [ %x, %a ], [ %y, %b ] | store i32 1, ptr %q' +
+      ' | store i32 %1, ptr %p, align 1, !noalias !0 | ret void',
+    [
       diamond('store i32 %x, ptr %p', 'store i32 %y, ptr %q'),
       diamond('store i32 %x, ptr %p', 'store volatile i32 %y, ptr %p'),
       diamond('store i32 %x, ptr %p', 'store atomic i32 %y, ptr %p unordered, align 4'),
       diamond('store i32 %x, ptr %p', 'store i8 0, ptr %p'),
       diamond('store i32 %x, ptr %p', 'store i32 %y, ptr %p | call void @any()'),
-    ]);
-  fold('store-merge', triangle('store i32 %x, ptr %p', 'store i32 %y, ptr %p'),
-    'e: | br i1 %c, label %a, label %z | a: | br label %z | z: | %0 = phi i32 [ %x, %e ], [ %y, %a ] | store i32 %0, ptr %p | ret void', [
+    ],
+  );
+  fold(
+    'store-merge',
+    triangle('store i32 %x, ptr %p', 'store i32 %y, ptr %p'),
+    'e: | br i1 %c, label %a, label %z | a: | br label %z | z: | %0 = phi i32 [ %x, %e ], [ %y, %a ] | store i32 %0, ptr %p | ret void',
+    [
       triangle('store i32 %x, ptr %p', '%l = load i32, ptr %q | store i32 %l, ptr %p'),
       triangle('store i32 %x, ptr %p | call void @any()', 'store i32 %y, ptr %p'),
-    ]);
+    ],
+  );
 });
 
 describe('folds of allocations', () => {
   const heap = 'declare ptr @malloc(i64)\ndeclare void @free(ptr)';
-  fold('only-written', `%a = alloca [4 x i32] | %b = getelementptr i32, ptr %a, i64 %i | store i32 1, ptr %b | ${copy('%a', '%p', 3)} | ret void`, 'ret void', [
-    '%a = alloca i32 | store ptr %a, ptr %p | ret void', '%a = alloca i32 | store volatile i32 1, ptr %a | ret void',
-    `%a = alloca i32 | ${copy('%p', '%a', 3)} | ret void`, '%a = alloca i8 | store i32 1, ptr %a | ret void',
-  ]);
-  fold('only-written', '%a = call ptr @malloc(i64 4) | store i32 1, ptr %a | call void @free(ptr %a) | ret void', 'ret void',
-    ['%a = call ptr @malloc(i64 4) nobuiltin | store i32 1, ptr %a | ret void'], heap);
+  fold(
+    'only-written',
+    `%a = alloca [4 x i32] | %b = getelementptr i32, ptr %a, i64 %i | store i32 1, ptr %b | ${copy('%a', '%p', 3)} | ret void`,
+    'ret void',
+    [
+      '%a = alloca i32 | store ptr %a, ptr %p | ret void',
+      '%a = alloca i32 | store volatile i32 1, ptr %a | ret void',
+      `%a = alloca i32 | ${copy('%p', '%a', 3)} | ret void`,
+      '%a = alloca i8 | store i32 1, ptr %a | ret void',
+    ],
+  );
+  fold(
+    'only-written',
+    '%a = call ptr @malloc(i64 4) | store i32 1, ptr %a | call void @free(ptr %a) | ret void',
+    'ret void',
+    ['%a = call ptr @malloc(i64 4) nobuiltin | store i32 1, ptr %a | ret void'],
+    heap,
+  );
   const copied = (align, use) =>
     `%a = alloca [6 x i8], align ${align} | ${copy('%a', '@text', 6)} | %b = getelementptr i8, ptr %a, i64 %i | ${use} | ret i8 %r`;
-  fold('constant-copy', copied(4, '%r = load i8, ptr %b'), '%b = getelementptr i8, ptr @text, i64 %i | %r = load i8, ptr %b | ret i8 %r',
-    [copied(8, '%r = load i8, ptr %b'), copied(4, 'store i8 0, ptr %a | %r = load i8, ptr %b')]);
+  fold('constant-copy', copied(4, '%r = load i8, ptr %b'), '%b = getelementptr i8, ptr @text, i64 %i | %r = load i8, ptr %b | ret i8 %r', [
+    copied(8, '%r = load i8, ptr %b'),
+    copied(4, 'store i8 0, ptr %a | %r = load i8, ptr %b'),
+  ]);
   fold('free-null', 'call void @free(ptr null) | ret void', 'ret void', ['call void @free(ptr %p) | ret void'], heap);
 });
 
 describe('folds of calls', () => {
-  fold('memory-no-bytes', `${copy('%p', '%q', 0)} | ${set('%p', 'poison', '%i')} | ret void`, 'ret void',
-    [`${set('%p', 'undef', '%i')} | ret void`]);
+  fold('memory-no-bytes', `${copy('%p', '%q', 0)} | ${set('%p', 'poison', '%i')} | ret void`, 'ret void', [
+    `${set('%p', 'undef', '%i')} | ret void`,
+  ]);
   fold('memory-onto-itself', `${copy('%p', '%p', '%i')} | ret void`, 'ret void', [`${copy('%p', '%p', '%i', 'memcpy', true)} | ret void`]);
-  fold('memory-as-store', `${copy('align 2 %p', '@text', 2)} | ret void`, 'store i16 25960, ptr %p, align 2 | ret void',
-    [`${set('%p', 0, 3)} | ret void`, `${copy('%p', '%q', 4)} | ret void`]);
-  fold('memmove-apart', `${copy('%p', '@text', '%i', 'memmove')} | ret void`, `${copy('%p', '@text', '%i')} | ret void`,
-    [`${copy('%p', '%q', 9, 'memmove')} | ret void`]);
+  fold('memory-as-store', `${copy('align 2 %p', '@text', 2)} | ret void`, 'store i16 25960, ptr %p, align 2 | ret void', [
+    `${set('%p', 0, 3)} | ret void`,
+    `${copy('%p', '%q', 4)} | ret void`,
+  ]);
+  fold('memmove-apart', `${copy('%p', '@text', '%i', 'memmove')} | ret void`, `${copy('%p', '@text', '%i')} | ret void`, [
+    `${copy('%p', '%q', 9, 'memmove')} | ret void`,
+  ]);
   const masked = mask => `call void @llvm.masked.store.v2i32.p0(<2 x i32> %v, ptr %p, i32 2, <2 x i1> ${mask}) | ret void`;
-  fold('masked-store-full', masked('<i1 true, i1 true>'), 'store <2 x i32> %v, ptr %p, align 2 | ret void', [masked('<i1 true, i1 false>')]);
+  fold('masked-store-full', masked('<i1 true, i1 true>'), 'store <2 x i32> %v, ptr %p, align 2 | ret void', [
+    masked('<i1 true, i1 false>'),
+  ]);
   const gathered = mask => `%r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %p, <2 x i1> ${mask}, <2 x i32> %v) | ret <2 x i32> %r`;
   fold('masked-load-uniform', gathered('zeroinitializer'), 'ret <2 x i32> %v', [gathered('<i1 true, i1 false>')]);
-  const lives = between => `%a = alloca i8 | call void @llvm.lifetime.start.p0(ptr %a) | ${between}call void @llvm.lifetime.end.p0(ptr %a) | ret ptr %a`;
+  const lives = between =>
+    `%a = alloca i8 | call void @llvm.lifetime.start.p0(ptr %a) | ${between}call void @llvm.lifetime.end.p0(ptr %a) | ret ptr %a`;
   fold('lifetime-empty', lives(''), '%a = alloca i8 | ret ptr %a', [lives('call void (...) @use(ptr %a) | ')]);
-  fold('assume-known', 'call void @llvm.assume(i1 true) | ret void', 'ret void',
-    ['call void @llvm.assume(i1 true) [ "nonnull"(ptr %p) ] | ret void', 'call void @llvm.assume(i1 false) | ret void']);
+  fold('assume-known', 'call void @llvm.assume(i1 true) | ret void', 'ret void', [
+    'call void @llvm.assume(i1 true) [ "nonnull"(ptr %p) ] | ret void',
+    'call void @llvm.assume(i1 false) | ret void',
+  ]);
   const size = pointer => `%r = call i64 @llvm.objectsize.i64.p0(ptr ${pointer}, i1 false, i1 false, i1 false) | ret i64 %r`;
   fold('object-size', size('getelementptr (i8, ptr @text, i64 2)'), 'ret i64 4', [size('%p')]);
 
@@ -109,27 +167,52 @@ describe('folds of calls', () => {
     ['ptr @strrchr(ptr @text, i32 364)', 'ptr getelementptr inbounds (i8, ptr @text, i64 3)', 'ptr @strrchr(ptr @text, i32 %x)'],
     ['ptr @memchr(ptr @text, i32 111, i64 4)', 'ptr null', 'ptr @memchr(ptr @text, i32 104, i64 %i)'],
     ['i64 @strspn(ptr @text, ptr @he)', 'i64 2', 'i64 @strspn(ptr @text, ptr @he) nobuiltin'],
-  ]) fold('library-result', called(call), `ret ${result}`, [called(unknown)], library);
-  fold('library-intrinsic', called('float @floorf(float -1.5)'), 'ret float -2.000000e+00', [called('float @floorf(float %f) strictfp')],
-    library);
+  ])
+    fold('library-result', called(call), `ret ${result}`, [called(unknown)], library);
+  fold(
+    'library-intrinsic',
+    called('float @floorf(float -1.5)'),
+    'ret float -2.000000e+00',
+    [called('float @floorf(float %f) strictfp')],
+    library,
+  );
 
-  const scoped = other => `call void @llvm.experimental.noalias.scope.decl(metadata !2) | store i8 0, ptr %p, !alias.scope !2 | store i8 0, ptr %q${other} | ret void`;
-  fold('scope-unused', scoped(''), scoped('').replace(/^.*? \| /, ''), [scoped(', !noalias !2')],
-    '!2 = !{!3}\n!3 = distinct !{!3, !4}\n!4 = distinct !{!4}');
+  const scoped = other =>
+    `call void @llvm.experimental.noalias.scope.decl(metadata !2) | store i8 0, ptr %p, !alias.scope !2 | store i8 0, ptr %q${other} | ret void`;
+  fold(
+    'scope-unused',
+    scoped(''),
+    scoped('').replace(/^.*? \| /, ''),
+    [scoped(', !noalias !2')],
+    '!2 = !{!3}\n!3 = distinct !{!3, !4}\n!4 = distinct !{!4}',
+  );
 
   const strictly = (operands, rounding, exceptions) =>
     called(`float @llvm.experimental.constrained.fadd.f32(${operands}, metadata !"round.${rounding}", metadata !"fpexcept.${exceptions}")`);
-  fold('constrained-float', strictly('float %f, float -0.0', 'tonearest', 'ignore'), 'ret float %f',
-    [strictly('float %f, float -0.0', 'downward', 'ignore'), strictly('float 1.0, float 0x3E10000000000000', 'tonearest', 'strict')]);
+  fold('constrained-float', strictly('float %f, float -0.0', 'tonearest', 'ignore'), 'ret float %f', [
+    strictly('float %f, float -0.0', 'downward', 'ignore'),
+    strictly('float 1.0, float 0x3E10000000000000', 'tonearest', 'strict'),
+  ]);
   for (const [call, result, unknown] of [
     ['i32 @llvm.nvvm.f2ui.rp.ftz(float 0x36A0000000000000)', 'i32 0', 'i32 @llvm.nvvm.f2i.rm(float 0x7FF8000000000000)'],
-    ['float @llvm.nvvm.fmax.xorsign.abs.f(float -3.0, float 2.0)', 'float -3.000000e+00',
-      'float @llvm.nvvm.fmax.nan.f(float 0x7FF8000000000000, float 2.0)'],
+    [
+      'float @llvm.nvvm.fmax.xorsign.abs.f(float -3.0, float 2.0)',
+      'float -3.000000e+00',
+      'float @llvm.nvvm.fmax.nan.f(float 0x7FF8000000000000, float 2.0)',
+    ],
     ['i32 @llvm.wasm.trunc.unsigned.i32.f32(float -0.5)', 'i32 0', 'i32 @llvm.wasm.trunc.unsigned.i32.f32(float -1.0)'],
-    ['i32 @llvm.x86.sse2.cvttsd2si(<2 x double> <double -1.5, double poison>)', 'i32 -1',
-      'i32 @llvm.x86.sse2.cvtsd2si(<2 x double> <double 1.5, double poison>)'],
+    [
+      'i32 @llvm.x86.sse2.cvttsd2si(<2 x double> <double -1.5, double poison>)',
+      'i32 -1',
+      'i32 @llvm.x86.sse2.cvtsd2si(<2 x double> <double 1.5, double poison>)',
+    ],
     ['float @llvm.amdgcn.cubeid(float 1.0, float -5.0, float 2.0)', 'float 3.000000e+00', 'float @llvm.amdgcn.sin.f32(float 0.125)'],
     ['i32 @llvm.amdgcn.perm(i32 7, i32 32768, i32 202180612)', 'i32 16776967', 'i32 @llvm.amdgcn.perm(i32 7, i32 1, i32 %x)'],
-    ['i1 @llvm.nvvm.isspacep.shared(ptr addrspacecast (ptr addrspace(1) null to ptr))', 'i1 false', 'i1 @llvm.nvvm.isspacep.shared(ptr %p)'],
-  ]) fold('target-intrinsic', called(call), `ret ${result}`, [called(unknown)]);
+    [
+      'i1 @llvm.nvvm.isspacep.shared(ptr addrspacecast (ptr addrspace(1) null to ptr))',
+      'i1 false',
+      'i1 @llvm.nvvm.isspacep.shared(ptr %p)',
+    ],
+  ])
+    fold('target-intrinsic', called(call), `ret ${result}`, [called(unknown)]);
 });

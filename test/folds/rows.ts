@@ -20,8 +20,13 @@ const textOf = (row, prelude) => {
   return `define ${type} @f(${PARAMETERS}) {\n${row.split(' | ').join('\n')}\n}${PRELUDE}${prelude}`;
 };
 
-const rowOf = text => text.slice(text.indexOf('{\n') + 2, text.indexOf('\n}')).split('\n').map(line => line.trim())
-  .filter(Boolean).join(' | ');
+const rowOf = text =>
+  text
+    .slice(text.indexOf('{\n') + 2, text.indexOf('\n}'))
+    .split('\n')
+    .map(line => line.trim())
+    .filter(Boolean)
+    .join(' | ');
 
 /** The rule is reported on `before`, which fix-all turns into `after`. It is reported on none of the others. */
 export function fold(rule, before, after, untouched, prelude = '') {

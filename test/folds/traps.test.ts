@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { check, checkFix, fixAll, ir, reports } from '../support/ir';
 
 describe('what optimisers have folded wrongly', () => {
-  it('keeps the sign of a zero', () => check(`
+  it('keeps the sign of a zero', () =>
+    check(`
     define float @prefer(float %a, float %b) {
       %same = fcmp nsz oeq float %a, %b
       %r = select i1 %same, float %a, float %b
@@ -20,7 +21,8 @@ describe('what optimisers have folded wrongly', () => {
     assert.doesNotMatch(fixAll(guarded('noundef %c')), /icmp/);
   });
 
-  it('takes no exact value from an operation with fast-math flags', () => check(`
+  it('takes no exact value from an operation with fast-math flags', () =>
+    check(`
     define float @f(i8 %x) {
       %c = icmp eq i8 %x, 0
       %f = sitofp i8 %x to float
@@ -29,16 +31,21 @@ describe('what optimisers have folded wrongly', () => {
       ret float %r
     }`));
 
-  it('does not take the number of a far field for an index', () => assert.doesNotMatch(fixAll(`target datalayout = "e-p:32:32"
+  it('does not take the number of a far field for an index', () =>
+    assert.doesNotMatch(
+      fixAll(`target datalayout = "e-p:32:32"
     define i32 @f(ptr %p) {
       %g = getelementptr { [1073741824 x i8], i32 }, ptr %p, i32 0, i32 1
       %a = ptrtoint ptr %g to i32
       %b = ptrtoint ptr %p to i32
       %r = sub i32 %a, %b
       ret i32 %r
-    }`), /ret i32 4\b/));
+    }`),
+      /ret i32 4\b/,
+    ));
 
-  it('warns of no access that is allowed, or that touches no byte', () => check(`
+  it('warns of no access that is allowed, or that touches no byte', () =>
+    check(`
     @fixed = constant i8 0
     define i32 @kernel() "null-pointer-is-valid"="true" {
       %v = load i32, ptr null
@@ -50,15 +57,20 @@ describe('what optimisers have folded wrongly', () => {
       ret void
     }`));
 
-  it('lets a flushed subnormal equal a converted zero', () => assert.doesNotMatch(fixAll(`
+  it('lets a flushed subnormal equal a converted zero', () =>
+    assert.doesNotMatch(
+      fixAll(`
     define i1 @f(i8 %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
       %f = sitofp i8 %x to double
       %r = fcmp oeq double %f, 0x0000000000000001
       ret i1 %r
-    }`), /ret i1 false/));
+    }`),
+      /ret i1 false/,
+    ));
 
   it('reads an index that may be undef only once', () => {
-    const extractions = index => fixAll(`define i8 @f(<4 x i8> %v, <4 x i8> %w, i8 %s, i2 ${index}) {
+    const extractions = index =>
+      fixAll(`define i8 @f(<4 x i8> %v, <4 x i8> %w, i8 %s, i2 ${index}) {
       %a = insertelement <4 x i8> poison, i8 %s, i32 0
       %b = shufflevector <4 x i8> %a, <4 x i8> poison, <4 x i32> zeroinitializer
       %m = add <4 x i8> %v, %b
@@ -69,13 +81,17 @@ describe('what optimisers have folded wrongly', () => {
     assert.deepEqual(['%i', 'noundef %i'].map(extractions), [1, 2]);
   });
 
-  it('blends no 1 into a signed operation on i1', () => assert.ok(!reports(`define <2 x i1> @f(<2 x i1> %x) {
+  it('blends no 1 into a signed operation on i1', () =>
+    assert.ok(
+      !reports(`define <2 x i1> @f(<2 x i1> %x) {
       %m = mul nsw <2 x i1> %x, <i1 0, i1 1>
       %r = shufflevector <2 x i1> %m, <2 x i1> %x, <2 x i32> <i32 0, i32 3>
       ret <2 x i1> %r
-    }`).some(({ code }) => code === 'instcombine/lane-blend')));
+    }`).some(({ code }) => code === 'instcombine/lane-blend'),
+    ));
 
-  it('leaves the return of what deoptimize gives', () => check(`
+  it('leaves the return of what deoptimize gives', () =>
+    check(`
     declare i32 @llvm.experimental.deoptimize.i32(...)
     declare float @llvm.experimental.deoptimize.f32(...)
     define i32 @f() {
@@ -88,12 +104,17 @@ describe('what optimisers have folded wrongly', () => {
     }`));
 
   it('drops an arm only for the classes that the result excludes', () => {
-    const returning = excluded => fixAll(`define nofpclass(${excluded}) float @f(i1 %c, float %x) {\n%r = select i1 %c, float 0xFFF0000000000000, float %x\nret float %r\n}`);
+    const returning = excluded =>
+      fixAll(
+        `define nofpclass(${excluded}) float @f(i1 %c, float %x) {\n%r = select i1 %c, float 0xFFF0000000000000, float %x\nret float %r\n}`,
+      );
     assert.match(returning('inf'), /ret float %x/);
     assert.match(returning('pinf nan'), /ret float %r/);
   });
 
-  it('merges stores past debug records and pointer bitcasts, and keeps typed pointers', () => checkFix(`
+  it('merges stores past debug records and pointer bitcasts, and keeps typed pointers', () =>
+    checkFix(
+      `
     define i8* @f(i32** %p, i32* %q, i1 %c) {
     e:
       br i1 %c, label %a, label %b
@@ -109,7 +130,8 @@ describe('what optimisers have folded wrongly', () => {
       %r = phi i8* [ null, %a ], [ %bytes, %b ]
       ret i8* %r
     }
-    !0 = !{}`, `
+    !0 = !{}`,
+      `
     define i8* @f(i32** %p, i32* %q, i1 %c) {
     e:
       br i1 %c, label %a, label %b
@@ -125,10 +147,15 @@ describe('what optimisers have folded wrongly', () => {
       store i32* %r.1, i32** %p
       ret i8* %r
     }
-    !0 = !{}`, 'instcombine'));
+    !0 = !{}`,
+      'instcombine',
+    ));
 
   it('merges two stores at the weaker alignment, stated or not', () => {
-    const merged = (fast, slow) => /join:\n.*phi.*\n +store .*, ptr %p(.*)/.exec(fixAll(ir(`
+    const merged = (fast, slow) =>
+      /join:\n.*phi.*\n +store .*, ptr %p(.*)/.exec(
+        fixAll(
+          ir(`
       define void @put(ptr %p, i1 %aligned, <4 x i32> %a, <4 x i32> %b) {
         br i1 %aligned, label %fast, label %slow
       fast:
@@ -139,7 +166,9 @@ describe('what optimisers have folded wrongly', () => {
         br label %join
       join:
         ret void
-      }`)))[1];
+      }`),
+        ),
+      )[1];
     assert.equal(merged(', align 16', ', align 1'), ', align 1');
     assert.equal(merged(', align 64', ''), ', align 16');
   });

@@ -4,11 +4,17 @@ import { hintsIn } from '../../server/src/ide/hints';
 import { ir, open, positionOf } from '../support/ir';
 
 /** With each link reduced to its label. */
-const hoverIn = text => (needle, offset = 1) =>
-  analysisHoverAt(open(text), 'file:///a.ll', positionOf(text, needle, offset))?.markdown.replace(/\[(line \d+)\]\(file:\/\/\/a\.ll#L\d+,\d+\)/g, '<$1>');
+const hoverIn =
+  text =>
+  (needle, offset = 1) =>
+    analysisHoverAt(open(text), 'file:///a.ll', positionOf(text, needle, offset))?.markdown.replace(
+      /\[(line \d+)\]\(file:\/\/\/a\.ll#L\d+,\d+\)/g,
+      '<$1>',
+    );
 
 describe('hovers on memory', () => {
-  const hover = hoverIn(ir(`
+  const hover = hoverIn(
+    ir(`
     declare void @keep(ptr)
     declare void @any()
     declare void @raise() memory(none)
@@ -30,11 +36,18 @@ describe('hovers on memory', () => {
       store volatile i32 6, ptr %local
       store i32 7, ptr %p
       ret i32 %v
-    }`));
+    }`),
+  );
 
   it('say what keeps a store', () => {
-    assert.equal(hover('store i32 1'), 'This store is **kept**: the call to `@any` at <line 8> may read it, since the pointer escapes at <line 6>.');
-    assert.equal(hover('store i32 2'), 'This store is **kept**: the call to `@raise` at <line 10> may unwind, and then the caller can see it.');
+    assert.equal(
+      hover('store i32 1'),
+      'This store is **kept**: the call to `@any` at <line 8> may read it, since the pointer escapes at <line 6>.',
+    );
+    assert.equal(
+      hover('store i32 2'),
+      'This store is **kept**: the call to `@raise` at <line 10> may unwind, and then the caller can see it.',
+    );
     assert.equal(hover('store i32 5'), 'This store is **kept**: the load `%v` at <line 18> reads it.');
     assert.equal(hover('store volatile'), 'This store is **kept**: it is volatile.');
     assert.equal(hover('store i32 7'), 'This store is **kept**: the caller can see it after the `ret` at <line 21>.');
@@ -42,7 +55,13 @@ describe('hovers on memory', () => {
 
   it('say what kills one', () => assert.equal(hover('store i32 3'), 'Nothing reads what this store writes.\n\n- overwritten at <line 12>'));
 
-  it('list the writes that may reach a load', () => assert.deepEqual(hover('load i32').match(/line \d+/g).toSorted(), ['line 12', 'line 15']));
+  it('list the writes that may reach a load', () =>
+    assert.deepEqual(
+      hover('load i32')
+        .match(/line \d+/g)
+        .toSorted(),
+      ['line 12', 'line 15'],
+    ));
 });
 
 describe('lattice hovers and hints', () => {
@@ -70,10 +89,14 @@ describe('lattice hovers and hints', () => {
       %"\`[z](u)" = add i8 1, 1
       %four = add i8 %"\`[z](u)", 2
       ret i8 %four
-    }`), hover = hoverIn(text);
+    }`),
+    hover = hoverIn(text);
 
   it('show the range at a use, and the branch that narrows it', () => {
-    assert.match(hover('shl i8 %x', 8), /Lattice value here: \*\*range\*\* \[0, 9\]\n\nKnown bits: `0000\?\?\?\?`\n\n- `%x ult 10` holds after this branch \(<line 14>\)/);
+    assert.match(
+      hover('shl i8 %x', 8),
+      /Lattice value here: \*\*range\*\* \[0, 9\]\n\nKnown bits: `0000\?\?\?\?`\n\n- `%x ult 10` holds after this branch \(<line 14>\)/,
+    );
   });
 
   it('show a constant signed, unsigned and in hex, with its operands', () => {
@@ -82,14 +105,28 @@ describe('lattice hovers and hints', () => {
 
   it('link to the calls that make an argument constant', () => assert.match(hover('%k, i1'), /callers pass: <line 17>, <line 20>/));
 
-  it('name the first cause of an overdefined value', () => assert.match(hover('%sum'), /overdefined[^]*`%x` is the result of `@input`, whose body is not in this file \(<line 11>\)/));
+  it('name the first cause of an overdefined value', () =>
+    assert.match(hover('%sum'), /overdefined[^]*`%x` is the result of `@input`, whose body is not in this file \(<line 11>\)/));
 
-  it('solve a callee for one call', () => assert.match(hover('@scale(i8 3, i1 true'), /For these arguments `@scale` returns `-3`, and never runs 1 of its 3 blocks/));
+  it('solve a callee for one call', () =>
+    assert.match(hover('@scale(i8 3, i1 true'), /For these arguments `@scale` returns `-3`, and never runs 1 of its 3 blocks/));
 
   it('keep a name inside its code span', () => assert.match(hover('%four ='), /- `%"\\60\[z\]\(u\)"` is `2`/));
 
   it('hint at constants, arguments, results and ranges that say more than the opcode', () => {
-    const hints = hintsIn(open(text), { start: { line: 0, character: 0 }, end: { line: 20, character: 0 } }).map(({ position, label }) => `${position.line + 1}: ${label}`);
-    assert.deepEqual(hints, ['2: = 3', '2: returns in [-3, 3]', '5: = -3', '6: = -3', '8: = 3', '10: returns in [0, 18]', '16: in [0, 18]', '17: in [-3, 3]', '20: in [-3, 3]']);
+    const hints = hintsIn(open(text), { start: { line: 0, character: 0 }, end: { line: 20, character: 0 } }).map(
+      ({ position, label }) => `${position.line + 1}: ${label}`,
+    );
+    assert.deepEqual(hints, [
+      '2: = 3',
+      '2: returns in [-3, 3]',
+      '5: = -3',
+      '6: = -3',
+      '8: = 3',
+      '10: returns in [0, 18]',
+      '16: in [0, 18]',
+      '17: in [-3, 3]',
+      '20: in [-3, 3]',
+    ]);
   });
 });

@@ -13,7 +13,10 @@ const run = (cwd, command, args, input = '') => execFileSync(command, args, { cw
 const SOURCES = {
   'a tarball': folder => {
     run('.', 'npm', ['pack', '--pack-destination', folder]);
-    return path.join(folder, fs.readdirSync(folder).find(name => name.endsWith('.tgz')));
+    return path.join(
+      folder,
+      fs.readdirSync(folder).find(name => name.endsWith('.tgz')),
+    );
   },
   'a git URL': () => `git+${pathToFileURL('.').href}#${run('.', 'git', ['rev-parse', 'HEAD']).trim()}`,
 };

@@ -13,7 +13,11 @@ const STAGES = ['unoptimised', 'after sroa', '-O2'];
 
 function compile(source, version, stage, hasDebugInfo) {
   const flags = stage === '-O2' ? ['-O2'] : stage === 'after sroa' ? ['-O1', '-Xclang', '-disable-llvm-passes'] : ['-O0'];
-  const { stdout } = run(`clang-${version}`, ['-w', '-I/usr/include/csmith', '-S', '-emit-llvm', ...flags, ...hasDebugInfo ? ['-g'] : [], '-x', 'c', '-', '-o', '-'], source);
+  const { stdout } = run(
+    `clang-${version}`,
+    ['-w', '-I/usr/include/csmith', '-S', '-emit-llvm', ...flags, ...(hasDebugInfo ? ['-g'] : []), '-x', 'c', '-', '-o', '-'],
+    source,
+  );
   return stage === 'after sroa' ? run(`opt-${version}`, ['-S', '-passes=sroa'], stdout).stdout : stdout;
 }
 
@@ -21,7 +25,8 @@ function compile(source, version, stage, hasDebugInfo) {
 function fixSome(original, random, count) {
   let text = original;
   for (let i = 0; i < count; i++) {
-    const document = open(text), places = allReports(document).map(({ range }) => range.start.line);
+    const document = open(text),
+      places = allReports(document).map(({ range }) => range.start.line);
     text.split('\n').forEach((line, index) => /^define internal|call .*@func_/.test(line) && random.chance(0.3) && places.push(index));
     const fixes = places.length === 0 ? [] : fixesAt(document, lineRange(random.pick(places)));
     if (fixes.length > 0) text = applied(document, random.pick(fixes).target);
@@ -32,10 +37,14 @@ function fixSome(original, random, count) {
 describe('csmith programs', () => {
   // Eighteen seeds in a row go through every version, stage and choice of debug info.
   for (const seed of seeds(18).map(index => index + FIRST_SEED)) {
-    const version = VERSIONS[seed % 3], stage = STAGES[Math.floor(seed / 3) % 3], hasDebugInfo = seed % 2 === 0;
+    const version = VERSIONS[seed % 3],
+      stage = STAGES[Math.floor(seed / 3) % 3],
+      hasDebugInfo = seed % 2 === 0;
     it(`keep their checksum: seed ${seed}, clang ${version}, ${stage}${hasDebugInfo ? ', -g' : ''}`, () => {
-      const source = run('csmith', ['--seed', String(seed), '--max-funcs', '4']).stdout, text = compile(source, version, stage, hasDebugInfo);
-      const expected = behaviourOf(text, version, '-O0', 1), fixed = fixAll(text);
+      const source = run('csmith', ['--seed', String(seed), '--max-funcs', '4']).stdout,
+        text = compile(source, version, stage, hasDebugInfo);
+      const expected = behaviourOf(text, version, '-O0', 1),
+        fixed = fixAll(text);
       const again = fixAll(fixed);
       assert.ok(again === fixed, `a second run changes more:\n${createPatch('', fixed, again).slice(0, 2000)}`);
       for (const changed of [fixed, fixSome(text, new Random(seed), 4)]) {

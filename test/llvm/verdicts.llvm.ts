@@ -6,7 +6,10 @@ describe('llvm-as', () => {
   for (const { verdict, isValid, modules } of VERDICTS) {
     it(`agrees on the modules under [${verdict}]`, () => {
       const assembler = verdict.endsWith('14') ? 'llvm-as-14' : 'llvm-as-22';
-      assert.deepEqual(modules.filter(input => (spawnSync(assembler, ['--disable-output'], { input }).status === 0) !== isValid), []);
+      assert.deepEqual(
+        modules.filter(input => (spawnSync(assembler, ['--disable-output'], { input }).status === 0) !== isValid),
+        [],
+      );
     });
   }
 });

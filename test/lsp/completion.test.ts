@@ -34,87 +34,101 @@ describe('completion', () => {
       it(`at ${line.replaceAll('\n', '⏎')}`, async () => {
         const items = await offered(wrap(line));
         if (!/^[+-]/.test(expected[0] ?? '')) return assert.deepEqual(items, expected);
-        assert.deepEqual(expected.filter(entry => items.includes(entry.slice(1)) !== entry.startsWith('+')), [], items.join(' '));
+        assert.deepEqual(
+          expected.filter(entry => items.includes(entry.slice(1)) !== entry.startsWith('+')),
+          [],
+          items.join(' '),
+        );
       });
     }
   }
 
-  describe('in a function', () => offers({
-    '‸': ['+store', '+add', '+#dbg_value', '+tail', '-i32', '-%n'],
-    '%x = ‸': ['+add', '+invoke', '-store', '-br'],
-    '%x = getel‸': ['getelementptr'],
-    '%‸': [],
-    '%x = add ‸': ['+nsw', '+nuw', '+i32', '-exact', '-float', '-ptr'],
-    '%x = add nsw ‸': ['+nuw', '-nsw'],
-    '%x = fadd ‸': ['+fast', '+double', '-i32'],
-    '%x = icmp ‸': ['+samesign', '+slt', '-oeq', '-i32'],
-    '%x = fcmp o‸': ['+oeq', '-slt'],
-    '%x = add i32 %‸': ['%near', '%n'],
-    '%x = add i32 %n, ‸': ['%near', '%n', 'poison', 'undef'],
-    '%x = mul %‸': ['i32 %near', 'i64 %wide', 'i1 %c', 'i32 %n'],
-    '%x = select i1 %c, float 0.0, ‸': ['float'],
-    '%x = load i32, ptr ‸': ['+%p', '+@count', '+null', '-%n'],
-    '%x = alloca %‸': ['%pair'],
-    '%x = alloca [4 x ‸': ['+i8', '+%pair', '-void'],
-    '%x = sitofp i32 %n ‸': ['to'],
-    '%x = sitofp i32 %n to ‸': ['+double', '-i64'],
-    'store atomic i32 1, ptr %p ‸': ['syncscope', 'unordered', 'monotonic', 'release', 'seq_cst'],
-    'store i32 1, ptr %p, ‸': ['+align', '+!tbaa'],
-    '%x = atomicrmw um‸': ['+umax', '-add'],
-    'br label %‸': ['%left', '%right', '%join'],
-    'br ‸': ['i1', 'label'],
-    'ret ‸': ['i32'],
-    'switch i32 %n, label %join [\n    i32 1, label %l‸': ['%left'],
-    'invoke void @take(i64 1, float 1.0)\n    ‸': ['+to', '-add'],
-    'call void @take(i64 1, float 1.0)\n  ‸': ['+add', '-nounwind'],
-    'call void @‸': ['@take'],
-    'call @pr‸': ['i32 (ptr, ...) @printf'],
-    'call void @take(i64 1, ‸': ['float'],
-    'call void @take(%‸': ['i64 %wide'],
-    'call void @take(i64 ‸': ['+%wide', '+noundef', '-nounwind'],
-    'call void @take(i64 1, float 1.0) #‸': ['#3'],
-    '%x = call i32 @llvm.ctp‸': ['+@llvm.ctpop', '-@llvm.abs'],
-    'store <2 x float> <float 1.0, ‸': ['float'],
-    'store ptr getelementptr inbounds (%pair, ptr @‸': ['+@count'],
-    'store i64 ptrtoint (ptr null to ‸': ['i64'],
-    '%x = alloca <‸': ['vscale'],
-    '#dbg_value(%ne‸': ['i32 %near'],
-    '%x = what i32 %ne‸': ['%near'],
-    '; add i32 %‸': [],
-    'call void asm "%‸", ""()': [],
-    '%x = add i32 1‸': [],
-  }, inFunction));
+  describe('in a function', () =>
+    offers(
+      {
+        '‸': ['+store', '+add', '+#dbg_value', '+tail', '-i32', '-%n'],
+        '%x = ‸': ['+add', '+invoke', '-store', '-br'],
+        '%x = getel‸': ['getelementptr'],
+        '%‸': [],
+        '%x = add ‸': ['+nsw', '+nuw', '+i32', '-exact', '-float', '-ptr'],
+        '%x = add nsw ‸': ['+nuw', '-nsw'],
+        '%x = fadd ‸': ['+fast', '+double', '-i32'],
+        '%x = icmp ‸': ['+samesign', '+slt', '-oeq', '-i32'],
+        '%x = fcmp o‸': ['+oeq', '-slt'],
+        '%x = add i32 %‸': ['%near', '%n'],
+        '%x = add i32 %n, ‸': ['%near', '%n', 'poison', 'undef'],
+        '%x = mul %‸': ['i32 %near', 'i64 %wide', 'i1 %c', 'i32 %n'],
+        '%x = select i1 %c, float 0.0, ‸': ['float'],
+        '%x = load i32, ptr ‸': ['+%p', '+@count', '+null', '-%n'],
+        '%x = alloca %‸': ['%pair'],
+        '%x = alloca [4 x ‸': ['+i8', '+%pair', '-void'],
+        '%x = sitofp i32 %n ‸': ['to'],
+        '%x = sitofp i32 %n to ‸': ['+double', '-i64'],
+        'store atomic i32 1, ptr %p ‸': ['syncscope', 'unordered', 'monotonic', 'release', 'seq_cst'],
+        'store i32 1, ptr %p, ‸': ['+align', '+!tbaa'],
+        '%x = atomicrmw um‸': ['+umax', '-add'],
+        'br label %‸': ['%left', '%right', '%join'],
+        'br ‸': ['i1', 'label'],
+        'ret ‸': ['i32'],
+        'switch i32 %n, label %join [\n    i32 1, label %l‸': ['%left'],
+        'invoke void @take(i64 1, float 1.0)\n    ‸': ['+to', '-add'],
+        'call void @take(i64 1, float 1.0)\n  ‸': ['+add', '-nounwind'],
+        'call void @‸': ['@take'],
+        'call @pr‸': ['i32 (ptr, ...) @printf'],
+        'call void @take(i64 1, ‸': ['float'],
+        'call void @take(%‸': ['i64 %wide'],
+        'call void @take(i64 ‸': ['+%wide', '+noundef', '-nounwind'],
+        'call void @take(i64 1, float 1.0) #‸': ['#3'],
+        '%x = call i32 @llvm.ctp‸': ['+@llvm.ctpop', '-@llvm.abs'],
+        'store <2 x float> <float 1.0, ‸': ['float'],
+        'store ptr getelementptr inbounds (%pair, ptr @‸': ['+@count'],
+        'store i64 ptrtoint (ptr null to ‸': ['i64'],
+        '%x = alloca <‸': ['vscale'],
+        '#dbg_value(%ne‸': ['i32 %near'],
+        '%x = what i32 %ne‸': ['%near'],
+        '; add i32 %‸': [],
+        'call void asm "%‸", ""()': [],
+        '%x = add i32 1‸': [],
+      },
+      inFunction,
+    ));
 
-  describe('across blocks', () => offers({
-    'define void @f(i8 %a) {\ne:\n  br label %b\nb:\n  %p = phi i8 [ %a, %‸\n  br label %b\nc:\n  ret void\n}': ['%e', '%b'],
-    'define void @f() {\n  br label %b\nb:\n  %p = phi i8 [ %‸\n  %next = add i8 1, 1\n  br label %b\n}': ['%next'],
-    'define void @f() {\n  br label %b\na:\n  store i8 %‸\nb:\n  %below = add i8 1, 1\n  br label %a\n}': ['%below'],
-    'define void @f() {\n  %r = invoke i8 @g() to label %a unwind label %b\na:\n  ret void\nb:\n  store i8 %‸\n}': [],
-    'define void @f(i8 %a) {\n  %b = add i8 %‸': ['%a'],
-    'define void @f(i8* %p) {\n  store i8 0, %‸\n}': ['i8* %p'],
-  }));
+  describe('across blocks', () =>
+    offers({
+      'define void @f(i8 %a) {\ne:\n  br label %b\nb:\n  %p = phi i8 [ %a, %‸\n  br label %b\nc:\n  ret void\n}': ['%e', '%b'],
+      'define void @f() {\n  br label %b\nb:\n  %p = phi i8 [ %‸\n  %next = add i8 1, 1\n  br label %b\n}': ['%next'],
+      'define void @f() {\n  br label %b\na:\n  store i8 %‸\nb:\n  %below = add i8 1, 1\n  br label %a\n}': ['%below'],
+      'define void @f() {\n  %r = invoke i8 @g() to label %a unwind label %b\na:\n  ret void\nb:\n  store i8 %‸\n}': [],
+      'define void @f(i8 %a) {\n  %b = add i8 %‸': ['%a'],
+      'define void @f(i8* %p) {\n  store i8 0, %‸\n}': ['i8* %p'],
+    }));
 
-  describe('at the top level', () => offers({
-    'de‸': ['+define', '+declare', '-add'],
-    'define ‸': ['+internal', '+fastcc', '+void', '+noundef', '-nounwind'],
-    'define void @‸\n@g = global i8 0': [],
-    'declare !dbg !0 void @f(me‸': ['metadata'],
-    'declare void @f(ptr ‸': ['+nonnull', '+captures', '-nounwind'],
-    'declare void @f() memory(argmem: ‸': ['+readwrite', '-nounwind'],
-    'attributes #0 = { cold "a"="b" nou‸': ['+nounwind', '-noundef'],
-    '@g = private ‸': ['+constant', '+unnamed_addr', '-internal'],
-    '@g = global [2 x ptr] [ptr @‸': ['@g'],
-    '$c = comdat any\n@g = global i8 0, comdat(‸': ['$c'],
-    '!0 = distinct !DILoca‸': ['+!DILocation', '+!DILocalVariable'],
-    '!0 = !DILocation(line: 1, ‸': ['+scope:', '-line:'],
-    '!0 = !DIExpression(DW_OP_deref, DW_OP_plus_u‸': ['DW_OP_plus_uconst'],
-    '!0 = !DIBasicType(encoding: DW_ATE_bo‸': ['+DW_ATE_boolean'],
-  }));
+  describe('at the top level', () =>
+    offers({
+      'de‸': ['+define', '+declare', '-add'],
+      'define ‸': ['+internal', '+fastcc', '+void', '+noundef', '-nounwind'],
+      'define void @‸\n@g = global i8 0': [],
+      'declare !dbg !0 void @f(me‸': ['metadata'],
+      'declare void @f(ptr ‸': ['+nonnull', '+captures', '-nounwind'],
+      'declare void @f() memory(argmem: ‸': ['+readwrite', '-nounwind'],
+      'attributes #0 = { cold "a"="b" nou‸': ['+nounwind', '-noundef'],
+      '@g = private ‸': ['+constant', '+unnamed_addr', '-internal'],
+      '@g = global [2 x ptr] [ptr @‸': ['@g'],
+      '$c = comdat any\n@g = global i8 0, comdat(‸': ['$c'],
+      '!0 = distinct !DILoca‸': ['+!DILocation', '+!DILocalVariable'],
+      '!0 = !DILocation(line: 1, ‸': ['+scope:', '-line:'],
+      '!0 = !DIExpression(DW_OP_deref, DW_OP_plus_u‸': ['DW_OP_plus_uconst'],
+      '!0 = !DIBasicType(encoding: DW_ATE_bo‸': ['+DW_ATE_boolean'],
+    }));
 
   it('replaces the sigil and the closing quote too, and describes a word', async () => {
-    const { items: [name] } = await server.ask('textDocument/completion', 'define void @f(i8 %"a b") {\n  store i8 %"a‸"\n}');
+    const {
+      items: [name],
+    } = await server.ask('textDocument/completion', 'define void @f(i8 %"a b") {\n  store i8 %"a‸"\n}');
     assert.deepEqual([server.textIn(name.textEdit.range), name.textEdit.newText], ['%"a"', '%"a b"']);
-    const { items: [word] } = await server.ask('textDocument/completion', inFunction('%x = free‸'));
+    const {
+      items: [word],
+    } = await server.ask('textDocument/completion', inFunction('%x = free‸'));
     assert.match(word.documentation.value, /poison.*LangRef.html#freeze-instruction/);
   });
 });
@@ -126,7 +140,8 @@ describe('signature help', () => {
   async function signature(line) {
     const help = await server.ask('textDocument/signatureHelp', inFunction(line));
     if (help === null) return null;
-    const [{ label, parameters }] = help.signatures, [start, end] = parameters[help.activeParameter]?.label ?? [];
+    const [{ label, parameters }] = help.signatures,
+      [start, end] = parameters[help.activeParameter]?.label ?? [];
     return start === undefined ? label : `${label.slice(0, start)}«${label.slice(start, end)}»${label.slice(end)}`;
   }
 
@@ -141,5 +156,6 @@ describe('signature help', () => {
     'call void @take(i64 1, float 1.0) ‸': null,
     'call void @unknown(‸': null,
   };
-  for (const [line, expected] of Object.entries(CASES)) it(`at ${line.replace('\n', '⏎')}`, async () => assert.equal(await signature(line), expected));
+  for (const [line, expected] of Object.entries(CASES))
+    it(`at ${line.replace('\n', '⏎')}`, async () => assert.equal(await signature(line), expected));
 });

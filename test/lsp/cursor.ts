@@ -12,7 +12,7 @@ export function useServer(capabilities = {}) {
     async ask(method, fixture, params = {}, uri = undefined) {
       const marked = ir(fixture);
       await server.editor.open(marked.replace('‸', ''), uri);
-      return server.editor.request(method, { ...marked.includes('‸') ? { position: positionOf(marked, '‸') } : {}, ...params });
+      return server.editor.request(method, { ...(marked.includes('‸') ? { position: positionOf(marked, '‸') } : {}), ...params });
     },
     textIn: range => TextDocument.create('', '', 0, server.editor.text).getText(range),
   };

@@ -58,14 +58,19 @@ describe('formatting', () => {
   });
 
   it("keeps comments, blank lines and the author's breaks within a statement, under any line ends", async () => {
-    const before = '\ufeff  @a=global [2 x i8] [i8 1,  \n      i8 2]   ; two \n\n \ndefine void @f( )\n{\n; CHECK:  br\nbr /* to */ label  %b\n b: ; preds = %0\n\tret void }';
+    const before =
+      '\ufeff  @a=global [2 x i8] [i8 1,  \n      i8 2]   ; two \n\n \ndefine void @f( )\n{\n; CHECK:  br\nbr /* to */ label  %b\n b: ; preds = %0\n\tret void }';
     const after = `\ufeff@a = global [2 x i8] [i8 1,\n      i8 2]   ; two \n\n\ndefine void @f() {\n; CHECK:  br\n  br /* to */ label %b\n\n${'b:'.padEnd(50)}; preds = %0\n  ret void\n}\n`;
-    for (const lineBreak of ['\n', '\r\n']) assert.equal(await formatted(before.replaceAll('\n', lineBreak)), after.replaceAll('\n', lineBreak));
+    for (const lineBreak of ['\n', '\r\n'])
+      assert.equal(await formatted(before.replaceAll('\n', lineBreak)), after.replaceAll('\n', lineBreak));
   });
 
   it('formats only the lines of a range', async () => {
     const text = 'define void @f() {\n%a=alloca i8\n%b=alloca i8\n     ret void\n}\n';
-    assert.equal(await formatted(text, { start: positionOf(text, '%b'), end: positionOf(text, '     ret') }), text.replace('%b=', '  %b = '));
+    assert.equal(
+      await formatted(text, { start: positionOf(text, '%b'), end: positionOf(text, '     ret') }),
+      text.replace('%b=', '  %b = '),
+    );
   });
 
   it('leaves a half-typed function as it is, and formats the rest', async () => {

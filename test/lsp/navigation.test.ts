@@ -110,7 +110,8 @@ describe('navigation', () => {
       });
     }
 
-    it('leaves the definition out on request', () => finds('references', '@‸g = global ptr «@g»', { context: { includeDeclaration: false } }));
+    it('leaves the definition out on request', () =>
+      finds('references', '@‸g = global ptr «@g»', { context: { includeDeclaration: false } }));
 
     it('counts columns alike with CRLF, tabs and astral characters', () =>
       finds('references', '@"😀" = global ptr «@g»\r\n«@‸g» =\tglobal [2 x ptr] [ptr @"😀", ptr «@g»]\r\n', WITH_DEFINITION));
@@ -135,7 +136,8 @@ describe('navigation', () => {
 
   describe('rename', () => {
     async function renames(fixture, newName, expected) {
-      const edit = await server.ask('textDocument/rename', fixture, { newName }), before = errors(server.editor.text).length;
+      const edit = await server.ask('textDocument/rename', fixture, { newName }),
+        before = errors(server.editor.text).length;
       await server.editor.apply(edit);
       assert.equal(server.editor.text, ir(expected));
       assert.equal(errors(server.editor.text).length, before);
@@ -150,7 +152,15 @@ describe('navigation', () => {
     });
 
     it('takes a name with or without its sigil, and quotes it only when it must', async () => {
-      const spellings = { z: '%z', '%a.b': '%a.b', '"z"': '%z', 'a b': '%"a b"', '1st': '%"1st"', '"7"': '%"7"', 'é"\\': '%"\\C3\\A9\\22\\5C"' };
+      const spellings = {
+        z: '%z',
+        '%a.b': '%a.b',
+        '"z"': '%z',
+        'a b': '%"a b"',
+        '1st': '%"1st"',
+        '"7"': '%"7"',
+        'é"\\': '%"\\C3\\A9\\22\\5C"',
+      };
       for (const [typed, spelling] of Object.entries(spellings)) await renames(identity('%‸x'), typed, identity(spelling));
     });
 
@@ -168,7 +178,9 @@ describe('navigation', () => {
       await refuses('declare void @‸stop()', 'llvm.trap', /intrinsic/);
     });
 
-    it('names a numbered value, and closes up the later numbers everywhere', () => renames(`
+    it('names a numbered value, and closes up the later numbers everywhere', () =>
+      renames(
+        `
       @g = global ptr blockaddress(@f, %4)
       define i32 @f(i32 %0) {
         %‸2 = add i32 %0, 1
@@ -178,7 +190,9 @@ describe('navigation', () => {
       4:                                                ; preds = %4, %1
         %5 = phi i32 [ %3, %1 ], [ %5, %4 ]
         br label %4
-      }`, 'sum', `
+      }`,
+        'sum',
+        `
       @g = global ptr blockaddress(@f, %3)
       define i32 @f(i32 %0) {
         %sum = add i32 %0, 1
@@ -188,27 +202,42 @@ describe('navigation', () => {
       3:                                                ; preds = %3, %1
         %4 = phi i32 [ %2, %1 ], [ %4, %3 ]
         br label %3
-      }`));
+      }`,
+      ));
 
-    it('keeps an unnamed value right after a gap', () => renames(
-      'define i32 @f() {\n  %‸5 = add i32 1, 2\n  add i32 %5, 3\n  ret i32 %6\n}', 'x',
-      'define i32 @f() {\n  %x = add i32 1, 2\n  add i32 %x, 3\n  ret i32 %1\n}'));
+    it('keeps an unnamed value right after a gap', () =>
+      renames(
+        'define i32 @f() {\n  %‸5 = add i32 1, 2\n  add i32 %5, 3\n  ret i32 %6\n}',
+        'x',
+        'define i32 @f() {\n  %x = add i32 1, 2\n  add i32 %x, 3\n  ret i32 %1\n}',
+      ));
 
     it('writes the definition of an unnamed argument, instruction or block', async () => {
       await renames('define i32 @f(i32 noundef) {\n  ret i32 %‸0\n}', 'x', 'define i32 @f(i32 noundef %x) {\n  ret i32 %x\n}');
       await renames('define i32 @f() {\n  add i32 1, 2\n  ret i32 %‸1\n}', 'x', 'define i32 @f() {\n  %x = add i32 1, 2\n  ret i32 %x\n}');
-      await renames('define i8 @f() {\r\n  br label %b\r\nb: ; preds = %0\r\n  %p = phi i8 [ 1, %‸0 ]\r\n  ret i8 %p\r\n}', 'entry',
-        'define i8 @f() {\r\nentry:\r\n  br label %b\r\nb: ; preds = %entry\r\n  %p = phi i8 [ 1, %entry ]\r\n  ret i8 %p\r\n}');
+      await renames(
+        'define i8 @f() {\r\n  br label %b\r\nb: ; preds = %0\r\n  %p = phi i8 [ 1, %‸0 ]\r\n  ret i8 %p\r\n}',
+        'entry',
+        'define i8 @f() {\r\nentry:\r\n  br label %b\r\nb: ; preds = %entry\r\n  %p = phi i8 [ 1, %entry ]\r\n  ret i8 %p\r\n}',
+      );
     });
 
     it('renames in half-typed code, but does not renumber there', async () => {
       await renames('define void @f(i32 %‸x) {\n  %y = ad i32 %x\n}', 'z', 'define void @f(i32 %z) {\n  %y = ad i32 %z\n}');
-      await renames('@‸g = global i8 0\ndefine void @f() {\n  stor i8 1, ptr @g\n}', 'h', '@h = global i8 0\ndefine void @f() {\n  stor i8 1, ptr @h\n}');
+      await renames(
+        '@‸g = global i8 0\ndefine void @f() {\n  stor i8 1, ptr @g\n}',
+        'h',
+        '@h = global i8 0\ndefine void @f() {\n  stor i8 1, ptr @h\n}',
+      );
       await refuses('define void @f(i32 %‸0) {\n  ad i32 %0\n}', 'z', /fix the errors/);
     });
 
     it('renames a label, a type, a group, a node and a numbered global', async () => {
-      await renames('define void @f() {\n  br label %a\n‸a:\n  ret void\n}', 'b c', 'define void @f() {\n  br label %"b c"\n"b c":\n  ret void\n}');
+      await renames(
+        'define void @f() {\n  br label %a\n‸a:\n  ret void\n}',
+        'b c',
+        'define void @f() {\n  br label %"b c"\n"b c":\n  ret void\n}',
+      );
       await renames('%‸T = type { i8 }\n@g = external global %T', 'U', '%U = type { i8 }\n@g = external global %U');
       await renames('declare void @f() #‸0\nattributes #0 = { cold }', '#4', 'declare void @f() #4\nattributes #4 = { cold }');
       await renames('!a = !{!‸0}\n!0 = !{}', '4', '!a = !{!4}\n!4 = !{}');

@@ -13,13 +13,16 @@ describe('repairs and refactorings', () => {
 
   async function titlesAt(text, needle, params = {}) {
     await editor.open(ir(text));
-    return (await editor.at('textDocument/codeAction', needle, 0, params)).filter(action => !action.title.startsWith('Fix all')).map(action => action.title);
+    return (await editor.at('textDocument/codeAction', needle, 0, params))
+      .filter(action => !action.title.startsWith('Fix all'))
+      .map(action => action.title);
   }
 
   /** Applies an action, which must leave `errorsLeft` errors, and gives the text. */
   async function applied(text, needle, title, { params = {}, errorsLeft = 0, lineBreak = '\n' } = {}) {
     await editor.open(ir(text).replaceAll('\n', lineBreak));
-    const actions = await editor.at('textDocument/codeAction', needle, 0, params), action = actions.find(offered => offered.title === title);
+    const actions = await editor.at('textDocument/codeAction', needle, 0, params),
+      action = actions.find(offered => offered.title === title);
     assert.ok(action, `no "${title}" among ${JSON.stringify(actions.map(offered => offered.title))}`);
     const diagnostics = await editor.apply((await editor.connection.sendRequest('codeAction/resolve', action)).edit);
     assert.equal(diagnostics.filter(({ severity }) => severity === 1).length, errorsLeft, editor.text);
@@ -27,10 +30,13 @@ describe('repairs and refactorings', () => {
   }
 
   async function checkAction(before, needle, title, after, options = {}) {
-    for (const lineBreak of ['\n', '\r\n']) assert.equal(await applied(before, needle, title, { ...options, lineBreak }), ir(after).replaceAll('\n', lineBreak));
+    for (const lineBreak of ['\n', '\r\n'])
+      assert.equal(await applied(before, needle, title, { ...options, lineBreak }), ir(after).replaceAll('\n', lineBreak));
   }
 
-  it('renumbers after an inserted line, where the latest definition of a number counts', () => checkAction(`
+  it('renumbers after an inserted line, where the latest definition of a number counts', () =>
+    checkAction(
+      `
     @b = global ptr blockaddress(@f, %3)
     define i32 @f(i32 %0) {
       %2 = add i32 %0, 1
@@ -40,7 +46,10 @@ describe('repairs and refactorings', () => {
 
     3:                                                ; preds = %1
       ret i32 %3
-    }`, 'mul', 'Renumber this function', `
+    }`,
+      'mul',
+      'Renumber this function',
+      `
     @b = global ptr blockaddress(@f, %5)
     define i32 @f(i32 %0) {
       %2 = add i32 %0, 1
@@ -50,30 +59,41 @@ describe('repairs and refactorings', () => {
 
     5:                                                ; preds = %1
       ret i32 %4
-    }`));
+    }`,
+    ));
 
-  it('renumbers for whoever forgot that the entry block takes a number', () => checkAction(
-    'define i32 @f(i32 %0) {\n  %1 = add i32 %0, 1\n  ret i32 %1\n}', 'add', 'Renumber this function',
-    'define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  ret i32 %2\n}'));
+  it('renumbers for whoever forgot that the entry block takes a number', () =>
+    checkAction(
+      'define i32 @f(i32 %0) {\n  %1 = add i32 %0, 1\n  ret i32 %1\n}',
+      'add',
+      'Renumber this function',
+      'define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  ret i32 %2\n}',
+    ));
 
   it('does not renumber where a number means nothing, or a line is half typed', async () => {
     assert.deepEqual(await titlesAt('define i8 @f() {\n  %5 = add i8 1, 1\n  %4 = add i8 %2, 1\n  ret i8 %4\n}', '%4'), []);
     assert.deepEqual(await titlesAt('define i8 @f() {\n  %5 = add i8 1, 1\n  %4 = add i8 1, 1\n  call i8\n  ret i8 %4\n}', '%4'), []);
   });
 
-  it('suggests the nearest name, and changes every mention of the slip but no type', () => checkAction(`
+  it('suggests the nearest name, and changes every mention of the slip but no type', () =>
+    checkAction(
+      `
     %cuont = type { i8 }
     define i32 @f(i32 %count) {
       %a = add i32 %cuont, %cuont ; %cuont
       %b = alloca %cuont
       ret i32 %cuont
-    }`, 'add', 'Change `%cuont` to `%count`', `
+    }`,
+      'add',
+      'Change `%cuont` to `%count`',
+      `
     %cuont = type { i8 }
     define i32 @f(i32 %count) {
       %a = add i32 %count, %count ; %cuont
       %b = alloca %cuont
       ret i32 %count
-    }`));
+    }`,
+    ));
 
   it('suggests labels, globals, types, intrinsics and opcodes, in a half-typed function too', async () => {
     const text = `
@@ -95,13 +115,18 @@ describe('repairs and refactorings', () => {
     assert.deepEqual(await titlesAt(text, 'utterly'), []);
   });
 
-  it('declares missing functions as their calls describe them', () => checkAction(`
+  it('declares missing functions as their calls describe them', () =>
+    checkAction(
+      `
     define void @f(ptr %p) {
       %n = call i32 (ptr, ...) @printf(ptr noundef %p, i32 1)
       %b = call fastcc zeroext i1 @"is it"(ptr byval(i64) %p)
       ret void
     } ; end
-    @after = global i8 0`, 'printf', 'Declare all 2 missing functions', `
+    @after = global i8 0`,
+      'printf',
+      'Declare all 2 missing functions',
+      `
     define void @f(ptr %p) {
       %n = call i32 (ptr, ...) @printf(ptr noundef %p, i32 1)
       %b = call fastcc zeroext i1 @"is it"(ptr byval(i64) %p)
@@ -111,17 +136,27 @@ describe('repairs and refactorings', () => {
     declare i32 @printf(ptr, ...)
 
     declare fastcc zeroext i1 @"is it"(ptr byval(i64))
-    @after = global i8 0`));
+    @after = global i8 0`,
+    ));
 
   it('declares in the dialect of the file, and nothing that is not called', async () => {
-    assert.match(await applied('define void @f(i8* %p) {\n  call void @g(i8* %p)\n  ret void\n}', '@g', 'Declare `@g`'), /declare void @g\(i8\*\)$/);
+    assert.match(
+      await applied('define void @f(i8* %p) {\n  call void @g(i8* %p)\n  ret void\n}', '@g', 'Declare `@g`'),
+      /declare void @g\(i8\*\)$/,
+    );
     assert.deepEqual(await titlesAt('define void @function() {\n  load i8, ptr @g\n  ret void\n}', '@g'), []);
   });
 
   it('adds, removes and redirects the entries of a phi', async () => {
-    const withPhi = entries => `define i8 @f(i1 %c) {\ntop:\n  br i1 %c, label %side, label %end\nside:\n  br label %end\nend:\n  %x = phi i8 ${entries}, !a !{}\n  ret i8 %x\n}`;
+    const withPhi = entries =>
+      `define i8 @f(i1 %c) {\ntop:\n  br i1 %c, label %side, label %end\nside:\n  br label %end\nend:\n  %x = phi i8 ${entries}, !a !{}\n  ret i8 %x\n}`;
     await checkAction(withPhi('[ 1, %top ]'), 'phi', 'Add the entry for `%side` in `%x`', withPhi('[ 1, %top ], [ poison, %side ]'));
-    await checkAction(withPhi('[ 3, %end ], [ 1, %top ], [ 2, %side ]'), 'phi', 'Remove the entry for `%end` in `%x`', withPhi('[ 1, %top ], [ 2, %side ]'));
+    await checkAction(
+      withPhi('[ 3, %end ], [ 1, %top ], [ 2, %side ]'),
+      'phi',
+      'Remove the entry for `%end` in `%x`',
+      withPhi('[ 1, %top ], [ 2, %side ]'),
+    );
     await checkAction(withPhi('[ 1, %top ], [ 2, %end ]'), 'phi', 'Change `%end` to `%side` in `%x`', withPhi('[ 1, %top ], [ 2, %side ]'));
   });
 
@@ -141,14 +176,20 @@ describe('repairs and refactorings', () => {
     !0 = !{}
   `;
 
-  it('drops the metadata that a pasted function lacks', () => checkAction(PASTED, 'store', 'Drop the references to missing metadata', `
+  it('drops the metadata that a pasted function lacks', () =>
+    checkAction(
+      PASTED,
+      'store',
+      'Drop the references to missing metadata',
+      `
     define void @f(ptr %p) #0 {
       store i8 0, ptr %p, align 1, !kept !0 ; why
       call void @f(ptr %p) #12
       ret void
     }
     !0 = !{}
-  `));
+  `,
+    ));
 
   it('adds stubs for the attribute groups that it lacks', async () => {
     const text = await applied(PASTED, '#12', 'Add stubs for the missing attribute groups', { errorsLeft: 4 });
@@ -168,8 +209,15 @@ describe('repairs and refactorings', () => {
       }
       !0 = metadata !{metadata !"a"}`;
     const diagnostics = await editor.open(ir(old));
-    assert.deepEqual(diagnostics.map(({ message }) => /before LLVM 3\.[67]/.test(message)), [true, true, true, true, true, true]);
-    await checkAction(old, 'load', 'Update all old syntax in the file', `
+    assert.deepEqual(
+      diagnostics.map(({ message }) => /before LLVM 3\.[67]/.test(message)),
+      [true, true, true, true, true, true],
+    );
+    await checkAction(
+      old,
+      'load',
+      'Update all old syntax in the file',
+      `
       @s = constant [2 x i8] c"a\\00"
       declare i32 @printf(i8*, ...)
       define i32 @f(i32* %p) {
@@ -178,7 +226,8 @@ describe('repairs and refactorings', () => {
         %n = call i32 (i8*, ...) @printf(i8* getelementptr ([2 x i8], [2 x i8]* @s, i32 0, i32 0))
         ret i32 %x
       }
-      !0 = !{!"a"}`);
+      !0 = !{!"a"}`,
+    );
   });
 
   it('mends a FileCheck directive', async () => {
@@ -186,7 +235,9 @@ describe('repairs and refactorings', () => {
     await checkAction('; CHECK-LABEL @f(\n', 'CHEC', 'Write `CHECK-LABEL:`', '; CHECK-LABEL: @f(\n');
   });
 
-  it('names all values, those without a written number too', () => checkAction(`
+  it('names all values, those without a written number too', () =>
+    checkAction(
+      `
     define i32 @f(i32, i32 %1) {
       %add = add i32 %0, %1
       add i32 %add, %0
@@ -195,7 +246,10 @@ describe('repairs and refactorings', () => {
     4:                                                ; preds = %2
       %5 = phi i32 [ %3, %2 ]
       ret i32 %5
-    }`, 'ret', 'Name all values in this function', `
+    }`,
+      'ret',
+      'Name all values in this function',
+      `
     define i32 @f(i32 %arg, i32 %arg1) {
     entry:
       %add = add i32 %arg, %arg1
@@ -205,7 +259,9 @@ describe('repairs and refactorings', () => {
     bb:                                               ; preds = %entry
       %phi = phi i32 [ %add1, %entry ]
       ret i32 %phi
-    }`, { params: REFACTOR }));
+    }`,
+      { params: REFACTOR },
+    ));
 
   const WITH_DEBUG_INFO = `
     @g = global i8 0, !dbg !3
@@ -230,7 +286,12 @@ describe('repairs and refactorings', () => {
     !7 = !{!"unused, but not debug info"}
   `;
 
-  it('strips debug info, and nothing else', () => checkAction(WITH_DEBUG_INFO, '@g', 'Strip debug info from the file', `
+  it('strips debug info, and nothing else', () =>
+    checkAction(
+      WITH_DEBUG_INFO,
+      '@g',
+      'Strip debug info from the file',
+      `
     @g = global i8 0
     define void @f(i8 %x) {
     entry:
@@ -241,10 +302,13 @@ describe('repairs and refactorings', () => {
     !5 = distinct !{!5, !6}
     !6 = !{!"llvm.loop.mustprogress"}
     !7 = !{!"unused, but not debug info"}
-  `, { params: REFACTOR }));
+  `,
+      { params: REFACTOR },
+    ));
 
   it('offers refactorings at a header or on request, and not on half-typed code', async () => {
-    const text = 'define void @f(i8 %3) {\n  ret void\n}', both = ['Renumber this function', 'Name all values in this function'];
+    const text = 'define void @f(i8 %3) {\n  ret void\n}',
+      both = ['Renumber this function', 'Name all values in this function'];
     assert.deepEqual(await titlesAt(text, 'define'), both);
     assert.deepEqual(await titlesAt(text, 'ret'), []);
     assert.deepEqual(await titlesAt(text, 'ret', { context: { diagnostics: [], triggerKind: 1 } }), both);

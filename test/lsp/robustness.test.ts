@@ -7,11 +7,14 @@ import { useServer } from './cursor';
 const TEXTS = ['test/fixtures/everything.ll', 'test/fixtures/llvm-14.ll', 'examples/tour.ll'].map(path => fs.readFileSync(path, 'utf8'));
 const INSERTIONS = [...'"{}()[]<>,=:;%@!#$*\n\r\t ', '\r\n', '/*', '😀', '%0', '!0', ' label ', '\ndefine ', '@_Z', '@"?'];
 
+// prettier-ignore
 const AT_CURSOR = [
   'hover', 'definition', 'references', 'documentHighlight', 'prepareRename', 'rename', 'completion', 'signatureHelp', 'selectionRange',
   'prepareCallHierarchy', 'semanticTokens/range',
 ].map(name => `textDocument/${name}`).concat('irlens/graph');
-const OF_DOCUMENT = ['documentSymbol', 'foldingRange', 'semanticTokens/full'].map(name => `textDocument/${name}`).concat('workspace/symbol');
+const OF_DOCUMENT = ['documentSymbol', 'foldingRange', 'semanticTokens/full']
+  .map(name => `textDocument/${name}`)
+  .concat('workspace/symbol');
 const REFUSED = -32803;
 
 /** The text with a few cuts and insertions, and where they were. */
@@ -29,7 +32,8 @@ const contains = (outer, inner) => isInOrder(outer.start, inner.start) && isInOr
 
 function assertInside(value, lines, where) {
   if (typeof value !== 'object' || value === null) return;
-  for (const line of [value.line, value.startLine, value.endLine]) assert.ok(line === undefined || (line >= 0 && line < lines.length), where);
+  for (const line of [value.line, value.startLine, value.endLine])
+    assert.ok(line === undefined || (line >= 0 && line < lines.length), where);
   if ('character' in value) assert.ok(value.character >= 0 && value.character <= lines[value.line].length, where);
   if ('start' in value) assert.ok(isInOrder(value.start, value.end), where);
   // VS Code throws on either of these.
@@ -43,19 +47,33 @@ describe('every request, on mutated IR', () => {
 
   it('answers without a fault, and within the document', async () => {
     for (const seed of seeds(20)) {
-      const { text, offsets } = mutated(new Random(seed)), lines = text.split(/\r\n|\r|\n/);
+      const { text, offsets } = mutated(new Random(seed)),
+        lines = text.split(/\r\n|\r|\n/);
       await server.editor.open(text);
       const ask = async (method, params) => {
         const where = `seed ${seed}: ${method} ${JSON.stringify(params.position)}`;
-        const answer = await server.editor.request(method, params).catch(error => assert.equal(error.code, REFUSED, `${where}: ${error.message}`));
+        const answer = await server.editor
+          .request(method, params)
+          .catch(error => assert.equal(error.code, REFUSED, `${where}: ${error.message}`));
         assertInside(answer, lines, where);
         if (!method.endsWith('prepareCallHierarchy') || !answer) return;
         for (const direction of ['incoming', 'outgoing']) await ask(`callHierarchy/${direction}Calls`, { item: answer[0] });
       };
       await Promise.all([
         ...OF_DOCUMENT.map(method => ask(method, { query: '' })),
-        ...offsets.map(offset => positionAt(text, offset)).flatMap(position => AT_CURSOR.map(method =>
-          ask(method, { position, positions: [position], range: { start: position, end: position }, context: { includeDeclaration: true }, newName: 'fresh' }))),
+        ...offsets
+          .map(offset => positionAt(text, offset))
+          .flatMap(position =>
+            AT_CURSOR.map(method =>
+              ask(method, {
+                position,
+                positions: [position],
+                range: { start: position, end: position },
+                context: { includeDeclaration: true },
+                newName: 'fresh',
+              }),
+            ),
+          ),
       ]);
     }
   });

@@ -4,7 +4,10 @@ import { fixAll, ir } from '../support/ir';
 import { Editor } from '../support/lsp';
 
 const TOUR = fs.readFileSync('examples/tour.ll', 'utf8');
-const LAZY = { textDocument: { codeAction: { resolveSupport: { properties: ['edit'] } } }, workspace: { workspaceEdit: { documentChanges: true } } };
+const LAZY = {
+  textDocument: { codeAction: { resolveSupport: { properties: ['edit'] } } },
+  workspace: { workspaceEdit: { documentChanges: true } },
+};
 const EVERYWHERE = { start: { line: 0, character: 0 }, end: { line: 1000, character: 0 } };
 
 const groups = diagnostics => [...new Set(diagnostics.map(({ code }) => code.split('/')[0]))].toSorted();
@@ -20,8 +23,12 @@ describe('language server', () => {
 
   it('publishes a dead store as a faded warning that links to its killer, and the rest as information', async () => {
     editor = await Editor.start();
-    const diagnostics = await editor.open(TOUR), [store] = deadStores(diagnostics);
-    assert.deepEqual([store.severity, store.tags, store.range.start.line, store.relatedInformation[0].location.range.start.line], [2, [1], 7, 8]);
+    const diagnostics = await editor.open(TOUR),
+      [store] = deadStores(diagnostics);
+    assert.deepEqual(
+      [store.severity, store.tags, store.range.start.line, store.relatedInformation[0].location.range.start.line],
+      [2, [1], 7, 8],
+    );
     assert.deepEqual(groups(diagnostics.filter(({ severity }) => severity === 3)), ['instcombine', 'sccp']);
     assert.equal(new Set(linesOf(diagnostics)).size, diagnostics.length);
   });
@@ -32,7 +39,12 @@ describe('language server', () => {
     const broken = await editor.replace('  ret void', '?\n  ret void');
     assert.deepEqual([broken[0].severity, broken[0].range.start.line], [1, 9]);
     const mended = await editor.replace('?', '');
-    assert.deepEqual(linesOf(mended), linesOf(before).slice(1).map(line => line + 1));
+    assert.deepEqual(
+      linesOf(mended),
+      linesOf(before)
+        .slice(1)
+        .map(line => line + 1),
+    );
     assert.equal(deadStores(await editor.save()).length, 1);
   });
 
@@ -44,7 +56,8 @@ describe('language server', () => {
 
   it('drops a finding that an edit elsewhere has made false', async () => {
     editor = await Editor.start();
-    const diagnostics = await editor.open(ir(`
+    const diagnostics = await editor.open(
+      ir(`
       declare void @g() #0
       define void @f(ptr %p) {
         store i32 1, ptr %p
@@ -52,7 +65,8 @@ describe('language server', () => {
         store i32 2, ptr %p
         ret void
       }
-      attributes #0 = { nounwind willreturn memory(none) }`));
+      attributes #0 = { nounwind willreturn memory(none) }`),
+    );
     assert.equal(deadStores(diagnostics).length, 1);
     assert.deepEqual(await editor.replace('willreturn memory(none)', 'memory(read)'), []);
     assert.deepEqual(await editor.at('textDocument/codeAction', 'store i32 1'), []);
@@ -62,7 +76,10 @@ describe('language server', () => {
     editor = await Editor.start();
     await editor.open(TOUR);
     const actions = await editor.at('textDocument/codeAction', 'store i32 0');
-    assert.deepEqual(actions.slice(0, 2).map(({ title }) => title), ['Remove dead store', 'Fix all in function @reset']);
+    assert.deepEqual(
+      actions.slice(0, 2).map(({ title }) => title),
+      ['Remove dead store', 'Fix all in function @reset'],
+    );
     await editor.apply(actions[0].edit);
     assert.equal(editor.text, TOUR.replace('  store i32 0, ptr @counter\n', ''));
     const [replace] = await editor.at('textDocument/codeAction', '%plain =');
@@ -82,8 +99,12 @@ describe('language server', () => {
     editor = await Editor.start();
     await editor.open(TOUR);
     await editor.replace('%size, 7', '%size, 9');
-    const expected = fixAll(editor.text), actions = await editor.at('textDocument/codeAction', '; A tour', 0, { context: { diagnostics: [], only: ['source.fixAll'] } });
-    assert.deepEqual(actions.map(({ kind }) => kind), ['source.fixAll.irlens']);
+    const expected = fixAll(editor.text),
+      actions = await editor.at('textDocument/codeAction', '; A tour', 0, { context: { diagnostics: [], only: ['source.fixAll'] } });
+    assert.deepEqual(
+      actions.map(({ kind }) => kind),
+      ['source.fixAll.irlens'],
+    );
     await editor.apply(actions[0].edit);
     assert.equal(editor.text, expected);
     assert.match(editor.text, /ret i32 54/);
@@ -93,7 +114,10 @@ describe('language server', () => {
     editor = await Editor.start();
     await editor.open(TOUR);
     const hints = await editor.request('textDocument/inlayHint', { range: EVERYWHERE });
-    assert.deepEqual(hints.filter(({ label }) => label === '= 42').map(({ position }) => position.line), [28, 35, 36]);
+    assert.deepEqual(
+      hints.filter(({ label }) => label === '= 42').map(({ position }) => position.line),
+      [28, 35, 36],
+    );
     const hover = async (needle, offset) => (await editor.at('textDocument/hover', needle, offset)).contents.value;
     assert.match(await hover('%answer = phi', 2), /i32 %answer[^]*constant\W+42/);
     assert.match(await hover('ret i32 %answer', 10), /i32 %answer[^]*constant\W+42/);
@@ -110,7 +134,8 @@ describe('language server', () => {
 
   it('follows the settings', async () => {
     editor = await Editor.start({}, { dse: { severity: 'hint' }, sccp: { severity: 'off' } });
-    const diagnostics = await editor.open(TOUR), configure = irlens => editor.notify('workspace/didChangeConfiguration', { settings: { irlens } });
+    const diagnostics = await editor.open(TOUR),
+      configure = irlens => editor.notify('workspace/didChangeConfiguration', { settings: { irlens } });
     assert.deepEqual([groups(diagnostics), deadStores(diagnostics)[0].severity], [['dse', 'instcombine'], 4]);
     assert.deepEqual(await configure({ analysis: { trigger: 'off' } }), []);
     await configure({ analysis: { trigger: 'onType' } });
@@ -125,7 +150,10 @@ describe('language server', () => {
 
   it('follows the view in a file with more findings than an editor draws, errors first', async () => {
     editor = await Editor.start({ experimental: { irlensStatus: true } });
-    const functions = Array.from({ length: 2000 }, (_, i) => `define void @f${i}(ptr %p) {\n  store i8 1, ptr %p\n  store i8 2, ptr %p\n  ret void\n}\n`);
+    const functions = Array.from(
+      { length: 2000 },
+      (_, i) => `define void @f${i}(ptr %p) {\n  store i8 1, ptr %p\n  store i8 2, ptr %p\n  ret void\n}\n`,
+    );
     await editor.open(`${functions.join('')}?`);
     await editor.diagnostics(all => all[0].severity === 1);
     await editor.request('textDocument/inlayHint', { range: { start: { line: 7000, character: 0 }, end: { line: 7100, character: 0 } } });
@@ -133,6 +161,8 @@ describe('language server', () => {
     const diagnostics = await editor.diagnostics(all => inView(all) === 20);
     assert.ok(diagnostics.length <= 500);
     assert.equal(diagnostics[0].severity, 1);
-    await editor.diagnostics(() => editor.notifications.some(({ params }) => params.findings === 2000 && params.errors === 1 && !params.isBusy));
+    await editor.diagnostics(() =>
+      editor.notifications.some(({ params }) => params.findings === 2000 && params.errors === 1 && !params.isBusy),
+    );
   });
 });

@@ -30,22 +30,39 @@ describe('structure', () => {
 
   it('outlines entities and blocks, with names demangled', async () => {
     const symbols = await server.ask('textDocument/documentSymbol', MODULE);
-    assert.deepEqual(symbols.map(({ name, kind, range }) => [name, kind, range.start.line, range.end.line]), [
-      ['%T', SymbolKind.Struct, 0, 0], ['@g', SymbolKind.Constant, 1, 1], ['foo::bar(int)', SymbolKind.Function, 2, 11],
-      ['@leaf', SymbolKind.Interface, 12, 12], ['@main', SymbolKind.Function, 13, 15], ['#0', SymbolKind.Property, 16, 16],
-    ]);
-    assert.deepEqual(symbols[2].children.map(({ name, range }) => [name, range.start.line, range.end.line]), [['entry:', 3, 7], ['exit:', 9, 10]]);
+    assert.deepEqual(
+      symbols.map(({ name, kind, range }) => [name, kind, range.start.line, range.end.line]),
+      [
+        ['%T', SymbolKind.Struct, 0, 0],
+        ['@g', SymbolKind.Constant, 1, 1],
+        ['foo::bar(int)', SymbolKind.Function, 2, 11],
+        ['@leaf', SymbolKind.Interface, 12, 12],
+        ['@main', SymbolKind.Function, 13, 15],
+        ['#0', SymbolKind.Property, 16, 16],
+      ],
+    );
+    assert.deepEqual(
+      symbols[2].children.map(({ name, range }) => [name, range.start.line, range.end.line]),
+      [
+        ['entry:', 3, 7],
+        ['exit:', 9, 10],
+      ],
+    );
     assert.equal((await server.ask('textDocument/documentSymbol', long))[2].children, undefined);
   });
 
   it('leaves alone a name that only starts like a mangled one', async () => {
     const symbols = await server.ask('textDocument/documentSymbol', 'declare void @_Zero()\ndeclare void @_Reset()\ndeclare void @"?"()');
-    assert.deepEqual(symbols.map(({ name }) => name), ['@_Zero', '@_Reset', '@"?"']);
+    assert.deepEqual(
+      symbols.map(({ name }) => name),
+      ['@_Zero', '@_Reset', '@"?"'],
+    );
   });
 
   it('searches the symbols of every open file, by either name', async () => {
     await server.editor.open('declare void @_ZN4core3fmt5write17h0123456789abcdefE()\ndeclare void @barrier()', 'file:///other.ll');
-    const found = async query => (await server.ask('workspace/symbol', MODULE, { query })).map(({ name, location }) => `${name} ${location.uri}`).toSorted();
+    const found = async query =>
+      (await server.ask('workspace/symbol', MODULE, { query })).map(({ name, location }) => `${name} ${location.uri}`).toSorted();
     assert.deepEqual(await found('bar'), ['@barrier file:///other.ll', 'foo::bar(int) file:///test.ll']);
     assert.deepEqual(await found('fmt::wrt'), ['core::fmt::write file:///other.ll']);
   });
@@ -53,13 +70,23 @@ describe('structure', () => {
   it('lists callers and callees, but not what only takes an address', async () => {
     const [leaf] = await server.ask('textDocument/prepareCallHierarchy', MODULE);
     const incoming = await server.editor.request('callHierarchy/incomingCalls', { item: leaf });
-    assert.deepEqual(incoming.map(({ from, fromRanges }) => [from.name, fromRanges.length]), [['foo::bar(int)', 2], ['@main', 1]]);
+    assert.deepEqual(
+      incoming.map(({ from, fromRanges }) => [from.name, fromRanges.length]),
+      [
+        ['foo::bar(int)', 2],
+        ['@main', 1],
+      ],
+    );
     const outgoing = await server.editor.request('callHierarchy/outgoingCalls', { item: incoming[0].from });
-    assert.deepEqual(outgoing.map(({ to, fromRanges }) => [to.name, fromRanges.map(({ start }) => start.line)]), [['@leaf', [4, 5]]]);
+    assert.deepEqual(
+      outgoing.map(({ to, fromRanges }) => [to.name, fromRanges.map(({ start }) => start.line)]),
+      [['@leaf', [4, 5]]],
+    );
   });
 
   it('folds functions, blocks and runs of metadata', async () => {
-    const folds = async text => (await server.ask('textDocument/foldingRange', text)).map(({ startLine, endLine }) => `${startLine}-${endLine}`);
+    const folds = async text =>
+      (await server.ask('textDocument/foldingRange', text)).map(({ startLine, endLine }) => `${startLine}-${endLine}`);
     assert.deepEqual(await folds(MODULE), ['2-10', '3-7', '9-10', '13-14', '17-18']);
     assert.deepEqual(await folds(long), ['2-10', '13-14', '17-18']);
   });
@@ -75,7 +102,8 @@ describe('structure', () => {
   describe('semantic tokens', () => {
     async function decoded({ data }) {
       const { capabilities } = await server.editor.connection.sendRequest('initialize', { processId: process.pid, capabilities: {} });
-      const { tokenTypes, tokenModifiers } = capabilities.semanticTokensProvider.legend, tokens = [];
+      const { tokenTypes, tokenModifiers } = capabilities.semanticTokensProvider.legend,
+        tokens = [];
       for (let i = 0, line = 0, character = 0; i < data.length; i += 5) {
         line += data[i];
         character = (data[i] === 0 ? character : 0) + data[i + 1];
@@ -86,19 +114,37 @@ describe('structure', () => {
     }
 
     it('tell apart what looks alike', async () => {
-      const text = '%T = type {}\ndefine void @f(ptr %p) #0 {\nb:\n  %v = load %T, ptr %p, !a !0\n  call void @llvm.trap()\n  br label %b, %v\n}';
+      const text =
+        '%T = type {}\ndefine void @f(ptr %p) #0 {\nb:\n  %v = load %T, ptr %p, !a !0\n  call void @llvm.trap()\n  br label %b, %v\n}';
       const tokens = await decoded(await server.ask('textDocument/semanticTokens/full', text));
-      assert.deepEqual(tokens.filter(token => !/ (keyword|modifier|type)$/.test(token)), [
-        '%T struct declaration', '@f function declaration', '%p parameter declaration', '#0 decorator', 'b label declaration',
-        '%v variable declaration', '%T struct', '%p parameter', '!0 property', '@llvm.trap function defaultLibrary', '%b label', '%v variable',
-      ]);
+      assert.deepEqual(
+        tokens.filter(token => !/ (keyword|modifier|type)$/.test(token)),
+        [
+          '%T struct declaration',
+          '@f function declaration',
+          '%p parameter declaration',
+          '#0 decorator',
+          'b label declaration',
+          '%v variable declaration',
+          '%T struct',
+          '%p parameter',
+          '!0 property',
+          '@llvm.trap function defaultLibrary',
+          '%b label',
+          '%v variable',
+        ],
+      );
     });
 
     it('come only by range in a long document', async () => {
       await assert.rejects(server.ask('textDocument/semanticTokens/full', long), { code: -32802 });
       const range = { start: { line: 1, character: 0 }, end: { line: 1, character: 9 } };
-      assert.deepEqual(await decoded(await server.editor.request('textDocument/semanticTokens/range', { range })),
-        ['@g variable declaration static readonly', 'constant modifier', 'i32 type', '1 number']);
+      assert.deepEqual(await decoded(await server.editor.request('textDocument/semanticTokens/range', { range })), [
+        '@g variable declaration static readonly',
+        'constant modifier',
+        'i32 type',
+        '1 number',
+      ]);
     });
   });
 });

@@ -25,19 +25,27 @@ const MODULE = `
 
 describe('the graph request', () => {
   const server = useServer();
-  const edgesOf = ({ blocks, edges }) => edges.map(({ from, to, label, isInfeasible }) => `${blocks[from].name} ${isInfeasible ? '-/' : '->'} ${blocks[to].name} ${label}`.trim());
+  const edgesOf = ({ blocks, edges }) =>
+    edges.map(({ from, to, label, isInfeasible }) =>
+      `${blocks[from].name} ${isInfeasible ? '-/' : '->'} ${blocks[to].name} ${label}`.trim(),
+    );
 
   it('gives blocks and labelled edges, with what is dead and what has a finding', async () => {
-    const graph = await server.ask('irlens/graph', MODULE), [entry] = graph.blocks;
+    const graph = await server.ask('irlens/graph', MODULE),
+      [entry] = graph.blocks;
     assert.deepEqual(edgesOf(graph), ['%entry -> %live true', '%entry -/ %dead false', '%live -> %live default', '%live -> %exit 1, 2']);
-    assert.deepEqual([graph.title, graph.blocks[graph.current].name, graph.blocks.map(({ isDead }) => isDead)], ['@f', '%live', [false, true, false, false]]);
+    assert.deepEqual(
+      [graph.title, graph.blocks[graph.current].name, graph.blocks.map(({ isDead }) => isDead)],
+      ['@f', '%live', [false, true, false, false]],
+    );
     assert.match(entry.rows[0].finding, /Dead store/);
     assert.deepEqual(entry.rows[1], { text: 'store i32 1, ptr %p', line: 3 });
   });
 
   it('greys a block for what the callers pass, and no longer once one has changed', async () => {
-    const text = 'define internal void @‸f(i1 %c) {\n  br i1 %c, label %a, label %b\na:\n  ret void\nb:\n  ret void\n}\n'
-      + 'define void @g() {\n  call void @f(i1 true)\n  ret void\n}';
+    const text =
+      'define internal void @‸f(i1 %c) {\n  br i1 %c, label %a, label %b\na:\n  ret void\nb:\n  ret void\n}\n' +
+      'define void @g() {\n  call void @f(i1 true)\n  ret void\n}';
     const deadIn = ({ blocks }) => blocks.filter(({ isDead }) => isDead).map(({ name }) => name);
     assert.deepEqual(deadIn(await server.ask('irlens/graph', text)), ['%b']);
     await server.editor.replace('i1 true', 'i1 false');
@@ -52,7 +60,8 @@ describe('the graph request', () => {
 
   it('gives the neighbourhood of the cursor in a function of thousands of blocks', async () => {
     const blocks = Array.from({ length: 3000 }, (_, i) => `b${i}:${i === 1500 ? '‸' : ''}\n  br i1 %c, label %b${i + 1}, label %b3000\n`);
-    const graph = await server.ask('irlens/graph', `define void @f(i1 %c) {\n${blocks.join('')}b3000:\n  ret void\n}`), names = graph.blocks.map(({ name }) => name);
+    const graph = await server.ask('irlens/graph', `define void @f(i1 %c) {\n${blocks.join('')}b3000:\n  ret void\n}`),
+      names = graph.blocks.map(({ name }) => name);
     assert.deepEqual([graph.blockCount, graph.blocks.length, names[graph.current]], [3001, 80, '%b1500']);
     assert.ok(['%b1499', '%b1501', '%b3000'].every(name => names.includes(name)));
     assert.ok(graph.blocks.at(-1).hidden > 2900);
@@ -60,13 +69,19 @@ describe('the graph request', () => {
 
   it('shortens a long block, but keeps its findings and its terminator', async () => {
     const calls = '  call void @f(ptr null)\n'.repeat(50);
-    const { blocks: [{ rows }] } = await server.ask('irlens/graph', `define void @‸f(ptr %p) {\n${calls}  store i8 0, ptr %p\n  store i8 1, ptr %p\n  ret void\n}`);
-    assert.deepEqual(rows.slice(-4).map(({ text }) => text), ['…', 'store i8 0, ptr %p', '…', 'ret void']);
+    const {
+      blocks: [{ rows }],
+    } = await server.ask('irlens/graph', `define void @‸f(ptr %p) {\n${calls}  store i8 0, ptr %p\n  store i8 1, ptr %p\n  ret void\n}`);
+    assert.deepEqual(
+      rows.slice(-4).map(({ text }) => text),
+      ['…', 'store i8 0, ptr %p', '…', 'ret void'],
+    );
   });
 });
 
 describe('the preview request', () => {
-  const server = useServer(), text = ir(MODULE).replace('‸', '');
+  const server = useServer(),
+    text = ir(MODULE).replace('‸', '');
   const firstFunction = module => module.slice(0, module.indexOf('define void @g'));
 
   it('gives what fix-all makes of the file, for all passes or one', async () => {
@@ -76,7 +91,10 @@ describe('the preview request', () => {
   });
 
   it('gives only the function at the cursor', async () => {
-    assert.deepEqual(await server.ask('irlens/preview', MODULE, { pass: 'sccp' }), { before: firstFunction(text), after: firstFunction(fixAll(text, 'sccp')) });
+    assert.deepEqual(await server.ask('irlens/preview', MODULE, { pass: 'sccp' }), {
+      before: firstFunction(text),
+      after: firstFunction(fixAll(text, 'sccp')),
+    });
     assert.equal(await server.ask('irlens/preview', `‸\n${text}`), null);
   });
 

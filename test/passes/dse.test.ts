@@ -7,7 +7,8 @@ const notes = fixture => reports(ir(fixture), 'dse')[0].related.map(({ range, me
 
 describe('dead stores', () => {
   describe('that are overwritten', () => {
-    it('on every path, but not on only some', () => check(`
+    it('on every path, but not on only some', () =>
+      check(`
       define void @f(ptr %p, ptr noalias %q, i1 %c) {
         store i32 1, ptr %p ; => dse/overwritten
         store i32 1, ptr %q
@@ -21,16 +22,21 @@ describe('dead stores', () => {
         ret void
       }`));
 
-    it('by several parts together, each of which is linked', () => assert.deepEqual(notes(`
+    it('by several parts together, each of which is linked', () =>
+      assert.deepEqual(
+        notes(`
       define void @f(ptr %p, i64 %x, i32 %y) {
         store i64 %x, ptr %p
         %high = getelementptr i8, ptr %p, i64 4
         store i32 %y, ptr %high
         store i32 %y, ptr %p
         ret void
-      }`), ['4: partly overwritten here', '5: partly overwritten here']));
+      }`),
+        ['4: partly overwritten here', '5: partly overwritten here'],
+      ));
 
-    it('unless a load may read them first', () => check(`
+    it('unless a load may read them first', () =>
+      check(`
       @a = global i32 0
       @b = global i32 0
       define void @f(ptr %p, ptr %out) {
@@ -42,7 +48,8 @@ describe('dead stores', () => {
         ret void
       }`));
 
-    it('at variable offsets that are known to meet, or known to miss', () => check(`
+    it('at variable offsets that are known to meet, or known to miss', () =>
+      check(`
       define i32 @f(ptr %p, i64 %i, i64 %j) {
         %next = add i64 %i, 1
         %a = getelementptr { i32, i32 }, ptr %p, i64 %next, i32 0
@@ -58,7 +65,8 @@ describe('dead stores', () => {
         ret i32 %v
       }`));
 
-    it('past loads that types or scopes keep apart, but not past a char', () => check(`
+    it('past loads that types or scopes keep apart, but not past a char', () =>
+      check(`
       define void @f(ptr %p, ptr %q) {
         store i32 1, ptr %p, !tbaa !3 ; => dse/overwritten
         %float = load float, ptr %q, !tbaa !5
@@ -84,7 +92,8 @@ describe('dead stores', () => {
       !10 = distinct !{!10, !9}
       !11 = !{!10}`));
 
-    it('by a call that initializes its argument, unless that may unwind first', () => check(`
+    it('by a call that initializes its argument, unless that may unwind first', () =>
+      check(`
       declare void @fill(ptr captures(none) initializes((0, 4))) nounwind nosync memory(argmem: readwrite)
       declare void @risky(ptr captures(none) initializes((0, 4))) nosync memory(argmem: readwrite)
       define void @f(ptr %p) {
@@ -95,7 +104,8 @@ describe('dead stores', () => {
         ret void
       }`));
 
-    it('by a pattern, whose length counts repeats', () => check(`
+    it('by a pattern, whose length counts repeats', () =>
+      check(`
       define void @f(ptr %p, ptr noalias %q, i64 %x) {
         store i64 %x, ptr %p ; => dse/overwritten
         call void @llvm.experimental.memset.pattern.p0.i32.i64(ptr %p, i32 7, i64 2, i1 false)
@@ -104,7 +114,8 @@ describe('dead stores', () => {
         ret void
       }`));
 
-    it('by a write of the same unknown length or mask, but not of another', () => check(`
+    it('by a write of the same unknown length or mask, but not of another', () =>
+      check(`
       define void @f(ptr %p, ptr noalias %q, i64 %n, i64 %m, <2 x i1> %mask, <2 x i32> %v) {
         call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 %n, i1 false) ; => dse/overwritten
         call void @llvm.memset.p0.i64(ptr %p, i8 2, i64 %n, i1 false)
@@ -117,7 +128,8 @@ describe('dead stores', () => {
   });
 
   describe('that are never read', () => {
-    it('in objects that end with the function', () => check(`
+    it('in objects that end with the function', () =>
+      check(`
       declare noalias ptr @malloc(i64)
       define ptr @f(ptr byval(i32) %copy, ptr %theirs) {
         %local = alloca i32
@@ -131,7 +143,8 @@ describe('dead stores', () => {
         ret ptr %returned
       }`));
 
-    it('before a free or the end of a lifetime, unless the function is not the builtin', () => check(`
+    it('before a free or the end of a lifetime, unless the function is not the builtin', () =>
+      check(`
       declare void @free(ptr)
       declare void @use(ptr)
       define void @f(ptr %p, ptr %q) {
@@ -146,7 +159,8 @@ describe('dead stores', () => {
         ret void
       }`));
 
-    it('up to the point where the pointer escapes', () => check(`
+    it('up to the point where the pointer escapes', () =>
+      check(`
       declare void @any()
       declare void @keep(ptr)
       define void @f() {
@@ -160,7 +174,8 @@ describe('dead stores', () => {
         ret void
       }`));
 
-    it('when library functions and other calls wrote them', () => check(`
+    it('when library functions and other calls wrote them', () =>
+      check(`
       declare ptr @strcpy(ptr, ptr)
       declare i32 @strcat(ptr, ptr)
       declare void @fill(ptr captures(none)) nounwind willreturn memory(argmem: write)
@@ -177,7 +192,8 @@ describe('dead stores', () => {
   });
 
   describe('that change nothing', () => {
-    it('because the value was just loaded, unless something may have written since', () => check(`
+    it('because the value was just loaded, unless something may have written since', () =>
+      check(`
       define void @f(ptr %p, ptr %q) {
         %v = load i32, ptr %p
         store i32 %v, ptr %p ; => dse/no-op
@@ -188,7 +204,8 @@ describe('dead stores', () => {
         ret void
       }`));
 
-    it('because a branch found it there, or calloc put it there', () => check(`
+    it('because a branch found it there, or calloc put it there', () =>
+      check(`
       declare ptr @calloc(i64, i64)
       define ptr @f(ptr %p) {
         %v = load i32, ptr %p
@@ -206,20 +223,26 @@ describe('dead stores', () => {
         ret ptr %zeroes
       }`));
 
-    it('keeps one of two equal stores', () => checkFix(
-      'define void @f(ptr %p) {\n  store i8 1, ptr %p\n  store i8 1, ptr %p\n  ret void\n}',
-      'define void @f(ptr %p) {\n  store i8 1, ptr %p\n  ret void\n}', 'dse'));
+    it('keeps one of two equal stores', () =>
+      checkFix(
+        'define void @f(ptr %p) {\n  store i8 1, ptr %p\n  store i8 1, ptr %p\n  ret void\n}',
+        'define void @f(ptr %p) {\n  store i8 1, ptr %p\n  ret void\n}',
+        'dse',
+      ));
   });
 
   describe('in part', () => {
-    it('shortens a memcpy at both ends, by whole units of its alignment', () => checkFix(`
+    it('shortens a memcpy at both ends, by whole units of its alignment', () =>
+      checkFix(
+        `
       define void @f(ptr %p, ptr noalias %q, i64 %x) {
         call void @llvm.memcpy.p0.p0.i64(ptr align 4 dereferenceable(32) %p, ptr align 4 %q, i64 32, i1 false)
         store i64 %x, ptr %p
         %end = getelementptr i8, ptr %p, i64 26
         store i64 %x, ptr %end
         ret void
-      }`, `
+      }`,
+        `
       define void @f(ptr %p, ptr noalias %q, i64 %x) {
         %1 = getelementptr inbounds i8, ptr %p, i64 8
         %2 = getelementptr inbounds i8, ptr %q, i64 8
@@ -228,15 +251,24 @@ describe('dead stores', () => {
         %end = getelementptr i8, ptr %p, i64 26
         store i64 %x, ptr %end
         ret void
-      }`, 'dse'));
+      }`,
+        'dse',
+      ));
 
-    for (const [layout, merged] of [['e', 0x11225544], ['E', 0x11553344]]) {
-      it(`merges a narrow constant into a wide one (${layout})`, () => checkFix(
-        `target datalayout = "${layout}"\ndefine void @f(ptr %p) {\n  store i32 287454020, ptr %p\n  %q = getelementptr i8, ptr %p, i64 1\n  store i8 85, ptr %q\n  ret void\n}`,
-        `target datalayout = "${layout}"\ndefine void @f(ptr %p) {\n  store i32 ${merged}, ptr %p\n  ret void\n}`, 'dse'));
+    for (const [layout, merged] of [
+      ['e', 0x11225544],
+      ['E', 0x11553344],
+    ]) {
+      it(`merges a narrow constant into a wide one (${layout})`, () =>
+        checkFix(
+          `target datalayout = "${layout}"\ndefine void @f(ptr %p) {\n  store i32 287454020, ptr %p\n  %q = getelementptr i8, ptr %p, i64 1\n  store i8 85, ptr %q\n  ret void\n}`,
+          `target datalayout = "${layout}"\ndefine void @f(ptr %p) {\n  store i32 ${merged}, ptr %p\n  ret void\n}`,
+          'dse',
+        ));
     }
 
-    it('does not merge past a read', () => check(`
+    it('does not merge past a read', () =>
+      check(`
       define i32 @f(ptr %p) {
         store i32 0, ptr %p
         %v = load i32, ptr %p
@@ -244,7 +276,8 @@ describe('dead stores', () => {
         ret i32 %v
       }`));
 
-    it('turns malloc and memset into calloc, but not where only some paths clear', () => check(`
+    it('turns malloc and memset into calloc, but not where only some paths clear', () =>
+      check(`
       declare ptr @malloc(i64)
       define ptr @f(i64 %n, i1 %c) {
         %a = call ptr @malloc(i64 %n)
@@ -260,7 +293,8 @@ describe('dead stores', () => {
   });
 
   describe('are not claimed', () => {
-    const between = (middle, declarations = '') => `${declarations}\ndefine void @f(ptr %p, ptr %flag) {\n  store i32 1, ptr %p\n  ${middle}\n  store i32 2, ptr %p\n  ret void\n}`;
+    const between = (middle, declarations = '') =>
+      `${declarations}\ndefine void @f(ptr %p, ptr %flag) {\n  store i32 1, ptr %p\n  ${middle}\n  store i32 2, ptr %p\n  ret void\n}`;
     const cases = {
       'a release fence': between('fence release'),
       'a release store': between('store atomic i8 1, ptr %flag release, align 1'),
@@ -270,10 +304,20 @@ describe('dead stores', () => {
     };
     for (const [name, text] of Object.entries(cases)) it(`across ${name}`, () => check(text));
 
-    it('but are across an unordered store, a harmless call and a debug record', () => assert.equal(reports(between(
-      'store atomic i8 1, ptr %flag unordered, align 1\n  call void @g()\n  #dbg_value(ptr %p, !0, !DIExpression(), !0)', 'declare void @g() nounwind memory(none)\n!0 = !{}'), 'dse').length, 1));
+    it('but are across an unordered store, a harmless call and a debug record', () =>
+      assert.equal(
+        reports(
+          between(
+            'store atomic i8 1, ptr %flag unordered, align 1\n  call void @g()\n  #dbg_value(ptr %p, !0, !DIExpression(), !0)',
+            'declare void @g() nounwind memory(none)\n!0 = !{}',
+          ),
+          'dse',
+        ).length,
+        1,
+      ));
 
-    it('for volatile or ordered stores, odd widths, or before an endless loop', () => check(`
+    it('for volatile or ordered stores, odd widths, or before an endless loop', () =>
+      check(`
       define void @f(ptr %p, ptr noalias %q, ptr noalias %r, i1 %c) {
         store volatile i32 1, ptr %p
         store atomic i32 2, ptr %p monotonic, align 4
@@ -288,11 +332,22 @@ describe('dead stores', () => {
         ret void
       }`));
 
-    const TRAPS = { 'loop-carried': [], 'memcpy-onto-itself': ['i32 67'], 'merge-volatile-atomic': ['i8 7'], 'operand-bundle': ['i32 92'], 'scalable-size': [], 'setjmp-heap': [], unwind: [] };
+    const TRAPS = {
+      'loop-carried': [],
+      'memcpy-onto-itself': ['i32 67'],
+      'merge-volatile-atomic': ['i8 7'],
+      'operand-bundle': ['i32 92'],
+      'scalable-size': [],
+      'setjmp-heap': [],
+      unwind: [],
+    };
     for (const [name, dead] of Object.entries(TRAPS)) {
       it(`in the trap ${name}`, () => {
         const text = fs.readFileSync(`test/fixtures/traps/dse-${name}.ll`, 'utf8');
-        assert.deepEqual(reports(text, 'dse').map(({ range }) => /store (?:\w+ )*?(i\d+ \d+)/.exec(text.split('\n')[range.start.line])?.[1]), dead);
+        assert.deepEqual(
+          reports(text, 'dse').map(({ range }) => /store (?:\w+ )*?(i\d+ \d+)/.exec(text.split('\n')[range.start.line])?.[1]),
+          dead,
+        );
       });
     }
   });

@@ -14,5 +14,6 @@ describe('long chains', () => {
     'decided branches': /out:\n {2}ret i32 12000\n/,
     'a chain of calls': /@f1\(i32 7\)\n {2}ret i32 7\n/,
   };
-  for (const [name, expected] of Object.entries(EXPECTED)) it(`are fixed to the end: ${name}`, () => assert.ok(expected.test(fixAll(LARGE[name](LENGTH)))));
+  for (const [name, expected] of Object.entries(EXPECTED))
+    it(`are fixed to the end: ${name}`, () => assert.ok(expected.test(fixAll(LARGE[name](LENGTH)))));
 });

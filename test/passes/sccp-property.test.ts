@@ -13,7 +13,10 @@ describe('constant propagation on generated modules', () => {
     let narrow = 0;
     const all = seeds(150);
     for (const seed of all) {
-      const random = new Random(seed), text = integerModule(random), document = open(text, 'sccp'), { summaries } = document.moduleAnalysis.solution;
+      const random = new Random(seed),
+        text = integerModule(random),
+        document = open(text, 'sccp'),
+        { summaries } = document.moduleAnalysis.solution;
       const solutions = new Map([...summaries].map(([analyses, { context }]) => [analyses.body, Solution.of(analyses, context)]));
       const assertInside = (lattice, { type, name }, value) => {
         if (value === POISON || !hasRange(type) || lattice.state === State.Overdefined) return;
@@ -26,7 +29,10 @@ describe('constant propagation on generated modules', () => {
         machine.onValue = (body, instruction, value, valueOf) => {
           const solution = solutions.get(body);
           assertInside(solution.valueOf(instruction), instruction, value);
-          if (instruction.op !== Op.Phi) instruction.operands.forEach((operand, i) => operand.op < Op.Global && assertInside(solution.valueAtUse(instruction, i), operand, valueOf(operand)));
+          if (instruction.op !== Op.Phi)
+            instruction.operands.forEach(
+              (operand, i) => operand.op < Op.Global && assertInside(solution.valueAtUse(instruction, i), operand, valueOf(operand)),
+            );
         };
         machine.run('main', [random.pick([0, 1, 7, random.below(256)]), random.below(256)]);
       }
@@ -37,7 +43,8 @@ describe('constant propagation on generated modules', () => {
   for (const passes of ['sccp', 'dse,instcombine,sccp']) {
     it(`has fixes that keep their behaviour, and leave nothing for a second run (${passes})`, () => {
       for (const seed of seeds(25)) {
-        const text = integerModule(new Random(seed)), fixed = fixAll(text, passes);
+        const text = integerModule(new Random(seed)),
+          fixed = fixAll(text, passes);
         assertRefines(text, [...everySingleFix(text, passes), fixed], 'main', 4);
         assert.equal(fixAll(fixed, passes), fixed, `seed ${seed}`);
       }
@@ -52,7 +59,8 @@ describe('constant propagation on generated modules', () => {
       const document = open(text);
       for (let step = 0; step < 4; step++) {
         const { index, 0: old } = random.pick([...text.matchAll(/(?<=i8 |, )-?\d+\b(?!, label)|(?<=call i8 @f)\d|internal /g)]);
-        const replacement = old === 'internal ' ? '' : String(text[index - 1] === 'f' ? 1 : random.below(8)), before = new Set(document.moduleAnalysis.solution.summaries.values());
+        const replacement = old === 'internal ' ? '' : String(text[index - 1] === 'f' ? 1 : random.below(8)),
+          before = new Set(document.moduleAnalysis.solution.summaries.values());
         document.edit([{ range: { start: positionAt(text, index), end: positionAt(text, index + old.length) }, text: replacement }]);
         text = text.slice(0, index) + replacement + text.slice(index + old.length);
         document.save();

@@ -7,13 +7,15 @@ const check = fixture => checkWith(fixture, 'sccp');
 const trap = name => fs.readFileSync(`test/fixtures/traps/${name}.ll`, 'utf8');
 
 function actionsAt(text, needle) {
-  const document = open(text), fixes = fixesAt(document, lineRange(positionOf(text, needle).line));
+  const document = open(text),
+    fixes = fixesAt(document, lineRange(positionOf(text, needle).line));
   return Object.fromEntries(fixes.map(({ title, target }) => [title.split(' ')[0], () => applied(document, target)]));
 }
 
 describe('constant propagation', () => {
   describe('in a function', () => {
-    it('follows only the edges that can be taken, round loops too', () => check(`
+    it('follows only the edges that can be taken, round loops too', () =>
+      check(`
       define i32 @f(i32 %n) {
       entry:
         br label %loop
@@ -33,7 +35,8 @@ describe('constant propagation', () => {
         ret i32 %y
       }`));
 
-    it('computes library calls and constrained operations that have no effect to keep', () => check(`
+    it('computes library calls and constrained operations that have no effect to keep', () =>
+      check(`
       declare double @sqrt(double)
       declare i32 @abs(i32)
       declare void @use(...)
@@ -55,7 +58,8 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('uses branches, switches and assumptions only where they hold', () => check(`
+    it('uses branches, switches and assumptions only where they hold', () =>
+      check(`
       declare void @use(i1)
       define void @f(i8 %x, i8 %y, ptr %p) {
         %before = icmp ult i8 %y, 50
@@ -75,7 +79,8 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('takes ranges and non-null from attributes and metadata, and fields one by one', () => check(`
+    it('takes ranges and non-null from attributes and metadata, and fields one by one', () =>
+      check(`
       define void @f(i8 range(i8 0, 4) %x, ptr nonnull %p, ptr %q, i32 %n) {
         %a = icmp ult i8 %x, 4 ; => sccp/constant
         %b = icmp eq ptr %p, null ; => sccp/constant
@@ -87,7 +92,8 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('reads constant globals, but not those that the linker may replace', () => check(`
+    it('reads constant globals, but not those that the linker may replace', () =>
+      check(`
       @table = constant [2 x i16] [i16 1, i16 2]
       @weak = weak constant i16 1
       define void @f() {
@@ -97,7 +103,8 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('takes the old ctlz, which has one argument', () => check(`
+    it('takes the old ctlz, which has one argument', () =>
+      check(`
       declare i8 @llvm.ctlz.i8(i8)
       define i1 @f(i8 %x) {
         %zeroes = call i8 @llvm.ctlz.i8(i8 %x)
@@ -105,7 +112,8 @@ describe('constant propagation', () => {
         ret i1 %few
       }`));
 
-    it('decides an indirectbr', () => check(`
+    it('decides an indirectbr', () =>
+      check(`
       define void @f() {
         indirectbr ptr blockaddress(@f, %b), [label %a, label %b] ; => sccp/decided-branch
       a: ; => sccp/unreachable
@@ -114,7 +122,8 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('resolves undef to a constant, but relies on it for nothing else', () => check(`
+    it('resolves undef to a constant, but relies on it for nothing else', () =>
+      check(`
       define void @f(i1 %c, i4 %small) {
       entry:
         %wide = zext i4 %small to i8
@@ -132,7 +141,8 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('does not take a pointer for another that equals it', () => check(`
+    it('does not take a pointer for another that equals it', () =>
+      check(`
       @g = global i8 0
       define ptr @f(ptr %p) {
         %same = icmp eq ptr %p, @g
@@ -144,7 +154,10 @@ describe('constant propagation', () => {
         ret ptr null
       }`));
 
-    it('makes the last case the default where the cases cover everything', () => assert.match(fixAll(ir(`
+    it('makes the last case the default where the cases cover everything', () =>
+      assert.match(
+        fixAll(
+          ir(`
       define i8 @f(i1 %x) {
         %wide = zext i1 %x to i8
         switch i8 %wide, label %other [ i8 0, label %zero  i8 1, label %one ]
@@ -154,11 +167,16 @@ describe('constant propagation', () => {
         ret i8 3
       one:
         ret i8 4
-      }`), 'sccp'), /switch i8 %wide, label %one \[\s+i8 0, label %zero\s+\]\nzero:/));
+      }`),
+          'sccp',
+        ),
+        /switch i8 %wide, label %one \[\s+i8 0, label %zero\s+\]\nzero:/,
+      ));
   });
 
   describe('through memory', () => {
-    it('follows allocas, their fields and copies of them', () => check(`
+    it('follows allocas, their fields and copies of them', () =>
+      check(`
       declare void @keep(ptr)
       define void @f(i1 %c, i32 %x) {
         %pair = alloca { i32, i32 }
@@ -180,7 +198,8 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('carries what a branch says from one load to the next, until a store', () => check(`
+    it('carries what a branch says from one load to the next, until a store', () =>
+      check(`
       define void @f(i32 %x, i32 %y) {
         %slot = alloca i32
         store i32 %x, ptr %slot
@@ -196,7 +215,8 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('keeps out of a function that calls setjmp', () => check(`
+    it('keeps out of a function that calls setjmp', () =>
+      check(`
       declare i32 @_setjmp(ptr)
       define i32 @f(ptr %env) {
         %slot = alloca i32
@@ -209,7 +229,8 @@ describe('constant propagation', () => {
   });
 
   describe('across functions', () => {
-    it('follows arguments and results, through recursion', () => check(`
+    it('follows arguments and results, through recursion', () =>
+      check(`
       define internal i32 @down(i32 %n,
           i32 %k) { ; => sccp/constant
         %end = icmp eq i32 %n, 0
@@ -226,7 +247,8 @@ describe('constant propagation', () => {
         ret i32 %r
       }`));
 
-    it('knows nothing of the arguments where the address is taken, a call has another type, or they are copied', () => check(`
+    it('knows nothing of the arguments where the address is taken, a call has another type, or they are copied', () =>
+      check(`
       @g = global i32 0
       @address = global ptr @taken
       define internal void @taken(i32 %x) {
@@ -273,7 +295,9 @@ describe('constant propagation', () => {
       assert.match(actionsAt(text, '@spare').Remove(), /; not yet used\n; => sccp\/uncalled\ndefine i32 @f/);
     });
 
-    it('drops a global that only ever holds its initial value, and no other', () => checkFix(`
+    it('drops a global that only ever holds its initial value, and no other', () =>
+      checkFix(
+        `
       @off = internal global i1 false
       @count = internal global i32 0
       define i32 @f() {
@@ -287,7 +311,8 @@ describe('constant propagation', () => {
         %m = add i32 %n, 1
         store i32 %m, ptr @count
         ret i32 %m
-      }`, `
+      }`,
+        `
       @count = internal global i32 0
       define i32 @f() {
         br label %done
@@ -296,9 +321,14 @@ describe('constant propagation', () => {
         %m = add i32 %n, 1
         store i32 %m, ptr @count
         ret i32 %m
-      }`, 'sccp'));
+      }`,
+        'sccp',
+      ));
 
-    it('takes text that cannot be read to do anything with what it names', () => assert.deepEqual(reports(ir(`
+    it('takes text that cannot be read to do anything with what it names', () =>
+      assert.deepEqual(
+        reports(
+          ir(`
       define internal i32 @g(i32 %x) {
         ret i32 %x
       }
@@ -309,22 +339,32 @@ describe('constant propagation', () => {
       define void @broken() {
         cal i32 @g(i32 2)
         ret void
-      }`)).map(({ code }) => code), ['syntax/expected']));
+      }`),
+        ).map(({ code }) => code),
+        ['syntax/expected'],
+      ));
 
     it('leaves a musttail call and replaceable bodies alone', () => {
       assert.match(fixAll(trap('ipsccp-musttail')), /musttail call i32 @tick\(\)\n {2}ret i32 %r/);
       assert.equal(actionsAt(trap('ipsccp-musttail'), 'ret i32 26\n}').Discard, undefined);
-      assert.deepEqual(reports(trap('ipsccp-replaceable-body'), 'sccp').map(({ message }) => message.split(':')[0]), ['`%c` is always `20`']);
+      assert.deepEqual(
+        reports(trap('ipsccp-replaceable-body'), 'sccp').map(({ message }) => message.split(':')[0]),
+        ['`%c` is always `20`'],
+      );
     });
 
     it('discards an unread result only by hand, with the attributes that rely on it', () => {
-      const fixed = fixAll(trap('ipsccp-zapped-return')), discarded = actionsAt(fixed, 'define internal').Discard().replace(/^;.*\n/gm, '');
+      const fixed = fixAll(trap('ipsccp-zapped-return')),
+        discarded = actionsAt(fixed, 'define internal')
+          .Discard()
+          .replace(/^;.*\n/gm, '');
       assert.match(fixed, /noundef i32 @pass\(i32 returned %v\)[^]*ret i32 30/);
       assert.match(discarded, /define internal i32 @pass\(i32 %v\)[^]*ret i32 poison[^]*call i32 @pass\(i32 30\)/);
     });
 
     it('gives a specialised copy the declarations that it needs, and none of the assignment ids', () => {
-      const text = actionsAt(ir(`
+      const text = actionsAt(
+        ir(`
         declare ptr @malloc(i64)
         define ptr @fill(i64 %n, i8 %byte, ptr %log) {
           store volatile i8 1, ptr %log, !DIAssignID !0
@@ -336,12 +376,17 @@ describe('constant propagation', () => {
           %p = call ptr @fill(i64 %n, i8 0, ptr %log)
           ret ptr %p
         }
-        !0 = distinct !DIAssignID()`), 'call ptr @fill').Specialise();
+        !0 = distinct !DIAssignID()`),
+        'call ptr @fill',
+      ).Specialise();
       assert.match(text, /declare ptr @calloc/);
       assert.equal(text.match(/, !DIAssignID/g).length, 1);
     });
 
-    it('specialises a callee for one call', () => assert.equal(actionsAt(ir(`
+    it('specialises a callee for one call', () =>
+      assert.equal(
+        actionsAt(
+          ir(`
       define dso_local i32 @pick(i1 %first, i32 %a, i32 %b) {
         br i1 %first, label %yes, label %no
       yes:
@@ -352,7 +397,10 @@ describe('constant propagation', () => {
       define i32 @f(i32 %x, i32 %y) {
         %r = call i32 @pick(i1 true, i32 %x, i32 %y)
         ret i32 %r
-      }`), '%r = call').Specialise(), ir(`
+      }`),
+          '%r = call',
+        ).Specialise(),
+        ir(`
       define dso_local i32 @pick(i1 %first, i32 %a, i32 %b) {
         br i1 %first, label %yes, label %no
       yes:
@@ -369,6 +417,7 @@ describe('constant propagation', () => {
       define i32 @f(i32 %x, i32 %y) {
         %r = call i32 @pick.specialised(i1 true, i32 %x, i32 %y)
         ret i32 %r
-      }`)));
+      }`),
+      ));
   });
 });

@@ -13,30 +13,43 @@ const SAMPLES = { small: 700, wide: 120, undef: 40 };
 const INEXACT = Flag.Reassoc | Flag.Arcp | Flag.Contract | Flag.Afn;
 
 const upTo = count => Array.from({ length: count }, (_, i) => i);
-const subsetsOf = flags => upTo(15).map(i => 1 << i).filter(flag => flags & flag & ~INEXACT)
-  .reduce((subsets, flag) => [...subsets, ...subsets.map(subset => subset | flag)], [0]);
+const subsetsOf = flags =>
+  upTo(15)
+    .map(i => 1 << i)
+    .filter(flag => flags & flag & ~INEXACT)
+    .reduce((subsets, flag) => [...subsets, ...subsets.map(subset => subset | flag)], [0]);
 const allValues = type => (type.isFloat ? specialFloats(type) : upTo(2 ** type.bits).map(BigInt));
 
 /** Near zero, a power of two, the width or an earlier value; or else anything. */
 export function edgeValue(bits, random, earlier = []) {
   const noise = () => upTo(Math.ceil(bits / 16)).reduce(value => (value << 16n) + BigInt(random.below(65536)), 0n);
   const near = random.pick([
-    () => 0n, () => 1n << BigInt(bits - 1), () => 1n << BigInt(random.below(bits)), () => BigInt(random.below(bits + 1)), () => BigInt(bits),
-    () => random.pick(earlier) ?? 0n, () => random.pick(earlier) ?? 1n, noise,
+    () => 0n,
+    () => 1n << BigInt(bits - 1),
+    () => 1n << BigInt(random.below(bits)),
+    () => BigInt(random.below(bits + 1)),
+    () => BigInt(bits),
+    () => random.pick(earlier) ?? 0n,
+    () => random.pick(earlier) ?? 1n,
+    noise,
   ])();
   return BigInt.asUintN(bits, (random.chance(0.75) ? near : -near) + random.pick([0n, 0n, 1n, -1n]));
 }
 
 function floatValue(type, random, isInexact) {
   if (isInexact) return encode(type, random.pick([0.5, 1, 1.5, 2, 3, 4, 5]) * random.pick([1, 1, -1]));
-  const bits = random.pick([() => random.pick(specialFloats(type)), () => encode(type, (random.below(64) - 32) / 4), () =>
-    edgeValue(type.bits, random)])();
+  const bits = random.pick([
+    () => random.pick(specialFloats(type)),
+    () => encode(type, (random.below(64) - 32) / 4),
+    () => edgeValue(type.bits, random),
+  ])();
   return Number.isNaN(decode(type, bits)) ? random.pick(nansOf(type)) : bits;
 }
 
 /** A scope in which every true fact is known. */
 function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
-  const bitsOf = slot => typeOf(parsed.slots[slot]).bits, type = slot => typeOf(parsed.slots[slot]);
+  const bitsOf = slot => typeOf(parsed.slots[slot]).bits,
+    type = slot => typeOf(parsed.slots[slot]);
   const every = (slot, test) => outcomes[slot] === UNDEFINED || choices(outcomes[slot]).every(value => value === POISON || test(value));
   const compares = (slot, predicate, a, b) =>
     semanticsOf({ name: 'icmp', flags: 0, predicate, from: type(slot), to: { bits: 1 } })(a, b) === 1n;
@@ -59,8 +72,16 @@ function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
     notPoison: slot => !choices(outcomes[slot]).includes(POISON),
     disjoint: (x, y) => every(x, a => every(y, b => (a & b) === 0n)),
     clear: (slot, mask) => every(slot, a => (a & mask) === 0n),
-    signBits: (slot, count) => count <= bitsOf(slot)
-      && every(slot, a => /^(?:0*|1*)$/.test(a.toString(2).padStart(bitsOf(slot), '0').slice(0, Math.max(0, Number(count))))),
+    signBits: (slot, count) =>
+      count <= bitsOf(slot) &&
+      every(slot, a =>
+        /^(?:0*|1*)$/.test(
+          a
+            .toString(2)
+            .padStart(bitsOf(slot), '0')
+            .slice(0, Math.max(0, Number(count))),
+        ),
+      ),
     is: (slot, predicate, constant) => every(slot, a => compares(slot, predicate, a, BigInt.asUintN(bitsOf(slot), constant))),
     holds: (x, predicate, y) => every(x, a => every(y, b => compares(x, predicate, a, b))),
     holdsInStep(x, predicate, y) {
@@ -78,8 +99,15 @@ class Trial {
   point = [];
   outcomes = [];
 
-  constructor(readonly parsed, readonly typeOf, readonly formulaOf) {
-    const { slots, pattern, replacement } = parsed, mentioned = `${preorder(replacement).map(node => node.text).join(' ')} ${parsed.guard}`;
+  constructor(
+    readonly parsed,
+    readonly typeOf,
+    readonly formulaOf,
+  ) {
+    const { slots, pattern, replacement } = parsed,
+      mentioned = `${preorder(replacement)
+        .map(node => node.text)
+        .join(' ')} ${parsed.guard}`;
     this.scope = omniscientScope(parsed, typeOf, this.outcomes, node => this.predicateOf(node));
     // A flag that the pattern does not ask for only adds poison, which matters just where the instruction is used again.
     this.reused = slots.filter(node => node.name !== undefined && new RegExp(`\\b${node.name}\\b`).test(mentioned)).flatMap(preorder);
@@ -98,20 +126,29 @@ class Trial {
   }
 
   compile(node: Node, isPattern) {
-    const run = this.compileContent(node, isPattern), slot = this.parsed.slots.indexOf(node), { outcomes } = this;
-    return isPattern ? () => outcomes[slot] = run() : run;
+    const run = this.compileContent(node, isPattern),
+      slot = this.parsed.slots.indexOf(node),
+      { outcomes } = this;
+    return isPattern ? () => (outcomes[slot] = run()) : run;
   }
 
   compileContent(node: Node, isPattern) {
-    const { kind, text } = node, type = this.typeOf(node), { point, outcomes, scope } = this, fixed = outcome => () => outcome;
+    const { kind, text } = node,
+      type = this.typeOf(node),
+      { point, outcomes, scope } = this,
+      fixed = outcome => () => outcome;
     switch (kind) {
-      case 'integer': return fixed(BigInt.asUintN(type.bits, BigInt(text)));
-      case 'float': if (text !== 'NaN' || !isPattern) return fixed(encode(type, Number(text)));
+      case 'integer':
+        return fixed(BigInt.asUintN(type.bits, BigInt(text)));
+      case 'float':
+        if (text !== 'NaN' || !isPattern) return fixed(encode(type, Number(text)));
         break;
-      case 'poison': return fixed(POISON);
+      case 'poison':
+        return fixed(POISON);
       case 'undef':
         return () => [...allValues({ ...type, bits: type.isFloat ? type.bits : Math.min(type.bits, 4) }), ...this.valuesOfType(type)];
-      case 'operation': return this.compileOperation(node, isPattern);
+      case 'operation':
+        return this.compileOperation(node, isPattern);
       case 'formula': {
         const formula = this.formulaOf(text);
         // A formula in a pattern sees every name, so the pattern is run once without those.
@@ -126,8 +163,10 @@ class Trial {
     }
     const slot = slotOf(this.parsed, text);
     if (!isPattern || this.parsed.slots[slot]?.name === text) return () => outcomes[slot];
-    const index = kind === 'float' ? this.input(node, { options: nansOf(type) })
-      : this.input(text === '_' ? node : text, { type, isConstant: kind === 'constant' || this.isImmediate(node) });
+    const index =
+      kind === 'float'
+        ? this.input(node, { options: nansOf(type) })
+        : this.input(text === '_' ? node : text, { type, isConstant: kind === 'constant' || this.isImmediate(node) });
     return () => point[index];
   }
 
@@ -140,9 +179,12 @@ class Trial {
   }
 
   compileOperation(node: Node, isPattern) {
-    const { text: name, operands } = node, { point, scope, carried } = this;
+    const { text: name, operands } = node,
+      { point, scope, carried } = this;
     const [a, b, c] = operands.map(operand => this.compile(operand, isPattern));
-    const from = this.typeOf(operands[name === 'select' ? 1 : 0]), to = this.typeOf(node), literal = literalPredicate(node);
+    const from = this.typeOf(operands[name === 'select' ? 1 : 0]),
+      to = this.typeOf(node),
+      literal = literalPredicate(node);
     const variants = new Map();
     const predicates = Object.values(name === 'icmp' ? INTEGER_PREDICATES : FLOAT_PREDICATES);
     const chosen = literal === undefined && isPattern ? this.input(node.predicate, { options: predicates }) : -1;
@@ -156,7 +198,7 @@ class Trial {
       if (apply === undefined) {
         if (node.predicate !== undefined && !predicates.includes(predicate)) throw new Error(`${predicate} is no predicate`);
         if (flags & ~allowed & ~Flag.Fast) throw new Error(`${name} does not take these flags`);
-        variants.set(flags * 32 + predicate, apply = semanticsOf({ name, flags, predicate, from, to }));
+        variants.set(flags * 32 + predicate, (apply = semanticsOf({ name, flags, predicate, from, to })));
       }
       return apply(a(), b?.(), c?.());
     };
@@ -164,7 +206,10 @@ class Trial {
 
   /** Whether the case applies at `point` to a pattern that has a value. Throws where it applies wrongly. */
   check(isInexact) {
-    const { parsed: { pattern, guard, slots }, scope } = this;
+    const {
+      parsed: { pattern, guard, slots },
+      scope,
+    } = this;
     this.isRefused = false;
     this.isBinding = this.hasFormulas ??= slots.some(node => node.kind === 'formula');
     if (this.isBinding) this.source();
@@ -181,20 +226,28 @@ class Trial {
     if (!refines(before, after) && !(isInexact && this.isClose(before, after))) {
       throw new Error(`${this.describe()} gives ${before}, but the replacement gives ${after}`);
     }
-    return before !== UNDEFINED
-      && (before !== POISON || slots.some(node => node.kind === 'poison') || this.parsed.replacement.kind === 'poison');
+    return (
+      before !== UNDEFINED && (before !== POISON || slots.some(node => node.kind === 'poison') || this.parsed.replacement.kind === 'poison')
+    );
   }
 
   isClose(before, after) {
-    const type = this.typeOf(this.parsed.pattern), [x, y] = [before, after].map(outcome => choices(outcome)[0]);
+    const type = this.typeOf(this.parsed.pattern),
+      [x, y] = [before, after].map(outcome => choices(outcome)[0]);
     if (!type.isFloat || typeof y !== 'bigint') return false;
     return !Number.isFinite(decode(type, x)) || Math.abs(decode(type, x) - decode(type, y)) <= 0.02 * (1 + Math.abs(decode(type, x)));
   }
 
   describe() {
     const show = (type, value) => (type?.isFloat && typeof value === 'bigint' ? `${decode(type, value)}/0x${value.toString(16)}` : value);
-    return this.inputs.map(({ key, type }, i) =>
-      `${type ? `${type.isFloat ? 'f' : 'i'}${type.bits} ` : ''}${key.text ?? key} = ${choices(this.point[i]).map(value => show(type, value)).join(' or ')}`).join(', ');
+    return this.inputs
+      .map(
+        ({ key, type }, i) =>
+          `${type ? `${type.isFloat ? 'f' : 'i'}${type.bits} ` : ''}${key.text ?? key} = ${choices(this.point[i])
+            .map(value => show(type, value))
+            .join(' or ')}`,
+      )
+      .join(', ');
   }
 }
 
@@ -203,13 +256,17 @@ const isUsable = ({ type, isConstant }, bits) => !isConstant || !type.isFloat ||
 function exhaust(trial) {
   const { inputs, point } = trial;
   if (inputs.some(({ type }) => type?.bits > 8 && !type.isFloat)) return undefined;
-  const options = inputs.map(input =>
-    input.options ?? [...allValues(input.type).filter(bits => isUsable(input, bits)), ...input.isConstant ? [] : [POISON]]);
+  const options = inputs.map(
+    input => input.options ?? [...allValues(input.type).filter(bits => isUsable(input, bits)), ...(input.isConstant ? [] : [POISON])],
+  );
   if (options.reduce((count, { length }) => count * length, 1) > MOST_EXHAUSTED) return undefined;
-  const from = i => (i === inputs.length ? Number(trial.check(false)) : options[i].reduce((matches, option) => {
-    point[i] = option;
-    return matches + from(i + 1);
-  }, 0));
+  const from = i =>
+    i === inputs.length
+      ? Number(trial.check(false))
+      : options[i].reduce((matches, option) => {
+          point[i] = option;
+          return matches + from(i + 1);
+        }, 0);
   return from(0);
 }
 
@@ -220,13 +277,19 @@ function sample(trial, count, random, isInexact, withUndef = false) {
     const earlier = [];
     inputs.forEach((input, i) => {
       const { options, type, isConstant } = input;
-      const one = () => (type.isFloat ? floatValue(type, random, isInexact) : type.bits <= 4 ? BigInt(random.below(2 ** type.bits))
-        : edgeValue(type.bits, random, earlier));
+      const one = () =>
+        type.isFloat
+          ? floatValue(type, random, isInexact)
+          : type.bits <= 4
+            ? BigInt(random.below(2 ** type.bits))
+            : edgeValue(type.bits, random, earlier);
       if (options !== undefined) point[i] = random.pick(options);
-      else if (!isConstant && withUndef && random.chance(0.6)) point[i] = type.bits <= 3 && random.chance(0.5) ? allValues(type)
-        : [...new Set([one(), one()])];
+      else if (!isConstant && withUndef && random.chance(0.6))
+        point[i] = type.bits <= 3 && random.chance(0.5) ? allValues(type) : [...new Set([one(), one()])];
       else if (!isConstant && random.chance(0.05)) point[i] = POISON;
-      else do earlier.push(point[i] = one()); while (!isUsable(input, point[i]));
+      else
+        do earlier.push((point[i] = one()));
+        while (!isUsable(input, point[i]));
     });
     matches += Number(trial.check(isInexact));
   }
@@ -240,7 +303,8 @@ function formulasOf(parsed) {
 
 /** A trial that has stopped at inputs to which the case applies, if it finds some. */
 export function witnessOf(parsed, random) {
-  const { small, wide } = typingsOf(parsed, random), formulaOf = formulasOf(parsed);
+  const { small, wide } = typingsOf(parsed, random),
+    formulaOf = formulasOf(parsed);
   for (const typeOf of [...wide.slice(0, 2), ...small.toReversed(), ...wide.slice(2)]) {
     const trial = new Trial(parsed, typeOf, formulaOf);
     for (let i = 0; i < 300; i++) if (sample(trial, 1, random, false) > 0) return trial;
@@ -251,12 +315,17 @@ export function witnessOf(parsed, random) {
 /** What is wrong with a case, if anything. */
 export function faultOf(source) {
   try {
-    const parsed = parseCase(source), random = new Random(1), { small, wide } = typingsOf(parsed, random), formulaOf = formulasOf(parsed);
+    const parsed = parseCase(source),
+      random = new Random(1),
+      { small, wide } = typingsOf(parsed, random),
+      formulaOf = formulasOf(parsed);
     // Such a flag allows another rounding, so the case is held only to being true of ordinary real numbers.
-    const isInexact = parsed.slots.some(node => node.flags & INEXACT), share = Math.min(1, 4 / small.length);
+    const isInexact = parsed.slots.some(node => node.flags & INEXACT),
+      share = Math.min(1, 4 / small.length);
     let matches = 0;
     for (const typeOf of small) {
-      const trial = new Trial(parsed, typeOf, formulaOf), all = isInexact ? undefined : exhaust(trial);
+      const trial = new Trial(parsed, typeOf, formulaOf),
+        all = isInexact ? undefined : exhaust(trial);
       const hasFloats = trial.inputs.some(({ type }) => type?.isFloat);
       matches += (all ?? 0) + sample(trial, all === undefined ? SAMPLES.small * share : hasFloats ? SAMPLES.wide : 0, random, isInexact);
       if (!isInexact) sample(trial, SAMPLES.undef, random, false, true);

@@ -7,16 +7,19 @@ import { faultOf } from './checker';
 /** A case is checked again only when it, or something that its verdict depends on, has changed. */
 const CHECKER_FILES = [
   ...['checker', 'typings', 'semantics', 'float-semantics', '../support/random'].map(name => `test/rules/${name}.ts`),
-  'scripts/rules/parse.ts', 'server/src/passes/instcombine/engine/formula.ts',
+  'scripts/rules/parse.ts',
+  'server/src/passes/instcombine/engine/formula.ts',
 ];
 const checkerHash = CHECKER_FILES.reduce((hash, file) => hash.update(fs.readFileSync(file)), createHash('sha256')).digest('hex');
-const CACHE_FOLDER = 'node_modules/.cache/irlens', CACHE = `${CACHE_FOLDER}/rules-${checkerHash.slice(0, 16)}.txt`;
+const CACHE_FOLDER = 'node_modules/.cache/irlens',
+  CACHE = `${CACHE_FOLDER}/rules-${checkerHash.slice(0, 16)}.txt`;
 
 describe('the declared rules', () => {
   it('each refine their pattern', function () {
     this.timeout(300_000);
     fs.mkdirSync(CACHE_FOLDER, { recursive: true });
-    const proven = new Set(fs.readFileSync(CACHE, { encoding: 'utf8', flag: 'a+' }).split('\n')), faults = [];
+    const proven = new Set(fs.readFileSync(CACHE, { encoding: 'utf8', flag: 'a+' }).split('\n')),
+      faults = [];
     for (const { name, cases } of RULES) {
       for (const source of cases.filter(source => !proven.has(JSON.stringify(source)))) {
         const fault = faultOf(source);
@@ -53,10 +56,18 @@ describe('the rule checker', () => {
 
   it('accepts the right forms of those rules', () => {
     const right = [
-      'add nsw? x, x => shl nsw? x, 1 if W > 1', 'select c, x, false => and c, x if notPoison(x)', 'mul x, 2 => add x, x if notUndef(x)',
-      'icmp p (not x), (not y) => icmp p y, x', 'fadd nsz x, 0.0 => x', 'fsub nnan x, x => 0.0', 'fdiv x, 4.0 => fmul x, 0.25',
+      'add nsw? x, x => shl nsw? x, 1 if W > 1',
+      'select c, x, false => and c, x if notPoison(x)',
+      'mul x, 2 => add x, x if notUndef(x)',
+      'icmp p (not x), (not y) => icmp p y, x',
+      'fadd nsz x, 0.0 => x',
+      'fsub nnan x, x => 0.0',
+      'fdiv x, 4.0 => fmul x, 0.25',
       'fmul reassoc (fadd reassoc x, C), D => fadd (fmul x, D), {C * D}',
     ];
-    assert.deepEqual(right.map(faultOf), right.map(() => undefined));
+    assert.deepEqual(
+      right.map(faultOf),
+      right.map(() => undefined),
+    );
   });
 });

@@ -13,33 +13,46 @@ const leastExponentOf = type => 2 - 2 ** (type.bits - FRACTION_BITS[type.bits] -
 const toEven = x => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
 
 export function decode(type, bits) {
-  const magnitude = bits % signOf(type), unit = 1n << fractionOf(type), exponent = Number(magnitude / unit), sign = bits === magnitude ? 1 : -1;
+  const magnitude = bits % signOf(type),
+    unit = 1n << fractionOf(type),
+    exponent = Number(magnitude / unit),
+    sign = bits === magnitude ? 1 : -1;
   if (magnitude >= infinityOf(type)) return magnitude === infinityOf(type) ? sign * Infinity : NaN;
-  return sign * (Number(magnitude % unit) / Number(unit) + Math.min(exponent, 1)) * 2 ** (Math.max(exponent, 1) - 1 + leastExponentOf(type));
+  return (
+    sign * (Number(magnitude % unit) / Number(unit) + Math.min(exponent, 1)) * 2 ** (Math.max(exponent, 1) - 1 + leastExponentOf(type))
+  );
 }
 
 /** Rounds to nearest. */
 export function encode(type, value) {
   if (Number.isNaN(value)) return nansOf(type)[0];
-  const sign = value < 0 || Object.is(value, -0) ? signOf(type) : 0n, magnitude = Math.abs(value), least = leastExponentOf(type);
+  const sign = value < 0 || Object.is(value, -0) ? signOf(type) : 0n,
+    magnitude = Math.abs(value),
+    least = leastExponentOf(type);
   if (magnitude === Infinity) return sign + infinityOf(type);
   let exponent = Math.min(Math.max(Math.floor(Math.log2(magnitude)), least), 1023);
   if (exponent > least && 2 ** exponent > magnitude) exponent--;
-  const bits = (BigInt(exponent - least) << fractionOf(type)) + BigInt(toEven(magnitude / 2 ** exponent * 2 ** FRACTION_BITS[type.bits]));
+  const bits = (BigInt(exponent - least) << fractionOf(type)) + BigInt(toEven((magnitude / 2 ** exponent) * 2 ** FRACTION_BITS[type.bits]));
   return sign + (bits < infinityOf(type) ? bits : infinityOf(type));
 }
 
 /** These stand for all NaNs: quiet and signalling, of either sign. */
-export const nansOf = type => [infinityOf(type) + (1n << (fractionOf(type) - 1n)), infinityOf(type) + 1n].flatMap(nan => [nan, nan + signOf(type)]);
+export const nansOf = type =>
+  [infinityOf(type) + (1n << (fractionOf(type) - 1n)), infinityOf(type) + 1n].flatMap(nan => [nan, nan + signOf(type)]);
 
 export function specialFloats(type) {
-  const one = encode(type, 1), magnitudes = [0n, 1n, 1n << fractionOf(type), one, one + 1n, infinityOf(type) - 1n, infinityOf(type)];
-  return [...[...magnitudes, ...[0.5, 2, 3].map(value => encode(type, value))].flatMap(bits => [bits, bits + signOf(type)]), ...nansOf(type)];
+  const one = encode(type, 1),
+    magnitudes = [0n, 1n, 1n << fractionOf(type), one, one + 1n, infinityOf(type) - 1n, infinityOf(type)];
+  return [
+    ...[...magnitudes, ...[0.5, 2, 3].map(value => encode(type, value))].flatMap(bits => [bits, bits + signOf(type)]),
+    ...nansOf(type),
+  ];
 }
 
 /** One of `FLOAT_CLASSES`. */
 export function classOf(type, bits) {
-  const magnitude = bits % signOf(type), infinity = infinityOf(type);
+  const magnitude = bits % signOf(type),
+    infinity = infinityOf(type);
   if (magnitude > infinity) return magnitude >= nansOf(type)[0] ? FLOAT_CLASSES.qnan : FLOAT_CLASSES.snan;
   const size = magnitude === infinity ? 'inf' : magnitude === 0n ? 'zero' : magnitude < 1n << fractionOf(type) ? 'sub' : 'norm';
   return FLOAT_CLASSES[(bits === magnitude ? 'p' : 'n') + size];
@@ -47,6 +60,7 @@ export function classOf(type, bits) {
 
 const ignoringNaN = choose => (x, y) => (Number.isNaN(x) ? y : Number.isNaN(y) ? x : choose(x, y));
 
+// prettier-ignore
 /** A `double` holds the exact result of these closely enough that rounding it again gives the right `half` or `float`. */
 const ARITHMETIC = {
   fadd: (x, y) => x + y, fsub: (x, y) => x - y, fmul: (x, y) => x * y, fdiv: (x, y) => x / y, frem: (x, y) => x % y,
@@ -62,23 +76,36 @@ const ARITHMETIC = {
 };
 
 function withoutFlags({ name, flags, predicate, from, to }) {
-  const sign = signOf(from), rounded = value => (Number.isNaN(value) ? nansOf(to) : encode(to, value));
+  const sign = signOf(from),
+    rounded = value => (Number.isNaN(value) ? nansOf(to) : encode(to, value));
   switch (name) {
-    case 'select': return a => a;
-    case 'fneg': return a => a ^ sign;
-    case 'llvm.fabs': return a => a % sign;
-    case 'llvm.copysign': return (a, b) => a % sign + (b & sign);
-    case 'llvm.is.fpclass': return (a, classes) => (classOf(from, a) & Number(classes) ? 1n : 0n);
-    case 'uitofp': return a => (flags & Flag.NNeg && a >= sign ? POISON : rounded(Number(a)));
-    case 'sitofp': return a => rounded(Number(BigInt.asIntN(from.bits, a)));
-    case 'fptoui': case 'fptosi': return a => {
-      const value = Math.trunc(decode(from, a)), read = name === 'fptosi' ? BigInt.asIntN : BigInt.asUintN;
-      return Number.isFinite(value) && read(to.bits, BigInt(value)) === BigInt(value) ? BigInt.asUintN(to.bits, BigInt(value)) : POISON;
-    };
-    case 'fcmp': return (a, b) => {
-      const x = decode(from, a), y = decode(from, b);
-      return predicate & (x === y ? 1 : x > y ? 2 : x < y ? 4 : 8) ? 1n : 0n;
-    };
+    case 'select':
+      return a => a;
+    case 'fneg':
+      return a => a ^ sign;
+    case 'llvm.fabs':
+      return a => a % sign;
+    case 'llvm.copysign':
+      return (a, b) => (a % sign) + (b & sign);
+    case 'llvm.is.fpclass':
+      return (a, classes) => (classOf(from, a) & Number(classes) ? 1n : 0n);
+    case 'uitofp':
+      return a => (flags & Flag.NNeg && a >= sign ? POISON : rounded(Number(a)));
+    case 'sitofp':
+      return a => rounded(Number(BigInt.asIntN(from.bits, a)));
+    case 'fptoui':
+    case 'fptosi':
+      return a => {
+        const value = Math.trunc(decode(from, a)),
+          read = name === 'fptosi' ? BigInt.asIntN : BigInt.asUintN;
+        return Number.isFinite(value) && read(to.bits, BigInt(value)) === BigInt(value) ? BigInt.asUintN(to.bits, BigInt(value)) : POISON;
+      };
+    case 'fcmp':
+      return (a, b) => {
+        const x = decode(from, a),
+          y = decode(from, b);
+        return predicate & (x === y ? 1 : x > y ? 2 : x < y ? 4 : 8) ? 1n : 0n;
+      };
   }
   const apply = ARITHMETIC[name];
   if (apply === undefined) throw new Error(`the checker has no semantics for ${name}`);
@@ -87,7 +114,8 @@ function withoutFlags({ name, flags, predicate, from, to }) {
 
 /** `nnan` and `ninf` make poison of such an operand or result. `nsz` lets any zero among those have either sign. */
 export function floatOperation(operation) {
-  const { flags, from, to } = operation, apply = withoutFlags(operation);
+  const { flags, from, to } = operation,
+    apply = withoutFlags(operation);
   if ((flags & (Flag.NNaN | Flag.NInf | Flag.Nsz)) === 0) return apply;
   const banned = (flags & Flag.NNaN ? FLOAT_CLASSES.nan : 0) | (flags & Flag.NInf ? FLOAT_CLASSES.inf : 0);
   const relaxed = (type, bits) => {
@@ -96,8 +124,13 @@ export function floatOperation(operation) {
     return kind & banned ? [POISON] : flags & Flag.Nsz && kind & FLOAT_CLASSES.zero ? [0n, signOf(type)] : [bits];
   };
   return (a, b, c) => {
-    const results = relaxed(from, a).flatMap(x => relaxed(from, b).flatMap(y => relaxed(from, c).flatMap(z =>
-      ([x, y, z].includes(POISON) ? POISON : choices(apply(x, y, z)).flatMap(result => relaxed(to, result))))));
+    const results = relaxed(from, a).flatMap(x =>
+      relaxed(from, b).flatMap(y =>
+        relaxed(from, c).flatMap(z =>
+          [x, y, z].includes(POISON) ? POISON : choices(apply(x, y, z)).flatMap(result => relaxed(to, result)),
+        ),
+      ),
+    );
     return results.length === 1 ? results[0] : [...new Set(results)];
   };
 }

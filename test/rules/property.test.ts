@@ -9,11 +9,14 @@ import { POISON, UNDEFINED, semanticsOf } from './semantics';
 
 /** What the analyses say of a value at an instruction, as tests of one lane. */
 function claimsOf(value, facts) {
-  const { bits } = value.type.scalar, known = facts.bits(value), range = facts.range(value), signBits = facts.signBits(value);
+  const { bits } = value.type.scalar,
+    known = facts.bits(value),
+    range = facts.range(value),
+    signBits = facts.signBits(value);
   const isPower = a => (a & (a - 1n)) === 0n;
   return Object.entries({
     'known bits': a => (a & known.zeros) === 0n && (a & known.ones) === known.ones,
-    'range': a => range.has(a),
+    range: a => range.has(a),
     'sign bits': a => BigInt.asUintN(bits, BigInt.asIntN(bits - signBits + 1, a)) === a,
     'non-zero': facts.isNonZero(value) && (a => a !== 0n),
     'power of two': facts.isPowerOfTwo(value, false) && (a => a !== 0n && isPower(a)),
@@ -24,27 +27,44 @@ function claimsOf(value, facts) {
 describe('on random integer functions', () => {
   it('fix-all refines, and leaves nothing to do', function () {
     this.timeout(0);
-    const all = seeds(400), changed = all.filter(seed => {
-      const random = new Random(seed), text = new Expressions(random).function();
-      return assertFixRefines(text, random, 60) !== text;
-    });
+    const all = seeds(400),
+      changed = all.filter(seed => {
+        const random = new Random(seed),
+          text = new Expressions(random).function();
+        return assertFixRefines(text, random, 60) !== text;
+      });
     assert.ok(changed.length > all.length / 2);
   });
 
   it('the value analyses say only what is true', function () {
     this.timeout(0);
     for (const seed of seeds(200)) {
-      const random = new Random(seed), text = new Expressions(random).function(), analyses = analysesOf(text), { body } = analyses;
-      const last = body.values.at(-1), facts = new ValueFacts(analyses), values = body.values.filter(isAnalysable);
+      const random = new Random(seed),
+        text = new Expressions(random).function(),
+        analyses = analysesOf(text),
+        { body } = analyses;
+      const last = body.values.at(-1),
+        facts = new ValueFacts(analyses),
+        values = body.values.filter(isAnalysable);
       const claims = values.map(value => ({ value, isDefined: isNeverPoison(value, facts.at(last)), tests: claimsOf(value, facts) }));
-      const relations = values.flatMap(a => values.filter(b => b.type === a.type).map(b => {
-        const predicate = random.pick(Object.values(INTEGER_PREDICATES)), answer = facts.at(last).compare(predicate, a, b);
-        return { a, b, answer, compare: semanticsOf({ name: 'icmp', flags: 0, predicate, from: a.type.scalar, to: { bits: 1 } }) };
-      })).filter(({ answer }) => answer !== undefined);
+      const relations = values
+        .flatMap(a =>
+          values
+            .filter(b => b.type === a.type)
+            .map(b => {
+              const predicate = random.pick(Object.values(INTEGER_PREDICATES)),
+                answer = facts.at(last).compare(predicate, a, b);
+              return { a, b, answer, compare: semanticsOf({ name: 'icmp', flags: 0, predicate, from: a.type.scalar, to: { bits: 1 } }) };
+            }),
+        )
+        .filter(({ answer }) => answer !== undefined);
       for (let i = 0; i < 30; i++) {
         let state;
-        if (run(body, inputsFor(body, random, false), (instruction, all) => instruction === last && (state = all)) === UNDEFINED
-          || state === undefined) continue;
+        if (
+          run(body, inputsFor(body, random, false), (instruction, all) => instruction === last && (state = all)) === UNDEFINED ||
+          state === undefined
+        )
+          continue;
         const lanesOf = value => state.get(value).map(lane => (Array.isArray(lane) ? lane[0] : lane));
         for (const { value, isDefined, tests } of claims) {
           for (const lane of lanesOf(value)) {

@@ -32,17 +32,33 @@ function binary(name, flags, width, a, b) {
     undefinedIf(isDivision && name[0] === 's' && BigInt.asIntN(width, b) === -1n, 'division overflow');
     return POISON;
   }
-  const x = BigInt.asIntN(width, a), y = BigInt.asIntN(width, b);
+  const x = BigInt.asIntN(width, a),
+    y = BigInt.asIntN(width, b);
   undefinedIf(isDivision && name[0] === 's' && y === -1n && x === -(1n << BigInt(width - 1)), 'division overflow');
   if (/sh/.test(name) && b >= width) return POISON;
-  const compute = (p, q) => ({
-    add: () => p + q, sub: () => p - q, mul: () => p * q, shl: () => p << b, and: () => a & b, or: () => a | b, xor: () => a ^ b,
-    udiv: () => a / b, urem: () => a % b, sdiv: () => x / y, srem: () => x % y, lshr: () => a >> b, ashr: () => x >> b,
-  })[name]();
+  const compute = (p, q) =>
+    ({
+      add: () => p + q,
+      sub: () => p - q,
+      mul: () => p * q,
+      shl: () => p << b,
+      and: () => a & b,
+      or: () => a | b,
+      xor: () => a ^ b,
+      udiv: () => a / b,
+      urem: () => a % b,
+      sdiv: () => x / y,
+      srem: () => x % y,
+      lshr: () => a >> b,
+      ashr: () => x >> b,
+    })[name]();
   const result = BigInt.asUintN(width, compute(a, b));
   const isInexact = () => (isDivision ? (name[0] === 's' ? x % y : a % b) : a & ((1n << b) - 1n)) !== 0n;
-  const isPoison = (flags & 1 && result !== compute(a, b)) || (flags & 2 && BigInt.asIntN(width, result) !== compute(x, y))
-    || (flags & 4 && isInexact()) || (flags & 8 && (a & b) !== 0n);
+  const isPoison =
+    (flags & 1 && result !== compute(a, b)) ||
+    (flags & 2 && BigInt.asIntN(width, result) !== compute(x, y)) ||
+    (flags & 4 && isInexact()) ||
+    (flags & 8 && (a & b) !== 0n);
   return isPoison ? POISON : result;
 }
 
@@ -56,17 +72,27 @@ function compare(name, flags, width, a, b) {
 
 function integerIntrinsic(name, width, [a, b, c]) {
   if (a === POISON || b === POISON || c === POISON) return POISON;
-  const isSigned = name[0] === 's' || name === 'abs', size = BigInt(width), digits = a.toString(2).padStart(width, '0');
+  const isSigned = name[0] === 's' || name === 'abs',
+    size = BigInt(width),
+    digits = a.toString(2).padStart(width, '0');
   const [x, y] = isSigned ? [a, b ?? 0n].map(value => BigInt.asIntN(width, value)) : [a, b];
   const [least, most] = isSigned ? [-(1n << (size - 1n)), (1n << (size - 1n)) - 1n] : [0n, (1n << size) - 1n];
   const saturated = value => (value < least ? least : value > most ? most : value);
   const counted = zeroes => (a === 0n && b === 1n ? POISON : BigInt(zeroes[0].length));
   const rules = {
-    abs: () => (b === 1n && x === least ? POISON : x < 0n ? -x : x), min: () => (x < y ? x : y), max: () => (x > y ? x : y),
-    cmp: () => BigInt(x > y) - BigInt(x < y), 'add.sat': () => saturated(x + y), 'sub.sat': () => saturated(x - y),
-    ctpop: () => BigInt(digits.split('1').length - 1), ctlz: () => counted(/^0*/.exec(digits)), cttz: () => counted(/0*$/.exec(digits)),
-    fshl: () => (((a << size) | b) << (c % size)) >> size, fshr: () => ((a << size) | b) >> (c % size),
-    bswap: () => BigInt(`0b${digits.match(/.{8}/g).toReversed().join('')}`), bitreverse: () => BigInt(`0b${[...digits].toReversed().join('')}`),
+    abs: () => (b === 1n && x === least ? POISON : x < 0n ? -x : x),
+    min: () => (x < y ? x : y),
+    max: () => (x > y ? x : y),
+    cmp: () => BigInt(x > y) - BigInt(x < y),
+    'add.sat': () => saturated(x + y),
+    'sub.sat': () => saturated(x - y),
+    ctpop: () => BigInt(digits.split('1').length - 1),
+    ctlz: () => counted(/^0*/.exec(digits)),
+    cttz: () => counted(/0*$/.exec(digits)),
+    fshl: () => (((a << size) | b) << (c % size)) >> size,
+    fshr: () => ((a << size) | b) >> (c % size),
+    bswap: () => BigInt(`0b${digits.match(/.{8}/g).toReversed().join('')}`),
+    bitreverse: () => BigInt(`0b${[...digits].toReversed().join('')}`),
   };
   return (rules[name] ?? rules[name.slice(1)] ?? assert.fail(`the interpreter does not know llvm.${name}`))();
 }
@@ -86,10 +112,14 @@ export class Machine {
   private calls = 0;
   private steps = 3000;
 
-  constructor(document, private readonly seed) {
+  constructor(
+    document,
+    private readonly seed,
+  ) {
     this.layout = document.source.module.layout;
     for (const chunk of document.source.chunks) {
-      for (const { analyses, source } of document.check(chunk).functions) this.bodies.set(source.global, (analyses ?? assert.fail(`@${source.global.name} is not valid`)).body);
+      for (const { analyses, source } of document.check(chunk).functions)
+        this.bodies.set(source.global, (analyses ?? assert.fail(`@${source.global.name} is not valid`)).body);
       for (const { symbol, global } of chunk.declarations.definitions) {
         if (global?.valueType.kind === TypeKind.Function || global === undefined) continue;
         const pointer = this.pointerTo(symbol.global);
@@ -124,17 +154,24 @@ export class Machine {
       this.trace.push(['unwinds']);
     }
     for (const object of this.known) object.isHidden = false;
-    this.trace.push(['leaves', ...this.reachable([...this.known].filter(object => !object.isHidden)).flatMap(object => object.bytes.map(byte => this.shown(byte)))]);
+    this.trace.push([
+      'leaves',
+      ...this.reachable([...this.known].filter(object => !object.isHidden)).flatMap(object => object.bytes.map(byte => this.shown(byte))),
+    ]);
     return undefined;
   }
 
   private allocate(size, label) {
-    return { object: { label, bytes: Array.from({ length: size }, () => POISON), isLive: true, address: this.nextAddress += 4096 }, offset: 0 };
+    return {
+      object: { label, bytes: Array.from({ length: size }, () => POISON), isLive: true, address: (this.nextAddress += 4096) },
+      offset: 0,
+    };
   }
 
   private pointerTo(global) {
     if (!this.globals.has(global)) {
-      const { valueType, initializer } = global.definition ?? {}, pointer = this.allocate((valueType && this.layout.of(valueType)?.allocSize) ?? 0, global.name);
+      const { valueType, initializer } = global.definition ?? {},
+        pointer = this.allocate((valueType && this.layout.of(valueType)?.allocSize) ?? 0, global.name);
       pointer.object.function = global;
       this.globals.set(global, pointer);
       if (initializer !== undefined) this.store(pointer, initializer.type, this.constant(initializer));
@@ -154,65 +191,100 @@ export class Machine {
   }
 
   private bytesAt(pointer, size) {
-    undefinedIf(pointer === POISON || !pointer.object?.isLive || pointer.offset < 0 || pointer.offset + size > pointer.object.bytes.length, 'bad access');
+    undefinedIf(
+      pointer === POISON || !pointer.object?.isLive || pointer.offset < 0 || pointer.offset + size > pointer.object.bytes.length,
+      'bad access',
+    );
     return pointer.object.bytes;
   }
 
   private membersOf(pointer, type) {
     const count = type.kind === TypeKind.Struct ? type.members.length : type.count;
-    return Array.from({ length: count }, (_, i) => (type.kind === TypeKind.Struct
-      ? [{ ...pointer, offset: pointer.offset + this.layout.of(type).offsets[i] }, type.members[i]]
-      : [{ ...pointer, offset: pointer.offset + i * this.layout.of(type.element).allocSize }, type.element]));
+    return Array.from({ length: count }, (_, i) =>
+      type.kind === TypeKind.Struct
+        ? [{ ...pointer, offset: pointer.offset + this.layout.of(type).offsets[i] }, type.members[i]]
+        : [{ ...pointer, offset: pointer.offset + i * this.layout.of(type.element).allocSize }, type.element],
+    );
   }
 
   private store(pointer, type, value) {
-    const size = this.layout.of(type).storeSize, bytes = this.bytesAt(pointer, size);
-    if (type.kind >= TypeKind.Vector) return this.membersOf(pointer, type).forEach(([at, member], i) => this.store(at, member, value && value[i]));
+    const size = this.layout.of(type).storeSize,
+      bytes = this.bytesAt(pointer, size);
+    if (type.kind >= TypeKind.Vector)
+      return this.membersOf(pointer, type).forEach(([at, member], i) => this.store(at, member, value && value[i]));
     for (let i = 0; i < size; i++) {
-      bytes[pointer.offset + i] = value === POISON ? POISON : !isPointer(value) ? Number((value >> BigInt(8 * i)) & 255n) : value.object ? { ...value, part: i } : 0;
+      bytes[pointer.offset + i] =
+        value === POISON ? POISON : !isPointer(value) ? Number((value >> BigInt(8 * i)) & 255n) : value.object ? { ...value, part: i } : 0;
     }
     return undefined;
   }
 
   private load(pointer, type) {
-    const size = this.layout.of(type).storeSize, bytes = this.bytesAt(pointer, size).slice(pointer.offset, pointer.offset + size);
+    const size = this.layout.of(type).storeSize,
+      bytes = this.bytesAt(pointer, size).slice(pointer.offset, pointer.offset + size);
     if (type.kind >= TypeKind.Vector) return this.membersOf(pointer, type).map(([at, member]) => this.load(at, member));
     if (type.kind !== TypeKind.Pointer) {
-      return bytes.every(byte => typeof byte === 'number') ? BigInt.asUintN(type.bits, bytes.reduceRight((sum, byte) => (sum << 8n) | BigInt(byte), 0n)) : POISON;
+      return bytes.every(byte => typeof byte === 'number')
+        ? BigInt.asUintN(
+            type.bits,
+            bytes.reduceRight((sum, byte) => (sum << 8n) | BigInt(byte), 0n),
+          )
+        : POISON;
     }
     if (bytes.every(byte => byte === 0)) return NULL;
-    return bytes.every((byte, i) => byte?.part === i && byte.object === bytes[0].object && byte.offset === bytes[0].offset) ? { object: bytes[0].object, offset: bytes[0].offset } : POISON;
+    return bytes.every((byte, i) => byte?.part === i && byte.object === bytes[0].object && byte.offset === bytes[0].offset)
+      ? { object: bytes[0].object, offset: bytes[0].offset }
+      : POISON;
   }
 
   constant(value) {
-    const { op, type } = value, members = () => this.membersOf(NULL, type).map(([, member]) => member);
-    const zero = of => (of.kind === TypeKind.Pointer ? NULL : of.kind >= TypeKind.Vector ? this.membersOf(NULL, of).map(([, member]) => zero(member)) : 0n);
+    const { op, type } = value,
+      members = () => this.membersOf(NULL, type).map(([, member]) => member);
+    const zero = of =>
+      of.kind === TypeKind.Pointer ? NULL : of.kind >= TypeKind.Vector ? this.membersOf(NULL, of).map(([, member]) => zero(member)) : 0n;
     switch (op) {
-      case Op.Integer: case Op.Float: return value.bits;
-      case Op.Global: return this.pointerTo(value);
-      case Op.Zero: return zero(type);
-      case Op.Undef: case Op.Poison: return POISON;
-      case Op.Aggregate: return value.operands.map(operand => this.constant(operand));
-      case Op.Splat: return members().map(() => this.constant(value.operands[0]));
-      case Op.Bytes: return [...value.bytes].map(byte => BigInt(byte.charCodeAt(0)));
-      default: return this.compute(value.expression, value.operands.map(operand => this.constant(operand)));
+      case Op.Integer:
+      case Op.Float:
+        return value.bits;
+      case Op.Global:
+        return this.pointerTo(value);
+      case Op.Zero:
+        return zero(type);
+      case Op.Undef:
+      case Op.Poison:
+        return POISON;
+      case Op.Aggregate:
+        return value.operands.map(operand => this.constant(operand));
+      case Op.Splat:
+        return members().map(() => this.constant(value.operands[0]));
+      case Op.Bytes:
+        return [...value.bytes].map(byte => BigInt(byte.charCodeAt(0)));
+      default:
+        return this.compute(
+          value.expression,
+          value.operands.map(operand => this.constant(operand)),
+        );
     }
   }
 
   private call(body, args) {
-    const values = [...args], allocas = [], valueOf = value => (value.op < Op.Global ? values[value.id] : this.constant(value));
-    const define = (instruction, value) => this.onValue(body, instruction, values[instruction.id] = value, valueOf);
+    const values = [...args],
+      allocas = [],
+      valueOf = value => (value.op < Op.Global ? values[value.id] : this.constant(value));
+    const define = (instruction, value) => this.onValue(body, instruction, (values[instruction.id] = value), valueOf);
     body.arguments.forEach((argument, i) => define(argument, args[i]));
     try {
       for (let block = body.blocks[0], from; ;) {
         this.onBlock(body, block);
         const phis = [];
         let instruction = block.first;
-        for (; instruction.op === Op.Phi; instruction = instruction.next) phis.push([instruction, valueOf(instruction.operands[instruction.blocks.indexOf(from)])]);
+        for (; instruction.op === Op.Phi; instruction = instruction.next)
+          phis.push([instruction, valueOf(instruction.operands[instruction.blocks.indexOf(from)])]);
         for (const [phi, value] of phis) define(phi, value);
         for (from = block; instruction !== undefined; instruction = instruction.next) {
           if (--this.steps < 0) throw new OutOfSteps();
-          const { op, blocks } = instruction, operands = instruction.operands.map(valueOf);
+          const { op, blocks } = instruction,
+            operands = instruction.operands.map(valueOf);
           if (op === Op.Ret) return operands[0];
           if (op === Op.Resume) throw new Unwinding();
           undefinedIf(op === Op.Unreachable || ((op === Op.Br || op === Op.Switch) && operands[0] === POISON), 'bad branch');
@@ -238,21 +310,34 @@ export class Machine {
   private execute(instruction, operands, allocas) {
     const [a, b] = operands;
     switch (instruction.op) {
-      case Op.Alloca: return allocas[allocas.push(this.allocate(this.layout.of(instruction.subjectType).allocSize * Number(a ?? 1n), `%${instruction.name}`)) - 1];
-      case Op.Load: case Op.Store: {
-        const isLoad = instruction.op === Op.Load, value = isLoad ? this.load(a, instruction.type) : this.store(b, instruction.operands[0].type, a);
+      case Op.Alloca:
+        return allocas[
+          allocas.push(this.allocate(this.layout.of(instruction.subjectType).allocSize * Number(a ?? 1n), `%${instruction.name}`)) - 1
+        ];
+      case Op.Load:
+      case Op.Store: {
+        const isLoad = instruction.op === Op.Load,
+          value = isLoad ? this.load(a, instruction.type) : this.store(b, instruction.operands[0].type, a);
         if (instruction.flags & (1 << 15)) this.trace.push(['volatile', this.shown(isLoad ? value : a)]);
         return value;
       }
-      case Op.Fence: return this.outside('fence', [], true);
-      case Op.LandingPad: return [NULL, 0n];
-      case Op.Call: case Op.Invoke: return this.dispatch(instruction, operands.slice(0, -1), operands.at(-1).object.function);
-      default: return this.compute(instruction, operands);
+      case Op.Fence:
+        return this.outside('fence', [], true);
+      case Op.LandingPad:
+        return [NULL, 0n];
+      case Op.Call:
+      case Op.Invoke:
+        return this.dispatch(instruction, operands.slice(0, -1), operands.at(-1).object.function);
+      default:
+        return this.compute(instruction, operands);
     }
   }
 
   private compute(instruction, operands) {
-    const { op, flags, type, detail } = instruction, name = opcodeName(op), [a, b, c] = operands, from = instruction.operands[0].type.bits;
+    const { op, flags, type, detail } = instruction,
+      name = opcodeName(op),
+      [a, b, c] = operands,
+      from = instruction.operands[0].type.bits;
     if (op >= Op.Add && op <= Op.Xor) return binary(name, flags, from, a, b);
     if (op === Op.ICmp) return compare(predicateName(op, instruction.predicate), flags, from, a, b);
     if (op === Op.Freeze) return a ?? (type.kind === TypeKind.Pointer ? NULL : 0n);
@@ -263,14 +348,19 @@ export class Machine {
     if (op === Op.GetElementPtr) return this.offset(instruction, operands);
     if (op === Op.BitCast) return a;
     assert.ok(op >= Op.Trunc && op <= Op.SExt, `the interpreter does not know ${name}`);
-    const signed = BigInt.asIntN(from, a), result = BigInt.asUintN(type.bits, op === Op.SExt ? signed : a);
-    return (flags & 1 && result !== a) || (flags & 2 && BigInt.asIntN(type.bits, result) !== signed) || (flags & 16 && signed < 0n) ? POISON : result;
+    const signed = BigInt.asIntN(from, a),
+      result = BigInt.asUintN(type.bits, op === Op.SExt ? signed : a);
+    return (flags & 1 && result !== a) || (flags & 2 && BigInt.asIntN(type.bits, result) !== signed) || (flags & 16 && signed < 0n)
+      ? POISON
+      : result;
   }
 
   private offset(gep, [pointer, ...indices]) {
-    let type = gep.subjectType, { offset } = pointer;
+    let type = gep.subjectType,
+      { offset } = pointer;
     indices.forEach((bits, i) => {
-      const index = Number(BigInt.asIntN(gep.operands[i + 1].type.bits, bits)), isField = i > 0 && type.kind === TypeKind.Struct;
+      const index = Number(BigInt.asIntN(gep.operands[i + 1].type.bits, bits)),
+        isField = i > 0 && type.kind === TypeKind.Struct;
       offset += isField ? this.layout.of(type).offsets[index] : index * this.layout.of(i === 0 ? type : type.element).allocSize;
       if (i > 0) type = isField ? type.members[index] : type.element;
     });
@@ -280,11 +370,16 @@ export class Machine {
 
   private dispatch(call, args, callee) {
     if (this.bodies.has(callee)) return this.call(this.bodies.get(callee), args);
-    const name = callee.intrinsic?.name ?? callee.name, [a, b, c] = args;
+    const name = callee.intrinsic?.name ?? callee.name,
+      [a, b, c] = args;
     switch (name) {
-      case 'assume': return undefinedIf(a !== 1n, 'false assumption');
-      case 'lifetime.start': case 'lifetime.end': return void args.at(-1).object.bytes.fill(POISON);
-      case 'malloc': case 'calloc': {
+      case 'assume':
+        return undefinedIf(a !== 1n, 'false assumption');
+      case 'lifetime.start':
+      case 'lifetime.end':
+        return void args.at(-1).object.bytes.fill(POISON);
+      case 'malloc':
+      case 'calloc': {
         const pointer = this.allocate(Number(a * (b ?? 1n)), `heap ${String(call.name).replace(/\.\d+$/, '')}`);
         if (name === 'calloc') pointer.object.bytes.fill(0);
         return pointer;
@@ -292,11 +387,20 @@ export class Machine {
       case 'free':
         this.bytesAt(a, 0);
         return void (a.object.isLive = false);
-      case 'memset': case 'memcpy': case 'memmove': {
+      case 'memset':
+      case 'memcpy':
+      case 'memmove': {
         undefinedIf(c === POISON, 'poison length');
         if (c === 0n) return a;
-        const size = Number(c), bytes = name === 'memset' ? Array.from({ length: size }, () => b === POISON ? b : Number(b & 255n)) : this.bytesAt(b, size).slice(b.offset, b.offset + size);
-        undefinedIf(name === 'memcpy' && a?.object === b.object && a.offset !== b.offset && Math.abs(a.offset - b.offset) < size, 'overlapping memcpy');
+        const size = Number(c),
+          bytes =
+            name === 'memset'
+              ? Array.from({ length: size }, () => (b === POISON ? b : Number(b & 255n)))
+              : this.bytesAt(b, size).slice(b.offset, b.offset + size);
+        undefinedIf(
+          name === 'memcpy' && a?.object === b.object && a.offset !== b.offset && Math.abs(a.offset - b.offset) < size,
+          'overlapping memcpy',
+        );
         this.bytesAt(a, size).splice(a.offset, size, ...bytes);
         return a;
       }
@@ -307,7 +411,8 @@ export class Machine {
   }
 
   private unknown(call, args, { name, definition }) {
-    const effects = findAttribute(definition.attributes, 'memory')?.numbers[0] ?? -1, random = new Random(this.seed * 1000 + this.calls++);
+    const effects = findAttribute(definition.attributes, 'memory')?.numbers[0] ?? -1,
+      random = new Random(this.seed * 1000 + this.calls++);
     const pointers = args.filter(isPointer).filter(({ object }) => object);
     undefinedIf(args.includes(POISON), 'poison passed to unknown code');
     for (const { object } of findAttribute(definition.parameterAttributes[0], 'captures') ? [] : pointers) {
@@ -315,9 +420,16 @@ export class Machine {
       object.isHidden = false;
     }
     const seen = effects & 1 ? pointers.map(({ object }) => object) : [];
-    this.outside(name, [...args.map(value => this.shown(value)), ...seen.flatMap(object => object.bytes.map(byte => this.shown(byte)))], (effects & 64) !== 0);
-    const writable = [...effects & 2 ? pointers.map(({ object }) => object) : [], ...effects & 128 ? this.visible() : []].filter(object => object.isLive && object.bytes.length > 0);
-    const [which, where, what] = [random.below(64), random.below(16), random.below(256)], target = writable[which % writable.length];
+    this.outside(
+      name,
+      [...args.map(value => this.shown(value)), ...seen.flatMap(object => object.bytes.map(byte => this.shown(byte)))],
+      (effects & 64) !== 0,
+    );
+    const writable = [...(effects & 2 ? pointers.map(({ object }) => object) : []), ...(effects & 128 ? this.visible() : [])].filter(
+      object => object.isLive && object.bytes.length > 0,
+    );
+    const [which, where, what] = [random.below(64), random.below(16), random.below(256)],
+      target = writable[which % writable.length];
     if (target !== undefined) target.bytes[where % target.bytes.length] = what;
     if (random.chance(0.15) && !findAttribute(definition.attributes, 'nounwind')) throw new Unwinding();
     return call.type.kind === TypeKind.Integer ? BigInt.asUintN(call.type.bits, BigInt(random.below(4))) : undefined;
@@ -328,7 +440,7 @@ export class Machine {
   }
 
   private outside(name, seen, readsAll) {
-    this.trace.push([name, ...seen, ...readsAll ? this.visible().flatMap(object => object.bytes.map(byte => this.shown(byte))) : []]);
+    this.trace.push([name, ...seen, ...(readsAll ? this.visible().flatMap(object => object.bytes.map(byte => this.shown(byte))) : [])]);
   }
 }
 
@@ -340,16 +452,22 @@ export function assertRefines(original, changed, name, runs = 6) {
   const documents = [original, ...changed].map(text => open(text, ''));
   let defined = 0;
   for (let seed = 0; seed < runs; seed++) {
-    const random = new Random(seed), inputs = Array.from({ length: 12 }, () => random.pick([0, 1, 2, 3, -1, random.below(256), random.below(2 ** 31)]));
+    const random = new Random(seed),
+      inputs = Array.from({ length: 12 }, () => random.pick([0, 1, 2, 3, -1, random.below(256), random.below(2 ** 31)]));
     const before = new Machine(documents[0], seed);
     if (before.run(name, inputs) !== undefined) continue;
     defined++;
     changed.forEach((text, i) => {
-      const after = new Machine(documents[i + 1], seed), failure = after.run(name, inputs);
+      const after = new Machine(documents[i + 1], seed),
+        failure = after.run(name, inputs);
       const agrees = (event, other) => event?.length === other?.length && event.every((part, j) => part === POISON || part === other[j]);
-      const first = [...before.trace, ...after.trace].findIndex((_, k) => k < Math.max(before.trace.length, after.trace.length) && !agrees(before.trace[k], after.trace[k]));
+      const first = [...before.trace, ...after.trace].findIndex(
+        (_, k) => k < Math.max(before.trace.length, after.trace.length) && !agrees(before.trace[k], after.trace[k]),
+      );
       if (failure === 'out of steps' || (failure === undefined && first < 0)) return;
-      assert.fail(`on ${inputs}, seed ${seed}: ${failure ?? `\n${before.trace[first]}\nbecame\n${after.trace[first]}`}\n${createPatch('', original, text, '', '', { context: 200 })}`);
+      assert.fail(
+        `on ${inputs}, seed ${seed}: ${failure ?? `\n${before.trace[first]}\nbecame\n${after.trace[first]}`}\n${createPatch('', original, text, '', '', { context: 200 })}`,
+      );
     });
   }
   return defined;

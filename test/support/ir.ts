@@ -12,13 +12,23 @@ const ALL = PASS_NAMES.join(',');
 /** Takes the common indentation, and the first line break, off a template string. */
 export function ir(text) {
   const indent = Math.min(...(text.match(/^ *(?=\S)/gm) ?? ['']).map(spaces => spaces.length));
-  return text.replace(new RegExp(`^ {0,${indent}}`, 'gm'), '').replace(/^\n/, '').replace(/ +$/, '');
+  return text
+    .replace(new RegExp(`^ {0,${indent}}`, 'gm'), '')
+    .replace(/^\n/, '')
+    .replace(/ +$/, '');
 }
 
 /** `passes` is a comma list, as on the command line. */
 export function open(text, passes = ALL, trigger = 'onSave') {
-  const severities = Object.fromEntries(PASS_NAMES.map(pass => [pass, passes.split(',').includes(pass) ? DEFAULT_SETTINGS.severities[pass] : 'off']));
-  const document = new Document(text, { settings: { ...DEFAULT_SETTINGS, trigger, severities }, onFault: error => { throw error; } });
+  const severities = Object.fromEntries(
+    PASS_NAMES.map(pass => [pass, passes.split(',').includes(pass) ? DEFAULT_SETTINGS.severities[pass] : 'off']),
+  );
+  const document = new Document(text, {
+    settings: { ...DEFAULT_SETTINGS, trigger, severities },
+    onFault: error => {
+      throw error;
+    },
+  });
   document.work();
   return document;
 }
@@ -28,16 +38,33 @@ export const errors = text => reports(text, '').filter(report => report.severity
 
 /** The diagnostics are exactly those that the fixture marks. Fix-all leaves valid IR, on which it has nothing more to do. */
 export function check(fixture, passes = ALL) {
-  const text = ir(fixture), lines = text.split('\n'), show = (line, code) => `${code} at ${line + 1}: ${lines[line].replace(/;.*/, '').trim()}`;
-  const expected = lines.flatMap((line, i) => /; => (.*)/.exec(line)?.[1].trim().split(' ').map(code => show(i, code)) ?? []);
+  const text = ir(fixture),
+    lines = text.split('\n'),
+    show = (line, code) => `${code} at ${line + 1}: ${lines[line].replace(/;.*/, '').trim()}`;
+  const expected = lines.flatMap(
+    (line, i) =>
+      /; => (.*)/
+        .exec(line)?.[1]
+        .trim()
+        .split(' ')
+        .map(code => show(i, code)) ?? [],
+  );
   const found = reports(text, passes);
-  assert.deepEqual(found.map(({ range, code }) => show(range.start.line, code)).toSorted(), expected.toSorted(), found.length > 0 && expected.length === 0 ? found[0].message : undefined);
+  assert.deepEqual(
+    found.map(({ range, code }) => show(range.start.line, code)).toSorted(),
+    expected.toSorted(),
+    found.length > 0 && expected.length === 0 ? found[0].message : undefined,
+  );
   if (found.every(report => report.severity !== 'error')) assert.equal(fixAll(fixAll(text, passes), passes), fixAll(text, passes));
 }
 
 export function applied(document, target) {
   const text = applyEdits(document.source.chunks, editsFor(document, target));
-  assert.deepEqual(errors(text).map(error => `${error.range.start.line + 1}: ${error.message}`), [], `the fix left invalid IR:\n${text}`);
+  assert.deepEqual(
+    errors(text).map(error => `${error.range.start.line + 1}: ${error.message}`),
+    [],
+    `the fix left invalid IR:\n${text}`,
+  );
   return text;
 }
 
@@ -47,15 +74,21 @@ export const lineRange = line => ({ start: { line, character: 0 }, end: { line, 
 
 /** The text after the first quick-fix on the first line that contains `needle`. */
 export function fixAt(text, needle, passes = ALL) {
-  const document = open(text, passes), [fix] = fixesAt(document, lineRange(positionOf(text, needle).line));
+  const document = open(text, passes),
+    [fix] = fixesAt(document, lineRange(positionOf(text, needle).line));
   assert.ok(fix?.report, `no quick-fix at ${needle}`);
   return applied(document, fix.target);
 }
 
 /** The text after each quick-fix that is on offer, each applied alone. */
 export function everySingleFix(text, passes = ALL) {
-  const document = open(text, passes), lines = new Set(allReports(document).map(report => report.range.start.line));
-  return [...lines].flatMap(line => fixesAt(document, lineRange(line)).filter(fix => fix.report).map(fix => applied(document, fix.target)));
+  const document = open(text, passes),
+    lines = new Set(allReports(document).map(report => report.range.start.line));
+  return [...lines].flatMap(line =>
+    fixesAt(document, lineRange(line))
+      .filter(fix => fix.report)
+      .map(fix => applied(document, fix.target)),
+  );
 }
 
 export const checkFix = (before, after, passes = ALL) => assert.equal(fixAll(ir(before), passes), ir(after));
@@ -71,5 +104,7 @@ export function positionOf(text, needle, offset = 0) {
 }
 
 /** The change that replaces the first `needle`. */
-export const changeOf = (text, needle, replacement) =>
-  ({ range: { start: positionOf(text, needle), end: positionOf(text, needle, needle.length) }, text: replacement });
+export const changeOf = (text, needle, replacement) => ({
+  range: { start: positionOf(text, needle), end: positionOf(text, needle, needle.length) },
+  text: replacement,
+});

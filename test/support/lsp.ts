@@ -53,7 +53,10 @@ export class Editor {
   change(contentChanges) {
     this.unapplied.push(...contentChanges);
     TextDocument.update(this.document, [], this.document.version + 1);
-    return this.notify('textDocument/didChange', { textDocument: { uri: this.document.uri, version: this.document.version }, contentChanges });
+    return this.notify('textDocument/didChange', {
+      textDocument: { uri: this.document.uri, version: this.document.version },
+      contentChanges,
+    });
   }
 
   replace(needle, replacement) {
@@ -78,7 +81,8 @@ export class Editor {
 
   /** The next diagnostics for the current version that pass `test`. */
   async diagnostics(test = _diagnostics => true) {
-    while (this.published?.version !== this.document.version || !test(this.published.diagnostics)) await new Promise(resolve => (this.wake = resolve));
+    while (this.published?.version !== this.document.version || !test(this.published.diagnostics))
+      await new Promise(resolve => (this.wake = resolve));
     return this.published.diagnostics;
   }
 

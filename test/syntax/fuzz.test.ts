@@ -17,9 +17,15 @@ const PIECES = [...new Set([...FILES, ...MODULES].join('\n').match(PIECE))];
 function mutated(random) {
   let text = random.chance(0.15) ? random.pick(FILES) : random.pick(MODULES);
   for (let count = 1 + random.below(3); count > 0; count--) {
-    const pieces = [...text.matchAll(PIECE)], { index = 0, 0: old = '' } = random.pick(pieces) ?? {}, own = random.pick(pieces)?.[0];
+    const pieces = [...text.matchAll(PIECE)],
+      { index = 0, 0: old = '' } = random.pick(pieces) ?? {},
+      own = random.pick(pieces)?.[0];
     if (random.chance(0.05)) text = text.slice(0, random.below(text.length));
-    else text = text.slice(0, index) + random.pick(['', own, own, random.pick(PIECES), `${random.pick(PIECES)} ${old}`, `\n${old}`]) + text.slice(index + old.length);
+    else
+      text =
+        text.slice(0, index) +
+        random.pick(['', own, own, random.pick(PIECES), `${random.pick(PIECES)} ${old}`, `\n${old}`]) +
+        text.slice(index + old.length);
   }
   return text;
 }
@@ -35,7 +41,8 @@ describe('mutated and truncated text', () => {
     for (const seed of seeds(1200)) {
       const text = mutated(new Random(seed));
       try {
-        const document = open(text, ''), { source } = document;
+        const document = open(text, ''),
+          { source } = document;
         for (const { range } of allReports(document).slice(0, 3)) {
           for (const repair of [...repairsAt(document, range), ...refactoringsAt(document, range)]) {
             assert.notEqual(applyEdits(source.chunks, normalised(repair.edits())), text, `"${repair.title}" changes nothing`);
@@ -51,13 +58,18 @@ describe('mutated and truncated text', () => {
 
   // Quadratic work on any of these would take minutes.
   it('is read in linear time, however long a token or a run of bad ones', () => {
-    const many = 200_000, name = 'n'.repeat(1_000_000);
+    const many = 200_000,
+      name = 'n'.repeat(1_000_000);
     assert.deepEqual(errors(`@${name} = global i64 ${'9'.repeat(many)} @p = global ptr @"${name}"`), []);
-    for (const junk of ['-', 'a.', '/* ', '1-', '$', 'i1']) assert.ok(errors(`define void @f() {\n${junk.repeat(many)}\n}`).length > 0, junk);
+    for (const junk of ['-', 'a.', '/* ', '1-', '$', 'i1'])
+      assert.ok(errors(`define void @f() {\n${junk.repeat(many)}\n}`).length > 0, junk);
   });
 
   it('may nest named structs to any depth', () => {
     const types = Array.from({ length: 10_000 }, (_, i) => `%t${i} = type { %t${i + 1} }\n`).join('');
-    assert.deepEqual(errors(`@g = global %t0 zeroinitializer\n${types}%t10000 = type opaque`).map(error => error.code), ['verify/global']);
+    assert.deepEqual(
+      errors(`@g = global %t0 zeroinitializer\n${types}%t10000 = type opaque`).map(error => error.code),
+      ['verify/global'],
+    );
   });
 });

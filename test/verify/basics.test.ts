@@ -1,7 +1,9 @@
 import { check } from '../support/ir';
 
 describe('verifier', () => {
-  it('finds names that are undefined or defined twice', () => check(`
+  it('finds names that are undefined or defined twice', () =>
+    check(
+      `
     @g = global ptr @missing ; => verify/undefined-global
     @g = global i8 0 ; => verify/duplicate
     @h = global %missing undef, comdat($missing) ; => verify/undefined-type verify/undefined-comdat
@@ -14,9 +16,13 @@ describe('verifier', () => {
       ret void
     }
     !0 = !{}
-    !0 = !{} ; => verify/duplicate`, ''));
+    !0 = !{} ; => verify/duplicate`,
+      '',
+    ));
 
-  it('finds values and constants of the wrong type', () => check(`
+  it('finds values and constants of the wrong type', () =>
+    check(
+      `
     %pair = type { i32, i8 }
     @a = global %pair { i32 1, i32 2 } ; => verify/constant-type
     @b = global [2 x i8] c"abc" ; => verify/constant-type
@@ -27,9 +33,13 @@ describe('verifier', () => {
       %late = add i32 %x, 1
       %wide = add i64 %x, 1 ; => verify/type-mismatch
       ret void
-    }`, ''));
+    }`,
+      '',
+    ));
 
-  it('finds operands that an opcode does not take', () => check(`
+  it('finds operands that an opcode does not take', () =>
+    check(
+      `
     define i32 @f(i32 %x, float %y, ptr %p) {
       %a = fadd i32 %x, %x ; => verify/operand
       %b = zext i32 %x to i8 ; => verify/operand
@@ -38,17 +48,25 @@ describe('verifier', () => {
       %e = select i32 %x, i32 1, i32 2 ; => verify/operand
       %f = bitcast float %y to i32
       ret float %y ; => verify/operand
-    }`, ''));
+    }`,
+      '',
+    ));
 
-  it('finds a block without a terminator', () => check(`
+  it('finds a block without a terminator', () =>
+    check(
+      `
     define void @f(ptr %p) {
     entry:
       store i32 1, ptr %p ; => verify/missing-terminator
     next:
       ret void
-    }`, ''));
+    }`,
+      '',
+    ));
 
-  it('finds phis that disagree with the edges, and uses that a definition does not dominate', () => check(`
+  it('finds phis that disagree with the edges, and uses that a definition does not dominate', () =>
+    check(
+      `
     define i32 @f(i1 %c, i32 %x) {
     entry:
       br i1 %c, label %side, label %join
@@ -63,5 +81,7 @@ describe('verifier', () => {
     dead:
       %self = add i32 %self, %good
       br label %dead
-    }`, ''));
+    }`,
+      '',
+    ));
 });

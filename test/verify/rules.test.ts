@@ -6,19 +6,30 @@ import { VERDICTS } from './verdicts';
 describe('the rules of the verifier', () => {
   for (const { verdict, isValid, modules } of VERDICTS) {
     it(isValid ? `accept what is ${verdict}` : `report ${verdict}`, () => {
-      for (const text of modules) assert.deepEqual(errors(text).map(error => error.code), isValid ? [] : [verdict], text);
+      for (const text of modules)
+        assert.deepEqual(
+          errors(text).map(error => error.code),
+          isValid ? [] : [verdict],
+          text,
+        );
     });
   }
 
-  it('accept the OpenCL kernels of clang 19, which LLVM 22 rejects', () => check(`
+  it('accept the OpenCL kernels of clang 19, which LLVM 22 rejects', () =>
+    check(
+      `
     define spir_kernel void @f(ptr %p) {
       call spir_kernel void %p()
       call amdgpu_kernel void %p()
       ret void
     }
-    !0 = !DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: null)`, ''));
+    !0 = !DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: null)`,
+      '',
+    ));
 
-  it('report every error of a function at once, even beside a typo', () => check(`
+  it('report every error of a function at once, even beside a typo', () =>
+    check(
+      `
     define i32 @f(i1 %c, ptr %p) {
     entry:
       br i1 %c, label %side, label %join
@@ -34,9 +45,13 @@ describe('the rules of the verifier', () => {
       %a = add i32 1, ; => syntax/expected
       fence monotonic ; => verify/memory
       ret void
-    }`, ''));
+    }`,
+      '',
+    ));
 
-  it('say nothing more of what has had its error', () => check(`
+  it('say nothing more of what has had its error', () =>
+    check(
+      `
     %broken = type { i32, ; => syntax/expected
     @g = global %broken zeroinitializer
     define void @f(ptr byval(%broken) %p) optnone #0 {
@@ -45,7 +60,9 @@ describe('the rules of the verifier', () => {
     }
     attributes #0 = { noinlin } ; => syntax/expected
     !0 = !{!1, !1, i64 0}
-    !1 = !{!"int", ?} ; => syntax/expected`, ''));
+    !1 = !{!"int", ?} ; => syntax/expected`,
+      '',
+    ));
 
   it('follow edits to the types, groups and nodes that they have read', () => {
     let text = ir(`
@@ -82,24 +99,55 @@ describe('FileCheck directives', () => {
 
   it('get a warning when they are mistyped', () => {
     for (const line of [
-      '; CHECk: ret', '; CHEKC: ret', '; CHECK ret void', '; CHECK-NEXT %a = add', '; CHECK-NEXT; ret', '; CHECK : ret', '; CHECK-next: ret',
-      '; CHECK_NEXT: ret', '; CHECK-LABLE: @f', '; CHECK-NXT: ret', '; X64-LABEL @f(', '; Check-NEXT: ret',
-    ]) assert.deepEqual([warningOn(line)?.code, warningOn(line)?.severity], ['lint/filecheck', 'warning'], line);
+      '; CHECk: ret',
+      '; CHEKC: ret',
+      '; CHECK ret void',
+      '; CHECK-NEXT %a = add',
+      '; CHECK-NEXT; ret',
+      '; CHECK : ret',
+      '; CHECK-next: ret',
+      '; CHECK_NEXT: ret',
+      '; CHECK-LABLE: @f',
+      '; CHECK-NXT: ret',
+      '; X64-LABEL @f(',
+      '; Check-NEXT: ret',
+    ])
+      assert.deepEqual([warningOn(line)?.code, warningOn(line)?.severity], ['lint/filecheck', 'warning'], line);
   });
 
   it('get none when they are right, and nor does prose', () => {
     for (const line of [
-      '; CHECK: ret', ';CHECK-NEXT:  ret', '; CHECK-COUNT-3: add', '; CHECK{LITERAL}: [[', '; CHECK-X86: ret', '; CHECK-NEON: ret', '; CHECK2-NOT: x',
-      '; CHECK-SME: ret', '; Check that %a stays', '; check: nothing', '; CHECK lines are below', '; CHECK-NEXT would fail here', '; CHECKS: none',
-      '; RUN: FileCheck %s --check-prefix CHECK', '; COM: CHECk: x', '; CHECK-EMPTY:', '; NOTE: see CHECK above', '@s = constant [8 x i8] c"; CHECk:"',
-    ]) assert.equal(warningOn(line), undefined, line);
+      '; CHECK: ret',
+      ';CHECK-NEXT:  ret',
+      '; CHECK-COUNT-3: add',
+      '; CHECK{LITERAL}: [[',
+      '; CHECK-X86: ret',
+      '; CHECK-NEON: ret',
+      '; CHECK2-NOT: x',
+      '; CHECK-SME: ret',
+      '; Check that %a stays',
+      '; check: nothing',
+      '; CHECK lines are below',
+      '; CHECK-NEXT would fail here',
+      '; CHECKS: none',
+      '; RUN: FileCheck %s --check-prefix CHECK',
+      '; COM: CHECk: x',
+      '; CHECK-EMPTY:',
+      '; NOTE: see CHECK above',
+      '@s = constant [8 x i8] c"; CHECk:"',
+    ])
+      assert.equal(warningOn(line), undefined, line);
   });
 
-  it('do not stop the passes', () => check(`
+  it('do not stop the passes', () =>
+    check(
+      `
     define void @f(ptr %p) {
     ; CHECk: store ; => lint/filecheck
       store i8 1, ptr %p ; => dse/overwritten
       store i8 2, ptr %p
       ret void
-    }`, 'dse'));
+    }`,
+      'dse',
+    ));
 });

@@ -22,9 +22,10 @@ export class Layouter {
   constructor(private readonly workerPath: string) {}
 
   async layOut(graph: Graph): Promise<Layout> {
-    const shape = shapeOf(graph), key = JSON.stringify(shape);
+    const shape = shapeOf(graph),
+      key = JSON.stringify(shape);
     if (this.last?.key === key) return this.last.layout;
-    const worker = this.worker ??= new Worker(this.workerPath);
+    const worker = (this.worker ??= new Worker(this.workerPath));
     try {
       worker.postMessage(shape);
       const [layout] = await once(worker, 'message', { signal: AbortSignal.timeout(MOST_LAYOUT_TIME) });

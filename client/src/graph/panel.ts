@@ -43,16 +43,21 @@ export class GraphPanel {
     workspace.onDidCloseTextDocument(() => this.refreshSoon()),
   );
 
-  constructor(private readonly client: LanguageClient, private readonly extension: Uri, private readonly language: string) {
+  constructor(
+    private readonly client: LanguageClient,
+    private readonly extension: Uri,
+    private readonly language: string,
+  ) {
     this.layouter = new Layouter(Uri.joinPath(extension, 'dist/layout-worker.mjs').fsPath);
   }
 
   show(): void {
     this.follow(window.activeTextEditor);
     if (this.panel !== undefined) return this.panel.reveal(undefined, true);
-    const assets = Uri.joinPath(this.extension, 'dist/webview'), place = { viewColumn: ViewColumn.Beside, preserveFocus: true };
+    const assets = Uri.joinPath(this.extension, 'dist/webview'),
+      place = { viewColumn: ViewColumn.Beside, preserveFocus: true };
     const options = { enableScripts: true, localResourceRoots: [assets] };
-    const panel = this.panel = window.createWebviewPanel('irlens.graph', 'Control Flow', place, options);
+    const panel = (this.panel = window.createWebviewPanel('irlens.graph', 'Control Flow', place, options));
     panel.webview.html = pageFor(panel.webview, assets);
     panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
     panel.onDidDispose(() => (this.panel = undefined));
@@ -82,8 +87,10 @@ export class GraphPanel {
     this.isRefreshing = true;
     while (this.isOutdated) {
       this.isOutdated = false;
-      const message = await this.picture()
-        .catch((error: Error): ToWebview => ({ kind: 'notice', text: `The graph could not be drawn: ${error.message}` }));
+      const message = await this.picture().catch((error: Error): ToWebview => ({
+        kind: 'notice',
+        text: `The graph could not be drawn: ${error.message}`,
+      }));
       void this.panel?.webview.postMessage(message);
     }
     this.isRefreshing = false;
@@ -92,8 +99,10 @@ export class GraphPanel {
   private async picture(): Promise<ToWebview> {
     const { client, editor } = this;
     const params = editor && client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active);
-    const graph = params && await client.sendRequest<Graph | null>(GRAPH, params);
-    return graph ? { kind: 'graph', graph, layout: await this.layouter.layOut(graph) } : { kind: 'notice', text: 'Put the cursor in a function.' };
+    const graph = params && (await client.sendRequest<Graph | null>(GRAPH, params));
+    return graph
+      ? { kind: 'graph', graph, layout: await this.layouter.layOut(graph) }
+      : { kind: 'notice', text: 'Put the cursor in a function.' };
   }
 
   private async receive(message: FromWebview): Promise<void> {
@@ -108,7 +117,8 @@ export class GraphPanel {
       const defaultUri = document.isUntitled ? undefined : document.uri.with({ path: `${document.uri.path.replace(/\.ll$/, '')}.svg` });
       const target = await window.showSaveDialog({ defaultUri, filters: { SVG: ['svg'] } });
       if (target === undefined) return;
-      await workspace.fs.writeFile(target, Buffer.from(message.svg))
+      await workspace.fs
+        .writeFile(target, Buffer.from(message.svg))
         .then(undefined, () => window.showErrorMessage('The graph could not be saved there.'));
     }
   }

@@ -36,13 +36,10 @@ export interface Layout {
 }
 
 export type ToWebview =
-  | { readonly kind: 'graph'; readonly graph: Graph; readonly layout: Layout }
-  | { readonly kind: 'notice'; readonly text: string };
+  { readonly kind: 'graph'; readonly graph: Graph; readonly layout: Layout } | { readonly kind: 'notice'; readonly text: string };
 
 export type FromWebview =
-  | { readonly kind: 'ready' }
-  | { readonly kind: 'jump'; readonly line: number }
-  | { readonly kind: 'export'; readonly svg: string };
+  { readonly kind: 'ready' } | { readonly kind: 'jump'; readonly line: number } | { readonly kind: 'export'; readonly svg: string };
 
 export const headingOf = ({ name, isDead, hidden }: Graph['blocks'][number]): string =>
   name + (isDead ? '  (never runs)' : '') + (hidden > 0 ? `  (+${hidden} not shown)` : '');

@@ -58,17 +58,22 @@ export class Aliasing {
 
   /** What a call accesses through one of its operands. */
   argumentLocation(call: Instruction, index: number, known = knownPointerParameter(call, index, this.body)): Location {
-    const { operands } = call, address = this.addresses.of(operands[index]), start = address.offset;
+    const { operands } = call,
+      address = this.addresses.of(operands[index]),
+      start = address.offset;
     if (known === undefined) {
       const copied = argumentAttribute(call, index, 'byval')?.type;
       return copied === undefined ? wholeObject(address, call) : this.sized(call, operands[index], copied);
     }
     const intrinsic = intrinsicOf(call);
-    if (intrinsic?.kind === IntrinsicKind.Lifetime || libraryFunctionOf(call, this.body)?.heapRole === 'frees') return wholeObject(address, call);
-    if (intrinsic?.name.startsWith('masked')) return { ...this.sized(call, operands[index], index === 0 ? call.type : operands[0].type), isExact: false };
+    if (intrinsic?.kind === IntrinsicKind.Lifetime || libraryFunctionOf(call, this.body)?.heapRole === 'frees')
+      return wholeObject(address, call);
+    if (intrinsic?.name.startsWith('masked'))
+      return { ...this.sized(call, operands[index], index === 0 ? call.type : operands[0].type), isExact: false };
     // A pattern's length counts repeats, not bytes.
     const unit = intrinsic?.name === 'experimental.memset.pattern' ? this.body.module.layout.bitsOf(operands[1].type) / 8 : 1;
-    const size = unit === 1 || unit === this.body.module.layout.of(operands[1].type)?.allocSize ? unit * sizeThrough(call, known) : Infinity;
+    const size =
+      unit === 1 || unit === this.body.module.layout.of(operands[1].type)?.allocSize ? unit * sizeThrough(call, known) : Infinity;
     return { address, start, end: start + size, isExact: known.isExact && size < Infinity, access: call };
   }
 
@@ -77,25 +82,32 @@ export class Aliasing {
     if (instruction.op === Op.Store) {
       const location = this.locationOf(instruction);
       // What becomes of the spare bits of an `i20` is not specified.
-      return !location.isExact ? undefined : this.body.module.layout.bitsOf(instruction.operands[0].type) % 8 === 0 ? location : { ...location, end: location.end - 1 };
+      return !location.isExact
+        ? undefined
+        : this.body.module.layout.bitsOf(instruction.operands[0].type) % 8 === 0
+          ? location
+          : { ...location, end: location.end - 1 };
     }
-    const known = instruction.call === undefined || instruction.operands.length < 2 ? undefined : knownPointerParameter(instruction, 0, this.body);
+    const known =
+      instruction.call === undefined || instruction.operands.length < 2 ? undefined : knownPointerParameter(instruction, 0, this.body);
     const location = known?.isExact ? this.argumentLocation(instruction, 0, known) : undefined;
     return location?.isExact ? location : undefined;
   }
 
   mayAlias(a: Location, b: Location, trip = Trip.Same): boolean {
-    const x = a.address, y = b.address;
+    const x = a.address,
+      y = b.address;
     if (a.start === a.end || b.start === b.end) return false;
     if (x.object === y.object) {
       if (trip !== Trip.Stale && x.base === y.base) return a.start < b.end && b.start < a.end;
-      const isSameObject = trip !== Trip.Stale || !isLocal(x.object) || x.object.block === undefined || !this.analyses.cycles.isInCycle(x.object.block);
+      const isSameObject =
+        trip !== Trip.Stale || !isLocal(x.object) || x.object.block === undefined || !this.analyses.cycles.isInCycle(x.object.block);
       if (isSameObject && !overlapsModuloStrides(a, b)) return false;
     } else if (this.areApart(a, b)) {
       return false;
     }
     if (a.access.attachments === undefined || b.access.attachments === undefined) return true;
-    const metadata = this.metadata ??= new AliasMetadata(this.body.module);
+    const metadata = (this.metadata ??= new AliasMetadata(this.body.module));
     return !metadata.separatesTypes(a.access, b.access) && !(trip === Trip.Same && metadata.separatesScopes(a.access, b.access));
   }
 
@@ -111,16 +123,27 @@ export class Aliasing {
   accessTo(instruction: Instruction, location: Location, trip = Trip.Same): Access {
     const { op } = instruction;
     switch (op) {
-      case Op.Load: case Op.Store: case Op.AtomicRMW: case Op.CmpXchg: {
-        const isOrdered = instruction.detail !== undefined && Math.max(orderingOf(instruction), instruction.detail.failureOrdering) > Ordering.Monotonic;
+      case Op.Load:
+      case Op.Store:
+      case Op.AtomicRMW:
+      case Op.CmpXchg: {
+        const isOrdered =
+          instruction.detail !== undefined && Math.max(orderingOf(instruction), instruction.detail.failureOrdering) > Ordering.Monotonic;
         if (isOrdered && this.isShared(location, instruction)) return Access.ReadWrite;
         if (!this.mayAlias(this.locationOf(instruction), location, trip)) return Access.None;
-        if (op === Op.Load) return instruction.flags & Flag.Volatile || orderingOf(instruction) > Ordering.Unordered ? Access.ReadWrite : Access.Read;
+        if (op === Op.Load)
+          return instruction.flags & Flag.Volatile || orderingOf(instruction) > Ordering.Unordered ? Access.ReadWrite : Access.Read;
         return op === Op.Store ? Access.Write : Access.ReadWrite;
       }
       case Op.VAArg:
-        return this.isShared(location, instruction) || this.mayAlias(wholeObject(this.addresses.of(instruction.operands[0]), instruction), location, Trip.Stale) ? Access.ReadWrite : Access.None;
-      case Op.Fence: case Op.CatchPad: case Op.CatchRet: case Op.CleanupPad:
+        return this.isShared(location, instruction) ||
+          this.mayAlias(wholeObject(this.addresses.of(instruction.operands[0]), instruction), location, Trip.Stale)
+          ? Access.ReadWrite
+          : Access.None;
+      case Op.Fence:
+      case Op.CatchPad:
+      case Op.CatchRet:
+      case Op.CleanupPad:
         return this.isShared(location, instruction) ? Access.ReadWrite : Access.None;
       default:
         return isCall(op) ? this.accessByCall(instruction, location, trip) : Access.None;
@@ -129,13 +152,18 @@ export class Aliasing {
 
   /** Whether code outside this function may have a pointer to the bytes when `at` runs. */
   isShared(location: Location, at: Instruction): boolean {
-    return this.objectsOf(location.address.object)?.some(object => !isOwnObject(object, this.body) || this.captures.before(object, at) !== undefined) ?? true;
+    return (
+      this.objectsOf(location.address.object)?.some(
+        object => !isOwnObject(object, this.body) || this.captures.before(object, at) !== undefined,
+      ) ?? true
+    );
   }
 
   /** What an address's object stands for, through phis and selects; undefined where that is too many. */
   objectsOf(object: Value): readonly Value[] | undefined {
     if (!isMerge(object)) return [object];
-    const seen = new Set<Value>([object]), objects: Value[] = [];
+    const seen = new Set<Value>([object]),
+      objects: Value[] = [];
     for (const value of seen) {
       if (!isMerge(value)) {
         objects.push(value);
@@ -143,19 +171,24 @@ export class Aliasing {
       }
       if (seen.size + value.operands.length > 2 * MOST_OBJECTS) return undefined;
       for (let i = value.op === Op.Select ? 1 : 0; i < value.operands.length; i++) {
-        if (value.op === Op.Select || this.analyses.dominators.isReachable(value.blocks[i])) seen.add(this.addresses.of(value.operands[i]).object);
+        if (value.op === Op.Select || this.analyses.dominators.isReachable(value.blocks[i]))
+          seen.add(this.addresses.of(value.operands[i]).object);
       }
     }
     return objects;
   }
 
   private sized(access: Instruction, pointer: Value, type: Type): Location {
-    const address = this.addresses.of(pointer), size = this.body.module.layout.of(type)?.storeSize;
+    const address = this.addresses.of(pointer),
+      size = this.body.module.layout.of(type)?.storeSize;
     return { address, start: address.offset, end: address.offset + (size ?? Infinity), isExact: size !== undefined, access };
   }
 
   private accessByCall(call: Instruction, location: Location, trip: Trip): Access {
-    const { body } = this, { operands } = call, library = libraryFunctionOf(call, body), effects = memoryEffectsOf(call);
+    const { body } = this,
+      { operands } = call,
+      library = libraryFunctionOf(call, body),
+      effects = memoryEffectsOf(call);
     let access = Access.None;
     if (library === undefined) {
       access = maySynchronise(call, body) ? Access.ReadWrite : (effects >> EffectLocation.Other) & Access.ReadWrite;
@@ -169,20 +202,33 @@ export class Aliasing {
     for (let i = 0; i < operands.length - 1 && access !== Access.ReadWrite; i++) {
       const { type } = operands[i];
       if (type.scalar.kind !== TypeKind.Pointer && type.kind !== TypeKind.Struct && type.kind !== TypeKind.Array) continue;
-      const known = knownPointerParameter(call, i, body), through = known?.access ?? declaredAccess(call, i);
+      const known = knownPointerParameter(call, i, body),
+        through = known?.access ?? declaredAccess(call, i);
       if ((through & ~access) === 0) continue;
-      const isReached = type.kind === TypeKind.Pointer ? this.mayAlias(this.argumentLocation(call, i, known), location, trip) : this.isShared(location, call);
+      const isReached =
+        type.kind === TypeKind.Pointer
+          ? this.mayAlias(this.argumentLocation(call, i, known), location, trip)
+          : this.isShared(location, call);
       if (isReached) access |= through;
     }
-    if (access !== Access.None && trip === Trip.Same && call.attachments !== undefined && location.access.attachments !== undefined
-      && !maySynchronise(call, body) && (this.metadata ??= new AliasMetadata(body.module)).separatesScopes(call, location.access)) return Access.None;
+    if (
+      access !== Access.None &&
+      trip === Trip.Same &&
+      call.attachments !== undefined &&
+      location.access.attachments !== undefined &&
+      !maySynchronise(call, body) &&
+      (this.metadata ??= new AliasMetadata(body.module)).separatesScopes(call, location.access)
+    )
+      return Access.None;
     return variableOf(location.address.object)?.isConstant ? access & Access.Read : access;
   }
 
   private areApart(a: Location, b: Location): boolean {
-    const x = a.address.object, y = b.address.object;
+    const x = a.address.object,
+      y = b.address.object;
     if (!isMerge(x) && !isMerge(y)) return this.areDistinct(x, a, y, b);
-    const xs = this.objectsOf(x), ys = this.objectsOf(y);
+    const xs = this.objectsOf(x),
+      ys = this.objectsOf(y);
     if (xs !== undefined && ys !== undefined) return xs.every(one => ys.every(other => this.areDistinct(one, a, other, b)));
     return [x, y].some(object => isOwnObject(object, this.body) && this.captures.isConfined(object));
   }
@@ -206,10 +252,17 @@ export class Aliasing {
 
 const isMerge = (value: Value): value is Instruction => value.op === Op.Phi || value.op === Op.Select;
 
-const wholeObject = (address: Address, access: Instruction): Location => ({ address, start: -Infinity, end: Infinity, isExact: false, access });
+const wholeObject = (address: Address, access: Instruction): Location => ({
+  address,
+  start: -Infinity,
+  end: Infinity,
+  isExact: false,
+  access,
+});
 
 /** `errno` is an `int`, and not one of the function's own. */
-const mayBeErrno = ({ address, start, end, isExact }: Location): boolean => address.object.op !== Op.Alloca && (!isExact || end - start <= 4);
+const mayBeErrno = ({ address, start, end, isExact }: Location): boolean =>
+  address.object.op !== Op.Alloca && (!isExact || end - start <= 4);
 
 function sizeThrough(call: Instruction, { sizeArgument }: PointerParameter): number {
   const size = sizeArgument === undefined ? undefined : call.operands[sizeArgument];

@@ -1,5 +1,15 @@
 /** What a call does with its arguments, from its attributes and from what is known of intrinsics and the library. */
-import { Access, type Attribute, type AttributeName, CAPTURE_COMPONENTS, EVERY_LOCATION, Location, RETURN_CAPTURE_SHIFT, findAttribute, hasAttribute } from '../ir/attributes';
+import {
+  Access,
+  type Attribute,
+  type AttributeName,
+  CAPTURE_COMPONENTS,
+  EVERY_LOCATION,
+  Location,
+  RETURN_CAPTURE_SHIFT,
+  findAttribute,
+  hasAttribute,
+} from '../ir/attributes';
 import { IntrinsicKind, type IntrinsicName } from '../ir/intrinsics';
 import { LIBRARY, type LibraryFunction, type PointerParameter } from '../ir/library';
 import type { FunctionBody } from '../ir/module';
@@ -10,11 +20,17 @@ import { callHas, hasLocalLinkage, intrinsicOf, memoryEffectsOf, targetOf } from
 
 function fits(letter: string, type: Type, body: FunctionBody): boolean {
   switch (letter) {
-    case 'v': return type.kind === TypeKind.Void;
-    case 'p': return type.kind === TypeKind.Pointer;
-    case 'f': case 'd': return type.name === (letter === 'f' ? 'float' : 'double');
-    case 'z': return type.kind === TypeKind.Integer && type.bits === body.module.layout.pointer(0).indexBits;
-    default: return type.kind === TypeKind.Integer && (type.bits === 32 || (letter === 'l' && type.bits === 64));
+    case 'v':
+      return type.kind === TypeKind.Void;
+    case 'p':
+      return type.kind === TypeKind.Pointer;
+    case 'f':
+    case 'd':
+      return type.name === (letter === 'f' ? 'float' : 'double');
+    case 'z':
+      return type.kind === TypeKind.Integer && type.bits === body.module.layout.pointer(0).indexBits;
+    default:
+      return type.kind === TypeKind.Integer && (type.bits === 32 || (letter === 'l' && type.bits === 64));
   }
 }
 
@@ -28,13 +44,22 @@ export function libraryFunctionOf(call: Instruction, body: FunctionBody): Librar
 }
 
 function namesakeOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
-  const callee = calleeOf(call), known = isGlobal(callee) ? LIBRARY.get(callee.symbol) : undefined;
+  const callee = calleeOf(call),
+    known = isGlobal(callee) ? LIBRARY.get(callee.symbol) : undefined;
   if (known === undefined || targetOf(call) === undefined || call.call!.bundles.length > 0) return undefined;
   if (known.setsErrno && memoryEffectsOf(call) !== 0) return undefined;
-  const { element, members, variant: isVariadic } = call.subjectType!, { attributes } = body.definition;
-  if (isVariadic || members.length + 1 !== known.types.length || ![element, ...members].every((type, i) => fits(known.types[i], type, body))) return undefined;
+  const { element, members, variant: isVariadic } = call.subjectType!,
+    { attributes } = body.definition;
+  if (
+    isVariadic ||
+    members.length + 1 !== known.types.length ||
+    ![element, ...members].every((type, i) => fits(known.types[i], type, body))
+  )
+    return undefined;
   if (hasAttribute(call.call!.attributes, 'builtin')) return known;
-  return callHas(call, 'nobuiltin') || hasAttribute(attributes, '"no-builtins"') || hasAttribute(attributes, `"no-builtin-${known.name}"`) ? undefined : known;
+  return callHas(call, 'nobuiltin') || hasAttribute(attributes, '"no-builtins"') || hasAttribute(attributes, `"no-builtin-${known.name}"`)
+    ? undefined
+    : known;
 }
 
 /** From the call, or else from the function that it names. */
@@ -46,16 +71,25 @@ export const resultAttribute = (call: Instruction, name: AttributeName): Attribu
 
 const unsized = (access: Access): PointerParameter => ({ access, sizeArgument: undefined, isExact: false });
 const UNSIZED = [Access.None, Access.Read, Access.Write, Access.ReadWrite].map(unsized);
-const SETS = LIBRARY.get('memset')!.pointers, COPIES = LIBRARY.get('memcpy')!.pointers;
+const SETS = LIBRARY.get('memset')!.pointers,
+  COPIES = LIBRARY.get('memcpy')!.pointers;
 
 const INTRINSIC_POINTERS: Partial<Record<IntrinsicName, readonly (PointerParameter | undefined)[]>> = {
-  'memset': SETS, 'memset.inline': SETS, 'memset.element.unordered.atomic': SETS,
+  memset: SETS,
+  'memset.inline': SETS,
+  'memset.element.unordered.atomic': SETS,
   'experimental.memset.pattern': SETS,
-  'memcpy': COPIES, 'memcpy.inline': COPIES, 'memcpy.element.unordered.atomic': COPIES,
-  'memmove': COPIES, 'memmove.element.unordered.atomic': COPIES,
-  'masked.load': [UNSIZED[Access.Read]], 'masked.store': [undefined, UNSIZED[Access.Write]],
-  'matrix.column.major.load': [UNSIZED[Access.Read]], 'matrix.column.major.store': [undefined, UNSIZED[Access.Write]],
-  'lifetime.start': [UNSIZED[Access.Write], UNSIZED[Access.Write]], 'lifetime.end': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
+  memcpy: COPIES,
+  'memcpy.inline': COPIES,
+  'memcpy.element.unordered.atomic': COPIES,
+  memmove: COPIES,
+  'memmove.element.unordered.atomic': COPIES,
+  'masked.load': [UNSIZED[Access.Read]],
+  'masked.store': [undefined, UNSIZED[Access.Write]],
+  'matrix.column.major.load': [UNSIZED[Access.Read]],
+  'matrix.column.major.store': [undefined, UNSIZED[Access.Write]],
+  'lifetime.start': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
+  'lifetime.end': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
 };
 
 /** What a known function does through an argument. It touches nothing before the pointer, and keeps no copy of it. */
@@ -69,14 +103,19 @@ export function knownPointerParameter(call: Instruction, index: number, body: Fu
 export function declaredAccess(call: Instruction, index: number): Access {
   if (index >= argumentCountOf(call)) return intrinsicOf(call)?.kind === IntrinsicKind.Marker ? Access.None : Access.ReadWrite;
   // A pointer that a memory intrinsic does not access is a value that it stores.
-  const intrinsic = intrinsicOf(call), known = intrinsic && call.call!.bundles.length === 0 ? INTRINSIC_POINTERS[intrinsic.name] : undefined;
+  const intrinsic = intrinsicOf(call),
+    known = intrinsic && call.call!.bundles.length === 0 ? INTRINSIC_POINTERS[intrinsic.name] : undefined;
   if (known !== undefined) return known[index]?.access ?? Access.None;
   // The copy is made whatever the callee does with it.
   if (argumentAttribute(call, index, 'byval')) return Access.Read;
   if (call.call!.bundles.length > 0) return Access.ReadWrite;
-  const allowed = argumentAttribute(call, index, 'readnone') ? Access.None
-    : argumentAttribute(call, index, 'readonly') ? Access.Read
-    : argumentAttribute(call, index, 'writeonly') ? Access.Write : Access.ReadWrite;
+  const allowed = argumentAttribute(call, index, 'readnone')
+    ? Access.None
+    : argumentAttribute(call, index, 'readonly')
+      ? Access.Read
+      : argumentAttribute(call, index, 'writeonly')
+        ? Access.Write
+        : Access.ReadWrite;
   return (memoryEffectsOf(call) >> Location.Argument) & allowed;
 }
 
@@ -104,7 +143,9 @@ export function isVolatileCall(call: Instruction): boolean {
 }
 
 const hasKind = (call: Instruction, kind: string): boolean =>
-  (findAttribute(call.call!.attributes, 'allockind') ?? findAttribute(targetOf(call)?.attributes, 'allockind'))?.text!.split(',').includes(kind) ?? false;
+  (findAttribute(call.call!.attributes, 'allockind') ?? findAttribute(targetOf(call)?.attributes, 'allockind'))
+    ?.text!.split(',')
+    .includes(kind) ?? false;
 
 /** Whether the result points to an object that nothing else points to. */
 export const allocates = (call: Instruction, body: FunctionBody): boolean =>
@@ -120,10 +161,13 @@ export const allocatesZeroes = (call: Instruction, body: FunctionBody): boolean 
 /** The pointer whose object the call frees. */
 export function freedBy(call: Instruction, body: FunctionBody): Value | undefined {
   if (libraryFunctionOf(call, body)?.heapRole === 'frees') return call.operands[0];
-  return hasKind(call, 'free') ? call.operands.find((_, i) => i < argumentCountOf(call) && argumentAttribute(call, i, 'allocptr')) : undefined;
+  return hasKind(call, 'free')
+    ? call.operands.find((_, i) => i < argumentCountOf(call) && argumentAttribute(call, i, 'allocptr'))
+    : undefined;
 }
 
-const isKnown = (call: Instruction, body: FunctionBody): boolean => intrinsicOf(call) !== undefined || libraryFunctionOf(call, body) !== undefined;
+const isKnown = (call: Instruction, body: FunctionBody): boolean =>
+  intrinsicOf(call) !== undefined || libraryFunctionOf(call, body) !== undefined;
 
 export const mayUnwind = (call: Instruction, body: FunctionBody): boolean => !isKnown(call, body) && !callHas(call, 'nounwind');
 
@@ -142,7 +186,7 @@ export function mayReturnTwice(call: Instruction): boolean {
 }
 
 const memoryFunctionOf = (call: Instruction, body: FunctionBody): string =>
-  (call.op === Op.Call ? intrinsicOf(call)?.name ?? libraryFunctionOf(call, body)?.name : undefined) ?? '';
+  (call.op === Op.Call ? (intrinsicOf(call)?.name ?? libraryFunctionOf(call, body)?.name) : undefined) ?? '';
 
 /** Its arguments start with the destination, the byte and the length. */
 export const isMemset = (call: Instruction, body: FunctionBody): boolean => memoryFunctionOf(call, body).startsWith('memset');

@@ -34,7 +34,7 @@ export class Captures {
   }
 
   of(object: Instruction): Exposure {
-    return this.exposures[object.id] ??= this.follow(object);
+    return (this.exposures[object.id] ??= this.follow(object));
   }
 
   /** Whether every pointer into the object is an offset from it, and stays in this function. */
@@ -44,20 +44,24 @@ export class Captures {
 
   /** A capture that may have happened by the time that `instruction` is done. */
   before(object: Instruction, instruction: Instruction): Capture | undefined {
-    const { captures } = this.of(object), block = instruction.block!;
+    const { captures } = this.of(object),
+      block = instruction.block!;
     if (captures.length === 0) return undefined;
     if (this.analyses.hasHiddenEdges) return captures[0];
-    const { analyses } = this, { cycles } = analyses;
+    const { analyses } = this,
+      { cycles } = analyses;
     for (let i = 0; i < captures.length && cycles.orderOf(captures[i].block) <= cycles.orderOf(block); i++) {
       const capture = captures[i];
       if (i >= MOST_CAPTURES_TRIED || cycles.mayReach(capture.block, block)) return capture;
-      if (capture.block === block && (capture.instruction.block === undefined || !analyses.precedes(instruction, capture.instruction))) return capture;
+      if (capture.block === block && (capture.instruction.block === undefined || !analyses.precedes(instruction, capture.instruction)))
+        return capture;
     }
     return undefined;
   }
 
   private follow(object: Instruction): Exposure {
-    const { uses, dominators, body } = this.analyses, pointers = [object];
+    const { uses, dominators, body } = this.analyses,
+      pointers = [object];
     let captures: Capture[] | undefined, returnedBy: Instruction | undefined, merges: Set<Instruction> | undefined;
     const visit = (user: Instruction, index: number): void => {
       const { op } = user;
@@ -70,7 +74,9 @@ export class Captures {
         if ((merges ??= new Set()).size < merges.add(user).size) pointers.push(user);
       } else if (op === Op.Ret) {
         returnedBy = user;
-      } else if (isCall(op) ? mayCapture(user, index, body) : (op !== Op.AtomicRMW && op !== Op.CmpXchg) || index > 0 || user.flags & Flag.Volatile) {
+      } else if (
+        isCall(op) ? mayCapture(user, index, body) : (op !== Op.AtomicRMW && op !== Op.CmpXchg) || index > 0 || user.flags & Flag.Volatile
+      ) {
         (captures ??= []).push({ instruction: user, block: user.block! });
       }
     };

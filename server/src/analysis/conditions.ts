@@ -43,12 +43,22 @@ export class Conditions {
   private readonly cases = new Map<Instruction, Map<Block, number>>();
 
   /** `resolve` gives the value that facts about another are filed under. Ids are below `count`. */
-  constructor(private readonly analyses: FunctionAnalyses, count = analyses.body.values.length, private readonly resolve = (value: Value): Value => value) {
-    const { dominators } = analyses, file: Emit = (subject, fact) => this.file(subject, fact);
+  constructor(
+    private readonly analyses: FunctionAnalyses,
+    count = analyses.body.values.length,
+    private readonly resolve = (value: Value): Value => value,
+  ) {
+    const { dominators } = analyses,
+      file: Emit = (subject, fact) => this.file(subject, fact);
     this.facts = table<Fact[] | undefined>(count, undefined);
     for (const block of dominators.treeOrder) {
       const from = dominators.parentOf(block);
-      if (from !== undefined && from.successors.length > 1 && dominators.edgeDominates(from, block, block) && block.predecessors.includes(from)) {
+      if (
+        from !== undefined &&
+        from.successors.length > 1 &&
+        dominators.edgeDominates(from, block, block) &&
+        block.predecessors.includes(from)
+      ) {
         this.readEdge(from.last!, block, file);
       }
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
@@ -67,17 +77,34 @@ export class Conditions {
   /** The facts about a value that hold when `instruction` starts, nearest first. */
   at(value: Value, instruction: Instruction): readonly Fact[] {
     if (!this.concerns(value)) return NO_FACTS;
-    const { dominators } = this.analyses, facts = this.facts[(value as Instruction).id]!, block = instruction.block!, place = dominators.treeIndexOf(block);
+    const { dominators } = this.analyses,
+      facts = this.facts[(value as Instruction).id]!,
+      block = instruction.block!,
+      place = dominators.treeIndexOf(block);
     let low = 0;
     for (let high = facts.length; low < high;) {
-      const middle = (low + high) >> 1, fact = facts[middle], order = dominators.treeIndexOf(fact.block) - place;
-      const isAfter = order > 0 || (order === 0 && fact.source.op === Op.Call && (isErased(fact.source) || !this.analyses.precedes(fact.source, instruction)));
+      const middle = (low + high) >> 1,
+        fact = facts[middle],
+        order = dominators.treeIndexOf(fact.block) - place;
+      const isAfter =
+        order > 0 ||
+        (order === 0 && fact.source.op === Op.Call && (isErased(fact.source) || !this.analyses.precedes(fact.source, instruction)));
       if (isAfter) high = middle;
       else low = middle + 1;
     }
     const found: Fact[] = [];
-    for (let fact = low === 0 ? undefined : facts[low - 1], steps = 0; fact !== undefined && steps < 4 * MOST_FACTS && found.length < MOST_FACTS; fact = fact.outer, steps++) {
-      if (dominators.dominates(fact.block, block) && !isErased(fact.left) && !isErased(fact.right) && !(fact.source.op === Op.Call && isErased(fact.source))) found.push(fact);
+    for (
+      let fact = low === 0 ? undefined : facts[low - 1], steps = 0;
+      fact !== undefined && steps < 4 * MOST_FACTS && found.length < MOST_FACTS;
+      fact = fact.outer, steps++
+    ) {
+      if (
+        dominators.dominates(fact.block, block) &&
+        !isErased(fact.left) &&
+        !isErased(fact.right) &&
+        !(fact.source.op === Op.Call && isErased(fact.source))
+      )
+        found.push(fact);
     }
     return found;
   }
@@ -90,7 +117,8 @@ export class Conditions {
 
   onEdge(value: Value, from: Block, to: Block): readonly Fact[] {
     if (!isLocal(value) || !this.analyses.dominators.isReachable(from)) return NO_FACTS;
-    const ofEdge = from.successors.length < 2 ? NO_FACTS : this.factsOfEdge(from, to).filter(fact => fact.left === value && !isErased(fact.right));
+    const ofEdge =
+      from.successors.length < 2 ? NO_FACTS : this.factsOfEdge(from, to).filter(fact => fact.left === value && !isErased(fact.right));
     return ofEdge.length === 0 ? this.at(value, from.last!) : [...ofEdge, ...this.at(value, from.last!)];
   }
 
@@ -98,7 +126,7 @@ export class Conditions {
     const bySource = this.ofEdges.get(to) ?? new Map<Block, Fact[]>();
     let facts = bySource.get(from);
     if (facts === undefined) {
-      const found: Fact[] = facts = [];
+      const found: Fact[] = (facts = []);
       this.readEdge(from.last!, to, (subject, fact) => subject === fact.left && found.push(fact));
       this.ofEdges.set(to, bySource.set(from, facts));
     }
@@ -106,7 +134,7 @@ export class Conditions {
   }
 
   private file(subject: Instruction, fact: Fact): void {
-    const facts = this.facts[subject.id] ??= [];
+    const facts = (this.facts[subject.id] ??= []);
     let outer = facts.at(-1);
     while (outer !== undefined && !this.analyses.dominators.dominates(outer.block, fact.block)) outer = outer.outer;
     fact.outer = outer;
@@ -114,7 +142,9 @@ export class Conditions {
   }
 
   private readEdge(terminator: Instruction, to: Block, emit: Emit): void {
-    const { op, operands, blocks } = terminator, [condition] = operands, place: Place = { source: terminator, block: to, resolve: this.resolve, emit };
+    const { op, operands, blocks } = terminator,
+      [condition] = operands,
+      place: Place = { source: terminator, block: to, resolve: this.resolve, emit };
     if (op === Op.Br && blocks[0] !== blocks[1]) readCondition(condition, to === blocks[0], place);
     if (op !== Op.Switch) return;
     const index = this.soleCase(terminator, to);
@@ -126,7 +156,7 @@ export class Conditions {
   private soleCase(terminator: Instruction, to: Block): number {
     let indices = this.cases.get(terminator);
     if (indices === undefined) {
-      const found = indices = new Map<Block, number>();
+      const found = (indices = new Map<Block, number>());
       terminator.blocks.forEach((block, index) => found.set(block, found.has(block) ? -1 : index));
       this.cases.set(terminator, indices);
     }
@@ -147,13 +177,16 @@ interface Place {
 function readCondition(root: Value, rootIsTrue: boolean, place: Place): void {
   const parts: [Value, boolean][] = [[root, rootIsTrue]];
   for (let i = 0; i < parts.length && i < MOST_PARTS; i++) {
-    const condition = place.resolve(parts[i][0]), isTrue = parts[i][1];
+    const condition = place.resolve(parts[i][0]),
+      isTrue = parts[i][1];
     if (!isLocal(condition)) continue;
     const { op, operands } = condition;
     // A condition that only its branch uses is never asked about.
-    if (condition.useCount > 1 || op === Op.Trunc || condition !== parts[i][0]) emitComparison(Op.ICmp, EQUAL, condition, boolean(condition.type, isTrue), place);
+    if (condition.useCount > 1 || op === Op.Trunc || condition !== parts[i][0])
+      emitComparison(Op.ICmp, EQUAL, condition, boolean(condition.type, isTrue), place);
     if (isComparison(op)) {
-      const predicate = isTrue ? condition.predicate : invertedPredicate(op, condition.predicate), kind = op as Fact['op'];
+      const predicate = isTrue ? condition.predicate : invertedPredicate(op, condition.predicate),
+        kind = op as Fact['op'];
       emitComparison(kind, predicate, operands[0], operands[1], place);
       emitComparison(kind, swappedPredicate(predicate), operands[1], operands[0], place);
     } else if (op === (isTrue ? Op.And : Op.Or)) {
@@ -166,11 +199,21 @@ function readCondition(root: Value, rootIsTrue: boolean, place: Place): void {
   }
 }
 
-function emitComparison(op: Fact['op'], predicate: number, written: Value, writtenRight: Value, { source, block, resolve, emit }: Place): void {
-  const left = resolve(written), right = resolve(writtenRight);
+function emitComparison(
+  op: Fact['op'],
+  predicate: number,
+  written: Value,
+  writtenRight: Value,
+  { source, block, resolve, emit }: Place,
+): void {
+  const left = resolve(written),
+    right = resolve(writtenRight);
   if (!isLocal(left) || left === right) return;
   emit(left, { op, predicate, left, right, source, block, outer: undefined });
   const [inner, other] = left.operands;
-  const hasOneVariable = isCast(left.op) || (isBinary(left.op) && isConstant(other)) || (intrinsicOf(left) !== undefined && left.operands.every((operand, i) => i === 0 || isConstant(operand)));
+  const hasOneVariable =
+    isCast(left.op) ||
+    (isBinary(left.op) && isConstant(other)) ||
+    (intrinsicOf(left) !== undefined && left.operands.every((operand, i) => i === 0 || isConstant(operand)));
   if (hasOneVariable && isLocal(inner)) emit(inner, { op, predicate, left, right, source, block, outer: undefined });
 }

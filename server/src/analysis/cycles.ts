@@ -12,10 +12,10 @@ export class Cycles {
   private leaves: boolean[] | undefined = undefined;
 
   constructor(private readonly dominators: Dominators) {
-    const component = this.component = table(dominators.rank.length, -1);
+    const component = (this.component = table(dominators.rank.length, -1));
     for (const root of dominators.order) {
       if (component[root.id] >= 0) continue;
-      const number = component[root.id] = this.isCyclic.push(false) - 1;
+      const number = (component[root.id] = this.isCyclic.push(false) - 1);
       for (let pending = [root], block; (block = pending.pop()) !== undefined;) {
         for (const predecessor of block.predecessors) {
           if (component[predecessor.id] < 0 && dominators.isReachable(predecessor)) {
@@ -38,7 +38,8 @@ export class Cycles {
 
   /** False only where no path of one edge or more leads from one to the other. */
   mayReach(from: Block, to: Block): boolean {
-    const goal = this.orderOf(to), start = this.orderOf(from);
+    const goal = this.orderOf(to),
+      start = this.orderOf(from);
     if (start >= goal) return start === goal && this.isInCycle(to);
     if (this.dominators.dominates(from, to)) return true;
     const seen = new Set([from]);
@@ -52,7 +53,7 @@ export class Cycles {
   /** Whether a path leads from the block out of the function, or it is caught in an endless loop. */
   mayLeave(block: Block): boolean {
     if (this.leaves === undefined) {
-      const leaves = this.leaves = table(this.component.length, false);
+      const leaves = (this.leaves = table(this.component.length, false));
       for (let pending = this.dominators.order.filter(exit => exit.successors.length === 0), next; (next = pending.pop()) !== undefined;) {
         if (leaves[next.id]) continue;
         leaves[next.id] = true;

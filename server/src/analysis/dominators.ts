@@ -15,11 +15,17 @@ export class Dominators {
   private readonly size: number[];
 
   constructor({ blocks }: FunctionBody) {
-    const count = blocks.length, preorder = table(count, -1), visited: Block[] = [blocks[0]], treeParent = [0];
-    const stack = [blocks[0]], nextEdge = [0];
+    const count = blocks.length,
+      preorder = table(count, -1),
+      visited: Block[] = [blocks[0]],
+      treeParent = [0];
+    const stack = [blocks[0]],
+      nextEdge = [0];
     preorder[0] = 0;
     while (stack.length > 0) {
-      const top = stack.length - 1, block = stack[top], { successors } = block;
+      const top = stack.length - 1,
+        block = stack[top],
+        { successors } = block;
       if (nextEdge[top] === successors.length) {
         this.order.push(block);
         stack.pop();
@@ -44,7 +50,8 @@ export class Dominators {
     this.size = table(count, 1);
     this.entered = table(count, 0);
     for (let i = visited.length - 1; i > 0; i--) {
-      const { id } = visited[i], parent = this.parents[id] = visited[dominator[i]];
+      const { id } = visited[i],
+        parent = (this.parents[id] = visited[dominator[i]]);
       // Until the next loop, `entered` is the offset within the parent's subtree.
       this.entered[id] = this.size[parent.id];
       this.size[parent.id] += this.size[id];
@@ -74,7 +81,11 @@ export class Dominators {
       if (join.predecessors.length < 2) continue;
       for (const predecessor of join.predecessors) {
         if (!this.isReachable(predecessor)) continue;
-        for (let block = predecessor; block !== this.parents[join.id] && frontiers[block.id]?.at(-1) !== join; block = this.parents[block.id]!) {
+        for (
+          let block = predecessor;
+          block !== this.parents[join.id] && frontiers[block.id]?.at(-1) !== join;
+          block = this.parents[block.id]!
+        ) {
           (frontiers[block.id] ??= []).push(join);
         }
       }
@@ -104,25 +115,34 @@ export class Dominators {
 
   /** Whether `value` has been computed whenever `user` reads its operand `index`. Ids must still follow the text. */
   isAvailable(value: Instruction, user: Instruction, index: number): boolean {
-    const home = value.block, isPhi = user.op === Op.Phi, place = isPhi ? user.blocks[index] : user.block!;
+    const home = value.block,
+      isPhi = user.op === Op.Phi,
+      place = isPhi ? user.blocks[index] : user.block!;
     if (home === undefined || this.rank[place.id] < 0) return true;
-    if (value.op === Op.Invoke) return (isPhi && place === home && user.block === value.blocks[0]) || this.edgeDominates(home, value.blocks[0], place);
+    if (value.op === Op.Invoke)
+      return (isPhi && place === home && user.block === value.blocks[0]) || this.edgeDominates(home, value.blocks[0], place);
     return home === place ? isPhi || value.id < user.id : this.dominates(home, place);
   }
 }
 
 /** Works on preorder numbers throughout. */
 function immediateDominators(visited: readonly Block[], preorder: readonly number[], treeParent: readonly number[]): number[] {
-  const count = visited.length, dominator = table(count, 0);
+  const count = visited.length,
+    dominator = table(count, 0);
   if (count <= 2) return dominator;
-  const semi = table(count, 0), best = table(count, 0), ancestor = table(count, -1);
-  const bucketHead = table(count, -1), bucketNext = table(count, -1), path: number[] = [];
+  const semi = table(count, 0),
+    best = table(count, 0),
+    ancestor = table(count, -1);
+  const bucketHead = table(count, -1),
+    bucketNext = table(count, -1),
+    path: number[] = [];
   for (let i = 0; i < count; i++) semi[i] = best[i] = i;
   const lowestOnPath = (node: number): number => {
     if (ancestor[node] < 0) return node;
     for (let i = node; ancestor[ancestor[i]] >= 0; i = ancestor[i]) path.push(i);
     while (path.length > 0) {
-      const i = path.pop()!, above = ancestor[i];
+      const i = path.pop()!,
+        above = ancestor[i];
       if (semi[best[above]] < semi[best[i]]) best[i] = best[above];
       ancestor[i] = ancestor[above];
     }
@@ -134,7 +154,7 @@ function immediateDominators(visited: readonly Block[], preorder: readonly numbe
     }
     bucketNext[node] = bucketHead[semi[node]];
     bucketHead[semi[node]] = node;
-    const parent = ancestor[node] = treeParent[node];
+    const parent = (ancestor[node] = treeParent[node]);
     for (let i = bucketHead[parent]; i >= 0; i = bucketNext[i]) {
       const lowest = lowestOnPath(i);
       dominator[i] = semi[lowest] < semi[i] ? lowest : parent;

@@ -13,7 +13,8 @@ export const hasLocalLinkage = ({ linkage }: GlobalDefinition): boolean => linka
 
 /** The function that a call names, if the call also has its type. */
 export function targetOf(call: Instruction): GlobalDefinition | undefined {
-  const callee = calleeOf(call), definition = isGlobal(callee) ? callee.definition : undefined;
+  const callee = calleeOf(call),
+    definition = isGlobal(callee) ? callee.definition : undefined;
   return definition?.kind === GlobalKind.Function && definition.valueType.erased === call.subjectType!.erased ? definition : undefined;
 }
 
@@ -53,15 +54,21 @@ export const alwaysReturns = (call: Instruction): boolean =>
   intrinsicOf(call) !== undefined || (callHas(call, 'nounwind') && callHas(call, 'willreturn'));
 
 /** Neither volatile nor atomic. */
-export const isPlainAccess = (access: Instruction): boolean => (access.flags & Flag.Volatile) === 0 && orderingOf(access) === Ordering.NotAtomic;
+export const isPlainAccess = (access: Instruction): boolean =>
+  (access.flags & Flag.Volatile) === 0 && orderingOf(access) === Ordering.NotAtomic;
 
 /** Whether the instruction may go once nothing uses its result. */
 export function isRemovable(instruction: Instruction): boolean {
   const { op } = instruction;
   if (op === Op.Load) return isPlainAccess(instruction);
   if (!isCall(op)) return isComputation(op) || op === Op.Phi || op === Op.Alloca;
-  return op === Op.Call && (instruction.flags & Flag.MustTail) === 0 && instruction.type.kind !== TypeKind.Token
+  return (
+    op === Op.Call &&
+    (instruction.flags & Flag.MustTail) === 0 &&
+    instruction.type.kind !== TypeKind.Token &&
     // Inline assembly may have `sideeffect`, which no attribute overrules.
-    && calleeOf(instruction).op !== Op.Opaque
-    && (memoryEffectsOf(instruction) & (Access.Write * EVERY_LOCATION)) === 0 && alwaysReturns(instruction);
+    calleeOf(instruction).op !== Op.Opaque &&
+    (memoryEffectsOf(instruction) & (Access.Write * EVERY_LOCATION)) === 0 &&
+    alwaysReturns(instruction)
+  );
 }

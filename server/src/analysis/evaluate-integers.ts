@@ -11,17 +11,28 @@ function unlessWrapped(width: number, flags: number, unsigned: bigint, signed: b
 
 /** The result may be wider than `width`, or negative; only its low bits count. */
 export function integerBinary(op: Op, flags: number, width: number, a: bigint, b: bigint): bigint | undefined {
-  const x = BigInt.asIntN(width, a), y = BigInt.asIntN(width, b), isExact = (flags & Flag.Exact) !== 0;
+  const x = BigInt.asIntN(width, a),
+    y = BigInt.asIntN(width, b),
+    isExact = (flags & Flag.Exact) !== 0;
   switch (op) {
-    case Op.Add: return unlessWrapped(width, flags, a + b, x + y);
-    case Op.Sub: return unlessWrapped(width, flags, a - b, x - y);
-    case Op.Mul: return unlessWrapped(width, flags, a * b, x * y);
-    case Op.And: return a & b;
-    case Op.Or: return flags & Flag.Disjoint && (a & b) !== 0n ? undefined : a | b;
-    case Op.Xor: return a ^ b;
-    case Op.UDiv: return b === 0n || (isExact && a % b !== 0n) ? undefined : a / b;
-    case Op.URem: return b === 0n ? undefined : a % b;
-    case Op.SDiv: case Op.SRem:
+    case Op.Add:
+      return unlessWrapped(width, flags, a + b, x + y);
+    case Op.Sub:
+      return unlessWrapped(width, flags, a - b, x - y);
+    case Op.Mul:
+      return unlessWrapped(width, flags, a * b, x * y);
+    case Op.And:
+      return a & b;
+    case Op.Or:
+      return flags & Flag.Disjoint && (a & b) !== 0n ? undefined : a | b;
+    case Op.Xor:
+      return a ^ b;
+    case Op.UDiv:
+      return b === 0n || (isExact && a % b !== 0n) ? undefined : a / b;
+    case Op.URem:
+      return b === 0n ? undefined : a % b;
+    case Op.SDiv:
+    case Op.SRem:
       if (y === 0n || !fitsSigned(width, x / y) || (isExact && x % y !== 0n)) return undefined;
       return op === Op.SDiv ? x / y : x % y;
   }
@@ -34,7 +45,8 @@ export const outcomeOf = (a: bigint | number, b: bigint | number): Outcome =>
   a < b ? Outcome.Less : a > b ? Outcome.Greater : a === b ? Outcome.Equal : Outcome.Unordered;
 
 export function integerComparison(predicate: number, flags: number, width: number, a: bigint, b: bigint): boolean | undefined {
-  const x = BigInt.asIntN(width, a), y = BigInt.asIntN(width, b);
+  const x = BigInt.asIntN(width, a),
+    y = BigInt.asIntN(width, b);
   if (flags & Flag.SameSign && x < 0n !== y < 0n) return undefined;
   return (predicate & (predicate & Outcome.Signed ? outcomeOf(x, y) : outcomeOf(a, b))) !== 0;
 }
@@ -49,6 +61,7 @@ export const clamp = (value: bigint, low: bigint, high: bigint): bigint => (valu
 
 export const trailingZeros = (a: bigint): number => (a & -a).toString(2).length - 1;
 
+// prettier-ignore
 const INTEGER_INTRINSICS = new Set<IntrinsicName>([
   'expect', 'abs', 'smax', 'smin', 'umax', 'umin', 'scmp', 'ucmp', 'sadd.sat', 'ssub.sat', 'uadd.sat', 'usub.sat', 'sshl.sat', 'ushl.sat',
   'ctpop', 'ctlz', 'cttz', 'bitreverse', 'bswap', 'fshl', 'fshr',
@@ -57,37 +70,62 @@ const INTEGER_INTRINSICS = new Set<IntrinsicName>([
 export const isIntegerIntrinsic = (name: IntrinsicName): boolean => INTEGER_INTRINSICS.has(name);
 
 /** The operation of a `with.overflow` intrinsic, and the flag that it would break. */
-export const overflowOperationOf = (name: IntrinsicName): { op: Op; flag: Flag } | undefined => (name.endsWith('.with.overflow')
-  ? { op: name[1] === 'a' ? Op.Add : name[1] === 's' ? Op.Sub : Op.Mul, flag: name[0] === 's' ? Flag.Nsw : Flag.Nuw }
-  : undefined);
+export const overflowOperationOf = (name: IntrinsicName): { op: Op; flag: Flag } | undefined =>
+  name.endsWith('.with.overflow')
+    ? { op: name[1] === 'a' ? Op.Add : name[1] === 's' ? Op.Sub : Op.Mul, flag: name[0] === 's' ? Flag.Nsw : Flag.Nuw }
+    : undefined;
 
 /** One for which `isIntegerIntrinsic` holds; `width` is that of the first argument. */
 export function integerIntrinsic(name: IntrinsicName, width: number, [a, b = 0n, c = 0n]: readonly bigint[]): bigint | undefined {
-  const x = BigInt.asIntN(width, a), y = BigInt.asIntN(width, b), size = BigInt(width), half = 1n << (size - 1n);
+  const x = BigInt.asIntN(width, a),
+    y = BigInt.asIntN(width, b),
+    size = BigInt(width),
+    half = 1n << (size - 1n);
   const digits = (): string => a.toString(2).padStart(width, '0');
   switch (name) {
-    case 'expect': return a;
-    case 'abs': return b === 1n && x === -half ? undefined : x < 0n ? -x : x;
-    case 'smax': return x > y ? a : b;
-    case 'smin': return x < y ? a : b;
-    case 'umax': return a > b ? a : b;
-    case 'umin': return a < b ? a : b;
-    case 'scmp': return clamp(x - y, -1n, 1n);
-    case 'ucmp': return clamp(a - b, -1n, 1n);
-    case 'sadd.sat': return clamp(x + y, -half, half - 1n);
-    case 'ssub.sat': return clamp(x - y, -half, half - 1n);
-    case 'uadd.sat': return clamp(a + b, 0n, 2n * half - 1n);
-    case 'usub.sat': return clamp(a - b, 0n, a);
-    case 'sshl.sat': return b < size ? clamp(x << b, -half, half - 1n) : undefined;
-    case 'ushl.sat': return b < size ? clamp(a << b, 0n, 2n * half - 1n) : undefined;
-    case 'ctpop': return BigInt(digits().replaceAll('0', '').length);
-    case 'ctlz': case 'cttz':
+    case 'expect':
+      return a;
+    case 'abs':
+      return b === 1n && x === -half ? undefined : x < 0n ? -x : x;
+    case 'smax':
+      return x > y ? a : b;
+    case 'smin':
+      return x < y ? a : b;
+    case 'umax':
+      return a > b ? a : b;
+    case 'umin':
+      return a < b ? a : b;
+    case 'scmp':
+      return clamp(x - y, -1n, 1n);
+    case 'ucmp':
+      return clamp(a - b, -1n, 1n);
+    case 'sadd.sat':
+      return clamp(x + y, -half, half - 1n);
+    case 'ssub.sat':
+      return clamp(x - y, -half, half - 1n);
+    case 'uadd.sat':
+      return clamp(a + b, 0n, 2n * half - 1n);
+    case 'usub.sat':
+      return clamp(a - b, 0n, a);
+    case 'sshl.sat':
+      return b < size ? clamp(x << b, -half, half - 1n) : undefined;
+    case 'ushl.sat':
+      return b < size ? clamp(a << b, 0n, 2n * half - 1n) : undefined;
+    case 'ctpop':
+      return BigInt(digits().replaceAll('0', '').length);
+    case 'ctlz':
+    case 'cttz':
       if (a === 0n) return b === 1n ? undefined : size;
       return BigInt(name === 'ctlz' ? digits().indexOf('1') : trailingZeros(a));
-    case 'bitreverse': return BigInt(`0b${[...digits()].toReversed().join('')}`);
-    case 'bswap': return width % 16 === 0 ? BigInt(`0b${digits().match(/.{8}/g)!.toReversed().join('')}`) : undefined;
-    case 'fshl': return (((a << size) | b) << (c % size)) >> size;
-    case 'fshr': return ((a << size) | b) >> (c % size);
-    default: return undefined;
+    case 'bitreverse':
+      return BigInt(`0b${[...digits()].toReversed().join('')}`);
+    case 'bswap':
+      return width % 16 === 0 ? BigInt(`0b${digits().match(/.{8}/g)!.toReversed().join('')}`) : undefined;
+    case 'fshl':
+      return (((a << size) | b) << (c % size)) >> size;
+    case 'fshr':
+      return ((a << size) | b) >> (c % size);
+    default:
+      return undefined;
   }
 }

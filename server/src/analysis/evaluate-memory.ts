@@ -21,7 +21,11 @@ export function constantContentsOf(object: Value): Constant | undefined {
 /** What a load of `type` from a constant address gives. It may be undef or poison, and its type is `type`. */
 export function loadFromConstant(pointer: Constant, type: Type, { layout }: Module): Constant | undefined {
   let { base, offset } = addressOfConstant(pointer, layout);
-  for (let i = 0; i < MOST_ALIASES && isGlobal(base) && base.definition?.kind === GlobalKind.Alias && !isInterposable(base.definition); i++) {
+  for (
+    let i = 0;
+    i < MOST_ALIASES && isGlobal(base) && base.definition?.kind === GlobalKind.Alias && !isInterposable(base.definition);
+    i++
+  ) {
     const target = addressOfConstant(base.definition.initializer ?? base, layout);
     base = target.base;
     offset += target.offset;
@@ -53,7 +57,9 @@ function memberAt(type: Type, offset: number, layout: DataLayout): number {
 /** The innermost part of `whole` that holds all of the bytes, or the outermost one of type `wanted`. */
 function partAt(whole: Constant, offset: number, size: number, layout: DataLayout, wanted?: Type): [Constant, number] {
   while (hasMembers(whole.type) && (offset > 0 || whole.type !== wanted)) {
-    const index = memberAt(whole.type, offset, layout), member = elementOf(whole, index), start = offsetOfMember(whole.type, index, layout);
+    const index = memberAt(whole.type, offset, layout),
+      member = elementOf(whole, index),
+      start = offsetOfMember(whole.type, index, layout);
     if (member === undefined || start === undefined || member.type !== memberOf(whole.type, index)) break;
     if (offset - start + size > layout.of(member.type)!.storeSize) break;
     whole = member;
@@ -65,10 +71,12 @@ function partAt(whole: Constant, offset: number, size: number, layout: DataLayou
 /** Only these have the bytes of an integer of their width on every target. */
 export const isPlainNumber = ({ kind, bits }: Type): boolean => kind === TypeKind.Integer || (kind === TypeKind.Float && bits <= 64);
 
-export const numberOfBits = (type: Type, bits: bigint): Constant => (type.kind === TypeKind.Float ? float(type, bits) : integer(type, bits));
+export const numberOfBits = (type: Type, bits: bigint): Constant =>
+  type.kind === TypeKind.Float ? float(type, bits) : integer(type, bits);
 
 function byteAt(whole: Constant, offset: number, layout: DataLayout): bigint | undefined {
-  const [part, inner] = partAt(whole, offset, 1, layout), { op, type } = part;
+  const [part, inner] = partAt(whole, offset, 1, layout),
+    { op, type } = part;
   // Undefined bytes may be anything, zero included.
   if (op === Op.Undef || op === Op.Poison || isZero(part)) return 0n;
   if ((op !== Op.Integer && op !== Op.Float) || !isPlainNumber(type) || type.bits % 8 !== 0) return undefined;

@@ -20,10 +20,14 @@ function numbersIn(inputs: readonly Constant[], flushes = false): number[] | und
 
 const floatOf = (type: Type, value: number | undefined): Constant | undefined =>
   value === undefined || Number.isNaN(value) || type.format === undefined || !fitsInNumber(type.format)
-    ? undefined : float(type, numberToFloat(type.format, value));
+    ? undefined
+    : float(type, numberToFloat(type.format, value));
 
 const ROUNDINGS: Readonly<Record<string, (value: number) => number>> = {
-  rm: Math.floor, rp: Math.ceil, rz: Math.trunc, rn: value => roundToWhole(value, true),
+  rm: Math.floor,
+  rp: Math.ceil,
+  rz: Math.trunc,
+  rn: value => roundToWhole(value, true),
 };
 
 const ptxConversion: Evaluator = ([, unsigned, rounding, flushes], type, inputs) => {
@@ -34,7 +38,8 @@ const ptxConversion: Evaluator = ([, unsigned, rounding, flushes], type, inputs)
 const ptxExtreme: Evaluator = ([, kind, flushes, keepsNaN, xorsSigns], type, inputs) => {
   const numbers = numbersIn(inputs, flushes !== undefined)?.filter(value => keepsNaN !== undefined || !Number.isNaN(value));
   if (numbers === undefined || numbers.length === 0) return undefined;
-  const choose = kind === 'min' ? Math.min : Math.max, isNegative = (inputs[0].bits ^ inputs[1].bits) >> BigInt(type.bits - 1) === 1n;
+  const choose = kind === 'min' ? Math.min : Math.max,
+    isNegative = (inputs[0].bits ^ inputs[1].bits) >> BigInt(type.bits - 1) === 1n;
   return floatOf(type, xorsSigns === undefined ? choose(...numbers) : choose(...numbers.map(Math.abs)) * (isNegative ? -1 : 1));
 };
 
@@ -43,23 +48,29 @@ const wasmConversion: Evaluator = ([, sign], type, [input]) => toInteger(type, n
 
 const wasmTest: Evaluator = ([, kind], type, [input]) => {
   const lanes = lanesOf(input);
-  return lanes?.every(({ op }) => op === Op.Integer) ? boolean(type, kind === 'all' ? !lanes.some(isZero) : !lanes.every(isZero)) : undefined;
+  return lanes?.every(({ op }) => op === Op.Integer)
+    ? boolean(type, kind === 'all' ? !lanes.some(isZero) : !lanes.every(isZero))
+    : undefined;
 };
 
 /** One that rounds does so in a mode that is set elsewhere, so only whole numbers are known. */
 const x86Conversion: Evaluator = ([, truncates, unsigned], type, [vector]) => {
-  const lowest = elementOf(vector, 0), value = (lowest && numberIn(lowest)) ?? NaN;
+  const lowest = elementOf(vector, 0),
+    value = (lowest && numberIn(lowest)) ?? NaN;
   return truncates !== '' || Number.isInteger(value) ? toInteger(type, value, unsigned === '') : undefined;
 };
 
 const armTailPredicate: Evaluator = (_, type, [count]) =>
-  (count.op === Op.Integer && type.kind === TypeKind.Vector
+  count.op === Op.Integer && type.kind === TypeKind.Vector
     ? buildAggregate(type, lane => boolean(type.element, count.bits > lane))
-    : undefined);
+    : undefined;
 
 /** The face of a cube map that a direction points at, and the coordinates on it. */
 function cubeCoordinate(part: string, [x, y, z]: readonly number[]): number {
-  const [a, b, c] = [x, y, z].map(Math.abs), axis = c >= a && c >= b ? 2 : b >= a ? 1 : 0, major = [x, y, z][axis], isBack = major < 0;
+  const [a, b, c] = [x, y, z].map(Math.abs),
+    axis = c >= a && c >= b ? 2 : b >= a ? 1 : 0,
+    major = [x, y, z][axis],
+    isBack = major < 0;
   if (part === 'id') return 2 * axis + Number(isBack);
   if (part === 'ma') return 2 * major;
   if (part === 'sc') return [isBack ? z : -z, x, isBack ? -x : x][axis];
@@ -78,19 +89,24 @@ function amdArithmetic(name: string, type: Type, numbers: readonly number[]): nu
 }
 
 const amdFloat: Evaluator = ([, name], type, inputs) => {
-  const numbers = numbersIn(inputs), value = numbers && amdArithmetic(name, type, numbers);
+  const numbers = numbersIn(inputs),
+    value = numbers && amdArithmetic(name, type, numbers);
   // Whether subnormals are kept is a mode of the kernel.
   return value === undefined || [value, ...numbers!].some(number => isSubnormal(number, type)) ? undefined : floatOf(type, value);
 };
 
 const amdPermutation: Evaluator = (_, type, inputs) => {
   if (!inputs.every(({ op }) => op === Op.Integer)) return undefined;
-  const [high, low, selectors] = inputs.map(({ bits }) => bits), bytes = (high << 32n) | low;
+  const [high, low, selectors] = inputs.map(({ bits }) => bits),
+    bytes = (high << 32n) | low;
   const byteFor = (selector: bigint): bigint => {
     if (selector >= 12n) return selector === 12n ? 0n : 0xffn;
     return selector < 8n ? (bytes >> (8n * selector)) & 0xffn : ((bytes >> (16n * (selector - 8n) + 15n)) & 1n) * 0xffn;
   };
-  return integer(type, [0n, 8n, 16n, 24n].reduce((word, shift) => word | (byteFor((selectors >> shift) & 0xffn) << shift), 0n));
+  return integer(
+    type,
+    [0n, 8n, 16n, 24n].reduce((word, shift) => word | (byteFor((selectors >> shift) & 0xffn) << shift), 0n),
+  );
 };
 
 /** A name, how many inputs it takes at least, whether it gives a float, and its meaning. */
@@ -112,8 +128,9 @@ export function evaluateTargetIntrinsic(symbol: string, type: Type, inputs: read
   for (const [pattern, count, givesFloat, evaluator] of INTRINSICS) {
     const name = pattern.exec(symbol.slice('llvm.'.length));
     if (name === null) continue;
-    const fits = givesFloat ? type.kind === TypeKind.Float
-      && inputs.every(input => input.type === type) : type.scalar.kind === TypeKind.Integer && type.scalar.bits <= 64;
+    const fits = givesFloat
+      ? type.kind === TypeKind.Float && inputs.every(input => input.type === type)
+      : type.scalar.kind === TypeKind.Integer && type.scalar.bits <= 64;
     return fits && inputs.length >= count ? evaluator(name, type, inputs) : undefined;
   }
   return undefined;

@@ -35,36 +35,41 @@ export class FunctionAnalyses {
   }
 
   get dominators(): Dominators {
-    return this.cachedDominators ??= new Dominators(this.body);
+    return (this.cachedDominators ??= new Dominators(this.body));
   }
 
   /** The rewriter keeps these up to date. */
   get uses(): Uses {
-    return this.cachedUses ??= new Uses(this.body);
+    return (this.cachedUses ??= new Uses(this.body));
   }
 
   /** `setjmp` and coroutines come back along edges that the control-flow graph does not show. */
   get hasHiddenEdges(): boolean {
-    const { definition: { attributes }, values } = this.body;
-    return this.cachedHiddenEdges ??= hasAttribute(attributes, 'presplitcoroutine') || hasAttribute(attributes, '"coroutine.presplit"')
-      || values.some(value => isCall(value.op) && value.block !== undefined && mayReturnTwice(value));
+    const {
+      definition: { attributes },
+      values,
+    } = this.body;
+    return (this.cachedHiddenEdges ??=
+      hasAttribute(attributes, 'presplitcoroutine') ||
+      hasAttribute(attributes, '"coroutine.presplit"') ||
+      values.some(value => isCall(value.op) && value.block !== undefined && mayReturnTwice(value)));
   }
 
   get cycles(): Cycles {
-    return this.cachedCycles ??= new Cycles(this.dominators);
+    return (this.cachedCycles ??= new Cycles(this.dominators));
   }
 
   get aliasing(): Aliasing {
-    return this.cachedAliasing ??= new Aliasing(this);
+    return (this.cachedAliasing ??= new Aliasing(this));
   }
 
   get conditions(): Conditions {
-    return this.cachedConditions ??= new Conditions(this);
+    return (this.cachedConditions ??= new Conditions(this));
   }
 
   /** It does not know of accesses that a rewrite has inserted, until `refresh`. */
   get memory(): MemorySSA {
-    return this.cachedMemory ??= new MemorySSA(this);
+    return (this.cachedMemory ??= new MemorySSA(this));
   }
 
   /** Whether `a` comes strictly before `b` in the block that both are in. */

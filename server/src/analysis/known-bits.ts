@@ -7,7 +7,7 @@ import { Range, modulusOf } from './range';
 const masks: bigint[] = [];
 
 /** So many low bits. */
-export const maskOf = (count: number): bigint => masks[count] ??= modulusOf(count) - 1n;
+export const maskOf = (count: number): bigint => (masks[count] ??= modulusOf(count) - 1n);
 
 /** So many high bits. */
 export const highMaskOf = (width: number, count: number): bigint => maskOf(width) ^ maskOf(Math.max(width - count, 0));
@@ -20,10 +20,14 @@ const unknowns: KnownBits[] = [];
 
 export class KnownBits {
   /** No bit is in both masks, unless the value is always poison. */
-  constructor(readonly width: number, readonly zeros: bigint, readonly ones: bigint) {}
+  constructor(
+    readonly width: number,
+    readonly zeros: bigint,
+    readonly ones: bigint,
+  ) {}
 
   static unknown(width: number): KnownBits {
-    return unknowns[width] ??= new KnownBits(width, 0n, 0n);
+    return (unknowns[width] ??= new KnownBits(width, 0n, 0n));
   }
 
   static exactly(width: number, value: bigint): KnownBits {
@@ -33,7 +37,8 @@ export class KnownBits {
   /** The leading bits that all values of a range share. */
   static of(range: Range): KnownBits {
     if (range.isEmpty) return KnownBits.unknown(range.width);
-    const [low, high] = range.bounds(false), shared = highMaskOf(range.width, leadingZeros(range.width, low ^ high));
+    const [low, high] = range.bounds(false),
+      shared = highMaskOf(range.width, leadingZeros(range.width, low ^ high));
     return new KnownBits(range.width, shared & ~low, shared & low);
   }
 
@@ -76,7 +81,9 @@ export class KnownBits {
   }
 
   get range(): Range {
-    const { width, ones, possible } = this, sign = modulusOf(width - 1), unsigned = Range.between(width, ones, possible);
+    const { width, ones, possible } = this,
+      sign = modulusOf(width - 1),
+      unsigned = Range.between(width, ones, possible);
     if (this.isNegative || this.isNonNegative) return unsigned;
     const signed = Range.between(width, ones - sign, possible - sign);
     return signed.size < unsigned.size ? signed : unsigned;
@@ -120,31 +127,42 @@ export class KnownBits {
 
 function sum(a: KnownBits, b: KnownBits, carry: bigint, flags: number): KnownBits {
   // The carry into a bit is known where it is the same in the least and in the greatest sum.
-  const { width } = a, least = a.ones + b.ones + carry, greatest = a.possible + b.possible + carry;
-  const known = (a.zeros | a.ones) & (b.zeros | b.ones) & ~(least ^ greatest), result = new KnownBits(width, known & ~least, known & least);
+  const { width } = a,
+    least = a.ones + b.ones + carry,
+    greatest = a.possible + b.possible + carry;
+  const known = (a.zeros | a.ones) & (b.zeros | b.ones) & ~(least ^ greatest),
+    result = new KnownBits(width, known & ~least, known & least);
   return flags & Flag.Nsw ? result.withSignOf(a.either(b)) : result;
 }
 
 function product(a: KnownBits, b: KnownBits, flags: number): KnownBits {
-  const { width } = a, low = a.trailingZeros, otherLow = b.trailingZeros;
+  const { width } = a,
+    low = a.trailingZeros,
+    otherLow = b.trailingZeros;
   const run = Math.min(trailingZeros((a.zeros | a.ones) + 1n) - low, trailingZeros((b.zeros | b.ones) + 1n) - otherLow);
-  const known = maskOf(Math.min(width, low + otherLow + run)), bits = a.ones * b.ones;
+  const known = maskOf(Math.min(width, low + otherLow + run)),
+    bits = a.ones * b.ones;
   const result = new KnownBits(width, known & ~bits, known & bits).withLeadingZeros(leadingZeros(width, a.possible * b.possible));
   const haveSameSign = (a.isNonNegative && b.isNonNegative) || (a.isNegative && b.isNegative);
   return flags & Flag.Nsw && haveSameSign ? result.withLeadingZeros(1) : result;
 }
 
 function shiftedBy(op: Op, a: KnownBits, amount: number): KnownBits {
-  const { width } = a, by = BigInt(amount);
+  const { width } = a,
+    by = BigInt(amount);
   if (op === Op.Shl) return a.map(width, mask => mask << by).withTrailingZeros(amount);
-  return op === Op.LShr ? a.map(width, mask => mask >> by).withLeadingZeros(amount) : a.map(width, mask => BigInt.asIntN(width, mask) >> by);
+  return op === Op.LShr
+    ? a.map(width, mask => mask >> by).withLeadingZeros(amount)
+    : a.map(width, mask => BigInt.asIntN(width, mask) >> by);
 }
 
 /** A shift is worked out for each amount where there are no more than so many. */
 const MOST_AMOUNTS = 8;
 
 function shifted(op: Op, flags: number, a: KnownBits, b: KnownBits): KnownBits {
-  const { width } = a, least = Number(b.ones), most = Math.min(Number(b.possible), width - 1);
+  const { width } = a,
+    least = Number(b.ones),
+    most = Math.min(Number(b.possible), width - 1);
   let result = KnownBits.unknown(width);
   if (least > most) return result;
   if (most - least < MOST_AMOUNTS) {
@@ -163,18 +181,23 @@ function shifted(op: Op, flags: number, a: KnownBits, b: KnownBits): KnownBits {
 }
 
 function remainder(op: Op, a: KnownBits, b: KnownBits): KnownBits {
-  const low = maskOf(b.trailingZeros), result = new KnownBits(a.width, a.zeros & low, a.ones & low);
+  const low = maskOf(b.trailingZeros),
+    result = new KnownBits(a.width, a.zeros & low, a.ones & low);
   if (b.possible === 0n || (op === Op.SRem && !a.isNonNegative)) return result;
   return result.withLeadingZeros(Math.max(a.leadingZeros, leadingZeros(a.width, b.possible - 1n)));
 }
 
 export function binaryBits(op: Op, flags: number, a: KnownBits, b: KnownBits): KnownBits {
   if (a.isUnknown && b.isUnknown) return a;
-  const { width } = a, unknown = KnownBits.unknown(width);
+  const { width } = a,
+    unknown = KnownBits.unknown(width);
   switch (op) {
-    case Op.And: return new KnownBits(width, a.zeros | b.zeros, a.ones & b.ones);
-    case Op.Or: return new KnownBits(width, a.zeros & b.zeros, a.ones | b.ones);
-    case Op.Xor: return new KnownBits(width, (a.zeros & b.zeros) | (a.ones & b.ones), (a.zeros & b.ones) | (a.ones & b.zeros));
+    case Op.And:
+      return new KnownBits(width, a.zeros | b.zeros, a.ones & b.ones);
+    case Op.Or:
+      return new KnownBits(width, a.zeros & b.zeros, a.ones | b.ones);
+    case Op.Xor:
+      return new KnownBits(width, (a.zeros & b.zeros) | (a.ones & b.ones), (a.zeros & b.ones) | (a.ones & b.zeros));
     case Op.Add: {
       const result = a.isUnknown || b.isUnknown ? unknown : sum(a, b, 0n, flags);
       return flags & Flag.Nuw ? result.with(0n, highMaskOf(width, Math.max(a.leadingOnes, b.leadingOnes))) : result;
@@ -183,12 +206,17 @@ export function binaryBits(op: Op, flags: number, a: KnownBits, b: KnownBits): K
       const result = a.isUnknown || b.isUnknown ? unknown : sum(a, b.complement, 1n, flags);
       return flags & Flag.Nuw ? result.withLeadingZeros(Math.max(a.leadingZeros, b.leadingOnes)) : result;
     }
-    case Op.Mul: return product(a, b, flags);
-    case Op.UDiv: case Op.SDiv:
+    case Op.Mul:
+      return product(a, b, flags);
+    case Op.UDiv:
+    case Op.SDiv:
       if (op === Op.SDiv && !(a.isNonNegative && b.isNonNegative)) return unknown;
       return unknown.withLeadingZeros(leadingZeros(width, a.possible / (b.ones || 1n)));
-    case Op.URem: case Op.SRem: return remainder(op, a, b);
-    default: return shifted(op, flags, a, b);
+    case Op.URem:
+    case Op.SRem:
+      return remainder(op, a, b);
+    default:
+      return shifted(op, flags, a, b);
   }
 }
 
@@ -204,26 +232,46 @@ export function intrinsicBits(name: IntrinsicName, [a, b, c]: readonly KnownBits
   const unknown = KnownBits.unknown(width);
   const between = (low: number, high: number): KnownBits => KnownBits.of(Range.between(width, BigInt(low), BigInt(high)));
   switch (name) {
-    case 'bswap': case 'bitreverse': return a.map(width, mask => integerIntrinsic(name, width, [mask]) ?? 0n);
-    case 'fshl': case 'fshr': {
+    case 'bswap':
+    case 'bitreverse':
+      return a.map(width, mask => integerIntrinsic(name, width, [mask]) ?? 0n);
+    case 'fshl':
+    case 'fshr': {
       const amount = c.only;
       if (amount === undefined) return unknown;
       const funnel = (high: bigint, low: bigint): bigint => integerIntrinsic(name, width, [high, low, amount])! & maskOf(width);
       return new KnownBits(width, funnel(a.zeros, b.zeros), funnel(a.ones, b.ones));
     }
-    case 'umin': return a.either(b).withLeadingZeros(Math.max(a.leadingZeros, b.leadingZeros));
-    case 'umax': return a.either(b).with(0n, highMaskOf(width, Math.max(a.leadingOnes, b.leadingOnes)));
-    case 'smin': return a.either(b).with(0n, a.isNegative || b.isNegative ? highMaskOf(width, 1) : 0n);
-    case 'smax': return a.either(b).withLeadingZeros(a.isNonNegative || b.isNonNegative ? 1 : 0);
+    case 'umin':
+      return a.either(b).withLeadingZeros(Math.max(a.leadingZeros, b.leadingZeros));
+    case 'umax':
+      return a.either(b).with(0n, highMaskOf(width, Math.max(a.leadingOnes, b.leadingOnes)));
+    case 'smin':
+      return a.either(b).with(0n, a.isNegative || b.isNegative ? highMaskOf(width, 1) : 0n);
+    case 'smax':
+      return a.either(b).withLeadingZeros(a.isNonNegative || b.isNonNegative ? 1 : 0);
     case 'abs':
-      return a.isNonNegative ? a : unknown.withTrailingZeros(a.trailingZeros).with(0n, a.ones & 1n).withLeadingZeros(b.ones === 1n ? 1 : 0);
-    case 'ctpop': return between(countOnes(a.ones), countOnes(a.possible));
-    case 'ctlz': return between(a.leadingZeros, Math.min(leadingZeros(width, a.ones), width - Number(b.ones)));
-    case 'cttz': return between(a.trailingZeros, a.ones === 0n ? width - Number(b.ones) : trailingZeros(a.ones));
-    case 'usub.sat': return unknown.withLeadingZeros(Math.max(a.leadingZeros, b.leadingOnes));
-    case 'uadd.sat': return unknown.with(0n, highMaskOf(width, Math.max(a.leadingOnes, b.leadingOnes)));
-    case 'sadd.sat': return unknown.withSignOf(a.either(b));
-    case 'ssub.sat': return unknown.withSignOf(a.either(b.complement));
-    default: return unknown;
+      return a.isNonNegative
+        ? a
+        : unknown
+            .withTrailingZeros(a.trailingZeros)
+            .with(0n, a.ones & 1n)
+            .withLeadingZeros(b.ones === 1n ? 1 : 0);
+    case 'ctpop':
+      return between(countOnes(a.ones), countOnes(a.possible));
+    case 'ctlz':
+      return between(a.leadingZeros, Math.min(leadingZeros(width, a.ones), width - Number(b.ones)));
+    case 'cttz':
+      return between(a.trailingZeros, a.ones === 0n ? width - Number(b.ones) : trailingZeros(a.ones));
+    case 'usub.sat':
+      return unknown.withLeadingZeros(Math.max(a.leadingZeros, b.leadingOnes));
+    case 'uadd.sat':
+      return unknown.with(0n, highMaskOf(width, Math.max(a.leadingOnes, b.leadingOnes)));
+    case 'sadd.sat':
+      return unknown.withSignOf(a.either(b));
+    case 'ssub.sat':
+      return unknown.withSignOf(a.either(b.complement));
+    default:
+      return unknown;
   }
 }

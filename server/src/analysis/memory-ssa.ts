@@ -62,11 +62,20 @@ export class MemoryAccess {
   /** The same instruction's access to another partition. */
   sibling: MemoryAccess | undefined = undefined;
 
-  constructor(readonly kind: AccessKind, readonly partition: Partition, readonly block: Block, readonly instruction: Instruction | undefined) {}
+  constructor(
+    readonly kind: AccessKind,
+    readonly partition: Partition,
+    readonly block: Block,
+    readonly instruction: Instruction | undefined,
+  ) {}
 }
 
 /** What a walk towards the entry should do at a def. */
-export const enum Verdict { Pass, EndPath, Fail }
+export const enum Verdict {
+  Pass,
+  EndPath,
+  Fail,
+}
 
 /** Erasing instructions leaves it valid: their accesses stay, and a walk passes over them. */
 export class MemorySSA {
@@ -79,10 +88,13 @@ export class MemorySSA {
   private readonly accesses: (MemoryAccess | undefined)[];
 
   constructor(private readonly analyses: FunctionAnalyses) {
-    const { body, dominators } = analyses, order: MemoryAccess[] = [], blocks = dominators.treeOrder;
+    const { body, dominators } = analyses,
+      order: MemoryAccess[] = [],
+      blocks = dominators.treeOrder;
     this.partitionsById = table<Partition | undefined>(body.values.length, undefined);
     this.accesses = table<MemoryAccess | undefined>(body.values.length, undefined);
-    for (const block of blocks) for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.collect(instruction, order);
+    for (const block of blocks)
+      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.collect(instruction, order);
     this.link(blocks, order, this.placePhis());
   }
 
@@ -98,7 +110,9 @@ export class MemorySSA {
   unlink(instruction: Instruction): void {
     for (let access = this.accesses[instruction.id]; access !== undefined; access = access.sibling) {
       const state = access.defining!;
-      let count = 0, last: MemoryAccess | undefined, before = state.firstUser;
+      let count = 0,
+        last: MemoryAccess | undefined,
+        before = state.firstUser;
       for (let user = access.firstUser; user !== undefined && count < SCAN_LIMIT; user = user.nextUser, count++) last = user;
       while (before !== undefined && before !== access && before.nextUser !== access && count++ < SCAN_LIMIT) before = before.nextUser;
       if (count >= SCAN_LIMIT || before === undefined || access.firstEdge !== undefined) continue;
@@ -111,7 +125,8 @@ export class MemorySSA {
 
   /** The rank of the last block that computes one of the values. Going round a loop at or above it makes them stale. */
   rankOf(location: Location, ...others: (Value | undefined)[]): number {
-    const { rank } = this.analyses.dominators, { object, terms } = location.address.base;
+    const { rank } = this.analyses.dominators,
+      { object, terms } = location.address.base;
     const rankOfValue = (value: Value | undefined): number =>
       value === undefined || !isLocal(value) || value.op === Op.Argument ? -1 : value.block === undefined ? Infinity : rank[value.block.id];
     return Math.max(rankOfValue(object), ...terms.map(term => rankOfValue(term.value)), ...others.map(rankOfValue));
@@ -119,7 +134,8 @@ export class MemorySSA {
 
   /** How two accesses relate once the walk between them has crossed an edge. */
   tripAcross({ from, phi }: MemoryEdge, trip: Trip, rankOfValues: number): Trip {
-    const { rank } = this.analyses.dominators, target = rank[phi.block.id];
+    const { rank } = this.analyses.dominators,
+      target = rank[phi.block.id];
     return target > rank[from.id] ? trip : target <= rankOfValues ? Trip.Stale : Math.max(trip, Trip.Later);
   }
 
@@ -129,7 +145,8 @@ export class MemorySSA {
    */
   walkBack(start: MemoryAccess, rankOfValues: number, judge: (access: MemoryAccess, trip: Trip) => Verdict): boolean {
     const pending: [MemoryAccess, Trip][] = [[start, Trip.Same]];
-    let seen: Map<MemoryAccess, Trip> | undefined, budget = SCAN_LIMIT;
+    let seen: Map<MemoryAccess, Trip> | undefined,
+      budget = SCAN_LIMIT;
     while (pending.length > 0) {
       const [first, trip] = pending.pop()!;
       for (let access = first; ; access = access.defining!) {
@@ -149,18 +166,23 @@ export class MemorySSA {
 
   /** The writes that a load may read, nearest first. An alloca among them stands for bytes that nothing has written. */
   writesReaching(load: Instruction): { writes: Instruction[]; reachesEntry: boolean; isComplete: boolean } {
-    const { aliasing } = this.analyses, location = aliasing.locationOf(load), { object, base } = location.address, writes = new Set<Instruction>();
+    const { aliasing } = this.analyses,
+      location = aliasing.locationOf(load),
+      { object, base } = location.address,
+      writes = new Set<Instruction>();
     const start = this.accessOf(load, object)?.defining;
     let reachesEntry = false;
-    const isComplete = start !== undefined && this.walkBack(start, this.rankOf(location), ({ kind, instruction }, trip) => {
-      if (kind === AccessKind.Entry) reachesEntry = true;
-      if (instruction?.block === undefined) return kind === AccessKind.Entry ? Verdict.EndPath : Verdict.Pass;
-      if (instruction !== object && (aliasing.accessTo(instruction, location, trip) & Access.Write) === 0) return Verdict.Pass;
-      writes.add(instruction);
-      const written = trip === Trip.Stale ? undefined : aliasing.sureWrite(instruction);
-      const covers = written?.address.base === base && written.start <= location.start && location.end <= written.end;
-      return covers || instruction === object || resetsLifetime(instruction, object, this.analyses) ? Verdict.EndPath : Verdict.Pass;
-    });
+    const isComplete =
+      start !== undefined &&
+      this.walkBack(start, this.rankOf(location), ({ kind, instruction }, trip) => {
+        if (kind === AccessKind.Entry) reachesEntry = true;
+        if (instruction?.block === undefined) return kind === AccessKind.Entry ? Verdict.EndPath : Verdict.Pass;
+        if (instruction !== object && (aliasing.accessTo(instruction, location, trip) & Access.Write) === 0) return Verdict.Pass;
+        writes.add(instruction);
+        const written = trip === Trip.Stale ? undefined : aliasing.sureWrite(instruction);
+        const covers = written?.address.base === base && written.start <= location.start && location.end <= written.end;
+        return covers || instruction === object || resetsLifetime(instruction, object, this.analyses) ? Verdict.EndPath : Verdict.Pass;
+      });
     return { writes: [...writes], reachesEntry, isComplete };
   }
 
@@ -173,60 +195,97 @@ export class MemorySSA {
   }
 
   private add(instruction: Instruction, partition: Partition, effect: Access, order: MemoryAccess[]): void {
-    const block = instruction.block!, access = new MemoryAccess(effect & Access.Write ? AccessKind.Def : AccessKind.Use, partition, block, instruction);
+    const block = instruction.block!,
+      access = new MemoryAccess(effect & Access.Write ? AccessKind.Def : AccessKind.Use, partition, block, instruction);
     access.sibling = this.accesses[instruction.id];
-    order.push(this.accesses[instruction.id] = access);
+    order.push((this.accesses[instruction.id] = access));
     if (effect & Access.Read) partition.hasReads = true;
     if (effect & Access.Write && partition.written[partition.written.length - 1] !== block) partition.written.push(block);
     if (instruction === partition.alloca) return;
     if (partition.current === undefined) partition.current = partition.opening = access;
-    else if (partition.opening !== undefined && !this.analyses.dominators.dominates(partition.opening.block, block)) partition.opening = undefined;
+    else if (partition.opening !== undefined && !this.analyses.dominators.dominates(partition.opening.block, block))
+      partition.opening = undefined;
   }
 
   private collect(instruction: Instruction, order: MemoryAccess[]): void {
-    const { op, operands } = instruction, { shared } = this;
+    const { op, operands } = instruction,
+      { shared } = this;
     switch (op) {
-      case Op.Load: case Op.Store: case Op.AtomicRMW: case Op.CmpXchg: {
-        const partition = this.partitionAt(operands[op === Op.Store ? 1 : 0]), isOrdered = orderingOf(instruction) > Ordering.Unordered;
-        const effect = op === Op.Store ? Access.Write : op === Op.Load && !isOrdered && (instruction.flags & Flag.Volatile) === 0 ? Access.Read : Access.ReadWrite;
+      case Op.Load:
+      case Op.Store:
+      case Op.AtomicRMW:
+      case Op.CmpXchg: {
+        const partition = this.partitionAt(operands[op === Op.Store ? 1 : 0]),
+          isOrdered = orderingOf(instruction) > Ordering.Unordered;
+        const effect =
+          op === Op.Store
+            ? Access.Write
+            : op === Op.Load && !isOrdered && (instruction.flags & Flag.Volatile) === 0
+              ? Access.Read
+              : Access.ReadWrite;
         this.add(instruction, partition, effect, order);
         if (isOrdered && partition !== shared) this.add(instruction, shared, Access.ReadWrite, order);
         return;
       }
       case Op.Alloca:
         if (!this.analyses.hasHiddenEdges && this.analyses.aliasing.captures.isConfined(instruction)) {
-          this.partitions.push(this.partitionsById[instruction.id] = new Partition(instruction));
+          this.partitions.push((this.partitionsById[instruction.id] = new Partition(instruction)));
           this.add(instruction, this.partitionOf(instruction), Access.Write, order);
         }
         return;
-      case Op.Call: case Op.Invoke: case Op.CallBr: return this.collectCall(instruction, order);
-      case Op.Fence: case Op.VAArg: case Op.CatchPad: case Op.CatchRet: case Op.CleanupPad: return this.add(instruction, shared, Access.ReadWrite, order);
-      case Op.Ret: case Op.Resume: case Op.CleanupRet: case Op.CatchSwitch:
+      case Op.Call:
+      case Op.Invoke:
+      case Op.CallBr:
+        return this.collectCall(instruction, order);
+      case Op.Fence:
+      case Op.VAArg:
+      case Op.CatchPad:
+      case Op.CatchRet:
+      case Op.CleanupPad:
+        return this.add(instruction, shared, Access.ReadWrite, order);
+      case Op.Ret:
+      case Op.Resume:
+      case Op.CleanupRet:
+      case Op.CatchSwitch:
         if (op === Op.Ret) this.returns.push(instruction);
         return this.add(instruction, shared, Access.Read, order);
-      case Op.Br: case Op.Switch: case Op.IndirectBr: {
+      case Op.Br:
+      case Op.Switch:
+      case Op.IndirectBr: {
         // An endless loop never comes to a `ret`, so it stands for one.
-        const { rank } = this.analyses.dominators, block = instruction.block!;
+        const { rank } = this.analyses.dominators,
+          block = instruction.block!;
         for (const successor of instruction.blocks) {
-          if (rank[successor.id] <= rank[block.id] && !this.analyses.cycles.mayLeave(block)) return this.add(instruction, shared, Access.Read, order);
+          if (rank[successor.id] <= rank[block.id] && !this.analyses.cycles.mayLeave(block))
+            return this.add(instruction, shared, Access.Read, order);
         }
       }
     }
   }
 
   private collectCall(call: Instruction, order: MemoryAccess[]): void {
-    const { body } = this.analyses, { operands } = call, { shared } = this, kind = intrinsicOf(call)?.kind;
+    const { body } = this.analyses,
+      { operands } = call,
+      { shared } = this,
+      kind = intrinsicOf(call)?.kind;
     if (kind === IntrinsicKind.Marker || (kind === IntrinsicKind.Pure && call.call!.bundles.length === 0)) return;
-    const isKnown = (kind !== undefined && call.call!.bundles.length === 0) || libraryFunctionOf(call, body) !== undefined, effects = new Map<Partition, Access>();
-    if (allocates(call, body) || maySynchronise(call, body) || (!isKnown && (this.analyses.hasHiddenEdges || memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION)))) {
+    const isKnown = (kind !== undefined && call.call!.bundles.length === 0) || libraryFunctionOf(call, body) !== undefined,
+      effects = new Map<Partition, Access>();
+    if (
+      allocates(call, body) ||
+      maySynchronise(call, body) ||
+      (!isKnown && (this.analyses.hasHiddenEdges || memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION)))
+    ) {
       effects.set(shared, Access.ReadWrite);
     } else if (!isKnown && (memoryEffectsOf(call) !== 0 || mayUnwind(call, body))) {
       effects.set(shared, Access.Read);
     }
     for (let i = 0; i < operands.length - 1; i++) {
       if (operands[i].type.kind !== TypeKind.Pointer) continue;
-      const partition = this.partitionAt(operands[i]), known = effects.get(partition) ?? Access.None;
-      if (known !== Access.ReadWrite) effects.set(partition, known | (knownPointerParameter(call, i, body)?.access ?? declaredAccess(call, i)));
+      const partition = this.partitionAt(operands[i]),
+        known = effects.get(partition) ?? Access.None;
+      if (known !== Access.ReadWrite)
+        effects.set(partition, known | (knownPointerParameter(call, i, body)?.access ?? declaredAccess(call, i)));
     }
     for (const [partition, effect] of effects) if (effect !== Access.None) this.add(call, partition, effect, order);
   }
@@ -234,18 +293,22 @@ export class MemorySSA {
   /** Whether the access gives its whole alloca new contents, so that nothing before it matters after it. */
   private resets({ instruction, partition: { alloca } }: MemoryAccess): boolean {
     const { aliasing, body } = this.analyses;
-    if (alloca === undefined || instruction!.op !== Op.Store) return alloca !== undefined && resetsLifetime(instruction!, alloca, this.analyses);
+    if (alloca === undefined || instruction!.op !== Op.Store)
+      return alloca !== undefined && resetsLifetime(instruction!, alloca, this.analyses);
     const { address, start, end, isExact } = aliasing.locationOf(instruction!);
     return isExact && address.base.terms.length === 0 && start === 0 && end === objectSize(alloca, body);
   }
 
   /** By block id. A phi goes on the iterated dominance frontier of a partition's writes. */
   private placePhis(): (MemoryAccess[] | undefined)[] {
-    const { body, dominators } = this.analyses, frontiers = dominators.frontiers();
-    const phis = table<MemoryAccess[] | undefined>(body.blocks.length, undefined), placed = table<Partition | undefined>(body.blocks.length, undefined);
+    const { body, dominators } = this.analyses,
+      frontiers = dominators.frontiers();
+    const phis = table<MemoryAccess[] | undefined>(body.blocks.length, undefined),
+      placed = table<Partition | undefined>(body.blocks.length, undefined);
     let budget = 1000 + 16 * body.values.length;
     for (const partition of this.partitions) {
-      const { opening, written } = partition, region = opening !== undefined && this.resets(opening) ? opening.block : undefined;
+      const { opening, written } = partition,
+        region = opening !== undefined && this.resets(opening) ? opening.block : undefined;
       for (let block; partition.isLinked && (block = written.pop()) !== undefined;) {
         for (const join of frontiers[block.id] ?? []) {
           if (placed[join.id] === partition || (region !== undefined && (join === region || !dominators.dominates(region, join)))) continue;
@@ -267,7 +330,7 @@ export class MemorySSA {
     const stateAt = (partition: Partition, block: Block): MemoryAccess => {
       let state = partition.current!;
       while (state.block !== block && !dominators.dominates(state.block, block)) state = state.defining!;
-      return partition.current = state;
+      return (partition.current = state);
     };
     let next = 0;
     for (const block of blocks) {
@@ -276,7 +339,8 @@ export class MemorySSA {
         phi.partition.current = phi;
       }
       for (; next < order.length && order[next].block === block; next++) {
-        const access = order[next], state = access.defining = stateAt(access.partition, block);
+        const access = order[next],
+          state = (access.defining = stateAt(access.partition, block));
         access.nextUser = state.firstUser;
         state.firstUser = access;
         if (access.kind === AccessKind.Def) access.partition.current = access;
@@ -284,7 +348,7 @@ export class MemorySSA {
       for (const successor of block.successors) {
         for (const phi of phis[successor.id] ?? []) {
           const state = stateAt(phi.partition, block);
-          phi.incoming!.push(state.firstEdge = { from: block, state, phi, next: state.firstEdge });
+          phi.incoming!.push((state.firstEdge = { from: block, state, phi, next: state.firstEdge }));
         }
       }
     }
@@ -294,9 +358,11 @@ export class MemorySSA {
 /** Whether the instruction starts or ends the life of the whole alloca. Either leaves its contents undefined. */
 export function resetsLifetime(instruction: Instruction, alloca: Value, { aliasing, body }: FunctionAnalyses): boolean {
   if (intrinsicOf(instruction)?.kind !== IntrinsicKind.Lifetime || alloca.op !== Op.Alloca) return false;
-  const { operands } = instruction, pointer = operands[operands.length - 2];
+  const { operands } = instruction,
+    pointer = operands[operands.length - 2];
   if (pointer?.type.kind !== TypeKind.Pointer) return false;
-  const { object, base, offset } = aliasing.addresses.of(pointer), [size] = operands;
+  const { object, base, offset } = aliasing.addresses.of(pointer),
+    [size] = operands;
   // Before LLVM 22 a marker had a size, which might cover only a part.
   const coversAll = size === pointer || (size.op === Op.Integer && !isLocal(size) && size.bits >= (objectSize(alloca, body) ?? 2 ** 63));
   return object === alloca && offset === 0 && base.terms.length === 0 && coversAll;

@@ -8,15 +8,19 @@ import { isNullValid } from './evaluate-pointers';
 import type { FunctionAnalyses } from './function-analyses';
 import { objectSize, variableOf } from './objects';
 
+// prettier-ignore
 export const enum Mistake {
   DivisionByZero, DivisionOverflow, OversizedShift, MissingLane, NullAccess, NullCall, OutsideAlloca, ConstantWritten, AlwaysPoison,
 }
 
 function mistakenAccess(access: Instruction, analyses: FunctionAnalyses): Mistake | undefined {
-  const { body } = analyses, isStore = access.op === Op.Store, pointer = access.operands[isStore ? 1 : 0];
+  const { body } = analyses,
+    isStore = access.op === Op.Store,
+    pointer = access.operands[isStore ? 1 : 0];
   // A volatile access may be to a device, or meant to trap.
   if (access.flags & Flag.Volatile) return undefined;
-  const { type } = isStore ? access.operands[0] : access, isEmpty = (): boolean => analyses.layout.of(type)?.storeSize === 0;
+  const { type } = isStore ? access.operands[0] : access,
+    isEmpty = (): boolean => analyses.layout.of(type)?.storeSize === 0;
   if (pointer.op === Op.Zero) return isNullValid(pointer.type, body) || isEmpty() ? undefined : Mistake.NullAccess;
   if (pointer.op === Op.Alloca && pointer.operands.length === 0) {
     if ((pointer as Instruction).subjectType!.erased === type) return undefined;
@@ -27,14 +31,17 @@ function mistakenAccess(access: Instruction, analyses: FunctionAnalyses): Mistak
   if (object.op !== Op.Alloca) return isStore && variableOf(object)?.isConstant && !isEmpty() ? Mistake.ConstantWritten : undefined;
   const size = analyses.layout.of(type)?.storeSize ?? 0;
   return size > 0 && base.terms.length === 0 && (offset < 0 || offset + size > (objectSize(object, body) ?? Infinity))
-    ? Mistake.OutsideAlloca : undefined;
+    ? Mistake.OutsideAlloca
+    : undefined;
 }
 
 function mistakenDivision({ op, operands: [dividend, divisor] }: Instruction): Mistake | undefined {
   if (!isConstant(divisor)) return undefined;
   if (isZero(divisor) || lanesOf(divisor)?.some(isZero)) return Mistake.DivisionByZero;
-  const top = integerIn(dividend), bottom = integerIn(divisor);
-  const overflows = top !== undefined && bottom !== undefined && signedValue(bottom) === -1n && top.bits === 1n << BigInt(top.type.bits - 1);
+  const top = integerIn(dividend),
+    bottom = integerIn(divisor);
+  const overflows =
+    top !== undefined && bottom !== undefined && signedValue(bottom) === -1n && top.bits === 1n << BigInt(top.type.bits - 1);
   return overflows && (op === Op.SDiv || op === Op.SRem) ? Mistake.DivisionOverflow : undefined;
 }
 
@@ -49,7 +56,8 @@ export function mistakeIn(instruction: Instruction, analyses: FunctionAnalyses):
     const mistake = mistakenDivision(instruction);
     if (mistake !== undefined) return mistake;
   } else if (op >= Op.Shl && op <= Op.AShr) {
-    const amount = operands[1], { bits } = type.scalar;
+    const amount = operands[1],
+      { bits } = type.scalar;
     if (amount.op === Op.Aggregate ? amount.operands.every(lane => isAtLeast(lane, bits)) : isAtLeast(integerIn(amount) ?? amount, bits)) {
       return Mistake.OversizedShift;
     }

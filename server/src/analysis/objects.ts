@@ -30,7 +30,8 @@ const countIn = (value: Value): number => (value.op === Op.Integer ? Number((val
 
 /** The size in bytes of the object that starts at this pointer. */
 export function objectSize(object: Value, body: FunctionBody): number | undefined {
-  const { layout } = body.module, variable = variableOf(object);
+  const { layout } = body.module,
+    variable = variableOf(object);
   let size: number | undefined;
   if (!isLocal(object)) {
     size = variable === undefined || isInterposable(variable) ? undefined : layout.of(variable.valueType.erased)?.allocSize;
@@ -40,7 +41,8 @@ export function objectSize(object: Value, body: FunctionBody): number | undefine
     const type = findAttribute(body.definition.parameterAttributes[object.id], 'byval')?.type;
     size = type && layout.of(type)?.allocSize;
   } else if (isCall(object.op)) {
-    const name = libraryFunctionOf(object, body)?.name, [first, second] = object.operands;
+    const name = libraryFunctionOf(object, body)?.name,
+      [first, second] = object.operands;
     size = name === 'malloc' ? countIn(first) : isCalloc(object, body) ? countIn(first) * countIn(second) : undefined;
   }
   return Number.isSafeInteger(size) ? size : undefined;
@@ -48,6 +50,10 @@ export function objectSize(object: Value, body: FunctionBody): number | undefine
 
 /** Whether a pointer is other than null, or else poison, by what it is or by its attributes and metadata. */
 export function promisesNonNull(pointer: Instruction, body: FunctionBody): boolean {
-  const has = (name: 'nonnull' | 'dereferenceable'): boolean => (attachmentOf(pointer, name) ?? attributeOf(pointer, name, body)) !== undefined;
-  return has('nonnull') || ((pointer.op === Op.Alloca || has('dereferenceable') || argumentHas(pointer, 'byval', body)) && !isNullValid(pointer.type, body));
+  const has = (name: 'nonnull' | 'dereferenceable'): boolean =>
+    (attachmentOf(pointer, name) ?? attributeOf(pointer, name, body)) !== undefined;
+  return (
+    has('nonnull') ||
+    ((pointer.op === Op.Alloca || has('dereferenceable') || argumentHas(pointer, 'byval', body)) && !isNullValid(pointer.type, body))
+  );
 }

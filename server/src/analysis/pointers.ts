@@ -40,7 +40,8 @@ const smallValue = (constant: Value): number => Number(signedValue(constant as C
 
 /** Adds an index to `terms`, and gives the constant part that it could take out of it. */
 function addIndex(index: Value, scale: number, indexBits: number, terms: Term[]): number {
-  let offset = 0, isUnsigned = false;
+  let offset = 0,
+    isUnsigned = false;
   for (let step = 0; step < MOST_INDEX_STEPS && isLocal(index) && index.type.bits <= indexBits; step++) {
     const { op, flags, operands } = index;
     if (op === Op.ZExt || (op === Op.SExt && !isUnsigned)) {
@@ -65,10 +66,13 @@ function addIndex(index: Value, scale: number, indexBits: number, terms: Term[])
 
 /** The constant bytes that a `getelementptr` adds. The variable ones go to `terms`; without that, there must be none. */
 export function constantOffsetOf(gep: Instruction, layout: DataLayout, terms?: Term[]): number | undefined {
-  const { operands } = gep, limit = offsetLimit(gep, layout);
-  let offset = 0, type: Type = gep.subjectType!.erased;
+  const { operands } = gep,
+    limit = offsetLimit(gep, layout);
+  let offset = 0,
+    type: Type = gep.subjectType!.erased;
   for (let i = 1; i < operands.length; i++) {
-    const index = operands[i], isConstant = index.op === Op.Integer;
+    const index = operands[i],
+      isConstant = index.op === Op.Integer;
     let step: number | undefined;
     if (i > 1 && type.kind === TypeKind.Struct) {
       if (!isConstant) return undefined;
@@ -77,12 +81,17 @@ export function constantOffsetOf(gep: Instruction, layout: DataLayout, terms?: T
       type = type.members[field];
     } else {
       // The lanes of a vector need not be as far apart as the elements of an array.
-      if (i > 1 && type.kind === TypeKind.Vector && layout.bitsOf(type.element) !== 8 * (layout.of(type.element)?.allocSize ?? 0)) return undefined;
+      if (i > 1 && type.kind === TypeKind.Vector && layout.bitsOf(type.element) !== 8 * (layout.of(type.element)?.allocSize ?? 0))
+        return undefined;
       if (i > 1) type = type.element;
       const size = layout.of(type)?.allocSize ?? NaN;
-      step = isConstant ? smallValue(index) * size : terms !== undefined && size < limit ? addIndex(index, size, indexBitsOf(gep, layout), terms) : undefined;
+      step = isConstant
+        ? smallValue(index) * size
+        : terms !== undefined && size < limit
+          ? addIndex(index, size, indexBitsOf(gep, layout), terms)
+          : undefined;
     }
-    if (step === undefined || !(Math.abs(step) < limit && Math.abs(offset += step) < limit)) return undefined;
+    if (step === undefined || !(Math.abs(step) < limit && Math.abs((offset += step)) < limit)) return undefined;
   }
   return offset;
 }
@@ -93,7 +102,10 @@ const SAME_ADDRESS = /^llvm\.(?:launder|strip)\.invariant\.group/;
 export function isOffset(instruction: Instruction): boolean {
   const { op } = instruction;
   if (instruction.type.kind !== TypeKind.Pointer) return false;
-  if (op !== Op.Call) return op === Op.GetElementPtr || ((op === Op.BitCast || op === Op.AddrSpaceCast) && instruction.operands[0].type.kind === TypeKind.Pointer);
+  if (op !== Op.Call)
+    return (
+      op === Op.GetElementPtr || ((op === Op.BitCast || op === Op.AddrSpaceCast) && instruction.operands[0].type.kind === TypeKind.Pointer)
+    );
   const callee = calleeOf(instruction);
   return isGlobal(callee) && SAME_ADDRESS.test(callee.symbol);
 }
@@ -115,7 +127,7 @@ export class Addresses {
     let address = this.known(pointer);
     if (address !== undefined) return address;
     const chain: Value[] = [];
-    for (let value = pointer; address === undefined; address ??= this.known(value = value.operands[0])) {
+    for (let value = pointer; address === undefined; address ??= this.known((value = value.operands[0]))) {
       const step = isLocal(value) ? value : value.expression;
       if (step !== undefined && isOffset(step)) chain.push(value);
       else address = this.remember(value, { object: value, base: { object: value, terms: NO_TERMS }, offset: 0 });
@@ -125,7 +137,11 @@ export class Addresses {
   }
 
   private known(pointer: Value): Address | undefined {
-    const address = !isLocal(pointer) ? this.ofConstants.get(pointer) : pointer.id >= 0 && pointer.id < this.ofLocals.length ? this.ofLocals[pointer.id] : undefined;
+    const address = !isLocal(pointer)
+      ? this.ofConstants.get(pointer)
+      : pointer.id >= 0 && pointer.id < this.ofLocals.length
+        ? this.ofLocals[pointer.id]
+        : undefined;
     // A rewrite may have replaced the object, say a load by the alloca that was stored.
     return address !== undefined && isErased(address.object) ? undefined : address;
   }
@@ -137,9 +153,12 @@ export class Addresses {
   }
 
   private advance(from: Address, pointer: Value): Address {
-    const step = isLocal(pointer) ? pointer : pointer.expression!, { object } = from, terms: Term[] = [];
+    const step = isLocal(pointer) ? pointer : pointer.expression!,
+      { object } = from,
+      terms: Term[] = [];
     if (step.op === Op.BitCast || step.op === Op.Call) return from;
-    const added = step.op === Op.GetElementPtr ? constantOffsetOf(step, this.layout, terms) : undefined, offset = from.offset + (added ?? NaN);
+    const added = step.op === Op.GetElementPtr ? constantOffsetOf(step, this.layout, terms) : undefined,
+      offset = from.offset + (added ?? NaN);
     if (Math.abs(offset) < offsetLimit(pointer, this.layout) && from.base.terms.length + terms.length <= MOST_TERMS) {
       return { object, base: terms.length === 0 ? from.base : this.intern(object, [...from.base.terms, ...terms]), offset };
     }
@@ -148,12 +167,17 @@ export class Addresses {
   }
 
   private intern(object: Value, terms: readonly Term[]): Base {
-    const { value } = terms.at(-1)!, known = this.bases.get(value) ?? [];
-    const isSame = (base: Base): boolean => base.object === object && base.terms.length === terms.length
-      && base.terms.every((term, i) => term.value === terms[i].value && term.scale === terms[i].scale && term.isUnsigned === terms[i].isUnsigned);
+    const { value } = terms.at(-1)!,
+      known = this.bases.get(value) ?? [];
+    const isSame = (base: Base): boolean =>
+      base.object === object &&
+      base.terms.length === terms.length &&
+      base.terms.every(
+        (term, i) => term.value === terms[i].value && term.scale === terms[i].scale && term.isUnsigned === terms[i].isUnsigned,
+      );
     // Each use of `undef` may be another number.
     let base = terms.some(term => term.value.op === Op.Undef) ? undefined : known.find(isSame);
-    if (base === undefined) this.bases.set(value, [base = { object, terms }, ...known.slice(0, 15)]);
+    if (base === undefined) this.bases.set(value, [(base = { object, terms }), ...known.slice(0, 15)]);
     return base;
   }
 }

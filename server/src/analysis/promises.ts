@@ -18,7 +18,8 @@ const isBound = (operand: unknown, width: number): operand is Constant =>
 
 /** From `range(…)`, `!range` and `vscale_range`. A value outside it is poison. */
 export function promisedRange(value: Instruction, body: FunctionBody): Range | undefined {
-  const width = value.type.scalar.bits, bounds = attributeOf(value, 'range', body)?.bounds;
+  const width = value.type.scalar.bits,
+    bounds = attributeOf(value, 'range', body)?.bounds;
   if (bounds !== undefined) return Range.halfOpen(width, bounds[0], bounds[1]);
   if (intrinsicOf(value)?.name === 'vscale') {
     const [least, most = least] = findAttribute(body.definition.attributes, 'vscale_range')?.numbers ?? [1, 0];
@@ -29,5 +30,8 @@ export function promisedRange(value: Instruction, body: FunctionBody): Range | u
   if (operands === undefined || operands.length === 0 || operands.length % 2 !== 0 || !operands.every(operand => isBound(operand, width))) {
     return undefined;
   }
-  return Range.covering(width, operands.flatMap((low, i) => (i % 2 === 0 ? [Range.halfOpen(width, low.bits, operands[i + 1].bits)] : [])));
+  return Range.covering(
+    width,
+    operands.flatMap((low, i) => (i % 2 === 0 ? [Range.halfOpen(width, low.bits, operands[i + 1].bits)] : [])),
+  );
 }

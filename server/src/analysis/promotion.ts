@@ -39,7 +39,8 @@ export class Promotion {
       for (let load = block.first; load !== undefined; load = load.next) {
         const { object, base } = load.op === Op.Load ? aliasing.addresses.of(load.operands[0]) : {};
         const access = object?.op === Op.Alloca && base!.terms.length === 0 ? analyses.memory.accessOf(load, object) : undefined;
-        if (access?.partition.alloca !== undefined) this.sources[load.id] = this.contents(access.defining!, aliasing.locationOf(load), load.type);
+        if (access?.partition.alloca !== undefined)
+          this.sources[load.id] = this.contents(access.defining!, aliasing.locationOf(load), load.type);
       }
     }
     // Every load that can come before the end of a block has its source by now.
@@ -51,28 +52,33 @@ export class Promotion {
   }
 
   /** A promoted load's source; any other value itself. */
-  readonly resolve = (value: Value): Value => (value.op === Op.Load ? this.sources[(value as Instruction).id] ?? value : value);
+  readonly resolve = (value: Value): Value => (value.op === Op.Load ? (this.sources[(value as Instruction).id] ?? value) : value);
 
   /** What a state holds at a location, where one value says it. */
   private contents(start: MemoryAccess, location: Location, type: Type): Value | undefined {
-    const { analyses } = this, { aliasing, layout } = analyses;
+    const { analyses } = this,
+      { aliasing, layout } = analyses;
     if (!location.isExact) return undefined;
     for (let state = start, steps = 0; steps < SCAN_LIMIT; state = state.defining!, steps++) {
       if (state.kind === AccessKind.Phi) return this.phiFor(state, location, type);
       const writer = state.instruction;
       if (writer === undefined) return undefined;
-      if (writer.op === Op.Alloca || (writer.op === Op.Call && resetsLifetime(writer, location.address.object, analyses))) return undef(type);
+      if (writer.op === Op.Alloca || (writer.op === Op.Call && resetsLifetime(writer, location.address.object, analyses)))
+        return undef(type);
       if (writer.op !== Op.Store && (aliasing.accessTo(writer, location) & Access.Write) === 0) continue;
       const isCopy = writer.op === Op.Call && isMemoryCopy(writer, analyses.body);
       if (writer.op !== Op.Store && !isCopy && !isMemset(writer, analyses.body)) return undefined;
-      const written = writer.op === Op.Store ? aliasing.locationOf(writer) : aliasing.argumentLocation(writer, 0), offset = location.start - written.start;
+      const written = writer.op === Op.Store ? aliasing.locationOf(writer) : aliasing.argumentLocation(writer, 0),
+        offset = location.start - written.start;
       if (writer.op === Op.Store && !aliasing.mayAlias(written, location)) continue;
       if (!written.isExact || written.address.base !== location.address.base || offset < 0 || location.end > written.end) return undefined;
       const value = this.resolve(writer.operands[writer.op === Op.Store ? 0 : 1]);
-      if (writer.op === Op.Store) return value.type === type && offset === 0 ? value : isConstant(value) ? readConstant(value, offset, type, layout) : undefined;
+      if (writer.op === Op.Store)
+        return value.type === type && offset === 0 ? value : isConstant(value) ? readConstant(value, offset, type, layout) : undefined;
       if (!isCopy) return this.repeated(value, location.end - location.start, type);
 
-      const address = aliasing.addresses.of(writer.operands[1]), from = address.offset + offset;
+      const address = aliasing.addresses.of(writer.operands[1]),
+        from = address.offset + offset;
       if (address.base.terms.length > 0) return undefined;
       if (!isLocal(address.object)) {
         const contents = constantContentsOf(address.object);
@@ -88,7 +94,10 @@ export class Promotion {
 
   private repeated(byte: Value, size: number, type: Type): Constant | undefined {
     if (byte.op !== Op.Integer || size > MOST_SET_BYTES) return undefined;
-    const bytes = byteString(type.table.array(type.table.integer(8), size), String.fromCharCode(Number((byte as Constant).bits & 0xffn)).repeat(size));
+    const bytes = byteString(
+      type.table.array(type.table.integer(8), size),
+      String.fromCharCode(Number((byte as Constant).bits & 0xffn)).repeat(size),
+    );
     return readConstant(bytes, 0, type, this.analyses.layout);
   }
 
@@ -102,7 +111,7 @@ export class Promotion {
       phi.block = state.block;
       phi.name = state.partition.alloca!.name;
       // Other loads share the phi, so it must not rely on the metadata of this one.
-      slots.push(slot = { location: { ...location, access: phi }, type, phi });
+      slots.push((slot = { location: { ...location, access: phi }, type, phi }));
       this.slots.set(state, slots);
       this.unfilled.push([state, slot]);
     }

@@ -12,18 +12,33 @@ const NOTHING: Interval = [1n, 0n];
 type Combine = (a: Interval, b: Interval) => Interval;
 
 /** For an operation that only rises or only falls with each operand, as long as neither changes sign. */
-const monotonic = (apply: (x: bigint, y: bigint) => bigint): Combine => ([a, b], [c, d]) => {
-  const p = apply(a, c), q = apply(a, d), r = apply(b, c), s = apply(b, d);
-  return [min(min(p, q), min(r, s)), max(max(p, q), max(r, s))];
-};
+const monotonic =
+  (apply: (x: bigint, y: bigint) => bigint): Combine =>
+  ([a, b], [c, d]) => {
+    const p = apply(a, c),
+      q = apply(a, d),
+      r = apply(b, c),
+      s = apply(b, d);
+    return [min(min(p, q), min(r, s)), max(max(p, q), max(r, s))];
+  };
 
-const withoutZero = (combine: Combine): Combine => (a, [c, d]) => (c === 0n && d === 0n ? NOTHING : combine(a, [c === 0n ? 1n : c, d]));
+const withoutZero =
+  (combine: Combine): Combine =>
+  (a, [c, d]) =>
+    c === 0n && d === 0n ? NOTHING : combine(a, [c === 0n ? 1n : c, d]);
 
 /** What to do with results that the width does not hold. */
-const enum Excess { Wrap, Drop, Saturate }
+const enum Excess {
+  Wrap,
+  Drop,
+  Saturate,
+}
 
 function pairwise(a: Range, b: Range, isSigned: boolean, excess: Excess, combine: Combine): Range {
-  const { width } = a, [least, most] = Range.full(width).bounds(isSigned), results: Range[] = [], others = b.pieces(isSigned);
+  const { width } = a,
+    [least, most] = Range.full(width).bounds(isSigned),
+    results: Range[] = [],
+    others = b.pieces(isSigned);
   for (const x of a.pieces(isSigned)) {
     for (const y of others) {
       let [low, high] = combine(x, y);
@@ -62,15 +77,19 @@ export function bitsOfInterval([low, high]: Interval): [surely: bigint, maybe: b
   return [low & ~varying, low | varying];
 }
 
-const bitwise = (op: Op): Combine => (x, y) => {
-  const [xSurely, xMaybe] = bitsOfInterval(x), [ySurely, yMaybe] = bitsOfInterval(y);
-  if (op === Op.And) return [xSurely & ySurely, min(xMaybe & yMaybe, min(x[1], y[1]))];
-  if (op === Op.Or) return [max(xSurely | ySurely, max(x[0], y[0])), min(xMaybe | yMaybe, x[1] + y[1])];
-  return [(xSurely & ~yMaybe) | (ySurely & ~xMaybe), min((xMaybe | yMaybe) & ~(xSurely & ySurely), x[1] + y[1])];
-};
+const bitwise =
+  (op: Op): Combine =>
+  (x, y) => {
+    const [xSurely, xMaybe] = bitsOfInterval(x),
+      [ySurely, yMaybe] = bitsOfInterval(y);
+    if (op === Op.And) return [xSurely & ySurely, min(xMaybe & yMaybe, min(x[1], y[1]))];
+    if (op === Op.Or) return [max(xSurely | ySurely, max(x[0], y[0])), min(xMaybe | yMaybe, x[1] + y[1])];
+    return [(xSurely & ~yMaybe) | (ySurely & ~xMaybe), min((xMaybe | yMaybe) & ~(xSurely & ySurely), x[1] + y[1])];
+  };
 
 /** Then `xor` with the constant is subtraction from it. */
-const hasEveryBitOf = ({ only }: Range, other: Range): boolean => only !== undefined && (bitsOfInterval(other.bounds(false))[1] & ~only) === 0n;
+const hasEveryBitOf = ({ only }: Range, other: Range): boolean =>
+  only !== undefined && (bitsOfInterval(other.bounds(false))[1] & ~only) === 0n;
 
 /** Most questions are about any value at all and a small constant, and real code asks the same few over and over. */
 const commonAnswers = new Map<number, Range>();
@@ -83,7 +102,7 @@ export function binaryRange(op: Op, flags: number, a: Range, b: Range): Range {
   let range = commonAnswers.get(key);
   if (range === undefined) {
     if (commonAnswers.size >= MOST_COMMON_ANSWERS) commonAnswers.clear();
-    commonAnswers.set(key, range = computeBinary(op, flags, a, b));
+    commonAnswers.set(key, (range = computeBinary(op, flags, a, b)));
   }
   return range;
 }
@@ -92,19 +111,33 @@ function computeBinary(op: Op, flags: number, a: Range, b: Range): Range {
   const { width } = a;
   if (a.isEmpty || b.isEmpty) return Range.empty(width);
   switch (op) {
-    case Op.Add: return flags & Flag.Wrap ? withWrapFlags(a, b, flags, SUM) : Range.between(width, a.lower + b.lower, a.lower + a.size + b.lower + b.size - 2n);
-    case Op.Sub: return flags & Flag.Wrap ? withWrapFlags(a, b, flags, DIFFERENCE) : Range.between(width, a.lower - b.lower - b.size + 1n, a.lower + a.size - 1n - b.lower);
-    case Op.Mul: return withWrapFlags(a, b, flags, PRODUCT);
-    case Op.UDiv: case Op.SDiv: return pairwise(a, b, op === Op.SDiv, Excess.Drop, QUOTIENT);
-    case Op.URem: case Op.SRem: return pairwise(a, b, op === Op.SRem, Excess.Wrap, REMAINDER);
+    case Op.Add:
+      return flags & Flag.Wrap
+        ? withWrapFlags(a, b, flags, SUM)
+        : Range.between(width, a.lower + b.lower, a.lower + a.size + b.lower + b.size - 2n);
+    case Op.Sub:
+      return flags & Flag.Wrap
+        ? withWrapFlags(a, b, flags, DIFFERENCE)
+        : Range.between(width, a.lower - b.lower - b.size + 1n, a.lower + a.size - 1n - b.lower);
+    case Op.Mul:
+      return withWrapFlags(a, b, flags, PRODUCT);
+    case Op.UDiv:
+    case Op.SDiv:
+      return pairwise(a, b, op === Op.SDiv, Excess.Drop, QUOTIENT);
+    case Op.URem:
+    case Op.SRem:
+      return pairwise(a, b, op === Op.SRem, Excess.Wrap, REMAINDER);
     case Op.Xor:
       if (hasEveryBitOf(b, a)) return binaryRange(Op.Sub, 0, b, a);
       return hasEveryBitOf(a, b) ? binaryRange(Op.Sub, 0, a, b) : pairwise(a, b, false, Excess.Drop, bitwise(op));
-    case Op.And: case Op.Or: return pairwise(a, b, false, Excess.Drop, bitwise(op));
+    case Op.And:
+    case Op.Or:
+      return pairwise(a, b, false, Excess.Drop, bitwise(op));
   }
   const amounts = b.unsignedIntervals().filter(([low]) => low < width);
   if (amounts.length === 0) return Range.empty(width);
-  const amount: Interval = [amounts[0][0], min(amounts.at(-1)![1], BigInt(width - 1))], once = Range.single(width, 0n);
+  const amount: Interval = [amounts[0][0], min(amounts.at(-1)![1], BigInt(width - 1))],
+    once = Range.single(width, 0n);
   if (op === Op.Shl) return withWrapFlags(a, once, flags, x => LEFT_SHIFT(x, amount));
   return pairwise(a, once, op === Op.AShr, Excess.Wrap, x => RIGHT_SHIFT(x, amount));
 }
@@ -124,20 +157,42 @@ export function castRange(op: Op, flags: number, a: Range, width: number): Range
 
 /** Undefined for an intrinsic of which ranges say nothing. `width` is that of the result. */
 export function intrinsicRange(name: IntrinsicName, [a, b]: readonly Range[], width: number): Range | undefined {
-  const isSigned = name[0] === 's', once = Range.single(width, 0n);
+  const isSigned = name[0] === 's',
+    once = Range.single(width, 0n);
   // The second argument of `abs`, `ctlz` and `cttz` makes poison of the one awkward value.
   const without = (value: bigint): Range => (b?.only === 1n ? a.intersect(Range.single(width, value).complement()) : a);
   const unary = (range: Range, apply: (x: Interval) => Interval): Range => pairwise(range, once, false, Excess.Wrap, apply);
   switch (name) {
-    case 'smin': case 'umin': return pairwise(a, b, isSigned, Excess.Wrap, LEAST).intersect(a.union(b));
-    case 'smax': case 'umax': return pairwise(a, b, isSigned, Excess.Wrap, GREATEST).intersect(a.union(b));
-    case 'sadd.sat': case 'uadd.sat': return pairwise(a, b, isSigned, Excess.Saturate, SUM);
-    case 'ssub.sat': case 'usub.sat': return pairwise(a, b, isSigned, Excess.Saturate, DIFFERENCE);
-    case 'scmp': case 'ucmp': return Range.between(width, -1n, 1n);
-    case 'abs': return pairwise(without(modulusOf(width - 1)), once, true, Excess.Wrap, ([low, high]) => [min(abs(low), abs(high)), max(abs(low), abs(high))]);
-    case 'ctlz': return unary(without(0n), ([low, high]) => [BigInt(width - bitLength(high)), BigInt(width - bitLength(low))]);
-    case 'cttz': return unary(without(0n), ([low, high]) => [0n, BigInt(low === 0n ? width : bitLength(high) - 1)]);
-    case 'ctpop': return unary(a, interval => bitsOfInterval(interval).map(bits => BigInt(bits.toString(2).replaceAll('0', '').length)) as [bigint, bigint]);
-    default: return undefined;
+    case 'smin':
+    case 'umin':
+      return pairwise(a, b, isSigned, Excess.Wrap, LEAST).intersect(a.union(b));
+    case 'smax':
+    case 'umax':
+      return pairwise(a, b, isSigned, Excess.Wrap, GREATEST).intersect(a.union(b));
+    case 'sadd.sat':
+    case 'uadd.sat':
+      return pairwise(a, b, isSigned, Excess.Saturate, SUM);
+    case 'ssub.sat':
+    case 'usub.sat':
+      return pairwise(a, b, isSigned, Excess.Saturate, DIFFERENCE);
+    case 'scmp':
+    case 'ucmp':
+      return Range.between(width, -1n, 1n);
+    case 'abs':
+      return pairwise(without(modulusOf(width - 1)), once, true, Excess.Wrap, ([low, high]) => [
+        min(abs(low), abs(high)),
+        max(abs(low), abs(high)),
+      ]);
+    case 'ctlz':
+      return unary(without(0n), ([low, high]) => [BigInt(width - bitLength(high)), BigInt(width - bitLength(low))]);
+    case 'cttz':
+      return unary(without(0n), ([low, high]) => [0n, BigInt(low === 0n ? width : bitLength(high) - 1)]);
+    case 'ctpop':
+      return unary(
+        a,
+        interval => bitsOfInterval(interval).map(bits => BigInt(bits.toString(2).replaceAll('0', '').length)) as [bigint, bigint],
+      );
+    default:
+      return undefined;
   }
 }

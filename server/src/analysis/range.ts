@@ -7,14 +7,18 @@ const moduli: bigint[] = [];
 const fullRanges: Range[] = [];
 
 /** Two to the power of `width`. */
-export const modulusOf = (width: number): bigint => moduli[width] ??= 1n << BigInt(width);
+export const modulusOf = (width: number): bigint => (moduli[width] ??= 1n << BigInt(width));
 
 /** A set of integers of one width: `size` values counting up from `lower`, wrapping round at the top. */
 export class Range {
-  private constructor(readonly width: number, readonly lower: bigint, readonly size: bigint) {}
+  private constructor(
+    readonly width: number,
+    readonly lower: bigint,
+    readonly size: bigint,
+  ) {}
 
   static full(width: number): Range {
-    return fullRanges[width] ??= new Range(width, 0n, modulusOf(width));
+    return (fullRanges[width] ??= new Range(width, 0n, modulusOf(width)));
   }
 
   static empty(width: number): Range {
@@ -24,7 +28,11 @@ export class Range {
   /** The values from `low` up to and with `high`, each wrapped to the width. */
   static between(width: number, low: bigint, high: bigint): Range {
     const size = high - low + 1n;
-    return size <= 0n ? Range.empty(width) : size >= modulusOf(width) ? Range.full(width) : new Range(width, BigInt.asUintN(width, low), size);
+    return size <= 0n
+      ? Range.empty(width)
+      : size >= modulusOf(width)
+        ? Range.full(width)
+        : new Range(width, BigInt.asUintN(width, low), size);
   }
 
   static single(width: number, value: bigint): Range {
@@ -43,8 +51,11 @@ export class Range {
     const parts = ranges.flatMap(range => range.unsignedIntervals()).toSorted(([a], [b]) => (a < b ? -1 : 1));
     if (parts.length === 0) return Range.empty(width);
     // It is what the widest gap leaves. Of equal gaps, that over the top goes first, so that the result does not wrap.
-    const modulus = modulusOf(width), top = parts.reduce((most, [, high]) => (high > most ? high : most), 0n);
-    let reached = parts[0][1], lower = parts[0][0], widest = lower + modulus - top - 1n;
+    const modulus = modulusOf(width),
+      top = parts.reduce((most, [, high]) => (high > most ? high : most), 0n);
+    let reached = parts[0][1],
+      lower = parts[0][0],
+      widest = lower + modulus - top - 1n;
     for (const [low, high] of parts) {
       if (low - reached - 1n > widest) [lower, widest] = [low, low - reached - 1n];
       if (high > reached) reached = high;
@@ -54,11 +65,14 @@ export class Range {
 
   /** The values for which an `icmp` against some value of `other` is true. */
   static satisfying(predicate: number, other: Range): Range {
-    const { width } = other, order = predicate & (Outcome.Less | Outcome.Greater);
+    const { width } = other,
+      order = predicate & (Outcome.Less | Outcome.Greater);
     if (order === 0 || other.isEmpty) return other;
     if (order === (Outcome.Less | Outcome.Greater)) return other.size === 1n ? other.complement() : Range.full(width);
-    const isSigned = (predicate & Outcome.Signed) !== 0, strictness = predicate & Outcome.Equal ? 0n : 1n;
-    const [low, high] = other.bounds(isSigned), [least, most] = Range.full(width).bounds(isSigned);
+    const isSigned = (predicate & Outcome.Signed) !== 0,
+      strictness = predicate & Outcome.Equal ? 0n : 1n;
+    const [low, high] = other.bounds(isSigned),
+      [least, most] = Range.full(width).bounds(isSigned);
     return order === Outcome.Less ? Range.between(width, least, high - strictness) : Range.between(width, low + strictness, most);
   }
 
@@ -81,7 +95,9 @@ export class Range {
 
   /** The least and the greatest value. The range must not be empty. */
   bounds(isSigned: boolean): Interval {
-    const { width, size } = this, least = isSigned ? -modulusOf(width - 1) : 0n, most = least + modulusOf(width) - 1n;
+    const { width, size } = this,
+      least = isSigned ? -modulusOf(width - 1) : 0n,
+      most = least + modulusOf(width) - 1n;
     const low = isSigned ? BigInt.asIntN(width, this.lower) : this.lower;
     return low + size - 1n > most ? [least, most] : [low, low + size - 1n];
   }
@@ -111,8 +127,12 @@ export class Range {
   intersect(other: Range): Range {
     if (other.includes(this)) return this;
     if (this.includes(other)) return other;
-    return Range.covering(this.width, this.unsignedIntervals().flatMap(([a, b]) =>
-      other.unsignedIntervals().map(([c, d]) => Range.between(this.width, a > c ? a : c, b < d ? b : d))));
+    return Range.covering(
+      this.width,
+      this.unsignedIntervals().flatMap(([a, b]) =>
+        other.unsignedIntervals().map(([c, d]) => Range.between(this.width, a > c ? a : c, b < d ? b : d)),
+      ),
+    );
   }
 
   /** What an `icmp` gives for every pair of values, if it is the same. */
@@ -123,13 +143,24 @@ export class Range {
   }
 
   unsignedIntervals(): Interval[] {
-    const { lower, size } = this, high = lower + size - 1n, modulus = modulusOf(this.width);
-    return size === 0n ? [] : high < modulus ? [[lower, high]] : [[0n, high - modulus], [lower, modulus - 1n]];
+    const { lower, size } = this,
+      high = lower + size - 1n,
+      modulus = modulusOf(this.width);
+    return size === 0n
+      ? []
+      : high < modulus
+        ? [[lower, high]]
+        : [
+            [0n, high - modulus],
+            [lower, modulus - 1n],
+          ];
   }
 
   /** Its values in stretches of one sign each, which are in order whether read as signed or as unsigned. */
   pieces(isSigned: boolean): Interval[] {
-    const half = modulusOf(this.width - 1), shift = isSigned ? 2n * half : 0n, pieces: Interval[] = [];
+    const half = modulusOf(this.width - 1),
+      shift = isSigned ? 2n * half : 0n,
+      pieces: Interval[] = [];
     for (const [low, high] of this.unsignedIntervals()) {
       if (low < half) pieces.push([low, high < half ? high : half - 1n]);
       if (high >= half) pieces.push([(low < half ? half : low) - shift, high - shift]);

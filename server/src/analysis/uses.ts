@@ -41,7 +41,8 @@ export class Uses {
   /** Stops at the first use for which `test` holds, and says whether there was one. */
   some(value: Instruction, test: (user: Instruction, index: number) => boolean): boolean {
     for (let use = value.id < this.heads.length ? this.heads[value.id] : 0; use !== 0; use = this.links[use + 2]) {
-      const user = this.body.values[this.links[use]], index = this.links[use + 1];
+      const user = this.body.values[this.links[use]],
+        index = this.links[use + 1];
       if (user.block !== undefined && user.operands[index] === value && test(user, index)) return true;
     }
     return false;

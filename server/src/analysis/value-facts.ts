@@ -19,7 +19,8 @@ import { compare } from './value-relations';
 
 /** How many instructions deep a question looks. */
 export const MOST_DEPTH = 6;
-const MOST_PHI_ENTRIES = 6, MOST_LANES = 256;
+const MOST_PHI_ENTRIES = 6,
+  MOST_LANES = 256;
 const NO_FACTS: readonly Fact[] = [];
 
 export const isAnalysable = ({ type: { scalar } }: Value): boolean => scalar.kind === TypeKind.Integer && scalar.bits <= MAX_EVALUATED_BITS;
@@ -32,7 +33,8 @@ export function integerLanes(constant: Constant): readonly Constant[] | undefine
 
 /** The values among which each lane of the result is chosen, where the instruction does nothing else. */
 export function sourcesOfLanes(instruction: Instruction): readonly Value[] | undefined {
-  const { op, operands } = instruction, name = intrinsicOf(instruction)?.name;
+  const { op, operands } = instruction,
+    name = intrinsicOf(instruction)?.name;
   if (op === Op.ShuffleVector && hasUndefLane(operands[2])) return undefined;
   if (op === Op.InsertElement || op === Op.ShuffleVector) return operands.slice(0, 2).filter(source => source.op !== Op.Poison);
   const isChoice = op === Op.ExtractElement || (name !== undefined && /^(?:expect|vector\.(?:reverse|reduce\.[su]m..))$/.test(name));
@@ -48,16 +50,19 @@ export function integerInputsOf(call: Instruction): readonly Value[] | undefined
   return inputs.length > 0 && inputs.every(isAnalysable) ? inputs : undefined;
 }
 
-const fullRanges: Range[] = [], constantBits = new WeakMap<Constant, KnownBits>();
-const fullRange = (width: number): Range => fullRanges[width] ??= Range.full(width);
+const fullRanges: Range[] = [],
+  constantBits = new WeakMap<Constant, KnownBits>();
+const fullRange = (width: number): Range => (fullRanges[width] ??= Range.full(width));
 
 /** `binaryRange` where nothing is known of the first operand. That is the usual case, and most of it takes no work. */
 function rangeOnAnything(op: Op, flags: number, b: Range): Range | undefined {
-  const { width } = b, constant = b.only;
+  const { width } = b,
+    constant = b.only;
   if (op === Op.And) return b.isFull ? undefined : Range.between(width, 0n, b.bounds(false)[1]);
   if (op === Op.Xor || op === Op.Mul || op === Op.Shl || (op <= Op.Sub && flags === 0) || (b.isFull && op !== Op.URem)) return undefined;
   if (op > Op.Sub || flags !== Flag.Nsw || constant === undefined) return binaryRange(op, flags, fullRange(width), b);
-  const added = BigInt.asIntN(width, constant) * (op === Op.Add ? 1n : -1n), half = modulusOf(width - 1);
+  const added = BigInt.asIntN(width, constant) * (op === Op.Add ? 1n : -1n),
+    half = modulusOf(width - 1);
   return added < 0n ? Range.between(width, -half, half - 1n + added) : Range.between(width, added - half, half - 1n);
 }
 
@@ -76,7 +81,7 @@ class Memo<Answer> {
   set(value: Value, depth: number, answer: Answer): Answer {
     this.values[this.size] = value;
     this.depths[this.size] = depth;
-    return this.answers[this.size++] = answer;
+    return (this.answers[this.size++] = answer);
   }
 }
 
@@ -91,7 +96,10 @@ export class ValueFacts {
   private edge: readonly [phi: Instruction, index: number] | undefined = undefined;
 
   /** What the `ignored` branches and assumptions say is left out. */
-  constructor(readonly analyses: FunctionAnalyses, private readonly ignored?: readonly Instruction[]) {}
+  constructor(
+    readonly analyses: FunctionAnalyses,
+    private readonly ignored?: readonly Instruction[],
+  ) {}
 
   /** Makes the questions that follow be about the moment at which a reachable instruction starts. */
   at(instruction: Instruction): this {
@@ -110,15 +118,21 @@ export class ValueFacts {
   }
 
   conditionsOn(value: Value): readonly Fact[] {
-    const { edge, ignored, analyses: { conditions } } = this;
-    const facts = edge !== undefined && edge[0].operands[edge[1]] === value ? conditions.atUse(edge[0], edge[1]) : conditions.at(value, this.context);
+    const {
+      edge,
+      ignored,
+      analyses: { conditions },
+    } = this;
+    const facts =
+      edge !== undefined && edge[0].operands[edge[1]] === value ? conditions.atUse(edge[0], edge[1]) : conditions.at(value, this.context);
     return ignored === undefined ? facts : facts.filter(({ source }) => !ignored.includes(source));
   }
 
   /** Asks about each incoming value on its own edge. Gives nothing where that would cost too much. */
   askEdges<Answer>(phi: Instruction, depth: number, ask: (facts: ValueFacts, value: Value, depth: number) => Answer): Answer[] | undefined {
     if (this.edge !== undefined || phi.operands.length > MOST_PHI_ENTRIES || phi.block === undefined) return undefined;
-    const facts = this.onEdges ??= new ValueFacts(this.analyses, this.ignored), answers: Answer[] = [];
+    const facts = (this.onEdges ??= new ValueFacts(this.analyses, this.ignored)),
+      answers: Answer[] = [];
     phi.operands.forEach((value, index) => {
       if (value === phi || value.op === Op.Poison || !this.analyses.dominators.isReachable(phi.blocks[index])) return;
       facts.edge = [phi, index];
@@ -150,17 +164,24 @@ export class ValueFacts {
     if (!isAnalysable(value)) return undefined;
     const range = this.rangeAt(value, 0);
     if (range.size === 1n) return range;
-    const bits = this.bits(value), both = bits.isUnknown ? range : range.intersect(bits.range);
+    const bits = this.bits(value),
+      both = bits.isUnknown ? range : range.intersect(bits.range);
     return both.isEmpty ? range : both;
   }
 
   /** Leaves out what only the known bits say. */
   rangeAt(value: Value, depth: number): Range {
-    const width = value.type.scalar.bits, full = fullRange(width);
+    const width = value.type.scalar.bits,
+      full = fullRange(width);
     if (isConstant(value)) {
       if (value.op === Op.Integer) return Range.single(width, value.bits);
       const lanes = integerLanes(value);
-      return lanes === undefined ? full : Range.covering(width, lanes.map(({ bits }) => Range.single(width, bits)));
+      return lanes === undefined
+        ? full
+        : Range.covering(
+            width,
+            lanes.map(({ bits }) => Range.single(width, bits)),
+          );
     }
     let range = this.ranges.get(value, depth);
     if (range !== undefined) return range;
@@ -183,8 +204,10 @@ export class ValueFacts {
   }
 
   isNonNegative(value: Value): boolean {
-    return isAnalysable(value)
-      && (this.bits(value).isNonNegative || (value.op !== Op.Load && value.op !== Op.Phi && this.rangeAt(value, 0).isNonNegative));
+    return (
+      isAnalysable(value) &&
+      (this.bits(value).isNonNegative || (value.op !== Op.Load && value.op !== Op.Phi && this.rangeAt(value, 0).isNonNegative))
+    );
   }
 
   isPowerOfTwo(value: Value, orZero: boolean): boolean {
@@ -218,12 +241,18 @@ export class ValueFacts {
   /** Whether `a` is `x & ~m` and `b` is `m` or `y & m`. */
   private masksOut(a: Value, b: Value): boolean {
     const factors = (value: Value): readonly Value[] => (value.op === Op.And ? [value, ...value.operands] : [value]);
-    return (a.op === Op.And || a.op === Op.Xor) && factors(a).some(({ op, operands: [mask, ones], type }) =>
-      op === Op.Xor && integerIn(ones)?.bits === maskOf(type.scalar.bits) && factors(b).includes(mask) && isNeverUndef(mask, this));
+    return (
+      (a.op === Op.And || a.op === Op.Xor) &&
+      factors(a).some(
+        ({ op, operands: [mask, ones], type }) =>
+          op === Op.Xor && integerIn(ones)?.bits === maskOf(type.scalar.bits) && factors(b).includes(mask) && isNeverUndef(mask, this),
+      )
+    );
   }
 
   private bitsOfConstant(constant: Constant): KnownBits {
-    const width = constant.type.scalar.bits, lanes = integerLanes(constant);
+    const width = constant.type.scalar.bits,
+      lanes = integerLanes(constant);
     if (lanes === undefined) return KnownBits.unknown(width);
     const known = lanes.map(({ bits }) => KnownBits.exactly(width, bits)).reduce((all, lane) => all.either(lane));
     constantBits.set(constant, known);
@@ -231,33 +260,55 @@ export class ValueFacts {
   }
 
   private bitsOfOperation(instruction: Instruction, depth: number): KnownBits {
-    const { op, flags, operands } = instruction, width = instruction.type.scalar.bits, unknown = KnownBits.unknown(width), first = operands[0];
+    const { op, flags, operands } = instruction,
+      width = instruction.type.scalar.bits,
+      unknown = KnownBits.unknown(width),
+      first = operands[0];
     if (isIntegerBinary(op)) {
       const known = binaryBits(op, flags, this.bits(first, depth), this.bits(operands[1], depth));
       const isSquare = op === Op.Mul && first === operands[1] && width > 1 && isNeverUndef(first, this);
       return isSquare ? known.with(2n, 0n).withLeadingZeros(flags & Flag.Nsw ? 1 : 0) : known;
     }
     switch (op) {
-      case Op.Load: case Op.Argument: case Op.ICmp: return unknown;
-      case Op.Trunc: case Op.ZExt: case Op.SExt: return isAnalysable(first) ? castBits(op, flags, this.bits(first, depth), width) : unknown;
-      case Op.Freeze: return isNeverPoison(first, this) ? this.bits(first, depth) : unknown;
-      case Op.PtrToInt: return unknown.withTrailingZeros(this.alignLogOf(first));
-      case Op.Select: return this.bitsInArm(instruction, 1, depth).either(this.bitsInArm(instruction, 2, depth));
+      case Op.Load:
+      case Op.Argument:
+      case Op.ICmp:
+        return unknown;
+      case Op.Trunc:
+      case Op.ZExt:
+      case Op.SExt:
+        return isAnalysable(first) ? castBits(op, flags, this.bits(first, depth), width) : unknown;
+      case Op.Freeze:
+        return isNeverPoison(first, this) ? this.bits(first, depth) : unknown;
+      case Op.PtrToInt:
+        return unknown.withTrailingZeros(this.alignLogOf(first));
+      case Op.Select:
+        return this.bitsInArm(instruction, 1, depth).either(this.bitsInArm(instruction, 2, depth));
       case Op.Phi:
-        return recurrenceBits(instruction, this, depth)
-          ?? this.askEdges(instruction, depth, (facts, value, deeper) => facts.bits(value, deeper))?.reduce((all, one) => all.either(one))
-            ?? unknown;
+        return (
+          recurrenceBits(instruction, this, depth) ??
+          this.askEdges(instruction, depth, (facts, value, deeper) => facts.bits(value, deeper))?.reduce((all, one) => all.either(one)) ??
+          unknown
+        );
     }
-    const sources = sourcesOfLanes(instruction), name = intrinsicOf(instruction)?.name;
+    const sources = sourcesOfLanes(instruction),
+      name = intrinsicOf(instruction)?.name;
     if (sources !== undefined) {
       return sources.length === 0 ? unknown : sources.map(source => this.bits(source, depth)).reduce((all, one) => all.either(one));
     }
     const inputs = integerInputsOf(instruction);
-    return inputs === undefined ? unknown : intrinsicBits(name!, inputs.map(input => this.bits(input, depth)), width);
+    return inputs === undefined
+      ? unknown
+      : intrinsicBits(
+          name!,
+          inputs.map(input => this.bits(input, depth)),
+          width,
+        );
   }
 
   private bitsInArm(select: Instruction, arm: 1 | 2, depth: number): KnownBits {
-    const known = this.bits(select.operands[arm], depth), range = rangeInArm(select, arm, this);
+    const known = this.bits(select.operands[arm], depth),
+      range = rangeInArm(select, arm, this);
     return range === undefined ? known : known.both(KnownBits.of(range));
   }
 
@@ -265,36 +316,61 @@ export class ValueFacts {
     if (pointer.op === Op.Alloca) return (pointer as Instruction).alignLog;
     if (isLocal(pointer)) return Math.log2(attributeOf(pointer, 'align', this.analyses.body)?.numbers?.[0] ?? 1);
     // A function's address may carry a tag in its low bits.
-    return isGlobal(pointer) && pointer.definition?.valueType.kind !== TypeKind.Function ? pointer.definition?.alignLog ?? 0 : 0;
+    return isGlobal(pointer) && pointer.definition?.valueType.kind !== TypeKind.Function ? (pointer.definition?.alignLog ?? 0) : 0;
   }
 
   private rangeOfOperation(instruction: Instruction, depth: number): Range | undefined {
-    const { op, flags, operands } = instruction, width = instruction.type.scalar.bits, first = operands[0];
+    const { op, flags, operands } = instruction,
+      width = instruction.type.scalar.bits,
+      first = operands[0];
     if (isIntegerBinary(op)) {
-      const a = this.rangeAt(first, depth), b = this.rangeAt(operands[1], depth);
+      const a = this.rangeAt(first, depth),
+        b = this.rangeAt(operands[1], depth);
       return a.isFull ? rangeOnAnything(op, flags, b) : binaryRange(op, flags, a, b);
     }
     switch (op) {
-      case Op.Load: case Op.Argument: case Op.ICmp: return undefined;
-      case Op.Trunc: case Op.ZExt: case Op.SExt: {
+      case Op.Load:
+      case Op.Argument:
+      case Op.ICmp:
+        return undefined;
+      case Op.Trunc:
+      case Op.ZExt:
+      case Op.SExt: {
         if (!isAnalysable(first)) return undefined;
         const source = this.rangeAt(first, depth);
         if (!source.isFull || flags !== 0) return castRange(op, flags, source, width);
         const low = op === Op.SExt ? -modulusOf(source.width - 1) : 0n;
         return op === Op.Trunc ? undefined : Range.between(width, low, low + maskOf(source.width));
       }
-      case Op.Freeze: return isNeverPoison(first, this) ? this.rangeAt(first, depth) : undefined;
+      case Op.Freeze:
+        return isNeverPoison(first, this) ? this.rangeAt(first, depth) : undefined;
       case Op.Select:
-        return Range.covering(width, ([1, 2] as const).map(arm =>
-          this.rangeAt(operands[arm], depth).intersect(rangeInArm(instruction, arm, this) ?? fullRange(width))));
+        return Range.covering(
+          width,
+          ([1, 2] as const).map(arm =>
+            this.rangeAt(operands[arm], depth).intersect(rangeInArm(instruction, arm, this) ?? fullRange(width)),
+          ),
+        );
       case Op.Phi: {
         const incoming = this.askEdges(instruction, depth, (facts, value, deeper) => facts.rangeAt(value, deeper));
         return incoming?.some(({ isFull }) => isFull) === false ? Range.covering(width, incoming) : undefined;
       }
     }
-    const sources = sourcesOfLanes(instruction), name = intrinsicOf(instruction)?.name;
-    if (sources !== undefined) return Range.covering(width, sources.map(source => this.rangeAt(source, depth)));
+    const sources = sourcesOfLanes(instruction),
+      name = intrinsicOf(instruction)?.name;
+    if (sources !== undefined)
+      return Range.covering(
+        width,
+        sources.map(source => this.rangeAt(source, depth)),
+      );
     const inputs = integerInputsOf(instruction);
-    return inputs && intrinsicRange(name!, inputs.map(input => this.rangeAt(input, depth)), width);
+    return (
+      inputs &&
+      intrinsicRange(
+        name!,
+        inputs.map(input => this.rangeAt(input, depth)),
+        width,
+      )
+    );
   }
 }

@@ -10,21 +10,37 @@ import { isNonZero } from './value-properties';
 const { ne: UNEQUAL, ule: AT_MOST, sle: SIGNED_AT_MOST } = INTEGER_PREDICATES;
 
 /** Two integers stand in one of five ways: equal, or each of less and greater as unsigned with each as signed. */
-const enum Standing { Equal = 1, LessLess = 2, LessGreater = 4, GreaterLess = 8, GreaterGreater = 16, Any = 31 }
+const enum Standing {
+  Equal = 1,
+  LessLess = 2,
+  LessGreater = 4,
+  GreaterLess = 8,
+  GreaterGreater = 16,
+  Any = 31,
+}
 
 /** The standings in which a predicate is true. */
 function standingsOf(predicate: number): number {
   const isSigned = (predicate & Outcome.Signed) !== 0;
-  return (predicate & Outcome.Equal ? Standing.Equal : 0)
-    | (predicate & Outcome.Less ? Standing.LessLess | (isSigned ? Standing.GreaterLess : Standing.LessGreater) : 0)
-    | (predicate & Outcome.Greater ? Standing.GreaterGreater | (isSigned ? Standing.LessGreater : Standing.GreaterLess) : 0);
+  return (
+    (predicate & Outcome.Equal ? Standing.Equal : 0) |
+    (predicate & Outcome.Less ? Standing.LessLess | (isSigned ? Standing.GreaterLess : Standing.LessGreater) : 0) |
+    (predicate & Outcome.Greater ? Standing.GreaterGreater | (isSigned ? Standing.LessGreater : Standing.GreaterLess) : 0)
+  );
 }
 
 const verdict = (possible: number, wanted: number): boolean | undefined =>
   possible === 0 ? undefined : (possible & ~wanted) === 0 ? true : (possible & wanted) === 0 ? false : undefined;
 
 /** Only `usesStructure` relates the two through what they are computed from. */
-export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts, depth: number, usesStructure = true): boolean | undefined {
+export function compare(
+  predicate: number,
+  a: Value,
+  b: Value,
+  facts: ValueFacts,
+  depth: number,
+  usesStructure = true,
+): boolean | undefined {
   const wanted = standingsOf(predicate);
   if (a === b && isLocal(a) && usesStructure) return verdict(Standing.Equal, wanted);
   let possible: number = Standing.Any;
@@ -38,7 +54,8 @@ export function compare(predicate: number, a: Value, b: Value, facts: ValueFacts
   if (isAnalysable(a)) {
     const byValues = compareValues(predicate, a, b, facts, depth);
     if (byValues !== undefined || !usesStructure) return byValues;
-    const isSigned = (predicate & Outcome.Signed) !== 0, atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST);
+    const isSigned = (predicate & Outcome.Signed) !== 0,
+      atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST);
     const atLeast = ~atMost | Standing.Equal;
     if (isLocal(a) && isLocal(b)) {
       if (depth === 0 && isLinkedByCondition(a, b, isSigned, true, facts, 0)) possible &= ~atLeast;
@@ -58,16 +75,24 @@ function compareValues(predicate: number, a: Value, b: Value, facts: ValueFacts,
   const x = depth === 0 ? facts.range(a)! : facts.rangeAt(a, depth);
   const isEquality = (predicate & Outcome.Less) >> 1 === (predicate & Outcome.Greater);
   if (x.isFull && isEquality) return undefined;
-  const y = depth === 0 ? facts.range(b)! : facts.rangeAt(b, depth), byRanges = x.isFull && y.isFull ? undefined : x.compare(predicate, y);
+  const y = depth === 0 ? facts.range(b)! : facts.rangeAt(b, depth),
+    byRanges = x.isFull && y.isFull ? undefined : x.compare(predicate, y);
   if (byRanges !== undefined || !isEquality) return byRanges;
-  const first = facts.bits(a, depth), second = facts.bits(b, depth);
+  const first = facts.bits(a, depth),
+    second = facts.bits(b, depth);
   return ((first.ones & second.zeros) | (first.zeros & second.ones)) === 0n ? undefined : predicate === UNEQUAL;
 }
 
 /** The operands that a value is never above (`direction` 1), or never below (-1). */
 function boundsOf(value: Value, direction: 1 | -1, isSigned: boolean, facts: ValueFacts, depth: number): readonly Value[] {
   if (!isLocal(value) || value.operands.length < 2) return [];
-  const { op, flags, operands: [a, b] } = value, name = intrinsicOf(value)?.name, falls = direction === 1;
+  const {
+      op,
+      flags,
+      operands: [a, b],
+    } = value,
+    name = intrinsicOf(value)?.name,
+    falls = direction === 1;
   if (isSigned) {
     if (name === (falls ? 'smin' : 'smax')) return [a, b];
     const hasSign = (term: Value, isPositive: boolean): boolean => {
@@ -75,7 +100,7 @@ function boundsOf(value: Value, direction: 1 | -1, isSigned: boolean, facts: Val
       return isPositive ? low >= 0n : high <= 0n;
     };
     const isExact = (flags & Flag.Nsw) !== 0;
-    if ((op === Op.Add && isExact) || name === 'sadd.sat') return [...hasSign(b, !falls) ? [a] : [], ...hasSign(a, !falls) ? [b] : []];
+    if ((op === Op.Add && isExact) || name === 'sadd.sat') return [...(hasSign(b, !falls) ? [a] : []), ...(hasSign(a, !falls) ? [b] : [])];
     if ((op === Op.Sub && isExact) || name === 'ssub.sat') return hasSign(b, falls) ? [a] : [];
     if (op === Op.Or) return !falls && hasSign(b, true) ? [a] : [];
     return op === Op.And && falls && facts.bits(b, depth).isNegative ? [a] : [];
@@ -97,9 +122,11 @@ function isLinkedByCondition(a: Value, b: Value, isSigned: boolean, isStrict: bo
   if (!facts.analyses.conditions.concerns(a) && !facts.analyses.conditions.concerns(b)) return false;
   const allowed = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Standing.Equal : 0);
   const deeper = Math.max(depth + 1, MOST_LINKS - 1);
-  const isLink = ({ op, predicate, left, right }: Fact, side: Value): boolean => op === Op.ICmp && left === side
-    && (standingsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) === 0
-    && (side === a ? isAtMost(right, b, isSigned, facts, deeper) : isAtMost(a, right, isSigned, facts, deeper));
+  const isLink = ({ op, predicate, left, right }: Fact, side: Value): boolean =>
+    op === Op.ICmp &&
+    left === side &&
+    (standingsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) === 0 &&
+    (side === a ? isAtMost(right, b, isSigned, facts, deeper) : isAtMost(a, right, isSigned, facts, deeper));
   const link = facts.conditionsOn(a).find(fact => isLink(fact, a)) ?? facts.conditionsOn(b).find(fact => isLink(fact, b));
   if (link !== undefined) facts.use(link);
   return link !== undefined;
@@ -113,14 +140,17 @@ function isAtMost(a: Value, b: Value, isSigned: boolean, facts: ValueFacts, dept
   if (a.op === b.op && (a.op === Op.SExt || a.op === Op.ZExt) && a.operands[0].type === b.operands[0].type) {
     return isAtMost(a.operands[0], b.operands[0], isSigned && a.op === Op.SExt, facts, deeper);
   }
-  return boundsOf(a, 1, isSigned, facts, deeper).some(bound => isAtMost(bound, b, isSigned, facts, deeper))
-    || boundsOf(b, -1, isSigned, facts, deeper).some(bound => isAtMost(a, bound, isSigned, facts, deeper));
+  return (
+    boundsOf(a, 1, isSigned, facts, deeper).some(bound => isAtMost(bound, b, isSigned, facts, deeper)) ||
+    boundsOf(b, -1, isSigned, facts, deeper).some(bound => isAtMost(a, bound, isSigned, facts, deeper))
+  );
 }
 
 /** Whether `a` is `b` after a step that always changes it. */
 function isStepFrom(a: Value, b: Value, facts: ValueFacts, depth: number): boolean {
   if (!isLocal(a) || a.operands.length !== 2) return false;
-  const { op, flags, operands } = a, other = operands[0] === b ? operands[1] : operands[1] === b && isCommutative(op) ? operands[0] : undefined;
+  const { op, flags, operands } = a,
+    other = operands[0] === b ? operands[1] : operands[1] === b && isCommutative(op) ? operands[0] : undefined;
   if (other === undefined) return false;
   if (op === Op.Add || op === Op.Sub || op === Op.Xor || flags & Flag.Disjoint) return isNonZero(other, facts, depth);
   const scales = op === Op.Shl ? isNonZero(other, facts, depth) : op === Op.Mul && (integerIn(other)?.bits ?? 0n) > 1n;
@@ -129,14 +159,18 @@ function isStepFrom(a: Value, b: Value, facts: ValueFacts, depth: number): boole
 
 /** For the same one-to-one function of two values, those values. */
 function argumentsOfInjection(a: Instruction, b: Instruction, facts: ValueFacts, depth: number): readonly [Value, Value] | undefined {
-  const { op } = a, [x, y] = a.operands, [z, w] = b.operands, flags = a.flags & b.flags;
+  const { op } = a,
+    [x, y] = a.operands,
+    [z, w] = b.operands,
+    flags = a.flags & b.flags;
   if (op !== b.op) return undefined;
   if (op === Op.ZExt || op === Op.SExt) return x.type === z.type ? [x, z] : undefined;
   if (op === Op.Add || op === Op.Sub || op === Op.Xor) {
     if (x === z || y === w) return x === z ? [y, w] : [x, z];
     return op === Op.Sub ? undefined : x === w ? [y, z] : y === z ? [x, w] : undefined;
   }
-  const isLossless = op === Op.Mul ? (flags & Flag.Wrap) !== 0 && isNonZero(y, facts, depth) : op >= Op.UDiv && op <= Op.AShr && flags !== 0;
+  const isLossless =
+    op === Op.Mul ? (flags & Flag.Wrap) !== 0 && isNonZero(y, facts, depth) : op >= Op.UDiv && op <= Op.AShr && flags !== 0;
   return y === w && isLossless ? [x, z] : undefined;
 }
 

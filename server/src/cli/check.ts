@@ -19,9 +19,12 @@ export function check(inputs: Iterable<Input>, format: (typeof FORMATS)[number],
     else files.push({ path: input.path, reports });
   }
   if (format === 'text') return;
-  const result = format === 'sarif' ? toSarif(files) : files.map(({ path, reports }) => {
-    const uri = pathToFileURL(path).href;
-    return { path, diagnostics: reports.map(report => toDiagnostic(report, uri)) };
-  });
+  const result =
+    format === 'sarif'
+      ? toSarif(files)
+      : files.map(({ path, reports }) => {
+          const uri = pathToFileURL(path).href;
+          return { path, diagnostics: reports.map(report => toDiagnostic(report, uri)) };
+        });
   process.stdout.write(`${JSON.stringify(result)}\n`);
 }

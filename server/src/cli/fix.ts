@@ -8,10 +8,12 @@ import { unifiedDiff } from './unified-diff';
 
 export async function fix(inputs: Iterable<Input>, output: 'print' | 'write' | 'diff'): Promise<void> {
   for (const input of inputs) {
-    const { path, document, encoding, mark } = input, { chunks } = document.source;
+    const { path, document, encoding, mark } = input,
+      { chunks } = document.source;
     document.checkAll();
     const problems = formatText(input, allReports(document), process.stderr);
-    const hasErrors = errorCount(document) > 0, edits = hasErrors ? [] : editsFor(document, { scope: 'document' });
+    const hasErrors = errorCount(document) > 0,
+      edits = hasErrors ? [] : editsFor(document, { scope: 'document' });
     clearProgress();
     process.stderr.write(problems);
     if (hasErrors) complain(`${path} has errors, so it is left as it is`, ExitCode.Errors);
@@ -32,7 +34,8 @@ export async function fix(inputs: Iterable<Input>, output: 'print' | 'write' | '
 async function write({ path, document, encoding }: Input, text: string, edits: readonly Edit[]): Promise<void> {
   document.edit(edits.toReversed().map(edit => ({ range: edit.chunk.rangeOf(edit), text: edit.text })));
   document.checkAll();
-  if (errorCount(document) > 0) return complain(`${path}: internal error: the fixed text has errors, so the file is left as it is`, ExitCode.Failed);
+  if (errorCount(document) > 0)
+    return complain(`${path}: internal error: the fixed text has errors, so the file is left as it is`, ExitCode.Failed);
   try {
     // Loaded only here, since it costs every other call several milliseconds.
     (await import('write-file-atomic')).default.sync(path, text, encoding);

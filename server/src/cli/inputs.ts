@@ -29,7 +29,9 @@ export function reasonOf(error: unknown): string {
 function filesAt(path: string): string[] {
   if (path === '-' || !statSync(path).isDirectory()) return [path];
   const entries = readdirSync(path, { withFileTypes: true }).toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  return entries.flatMap(entry => (entry.isDirectory() ? filesAt(join(path, entry.name)) : entry.name.endsWith('.ll') ? [join(path, entry.name)] : []));
+  return entries.flatMap(entry =>
+    entry.isDirectory() ? filesAt(join(path, entry.name)) : entry.name.endsWith('.ll') ? [join(path, entry.name)] : [],
+  );
 }
 
 function read(path: string, settings: Settings): Input {
@@ -40,7 +42,8 @@ function read(path: string, settings: Settings): Input {
   // Latin-1 maps bytes to characters one for one, so a file that is not UTF-8 still comes back unchanged.
   const encoding: Encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
   const mark = BYTE_ORDER_MARK.subarray(0, BYTE_ORDER_MARK.equals(bytes.subarray(0, 3)) ? 3 : 0);
-  const onFault = (error: unknown): void => complain(`${path}: internal error, so one function was passed over: ${(error as Error).stack}`, ExitCode.Failed);
+  const onFault = (error: unknown): void =>
+    complain(`${path}: internal error, so one function was passed over: ${(error as Error).stack}`, ExitCode.Failed);
   const document = new Document(bytes.toString(encoding, mark.length), { settings, encoding, onFault });
   return { path, document, encoding, mark: mark.toString(encoding) };
 }

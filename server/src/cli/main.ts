@@ -52,7 +52,8 @@ function oneOf<Choice extends string>(choices: readonly Choice[], what: string, 
 }
 
 function settingsFor(list: string): Settings {
-  const chosen = list.split(',').map(name => oneOf(PASS_NAMES, 'a pass', name.trim())), severities = { ...DEFAULT_SETTINGS.severities };
+  const chosen = list.split(',').map(name => oneOf(PASS_NAMES, 'a pass', name.trim())),
+    severities = { ...DEFAULT_SETTINGS.severities };
   for (const pass of PASS_NAMES) if (!chosen.includes(pass)) severities[pass] = 'off';
   return { ...DEFAULT_SETTINGS, severities };
 }
@@ -67,7 +68,11 @@ async function run(args: string[]): Promise<void> {
     // A bundle of its own, so that the other commands do not pay for loading it.
     return void require(join(__dirname, 'server.js'));
   }
-  const { values, positionals: paths } = parseArgs({ args, options: OPTIONS[command] as typeof OPTIONS.check & typeof OPTIONS.fix, allowPositionals: true });
+  const { values, positionals: paths } = parseArgs({
+    args,
+    options: OPTIONS[command] as typeof OPTIONS.check & typeof OPTIONS.fix,
+    allowPositionals: true,
+  });
   if (paths.length === 0) throw new UsageError(`${command} needs a file, a folder or -`);
   const inputs = inputsAt(paths, settingsFor(values.passes));
   if (command === 'check') return check(inputs, oneOf(FORMATS, 'a format', values.format), values['deny-findings'] ?? false);

@@ -17,13 +17,15 @@ function locationOf(path: string, { start, end }: Range): object {
 const plain = (message: string): object => ({ text: message.replace(/[[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') });
 
 export function toSarif(files: readonly { path: string; reports: readonly Report[] }[]): object {
-  const results = files.flatMap(({ path, reports }) => reports.map(({ code, severity, message, range, related }) => ({
-    ruleId: code,
-    level: LEVELS[severity],
-    message: plain(message),
-    locations: [locationOf(path, range)],
-    relatedLocations: related.map((other, id) => ({ id, ...locationOf(path, other.range), message: plain(other.message) })),
-  })));
+  const results = files.flatMap(({ path, reports }) =>
+    reports.map(({ code, severity, message, range, related }) => ({
+      ruleId: code,
+      level: LEVELS[severity],
+      message: plain(message),
+      locations: [locationOf(path, range)],
+      relatedLocations: related.map((other, id) => ({ id, ...locationOf(path, other.range), message: plain(other.message) })),
+    })),
+  );
   const rules = [...new Set(results.map(result => result.ruleId))].toSorted().map(id => ({ id }));
   return { version: '2.1.0', runs: [{ tool: { driver: { name: 'irlens', version, rules } }, columnKind: 'utf16CodeUnits', results }] };
 }

@@ -1,4 +1,8 @@
-export const enum ExitCode { Fine = 0, Errors = 1, Failed = 2 }
+export const enum ExitCode {
+  Fine = 0,
+  Errors = 1,
+  Failed = 2,
+}
 
 export function raiseExitCode(code: ExitCode): void {
   process.exitCode = Math.max(Number(process.exitCode ?? ExitCode.Fine), code);

@@ -14,15 +14,22 @@ export function formatText({ path, document }: Input, reports: readonly Report[]
   const name = harmless(path === '-' ? '<stdin>' : path);
   const placeOf = ({ start }: Range): string => paint('bold', `${name}:${start.line + 1}:${start.character + 1}:`);
   const excerpt = ({ start, end }: Range, colour: (typeof COLOURS)[keyof typeof COLOURS]): string => {
-    const chunk = document.source.text.chunkAtLine(start.line), from = start.character > MOST_COLUMNS - 20 ? start.character - 40 : 0;
-    const offset = chunk.offsetAt({ line: start.line, character: from }), lineEnd = chunk.offsetAt({ line: start.line, character: from + MOST_COLUMNS });
-    const line = harmless(chunk.text.slice(offset, lineEnd).replace(/[\r\n]+$/, '')), column = start.character - from;
+    const chunk = document.source.text.chunkAtLine(start.line),
+      from = start.character > MOST_COLUMNS - 20 ? start.character - 40 : 0;
+    const offset = chunk.offsetAt({ line: start.line, character: from }),
+      lineEnd = chunk.offsetAt({ line: start.line, character: from + MOST_COLUMNS });
+    const line = harmless(chunk.text.slice(offset, lineEnd).replace(/[\r\n]+$/, '')),
+      column = start.character - from;
     const width = Math.min(line.length, end.line === start.line ? end.character - from : Infinity) - column;
     return `${line}\n${line.slice(0, column).replace(/[^\t]/gu, ' ')}${paint(colour, '^'.padEnd(width, '~'))}\n`;
   };
-  return reports.map(({ range, severity, code, message, related }) => [
-    `${placeOf(range)} ${paint(COLOURS[severity], `${severity} ${code}`)}: ${harmless(message)}\n`,
-    excerpt(range, COLOURS[severity]),
-    ...related.map(other => `${placeOf(other.range)} ${paint('gray', 'note')}: ${harmless(other.message)}\n`),
-  ].join('')).join('');
+  return reports
+    .map(({ range, severity, code, message, related }) =>
+      [
+        `${placeOf(range)} ${paint(COLOURS[severity], `${severity} ${code}`)}: ${harmless(message)}\n`,
+        excerpt(range, COLOURS[severity]),
+        ...related.map(other => `${placeOf(other.range)} ${paint('gray', 'note')}: ${harmless(other.message)}\n`),
+      ].join(''),
+    )
+    .join('');
 }

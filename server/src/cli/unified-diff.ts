@@ -8,9 +8,15 @@ const MOST_SEARCHED_CHANGES = 400;
 
 /** The diff that normalised edits make. Only the stretches around the edits are compared. */
 export function unifiedDiff(path: string, mark: string, chunks: readonly Chunk[], edits: readonly Edit[]): string {
-  const text = mark + chunks.map(chunk => chunk.text).join(''), chunkStarts = [mark.length], hunks: StructuredPatchHunk[] = [];
+  const text = mark + chunks.map(chunk => chunk.text).join(''),
+    chunkStarts = [mark.length],
+    hunks: StructuredPatchHunk[] = [];
   for (const chunk of chunks) chunkStarts.push(chunkStarts.at(-1)! + chunk.text.length);
-  const placed = edits.map(({ chunk, start, end, text: replacement }) => ({ start: chunkStarts[chunk.index] + start, end: chunkStarts[chunk.index] + end, replacement }));
+  const placed = edits.map(({ chunk, start, end, text: replacement }) => ({
+    start: chunkStarts[chunk.index] + start,
+    end: chunkStarts[chunk.index] + end,
+    replacement,
+  }));
   const linesBack = (offset: number): number => {
     for (let i = 0; i <= CONTEXT && offset >= 0; i++) offset = offset === 0 ? -1 : text.lastIndexOf('\n', offset - 1);
     return offset + 1;
@@ -20,16 +26,20 @@ export function unifiedDiff(path: string, mark: string, chunks: readonly Chunk[]
     return offset;
   };
   for (let i = 0, line = 0, counted = 0, growth = 0; i < placed.length;) {
-    const start = linesBack(placed[i].start), pieces: string[] = [];
-    let offset = start, end = start;
+    const start = linesBack(placed[i].start),
+      pieces: string[] = [];
+    let offset = start,
+      end = start;
     for (; i < placed.length && (offset === start || linesBack(placed[i].start) <= end); offset = placed[i++].end) {
       pieces.push(text.slice(offset, placed[i].start), placed[i].replacement);
       end = linesOn(placed[i].end);
     }
-    const before = text.slice(start, end), after = pieces.join('') + text.slice(offset, end);
+    const before = text.slice(start, end),
+      after = pieces.join('') + text.slice(offset, end);
     line += linesOf(text.slice(counted, start)).length;
     counted = start;
-    for (const hunk of structuredPatch('', '', before, after, '', '', { context: CONTEXT, maxEditLength: MOST_SEARCHED_CHANGES })?.hunks ?? [wholeHunk(before, after)]) {
+    for (const hunk of structuredPatch('', '', before, after, '', '', { context: CONTEXT, maxEditLength: MOST_SEARCHED_CHANGES })
+      ?.hunks ?? [wholeHunk(before, after)]) {
       hunks.push({ ...hunk, oldStart: hunk.oldStart + line, newStart: hunk.newStart + line + growth });
     }
     growth += linesOf(after).length - linesOf(before).length;
@@ -41,12 +51,19 @@ const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []
 
 /** Replaces all but the lines that the two texts start and end with. */
 function wholeHunk(before: string, after: string): StructuredPatchHunk {
-  const old = linesOf(before), now = linesOf(after);
-  let head = 0, tail = 0;
+  const old = linesOf(before),
+    now = linesOf(after);
+  let head = 0,
+    tail = 0;
   while (head < CONTEXT && old[head] === now[head]) head++;
   while (tail < CONTEXT && head + tail < Math.min(old.length, now.length) && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
   const marked = (sign: string, lines: readonly string[]): string[] =>
     lines.flatMap(line => (line.endsWith('\n') ? [sign + line.slice(0, -1)] : [sign + line, '\\ No newline at end of file']));
-  const lines = [marked(' ', old.slice(0, head)), marked('-', old.slice(head, old.length - tail)), marked('+', now.slice(head, now.length - tail)), marked(' ', old.slice(old.length - tail))];
+  const lines = [
+    marked(' ', old.slice(0, head)),
+    marked('-', old.slice(head, old.length - tail)),
+    marked('+', now.slice(head, now.length - tail)),
+    marked(' ', old.slice(old.length - tail)),
+  ];
   return { oldStart: 1, oldLines: old.length, newStart: 1, newLines: now.length, lines: lines.flat() };
 }

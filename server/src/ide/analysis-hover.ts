@@ -13,27 +13,43 @@ import { explainAccess } from './memory-hover';
 
 /** What the passes know of the value, block or memory access at a position. Links in it lead into the document at `uri`. */
 export function analysisHoverAt(document: Document, uri: string, position: Position): Hover | undefined {
-  const chunk = document.source.text.chunkAtLine(position.line), offset = chunk.offsetAt(position);
-  const covers = ({ start, end }: Span): boolean => start <= offset && offset <= end, isOn = document.settings.trigger !== 'off';
-  const linker: Linker = ({ start }, other: Chunk = chunk) => link(`line ${other.positionAt(start).line + 1}`, uri, other.positionAt(start));
+  const chunk = document.source.text.chunkAtLine(position.line),
+    offset = chunk.offsetAt(position);
+  const covers = ({ start, end }: Span): boolean => start <= offset && offset <= end,
+    isOn = document.settings.trigger !== 'off';
+  const linker: Linker = ({ start }, other: Chunk = chunk) =>
+    link(`line ${other.positionAt(start).line + 1}`, uri, other.positionAt(start));
   const hover = (span: Span, paragraphs: readonly (string | undefined)[]): Hover | undefined =>
     paragraphs.some(Boolean) ? { range: chunk.rangeOf(span), markdown: paragraphs.filter(Boolean).join('\n\n') } : undefined;
-  const propagates = isOn && document.passes.has('sccp'), name = chunk.declarations.definitions.find(covers);
+  const propagates = isOn && document.passes.has('sccp'),
+    name = chunk.declarations.definitions.find(covers);
   if (name?.symbol.global !== undefined) return propagates ? hover(name, [explainGlobal(document, name.symbol.global)]) : undefined;
 
   const checked = document.check(chunk).functions.find(({ source }) => covers(source));
   if (checked === undefined) return undefined;
-  const view = viewOf(document, checked), mention = view.mentions.find(covers), statement = view.body.values.find(covers);
+  const view = viewOf(document, checked),
+    mention = view.mentions.find(covers),
+    statement = view.body.values.find(covers);
   if (propagates && view.analyses !== undefined && (mention ?? statement) !== undefined) document.solve();
-  const solution = propagates ? view.solution : undefined, target = mention?.target;
-  if (target instanceof Block) return hover(mention!, [target.id >= 0 && solution?.isExecutable(target) === false ? 'This block is never executed.' : undefined]);
-  const aboutStatement = (): (string | undefined)[] => statement?.block === undefined || !isOn || !view.analyses?.dominators.isReachable(statement.block) ? []
-    : [solution && explainCall(document, statement, solution), document.passes.has('dse') ? explainAccess(statement, view.analyses, linker) : undefined];
+  const solution = propagates ? view.solution : undefined,
+    target = mention?.target;
+  if (target instanceof Block)
+    return hover(mention!, [target.id >= 0 && solution?.isExecutable(target) === false ? 'This block is never executed.' : undefined]);
+  const aboutStatement = (): (string | undefined)[] =>
+    statement?.block === undefined || !isOn || !view.analyses?.dominators.isReachable(statement.block)
+      ? []
+      : [
+          solution && explainCall(document, statement, solution),
+          document.passes.has('dse') ? explainAccess(statement, view.analyses, linker) : undefined,
+        ];
   if (target !== undefined && isLocal(target)) {
     if (target.op === Op.Forward) return undefined;
-    const use = mention!.role === Role.Operand && mention!.user !== undefined ? [mention!.user, operandIndex(view, mention!.user, mention!)] as const : undefined;
+    const use =
+      mention!.role === Role.Operand && mention!.user !== undefined
+        ? ([mention!.user, operandIndex(view, mention!.user, mention!)] as const)
+        : undefined;
     const lattice = solution && explainLattice(document, target, use, solution, linker);
-    return hover(mention!, [codeBlock(printTypedValue(target)), lattice, ...mention!.role === Role.Definition ? aboutStatement() : []]);
+    return hover(mention!, [codeBlock(printTypedValue(target)), lattice, ...(mention!.role === Role.Definition ? aboutStatement() : [])]);
   }
   return statement && hover(mention ?? statement, aboutStatement());
 }

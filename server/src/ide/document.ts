@@ -92,13 +92,20 @@ export class Document {
   /** Returns the new chunks, which the user is waiting to hear about. */
   edit(changes: readonly TextChange[]): readonly Chunk[] {
     const { removed, added, affected, changesReadMetadata } = this.source.edit(changes);
-    const shown = new Map(removed.filter(chunk => !this.withdrawn.has(chunk)).flatMap(chunk => chunk.declarations.functions).map(source => [source.symbol, source]));
+    const shown = new Map(
+      removed
+        .filter(chunk => !this.withdrawn.has(chunk))
+        .flatMap(chunk => chunk.declarations.functions)
+        .map(source => [source.symbol, source]),
+    );
     for (const chunk of removed) {
       this.forget(chunk);
       this.withdrawn.delete(chunk);
     }
     for (const chunk of added) {
-      const isEdited = chunk.declarations.functions.some(source => !shown.has(source.symbol) || textOf(shown.get(source.symbol)!) !== textOf(source));
+      const isEdited = chunk.declarations.functions.some(
+        source => !shown.has(source.symbol) || textOf(shown.get(source.symbol)!) !== textOf(source),
+      );
       if (isEdited && this.settings.trigger !== 'onType') this.withdrawn.add(chunk);
     }
     for (const chunk of [...added, ...affected]) {
@@ -107,7 +114,9 @@ export class Document {
       this.queueAnalysis(chunk);
     }
     if (changesReadMetadata) this.reanalyseAll();
-    this.moduleAnalysis.invalidate(affected.size > 0 || removed.some(({ declarations }) => declarations.definitions.length > declarations.functions.length));
+    this.moduleAnalysis.invalidate(
+      affected.size > 0 || removed.some(({ declarations }) => declarations.definitions.length > declarations.functions.length),
+    );
     this.globalFindings = this.globalFindings.filter(({ definition }) => definition.chunk.index >= 0);
     return added;
   }
@@ -177,8 +186,11 @@ export class Document {
   analyse(chunk: Chunk): readonly FunctionFindings[] {
     const { functions } = this.check(chunk);
     if (this.unanalysed.delete(chunk)) {
-      if (this.analysedFeatures !== this.source.module.features) this.analysedFeatures = this.analysedFeatures === undefined ? this.source.module.features : -1;
-      const results = functions.map(checked => ({ function: checked, findings: this.findingsOf(checked) })).filter(({ findings }) => findings.length > 0);
+      if (this.analysedFeatures !== this.source.module.features)
+        this.analysedFeatures = this.analysedFeatures === undefined ? this.source.module.features : -1;
+      const results = functions
+        .map(checked => ({ function: checked, findings: this.findingsOf(checked) }))
+        .filter(({ findings }) => findings.length > 0);
       if (results.length > 0) this.withFindings.set(chunk, results);
       for (const { findings } of results) this.functionFindingCount += findings.length;
     }
@@ -192,8 +204,11 @@ export class Document {
 
   /** Whether fix-all would change the function's current text, whether or not its findings are shown. */
   needsFixing(checked: CheckedFunction): boolean {
-    const { chunk } = checked.source, isKnown = this.isAnalysed(chunk) && !this.unanalysed.has(chunk);
-    const findings = isKnown ? this.withFindings.get(chunk)?.find(result => result.function === checked)?.findings : this.findingsOf(checked, isFixedByAll);
+    const { chunk } = checked.source,
+      isKnown = this.isAnalysed(chunk) && !this.unanalysed.has(chunk);
+    const findings = isKnown
+      ? this.withFindings.get(chunk)?.find(result => result.function === checked)?.findings
+      : this.findingsOf(checked, isFixedByAll);
     return findings?.some(isFixedByAll) ?? false;
   }
 
@@ -208,8 +223,11 @@ export class Document {
 
   private findingsOf({ analyses }: CheckedFunction, isEnough?: (finding: Finding) => boolean): readonly Finding[] {
     if (analyses === undefined) return [];
-    const { moduleAnalysis, passes } = this, computed = moduleAnalysis.solution?.computed;
-    const findings = this.guarded(() => findingsIn(analyses, { passes, context: moduleAnalysis.summaryOf(analyses)?.context, solution: computed?.get(analyses) }, isEnough));
+    const { moduleAnalysis, passes } = this,
+      computed = moduleAnalysis.solution?.computed;
+    const findings = this.guarded(() =>
+      findingsIn(analyses, { passes, context: moduleAnalysis.summaryOf(analyses)?.context, solution: computed?.get(analyses) }, isEnough),
+    );
     computed?.delete(analyses);
     analyses.release();
     return findings ?? [];
@@ -217,18 +235,29 @@ export class Document {
 
   /** When that finishes the solving, the functions that have news are analysed again. */
   private solveFurther(): void {
-    const { moduleAnalysis } = this, before = moduleAnalysis.solution;
+    const { moduleAnalysis } = this,
+      before = moduleAnalysis.solution;
     const isFinished = this.passes.has('sccp') ? this.guarded(() => moduleAnalysis.step()) : undefined;
     if (isFinished === false) return;
     if (isFinished === undefined) moduleAnalysis.finish(undefined);
     const { solution } = moduleAnalysis;
-    for (const { analyses, source: { chunk } } of moduleAnalysis.outline.functions) {
-      if (before?.summaries.get(analyses) === solution?.summaries.get(analyses) || this.unanalysed.has(chunk) || !this.checked.has(chunk) || !this.isAnalysed(chunk)) continue;
+    for (const {
+      analyses,
+      source: { chunk },
+    } of moduleAnalysis.outline.functions) {
+      if (
+        before?.summaries.get(analyses) === solution?.summaries.get(analyses) ||
+        this.unanalysed.has(chunk) ||
+        !this.checked.has(chunk) ||
+        !this.isAnalysed(chunk)
+      )
+        continue;
       this.dropFindings(chunk);
       this.unanalysed.add(chunk);
       this.revision++;
     }
-    this.globalFindings = (solution && this.settings.trigger !== 'off' ? this.guarded(() => globalFindingsIn(this, solution)) : undefined) ?? [];
+    this.globalFindings =
+      (solution && this.settings.trigger !== 'off' ? this.guarded(() => globalFindingsIn(this, solution)) : undefined) ?? [];
   }
 
   /** Which fixes can be written depends on the whole file's dialect, which is known only once every body has been read. */

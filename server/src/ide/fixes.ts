@@ -25,9 +25,9 @@ interface Place {
 /** Names a fix without holding any IR. It means something only for the version of the text that it was offered for. */
 export type FixTarget =
   | { readonly scope: 'document' }
-  | Place & { readonly scope: 'function' | 'global' | 'result' }
-  | Place & { readonly scope: 'finding'; readonly instruction: number; readonly pass: PassName }
-  | Place & { readonly scope: 'call'; readonly instruction: number };
+  | (Place & { readonly scope: 'function' | 'global' | 'result' })
+  | (Place & { readonly scope: 'finding'; readonly instruction: number; readonly pass: PassName })
+  | (Place & { readonly scope: 'call'; readonly instruction: number });
 
 export interface OfferedFix {
   readonly title: string;
@@ -45,21 +45,29 @@ type Selection = (span: Span) => boolean;
 
 /** The quick-fixes for the findings on the lines of `range`, then what else can be done there. */
 export function fixesAt(document: Document, range: Range): OfferedFix[] {
-  const single: OfferedFix[] = [], others: OfferedFix[] = [];
+  const single: OfferedFix[] = [],
+    others: OfferedFix[] = [];
   for (const chunk of document.chunksIn({ first: range.start.line, last: range.end.line })) {
     if (single.length + others.length >= MOST_OFFERED) break;
-    const from = chunk.offsetAt({ line: range.start.line, character: 0 }), to = chunk.offsetAt({ line: range.end.line + 1, character: 0 });
+    const from = chunk.offsetAt({ line: range.start.line, character: 0 }),
+      to = chunk.offsetAt({ line: range.end.line + 1, character: 0 });
     const isSelected: Selection = ({ start, end }) => end > from && start < to;
     // An edit elsewhere may have made a finding false. The editor asks at every move, so only a finding is worth the wait.
     if (document.analyse(chunk).some(({ findings }) => findings.some(({ instruction }) => isSelected(instruction)))) document.solve();
-    for (const { function: { source }, findings } of document.analyse(chunk)) {
+    for (const {
+      function: { source },
+      findings,
+    } of document.analyse(chunk)) {
       if (!isSelected(source)) continue;
       const place = { chunk: chunk.index, start: source.start };
-      for (const finding of findings.filter(({ instruction, rewrite }) => rewrite.length > 0 && isSelected(instruction)).slice(0, MOST_OFFERED - single.length)) {
+      for (const finding of findings
+        .filter(({ instruction, rewrite }) => rewrite.length > 0 && isSelected(instruction))
+        .slice(0, MOST_OFFERED - single.length)) {
         const target: FixTarget = { scope: 'finding', ...place, instruction: finding.instruction.id, pass: finding.rule.pass };
         single.push({ title: finding.rule.title(finding), target, report: reportFinding(document, chunk, finding) });
       }
-      if (findings.some(isFixedByAll)) others.push({ title: `Fix all in function @${source.global.name}`, target: { scope: 'function', ...place } });
+      if (findings.some(isFixedByAll))
+        others.push({ title: `Fix all in function @${source.global.name}`, target: { scope: 'function', ...place } });
     }
     if (document.isAnalysed(chunk) && document.passes.has('sccp')) addModuleFixes(document, chunk, isSelected, single, others);
   }
@@ -70,24 +78,45 @@ function addModuleFixes(document: Document, chunk: Chunk, isSelected: Selection,
   if (!document.isLarge) document.solve();
   if (document.moduleAnalysis.isStale) return;
   for (const finding of document.globalFindings.filter(({ definition }) => definition.chunk === chunk && isSelected(definition))) {
-    single.push({ title: finding.title, target: { scope: 'global', chunk: chunk.index, start: finding.definition.start }, report: reportGlobalFinding(document, finding) });
+    single.push({
+      title: finding.title,
+      target: { scope: 'global', chunk: chunk.index, start: finding.definition.start },
+      report: reportGlobalFinding(document, finding),
+    });
   }
-  for (const checked of document.check(chunk).functions.filter(isSound).filter(({ source }) => isSelected(source))) {
-    const { source, body } = checked, place = { chunk: chunk.index, start: source.start }, selected = body.values.filter(isSelected).slice(0, MOST_OFFERED);
+  for (const checked of document
+    .check(chunk)
+    .functions.filter(isSound)
+    .filter(({ source }) => isSelected(source))) {
+    const { source, body } = checked,
+      place = { chunk: chunk.index, start: source.start },
+      selected = body.values.filter(isSelected).slice(0, MOST_OFFERED);
     if ((isSelected(source.name) || selected.some(({ op }) => op === Op.Ret)) && isResultUnread(document, checked)) {
       others.push({ title: `Discard the result of @${source.global.name}, which no caller reads`, target: { scope: 'result', ...place } });
     }
     for (const { id } of selected.filter(exactCallee)) {
-      const view = viewOf(document, checked), target = targetWithConstants(document, view.body.values[id], view.solution!);
+      const view = viewOf(document, checked),
+        target = targetWithConstants(document, view.body.values[id], view.solution!);
       if (target === undefined || !canBeCopied(document, target.callee)) continue;
-      others.push({ title: `Specialise @${target.callee.source.global.name} for this call`, target: { scope: 'call', ...place, instruction: id }, isRefactoring: true });
+      others.push({
+        title: `Specialise @${target.callee.source.global.name} for this call`,
+        target: { scope: 'call', ...place, instruction: id },
+        isRefactoring: true,
+      });
     }
   }
 }
 
 function isResultUnread(document: Document, { source, body }: SoundFunction): boolean {
   const { solution } = document.moduleAnalysis;
-  return solution?.tracked.has(source.global) === true && hasUnreadResult(body, usersOf(document, source.symbol.definition!).map(({ analyses }) => analyses), solution);
+  return (
+    solution?.tracked.has(source.global) === true &&
+    hasUnreadResult(
+      body,
+      usersOf(document, source.symbol.definition!).map(({ analyses }) => analyses),
+      solution,
+    )
+  );
 }
 
 /** Normalised edits; none where the finding does not hold. */
@@ -103,7 +132,8 @@ function fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exc
   const { functions } = document.check(chunk);
   if (target.scope === 'global') {
     const finding = document.globalFindings.find(({ definition }) => definition.chunk === chunk && definition.start === target.start);
-    if (finding?.name === 'constant-global') workshop.removeVariable(finding.definition.symbol.global!, usersOf(document, finding.definition));
+    if (finding?.name === 'constant-global')
+      workshop.removeVariable(finding.definition.symbol.global!, usersOf(document, finding.definition));
     if (finding?.name === 'uncalled') workshop.removeFunction(functions[0]);
     return;
   }
@@ -118,7 +148,9 @@ function fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exc
       if (finding !== undefined) rewriter.apply(finding.rewrite);
     });
   } else if (target.scope === 'call') {
-    const { body, mentions, solution } = viewOf(document, checked), call = body.values[target.instruction], callTarget = targetWithConstants(document, call, solution!);
+    const { body, mentions, solution } = viewOf(document, checked),
+      call = body.values[target.instruction],
+      callTarget = targetWithConstants(document, call, solution!);
     if (callTarget !== undefined) specialise(document, workshop, checked, call, mentions, callTarget);
   } else if (isSound(checked) && isResultUnread(document, checked)) {
     workshop.discardResult(checked);

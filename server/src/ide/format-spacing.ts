@@ -11,12 +11,14 @@ export interface Bracket {
   readonly hasTightCommas: boolean;
 }
 
+// prettier-ignore
 const TAKES_ARGUMENTS = new Set([
   ...Object.keys(ATTRIBUTES), 'addrspace', 'comdat', 'syncscope', 'blockaddress', 'target', 'thread_local', 'inrange', 'riscv_vls_cc',
 ]);
 
 export function bracketAt(tokens: readonly TokenSpan[], index: number, mayBePhiEntry: boolean): Bracket {
-  const { token } = tokens[index], previous = tokens[index - 1];
+  const { token } = tokens[index],
+    previous = tokens[index - 1];
   const isMetadata = previous.token === Token.Exclaim || previous.token === Token.Label;
   const isEntryOrBundle = (mayBePhiEntry && tokens[index + 2].keyword !== 'x') || tokens[index + 1].token === Token.String;
   return {
@@ -26,12 +28,15 @@ export function bracketAt(tokens: readonly TokenSpan[], index: number, mayBePhiE
   };
 }
 
-const isAttributeKey = ({ token, keyword }: TokenSpan): boolean => token === Token.String || keyword === 'align' || keyword === 'alignstack';
+const isAttributeKey = ({ token, keyword }: TokenSpan): boolean =>
+  token === Token.String || keyword === 'align' || keyword === 'alignstack';
 
 /** Whether a space comes before the token at `index`. `bracket` is the innermost that is open there. */
 export function isSpaced(tokens: readonly TokenSpan[], index: number, bracket: Bracket | undefined, followsCallee: boolean): boolean {
-  const { token } = tokens[index], previous = tokens[index - 1];
-  const opens = nestingChange(previous.token) > 0, closes = nestingChange(token) < 0;
+  const { token } = tokens[index],
+    previous = tokens[index - 1];
+  const opens = nestingChange(previous.token) > 0,
+    closes = nestingChange(token) < 0;
   if (bracket !== undefined && (opens || closes)) return bracket.isPadded && opens !== closes;
   if (token === Token.Comma || token === Token.Star) return false;
   if (previous.token === Token.Comma) return !bracket?.hasTightCommas;

@@ -9,13 +9,18 @@ import { lineBreakIn } from '../syntax/strings';
 import type { Document, LineRange } from './document';
 import { type Bracket, bracketAt, isSpaced } from './format-spacing';
 
-const INSTRUCTION_INDENT = 2, RECORD_INDENT = 4, CASE_INDENT = 4, CLAUSE_INDENT = 10, PREDECESSORS_COLUMN = 50;
+const INSTRUCTION_INDENT = 2,
+  RECORD_INDENT = 4,
+  CASE_INDENT = 4,
+  CLAUSE_INDENT = 10,
+  PREDECESSORS_COLUMN = 50;
 
 /** Text that could not be read is left as it is: there is no telling where its statements start. */
 export function formatLines(document: Document, lines: LineRange): Edit[] {
   return document.chunksIn(lines).flatMap(chunk => {
     if (!chunk.declarations.isRead || !document.check(chunk).functions.every(({ isRead }) => isRead)) return [];
-    const from = chunk.offsetAt({ line: lines.first, character: 0 }), to = chunk.offsetAt({ line: lines.last + 1, character: 0 });
+    const from = chunk.offsetAt({ line: lines.first, character: 0 }),
+      to = chunk.offsetAt({ line: lines.last + 1, character: 0 });
     const isLast = chunk.firstLine + chunk.lineBreaks <= lines.last;
     return new Formatter(document, chunk).format().filter(({ start, end }) => start >= from && (end < to || isLast));
   });
@@ -31,12 +36,16 @@ class Formatter {
   private readonly bodyBraces = new Set<number>();
   private readonly calleeEnds = new Set<number>();
 
-  constructor({ source }: Document, private readonly chunk: Chunk) {
+  constructor(
+    { source }: Document,
+    private readonly chunk: Chunk,
+  ) {
     this.list = new EditList(source, chunk);
     this.tokens = this.list.tokensIn({ start: this.firstOffset, end: chunk.text.length });
     this.lineBreak = lineBreakIn(source.chunks[0].text);
     for (const definition of chunk.declarations.functions) {
-      const map: SourceMap = { mentions: [], debugRecords: [] }, { body } = source.parseBody(definition, map);
+      const map: SourceMap = { mentions: [], debugRecords: [] },
+        { body } = source.parseBody(definition, map);
       for (const { start, block } of body.values) if (block !== undefined) this.indents.set(start, INSTRUCTION_INDENT);
       for (const { start } of map.debugRecords) this.indents.set(start, chunk.text[start] === '#' ? RECORD_INDENT : INSTRUCTION_INDENT);
       for (const { id, start } of body.blocks.filter(block => block.start < block.end)) {
@@ -54,10 +63,17 @@ class Formatter {
   }
 
   format(): Edit[] {
-    const { tokens, chunk: { text } } = this, brackets: Bracket[] = [];
-    let opcode = '', isInBody = false;
+    const {
+        tokens,
+        chunk: { text },
+      } = this,
+      brackets: Bracket[] = [];
+    let opcode = '',
+      isInBody = false;
     tokens.forEach((current, i) => {
-      const { token, keyword, start } = current, previous: TokenSpan | undefined = tokens[i - 1], isBodyBrace = this.bodyBraces.has(start);
+      const { token, keyword, start } = current,
+        previous: TokenSpan | undefined = tokens[i - 1],
+        isBodyBrace = this.bodyBraces.has(start);
       let indent = this.indents.get(start);
       if (brackets.length === 0 && (keyword === 'uselistorder' || (!isInBody && startsEntity(text, start)))) {
         indent = isInBody ? INSTRUCTION_INDENT : 0;
@@ -73,17 +89,21 @@ class Formatter {
       else if (nestingChange(token) > 0) brackets.push(bracketAt(tokens, i, opcode === 'phi' && brackets.length === 0));
       else if (nestingChange(token) < 0) brackets.pop();
     });
-    const start = tokens.at(-1)?.end ?? this.firstOffset, rest = text.slice(start);
+    const start = tokens.at(-1)?.end ?? this.firstOffset,
+      rest = text.slice(start);
     this.setGap(start, text.length, trimmed(rest) + (text === '' || /[\r\n][ \t]*$/.test(rest) ? '' : this.lineBreak));
     return this.list.edits;
   }
 
   /** Where LLVM breaks an instruction into lines. */
   private continuationIndent(index: number, opcode: string, brackets: readonly Bracket[]): number | undefined {
-    const { tokens } = this, { token, keyword } = tokens[index];
+    const { tokens } = this,
+      { token, keyword } = tokens[index];
     if (brackets.length === 0) {
-      const isClause = opcode === 'landingpad'
-        ? ['cleanup', 'catch', 'filter'].includes(keyword) : (opcode === 'invoke' || opcode === 'callbr') && keyword === 'to';
+      const isClause =
+        opcode === 'landingpad'
+          ? ['cleanup', 'catch', 'filter'].includes(keyword)
+          : (opcode === 'invoke' || opcode === 'callbr') && keyword === 'to';
       return isClause ? CLAUSE_INDENT : undefined;
     }
     if (opcode !== 'switch' || brackets.length > 1 || tokens[brackets[0].index - 2].keyword !== 'label') return undefined;
@@ -97,17 +117,21 @@ class Formatter {
 
   /** With an `indent` the token starts a line. Without, it stays on its own line if it has one, and otherwise follows `space`. */
   private layOutGap(previous: TokenSpan | undefined, current: TokenSpan, indent: number | undefined, space: string): void {
-    const start = previous?.end ?? this.firstOffset, old = this.chunk.text.slice(start, current.start);
+    const start = previous?.end ?? this.firstOffset,
+      old = this.chunk.text.slice(start, current.start);
     if (old === space && indent === undefined) return;
-    const lastLine = Math.max(old.lastIndexOf('\n'), old.lastIndexOf('\r')) + 1, margin = old.slice(lastLine);
+    const lastLine = Math.max(old.lastIndexOf('\n'), old.lastIndexOf('\r')) + 1,
+      margin = old.slice(lastLine);
     // A block comment stands right before the token.
     if (margin.trim() !== '') return;
     if (lastLine === 0 && indent === undefined) return this.setGap(start, current.start, space);
     let lines = lastLine > 0 || previous === undefined ? trimmed(old.slice(0, lastLine)) : this.lineBreak;
     if (this.laterLabels.has(current.start) && /^(?:[ \t]*;.*)?(?:\r\n|\n|\r)$/.test(lines)) lines += this.lineBreak;
     if (previous?.token === Token.Label && this.indents.has(previous.start)) {
-      lines = lines.replace(/^[ \t]*(?=; (?:preds = |No predecessors!))/,
-        ' '.repeat(Math.max(1, PREDECESSORS_COLUMN - (previous.end - previous.start))));
+      lines = lines.replace(
+        /^[ \t]*(?=; (?:preds = |No predecessors!))/,
+        ' '.repeat(Math.max(1, PREDECESSORS_COLUMN - (previous.end - previous.start))),
+      );
     }
     this.setGap(start, current.start, lines + (indent === undefined ? margin : ' '.repeat(indent)));
   }
@@ -117,7 +141,8 @@ class Formatter {
     const old = this.chunk.text.slice(start, end);
     if (old === text) return;
     // The pieces are lines and line breaks in turn. Formatting adds line breaks only before the last line.
-    const before = old.split(/(\r\n|\n|\r)/), after = text.split(/(\r\n|\n|\r)/);
+    const before = old.split(/(\r\n|\n|\r)/),
+      after = text.split(/(\r\n|\n|\r)/);
     if (after.length < before.length) return this.list.set({ start, end }, text);
     before.forEach((piece, i) => {
       this.list.set({ start, end: start + piece.length }, i < before.length - 1 ? after[i] : after.slice(i).join(''));

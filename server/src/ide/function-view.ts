@@ -15,7 +15,10 @@ export class FunctionView {
   readonly analyses: FunctionAnalyses | undefined;
   private solved: { readonly context: Context | undefined; readonly solution: Solution } | undefined = undefined;
 
-  constructor(private readonly document: Document, readonly checked: CheckedFunction) {
+  constructor(
+    private readonly document: Document,
+    readonly checked: CheckedFunction,
+  ) {
     const map: SourceMap = { mentions: [], debugRecords: [] };
     this.body = document.source.parseBody(checked.source, map).body;
     this.mentions = map.mentions;
@@ -26,7 +29,8 @@ export class FunctionView {
   get solution(): Solution | undefined {
     if (this.analyses === undefined) return undefined;
     const context = this.document.moduleAnalysis.summaryOf(this.checked.analyses!)?.context;
-    if (this.solved === undefined || this.solved.context !== context) this.solved = { context, solution: Solution.of(this.analyses, context) };
+    if (this.solved === undefined || this.solved.context !== context)
+      this.solved = { context, solution: Solution.of(this.analyses, context) };
     return this.solved.solution;
   }
 }

@@ -23,14 +23,22 @@ export const usersOf = (document: Document, { symbol }: Definition): SoundFuncti
   [...symbol.users].toSorted((a, b) => a.index - b.index).flatMap(chunk => document.check(chunk).functions.filter(isSound));
 
 export function globalFindingsIn(document: Document, solution: ModuleSolution): GlobalFinding[] {
-  const { source } = document, findings: GlobalFinding[] = [];
+  const { source } = document,
+    findings: GlobalFinding[] = [];
   if (source.module.features & (Feature.UseListOrders | Feature.NamelessGlobals)) return findings;
   const add = (name: GlobalFinding['name'], global: Global, what: string): unknown =>
-    findings.push({ name, definition: definitionOf(document, global)!, message: `${describe(global)} ${what}`, title: `Remove @${global.name}` });
-  for (const global of constantVariables(solution).keys()) add('constant-global', global, `only ever holds ${describe(global.definition!.initializer!)}`);
+    findings.push({
+      name,
+      definition: definitionOf(document, global)!,
+      message: `${describe(global)} ${what}`,
+      title: `Remove @${global.name}`,
+    });
+  for (const global of constantVariables(solution).keys())
+    add('constant-global', global, `only ever holds ${describe(global.definition!.initializer!)}`);
   for (const global of [...solution.uncalled].filter(isRemovableGlobal)) {
     const { symbol, chunk } = definitionOf(document, global)!;
-    if ([...symbol.users].every(user => user === chunk) && chunk.declarations.functions.length === 1) add('uncalled', global, 'is internal, and nothing calls it');
+    if ([...symbol.users].every(user => user === chunk) && chunk.declarations.functions.length === 1)
+      add('uncalled', global, 'is internal, and nothing calls it');
   }
   return findings;
 }

@@ -25,12 +25,16 @@ export function hintsIn(document: Document, range: Range): Hint[] {
   if (!document.passes.has('sccp') || document.settings.trigger === 'off') return hints;
   if (!document.isLarge) document.solve();
   for (const chunk of document.chunksIn({ first: range.start.line, last: range.end.line })) {
-    const from = chunk.offsetAt(range.start), to = chunk.offsetAt(range.end);
+    const from = chunk.offsetAt(range.start),
+      to = chunk.offsetAt(range.end);
     for (const checked of document.isAnalysed(chunk) ? document.check(chunk).functions : []) {
       if (checked.analyses === undefined || checked.source.end < from || checked.source.start > to) continue;
       const found = document.guarded(() => hintsOfFunction(viewOf(document, checked), offset => from <= offset && offset <= to)) ?? [];
       for (const [offset, label] of found.toSorted(([a], [b]) => a - b)) {
-        hints.push({ position: chunk.positionAt(offset), label: label.length > MOST_CHARACTERS ? `${label.slice(0, MOST_CHARACTERS)}…` : label });
+        hints.push({
+          position: chunk.positionAt(offset),
+          label: label.length > MOST_CHARACTERS ? `${label.slice(0, MOST_CHARACTERS)}…` : label,
+        });
       }
     }
   }
@@ -43,11 +47,18 @@ function constantLabel(lattice: Lattice, type: Type): string | undefined {
 }
 
 function hintsOfFunction(view: FunctionView, isInView: (offset: number) => boolean): [offset: number, label: string][] {
-  const { body, mentions, checked: { source } } = view, solution = view.solution!, found: [number, string][] = [];
+  const {
+      body,
+      mentions,
+      checked: { source },
+    } = view,
+    solution = view.solution!,
+    found: [number, string][] = [];
   const add = (offset: number, label: string | undefined): unknown => label !== undefined && found.push([offset, label]);
   const result = isInView(source.bodyStart) ? stateLabel(solution.result, body.definition.valueType.erased.element) : undefined;
   add(source.bodyStart, result && `returns ${result.replace(/^= /, '')}`);
-  for (const value of body.values) if (isInView(value.end) && (value.block === undefined || solution.isExecutable(value.block))) add(value.end, labelOf(value, solution));
+  for (const value of body.values)
+    if (isInView(value.end) && (value.block === undefined || solution.isExecutable(value.block))) add(value.end, labelOf(value, solution));
   let index = 0;
   mentions.forEach(({ target, role, user, end }, i) => {
     if (mentions[i - 1]?.user !== user) index = 0;
@@ -59,10 +70,12 @@ function hintsOfFunction(view: FunctionView, isInView: (offset: number) => boole
   return found;
 }
 
-const stateLabel = (lattice: Lattice, type: Type): string | undefined => (lattice.state === State.Range ? printRange(lattice.rangeIn(type)) : constantLabel(lattice, type));
+const stateLabel = (lattice: Lattice, type: Type): string | undefined =>
+  lattice.state === State.Range ? printRange(lattice.rangeIn(type)) : constantLabel(lattice, type);
 
 function labelOf(value: Instruction, solution: Solution): string | undefined {
-  const { op, type, blocks, operands } = value, lattice = solution.valueOf(value);
+  const { op, type, blocks, operands } = value,
+    lattice = solution.valueOf(value);
   if (op === Op.Br || op === Op.Switch || op === Op.IndirectBr) {
     const targets = new Set(blocks.filter(block => solution.isFeasible(value.block!, block)));
     return operands.length > 0 && targets.size === 1 && new Set(blocks).size > 1 ? `→ %${[...targets][0].name}` : undefined;
@@ -72,7 +85,8 @@ function labelOf(value: Instruction, solution: Solution): string | undefined {
 
 /** Whether a range is narrower than what the instruction's own text shows, by enough to be worth the room. */
 function saysMore(value: Instruction, lattice: Lattice, { analyses: { body } }: Solution): boolean {
-  const inputs = inputsOf(value)?.map(input => (isDefinite(input) ? ofConstant(input) : OVERDEFINED)), range = lattice.rangeIn(value.type);
+  const inputs = inputsOf(value)?.map(input => (isDefinite(input) ? ofConstant(input) : OVERDEFINED)),
+    range = lattice.rangeIn(value.type);
   const plain = (inputs === undefined ? OVERDEFINED : transfer(value, inputs, body)).rangeIn(value.type);
   return range.size * 2n < (promisedRange(value, body) ?? plain).intersect(plain).size;
 }

@@ -11,17 +11,21 @@ import { describeLexeme } from './reading/word-hover';
 
 /** What the passes know, and under it what the text means. */
 export function hoverAt(host: Host, document: Document, uri: string, position: Position): Hover | undefined {
-  const analysis = document.guarded(() => analysisHoverAt(document, uri, position)), reading = readingHoverAt(host, document, uri, position);
+  const analysis = document.guarded(() => analysisHoverAt(document, uri, position)),
+    reading = readingHoverAt(host, document, uri, position);
   if (analysis === undefined || reading === undefined) return analysis ?? reading;
   return { range: reading.range, markdown: `${analysis.markdown}\n\n---\n\n${reading.markdown}` };
 }
 
 function readingHoverAt(host: Host, document: Document, uri: string, position: Position): Hover | undefined {
-  const { chunk, offset } = cursorAt(document.source, position), lexemes = lexemesAround(document.source, chunk, { start: offset, end: offset });
+  const { chunk, offset } = cursorAt(document.source, position),
+    lexemes = lexemesAround(document.source, chunk, { start: offset, end: offset });
   const index = indexAt(lexemes, offset);
   if (index < 0) return undefined;
-  const [occurrence] = occurrencesAmong(document, chunk, lexemes, lexeme => lexeme === lexemes[index]), debugNode = debugNodeAt(lexemes, index);
-  const paragraphs = occurrence === undefined ? describeLexeme(document, chunk, lexemes, index) : describeName(host, document, uri, occurrence);
+  const [occurrence] = occurrencesAmong(document, chunk, lexemes, lexeme => lexeme === lexemes[index]),
+    debugNode = debugNodeAt(lexemes, index);
+  const paragraphs =
+    occurrence === undefined ? describeLexeme(document, chunk, lexemes, index) : describeName(host, document, uri, occurrence);
   if (debugNode !== undefined) paragraphs.unshift(describeSource(host, document, uri, debugNode));
   const markdown = paragraphs.filter(Boolean).join('\n\n');
   return markdown === '' ? undefined : { range: chunk.rangeOf(lexemes[index]), markdown };

@@ -53,12 +53,15 @@ const hasKey = (token: Token): boolean => token === Token.Word || (token >= Toke
 
 /** The lexemes of runs of whole lines, which must be in order and apart. */
 function lexemesOfLines(source: SourceModule, { text }: Chunk, runs: readonly Span[]): Lexeme[] {
-  const lexemes: Lexeme[] = [], scanner = source.scan('');
+  const lexemes: Lexeme[] = [],
+    scanner = source.scan('');
   for (const run of runs) {
     scanner.load(text.slice(run.start, run.end));
     let previous = Token.End;
     for (scanner.seek(0); !scanner.at(Token.End); previous = scanner.token, scanner.next()) {
-      const { token, isAssigned } = scanner, start = run.start + scanner.start, end = run.start + scanner.end;
+      const { token, isAssigned } = scanner,
+        start = run.start + scanner.start,
+        end = run.start + scanner.end;
       const key = !hasKey(token) ? '' : token !== Token.Word && scanner.number >= 0 ? scanner.number : scanner.word.canonical.text;
       if (token === Token.Label) {
         const isField = (previous === Token.OpenParen || previous === Token.Comma) && !scanner.isFirstOnLine;
@@ -77,12 +80,15 @@ function lexemesOfLines(source: SourceModule, { text }: Chunk, runs: readonly Sp
 export function lexemesAround(source: SourceModule, chunk: Chunk, span: Span): Lexeme[] {
   const lines = linesAround(chunk.text, span);
   if (scansByLine(chunk)) return lexemesOfLines(source, chunk, [lines]);
-  return lexemesOfLines(source, chunk, [{ start: 0, end: chunk.text.length }]).filter(({ start, end }) => end > lines.start && start < lines.end);
+  return lexemesOfLines(source, chunk, [{ start: 0, end: chunk.text.length }]).filter(
+    ({ start, end }) => end > lines.start && start < lines.end,
+  );
 }
 
 /** The lexemes of at least those lines that hold one of the needles. A search for text is far faster than a scan. */
 export function lexemesNear(source: SourceModule, chunk: Chunk, needles: readonly string[]): Lexeme[] {
-  const { text } = chunk, lines = new Map<number, Span>();
+  const { text } = chunk,
+    lines = new Map<number, Span>();
   for (const needle of needles) {
     for (let start = text.indexOf(needle); start >= 0;) {
       const line = linesAround(text, { start, end: start });
@@ -97,6 +103,7 @@ export function lexemesNear(source: SourceModule, chunk: Chunk, needles: readonl
 
 /** The index of the lexeme that the cursor is in, or else of the one that it ends; or -1. A word or name wins over punctuation. */
 export function indexAt(lexemes: readonly Lexeme[], offset: number): number {
-  const first = lexemes.findIndex(lexeme => covers(lexeme, offset)), next = lexemes[first + 1];
+  const first = lexemes.findIndex(lexeme => covers(lexeme, offset)),
+    next = lexemes[first + 1];
   return first >= 0 && next?.start === offset && lexemes[first].token >= Token.Equals ? first + 1 : first;
 }

@@ -13,14 +13,15 @@ export type Local = Instruction | Block;
 export const functionAt = (document: Document, { chunk, offset }: Cursor): CheckedFunction | undefined =>
   document.check(chunk).functions.find(({ source }) => covers(source, offset));
 
-export const keyOf = (name: LocalName): Key => (typeof name === 'string' && name.startsWith('"') ? bytesOf(name.slice(1, -1), 'utf8') : name);
+export const keyOf = (name: LocalName): Key =>
+  typeof name === 'string' && name.startsWith('"') ? bytesOf(name.slice(1, -1), 'utf8') : name;
 
 const knownLocals = new WeakMap<FunctionBody, Map<Key, Local>>();
 
 export function localsOf(body: FunctionBody): ReadonlyMap<Key, Local> {
   let locals = knownLocals.get(body);
   if (locals === undefined) {
-    knownLocals.set(body, locals = new Map());
+    knownLocals.set(body, (locals = new Map()));
     for (const local of [...body.values, ...body.blocks]) if (local.name !== '') locals.set(keyOf(local.name), local);
   }
   return locals;
@@ -37,4 +38,4 @@ export const instructionAt = (body: FunctionBody, offset: number): Instruction |
 
 /** As far as the block has been written. */
 export const successorsOf = (block: Block): Block[] =>
-  (block.last !== undefined && isTerminator(block.last.op) ? block.last.blocks.filter(({ id }) => id >= 0) : []);
+  block.last !== undefined && isTerminator(block.last.op) ? block.last.blocks.filter(({ id }) => id >= 0) : [];

@@ -6,7 +6,8 @@ export interface Hover {
   readonly markdown: string;
 }
 
-const fenceFor = (text: string, least: number): string => '`'.repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map(run => run.length + 1)));
+const fenceFor = (text: string, least: number): string =>
+  '`'.repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map(run => run.length + 1)));
 
 const MOST_SHOWN = 400;
 
@@ -15,12 +16,15 @@ function shortened(text: string): string {
 }
 
 export function inlineCode(text: string): string {
-  const shown = shortened(text), fence = fenceFor(shown, 1), padding = fence.length > 1 ? ' ' : '';
+  const shown = shortened(text),
+    fence = fenceFor(shown, 1),
+    padding = fence.length > 1 ? ' ' : '';
   return fence + padding + shown + padding + fence;
 }
 
 export function codeBlock(text: string): string {
-  const shown = shortened(text), fence = fenceFor(shown, 3);
+  const shown = shortened(text),
+    fence = fenceFor(shown, 3);
   return `${fence}llvm\n${shown}\n${fence}`;
 }
 

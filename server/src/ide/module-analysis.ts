@@ -17,7 +17,8 @@ export const isSound = (checked: CheckedFunction): checked is SoundFunction =>
 export function globalsNamedIn(source: SourceModule, text: string): Set<Global> {
   const globals = new Set<Global>();
   for (const scanner = source.scan(text); !scanner.at(Token.End); scanner.next()) {
-    if (scanner.at(Token.Global)) globals.add(source.symbol(SymbolKind.Global, scanner.number >= 0 ? scanner.number : scanner.word.canonical.text).global!);
+    if (scanner.at(Token.Global))
+      globals.add(source.symbol(SymbolKind.Global, scanner.number >= 0 ? scanner.number : scanner.word.canonical.text).global!);
   }
   return globals;
 }
@@ -38,7 +39,10 @@ export class ModuleAnalysis {
   private running: Generator<void, ModuleSolution> | undefined = undefined;
   private addressesHaveChanged = false;
 
-  constructor(private readonly source: SourceModule, private readonly check: (chunk: Chunk) => CheckedChunk) {}
+  constructor(
+    private readonly source: SourceModule,
+    private readonly check: (chunk: Chunk) => CheckedChunk,
+  ) {}
 
   invalidate(changesGlobals: boolean): void {
     this.isStale = true;
@@ -54,10 +58,14 @@ export class ModuleAnalysis {
   step(): boolean {
     if (this.running === undefined) {
       this.outline = this.readOutline();
-      this.running = solveModule(this.outline.functions.map(({ analyses }) => analyses), this.outline.exposures.map(({ global }) => global), analyses => {
-        const summary = this.summaryOf(analyses);
-        return summary !== undefined && this.addressesHaveChanged && dependsOnAddresses(summary) ? undefined : summary;
-      });
+      this.running = solveModule(
+        this.outline.functions.map(({ analyses }) => analyses),
+        this.outline.exposures.map(({ global }) => global),
+        analyses => {
+          const summary = this.summaryOf(analyses);
+          return summary !== undefined && this.addressesHaveChanged && dependsOnAddresses(summary) ? undefined : summary;
+        },
+      );
     }
     const { done, value } = this.running.next();
     if (done) this.finish(value);
@@ -72,13 +80,19 @@ export class ModuleAnalysis {
   }
 
   private readOutline(): ModuleOutline {
-    const functions: SoundFunction[] = [], exposures: ModuleOutline['exposures'][number][] = [];
+    const functions: SoundFunction[] = [],
+      exposures: ModuleOutline['exposures'][number][] = [];
     for (const chunk of this.source.chunks) {
       const checked = this.check(chunk);
-      for (const { symbol } of chunk.declarations.references) if (symbol.global !== undefined) exposures.push({ global: symbol.global, chunk });
+      for (const { symbol } of chunk.declarations.references)
+        if (symbol.global !== undefined) exposures.push({ global: symbol.global, chunk });
       for (const each of checked.functions) if (isSound(each)) functions.push(each);
       // Text that could not be read may do anything with what it names.
-      if (checked.problems.some(({ code }) => !code.startsWith('lint/')) || checked.functions.length < chunk.declarations.functions.length || !checked.functions.every(isSound)) {
+      if (
+        checked.problems.some(({ code }) => !code.startsWith('lint/')) ||
+        checked.functions.length < chunk.declarations.functions.length ||
+        !checked.functions.every(isSound)
+      ) {
         for (const global of globalsNamedIn(this.source, chunk.text)) exposures.push({ global, chunk });
       }
     }

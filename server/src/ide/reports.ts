@@ -22,26 +22,52 @@ export interface Report {
 const MOST_RELATED = 10;
 
 export function reportProblem(chunk: Chunk, problem: Problem): Report {
-  const { code, message, related, elsewhere, isWarning } = problem, other = related === undefined ? elsewhere?.() : { ...related, chunk };
+  const { code, message, related, elsewhere, isWarning } = problem,
+    other = related === undefined ? elsewhere?.() : { ...related, chunk };
   return {
-    range: chunk.rangeOf(problem), severity: isWarning ? 'warning' : 'error', code, message, isFaded: false,
+    range: chunk.rangeOf(problem),
+    severity: isWarning ? 'warning' : 'error',
+    code,
+    message,
+    isFaded: false,
     related: other === undefined ? [] : [{ range: other.chunk.rangeOf(other), message: other.message }],
   };
 }
 
 export function reportFinding(document: Document, chunk: Chunk, finding: Finding): Report {
-  const { rule, instruction } = finding, { block } = instruction, isLint = rule.effect === Effect.Warns;
-  const severity = isLint ? 'warning' : rule.effect === Effect.Canonicalises || rule.isOptional ? 'hint' : document.settings.severities[rule.pass] as Severity;
+  const { rule, instruction } = finding,
+    { block } = instruction,
+    isLint = rule.effect === Effect.Warns;
+  const severity = isLint
+    ? 'warning'
+    : rule.effect === Effect.Canonicalises || rule.isOptional
+      ? 'hint'
+      : (document.settings.severities[rule.pass] as Severity);
   return {
-    range: chunk.rangeOf(rule.coversBlock ? { start: block!.start, end: block!.last!.end } : instruction), severity, isAdvisory: rule.isOptional,
-    code: `${isLint ? 'lint' : rule.pass}/${rule.name}`, message: rule.message(finding), isFaded: rule.effect === Effect.Removes,
-    related: finding.evidence.slice(0, MOST_RELATED).map(evidence => ({ range: chunk.rangeOf(evidence.instruction), message: evidence.note })),
+    range: chunk.rangeOf(rule.coversBlock ? { start: block!.start, end: block!.last!.end } : instruction),
+    severity,
+    isAdvisory: rule.isOptional,
+    code: `${isLint ? 'lint' : rule.pass}/${rule.name}`,
+    message: rule.message(finding),
+    isFaded: rule.effect === Effect.Removes,
+    related: finding.evidence
+      .slice(0, MOST_RELATED)
+      .map(evidence => ({ range: chunk.rangeOf(evidence.instruction), message: evidence.note })),
   };
 }
 
 export function reportGlobalFinding({ settings }: Document, { name, definition, message }: GlobalFinding): Report {
-  const isAdvisory = name === 'uncalled', severity = isAdvisory ? 'hint' : settings.severities.sccp as Severity;
-  return { range: definition.chunk.rangeOf(definition), severity, code: `sccp/${name}`, message, isFaded: isAdvisory, isAdvisory, related: [] };
+  const isAdvisory = name === 'uncalled',
+    severity = isAdvisory ? 'hint' : (settings.severities.sccp as Severity);
+  return {
+    range: definition.chunk.rangeOf(definition),
+    severity,
+    code: `sccp/${name}`,
+    message,
+    isFaded: isAdvisory,
+    isAdvisory,
+    related: [],
+  };
 }
 
 export const errorCount = (document: Document): number =>
@@ -66,16 +92,18 @@ const problemsOf = (document: Document): Results<Problem> => ({
 
 function findingsOf(document: Document): Results<Finding | GlobalFinding> {
   const ofGlobals = new Map<Chunk, GlobalFinding[]>();
-  for (const finding of document.globalFindings) ofGlobals.set(finding.definition.chunk, [...ofGlobals.get(finding.definition.chunk) ?? [], finding]);
+  for (const finding of document.globalFindings)
+    ofGlobals.set(finding.definition.chunk, [...(ofGlobals.get(finding.definition.chunk) ?? []), finding]);
   return {
     chunks: inOrder(new Set([...document.withFindings.keys(), ...ofGlobals.keys()])),
-    itemsOf: chunk => [...ofGlobals.get(chunk) ?? [], ...document.withFindings.get(chunk)?.flatMap(({ findings }) => findings) ?? []],
+    itemsOf: chunk => [...(ofGlobals.get(chunk) ?? []), ...(document.withFindings.get(chunk)?.flatMap(({ findings }) => findings) ?? [])],
     startOf: finding => ('rule' in finding ? finding.instruction : finding.definition).start,
     report: (chunk, finding) => ('rule' in finding ? reportFinding(document, chunk, finding) : reportGlobalFinding(document, finding)),
   };
 }
 
-const every = <Item>({ chunks, itemsOf, report }: Results<Item>): Report[] => chunks.flatMap(chunk => itemsOf(chunk).map(item => report(chunk, item)));
+const every = <Item>({ chunks, itemsOf, report }: Results<Item>): Report[] =>
+  chunks.flatMap(chunk => itemsOf(chunk).map(item => report(chunk, item)));
 
 /** All that has been found so far: errors first. */
 export const allReports = (document: Document): Report[] => [...every(problemsOf(document)), ...every(findingsOf(document))];
@@ -98,7 +126,8 @@ export function publishedReports(document: Document, views: readonly LineRange[]
 
 /** The items in the views and up to `nearby` more, but at most `most`. */
 function nearest<Item>(results: Results<Item>, views: readonly LineRange[], nearby: number, most: number): Report[] {
-  const distanceOf = (first: number, last: number): number => Math.min(...views.map(view => Math.max(0, view.first - last, first - view.last)));
+  const distanceOf = (first: number, last: number): number =>
+    Math.min(...views.map(view => Math.max(0, view.first - last, first - view.last)));
   const chunks = results.chunks.map(chunk => ({ chunk, distance: distanceOf(chunk.firstLine, chunk.firstLine + chunk.lineBreaks) }));
   const candidates: { chunk: Chunk; item: Item; line: number; distance: number }[] = [];
   let outside = 0;
@@ -111,5 +140,9 @@ function nearest<Item>(results: Results<Item>, views: readonly LineRange[], near
     }
   }
   const count = Math.min(most, nearby + candidates.filter(({ distance }) => distance === 0).length);
-  return candidates.toSorted((a, b) => a.distance - b.distance).slice(0, count).toSorted((a, b) => a.line - b.line).map(({ chunk, item }) => results.report(chunk, item));
+  return candidates
+    .toSorted((a, b) => a.distance - b.distance)
+    .slice(0, count)
+    .toSorted((a, b) => a.line - b.line)
+    .map(({ chunk, item }) => results.report(chunk, item));
 }

@@ -25,7 +25,8 @@ export interface CallTarget {
 
 /** Undefined unless the call passes a constant to a function of this file. */
 export function targetWithConstants(document: Document, call: Instruction, caller: Solution): CallTarget | undefined {
-  const global = exactCallee(call), passed = global && caller.isExecutable(call.block!) ? constantArguments(call, caller) : undefined;
+  const global = exactCallee(call),
+    passed = global && caller.isExecutable(call.block!) ? constantArguments(call, caller) : undefined;
   const definition = passed && definitionOf(document, global!);
   const callee = definition && document.check(definition.chunk).functions.find(({ source }) => source.global === global);
   if (callee === undefined || !isSound(callee) || hasOpaqueResult(callee.body)) return undefined;
@@ -34,8 +35,9 @@ export function targetWithConstants(document: Document, call: Instruction, calle
 
 /** A function with the addresses of its blocks taken, or with data or code that must exist once, cannot be copied. */
 export const canBeCopied = (document: Document, { source, body }: SoundFunction): boolean =>
-  document.source.blockAddressesOf(source).length === 0 && !body.values.some(({ flags }) => flags & Flag.MustTail)
-  && !/\b(?:asm|noduplicate|llvm\.localescape)\b/.test(source.chunk.text.slice(source.start, source.end));
+  document.source.blockAddressesOf(source).length === 0 &&
+  !body.values.some(({ flags }) => flags & Flag.MustTail) &&
+  !/\b(?:asm|noduplicate|llvm\.localescape)\b/.test(source.chunk.text.slice(source.start, source.end));
 
 const OF_THE_SYMBOL: ReadonlySet<string> = new Set([...LINKAGES, ...VISIBILITIES, ...DLL_STORAGE_CLASSES, 'dso_local', 'dso_preemptable']);
 
@@ -48,13 +50,14 @@ function freshName({ source: { module } }: Document, { symbol }: Global): string
 
 /** The callee's text as an internal function of another name. A subprogram belongs to one function, so the copy has none. */
 function copyOf(document: Document, { callee: { source }, context }: CallTarget, name: string): { text: string; declarations: Edit[] } {
-  const scratch = new Scratch(document.source, source), list = new EditList(document.source, source.chunk);
+  const scratch = new Scratch(document.source, source),
+    list = new EditList(document.source, source.chunk);
   applyAll(scratch.rewriter, { passes: document.passes, context });
   for (const instruction of scratch.body.values.filter(value => value.block !== undefined && attachmentOf(value, 'DIAssignID'))) {
     scratch.rewriter.apply([{ kind: 'drop-attachments', instruction, kinds: ['DIAssignID'] }]);
   }
-  const tokens = list.tokensIn({ start: source.start, end: source.bodyStart }), drop = (first: number, last: number): void =>
-    list.set({ start: tokens[first - 1].end, end: tokens[last].end }, '');
+  const tokens = list.tokensIn({ start: source.start, end: source.bodyStart }),
+    drop = (first: number, last: number): void => list.set({ start: tokens[first - 1].end, end: tokens[last].end }, '');
   list.set(tokens[0], 'define internal');
   list.set(source.name, `@${name}`);
   tokens.forEach(({ keyword, token, start }, i) => {
@@ -63,14 +66,32 @@ function copyOf(document: Document, { callee: { source }, context }: CallTarget,
     else if (token === Token.MetadataName && tokens[i + 1].token === Token.MetadataId) drop(i, i + 1);
   });
   for (const record of scratch.map.debugRecords) list.remove(record);
-  const edits = normalised([...emitEdits(scratch), ...list.finish()]), isInside = ({ chunk, start }: Edit): boolean => chunk === source.chunk && start < source.end;
+  const edits = normalised([...emitEdits(scratch), ...list.finish()]),
+    isInside = ({ chunk, start }: Edit): boolean => chunk === source.chunk && start < source.end;
   const text = applyEdits([source.chunk], edits.filter(isInside));
-  return { text: text.slice(source.start, text.length - (source.chunk.text.length - source.end)), declarations: edits.filter(edit => !isInside(edit)) };
+  return {
+    text: text.slice(source.start, text.length - (source.chunk.text.length - source.end)),
+    declarations: edits.filter(edit => !isInside(edit)),
+  };
 }
 
-export function specialise(document: Document, workshop: Workshop, caller: CheckedFunction, call: Instruction, mentions: readonly Mention[], target: CallTarget): void {
-  const { source } = target.callee, name = freshName(document, source.global), newLine = /\r\n|\n|\r/.exec(source.chunk.text)?.[0] ?? '\n';
-  workshop.edit(caller.source, list => list.set(mentions.find(({ user, role }) => user === call && role === Role.Callee)!, `@${name}`));
+export function specialise(
+  document: Document,
+  workshop: Workshop,
+  caller: CheckedFunction,
+  call: Instruction,
+  mentions: readonly Mention[],
+  target: CallTarget,
+): void {
+  const { source } = target.callee,
+    name = freshName(document, source.global),
+    newLine = /\r\n|\n|\r/.exec(source.chunk.text)?.[0] ?? '\n';
+  workshop.edit(caller.source, list =>
+    list.set(
+      mentions.find(({ user, role }) => user === call && role === Role.Callee)!,
+      `@${name}`,
+    ),
+  );
   const { text, declarations } = copyOf(document, target, name);
   workshop.edit(source, list => list.set({ start: source.end, end: source.end }, newLine + newLine + text));
   for (const declaration of declarations) workshop.edit(declaration, list => list.set(declaration, declaration.text));

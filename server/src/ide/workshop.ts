@@ -2,7 +2,15 @@ import type { FunctionAnalyses } from '../analysis/function-analyses';
 import type { Global } from '../ir/values';
 import { applyAll, findingsIn } from '../passes/driver';
 import { isFixedByAll } from '../passes/finding';
-import { RESULT_PROMISES, accessesTo, callsTo, constantVariables, withoutAccess, withoutResultPromises, withoutResults } from '../passes/sccp/module-findings';
+import {
+  RESULT_PROMISES,
+  accessesTo,
+  callsTo,
+  constantVariables,
+  withoutAccess,
+  withoutResultPromises,
+  withoutResults,
+} from '../passes/sccp/module-findings';
 import { type ModuleSolution, type Summary, hasSameContext, solveModule } from '../passes/sccp/module-solver';
 import { type Edit, EditList, applyEdits, normalised } from '../rewrite/edit-list';
 import { emitEdits } from '../rewrite/emit';
@@ -37,7 +45,8 @@ export class Workshop {
   change<Result>(checked: CheckedFunction, work: (scratch: Scratch) => Result): Result | undefined {
     let isDone = false;
     const result = this.document.guarded(() => {
-      const scratch = this.scratches.get(checked) ?? new Scratch(this.document.source, checked.source), value = work(scratch);
+      const scratch = this.scratches.get(checked) ?? new Scratch(this.document.source, checked.source),
+        value = work(scratch);
       this.scratches.set(checked, scratch);
       isDone = true;
       return value;
@@ -48,24 +57,49 @@ export class Workshop {
 
   /** Applies every pass to every function, and solves the module again, until that changes nothing. */
   fixEverything(): void {
-    const { document } = this, { passes, moduleAnalysis: { outline } } = document;
-    let { solution } = document.moduleAnalysis, summaries = new Map<CheckedFunction, Summary | undefined>();
+    const { document } = this,
+      {
+        passes,
+        moduleAnalysis: { outline },
+      } = document;
+    let { solution } = document.moduleAnalysis,
+      summaries = new Map<CheckedFunction, Summary | undefined>();
     let pending = document.source.chunks.flatMap(chunk => document.check(chunk).functions).filter(checked => document.needsFixing(checked));
     for (let round = 0; round < MOST_ROUNDS; round++) {
-      const known = solution, before = summaries, owners = new Map(outline.functions.map(checked => [this.current(checked), checked]));
+      const known = solution,
+        before = summaries,
+        owners = new Map(outline.functions.map(checked => [this.current(checked), checked]));
       summaries = new Map([...owners].map(([analyses, checked]) => [checked, known?.summaries.get(analyses)]));
-      if (round > 0) pending = outline.functions.filter(checked => !hasSameContext(before.get(checked), summaries.get(checked)) && this.gainsFrom(known!, checked));
-      const stripped = [...known === undefined ? [] : constantVariables(known)].flatMap(([global, users]) => this.removeVariable(global, users.map(user => owners.get(user)!)));
-      const changed = new Set([...new Set([...stripped, ...pending])].filter(checked => this.change(checked, ({ rewriter }) => {
-        applyAll(rewriter, { passes, context: summaries.get(checked)?.context });
-        rewriter.analyses.release();
-        return true;
-      })).map(checked => this.current(checked)));
+      if (round > 0)
+        pending = outline.functions.filter(
+          checked => !hasSameContext(before.get(checked), summaries.get(checked)) && this.gainsFrom(known!, checked),
+        );
+      const stripped = [...(known === undefined ? [] : constantVariables(known))].flatMap(([global, users]) =>
+        this.removeVariable(
+          global,
+          users.map(user => owners.get(user)!),
+        ),
+      );
+      const changed = new Set(
+        [...new Set([...stripped, ...pending])]
+          .filter(checked =>
+            this.change(checked, ({ rewriter }) => {
+              applyAll(rewriter, { passes, context: summaries.get(checked)?.context });
+              rewriter.analyses.release();
+              return true;
+            }),
+          )
+          .map(checked => this.current(checked)),
+      );
       if (changed.size === 0 || known === undefined) return;
       // The initializer of a variable that nothing accesses any more gives no one an address.
       const gone = new Set([...this.doomed].filter(fillsChunk).map(({ chunk }) => chunk));
       const exposed = outline.exposures.filter(({ chunk }) => !gone.has(chunk)).map(({ global }) => global);
-      const solving = solveModule(outline.functions.map(checked => this.current(checked)), exposed, analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)));
+      const solving = solveModule(
+        outline.functions.map(checked => this.current(checked)),
+        exposed,
+        analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)),
+      );
       let step = solving.next();
       while (!step.done) step = solving.next();
       solution = step.value;
@@ -109,16 +143,24 @@ export class Workshop {
 
   /** The normalised edits. */
   finish(): Edit[] {
-    const { document } = this, edits = [...this.scratches.values()].flatMap(scratch => document.guarded(() => emitEdits(scratch)) ?? []);
+    const { document } = this,
+      edits = [...this.scratches.values()].flatMap(scratch => document.guarded(() => emitEdits(scratch)) ?? []);
     if (this.doomed.size === 0) return normalised([...edits, ...this.otherEdits]);
     // A debug record or a piece of metadata may still name a variable, and then it stays, as does all that it names.
-    const inOrder = normalised(edits), byGlobal = new Map([...this.doomed].map(definition => [definition.symbol.global!, definition]));
+    const inOrder = normalised(edits),
+      byGlobal = new Map([...this.doomed].map(definition => [definition.symbol.global!, definition]));
     const own = new Set([...this.doomed].filter(fillsChunk).map(({ chunk }) => chunk));
     const users = new Set([...this.doomed].flatMap(({ symbol }) => [...symbol.users]).filter(chunk => !own.has(chunk)));
-    const rest = applyEdits([...users].toSorted((a, b) => a.index - b.index), inOrder.filter(({ chunk }) => users.has(chunk)));
+    const rest = applyEdits(
+      [...users].toSorted((a, b) => a.index - b.index),
+      inOrder.filter(({ chunk }) => users.has(chunk)),
+    );
     const named = globalsNamedIn(document.source, [rest, ...inOrder.map(({ text }) => text).filter(text => text.includes('@'))].join('\n'));
-    for (const global of named) for (const { symbol } of byGlobal.get(global)?.chunk.declarations.references ?? []) if (symbol.global !== undefined) named.add(symbol.global);
-    for (const [global, definition] of byGlobal) if (!named.has(global)) this.edit(definition, list => list.remove(spanOfEntity(definition)));
+    for (const global of named)
+      for (const { symbol } of byGlobal.get(global)?.chunk.declarations.references ?? [])
+        if (symbol.global !== undefined) named.add(symbol.global);
+    for (const [global, definition] of byGlobal)
+      if (!named.has(global)) this.edit(definition, list => list.remove(spanOfEntity(definition)));
     return normalised([...edits, ...this.otherEdits]);
   }
 
@@ -128,7 +170,8 @@ export class Workshop {
 
   /** Whether constant propagation has something to fix in a function, given a new solution of the module. */
   private gainsFrom({ summaries, computed }: ModuleSolution, checked: CheckedFunction): boolean {
-    const analyses = this.current(checked), run = { passes: PROPAGATION, context: summaries.get(analyses)!.context, solution: computed.get(analyses) };
+    const analyses = this.current(checked),
+      run = { passes: PROPAGATION, context: summaries.get(analyses)!.context, solution: computed.get(analyses) };
     return this.document.guarded(() => findingsIn(analyses, run, isFixedByAll).some(isFixedByAll)) ?? false;
   }
 }

@@ -1,11 +1,19 @@
 import type { Type } from './types';
 
 /** Where an attribute may stand. */
-export const enum Place { Function = 1, Parameter = 2, Result = 4, Value = Parameter | Result, Anywhere = 7 }
+export const enum Place {
+  Function = 1,
+  Parameter = 2,
+  Result = 4,
+  Value = Parameter | Result,
+  Anywhere = 7,
+}
 
+// prettier-ignore
 /** What follows an attribute's name. */
 export const enum Argument { None, Alignment, Numbers, Type, Text, Memory, Captures, FloatClasses, Range, Ranges, UnwindTable }
 
+// prettier-ignore
 const FUNCTION_MARKERS = [
   'alwaysinline', 'builtin', 'cold', 'convergent', 'coro_elide_safe', 'coro_only_destroy_when_complete',
   'disable_sanitizer_instrumentation', 'fn_ret_thunk_extern', 'hot', 'hybrid_patchable', 'inlinehint', 'jumptable',
@@ -19,6 +27,7 @@ const FUNCTION_MARKERS = [
   'strictfp', 'willreturn', 'argmemonly', 'inaccessiblememonly', 'inaccessiblemem_or_argmemonly',
 ] as const;
 
+// prettier-ignore
 const PARAMETER_MARKERS = [
   'allocalign', 'allocptr', 'dead_on_return', 'dead_on_unwind', 'immarg', 'nest', 'nocapture', 'returned', 'swiftasync',
   'swifterror', 'swiftself', 'writable',
@@ -58,10 +67,22 @@ export const ATTRIBUTES = {
 /** A string attribute's name keeps its quotes. */
 export type AttributeName = keyof typeof ATTRIBUTES | `"${string}"`;
 
-export const enum Access { None = 0, Read = 1, Write = 2, ReadWrite = 3 }
+export const enum Access {
+  None = 0,
+  Read = 1,
+  Write = 2,
+  ReadWrite = 3,
+}
 
 /** `memory(…)` is stored as one `Access` for each of these, shifted left by the location's value. */
-export const enum Location { Argument = 0, Inaccessible = 2, Errno = 4, Other = 6, Target0 = 8, Target1 = 10 }
+export const enum Location {
+  Argument = 0,
+  Inaccessible = 2,
+  Errno = 4,
+  Other = 6,
+  Target0 = 8,
+  Target1 = 10,
+}
 
 /** Multiplied by an `Access`, gives that access to every location. */
 export const EVERY_LOCATION = 0b010101010101;
@@ -69,14 +90,18 @@ export const EVERY_LOCATION = 0b010101010101;
 export const MEMORY_ACCESSES = { none: Access.None, read: Access.Read, write: Access.Write, readwrite: Access.ReadWrite } as const;
 
 export const MEMORY_LOCATIONS = {
-  argmem: Location.Argument, inaccessiblemem: Location.Inaccessible, errnomem: Location.Errno,
-  target_mem0: Location.Target0, target_mem1: Location.Target1,
+  argmem: Location.Argument,
+  inaccessiblemem: Location.Inaccessible,
+  errnomem: Location.Errno,
+  target_mem0: Location.Target0,
+  target_mem1: Location.Target1,
 } as const;
 
 /** `captures(…)` is stored as these bits, with those of its `ret:` part shifted left by `RETURN_CAPTURE_SHIFT`. */
 export const CAPTURE_COMPONENTS = { none: 0, address_is_null: 1, address: 3, read_provenance: 4, provenance: 12 } as const;
 export const RETURN_CAPTURE_SHIFT = 4;
 
+// prettier-ignore
 export const FLOAT_CLASSES = {
   snan: 1, qnan: 2, ninf: 4, nnorm: 8, nsub: 16, nzero: 32, pzero: 64, psub: 128, pnorm: 256, pinf: 512,
   nan: 3, inf: 516, norm: 264, sub: 144, zero: 96, all: 1023,
@@ -92,7 +117,10 @@ export class Attribute {
   text: string | undefined = undefined;
   group: AttributeGroup | undefined = undefined;
 
-  constructor(readonly name: AttributeName | '#', readonly next: Attributes) {}
+  constructor(
+    readonly name: AttributeName | '#',
+    readonly next: Attributes,
+  ) {}
 }
 
 export type Attributes = Attribute | undefined;

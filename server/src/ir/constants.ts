@@ -56,7 +56,8 @@ const MOST_BUILT_ELEMENTS = 1024;
 
 /** An aggregate or fixed vector, unless it is very long or an element is unknown. */
 export function buildAggregate(type: Type, elementAt: (index: number) => Constant | undefined): Constant | undefined {
-  const length = lengthOf(type), elements: Constant[] = [];
+  const length = lengthOf(type),
+    elements: Constant[] = [];
   if (length > MOST_BUILT_ELEMENTS || isScalable(type)) return undefined;
   while (elements.length < length) {
     const element = elementAt(elements.length);
@@ -105,13 +106,20 @@ export function elementOf(constant: Constant, index: number): Constant | undefin
   const type = memberOf(constant.type, index);
   if (type === undefined) return undefined;
   switch (constant.op) {
-    case Op.Aggregate: return constant.operands[index];
-    case Op.Splat: return constant.operands[0];
-    case Op.Bytes: return integer(type, constant.bytes.charCodeAt(index));
-    case Op.Zero: return zero(type);
-    case Op.Undef: return undef(type);
-    case Op.Poison: return poison(type);
-    default: return undefined;
+    case Op.Aggregate:
+      return constant.operands[index];
+    case Op.Splat:
+      return constant.operands[0];
+    case Op.Bytes:
+      return integer(type, constant.bytes.charCodeAt(index));
+    case Op.Zero:
+      return zero(type);
+    case Op.Undef:
+      return undef(type);
+    case Op.Poison:
+      return poison(type);
+    default:
+      return undefined;
   }
 }
 
@@ -126,7 +134,8 @@ export function sameValue(a: Value, b: Value): boolean {
   if (a.op === Op.Zero) return true;
   if (a.op === Op.Bytes) return (a as Constant).bytes === (b as Constant).bytes;
   if (a.op === Op.Expression) {
-    const x = (a as Constant).expression!, y = (b as Constant).expression!;
+    const x = (a as Constant).expression!,
+      y = (b as Constant).expression!;
     if (x.op !== y.op || x.flags !== y.flags || x.subjectType !== y.subjectType) return false;
   } else if (a.op !== Op.Aggregate && a.op !== Op.Splat) {
     return false;

@@ -21,7 +21,8 @@ interface PointerLayout {
 /** Types that nest deeper, as a struct that contains itself does, have no layout. */
 const MAX_DEPTH = 256;
 
-const SPECIFICATION = /^(?:[eE]|[SPGA]\d+|F[in]\d+|m:[elmoxwa]|n\d+(?::\d+)*|ni(?::\d+)+|s.*|[ifv]\d+(?::\d+){1,2}|a\d*(?::\d+){1,2}|p[ue]*\d*(?:\(\w+\))?(?::\d+){2,4})$/;
+const SPECIFICATION =
+  /^(?:[eE]|[SPGA]\d+|F[in]\d+|m:[elmoxwa]|n\d+(?::\d+)*|ni(?::\d+)+|s.*|[ifv]\d+(?::\d+){1,2}|a\d*(?::\d+){1,2}|p[ue]*\d*(?:\(\w+\))?(?::\d+){2,4})$/;
 
 const roundUp = (size: number, align: number): number => Math.ceil(size / align) * align;
 const naturalAlign = (bits: number): number => 2 ** Math.ceil(Math.log2(Math.ceil(bits / 8)));
@@ -29,12 +30,22 @@ const naturalAlign = (bits: number): number => 2 ** Math.ceil(Math.log2(Math.cei
 export class DataLayout {
   bigEndian = false;
   /** The address spaces called `P`, `G` and `A`, and those that a pointer specification names. */
-  readonly addressSpaces = new Map([['P', 0], ['G', 0], ['A', 0]]);
+  readonly addressSpaces = new Map([
+    ['P', 0],
+    ['G', 0],
+    ['A', 0],
+  ]);
   /** The first specification that could not be read. */
   readonly malformed: string | undefined;
   private aggregateAlign = 1;
   private readonly aligns: Record<string, Map<number, number>> = {
-    i: new Map([[1, 1], [8, 1], [16, 2], [32, 4], [64, 4]]),
+    i: new Map([
+      [1, 1],
+      [8, 1],
+      [16, 2],
+      [32, 4],
+      [64, 4],
+    ]),
     f: new Map(),
     v: new Map(),
   };
@@ -57,7 +68,8 @@ export class DataLayout {
 
   /** The width of a number, a pointer or a fixed vector of them; otherwise 0. */
   bitsOf(type: Type): number {
-    const { scalar } = type, bits = scalar.kind === TypeKind.Pointer ? this.pointer(scalar.count).bits : scalar.bits;
+    const { scalar } = type,
+      bits = scalar.kind === TypeKind.Pointer ? this.pointer(scalar.count).bits : scalar.bits;
     return scalar === type ? bits : type.variant ? 0 : bits * type.count;
   }
 
@@ -78,12 +90,14 @@ export class DataLayout {
   }
 
   private read(specification: string): void {
-    const letter = specification[0], name = /\((\w+)\)/.exec(specification)?.[1];
+    const letter = specification[0],
+      name = /\((\w+)\)/.exec(specification)?.[1];
     const [size, ...numbers] = specification.split(':').map(part => Number(/^[a-zA-Z]*(\d*)/.exec(part)![1]));
     if (letter === 'E' || letter === 'e') this.bigEndian = letter === 'E';
     else if (this.addressSpaces.has(letter)) this.addressSpaces.set(letter, size);
     else if (letter === 'a') this.aggregateAlign = Math.max(1, numbers[0] / 8);
-    else if (letter === 'p') this.pointers.set(size, { bits: numbers[0], align: Math.max(1, numbers[1] / 8), indexBits: numbers[3] ?? numbers[0] });
+    else if (letter === 'p')
+      this.pointers.set(size, { bits: numbers[0], align: Math.max(1, numbers[1] / 8), indexBits: numbers[3] ?? numbers[0] });
     else this.aligns[letter]?.set(size, Math.max(1, numbers[0] / 8));
     if (name !== undefined) this.addressSpaces.set(name, size);
   }
@@ -98,13 +112,17 @@ export class DataLayout {
     }
     const bits = this.bitsOf(type);
     if (bits === 0) return undefined;
-    const storeSize = Math.ceil(bits / 8), align = this.alignOf(type, bits);
+    const storeSize = Math.ceil(bits / 8),
+      align = this.alignOf(type, bits);
     return { storeSize, allocSize: roundUp(storeSize, align), align, offsets: [], depth: 1 };
   }
 
   private computeStruct(type: Type, depth: number): Layout | undefined {
-    const offsets: number[] = [], packed = type.variant;
-    let size = 0, align = 1, deepest = 0;
+    const offsets: number[] = [],
+      packed = type.variant;
+    let size = 0,
+      align = 1,
+      deepest = 0;
     for (const member of type.members) {
       const field = this.of(member, depth);
       if (field === undefined) return undefined;

@@ -37,9 +37,12 @@ export function floatToNumber(format: FloatFormat, bits: bigint): number {
     view.setBigUint64(0, bits);
     return view.getFloat64(0);
   }
-  const raw = Number(bits), unit = 2 ** format.fractionBits, bias = biasOf(format);
+  const raw = Number(bits),
+    unit = 2 ** format.fractionBits,
+    bias = biasOf(format);
   const sign = raw >= 2 ** (format.bits - 1) ? -1 : 1;
-  const exponent = Math.floor(raw / unit) % (2 * bias + 2), fraction = raw % unit;
+  const exponent = Math.floor(raw / unit) % (2 * bias + 2),
+    fraction = raw % unit;
   if (exponent === 2 * bias + 1) return fraction === 0 ? sign * Infinity : NaN;
   return sign * (exponent === 0 ? fraction : unit + fraction) * 2 ** (Math.max(exponent, 1) - bias - format.fractionBits);
 }
@@ -48,9 +51,12 @@ export function floatToNumber(format: FloatFormat, bits: bigint): number {
 export function numberToFloat(format: FloatFormat, value: number): bigint {
   view.setFloat64(0, value);
   if (format === DOUBLE) return view.getBigUint64(0);
-  const sign = view.getUint8(0) >> 7, bias = biasOf(format), unit = 2 ** format.fractionBits;
+  const sign = view.getUint8(0) >> 7,
+    bias = biasOf(format),
+    unit = 2 ** format.fractionBits;
   const exponent = Math.min(Math.max(((view.getUint16(0) >> 4) & 0x7ff) - 1023, 1 - bias), bias + 1);
-  const scaled = Math.abs(value) / 2 ** (exponent - format.fractionBits), floor = Math.floor(scaled);
+  const scaled = Math.abs(value) / 2 ** (exponent - format.fractionBits),
+    floor = Math.floor(scaled);
   const significand = scaled - floor > 0.5 || (scaled - floor === 0.5 && floor % 2 === 1) ? floor + 1 : floor;
   // A significand that rounds up to the next power of two carries into the exponent by itself.
   const magnitude = Math.min((exponent + bias - 1) * unit + significand, (2 * bias + 1) * unit);
@@ -64,7 +70,8 @@ export function convertExactly(from: FloatFormat, bits: bigint, to: FloatFormat)
     const converted = numberToFloat(to, value);
     return floatToNumber(to, converted) === value ? converted : undefined;
   }
-  const payload = BigInt.asUintN(from.fractionBits, bits), shift = BigInt(to.fractionBits - from.fractionBits);
+  const payload = BigInt.asUintN(from.fractionBits, bits),
+    shift = BigInt(to.fractionBits - from.fractionBits);
   if ((payload << shift) >> shift !== payload) return undefined;
   return numberToFloat(to, bits >> BigInt(from.bits - 1) ? -Infinity : Infinity) | (payload << shift);
 }

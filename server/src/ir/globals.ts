@@ -3,8 +3,14 @@ import type { Attachment } from './metadata';
 import type { Type } from './types';
 import type { Constant } from './values';
 
-export const enum GlobalKind { Variable, Function, Alias, IFunc }
+export const enum GlobalKind {
+  Variable,
+  Function,
+  Alias,
+  IFunc,
+}
 
+// prettier-ignore
 export const LINKAGES = [
   'private', 'internal', 'available_externally', 'linkonce', 'linkonce_odr', 'weak', 'weak_odr', 'common', 'appending',
   'extern_weak', 'external',
@@ -16,6 +22,7 @@ export const THREAD_LOCAL_MODELS = ['localdynamic', 'initialexec', 'localexec'] 
 export const COMDAT_KINDS = ['any', 'exactmatch', 'largest', 'nodeduplicate', 'samesize'] as const;
 export const SANITIZER_MARKERS = ['no_sanitize_address', 'no_sanitize_hwaddress', 'sanitize_address_dyninit', 'sanitize_memtag'] as const;
 
+// prettier-ignore
 export const CALLING_CONVENTIONS = [
   'ccc', 'fastcc', 'coldcc', 'tailcc', 'ghccc', 'anyregcc', 'swiftcc', 'swifttailcc', 'graalcc', 'hhvmcc', 'hhvm_ccc',
   'webkit_jscc', 'cxx_fast_tlscc', 'cfguard_checkcc', 'preserve_mostcc', 'preserve_allcc', 'preserve_nonecc',

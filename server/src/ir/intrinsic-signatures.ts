@@ -286,7 +286,7 @@ function spellingsByName(): Map<string, string[]> {
   if (spellings !== undefined) return spellings;
   spellings = new Map();
   for (const [spelling, names] of [NAMES_BY_SIGNATURE, FORMER_NAMES_BY_SIGNATURE].flatMap(table => Object.entries(table))) {
-    for (const name of names.trim().split(/\s+/)) spellings.set(name, [...spellings.get(name) ?? [], spelling]);
+    for (const name of names.trim().split(/\s+/)) spellings.set(name, [...(spellings.get(name) ?? []), spelling]);
   }
   return spellings;
 }
@@ -297,7 +297,10 @@ export const intrinsicNames = (): string[] => [...spellingsByName().keys()];
 function read(name: string, spelling: string, isFormer: boolean): IntrinsicSignature {
   const [results, parameters] = spelling.split('(').map(part => part.match(/[\w$!]+/g) ?? []);
   return {
-    name, results: results.filter(result => result !== 'void'), isVariadic: spelling.includes('...'), isFormer,
+    name,
+    results: results.filter(result => result !== 'void'),
+    isVariadic: spelling.includes('...'),
+    isFormer,
     parameters: parameters.map(parameter => parameter.replace('!', '')),
     immediates: parameters.flatMap((parameter, i) => (parameter.endsWith('!') ? [i] : [])),
   };
@@ -307,7 +310,8 @@ const TYPE_SUFFIX = /^(?:(?:nx)?v\d+)?(?:[ifpa]\d|bf16|ppcf128|sl?_|isVoid$)/;
 
 /** The signatures that `@symbol` may have, the current one first. None for a name that is not in the table. */
 export function intrinsicSignatures(symbol: string): IntrinsicSignature[] {
-  const parts = symbol.split('.'), table = spellingsByName();
+  const parts = symbol.split('.'),
+    table = spellingsByName();
   if (parts.shift() !== 'llvm') return [];
   const suffix = table.has(parts.join('.')) ? -1 : parts.findIndex(part => TYPE_SUFFIX.test(part));
   const name = (suffix < 0 ? parts : parts.slice(0, suffix)).join('.');

@@ -13,6 +13,7 @@ export const enum IntrinsicKind {
   Memory,
 }
 
+// prettier-ignore
 const KINDS = {
   [IntrinsicKind.Pure]: [
     'abs', 'smax', 'smin', 'umax', 'umin', 'scmp', 'ucmp', 'ctpop', 'ctlz', 'cttz', 'bswap', 'bitreverse', 'fshl', 'fshr',

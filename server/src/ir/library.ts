@@ -6,6 +6,7 @@ import { Access } from './attributes';
  * `p` a pointer. A pointer parameter is `r`, `w` or `x` as the function reads, writes or does both through it. A digit
  * after it is the parameter that bounds the bytes, and `!` says that just so many are written.
  */
+// prettier-ignore
 const SIGNATURES = {
   memset: 'p w2! i z', memcpy: 'p w2! r2 z', memmove: 'p w2! r2 z', mempcpy: 'p w2! r2 z', memccpy: 'p w3 r3 i z', bzero: 'v w1! z',
   memcmp: 'i r2 r2 z', bcmp: 'i r2 r2 z', memchr: 'p r2 i z', memrchr: 'p r2 i z',
@@ -50,11 +51,15 @@ function describe(name: LibraryName): LibraryFunction {
     types: parts.map(([letter]) => (letter in ACCESSES ? 'p' : letter)).join(''),
     pointers: parts.slice(1).map(([letter, size, mark]) => {
       const access = ACCESSES[letter];
-      return access === undefined ? undefined : { access, sizeArgument: size === undefined ? undefined : Number(size), isExact: mark === '!' };
+      return access === undefined
+        ? undefined
+        : { access, sizeArgument: size === undefined ? undefined : Number(size), isExact: mark === '!' };
     }),
     heapRole: name.endsWith('alloc') ? 'allocates' : name === 'free' || name.startsWith('_Zd') ? 'frees' : undefined,
     setsErrno: name.startsWith('sqrt'),
   };
 }
 
-export const LIBRARY: ReadonlyMap<string, LibraryFunction> = new Map((Object.keys(SIGNATURES) as LibraryName[]).map(name => [name, describe(name)]));
+export const LIBRARY: ReadonlyMap<string, LibraryFunction> = new Map(
+  (Object.keys(SIGNATURES) as LibraryName[]).map(name => [name, describe(name)]),
+);

@@ -13,7 +13,11 @@ export class MetadataNode {
   isDistinct = false;
 
   /** A tuple has `operands` and an empty `kind`. A specialised node has `fields`; those of a `DIExpression` are keyed by position. */
-  constructor(readonly operands: readonly MetadataOperand[], readonly kind = '', readonly fields = NO_FIELDS) {}
+  constructor(
+    readonly operands: readonly MetadataOperand[],
+    readonly kind = '',
+    readonly fields = NO_FIELDS,
+  ) {}
 }
 
 /** One attachment of an instruction, and the rest of its list. `!dbg` is left out, since it never changes a result. */
@@ -28,9 +32,12 @@ export const NODE_FIELDS = {
   DIAssignID: '',
   DIBasicType: 'tag name size align dataSize encoding num_extra_inhabitants flags',
   DICommonBlock: 'scope! declaration name file line',
-  DICompileUnit: 'file! language sourceLanguageName sourceLanguageVersion producer isOptimized flags runtimeVersion splitDebugFilename emissionKind enums retainedTypes globals imports macros dwoId splitDebugInlining debugInfoForProfiling nameTableKind rangesBaseAddress sysroot sdk',
-  DICompositeType: 'tag! name file line scope baseType size align offset flags elements runtimeLang enumKind vtableHolder templateParams identifier discriminator dataLocation associated allocated rank annotations num_extra_inhabitants specification bitStride',
-  DIDerivedType: 'tag! name file line scope baseType! size align offset flags extraData dwarfAddressSpace annotations ptrAuthKey ptrAuthIsAddressDiscriminated ptrAuthExtraDiscriminator ptrAuthIsaPointer ptrAuthAuthenticatesNullValues',
+  DICompileUnit:
+    'file! language sourceLanguageName sourceLanguageVersion producer isOptimized flags runtimeVersion splitDebugFilename emissionKind enums retainedTypes globals imports macros dwoId splitDebugInlining debugInfoForProfiling nameTableKind rangesBaseAddress sysroot sdk',
+  DICompositeType:
+    'tag! name file line scope baseType size align offset flags elements runtimeLang enumKind vtableHolder templateParams identifier discriminator dataLocation associated allocated rank annotations num_extra_inhabitants specification bitStride',
+  DIDerivedType:
+    'tag! name file line scope baseType! size align offset flags extraData dwarfAddressSpace annotations ptrAuthKey ptrAuthIsAddressDiscriminated ptrAuthExtraDiscriminator ptrAuthIsaPointer ptrAuthAuthenticatesNullValues',
   DIEnumerator: 'name! value! isUnsigned',
   DIFile: 'filename! directory! checksumkind checksum source',
   DIFixedPointType: 'tag name size align encoding flags kind factor numerator denominator',
@@ -49,7 +56,8 @@ export const NODE_FIELDS = {
   DINamespace: 'scope! name exportSymbols',
   DIObjCProperty: 'name file line setter getter attributes type',
   DIStringType: 'tag name stringLength stringLengthExpression stringLocationExpression size align encoding',
-  DISubprogram: 'scope name linkageName file line type isLocal isDefinition scopeLine containingType virtuality virtualIndex thisAdjustment flags spFlags isOptimized unit templateParams declaration retainedNodes thrownTypes annotations targetFuncName keyInstructions',
+  DISubprogram:
+    'scope name linkageName file line type isLocal isDefinition scopeLine containingType virtuality virtualIndex thisAdjustment flags spFlags isOptimized unit templateParams declaration retainedNodes thrownTypes annotations targetFuncName keyInstructions',
   DISubrange: 'count lowerBound upperBound stride',
   DISubrangeType: 'name file line scope baseType size align flags lowerBound upperBound stride bias',
   DISubroutineType: 'flags cc types!',
@@ -61,12 +69,17 @@ export const NODE_FIELDS = {
 export const enum FieldKind {
   /** Metadata or `null`. */
   Node,
-  RequiredNode, Text, RequiredText, Boolean,
+  RequiredNode,
+  Text,
+  RequiredText,
+  Boolean,
   /** A number from 0 to the field's limit. */
   Unsigned,
   /** A name of the field's enumeration, or a number. */
   Named,
-  Flags, SignedOrNode, UnsignedOrNode,
+  Flags,
+  SignedOrNode,
+  UnsignedOrNode,
   /** Any single word, number, string or node. */
   Unchecked,
 }
@@ -84,26 +97,45 @@ const named = (names: string, enumeration: Enumeration, kind = FieldKind.Named):
 
 /** By `Node.field`, or else by `field`. */
 const FIELD_SYNTAX = new Map([
-  ...fields(`name producer filename directory linkageName identifier checksum source setter getter header splitDebugFilename sysroot sdk
-    configMacros includePath apinotes targetFuncName DICompileUnit.flags DIMacro.value`, FieldKind.Text),
+  ...fields(
+    `name producer filename directory linkageName identifier checksum source setter getter header splitDebugFilename sysroot sdk
+    configMacros includePath apinotes targetFuncName DICompileUnit.flags DIMacro.value`,
+    FieldKind.Text,
+  ),
   ...fields('DIGlobalVariable.name', FieldKind.RequiredText),
-  ...fields(`isOptimized isLocal isDefinition isUnsigned splitDebugInlining debugInfoForProfiling rangesBaseAddress isImplicitCode
+  ...fields(
+    `isOptimized isLocal isDefinition isUnsigned splitDebugInlining debugInfoForProfiling rangesBaseAddress isImplicitCode
     exportSymbols isDecl defaulted isArtificial keyInstructions ptrAuthIsAddressDiscriminated ptrAuthIsaPointer
-    ptrAuthAuthenticatesNullValues`, FieldKind.Boolean),
-  ...fields(`line scopeLine align runtimeVersion virtualIndex attributes num_extra_inhabitants dwarfAddressSpace sourceLanguageVersion
-    DILexicalBlockFile.discriminator`, FieldKind.Unsigned, 2 ** 32 - 1),
+    ptrAuthAuthenticatesNullValues`,
+    FieldKind.Boolean,
+  ),
+  ...fields(
+    `line scopeLine align runtimeVersion virtualIndex attributes num_extra_inhabitants dwarfAddressSpace sourceLanguageVersion
+    DILexicalBlockFile.discriminator`,
+    FieldKind.Unsigned,
+    2 ** 32 - 1,
+  ),
   ...fields('column arg ptrAuthExtraDiscriminator', FieldKind.Unsigned, 2 ** 16 - 1),
   ...fields('dwoId atomGroup atomRank coroSuspendIdx ptrAuthKey dataSize', FieldKind.Unsigned, 2 ** 64),
   ...fields('size offset', FieldKind.UnsignedOrNode, 2 ** 64),
   ...fields('count lowerBound upperBound stride bias rank', FieldKind.SignedOrNode),
-  ...fields(`DILocation.scope DILexicalBlock.scope DILexicalBlockFile.scope DILocalVariable.scope DILabel.scope
-    DICompileUnit.file`, FieldKind.RequiredNode),
+  ...fields(
+    `DILocation.scope DILexicalBlock.scope DILexicalBlockFile.scope DILocalVariable.scope DILabel.scope
+    DICompileUnit.file`,
+    FieldKind.RequiredNode,
+  ),
   ...fields('DIEnumerator.value thisAdjustment kind factor numerator denominator enumKind operands', FieldKind.Unchecked),
-  ...named('tag', ENUMERATIONS.tag), ...named('encoding', ENUMERATIONS.encoding), ...named('language runtimeLang', ENUMERATIONS.language),
-  ...named('sourceLanguageName', ENUMERATIONS.languageName), ...named('cc', ENUMERATIONS.convention),
-  ...named('virtuality', ENUMERATIONS.virtuality), ...named('DIMacro.type DIMacroFile.type', ENUMERATIONS.macro),
-  ...named('emissionKind', ENUMERATIONS.emission), ...named('nameTableKind', ENUMERATIONS.nameTable),
-  ...named('checksumkind', ENUMERATIONS.checksum), ...named('flags', ENUMERATIONS.flags, FieldKind.Flags),
+  ...named('tag', ENUMERATIONS.tag),
+  ...named('encoding', ENUMERATIONS.encoding),
+  ...named('language runtimeLang', ENUMERATIONS.language),
+  ...named('sourceLanguageName', ENUMERATIONS.languageName),
+  ...named('cc', ENUMERATIONS.convention),
+  ...named('virtuality', ENUMERATIONS.virtuality),
+  ...named('DIMacro.type DIMacroFile.type', ENUMERATIONS.macro),
+  ...named('emissionKind', ENUMERATIONS.emission),
+  ...named('nameTableKind', ENUMERATIONS.nameTable),
+  ...named('checksumkind', ENUMERATIONS.checksum),
+  ...named('flags', ENUMERATIONS.flags, FieldKind.Flags),
   ...named('spFlags', ENUMERATIONS.subprogramFlags, FieldKind.Flags),
 ]);
 

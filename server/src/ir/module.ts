@@ -43,7 +43,11 @@ export class FunctionBody {
   /** Arguments and instructions, indexed by id. Ids follow the text until the function is rewritten. */
   readonly values: Instruction[] = [];
 
-  constructor(readonly module: Module, readonly global: Global, readonly definition: GlobalDefinition) {}
+  constructor(
+    readonly module: Module,
+    readonly global: Global,
+    readonly definition: GlobalDefinition,
+  ) {}
 
   /** Gives a new argument or instruction its id. */
   register(value: Instruction): void {

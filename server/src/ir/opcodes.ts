@@ -1,3 +1,4 @@
+// prettier-ignore
 /** What a value is. Locals come first and constants last, so that a comparison tells them apart. */
 export const enum Op {
   Ret, Br, Switch, IndirectBr, Invoke, CallBr, Resume, CatchSwitch, CatchRet, CleanupRet, Unreachable,
@@ -16,6 +17,7 @@ export const enum Op {
   Opaque,
 }
 
+// prettier-ignore
 export const enum Flag {
   None = 0,
   Nuw = 1 << 0, Nsw = 1 << 1, Exact = 1 << 2, Disjoint = 1 << 3, NNeg = 1 << 4, SameSign = 1 << 5, InBounds = 1 << 6, Nusw = 1 << 7,
@@ -28,6 +30,7 @@ export const enum Flag {
   Fast = Reassoc | NNaN | NInf | Nsz | Arcp | Contract | Afn,
 }
 
+// prettier-ignore
 /** The flags that follow an opcode, in the order in which LLVM prints them. */
 export const FLAGS = {
   inbounds: Flag.InBounds, nusw: Flag.Nusw, nuw: Flag.Nuw, nsw: Flag.Nsw, exact: Flag.Exact, disjoint: Flag.Disjoint,
@@ -38,6 +41,7 @@ export const FLAGS = {
 
 export const TAIL_KINDS = { tail: Flag.Tail, musttail: Flag.MustTail, notail: Flag.NoTail } as const;
 
+// prettier-ignore
 /** Every opcode, with the flags that it takes. */
 export const OPCODES = {
   ret: [Op.Ret], br: [Op.Br], switch: [Op.Switch], indirectbr: [Op.IndirectBr], invoke: [Op.Invoke], callbr: [Op.CallBr],
@@ -68,7 +72,8 @@ export const OPCODES = {
   cleanuppad: [Op.CleanupPad],
 } as const satisfies Record<string, readonly [Op, Flag?]>;
 
-const names: string[] = [], allowedFlags: number[] = [];
+const names: string[] = [],
+  allowedFlags: number[] = [];
 for (const [name, [op, flags]] of Object.entries<readonly [Op, Flag?]>(OPCODES)) {
   names[op] = name;
   allowedFlags[op] = flags ?? Flag.None;
@@ -93,10 +98,17 @@ export const isCommutative = (op: Op): boolean =>
   op === Op.Add || op === Op.Mul || op === Op.And || op === Op.Or || op === Op.Xor || op === Op.FAdd || op === Op.FMul;
 
 /** A predicate is the set of outcomes for which a comparison is true, plus the signedness of an integer one. */
-export const enum Outcome { Equal = 1, Greater = 2, Less = 4, Unordered = 8, Signed = 16 }
+export const enum Outcome {
+  Equal = 1,
+  Greater = 2,
+  Less = 4,
+  Unordered = 8,
+  Signed = 16,
+}
 
 export const INTEGER_PREDICATES = { eq: 1, ne: 6, ugt: 2, uge: 3, ult: 4, ule: 5, sgt: 18, sge: 19, slt: 20, sle: 21 } as const;
 
+// prettier-ignore
 export const FLOAT_PREDICATES = {
   false: 0, oeq: 1, ogt: 2, oge: 3, olt: 4, ole: 5, one: 6, ord: 7, uno: 8, ueq: 9, ugt: 10, uge: 11, ult: 12, ule: 13, une: 14, true: 15,
 } as const;
@@ -110,13 +122,26 @@ export const predicateName = (op: Op, predicate: number): string =>
 export const swappedPredicate = (predicate: number): number =>
   (predicate & ~(Outcome.Greater | Outcome.Less)) | ((predicate & Outcome.Greater) << 1) | ((predicate & Outcome.Less) >> 1);
 
-export const enum Ordering { NotAtomic, Unordered, Monotonic, Acquire, Release, AcquireRelease, SequentiallyConsistent }
+export const enum Ordering {
+  NotAtomic,
+  Unordered,
+  Monotonic,
+  Acquire,
+  Release,
+  AcquireRelease,
+  SequentiallyConsistent,
+}
 
 export const ORDERINGS = {
-  unordered: Ordering.Unordered, monotonic: Ordering.Monotonic, acquire: Ordering.Acquire, release: Ordering.Release,
-  acq_rel: Ordering.AcquireRelease, seq_cst: Ordering.SequentiallyConsistent,
+  unordered: Ordering.Unordered,
+  monotonic: Ordering.Monotonic,
+  acquire: Ordering.Acquire,
+  release: Ordering.Release,
+  acq_rel: Ordering.AcquireRelease,
+  seq_cst: Ordering.SequentiallyConsistent,
 } as const;
 
+// prettier-ignore
 export const ATOMIC_OPERATIONS = [
   'xchg', 'add', 'sub', 'and', 'nand', 'or', 'xor', 'max', 'min', 'umax', 'umin', 'uinc_wrap', 'udec_wrap', 'usub_cond',
   'usub_sat', 'fadd', 'fsub', 'fmax', 'fmin', 'fmaximum', 'fminimum',

@@ -30,12 +30,14 @@ function combine(type: Type, parts: readonly Type[]): number {
 /** A set of `Trait`s. Named structs may nest to any depth, so it walks them with a stack. */
 export function traitsOf(root: Type): number {
   if (!isAggregate(root)) return scalarTraits(root);
-  const { traits } = root.table, known = traits.get(root);
+  const { traits } = root.table,
+    known = traits.get(root);
   if (known !== undefined) return known;
   // A type counts as endless while it is on the stack, which is right for any part that meets it there.
   traits.set(root, Trait.Endless);
   for (const stack = [{ type: root, parts: partsOf(root), next: 0 }]; stack.length > 0;) {
-    const top = stack.at(-1)!, part = top.parts[top.next++];
+    const top = stack.at(-1)!,
+      part = top.parts[top.next++];
     if (part === undefined) {
       traits.set(top.type, combine(top.type, top.parts));
       stack.pop();

@@ -1,6 +1,7 @@
 import { FLOAT_FORMATS, type FloatFormat, type FloatName } from './floats';
 import type { Constant } from './values';
 
+// prettier-ignore
 export const enum TypeKind { Void, Label, Metadata, Token, Amx, Mmx, Integer, Float, Pointer, Vector, Array, Struct, Function, Target }
 
 export const MAX_INTEGER_WIDTH = 2 ** 23;
@@ -36,7 +37,10 @@ export class Type {
   /** The interned constants of this type. */
   constants: Map<unknown, Constant> | undefined = undefined;
 
-  constructor(readonly table: TypeTable, readonly kind: TypeKind) {
+  constructor(
+    readonly table: TypeTable,
+    readonly kind: TypeKind,
+  ) {
     this.id = table.size++;
   }
 }
@@ -59,7 +63,14 @@ export function memberOf(type: Type, index: number): Type | undefined {
 export const shapedLike = (shape: Type, scalar: Type): Type =>
   shape.kind === TypeKind.Vector ? shape.table.vector(scalar, shape.count, shape.variant) : scalar;
 
-const NON_NUMERIC = { void: TypeKind.Void, label: TypeKind.Label, metadata: TypeKind.Metadata, token: TypeKind.Token, x86_amx: TypeKind.Amx, x86_mmx: TypeKind.Mmx };
+const NON_NUMERIC = {
+  void: TypeKind.Void,
+  label: TypeKind.Label,
+  metadata: TypeKind.Metadata,
+  token: TypeKind.Token,
+  x86_amx: TypeKind.Amx,
+  x86_mmx: TypeKind.Mmx,
+};
 
 export type PrimitiveName = keyof typeof NON_NUMERIC | FloatName | 'ptr';
 
@@ -136,7 +147,7 @@ export class TypeTable {
 
   target(name: string): Type {
     let type = this.targets.get(name);
-    if (type === undefined) this.targets.set(name, type = this.named(TypeKind.Target, name));
+    if (type === undefined) this.targets.set(name, (type = this.named(TypeKind.Target, name)));
     return type;
   }
 
@@ -149,10 +160,17 @@ export class TypeTable {
   private intern(kind: TypeKind, element: Type, count: number, variant: boolean, members: readonly Type[]): Type {
     let hash = Math.imul(element.id * 16 + kind, 0x9e3779b1) + (count | 0);
     for (let i = 0; i < members.length; i++) hash = Math.imul(hash ^ members[i].id, 0x01000193);
-    let bucket = this.derived.get(hash &= 0x3fffffff);
-    if (bucket === undefined) this.derived.set(hash, bucket = []);
+    let bucket = this.derived.get((hash &= 0x3fffffff));
+    if (bucket === undefined) this.derived.set(hash, (bucket = []));
     for (const known of bucket) {
-      if (known.kind === kind && known.element === element && known.count === count && known.variant === variant && sameTypes(known.members, members)) return known;
+      if (
+        known.kind === kind &&
+        known.element === element &&
+        known.count === count &&
+        known.variant === variant &&
+        sameTypes(known.members, members)
+      )
+        return known;
     }
     const type = new Type(this, kind);
     type.element = element;
@@ -161,9 +179,16 @@ export class TypeTable {
     type.members = members;
     bucket.push(type);
     if (kind === TypeKind.Vector) type.scalar = element;
-    type.erased = kind === TypeKind.Pointer
-      ? this.pointer(count)
-      : this.intern(kind, element.erased, count, variant, members.map(member => member.erased));
+    type.erased =
+      kind === TypeKind.Pointer
+        ? this.pointer(count)
+        : this.intern(
+            kind,
+            element.erased,
+            count,
+            variant,
+            members.map(member => member.erased),
+          );
     return type;
   }
 }

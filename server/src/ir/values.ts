@@ -24,7 +24,11 @@ export class Constant {
   /** What an `Op.Expression` computes, as an instruction that belongs to no block. */
   expression: Instruction | undefined = undefined;
 
-  constructor(readonly op: Op, public type: Type, readonly operands: readonly Constant[] = NO_VALUES) {
+  constructor(
+    readonly op: Op,
+    public type: Type,
+    readonly operands: readonly Constant[] = NO_VALUES,
+  ) {
     this.writtenType = type;
   }
 }
@@ -36,7 +40,11 @@ export class Global extends Constant {
   readonly intrinsic: Intrinsic | undefined;
 
   /** `name` is spelled as in the file, without the `@`; `symbol` is its bytes. */
-  constructor(type: Type, public name: string, readonly symbol: string) {
+  constructor(
+    type: Type,
+    public name: string,
+    readonly symbol: string,
+  ) {
     super(Op.Global, type);
     this.intrinsic = intrinsicNamed(symbol);
   }
@@ -102,7 +110,11 @@ export class Instruction {
   start = 0;
   end = 0;
 
-  constructor(public op: Op, public type: Type, public operands: Value[]) {
+  constructor(
+    public op: Op,
+    public type: Type,
+    public operands: Value[],
+  ) {
     this.writtenType = type;
   }
 }

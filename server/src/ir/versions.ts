@@ -19,11 +19,20 @@ export function versionOf({ features }: Module): number {
 /** Those of `flags` that a version cannot read on this opcode. */
 export function flagsNewerThan(version: number, op: Op, flags: number): number {
   switch (op) {
-    case Op.Or: case Op.ZExt: return version < 18 ? flags : 0;
-    case Op.Trunc: case Op.UIToFP: return version < 19 ? flags : 0;
-    case Op.GetElementPtr: return version < 19 ? flags & (flags & Flag.InBounds ? Flag.Nuw : Flag.Nuw | Flag.Nusw) : 0;
-    case Op.ICmp: case Op.FPTrunc: case Op.FPExt: return version < 20 ? flags : 0;
-    default: return 0;
+    case Op.Or:
+    case Op.ZExt:
+      return version < 18 ? flags : 0;
+    case Op.Trunc:
+    case Op.UIToFP:
+      return version < 19 ? flags : 0;
+    case Op.GetElementPtr:
+      return version < 19 ? flags & (flags & Flag.InBounds ? Flag.Nuw : Flag.Nuw | Flag.Nusw) : 0;
+    case Op.ICmp:
+    case Op.FPTrunc:
+    case Op.FPExt:
+      return version < 20 ? flags : 0;
+    default:
+      return 0;
   }
 }
 
@@ -34,6 +43,7 @@ export function versionOfFlags(op: Op, flags: number): number {
   return version;
 }
 
+// prettier-ignore
 const ATTRIBUTE_VERSIONS = new Map<AttributeName, number>([
   ['memory', 16], ['nofpclass', 17], ['dead_on_unwind', 18], ['writable', 18], ['range', 19], ['initializes', 19], ['captures', 21],
   ['dead_on_return', 21], ['nocreateundeforpoison', 22],
@@ -41,6 +51,7 @@ const ATTRIBUTE_VERSIONS = new Map<AttributeName, number>([
 
 export const versionOfAttribute = (name: AttributeName): number => ATTRIBUTE_VERSIONS.get(name) ?? OLDEST_VERSION;
 
+// prettier-ignore
 const INTRINSIC_VERSIONS = new Map<IntrinsicName, number>([
   ['is.fpclass', 15], ['memset.inline', 15], ['vector.insert', 15], ['vector.extract', 15], ['ldexp', 17], ['frexp', 17], ['exp10', 18],
   ['scmp', 19], ['ucmp', 19], ['tan', 19], ['asin', 19], ['acos', 19], ['atan', 19], ['sinh', 19], ['cosh', 19], ['tanh', 19],

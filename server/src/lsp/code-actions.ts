@@ -1,5 +1,10 @@
 import {
-  type ClientCapabilities, type CodeAction, CodeActionKind, type CodeActionParams, CodeActionTriggerKind, type WorkspaceEdit,
+  type ClientCapabilities,
+  type CodeAction,
+  CodeActionKind,
+  type CodeActionParams,
+  CodeActionTriggerKind,
+  type WorkspaceEdit,
 } from 'vscode-languageserver';
 import { type FixTarget, editsFor, fixesAt } from '../ide/fixes';
 import { type OfferedRepair, type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
@@ -31,9 +36,11 @@ interface Offer {
 }
 
 export function codeActions(open: OpenDocument, { range, context }: CodeActionParams, client: ClientCapabilities): CodeAction[] {
-  const { document, uri, version } = open, { QuickFix, RefactorRewrite } = CodeActionKind;
+  const { document, uri, version } = open,
+    { QuickFix, RefactorRewrite } = CodeActionKind;
   const isLazy = client.textDocument?.codeAction?.resolveSupport?.properties.includes('edit') ?? false;
-  const isAsked = (kind: string): boolean | undefined => context.only?.some(only => kind === only || only === '' || kind.startsWith(`${only}.`));
+  const isAsked = (kind: string): boolean | undefined =>
+    context.only?.some(only => kind === only || only === '' || kind.startsWith(`${only}.`));
   const repairOffers = (kind: string, scope: RepairTarget['scope'], repairs: readonly OfferedRepair[]): Offer[] =>
     repairs.map((repair, index) => ({ ...repair, kind, target: { scope, range, index, title: repair.title } }));
   const offers: Offer[] = [];
@@ -41,8 +48,11 @@ export function codeActions(open: OpenDocument, { range, context }: CodeActionPa
     offers.push(...repairOffers(QuickFix, 'repair', repairsAt(document, range)));
   }
   if (isAsked(QuickFix) !== false || isAsked(RefactorRewrite)) {
-    const fixes = fixesAt(document, range).map((fix): Offer =>
-      ({ ...fix, kind: fix.isRefactoring ? RefactorRewrite : QuickFix, isPreferred: fix.report && !fix.isRefactoring }));
+    const fixes = fixesAt(document, range).map((fix): Offer => ({
+      ...fix,
+      kind: fix.isRefactoring ? RefactorRewrite : QuickFix,
+      isPreferred: fix.report && !fix.isRefactoring,
+    }));
     offers.push(...fixes.filter(({ kind }) => isAsked(kind) !== false));
   }
   // Offered on every line unasked, these would put a light bulb on every line.
@@ -54,8 +64,11 @@ export function codeActions(open: OpenDocument, { range, context }: CodeActionPa
     offers.push({ kind: FIX_ALL, title: 'Fix all irlens findings', target: { scope: 'document' } });
   }
   return offers.map(({ title, kind, target, report, isPreferred }) => ({
-    title, kind, diagnostics: report && [toDiagnostic(report, uri)], isPreferred,
-    ...isLazy ? { data: { uri, version, target } satisfies ActionData } : { edit: workspaceEdit(open, target, client) },
+    title,
+    kind,
+    diagnostics: report && [toDiagnostic(report, uri)],
+    isPreferred,
+    ...(isLazy ? { data: { uri, version, target } satisfies ActionData } : { edit: workspaceEdit(open, target, client) }),
   }));
 }
 

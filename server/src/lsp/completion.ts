@@ -10,6 +10,7 @@ export const COMPLETION: ServerCapabilities = {
   signatureHelpProvider: { triggerCharacters: ['(', ','] },
 };
 
+// prettier-ignore
 const ITEM_KINDS: Record<CompletionKind, CompletionItemKind> = {
   opcode: CompletionItemKind.Operator, keyword: CompletionItemKind.Keyword, attribute: CompletionItemKind.Property,
   field: CompletionItemKind.Field, type: CompletionItemKind.Struct, value: CompletionItemKind.Variable, constant: CompletionItemKind.Constant,
@@ -21,25 +22,37 @@ const documentationOf = (meaning: Meaning | undefined): MarkupContent | undefine
   meaning && { kind: MarkupKind.Markdown, value: explained(meaning) };
 
 export function serveCompletion(server: Server): void {
-  server.connection.onCompletion(server.inDocument(({ document }, { position }) => {
-    const completions = completionsAt(document, position);
-    // What is offered depends on what has been typed, so the editor has to ask again after each key.
-    return completions && {
-      isIncomplete: true,
-      items: completions.items.map(({ label, kind, text, detail, meaning }, rank): CompletionItem => ({
-        label, kind: ITEM_KINDS[kind], detail, documentation: documentationOf(meaning), filterText: label,
-        sortText: String(rank).padStart(4, '0'), textEdit: { range: completions.range, newText: text ?? label },
-      })),
-    };
-  }));
+  server.connection.onCompletion(
+    server.inDocument(({ document }, { position }) => {
+      const completions = completionsAt(document, position);
+      // What is offered depends on what has been typed, so the editor has to ask again after each key.
+      return (
+        completions && {
+          isIncomplete: true,
+          items: completions.items.map(({ label, kind, text, detail, meaning }, rank): CompletionItem => ({
+            label,
+            kind: ITEM_KINDS[kind],
+            detail,
+            documentation: documentationOf(meaning),
+            filterText: label,
+            sortText: String(rank).padStart(4, '0'),
+            textEdit: { range: completions.range, newText: text ?? label },
+          })),
+        }
+      );
+    }),
+  );
 
-  server.connection.onSignatureHelp(server.inDocument(({ document }, { position }) => {
-    const signature = signatureAt(document, position);
-    if (signature === undefined) return undefined;
-    const { label, parameters, active, meaning } = signature;
-    return {
-      signatures: [{ label, documentation: documentationOf(meaning), parameters: parameters.map(offsets => ({ label: offsets })) }],
-      activeSignature: 0, activeParameter: active,
-    };
-  }));
+  server.connection.onSignatureHelp(
+    server.inDocument(({ document }, { position }) => {
+      const signature = signatureAt(document, position);
+      if (signature === undefined) return undefined;
+      const { label, parameters, active, meaning } = signature;
+      return {
+        signatures: [{ label, documentation: documentationOf(meaning), parameters: parameters.map(offsets => ({ label: offsets })) }],
+        activeSignature: 0,
+        activeParameter: active,
+      };
+    }),
+  );
 }

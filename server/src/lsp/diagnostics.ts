@@ -12,14 +12,21 @@ const MANUAL = pathToFileURL(join(__dirname, '..', 'docs')).href;
 const PAGES: Record<string, string | undefined> = { instcombine: 'rules', lint: 'rules', dse: 'findings', sccp: 'findings' };
 
 function entryFor(code: string): Diagnostic['codeDescription'] {
-  const [group, rule] = code.split('/'), page = code === 'lint/filecheck' || code === 'lint/old-form' ? undefined : PAGES[group];
+  const [group, rule] = code.split('/'),
+    page = code === 'lint/filecheck' || code === 'lint/old-form' ? undefined : PAGES[group];
   return { href: page === undefined ? `${MANUAL}/errors.md` : `${MANUAL}/${page}.md#${rule}` };
 }
 
 export function toDiagnostic({ range, severity, code, message, isFaded, related }: Report, uri: string): Diagnostic {
   return {
-    range, severity: SEVERITIES[severity], code, codeDescription: entryFor(code), source: 'irlens', message,
+    range,
+    severity: SEVERITIES[severity],
+    code,
+    codeDescription: entryFor(code),
+    source: 'irlens',
+    message,
     tags: isFaded ? [UNNECESSARY] : undefined,
-    relatedInformation: related.length === 0 ? undefined : related.map(other => ({ location: { uri, range: other.range }, message: other.message })),
+    relatedInformation:
+      related.length === 0 ? undefined : related.map(other => ({ location: { uri, range: other.range }, message: other.message })),
   };
 }

@@ -7,5 +7,7 @@ export const toTextEdit = (edit: Edit): TextEdit => ({ range: edit.chunk.rangeOf
 /** It carries the document's version where the client can check that. */
 export function toWorkspaceEdit({ uri, version }: OpenDocument, changes: readonly Edit[], client: ClientCapabilities): WorkspaceEdit {
   const edits = changes.map(toTextEdit);
-  return client.workspace?.workspaceEdit?.documentChanges ? { documentChanges: [{ textDocument: { uri, version }, edits }] } : { changes: { [uri]: edits } };
+  return client.workspace?.workspaceEdit?.documentChanges
+    ? { documentChanges: [{ textDocument: { uri, version }, edits }] }
+    : { changes: { [uri]: edits } };
 }

@@ -8,6 +8,7 @@ export function formatting(open: OpenDocument | undefined, range?: Range): TextE
   if (open === undefined) return null;
   if (range === undefined) return formatLines(open.document, { first: 0, last: Infinity }).map(toTextEdit);
   // A selection of whole lines ends at the start of the next.
-  const { start, end } = range, last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
+  const { start, end } = range,
+    last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
   return formatLines(open.document, { first: start.line, last }).map(toTextEdit);
 }

@@ -52,7 +52,7 @@ function isFile(candidate: string): boolean {
 /** Where it was compiled, or else beside the IR, in case both have moved. */
 function locate({ name, directory }: SourceFile, uri: string): string | undefined {
   const folder = uri.startsWith('file:///') ? path.dirname(fileURLToPath(uri)) : undefined;
-  const candidates = [path.resolve(folder ?? '', directory, name), ...folder === undefined ? [] : [path.resolve(folder, name)]];
+  const candidates = [path.resolve(folder ?? '', directory, name), ...(folder === undefined ? [] : [path.resolve(folder, name)])];
   const found = candidates.find(isFile);
   return found && pathToFileURL(found).href;
 }

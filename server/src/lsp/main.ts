@@ -1,6 +1,12 @@
 /** The language server, on standard input and output. */
 import {
-  CodeActionKind, DidChangeConfigurationNotification, LSPErrorCodes, MarkupKind, ResponseError, TextDocumentSyncKind, createConnection,
+  CodeActionKind,
+  DidChangeConfigurationNotification,
+  LSPErrorCodes,
+  MarkupKind,
+  ResponseError,
+  TextDocumentSyncKind,
+  createConnection,
 } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
 import { hintsIn } from '../ide/hints';
@@ -20,7 +26,8 @@ import { STRUCTURE, serveStructure } from './structure';
 import { serveViews } from './views';
 
 const connection = createConnection(process.stdin, process.stdout);
-const server = new Server(connection), { documents } = server;
+const server = new Server(connection),
+  { documents } = server;
 let settings = DEFAULT_SETTINGS;
 /** A client that reports its views knows better than the ranges for which it wants hints. */
 let reportsViews = false;
@@ -35,7 +42,11 @@ const listener: DocumentListener = {
     connection.sendDiagnostics({ uri, version: documentVersion, diagnostics }).catch(fault);
     if (server.client.experimental?.irlensStatus !== true) return;
     const status: StatusParams = {
-      uri, errors: errorCount(document), findings: document.findingCount, shown: diagnostics.length, isBusy: document.backlog > 0,
+      uri,
+      errors: errorCount(document),
+      findings: document.findingCount,
+      shown: diagnostics.length,
+      isBusy: document.backlog > 0,
     };
     connection.sendNotification(STATUS, status).catch(fault);
   },
@@ -52,7 +63,8 @@ function configure(section: unknown): void {
   for (const open of documents.values()) open.configure(settings);
 }
 
-const fetchSettings = (): void => void connection.workspace.getConfiguration('irlens').then(section => section && configure(section), fault);
+const fetchSettings = (): void =>
+  void connection.workspace.getConfiguration('irlens').then(section => section && configure(section), fault);
 
 connection.onInitialize(({ capabilities, initializationOptions }) => {
   server.client = capabilities;
@@ -91,7 +103,8 @@ connection.onDidOpenTextDocument(({ textDocument }) => {
 });
 
 connection.onDidChangeTextDocument(({ textDocument, contentChanges }) =>
-  documents.get(textDocument.uri)?.change(textDocument.version, contentChanges));
+  documents.get(textDocument.uri)?.change(textDocument.version, contentChanges),
+);
 connection.onDidSaveTextDocument(({ textDocument }) => documents.get(textDocument.uri)?.save());
 
 connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {
@@ -105,21 +118,26 @@ connection.onNotification(VIEWS, ({ uri, views }: ViewsParams) => {
   documents.get(uri)?.look(views);
 });
 
-connection.languages.inlayHint.on(server.inDocument((open, { range }) => {
-  if (!reportsViews) open.look([{ first: range.start.line, last: range.end.line }]);
-  return hintsIn(open.document, range).map(({ position, label }) => ({ position, label, paddingLeft: true }));
-}));
+connection.languages.inlayHint.on(
+  server.inDocument((open, { range }) => {
+    if (!reportsViews) open.look([{ first: range.start.line, last: range.end.line }]);
+    return hintsIn(open.document, range).map(({ position, label }) => ({ position, label, paddingLeft: true }));
+  }),
+);
 
-connection.onHover(server.inDocument(({ document, uri }, { position }) => {
-  const hover = hoverAt(host, document, uri, position);
-  return hover && { range: hover.range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } };
-}));
+connection.onHover(
+  server.inDocument(({ document, uri }, { position }) => {
+    const hover = hoverAt(host, document, uri, position);
+    return hover && { range: hover.range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } };
+  }),
+);
 
 connection.onCodeAction(server.inDocument((open, params) => codeActions(open, params, server.client)));
 
 connection.onCodeActionResolve(action => {
   if (action.data === undefined) return action;
-  const { uri, version: offeredFor, target } = action.data as ActionData, open = documents.get(uri);
+  const { uri, version: offeredFor, target } = action.data as ActionData,
+    open = documents.get(uri);
   if (open === undefined || (open.version !== offeredFor && target.scope !== 'document')) {
     return new ResponseError<void>(LSPErrorCodes.ContentModified, 'The text has changed since this fix was offered.');
   }

@@ -27,32 +27,58 @@ function unlessRefused<Result>(work: () => Result): Result {
 export function serveNavigation(server: Server): void {
   const { connection } = server;
 
-  connection.onDefinition(server.inDocument(({ document, uri }, { position }) => {
-    const source = sourceAt(host, document, uri, position);
-    if (source !== undefined) return [{ uri: source.uri, range: { start: source.position, end: source.position } }];
-    const here = occurrenceAt(document, position);
-    return here && definitionsOf(document, here.name).map(place => locationOf(uri, place));
-  }));
+  connection.onDefinition(
+    server.inDocument(({ document, uri }, { position }) => {
+      const source = sourceAt(host, document, uri, position);
+      if (source !== undefined) return [{ uri: source.uri, range: { start: source.position, end: source.position } }];
+      const here = occurrenceAt(document, position);
+      return here && definitionsOf(document, here.name).map(place => locationOf(uri, place));
+    }),
+  );
 
-  connection.onReferences(server.inDocument(({ document, uri }, { position, context }) => {
-    const here = occurrenceAt(document, position);
-    return here && occurrencesOf(document, here.name)
-      .filter(found => context.includeDeclaration || !found.isDefinition).map(found => locationOf(uri, found));
-  }));
+  connection.onReferences(
+    server.inDocument(({ document, uri }, { position, context }) => {
+      const here = occurrenceAt(document, position);
+      return (
+        here &&
+        occurrencesOf(document, here.name)
+          .filter(found => context.includeDeclaration || !found.isDefinition)
+          .map(found => locationOf(uri, found))
+      );
+    }),
+  );
 
-  connection.onDocumentHighlight(server.inDocument(({ document }, { position }) => highlightsAt(document, position).map(found =>
-    ({ range: found.chunk.rangeOf(found), kind: found.isDefinition ? DocumentHighlightKind.Write : DocumentHighlightKind.Read }))));
+  connection.onDocumentHighlight(
+    server.inDocument(({ document }, { position }) =>
+      highlightsAt(document, position).map(found => ({
+        range: found.chunk.rangeOf(found),
+        kind: found.isDefinition ? DocumentHighlightKind.Write : DocumentHighlightKind.Read,
+      })),
+    ),
+  );
 
-  connection.onPrepareRename(server.inDocument(({ document }, { position }) => {
-    const here = occurrenceAt(document, position);
-    if (here === undefined) return undefined;
-    unlessRefused(() => checkRenamable(document, here.name));
-    const text = textAt(here), isLabel = here.name.kind === 'local' && !text.startsWith('%');
-    return { range: here.chunk.rangeOf(here), placeholder: isLabel ? text : text.slice(1) };
-  }));
+  connection.onPrepareRename(
+    server.inDocument(({ document }, { position }) => {
+      const here = occurrenceAt(document, position);
+      if (here === undefined) return undefined;
+      unlessRefused(() => checkRenamable(document, here.name));
+      const text = textAt(here),
+        isLabel = here.name.kind === 'local' && !text.startsWith('%');
+      return { range: here.chunk.rangeOf(here), placeholder: isLabel ? text : text.slice(1) };
+    }),
+  );
 
-  connection.onRenameRequest(server.inDocument((open, { position, newName }) => {
-    const here = occurrenceAt(open.document, position);
-    return here && toWorkspaceEdit(open, unlessRefused(() => renameEdits(open.document, here.name, newName)), server.client);
-  }));
+  connection.onRenameRequest(
+    server.inDocument((open, { position, newName }) => {
+      const here = occurrenceAt(open.document, position);
+      return (
+        here &&
+        toWorkspaceEdit(
+          open,
+          unlessRefused(() => renameEdits(open.document, here.name, newName)),
+          server.client,
+        )
+      );
+    }),
+  );
 }

@@ -39,7 +39,11 @@ export class OpenDocument {
   private lastPublished = performance.now();
   private scheduled: NodeJS.Immediate | undefined = undefined;
 
-  constructor({ uri, version, text }: TextDocumentItem, settings: Settings, private readonly listener: DocumentListener) {
+  constructor(
+    { uri, version, text }: TextDocumentItem,
+    settings: Settings,
+    private readonly listener: DocumentListener,
+  ) {
     this.uri = uri;
     this.version = version;
     this.document = new Document(text, { settings: this.adapted(settings), onFault: listener.fault });
@@ -111,11 +115,17 @@ export class OpenDocument {
   /** While the user types in a large file, what functions know of each other waits for a pause without errors. */
   private get putsOffSolving(): boolean {
     const { document } = this;
-    return document.isLarge && document.needsSolving && (this.pause !== undefined || (this.isUnsaved && document.settings.trigger === 'onSave' && errorCount(document) > 0));
+    return (
+      document.isLarge &&
+      document.needsSolving &&
+      (this.pause !== undefined || (this.isUnsaved && document.settings.trigger === 'onSave' && errorCount(document) > 0))
+    );
   }
 
   private step(): void {
-    const { document } = this, deadline = performance.now() + SLICE, wasSolving = document.needsSolving;
+    const { document } = this,
+      deadline = performance.now() + SLICE,
+      wasSolving = document.needsSolving;
     if (this.isAwaited) this.workOnViews();
     const answersNow = this.isAwaited && (document.backlog > LONG_BACKLOG || (this.putsOffSolving && document.isChecked));
     const isJustSolved = (): boolean => wasSolving && !document.needsSolving && document.isLarge;
@@ -138,6 +148,7 @@ export class OpenDocument {
   private workOnViews(): void {
     const { document } = this;
     for (const chunk of this.edited.splice(0).slice(0, LONG_BACKLOG)) if (chunk.index >= 0) document.check(chunk);
-    if (document.isLarge) for (const view of this.views) for (const chunk of document.chunksIn(view).slice(0, LONG_BACKLOG)) document.analyse(chunk);
+    if (document.isLarge)
+      for (const view of this.views) for (const chunk of document.chunksIn(view).slice(0, LONG_BACKLOG)) document.analyse(chunk);
   }
 }

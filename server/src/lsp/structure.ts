@@ -1,7 +1,16 @@
 /** The outline, workspace symbols, the call hierarchy, folding, selection ranges and semantic tokens. */
 import {
-  type CallHierarchyItem, type DocumentSymbol, LSPErrorCodes, type Range, ResponseError, type SelectionRange, type SemanticTokens,
-  SemanticTokensBuilder, type ServerCapabilities, type SymbolInformation, SymbolKind,
+  type CallHierarchyItem,
+  type DocumentSymbol,
+  LSPErrorCodes,
+  type Range,
+  ResponseError,
+  type SelectionRange,
+  type SemanticTokens,
+  SemanticTokensBuilder,
+  type ServerCapabilities,
+  type SymbolInformation,
+  SymbolKind,
 } from 'vscode-languageserver';
 import type { Document } from '../ide/document';
 import { callableAt, calleesOf, callersOf } from '../ide/navigation/calls';
@@ -13,17 +22,35 @@ import { host } from './host';
 import type { Server } from './server';
 
 const SYMBOL_KINDS: Record<EntityKind, SymbolKind> = {
-  function: SymbolKind.Function, declaration: SymbolKind.Interface, variable: SymbolKind.Variable, constant: SymbolKind.Constant,
-  type: SymbolKind.Struct, comdat: SymbolKind.Namespace, group: SymbolKind.Property, block: SymbolKind.Key,
+  function: SymbolKind.Function,
+  declaration: SymbolKind.Interface,
+  variable: SymbolKind.Variable,
+  constant: SymbolKind.Constant,
+  type: SymbolKind.Struct,
+  comdat: SymbolKind.Namespace,
+  group: SymbolKind.Property,
+  block: SymbolKind.Key,
 };
 
 const MODIFIERS = ['declaration', 'static', 'readonly', 'defaultLibrary'];
 
 /** A token's type, then its modifiers. */
 const TOKENS: Record<TokenRole, readonly string[]> = {
-  value: ['variable'], argument: ['parameter'], block: ['label'], function: ['function'], intrinsic: ['function', 'defaultLibrary'],
-  variable: ['variable', 'static'], constant: ['variable', 'static', 'readonly'], type: ['struct'], comdat: ['namespace'],
-  group: ['decorator'], metadata: ['property'], opcode: ['keyword'], modifier: ['modifier'], primitive: ['type'], number: ['number'],
+  value: ['variable'],
+  argument: ['parameter'],
+  block: ['label'],
+  function: ['function'],
+  intrinsic: ['function', 'defaultLibrary'],
+  variable: ['variable', 'static'],
+  constant: ['variable', 'static', 'readonly'],
+  type: ['struct'],
+  comdat: ['namespace'],
+  group: ['decorator'],
+  metadata: ['property'],
+  opcode: ['keyword'],
+  modifier: ['modifier'],
+  primitive: ['type'],
+  number: ['number'],
 };
 const TOKEN_TYPES = [...new Set(Object.values(TOKENS).map(([type]) => type))];
 
@@ -39,61 +66,94 @@ export const STRUCTURE: ServerCapabilities = {
   semanticTokensProvider: { legend: { tokenTypes: TOKEN_TYPES, tokenModifiers: MODIFIERS }, full: true, range: true },
 };
 
-const toSymbol = ({ name, detail, kind, range, nameRange, children }: Entity): DocumentSymbol =>
-  ({ name, detail, kind: SYMBOL_KINDS[kind], range, selectionRange: nameRange, children: children?.map(toSymbol) });
+const toSymbol = ({ name, detail, kind, range, nameRange, children }: Entity): DocumentSymbol => ({
+  name,
+  detail,
+  kind: SYMBOL_KINDS[kind],
+  range,
+  selectionRange: nameRange,
+  children: children?.map(toSymbol),
+});
 
-const toFlatSymbol = (uri: string, { name, kind, range }: Entity): SymbolInformation =>
-  ({ name, kind: SYMBOL_KINDS[kind], location: { uri, range } });
+const toFlatSymbol = (uri: string, { name, kind, range }: Entity): SymbolInformation => ({
+  name,
+  kind: SYMBOL_KINDS[kind],
+  location: { uri, range },
+});
 
 const toItem = (uri: string, definition: Definition): CallHierarchyItem => ({ ...toSymbol(entityOf(host, definition)), uri });
 
 function semanticTokens(document: Document, range: Range): SemanticTokens {
   const builder = new SemanticTokensBuilder();
-  for (const { range: { start, end }, role, isDefinition } of tokensIn(document, range)) {
+  for (const {
+    range: { start, end },
+    role,
+    isDefinition,
+  } of tokensIn(document, range)) {
     const [type, ...modifiers] = TOKENS[role];
     const bits = modifiers.reduce((sum, modifier) => sum | (1 << MODIFIERS.indexOf(modifier)), Number(isDefinition));
-    if (start.line === end.line) builder.push(start.line, start.character, end.character - start.character, TOKEN_TYPES.indexOf(type), bits);
+    if (start.line === end.line)
+      builder.push(start.line, start.character, end.character - start.character, TOKEN_TYPES.indexOf(type), bits);
   }
   return { data: builder.build().data };
 }
 
 export function serveStructure(server: Server): void {
-  const { connection, documents } = server, { callHierarchy, semanticTokens: tokens } = connection.languages;
+  const { connection, documents } = server,
+    { callHierarchy, semanticTokens: tokens } = connection.languages;
 
-  connection.onDocumentSymbol(server.inDocument(({ document, uri }) => {
-    const outline = outlineOf(host, document), nests = server.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport;
-    return nests ? outline.map(toSymbol) : outline.map(entity => toFlatSymbol(uri, entity));
-  }));
+  connection.onDocumentSymbol(
+    server.inDocument(({ document, uri }) => {
+      const outline = outlineOf(host, document),
+        nests = server.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport;
+      return nests ? outline.map(toSymbol) : outline.map(entity => toFlatSymbol(uri, entity));
+    }),
+  );
 
   connection.onWorkspaceSymbol(({ query }) =>
-    [...documents.values()].flatMap(({ document, uri }) => entitiesMatching(host, document, query).map(entity => toFlatSymbol(uri, entity))));
+    [...documents.values()].flatMap(({ document, uri }) =>
+      entitiesMatching(host, document, query).map(entity => toFlatSymbol(uri, entity)),
+    ),
+  );
 
-  callHierarchy.onPrepare(server.inDocument(({ document, uri }, { position }) => {
-    const definition = callableAt(document, position);
-    return definition && [toItem(uri, definition)];
-  }));
+  callHierarchy.onPrepare(
+    server.inDocument(({ document, uri }, { position }) => {
+      const definition = callableAt(document, position);
+      return definition && [toItem(uri, definition)];
+    }),
+  );
 
   callHierarchy.onIncomingCalls(({ item: { uri, selectionRange } }) => {
-    const open = documents.get(uri), calls = open ? callersOf(open.document, selectionRange.start) : [];
+    const open = documents.get(uri),
+      calls = open ? callersOf(open.document, selectionRange.start) : [];
     return calls.map(({ other, ranges }) => ({ from: toItem(uri, other), fromRanges: ranges }));
   });
 
   callHierarchy.onOutgoingCalls(({ item: { uri, selectionRange } }) => {
-    const open = documents.get(uri), calls = open ? calleesOf(open.document, selectionRange.start) : [];
+    const open = documents.get(uri),
+      calls = open ? calleesOf(open.document, selectionRange.start) : [];
     return calls.map(({ other, ranges }) => ({ to: toItem(uri, other), fromRanges: ranges }));
   });
 
-  connection.onFoldingRanges(server.inDocument(({ document }) =>
-    foldsOf(document).map(({ first, last }) => ({ startLine: first, endLine: last }))));
+  connection.onFoldingRanges(
+    server.inDocument(({ document }) => foldsOf(document).map(({ first, last }) => ({ startLine: first, endLine: last }))),
+  );
 
-  connection.onSelectionRanges(server.inDocument(({ document }, { positions }) => positions.map(position =>
-    selectionsAt(document, position).reduceRight<SelectionRange | undefined>((parent, range) => ({ range, parent }), undefined)!)));
+  connection.onSelectionRanges(
+    server.inDocument(({ document }, { positions }) =>
+      positions.map(position =>
+        selectionsAt(document, position).reduceRight<SelectionRange | undefined>((parent, range) => ({ range, parent }), undefined)!,
+      ),
+    ),
+  );
 
   tokens.onRange(server.inDocument(({ document }, { range }) => semanticTokens(document, range)));
 
-  tokens.on(server.inDocument(({ document }) => {
-    // After an empty answer VS Code would stop asking for the range in view; after a cancelled one it goes on.
-    if (lineCountOf(document) > MOST_LINES_AT_ONCE) throw new ResponseError(LSPErrorCodes.ServerCancelled, 'Ask for tokens by range.');
-    return semanticTokens(document, { start: { line: 0, character: 0 }, end: { line: Infinity, character: 0 } });
-  }));
+  tokens.on(
+    server.inDocument(({ document }) => {
+      // After an empty answer VS Code would stop asking for the range in view; after a cancelled one it goes on.
+      if (lineCountOf(document) > MOST_LINES_AT_ONCE) throw new ResponseError(LSPErrorCodes.ServerCancelled, 'Ask for tokens by range.');
+      return semanticTokens(document, { start: { line: 0, character: 0 }, end: { line: Infinity, character: 0 } });
+    }),
+  );
 }

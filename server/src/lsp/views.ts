@@ -7,7 +7,18 @@ import { host } from './host';
 import type { Server } from './server';
 
 export function serveViews(server: Server): void {
-  server.connection.onRequest(GRAPH, server.inDocument(({ document }, { position }: GraphParams) => graphAt(host, document, position)));
-  server.connection.onRequest(PREVIEW, server.inDocument(({ document }, { position, pass }: PreviewParams) =>
-    previewOf(document, position, PASS_NAMES.find(name => name === pass))));
+  server.connection.onRequest(
+    GRAPH,
+    server.inDocument(({ document }, { position }: GraphParams) => graphAt(host, document, position)),
+  );
+  server.connection.onRequest(
+    PREVIEW,
+    server.inDocument(({ document }, { position, pass }: PreviewParams) =>
+      previewOf(
+        document,
+        position,
+        PASS_NAMES.find(name => name === pass),
+      ),
+    ),
+  );
 }

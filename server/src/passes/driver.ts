@@ -21,7 +21,11 @@ import { Solution } from './sccp/solver';
  * before that is found dead: one store is better than several.
  */
 const PIPELINE: readonly [PassName, Pass][] = [
-  ['sccp', propagateConstants], ['instcombine', combineInstructions], ['dse', mergeStores], ['dse', eliminateDeadStores], ['dse', zeroAllocations],
+  ['sccp', propagateConstants],
+  ['instcombine', combineInstructions],
+  ['dse', mergeStores],
+  ['dse', eliminateDeadStores],
+  ['dse', zeroAllocations],
 ];
 
 /** What to run, and what is known of the other functions. */
@@ -35,12 +39,19 @@ export interface Run {
 /** With debug info, a direct call to a function of the file must have a `!dbg`, which an indirect one need not. */
 function needsLocation(finding: Finding, analyses: FunctionAnalyses): boolean {
   const value = replacementIn(finding);
-  return value?.op === Op.Global && (analyses.body.module.features & Feature.DebugLocations) !== 0
-    && analyses.uses.some(finding.instruction, ({ call, operands }, index) => call !== undefined && !call.isLocated && index === operands.length - 1);
+  return (
+    value?.op === Op.Global &&
+    (analyses.body.module.features & Feature.DebugLocations) !== 0 &&
+    analyses.uses.some(
+      finding.instruction,
+      ({ call, operands }, index) => call !== undefined && !call.isLocated && index === operands.length - 1,
+    )
+  );
 }
 
 function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution }: Run): Examiner {
-  const examine = pass(analyses, () => solution ?? Solution.of(analyses, context)), { module } = analyses.body;
+  const examine = pass(analyses, () => solution ?? Solution.of(analyses, context)),
+    { module } = analyses.body;
   return instruction => {
     const finding = examine(instruction);
     return finding !== undefined && isExpressible(finding.rewrite, module) && !needsLocation(finding, analyses) ? finding : undefined;
@@ -52,10 +63,20 @@ const passesFor = ({ body }: FunctionAnalyses, { passes }: Run): Pass[] =>
   hasAttribute(body.definition.attributes, 'naked') ? [] : PIPELINE.filter(([name]) => passes.has(name)).map(([, pass]) => pass);
 
 /** From the least specific kind of finding to the most. */
-const enum Specificity { Cosmetic, FromRanges, Fold, Propagated, FoldedToConstant, PartlyDead, Dead, Mistake }
+const enum Specificity {
+  Cosmetic,
+  FromRanges,
+  Fold,
+  Propagated,
+  FoldedToConstant,
+  PartlyDead,
+  Dead,
+  Mistake,
+}
 
 function specificity(finding: Finding): Specificity {
-  const { pass, effect, isOptional } = finding.rule, value = replacementIn(finding);
+  const { pass, effect, isOptional } = finding.rule,
+    value = replacementIn(finding);
   if (effect === Effect.Warns) return Specificity.Mistake;
   if (effect === Effect.Canonicalises || isOptional) return Specificity.Cosmetic;
   if (pass === 'dse') return effect === Effect.Removes ? Specificity.Dead : Specificity.PartlyDead;
@@ -80,9 +101,11 @@ const forArguments = (analyses: FunctionAnalyses, run: Run): Pass[] => passesFor
  * It stops after the block in which one `isEnough`.
  */
 export function findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (finding: Finding) => boolean): Finding[] {
-  const propagates = forArguments(analyses, given).length > 0, findings: Finding[] = [];
+  const propagates = forArguments(analyses, given).length > 0,
+    findings: Finding[] = [];
   const run = propagates ? { ...given, solution: given.solution ?? Solution.of(analyses, given.context) } : given;
-  const examiners = passesFor(analyses, run).map(pass => prepare(pass, analyses, run)), solution = propagates ? run.solution : undefined;
+  const examiners = passesFor(analyses, run).map(pass => prepare(pass, analyses, run)),
+    solution = propagates ? run.solution : undefined;
   let isDone = false;
   const add = (finding: Finding | undefined): void => {
     if (finding === undefined) return;
@@ -96,7 +119,8 @@ export function findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (f
     if (solution?.isExecutable(block) === false) {
       if (block.first!.op !== Op.Unreachable) add(unreachableFinding(block, solution));
     } else if (analyses.dominators.isReachable(block)) {
-      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) add(bestFinding(examiners, instruction));
+      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next)
+        add(bestFinding(examiners, instruction));
     }
   }
   return findings;
@@ -104,7 +128,10 @@ export function findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (f
 
 /** What the passes of `run` find at one instruction or argument. */
 export const findingAt = (analyses: FunctionAnalyses, run: Run, instruction: Instruction): Finding | undefined =>
-  bestFinding((instruction.op === Op.Argument ? forArguments : passesFor)(analyses, run).map(pass => prepare(pass, analyses, run)), instruction);
+  bestFinding(
+    (instruction.op === Op.Argument ? forArguments : passesFor)(analyses, run).map(pass => prepare(pass, analyses, run)),
+    instruction,
+  );
 
 /** Real code is done in a few. A chain in which each round unlocks one more step would otherwise take quadratic time. */
 const MOST_ROUNDS = 24;
@@ -113,7 +140,8 @@ const MOST_VISITS = 20;
 
 /** A rewrite only refines the function, so its context stays true throughout. */
 export function applyAll(rewriter: Rewriter, { passes: names, context }: Run): void {
-  const run = { passes: names, context }, passes = passesFor(rewriter.analyses, run);
+  const run = { passes: names, context },
+    passes = passesFor(rewriter.analyses, run);
   // It ends when every pass in turn has found nothing.
   for (let turn = 0, quiet = 0; quiet < passes.length && turn < MOST_ROUNDS * passes.length; turn++) {
     const pass = passes[turn % passes.length];
@@ -123,22 +151,29 @@ export function applyAll(rewriter: Rewriter, { passes: names, context }: Run): v
 }
 
 function applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boolean): boolean {
-  const { analyses, touched } = rewriter, { dominators, body } = analyses, examine = prepare(pass, analyses, run);
+  const { analyses, touched } = rewriter,
+    { dominators, body } = analyses,
+    examine = prepare(pass, analyses, run);
   const worklist = pass === propagateConstants ? [...body.arguments] : [];
-  for (const block of dominators.order) for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) worklist.push(instruction);
+  for (const block of dominators.order)
+    for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) worklist.push(instruction);
   if (isBackwards) worklist.reverse();
-  const waiting = new Set<Instruction>(), firstRound = worklist.length;
+  const waiting = new Set<Instruction>(),
+    firstRound = worklist.length;
   let changed = false;
   for (let i = 0; i < worklist.length && i < MOST_VISITS * firstRound + 1000; i++) {
-    const instruction = worklist[i], isArgument = instruction.op === Op.Argument;
+    const instruction = worklist[i],
+      isArgument = instruction.op === Op.Argument;
     if (i >= firstRound) waiting.delete(instruction);
-    const finding = isArgument || (instruction.block !== undefined && dominators.isReachable(instruction.block)) ? examine(instruction) : undefined;
+    const finding =
+      isArgument || (instruction.block !== undefined && dominators.isReachable(instruction.block)) ? examine(instruction) : undefined;
     // Rewriting an instruction that is a mistake would hide the mistake.
     if (finding === undefined || !isFixedByAll(finding) || (!isArgument && mistakeIn(instruction, analyses) !== undefined)) continue;
     rewriter.apply(finding.rewrite);
     changed = true;
     // A solution does not improve as it is applied, so constant propagation has no second look.
-    for (const again of touched.splice(0)) if (pass !== propagateConstants && again.op !== Op.Argument && waiting.size < waiting.add(again).size) worklist.push(again);
+    for (const again of touched.splice(0))
+      if (pass !== propagateConstants && again.op !== Op.Argument && waiting.size < waiting.add(again).size) worklist.push(again);
   }
   rewriter.settle();
   touched.length = 0;

@@ -26,11 +26,16 @@ export interface Unconstrained {
 
 /** A constrained floating-point operation whose exceptions need not be kept. */
 export function unconstrained(call: Instruction): Unconstrained | undefined {
-  const words = call.call!.metadata, callee = calleeOf(call);
+  const words = call.call!.metadata,
+    callee = calleeOf(call);
   if (words === undefined || !isGlobal(callee) || call.flags & Flag.MustTail || call.call!.bundles.length > 0) return undefined;
   const name = CONSTRAINED_NAME.exec(callee.symbol)?.[1];
   if (name === undefined || !(words.includes('fpexcept.ignore') || words.includes('fpexcept.maytrap'))) return undefined;
-  const plain = inDefaultEnvironment(call, name, words.find(word => typeof word === 'string'));
+  const plain = inDefaultEnvironment(
+    call,
+    name,
+    words.find(word => typeof word === 'string'),
+  );
   return plain && { plain, roundsAsUsual: words.includes('round.tonearest') || MODELESS.test(name) };
 }
 
@@ -54,14 +59,20 @@ function inDefaultEnvironment({ type, flags, operands }: Instruction, name: stri
 export function asIntrinsic(call: Instruction, body: FunctionBody): Instruction | undefined {
   const name = libraryFunctionOf(call, body)?.name;
   if (name === undefined || call.flags & Flag.MustTail || call.call!.convention !== 'ccc') return undefined;
-  const { type, flags } = call, inputs = call.operands.slice(0, -1);
+  const { type, flags } = call,
+    inputs = call.operands.slice(0, -1);
   if (name.endsWith('abs') && type === inputs[0].type && type.kind === TypeKind.Integer) {
     return newIntrinsicCall('abs', type, [inputs[0], boolean(type.table.boolean, true)]);
   }
   // Inside the library itself, an intrinsic may be compiled to a call of the very function that it is in.
   if (type.kind !== TypeKind.Float || LIBRARY.has(body.global.symbol) || isStrict(body) || callHas(call, 'strictfp')) return undefined;
   const stem = name.replace(/f$/, '');
-  return newIntrinsicCall(stem === 'fmin' ? 'minnum' : stem === 'fmax' ? 'maxnum' : stem as IntrinsicName, type, inputs, flags & Flag.Fast);
+  return newIntrinsicCall(
+    stem === 'fmin' ? 'minnum' : stem === 'fmax' ? 'maxnum' : (stem as IntrinsicName),
+    type,
+    inputs,
+    flags & Flag.Fast,
+  );
 }
 
 /** The result has the call's arguments in their places, and perhaps constants after them. The call has no effect to keep. */

@@ -18,7 +18,12 @@ function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray
 export class BlockComments {
   private readonly byName: Map<string, Block>;
 
-  constructor(private readonly text: string, blocks: readonly Block[], private readonly nameOf: (block: Block) => string, private readonly list: EditList) {
+  constructor(
+    private readonly text: string,
+    blocks: readonly Block[],
+    private readonly nameOf: (block: Block) => string,
+    private readonly list: EditList,
+  ) {
     this.byName = new Map(blocks.map(block => [`%${block.name}`, block]));
   }
 
@@ -31,14 +36,16 @@ export class BlockComments {
   update(block: Block, hasLostEdges: boolean): void {
     const label = this.labelOf(block);
     if (label === undefined) return;
-    const name = this.nameOf(block), oldName = String(block.name);
+    const name = this.nameOf(block),
+      oldName = String(block.name);
     if (block.start === block.end) {
       const start = label.start + '; <label>:'.length;
       this.list.set({ start, end: start + oldName.length }, name);
     }
     const match = matchAt(PREDECESSORS, this.text, label.end);
     if (match === null) return;
-    const [whole, padding, names] = match, start = label.end + padding.length;
+    const [whole, padding, names] = match,
+      start = label.end + padding.length;
     if (name.length !== oldName.length && start - startOfLine(this.text, start) === COMMENT_COLUMN) {
       this.list.set({ start: label.end, end: start }, ' '.repeat(Math.max(1, padding.length + oldName.length - name.length)));
     }
@@ -59,7 +66,8 @@ export class BlockComments {
     if (block.start < block.end) return block;
     let offset = block.start;
     while (offset > 0 && ' \t\r\n'.includes(this.text[offset - 1])) offset--;
-    const start = startOfLine(this.text, offset), match = matchAt(OLD_LABEL, this.text, start);
+    const start = startOfLine(this.text, offset),
+      match = matchAt(OLD_LABEL, this.text, start);
     return match !== null && match[2] === String(block.name) ? { start, end: start + match[0].length } : undefined;
   }
 }

@@ -69,7 +69,10 @@ export function copyWith(instruction: Instruction, operands: Value[], flags = in
 }
 
 const plainCallSite = (argumentCount: number): Instruction['call'] => ({
-  convention: 'ccc', attributes: undefined, resultAttributes: undefined, bundles: [],
+  convention: 'ccc',
+  attributes: undefined,
+  resultAttributes: undefined,
+  bundles: [],
   argumentAttributes: Array.from({ length: argumentCount }),
 });
 
@@ -79,22 +82,46 @@ const FLOAT_SUFFIXES: Readonly<Record<string, string>> = { bfloat: 'bf16', ppc_f
 function mangled(type: Type): string {
   if (type.kind === TypeKind.Vector) return `${type.variant ? 'nx' : ''}v${type.count}${mangled(type.element)}`;
   if (type.kind === TypeKind.Pointer) return `p${type.count}${type === type.erased ? '' : mangled(type.element)}`;
-  return type.kind === TypeKind.Float ? FLOAT_SUFFIXES[type.name] ?? `f${type.bits}` : type.name;
+  return type.kind === TypeKind.Float ? (FLOAT_SUFFIXES[type.name] ?? `f${type.bits}`) : type.name;
 }
 
 /** The types that an intrinsic's name ends in. */
 function overloadsOf(name: IntrinsicName, result: Type, parameters: readonly Type[]): readonly Type[] {
   switch (name) {
-    case 'assume': case 'donothing': return [];
-    case 'memcpy': case 'memmove': case 'memcpy.inline': return parameters.slice(0, 3);
-    case 'memset': case 'memset.inline': return [parameters[0], parameters[2]];
-    case 'ldexp': case 'powi': case 'ptrmask': case 'masked.store': return parameters.slice(0, 2);
-    case 'vector.reduce.fadd': case 'vector.reduce.fmul': return [parameters[1]];
-    case 'vscale': case 'stepvector': return [result];
-    case 'scmp': case 'ucmp': case 'lround': case 'llround': case 'lrint': case 'llrint': case 'fptosi.sat': case 'fptoui.sat':
-    case 'vector.extract': case 'masked.load':
+    case 'assume':
+    case 'donothing':
+      return [];
+    case 'memcpy':
+    case 'memmove':
+    case 'memcpy.inline':
+      return parameters.slice(0, 3);
+    case 'memset':
+    case 'memset.inline':
+      return [parameters[0], parameters[2]];
+    case 'ldexp':
+    case 'powi':
+    case 'ptrmask':
+    case 'masked.store':
+      return parameters.slice(0, 2);
+    case 'vector.reduce.fadd':
+    case 'vector.reduce.fmul':
+      return [parameters[1]];
+    case 'vscale':
+    case 'stepvector':
+      return [result];
+    case 'scmp':
+    case 'ucmp':
+    case 'lround':
+    case 'llround':
+    case 'lrint':
+    case 'llrint':
+    case 'fptosi.sat':
+    case 'fptoui.sat':
+    case 'vector.extract':
+    case 'masked.load':
       return [result, parameters[0]];
-    default: return [parameters[0]];
+    default:
+      return [parameters[0]];
   }
 }
 
@@ -110,7 +137,8 @@ export const intrinsicCallee = (name: IntrinsicName, result: Type, parameters: r
   calleeNamed([`llvm.${name}`, ...overloadsOf(name, result, parameters).map(mangled)].join('.'), result, parameters);
 
 function newCall(callee: Global, inputs: readonly Value[], flags: number): Instruction {
-  const { valueType } = callee.definition!, call = ofWrittenType(Op.Call, valueType.element, [...inputs, callee], flags);
+  const { valueType } = callee.definition!,
+    call = ofWrittenType(Op.Call, valueType.element, [...inputs, callee], flags);
   call.subjectType = valueType;
   call.call = plainCallSite(inputs.length);
   return call;

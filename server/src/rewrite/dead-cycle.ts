@@ -11,7 +11,8 @@ const mayBeMember = (value: Instruction): boolean => value.useCount > 0 && value
 /** The instructions without effects that `start` flows into, itself first, if they only feed each other round a loop. */
 export function deadCycleFrom(start: Instruction, analyses: FunctionAnalyses): Instruction[] | undefined {
   if (!mayBeMember(start)) return undefined;
-  const members = [start], { uses } = analyses;
+  const members = [start],
+    { uses } = analyses;
   const leaves = (user: Instruction): boolean => !members.includes(user) && (!mayBeMember(user) || members.push(user) > MOST_MEMBERS);
   for (const member of members) if (uses.some(member, leaves)) return undefined;
   return members.some(member => member.op === Op.Phi) ? members : undefined;

@@ -15,11 +15,15 @@ export function missingDeclarations(source: SourceModule, callees: ReadonlyMap<s
   const missing = [...callees.values()].filter(({ name, definition }) => definition !== undefined && !isDeclared(name));
   if (missing.length === 0) return [];
   const chunk = source.chunks.findLast(({ declarations }) =>
-    declarations.definitions.some(({ global }) => global?.kind === GlobalKind.Function))!;
-  const { text } = chunk, from = chunk.declarations.functions.at(-1)?.end ?? 0, scanner = source.scan(text.slice(from));
+    declarations.definitions.some(({ global }) => global?.kind === GlobalKind.Function),
+  )!;
+  const { text } = chunk,
+    from = chunk.declarations.functions.at(-1)?.end ?? 0,
+    scanner = source.scan(text.slice(from));
   let lastToken = from;
   for (; !scanner.at(Token.End); scanner.next()) lastToken = from + scanner.end;
-  const lineEnd = endOfLine(text, lastToken), start = text.slice(lastToken, lineEnd).includes('/*') ? lastToken : lineEnd;
+  const lineEnd = endOfLine(text, lastToken),
+    start = text.slice(lastToken, lineEnd).includes('/*') ? lastToken : lineEnd;
   const newLine = /\r\n|\n|\r/.exec(text)?.[0] ?? '\n';
   return missing.map(({ name, definition }) => {
     const { element, members } = definition!.valueType;

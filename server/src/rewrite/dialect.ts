@@ -40,16 +40,25 @@ const isForcedReturn = ({ op, previous }: Instruction): boolean =>
 function isStepExpressible(step: Step, module: Module): boolean {
   if (isForcedReturn(step.instruction) || (step.kind === 'replace' && mustBeReturned(step.instruction))) return false;
   switch (step.kind) {
-    case 'replace': return canStandFor(step.by, step.instruction, module);
-    case 'insert': return canBeWritten(step.added, module);
-    case 'terminate': return canBeWritten(step.by, module);
+    case 'replace':
+      return canStandFor(step.by, step.instruction, module);
+    case 'insert':
+      return canBeWritten(step.added, module);
+    case 'terminate':
+      return canBeWritten(step.by, module);
     case 'operand': {
-      const { instruction: { operands, call }, index, value } = step, isCallee = call !== undefined && index === operands.length - 1;
+      const {
+          instruction: { operands, call },
+          index,
+          value,
+        } = step,
+        isCallee = call !== undefined && index === operands.length - 1;
       if (step.instruction.op === Op.Switch) return canBeWritten(value, module);
       if (!isCallee || !isGlobal(value)) return canStandFor(value, operands[index], module);
       return canBeWritten(value, module) && (!module.hasTypedPointers || value.definition?.valueType === step.instruction.subjectType);
     }
-    default: return true;
+    default:
+      return true;
   }
 }
 
@@ -67,8 +76,10 @@ function canStandFor(value: Value, original: Value, module: Module): boolean {
 function canBeWritten(value: Value, module: Module): boolean {
   if (value.op === Op.Integer || (isLocal(value) && !isNew(value))) return true;
   if ((isConstant(value) && !isPrintable(value)) || !hasKnownParts(value, module)) return false;
-  return !module.hasTypedPointers
-    || !OPAQUE_POINTER.test(isConstant(value) ? printValue(value, TYPED_STYLE) : printInstruction(value, TYPED_STYLE));
+  return (
+    !module.hasTypedPointers ||
+    !OPAQUE_POINTER.test(isConstant(value) ? printValue(value, TYPED_STYLE) : printInstruction(value, TYPED_STYLE))
+  );
 }
 
 /** A named struct does not keep what its fields point to, so a pointer read from memory as one of them cannot be checked. */
@@ -91,14 +102,25 @@ function agreesOnPointees({ op, operands, writtenType, subjectType }: Instructio
   const pointsTo = (pointer: Value, type: Type | undefined): boolean => pointer.writtenType.scalar.element === type;
   const allAre = (values: readonly Value[], type: Type): boolean => values.every(value => value.writtenType === type);
   switch (op) {
-    case Op.Load: return pointsTo(operands[0], writtenType);
-    case Op.Store: return pointsTo(operands[1], operands[0].writtenType);
-    case Op.GetElementPtr: return pointsTo(operands[0], subjectType);
-    case Op.Select: return allAre(operands.slice(1), writtenType);
-    case Op.Phi: case Op.Freeze: return operands.every(operand => fitsAnyPointee(operand) || operand.writtenType === writtenType);
-    case Op.Call: return subjectType!.members.every((parameter, i) => operands[i].writtenType === parameter);
+    case Op.Load:
+      return pointsTo(operands[0], writtenType);
+    case Op.Store:
+      return pointsTo(operands[1], operands[0].writtenType);
+    case Op.GetElementPtr:
+      return pointsTo(operands[0], subjectType);
+    case Op.Select:
+      return allAre(operands.slice(1), writtenType);
+    case Op.Phi:
+    case Op.Freeze:
+      return operands.every(operand => fitsAnyPointee(operand) || operand.writtenType === writtenType);
+    case Op.Call:
+      return subjectType!.members.every((parameter, i) => operands[i].writtenType === parameter);
     // A named struct does not keep what its fields point to.
-    case Op.InsertValue: case Op.InsertElement: case Op.ShuffleVector: return operands[1].writtenType === operands[1].type;
-    default: return !isComparison(op) || fitsAnyPointee(operands[1]) || allAre(operands, operands[0].writtenType);
+    case Op.InsertValue:
+    case Op.InsertElement:
+    case Op.ShuffleVector:
+      return operands[1].writtenType === operands[1].type;
+    default:
+      return !isComparison(op) || fitsAnyPointee(operands[1]) || allAre(operands, operands[0].writtenType);
   }
 }

@@ -28,7 +28,8 @@ const isInsertion = ({ start, end }: Span): boolean => start === end;
  * keep their order, and come before what replaces the text there; one that repeats another is left out.
  */
 export function normalised(edits: readonly Edit[]): Edit[] {
-  const kept: Edit[] = [], insertedHere = new Set<string>();
+  const kept: Edit[] = [],
+    insertedHere = new Set<string>();
   const inOrder = (a: Edit, b: Edit): number =>
     a.chunk.index - b.chunk.index || a.start - b.start || Number(isInsertion(b)) - Number(isInsertion(a)) || b.end - a.end;
   for (const edit of edits.toSorted(inOrder)) {
@@ -65,14 +66,18 @@ export class EditList {
   private readonly removals: (Span & { isHeading: boolean })[] = [];
   private readonly text: string;
 
-  constructor(private readonly source: SourceModule, private readonly chunk: Chunk) {
+  constructor(
+    private readonly source: SourceModule,
+    private readonly chunk: Chunk,
+  ) {
     this.text = chunk.text;
   }
 
   tokensIn({ start, end }: Span): TokenSpan[] {
     const tokens: TokenSpan[] = [];
     for (const scanner = this.source.scan(this.text.slice(start, end)); !scanner.at(Token.End); scanner.next()) {
-      const { token, keyword } = scanner, flag = keyword === '' ? 0 : scanner.word.meaning.flag;
+      const { token, keyword } = scanner,
+        flag = keyword === '' ? 0 : scanner.word.meaning.flag;
       tokens.push({ token, keyword, flag, start: start + scanner.start, end: start + scanner.end });
     }
     return tokens;
@@ -121,19 +126,24 @@ export class EditList {
 
   /** Call once, when all statements have been removed. */
   finish(): Edit[] {
-    const { text } = this, removals = this.removals.toSorted((a, b) => a.start - b.start);
+    const { text } = this,
+      removals = this.removals.toSorted((a, b) => a.start - b.start);
     for (let i = 0; i < removals.length; i++) {
       let { start, end } = removals[i];
-      const { isHeading } = removals[i], comments = isHeading ? [] : this.commentsIn(removals[i]);
+      const { isHeading } = removals[i],
+        comments = isHeading ? [] : this.commentsIn(removals[i]);
       for (; i + 1 < removals.length && isBlank(text.slice(end, removals[i + 1].start)); end = removals[++i].end) {
         comments.push(...this.commentsIn(removals[i + 1]));
       }
       while (text[end] === ' ' || text[end] === '\t') end++;
-      const lineStart = this.indentationStart(start), endsLine = text[end] === '\n' || text[end] === '\r';
+      const lineStart = this.indentationStart(start),
+        endsLine = text[end] === '\n' || text[end] === '\r';
       if (comments.length > 0) {
-        this.set({ start, end }, [...comments, ...endsLine ? [] : ['']].join(this.newLineAt(start)));
+        this.set({ start, end }, [...comments, ...(endsLine ? [] : [''])].join(this.newLineAt(start)));
       } else if (endsLine && lineStart >= 0) {
-        const above = isHeading ? /(?<=[\r\n])[ \t]*(?:\r\n|(?<!\r)\n|\r)$/.exec(text.slice(Math.max(0, lineStart - 200), lineStart)) : null;
+        const above = isHeading
+          ? /(?<=[\r\n])[ \t]*(?:\r\n|(?<!\r)\n|\r)$/.exec(text.slice(Math.max(0, lineStart - 200), lineStart))
+          : null;
         this.set({ start: lineStart - (above?.[0].length ?? 0), end: end + (text.startsWith('\r\n', end) ? 2 : 1) }, '');
       } else {
         if (endsLine) while (text[start - 1] === ' ' || text[start - 1] === '\t') start--;
@@ -151,14 +161,17 @@ export class EditList {
 
   /** The line end and indentation that start another line like the one at `offset`. */
   private newLineAt(offset: number): string {
-    const { text } = this, start = startOfLine(text, offset), end = endOfLine(text, offset);
+    const { text } = this,
+      start = startOfLine(text, offset),
+      end = endOfLine(text, offset);
     const lineEnd = /^(?:\r\n|\n|\r)/.exec(text.slice(end, end + 2)) ?? /\r\n|\n|\r/.exec(text);
     return (lineEnd?.[0] ?? '\n') + /^[ \t]*/.exec(text.slice(start, offset))![0];
   }
 
   private commentsIn(span: Span): string[] {
     if (!/;|\/\*/.test(this.text.slice(span.start, span.end))) return [];
-    const tokens = this.tokensIn(span), starts = [span.start, ...tokens.map(token => token.end)];
+    const tokens = this.tokensIn(span),
+      starts = [span.start, ...tokens.map(token => token.end)];
     return starts.map((start, i) => this.text.slice(start, tokens[i]?.start ?? span.end).trim()).filter(gap => gap !== '');
   }
 }

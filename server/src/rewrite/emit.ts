@@ -49,27 +49,34 @@ class Emitter {
     this.emitStatements();
     this.emitMentions();
     this.emitBlocks();
-    const elsewhere = this.scratch.blockAddresses.filter(({ target }) => this.names.has(target))
+    const elsewhere = this.scratch.blockAddresses
+      .filter(({ target }) => this.names.has(target))
       .map(({ chunk, start, end, target }) => ({ chunk, start, end, text: `%${this.names.get(target)}` }));
     return [...this.list.finish(), ...elsewhere, ...missingDeclarations(this.scratch.module, this.callees)];
   }
 
   private emitStatements(): void {
-    const { body, map } = this.scratch, { rewriter, list } = this, inserted = new Map<Instruction, Instruction[]>();
+    const { body, map } = this.scratch,
+      { rewriter, list } = this,
+      inserted = new Map<Instruction, Instruction[]>();
     for (const block of rewriter.anchors.size === 0 ? [] : body.blocks) {
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
         const anchor = rewriter.anchors.get(instruction);
         if (anchor !== undefined && inserted.get(anchor)?.push(instruction) === undefined) inserted.set(anchor, [instruction]);
       }
     }
-    const firstRecords = new Map(rewriter.leading.size === 0 ? [] : map.debugRecords.toReversed().map(({ block, start }) => [block, start]));
+    const firstRecords = new Map(
+      rewriter.leading.size === 0 ? [] : map.debugRecords.toReversed().map(({ block, start }) => [block, start]),
+    );
     for (let id = body.arguments.length; id < rewriter.originalCount; id++) {
-      const instruction = body.values[id], added = inserted.get(instruction);
+      const instruction = body.values[id],
+        added = inserted.get(instruction);
       if (added === undefined) {
         if (isErased(instruction)) list.remove(instruction);
         continue;
       }
-      const lines = added.map(one => this.print(one)), record = firstRecords.get(added[0].block!) ?? Infinity;
+      const lines = added.map(one => this.print(one)),
+        record = firstRecords.get(added[0].block!) ?? Infinity;
       if (record < instruction.start) {
         list.insertBefore(record, lines.splice(0, added.findLastIndex(one => rewriter.leading.has(one)) + 1), instruction.start);
       }
@@ -84,8 +91,8 @@ class Emitter {
     const name = instruction.type.kind === TypeKind.Void ? '' : `%${this.style.nameOf(instruction)} = `;
     const parts = [name + printInstruction(instruction, this.style)];
     for (const attachment of new Statement(this.list, this.rewriter.origins.get(instruction)!).attachments) {
-      const isInherited = attachment.kind === 'dbg'
-        || (attachment.kind === 'llvm.loop' && isTerminator(instruction.op) && instruction.blocks.length > 0);
+      const isInherited =
+        attachment.kind === 'dbg' || (attachment.kind === 'llvm.loop' && isTerminator(instruction.op) && instruction.blocks.length > 0);
       if (isInherited) parts.push(this.list.textOf(attachment));
     }
     for (let attachment = instruction.attachments; attachment !== undefined; attachment = attachment.next) {
@@ -100,7 +107,8 @@ class Emitter {
   }
 
   private emitChanges(instruction: Instruction, changes: Changes, mentions: readonly Mention[]): void {
-    const statement = new Statement(this.list, instruction), profile = attachmentOf(instruction, 'prof')?.node;
+    const statement = new Statement(this.list, instruction),
+      profile = attachmentOf(instruction, 'prof')?.node;
     if (changes.flags) statement.setFlags();
     if (changes.predicate) statement.setPredicate();
     if (changes.alignment) statement.setAlignment();
@@ -125,7 +133,8 @@ class Emitter {
       }
       while (end < mentions.length && mentions[end].user === user) end++;
       if (isErased(user)) continue;
-      const kept = this.rewriter.keptEntries.get(user), newIndices = kept && new Map(kept.map((original, index) => [original, index]));
+      const kept = this.rewriter.keptEntries.get(user),
+        newIndices = kept && new Map(kept.map((original, index) => [original, index]));
       const changes = this.rewriter.changes.get(user);
       if (newIndices !== undefined) new Statement(this.list, user).removeEntries(mentions.slice(first, end), newIndices);
       if (user.op === Op.Switch && user.operands[0].type !== (mentions[first].target as Value).type) {
@@ -166,7 +175,11 @@ class Emitter {
   }
 
   private emitBlocks(): void {
-    const { body: { blocks }, map } = this.scratch, { rewired } = this.rewriter;
+    const {
+        body: { blocks },
+        map,
+      } = this.scratch,
+      { rewired } = this.rewriter;
     if (rewired.size === 0 && !blocks.some(block => block.erased || this.names.has(block))) return;
     const comments = new BlockComments(this.text, blocks, this.style.nameOf, this.list);
     for (const block of blocks) {

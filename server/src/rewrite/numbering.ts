@@ -19,7 +19,8 @@ function forEachLocal(body: FunctionBody, visit: (local: Local) => void): void {
 
 /** Whether the numbers run 0, 1, 2… without a gap, as LLVM demanded until version 18. */
 export function isConsecutive(body: FunctionBody): boolean {
-  let next = 0, consecutive = true;
+  let next = 0,
+    consecutive = true;
   forEachLocal(body, ({ name }) => {
     if (typeof name === 'number' && name !== next++) consecutive = false;
   });
@@ -31,8 +32,11 @@ export function isConsecutive(body: FunctionBody): boolean {
  * that are spelled out stay if they can.
  */
 export function renamings(rewriter: Rewriter, wasConsecutive: boolean, spelledOut: ReadonlySet<Local>): Map<Local, string> {
-  const { body } = rewriter.analyses, names = new Map<Local, string>(), suffixes = new Map<Instruction, number>();
-  let next = 0, taken: Set<string> | undefined;
+  const { body } = rewriter.analyses,
+    names = new Map<Local, string>(),
+    suffixes = new Map<Instruction, number>();
+  let next = 0,
+    taken: Set<string> | undefined;
   forEachLocal(body, local => {
     const origin = local instanceof Instruction ? rewriter.origins.get(local) : undefined;
     if (local.name === '' && typeof origin!.name === 'string' && /^[-\w$.]+$/.test(origin!.name)) {

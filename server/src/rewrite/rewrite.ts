@@ -23,7 +23,12 @@ export type Step =
   /** `kinds` are spelled without the `!`. */
   | { readonly kind: 'drop-attachments'; readonly instruction: Instruction; readonly kinds: readonly string[] }
   /** Of one argument of a call, or of its `RESULT`. */
-  | { readonly kind: 'drop-attributes'; readonly instruction: Instruction; readonly argument: number; readonly names: readonly AttributeName[] }
+  | {
+      readonly kind: 'drop-attributes';
+      readonly instruction: Instruction;
+      readonly argument: number;
+      readonly names: readonly AttributeName[];
+    }
   /** Turns a terminator into a branch to one of its successors, and deletes the blocks that this cuts off. */
   | { readonly kind: 'jump'; readonly instruction: Instruction; readonly target: Block }
   /** Replaces the block from this instruction on by a new terminator, whose edges must be among those that the block has. */
@@ -42,8 +47,9 @@ export const RESULT = -1;
 export const replace = (instruction: Instruction, by: Value): Rewrite => [{ kind: 'replace', instruction, by }];
 export const erase = (instruction: Instruction): Rewrite => [{ kind: 'erase', instruction }];
 export const jump = (instruction: Instruction, target: Block): Rewrite => [{ kind: 'jump', instruction, target }];
-export const setOperand = (instruction: Instruction, index: number, value: Value): Rewrite =>
-  [{ kind: 'operand', instruction, index, value }];
+export const setOperand = (instruction: Instruction, index: number, value: Value): Rewrite => [
+  { kind: 'operand', instruction, index, value },
+];
 
 export const isNew = (value: Value): boolean => isLocal(value) && value.id < 0;
 

@@ -77,9 +77,12 @@ export class Rewriter {
   /** Deletes the blocks that branches have cut off, and mends the phis. Doing it once for many branches keeps it linear. */
   settle(): void {
     if (this.alreadyUnreachable === undefined) return;
-    const { body } = this.analyses, orphans: Value[] = [], kept = this.blocksToKeep(this.alreadyUnreachable);
+    const { body } = this.analyses,
+      orphans: Value[] = [],
+      kept = this.blocksToKeep(this.alreadyUnreachable);
     this.alreadyUnreachable = undefined;
-    const edgeCounts = body.blocks.map(block => block.predecessors.length), deleted: Instruction[] = [];
+    const edgeCounts = body.blocks.map(block => block.predecessors.length),
+      deleted: Instruction[] = [];
     for (const block of body.blocks) {
       if (block.erased || kept[block.id]) continue;
       block.erased = true;
@@ -87,7 +90,8 @@ export class Rewriter {
     }
     // Only a phi can still name one of them, for an edge that is gone or that can never be taken.
     for (const instruction of deleted) {
-      if (instruction.useCount > 0) this.analyses.uses.forEach(instruction, (phi, index) => this.setOperand(phi, index, this.absent(phi.type)));
+      if (instruction.useCount > 0)
+        this.analyses.uses.forEach(instruction, (phi, index) => this.setOperand(phi, index, this.absent(phi.type)));
     }
     body.linkBlocks();
     const edges = table(body.blocks.length, 0);
@@ -116,20 +120,26 @@ export class Rewriter {
         this.replace(instruction, step.by);
         if (isRemovable(instruction)) this.erase(instruction, orphans);
         return;
-      case 'erase': return this.erase(instruction, orphans);
-      case 'insert': return this.place(step.added, instruction, instruction);
+      case 'erase':
+        return this.erase(instruction, orphans);
+      case 'insert':
+        return this.place(step.added, instruction, instruction);
       case 'operand':
         this.place(step.value, instruction.op === Op.Phi ? instruction.blocks[step.index].last! : instruction, instruction);
         orphans.push(instruction.operands[step.index]);
         return this.setOperand(instruction, step.index, step.value);
-      case 'jump': return this.terminate(instruction, newTerminator(Op.Br, instruction.type.table, [], [step.target]), orphans);
-      case 'terminate': return this.terminate(instruction, step.by, orphans);
-      default: this.change(step);
+      case 'jump':
+        return this.terminate(instruction, newTerminator(Op.Br, instruction.type.table, [], [step.target]), orphans);
+      case 'terminate':
+        return this.terminate(instruction, step.by, orphans);
+      default:
+        this.change(step);
     }
   }
 
   private change(step: Step): void {
-    const { instruction } = step, changes = this.changes.get(instruction) ?? new Changes();
+    const { instruction } = step,
+      changes = this.changes.get(instruction) ?? new Changes();
     this.changes.set(instruction, changes);
     this.touched.push(instruction);
     switch (step.kind) {
@@ -164,7 +174,7 @@ export class Rewriter {
       case 'drop-cases': {
         this.noteLostEdges();
         const isKept = (_: unknown, index: number): boolean => !step.cases.has(index);
-        this.keptEntries.set(instruction, changes.edges = (changes.edges ?? [...instruction.blocks.keys()]).filter(isKept));
+        this.keptEntries.set(instruction, (changes.edges = (changes.edges ?? [...instruction.blocks.keys()]).filter(isKept)));
         instruction.operands = instruction.operands.filter(isKept);
         instruction.blocks = instruction.blocks.filter(isKept);
       }
@@ -180,7 +190,10 @@ export class Rewriter {
   /** Inserts a new instruction, after those of its operands that are new too. */
   private place(value: Value, near: Instruction, origin: Instruction): void {
     if (!isLocal(value) || !isNew(value)) return;
-    const { uses, body } = this.analyses, block = near.block!, isPhi = value.op === Op.Phi, isAmongPhis = near.op === Op.Phi;
+    const { uses, body } = this.analyses,
+      block = near.block!,
+      isPhi = value.op === Op.Phi,
+      isAmongPhis = near.op === Op.Phi;
     const mustLead = isPhi || isAmongPhis || isExceptionPad(near.op);
     const before = isPhi ? (isAmongPhis ? near : block.first!) : mustLead ? this.firstInsertionPoint(block) : near;
     body.register(value);
@@ -209,11 +222,12 @@ export class Rewriter {
   }
 
   private setOperand(user: Instruction, index: number, value: Value): void {
-    const { uses, body } = this.analyses, old = user.operands[index];
+    const { uses, body } = this.analyses,
+      old = user.operands[index];
     if (isLocal(old)) old.useCount--;
     if (isLocal(value)) value.useCount++;
-    user.operands[index] = isConstant(value) && fitsAnyPointee(value) && body.module.hasTypedPointers
-      ? respelled(value, old.writtenType) : value;
+    user.operands[index] =
+      isConstant(value) && fitsAnyPointee(value) && body.module.hasTypedPointers ? respelled(value, old.writtenType) : value;
     uses.add(user, index);
     this.touched.push(user);
   }
@@ -254,7 +268,8 @@ export class Rewriter {
 
   /** A fix deletes only what it cut off itself, and nothing that the remaining text still names. */
   private blocksToKeep(alreadyUnreachable: readonly Block[]): boolean[] {
-    const { blocks } = this.analyses.body, kept = table(blocks.length, false);
+    const { blocks } = this.analyses.body,
+      kept = table(blocks.length, false);
     const pending = [blocks[0], ...alreadyUnreachable, ...blocks.filter(block => block.addressTaken)];
     for (let block; (block = pending.pop()) !== undefined;) {
       if (kept[block.id]) continue;
@@ -263,7 +278,8 @@ export class Rewriter {
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
         const { operands } = instruction;
         for (let i = 0; i < operands.length; i++) {
-          const operand = operands[i], isLive = instruction.op !== Op.Phi || !this.analyses.dominators.isReachable(instruction.blocks[i]);
+          const operand = operands[i],
+            isLive = instruction.op !== Op.Phi || !this.analyses.dominators.isReachable(instruction.blocks[i]);
           if (isLive && isLocal(operand) && operand.block !== undefined && !kept[operand.block.id]) pending.push(operand.block);
         }
       }
@@ -273,7 +289,10 @@ export class Rewriter {
 
   /** `edges` is all zero before and after. */
   private dropStaleEntries(phi: Instruction, edges: number[], orphans: Value[]): void {
-    const { operands, blocks } = phi, { uses } = this.analyses, original = this.keptEntries.get(phi), kept: number[] = [];
+    const { operands, blocks } = phi,
+      { uses } = this.analyses,
+      original = this.keptEntries.get(phi),
+      kept: number[] = [];
     for (const { id } of phi.block!.predecessors) edges[id]++;
     phi.operands = [];
     phi.blocks = [];

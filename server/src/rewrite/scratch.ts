@@ -18,7 +18,10 @@ export class Scratch {
   readonly wasConsecutive: boolean;
   readonly blockAddresses: (BlockAddress & { readonly chunk: Chunk; readonly target: Block })[];
 
-  constructor(readonly module: SourceModule, readonly source: FunctionSource) {
+  constructor(
+    readonly module: SourceModule,
+    readonly source: FunctionSource,
+  ) {
     this.body = module.parseBody(source, this.map).body;
     this.rewriter = new Rewriter(new FunctionAnalyses(this.body));
     this.wasConsecutive = isConsecutive(this.body);

@@ -19,18 +19,24 @@ export interface AttachmentSpan extends Span {
 export class Statement {
   private readonly tokens: TokenSpan[];
 
-  constructor(private readonly list: EditList, private readonly instruction: Instruction) {
+  constructor(
+    private readonly list: EditList,
+    private readonly instruction: Instruction,
+  ) {
     this.tokens = list.tokensIn(instruction);
   }
 
   get attachments(): AttachmentSpan[] {
-    const { tokens } = this, starts: number[] = [];
+    const { tokens } = this,
+      starts: number[] = [];
     for (let i = 0, depth = 0; i < tokens.length; depth += nestingChange(tokens[i++].token)) {
       if (depth === 0 && tokens[i].token === Token.MetadataName && tokens[i - 1].token === Token.Comma) starts.push(i);
     }
     return starts.map((first, i) => ({
-      kind: this.list.textOf(tokens[first]).slice(1), previousEnd: tokens[first - 2].end,
-      start: tokens[first].start, end: tokens[(starts[i + 1] ?? tokens.length + 1) - 2].end,
+      kind: this.list.textOf(tokens[first]).slice(1),
+      previousEnd: tokens[first - 2].end,
+      start: tokens[first].start,
+      end: tokens[(starts[i + 1] ?? tokens.length + 1) - 2].end,
     }));
   }
 
@@ -45,7 +51,9 @@ export class Statement {
   }
 
   setAlignment(): void {
-    const { tokens } = this, end = this.attachments[0]?.previousEnd ?? this.instruction.end, bytes = String(2 ** this.instruction.alignLog);
+    const { tokens } = this,
+      end = this.attachments[0]?.previousEnd ?? this.instruction.end,
+      bytes = String(2 ** this.instruction.alignLog);
     const keyword = tokens.findLastIndex(token => token.keyword === 'align' && token.end < end);
     if (keyword >= 0) return this.list.set(tokens[keyword + 1], bytes);
     const space = tokens.findLastIndex((token, i) => token.keyword === 'addrspace' && tokens[i - 1].token === Token.Comma);
@@ -59,17 +67,21 @@ export class Statement {
 
   /** `mentions` are the call's own. */
   dropAttributes(argument: number, names: readonly AttributeName[], mentions: readonly Mention[]): void {
-    const parts = mentions.filter(({ role }) => role === Role.Callee || role === Role.Operand), hasCallee = parts[0]?.role === Role.Callee;
+    const parts = mentions.filter(({ role }) => role === Role.Callee || role === Role.Operand),
+      hasCallee = parts[0]?.role === Role.Callee;
     // Inline assembly stands where the callee would, and is not a mention.
     const callee = hasCallee ? parts.shift()! : this.tokens.find(token => token.keyword === 'asm')!;
-    const span = argument === RESULT ? { start: this.instruction.start, end: callee.start }
-      : { start: (parts[argument - 1] ?? callee).end, end: parts[argument].start };
+    const span =
+      argument === RESULT
+        ? { start: this.instruction.start, end: callee.start }
+        : { start: (parts[argument - 1] ?? callee).end, end: parts[argument].start };
     this.list.removeAttributes(span, names);
   }
 
   /** Of a phi or a `switch`. `kept` has the original indices of the operands that are left. */
   removeEntries(mentions: readonly Mention[], kept: ReadonlyMap<number, number>): void {
-    const { tokens, list } = this, indexAt = new Map(tokens.map((token, index) => [token.start, index]));
+    const { tokens, list } = this,
+      indexAt = new Map(tokens.map((token, index) => [token.start, index]));
     const starts = mentions.filter(({ role }) => role === Role.Operand).map(({ start }) => tokens[indexAt.get(start)! - 1].start);
     const targets = mentions.filter(({ role }) => role === Role.Block);
     if (this.instruction.op === Op.Switch) {
@@ -91,13 +103,18 @@ export class Statement {
 
   /** Other terminators may share the numbered node, so this one gets the weights of its remaining edges in a node of its own. */
   reorderWeights({ operands }: MetadataNode, edges: readonly number[]): void {
-    const labels = operands.filter(operand => typeof operand === 'string'), weights = operands.slice(labels.length) as Value[];
+    const labels = operands.filter(operand => typeof operand === 'string'),
+      weights = operands.slice(labels.length) as Value[];
     const parts = [...labels.map(label => `!${printString(label)}`), ...edges.map(edge => printTypedValue(weights[edge]))];
-    this.list.replace(this.attachments.findLast(({ kind }) => kind === 'prof')!, [`!prof !{${parts.join(', ')}}`]);
+    this.list.replace(
+      this.attachments.findLast(({ kind }) => kind === 'prof')!,
+      [`!prof !{${parts.join(', ')}}`],
+    );
   }
 
   private flagTokens(): { opcode: number; last: number } {
-    const { tokens } = this, first = tokens[0].token === Token.Local ? 2 : 0;
+    const { tokens } = this,
+      first = tokens[0].token === Token.Local ? 2 : 0;
     const opcode = tokens[first].keyword.endsWith('tail') ? first + 1 : first;
     let last = opcode;
     while (tokens[last + 1].flag !== 0) last++;

@@ -94,7 +94,10 @@ export class Chunk {
   readonly bodyUnits = new Map<FunctionSource, Unit>();
   private lines: TextDocument | undefined = undefined;
 
-  constructor(readonly text: string, public leavesOpen: boolean) {
+  constructor(
+    readonly text: string,
+    public leavesOpen: boolean,
+  ) {
     this.lineBreaks = countLineBreaks(text);
   }
 
@@ -118,6 +121,6 @@ export class Chunk {
   }
 
   private get document(): TextDocument {
-    return this.lines ??= TextDocument.create('', '', 0, this.text);
+    return (this.lines ??= TextDocument.create('', '', 0, this.text));
   }
 }

@@ -30,7 +30,8 @@ export class ChunkedText {
   }
 
   chunkAtLine(line: number): Chunk {
-    let low = 0, high = this.chunks.length - 1;
+    let low = 0,
+      high = this.chunks.length - 1;
     while (low < high) {
       const middle = (low + high + 1) >> 1;
       if (this.chunks[middle].firstLine <= line) low = middle;
@@ -41,13 +42,18 @@ export class ChunkedText {
 
   /** Applies the changes in turn. Both lists of the result are in the order of the text. */
   edit(changes: readonly TextChange[]): { removed: Chunk[]; added: Chunk[] } {
-    const removed = new Set<Chunk>(), added = new Set<Chunk>();
+    const removed = new Set<Chunk>(),
+      added = new Set<Chunk>();
     for (let i = 0; i < changes.length;) {
       // Editors send the edits of one action from the bottom up. Those within a chunk cost it only once.
       const first = this.chunkAtLine(rangeOf(changes[i]).start.line);
       let end = i + 1;
-      while (end < changes.length && isBefore(rangeOf(changes[end]).end, rangeOf(changes[end - 1]).start)
-        && rangeOf(changes[end]).start.line >= first.firstLine) end++;
+      while (
+        end < changes.length &&
+        isBefore(rangeOf(changes[end]).end, rangeOf(changes[end - 1]).start) &&
+        rangeOf(changes[end]).start.line >= first.firstLine
+      )
+        end++;
       this.replace(first.index, changes.slice(i, end).toReversed(), removed, added);
       i = end;
     }
@@ -56,11 +62,14 @@ export class ChunkedText {
 
   /** All of `changes` start in chunk `first`, in ascending order. */
   private replace(first: number, changes: readonly TextChange[], removed: Set<Chunk>, added: Set<Chunk>): void {
-    const { chunks } = this, head = chunks[first], tail = this.chunkAtLine(rangeOf(changes.at(-1)!).end.line);
+    const { chunks } = this,
+      head = chunks[first],
+      tail = this.chunkAtLine(rangeOf(changes.at(-1)!).end.line);
     const old = this.textOf(first, tail.index);
     const offsetOf = (position: Position): number =>
       position.line < tail.firstLine ? head.offsetAt(position) : old.length - tail.text.length + tail.offsetAt(position);
-    const parts: string[] = [], editStart = offsetOf(rangeOf(changes[0]).start);
+    const parts: string[] = [],
+      editStart = offsetOf(rangeOf(changes[0]).start);
     let editEnd = 0;
     for (const change of changes) {
       const { start, end } = rangeOf(change);
@@ -68,10 +77,12 @@ export class ChunkedText {
       editEnd = offsetOf(end);
     }
     parts.push(old.slice(editEnd));
-    let text = parts.join(''), last = tail.index;
+    let text = parts.join(''),
+      last = tail.index;
 
     // A changed first line may no longer be a cut, and a changed quote may close one that is open further up.
-    const linesStart = startOfLine(old, editStart), untouched = old.length - endOfLine(old, editEnd);
+    const linesStart = startOfLine(old, editStart),
+      untouched = old.length - endOfLine(old, editEnd);
     let from = linesStart === 0 ? Math.max(0, first - 1) : first;
     if ([old, text].some(version => /"|\*\//.test(version.slice(linesStart, version.length - untouched)))) {
       const open = chunks.findIndex(chunk => chunk.leavesOpen);
@@ -89,7 +100,8 @@ export class ChunkedText {
       ({ pieces, unfound } = split(text));
     }
 
-    const replaced = chunks.slice(from, last + 1), reusable = reusableAmong(replaced);
+    const replaced = chunks.slice(from, last + 1),
+      reusable = reusableAmong(replaced);
     const fresh = pieces.map(piece => {
       const chunk = reusable(piece.text) ?? new Chunk(piece.text, piece.leavesOpen);
       chunk.leavesOpen = piece.leavesOpen;
@@ -103,7 +115,12 @@ export class ChunkedText {
   }
 
   private textOf(first: number, last: number): string {
-    return first === last ? this.chunks[first].text : this.chunks.slice(first, last + 1).map(chunk => chunk.text).join('');
+    return first === last
+      ? this.chunks[first].text
+      : this.chunks
+          .slice(first, last + 1)
+          .map(chunk => chunk.text)
+          .join('');
   }
 
   private renumberFrom(first: number): void {

@@ -1,18 +1,29 @@
 /** Every word of the language, gathered from the tables of `ir/`. The scanner and the TextMate grammar read it. */
 import {
-  ATTRIBUTES, type AttributeName, type AttributeSyntax, CAPTURE_COMPONENTS, FLOAT_CLASSES, MEMORY_ACCESSES, MEMORY_LOCATIONS,
+  ATTRIBUTES,
+  type AttributeName,
+  type AttributeSyntax,
+  CAPTURE_COMPONENTS,
+  FLOAT_CLASSES,
+  MEMORY_ACCESSES,
+  MEMORY_LOCATIONS,
 } from '../ir/attributes';
 import {
-  CALLING_CONVENTIONS, COMDAT_KINDS, DLL_STORAGE_CLASSES, LINKAGES, SANITIZER_MARKERS, THREAD_LOCAL_MODELS, VISIBILITIES,
+  CALLING_CONVENTIONS,
+  COMDAT_KINDS,
+  DLL_STORAGE_CLASSES,
+  LINKAGES,
+  SANITIZER_MARKERS,
+  THREAD_LOCAL_MODELS,
+  VISIBILITIES,
 } from '../ir/globals';
-import {
-  ATOMIC_OPERATIONS, FLAGS, FLOAT_PREDICATES, INTEGER_PREDICATES, OPCODES, ORDERINGS, type Op, TAIL_KINDS,
-} from '../ir/opcodes';
+import { ATOMIC_OPERATIONS, FLAGS, FLOAT_PREDICATES, INTEGER_PREDICATES, OPCODES, ORDERINGS, type Op, TAIL_KINDS } from '../ir/opcodes';
 import { PRIMITIVE_NAMES } from '../ir/types';
 import { evidenceOf, versionOfAttribute } from '../ir/versions';
 
 const keysOf = <Table extends object>(table: Table): (keyof Table)[] => Object.keys(table) as (keyof Table)[];
 
+// prettier-ignore
 /** A word that is in several classes belongs first of all to the earliest. */
 export const KEYWORD_CLASSES = {
   entity: [
@@ -58,10 +69,17 @@ export const NOT_A_KEYWORD: KeywordMeaning = { text: '', op: undefined, flag: 0,
 export const entryIn = <Entry>(table: Readonly<Record<string, Entry>>, word: string): Entry | undefined =>
   Object.hasOwn(table, word) ? table[word] : undefined;
 
-export const KEYWORDS = new Map<string, KeywordMeaning>(Object.values(KEYWORD_CLASSES).flat().map(text => [text, {
-  text,
-  op: entryIn<readonly [Op, number?]>(OPCODES, text)?.[0],
-  flag: entryIn<number>(FLAGS, text) ?? 0,
-  attribute: entryIn(ATTRIBUTES, text),
-  evidence: evidenceOf(versionOfAttribute(text as AttributeName)),
-}]));
+export const KEYWORDS = new Map<string, KeywordMeaning>(
+  Object.values(KEYWORD_CLASSES)
+    .flat()
+    .map(text => [
+      text,
+      {
+        text,
+        op: entryIn<readonly [Op, number?]>(OPCODES, text)?.[0],
+        flag: entryIn<number>(FLAGS, text) ?? 0,
+        attribute: entryIn(ATTRIBUTES, text),
+        evidence: evidenceOf(versionOfAttribute(text as AttributeName)),
+      },
+    ]),
+);

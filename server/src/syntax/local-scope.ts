@@ -53,11 +53,18 @@ export class LocalScope {
   private readonly forwardUses: ForwardUse[] = [];
 
   /** `end` is the offset of the closing brace. Mentions are recorded only where a list is given for them. */
-  constructor(private readonly p: Parser, readonly end: number, readonly isVariadic: boolean, readonly mentions: Mention[] | undefined) {}
+  constructor(
+    private readonly p: Parser,
+    readonly end: number,
+    readonly isVariadic: boolean,
+    readonly mentions: Mention[] | undefined,
+  ) {}
 
   /** Reads the name of a value. */
   use(written: Type): Instruction {
-    const { p } = this, key = p.localKey, type = written.erased;
+    const { p } = this,
+      key = p.localKey,
+      type = written.erased;
     if (p.isAssigned) p.expected('a value');
     const value = this.find(key, false) ?? this.forward(key, new Instruction(Op.Forward, type, NO_VALUES), this.spanOf(written));
     if (value instanceof Block) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a block, not a value`, p.start, p.end);
@@ -73,7 +80,8 @@ export class LocalScope {
   useBlock(role = Role.Block): Block {
     const { p } = this;
     if (p.token !== Token.Local || p.isAssigned) p.expected('the name of a block');
-    const key = p.localKey, block = this.find(key, true) ?? this.forward(key, new Block(''));
+    const key = p.localKey,
+      block = this.find(key, true) ?? this.forward(key, new Block(''));
     if (!(block instanceof Block)) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a value, not a block`, p.start, p.end);
     this.mentions?.push({ start: p.start, end: p.end, target: block, role, user: undefined });
     p.next();
@@ -88,8 +96,9 @@ export class LocalScope {
   /** Names `value` by the token at `start`, or by the next number where `key` is undefined. */
   defineValue(value: Instruction, key: LocalKey | undefined, spelling: LocalName, start: number, end: number): void {
     const isImplicit = key === undefined || spelling === '""';
-    const claimed = isImplicit ? this.nextNumber : key, known = this.find(claimed, false);
-    value.name = isImplicit ? claimed as number : spelling;
+    const claimed = isImplicit ? this.nextNumber : key,
+      known = this.find(claimed, false);
+    value.name = isImplicit ? (claimed as number) : spelling;
     if (key !== undefined) this.mentions?.push({ start, end, target: value, role: Role.Definition, user: value });
     if (known instanceof Instruction && known.op === Op.Forward) known.next = value;
     if (this.claim(claimed, value.name, start, end)) this.bind(claimed, value);
@@ -97,9 +106,13 @@ export class LocalScope {
 
   /** Starts a block, at its label if the token is one. */
   defineBlock(): Block {
-    const { p } = this, { start } = p, isLabelled = p.token === Token.Label, end = isLabelled ? p.end - 1 : start;
+    const { p } = this,
+      { start } = p,
+      isLabelled = p.token === Token.Label,
+      end = isLabelled ? p.end - 1 : start;
     const isImplicit = !isLabelled || (p.number < 0 && p.word.text === '""');
-    const key = isImplicit ? this.nextNumber : p.localKey, known = this.find(key, true);
+    const key = isImplicit ? this.nextNumber : p.localKey,
+      known = this.find(key, true);
     const block = known instanceof Block && known.id < 0 ? known : new Block('');
     block.name = typeof key === 'number' ? key : p.word.text;
     if (this.claim(key, block.name, start, end)) this.bind(key, block);
@@ -117,7 +130,8 @@ export class LocalScope {
     const { p } = this;
     for (const { key, placeholder, typeSpan, start, end } of this.forwardUses) {
       if (placeholder.id >= 0) continue;
-      const isBlock = placeholder instanceof Block, name = quote(p.text.slice(start, end));
+      const isBlock = placeholder instanceof Block,
+        name = quote(p.text.slice(start, end));
       const defined = (isBlock ? undefined : placeholder.next) ?? this.definition(key, isBlock) ?? this.definition(key, !isBlock);
       if (defined === undefined) {
         // Each undefined name is reported once, though it may have been used with several types.
@@ -126,8 +140,12 @@ export class LocalScope {
         if (!isExcused) p.report(`verify/undefined-${isBlock ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
       } else if (isBlock || defined instanceof Block) {
         if (!this.mayBeMisnumbered(key)) {
-          p.report('verify/type-mismatch', `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`, start,
-            end);
+          p.report(
+            'verify/type-mismatch',
+            `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`,
+            start,
+            end,
+          );
         }
       } else if (defined.type === placeholder.type) {
         defined.useCount += placeholder.useCount;
@@ -136,8 +154,8 @@ export class LocalScope {
         this.reportMismatch(defined, placeholder.type, typeSpan, start, end);
       }
     }
-    const resolved = (value: Value): Value => (isLocal(value) && value.op === Op.Forward && value.next?.type === value.type
-      ? value.next : value);
+    const resolved = (value: Value): Value =>
+      isLocal(value) && value.op === Op.Forward && value.next?.type === value.type ? value.next : value;
     for (const { operands } of forwardUsers) for (let i = 0; i < operands.length; i++) operands[i] = resolved(operands[i]);
     for (const mention of this.mentions ?? []) {
       const { target } = mention;
@@ -194,11 +212,12 @@ export class LocalScope {
       if (known !== undefined) this.reportDuplicate(known, name, start, end);
       return known === undefined;
     }
-    const known = key > this.highestNumber ? undefined : this.definition(key, false) ?? this.definition(key, true);
+    const known = key > this.highestNumber ? undefined : (this.definition(key, false) ?? this.definition(key, true));
     // Skipped text may have had a label, in whose place a block has been numbered.
     if (this.excused.size === 0) {
       if (known !== undefined) this.reportDuplicate(known, name, start, end);
-      else if (key < this.nextNumber) this.p.report('verify/numbering', `numbers must rise: expected %${this.nextNumber} or higher here`, start, end);
+      else if (key < this.nextNumber)
+        this.p.report('verify/numbering', `numbers must rise: expected %${this.nextNumber} or higher here`, start, end);
     }
     if (key > this.highestNumber) this.highestNumber = key;
     this.nextNumber = key + 1;
@@ -209,7 +228,9 @@ export class LocalScope {
     const isImplicit = known instanceof Block ? known.start === known.end : this.p.text[known.start] !== '%';
     const what = known instanceof Block ? 'block' : known.op === Op.Argument ? 'parameter' : 'instruction';
     this.p.unit.problems.push({
-      code: 'verify/duplicate', start, end,
+      code: 'verify/duplicate',
+      start,
+      end,
       message: `${quote(`%${name}`)} ${isImplicit ? `is already taken by an unnamed ${what}` : 'is already defined'}`,
       related: { message: 'first defined here', start: known.start, end: known.end },
     });
@@ -218,11 +239,14 @@ export class LocalScope {
   private spanOf(written: Type): Span | undefined {
     const { p } = this;
     return p.lastType === written && this.role !== Role.Callee && p.lastTypeStart >= p.statementStart
-      ? { start: p.lastTypeStart, end: p.lastTypeEnd } : undefined;
+      ? { start: p.lastTypeStart, end: p.lastTypeEnd }
+      : undefined;
   }
 
   private misuse(value: Instruction, written: Type): Instruction {
-    const { p } = this, stand = new Instruction(Op.Forward, written.erased, NO_VALUES), typeSpan = this.spanOf(written);
+    const { p } = this,
+      stand = new Instruction(Op.Forward, written.erased, NO_VALUES),
+      typeSpan = this.spanOf(written);
     // Until the definition is read, there is no telling which of two uses is the wrong one.
     if (value.op === Op.Forward) this.forwardUses.push({ key: p.localKey, placeholder: stand, typeSpan, start: p.start, end: p.end });
     else if (!this.mayBeMisnumbered(p.localKey)) this.reportMismatch(value, stand.type, typeSpan, p.start, p.end);
@@ -231,9 +255,12 @@ export class LocalScope {
   }
 
   private reportMismatch(value: Instruction, usedAs: Type, typeSpan: Span | undefined, start: number, end: number): void {
-    const name = quote(this.p.text.slice(start, end)), text = printType(value.writtenType);
+    const name = quote(this.p.text.slice(start, end)),
+      text = printType(value.writtenType);
     this.p.unit.problems.push({
-      code: 'verify/type-mismatch', start, end,
+      code: 'verify/type-mismatch',
+      start,
+      end,
       message: `${name} is ${quoteType(value.type)}, but it is used as ${quoteType(usedAs)}`,
       correction: typeSpan && { ...typeSpan, text, title: `Use the type of ${name}, ${quote(text)}` },
       related: { message: 'defined here', start: value.start, end: value.end },

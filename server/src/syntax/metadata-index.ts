@@ -24,9 +24,11 @@ export class MetadataIndex {
   }
 
   add(chunk: Chunk): void {
-    const { owners } = this, triples = chunk.declarations.metadataDefinitions;
+    const { owners } = this,
+      triples = chunk.declarations.metadataDefinitions;
     for (let i = 0; i < triples.length; i += 3) {
-      const id = triples[i] >>> 0, known = id < owners.length ? owners[id] : undefined;
+      const id = triples[i] >>> 0,
+        known = id < owners.length ? owners[id] : undefined;
       if (Array.isArray(known)) known.push(chunk);
       else owners[id] = known === undefined ? chunk : [known, chunk];
     }
@@ -36,7 +38,8 @@ export class MetadataIndex {
     this.readBy.delete(chunk);
     const triples = chunk.declarations.metadataDefinitions;
     for (let i = 0; i < triples.length; i += 3) {
-      const id = triples[i] >>> 0, known = this.owners[id];
+      const id = triples[i] >>> 0,
+        known = this.owners[id];
       if (known === chunk) this.owners[id] = undefined;
       if (!Array.isArray(known)) continue;
       known.splice(known.lastIndexOf(chunk), 1);
@@ -51,8 +54,9 @@ export class MetadataIndex {
   node(p: Parser, id: number, reader?: Chunk): MetadataNode | undefined {
     let entry = this.built.get(id);
     if (entry === undefined) {
-      const text = this.textOf(id), node = text === undefined ? undefined : p.readApart(this.ownersOf(id)[0], text, build);
-      this.built.set(id, entry = { text, node, isAnalysed: false });
+      const text = this.textOf(id),
+        node = text === undefined ? undefined : p.readApart(this.ownersOf(id)[0], text, build);
+      this.built.set(id, (entry = { text, node, isAnalysed: false }));
     }
     if (reader === undefined) entry.isAnalysed = true;
     else this.readBy.set(reader, (this.readBy.get(reader) ?? new Set<number>()).add(id));
@@ -83,7 +87,8 @@ export class MetadataIndex {
 
   private textOf(id: number): string | undefined {
     if (this.count(id) !== 1) return undefined;
-    const [chunk] = this.ownersOf(id), { start, end } = this.spanIn(chunk, id);
+    const [chunk] = this.ownersOf(id),
+      { start, end } = this.spanIn(chunk, id);
     return chunk.text.slice(start, end);
   }
 }

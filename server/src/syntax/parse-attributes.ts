@@ -1,6 +1,16 @@
 import {
-  Access, Argument, Attribute, type AttributeName, type Attributes, CAPTURE_COMPONENTS, EVERY_LOCATION, FLOAT_CLASSES,
-  MEMORY_ACCESSES, MEMORY_LOCATIONS, Place, RETURN_CAPTURE_SHIFT,
+  Access,
+  Argument,
+  Attribute,
+  type AttributeName,
+  type Attributes,
+  CAPTURE_COMPONENTS,
+  EVERY_LOCATION,
+  FLOAT_CLASSES,
+  MEMORY_ACCESSES,
+  MEMORY_LOCATIONS,
+  Place,
+  RETURN_CAPTURE_SHIFT,
 } from '../ir/attributes';
 import { CALLING_CONVENTIONS } from '../ir/globals';
 import { TypeKind } from '../ir/types';
@@ -47,9 +57,11 @@ const ALLOCATION_KINDS = /^"(?:(?:alloc|realloc|free|uninitialized|zeroed|aligne
 /** What is wrong with an attribute's argument, wherever the attribute stands. */
 function argumentProblem({ name, numbers = [], bounds = [], type }: Attribute): string | undefined {
   switch (name) {
-    case 'dereferenceable': case 'dereferenceable_or_null':
+    case 'dereferenceable':
+    case 'dereferenceable_or_null':
       return numbers.length === 1 && numbers[0] > 0 ? undefined : `${quote(name)} takes one number, above 0`;
-    case 'allocsize': return numbers[0] === numbers[1] ? '`allocsize` cannot name one parameter twice' : undefined;
+    case 'allocsize':
+      return numbers[0] === numbers[1] ? '`allocsize` cannot name one parameter twice' : undefined;
     case 'nofpclass':
       return numbers[0] > 0 && numbers[0] <= FLOAT_CLASSES.all ? undefined : `a mask of classes is from 1 to ${FLOAT_CLASSES.all}`;
     case 'range': {
@@ -61,14 +73,18 @@ function argumentProblem({ name, numbers = [], bounds = [], type }: Attribute): 
     }
     case 'initializes':
       return bounds.every((bound, i) => i === 0 || bound > bounds[i - 1])
-        ? undefined : 'the ranges must rise, with a gap between any two, and none may be empty';
-    default: return undefined;
+        ? undefined
+        : 'the ranges must rise, with a gap between any two, and none may be empty';
+    default:
+      return undefined;
   }
 }
 
 /** Reads the number of an alignment, and gives its logarithm. */
 export function parseAlignment(p: Parser): number {
-  const { start } = p, align = p.expectUnsigned('an alignment'), log = align === 2 ** 32 ? 32 : 31 - Math.clz32(align);
+  const { start } = p,
+    align = p.expectUnsigned('an alignment'),
+    log = align === 2 ** 32 ? 32 : 31 - Math.clz32(align);
   if (log < 0 || (log < 31 ? 1 << log : 2 ** log) !== align) {
     p.report('verify/alignment', 'an alignment is a power of two, up to 4294967296', start);
   }
@@ -124,7 +140,8 @@ function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGr
 
 /** Reads `name:` if it is there, and gives the entry that `table` has for the name. */
 function acceptPrefix(p: Parser, table: Readonly<Record<string, number>>): number | undefined {
-  const isLabel = p.at(Token.Label), entry = (isLabel && p.number < 0) || p.at(Token.Word) ? entryIn(table, p.word.text) : undefined;
+  const isLabel = p.at(Token.Label),
+    entry = (isLabel && p.number < 0) || p.at(Token.Word) ? entryIn(table, p.word.text) : undefined;
   if (entry === undefined) return undefined;
   p.next();
   if (!isLabel) p.expect(Token.Colon);
@@ -132,9 +149,12 @@ function acceptPrefix(p: Parser, table: Readonly<Record<string, number>>): numbe
 }
 
 function parseMemoryEffects(p: Parser): number {
-  let effects = 0, hasLocation = false;
+  let effects = 0,
+    hasLocation = false;
   do {
-    const { start } = p, location = acceptPrefix(p, MEMORY_LOCATIONS), access = p.expectEntry(MEMORY_ACCESSES, 'a kind of access');
+    const { start } = p,
+      location = acceptPrefix(p, MEMORY_LOCATIONS),
+      access = p.expectEntry(MEMORY_ACCESSES, 'a kind of access');
     if (location === undefined && hasLocation) p.report('verify/attribute', 'the default access comes before any location', start);
     hasLocation ||= location !== undefined;
     effects = location === undefined ? access * EVERY_LOCATION : (effects & ~(Access.ReadWrite << location)) | (access << location);
@@ -143,9 +163,12 @@ function parseMemoryEffects(p: Parser): number {
 }
 
 function parseCaptures(p: Parser): number {
-  let captured = 0, shift = 0, previous: number | undefined;
+  let captured = 0,
+    shift = 0,
+    previous: number | undefined;
   do {
-    const { start } = p, prefix = shift === 0 ? acceptPrefix(p, { ret: RETURN_CAPTURE_SHIFT }) : undefined;
+    const { start } = p,
+      prefix = shift === 0 ? acceptPrefix(p, { ret: RETURN_CAPTURE_SHIFT }) : undefined;
     const component = p.expectEntry(CAPTURE_COMPONENTS, 'what is captured');
     if (prefix === undefined && previous !== undefined && (previous === 0 || component === 0)) {
       p.report('verify/attribute', '`none` must stand alone', start);
@@ -160,7 +183,8 @@ function parseCaptures(p: Parser): number {
 function parseFloatClasses(p: Parser): number {
   if (p.at(Token.Integer)) return p.expectUnsigned('a mask of classes');
   let classes = 0;
-  do classes |= p.expectEntry(FLOAT_CLASSES, 'a floating-point class'); while (p.at(Token.Word));
+  do classes |= p.expectEntry(FLOAT_CLASSES, 'a floating-point class');
+  while (p.at(Token.Word));
   return classes;
 }
 

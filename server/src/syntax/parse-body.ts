@@ -33,11 +33,13 @@ export interface ParsedBody {
 }
 
 export function parseBody(p: Parser, source: FunctionSource, map?: SourceMap): ParsedBody {
-  const unit = new Unit(), body = new FunctionBody(p.module, source.global, source.definition);
+  const unit = new Unit(),
+    body = new FunctionBody(p.module, source.global, source.definition);
   p.begin(source.chunk, unit, source.bodyStart);
-  const scope = p.scope = new LocalScope(p, source.bodyEnd, source.definition.valueType.variant, map?.mentions);
+  const scope = (p.scope = new LocalScope(p, source.bodyEnd, source.definition.valueType.variant, map?.mentions));
   try {
-    const isRead = new BodyParser(p, scope, body, map).parse(source), isWhole = isRead && unit.problems.length === 0;
+    const isRead = new BodyParser(p, scope, body, map).parse(source),
+      isWhole = isRead && unit.problems.length === 0;
     const hasControlFlow = isWhole || (isRead && isConnected(body, unit));
     if (hasControlFlow) body.linkBlocks();
     return { source, body, unit, isRead, isWhole, hasControlFlow };
@@ -55,9 +57,11 @@ const isConnected = (body: FunctionBody, unit: Unit): boolean =>
 export function parseUseListIndices(p: Parser): void {
   p.unit.features |= Feature.UseListOrders;
   p.expect(Token.Comma);
-  const { start } = p, indices: number[] = [];
+  const { start } = p,
+    indices: number[] = [];
   p.expect(Token.OpenBrace);
-  do indices.push(p.expectUnsigned('an index')); while (p.continuesList(Token.CloseBrace));
+  do indices.push(p.expectUnsigned('an index'));
+  while (p.continuesList(Token.CloseBrace));
   const isRising = (list: readonly number[]): boolean => list.every((index, i) => index === i);
   if (isRising(indices) || !isRising(indices.toSorted((a, b) => a - b))) {
     p.report('verify/use-list', 'the indices must be 0, 1, 2… in another order', start);
@@ -82,8 +86,12 @@ class BodyParser {
   private usesRecords: boolean | undefined = undefined;
   private readonly forwardUsers: Instruction[] = [];
 
-  constructor(private readonly p: Parser, private readonly scope: LocalScope, private readonly body: FunctionBody,
-    private readonly map: SourceMap | undefined) {}
+  constructor(
+    private readonly p: Parser,
+    private readonly scope: LocalScope,
+    private readonly body: FunctionBody,
+    private readonly map: SourceMap | undefined,
+  ) {}
 
   parse(source: FunctionSource): boolean {
     const { p, scope, body } = this;
@@ -115,7 +123,8 @@ class BodyParser {
   }
 
   private parseStatement(): void {
-    const { p, scope } = this, { start } = p;
+    const { p, scope } = this,
+      { start } = p;
     p.beginStatement();
     scope.role = Role.Operand;
     if (p.token === Token.Label) {
@@ -124,7 +133,8 @@ class BodyParser {
     } else if (p.keyword === 'uselistorder') {
       scope.role = Role.Debug;
       parseUseListOrder(p);
-      if (p.start < scope.end && p.keyword !== 'uselistorder') p.report('verify/use-list', '`uselistorder` belongs after the last block', start);
+      if (p.start < scope.end && p.keyword !== 'uselistorder')
+        p.report('verify/use-list', '`uselistorder` belongs after the last block', start);
     } else if (p.token === Token.DebugRecord) {
       const block = this.block ?? this.openBlock();
       parseDebugRecord(p);
@@ -137,8 +147,11 @@ class BodyParser {
   }
 
   private parseInstruction(block: Block): void {
-    const { p, scope, map } = this, { start, end } = p, firstMention = map?.mentions.length ?? 0;
-    let key: LocalKey | undefined, spelling: LocalName = '';
+    const { p, scope, map } = this,
+      { start, end } = p,
+      firstMention = map?.mentions.length ?? 0;
+    let key: LocalKey | undefined,
+      spelling: LocalName = '';
     if (p.token === Token.Local) {
       key = p.localKey;
       spelling = p.number >= 0 ? p.number : p.word.text;
@@ -149,8 +162,14 @@ class BodyParser {
     const instruction = parseInstruction(p);
     instruction.start = start;
     instruction.end = p.previousEnd;
-    if (!p.isFirstOnLine && p.start < scope.end && p.token !== Token.Local && p.token !== Token.Label && p.token !== Token.DebugRecord
-      && p.keyword === '') {
+    if (
+      !p.isFirstOnLine &&
+      p.start < scope.end &&
+      p.token !== Token.Local &&
+      p.token !== Token.Label &&
+      p.token !== Token.DebugRecord &&
+      p.keyword === ''
+    ) {
       p.expected('the end of the instruction');
     }
     if (instruction.type.kind !== TypeKind.Void) scope.defineValue(instruction, key, spelling, start, end);
@@ -174,7 +193,7 @@ class BodyParser {
   }
 
   private openBlock(): Block {
-    const block = this.block = this.scope.defineBlock();
+    const block = (this.block = this.scope.defineBlock());
     block.id = this.body.blocks.length;
     this.body.blocks.push(block);
     this.blockIsDamaged = false;
@@ -185,13 +204,18 @@ class BodyParser {
     const { block } = this;
     if (block === undefined || this.blockIsDamaged) return;
     const { start, end } = block.last ?? block;
-    this.p.report('verify/missing-terminator', `block ${quote(`%${block.name}`)} must end in a terminator, such as \`br\` or \`ret\``, start,
-      end);
+    this.p.report(
+      'verify/missing-terminator',
+      `block ${quote(`%${block.name}`)} must end in a terminator, such as \`br\` or \`ret\``,
+      start,
+      end,
+    );
   }
 
   /** Skips to the next statement, excusing every name that the failed one may have defined. */
   private recover(): void {
-    const { p, scope } = this, failedAt = p.start;
+    const { p, scope } = this,
+      failedAt = p.start;
     this.isDamaged = this.blockIsDamaged = true;
     p.seek(p.statementStart);
     // -1 stands for whichever number an unnamed value or block would have taken.

@@ -22,10 +22,14 @@ export const isDebugCall = (call: Instruction): boolean => isDebugIntrinsic(call
 
 /** Reads what `call`, `invoke` and `callbr` share: from the calling convention to the operand bundles. */
 export function parseCall(p: Parser, call: Instruction): void {
-  const scope = p.scope!, { types, layout } = p.module;
-  const convention = parseCallingConvention(p), resultAttributes = parseAttributes(p, Place.Result);
+  const scope = p.scope!,
+    { types, layout } = p.module;
+  const convention = parseCallingConvention(p),
+    resultAttributes = parseAttributes(p, Place.Result);
   const addressSpace = parseAddressSpace(p, layout.programAddressSpace);
-  const { start } = p, written = parseResultType(p), typeEnd = p.previousEnd;
+  const { start } = p,
+    written = parseResultType(p),
+    typeEnd = p.previousEnd;
   if (written.kind !== TypeKind.Function) checkResultType(p, written, start);
 
   scope.role = Role.Callee;
@@ -34,7 +38,10 @@ export function parseCall(p: Parser, call: Instruction): void {
   if (written.element.kind === TypeKind.Function && callee.writtenType === written) reportOldCall(p, start, typeEnd);
   scope.role = isDebugIntrinsic(callee) ? Role.Debug : Role.Operand;
 
-  const operands: Value[] = [], argumentTypes: Type[] = [], argumentAttributes: Attributes[] = [], listStart = p.start;
+  const operands: Value[] = [],
+    argumentTypes: Type[] = [],
+    argumentAttributes: Attributes[] = [],
+    listStart = p.start;
   let metadata: MetadataOperand[] | undefined;
   const forwardsRest = parseParameterList(p, () => {
     const type = parseParameterType(p);
@@ -44,7 +51,11 @@ export function parseCall(p: Parser, call: Instruction): void {
     operands.push(parseArgument(p, type, isKept ? operand => ((metadata ??= [])[operands.length] = operand) : undefined));
   });
   if (forwardsRest !== ((call.flags & Flag.MustTail) !== 0 && scope.isVariadic)) {
-    p.report('verify/arguments', 'a `musttail` call in a variadic function ends its arguments with `...`, and no other call does', listStart);
+    p.report(
+      'verify/arguments',
+      'a `musttail` call in a variadic function ends its arguments with `...`, and no other call does',
+      listStart,
+    );
   }
   if (written.kind === TypeKind.Function) checkArguments(p, written, argumentTypes, listStart);
 
@@ -54,14 +65,27 @@ export function parseCall(p: Parser, call: Instruction): void {
   call.operands = operands.slice();
   call.subjectType = written.kind === TypeKind.Function ? written : types.function(written, argumentTypes, false);
   call.type = call.subjectType.element.erased;
-  call.call = { convention, attributes, resultAttributes, argumentAttributes: argumentAttributes.slice(), bundles, constraints, metadata, isLocated: false };
+  call.call = {
+    convention,
+    attributes,
+    resultAttributes,
+    argumentAttributes: argumentAttributes.slice(),
+    bundles,
+    constraints,
+    metadata,
+    isLocated: false,
+  };
 }
 
 /** LLVM reads such a call, but as one that returns a pointer, so this can only be a warning. */
 function reportOldCall(p: Parser, start: number, end: number): void {
   p.unit.problems.push({
-    code: 'lint/old-form', start, end, isWarning: true,
-    message: "this is the syntax from before LLVM 3.7; a call now gives the function's type without the `*`, which would make the result a pointer",
+    code: 'lint/old-form',
+    start,
+    end,
+    isWarning: true,
+    message:
+      "this is the syntax from before LLVM 3.7; a call now gives the function's type without the `*`, which would make the result a pointer",
     correction: { title: 'Remove the `*`', start: end - 1, end, text: '' },
   });
 }
@@ -74,7 +98,8 @@ function parseCallee(p: Parser, addressSpace: number): Value {
 /** Metadata that wraps a value counts as a use of that value. Where `keep` is given, the metadata is built for it. */
 export function parseArgument(p: Parser, type: Type, keep?: (operand: MetadataOperand) => void): Value {
   if (type.kind !== TypeKind.Metadata) return parseValue(p, type);
-  const { start } = p, scope = p.scope!;
+  const { start } = p,
+    scope = p.scope!;
   p.buildsMetadata = keep !== undefined;
   const argument = parseMetadata(p, true);
   p.buildsMetadata = false;
@@ -89,7 +114,11 @@ export function parseArgument(p: Parser, type: Type, keep?: (operand: MetadataOp
 function checkArguments(p: Parser, type: Type, given: readonly Type[], start: number): void {
   const { members } = type;
   if (given.length < members.length || (given.length > members.length && !type.variant)) {
-    p.report('verify/arguments', `${quoteType(type)} takes ${type.variant ? 'at least ' : ''}${members.length}, but the call gives ${given.length} arguments`, start);
+    p.report(
+      'verify/arguments',
+      `${quoteType(type)} takes ${type.variant ? 'at least ' : ''}${members.length}, but the call gives ${given.length} arguments`,
+      start,
+    );
     return;
   }
   const wrong = members.findIndex((member, i) => member.erased !== given[i].erased);
@@ -111,11 +140,12 @@ function parseBundles(p: Parser, operands: Value[]): OperandBundle[] {
   const bundles: OperandBundle[] = [];
   p.next();
   do {
-    const tag = p.expectString('the tag of an operand bundle'), first = operands.length;
+    const tag = p.expectString('the tag of an operand bundle'),
+      first = operands.length;
     p.expect(Token.OpenParen);
     if (!p.accept(Token.CloseParen)) {
-      do operands.push(p.keyword === 'metadata'
-        ? parseArgument(p, parseType(p)) : parseTypedValue(p)); while (p.continuesList(Token.CloseParen));
+      do operands.push(p.keyword === 'metadata' ? parseArgument(p, parseType(p)) : parseTypedValue(p));
+      while (p.continuesList(Token.CloseParen));
     }
     bundles.push({ tag, first, count: operands.length - first });
   } while (p.continuesList(Token.CloseBracket));

@@ -33,7 +33,8 @@ export function parseComputation(p: Parser, instruction: Instruction, inConstant
   if (op === Op.GetElementPtr) {
     isPlain = parseAddressComputation(p, instruction, inConstant);
   } else if (!inConstant && (isBinary(op) || isComparison(op))) {
-    const written = parseType(p), left = parseValue(p, written);
+    const written = parseType(p),
+      left = parseValue(p, written);
     p.expect(Token.Comma);
     instruction.operands = [left, parseValue(p, written)];
     instruction.type = isBinary(op) ? written.erased : shapedLike(written, p.module.types.boolean);
@@ -47,7 +48,8 @@ export function parseComputation(p: Parser, instruction: Instruction, inConstant
 function parseAddressComputation(p: Parser, instruction: Instruction, inConstant: boolean): boolean {
   instruction.subjectType = parseAccessedType(p, 'getelementptr');
   const operands = [parseOperand(p, inConstant)];
-  let { type } = operands[0], isPlain = true;
+  let { type } = operands[0],
+    isPlain = true;
   while (p.acceptOperandComma()) {
     if (inConstant && p.acceptWord('inrange')) isPlain = false;
     const index = parseOperand(p, inConstant);
@@ -61,14 +63,16 @@ function parseAddressComputation(p: Parser, instruction: Instruction, inConstant
 }
 
 function parseTypedOperands(p: Parser, instruction: Instruction, inConstant: boolean): Type {
-  const { op } = instruction, first = parseOperand(p, inConstant);
+  const { op } = instruction,
+    first = parseOperand(p, inConstant);
   if (isCast(op)) {
     instruction.operands = [first];
     p.expectWord('to');
     return parseType(p).erased;
   }
   switch (op) {
-    case Op.FNeg: case Op.Freeze:
+    case Op.FNeg:
+    case Op.Freeze:
       instruction.operands = [first];
       return first.type;
     case Op.ExtractValue:
@@ -78,8 +82,11 @@ function parseTypedOperands(p: Parser, instruction: Instruction, inConstant: boo
       instruction.operands = [first, parseNextOperand(p, inConstant)];
       parseIndices(p, instruction, inConstant);
       return first.type;
-    case Op.Select: case Op.InsertElement: case Op.ShuffleVector: {
-      const second = parseNextOperand(p, inConstant), third = parseNextOperand(p, inConstant);
+    case Op.Select:
+    case Op.InsertElement:
+    case Op.ShuffleVector: {
+      const second = parseNextOperand(p, inConstant),
+        third = parseNextOperand(p, inConstant);
       instruction.operands = [first, second, third];
       if (op !== Op.ShuffleVector) return op === Op.Select ? second.type : first.type;
       return first.type.kind === TypeKind.Vector ? shapedLike(third.type, first.type.scalar) : first.type;
@@ -96,12 +103,14 @@ function parseIndices(p: Parser, instruction: Instruction, inConstant: boolean):
   let { type } = instruction.operands[0];
   p.expect(Token.Comma);
   do {
-    const { start } = p, index = p.expectUnsigned('an index');
+    const { start } = p,
+      index = p.expectUnsigned('an index');
     indices.push(index);
     if (inConstant) continue;
     // A struct whose definition is missing or broken has had its error.
     if (type.isUnknown) p.abandon();
-    type = (isAggregate(type) ? memberOf(type, index) : undefined) ?? p.fail('verify/index', `${quoteType(type)} has no member ${index}`, start);
+    type =
+      (isAggregate(type) ? memberOf(type, index) : undefined) ?? p.fail('verify/index', `${quoteType(type)} has no member ${index}`, start);
   } while (p.acceptOperandComma());
   (instruction.detail = new Detail()).indices = indices;
   return type;

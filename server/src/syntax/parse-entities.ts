@@ -25,7 +25,8 @@ export function parseDeclarations(p: Parser, chunk: Chunk): Declarations {
   p.begin(chunk, declarations, chunk.text.startsWith(BYTE_ORDER_MARK) ? 1 : 0);
   // No chunk starts with `target` but the first, so one that comes late follows something in its own chunk.
   for (let isPreamble = true; !p.at(Token.End);) {
-    const defined = declarations.definitions.length, belongsFirst = p.keyword === 'target' || p.keyword === 'source_filename';
+    const defined = declarations.definitions.length,
+      belongsFirst = p.keyword === 'target' || p.keyword === 'source_filename';
     const { start, end } = p;
     try {
       p.beginStatement();
@@ -77,12 +78,19 @@ function recover(p: Parser, hasName: boolean): void {
 
 function parseEntity(p: Parser, declarations: Declarations): void {
   switch (p.token) {
-    case Token.MetadataId: case Token.Exclaim: return parseNodeDefinition(p);
-    case Token.MetadataName: return void declarations.namedMetadata.push(parseNamedMetadata(p));
-    case Token.SummaryId: return skipSummaryEntry(p);
-    case Token.Global: return parseDefinition(p, SymbolKind.Global);
-    case Token.Local: return parseDefinition(p, SymbolKind.Type);
-    case Token.Comdat: return parseDefinition(p, SymbolKind.Comdat);
+    case Token.MetadataId:
+    case Token.Exclaim:
+      return parseNodeDefinition(p);
+    case Token.MetadataName:
+      return void declarations.namedMetadata.push(parseNamedMetadata(p));
+    case Token.SummaryId:
+      return skipSummaryEntry(p);
+    case Token.Global:
+      return parseDefinition(p, SymbolKind.Global);
+    case Token.Local:
+      return parseDefinition(p, SymbolKind.Type);
+    case Token.Comdat:
+      return parseDefinition(p, SymbolKind.Comdat);
   }
   if (p.keyword === 'define' || p.keyword === 'declare') return parseFunction(p, declarations);
   if (p.keyword === 'uselistorder') return parseUseListOrder(p);
@@ -127,7 +135,8 @@ function parseDefinition(p: Parser, kind: SymbolKind): void {
 function parseTypeBody(p: Parser, definition: Definition): void {
   p.expectWord('type');
   if (p.acceptWord('opaque')) return;
-  const isLiteral = !p.at(Token.Local), type = parseType(p);
+  const isLiteral = !p.at(Token.Local),
+    type = parseType(p);
   if (isLiteral && type.kind === TypeKind.Struct) definition.body = type;
   else definition.alias = type;
 }
@@ -135,10 +144,11 @@ function parseTypeBody(p: Parser, definition: Definition): void {
 function parseTarget(p: Parser, declarations: Declarations): void {
   const what = p.acceptOneOf(['triple', 'datalayout']) ?? p.expected('`triple` or `datalayout`');
   p.expect(Token.Equals);
-  const { start } = p, description = p.expectString(what === 'triple' ? 'a target triple' : 'a data layout');
+  const { start } = p,
+    description = p.expectString(what === 'triple' ? 'a target triple' : 'a data layout');
   if (what === 'triple') return;
   // The entities after it in this chunk are read under it.
-  const { malformed } = p.module.layout = new DataLayout(description);
+  const { malformed } = (p.module.layout = new DataLayout(description));
   declarations.dataLayout = description;
   declarations.hasLateLayout = p.chunk.index > 0 || declarations.definitions.length > 0;
   if (malformed !== undefined) p.report('verify/data-layout', `${quote(malformed)} is not a data layout specification`, start);
@@ -168,14 +178,16 @@ export function parseNodeBody(p: Parser): MetadataNode {
 }
 
 function parseNamedMetadata(p: Parser): NamedMetadata {
-  const { start, word } = p, entries: NamedMetadata['entries'][number][] = [];
+  const { start, word } = p,
+    entries: NamedMetadata['entries'][number][] = [];
   p.next();
   p.expect(Token.Equals);
   p.expect(Token.Exclaim);
   p.expect(Token.OpenBrace);
   p.buildsMetadata = true;
   if (!p.accept(Token.CloseBrace)) {
-    do entries.push({ start: p.start, node: parseNode(p), end: p.previousEnd }); while (p.continuesList(Token.CloseBrace));
+    do entries.push({ start: p.start, node: parseNode(p), end: p.previousEnd });
+    while (p.continuesList(Token.CloseBrace));
   }
   return { name: word.text, entries, start, end: p.previousEnd };
 }

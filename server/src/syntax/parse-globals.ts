@@ -1,7 +1,13 @@
 /** Variables, aliases, ifuncs and function headers. */
 import { type Attributes, Place } from '../ir/attributes';
 import {
-  DLL_STORAGE_CLASSES, GlobalDefinition, GlobalKind, LINKAGES, SANITIZER_MARKERS, THREAD_LOCAL_MODELS, VISIBILITIES,
+  DLL_STORAGE_CLASSES,
+  GlobalDefinition,
+  GlobalKind,
+  LINKAGES,
+  SANITIZER_MARKERS,
+  THREAD_LOCAL_MODELS,
+  VISIBILITIES,
 } from '../ir/globals';
 import { type Type, TypeKind } from '../ir/types';
 import type { Declarations, Parameter } from './chunk';
@@ -76,8 +82,10 @@ function parseVariable(p: Parser, global: GlobalDefinition): void {
   global.addressSpace = parseAddressSpace(p);
   global.externallyInitialized = p.acceptWord('externally_initialized');
   global.isConstant = (p.acceptOneOf(['global', 'constant']) ?? p.expected('`global`, `constant`, `alias` or `ifunc`')) === 'constant';
-  const { start } = p, type = global.valueType = parseType(p);
-  if (type.kind === TypeKind.Function || type.kind <= TypeKind.Amx) p.fail('verify/type', `a variable cannot hold ${quoteType(type)}`, start);
+  const { start } = p,
+    type = (global.valueType = parseType(p));
+  if (type.kind === TypeKind.Function || type.kind <= TypeKind.Amx)
+    p.fail('verify/type', `a variable cannot hold ${quoteType(type)}`, start);
   if (global.isDefined) global.initializer = parseConstant(p, type);
 }
 
@@ -95,7 +103,8 @@ function parseAlias(p: Parser, global: GlobalDefinition): void {
 
 /** Looks ahead for the type of a cast, which follows its `to`, or of a `getelementptr`, which is that of its base. */
 function untypedTargetType(p: Parser): Type {
-  const { previousEnd } = p, isOffset = p.keyword === 'getelementptr';
+  const { previousEnd } = p,
+    isOffset = p.keyword === 'getelementptr';
   for (let depth = 0; depth !== 1 || !(isOffset ? p.at(Token.Comma) : p.keyword === 'to'); p.next()) {
     if (p.at(Token.End)) p.expected('the target of the alias');
     if (p.token >= Token.OpenParen) depth += (p.token - Token.OpenParen) % 2 === 0 ? 1 : -1;
@@ -109,7 +118,8 @@ function untypedTargetType(p: Parser): Type {
 
 /** Reads a `declare` or `define` up to its body, which it only steps over. */
 export function parseFunction(p: Parser, declarations: Declarations): void {
-  const { start, chunk } = p, global = new GlobalDefinition(p.module.types.void);
+  const { start, chunk } = p,
+    global = new GlobalDefinition(p.module.types.void);
   global.kind = GlobalKind.Function;
   global.isDefined = p.keyword === 'define';
   p.next();
@@ -117,20 +127,32 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
   parseLinkage(p, global);
   global.convention = parseCallingConvention(p);
   global.resultAttributes = parseAttributes(p, Place.Result);
-  const resultStart = p.start, result = parseResultType(p);
+  const resultStart = p.start,
+    result = parseResultType(p);
   checkResultType(p, result, resultStart);
   if (!p.at(Token.Global) || p.isAssigned) p.expected('the name of the function');
   const name = define(p, SymbolKind.Global);
 
-  const parameters: Parameter[] = [], parameterAttributes: Attributes[] = [];
+  const parameters: Parameter[] = [],
+    parameterAttributes: Attributes[] = [];
   const variadic = parseParameterList(p, () => {
-    const typeStart = p.start, type = parseParameterType(p);
+    const typeStart = p.start,
+      type = parseParameterType(p);
     parameterAttributes.push(parseAttributes(p, Place.Parameter));
     const isNamed = p.at(Token.Local);
-    parameters.push({ type, key: isNamed ? p.localKey : undefined, start: isNamed ? p.start : typeStart, end: isNamed ? p.end : p.previousEnd });
+    parameters.push({
+      type,
+      key: isNamed ? p.localKey : undefined,
+      start: isNamed ? p.start : typeStart,
+      end: isNamed ? p.end : p.previousEnd,
+    });
     if (isNamed) p.next();
   });
-  global.valueType = p.module.types.function(result, parameters.map(parameter => parameter.type), variadic);
+  global.valueType = p.module.types.function(
+    result,
+    parameters.map(parameter => parameter.type),
+    variadic,
+  );
   global.parameterAttributes = parameterAttributes;
   global.unnamedAddress = parseUnnamedAddress(p);
   global.addressSpace = parseAddressSpace(p, p.module.layout.programAddressSpace);
@@ -147,10 +169,24 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
   name.signature = p.text.slice(start, p.previousEnd);
   if (!global.isDefined) return;
 
-  const bodyStart = p.end, closing = findClosingBrace(p), { symbol } = name;
+  const bodyStart = p.end,
+    closing = findClosingBrace(p),
+    { symbol } = name;
   if (closing < 0) p.report('syntax/unclosed-function', 'this function has no closing `}`', bodyStart - 1, bodyStart);
-  const bodyEnd = closing < 0 ? p.text.length : closing, end = closing < 0 ? bodyEnd : bodyEnd + 1;
-  declarations.functions.push({ chunk, start, end, name, symbol, global: symbol.global!, definition: global, parameters, bodyStart, bodyEnd });
+  const bodyEnd = closing < 0 ? p.text.length : closing,
+    end = closing < 0 ? bodyEnd : bodyEnd + 1;
+  declarations.functions.push({
+    chunk,
+    start,
+    end,
+    name,
+    symbol,
+    global: symbol.global!,
+    definition: global,
+    parameters,
+    bodyStart,
+    bodyEnd,
+  });
   p.seek(end);
 }
 

@@ -13,7 +13,8 @@ import { Token } from './scanner';
 
 /** Reads an instruction from its opcode to its last attachment. */
 export function parseInstruction(p: Parser): Instruction {
-  let op = p.keyword === '' ? undefined : p.word.meaning.op, tail = 0;
+  let op = p.keyword === '' ? undefined : p.word.meaning.op,
+    tail = 0;
   if (op === undefined) {
     tail = entryIn<number>(TAIL_KINDS, p.keyword) ?? p.expected('an instruction');
     p.next();
@@ -40,7 +41,8 @@ function parseNextValue(p: Parser): Value {
 }
 
 function parseMemoryAccess(p: Parser, instruction: Instruction): void {
-  const { types } = p.module, { op } = instruction;
+  const { types } = p.module,
+    { op } = instruction;
   switch (op) {
     case Op.Load:
       instruction.type = parseAccessedType(p, 'load').erased;
@@ -56,8 +58,9 @@ function parseMemoryAccess(p: Parser, instruction: Instruction): void {
       instruction.type = types.struct([instruction.operands[1].type, types.boolean], false);
       break;
     case Op.AtomicRMW:
-      instruction.predicate = ATOMIC_OPERATIONS.indexOf(p.acceptOneOf(ATOMIC_OPERATIONS)
-        ?? p.expected(`an operation (${ATOMIC_OPERATIONS.join(', ')})`));
+      instruction.predicate = ATOMIC_OPERATIONS.indexOf(
+        p.acceptOneOf(ATOMIC_OPERATIONS) ?? p.expected(`an operation (${ATOMIC_OPERATIONS.join(', ')})`),
+      );
       instruction.operands = [parseTypedValue(p), parseNextValue(p)];
       instruction.type = instruction.operands[1].type;
   }
@@ -108,7 +111,9 @@ function parseNextLabel(p: Parser): Block {
 function parseBracketed<Item>(p: Parser, parseItem: (p: Parser) => Item): Item[] {
   const items: Item[] = [];
   p.expect(Token.OpenBracket);
-  if (!p.accept(Token.CloseBracket)) do items.push(parseItem(p)); while (p.continuesList(Token.CloseBracket));
+  if (!p.accept(Token.CloseBracket))
+    do items.push(parseItem(p));
+    while (p.continuesList(Token.CloseBracket));
   return items;
 }
 
@@ -140,14 +145,17 @@ function parseControlFlow(p: Parser, instruction: Instruction): void {
       if (type.kind !== TypeKind.Void) instruction.operands = [parseValue(p, type)];
       return;
     }
-    case Op.Phi: return parsePhi(p, instruction);
-    case Op.Switch: return parseSwitch(p, instruction);
+    case Op.Phi:
+      return parsePhi(p, instruction);
+    case Op.Switch:
+      return parseSwitch(p, instruction);
     case Op.IndirectBr:
       instruction.operands = [parseTypedValue(p)];
       p.expect(Token.Comma);
       instruction.blocks = parseBracketed(p, parseLabel);
       return;
-    case Op.Invoke: case Op.CallBr: {
+    case Op.Invoke:
+    case Op.CallBr: {
       parseCall(p, instruction);
       p.expectWord('to');
       const normal = parseLabel(p);
@@ -160,13 +168,17 @@ function parseControlFlow(p: Parser, instruction: Instruction): void {
       p.expect(Token.Comma);
       instruction.type = parseType(p).erased;
       return;
-    case Op.Unreachable: return;
-    default: parseExceptionHandling(p, instruction);
+    case Op.Unreachable:
+      return;
+    default:
+      parseExceptionHandling(p, instruction);
   }
 }
 
 function parsePhi(p: Parser, phi: Instruction): void {
-  const written: Type = parseType(p), operands: Value[] = [], blocks: Block[] = [];
+  const written: Type = parseType(p),
+    operands: Value[] = [],
+    blocks: Block[] = [];
   if (p.at(Token.OpenBracket)) {
     do {
       p.expect(Token.OpenBracket);
@@ -194,7 +206,8 @@ function parseSwitch(p: Parser, instruction: Instruction): void {
 }
 
 function parseClause(p: Parser): Value {
-  const { start } = p, isFilter = p.keyword === 'filter';
+  const { start } = p,
+    isFilter = p.keyword === 'filter';
   p.next();
   const value = parseTypedValue(p);
   if (!isConstant(value) || value.type.kind !== (isFilter ? TypeKind.Array : TypeKind.Pointer)) {

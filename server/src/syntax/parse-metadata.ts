@@ -30,7 +30,8 @@ function takeNumber(p: Parser): number {
 
 function referToNode(p: Parser): number {
   if (p.isAssigned) p.expected('metadata');
-  const { start } = p, id = takeNumber(p);
+  const { start } = p,
+    id = takeNumber(p);
   p.metadataReferences.push(id);
   p.metadataReferences.push(start);
   return id;
@@ -47,7 +48,8 @@ export function parseNode(p: Parser, isDistinct = false): MetadataNode | number 
 /** Reads any metadata. `mayBeLocal` allows a function's values, as a call's argument and a debug record do. */
 export function parseMetadata(p: Parser, mayBeLocal: boolean): MetadataOperand {
   if (p.token === Token.MetadataId) return referToNode(p);
-  if (p.token === Token.MetadataName) return mayBeLocal && p.word.text === 'DIArgList' ? parseArgumentList(p) : parseSpecialisedNode(p, false);
+  if (p.token === Token.MetadataName)
+    return mayBeLocal && p.word.text === 'DIArgList' ? parseArgumentList(p) : parseSpecialisedNode(p, false);
   if (p.accept(Token.Exclaim)) {
     if (!p.at(Token.String)) return p.at(Token.Integer) ? referToNode(p) : parseTuple(p);
     if (p.end - p.start === INTERPOSITION.length && p.tokenText === INTERPOSITION) p.unit.features |= Feature.SemanticInterposition;
@@ -67,7 +69,10 @@ export function skipOldMetadataType(p: Parser): boolean {
   if (!p.acceptWord('metadata')) return false;
   if (p.keyword === 'metadata') p.expected('metadata');
   p.unit.problems.push({
-    code: 'syntax/old-form', start, end, message: 'this is the syntax from before LLVM 3.6; the word `metadata` is no longer written here',
+    code: 'syntax/old-form',
+    start,
+    end,
+    message: 'this is the syntax from before LLVM 3.6; the word `metadata` is no longer written here',
     correction: { title: 'Remove `metadata`', start, end: p.text[end] === ' ' ? end + 1 : end, text: '' },
   });
   return true;
@@ -88,11 +93,14 @@ export function parseTuple(p: Parser): MetadataNode {
 }
 
 function parseArgumentList(p: Parser): MetadataNode {
-  const scope = p.scope!, { role } = scope;
+  const scope = p.scope!,
+    { role } = scope;
   p.next();
   p.expect(Token.OpenParen);
   scope.role = Role.Debug;
-  if (!p.accept(Token.CloseParen)) do parseValue(p, parseType(p)); while (p.continuesList(Token.CloseParen));
+  if (!p.accept(Token.CloseParen))
+    do parseValue(p, parseType(p));
+    while (p.continuesList(Token.CloseParen));
   scope.role = role;
   return UNBUILT;
 }
@@ -100,7 +108,8 @@ function parseArgumentList(p: Parser): MetadataNode {
 /** Reads `!kind !node`, and gives `rest` with it in front. */
 export function parseAttachment(p: Parser, rest?: Attachment): Attachment | undefined {
   if (p.token !== Token.MetadataName) p.expected('a metadata attachment');
-  const { word } = p, isKept = word !== p.debugLocationWord;
+  const { word } = p,
+    isKept = word !== p.debugLocationWord;
   p.next();
   if (!isKept) p.unit.features |= Feature.DebugLocations;
   p.buildsMetadata = isKept;

@@ -28,30 +28,41 @@ const shapes = new WeakMap<Word, NodeShape>();
 function shapeOf(p: Parser): NodeShape {
   let shape = shapes.get(p.word);
   if (shape === undefined) {
-    const kind = p.word.text, names = (entryIn(NODE_FIELDS, kind) ?? p.expected('a kind of metadata node')).split(' ').filter(name =>
-      name !== '');
+    const kind = p.word.text,
+      names = (entryIn(NODE_FIELDS, kind) ?? p.expected('a kind of metadata node')).split(' ').filter(name => name !== '');
     const fields = names.map(name => name.replace('!', '')).map((name, i): Field => ({ ...fieldSyntax(kind, name), name, bit: 1 << i }));
-    shapes.set(p.word, shape = {
-      fields: new Map(fields.map(field => [p.words.ofBytes(field.name), field])),
-      required: names.reduce((bits, name, i) => (name.endsWith('!') ? bits | (1 << i) : bits), 0),
-      hasRule: NODES_WITH_RULES.includes(kind),
-    });
+    shapes.set(
+      p.word,
+      (shape = {
+        fields: new Map(fields.map(field => [p.words.ofBytes(field.name), field])),
+        required: names.reduce((bits, name, i) => (name.endsWith('!') ? bits | (1 << i) : bits), 0),
+        hasRule: NODES_WITH_RULES.includes(kind),
+      }),
+    );
   }
   return shape;
 }
 
 export function parseSpecialisedNode(p: Parser, isDistinct: boolean): MetadataNode {
-  const { start, end, word: { text: kind } } = p;
+  const {
+    start,
+    end,
+    word: { text: kind },
+  } = p;
   if (kind === 'DIExpression') return parseExpression(p);
-  const { fields, required, hasRule } = shapeOf(p), values = p.buildsMetadata ? new Map<string, FieldValue>() : undefined;
-  let seen = 0, isDefinition = true, hasSubprogramFlags = false;
+  const { fields, required, hasRule } = shapeOf(p),
+    values = p.buildsMetadata ? new Map<string, FieldValue>() : undefined;
+  let seen = 0,
+    isDefinition = true,
+    hasSubprogramFlags = false;
   p.descend();
   p.next();
   p.expect(Token.OpenParen);
   if (!p.accept(Token.CloseParen)) {
     do {
-      const field = (p.token === Token.Label && p.number < 0 ? fields.get(p.word.canonical) : undefined)
-        ?? p.expected(`a field of ${quote(`!${kind}`)}`);
+      const field =
+        (p.token === Token.Label && p.number < 0 ? fields.get(p.word.canonical) : undefined) ??
+        p.expected(`a field of ${quote(`!${kind}`)}`);
       if (seen & field.bit) p.report('verify/metadata-field', `the field ${quote(field.name)} is given twice`, p.start, p.end);
       seen |= field.bit;
       p.next();
@@ -88,14 +99,20 @@ function wholeNodeProblem(kind: string, isDistinct: boolean, has: (field: string
 /** Unless metadata is being built, the result means nothing. */
 function parseFieldValue(p: Parser, field: Field): FieldValue {
   switch (field.kind) {
-    case FieldKind.Unsigned: return parseUnsigned(p, field);
-    case FieldKind.Text: case FieldKind.RequiredText:
+    case FieldKind.Unsigned:
+      return parseUnsigned(p, field);
+    case FieldKind.Text:
+    case FieldKind.RequiredText:
       if (field.kind === FieldKind.RequiredText && p.end - p.start === 2) p.expected('a string that is not empty');
       return !p.buildsMetadata && p.accept(Token.String) ? null : p.expectString('a string');
-    case FieldKind.RequiredNode: return p.keyword === 'null' ? p.expected('a node') : parseMetadata(p, false);
-    case FieldKind.Boolean: return p.acceptOneOf(BOOLEANS) ?? p.expected('`true` or `false`');
-    case FieldKind.Named: return isNumber(p) ? parseUnsigned(p, field) : parseName(p, field.enumeration!);
-    case FieldKind.Flags: return parseFlags(p, field, p.buildsMetadata);
+    case FieldKind.RequiredNode:
+      return p.keyword === 'null' ? p.expected('a node') : parseMetadata(p, false);
+    case FieldKind.Boolean:
+      return p.acceptOneOf(BOOLEANS) ?? p.expected('`true` or `false`');
+    case FieldKind.Named:
+      return isNumber(p) ? parseUnsigned(p, field) : parseName(p, field.enumeration!);
+    case FieldKind.Flags:
+      return parseFlags(p, field, p.buildsMetadata);
     case FieldKind.UnsignedOrNode:
       if (isNumber(p)) return parseUnsigned(p, field);
       break;
@@ -123,13 +140,15 @@ function parseUnsigned(p: Parser, { name, limit }: Pick<Field, 'name' | 'limit'>
     p.next();
     return null;
   }
-  const value = acceptBigInteger(p) ?? p.expected('a number'), most = limit < 2 ** 64 ? BigInt(limit) : 2n ** 64n - 1n;
+  const value = acceptBigInteger(p) ?? p.expected('a number'),
+    most = limit < 2 ** 64 ? BigInt(limit) : 2n ** 64n - 1n;
   if (value < 0n || value > most) p.report('verify/metadata-field', `${quote(name)} is from 0 to ${most}`, start);
   return value;
 }
 
 function parseSigned(p: Parser, { name }: Field): bigint {
-  const { start } = p, value = acceptBigInteger(p) ?? p.expected('a number');
+  const { start } = p,
+    value = acceptBigInteger(p) ?? p.expected('a number');
   if (BigInt.asIntN(64, value) !== value) p.report('verify/metadata-field', `${quote(name)} must fit in 64 signed bits`, start);
   return value;
 }
@@ -140,7 +159,7 @@ function parseName(p: Parser, enumeration: Enumeration): string {
   const { text } = p.word;
   if (p.token !== Token.Word) p.expected(enumeration.what);
   let names = knownNames.get(enumeration);
-  if (names === undefined) knownNames.set(enumeration, names = new Set(namesOf(enumeration)));
+  if (names === undefined) knownNames.set(enumeration, (names = new Set(namesOf(enumeration))));
   // Some names have been dropped or changed over the years.
   if (!names.has(text)) p.reportIfCurrent('verify/metadata-field', `${quote(text)} is not ${enumeration.what}`, p.start, p.end);
   p.next();
@@ -165,7 +184,8 @@ function parseExpression(p: Parser): MetadataNode {
   if (!p.accept(Token.CloseParen)) {
     do {
       const isEncoding = p.token === Token.Word && p.word.text.startsWith(ENUMERATIONS.encoding.prefix);
-      const value = isNumber(p) ? parseUnsigned(p, EXPRESSION_ELEMENT)
+      const value = isNumber(p)
+        ? parseUnsigned(p, EXPRESSION_ELEMENT)
         : parseName(p, isEncoding ? ENUMERATIONS.encoding : ENUMERATIONS.operation);
       values?.set(String(values.size), value);
     } while (p.continuesList(Token.CloseParen));

@@ -20,12 +20,13 @@ export function parseResultType(p: Parser): Type {
   if (p.token === Token.Star || p.token === Token.OpenParen || p.keyword === 'addrspace') type = parseSuffixes(p, type);
   p.lastTypeStart = start;
   p.lastTypeEnd = p.previousEnd;
-  return p.lastType = type;
+  return (p.lastType = type);
 }
 
 /** Reads a type other than `void`, as it is written. */
 export function parseType(p: Parser): Type {
-  const { start } = p, type = parseResultType(p);
+  const { start } = p,
+    type = parseResultType(p);
   if (type.kind === TypeKind.Void) p.fail('verify/type', 'only the result of a function can be `void`', start);
   return type;
 }
@@ -59,15 +60,19 @@ function parseBaseType(p: Parser): Type {
 }
 
 function parsePrimitive(p: Parser): Type {
-  const { word } = p, { types } = p.module, width = /^i\d+$/.test(word.text) ? Number(word.text.slice(1)) : undefined;
-  if (width === 0 || (width ?? 0) > MAX_INTEGER_WIDTH) p.fail('verify/type', `an integer has 1 to ${MAX_INTEGER_WIDTH} bits`, p.start, p.end);
-  word.type = width === undefined ? types.primitives.get(word.text) ?? p.expected('a type') : types.integer(width);
+  const { word } = p,
+    { types } = p.module,
+    width = /^i\d+$/.test(word.text) ? Number(word.text.slice(1)) : undefined;
+  if (width === 0 || (width ?? 0) > MAX_INTEGER_WIDTH)
+    p.fail('verify/type', `an integer has 1 to ${MAX_INTEGER_WIDTH} bits`, p.start, p.end);
+  word.type = width === undefined ? (types.primitives.get(word.text) ?? p.expected('a type')) : types.integer(width);
   p.next();
   return word.type;
 }
 
 function parseNamedType(p: Parser): Type {
-  const { start } = p, symbol = p.reference(SymbolKind.Type);
+  const { start } = p,
+    symbol = p.reference(SymbolKind.Type);
   for (const { alias, chunk, start: definedAt } of symbol.definitions) {
     if (alias !== undefined && (chunk === p.chunk ? definedAt < start : chunk.index < p.chunk.index)) return alias;
   }
@@ -78,7 +83,8 @@ const holdsNoValue = (type: Type): boolean =>
   type.kind === TypeKind.Label || type.kind === TypeKind.Metadata || type.kind === TypeKind.Token || type.kind === TypeKind.Function;
 
 function parseMember(p: Parser, owner: string): Type {
-  const { start } = p, type = parseType(p);
+  const { start } = p,
+    type = parseType(p);
   if (holdsNoValue(type)) p.fail('verify/type', `${owner} cannot hold ${quoteType(type)}`, start);
   return type;
 }
@@ -86,13 +92,16 @@ function parseMember(p: Parser, owner: string): Type {
 function parseStruct(p: Parser, packed: boolean): Type {
   const fields: Type[] = [];
   p.expect(Token.OpenBrace);
-  if (!p.accept(Token.CloseBrace)) do fields.push(parseMember(p, 'a struct')); while (p.continuesList(Token.CloseBrace));
+  if (!p.accept(Token.CloseBrace))
+    do fields.push(parseMember(p, 'a struct'));
+    while (p.continuesList(Token.CloseBrace));
   if (packed) p.expect(Token.Greater);
   return p.module.types.struct(fields, packed);
 }
 
 function parseSequence(p: Parser, kind: TypeKind.Array | TypeKind.Vector): Type {
-  const { start } = p, scalable = kind === TypeKind.Vector && p.acceptWord('vscale');
+  const { start } = p,
+    scalable = kind === TypeKind.Vector && p.acceptWord('vscale');
   if (scalable) p.expectWord('x');
   const count = p.expectUnsigned('the number of elements');
   p.expectWord('x');
@@ -150,7 +159,8 @@ export function checkResultType(p: Parser, type: Type, start: number): void {
 }
 
 export function parseParameterType(p: Parser): Type {
-  const { start } = p, type = parseType(p);
+  const { start } = p,
+    type = parseType(p);
   if (type.kind === TypeKind.Function) p.fail('verify/type', 'a function is passed by its address, a `ptr`', start);
   if (type.kind === TypeKind.Label) p.reportIfCurrent('verify/type', 'a `label` cannot be passed to a function', start);
   return type;
@@ -161,13 +171,17 @@ export function parseParameterType(p: Parser): Type {
  * pointer instead; that is reported, and left to be read again.
  */
 export function parseAccessedType(p: Parser, opcode: string): Type {
-  const { start, previousEnd } = p, type = parseType(p), pointer = type.scalar;
+  const { start, previousEnd } = p,
+    type = parseType(p),
+    pointer = type.scalar;
   if (p.accept(Token.Comma)) return type;
   const valueFollows = p.at(Token.Local) || p.at(Token.Global) || p.keyword !== '';
   if (pointer.kind !== TypeKind.Pointer || pointer === pointer.erased || !valueFollows || p.startsStatement) p.expected('`,`');
   const pointee = printType(pointer.element);
   p.unit.problems.push({
-    code: 'syntax/old-form', start, end: p.previousEnd,
+    code: 'syntax/old-form',
+    start,
+    end: p.previousEnd,
     message: `this is the syntax from before LLVM 3.7; ${quote(opcode)} now starts with the type pointed to, ${quote(`${pointee},`)}`,
     correction: { title: `Insert ${quote(`${pointee},`)}`, start, end: start, text: `${pointee}, ` },
   });
@@ -190,7 +204,8 @@ export function parseParameterList(p: Parser, parseParameter: () => void): boole
 }
 
 function parseFunctionType(p: Parser, result: Type): Type {
-  const { start } = p, parameters: Type[] = [];
+  const { start } = p,
+    parameters: Type[] = [];
   const variadic = parseParameterList(p, () => parameters.push(parseParameterType(p)));
   checkResultType(p, result, start);
   return p.module.types.function(result, parameters, variadic);

@@ -16,8 +16,8 @@ import { SymbolKind } from './symbols';
 export function parseValue(p: Parser, written: Type): Value {
   const { start, scope } = p;
   if (scope === undefined) return parseConstant(p, written);
-  const value = p.token !== Token.Local ? parseConstant(p, written) : written.kind === TypeKind.Label
-    ? scope.useBlockAsValue() : scope.use(written);
+  const value =
+    p.token !== Token.Local ? parseConstant(p, written) : written.kind === TypeKind.Label ? scope.useBlockAsValue() : scope.use(written);
   scope.mentions?.push({ start, end: p.previousEnd, target: value, role: scope.role, user: undefined });
   return value;
 }
@@ -68,12 +68,19 @@ export function parseBounds(p: Parser): bigint[] {
 }
 
 function parseOtherConstant(p: Parser, written: Type): Constant {
-  const { start, keyword } = p, type = written.erased;
+  const { start, keyword } = p,
+    type = written.erased;
   switch (p.token) {
-    case Token.Float: return parseFloat(p, type);
-    case Token.OpenBracket: case Token.OpenBrace: case Token.Less: return parseAggregate(p, type);
-    case Token.Word: break;
-    default: return p.expected(p.scope === undefined || (p.token === Token.Local && !p.isAssigned) ? 'a constant' : 'a value');
+    case Token.Float:
+      return parseFloat(p, type);
+    case Token.OpenBracket:
+    case Token.OpenBrace:
+    case Token.Less:
+      return parseAggregate(p, type);
+    case Token.Word:
+      break;
+    default:
+      return p.expected(p.scope === undefined || (p.token === Token.Local && !p.isAssigned) ? 'a constant' : 'a value');
   }
   const simple = (fits: boolean, make: (type: Type) => Constant): Constant => {
     if (!fits) mismatch(p, quote(keyword), written, p.start, p.end);
@@ -82,15 +89,27 @@ function parseOtherConstant(p: Parser, written: Type): Constant {
   };
   const isData = type.kind !== TypeKind.Label && type.kind !== TypeKind.Function && type.kind !== TypeKind.Metadata;
   switch (keyword) {
-    case 'null': return simple(type.kind === TypeKind.Pointer, constants.zero);
-    case 'true': case 'false': return simple(isBoolean(type), () => constants.boolean(type, keyword === 'true'));
-    case 'zeroinitializer': return simple(isData, constants.zero);
-    case 'undef': return simple(isData, constants.undef);
-    case 'poison': return simple(isData, constants.poison);
-    case 'none': return simple(type.kind === TypeKind.Token, constants.zero);
-    case 'c': return parseByteString(p, type);
-    case 'splat': return parseSplat(p, type);
-    case 'blockaddress': case 'dso_local_equivalent': case 'no_cfi': case 'ptrauth':
+    case 'null':
+      return simple(type.kind === TypeKind.Pointer, constants.zero);
+    case 'true':
+    case 'false':
+      return simple(isBoolean(type), () => constants.boolean(type, keyword === 'true'));
+    case 'zeroinitializer':
+      return simple(isData, constants.zero);
+    case 'undef':
+      return simple(isData, constants.undef);
+    case 'poison':
+      return simple(isData, constants.poison);
+    case 'none':
+      return simple(type.kind === TypeKind.Token, constants.zero);
+    case 'c':
+      return parseByteString(p, type);
+    case 'splat':
+      return parseSplat(p, type);
+    case 'blockaddress':
+    case 'dso_local_equivalent':
+    case 'no_cfi':
+    case 'ptrauth':
       if (type.kind !== TypeKind.Pointer) mismatch(p, 'a pointer', written, p.start, p.end);
       return parseSpecialAddress(p, type);
   }
@@ -101,7 +120,8 @@ function parseOtherConstant(p: Parser, written: Type): Constant {
 }
 
 function parseFloat(p: Parser, type: Type): Constant {
-  const { start, tokenText } = p, { format } = type;
+  const { start, tokenText } = p,
+    { format } = type;
   const hex = /^0x([KLMHR]?)([\dA-Fa-f]+)$/.exec(tokenText);
   if (hex === null && tokenText.startsWith('0x')) p.expected('a hexadecimal floating-point number');
   p.next();
@@ -125,9 +145,11 @@ function parseFloat(p: Parser, type: Type): Constant {
 function parseByteString(p: Parser, type: Type): Constant {
   const { start } = p;
   p.next();
-  const isUnknown = hasLostBytes(p.tokenText), bytes = p.expectString('a string');
+  const isUnknown = hasLostBytes(p.tokenText),
+    bytes = p.expectString('a string');
   if (isUnknown) return constants.opaque(type);
-  const { types } = p.module, actual = types.array(types.integer(8), bytes.length);
+  const { types } = p.module,
+    actual = types.array(types.integer(8), bytes.length);
   return actual === type ? constants.byteString(type, bytes) : mismatch(p, `a string of type ${quoteType(actual)}`, type, start);
 }
 
@@ -144,24 +166,35 @@ function parseSplat(p: Parser, type: Type): Constant {
 
 /** What is wrong with these as the elements of `type`. */
 export function elementMismatch(type: Type, elements: readonly Constant[]): string | undefined {
-  if (elements.length !== lengthOf(type)) return `${quoteType(type)} has ${lengthOf(type)} elements, but this constant has ${elements.length}`;
+  if (elements.length !== lengthOf(type))
+    return `${quoteType(type)} has ${lengthOf(type)} elements, but this constant has ${elements.length}`;
   // A global's address space is checked with its reference, since its definition may come later.
   const wrong = elements.findIndex((element, i) =>
-    (element.op === Op.Global ? memberOf(type, i)!.kind !== TypeKind.Pointer : element.type !== memberOf(type, i)));
-  return wrong < 0 ? undefined : `element ${wrong} must be ${quoteType(memberOf(type, wrong)!)}, but it is ${quoteType(elements[wrong].type)}`;
+    element.op === Op.Global ? memberOf(type, i)!.kind !== TypeKind.Pointer : element.type !== memberOf(type, i),
+  );
+  return wrong < 0
+    ? undefined
+    : `element ${wrong} must be ${quoteType(memberOf(type, wrong)!)}, but it is ${quoteType(elements[wrong].type)}`;
 }
 
 function parseAggregate(p: Parser, type: Type): Constant {
-  const { start } = p, angled = p.accept(Token.Less);
+  const { start } = p,
+    angled = p.accept(Token.Less);
   const kind = p.accept(Token.OpenBrace) ? TypeKind.Struct : !angled && p.accept(Token.OpenBracket) ? TypeKind.Array : TypeKind.Vector;
   const closer = kind === TypeKind.Struct ? Token.CloseBrace : kind === TypeKind.Array ? Token.CloseBracket : Token.Greater;
   const elements: Constant[] = [];
-  if (!p.accept(closer)) do elements.push(parseTypedConstant(p)); while (p.continuesList(closer));
+  if (!p.accept(closer))
+    do elements.push(parseTypedConstant(p));
+    while (p.continuesList(closer));
   if (kind === TypeKind.Struct && angled) p.expect(Token.Greater);
   const isNamed = kind === TypeKind.Struct && type.name !== '';
   if (kind !== type.kind || (!isNamed && type.variant !== (angled && kind === TypeKind.Struct))) {
-    mismatch(p, kind === TypeKind.Struct ? `a${angled ? ' packed' : 'n unpacked'} struct` : kind === TypeKind.Array
-      ? 'an array' : 'a fixed vector', type, start);
+    mismatch(
+      p,
+      kind === TypeKind.Struct ? `a${angled ? ' packed' : 'n unpacked'} struct` : kind === TypeKind.Array ? 'an array' : 'a fixed vector',
+      type,
+      start,
+    );
   }
   const wrong = isNamed ? undefined : elementMismatch(type, elements);
   if (wrong !== undefined) p.fail('verify/constant-type', wrong, start);
@@ -182,7 +215,8 @@ export function parseBlockOfFunction(p: Parser, mayBeNumbered = true): Constant 
 }
 
 function parseSpecialAddress(p: Parser, type: Type): Constant {
-  const { start, keyword } = p, parts: Constant[] = [];
+  const { start, keyword } = p,
+    parts: Constant[] = [];
   p.next();
   if (keyword === 'blockaddress') {
     p.expect(Token.OpenParen);
@@ -190,10 +224,16 @@ function parseSpecialAddress(p: Parser, type: Type): Constant {
     p.expect(Token.CloseParen);
   } else if (keyword === 'ptrauth') {
     p.expect(Token.OpenParen);
-    do parts.push(parseTypedConstant(p)); while (p.continuesList(Token.CloseParen));
-    const [pointer, key, discriminator] = parts, isInteger = (part: Constant, bits: number): boolean =>
-      part.type === p.module.types.integer(bits);
-    if (pointer.type.kind !== TypeKind.Pointer || key === undefined || !isInteger(key, 32) || (discriminator && !isInteger(discriminator, 64))) {
+    do parts.push(parseTypedConstant(p));
+    while (p.continuesList(Token.CloseParen));
+    const [pointer, key, discriminator] = parts,
+      isInteger = (part: Constant, bits: number): boolean => part.type === p.module.types.integer(bits);
+    if (
+      pointer.type.kind !== TypeKind.Pointer ||
+      key === undefined ||
+      !isInteger(key, 32) ||
+      (discriminator && !isInteger(discriminator, 64))
+    ) {
       p.report('verify/operand', '`ptrauth` takes a pointer, an `i32` key and perhaps an `i64` discriminator', start);
     }
   } else {
@@ -208,8 +248,10 @@ function parseSpecialAddress(p: Parser, type: Type): Constant {
 }
 
 function parseExpression(p: Parser, op: Op, written: Type): Constant {
-  const { start } = p, computation = new Instruction(op, written.erased, []);
-  const looksLikeInstruction = p.startsStatement, { previousEnd } = p;
+  const { start } = p,
+    computation = new Instruction(op, written.erased, []);
+  const looksLikeInstruction = p.startsStatement,
+    { previousEnd } = p;
   p.next();
   computation.flags = parseFlags(p, op);
   const hasRange = p.acceptWord('inrange');
@@ -226,16 +268,21 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   const isPlain = parseComputation(p, computation, true) && !hasRange;
   const operands = computation.operands as Constant[];
   // Where a global's address space or a named struct's fields decide the type, it is not known yet.
-  if (op !== Op.GetElementPtr && op !== Op.ExtractValue && operands.every(operand => operand.op !== Op.Global || isCast(op))
-    && computation.type !== written.erased) {
+  if (
+    op !== Op.GetElementPtr &&
+    op !== Op.ExtractValue &&
+    operands.every(operand => operand.op !== Op.Global || isCast(op)) &&
+    computation.type !== written.erased
+  ) {
     mismatch(p, `an expression of type ${quoteType(computation.type)}`, written, start);
   }
-  p.unit.expressions.push(Object.assign(new Instruction(op, computation.type, operands), computation,
-    { writtenType: written, start, end: p.previousEnd }));
+  p.unit.expressions.push(
+    Object.assign(new Instruction(op, computation.type, operands), computation, { writtenType: written, start, end: p.previousEnd }),
+  );
   computation.type = written.erased;
   computation.writtenType = written;
   // The other expressions are gone from LLVM, and some of them could trap.
-  const isCurrent = op === Op.GetElementPtr || op === Op.Trunc || (isCast(op) && op >= Op.PtrToInt)
-    || (isBinary(op) && (op <= Op.Sub || op === Op.Xor));
+  const isCurrent =
+    op === Op.GetElementPtr || op === Op.Trunc || (isCast(op) && op >= Op.PtrToInt) || (isBinary(op) && (op <= Op.Sub || op === Op.Xor));
   return isPlain && isCurrent ? constants.expression(computation) : constants.opaque(written.erased, operands);
 }

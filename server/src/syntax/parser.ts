@@ -68,7 +68,10 @@ export class Parser extends Scanner {
   private depth = 0;
   private stamp = 0;
 
-  constructor(readonly module: Module, encoding: Encoding) {
+  constructor(
+    readonly module: Module,
+    encoding: Encoding,
+  ) {
     super(new WordTable(), encoding);
     this.symbols = new SymbolTable(module);
   }
@@ -181,7 +184,8 @@ export class Parser extends Scanner {
 
   /** Reads the name of a symbol, and records that this unit depends on it. */
   reference(kind: SymbolKind, addressSpace = -1): ModuleSymbol {
-    const symbol = this.symbolHere(kind), stamp = addressSpace > 0 ? -1 : this.stamp * 2 + addressSpace;
+    const symbol = this.symbolHere(kind),
+      stamp = addressSpace > 0 ? -1 : this.stamp * 2 + addressSpace;
     if (symbol.mentionStamp !== stamp || stamp < 0) {
       symbol.mentionStamp = stamp;
       const intrinsic = symbol.global?.intrinsic;

@@ -38,10 +38,14 @@ export function printType(root: Type): string {
         const space = type.count === 0 ? '' : ` addrspace(${type.count})`;
         return type === type.erased ? `ptr${space}` : `${print(type.element)}${space}*`;
       }
-      case TypeKind.Vector: return `<${type.variant ? 'vscale x ' : ''}${type.count} x ${print(type.element)}>`;
-      case TypeKind.Array: return `[${type.count} x ${print(type.element)}]`;
-      case TypeKind.Struct: return braced(type.members.map(print), type.variant);
-      default: return `${print(type.element)} (${[...type.members.map(print), ...type.variant ? ['...'] : []].join(', ')})`;
+      case TypeKind.Vector:
+        return `<${type.variant ? 'vscale x ' : ''}${type.count} x ${print(type.element)}>`;
+      case TypeKind.Array:
+        return `[${type.count} x ${print(type.element)}]`;
+      case TypeKind.Struct:
+        return braced(type.members.map(print), type.variant);
+      default:
+        return `${print(type.element)} (${[...type.members.map(print), ...(type.variant ? ['...'] : [])].join(', ')})`;
     }
   };
   return print(root);
@@ -61,7 +65,8 @@ function printFloat(format: FloatFormat, bits: bigint): string {
 
 /** Each flag follows a space. */
 export function printFlags(flags: number): string {
-  let text = '', left = flags & Flag.InBounds ? flags & ~Flag.Nusw : flags;
+  let text = '',
+    left = flags & Flag.InBounds ? flags & ~Flag.Nusw : flags;
   for (const [name, flag] of Object.entries(FLAGS)) {
     if ((left & flag) !== flag) continue;
     text += ` ${name}`;
@@ -73,21 +78,34 @@ export function printFlags(flags: number): string {
 const MOST_SPELLED_LANES = 1024;
 
 /** Whether printing gives text that reads back as the same constant. */
-export const isPrintable = (constant: Constant): boolean => !containsConstant(constant, part =>
-  part.op === Op.Opaque || (part.op === Op.Splat && part.type.count > MOST_SPELLED_LANES && !isZero(part))
-  || (part.operands.length > 0 && printType((part.expression?.subjectType ?? part.writtenType)).includes('…')));
+export const isPrintable = (constant: Constant): boolean =>
+  !containsConstant(
+    constant,
+    part =>
+      part.op === Op.Opaque ||
+      (part.op === Op.Splat && part.type.count > MOST_SPELLED_LANES && !isZero(part)) ||
+      (part.operands.length > 0 && printType(part.expression?.subjectType ?? part.writtenType).includes('…')),
+  );
 
 export function printValue(value: Value, style = READING_STYLE): string {
   if (isLocal(value)) return `%${style.nameOf(value)}`;
-  const { type } = value, typed = (operand: Value): string => printTypedValue(operand, style);
+  const { type } = value,
+    typed = (operand: Value): string => printTypedValue(operand, style);
   switch (value.op) {
-    case Op.Global: return `@${(value as Global).name}`;
-    case Op.Integer: return isBoolean(type) ? String(value.bits === 1n) : String(signedValue(value));
-    case Op.Float: return printFloat(type.format!, value.bits);
-    case Op.Zero: return type.kind === TypeKind.Pointer ? 'null' : type.kind === TypeKind.Token ? 'none' : 'zeroinitializer';
-    case Op.Undef: return 'undef';
-    case Op.Poison: return 'poison';
-    case Op.Bytes: return `c${printString(value.bytes)}`;
+    case Op.Global:
+      return `@${(value as Global).name}`;
+    case Op.Integer:
+      return isBoolean(type) ? String(value.bits === 1n) : String(signedValue(value));
+    case Op.Float:
+      return printFloat(type.format!, value.bits);
+    case Op.Zero:
+      return type.kind === TypeKind.Pointer ? 'null' : type.kind === TypeKind.Token ? 'none' : 'zeroinitializer';
+    case Op.Undef:
+      return 'undef';
+    case Op.Poison:
+      return 'poison';
+    case Op.Bytes:
+      return `c${printString(value.bytes)}`;
     case Op.Splat: {
       if (isZero(value)) return 'zeroinitializer';
       const element = typed(value.operands[0]);
@@ -102,7 +120,8 @@ export function printValue(value: Value, style = READING_STYLE): string {
       const computation = value.expression!;
       return `${printOpcode(computation)} (${printTypedOperands(computation, style)})`;
     }
-    default: return '…';
+    default:
+      return '…';
   }
 }
 
@@ -113,11 +132,12 @@ const printOpcode = ({ op, flags, predicate }: Instruction): string =>
   opcodeName(op) + printFlags(flags) + (isComparison(op) ? ` ${predicateName(op, predicate)}` : '');
 
 function printTypedOperands(instruction: Instruction, style: PrintStyle): string {
-  const { op, operands, subjectType, detail, blocks } = instruction, leadingType = op === Op.Load ? instruction.writtenType : subjectType;
+  const { op, operands, subjectType, detail, blocks } = instruction,
+    leadingType = op === Op.Load ? instruction.writtenType : subjectType;
   const parts = [
-    ...leadingType === undefined ? [] : [printWritten(leadingType, style)],
+    ...(leadingType === undefined ? [] : [printWritten(leadingType, style)]),
     ...operands.map(operand => printTypedValue(operand, style)),
-    ...detail?.indices ?? [],
+    ...(detail?.indices ?? []),
     ...blocks.map(block => printLabel(block, style)),
   ];
   return parts.join(', ') + (isCast(op) ? ` to ${printWritten(instruction.writtenType, style)}` : '');
@@ -132,7 +152,8 @@ function printOrderingAndAlignment({ detail, alignLog }: Instruction): string {
 }
 
 function printOperands(instruction: Instruction, style: PrintStyle): string {
-  const { op, operands, blocks, subjectType } = instruction, typed = (operand: Value): string => printTypedValue(operand, style);
+  const { op, operands, blocks, subjectType } = instruction,
+    typed = (operand: Value): string => printTypedValue(operand, style);
   if (isBinary(op) || isComparison(op)) return `${typed(operands[0])}, ${printValue(operands[1], style)}`;
   switch (op) {
     case Op.Phi: {
@@ -147,8 +168,12 @@ function printOperands(instruction: Instruction, style: PrintStyle): string {
       const type = printWritten(subjectType!.variant ? subjectType! : subjectType!.element, style);
       return `${type} ${printValue(calleeOf(instruction), style)}(${operands.slice(0, argumentCountOf(instruction)).map(typed).join(', ')})`;
     }
-    case Op.Load: case Op.Store: case Op.Alloca: return printTypedOperands(instruction, style) + printOrderingAndAlignment(instruction);
-    default: return op === Op.Ret && operands.length === 0 ? 'void' : printTypedOperands(instruction, style);
+    case Op.Load:
+    case Op.Store:
+    case Op.Alloca:
+      return printTypedOperands(instruction, style) + printOrderingAndAlignment(instruction);
+    default:
+      return op === Op.Ret && operands.length === 0 ? 'void' : printTypedOperands(instruction, style);
   }
 }
 

@@ -2,6 +2,7 @@ import type { Keyword } from './keywords';
 import { type Encoding, bytesOf, closesString } from './strings';
 import type { Word, WordTable } from './words';
 
+// prettier-ignore
 export const enum Token {
   End, Invalid, Word, Integer, Float, String,
   /** These have a `word`, or else a `number`. */
@@ -10,19 +11,26 @@ export const enum Token {
   OpenParen, CloseParen, OpenBracket, CloseBracket, OpenBrace, CloseBrace, Less, Greater,
 }
 
+// prettier-ignore
 const enum Char {
   Tab = 9, LineFeed = 10, Return = 13, Space = 32, Exclaim = 33, Quote = 34, Hash = 35, Dollar = 36, Percent = 37, Star = 42,
   Plus = 43, Minus = 45, Dot = 46, Slash = 47, Zero = 48, Nine = 57, Colon = 58, Semicolon = 59, At = 64, Backslash = 92,
   Caret = 94, LowerC = 99, LowerE = 101, LowerI = 105, LowerX = 120, OpenBrace = 123, CloseBrace = 125,
 }
 
-const enum Class { Other, NamePunctuation, Digit, Letter }
+const enum Class {
+  Other,
+  NamePunctuation,
+  Digit,
+  Letter,
+}
 
 const CLASSES = new Uint8Array(0x10000);
 CLASSES.fill(Class.Digit, 48, 58).fill(Class.Letter, 65, 91).fill(Class.Letter, 97, 123).fill(Class.Letter, 95, 96);
 for (const character of '-$.') CLASSES[character.charCodeAt(0)] = Class.NamePunctuation;
 
 const PUNCTUATION = new Uint8Array(128).fill(Token.Invalid);
+// prettier-ignore
 export const PUNCTUATION_TEXT = new Map([
   [Token.Equals, '='], [Token.Comma, ','], [Token.Star, '*'], [Token.Bar, '|'], [Token.Colon, ':'], [Token.Exclaim, '!'],
   [Token.OpenParen, '('], [Token.CloseParen, ')'], [Token.OpenBracket, '['], [Token.CloseBracket, ']'],
@@ -50,7 +58,10 @@ export class Scanner {
   private unlabelledEnd = 0;
   private unclosedCommentStart = Infinity;
 
-  constructor(readonly words: WordTable, readonly encoding: Encoding) {
+  constructor(
+    readonly words: WordTable,
+    readonly encoding: Encoding,
+  ) {
     this.word = words.ofBytes('');
   }
 
@@ -100,9 +111,10 @@ export class Scanner {
 
   next(): void {
     const { codes } = this;
-    let i = this.previousEnd = this.end, code = codes[i];
+    let i = (this.previousEnd = this.end),
+      code = codes[i];
     while (code === Char.Space) code = codes[++i];
-    if (code < Char.Space || code === Char.Semicolon || code === Char.Slash) code = codes[i = this.skipTrivia(i)];
+    if (code < Char.Space || code === Char.Semicolon || code === Char.Slash) code = codes[(i = this.skipTrivia(i))];
     this.start = i;
     this.keyword = '';
     const kind = CLASSES[code];
@@ -116,7 +128,8 @@ export class Scanner {
 
   /** Moves to the next brace outside strings and comments, or to the end, without making tokens of what lies between. */
   skipToBrace(): void {
-    const { codes } = this, { length } = this.text;
+    const { codes } = this,
+      { length } = this.text;
     for (let i = this.end; ; i++) {
       const code = codes[i];
       if (code > Char.Semicolon) {
@@ -137,7 +150,8 @@ export class Scanner {
   }
 
   private skipTrivia(i: number): number {
-    const { codes } = this, { length } = this.text;
+    const { codes } = this,
+      { length } = this.text;
     for (; i < length; i++) {
       const code = codes[i];
       if (code === Char.Semicolon) {
@@ -145,7 +159,7 @@ export class Scanner {
       } else if (code === Char.Slash) {
         if (codes[i + 1] !== Char.Star || i >= this.unclosedCommentStart) return i;
         const close = this.text.indexOf('*/', i + 2);
-        if (close < 0) return this.unclosedCommentStart = i;
+        if (close < 0) return (this.unclosedCommentStart = i);
         i = close + 1;
       } else if (code !== Char.Space && code !== Char.LineFeed && code !== Char.Return && code !== Char.Tab && code !== 0) {
         return i;
@@ -156,7 +170,9 @@ export class Scanner {
 
   private scanWord(start: number): void {
     const { codes } = this;
-    let i = start, hash = 0, code = codes[i];
+    let i = start,
+      hash = 0,
+      code = codes[i];
     const afterPrefix = code === Char.LowerI ? i + 1 : code === Char.LowerC && codes[i + 1] === code ? i + 2 : i;
     if (CLASSES[codes[afterPrefix]] === Class.Digit) return this.scanNumberedWord(start, afterPrefix);
     do {
@@ -164,7 +180,7 @@ export class Scanner {
       code = codes[++i];
     } while (CLASSES[code] >= Class.Digit);
     if (CLASSES[code] === Class.NamePunctuation && this.scanLabel(start)) return;
-    const word = this.word = this.words.find(this.text, codes, start, i, hash);
+    const word = (this.word = this.words.find(this.text, codes, start, i, hash));
     if (code === Char.Colon) {
       this.number = -1;
       this.finish(Token.Label, i + 1);
@@ -176,7 +192,8 @@ export class Scanner {
 
   /** An integer type or a numbered convention ends at its last digit, so `i1true` is two tokens. */
   private scanNumberedWord(start: number, firstDigit: number): void {
-    const { codes } = this, end = this.scanDigits(firstDigit);
+    const { codes } = this,
+      end = this.scanDigits(firstDigit);
     if ((CLASSES[codes[end]] !== Class.Other || codes[end] === Char.Colon) && this.scanLabel(start)) return;
     this.intern(start, end);
     this.finish(Token.Word, end);
@@ -220,7 +237,9 @@ export class Scanner {
 
   private scanName(token: Token, start: number): void {
     const { codes } = this;
-    let i = start, hash = 0, code = codes[i];
+    let i = start,
+      hash = 0,
+      code = codes[i];
     if (CLASSES[code] === Class.Digit) return this.finish(token, this.scanDigits(i));
     if (code === Char.Quote) {
       const end = this.endOfString(i);
@@ -243,7 +262,8 @@ export class Scanner {
   }
 
   private scanNumber(start: number): void {
-    const { codes } = this, signed = CLASSES[codes[start]] !== Class.Digit;
+    const { codes } = this,
+      signed = CLASSES[codes[start]] !== Class.Digit;
     let i = this.scanDigits(signed ? start + 1 : start);
     if (codes[i] === Char.Colon && !signed) return this.finish(Token.Label, i + 1);
     if (codes[start] === Char.Minus) this.number = 0 - this.number;
@@ -252,7 +272,10 @@ export class Scanner {
       if (codes[i] === Char.Dot) {
         i = this.scanDigits(i + 1);
         const digits = codes[i + 1] === Char.Plus || codes[i + 1] === Char.Minus ? i + 2 : i + 1;
-        return this.finish(Token.Float, (codes[i] | 32) === Char.LowerE && CLASSES[codes[digits]] === Class.Digit ? this.scanDigits(digits) : i);
+        return this.finish(
+          Token.Float,
+          (codes[i] | 32) === Char.LowerE && CLASSES[codes[digits]] === Class.Digit ? this.scanDigits(digits) : i,
+        );
       }
       if (codes[start] === Char.Zero && codes[start + 1] === Char.LowerX && CLASSES[codes[start + 2]] >= Class.Digit) {
         while (CLASSES[codes[i]] >= Class.Digit) i++;
@@ -264,7 +287,8 @@ export class Scanner {
 
   /** The offset after the closing quote; or, negated, the end of the line where the string is left open. */
   private endOfString(opening: number): number {
-    const { codes } = this, { length } = this.text;
+    const { codes } = this,
+      { length } = this.text;
     let i = opening + 1;
     for (let code = codes[i]; code !== Char.Quote; code = codes[++i]) {
       if (code <= Char.Return && (code === Char.LineFeed || code === Char.Return || i >= length)) {
@@ -276,7 +300,8 @@ export class Scanner {
   }
 
   private scanOther(code: number, i: number): void {
-    const { codes } = this, digitFollows = CLASSES[codes[i + 1]] === Class.Digit;
+    const { codes } = this,
+      digitFollows = CLASSES[codes[i + 1]] === Class.Digit;
     if (code === Char.Quote) {
       const end = this.endOfString(i);
       if (end < 0 || codes[end] !== Char.Colon) return this.finish(end < 0 ? Token.Invalid : Token.String, Math.abs(end));

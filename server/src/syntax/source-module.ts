@@ -36,7 +36,10 @@ export class SourceModule {
 
   constructor(text: string, encoding: Encoding) {
     this.text = new ChunkedText(text);
-    this.module = new Module(id => this.metadata.node(this.parser, id), name => this.definedGlobal(name));
+    this.module = new Module(
+      id => this.metadata.node(this.parser, id),
+      name => this.definedGlobal(name),
+    );
     this.parser = new Parser(this.module, encoding);
     this.declare(this.text.chunks);
   }
@@ -85,7 +88,9 @@ export class SourceModule {
 
   /** Reads a function's body afresh, so the result is the caller's to change. */
   parseBody(source: FunctionSource, map?: SourceMap): ParsedBody {
-    const parsed = parseBody(this.parser, source, map), { chunk } = source, known = chunk.bodyUnits.get(source);
+    const parsed = parseBody(this.parser, source, map),
+      { chunk } = source,
+      known = chunk.bodyUnits.get(source);
     if (known !== undefined) this.countFeatures(known, -1);
     chunk.bodyUnits.set(source, parsed.unit);
     this.enter(chunk, parsed.unit);
@@ -95,26 +100,35 @@ export class SourceModule {
   /** Every `blockaddress` of a function's blocks, in the declarations and in the bodies read so far. */
   blockAddressesOf(source: FunctionSource): (BlockAddress & { chunk: Chunk })[] {
     if (this.withBlockAddresses.size === 0) return [];
-    return [...source.symbol.users].filter(chunk => this.withBlockAddresses.has(chunk)).flatMap(chunk =>
-      chunk.units.flatMap(unit => unit.blockAddresses.filter(address => address.function === source.symbol).map(address =>
-        ({ ...address, chunk }))));
+    return [...source.symbol.users]
+      .filter(chunk => this.withBlockAddresses.has(chunk))
+      .flatMap(chunk =>
+        chunk.units.flatMap(unit =>
+          unit.blockAddresses.filter(address => address.function === source.symbol).map(address => ({ ...address, chunk })),
+        ),
+      );
   }
 
   /** Pairs each address with the block of `body` that it names. */
-  withTargets<Address extends BlockAddress>(body: FunctionBody,
-    addresses: readonly Address[]): { address: Address; target: Block | undefined }[] {
+  withTargets<Address extends BlockAddress>(
+    body: FunctionBody,
+    addresses: readonly Address[],
+  ): { address: Address; target: Block | undefined }[] {
     const blocks = new Map(addresses.length === 0 ? [] : body.blocks.map(block => [this.keyOf(block), block]));
     return addresses.map(address => ({ address, target: blocks.get(address.block) }));
   }
 
   edit(changes: readonly TextChange[]): ModuleChange {
     const { removed, added } = this.text.edit(changes);
-    const before = meaningsIn(removed), counts = this.metadataCountsIn(removed), layout = this.module.layout;
+    const before = meaningsIn(removed),
+      counts = this.metadataCountsIn(removed),
+      layout = this.module.layout;
     const wasTyped = this.declaresTypedPointers;
     this.blockKeys.clear();
     for (const chunk of removed) this.retract(chunk);
     this.declare(added);
-    const after = meaningsIn(added), changed = new Set<ModuleSymbol>();
+    const after = meaningsIn(added),
+      changed = new Set<ModuleSymbol>();
     for (const symbol of [...before.keys(), ...after.keys()]) {
       if (before.get(symbol) !== after.get(symbol) || symbol.definitions.length > 1) changed.add(symbol);
     }
@@ -123,11 +137,14 @@ export class SourceModule {
     // Aliases and the data layout shape how later text is read. Both are rare, so the whole module is read again.
     const shapesReading = (chunk: Chunk): boolean =>
       chunk.declarations.dataLayout !== undefined || chunk.declarations.definitions.some(definition => definition.alias !== undefined);
-    const readingKey = (chunks: readonly Chunk[]): string => chunks.filter(shapesReading).map(chunk =>
-      [chunk.declarations.dataLayout, ...chunk.declarations.definitions.map(definition => definition.signature)].join('\n')).join('\0');
+    const readingKey = (chunks: readonly Chunk[]): string =>
+      chunks
+        .filter(shapesReading)
+        .map(chunk => [chunk.declarations.dataLayout, ...chunk.declarations.definitions.map(definition => definition.signature)].join('\n'))
+        .join('\0');
     const isInPlace = removed.length === 1 && added.length === 1 && changes.length === 1;
-    const changesReading = (removed.some(shapesReading) || added.some(shapesReading))
-      && (!isInPlace || readingKey(removed) !== readingKey(added));
+    const changesReading =
+      (removed.some(shapesReading) || added.some(shapesReading)) && (!isInPlace || readingKey(removed) !== readingKey(added));
     if (changesReading || this.chunks.some(chunk => chunk.declarations.hasLateLayout)) {
       for (const chunk of this.chunks) this.retract(chunk);
       this.module.layout = new DataLayout('');
@@ -150,7 +167,10 @@ export class SourceModule {
       }
     }
     const ids = new Set([...counts.keys(), ...this.metadataCountsIn(added).keys()]);
-    this.addMetadataDependents([...ids].filter(id => counts.get(id) !== this.metadata.count(id) || this.metadata.count(id) > 1), affected);
+    this.addMetadataDependents(
+      [...ids].filter(id => counts.get(id) !== this.metadata.count(id) || this.metadata.count(id) > 1),
+      affected,
+    );
     const changesReadMetadata = this.metadata.dropChanged(ids, affected);
     for (const chunk of added) affected.delete(chunk);
     return { removed, added, affected, changesReadMetadata };
@@ -204,7 +224,9 @@ export class SourceModule {
 
   private metadataCountsIn(chunks: readonly Chunk[]): Map<number, number> {
     const counts = new Map<number, number>();
-    for (const { declarations: { metadataDefinitions: triples } } of chunks) {
+    for (const {
+      declarations: { metadataDefinitions: triples },
+    } of chunks) {
       for (let i = 0; i < triples.length; i += 3) counts.set(triples[i], this.metadata.count(triples[i]));
     }
     return counts;
@@ -212,7 +234,8 @@ export class SourceModule {
 
   /** The chunks that define or mention these symbols, or mention one whose declaration does, and so on. Extends `changed`. */
   private dependentsOf(changed: Set<ModuleSymbol>): Set<Chunk> {
-    const dependents = new Set<Chunk>(), spread = new Set<Chunk>();
+    const dependents = new Set<Chunk>(),
+      spread = new Set<Chunk>();
     for (const symbol of changed) {
       for (const { chunk } of symbol.definitions) dependents.add(chunk);
       for (const chunk of symbol.users) {
@@ -227,7 +250,9 @@ export class SourceModule {
 
   private addMetadataDependents(ids: readonly number[], dependents: Set<Chunk>): void {
     if (ids.length === 0) return;
-    const sought = new Set(ids), lowest = ids.reduce((a, b) => Math.min(a, b)), highest = ids.reduce((a, b) => Math.max(a, b));
+    const sought = new Set(ids),
+      lowest = ids.reduce((a, b) => Math.min(a, b)),
+      highest = ids.reduce((a, b) => Math.max(a, b));
     const mentionsAny = ({ metadataReferences: pairs }: Unit): boolean => {
       for (let i = 0; i < pairs.length; i += 2) if (pairs[i] >= lowest && pairs[i] <= highest && sought.has(pairs[i])) return true;
       return false;

@@ -37,23 +37,30 @@ export interface Split {
 function isCut(text: string, lineStart: number, first: number, inMetadata: boolean, size: number): boolean {
   const character = text[first];
   if (character === '!' && inMetadata && size < MOST_METADATA_CHARACTERS) {
-    let id = 0, i = first + 1;
+    let id = 0,
+      i = first + 1;
     for (let digit; (digit = text.charCodeAt(i) - 48) >= 0 && digit <= 9; i++) id = (id * 10 + digit) % NODES_PER_CHUNK;
     return id === 0 && i > first + 1 && startsEntity(text, first);
   }
-  const mayStart = character === '%' ? first === lineStart
-    : character === 'd' || character === '@' || character === '!' || character === '$' || character === '^' || character === 'a';
+  const mayStart =
+    character === '%'
+      ? first === lineStart
+      : character === 'd' || character === '@' || character === '!' || character === '$' || character === '^' || character === 'a';
   return mayStart && startsEntity(text, first);
 }
 
 export function split(text: string): Split {
-  const pieces: Piece[] = [], unfound = new Set<string>();
+  const pieces: Piece[] = [],
+    unfound = new Set<string>();
   const find = (what: string, from: number): number => {
     const found = text.indexOf(what, from);
     return found < 0 ? text.length : found;
   };
-  let start = 0, leavesOpen = false, inMetadata = false;
-  let nextQuote = -1, nextComment = -1;
+  let start = 0,
+    leavesOpen = false,
+    inMetadata = false;
+  let nextQuote = -1,
+    nextComment = -1;
 
   /** Walks a line that has a quote or a block comment, and any lines that those span. Returns where it ends. */
   const crossLine = (from: number): number => {

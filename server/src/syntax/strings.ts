@@ -7,7 +7,8 @@ const ESCAPE = /\\(?:([\dA-Fa-f]{2})|\\)/g;
 /** The bytes that the text between two quotes stands for, one a character. */
 export function bytesOf(content: string, encoding: Encoding): string {
   if (!NEEDS_DECODING.test(content)) return content;
-  return Buffer.from(content, encoding).toString('latin1')
+  return Buffer.from(content, encoding)
+    .toString('latin1')
     .replace(ESCAPE, (_, hex?: string) => (hex === undefined ? '\\' : String.fromCharCode(parseInt(hex, 16))));
 }
 

@@ -7,7 +7,12 @@ import type { Chunk } from './chunk';
 import type { Span } from './problem';
 import type { Word } from './words';
 
-export const enum SymbolKind { Global, Type, Comdat, AttributeGroup }
+export const enum SymbolKind {
+  Global,
+  Type,
+  Comdat,
+  AttributeGroup,
+}
 
 const SIGILS = '@%$#';
 
@@ -24,7 +29,12 @@ export class Definition implements Span {
   alias: Type | undefined = undefined;
   attributes: Attributes = undefined;
 
-  constructor(readonly symbol: ModuleSymbol, readonly chunk: Chunk, readonly start: number, readonly end: number) {}
+  constructor(
+    readonly symbol: ModuleSymbol,
+    readonly chunk: Chunk,
+    readonly start: number,
+    readonly end: number,
+  ) {}
 }
 
 /** A module-level name. It outlives its definitions, so that an edit to one does not disturb the IR that uses it. */
@@ -39,7 +49,12 @@ export class ModuleSymbol implements AttributeGroup {
   attributes: Attributes = undefined;
 
   /** `bytes` is the name without quotes and escapes. */
-  constructor(readonly kind: SymbolKind, spelling: string, bytes: string, private readonly module: Module) {
+  constructor(
+    readonly kind: SymbolKind,
+    spelling: string,
+    bytes: string,
+    private readonly module: Module,
+  ) {
     this.global = kind === SymbolKind.Global ? new Global(module.types.ptr, spelling, bytes) : undefined;
     this.struct = kind === SymbolKind.Type ? module.types.namedStruct(SIGILS[kind] + spelling) : undefined;
   }
@@ -51,9 +66,10 @@ export class ModuleSymbol implements AttributeGroup {
 
   /** Brings its IR object in line with its definitions. */
   activate(): void {
-    const { definition, global, struct } = this, { types } = this.module;
+    const { definition, global, struct } = this,
+      { types } = this.module;
     if (global !== undefined) {
-      const meaning = global.definition = definition?.global;
+      const meaning = (global.definition = definition?.global);
       global.type = types.pointer(meaning?.addressSpace ?? 0);
       global.writtenType = meaning === undefined ? global.type : types.pointer(meaning.addressSpace, meaning.valueType);
     } else if (struct !== undefined) {
@@ -82,12 +98,12 @@ export class SymbolTable {
 
   byNumber(kind: SymbolKind, number: number): ModuleSymbol {
     let symbol = this.numbered[kind].get(number);
-    if (symbol === undefined) this.numbered[kind].set(number, symbol = new ModuleSymbol(kind, String(number), '', this.module));
+    if (symbol === undefined) this.numbered[kind].set(number, (symbol = new ModuleSymbol(kind, String(number), '', this.module)));
     return symbol;
   }
 
   byWord(kind: SymbolKind, word: Word): ModuleSymbol {
-    const symbols = word.canonical.symbols ??= [undefined, undefined, undefined];
-    return symbols[kind] ??= new ModuleSymbol(kind, word.text, word.canonical.text, this.module);
+    const symbols = (word.canonical.symbols ??= [undefined, undefined, undefined]);
+    return (symbols[kind] ??= new ModuleSymbol(kind, word.text, word.canonical.text, this.module));
   }
 }

@@ -15,7 +15,11 @@ export class Word {
   /** Indexed by `SymbolKind`. */
   symbols: (ModuleSymbol | undefined)[] | undefined = undefined;
 
-  constructor(readonly text: string, readonly hash: number, readonly offset: number) {
+  constructor(
+    readonly text: string,
+    readonly hash: number,
+    readonly offset: number,
+  ) {
     this.meaning = KEYWORDS.get(text) ?? NOT_A_KEYWORD;
   }
 }
@@ -33,7 +37,9 @@ export class WordTable {
 
   /** `hash` is `h * 31 + code` over the code units, in 32 bits. */
   find(text: string, codes: Uint16Array, start: number, end: number, hash: number): Word {
-    const { slots, pool } = this, mask = slots.length - 1, length = end - start;
+    const { slots, pool } = this,
+      mask = slots.length - 1,
+      length = end - start;
     hash = Math.imul(hash, 0x9e3779b1) >>> 2;
     for (let slot = (hash >> 6) & mask; ; slot = (slot + 1) & mask) {
       const word = slots[slot];

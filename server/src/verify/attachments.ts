@@ -24,65 +24,78 @@ const sizeIn = ({ operands }: MetadataNode): Constant | undefined =>
   operands.length === 1 && integerOperand(operands[0])?.type.bits === 64 ? integerOperand(operands[0]) : undefined;
 
 const DEREFERENCEABLE: AttachmentRule = {
-  place: ['a `load` or `inttoptr` that gives a pointer', ({ op, type }) =>
-    (op === Op.Load || op === Op.IntToPtr) && type.kind === TypeKind.Pointer],
+  place: [
+    'a `load` or `inttoptr` that gives a pointer',
+    ({ op, type }) => (op === Op.Load || op === Op.IntToPtr) && type.kind === TypeKind.Pointer,
+  ],
   shape: node => unless(sizeIn(node) !== undefined, 'the node must hold one `i64`'),
 };
 
-const RULES = new Map<string, AttachmentRule>(Object.entries<AttachmentRule>({
-  'tbaa': {
-    place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call || user.op === Op.VAArg],
-    shape: accessTagProblem,
-  },
-  'range': {
-    place: ['a load or a call', ({ op }) => op === Op.Load || op === Op.Call || op === Op.Invoke],
-    fit: (node, { type }) => rangesProblem(node, type.scalar),
-  },
-  'noalias.addrspace': {
-    place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call],
-    fit: (node, { type }) => rangesProblem(node, type.table.integer(32)),
-  },
-  'nonnull': { place: POINTER_LOAD, shape: node => unless(node.operands.length === 0, 'the node must be empty') },
-  'align': {
-    place: POINTER_LOAD,
-    shape: node => unless(Number.isInteger(Math.log2(Number(sizeIn(node)?.bits))), 'the node must hold one `i64`, a power of two'),
-  },
-  'dereferenceable': DEREFERENCEABLE,
-  'dereferenceable_or_null': DEREFERENCEABLE,
-  'invariant.group': { place: ['a load or a store', ({ op }) => op === Op.Load || op === Op.Store] },
-  'mmra': { place: ['a memory access, a fence or a call', user => isAccess(user) || user.op === Op.Fence || isCall(user.op)] },
-  'memprof': { place: ['a call', ({ op }) => isCall(op)], shape: node => unless(node.operands.length > 0, 'the node cannot be empty') },
-  'callsite': { place: ['a call', ({ op }) => isCall(op)], shape: node => unless(node.operands.length > 0, 'the node cannot be empty') },
-  'fpmath': {
-    place: ['a floating-point result', ({ type }) => type.scalar.kind === TypeKind.Float || type.kind === TypeKind.Struct],
-    shape: ({ operands }) => {
-      const accuracy = constantIn(operands[0]), isPositive = accuracy !== undefined && accuracy.bits > 0n && accuracy.bits < 0x7f800000n;
-      return unless(operands.length === 1 && isPositive && accuracy.type.name === 'float', 'the node must hold one positive `float`');
+const RULES = new Map<string, AttachmentRule>(
+  Object.entries<AttachmentRule>({
+    tbaa: {
+      place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call || user.op === Op.VAArg],
+      shape: accessTagProblem,
     },
-  },
-  'alias.scope': { shape: scopeListProblem },
-  'noalias': { shape: scopeListProblem },
-  'llvm.access.group': {
-    shape: (node, checker) => {
-      const isGroup = (group: MetadataNode | undefined): boolean => group !== undefined && group.isDistinct && group.operands.length === 0;
-      return unless(node.operands.every(operand => isGroup(checker.node(operand))), 'an access group is a `distinct !{}`');
+    range: {
+      place: ['a load or a call', ({ op }) => op === Op.Load || op === Op.Call || op === Op.Invoke],
+      fit: (node, { type }) => rangesProblem(node, type.scalar),
     },
-  },
-  'annotation': {
-    shape: ({ operands }, checker) =>
-      unless(operands.length > 0 && operands.every(operand => typeof operand === 'string' || checker.node(operand) !== undefined),
-        'the node must hold strings'),
-  },
-  'prof': { fit: weightsProblem },
-}));
+    'noalias.addrspace': {
+      place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call],
+      fit: (node, { type }) => rangesProblem(node, type.table.integer(32)),
+    },
+    nonnull: { place: POINTER_LOAD, shape: node => unless(node.operands.length === 0, 'the node must be empty') },
+    align: {
+      place: POINTER_LOAD,
+      shape: node => unless(Number.isInteger(Math.log2(Number(sizeIn(node)?.bits))), 'the node must hold one `i64`, a power of two'),
+    },
+    dereferenceable: DEREFERENCEABLE,
+    dereferenceable_or_null: DEREFERENCEABLE,
+    'invariant.group': { place: ['a load or a store', ({ op }) => op === Op.Load || op === Op.Store] },
+    mmra: { place: ['a memory access, a fence or a call', user => isAccess(user) || user.op === Op.Fence || isCall(user.op)] },
+    memprof: { place: ['a call', ({ op }) => isCall(op)], shape: node => unless(node.operands.length > 0, 'the node cannot be empty') },
+    callsite: { place: ['a call', ({ op }) => isCall(op)], shape: node => unless(node.operands.length > 0, 'the node cannot be empty') },
+    fpmath: {
+      place: ['a floating-point result', ({ type }) => type.scalar.kind === TypeKind.Float || type.kind === TypeKind.Struct],
+      shape: ({ operands }) => {
+        const accuracy = constantIn(operands[0]),
+          isPositive = accuracy !== undefined && accuracy.bits > 0n && accuracy.bits < 0x7f800000n;
+        return unless(operands.length === 1 && isPositive && accuracy.type.name === 'float', 'the node must hold one positive `float`');
+      },
+    },
+    'alias.scope': { shape: scopeListProblem },
+    noalias: { shape: scopeListProblem },
+    'llvm.access.group': {
+      shape: (node, checker) => {
+        const isGroup = (group: MetadataNode | undefined): boolean =>
+          group !== undefined && group.isDistinct && group.operands.length === 0;
+        return unless(
+          node.operands.every(operand => isGroup(checker.node(operand))),
+          'an access group is a `distinct !{}`',
+        );
+      },
+    },
+    annotation: {
+      shape: ({ operands }, checker) =>
+        unless(
+          operands.length > 0 && operands.every(operand => typeof operand === 'string' || checker.node(operand) !== undefined),
+          'the node must hold strings',
+        ),
+    },
+    prof: { fit: weightsProblem },
+  }),
+);
 
 export function checkAttachments(checker: Checker, instruction: Instruction): void {
   for (let attachment = instruction.attachments; attachment !== undefined; attachment = attachment.next) {
-    const { kind, node } = attachment, rule = RULES.get(kind);
+    const { kind, node } = attachment,
+      rule = RULES.get(kind);
     // Of two attachments of a kind, the one written last counts.
     if (rule === undefined || attachmentOf(instruction, kind) !== attachment) continue;
     const { place, shape, fit } = rule;
-    if (place !== undefined && !place[1](instruction)) checker.report('verify/metadata', `${quote(`!${kind}`)} belongs on ${place[0]}`, instruction);
+    if (place !== undefined && !place[1](instruction))
+      checker.report('verify/metadata', `${quote(`!${kind}`)} belongs on ${place[0]}`, instruction);
     else if (shape !== undefined) checker.judgeMetadata(node, instruction, built => about(kind, shape(built, checker)), kind);
     else if (fit !== undefined) checker.judgeMetadata(node, instruction, built => about(kind, fit(built, instruction)));
   }
@@ -91,15 +104,17 @@ export function checkAttachments(checker: Checker, instruction: Instruction): vo
 const about = (kind: string, verdict: Verdict): Verdict => verdict && `in ${quote(`!${kind}`)}, ${verdict}`;
 
 export function checkGlobalAttachments(checker: Checker, global: GlobalDefinition, name: Span): void {
-  const { layout, types } = checker.source.module, isFunction = global.kind === GlobalKind.Function;
+  const { layout, types } = checker.source.module,
+    isFunction = global.kind === GlobalKind.Function;
   for (let attachment = global.attachments; attachment !== undefined; attachment = attachment.next) {
-    const { kind, node } = attachment, judge = (rule: (node: MetadataNode) => Verdict): void =>
-      checker.judgeMetadata(node, name, built => about(kind, rule(built)));
+    const { kind, node } = attachment,
+      judge = (rule: (node: MetadataNode) => Verdict): void => checker.judgeMetadata(node, name, built => about(kind, rule(built)));
     if (kind === 'absolute_symbol') {
       judge(built => rangesProblem(built, types.integer(layout.pointer(global.addressSpace).bits), true));
     } else if (kind === 'associated') {
-      judge(({ operands }) => unless(operands.length === 1 && constantIn(operands[0])?.type.kind === TypeKind.Pointer,
-        'the node must hold one pointer'));
+      judge(({ operands }) =>
+        unless(operands.length === 1 && constantIn(operands[0])?.type.kind === TypeKind.Pointer, 'the node must hold one pointer'),
+      );
     } else if (kind === 'prof' && isFunction) {
       if (global.isDefined) judge(entryCountProblem);
       else checker.report('verify/metadata', 'a declaration cannot have `!prof`', name);
@@ -119,7 +134,10 @@ function weightsProblem({ operands }: MetadataNode, { op, blocks }: Instruction)
   const expected = op === Op.Select ? 2 : op === Op.Call || (op === Op.Invoke && weights.length === 1) ? 1 : blocks.length;
   if (op === Op.Phi || expected === 0) return 'weights belong on a branch, a `select` or a call';
   if (weights.length !== expected) return `this instruction takes ${expected} weights, not ${weights.length}`;
-  return unless(weights.every(weight => integerOperand(weight) !== undefined), 'each weight must be an integer');
+  return unless(
+    weights.every(weight => integerOperand(weight) !== undefined),
+    'each weight must be an integer',
+  );
 }
 
 function rangesProblem({ operands }: MetadataNode, type: Type, mayBeFull = false): Verdict {
@@ -129,14 +147,17 @@ function rangesProblem({ operands }: MetadataNode, type: Type, mayBeFull = false
   return firstOf(bounds, (lower, i) => {
     if (i % 2 === 1) return undefined;
     if (lower === bounds[i + 1] && !(mayBeFull && lower === -1n)) return 'a range cannot be empty or full';
-    return unless(i === 0 || (lower > bounds[i - 2] && (lower > bounds[i - 1] || bounds[i - 1] < bounds[i - 2])),
-      'the ranges must rise, with a gap between any two');
+    return unless(
+      i === 0 || (lower > bounds[i - 2] && (lower > bounds[i - 1] || bounds[i - 1] < bounds[i - 2])),
+      'the ranges must rise, with a gap between any two',
+    );
   });
 }
 
 export function scopeListProblem(list: MetadataNode, checker: Checker): Verdict {
   const isNamed = (node: MetadataNode | undefined, least: number): node is MetadataNode => {
-    const { operands } = node ?? { operands: [] }, first = checker.node(operands[0]);
+    const { operands } = node ?? { operands: [] },
+      first = checker.node(operands[0]);
     // A copy of a node that holds itself is that node to LLVM.
     const hasIdentity = typeof operands[0] === 'string' || (first !== undefined && checker.node(first.operands[0]) === first);
     return hasIdentity && (operands.length === least || (operands.length === least + 1 && typeof operands[least] === 'string'));
@@ -153,7 +174,8 @@ function accessTagProblem({ operands }: MetadataNode, checker: Checker): Verdict
   if (operands.length < 3 || checker.node(operands[0]) === undefined) return undefined;
   const accessed = checker.node(operands[1]);
   if (accessed === undefined || integerOperand(operands[2]) === undefined) return 'a tag holds a base type, an access type and an offset';
-  const hasSizes = accessed.operands.length >= 3 && checker.node(accessed.operands[0]) !== undefined, least = hasSizes ? 4 : 3;
+  const hasSizes = accessed.operands.length >= 3 && checker.node(accessed.operands[0]) !== undefined,
+    least = hasSizes ? 4 : 3;
   if (operands.length !== least && operands.length !== least + 1) return `a tag has ${least} or ${least + 1} operands`;
   if (operands.length > least && (integerOperand(operands[least])?.bits ?? 2n) > 1n) {
     return 'the last operand says whether the memory is constant, by 0 or 1';

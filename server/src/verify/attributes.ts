@@ -1,6 +1,13 @@
 /** Which attributes fit which types, and each other. Functions and calls share these rules. */
 import {
-  Access, type Attribute, type AttributeName, type Attributes, Location, WORST_CASE_ATTRIBUTES, findAttribute, hasAttribute,
+  Access,
+  type Attribute,
+  type AttributeName,
+  type Attributes,
+  Location,
+  WORST_CASE_ATTRIBUTES,
+  findAttribute,
+  hasAttribute,
 } from '../ir/attributes';
 import { isUnsized } from '../ir/type-traits';
 import { type Type, TypeKind } from '../ir/types';
@@ -17,6 +24,7 @@ export interface AttributedSignature {
   typeOf(index: number): Type;
 }
 
+// prettier-ignore
 const FOR_POINTERS = new Set<string>([
   'noalias', 'captures', 'nocapture', 'nonnull', 'readnone', 'readonly', 'dereferenceable', 'dereferenceable_or_null', 'writable',
   'dead_on_unwind', 'dead_on_return', 'initializes', 'nest', 'swifterror', 'preallocated', 'inalloca', 'byval', 'sret', 'byref',
@@ -29,16 +37,27 @@ const pairsOf = (names: readonly AttributeName[]): Pair[] => names.flatMap((a, i
 const WAYS_TO_PASS: readonly AttributeName[] = ['byval', 'inalloca', 'preallocated', 'nest', 'byref'];
 
 const VALUE_CONFLICTS: readonly Pair[] = [
-  ...pairsOf([...WAYS_TO_PASS, 'sret']), ...WAYS_TO_PASS.map((way): Pair => [way, 'inreg']), ...pairsOf(['readnone', 'readonly', 'writeonly']),
-  ['inalloca', 'readonly'], ['sret', 'returned'], ['zeroext', 'signext'], ['writable', 'readnone'], ['writable', 'readonly'],
+  ...pairsOf([...WAYS_TO_PASS, 'sret']),
+  ...WAYS_TO_PASS.map((way): Pair => [way, 'inreg']),
+  ...pairsOf(['readnone', 'readonly', 'writeonly']),
+  ['inalloca', 'readonly'],
+  ['sret', 'returned'],
+  ['zeroext', 'signext'],
+  ['writable', 'readnone'],
+  ['writable', 'readonly'],
 ];
 
 const RIVALS = new Map<string, AttributeName[]>();
-for (const [name, rival] of VALUE_CONFLICTS) RIVALS.set(name, [...RIVALS.get(name) ?? [], rival]);
+for (const [name, rival] of VALUE_CONFLICTS) RIVALS.set(name, [...(RIVALS.get(name) ?? []), rival]);
 
 const FUNCTION_CONFLICTS: readonly Pair[] = [
-  ['noinline', 'alwaysinline'], ['optnone', 'optsize'], ['optnone', 'minsize'], ['optnone', 'optdebug'], ['optdebug', 'optsize'],
-  ['optdebug', 'minsize'], ['sanitize_realtime', 'sanitize_realtime_blocking'],
+  ['noinline', 'alwaysinline'],
+  ['optnone', 'optsize'],
+  ['optnone', 'minsize'],
+  ['optnone', 'optdebug'],
+  ['optdebug', 'optsize'],
+  ['optdebug', 'minsize'],
+  ['sanitize_realtime', 'sanitize_realtime_blocking'],
   ...pairsOf(['"aarch64_pstate_sm_enabled"', '"aarch64_pstate_sm_compatible"']),
   ...['za', 'zt0'].flatMap(state => pairsOf(['new', 'in', 'out', 'inout', 'preserves'].map(use => `"aarch64_${use}_${state}"` as const))),
 ];
@@ -52,12 +71,20 @@ function holdsFloats(type: Type): boolean {
 
 function fitsType({ name, type: argument }: Attribute, type: Type): boolean {
   switch (name) {
-    case 'noundef': return type.kind !== TypeKind.Void;
-    case 'signext': case 'zeroext': case 'allocalign': return type.kind === TypeKind.Integer;
-    case 'align': return type.scalar.kind === TypeKind.Pointer;
-    case 'range': return type.scalar === argument;
-    case 'nofpclass': return holdsFloats(type);
-    default: return type.kind === TypeKind.Pointer || !FOR_POINTERS.has(name);
+    case 'noundef':
+      return type.kind !== TypeKind.Void;
+    case 'signext':
+    case 'zeroext':
+    case 'allocalign':
+      return type.kind === TypeKind.Integer;
+    case 'align':
+      return type.scalar.kind === TypeKind.Pointer;
+    case 'range':
+      return type.scalar === argument;
+    case 'nofpclass':
+      return holdsFloats(type);
+    default:
+      return type.kind === TypeKind.Pointer || !FOR_POINTERS.has(name);
   }
 }
 
@@ -65,7 +92,8 @@ function valueProblem(list: Attributes, type: Type): Verdict {
   for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
     const { name } = attribute;
     // Of two with one name, the one written last counts.
-    if (!fitsType(attribute, type) && findAttribute(list, name as AttributeName) === attribute) return `${quote(name)} does not apply to ${quoteType(type)}`;
+    if (!fitsType(attribute, type) && findAttribute(list, name as AttributeName) === attribute)
+      return `${quote(name)} does not apply to ${quoteType(type)}`;
     if (attribute.type !== undefined && name !== 'elementtype' && name !== 'sret' && isUnsized(attribute.type)) {
       return `${quote(name)} needs a type with a size, not ${quoteType(attribute.type)}`;
     }
@@ -85,9 +113,11 @@ function positionProblem(name: string, index: number, { type, parameterAttribute
   }
   if (!ON_ONE_PARAMETER.has(name)) return undefined;
   const isRepeated = parameterAttributes.some((list, i) => i < index && hasAttribute(list, name as AttributeName));
-  if (isRepeated && (index < type.members.length || name === 'nest' || name === 'returned')) return `only one parameter can be ${quote(name)}`;
+  if (isRepeated && (index < type.members.length || name === 'nest' || name === 'returned'))
+    return `only one parameter can be ${quote(name)}`;
   if (name === 'sret') return unless(index < Math.min(2, type.members.length), '`sret` belongs on the first or second parameter');
-  const result = type.element.erased, passed = typeOf(index);
+  const result = type.element.erased,
+    passed = typeOf(index);
   const mayConvert = [result, passed].every(({ kind }) => kind === TypeKind.Vector || kind === TypeKind.Amx || kind === TypeKind.Mmx);
   return unless(name !== 'returned' || result === passed || mayConvert, 'a `returned` parameter must have the type of the result');
 }
@@ -99,7 +129,8 @@ export function valueAttributesProblem(signature: AttributedSignature): Verdict 
   for (let i = 0; i < parameterAttributes.length && verdict === undefined; i++) {
     const list = parameterAttributes[i];
     verdict = list && valueProblem(list, signature.typeOf(i));
-    for (let attribute = list; attribute !== undefined; attribute = attribute.next) verdict ??= positionProblem(attribute.name, i, signature);
+    for (let attribute = list; attribute !== undefined; attribute = attribute.next)
+      verdict ??= positionProblem(attribute.name, i, signature);
   }
   return verdict;
 }
@@ -121,8 +152,10 @@ export function functionAttributes(list: Attributes): AttributeTable | undefined
   return table;
 }
 
-const choice = (...values: string[]): [RegExp, string] =>
-  [new RegExp(`^(?:${values.join('|')})$`), `one of ${values.map(value => `"${value}"`).join(', ')}`];
+const choice = (...values: string[]): [RegExp, string] => [
+  new RegExp(`^(?:${values.join('|')})$`),
+  `one of ${values.map(value => `"${value}"`).join(', ')}`,
+];
 const DENORMAL_MODE = '(?:ieee|preserve-sign|positive-zero|dynamic)?';
 const each = (names: string, rule: [RegExp, string]): [string, [RegExp, string]][] => names.split(/\s+/).map(name => [`"${name}"`, rule]);
 
@@ -130,32 +163,47 @@ const STRING_VALUES = new Map([
   ...each('frame-pointer', choice('all', 'non-leaf', 'non-leaf-no-reserve', 'none', 'reserved')),
   ...each('sign-return-address', choice('none', 'all', 'non-leaf')),
   ...each('sign-return-address-key', choice('a_key', 'b_key')),
-  ...each(`branch-target-enforcement branch-protection-pauth-lr guarded-control-stack less-precise-fpmad no-infs-fp-math no-nans-fp-math
-    no-signed-zeros-fp-math no-jump-tables no-inline-line-tables profile-sample-accurate use-sample-profile`, choice('true', 'false', '')),
+  ...each(
+    `branch-target-enforcement branch-protection-pauth-lr guarded-control-stack less-precise-fpmad no-infs-fp-math no-nans-fp-math
+    no-signed-zeros-fp-math no-jump-tables no-inline-line-tables profile-sample-accurate use-sample-profile`,
+    choice('true', 'false', ''),
+  ),
   ...each('patchable-function-prefix patchable-function-entry warn-stack-size', [/^\d+$/, 'an unsigned number']),
   ...each('alloc-variant-zeroed patchable-function-entry-section', [/./s, 'a name']),
-  ...each('denormal-fp-math denormal-fp-math-f32',
-    [new RegExp(`^${DENORMAL_MODE}(?:,${DENORMAL_MODE})?$`), 'one or two of ieee, preserve-sign, positive-zero and dynamic']),
+  ...each('denormal-fp-math denormal-fp-math-f32', [
+    new RegExp(`^${DENORMAL_MODE}(?:,${DENORMAL_MODE})?$`),
+    'one or two of ieee, preserve-sign, positive-zero and dynamic',
+  ]),
 ]);
 
 function argumentProblem({ name, numbers, text }: Attribute, { type, parameterAttributes }: AttributedSignature): Verdict {
   switch (name) {
     case 'allocsize':
-      return unless(numbers!.every(index => type.members[index]?.kind === TypeKind.Integer), '`allocsize` must name integer parameters');
+      return unless(
+        numbers!.every(index => type.members[index]?.kind === TypeKind.Integer),
+        '`allocsize` must name integer parameters',
+      );
     case 'memory': {
       const mayWrite = ((numbers![0] >> Location.Argument) & Access.Write) !== 0;
-      return unless(mayWrite || !parameterAttributes.some(list => hasAttribute(list, 'writable')),
-        '`writable` needs a `memory` that lets arguments be written');
+      return unless(
+        mayWrite || !parameterAttributes.some(list => hasAttribute(list, 'writable')),
+        '`writable` needs a `memory` that lets arguments be written',
+      );
     }
     case 'vscale_range': {
-      const [least, most = least] = numbers!, isPower = (number: number): boolean => Number.isInteger(Math.log2(number));
-      return unless(least + most === 0 || (isPower(least) && (most === 0 || (isPower(most) && most >= least))),
-        '`vscale_range` takes rising powers of two');
+      const [least, most = least] = numbers!,
+        isPower = (number: number): boolean => Number.isInteger(Math.log2(number));
+      return unless(
+        least + most === 0 || (isPower(least) && (most === 0 || (isPower(most) && most >= least))),
+        '`vscale_range` takes rising powers of two',
+      );
     }
     case 'allockind': {
-      const kinds = new Set(text!.split(',')), actions = ['alloc', 'realloc', 'free'].filter(action => kinds.has(action));
+      const kinds = new Set(text!.split(',')),
+        actions = ['alloc', 'realloc', 'free'].filter(action => kinds.has(action));
       if (actions.length !== 1) return '`allockind` needs exactly one of alloc, realloc and free';
-      return kinds.has('free') ? unless(kinds.size === 1, 'free takes no other kind')
+      return kinds.has('free')
+        ? unless(kinds.size === 1, 'free takes no other kind')
         : unless(!kinds.has('zeroed') || !kinds.has('uninitialized'), conflict('zeroed', 'uninitialized'));
     }
   }

@@ -19,14 +19,16 @@ import { PhiChecker } from './phis';
 
 /** Without control flow the body has holes, and only what concerns one instruction alone is checked. */
 export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasControlFlow: boolean): void {
-  const { body } = analyses, { problems } = checker;
+  const { body } = analyses,
+    { problems } = checker;
   for (const block of hasControlFlow ? new Set(body.blocks[0].predecessors) : []) {
     checker.report('verify/entry-block', 'nothing may branch to the entry block', block.last!);
   }
   let phis: PhiChecker | undefined, exceptions: ExceptionChecker | undefined;
   let hasErrorSlot = body.definition.parameterAttributes.some(attributes => hasAttribute(attributes, 'swifterror'));
   for (const instruction of body.values) {
-    const { op } = instruction, before = problems.length;
+    const { op } = instruction,
+      before = problems.length;
     if (op === Op.Argument) continue;
     checker.report('verify/operand', operandProblem(instruction, body.definition), instruction);
     if (problems.length === before && op >= Op.Alloca && op <= Op.AtomicRMW) {
@@ -35,13 +37,20 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
     } else if (problems.length === before && instruction.call !== undefined) {
       checkCall(checker, instruction, body, hasControlFlow);
     }
-    if (instruction.attachments !== undefined && checker.isCurrent && !isConvertibleCall(instruction)) checkAttachments(checker, instruction);
+    if (instruction.attachments !== undefined && checker.isCurrent && !isConvertibleCall(instruction))
+      checkAttachments(checker, instruction);
     if (!hasControlFlow) continue;
-    if (isExceptionPad(op) || (op >= Op.Invoke && op <= Op.CleanupRet)) (exceptions ??= new ExceptionChecker(checker, body)).check(instruction);
-    if (op !== Op.Phi || (phis ??= new PhiChecker(checker, body.blocks.length)).check(instruction)) checkUses(checker, analyses, instruction);
+    if (isExceptionPad(op) || (op >= Op.Invoke && op <= Op.CleanupRet))
+      (exceptions ??= new ExceptionChecker(checker, body)).check(instruction);
+    if (op !== Op.Phi || (phis ??= new PhiChecker(checker, body.blocks.length)).check(instruction))
+      checkUses(checker, analyses, instruction);
   }
   if (hasErrorSlot) checkErrorSlots(checker, body);
-  if (checker.isCurrent && hasAttribute(body.definition.attributes, 'naked') && functionAttributes(body.definition.attributes) !== undefined) {
+  if (
+    checker.isCurrent &&
+    hasAttribute(body.definition.attributes, 'naked') &&
+    functionAttributes(body.definition.attributes) !== undefined
+  ) {
     for (const user of body.values) {
       const usesArgument = user.operands.some((operand, i) => operand.op === Op.Argument && !isWrappedInMetadata(user, i));
       checker.report('verify/attribute', unless(!usesArgument, 'a `naked` function cannot use its arguments'), user);
@@ -52,7 +61,8 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
 /** A pad's arguments do not keep their written types, so any of them may be. */
 const isWrappedInMetadata = (user: Instruction, index: number): boolean =>
   user.op === Op.CatchPad || user.op === Op.CleanupPad
-    ? index > 0 : isCall(user.op) && user.subjectType!.members[index]?.kind === TypeKind.Metadata;
+    ? index > 0
+    : isCall(user.op) && user.subjectType!.members[index]?.kind === TypeKind.Metadata;
 
 function checkUses(checker: Checker, { dominators }: FunctionAnalyses, instruction: Instruction): void {
   const { operands } = instruction;
@@ -62,9 +72,14 @@ function checkUses(checker: Checker, { dominators }: FunctionAnalyses, instructi
       const isPlainUse = instruction.call === undefined || (i < argumentCountOf(instruction) && !isWrappedInMetadata(instruction, i));
       if (isPlainUse && checker.isCurrent) checker.report('verify/intrinsic', reservedUseProblem(value as Global), instruction);
     } else if (isLocal(value) && !dominators.isAvailable(value, instruction, i) && !isWrappedInMetadata(instruction, i)) {
-      const name = quote(`%${value.name}`), edge = instruction.op === Op.Phi ? quote(`%${instruction.blocks[i].name}`) : undefined;
-      const message = edge !== undefined ? `${name} is not defined on every path to the end of ${edge}`
-        : value === instruction ? 'only a phi may use its own result' : `${name} is not defined on every path to this use`;
+      const name = quote(`%${value.name}`),
+        edge = instruction.op === Op.Phi ? quote(`%${instruction.blocks[i].name}`) : undefined;
+      const message =
+        edge !== undefined
+          ? `${name} is not defined on every path to the end of ${edge}`
+          : value === instruction
+            ? 'only a phi may use its own result'
+            : `${name} is not defined on every path to this use`;
       checker.report('verify/dominance', message, instruction, { message: 'defined here', start: value.start, end: value.end });
       return;
     }
@@ -75,14 +90,22 @@ function checkUses(checker: Checker, { dominators }: FunctionAnalyses, instructi
 function checkErrorSlots(checker: Checker, body: FunctionBody): void {
   const problemWith = (user: Instruction, index: number): Verdict => {
     const value = user.operands[index];
-    const isSlot = isLocal(value) && (value.op === Op.Argument
-      ? hasAttribute(body.definition.parameterAttributes[value.id], 'swifterror')
+    const isSlot =
+      isLocal(value) &&
+      (value.op === Op.Argument
+        ? hasAttribute(body.definition.parameterAttributes[value.id], 'swifterror')
         : value.op === Op.Alloca && (value.flags & Flag.SwiftError) !== 0);
-    const isPassed = user.call !== undefined && (index >= argumentCountOf(user) || isWrappedInMetadata(user, index) || isConvertibleCall(user)
-      || hasAttribute(user.call.argumentAttributes[index], 'swifterror')
-      || hasAttribute((user.operands.at(-1) as Global).definition?.parameterAttributes[index], 'swifterror'));
-    return unless(!isSlot || isPassed || user.op === Op.Load || (user.op === Op.Store && index === 1),
-      'a `swifterror` pointer can only be loaded from, stored to, or passed as `swifterror`');
+    const isPassed =
+      user.call !== undefined &&
+      (index >= argumentCountOf(user) ||
+        isWrappedInMetadata(user, index) ||
+        isConvertibleCall(user) ||
+        hasAttribute(user.call.argumentAttributes[index], 'swifterror') ||
+        hasAttribute((user.operands.at(-1) as Global).definition?.parameterAttributes[index], 'swifterror'));
+    return unless(
+      !isSlot || isPassed || user.op === Op.Load || (user.op === Op.Store && index === 1),
+      'a `swifterror` pointer can only be loaded from, stored to, or passed as `swifterror`',
+    );
   };
   for (const user of body.values) user.operands.forEach((_, index) => checker.report('verify/attribute', problemWith(user, index), user));
 }

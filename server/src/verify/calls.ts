@@ -11,7 +11,9 @@ import { type Checker, type Verdict, firstOf, mayFoldToLiteral, unless } from '.
 import { checkIntrinsicCall, isConvertibleCall } from './intrinsics';
 
 export function checkCall(checker: Checker, call: Instruction, body: FunctionBody, hasControlFlow: boolean): void {
-  const site = call.call!, callee = calleeOf(call), { isCurrent } = checker;
+  const site = call.call!,
+    callee = calleeOf(call),
+    { isCurrent } = checker;
   const intrinsic = isGlobal(callee) && isIntrinsicSymbol(callee.symbol) ? callee : undefined;
   const verdict = attributesProblem(call, body, intrinsic !== undefined, isCurrent);
   if (verdict !== undefined && !isConvertibleCall(call)) checker.report('verify/attribute', verdict, call);
@@ -30,10 +32,12 @@ export function checkCall(checker: Checker, call: Instruction, body: FunctionBod
 
 export const ENTRY_POINT_CONVENTION = /^(?:amdgpu_(?:[cegplhv]s|kernel|cs_chain|cs_chain_preserve)|spir_kernel)$/;
 
-export const isOnlyForIntrinsics = ({ kind }: Type): boolean => kind === TypeKind.Token || kind === TypeKind.Metadata || kind === TypeKind.Amx;
+export const isOnlyForIntrinsics = ({ kind }: Type): boolean =>
+  kind === TypeKind.Token || kind === TypeKind.Metadata || kind === TypeKind.Amx;
 
 function typeProblem(call: Instruction): Verdict {
-  const { members, element } = call.subjectType!, callee = calleeOf(call);
+  const { members, element } = call.subjectType!,
+    callee = calleeOf(call);
   // A function that is declared with such a type has had its error.
   if (isGlobal(callee) && (callee.definition?.valueType ?? call.subjectType) === call.subjectType) return undefined;
   const wrong = isOnlyForIntrinsics(element) ? element : members.find(type => type.kind !== TypeKind.Amx && isOnlyForIntrinsics(type));
@@ -41,9 +45,13 @@ function typeProblem(call: Instruction): Verdict {
 }
 
 function attributesProblem(call: Instruction, body: FunctionBody, isIntrinsic: boolean, isCurrent: boolean): Verdict {
-  const { operands } = call, { attributes, resultAttributes, argumentAttributes, constraints } = call.call!;
+  const { operands } = call,
+    { attributes, resultAttributes, argumentAttributes, constraints } = call.call!;
   const signature: AttributedSignature = {
-    type: call.subjectType!, resultAttributes, parameterAttributes: argumentAttributes, typeOf: index => operands[index].type,
+    type: call.subjectType!,
+    resultAttributes,
+    parameterAttributes: argumentAttributes,
+    typeOf: index => operands[index].type,
   };
   let verdict = valueAttributesProblem(signature);
   for (let i = 0; i < argumentAttributes.length; i++) {
@@ -51,7 +59,8 @@ function attributesProblem(call: Instruction, body: FunctionBody, isIntrinsic: b
       verdict ??= argumentProblem(attribute.name, operands[i], body, isIntrinsic || constraints !== undefined);
     }
   }
-  const table = attributes && functionAttributes(attributes), callee = calleeOf(call);
+  const table = attributes && functionAttributes(attributes),
+    callee = calleeOf(call);
   if (verdict !== undefined || table === undefined) return verdict;
   if (table.has('align')) return '`align` is not an attribute of a call';
   if (table.has('speculatable') && !isIntrinsic && callee.op !== Op.Expression) {
@@ -64,11 +73,14 @@ function attributesProblem(call: Instruction, body: FunctionBody, isIntrinsic: b
 function argumentProblem(name: string, argument: Value, body: FunctionBody, isBuiltIn: boolean): Verdict {
   if (name === 'immarg' || name === 'elementtype') return isBuiltIn ? undefined : `${quote(name)} is only for intrinsics`;
   if ((name !== 'inalloca' && name !== 'swifterror') || !isLocal(argument)) return undefined;
-  const isMarked = argument.op === Op.Alloca ? (argument.flags & (name === 'inalloca' ? Flag.InAlloca : Flag.SwiftError)) !== 0
-    : name === 'inalloca' || argument.op !== Op.Argument || hasAttribute(body.definition.parameterAttributes[argument.id], name);
+  const isMarked =
+    argument.op === Op.Alloca
+      ? (argument.flags & (name === 'inalloca' ? Flag.InAlloca : Flag.SwiftError)) !== 0
+      : name === 'inalloca' || argument.op !== Op.Argument || hasAttribute(body.definition.parameterAttributes[argument.id], name);
   return isMarked ? undefined : `what is passed as ${quote(name)} must be marked so where it is defined`;
 }
 
+// prettier-ignore
 const SINGLE_BUNDLES = new Set([
   'deopt', 'gc-transition', 'gc-live', 'funclet', 'cfguardtarget', 'ptrauth', 'kcfi', 'preallocated', 'clang.arc.attachedcall',
 ]);
@@ -82,12 +94,19 @@ function bundlesProblem(call: Instruction): Verdict {
     const [value, second] = call.operands.slice(first, first + count);
     switch (tag) {
       case 'funclet':
-        return unless(count === 1 && [Op.CatchPad, Op.CleanupPad, Op.Forward].includes(value.op),
-          '"funclet" takes one `catchpad` or `cleanuppad`');
-      case 'cfguardtarget': case 'preallocated': return unless(count === 1, `"${tag}" takes one operand`);
-      case 'kcfi': return unless(count === 1 && isKey(value), '"kcfi" takes one constant `i32`');
-      case 'ptrauth': return unless(count === 2 && isKey(value) && second.type.name === 'i64', '"ptrauth" takes a constant `i32` and an `i64`');
-      default: return undefined;
+        return unless(
+          count === 1 && [Op.CatchPad, Op.CleanupPad, Op.Forward].includes(value.op),
+          '"funclet" takes one `catchpad` or `cleanuppad`',
+        );
+      case 'cfguardtarget':
+      case 'preallocated':
+        return unless(count === 1, `"${tag}" takes one operand`);
+      case 'kcfi':
+        return unless(count === 1 && isKey(value), '"kcfi" takes one constant `i32`');
+      case 'ptrauth':
+        return unless(count === 2 && isKey(value) && second.type.name === 'i64', '"ptrauth" takes a constant `i32` and an `i64`');
+      default:
+        return undefined;
     }
   });
 }
@@ -99,12 +118,14 @@ function letterOf(constraint: string): string {
 }
 
 function constraintsProblem(call: Instruction, { constraints, argumentAttributes }: CallSite): Verdict {
-  const { members, element: result, variant } = call.subjectType!, parts = constraints === '' ? [] : constraints!.split(',');
+  const { members, element: result, variant } = call.subjectType!,
+    parts = constraints === '' ? [] : constraints!.split(',');
   if (variant) return 'inline assembly cannot be variadic';
   if (parts.includes('')) return 'a constraint cannot be empty';
   const order = parts.map(letterOf).join('');
   if (!/^[op]*[il]*c*$/.test(order)) return 'the constraints must give the outputs first, and the clobbers last';
-  const countOf = (letter: string): number => order.split(letter).length - 1, outputs = countOf('o');
+  const countOf = (letter: string): number => order.split(letter).length - 1,
+    outputs = countOf('o');
   const returned = result.kind === TypeKind.Void ? 0 : result.kind === TypeKind.Struct ? result.members.length : 1;
   if ((returned !== outputs || (result.kind === TypeKind.Struct && outputs < 2)) && !result.isUnknown) {
     return `the constraints give ${outputs} outputs, but the result is ${quoteType(result)}`;
@@ -114,25 +135,35 @@ function constraintsProblem(call: Instruction, { constraints, argumentAttributes
   if (countOf('l') !== (call.op === Op.CallBr ? call.blocks.length - 1 : 0)) {
     return 'there must be one `!` constraint for each indirect target of a `callbr`';
   }
-  return firstOf(inputs, (input, i) => unless(/^=?\*/.test(input) === hasAttribute(argumentAttributes[i], 'elementtype'),
-    `argument ${i + 1} must have \`elementtype\` if its constraint is indirect, and only then`));
+  return firstOf(inputs, (input, i) =>
+    unless(
+      /^=?\*/.test(input) === hasAttribute(argumentAttributes[i], 'elementtype'),
+      `argument ${i + 1} must have \`elementtype\` if its constraint is indirect, and only then`,
+    ),
+  );
 }
 
 function tailProblem(call: Instruction): Verdict {
   if (call.call!.constraints !== undefined) return 'inline assembly cannot be `musttail`';
   const result = call.next!.op === Op.BitCast && call.next!.operands[0] === call ? call.next! : call;
-  const { op, operands: [returned] } = result.next!;
+  const {
+    op,
+    operands: [returned],
+  } = result.next!;
   const returnsResult = returned === undefined || returned === result || [Op.Undef, Op.Poison, Op.Forward].includes(returned.op);
   return unless(op === Op.Ret && returnsResult, 'a `musttail` call must be followed by a `ret` of its result');
 }
 
+// prettier-ignore
 const ABI_ATTRIBUTES: readonly AttributeName[] = ['sret', 'byval', 'inalloca', 'inreg', 'swiftself', 'swiftasync', 'swifterror',
   'preallocated', 'byref'];
 const BARRED_FROM_TAIL_CONVENTIONS: readonly AttributeName[] = ['inalloca', 'inreg', 'swifterror', 'preallocated', 'byref'];
 
 /** A `musttail` call reuses its caller's frame, so the two must pass everything alike. */
 function prototypeProblem(call: Instruction, { definition }: FunctionBody, isIntrinsic: boolean): Verdict {
-  const own = definition.valueType.erased, called = call.subjectType!.erased, { convention, argumentAttributes } = call.call!;
+  const own = definition.valueType.erased,
+    called = call.subjectType!.erased,
+    { convention, argumentAttributes } = call.call!;
   const differs = (what: string): string => `a \`musttail\` call must have the ${what} of the function that it is in`;
   if (own.element !== called.element || own.variant !== called.variant) return differs('type');
   // A convention may be given by its number.
@@ -140,12 +171,17 @@ function prototypeProblem(call: Instruction, { definition }: FunctionBody, isInt
   if (convention !== definition.convention) return differs('calling convention');
   if (convention === 'tailcc' || convention === 'swifttailcc') {
     const barred = BARRED_FROM_TAIL_CONVENTIONS.find(name =>
-      [...definition.parameterAttributes, ...argumentAttributes].some(list => hasAttribute(list, name)));
-    return barred === undefined ? unless(!own.variant, `a ${quote(convention)} tail call cannot be variadic`)
+      [...definition.parameterAttributes, ...argumentAttributes].some(list => hasAttribute(list, name)),
+    );
+    return barred === undefined
+      ? unless(!own.variant, `a ${quote(convention)} tail call cannot be variadic`)
       : `a ${quote(convention)} tail call cannot have ${quote(barred)}`;
   }
   if (isIntrinsic) return undefined;
   if (own !== called) return differs('type');
-  return firstOf(definition.parameterAttributes, (list, i) => firstOf(ABI_ATTRIBUTES, name =>
-    unless(hasAttribute(list, name) === hasAttribute(argumentAttributes[i], name), differs(`${quote(name)} parameters`))));
+  return firstOf(definition.parameterAttributes, (list, i) =>
+    firstOf(ABI_ATTRIBUTES, name =>
+      unless(hasAttribute(list, name) === hasAttribute(argumentAttributes[i], name), differs(`${quote(name)} parameters`)),
+    ),
+  );
 }

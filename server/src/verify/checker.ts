@@ -27,7 +27,7 @@ export const mayFoldToLiteral = ({ op, operands }: { op: Op; operands: readonly 
   op >= Op.Expression || ((op === Op.Splat || op === Op.Aggregate) && operands.some(operand => operand.op >= Op.Expression));
 
 export const constantIn = (operand: MetadataOperand | undefined): Constant | undefined =>
-  typeof operand === 'object' && operand !== null && !(operand instanceof MetadataNode) ? operand as Constant : undefined;
+  typeof operand === 'object' && operand !== null && !(operand instanceof MetadataNode) ? (operand as Constant) : undefined;
 
 export function integerOperand(operand: MetadataOperand | undefined): Constant | undefined {
   const constant = constantIn(operand);
@@ -40,10 +40,12 @@ function isUnfoldedNumber(operand: MetadataOperand): boolean {
 }
 
 /** Links a problem to the first definition of a name. */
-export const definitionOf = (symbol: ModuleSymbol, message: string): Problem['elsewhere'] => () => {
-  const [first] = symbol.definitions.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start);
-  return first && { chunk: first.chunk, start: first.start, end: first.end, message };
-};
+export const definitionOf =
+  (symbol: ModuleSymbol, message: string): Problem['elsewhere'] =>
+  () => {
+    const [first] = symbol.definitions.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start);
+    return first && { chunk: first.chunk, start: first.start, end: first.end, message };
+  };
 
 /** What the rules share while one chunk is checked. */
 export class Checker {
@@ -54,7 +56,10 @@ export class Checker {
   private readonly verdicts = new Map<string, Map<number, Verdict>>();
   private metUnreadableNode = false;
 
-  constructor(readonly source: SourceModule, readonly chunk: Chunk) {}
+  constructor(
+    readonly source: SourceModule,
+    readonly chunk: Chunk,
+  ) {}
 
   report(code: Problem['code'], verdict: Verdict, { start, end }: Span, related?: Remark): void {
     if (verdict !== undefined) this.problems.push({ code, message: verdict, start, end, related });
@@ -69,7 +74,8 @@ export class Checker {
 
   /** The node that an operand is or names. */
   node(operand: MetadataOperand | bigint | undefined): MetadataNode | undefined {
-    const node = typeof operand === 'number' ? this.source.nodeFor(this.chunk, operand) : operand instanceof MetadataNode ? operand : undefined;
+    const node =
+      typeof operand === 'number' ? this.source.nodeFor(this.chunk, operand) : operand instanceof MetadataNode ? operand : undefined;
     if (node === undefined ? typeof operand === 'number' : node.operands.some(isUnfoldedNumber)) this.metUnreadableNode = true;
     return node;
   }
@@ -81,12 +87,14 @@ export class Checker {
    */
   judgeMetadata(operand: MetadataNode | number, span: Span, rule: (node: MetadataNode) => Verdict, memoKey?: string): void {
     const id = typeof operand === 'number' ? operand : undefined;
-    let memo = memoKey === undefined || id === undefined ? undefined : this.verdicts.get(memoKey), verdict = memo?.get(id!);
+    let memo = memoKey === undefined || id === undefined ? undefined : this.verdicts.get(memoKey),
+      verdict = memo?.get(id!);
     if (!memo?.has(id!)) {
       this.metUnreadableNode = false;
-      const node = this.node(operand), found = node && rule(node);
+      const node = this.node(operand),
+        found = node && rule(node);
       verdict = this.metUnreadableNode ? undefined : found;
-      if (memoKey !== undefined && id !== undefined) this.verdicts.set(memoKey, memo = (memo ?? new Map()).set(id, verdict));
+      if (memoKey !== undefined && id !== undefined) this.verdicts.set(memoKey, (memo = (memo ?? new Map()).set(id, verdict)));
     }
     if (verdict === undefined) return;
     const elsewhere = id === undefined ? undefined : nodeDefinition(this.source, id, 'the node');
@@ -95,7 +103,9 @@ export class Checker {
 }
 
 /** Links a problem to the first definition of a numbered node. */
-export const nodeDefinition = ({ metadata }: SourceModule, id: number, message: string): Problem['elsewhere'] => () => {
-  const [chunk] = metadata.ownersOf(id).toSorted((a, b) => a.index - b.index);
-  return chunk && { ...metadata.spanIn(chunk, id), chunk, message };
-};
+export const nodeDefinition =
+  ({ metadata }: SourceModule, id: number, message: string): Problem['elsewhere'] =>
+  () => {
+    const [chunk] = metadata.ownersOf(id).toSorted((a, b) => a.index - b.index);
+    return chunk && { ...metadata.spanIn(chunk, id), chunk, message };
+  };

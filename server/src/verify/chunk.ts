@@ -48,15 +48,19 @@ function checkUnit(checker: Checker, unit: Unit): boolean {
 
 /** Reads a chunk's function bodies, and finds everything wrong with it. */
 export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
-  const { declarations } = chunk, checker = new Checker(source, chunk), { problems } = checker;
+  const { declarations } = chunk,
+    checker = new Checker(source, chunk),
+    { problems } = checker;
   checkUnit(checker, declarations);
   checkDuplicates(checker);
   checkDefinitions(checker);
   if (checker.isCurrent) checkNamedMetadata(checker);
-  const functionAt = spanFinder(declarations.functions), withBadHeaders = new Set(inOrder(problems).map(({ start }) => functionAt(start)));
+  const functionAt = spanFinder(declarations.functions),
+    withBadHeaders = new Set(inOrder(problems).map(({ start }) => functionAt(start)));
   const functions = declarations.functions.map((definition): CheckedFunction => {
     const { body, unit, isRead, isWhole, hasControlFlow } = source.parseBody(definition);
-    const before = problems.length, analyses = new FunctionAnalyses(body);
+    const before = problems.length,
+      analyses = new FunctionAnalyses(body);
     if (checkUnit(checker, unit)) checkBody(checker, analyses, hasControlFlow);
     const isValid = isWhole && problems.length === before && unit.references.every(isKnown) && !withBadHeaders.has(definition);
     return { source: definition, body, isRead, analyses: isValid ? analyses : undefined };

@@ -3,12 +3,17 @@ import type { FieldValue, MetadataNode } from '../ir/metadata';
 import { quote } from '../syntax/parser';
 import { type Checker, type Verdict, firstOf, unless } from './checker';
 
-const TYPE = /^DI\w+Type$/, FILE = /^DIFile$/, LOCAL_SCOPE = /^DI(?:Subprogram|LexicalBlock(?:File)?)$/, TUPLE = /^$/;
+const TYPE = /^DI\w+Type$/,
+  FILE = /^DIFile$/,
+  LOCAL_SCOPE = /^DI(?:Subprogram|LexicalBlock(?:File)?)$/,
+  TUPLE = /^$/;
 const BOUND = /^DI(?:LocalVariable|GlobalVariable|Expression)$/;
 
 type Expectation = readonly [kinds: RegExp, what: string];
 
-const A_TYPE: Expectation = [TYPE, 'a type'], A_FILE: Expectation = [FILE, 'a `!DIFile`'], A_LIST: Expectation = [TUPLE, 'a list'];
+const A_TYPE: Expectation = [TYPE, 'a type'],
+  A_FILE: Expectation = [FILE, 'a `!DIFile`'],
+  A_LIST: Expectation = [TUPLE, 'a list'];
 const IN_FUNCTION: Expectation = [LOCAL_SCOPE, 'a subprogram or a block'],
   A_BOUND: Expectation = [BOUND, 'a number, a variable or an expression'];
 const BOUNDS = { count: A_BOUND, lowerBound: A_BOUND, upperBound: A_BOUND, stride: A_BOUND };
@@ -30,42 +35,56 @@ const FIELD_KINDS: Readonly<Record<string, Readonly<Record<string, Expectation>>
 
 const NO_ADDRESS_SPACE = 0xffffffffn;
 
-const EXCLUSIVE_FLAGS = [['DIFlagLValueReference', 'DIFlagRValueReference'], ['DIFlagTypePassByValue', 'DIFlagTypePassByReference']];
+const EXCLUSIVE_FLAGS = [
+  ['DIFlagLValueReference', 'DIFlagRValueReference'],
+  ['DIFlagTypePassByValue', 'DIFlagTypePassByReference'],
+];
 
 export function debugNodeProblem(node: MetadataNode, checker: Checker): Verdict {
-  const verdict = firstOf(Object.entries(FIELD_KINDS[node.kind] ?? {}), ([field, [kinds, what]]) => {
-    const named = checker.node(node.fields.get(field));
-    return unless(named === undefined || kinds.test(named.kind), `${quote(field)} must be ${what}`);
-  }) ?? ownProblem(node, checker);
+  const verdict =
+    firstOf(Object.entries(FIELD_KINDS[node.kind] ?? {}), ([field, [kinds, what]]) => {
+      const named = checker.node(node.fields.get(field));
+      return unless(named === undefined || kinds.test(named.kind), `${quote(field)} must be ${what}`);
+    }) ?? ownProblem(node, checker);
   return verdict && `in a ${quote(`!${node.kind}`)} that this leads to, ${verdict}`;
 }
 
 function ownProblem({ kind, fields }: MetadataNode, checker: Checker): Verdict {
-  const has = (field: string): boolean => (fields.get(field) ?? null) !== null, tag = fields.get('tag');
+  const has = (field: string): boolean => (fields.get(field) ?? null) !== null,
+    tag = fields.get('tag');
   /** A tag that is given by its number is not looked into. */
   const onlyWith = (field: string, ...tags: string[]): Verdict =>
     unless(!has(field) || typeof tag !== 'string' || tags.includes(tag), `${quote(field)} needs the tag ${tags.map(quote).join(' or ')}`);
   const listIn = (field: string): MetadataNode['operands'] => checker.node(fields.get(field))?.operands ?? [];
   switch (kind) {
-    case 'DIExpression': return expressionProblem([...fields.values()]);
-    case 'DISubrange': return unless(!has('count') || !has('upperBound'), '`count` and `upperBound` cannot go together');
+    case 'DIExpression':
+      return expressionProblem([...fields.values()]);
+    case 'DISubrange':
+      return unless(!has('count') || !has('upperBound'), '`count` and `upperBound` cannot go together');
     case 'DIGenericSubrange':
-      return unless(has('lowerBound') && has('stride') && !(has('count') && has('upperBound')),
-        'there must be `lowerBound`, `stride`, and not both `count` and `upperBound`');
+      return unless(
+        has('lowerBound') && has('stride') && !(has('count') && has('upperBound')),
+        'there must be `lowerBound`, `stride`, and not both `count` and `upperBound`',
+      );
     case 'DIDerivedType':
       if (fields.get('dwarfAddressSpace') === NO_ADDRESS_SPACE) return undefined;
       return onlyWith('dwarfAddressSpace', 'DW_TAG_pointer_type', 'DW_TAG_reference_type', 'DW_TAG_rvalue_reference_type');
-    case 'DIGlobalVariable': return unless(has('type') || fields.get('isDefinition') === 'false', 'a definition needs a `type`');
+    case 'DIGlobalVariable':
+      return unless(has('type') || fields.get('isDefinition') === 'false', 'a definition needs a `type`');
     case 'DICompositeType': {
-      const flags = String(fields.get('flags')).split('|'), clash = EXCLUSIVE_FLAGS.find(pair => pair.every(flag => flags.includes(flag)));
+      const flags = String(fields.get('flags')).split('|'),
+        clash = EXCLUSIVE_FLAGS.find(pair => pair.every(flag => flags.includes(flag)));
       const isParameter = (operand: FieldValue): boolean => checker.node(operand)?.kind.startsWith('DITemplate') ?? false;
-      return firstOf(['dataLocation', 'associated', 'allocated', 'rank'], field => onlyWith(field, 'DW_TAG_array_type'))
-        ?? onlyWith('discriminator', 'DW_TAG_variant_part')
-        ?? (clash && `${clash.map(quote).join(' and ')} cannot go together`)
-        ?? unless(!listIn('elements').includes(null), '`elements` cannot hold `null`')
-        ?? unless(listIn('templateParams').every(isParameter), '`templateParams` holds only template parameters');
+      return (
+        firstOf(['dataLocation', 'associated', 'allocated', 'rank'], field => onlyWith(field, 'DW_TAG_array_type')) ??
+        onlyWith('discriminator', 'DW_TAG_variant_part') ??
+        (clash && `${clash.map(quote).join(' and ')} cannot go together`) ??
+        unless(!listIn('elements').includes(null), '`elements` cannot hold `null`') ??
+        unless(listIn('templateParams').every(isParameter), '`templateParams` holds only template parameters')
+      );
     }
-    default: return undefined;
+    default:
+      return undefined;
   }
 }
 
@@ -82,10 +101,14 @@ function expressionProblem(elements: readonly FieldValue[]): Verdict {
   return firstOf(elements, (element, i) => {
     if (TAKES_NUMBER.test(String(elements[i - 1]))) return undefined;
     switch (element) {
-      case 'DW_OP_entry_value': return 'an entry value is written `DW_OP_LLVM_entry_value`';
-      case 'DW_OP_LLVM_entry_value': return '`DW_OP_LLVM_entry_value, 1` belongs at the start';
-      case 'DW_OP_LLVM_fragment': return unless(i === elements.length - 3, '`DW_OP_LLVM_fragment` and its two numbers belong at the end');
-      default: return undefined;
+      case 'DW_OP_entry_value':
+        return 'an entry value is written `DW_OP_LLVM_entry_value`';
+      case 'DW_OP_LLVM_entry_value':
+        return '`DW_OP_LLVM_entry_value, 1` belongs at the start';
+      case 'DW_OP_LLVM_fragment':
+        return unless(i === elements.length - 3, '`DW_OP_LLVM_fragment` and its two numbers belong at the end');
+      default:
+        return undefined;
     }
   });
 }

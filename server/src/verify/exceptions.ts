@@ -19,7 +19,10 @@ export class ExceptionChecker {
   private readonly blocksWithPads: ReadonlySet<Block | undefined>;
   private readonly leaders = new Map<Block, Instruction>();
 
-  constructor(private readonly checker: Checker, private readonly body: FunctionBody) {
+  constructor(
+    private readonly checker: Checker,
+    private readonly body: FunctionBody,
+  ) {
     this.lacksPersonality = body.definition.personality === undefined;
     this.blocksWithPads = new Set(body.values.filter(({ op }) => isExceptionPad(op)).map(({ block }) => block));
   }
@@ -33,36 +36,46 @@ export class ExceptionChecker {
     this.report(operandProblem(instruction), instruction);
     if (op === Op.Resume || op === Op.LandingPad) {
       const typeOf = (typed: Instruction): Value['type'] => (typed.op === Op.Resume ? typed.operands[0] : typed).type;
-      const first = this.firstTyped ??= instruction;
+      const first = (this.firstTyped ??= instruction);
       if (typeOf(first) !== typeOf(instruction)) {
         this.report(`the exceptions of this function are of type ${quoteType(typeOf(first))}`, instruction, first, 'as here');
       }
     }
     if (isExceptionPad(op)) this.checkPlace(instruction);
-    const target = unwindTargetOf(instruction), pad = target && this.leaderOf(target);
+    const target = unwindTargetOf(instruction),
+      pad = target && this.leaderOf(target);
     // A pad that is not first in its block has its own error.
     if (pad !== undefined && !this.blocksWithPads.has(target)) {
       this.report(`${quote(`%${target!.name}`)} is unwound to, so it must start with a pad`, instruction, pad, 'its first instruction');
     }
     if (op !== Op.CatchSwitch) return;
-    const stray = instruction.blocks.slice(0, target && -1).map(handler => this.leaderOf(handler)).find(leader => leader.op !== Op.CatchPad);
+    const stray = instruction.blocks
+      .slice(0, target && -1)
+      .map(handler => this.leaderOf(handler))
+      .find(leader => leader.op !== Op.CatchPad);
     if (stray !== undefined && (isExceptionPad(stray.op) || !this.blocksWithPads.has(stray.block))) {
       this.report('each handler must start with a `catchpad`', instruction, stray, 'its first instruction');
     }
   }
 
   private checkPlace(pad: Instruction): void {
-    const block = pad.block!, name = quote(opcodeName(pad.op));
+    const block = pad.block!,
+      name = quote(opcodeName(pad.op));
     if (this.leaderOf(block) !== pad) return this.report(`only phis may come before a ${name}`, pad);
     if (block === this.body.blocks[0]) return this.report(`a ${name} cannot be in the entry block`, pad);
     for (const { last } of new Set(block.predecessors)) {
-      const edge = last!, unwindsHere = unwindTargetOf(edge) === block && edge.blocks.indexOf(block) === edge.blocks.length - 1;
+      const edge = last!,
+        unwindsHere = unwindTargetOf(edge) === block && edge.blocks.indexOf(block) === edge.blocks.length - 1;
       if (pad.op === Op.CatchPad) {
         if (pad.operands[0].op !== Op.CatchSwitch || (edge === pad.operands[0] && unwindTargetOf(edge) !== block)) continue;
         this.report('a `catchpad` can only be reached as a handler of its `catchswitch`', edge, pad, 'the pad');
       } else if (!unwindsHere || (pad.op === Op.LandingPad && edge.op !== Op.Invoke)) {
-        this.report(`a ${name} can only be reached by ${pad.op === Op.LandingPad ? 'the unwind edge of an `invoke`' : 'unwinding'}`, edge,
-          pad, 'the pad');
+        this.report(
+          `a ${name} can only be reached by ${pad.op === Op.LandingPad ? 'the unwind edge of an `invoke`' : 'unwinding'}`,
+          edge,
+          pad,
+          'the pad',
+        );
       }
     }
   }
@@ -84,11 +97,19 @@ function operandProblem({ op, operands, flags }: Instruction): Verdict {
   switch (op) {
     case Op.LandingPad:
       return unless(operands.length > 0 || (flags & Flag.Cleanup) !== 0, 'a `landingpad` needs `cleanup`, `catch` or `filter`');
-    case Op.CatchPad: return unless(isMadeBy(operands[0], Op.CatchSwitch), 'a `catchpad` lies within a `catchswitch`');
-    case Op.CatchRet: return unless(isMadeBy(operands[0], Op.CatchPad), '`catchret` returns from a `catchpad`');
-    case Op.CleanupRet: return unless(isMadeBy(operands[0], Op.CleanupPad), '`cleanupret` returns from a `cleanuppad`');
-    case Op.CatchSwitch: case Op.CleanupPad:
-      return unless(isMadeBy(operands[0], Op.Zero, Op.CatchPad, Op.CleanupPad), 'the parent must be `none`, a `catchpad` or a `cleanuppad`');
-    default: return undefined;
+    case Op.CatchPad:
+      return unless(isMadeBy(operands[0], Op.CatchSwitch), 'a `catchpad` lies within a `catchswitch`');
+    case Op.CatchRet:
+      return unless(isMadeBy(operands[0], Op.CatchPad), '`catchret` returns from a `catchpad`');
+    case Op.CleanupRet:
+      return unless(isMadeBy(operands[0], Op.CleanupPad), '`cleanupret` returns from a `cleanuppad`');
+    case Op.CatchSwitch:
+    case Op.CleanupPad:
+      return unless(
+        isMadeBy(operands[0], Op.Zero, Op.CatchPad, Op.CleanupPad),
+        'the parent must be `none`, a `catchpad` or a `cleanuppad`',
+      );
+    default:
+      return undefined;
   }
 }

@@ -16,10 +16,16 @@ import { type Checker, type Verdict, firstOf, unless } from './checker';
 import { keepsDeclaredAttributes } from './intrinsics';
 
 export function checkDefinitions(checker: Checker): void {
-  const { isCurrent, chunk: { declarations } } = checker;
+  const {
+    isCurrent,
+    chunk: { declarations },
+  } = checker;
   const mentionsReserved = isCurrent && declarations.references.some(({ symbol }) => symbol.global && reservedUseProblem(symbol.global));
   for (const name of declarations.definitions) {
-    const { global: definition, symbol: { global, struct } } = name;
+    const {
+      global: definition,
+      symbol: { global, struct },
+    } = name;
     if (struct !== undefined && isCurrent && holdsItself(struct)) {
       checker.report('verify/type', 'a struct cannot hold itself, only a pointer', name);
     }
@@ -42,7 +48,8 @@ export function checkDefinitions(checker: Checker): void {
 
 const globalsIn = (constant: Constant): Global[] => (isGlobal(constant) ? [constant] : constant.operands.flatMap(globalsIn));
 
-const LISTS_OF_GLOBALS = ['llvm.used', 'llvm.compiler.used'], LISTS_OF_FUNCTIONS = ['llvm.global_ctors', 'llvm.global_dtors'];
+const LISTS_OF_GLOBALS = ['llvm.used', 'llvm.compiler.used'],
+  LISTS_OF_FUNCTIONS = ['llvm.global_ctors', 'llvm.global_dtors'];
 
 /** What is wrong with using a global as an ordinary operand. */
 export function reservedUseProblem({ symbol, definition }: Global): Verdict {
@@ -55,7 +62,8 @@ const isLocalLinkage = (linkage: Linkage): boolean => linkage === 'private' || l
 const isOnlyDeclared = ({ isDefined, linkage }: GlobalDefinition): boolean => !isDefined || linkage === 'available_externally';
 
 function linkageProblem(global: GlobalDefinition, isCurrent: boolean): Verdict {
-  const { kind, linkage, visibility, dllStorage, isDefined } = global, isExternal = linkage === 'external' || linkage === 'extern_weak';
+  const { kind, linkage, visibility, dllStorage, isDefined } = global,
+    isExternal = linkage === 'external' || linkage === 'extern_weak';
   if (isLocalLinkage(linkage) && visibility !== 'default') return `what is ${quote(linkage)} cannot be ${quote(visibility)} too`;
   if (!isDefined && !isExternal) return `a declaration cannot be ${quote(linkage)}`;
   if (isDefined && linkage === 'extern_weak') return 'only a declaration can be `extern_weak`';
@@ -66,29 +74,36 @@ function linkageProblem(global: GlobalDefinition, isCurrent: boolean): Verdict {
   if (global.hasComdat && (isOnlyDeclared(global) || linkage === 'common')) {
     return `${linkage === 'common' ? 'a `common` variable' : 'a declaration'} cannot be in a comdat`;
   }
-  if (dllStorage === 'dllimport' && (global.dsoLocal
-    || !isOnlyDeclared(global))) return 'what is `dllimport` is defined elsewhere, so it cannot be local or defined here';
+  if (dllStorage === 'dllimport' && (global.dsoLocal || !isOnlyDeclared(global)))
+    return 'what is `dllimport` is defined elsewhere, so it cannot be local or defined here';
   if (dllStorage === undefined || !isCurrent) return undefined;
   const isHidden = isLocalLinkage(linkage) || visibility === 'hidden' || (visibility === 'protected' && dllStorage === 'dllimport');
   return unless(!isHidden, `what is ${quote(dllStorage)} cannot be ${quote(isLocalLinkage(linkage) ? linkage : visibility)}`);
 }
 
 const isSurelyNonzero = (constant: Constant): boolean =>
-  constant.op === Op.Aggregate || constant.op === Op.Splat ? constant.operands.some(isSurelyNonzero)
-  : constant.op === Op.Bytes ? /[^\0]/.test(constant.bytes) : constant.op === Op.Global || constant.bits !== 0n;
+  constant.op === Op.Aggregate || constant.op === Op.Splat
+    ? constant.operands.some(isSurelyNonzero)
+    : constant.op === Op.Bytes
+      ? /[^\0]/.test(constant.bytes)
+      : constant.op === Op.Global || constant.bits !== 0n;
 
 function variableProblem({ valueType, initializer, linkage, isConstant }: GlobalDefinition, isCurrent: boolean): Verdict {
   const traits = traitsOf(valueType.erased);
   if (traits & Trait.Scalable && (isCurrent || valueType.kind === TypeKind.Vector)) return 'a variable cannot hold a scalable vector';
   if (isForeignTargetType(valueType)) return `a variable cannot hold ${quoteType(valueType)}`;
-  if (traits & Trait.Unsized && initializer !== undefined && isCurrent) return `${quoteType(valueType)} has no size, so it cannot have a value`;
-  return unless(linkage !== 'common' || (!isConstant && !isSurelyNonzero(initializer!)),
-    'a `common` variable starts as zero, and is not `constant`');
+  if (traits & Trait.Unsized && initializer !== undefined && isCurrent)
+    return `${quoteType(valueType)} has no size, so it cannot have a value`;
+  return unless(
+    linkage !== 'common' || (!isConstant && !isSurelyNonzero(initializer!)),
+    'a `common` variable starts as zero, and is not `constant`',
+  );
 }
 
 /** The variables that mean something to LLVM by their names. */
 function listProblem({ symbol }: Global, { valueType, initializer, linkage }: GlobalDefinition): Verdict {
-  const listsGlobals = LISTS_OF_GLOBALS.includes(symbol), { element } = valueType.erased;
+  const listsGlobals = LISTS_OF_GLOBALS.includes(symbol),
+    { element } = valueType.erased;
   if (!listsGlobals && !LISTS_OF_FUNCTIONS.includes(symbol)) return undefined;
   if (initializer !== undefined && linkage !== 'appending') return `${quote(`@${symbol}`)} must be \`appending\``;
   if (valueType.kind !== TypeKind.Array || element.isUnknown) return undefined;
@@ -97,10 +112,13 @@ function listProblem({ symbol }: Global, { valueType, initializer, linkage }: Gl
     const fits = priority?.name === 'i32' && pointers.length === 2 && pointers.every(({ kind }) => kind === TypeKind.Pointer);
     return unless(fits, `${quote(`@${symbol}`)} is an array of \`{ i32, ptr, ptr }\``);
   }
-  const isListed = initializer === undefined || (initializer.op === Op.Aggregate
-    && initializer.operands.every(entry => containsConstant(entry, isGlobal)));
-  return unless(element.kind === TypeKind.Pointer && (isListed || valueType.count === 0),
-    `${quote(`@${symbol}`)} is an array of the addresses of globals`);
+  const isListed =
+    initializer === undefined ||
+    (initializer.op === Op.Aggregate && initializer.operands.every(entry => containsConstant(entry, isGlobal)));
+  return unless(
+    element.kind === TypeKind.Pointer && (isListed || valueType.count === 0),
+    `${quote(`@${symbol}`)} is an array of the addresses of globals`,
+  );
 }
 
 /** Longer chains of aliases are not followed, which keeps the check of many aliases linear. */
@@ -123,7 +141,8 @@ function targetProblem(global: Global, { kind, initializer, linkage }: GlobalDef
     while (target.op === Op.Expression) target = target.operands[0];
     if (target === global) return 'this alias leads back to itself';
     if (!isGlobal(target) || target.definition === undefined) return undefined;
-    const { definition } = target, name = quote(`@${target.name}`);
+    const { definition } = target,
+      name = quote(`@${target.name}`);
     if (step === 0 && isOnlyDeclared(definition)) return `an alias needs a definition, and ${name} is only declared`;
     if (definition.kind !== GlobalKind.Alias) return undefined;
     if (target === initializer && INTERPOSABLE.includes(definition.linkage)) return `${name} is an alias that the linker may replace`;
@@ -135,7 +154,12 @@ function targetProblem(global: Global, { kind, initializer, linkage }: GlobalDef
 const FIXED_ARITY_CONVENTION = /^(?:fastcc|coldcc|intel_ocl_bicc|ptx_kernel|ptx_device|spir_kernel|amdgpu_(?:[cghpv]s|kernel|cs_chain.*))$/;
 
 function functionProblem({ symbol }: Global, definition: GlobalDefinition, isCurrent: boolean): Verdict {
-  const { valueType: { element: result, members, variant }, convention, parameterAttributes, isDefined } = definition;
+  const {
+    valueType: { element: result, members, variant },
+    convention,
+    parameterAttributes,
+    isDefined,
+  } = definition;
   if (!isDefined && definition.personality !== undefined) return 'a declaration cannot have a `personality`';
   // LLVM drops the body of an intrinsic that it knows, if it has to mend the name.
   if (isIntrinsicSymbol(symbol)) {
@@ -157,11 +181,13 @@ function functionProblem({ symbol }: Global, definition: GlobalDefinition, isCur
 }
 
 function headerAttributesProblem(global: Global, definition: GlobalDefinition, isCurrent: boolean): Verdict {
-  const { valueType: type, resultAttributes, parameterAttributes } = definition, isIntrinsic = isIntrinsicSymbol(global.symbol);
+  const { valueType: type, resultAttributes, parameterAttributes } = definition,
+    isIntrinsic = isIntrinsicSymbol(global.symbol);
   if (isIntrinsic && !keepsDeclaredAttributes(global)) return undefined;
   const signature: AttributedSignature = { type, resultAttributes, parameterAttributes, typeOf: index => type.members[index].erased };
-  const misplaced = (['immarg', 'elementtype'] as const).find(name =>
-    !isIntrinsic && parameterAttributes.some(list => hasAttribute(list, name)));
+  const misplaced = (['immarg', 'elementtype'] as const).find(
+    name => !isIntrinsic && parameterAttributes.some(list => hasAttribute(list, name)),
+  );
   if (misplaced !== undefined) return `${quote(misplaced)} is only for intrinsics`;
   const table = functionAttributes(definition.attributes);
   if (table?.has('builtin')) return '`builtin` is an attribute of calls';

@@ -10,7 +10,8 @@ import { type Verdict, unless } from './checker';
 export function memoryProblem(instruction: Instruction, layout: DataLayout): Verdict {
   const { op, operands, detail } = instruction;
   if (op === Op.Fence) return unless(detail!.ordering >= Ordering.Acquire, 'a fence is `acquire`, `release`, `acq_rel` or `seq_cst`');
-  const type = op === Op.Load ? instruction.type : op === Op.Alloca ? instruction.subjectType!.erased : operands[op === Op.Store ? 0 : 1].type;
+  const type =
+    op === Op.Load ? instruction.type : op === Op.Alloca ? instruction.subjectType!.erased : operands[op === Op.Store ? 0 : 1].type;
   if (isUnsized(type)) return `\`${opcodeName(op)}\` needs a type with a size, not ${quoteType(type)}`;
   if (op === Op.Alloca && (type.kind === TypeKind.Amx || isForeignTargetType(type))) return `${quoteType(type)} cannot be allocated`;
   if (instruction.flags & Flag.SwiftError) {
@@ -23,16 +24,20 @@ export function memoryProblem(instruction: Instruction, layout: DataLayout): Ver
 function orderingProblem({ op, alignLog }: Instruction, { ordering, failureOrdering }: Detail): Verdict {
   if (op === Op.Load || op === Op.Store) {
     const barred = op === Op.Load ? Ordering.Release : Ordering.Acquire;
-    if (ordering === barred || ordering === Ordering.AcquireRelease) return op === Op.Load ? 'a load cannot release' : 'a store cannot acquire';
+    if (ordering === barred || ordering === Ordering.AcquireRelease)
+      return op === Op.Load ? 'a load cannot release' : 'a store cannot acquire';
     return unless(alignLog >= 0, 'an atomic access must state its alignment');
   }
   if (ordering === Ordering.Unordered || failureOrdering === Ordering.Unordered) return `\`${opcodeName(op)}\` cannot be \`unordered\``;
-  return unless(failureOrdering !== Ordering.Release && failureOrdering !== Ordering.AcquireRelease,
-    'a `cmpxchg` that fails only loads, so it cannot release');
+  return unless(
+    failureOrdering !== Ordering.Release && failureOrdering !== Ordering.AcquireRelease,
+    'a `cmpxchg` that fails only loads, so it cannot release',
+  );
 }
 
 function atomicTypeProblem({ op, predicate }: Instruction, type: Type, layout: DataLayout): Verdict {
-  const name = op === Op.AtomicRMW ? `atomicrmw ${ATOMIC_OPERATIONS[predicate]}` : op === Op.CmpXchg ? 'cmpxchg' : `${opcodeName(op)} atomic`;
+  const name =
+    op === Op.AtomicRMW ? `atomicrmw ${ATOMIC_OPERATIONS[predicate]}` : op === Op.CmpXchg ? 'cmpxchg' : `${opcodeName(op)} atomic`;
   const needs = (fits: boolean, what: string): Verdict => (fits ? undefined : `\`${name}\` needs ${what}, not ${quoteType(type)}`);
   const isScalar = ({ kind }: Type): boolean => kind === TypeKind.Integer || kind === TypeKind.Float || kind === TypeKind.Pointer;
   let verdict: Verdict;

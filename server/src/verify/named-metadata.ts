@@ -5,18 +5,27 @@ import { quote } from '../syntax/parser';
 import { type Checker, type Verdict, constantIn, integerOperand, unless } from './checker';
 import { debugNodeProblem } from './debug-info';
 
-const enum Behaviour { Error = 1, Require = 3, Append = 5, Max = 7, Min = 8 }
+const enum Behaviour {
+  Error = 1,
+  Require = 3,
+  Append = 5,
+  Max = 7,
+  Min = 8,
+}
 
 export function checkNamedMetadata(checker: Checker): void {
   const reached = new Set<MetadataNode>();
   for (const named of checker.chunk.declarations.namedMetadata) {
-    const { name, entries } = named, flags = new Set<string>();
+    const { name, entries } = named,
+      flags = new Set<string>();
     for (const entry of entries) {
       if (name === 'llvm.module.flags') {
         checker.judgeMetadata(entry.node, entry, node => flagProblem(node, flags, checker));
       } else if (name === 'llvm.ident' || name === 'llvm.commandline') {
         const message = `an entry of ${quote(`!${name}`)} holds one string`;
-        checker.judgeMetadata(entry.node, entry, ({ operands }) => unless(operands.length === 1 && typeof operands[0] === 'string', message));
+        checker.judgeMetadata(entry.node, entry, ({ operands }) =>
+          unless(operands.length === 1 && typeof operands[0] === 'string', message),
+        );
       }
     }
     if (!name.startsWith('llvm.dbg.') && name !== 'llvm.gcov') checkReachable(checker, named, reached);
@@ -32,7 +41,8 @@ function checkReachable(checker: Checker, { entries }: NamedMetadata, reached: S
       if (node === undefined || reached.has(node)) continue;
       reached.add(node);
       if (node.kind !== '') checker.judgeMetadata(operand, entry, () => debugNodeProblem(node, checker));
-      for (const part of [...node.operands, ...node.fields.values()]) if (checker.node(part) !== undefined) pending.push(part as typeof operand);
+      for (const part of [...node.operands, ...node.fields.values()])
+        if (checker.node(part) !== undefined) pending.push(part as typeof operand);
     }
   }
 }
@@ -40,7 +50,8 @@ function checkReachable(checker: Checker, { entries }: NamedMetadata, reached: S
 const INTEGER_FLAGS = ['wchar_size', 'SemanticInterposition'];
 
 function flagProblem({ operands }: MetadataNode, seen: Set<string>, checker: Checker): Verdict {
-  const [first, name, value] = operands, behaviour = Number(integerOperand(first)?.bits ?? 0);
+  const [first, name, value] = operands,
+    behaviour = Number(integerOperand(first)?.bits ?? 0);
   if (operands.length !== 3 || typeof name !== 'string') return 'a module flag holds a behaviour, a name and a value';
   if (behaviour < Behaviour.Error || behaviour > Behaviour.Min) {
     return `the behaviour of a module flag is from ${Behaviour.Error} to ${Behaviour.Min}`;
@@ -55,6 +66,9 @@ function flagProblem({ operands }: MetadataNode, seen: Set<string>, checker: Che
   }
   if (behaviour >= Behaviour.Append && checker.node(value) === undefined) return 'a flag that appends must have a node as its value';
   const isEdge = (edge: MetadataNode | undefined): boolean => edge?.operands.length === 3 && constantIn(edge.operands[2]) !== undefined;
-  const edges = name === 'CG Profile' ? checker.node(value)?.operands ?? [] : [];
-  return unless(edges.every(edge => isEdge(checker.node(edge))), 'an edge of the call graph holds two functions and a count');
+  const edges = name === 'CG Profile' ? (checker.node(value)?.operands ?? []) : [];
+  return unless(
+    edges.every(edge => isEdge(checker.node(edge))),
+    'an edge of the call graph holds two functions and a count',
+  );
 }

@@ -16,13 +16,18 @@ export function checkReferences({ source, chunk, problems }: Checker, unit: Unit
     const problem = problemWith(source, chunk, reference);
     if (problem !== undefined) problems.push({ ...problem, start: reference.start, end: reference.end });
   }
-  const pairs = unit.metadataReferences, missing = new Set<number>();
+  const pairs = unit.metadataReferences,
+    missing = new Set<number>();
   for (let i = 0; i < pairs.length; i += 2) {
     if (source.metadata.count(pairs[i]) > 0 || missing.has(pairs[i])) continue;
     missing.add(pairs[i]);
     const name = `!${pairs[i] >>> 0}`;
-    problems.push({ code: 'verify/undefined-metadata', message: `${quote(name)} is not defined`, start: pairs[i + 1],
-      end: pairs[i + 1] + name.length });
+    problems.push({
+      code: 'verify/undefined-metadata',
+      message: `${quote(name)} is not defined`,
+      start: pairs[i + 1],
+      end: pairs[i + 1] + name.length,
+    });
   }
 }
 
@@ -37,13 +42,21 @@ export function checkBlockAddresses({ source, chunk, problems }: Checker): void 
   }
 }
 
-function problemWith(source: SourceModule, chunk: Chunk, { symbol, addressSpace, start, end }: Reference): Omit<Problem, keyof Span> | undefined {
+function problemWith(
+  source: SourceModule,
+  chunk: Chunk,
+  { symbol, addressSpace, start, end }: Reference,
+): Omit<Problem, keyof Span> | undefined {
   const { global, definition } = symbol;
   if (symbol.definitions.length === 0 && symbol.kind !== SymbolKind.AttributeGroup) {
     // An intrinsic needs no declaration.
-    if (global !== undefined && (mayBeIntrinsic(global.symbol)
-      || (global.symbol === '' && source.module.features & Feature.NamelessGlobals))) return undefined;
-    const written = chunk.text.slice(start, end), name = written === 'comdat' ? 'the comdat of the same name' : quote(written);
+    if (
+      global !== undefined &&
+      (mayBeIntrinsic(global.symbol) || (global.symbol === '' && source.module.features & Feature.NamelessGlobals))
+    )
+      return undefined;
+    const written = chunk.text.slice(start, end),
+      name = written === 'comdat' ? 'the comdat of the same name' : quote(written);
     return { code: `verify/undefined-${KIND_NAMES[symbol.kind]}`, message: `${name} is not defined` };
   }
   if (definition?.global !== undefined && addressSpace >= 0 && addressSpace !== definition.global.addressSpace) {
@@ -64,14 +77,21 @@ const precedes = (definition: Definition, chunk: Chunk, offset: number): boolean
 /** Of several definitions of a name, all but the first are errors. */
 export function checkDuplicates({ source, chunk, problems }: Checker): void {
   const report = (name: string, start: number, elsewhere: Problem['elsewhere']): void =>
-    void problems.push({ code: 'verify/duplicate', message: `${quote(name)} is already defined`, start, end: start + name.length, elsewhere });
+    void problems.push({
+      code: 'verify/duplicate',
+      message: `${quote(name)} is already defined`,
+      start,
+      end: start + name.length,
+      elsewhere,
+    });
   for (const { symbol, isGuess, start, end } of chunk.declarations.definitions) {
     if (symbol.definitions.length === 1 || isGuess || symbol.kind === SymbolKind.AttributeGroup) continue;
     if (symbol.definitions.some(other => !other.isGuess && precedes(other, chunk, start))) {
       report(chunk.text.slice(start, end), start, definitionOf(symbol, FIRST_DEFINITION));
     }
   }
-  const triples = chunk.declarations.metadataDefinitions, repeated = new Set<number>();
+  const triples = chunk.declarations.metadataDefinitions,
+    repeated = new Set<number>();
   for (let i = 0; i < triples.length; i += 3) {
     const id = triples[i];
     if (source.metadata.count(id) === 1) continue;

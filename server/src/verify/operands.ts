@@ -12,7 +12,7 @@ import { type Checker, mayFoldToLiteral, unless } from './checker';
 
 const isVector = (type: Type): boolean => type.kind === TypeKind.Vector;
 export const sameShape = (a: Type, b: Type): boolean =>
-  (isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b));
+  isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b);
 
 const needs = (instruction: Instruction, what: string, found: Type): string =>
   `\`${opcodeName(instruction.op)}\` needs ${what}, not ${quoteType(found)}`;
@@ -26,9 +26,16 @@ const unlessSame = (instruction: Instruction, what: string, expected: Type, foun
 /** The constants whose types could not be checked as they were read. */
 export function checkConstants(checker: Checker, unit: Unit): void {
   for (const span of unit.structConstants) {
-    const { constant: { type, operands }, isPacked } = span;
-    const verdict = type.isUnknown ? undefined : type.opaque && operands.length > 0 ? `${quoteType(type)} is opaque, so it has no elements`
-      : elementMismatch(type, operands) ?? unless(isPacked === type.variant, `${quoteType(type)} is ${type.variant ? 'packed' : 'not packed'}`);
+    const {
+      constant: { type, operands },
+      isPacked,
+    } = span;
+    const verdict = type.isUnknown
+      ? undefined
+      : type.opaque && operands.length > 0
+        ? `${quoteType(type)} is opaque, so it has no elements`
+        : (elementMismatch(type, operands) ??
+          unless(isPacked === type.variant, `${quoteType(type)} is ${type.variant ? 'packed' : 'not packed'}`));
     checker.report('verify/constant-type', verdict, span);
   }
   for (const expression of unit.expressions) {
@@ -37,7 +44,8 @@ export function checkConstants(checker: Checker, unit: Unit): void {
     if (op === Op.InsertValue || op === Op.ExtractValue) continue;
     // A global's address space may not have been known when it was read.
     if (op === Op.Select) expression.type = expression.operands[1].type;
-    const verdict = operandProblem(expression) ?? (op === Op.GetElementPtr ? addressTypeProblem(expression, writtenType.erased) : undefined);
+    const verdict =
+      operandProblem(expression) ?? (op === Op.GetElementPtr ? addressTypeProblem(expression, writtenType.erased) : undefined);
     checker.report('verify/operand', verdict, expression);
   }
 }
@@ -54,29 +62,43 @@ const takesFastMath = (type: Type): boolean => type.scalar.kind === TypeKind.Flo
 export function operandProblem(instruction: Instruction, owner?: GlobalDefinition): string | undefined {
   const { op, operands, type } = instruction;
   if (op === Op.Call || op === Op.Phi || op === Op.Select) {
-    if (instruction.flags & Flag.Fast && !takesFastMath(type)) return `fast-math flags need a floating-point result, not ${quoteType(type)}`;
+    if (instruction.flags & Flag.Fast && !takesFastMath(type))
+      return `fast-math flags need a floating-point result, not ${quoteType(type)}`;
     if (op !== Op.Call && (type.kind === TypeKind.Token || type.kind === TypeKind.Function)) {
       return `\`${opcodeName(op)}\` cannot choose a ${quoteType(type)}`;
     }
   }
   switch (op) {
-    case Op.Load: case Op.AtomicRMW: case Op.IndirectBr: return unlessPointer(instruction, operands[0]);
-    case Op.Store: return unlessPointer(instruction, operands[1]);
-    case Op.GetElementPtr: return addressProblem(instruction);
-    case Op.Call: case Op.Phi: return undefined;
-    case Op.Br: return operands.length === 0 ? undefined : unlessSame(instruction, 'a condition', type.table.boolean, operands[0].type);
+    case Op.Load:
+    case Op.AtomicRMW:
+    case Op.IndirectBr:
+      return unlessPointer(instruction, operands[0]);
+    case Op.Store:
+      return unlessPointer(instruction, operands[1]);
+    case Op.GetElementPtr:
+      return addressProblem(instruction);
+    case Op.Call:
+    case Op.Phi:
+      return undefined;
+    case Op.Br:
+      return operands.length === 0 ? undefined : unlessSame(instruction, 'a condition', type.table.boolean, operands[0].type);
     case Op.Ret: {
-      const expected = owner!.valueType.erased.element, found = operands.length === 0 ? type : operands[0].type;
+      const expected = owner!.valueType.erased.element,
+        found = operands.length === 0 ? type : operands[0].type;
       return expected === found ? undefined : `the function returns ${quoteType(expected)}, not ${quoteType(found)}`;
     }
     case Op.ICmp: {
       const { kind } = operands[0].type.scalar;
-      return kind === TypeKind.Integer || kind === TypeKind.Pointer ? undefined : needs(instruction, 'integers or pointers', operands[0].type);
+      return kind === TypeKind.Integer || kind === TypeKind.Pointer
+        ? undefined
+        : needs(instruction, 'integers or pointers', operands[0].type);
     }
     case Op.Alloca:
       return operands.length === 0 || operands[0].type.kind === TypeKind.Integer
-        ? undefined : needs(instruction, 'an integer count', operands[0].type);
-    case Op.Switch: return switchProblem(instruction);
+        ? undefined
+        : needs(instruction, 'an integer count', operands[0].type);
+    case Op.Switch:
+      return switchProblem(instruction);
     case Op.CmpXchg:
       return unlessPointer(instruction, operands[0]) ?? unlessSame(instruction, 'a new value', operands[1].type, operands[2].type);
     case Op.Select: {
@@ -86,19 +108,28 @@ export function operandProblem(instruction: Instruction, owner?: GlobalDefinitio
       }
       return unlessSame(instruction, 'a second value', type, operands[2].type);
     }
-    case Op.ExtractElement: case Op.InsertElement: case Op.ShuffleVector: return vectorProblem(instruction);
+    case Op.ExtractElement:
+    case Op.InsertElement:
+    case Op.ShuffleVector:
+      return vectorProblem(instruction);
     case Op.InsertValue:
-      return unlessSame(instruction, 'a value', instruction.detail!.indices.reduce((whole, index) => memberOf(whole, index)!, type),
-        operands[1].type);
+      return unlessSame(
+        instruction,
+        'a value',
+        instruction.detail!.indices.reduce((whole, index) => memberOf(whole, index)!, type),
+        operands[1].type,
+      );
   }
   if (isCast(op)) {
     return isValidCast(op, operands[0].type, type)
-      ? undefined : `\`${opcodeName(op)}\` cannot turn ${quoteType(operands[0].type)} into ${quoteType(type)}`;
+      ? undefined
+      : `\`${opcodeName(op)}\` cannot turn ${quoteType(operands[0].type)} into ${quoteType(type)}`;
   }
   if (isIntegerBinary(op)) return type.scalar.kind === TypeKind.Integer ? undefined : needs(instruction, 'integers', type);
   const takesFloats = isBinary(op) || op === Op.FNeg || op === Op.FCmp;
   return !takesFloats || operands[0].type.scalar.kind === TypeKind.Float
-    ? undefined : needs(instruction, 'floating-point numbers', operands[0].type);
+    ? undefined
+    : needs(instruction, 'floating-point numbers', operands[0].type);
 }
 
 function addressProblem(gep: Instruction): string | undefined {
@@ -142,7 +173,9 @@ function switchProblem(instruction: Instruction): string | undefined {
 }
 
 function vectorProblem(instruction: Instruction): string | undefined {
-  const { op, operands } = instruction, { type } = operands[0], last = operands.at(-1)!;
+  const { op, operands } = instruction,
+    { type } = operands[0],
+    last = operands.at(-1)!;
   if (!isVector(type)) return needs(instruction, 'a vector', type);
   if (op !== Op.ShuffleVector) {
     if (last.type.kind !== TypeKind.Integer) return needs(instruction, 'an integer index', last.type);
@@ -156,22 +189,36 @@ function vectorProblem(instruction: Instruction): string | undefined {
   return unlessSame(instruction, 'a second vector', type, operands[1].type);
 }
 
-const sizeOf = (type: Type): number => (type.kind === TypeKind.Mmx ? 64 : type.kind === TypeKind.Amx
-  ? 8192 : type.scalar.bits * (isVector(type) ? type.count : 1));
+const sizeOf = (type: Type): number =>
+  type.kind === TypeKind.Mmx ? 64 : type.kind === TypeKind.Amx ? 8192 : type.scalar.bits * (isVector(type) ? type.count : 1);
 
 function isValidCast(op: Op, from: Type, to: Type): boolean {
-  const a = from.scalar, b = to.scalar;
+  const a = from.scalar,
+    b = to.scalar;
   const between = (source: TypeKind, target: TypeKind): boolean => a.kind === source && b.kind === target && sameShape(from, to);
   switch (op) {
-    case Op.Trunc: return between(TypeKind.Integer, TypeKind.Integer) && a.bits > b.bits;
-    case Op.ZExt: case Op.SExt: return between(TypeKind.Integer, TypeKind.Integer) && a.bits < b.bits;
-    case Op.FPTrunc: return between(TypeKind.Float, TypeKind.Float) && a.bits > b.bits;
-    case Op.FPExt: return between(TypeKind.Float, TypeKind.Float) && a.bits < b.bits;
-    case Op.FPToUI: case Op.FPToSI: return between(TypeKind.Float, TypeKind.Integer);
-    case Op.UIToFP: case Op.SIToFP: return between(TypeKind.Integer, TypeKind.Float);
-    case Op.PtrToInt: case Op.PtrToAddr: return between(TypeKind.Pointer, TypeKind.Integer);
-    case Op.IntToPtr: return between(TypeKind.Integer, TypeKind.Pointer);
-    case Op.AddrSpaceCast: return between(TypeKind.Pointer, TypeKind.Pointer) && addressSpaceOf(from) !== addressSpaceOf(to);
+    case Op.Trunc:
+      return between(TypeKind.Integer, TypeKind.Integer) && a.bits > b.bits;
+    case Op.ZExt:
+    case Op.SExt:
+      return between(TypeKind.Integer, TypeKind.Integer) && a.bits < b.bits;
+    case Op.FPTrunc:
+      return between(TypeKind.Float, TypeKind.Float) && a.bits > b.bits;
+    case Op.FPExt:
+      return between(TypeKind.Float, TypeKind.Float) && a.bits < b.bits;
+    case Op.FPToUI:
+    case Op.FPToSI:
+      return between(TypeKind.Float, TypeKind.Integer);
+    case Op.UIToFP:
+    case Op.SIToFP:
+      return between(TypeKind.Integer, TypeKind.Float);
+    case Op.PtrToInt:
+    case Op.PtrToAddr:
+      return between(TypeKind.Pointer, TypeKind.Integer);
+    case Op.IntToPtr:
+      return between(TypeKind.Integer, TypeKind.Pointer);
+    case Op.AddrSpaceCast:
+      return between(TypeKind.Pointer, TypeKind.Pointer) && addressSpaceOf(from) !== addressSpaceOf(to);
   }
   if (a.kind === TypeKind.Pointer || b.kind === TypeKind.Pointer) {
     const lanesOf = (type: Type): number => (isVector(type) ? (type.variant ? -type.count : type.count) : 1);

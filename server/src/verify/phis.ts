@@ -18,7 +18,8 @@ const NO_MISMATCH: PhiMismatch = { surplus: [], missing: [] };
 
 /** Compares a phi's entries with its block's predecessors, in time linear in their number. `edges` is scratch space, by block id. */
 export function phiMismatch(phi: Instruction, edges: number[]): PhiMismatch {
-  const { blocks } = phi, { predecessors } = phi.block!;
+  const { blocks } = phi,
+    { predecessors } = phi.block!;
   for (const { id } of blocks) edges[id] = 0;
   for (const { id } of predecessors) edges[id] = 0;
   for (const { id } of predecessors) edges[id]++;
@@ -36,14 +37,18 @@ export class PhiChecker {
   private readonly edges: number[];
   private readonly values: (Value | undefined)[];
 
-  constructor(private readonly checker: Checker, blockCount: number) {
+  constructor(
+    private readonly checker: Checker,
+    blockCount: number,
+  ) {
     this.edges = table(blockCount, 0);
     this.values = table<Value | undefined>(blockCount, undefined);
   }
 
   /** Returns whether the phi fits its block. */
   check(phi: Instruction): boolean {
-    const { blocks, operands, previous } = phi, { values } = this;
+    const { blocks, operands, previous } = phi,
+      { values } = this;
     const reject = (message: string, { start, end }: Instruction, note: string): boolean => {
       this.checker.report('verify/phi', message, phi, { message: note, start, end });
       this.rejected++;
@@ -55,9 +60,13 @@ export class PhiChecker {
     }
     const { surplus, missing } = phiMismatch(phi, this.edges);
     if (surplus.length > 0) {
-      const block = blocks[surplus[0]], hasEdge = block.successors.includes(phi.block!);
-      return reject(`${nameOf(block)} ${hasEdge ? 'has more entries than edges' : 'does not branch'} to this block`, block.last!,
-        'its terminator');
+      const block = blocks[surplus[0]],
+        hasEdge = block.successors.includes(phi.block!);
+      return reject(
+        `${nameOf(block)} ${hasEdge ? 'has more entries than edges' : 'does not branch'} to this block`,
+        block.last!,
+        'its terminator',
+      );
     }
     if (missing.length > 0) return reject(`the phi needs an entry for the edge from ${nameOf(missing[0])}`, missing[0].last!, 'the edge');
     for (let i = 0; i < blocks.length; i++) values[blocks[i].id] = operands[i];

@@ -22,12 +22,15 @@ function skeletonOf(body: FunctionBody): FunctionBody {
 export function valuesAvailableAt(body: FunctionBody, offset: number): Instruction[] {
   const here = blockAt(body, offset);
   if (here === undefined) return body.arguments.toReversed();
-  const skeleton = skeletonOf(body), dominators = new Dominators(skeleton), place = skeleton.blocks[here.id];
+  const skeleton = skeletonOf(body),
+    dominators = new Dominators(skeleton),
+    place = skeleton.blocks[here.id];
   const isAvailable = ({ op, block, blocks, end }: Instruction): boolean => {
     if (block === undefined) return true;
     // A block that nothing leads to yet is usually about to follow those above it.
     if (block === here || !dominators.isReachable(place)) return end < offset;
-    const home = skeleton.blocks[block.id], normal = op === Op.Invoke ? skeleton.blocks[blocks[0].id] : undefined;
+    const home = skeleton.blocks[block.id],
+      normal = op === Op.Invoke ? skeleton.blocks[blocks[0].id] : undefined;
     return normal === undefined ? dominators.dominates(home, place) : dominators.edgeDominates(home, normal, place);
   };
   return body.values.filter(isAvailable).toReversed();

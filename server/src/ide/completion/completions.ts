@@ -36,15 +36,19 @@ const MOST_OFFERED = 200;
 const COMMON_WIDTHS = [32, 64, 8, 1, 16, 128];
 
 export function completionsAt(document: Document, position: Position): Completions | undefined {
-  const context = contextAt(document, position), { chunk, typed, offset } = context;
+  const context = contextAt(document, position),
+    { chunk, typed, offset } = context;
   if (typed === undefined) return undefined;
   const offers = new Offers(document, context, chunk.text.slice(typed.start, offset));
   // An operand or a type is nearly always what is wanted where an optional word could stand too.
   const isOptional = ({ what }: Expectation): number => Number(what === 'words');
-  const items = context.expectations.length === 0 ? offers.anyName()
-    : context.expectations.toSorted((a, b) => isOptional(a) - isOptional(b)).flatMap(expectation => offers.meeting(expectation));
+  const items =
+    context.expectations.length === 0
+      ? offers.anyName()
+      : context.expectations.toSorted((a, b) => isOptional(a) - isOptional(b)).flatMap(expectation => offers.meeting(expectation));
   const distinct = new Map(items.toReversed().map(item => [item.text ?? item.label, item]));
-  const ranked = items.filter(item => distinct.get(item.text ?? item.label) === item)
+  const ranked = items
+    .filter(item => distinct.get(item.text ?? item.label) === item)
     .toSorted((a, b) => Number(b.label.startsWith(offers.typed)) - Number(a.label.startsWith(offers.typed)));
   return { range: chunk.rangeOf(typed), items: ranked.slice(0, MOST_OFFERED) };
 }
@@ -52,39 +56,53 @@ export function completionsAt(document: Document, position: Position): Completio
 const testFor = (fits: TypeTest | Type): TypeTest => (typeof fits === 'function' ? fits : type => type.erased === fits.erased);
 
 const CONSTANT_WORDS: Partial<Record<TypeKind, readonly string[]>> = {
-  [TypeKind.Pointer]: ['null', 'getelementptr', 'inttoptr', 'blockaddress'], [TypeKind.Vector]: ['zeroinitializer', 'splat'],
-  [TypeKind.Array]: ['zeroinitializer'], [TypeKind.Struct]: ['zeroinitializer'],
+  [TypeKind.Pointer]: ['null', 'getelementptr', 'inttoptr', 'blockaddress'],
+  [TypeKind.Vector]: ['zeroinitializer', 'splat'],
+  [TypeKind.Array]: ['zeroinitializer'],
+  [TypeKind.Struct]: ['zeroinitializer'],
 };
 
 function constantsOf(type: Type): string[] {
   if (type.kind === TypeKind.Token) return ['none'];
   if (type.kind < TypeKind.Integer) return [];
-  return [...isBoolean(type) ? ['true', 'false'] : CONSTANT_WORDS[type.kind] ?? [], 'poison', 'undef'];
+  return [...(isBoolean(type) ? ['true', 'false'] : (CONSTANT_WORDS[type.kind] ?? [])), 'poison', 'undef'];
 }
 
 class Offers {
   private readonly sigil: string;
 
-  constructor(private readonly document: Document, private readonly context: Context, readonly typed: string) {
+  constructor(
+    private readonly document: Document,
+    private readonly context: Context,
+    readonly typed: string,
+  ) {
     this.sigil = /^[%@$#!]?/.exec(typed)![0];
   }
 
   meeting(expectation: Expectation): Completion[] {
     switch (expectation.what) {
-      case 'words': return this.words(expectation.words, expectation.kind, expectation.opcode);
+      case 'words':
+        return this.words(expectation.words, expectation.kind, expectation.opcode);
       case 'type': {
         const { fits, takesValue } = expectation;
-        return [...takesValue && this.sigil !== '' ? this.values(testFor(fits), { writesType: true }) : [], ...this.types(fits)];
+        return [...(takesValue && this.sigil !== '' ? this.values(testFor(fits), { writesType: true }) : []), ...this.types(fits)];
       }
       case 'value': {
         const { type, isIncoming } = expectation;
         return [...this.values(testFor(type), { isIncoming }), ...this.words(constantsOf(type), 'constant')];
       }
-      case 'block': return this.blocks(expectation.isIncoming);
-      case 'callee': return this.callees(expectation.written);
-      case 'group': return this.named(SymbolKind.AttributeGroup)
-        .map(one => ({ label: textAt(one), kind: 'group', detail: one.signature.slice(0, 200) }));
-      case 'comdat': return this.named(SymbolKind.Comdat).map(one => ({ label: textAt(one), kind: 'comdat' }));
+      case 'block':
+        return this.blocks(expectation.isIncoming);
+      case 'callee':
+        return this.callees(expectation.written);
+      case 'group':
+        return this.named(SymbolKind.AttributeGroup).map(one => ({
+          label: textAt(one),
+          kind: 'group',
+          detail: one.signature.slice(0, 200),
+        }));
+      case 'comdat':
+        return this.named(SymbolKind.Comdat).map(one => ({ label: textAt(one), kind: 'comdat' }));
     }
   }
 
@@ -98,7 +116,8 @@ class Offers {
   }
 
   private words(words: readonly string[], kind: CompletionKind, opcode?: string): Completion[] {
-    return words.filter(word => this.matches(word))
+    return words
+      .filter(word => this.matches(word))
       .map(label => ({ label, kind, meaning: kind === 'field' ? undefined : meaningOf(label, opcode) }));
   }
 
@@ -108,28 +127,38 @@ class Offers {
 
   /** Undefined for a pointer whose pointee the file must spell, and no use has shown yet. */
   private spelled(type: Type): string | undefined {
-    const { hasTypedPointers } = this.document.source.module, text = printType(hasTypedPointers ? type : type.erased);
+    const { hasTypedPointers } = this.document.source.module,
+      text = printType(hasTypedPointers ? type : type.erased);
     return hasTypedPointers && /(?<![-\w$.%])ptr\b/.test(text) ? undefined : text;
   }
 
   private namedTypes(fits: TypeTest): Completion[] {
-    return this.named(SymbolKind.Type).filter(({ alias, symbol }) => fits(alias ?? symbol.struct!))
+    return this.named(SymbolKind.Type)
+      .filter(({ alias, symbol }) => fits(alias ?? symbol.struct!))
       .map(one => ({ label: textAt(one), kind: 'type' }));
   }
 
   private types(fits: TypeTest | Type): Completion[] {
-    const { types } = this.document.source.module, test = testFor(fits);
+    const { types } = this.document.source.module,
+      test = testFor(fits);
     const inUse = new Set(this.context.scope?.body.values.map(value => value.writtenType));
     const known = [...COMMON_WIDTHS.map(bits => types.integer(bits)), ...types.primitives.values(), ...inUse];
     const candidates = typeof fits === 'function' ? known.filter(test) : [fits];
-    return [...this.words(candidates.flatMap(type => this.spelled(type) ?? []), 'type'), ...this.namedTypes(test)];
+    return [
+      ...this.words(
+        candidates.flatMap(type => this.spelled(type) ?? []),
+        'type',
+      ),
+      ...this.namedTypes(test),
+    ];
   }
 
   private locals(fits: TypeTest, isIncoming: boolean): Instruction[] {
     const { scope, offset } = this.context;
     if (scope === undefined || !'%'.startsWith(this.sigil)) return [];
     return (isIncoming ? scope.body.values : valuesAvailableAt(scope.body, offset))
-      .filter(({ name, type }) => name !== '' && fits(type) && this.matches(`%${name}`)).slice(0, 10 * MOST_OFFERED);
+      .filter(({ name, type }) => name !== '' && fits(type) && this.matches(`%${name}`))
+      .slice(0, 10 * MOST_OFFERED);
   }
 
   private globals(): Global[] {
@@ -141,7 +170,9 @@ class Offers {
       const prefix = writesType ? this.spelled(type) : '';
       return prefix === undefined ? [] : [{ label, kind, text: `${prefix} ${label}`.trimStart(), detail: printType(shown) }];
     };
-    const globals = this.globals().filter(({ type, intrinsic }) => fits(type) && intrinsic === undefined).slice(0, MOST_OFFERED);
+    const globals = this.globals()
+      .filter(({ type, intrinsic }) => fits(type) && intrinsic === undefined)
+      .slice(0, MOST_OFFERED);
     return [
       ...this.locals(fits, isIncoming).flatMap(({ name, writtenType }) => offer(`%${name}`, 'value', writtenType, writtenType)),
       ...globals.flatMap(({ name, writtenType, definition }) => {
@@ -152,11 +183,15 @@ class Offers {
   }
 
   private blocks(isIncoming: boolean): Completion[] {
-    const { body } = this.context.scope!, here = blockAt(body, this.context.offset);
+    const { body } = this.context.scope!,
+      here = blockAt(body, this.context.offset);
     const predecessors = isIncoming && here !== undefined ? body.blocks.filter(block => successorsOf(block).includes(here)) : [];
     // Nothing may branch to the entry block.
     const blocks = predecessors.length > 0 ? predecessors : body.blocks.slice(isIncoming ? 0 : 1);
-    return blocks.map(({ name }) => `%${name}`).filter(label => this.matches(label)).map(label => ({ label, kind: 'block' }));
+    return blocks
+      .map(({ name }) => `%${name}`)
+      .filter(label => this.matches(label))
+      .map(label => ({ label, kind: 'block' }));
   }
 
   /** Before the type has been written, picking a function writes that too. */
@@ -167,15 +202,20 @@ class Offers {
       if (type?.kind !== TypeKind.Function) return [];
       const before = type.variant ? type : type.element;
       if (written !== undefined && written.erased !== before.erased && written.erased !== type.erased) return [];
-      const label = `@${name}`, text = written === undefined ? `${printType(before)} ${label}` : label;
+      const label = `@${name}`,
+        text = written === undefined ? `${printType(before)} ${label}` : label;
       return [{ label, kind: 'function', text, detail: printType(type), meaning: intrinsicMeaning(symbol) }];
     });
     if (written === undefined) return functions;
-    const intrinsics = this.typed.startsWith('@l') ? intrinsicNames().map(name => `@llvm.${name}`).filter(label => this.matches(label)) : [];
+    const intrinsics = this.typed.startsWith('@l')
+      ? intrinsicNames()
+          .map(name => `@llvm.${name}`)
+          .filter(label => this.matches(label))
+      : [];
     return [
       ...functions,
       ...intrinsics.map((label): Completion => ({ label, kind: 'function', meaning: intrinsicMeaning(label.slice(1)) })),
-      ...this.sigil === '%' ? this.values(({ kind }) => kind === TypeKind.Pointer) : [],
+      ...(this.sigil === '%' ? this.values(({ kind }) => kind === TypeKind.Pointer) : []),
     ];
   }
 }

@@ -44,13 +44,16 @@ function typedAt(document: Document, { chunk, offset }: Cursor): { start: number
     const isComment = /;|\/\*/.test(chunk.text.slice(Math.max(last?.end ?? 0, startOfLine(chunk.text, offset)), offset));
     return { start: offset, span: isComment ? undefined : { start: offset, end: offset } };
   }
-  const text = chunk.text.slice(last.start, last.end), isWordOrName = /^[a-zA-Z_%@$#!]/.test(text);
+  const text = chunk.text.slice(last.start, last.end),
+    isWordOrName = /^[a-zA-Z_%@$#!]/.test(text);
   // An editor closes a quote as it is typed, and the completion brings its own.
   return { start: last.start, span: isWordOrName ? { start: last.start, end: text.endsWith('"') ? last.end : offset } : undefined };
 }
 
 export function contextAt(document: Document, position: Position): Context {
-  const cursor = cursorAt(document.source, position), { chunk, offset } = cursor, typed = typedAt(document, cursor);
+  const cursor = cursorAt(document.source, position),
+    { chunk, offset } = cursor,
+    typed = typedAt(document, cursor);
   const around = functionAt(document, cursor);
   const scope = around && offset >= around.source.bodyStart && offset <= around.source.bodyEnd ? around : undefined;
   const walkFrom = (start: number): { walk: Walk; isWhole: boolean } => {
@@ -69,5 +72,11 @@ export function contextAt(document: Document, position: Position): Context {
   // The instruction on an earlier line may be over. Of what could still follow one, only a landing pad's clauses get a line.
   const isOver = start < ownLine && (isWhole || walk.expectations.length === 0);
   const earlier = isOver && walk.opcode !== 'landingpad' ? [] : walk.expectations;
-  return { ...cursor, scope, typed: typed.span, call: walk.call, expectations: [...earlier, ...isOver ? walkFrom(ownLine).walk.expectations : []] };
+  return {
+    ...cursor,
+    scope,
+    typed: typed.span,
+    call: walk.call,
+    expectations: [...earlier, ...(isOver ? walkFrom(ownLine).walk.expectations : [])],
+  };
 }

@@ -11,7 +11,8 @@ const UNNAMED_ADDRESS = ['unnamed_addr', 'local_unnamed_addr'];
 const NODE_KINDS = [...Object.keys(NODE_FIELDS), 'DIExpression'].map(kind => `!${kind}`);
 
 export function walkEntity(walk: Walk): void {
-  const { p } = walk, { token } = p;
+  const { p } = walk,
+    { token } = p;
   if (token === Token.Word || token === Token.End) return walkKeywordEntity(walk);
   p.next();
   walk.expect(Token.Equals);
@@ -50,7 +51,8 @@ function walkLinkage(walk: Walk): string | undefined {
 
 /** Says whether a property was there. */
 function walkProperty(walk: Walk, others: readonly string[]): boolean {
-  const { p } = walk, word = walk.optional(['section', 'comdat', 'align', ...others]);
+  const { p } = walk,
+    word = walk.optional(['section', 'comdat', 'align', ...others]);
   if (word === 'comdat' && p.accept(Token.OpenParen)) {
     walk.need({ what: 'comdat' });
     walk.skipToCloser();
@@ -66,7 +68,8 @@ function walkGlobal(walk: Walk): void {
   walk.optional(UNNAMED_ADDRESS);
   walk.qualifier('addrspace');
   walk.optional(['externally_initialized']);
-  const kind = walk.word(['global', 'constant', 'alias', 'ifunc']), type = walk.type();
+  const kind = walk.word(['global', 'constant', 'alias', 'ifunc']),
+    type = walk.type();
   if (kind === 'alias' || kind === 'ifunc') walk.nextValue(walk.p.module.types.ptr);
   else if (linkage !== 'external' && linkage !== 'extern_weak') walk.value(type);
   while (walk.p.accept(Token.Comma) && walkProperty(walk, ['code_model', ...SANITIZER_MARKERS]));
@@ -103,9 +106,11 @@ function walkNode(walk: Walk, kind: string): void {
   walk.expect(Token.OpenParen);
   if (kind === 'DIExpression') return walk.list(Token.CloseParen, () => walk.optional(namesOf(ENUMERATIONS.operation)) ?? walk.skipItem());
   walk.list(Token.CloseParen, () => {
-    const field = walk.word(fields, 'field'), syntax = fieldSyntax(kind, field.slice(0, -1));
+    const field = walk.word(fields, 'field'),
+      syntax = fieldSyntax(kind, field.slice(0, -1));
     fields = fields.filter(other => other !== field);
-    const words = syntax.enumeration === undefined ? syntax.kind === FieldKind.Boolean ? ['true', 'false'] : [] : namesOf(syntax.enumeration);
+    const words =
+      syntax.enumeration === undefined ? (syntax.kind === FieldKind.Boolean ? ['true', 'false'] : []) : namesOf(syntax.enumeration);
     while (walk.optional(words) !== undefined && p.accept(Token.Bar));
     walk.skipItem();
   });

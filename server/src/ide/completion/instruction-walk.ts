@@ -3,8 +3,19 @@ import { Place } from '../../ir/attributes';
 import { CALLING_CONVENTIONS } from '../../ir/globals';
 import { DEBUG_RECORDS } from '../../ir/metadata';
 import {
-  ATOMIC_OPERATIONS, FLAGS, OPCODES, ORDERINGS, Op, TAIL_KINDS, flagsAllowedOn, isBinary, isCast, isComparison, isIntegerBinary,
-  isTerminator, predicatesOf,
+  ATOMIC_OPERATIONS,
+  FLAGS,
+  OPCODES,
+  ORDERINGS,
+  Op,
+  TAIL_KINDS,
+  flagsAllowedOn,
+  isBinary,
+  isCast,
+  isComparison,
+  isIntegerBinary,
+  isTerminator,
+  predicatesOf,
 } from '../../ir/opcodes';
 import { type Type, TypeKind, isAggregate, isBoolean } from '../../ir/types';
 import { Token } from '../../syntax/scanner';
@@ -12,10 +23,16 @@ import { SymbolKind } from '../../syntax/symbols';
 import { opNamed } from '../reading/meanings';
 import { type TypeTest, type Walk, isArgument, isData, isResult } from './walk';
 
-const ofScalar = (kind: TypeKind): TypeTest => type => type.scalar.kind === kind;
-const isInteger = ofScalar(TypeKind.Integer), isFloat = ofScalar(TypeKind.Float), isPointer = ofScalar(TypeKind.Pointer);
+const ofScalar =
+  (kind: TypeKind): TypeTest =>
+  type =>
+    type.scalar.kind === kind;
+const isInteger = ofScalar(TypeKind.Integer),
+  isFloat = ofScalar(TypeKind.Float),
+  isPointer = ofScalar(TypeKind.Pointer);
 const isVector: TypeTest = ({ kind }) => kind === TypeKind.Vector;
 
+// prettier-ignore
 /** What a cast takes and gives, where that is narrower than any data. */
 const CASTS: Partial<Record<Op, readonly [TypeTest, TypeTest]>> = {
   [Op.Trunc]: [isInteger, isInteger], [Op.ZExt]: [isInteger, isInteger], [Op.SExt]: [isInteger, isInteger],
@@ -25,12 +42,13 @@ const CASTS: Partial<Record<Op, readonly [TypeTest, TypeTest]>> = {
 };
 
 const givesValue = (op: Op): boolean =>
-  (isTerminator(op) ? op === Op.Invoke || op === Op.CallBr || op === Op.CatchSwitch : op !== Op.Store && op !== Op.Fence);
+  isTerminator(op) ? op === Op.Invoke || op === Op.CallBr || op === Op.CatchSwitch : op !== Op.Store && op !== Op.Fence;
 
 export const STATEMENT_WORDS = [...Object.keys(OPCODES), ...Object.keys(TAIL_KINDS), ...Object.keys(DEBUG_RECORDS).map(name => `#${name}`)];
 const VALUE_WORDS = [...Object.keys(OPCODES).filter(word => givesValue(opNamed(word)!)), ...Object.keys(TAIL_KINDS)];
-const ATTACHMENTS = ['dbg', 'tbaa', 'range', 'nonnull', 'noundef', 'prof', 'alias.scope', 'noalias', 'invariant.load', 'llvm.loop']
-  .map(kind => `!${kind}`);
+const ATTACHMENTS = ['dbg', 'tbaa', 'range', 'nonnull', 'noundef', 'prof', 'alias.scope', 'noalias', 'invariant.load', 'llvm.loop'].map(
+  kind => `!${kind}`,
+);
 
 /** `result` is the type that the function returns. */
 export function walkInstruction(walk: Walk, result: Type): void {
@@ -44,8 +62,12 @@ export function walkInstruction(walk: Walk, result: Type): void {
     walk.metadata();
     return walk.skipToCloser();
   }
-  const op = opNamed(walk.opcode = Object.hasOwn(TAIL_KINDS, first) ? walk.word(['call'], 'opcode') : first)!;
-  const flags = walk.several(Object.entries(FLAGS).filter(([, flag]) => flag & flagsAllowedOn(op)).map(([name]) => name));
+  const op = opNamed((walk.opcode = Object.hasOwn(TAIL_KINDS, first) ? walk.word(['call'], 'opcode') : first))!;
+  const flags = walk.several(
+    Object.entries(FLAGS)
+      .filter(([, flag]) => flag & flagsAllowedOn(op))
+      .map(([name]) => name),
+  );
   if (isTerminator(op)) walkTerminator(walk, op, result);
   else if (op >= Op.Alloca && op <= Op.AtomicRMW) walkMemoryAccess(walk, op, flags.includes('atomic') || op >= Op.Fence);
   else if (op >= Op.LandingPad) walkPad(walk, op);
@@ -61,7 +83,9 @@ function walkComputation(walk: Walk, op: Op): void {
   const { p } = walk;
   if (isBinary(op) || isComparison(op)) {
     if (isComparison(op)) walk.word(Object.keys(predicatesOf(op)));
-    const type = walk.typedValue(op === Op.ICmp ? other => isInteger(other) || isPointer(other) : isIntegerBinary(op) ? isInteger : isFloat);
+    const type = walk.typedValue(
+      op === Op.ICmp ? other => isInteger(other) || isPointer(other) : isIntegerBinary(op) ? isInteger : isFloat,
+    );
     walk.expect(Token.Comma);
     return walk.value(type);
   }
@@ -72,9 +96,12 @@ function walkComputation(walk: Walk, op: Op): void {
     return void walk.type(to);
   }
   switch (op) {
-    case Op.Call: return walkCall(walk);
-    case Op.FNeg: return void walk.typedValue(isFloat);
-    case Op.Freeze: return void walk.typedValue();
+    case Op.Call:
+      return walkCall(walk);
+    case Op.FNeg:
+      return void walk.typedValue(isFloat);
+    case Op.Freeze:
+      return void walk.typedValue();
     case Op.Select:
       walk.typedValue(type => isBoolean(type.scalar));
       return void walk.nextValue(walk.nextValue());
@@ -83,12 +110,15 @@ function walkComputation(walk: Walk, op: Op): void {
       walk.nextValue(isPointer);
       while (p.acceptOperandComma()) walk.typedValue(isInteger);
       return;
-    case Op.ExtractElement: case Op.InsertElement: case Op.ShuffleVector: {
+    case Op.ExtractElement:
+    case Op.InsertElement:
+    case Op.ShuffleVector: {
       const vector = walk.typedValue(isVector);
       if (op !== Op.ExtractElement) walk.nextValue(op === Op.InsertElement ? vector.scalar : vector);
       return void walk.nextValue(isInteger);
     }
-    case Op.ExtractValue: case Op.InsertValue:
+    case Op.ExtractValue:
+    case Op.InsertValue:
       walk.typedValue(isAggregate);
       if (op === Op.InsertValue) walk.nextValue();
       while (p.acceptOperandComma()) walk.expect(Token.Integer);
@@ -135,8 +165,14 @@ function walkMemoryAccess(walk: Walk, op: Op, isAtomic: boolean): void {
 }
 
 function orderingsFor(op: Op): string[] {
-  const barred = op === Op.Load ? ['release', 'acq_rel'] : op === Op.Store ? ['acquire', 'acq_rel']
-    : op === Op.Fence ? ['unordered', 'monotonic'] : ['unordered'];
+  const barred =
+    op === Op.Load
+      ? ['release', 'acq_rel']
+      : op === Op.Store
+        ? ['acquire', 'acq_rel']
+        : op === Op.Fence
+          ? ['unordered', 'monotonic']
+          : ['unordered'];
   return Object.keys(ORDERINGS).filter(ordering => !barred.includes(ordering));
 }
 
@@ -149,11 +185,12 @@ function walkCall(walk: Walk): void {
   // The callee of a line that is being written may come before its type.
   const written = p.at(Token.Global) ? undefined : walk.type(isResult);
   walk.need({ what: 'callee', written });
-  const callee = p.at(Token.Global) ? p.symbolHere(SymbolKind.Global) : undefined, calleeText = p.tokenText;
+  const callee = p.at(Token.Global) ? p.symbolHere(SymbolKind.Global) : undefined,
+    calleeText = p.tokenText;
   if (!p.accept(Token.Global)) walk.expect(Token.Local);
   const type = [callee?.definition?.global?.valueType, written].find(candidate => candidate?.kind === TypeKind.Function);
   walk.expect(Token.OpenParen);
-  const call = walk.call = { callee, calleeText, type, argument: -1 };
+  const call = (walk.call = { callee, calleeText, type, argument: -1 });
   walk.list(Token.CloseParen, () => {
     call.argument++;
     const argumentType = walk.type(type?.members[call.argument] ?? isArgument, true);
@@ -211,14 +248,16 @@ function walkTerminator(walk: Walk, op: Op, result: Type): void {
       walk.typedValue(isPointer);
       walk.expect(Token.Comma);
       return walkLabels(walk);
-    case Op.Invoke: case Op.CallBr:
+    case Op.Invoke:
+    case Op.CallBr:
       walkCall(walk);
       walk.word(['to']);
       walk.label();
       if (op === Op.CallBr) return walkLabels(walk);
       walk.word(['unwind']);
       return walk.label();
-    case Op.Resume: return void walk.typedValue();
+    case Op.Resume:
+      return void walk.typedValue();
     case Op.CatchSwitch:
       walkParent(walk, 'within');
       walkLabels(walk);

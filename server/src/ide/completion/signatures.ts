@@ -49,13 +49,15 @@ function intrinsicParts({ results, parameters, isVariadic }: IntrinsicSignature)
 export function signatureAt(document: Document, position: Position): Signature | undefined {
   const { call } = contextAt(document, position);
   if (call === undefined) return undefined;
-  const symbol = call.callee?.global!.symbol ?? '', parts = declaredParts(call) ?? intrinsicSignatures(symbol).map(intrinsicParts)[0];
+  const symbol = call.callee?.global!.symbol ?? '',
+    parts = declaredParts(call) ?? intrinsicSignatures(symbol).map(intrinsicParts)[0];
   if (parts === undefined) return undefined;
-  const texts = parts.isVariadic ? [...parts.parameters, '...'] : parts.parameters, opening = `${parts.result} ${call.calleeText}(`;
+  const texts = parts.isVariadic ? [...parts.parameters, '...'] : parts.parameters,
+    opening = `${parts.result} ${call.calleeText}(`;
   let end = opening.length - ', '.length;
   return {
     label: `${opening}${texts.join(', ')})`,
-    parameters: texts.map(text => [end += ', '.length, end += text.length]),
+    parameters: texts.map(text => [(end += ', '.length), (end += text.length)]),
     active: parts.isVariadic ? Math.min(call.argument, texts.length - 1) : call.argument,
     meaning: intrinsicMeaning(symbol),
   };

@@ -1,7 +1,5 @@
 /** Steps through the text of a statement up to the cursor, and notes all that could come there. */
-import {
-  ATTRIBUTES, Argument, CAPTURE_COMPONENTS, FLOAT_CLASSES, MEMORY_ACCESSES, MEMORY_LOCATIONS, Place,
-} from '../../ir/attributes';
+import { ATTRIBUTES, Argument, CAPTURE_COMPONENTS, FLOAT_CLASSES, MEMORY_ACCESSES, MEMORY_LOCATIONS, Place } from '../../ir/attributes';
 import { Op, isCast } from '../../ir/opcodes';
 import { type Type, TypeKind, memberOf } from '../../ir/types';
 import { nestingChange } from '../../rewrite/edit-list';
@@ -149,11 +147,16 @@ export class Walk {
 
   /** The items of a list whose opener has been read, and its closer. */
   list(closer: Token, item: () => void): void {
-    if (!this.p.accept(closer)) do item(); while (this.p.continuesList(closer));
+    if (!this.p.accept(closer))
+      do item();
+      while (this.p.continuesList(closer));
   }
 
   attributes(place: Place): void {
-    const { p } = this, names = Object.entries(ATTRIBUTES).filter(([, { places }]) => places & place).map(([name]) => name);
+    const { p } = this,
+      names = Object.entries(ATTRIBUTES)
+        .filter(([, { places }]) => places & place)
+        .map(([name]) => name);
     for (;;) {
       if (p.accept(Token.String)) {
         if (p.accept(Token.Equals)) this.expect(Token.String);
@@ -175,7 +178,8 @@ export class Walk {
   }
 
   skipToCloser(): void {
-    do this.skipItem(); while (this.p.accept(Token.Comma));
+    do this.skipItem();
+    while (this.p.accept(Token.Comma));
     this.p.next();
   }
 
@@ -187,7 +191,8 @@ export class Walk {
   }
 
   private aggregate(type: Type): void {
-    const { p } = this, isAngled = p.accept(Token.Less);
+    const { p } = this,
+      isAngled = p.accept(Token.Less);
     const closer = p.accept(Token.OpenBrace) ? Token.CloseBrace : p.accept(Token.OpenBracket) ? Token.CloseBracket : Token.Greater;
     let index = 0;
     this.list(closer, () => this.typedValue((p.module.hasTypedPointers ? undefined : memberOf(type, index++)) ?? isData));
@@ -195,7 +200,8 @@ export class Walk {
   }
 
   private constant(type: Type): void {
-    const { p } = this, op = p.keyword === '' ? undefined : p.word.meaning.op;
+    const { p } = this,
+      op = p.keyword === '' ? undefined : p.word.meaning.op;
     if (op === undefined && p.keyword !== 'splat') return void parseConstant(p, type);
     p.next();
     if (op === Op.GetElementPtr) {
@@ -215,7 +221,8 @@ export class Walk {
   }
 
   private attributeArguments(argument: Argument): void {
-    const { p } = this, words = ARGUMENT_WORDS[argument];
+    const { p } = this,
+      words = ARGUMENT_WORDS[argument];
     if (argument === Argument.Alignment && !p.at(Token.OpenParen)) {
       p.accept(Token.Equals);
       this.expect(Token.Integer);

@@ -24,8 +24,10 @@ function isCall({ chunk, end, isDefinition }: Occurrence): boolean {
 
 /** The function that is named at the position, or else the one around it. */
 export function callableAt(document: Document, position: Position): Definition | undefined {
-  const here = occurrenceAt(document, position), named = here && symbolOf(document, here.name)?.definitions[0];
-  return named?.global?.valueType.kind === TypeKind.Function ? named
+  const here = occurrenceAt(document, position),
+    named = here && symbolOf(document, here.name)?.definitions[0];
+  return named?.global?.valueType.kind === TypeKind.Function
+    ? named
     : functionAt(document, cursorAt(document.source, position))?.source.symbol.definitions[0];
 }
 
@@ -42,14 +44,19 @@ function grouped(calls: readonly Occurrence[], otherOf: (call: Occurrence) => De
 
 /** `position` is in the function's name. */
 export function callersOf(document: Document, position: Position): Calls[] {
-  const name = occurrenceAt(document, position)?.name, calls = name?.kind === 'global' ? occurrencesOf(document, name).filter(isCall) : [];
+  const name = occurrenceAt(document, position)?.name,
+    calls = name?.kind === 'global' ? occurrencesOf(document, name).filter(isCall) : [];
   return grouped(calls, ({ chunk, start }) => functionAt(document, { chunk, offset: start })?.source.symbol.definitions[0]);
 }
 
 export function calleesOf(document: Document, position: Position): Calls[] {
   const source = functionAt(document, cursorAt(document.source, position))?.source;
   if (source === undefined) return [];
-  const globals = occurrencesAmong(document, source.chunk, lexemesNear(document.source, source.chunk, ['@']),
-    ({ token, start }) => token === Token.Global && start >= source.bodyStart && start < source.end);
+  const globals = occurrencesAmong(
+    document,
+    source.chunk,
+    lexemesNear(document.source, source.chunk, ['@']),
+    ({ token, start }) => token === Token.Global && start >= source.bodyStart && start < source.end,
+  );
   return grouped(globals.filter(isCall), ({ name }) => symbolOf(document, name)!.definitions[0]);
 }

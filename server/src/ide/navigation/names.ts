@@ -30,11 +30,17 @@ export interface Occurrence extends Place {
 }
 
 const SYMBOL_KINDS: Partial<Record<NameKind, SymbolKind>> = {
-  global: SymbolKind.Global, type: SymbolKind.Type, comdat: SymbolKind.Comdat, group: SymbolKind.AttributeGroup,
+  global: SymbolKind.Global,
+  type: SymbolKind.Type,
+  comdat: SymbolKind.Comdat,
+  group: SymbolKind.AttributeGroup,
 };
 
 const UNAMBIGUOUS_TOKENS = new Map<Token, NameKind>([
-  [Token.Global, 'global'], [Token.Comdat, 'comdat'], [Token.AttributeGroup, 'group'], [Token.MetadataId, 'metadata'],
+  [Token.Global, 'global'],
+  [Token.Comdat, 'comdat'],
+  [Token.AttributeGroup, 'group'],
+  [Token.MetadataId, 'metadata'],
 ]);
 
 export function symbolOf(document: Document, { kind, key }: Name): ModuleSymbol | undefined {
@@ -56,28 +62,42 @@ class Resolver {
   private readonly definitionStarts: Set<number>;
   private readonly mentionStarts = new Map<CheckedFunction, Set<number>>();
 
-  constructor(private readonly document: Document, private readonly chunk: Chunk) {
+  constructor(
+    private readonly document: Document,
+    private readonly chunk: Chunk,
+  ) {
     this.functions = document.check(chunk).functions;
     this.definitionStarts = new Set(chunk.declarations.definitions.map(definition => definition.start));
     this.addressed = new Map(chunk.units.flatMap(unit => unit.blockAddresses).map(address => [address.start, address.function]));
   }
 
   occurrence(lexemes: readonly Lexeme[], index: number): Occurrence | undefined {
-    const { chunk } = this, { token, start, end, isAssigned } = lexemes[index], name = this.nameOf(lexemes, index);
+    const { chunk } = this,
+      { token, start, end, isAssigned } = lexemes[index],
+      name = this.nameOf(lexemes, index);
     if (name === undefined) return undefined;
-    const isDefinition = isAssigned || token === Token.Label || this.definitionStarts.has(start)
-      || (name.scope !== undefined && start < name.scope.source.bodyStart && !this.addressed.has(start));
+    const isDefinition =
+      isAssigned ||
+      token === Token.Label ||
+      this.definitionStarts.has(start) ||
+      (name.scope !== undefined && start < name.scope.source.bodyStart && !this.addressed.has(start));
     return { chunk, start, end, name, isDefinition };
   }
 
   private nameOf(lexemes: readonly Lexeme[], index: number): Name | undefined {
-    const lexeme = lexemes[index], { token, key, start } = lexeme, kind = UNAMBIGUOUS_TOKENS.get(token);
+    const lexeme = lexemes[index],
+      { token, key, start } = lexeme,
+      kind = UNAMBIGUOUS_TOKENS.get(token);
     if (kind !== undefined) return { kind, key };
     if (token !== Token.Local && token !== Token.Label) return undefined;
-    const owner = this.addressed.get(start), source = owner && functionSourceOf(owner);
-    const scope = owner === undefined ? this.functions.find(checked => covers(checked.source, start))
-      : source && functionAt(this.document, { chunk: source.chunk, offset: source.bodyStart });
-    if (scope !== undefined) return owner !== undefined || this.isLocal(lexeme, scope) ? { kind: 'local', key, scope } : { kind: 'type', key };
+    const owner = this.addressed.get(start),
+      source = owner && functionSourceOf(owner);
+    const scope =
+      owner === undefined
+        ? this.functions.find(checked => covers(checked.source, start))
+        : source && functionAt(this.document, { chunk: source.chunk, offset: source.bodyStart });
+    if (scope !== undefined)
+      return owner !== undefined || this.isLocal(lexeme, scope) ? { kind: 'local', key, scope } : { kind: 'type', key };
     return owner !== undefined || token === Token.Label || isParameterName(this.chunk, lexemes, index) ? undefined : { kind: 'type', key };
   }
 
@@ -86,7 +106,8 @@ class Resolver {
     if (!localsOf(scope.body).has(key)) return false;
     // A type and a local share the name, so only the parser can tell.
     let starts = this.mentionStarts.get(scope);
-    if (starts === undefined) this.mentionStarts.set(scope, starts = new Set(viewOf(this.document, scope).mentions.map(mention => mention.start)));
+    if (starts === undefined)
+      this.mentionStarts.set(scope, (starts = new Set(viewOf(this.document, scope).mentions.map(mention => mention.start))));
     return starts.has(start);
   }
 }
@@ -100,7 +121,10 @@ function isParameterName({ text }: Chunk, lexemes: readonly Lexeme[], index: num
 
 /** The names among a chunk's lexemes. `isWanted` spares resolving the others. */
 export function occurrencesAmong(
-  document: Document, chunk: Chunk, lexemes: readonly Lexeme[], isWanted: (lexeme: Lexeme) => boolean,
+  document: Document,
+  chunk: Chunk,
+  lexemes: readonly Lexeme[],
+  isWanted: (lexeme: Lexeme) => boolean,
 ): Occurrence[] {
   const found: Occurrence[] = [];
   let resolver: Resolver | undefined;
@@ -112,14 +136,16 @@ export function occurrencesAmong(
 }
 
 export function occurrenceAt(document: Document, position: Position): Occurrence | undefined {
-  const { chunk, offset } = cursorAt(document.source, position), lexemes = lexemesAround(document.source, chunk, { start: offset, end: offset });
+  const { chunk, offset } = cursorAt(document.source, position),
+    lexemes = lexemesAround(document.source, chunk, { start: offset, end: offset });
   const here = lexemes[indexAt(lexemes, offset)];
   return occurrencesAmong(document, chunk, lexemes, lexeme => lexeme === here)[0];
 }
 
 /** Text of which every spelling of the name holds one piece. */
 function needlesFor({ kind, key }: Name): string[] {
-  const sigil = SIGILS[kind], needles = [sigil + key, sigil + (typeof key === 'number' ? '0' : '"')];
+  const sigil = SIGILS[kind],
+    needles = [sigil + key, sigil + (typeof key === 'number' ? '0' : '"')];
   if (kind === 'local') needles.push(`${key}:`, '":');
   if (kind === 'metadata') needles.push('! ', '!\t');
   return needles;
@@ -127,19 +153,23 @@ function needlesFor({ kind, key }: Name): string[] {
 
 export function occurrencesIn(document: Document, name: Name, chunks: Iterable<Chunk>): Occurrence[] {
   const needles = needlesFor(name);
-  return [...chunks].toSorted((a, b) => a.index - b.index)
+  return [...chunks]
+    .toSorted((a, b) => a.index - b.index)
     .flatMap(chunk => occurrencesAmong(document, chunk, lexemesNear(document.source, chunk, needles), ({ key }) => key === name.key))
     .filter(found => found.name.kind === name.kind && found.name.scope === name.scope);
 }
 
 /** The chunks that may hold the name. Those with errors are among them, since the parser has skipped some of their text. */
 export function chunksWith(document: Document, name: Name): Set<Chunk> {
-  const { source } = document, { scope } = name, symbol = symbolOf(document, name);
+  const { source } = document,
+    { scope } = name,
+    symbol = symbolOf(document, name);
   document.checkAll();
   if (scope !== undefined) return new Set([scope.source.chunk, ...source.blockAddressesOf(scope.source).map(({ chunk }) => chunk)]);
   if (symbol !== undefined) return new Set([...symbol.definitions.map(({ chunk }) => chunk), ...symbol.users, ...document.withProblems]);
   // A pair's offset may equal the number too, which costs only a needless search.
-  const id = name.key as number, users = source.chunks.filter(chunk => chunk.units.some(unit => unit.metadataReferences.includes(id | 0)));
+  const id = name.key as number,
+    users = source.chunks.filter(chunk => chunk.units.some(unit => unit.metadataReferences.includes(id | 0)));
   return new Set([...source.metadata.ownersOf(id), ...users, ...document.withProblems]);
 }
 

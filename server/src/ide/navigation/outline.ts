@@ -29,14 +29,16 @@ export const lineCountOf = ({ source: { chunks } }: Document): number => chunks.
 export const listsBlocks = (document: Document): boolean => lineCountOf(document) <= MOST_LINES_WITH_BLOCKS;
 
 function kindOf({ symbol, global }: Definition): EntityKind {
-  if (symbol.kind !== SymbolKind.Global) return symbol.kind === SymbolKind.Type ? 'type' : symbol.kind === SymbolKind.Comdat ? 'comdat' : 'group';
+  if (symbol.kind !== SymbolKind.Global)
+    return symbol.kind === SymbolKind.Type ? 'type' : symbol.kind === SymbolKind.Comdat ? 'comdat' : 'group';
   if (global?.kind === GlobalKind.Function) return global.isDefined ? 'function' : 'declaration';
   return global?.isConstant ? 'constant' : 'variable';
 }
 
 /** The whole entity, or only its name where it could not be read. */
 export function spanOf(definition: Definition): Span {
-  const { chunk, signature } = definition, source = chunk.declarations.functions.find(({ name }) => name.start === definition.start);
+  const { chunk, signature } = definition,
+    source = chunk.declarations.functions.find(({ name }) => name.start === definition.start);
   if (source !== undefined || signature === '') return source ?? definition;
   const start = chunk.text.lastIndexOf(signature, definition.start);
   return { start, end: start + signature.length };
@@ -45,11 +47,16 @@ export function spanOf(definition: Definition): Span {
 const readableName = (host: Host, { symbol }: Definition): string | undefined => symbol.global && host.demangled(symbol.global);
 
 export function entityOf(host: Host, definition: Definition): Entity {
-  const { chunk, global } = definition, written = textAt(definition), readable = readableName(host, definition);
+  const { chunk, global } = definition,
+    written = textAt(definition),
+    readable = readableName(host, definition);
   const detail = readable !== undefined ? written : global === undefined ? '' : printType(global.valueType);
   return {
-    name: readable ?? written, detail: detail.slice(0, MOST_DETAIL), kind: kindOf(definition),
-    range: chunk.rangeOf(spanOf(definition)), nameRange: chunk.rangeOf(definition),
+    name: readable ?? written,
+    detail: detail.slice(0, MOST_DETAIL),
+    kind: kindOf(definition),
+    range: chunk.rangeOf(spanOf(definition)),
+    nameRange: chunk.rangeOf(definition),
   };
 }
 
@@ -57,13 +64,24 @@ export const definitionsIn = (document: Document): Definition[] => document.sour
 
 /** Comdats are left out: C++ has one for nearly every function, of the same name. */
 export function outlineOf(host: Host, document: Document): Entity[] {
-  return definitionsIn(document).filter(({ symbol }) => symbol.kind !== SymbolKind.Comdat).map(definition => {
-    const entity = entityOf(host, definition), { chunk } = definition;
-    const checked = entity.kind === 'function' && listsBlocks(document) ? functionAt(document, { chunk, offset: definition.start }) : undefined;
-    const children = checked?.body.blocks.filter(({ start, end }) => start < end).map((block): Entity =>
-      ({ name: `${block.name}:`, detail: '', kind: 'block', range: chunk.rangeOf(extentOf(block)), nameRange: chunk.rangeOf(block) }));
-    return { ...entity, children };
-  });
+  return definitionsIn(document)
+    .filter(({ symbol }) => symbol.kind !== SymbolKind.Comdat)
+    .map(definition => {
+      const entity = entityOf(host, definition),
+        { chunk } = definition;
+      const checked =
+        entity.kind === 'function' && listsBlocks(document) ? functionAt(document, { chunk, offset: definition.start }) : undefined;
+      const children = checked?.body.blocks
+        .filter(({ start, end }) => start < end)
+        .map((block): Entity => ({
+          name: `${block.name}:`,
+          detail: '',
+          kind: 'block',
+          range: chunk.rangeOf(extentOf(block)),
+          nameRange: chunk.rangeOf(block),
+        }));
+      return { ...entity, children };
+    });
 }
 
 /** Whether the characters of `query` come in `text` in order, in either case. Editors rank what passes. */
@@ -77,7 +95,8 @@ const MOST_FOUND = 500;
 
 /** Those that hold the query as it is come first. */
 export function entitiesMatching(host: Host, document: Document, query: string): Entity[] {
-  const exact: Definition[] = [], loose: Definition[] = [];
+  const exact: Definition[] = [],
+    loose: Definition[] = [];
   for (const definition of definitionsIn(document)) {
     const names = [textAt(definition), readableName(host, definition) ?? ''];
     if (names.some(name => name.includes(query))) exact.push(definition);

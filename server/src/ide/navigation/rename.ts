@@ -11,9 +11,7 @@ import type { CheckedFunction } from '../../verify/chunk';
 import type { Document } from '../document';
 import { type Key, covers, lexemesNear } from '../lexemes';
 import { type Local, keyOf, localsOf } from '../locals';
-import {
-  type Name, type Occurrence, SIGILS, chunksWith, localOf, occurrencesAmong, occurrencesOf, symbolOf, textAt,
-} from './names';
+import { type Name, type Occurrence, SIGILS, chunksWith, localOf, occurrencesAmong, occurrencesOf, symbolOf, textAt } from './names';
 import { definitionsIn } from './outline';
 
 /** Its message is for the user. */
@@ -32,18 +30,21 @@ const isIntrinsic = ({ kind, key }: Name): boolean => kind === 'global' && typeo
 /** Throws where no new name could be given. */
 export function checkRenamable(document: Document, name: Name): void {
   const { kind, key, scope } = name;
-  if (isIntrinsic(name)) refuse('An intrinsic\'s name is its meaning, so it cannot be renamed.');
+  if (isIntrinsic(name)) refuse("An intrinsic's name is its meaning, so it cannot be renamed.");
   if (key === '' || (kind === 'global' && typeof key === 'number' && document.source.module.features & Feature.NamelessGlobals)) {
     refuse('An empty name takes its number from its place. Spell that number out first.');
   }
-  const hasErrors = scope !== undefined
-    && document.check(scope.source.chunk).problems.some(problem => !problem.isWarning && covers(scope.source, problem.start));
+  const hasErrors =
+    scope !== undefined &&
+    document.check(scope.source.chunk).problems.some(problem => !problem.isWarning && covers(scope.source, problem.start));
   if (typeof key === 'number' && hasErrors) refuse('The later values must be renumbered, so fix the errors in this function first.');
 }
 
 /** Reads what the user typed: a name with or without its sigil and quotes. */
 function requestedKey({ kind }: Name, typed: string): Key {
-  const trimmed = typed.trim(), text = trimmed.startsWith(SIGILS[kind]) ? trimmed.slice(1) : trimmed, isNumber = /^\d+$/.test(text);
+  const trimmed = typed.trim(),
+    text = trimmed.startsWith(SIGILS[kind]) ? trimmed.slice(1) : trimmed,
+    isNumber = /^\d+$/.test(text);
   if (kind === 'group' || kind === 'metadata') {
     return isNumber && Number(text) <= LARGEST_NUMBER ? Number(text) : refuse(`This takes a number, such as ${SIGILS[kind]}7.`);
   }
@@ -61,7 +62,8 @@ export function renameEdits(document: Document, name: Name, typed: string): Edit
   // On some targets a comdat must have the name of one of its globals, so the two go together.
   const comdat: Name = { kind: 'comdat', key: name.key };
   const names = name.kind === 'global' && symbolOf(document, comdat)!.definitions.length > 0 ? [name, comdat] : [name];
-  for (const one of names) if (occurrencesOf(document, { ...one, key }).length > 0) refuse(`${SIGILS[one.kind]}${spellingOf(key)} is taken.`);
+  for (const one of names)
+    if (occurrencesOf(document, { ...one, key }).length > 0) refuse(`${SIGILS[one.kind]}${spellingOf(key)} is taken.`);
   const edits = names.flatMap(one => respelled(document, one, key));
   return normalised(name.kind === 'comdat' ? [...edits, ...implicitComdatUses(document, name, key)] : edits);
 }
@@ -71,7 +73,12 @@ function respelled(document: Document, name: Name, key: Key): Edit[] {
   const occurrences = spellings.size === 1 ? occurrencesOf(document, name) : occurrencesOfAll(document, name, spellings);
   const edits = occurrences.map((found): Edit => {
     const isLabel = name.kind === 'local' && !textAt(found).startsWith('%');
-    return { chunk: found.chunk, start: found.start, end: found.end, text: (isLabel ? '' : SIGILS[name.kind]) + spellings.get(found.name.key) };
+    return {
+      chunk: found.chunk,
+      start: found.start,
+      end: found.end,
+      text: (isLabel ? '' : SIGILS[name.kind]) + spellings.get(found.name.key),
+    };
   });
   const local = localOf(name);
   if (local === undefined) return edits;
@@ -83,9 +90,10 @@ function respelled(document: Document, name: Name, key: Key): Edit[] {
 /** When a numbered local or global gets a name, the later numbers close up: unnamed values count on, and old LLVM allows no gap. */
 function renumbered(document: Document, { kind, key, scope }: Name): [Key, string][] {
   if (typeof key !== 'number' || (kind !== 'local' && kind !== 'global')) return [];
-  const keys = scope === undefined
-    ? definitionsIn(document).map(definition => Number(/^@(\d+)$/.exec(textAt(definition))?.[1] ?? -1))
-    : [...localsOf(scope.body).keys()];
+  const keys =
+    scope === undefined
+      ? definitionsIn(document).map(definition => Number(/^@(\d+)$/.exec(textAt(definition))?.[1] ?? -1))
+      : [...localsOf(scope.body).keys()];
   if (!keys.includes(key)) return [];
   const numbers = keys.filter(other => typeof other === 'number');
   const shift = key - numbers.reduce((previous, number) => (number < key ? Math.max(previous, number) : previous), -1);
@@ -96,7 +104,8 @@ function renumbered(document: Document, { kind, key, scope }: Name): [Key, strin
 function occurrencesOfAll(document: Document, name: Name, keys: ReadonlyMap<Key, unknown>): Occurrence[] {
   const chunks = name.scope === undefined ? document.source.chunks : [...chunksWith(document, name)];
   const needles = name.scope === undefined ? [SIGILS[name.kind]] : ['%', ':'];
-  return chunks.flatMap(chunk => occurrencesAmong(document, chunk, lexemesNear(document.source, chunk, needles), ({ key }) => keys.has(key)))
+  return chunks
+    .flatMap(chunk => occurrencesAmong(document, chunk, lexemesNear(document.source, chunk, needles), ({ key }) => keys.has(key)))
     .filter(found => found.name.kind === name.kind && found.name.scope === name.scope);
 }
 
@@ -112,7 +121,9 @@ function spelledOut(chunk: Chunk, local: Local, spelling: string): Edit {
 }
 
 function updatedComments(document: Document, scope: CheckedFunction, spellings: ReadonlyMap<Key, string>): Edit[] {
-  const { chunk } = scope.source, { blocks } = scope.body, list = new EditList(document.source, chunk);
+  const { chunk } = scope.source,
+    { blocks } = scope.body,
+    list = new EditList(document.source, chunk);
   const comments = new BlockComments(chunk.text, blocks, ({ name }) => spellings.get(keyOf(name)) ?? String(name), list);
   for (const block of blocks) comments.update(block, false);
   return list.finish();
@@ -121,7 +132,9 @@ function updatedComments(document: Document, scope: CheckedFunction, spellings: 
 /** A bare `comdat` means the one with its global's name, which it has no longer. */
 function implicitComdatUses(document: Document, name: Name, key: Key): Edit[] {
   const comdat = symbolOf(document, name)!;
-  return [...comdat.users].flatMap(chunk => chunk.declarations.references
-    .filter(({ symbol, start }) => symbol === comdat && chunk.text.startsWith('comdat', start))
-    .map(({ end }) => ({ chunk, start: end, end, text: `($${spellingOf(key)})` })));
+  return [...comdat.users].flatMap(chunk =>
+    chunk.declarations.references
+      .filter(({ symbol, start }) => symbol === comdat && chunk.text.startsWith('comdat', start))
+      .map(({ end }) => ({ chunk, start: end, end, text: `($${spellingOf(key)})` })),
+  );
 }

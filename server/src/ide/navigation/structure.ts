@@ -8,7 +8,10 @@ import { type Lexeme, covers, cursorAt, indexAt, lexemesAround } from '../lexeme
 import { blockAt, extentOf, functionAt, instructionAt } from '../locals';
 import { listsBlocks, spanOf } from './outline';
 
-const linesOf = (chunk: Chunk, { start, end }: Span): LineRange => ({ first: chunk.positionAt(start).line, last: chunk.positionAt(end).line });
+const linesOf = (chunk: Chunk, { start, end }: Span): LineRange => ({
+  first: chunk.positionAt(start).line,
+  last: chunk.positionAt(end).line,
+});
 
 /** Functions, less the line of their closing brace; blocks with labels; and runs of numbered metadata. */
 export function foldsOf(document: Document): LineRange[] {
@@ -17,7 +20,8 @@ export function foldsOf(document: Document): LineRange[] {
   const closeRun = (): void => {
     if (run === undefined) return;
     const { first, last } = run;
-    const start = first.declarations.metadataDefinitions[1], end = last.declarations.metadataDefinitions.at(-1)!;
+    const start = first.declarations.metadataDefinitions[1],
+      end = last.declarations.metadataDefinitions.at(-1)!;
     folds.push({ first: first.positionAt(start).line, last: last.positionAt(end).line });
     run = undefined;
   };
@@ -39,7 +43,8 @@ export function foldsOf(document: Document): LineRange[] {
 
 /** For each pair of brackets around the offset, what is between them and then the whole; the innermost first. */
 function bracketsAround(lexemes: readonly Lexeme[], offset: number): Span[] {
-  const open: number[] = [], spans: Span[] = [];
+  const open: number[] = [],
+    spans: Span[] = [];
   lexemes.forEach(({ token, end }, i) => {
     if (nestingChange(token) > 0) open.push(i);
     const opener = nestingChange(token) < 0 ? open.pop() : undefined;
@@ -52,13 +57,19 @@ function bracketsAround(lexemes: readonly Lexeme[], offset: number): Span[] {
 
 /** Ever wider ranges around the position: token, brackets, statement, block, entity. */
 export function selectionsAt(document: Document, position: Position): Range[] {
-  const cursor = cursorAt(document.source, position), { chunk, offset } = cursor, body = functionAt(document, cursor)?.body;
-  const instruction = body && instructionAt(body, offset), block = body && blockAt(body, offset), point = { start: offset, end: offset };
+  const cursor = cursorAt(document.source, position),
+    { chunk, offset } = cursor,
+    body = functionAt(document, cursor)?.body;
+  const instruction = body && instructionAt(body, offset),
+    block = body && blockAt(body, offset),
+    point = { start: offset, end: offset };
   const lexemes = lexemesAround(document.source, chunk, instruction ?? point);
   const candidates: (Span | undefined)[] = [
-    lexemes[indexAt(lexemes, offset)], ...bracketsAround(lexemes, offset),
+    lexemes[indexAt(lexemes, offset)],
+    ...bracketsAround(lexemes, offset),
     instruction ?? (lexemes[0] && { start: lexemes[0].start, end: lexemes.at(-1)!.end }),
-    block && extentOf(block), ...chunk.declarations.definitions.map(spanOf),
+    block && extentOf(block),
+    ...chunk.declarations.definitions.map(spanOf),
   ];
   const nested: Span[] = [];
   for (const span of candidates) {

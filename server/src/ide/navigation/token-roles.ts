@@ -12,8 +12,21 @@ import { type Key, type Lexeme, lexemesAround } from '../lexemes';
 import { type Name, localOf, occurrencesAmong, symbolOf } from './names';
 
 export type TokenRole =
-  | 'value' | 'argument' | 'block' | 'function' | 'intrinsic' | 'variable' | 'constant' | 'type' | 'comdat' | 'group' | 'metadata'
-  | 'opcode' | 'modifier' | 'primitive' | 'number';
+  | 'value'
+  | 'argument'
+  | 'block'
+  | 'function'
+  | 'intrinsic'
+  | 'variable'
+  | 'constant'
+  | 'type'
+  | 'comdat'
+  | 'group'
+  | 'metadata'
+  | 'opcode'
+  | 'modifier'
+  | 'primitive'
+  | 'number';
 
 export interface RoledToken {
   readonly range: Range;
@@ -32,14 +45,18 @@ function roleOf(document: Document, name: Name): TokenRole {
   return definition?.valueType.kind === TypeKind.Function ? 'function' : definition?.isConstant ? 'constant' : 'variable';
 }
 
+// prettier-ignore
 const KEYWORD_ROLES: Record<keyof typeof KEYWORD_CLASSES, TokenRole> = {
   entity: 'modifier', opcode: 'opcode', type: 'primitive', constant: 'modifier', flag: 'modifier', predicate: 'modifier', attribute: 'modifier',
   modifier: 'modifier', connective: 'modifier',
 };
 
 /** Reversed, because a word's first class counts. */
-const WORD_ROLES = new Map<Key, TokenRole>(Object.entries(KEYWORD_CLASSES).toReversed()
-  .flatMap(([kind, words]) => words.map(word => [word, KEYWORD_ROLES[kind as keyof typeof KEYWORD_ROLES]] as const)));
+const WORD_ROLES = new Map<Key, TokenRole>(
+  Object.entries(KEYWORD_CLASSES)
+    .toReversed()
+    .flatMap(([kind, words]) => words.map(word => [word, KEYWORD_ROLES[kind as keyof typeof KEYWORD_ROLES]] as const)),
+);
 
 /** Words and numbers count too: VS Code turns the grammar off in a large file, and other editors may have none. */
 function plainRoleOf({ text }: Chunk, { token, key, end }: Lexeme): TokenRole | undefined {
@@ -52,9 +69,12 @@ function plainRoleOf({ text }: Chunk, { token, key, end }: Lexeme): TokenRole | 
 export function tokensIn(document: Document, { start, end }: Range): RoledToken[] {
   return document.chunksIn({ first: start.line, last: end.line }).flatMap(chunk => {
     const lexemes = lexemesAround(document.source, chunk, { start: chunk.offsetAt(start), end: chunk.offsetAt(end) });
-    const names = new Map(occurrencesAmong(document, chunk, lexemes, ({ token }) => token >= Token.Label).map(found => [found.start, found]));
+    const names = new Map(
+      occurrencesAmong(document, chunk, lexemes, ({ token }) => token >= Token.Label).map(found => [found.start, found]),
+    );
     return lexemes.flatMap(lexeme => {
-      const found = names.get(lexeme.start), role = found === undefined ? plainRoleOf(chunk, lexeme) : roleOf(document, found.name);
+      const found = names.get(lexeme.start),
+        role = found === undefined ? plainRoleOf(chunk, lexeme) : roleOf(document, found.name);
       return role === undefined ? [] : { range: chunk.rangeOf(lexeme), role, isDefinition: found?.isDefinition ?? false };
     });
   });

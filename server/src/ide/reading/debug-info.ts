@@ -13,7 +13,10 @@ const MOST_SCOPES = 200;
 const MOST_INLININGS = 8;
 
 const NOUNS: Record<string, string> = {
-  DILocalVariable: 'Variable', DIGlobalVariable: 'Variable', DISubprogram: 'Function', DILabel: 'Label',
+  DILocalVariable: 'Variable',
+  DIGlobalVariable: 'Variable',
+  DISubprogram: 'Function',
+  DILabel: 'Label',
 };
 
 function nodeOf(module: Module, value: FieldValue | undefined): MetadataNode | undefined {
@@ -33,7 +36,8 @@ function numberIn(node: MetadataNode, field: string): number {
 /** The node itself, then the scopes around it. */
 function scopesOf(module: Module, node: MetadataNode): MetadataNode[] {
   const scopes = [node];
-  for (let scope; scopes.length < MOST_SCOPES && (scope = nodeOf(module, scopes.at(-1)!.fields.get('scope'))) !== undefined;) scopes.push(scope);
+  for (let scope; scopes.length < MOST_SCOPES && (scope = nodeOf(module, scopes.at(-1)!.fields.get('scope'))) !== undefined;)
+    scopes.push(scope);
   return scopes;
 }
 
@@ -45,7 +49,9 @@ interface SourcePlace {
 }
 
 function placeOf(module: Module, node: MetadataNode): SourcePlace | undefined {
-  const file = scopesOf(module, node).map(scope => (scope.kind === 'DIFile' ? scope : nodeOf(module, scope.fields.get('file')))).find(Boolean);
+  const file = scopesOf(module, node)
+    .map(scope => (scope.kind === 'DIFile' ? scope : nodeOf(module, scope.fields.get('file'))))
+    .find(Boolean);
   const name = textIn(file, 'filename');
   if (name === undefined || (!node.fields.has('line') && node !== file)) return undefined;
   return { file: { name, directory: textIn(file, 'directory') ?? '' }, line: numberIn(node, 'line'), column: numberIn(node, 'column') };
@@ -72,11 +78,20 @@ export function describeSource(host: Host, { source: { module } }: Document, uri
     if (place === undefined) return undefined;
     const label = inlineCode([place.file.name, place.line, place.line && place.column].filter(Boolean).join(':'));
     const target = host.locate(place.file, uri);
-    const owner = textIn(scopesOf(module, node).slice(1).find(scope => scope.kind === 'DISubprogram'), 'name');
-    return (target === undefined ? label : link(label, target, positionOf(place))) + (owner === undefined ? '' : ` in ${inlineCode(owner)}`);
+    const owner = textIn(
+      scopesOf(module, node)
+        .slice(1)
+        .find(scope => scope.kind === 'DISubprogram'),
+      'name',
+    );
+    return (
+      (target === undefined ? label : link(label, target, positionOf(place))) + (owner === undefined ? '' : ` in ${inlineCode(owner)}`)
+    );
   };
   let node = subjectOf(module, id);
-  const name = textIn(node, 'name'), noun = node && NOUNS[node.kind], where = node && describe(node);
+  const name = textIn(node, 'name'),
+    noun = node && NOUNS[node.kind],
+    where = node && describe(node);
   const lines = [[noun && name && `${noun} ${inlineCode(name)}`, where].filter(Boolean).join(', at ')];
   while (lines.length <= MOST_INLININGS && (node = nodeOf(module, node?.fields.get('inlinedAt'))) !== undefined) {
     lines.push(`Inlined at ${describe(node) ?? 'an unknown place'}`);
@@ -86,14 +101,23 @@ export function describeSource(host: Host, { source: { module } }: Document, uri
 
 /** The node after the `!dbg` at this index. */
 export function debugNodeAt(lexemes: readonly Lexeme[], index: number): number | undefined {
-  const here: Lexeme | undefined = lexemes[index], next = lexemes[index + 1];
-  return here?.token === Token.MetadataName && here.key === 'dbg' && next?.token === Token.MetadataId ? next.key as number : undefined;
+  const here: Lexeme | undefined = lexemes[index],
+    next = lexemes[index + 1];
+  return here?.token === Token.MetadataName && here.key === 'dbg' && next?.token === Token.MetadataId ? (next.key as number) : undefined;
 }
 
 /** Where the `!dbg` at a position leads, if its file exists. */
-export function sourceAt(host: Host, { source }: Document, uri: string, position: Position): { uri: string; position: Position } | undefined {
-  const { chunk, offset } = cursorAt(source, position), lexemes = lexemesAround(source, chunk, { start: offset, end: offset });
-  const id = debugNodeAt(lexemes, indexAt(lexemes, offset)), node = id === undefined ? undefined : subjectOf(source.module, id);
-  const place = node && placeOf(source.module, node), target = place && host.locate(place.file, uri);
+export function sourceAt(
+  host: Host,
+  { source }: Document,
+  uri: string,
+  position: Position,
+): { uri: string; position: Position } | undefined {
+  const { chunk, offset } = cursorAt(source, position),
+    lexemes = lexemesAround(source, chunk, { start: offset, end: offset });
+  const id = debugNodeAt(lexemes, indexAt(lexemes, offset)),
+    node = id === undefined ? undefined : subjectOf(source.module, id);
+  const place = node && placeOf(source.module, node),
+    target = place && host.locate(place.file, uri);
   return target === undefined ? undefined : { uri: target, position: positionOf(place!) };
 }

@@ -31,7 +31,7 @@ export const OPCODE_MEANINGS: Record<keyof typeof OPCODES, string> = {
   fsub: 'Subtracts the second floating-point number from the first, rounding to nearest.',
   fmul: 'Multiplies two floating-point numbers, rounding to nearest.',
   fdiv: 'Divides two floating-point numbers. Dividing by zero gives an infinity or NaN, and does not trap.',
-  frem: 'The floating-point remainder, with the sign of the first operand, like C\'s `fmod`.',
+  frem: "The floating-point remainder, with the sign of the first operand, like C's `fmod`.",
   trunc: 'Narrows an integer by dropping its high bits.',
   zext: 'Widens an integer with zeros, so that its unsigned value stays.',
   sext: 'Widens an integer with copies of its sign bit, so that its signed value stays.',
@@ -41,8 +41,8 @@ export const OPCODE_MEANINGS: Record<keyof typeof OPCODES, string> = {
   fptosi: 'Rounds a floating-point number toward zero, to a signed integer. One that does not fit gives poison.',
   uitofp: 'The floating-point number nearest to an unsigned integer.',
   sitofp: 'The floating-point number nearest to a signed integer.',
-  ptrtoint: 'A pointer\'s bits as an integer, cut or padded with zeros to fit. It counts as capturing the pointer.',
-  ptrtoaddr: 'A pointer\'s address alone, as an integer. Unlike `ptrtoint`, it gives no right to access the object.',
+  ptrtoint: "A pointer's bits as an integer, cut or padded with zeros to fit. It counts as capturing the pointer.",
+  ptrtoaddr: "A pointer's address alone, as an integer. Unlike `ptrtoint`, it gives no right to access the object.",
   inttoptr: 'Makes a pointer of an integer, cut or padded with zeros to fit.',
   bitcast: 'Reads the same bits as another type of the same size.',
   addrspacecast: 'Converts a pointer to another address space. The target may change its bits to do so.',
@@ -51,7 +51,8 @@ export const OPCODE_MEANINGS: Record<keyof typeof OPCODES, string> = {
   select: 'The first value if the condition is true, and otherwise the second. Poison in the value not chosen does no harm.',
   freeze: 'Its operand, unless that is undef or poison; then some arbitrary value, on which all uses agree.',
   phi: 'The value that is paired with the block from which execution came. Phis stand first in their block.',
-  getelementptr: 'Computes an address without touching memory. The first index steps over whole objects of the type; each later one picks a field or element.',
+  getelementptr:
+    'Computes an address without touching memory. The first index steps over whole objects of the type; each later one picks a field or element.',
   extractelement: 'One lane of a vector. An index past the end gives poison.',
   insertelement: 'A copy of a vector with one lane replaced. An index past the end gives poison.',
   shufflevector: 'Builds a vector from the lanes of two others, which the constant mask numbers from 0 straight through both.',
@@ -60,7 +61,7 @@ export const OPCODE_MEANINGS: Record<keyof typeof OPCODES, string> = {
   alloca: 'Reserves uninitialised stack memory until the function returns, and gives its address.',
   load: 'Reads a value from memory. An address less aligned than stated is undefined behaviour.',
   store: 'Writes the first operand to the address in the second. An address less aligned than stated is undefined behaviour.',
-  fence: 'Orders this thread\'s memory accesses around it, as other threads see them, without accessing memory itself.',
+  fence: "Orders this thread's memory accesses around it, as other threads see them, without accessing memory itself.",
   cmpxchg: 'In one atomic step, stores the new value if memory holds the expected one. It gives the old value, and whether it stored.',
   atomicrmw: 'In one atomic step, combines a value with what is in memory and stores the outcome. It gives the old value.',
   call: 'Calls a function, and goes on with its result when it returns.',
@@ -83,7 +84,8 @@ export const FAST_MATH_MEANINGS = {
 
 export const FLAG_MEANINGS: Record<keyof typeof FLAGS | keyof typeof TAIL_KINDS, string> = {
   ...FAST_MATH_MEANINGS,
-  inbounds: 'The result is poison unless the pointer and every step from it stay within one object, or just past its end. It implies `nusw`.',
+  inbounds:
+    'The result is poison unless the pointer and every step from it stay within one object, or just past its end. It implies `nusw`.',
   nusw: 'The result is poison if the offset overflows as a signed number, or if adding it wraps the address.',
   nuw: 'No unsigned wrap: the result is poison if the true one does not fit, reading the operands as unsigned.',
   nsw: 'No signed wrap: the result is poison if the true one does not fit, reading the operands as signed.',
@@ -95,15 +97,15 @@ export const FLAG_MEANINGS: Record<keyof typeof FLAGS | keyof typeof TAIL_KINDS,
   weak: 'The exchange may fail even when the values are equal, which is cheaper inside a retry loop.',
   volatile: 'This access has to happen: it is not removed, repeated or moved past another volatile one.',
   inalloca: 'This memory holds the outgoing arguments of a call.',
-  swifterror: 'This memory holds Swift\'s error value, which the target keeps in a register.',
-  tail: 'Promises that the callee uses none of this function\'s stack memory, so the call may become a jump.',
+  swifterror: "This memory holds Swift's error value, which the target keeps in a register.",
+  tail: "Promises that the callee uses none of this function's stack memory, so the call may become a jump.",
   musttail: 'The call has to become a jump, so that the stack does not grow. A `ret` must follow it.',
   notail: 'The call must not become a jump.',
 };
 
 export const ORDERING_MEANINGS: Record<keyof typeof ORDERINGS, string> = {
   unordered: 'A read sees some value that was written whole. Nothing more is promised.',
-  monotonic: 'All threads agree on the order of writes to this one address. It is C++\'s `memory_order_relaxed`.',
+  monotonic: "All threads agree on the order of writes to this one address. It is C++'s `memory_order_relaxed`.",
   acquire: 'On reading what a `release` wrote, this thread sees all that the other did before that write.',
   release: 'A thread that reads this write with `acquire` sees all that this thread did before it.',
   acq_rel: 'Reads as `acquire` and writes as `release`.',
@@ -112,20 +114,35 @@ export const ORDERING_MEANINGS: Record<keyof typeof ORDERINGS, string> = {
 
 /** What `atomicrmw` stores. */
 export const ATOMIC_RESULTS: Record<(typeof ATOMIC_OPERATIONS)[number], string> = {
-  xchg: 'the operand', add: '`old + operand`', sub: '`old - operand`', and: '`old & operand`', nand: '`~(old & operand)`',
-  or: '`old | operand`', xor: '`old ^ operand`', max: 'the greater of the two, as signed numbers', min: 'the lesser of the two, as signed numbers',
-  umax: 'the greater of the two, as unsigned numbers', umin: 'the lesser of the two, as unsigned numbers',
-  uinc_wrap: '`old + 1`, or 0 if `old` has reached the operand', udec_wrap: '`old - 1`, or the operand if `old` is 0 or above it',
-  usub_cond: '`old - operand`, or `old` if that would wrap', usub_sat: '`old - operand`, or 0 if that would wrap',
-  fadd: 'the floating-point sum', fsub: 'the floating-point difference', fmax: 'what `llvm.maxnum` gives', fmin: 'what `llvm.minnum` gives',
-  fmaximum: 'what `llvm.maximum` gives', fminimum: 'what `llvm.minimum` gives',
+  xchg: 'the operand',
+  add: '`old + operand`',
+  sub: '`old - operand`',
+  and: '`old & operand`',
+  nand: '`~(old & operand)`',
+  or: '`old | operand`',
+  xor: '`old ^ operand`',
+  max: 'the greater of the two, as signed numbers',
+  min: 'the lesser of the two, as signed numbers',
+  umax: 'the greater of the two, as unsigned numbers',
+  umin: 'the lesser of the two, as unsigned numbers',
+  uinc_wrap: '`old + 1`, or 0 if `old` has reached the operand',
+  udec_wrap: '`old - 1`, or the operand if `old` is 0 or above it',
+  usub_cond: '`old - operand`, or `old` if that would wrap',
+  usub_sat: '`old - operand`, or 0 if that would wrap',
+  fadd: 'the floating-point sum',
+  fsub: 'the floating-point difference',
+  fmax: 'what `llvm.maxnum` gives',
+  fmin: 'what `llvm.minnum` gives',
+  fmaximum: 'what `llvm.maximum` gives',
+  fminimum: 'what `llvm.minimum` gives',
 };
 
 /** By the ordered outcomes of a predicate. */
 const RELATIONS = ['', 'equal to', 'greater than', 'at least', 'less than', 'at most', 'different from'];
 
 export function predicateMeaning(predicate: number, isFloat: boolean): string {
-  const outcomes = predicate & (Outcome.Equal | Outcome.Greater | Outcome.Less), takesNaN = (predicate & Outcome.Unordered) !== 0;
+  const outcomes = predicate & (Outcome.Equal | Outcome.Greater | Outcome.Less),
+    takesNaN = (predicate & Outcome.Unordered) !== 0;
   if (outcomes === 0) return takesNaN ? 'True if either operand is a NaN.' : 'Never true.';
   if (outcomes === RELATIONS.length) return takesNaN ? 'Always true.' : 'True if neither operand is a NaN.';
   const relation = `True if the first operand is ${RELATIONS[outcomes]} the second`;

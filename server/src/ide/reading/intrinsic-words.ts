@@ -5,6 +5,7 @@ const each = (names: Record<string, string>, nameOf: (name: string) => string, s
 
 const SUMS = { sadd: 'signed sum', uadd: 'unsigned sum', ssub: 'signed difference', usub: 'unsigned difference' };
 
+// prettier-ignore
 const MATHEMATICS = {
   sqrt: 'square root', sin: 'sine', cos: 'cosine', tan: 'tangent', asin: 'arcsine', acos: 'arccosine', atan: 'arctangent',
   sinh: 'hyperbolic sine', cosh: 'hyperbolic cosine', tanh: 'hyperbolic tangent', exp: 'base-e exponential', exp2: 'base-2 exponential',
@@ -12,21 +13,47 @@ const MATHEMATICS = {
 };
 
 const ROUNDINGS = {
-  floor: 'downward', ceil: 'upward', trunc: 'toward zero', round: 'to nearest, with ties away from zero',
-  roundeven: 'to nearest, with ties to even', rint: 'as the rounding mode says', nearbyint: 'as the rounding mode says, raising no exception',
+  floor: 'downward',
+  ceil: 'upward',
+  trunc: 'toward zero',
+  round: 'to nearest, with ties away from zero',
+  roundeven: 'to nearest, with ties to even',
+  rint: 'as the rounding mode says',
+  nearbyint: 'as the rounding mode says, raising no exception',
 };
 
+// prettier-ignore
 const REDUCTIONS = {
   add: 'sum', mul: 'product', and: 'bitwise and', or: 'bitwise or', xor: 'bitwise xor', smax: 'signed maximum', smin: 'signed minimum',
   umax: 'unsigned maximum', umin: 'unsigned minimum', fmax: '`maxnum`', fmin: '`minnum`',
 };
 
 export const INTRINSIC_MEANINGS: Record<string, string> = {
-  ...each({ ...SUMS, smul: 'signed product', umul: 'unsigned product' }, name => `${name}.with.overflow`, what => `The wrapped ${what}, and whether it overflowed.`),
-  ...each({ ...SUMS, sshl: 'signed left shift', ushl: 'unsigned left shift' }, name => `${name}.sat`, what => `The ${what}, clamped to the range of the type.`),
-  ...each(MATHEMATICS, name => name, what => `The ${what}. Unlike the C function, it never sets \`errno\`.`),
-  ...each(ROUNDINGS, name => name, how => `Rounds to a whole number ${how}.`),
-  ...each(REDUCTIONS, name => `vector.reduce.${name}`, what => `The ${what} of all the lanes of a vector.`),
+  ...each(
+    { ...SUMS, smul: 'signed product', umul: 'unsigned product' },
+    name => `${name}.with.overflow`,
+    what => `The wrapped ${what}, and whether it overflowed.`,
+  ),
+  ...each(
+    { ...SUMS, sshl: 'signed left shift', ushl: 'unsigned left shift' },
+    name => `${name}.sat`,
+    what => `The ${what}, clamped to the range of the type.`,
+  ),
+  ...each(
+    MATHEMATICS,
+    name => name,
+    what => `The ${what}. Unlike the C function, it never sets \`errno\`.`,
+  ),
+  ...each(
+    ROUNDINGS,
+    name => name,
+    how => `Rounds to a whole number ${how}.`,
+  ),
+  ...each(
+    REDUCTIONS,
+    name => `vector.reduce.${name}`,
+    what => `The ${what} of all the lanes of a vector.`,
+  ),
   'vector.reduce.fadd': 'Adds each lane to a start value, in order unless the call has `reassoc`.',
   'vector.reduce.fmul': 'Multiplies a start value by each lane, in order unless the call has `reassoc`.',
   abs: 'The absolute value. For the lowest number it is poison if the second argument is true, and otherwise that number.',
@@ -55,11 +82,12 @@ export const INTRINSIC_MEANINGS: Record<string, string> = {
   maxnum: 'The greater number. If one is a quiet NaN, the other.',
   minimum: 'The lesser number, with -0 below +0. If either is a NaN, a NaN.',
   maximum: 'The greater number, with +0 above -0. If either is a NaN, a NaN.',
-  canonicalize: 'The target\'s standard encoding of the same number.',
+  canonicalize: "The target's standard encoding of the same number.",
   'is.fpclass': 'Whether the number is in one of the classes of the mask, such as NaN, infinity or zero.',
   'fptosi.sat': 'Like `fptosi`, but it clamps to the range of the type, and a NaN gives 0.',
   'fptoui.sat': 'Like `fptoui`, but it clamps to the range of the type, and a NaN gives 0.',
-  memcpy: 'Copies bytes to the first pointer from the second. The two ranges are the same or do not overlap. The last argument says whether it is volatile.',
+  memcpy:
+    'Copies bytes to the first pointer from the second. The two ranges are the same or do not overlap. The last argument says whether it is volatile.',
   'memcpy.inline': 'Like `llvm.memcpy`, but it never becomes a call to a library.',
   memmove: 'Copies bytes to the first pointer from the second. The ranges may overlap. The last argument says whether it is volatile.',
   memset: 'Fills a range of memory with one byte. The last argument says whether it is volatile.',
@@ -76,8 +104,8 @@ export const INTRINSIC_MEANINGS: Record<string, string> = {
   expect: 'Its first argument, with the hint that it usually equals the second.',
   'is.constant': 'True if the optimiser has made the argument a constant by the time that it must decide.',
   objectsize: 'How many bytes lie from the pointer to the end of its object, if the optimiser can tell; otherwise -1 or 0.',
-  ptrmask: 'Clears bits of a pointer\'s address, and still points into the same object.',
-  'threadlocal.address': 'The address of this thread\'s copy of a `thread_local` global.',
+  ptrmask: "Clears bits of a pointer's address, and still points into the same object.",
+  'threadlocal.address': "The address of this thread's copy of a `thread_local` global.",
   vscale: 'The factor by which scalable vectors are longer than their stated length.',
   trap: 'Stops the program abnormally.',
   debugtrap: 'Stops in the debugger.',

@@ -12,13 +12,15 @@ const bytes = (count: number): string => `${count} byte${Math.abs(count) === 1 ?
 
 /** Undefined for a type without a size. */
 export function describeLayout(written: Type, dataLayout: DataLayout): string | undefined {
-  const type = written.erased, layout = dataLayout.of(type);
+  const type = written.erased,
+    layout = dataLayout.of(type);
   if (layout === undefined) return undefined;
   const stored = layout.storeSize === layout.allocSize ? '' : ` (a store writes ${layout.storeSize})`;
   const summary = `Size ${bytes(layout.allocSize)}${stored}, alignment ${layout.align}.`;
   if (type.kind !== TypeKind.Struct || type.members.length === 0) return summary;
   const fields = type.members.slice(0, MOST_FIELDS).map((member, i) => {
-    const size = dataLayout.of(member)!.allocSize, padding = (layout.offsets[i + 1] ?? layout.allocSize) - layout.offsets[i] - size;
+    const size = dataLayout.of(member)!.allocSize,
+      padding = (layout.offsets[i + 1] ?? layout.allocSize) - layout.offsets[i] - size;
     // A bar would end the cell, even inside code.
     const cell = inlineCode(printType(member)).replaceAll('|', '\\|');
     return `| ${i} | ${cell} | ${layout.offsets[i]} | ${size}${padding > 0 ? ` + ${padding} padding` : ''} |`;
@@ -32,9 +34,10 @@ export const describeType = (type: Type, dataLayout: DataLayout): string =>
 
 /** What a valid `getelementptr` adds to its pointer. */
 export function describeOffset(gep: Instruction, layout: DataLayout): string | undefined {
-  const terms: Term[] = [], offset = gep.type.kind === TypeKind.Pointer ? constantOffsetOf(gep, layout, terms) : undefined;
+  const terms: Term[] = [],
+    offset = gep.type.kind === TypeKind.Pointer ? constantOffsetOf(gep, layout, terms) : undefined;
   if (offset === undefined) return undefined;
   if (terms.length === 0) return `Offset: ${bytes(offset)}.`;
   const parts = terms.map(({ value, scale }) => (scale === 1 ? '' : `${scale} × `) + inlineCode(printValue(value)));
-  return `Offset: ${[...parts, ...offset === 0 ? [] : [offset]].join(' + ')} bytes.`;
+  return `Offset: ${[...parts, ...(offset === 0 ? [] : [offset])].join(' + ')} bytes.`;
 }

@@ -5,7 +5,12 @@ import { OPCODES, Op, isCast, isComparison, predicatesOf } from '../../ir/opcode
 import { entryIn } from '../../syntax/keywords';
 import { ATTRIBUTE_MEANINGS } from './attribute-words';
 import {
-  ATOMIC_RESULTS, FAST_MATH_MEANINGS, FLAG_MEANINGS, OPCODE_MEANINGS, ORDERING_MEANINGS, predicateMeaning,
+  ATOMIC_RESULTS,
+  FAST_MATH_MEANINGS,
+  FLAG_MEANINGS,
+  OPCODE_MEANINGS,
+  ORDERING_MEANINGS,
+  predicateMeaning,
 } from './instruction-words';
 import { INTRINSIC_MEANINGS, intrinsicSection } from './intrinsic-words';
 import { MEANINGS_BY_SECTION } from './module-words';
@@ -25,7 +30,8 @@ const sectionOf = (opcode: string): string => `${opcode.replace('_', '-')}${isCa
 
 /** The meaning that a word has only after this opcode. */
 function meaningAfter(opcode: string, word: string): Meaning | undefined {
-  const op = opNamed(opcode)!, section = sectionOf(opcode);
+  const op = opNamed(opcode)!,
+    section = sectionOf(opcode);
   const predicate = isComparison(op) ? entryIn(predicatesOf(op), word) : undefined;
   if (predicate !== undefined) return { text: predicateMeaning(predicate, op === Op.FCmp), section };
   const stored = op === Op.AtomicRMW ? entryIn(ATOMIC_RESULTS, word) : undefined;
@@ -47,8 +53,10 @@ export function meaningOf(word: string, opcode?: string): Meaning | undefined {
   if (/^i\d+$/.test(word)) {
     return meaning(`An integer of width ${word.slice(1)}. Instructions, and not the type, say whether it is signed.`, 'integer-type');
   }
-  const [section, words] = Object.entries(MEANINGS_BY_SECTION).find(([, table]) => Object.hasOwn(table, word))
-    ?? ['atomic-memory-ordering-constraints', ORDERING_MEANINGS];
+  const [section, words] = Object.entries(MEANINGS_BY_SECTION).find(([, table]) => Object.hasOwn(table, word)) ?? [
+    'atomic-memory-ordering-constraints',
+    ORDERING_MEANINGS,
+  ];
   return meaning(entryIn(words, word), section);
 }
 

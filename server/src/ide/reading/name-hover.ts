@@ -20,20 +20,32 @@ const listed = (items: readonly string[]): string =>
   items.slice(0, MOST_LISTED).map(inlineCode).join(', ') + (items.length > MOST_LISTED ? ` and ${items.length - MOST_LISTED} more` : '');
 
 export function describeName(host: Host, document: Document, uri: string, { name, isDefinition }: Occurrence): Paragraphs {
-  const { source } = document, symbol = symbolOf(document, name), signature = symbol?.definitions[0]?.signature;
+  const { source } = document,
+    symbol = symbolOf(document, name),
+    signature = symbol?.definitions[0]?.signature;
   const declaration = signature && !isDefinition ? codeBlock(signature) : undefined;
   switch (name.kind) {
-    case 'local': return describeLocal(document, name);
-    case 'comdat': return [declaration];
-    case 'group': return describeGroup(signature ?? '');
-    case 'type': return [declaration, describeLayout(symbol!.definition?.alias ?? symbol!.struct!, source.module.layout)];
+    case 'local':
+      return describeLocal(document, name);
+    case 'comdat':
+      return [declaration];
+    case 'group':
+      return describeGroup(signature ?? '');
+    case 'type':
+      return [declaration, describeLayout(symbol!.definition?.alias ?? symbol!.struct!, source.module.layout)];
     case 'global': {
-      const readable = host.demangled(symbol!.global!), meaning = intrinsicMeaning(symbol!.global!.symbol);
+      const readable = host.demangled(symbol!.global!),
+        meaning = intrinsicMeaning(symbol!.global!.symbol);
       return [readable && inlineCode(readable), declaration, meaning && explained(meaning)];
     }
     case 'metadata': {
-      const id = name.key as number, [owner] = source.metadata.ownersOf(id), span = owner && source.metadata.spanIn(owner, id | 0);
-      return [span && !isDefinition ? codeBlock(owner.text.slice(span.start, span.end)) : undefined, describeSource(host, document, uri, id)];
+      const id = name.key as number,
+        [owner] = source.metadata.ownersOf(id),
+        span = owner && source.metadata.spanIn(owner, id | 0);
+      return [
+        span && !isDefinition ? codeBlock(owner.text.slice(span.start, span.end)) : undefined,
+        describeSource(host, document, uri, id),
+      ];
     }
   }
 }
@@ -50,10 +62,12 @@ function describeGroup(signature: string): Paragraphs {
 }
 
 function describeLocal(document: Document, name: Name): Paragraphs {
-  const local = localOf(name), scope = name.scope!;
+  const local = localOf(name),
+    scope = name.scope!;
   if (local === undefined) return [];
   if (local instanceof Block) return describeBlock(scope, local);
-  const isOffset = local.op === Op.GetElementPtr && scope.analyses !== undefined, variables = variablesHeldBy(document, name);
+  const isOffset = local.op === Op.GetElementPtr && scope.analyses !== undefined,
+    variables = variablesHeldBy(document, name);
   return [
     isOffset ? describeOffset(local, document.source.module.layout) : undefined,
     variables.length > 0 ? `In the source: ${listed(variables)}.` : undefined,

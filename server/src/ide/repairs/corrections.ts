@@ -10,12 +10,18 @@ const isOldForm = ({ code }: Problem): boolean => code.endsWith('/old-form');
 const editOf = (chunk: Chunk, { start, end, text }: Correction): Edit => ({ chunk, start, end, text });
 
 export function corrections(trouble: Trouble): Repair[] {
-  const { document, chunk, problem } = trouble, { correction } = problem;
+  const { document, chunk, problem } = trouble,
+    { correction } = problem;
   if (correction === undefined || (problem.code === 'verify/type-mismatch' && !canRetype(trouble, correction))) return [];
   const single: Repair = { title: correction.title, isPreferred: true, edits: () => [editOf(chunk, correction)] };
   if (!isOldForm(problem)) return [single];
   const everyOldForm = (): Edit[] =>
-    [...document.withProblems].flatMap(other => document.check(other).problems.filter(isOldForm).map(old => editOf(other, old.correction!)));
+    [...document.withProblems].flatMap(other =>
+      document
+        .check(other)
+        .problems.filter(isOldForm)
+        .map(old => editOf(other, old.correction!)),
+    );
   return [single, { title: 'Update all old syntax in the file', edits: everyOldForm }];
 }
 

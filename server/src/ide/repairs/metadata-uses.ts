@@ -13,14 +13,21 @@ export interface AttachmentUse extends Span {
 
 /** Those of instructions, functions and globals alike. Each span takes in the comma or the space before it. */
 export function attachmentsIn(list: EditList, { text }: Chunk): AttachmentUse[] {
-  const tokens = list.tokensIn({ start: 0, end: text.length }), found: AttachmentUse[] = [];
+  const tokens = list.tokensIn({ start: 0, end: text.length }),
+    found: AttachmentUse[] = [];
   for (let i = 1; i + 1 < tokens.length; i++) {
-    const first = tokens[i + 1].token, startsNode = first === Token.MetadataId || first === Token.Exclaim || first === Token.MetadataName;
+    const first = tokens[i + 1].token,
+      startsNode = first === Token.MetadataId || first === Token.Exclaim || first === Token.MetadataName;
     if (tokens[i].token !== Token.MetadataName || !startsNode) continue;
     let last = first === Token.MetadataId ? i + 1 : i + 2;
-    for (let depth = nestingChange(tokens[last]?.token); depth > 0 && last + 1 < tokens.length;) depth += nestingChange(tokens[++last].token);
+    for (let depth = nestingChange(tokens[last]?.token); depth > 0 && last + 1 < tokens.length;)
+      depth += nestingChange(tokens[++last].token);
     if (last === tokens.length) break;
-    found.push({ kind: list.textOf(tokens[i]), start: tokens[tokens[i - 1].token === Token.Comma ? i - 2 : i - 1].end, end: tokens[last].end });
+    found.push({
+      kind: list.textOf(tokens[i]),
+      start: tokens[tokens[i - 1].token === Token.Comma ? i - 2 : i - 1].end,
+      end: tokens[last].end,
+    });
     i = last;
   }
   return found;

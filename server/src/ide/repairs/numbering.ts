@@ -20,33 +20,54 @@ const numberedIn = ({ blocks, values }: FunctionBody): Local[] =>
 /** Whether every number in the text surely means one thing. One that means nothing now might come to mean something else. */
 function isUnambiguous(document: Document, { source: { chunk, start, end }, body, isRead }: CheckedFunction): boolean {
   const labels = body.blocks.filter(block => typeof block.name === 'number' && block.start < block.end).map(({ name }) => name);
-  return isRead && new Set(labels).size === labels.length && !document.check(chunk).problems.some(problem =>
-    problem.start >= start && problem.start < end && /^verify\/(?:undefined-|type-mismatch)/.test(problem.code)
-      && /^%\d/.test(chunk.text.slice(problem.start, problem.end)));
+  return (
+    isRead &&
+    new Set(labels).size === labels.length &&
+    !document
+      .check(chunk)
+      .problems.some(
+        problem =>
+          problem.start >= start &&
+          problem.start < end &&
+          /^verify\/(?:undefined-|type-mismatch)/.test(problem.code) &&
+          /^%\d/.test(chunk.text.slice(problem.start, problem.end)),
+      )
+  );
 }
 
 /** `nameOf` is asked for each numbered local in turn. A name that is not a number is written out where it went without saying. */
 function renamed(document: Document, checked: CheckedFunction, nameOf: (local: Local, position: number) => string): Edit[] {
-  const { source } = document, { chunk } = checked.source, { body, mentions } = viewOf(document, checked), list = new EditList(source, chunk);
-  const names = new Map(numberedIn(body).map((local, position) => [local, nameOf(local, position)])), unwritten = new Set(names.keys());
+  const { source } = document,
+    { chunk } = checked.source,
+    { body, mentions } = viewOf(document, checked),
+    list = new EditList(source, chunk);
+  const names = new Map(numberedIn(body).map((local, position) => [local, nameOf(local, position)])),
+    unwritten = new Set(names.keys());
   for (const mention of mentions) {
-    const local = mention.target as Local, isLabel = local instanceof Block && mention.role === Role.Definition;
+    const local = mention.target as Local,
+      isLabel = local instanceof Block && mention.role === Role.Definition;
     if (mention.role === Role.Definition) unwritten.delete(local);
     if (names.has(local)) list.set(mention, (isLabel ? '' : '%') + names.get(local));
   }
   for (const local of unwritten) {
-    const name = names.get(local)!, lineStart = startOfLine(chunk.text, local.start), insert = (at: number, text: string): void =>
-      list.set({ start: at, end: at }, text);
+    const name = names.get(local)!,
+      lineStart = startOfLine(chunk.text, local.start),
+      insert = (at: number, text: string): void => list.set({ start: at, end: at }, text);
     if (/^\d/.test(name)) continue;
-    if (local instanceof Instruction) insert(local.op === Op.Argument ? local.end : local.start, local.op === Op.Argument ? ` %${name}` : `%${name} = `);
+    if (local instanceof Instruction)
+      insert(local.op === Op.Argument ? local.end : local.start, local.op === Op.Argument ? ` %${name}` : `%${name} = `);
     else if (chunk.text.slice(lineStart, local.start).trim() === '') insert(lineStart, `${name}:${lineBreakIn(chunk.text)}`);
     else insert(local.start, `${name}: `);
   }
   const comments = new BlockComments(chunk.text, body.blocks, block => names.get(block) ?? String(block.name), list);
   for (const block of body.blocks) comments.update(block, false);
-  const addresses = source.withTargets(body, source.blockAddressesOf(checked.source)).flatMap(({ address, target }) =>
-    (target !== undefined && names.has(target)
-      ? [{ chunk: address.chunk, start: address.start, end: address.end, text: `%${names.get(target)}` }] : []));
+  const addresses = source
+    .withTargets(body, source.blockAddressesOf(checked.source))
+    .flatMap(({ address, target }) =>
+      target !== undefined && names.has(target)
+        ? [{ chunk: address.chunk, start: address.start, end: address.end, text: `%${names.get(target)}` }]
+        : [],
+    );
   return [...list.finish(), ...addresses];
 }
 
@@ -66,7 +87,8 @@ function stemOf(local: Local): string {
 }
 
 export function nameValues(document: Document, checked: CheckedFunction): Repair[] {
-  const { blocks, values } = checked.body, isNumbered = ({ name }: Local): boolean => typeof name === 'number';
+  const { blocks, values } = checked.body,
+    isNumbered = ({ name }: Local): boolean => typeof name === 'number';
   if (checked.analyses === undefined || !(blocks.some(isNumbered) || values.some(isNumbered))) return [];
   const edits = (): Edit[] => {
     const taken = new Set([...blocks, ...values].map(({ name }) => bytesOf(String(name).replaceAll('"', ''), 'utf8')));

@@ -26,35 +26,48 @@ export interface OfferedRepair extends Repair {
   readonly report?: Report;
 }
 
-const PROVIDERS: readonly ((trouble: Trouble) => Repair[])[] = [corrections, renumberings, respellings, declarations, phiRepairs,
-  metadataRemovals];
+const PROVIDERS: readonly ((trouble: Trouble) => Repair[])[] = [
+  corrections,
+  renumberings,
+  respellings,
+  declarations,
+  phiRepairs,
+  metadataRemovals,
+];
 
 /** A selection may hold thousands of problems, and a menu cannot. */
 const MOST_PROBLEMS = 10;
 
 export function repairsAt(document: Document, { start, end }: Range): OfferedRepair[] {
-  const troubles: Trouble[] = [], stubs: Repair[] = [];
+  const troubles: Trouble[] = [],
+    stubs: Repair[] = [];
   for (const chunk of document.chunksIn({ first: start.line, last: end.line })) {
     if (troubles.length >= MOST_PROBLEMS) break;
     const lines = { start: chunk.offsetAt({ line: start.line, character: 0 }), end: chunk.offsetAt({ line: end.line + 1, character: 0 }) };
     const { problems, functions } = document.check(chunk);
-    for (const problem of problems.filter(({ start, end }) => end >= lines.start && start < lines.end).slice(0,
-      MOST_PROBLEMS - troubles.length)) {
+    for (const problem of problems
+      .filter(({ start, end }) => end >= lines.start && start < lines.end)
+      .slice(0, MOST_PROBLEMS - troubles.length)) {
       const owner = functions.find(({ source }) => source.start <= problem.start && problem.start < source.end);
       troubles.push({ document, chunk, problem, owner, text: chunk.text.slice(problem.start, problem.end) });
     }
     if (stubs.length === 0) stubs.push(...attributeStubs(document, chunk, lines));
   }
   const offered = troubles.flatMap(trouble =>
-    PROVIDERS.flatMap(provide => provide(trouble)).map(repair => ({ ...repair, report: reportProblem(trouble.chunk, trouble.problem) })));
+    PROVIDERS.flatMap(provide => provide(trouble)).map(repair => ({ ...repair, report: reportProblem(trouble.chunk, trouble.problem) })),
+  );
   // A repair of a whole function or file is offered by each problem that it mends.
-  return [...offered.filter(({ title, isPreferred }, i) => isPreferred || offered.findIndex(other => other.title === title) === i), ...stubs];
+  return [
+    ...offered.filter(({ title, isPreferred }, i) => isPreferred || offered.findIndex(other => other.title === title) === i),
+    ...stubs,
+  ];
 }
 
 function functionAt(document: Document, { start }: Range): Trouble['owner'] {
   const chunk = document.source.text.chunkAtLine(start.line);
-  return document.check(chunk).functions.find(({ source }) =>
-    chunk.positionAt(source.start).line <= start.line && start.line <= chunk.positionAt(source.end).line);
+  return document
+    .check(chunk)
+    .functions.find(({ source }) => chunk.positionAt(source.start).line <= start.line && start.line <= chunk.positionAt(source.end).line);
 }
 
 export function isAtFunctionHeader(document: Document, range: Range): boolean {
@@ -64,7 +77,7 @@ export function isAtFunctionHeader(document: Document, range: Range): boolean {
 
 export function refactoringsAt(document: Document, range: Range): OfferedRepair[] {
   const owner = functionAt(document, range);
-  return [...owner === undefined ? [] : [...renumber(document, owner), ...nameValues(document, owner)], ...stripDebugInfo(document)];
+  return [...(owner === undefined ? [] : [...renumber(document, owner), ...nameValues(document, owner)]), ...stripDebugInfo(document)];
 }
 
 export function repairEdits(document: Document, { scope, range, index, title }: RepairTarget): Edit[] {

@@ -17,15 +17,22 @@ const LONGEST_COMPARED = 200;
 
 function nearest(word: string, candidates: Iterable<string>): string[] {
   // Two letters swapped are two steps.
-  const limit = word.replace(/^[%@$]/, '').length < 3 ? 1 : 2, folded = word.toLowerCase();
-  const close = [...new Set(candidates)].filter(candidate => candidate !== word && Math.abs(candidate.length - word.length) <= limit)
-    .map(candidate => ({ candidate, distance: leven(folded, candidate.toLowerCase()) })).filter(({ distance }) => distance <= limit);
-  return close.toSorted((a, b) => a.distance - b.distance).slice(0, MOST_SUGGESTED).map(({ candidate }) => candidate);
+  const limit = word.replace(/^[%@$]/, '').length < 3 ? 1 : 2,
+    folded = word.toLowerCase();
+  const close = [...new Set(candidates)]
+    .filter(candidate => candidate !== word && Math.abs(candidate.length - word.length) <= limit)
+    .map(candidate => ({ candidate, distance: leven(folded, candidate.toLowerCase()) }))
+    .filter(({ distance }) => distance <= limit);
+  return close
+    .toSorted((a, b) => a.distance - b.distance)
+    .slice(0, MOST_SUGGESTED)
+    .map(({ candidate }) => candidate);
 }
 
 function definedNames({ document }: Trouble, kind: SymbolKind): string[] {
   return document.source.chunks.flatMap(({ text, declarations }) =>
-    declarations.definitions.filter(({ symbol }) => symbol.kind === kind).map(({ start, end }) => text.slice(start, end)));
+    declarations.definitions.filter(({ symbol }) => symbol.kind === kind).map(({ start, end }) => text.slice(start, end)),
+  );
 }
 
 function candidatesFor(trouble: Trouble): Iterable<string> {
@@ -35,31 +42,42 @@ function candidatesFor(trouble: Trouble): Iterable<string> {
       const others = owner!.body.values.filter(({ name, start, end }) => name !== '' && (problem.start < start || problem.start >= end));
       return others.map(({ name }) => `%${name}`);
     }
-    case 'verify/undefined-block': return problem.elsewhere === undefined ? owner!.body.blocks.map(({ name }) => `%${name}`) : [];
-    case 'verify/undefined-type': return definedNames(trouble, SymbolKind.Type);
-    case 'verify/undefined-comdat': return text === 'comdat' ? [] : definedNames(trouble, SymbolKind.Comdat);
+    case 'verify/undefined-block':
+      return problem.elsewhere === undefined ? owner!.body.blocks.map(({ name }) => `%${name}`) : [];
+    case 'verify/undefined-type':
+      return definedNames(trouble, SymbolKind.Type);
+    case 'verify/undefined-comdat':
+      return text === 'comdat' ? [] : definedNames(trouble, SymbolKind.Comdat);
     case 'verify/undefined-global': {
       const suffix = /^@llvm\.[^.]*(.*)/.exec(text)?.[1];
-      return [...definedNames(trouble, SymbolKind.Global),
-        ...suffix === undefined ? [] : intrinsicNames().map(name => `@llvm.${name}${suffix}`)];
+      return [
+        ...definedNames(trouble, SymbolKind.Global),
+        ...(suffix === undefined ? [] : intrinsicNames().map(name => `@llvm.${name}${suffix}`)),
+      ];
     }
     case 'syntax/expected': {
       // A single letter is the end of an unfinished line as often as a word.
       if (!/^[a-z]\w+$/i.test(text) || KEYWORDS.has(text)) return [];
-      const isOpcode = owner !== undefined && /^\s*(?:%\S+\s*=\s*)?$/.test(chunk.text.slice(startOfLine(chunk.text, problem.start),
-        problem.start));
+      const isOpcode =
+        owner !== undefined && /^\s*(?:%\S+\s*=\s*)?$/.test(chunk.text.slice(startOfLine(chunk.text, problem.start), problem.start));
       return isOpcode ? KEYWORD_CLASSES.opcode : KEYWORDS.keys();
     }
-    default: return [];
+    default:
+      return [];
   }
 }
 
 /** An unknown name is reported once in a function, so the fix takes in its other mentions there. */
 function mentionsOf({ document, chunk, problem, owner, text }: Trouble): readonly Span[] {
   if (owner === undefined || problem.code === 'syntax/expected') return [problem];
-  const locals = new Set(viewOf(document, owner).mentions.filter(({ role }) => role !== Role.Definition).map(({ start }) => start));
+  const locals = new Set(
+    viewOf(document, owner)
+      .mentions.filter(({ role }) => role !== Role.Definition)
+      .map(({ start }) => start),
+  );
   const fits = (start: number): boolean => text[0] !== '%' || locals.has(start) === locals.has(problem.start);
-  return new EditList(document.source, chunk).tokensIn(owner.source)
+  return new EditList(document.source, chunk)
+    .tokensIn(owner.source)
     .filter(({ start, end }) => end - start === text.length && chunk.text.startsWith(text, start) && fits(start));
 }
 
@@ -67,8 +85,10 @@ export function respellings(trouble: Trouble): Repair[] {
   const { chunk, text } = trouble;
   // A number is never a slip for its neighbour.
   if (text.length > LONGEST_COMPARED || /^.\d+$/.test(text)) return [];
-  return nearest(text, candidatesFor(trouble)).filter(name => !/^[%@]\d+$/.test(name)).map(name => ({
-    title: `Change ${quote(text)} to ${quote(name)}`,
-    edits: (): Edit[] => mentionsOf(trouble).map(({ start, end }) => ({ chunk, start, end, text: name })),
-  }));
+  return nearest(text, candidatesFor(trouble))
+    .filter(name => !/^[%@]\d+$/.test(name))
+    .map(name => ({
+      title: `Change ${quote(text)} to ${quote(name)}`,
+      edits: (): Edit[] => mentionsOf(trouble).map(({ start, end }) => ({ chunk, start, end, text: name })),
+    }));
 }

@@ -56,11 +56,13 @@ class Stripper {
   }
 
   private stripCode(chunk: Chunk): void {
-    const list = new EditList(this.source, chunk), { text, declarations } = chunk;
+    const list = new EditList(this.source, chunk),
+      { text, declarations } = chunk;
     this.lists.set(chunk, list);
     const attachments = declarations.definitions.length === 0 ? [] : attachmentsIn(list, chunk);
     const statements = [...debugRecordsIn(this.source, chunk), ...debugDeclarationsIn(chunk)];
-    const dropped = attachments.filter(({ kind }) => DEBUG_ATTACHMENTS.includes(kind)), statementAt = spanFinder(statements);
+    const dropped = attachments.filter(({ kind }) => DEBUG_ATTACHMENTS.includes(kind)),
+      statementAt = spanFinder(statements);
     for (const statement of statements) list.remove(statement);
     // The comment that LLVM prints above a declaration ends the chunk before it.
     const next = this.source.chunks.at(chunk.index + 1);
@@ -68,17 +70,22 @@ class Stripper {
     if (heading !== null) list.set({ start: heading.index, end: text.length }, '');
     for (const attachment of dropped) if (statementAt(attachment.start) === undefined) list.replace(attachment, ['']);
 
-    const nodes: NodeText[] = [], triples = declarations.metadataDefinitions;
+    const nodes: NodeText[] = [],
+      triples = declarations.metadataDefinitions;
     for (let i = 0; i < triples.length; i += 3) {
-      const start = triples[i + 1], end = triples[i + 2], kind = /^[^{(]*!(\w+)\s*\(/.exec(text.slice(start, end))?.[1] ?? '';
+      const start = triples[i + 1],
+        end = triples[i + 2],
+        kind = /^[^{(]*!(\w+)\s*\(/.exec(text.slice(start, end))?.[1] ?? '';
       nodes.push({ chunk, start, end, kind, mentions: [] });
       this.nodes.set(triples[i], nodes.at(-1)!);
     }
-    const nodeAt = spanFinder(nodes), goneAt = spanFinder([...statements, ...dropped]);
+    const nodeAt = spanFinder(nodes),
+      goneAt = spanFinder([...statements, ...dropped]);
     const loopAt = spanFinder(attachments.filter(({ kind }) => kind === '!llvm.loop'));
     const listAt = spanFinder(declarations.namedMetadata.filter(isDebugList));
     for (const mention of nodeMentionsIn(chunk)) {
-      const { id, offset } = mention, owner = nodeAt(offset);
+      const { id, offset } = mention,
+        owner = nodeAt(offset);
       if (owner !== undefined) owner.mentions.push(mention);
       else (goneAt(offset) ? this.released : listAt(offset) ? this.listed : this.held).push(id);
       if (loopAt(offset)) this.loops.push(id);
@@ -108,8 +115,10 @@ class Stripper {
 
 /** The declarations of `@llvm.dbg.…`. */
 function debugDeclarationsIn({ text, declarations }: Chunk): Span[] {
-  return declarations.definitions.filter(({ symbol }) => symbol.global?.intrinsic?.kind === IntrinsicKind.Debug).map(({ signature, start }) => {
-    const first = text.lastIndexOf(signature, start);
-    return { start: first, end: first + signature.length };
-  });
+  return declarations.definitions
+    .filter(({ symbol }) => symbol.global?.intrinsic?.kind === IntrinsicKind.Debug)
+    .map(({ signature, start }) => {
+      const first = text.lastIndexOf(signature, start);
+      return { start: first, end: first + signature.length };
+    });
 }

@@ -57,12 +57,18 @@ function rowsOf(chunk: Chunk, block: Block, findings: ReadonlyMap<number, () => 
   for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) instructions.push(instruction);
   const rank = (instruction: Instruction): number => (instruction === block.last ? 0 : findings.has(instruction.start) ? 1 : 2);
   const kept = new Set(instructions.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ROWS));
-  return instructions.filter(one => kept.has(one) || one.previous === undefined || kept.has(one.previous)).map(instruction => {
-    const { start, end } = instruction, { line } = chunk.positionAt(start);
-    if (!kept.has(instruction)) return { text: '…', line };
-    const text = chunk.text.slice(start, Math.min(end, start + 4 * MOST_COLUMNS)).replace(/\s+/g, ' ').replace(/, ![-\w.]+ !.*/, '');
-    return { text: clipped(text, MOST_COLUMNS), line, finding: findings.get(start)?.() };
-  });
+  return instructions
+    .filter(one => kept.has(one) || one.previous === undefined || kept.has(one.previous))
+    .map(instruction => {
+      const { start, end } = instruction,
+        { line } = chunk.positionAt(start);
+      if (!kept.has(instruction)) return { text: '…', line };
+      const text = chunk.text
+        .slice(start, Math.min(end, start + 4 * MOST_COLUMNS))
+        .replace(/\s+/g, ' ')
+        .replace(/, ![-\w.]+ !.*/, '');
+      return { text: clipped(text, MOST_COLUMNS), line, finding: findings.get(start)?.() };
+    });
 }
 
 function solutionOf(document: Document, view: FunctionView): Solution | undefined {
@@ -74,23 +80,37 @@ function solutionOf(document: Document, view: FunctionView): Solution | undefine
 
 /** A function with errors has its graph as far as it can be read, with nothing greyed. */
 export function graphAt(host: Host, document: Document, position: Position): Graph | undefined {
-  const cursor = cursorAt(document.source, position), { chunk } = cursor, checked = functionAt(document, cursor);
+  const cursor = cursorAt(document.source, position),
+    { chunk } = cursor,
+    checked = functionAt(document, cursor);
   if (checked === undefined || checked.body.blocks.length === 0) return undefined;
-  const view = viewOf(document, checked), { body } = view, solution = solutionOf(document, view);
+  const view = viewOf(document, checked),
+    { body } = view,
+    solution = solutionOf(document, view);
   const found = document.analyse(chunk).find(result => result.function === checked)?.findings ?? [];
   const findings = new Map(found.map(finding => [finding.instruction.start, () => reportFinding(document, chunk, finding).message]));
 
-  const centre = blockAt(body, cursor.offset) ?? body.blocks[0], neighbours = neighboursIn(body), shown = blocksAround(body, centre, neighbours);
+  const centre = blockAt(body, cursor.offset) ?? body.blocks[0],
+    neighbours = neighboursIn(body),
+    shown = blocksAround(body, centre, neighbours);
   const indices = new Map(shown.map((block, index) => [block, index]));
   const blocks = shown.map((block): GraphBlock => ({
-    name: clipped(`%${block.name}`, MOST_COLUMNS), line: chunk.positionAt(block.start).line, rows: rowsOf(chunk, block, findings),
-    isDead: solution?.isExecutable(block) === false, hidden: [...neighbours[block.id]].filter(other => !indices.has(other)).length,
+    name: clipped(`%${block.name}`, MOST_COLUMNS),
+    line: chunk.positionAt(block.start).line,
+    rows: rowsOf(chunk, block, findings),
+    isDead: solution?.isExecutable(block) === false,
+    hidden: [...neighbours[block.id]].filter(other => !indices.has(other)).length,
   }));
-  const edges = shown.flatMap((block, from) => [...new Set(successorsOf(block))].filter(target => indices.has(target)).map((target): GraphEdge => {
-    const terminator = block.last!, labels = terminator.blocks.flatMap((other, i) => (other === target && edgeLabel(terminator, i)) || []);
-    const isInfeasible = solution?.isFeasible(block, target) === false;
-    return { from, to: indices.get(target)!, label: clipped(labels.join(', '), MOST_LABEL_COLUMNS), isInfeasible };
-  }));
+  const edges = shown.flatMap((block, from) =>
+    [...new Set(successorsOf(block))]
+      .filter(target => indices.has(target))
+      .map((target): GraphEdge => {
+        const terminator = block.last!,
+          labels = terminator.blocks.flatMap((other, i) => (other === target && edgeLabel(terminator, i)) || []);
+        const isInfeasible = solution?.isFeasible(block, target) === false;
+        return { from, to: indices.get(target)!, label: clipped(labels.join(', '), MOST_LABEL_COLUMNS), isInfeasible };
+      }),
+  );
   const title = host.demangled(body.global) ?? `@${body.global.name}`;
   return { title, blocks, edges, current: indices.get(centre)!, blockCount: body.blocks.length };
 }

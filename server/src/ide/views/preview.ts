@@ -22,13 +22,16 @@ function withOnly(document: Document, pass: PassName): Document {
 
 /** Without a position it is of the whole document, and without a pass it is of those that the settings turn on. */
 export function previewOf(original: Document, position: Position | undefined, pass: PassName | undefined): Preview | undefined {
-  const document = pass === undefined ? original : withOnly(original, pass), { source } = document;
-  if (position === undefined) return { before: source.text.text, after: applyEdits(source.chunks, editsFor(document, { scope: 'document' })) };
+  const document = pass === undefined ? original : withOnly(original, pass),
+    { source } = document;
+  if (position === undefined)
+    return { before: source.text.text, after: applyEdits(source.chunks, editsFor(document, { scope: 'document' })) };
   const checked = functionAt(document, cursorAt(source, position));
   if (checked === undefined) return undefined;
   const { chunk, start, end } = checked.source;
-  const edits = editsFor(document, { scope: 'function', chunk: chunk.index, start })
-    .filter(edit => edit.chunk === chunk && edit.start >= start && edit.start < end);
+  const edits = editsFor(document, { scope: 'function', chunk: chunk.index, start }).filter(
+    edit => edit.chunk === chunk && edit.start >= start && edit.start < end,
+  );
   const fixed = applyEdits([chunk], edits);
   return { before: `${chunk.text.slice(start, end)}\n`, after: `${fixed.slice(start, end + fixed.length - chunk.text.length)}\n` };
 }

@@ -23,7 +23,8 @@ const FORBIDDING_ATTRIBUTES = ['sanitize_address', 'sanitize_hwaddress', 'saniti
 
 /** Whether the memset runs whenever the allocation succeeds. Otherwise `calloc` would do work that was not done before. */
 function followsAllocation({ block }: Instruction, malloc: Instruction): boolean {
-  const { op, operands, blocks } = malloc.block!.last!, test = op === Op.Br ? operands[0] as Instruction | undefined : undefined;
+  const { op, operands, blocks } = malloc.block!.last!,
+    test = op === Op.Br ? (operands[0] as Instruction | undefined) : undefined;
   if (block === malloc.block) return true;
   if (test?.op !== Op.ICmp || test.operands[0] !== malloc || !isZero(test.operands[1])) return false;
   return blocks[[INTEGER_PREDICATES.ne, INTEGER_PREDICATES.eq].findIndex(predicate => predicate === test.predicate)] === block;
@@ -31,24 +32,44 @@ function followsAllocation({ block }: Instruction, malloc: Instruction): boolean
 
 /** A `calloc` that the file defines may be what calls this function. */
 function canCallCalloc(malloc: Instruction, { body }: FunctionAnalyses): boolean {
-  const existing = body.module.globalNamed('calloc'), size = malloc.operands[0].type, definition = existing?.definition;
+  const existing = body.module.globalNamed('calloc'),
+    size = malloc.operands[0].type,
+    definition = existing?.definition;
   if (FORBIDDING_ATTRIBUTES.some(name => hasAttribute(body.definition.attributes, name))) return false;
-  return existing === undefined || (definition?.kind === GlobalKind.Function && !definition.isDefined && definition.convention === 'ccc'
-    && definition.valueType === size.table.function(malloc.subjectType!.element, [size, size], false));
+  return (
+    existing === undefined ||
+    (definition?.kind === GlobalKind.Function &&
+      !definition.isDefined &&
+      definition.convention === 'ccc' &&
+      definition.valueType === size.table.function(malloc.subjectType!.element, [size, size], false))
+  );
 }
 
 /** `malloc` and a `memset` of all of it to zero become `calloc`. */
 export const zeroAllocations: Pass = analyses => memset => {
   if (memset.op !== Op.Call || memset.operands[0]?.op !== Op.Call || memset.useCount > 0) return undefined;
-  const { body, aliasing } = analyses, [malloc, byte, length] = memset.operands as Instruction[];
-  if (!isMemset(memset, body) || libraryFunctionOf(malloc, body)?.name !== 'malloc' || !isZero(byte) || length !== malloc.operands[0]) return undefined;
+  const { body, aliasing } = analyses,
+    [malloc, byte, length] = memset.operands as Instruction[];
+  if (!isMemset(memset, body) || libraryFunctionOf(malloc, body)?.name !== 'malloc' || !isZero(byte) || length !== malloc.operands[0])
+    return undefined;
   if (isVolatileCall(memset) || !followsAllocation(memset, malloc) || !canCallCalloc(malloc, analyses)) return undefined;
-  const { memory } = analyses, location = aliasing.argumentLocation(memset, 0), start = memory.accessOf(memset, malloc)?.defining;
-  const isUntouched = start !== undefined && memory.walkBack(start, Infinity, ({ instruction }, trip) => {
-    if (instruction === malloc) return Verdict.EndPath;
-    return instruction?.block !== undefined && aliasing.accessTo(instruction, location, trip) & Access.Write ? Verdict.Fail : Verdict.Pass;
-  });
+  const { memory } = analyses,
+    location = aliasing.argumentLocation(memset, 0),
+    start = memory.accessOf(memset, malloc)?.defining;
+  const isUntouched =
+    start !== undefined &&
+    memory.walkBack(start, Infinity, ({ instruction }, trip) => {
+      if (instruction === malloc) return Verdict.EndPath;
+      return instruction?.block !== undefined && aliasing.accessTo(instruction, location, trip) & Access.Write
+        ? Verdict.Fail
+        : Verdict.Pass;
+    });
   if (!isUntouched || analyses.hasHiddenEdges) return undefined;
   const calloc = newLibraryCall('calloc', malloc.subjectType!.element, [integer(length.type, 1), length]);
-  return { rule: CALLOC, instruction: memset, evidence: [{ instruction: malloc, note: 'allocated here' }], rewrite: [...erase(memset), ...replace(malloc, calloc), ...erase(malloc)] };
+  return {
+    rule: CALLOC,
+    instruction: memset,
+    evidence: [{ instruction: malloc, note: 'allocated here' }],
+    rewrite: [...erase(memset), ...replace(malloc, calloc), ...erase(malloc)],
+  };
 };

@@ -10,14 +10,27 @@ import { Op, isCall } from '../../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
 import { type Write, initializedBy, writesAlike } from './writes';
 
-export const enum Ending { Overwritten, PartlyOverwritten, Freed, LifetimeEnded, Returned }
+export const enum Ending {
+  Overwritten,
+  PartlyOverwritten,
+  Freed,
+  LifetimeEnded,
+  Returned,
+}
 
 export interface Killer {
   readonly instruction: Instruction;
   readonly ending: Ending;
 }
 
-export const enum Need { Read, Returned, Unwinds, EndlessLoop, HiddenEdge, TooFar }
+export const enum Need {
+  Read,
+  Returned,
+  Unwinds,
+  EndlessLoop,
+  HiddenEdge,
+  TooFar,
+}
 
 export interface Keeper {
   /** Undefined where the walk gave up. */
@@ -39,10 +52,16 @@ type Remains = readonly Location[];
 
 function without(remains: Remains, start: number, end: number): Remains {
   if (start >= end || remains.every(part => part.end <= start || end <= part.start)) return remains;
-  return remains.flatMap(part => [{ ...part, end: Math.min(part.end, start) }, { ...part, start: Math.max(part.start, end) }]).filter(part => part.start < part.end);
+  return remains
+    .flatMap(part => [
+      { ...part, end: Math.min(part.end, start) },
+      { ...part, start: Math.max(part.start, end) },
+    ])
+    .filter(part => part.start < part.end);
 }
 
-const includes = (outer: Remains, inner: Remains): boolean => inner.every(part => outer.some(({ start, end }) => start <= part.start && part.end <= end));
+const includes = (outer: Remains, inner: Remains): boolean =>
+  inner.every(part => outer.some(({ start, end }) => start <= part.start && part.end <= end));
 
 const TOO_FAR: Keeper = { instruction: undefined, need: Need.TooFar };
 
@@ -54,15 +73,24 @@ class Walk implements Fate {
   neededEnd = -Infinity;
   private readonly object: Value;
 
-  constructor(private readonly analyses: FunctionAnalyses, private readonly memory: MemorySSA, private readonly write: Write) {
+  constructor(
+    private readonly analyses: FunctionAnalyses,
+    private readonly memory: MemorySSA,
+    private readonly write: Write,
+  ) {
     this.object = write.location.address.object;
   }
 
   /** With `wantsExtent` it goes on past the first keeper, to learn which bytes are needed. */
   run(start: MemoryAccess, wantsExtent: boolean): void {
-    const { memory, write } = this, { location } = write, pending: [MemoryAccess, Trip, Remains][] = [[start, Trip.Same, [location]]];
-    let seen: Map<MemoryAccess, [Trip, Remains][]> | undefined, rank: number | undefined, budget = SCAN_LIMIT;
-    const isDone = (): boolean => this.keeper !== undefined && (!wantsExtent || (this.neededStart <= location.start && this.neededEnd >= location.end));
+    const { memory, write } = this,
+      { location } = write,
+      pending: [MemoryAccess, Trip, Remains][] = [[start, Trip.Same, [location]]];
+    let seen: Map<MemoryAccess, [Trip, Remains][]> | undefined,
+      rank: number | undefined,
+      budget = SCAN_LIMIT;
+    const isDone = (): boolean =>
+      this.keeper !== undefined && (!wantsExtent || (this.neededStart <= location.start && this.neededEnd >= location.end));
     for (let next = 0; next < pending.length; next++) {
       const [state, trip, remains] = pending[next];
       for (let user = state.firstUser; user !== undefined; user = user.nextUser) {
@@ -73,7 +101,8 @@ class Walk implements Fate {
       }
       for (let edge = state.firstEdge; edge !== undefined; edge = edge.next) {
         if (--budget < 0) return this.giveUp(start);
-        const across = memory.tripAcross(edge, trip, rank ??= memory.rankOf(location, write.extent)), visits = (seen ??= new Map()).get(edge.phi) ?? [];
+        const across = memory.tripAcross(edge, trip, (rank ??= memory.rankOf(location, write.extent))),
+          visits = (seen ??= new Map()).get(edge.phi) ?? [];
         if (visits.some(([before, covered]: [Trip, Remains]) => before >= across && includes(covered, remains))) continue;
         seen.set(edge.phi, [...visits, [across, remains]]);
         pending.push([edge.phi, across, remains]);
@@ -100,13 +129,22 @@ class Walk implements Fate {
     const ending = this.endingAt(instruction, trip);
     if (ending !== undefined) return this.kill(instruction, ending, []);
     if (trip !== Trip.Stale && isCall(instruction.op) && (instruction.op === Op.Call || !mayUnwind(instruction, this.analyses.body))) {
-      const left = initializedBy(instruction, this.write.location, this.analyses).reduce((parts, [start, end]) => without(parts, start, end), remains);
+      const left = initializedBy(instruction, this.write.location, this.analyses).reduce(
+        (parts, [start, end]) => without(parts, start, end),
+        remains,
+      );
       if (left !== remains) remains = this.kill(instruction, left.length === 0 ? Ending.Overwritten : Ending.PartlyOverwritten, left);
     }
     for (const part of remains) if (this.reads(instruction, part, trip)) this.keepRead(instruction, part, trip);
     if (instruction.op === Op.Load || remains.length === 0) return remains;
     const left = this.overwrite(instruction, trip, remains);
-    return left === remains ? remains : this.kill(instruction, left.length === 0 && remains[0] === this.write.location ? Ending.Overwritten : Ending.PartlyOverwritten, left);
+    return left === remains
+      ? remains
+      : this.kill(
+          instruction,
+          left.length === 0 && remains[0] === this.write.location ? Ending.Overwritten : Ending.PartlyOverwritten,
+          left,
+        );
   }
 
   private reads(instruction: Instruction, part: Location, trip: Trip): boolean {
@@ -114,7 +152,10 @@ class Walk implements Fate {
   }
 
   private keepRead(instruction: Instruction, part: Location, trip: Trip): void {
-    const read = instruction.op === Op.Load && instruction.detail === undefined && trip !== Trip.Stale ? this.analyses.aliasing.locationOf(instruction) : undefined;
+    const read =
+      instruction.op === Op.Load && instruction.detail === undefined && trip !== Trip.Stale
+        ? this.analyses.aliasing.locationOf(instruction)
+        : undefined;
     const { start, end } = read?.address.base === part.address.base ? read : part;
     this.keep({ instruction, need: Need.Read }, Math.max(start, part.start), Math.min(end, part.end));
   }
@@ -136,11 +177,19 @@ class Walk implements Fate {
 
   /** Whether someone can see the bytes because control leaves the function here. */
   private needOfLeaving(instruction: Instruction): Need | undefined {
-    const { op } = instruction, { aliasing, body } = this.analyses;
+    const { op } = instruction,
+      { aliasing, body } = this.analyses;
     switch (op) {
-      case Op.Ret: return this.outlives(instruction, false) ? Need.Returned : undefined;
-      case Op.Resume: case Op.CleanupRet: case Op.CatchSwitch: return this.outlives(instruction, true) ? Need.Unwinds : undefined;
-      case Op.Br: case Op.Switch: case Op.IndirectBr: return aliasing.isShared(this.write.location, instruction) ? Need.EndlessLoop : undefined;
+      case Op.Ret:
+        return this.outlives(instruction, false) ? Need.Returned : undefined;
+      case Op.Resume:
+      case Op.CleanupRet:
+      case Op.CatchSwitch:
+        return this.outlives(instruction, true) ? Need.Unwinds : undefined;
+      case Op.Br:
+      case Op.Switch:
+      case Op.IndirectBr:
+        return aliasing.isShared(this.write.location, instruction) ? Need.EndlessLoop : undefined;
     }
     if (!isCall(op)) return undefined;
     if (this.analyses.hasHiddenEdges && intrinsicOf(instruction) === undefined) return Need.HiddenEdge;
@@ -149,14 +198,23 @@ class Walk implements Fate {
 
   private outlives(exit: Instruction, byUnwinding: boolean): boolean {
     const { aliasing, body } = this.analyses;
-    return this.analyses.hasHiddenEdges && this.object.op !== Op.Alloca || (aliasing.objectsOf(this.object)?.some(object => {
-      if (object.op === Op.Alloca) return false;
-      if (object.op === Op.Argument) {
-        return !(['byval', 'inalloca', 'preallocated', 'dead_on_return'] as const).some(name => argumentHas(object, name, body)) && !(byUnwinding && argumentHas(object, 'dead_on_unwind', body));
-      }
-      if (!isLocal(object) || !isCall(object.op) || !allocates(object, body)) return true;
-      return aliasing.captures.before(object, exit) !== undefined || (!byUnwinding && aliasing.captures.of(object).returnedBy !== undefined);
-    }) ?? true);
+    return (
+      (this.analyses.hasHiddenEdges && this.object.op !== Op.Alloca) ||
+      (aliasing.objectsOf(this.object)?.some(object => {
+        if (object.op === Op.Alloca) return false;
+        if (object.op === Op.Argument) {
+          return (
+            !(['byval', 'inalloca', 'preallocated', 'dead_on_return'] as const).some(name => argumentHas(object, name, body)) &&
+            !(byUnwinding && argumentHas(object, 'dead_on_unwind', body))
+          );
+        }
+        if (!isLocal(object) || !isCall(object.op) || !allocates(object, body)) return true;
+        return (
+          aliasing.captures.before(object, exit) !== undefined || (!byUnwinding && aliasing.captures.of(object).returnedBy !== undefined)
+        );
+      }) ??
+        true)
+    );
   }
 
   private isSameObject(trip: Trip): boolean {
@@ -170,24 +228,31 @@ class Walk implements Fate {
     // Only an alloca with a chain of its own is a def, and no pointer into its last instance gets here.
     if (instruction.op === Op.Alloca) return Ending.LifetimeEnded;
     if (instruction.op !== Op.Call || !this.isSameObject(trip)) return undefined;
-    if (resetsLifetime(instruction, object, analyses)) return intrinsicOf(instruction)!.name === 'lifetime.end' ? Ending.LifetimeEnded : undefined;
-    const freed = freedBy(instruction, analyses.body), address = freed && analyses.aliasing.addresses.of(freed);
+    if (resetsLifetime(instruction, object, analyses))
+      return intrinsicOf(instruction)!.name === 'lifetime.end' ? Ending.LifetimeEnded : undefined;
+    const freed = freedBy(instruction, analyses.body),
+      address = freed && analyses.aliasing.addresses.of(freed);
     return address?.object === object && address.offset === 0 && address.base.terms.length === 0 ? Ending.Freed : undefined;
   }
 
   private overwrite(instruction: Instruction, trip: Trip, remains: Remains): Remains {
-    const { analyses, object, write } = this, written = analyses.aliasing.sureWrite(instruction);
+    const { analyses, object, write } = this,
+      written = analyses.aliasing.sureWrite(instruction);
     if (written !== undefined && written.address.object !== object) return remains;
     if (trip !== Trip.Stale && writesAlike(instruction, write, analyses)) return [];
     if (written === undefined) return remains;
-    const isWhole = written.address.base.terms.length === 0 && written.start <= 0 && written.end >= (objectSize(object, analyses.body) ?? Infinity);
+    const isWhole =
+      written.address.base.terms.length === 0 && written.start <= 0 && written.end >= (objectSize(object, analyses.body) ?? Infinity);
     if (isWhole && this.isSameObject(trip)) return [];
-    return trip !== Trip.Stale && written.address.base === write.location.address.base ? without(remains, written.start, written.end) : remains;
+    return trip !== Trip.Stale && written.address.base === write.location.address.base
+      ? without(remains, written.start, written.end)
+      : remains;
   }
 }
 
 export function fateOf(write: Write, analyses: FunctionAnalyses, wantsExtent = false): Fate {
-  const { memory } = analyses, access = memory.accessOf(write.instruction, write.location.address.object);
+  const { memory } = analyses,
+    access = memory.accessOf(write.instruction, write.location.address.object);
   if (access?.kind !== AccessKind.Def) return { keeper: TOO_FAR, killers: [], neededStart: -Infinity, neededEnd: Infinity };
   const walk = new Walk(analyses, memory, write);
   walk.run(access, wantsExtent);

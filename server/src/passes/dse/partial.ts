@@ -23,7 +23,8 @@ const PARTLY_DEAD: Rule = {
   pass: 'dse',
   name: 'partly-overwritten',
   effect: Effect.Simplifies,
-  message: finding => `Partly dead write: only ${bytes(newLengthIn(finding))} of ${(finding.instruction.operands[LENGTH] as Constant).bits} need to be written, since the rest are overwritten`,
+  message: finding =>
+    `Partly dead write: only ${bytes(newLengthIn(finding))} of ${(finding.instruction.operands[LENGTH] as Constant).bits} need to be written, since the rest are overwritten`,
   title: finding => `Shorten to ${bytes(newLengthIn(finding))}`,
 };
 
@@ -39,22 +40,37 @@ export const isShortenable = ({ instruction, location }: Write): boolean =>
   instruction.op === Op.Call && location.isExact && /^mem(?:set|cpy)/.test(intrinsicOf(instruction)?.name ?? '');
 
 /** Cuts whole units of alignment from the ends of a `memset` or `memcpy`: less than a unit would save nothing. */
-export function shorten({ instruction: call, location }: Write, fate: Fate, evidence: readonly Evidence[], { body, layout }: FunctionAnalyses): Finding | undefined {
+export function shorten(
+  { instruction: call, location }: Write,
+  fate: Fate,
+  evidence: readonly Evidence[],
+  { body, layout }: FunctionAnalyses,
+): Finding | undefined {
   if (!fate.killers.some(({ ending }) => ending <= Ending.PartlyOverwritten)) return undefined;
-  const { name } = intrinsicOf(call)!, { operands } = call, pointers = name.startsWith('memcpy') ? [0, 1] : [0];
+  const { name } = intrinsicOf(call)!,
+    { operands } = call,
+    pointers = name.startsWith('memcpy') ? [0, 1] : [0];
   const elementSize = name.endsWith('atomic') ? Number((operands[3] as Constant).bits) : 1;
   const unit = Math.max(elementSize, ...pointers.map(index => argumentAttribute(call, index, 'align')?.numbers![0] ?? 1));
-  const size = location.end - location.start, from = Math.floor(Math.max(0, fate.neededStart - location.start) / unit) * unit;
+  const size = location.end - location.start,
+    from = Math.floor(Math.max(0, fate.neededStart - location.start) / unit) * unit;
   const to = Math.min(size, Math.ceil((fate.neededEnd - location.start) / unit) * unit);
   if (!(from < to && to - from < size)) return undefined;
-  const { types } = body.module, steps: Step[] = [
-    { kind: 'operand', instruction: call, index: LENGTH, value: integer(operands[LENGTH].type, to - from) },
-    { kind: 'drop-attachments', instruction: call, kinds: ['tbaa', 'tbaa.struct'] },
-  ];
+  const { types } = body.module,
+    steps: Step[] = [
+      { kind: 'operand', instruction: call, index: LENGTH, value: integer(operands[LENGTH].type, to - from) },
+      { kind: 'drop-attachments', instruction: call, kinds: ['tbaa', 'tbaa.struct'] },
+    ];
   for (const index of from === 0 ? [] : pointers) {
-    const pointer = operands[index], offset = integer(types.integer(layout.pointer(addressSpaceOf(pointer.type)).indexBits), from);
+    const pointer = operands[index],
+      offset = integer(types.integer(layout.pointer(addressSpaceOf(pointer.type)).indexBits), from);
     steps.push(
-      { kind: 'operand', instruction: call, index, value: newGep(pointer.writtenType, types.integer(8), [pointer, offset], Flag.InBounds | Flag.Nusw) },
+      {
+        kind: 'operand',
+        instruction: call,
+        index,
+        value: newGep(pointer.writtenType, types.integer(8), [pointer, offset], Flag.InBounds | Flag.Nusw),
+      },
       { kind: 'drop-attributes', instruction: call, argument: index, names: ['dereferenceable', 'dereferenceable_or_null'] },
     );
   }
@@ -70,26 +86,45 @@ const storesWholeBytes = (store: Instruction): boolean =>
 function widerStoreBefore(store: Instruction, location: Location, { aliasing, memory }: FunctionAnalyses): Instruction | undefined {
   const start = memory.accessOf(store, location.address.object)?.defining;
   let wide: Instruction | undefined;
-  const isFound = start !== undefined && memory.walkBack(start, memory.rankOf(location), ({ instruction: earlier }, trip) => {
-    if (earlier?.block === undefined || (aliasing.accessTo(earlier, location, trip) & Access.Write) === 0) return Verdict.Pass;
-    if (trip === Trip.Stale || (wide ??= earlier) !== earlier || !storesWholeBytes(earlier) || earlier.operands[0].type.bits > MOST_MERGED_BITS) return Verdict.Fail;
-    const outer = aliasing.locationOf(earlier), isWider = outer.end - outer.start > location.end - location.start;
-    return isWider && outer.address.base === location.address.base && outer.start <= location.start && location.end <= outer.end ? Verdict.EndPath : Verdict.Fail;
-  });
+  const isFound =
+    start !== undefined &&
+    memory.walkBack(start, memory.rankOf(location), ({ instruction: earlier }, trip) => {
+      if (earlier?.block === undefined || (aliasing.accessTo(earlier, location, trip) & Access.Write) === 0) return Verdict.Pass;
+      if (
+        trip === Trip.Stale ||
+        (wide ??= earlier) !== earlier ||
+        !storesWholeBytes(earlier) ||
+        earlier.operands[0].type.bits > MOST_MERGED_BITS
+      )
+        return Verdict.Fail;
+      const outer = aliasing.locationOf(earlier),
+        isWider = outer.end - outer.start > location.end - location.start;
+      return isWider && outer.address.base === location.address.base && outer.start <= location.start && location.end <= outer.end
+        ? Verdict.EndPath
+        : Verdict.Fail;
+    });
   return isFound ? wide : undefined;
 }
 
 /** Folds a narrow constant store into the wider one before it, where nothing needs the wider one's own bytes there. */
 export const mergeStores: Pass = analyses => store => {
   if (!storesWholeBytes(store) || store.operands[0].type.bits >= MOST_MERGED_BITS) return undefined;
-  const location = analyses.aliasing.locationOf(store), wide = widerStoreBefore(store, location, analyses);
+  const location = analyses.aliasing.locationOf(store),
+    wide = widerStoreBefore(store, location, analyses);
   if (wide === undefined) return undefined;
-  const outer = analyses.aliasing.locationOf(wide), [old, part] = [wide.operands[0] as Constant, store.operands[0] as Constant];
-  if (fateOf({ instruction: wide, location: { ...outer, start: location.start, end: location.end }, extent: undefined }, analyses).keeper !== undefined) return undefined;
+  const outer = analyses.aliasing.locationOf(wide),
+    [old, part] = [wide.operands[0] as Constant, store.operands[0] as Constant];
+  if (
+    fateOf({ instruction: wide, location: { ...outer, start: location.start, end: location.end }, extent: undefined }, analyses).keeper !==
+    undefined
+  )
+    return undefined;
   const shift = BigInt(8 * (analyses.layout.bigEndian ? outer.end - location.end : location.start - outer.start));
   const merged = (old.bits & ~(BigInt.asUintN(part.type.bits, -1n) << shift)) | (part.bits << shift);
   return {
-    rule: MERGEABLE, instruction: store, evidence: [{ instruction: wide, note: 'the wider store' }],
+    rule: MERGEABLE,
+    instruction: store,
+    evidence: [{ instruction: wide, note: 'the wider store' }],
     rewrite: [
       { kind: 'operand', instruction: wide, index: 0, value: integer(old.type, merged) },
       // What was promised of the wide access need not hold for the narrow one.

@@ -44,7 +44,8 @@ export const eliminateDeadStores: Pass = analyses => {
 function examine(instruction: Instruction, analyses: FunctionAnalyses): Finding | undefined {
   const write = instruction.op === Op.Store || instruction.op === Op.Call ? removableWrite(instruction, analyses) : undefined;
   if (write === undefined || isMistake(write, analyses)) return undefined;
-  const mayShorten = isShortenable(write), fate = fateOf(write, analyses, mayShorten);
+  const mayShorten = isShortenable(write),
+    fate = fateOf(write, analyses, mayShorten);
   if (fate.keeper === undefined) return deadWrite(write, fate, analyses);
   const redundancy = redundancyOf(write, analyses);
   if (redundancy !== undefined) return { rule: NO_OP, instruction, evidence: redundancy, rewrite: erase(instruction) };
@@ -59,18 +60,25 @@ function isMistake({ location: { address, start, end, isExact } }: Write, { body
 }
 
 const evidenceOf = ({ killers }: Fate): Evidence[] =>
-  killers.toSorted((a, b) => a.instruction.id - b.instruction.id).map(({ instruction, ending }) => ({ instruction, note: ENDING_NOTES[ending] }));
+  killers
+    .toSorted((a, b) => a.instruction.id - b.instruction.id)
+    .map(({ instruction, ending }) => ({ instruction, note: ENDING_NOTES[ending] }));
 
 function deadWrite({ instruction, location: { address } }: Write, fate: Fate, analyses: FunctionAnalyses): Finding | undefined {
-  const { memory, cycles } = analyses, { partition } = memory.accessOf(instruction, address.object)!, evidence = evidenceOf(fate);
+  const { memory, cycles } = analyses,
+    { partition } = memory.accessOf(instruction, address.object)!,
+    evidence = evidenceOf(fate);
   const isOverwritten = fate.killers.some(({ ending }) => ending <= Ending.PartlyOverwritten);
   if (partition.alloca !== undefined && evidence.length === 0) {
     // An alloca's own chain does not go as far as the returns.
-    const follows = (exit: Instruction): boolean => exit.block !== undefined && (exit.block === instruction.block || cycles.mayReach(instruction.block!, exit.block));
+    const follows = (exit: Instruction): boolean =>
+      exit.block !== undefined && (exit.block === instruction.block || cycles.mayReach(instruction.block!, exit.block));
     const exits = memory.returns.length > MOST_RETURNS ? [] : memory.returns.filter(follows);
     evidence.push(...exits.map(exit => ({ instruction: exit, note: ENDING_NOTES[Ending.Returned] })));
     if (exits.length === 0) evidence.push({ instruction: partition.alloca, note: 'nothing reads this allocation afterwards' });
   }
   // Without any, every path from the write ends in `unreachable`.
-  return evidence.length === 0 ? undefined : { rule: isOverwritten ? OVERWRITTEN : NEVER_READ, instruction, evidence, rewrite: erase(instruction) };
+  return evidence.length === 0
+    ? undefined
+    : { rule: isOverwritten ? OVERWRITTEN : NEVER_READ, instruction, evidence, rewrite: erase(instruction) };
 }

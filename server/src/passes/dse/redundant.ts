@@ -21,7 +21,8 @@ function repeatedByte(write: Instruction, analyses: FunctionAnalyses): Value | u
     const value = isMemset(write, analyses.body) ? write.operands[1] : undefined;
     return value?.op === Op.Integer ? integer(byte, (value as Constant).bits) : value?.type === byte && isLocal(value) ? value : undefined;
   }
-  const value = scalarOf(write.operands[0]), { type } = value;
+  const value = scalarOf(write.operands[0]),
+    { type } = value;
   // Padding is not written as zero, and a null pointer elsewhere need not be zero.
   if (isAggregate(type) || (type.kind === TypeKind.Pointer ? type.count !== 0 : type.bits === 0 || type.bits % 8 !== 0)) return undefined;
   if (isZero(value)) return integer(byte, 0);
@@ -32,9 +33,11 @@ function repeatedByte(write: Instruction, analyses: FunctionAnalyses): Value | u
 
 /** Why the write changes nothing, if it does not. */
 export function redundancyOf(write: Write, analyses: FunctionAnalyses): Evidence[] | undefined {
-  const { instruction, location } = write, { memory } = analyses;
+  const { instruction, location } = write,
+    { memory } = analyses;
   const access = memory.accessOf(instruction, location.address.object);
-  if (access === undefined || analyses.hasHiddenEdges || (instruction.op !== Op.Store && !isMemset(instruction, analyses.body))) return undefined;
+  if (access === undefined || analyses.hasHiddenEdges || (instruction.op !== Op.Store && !isMemset(instruction, analyses.body)))
+    return undefined;
   const value = instruction.op === Op.Store ? instruction.operands[0] : undefined;
   if (value?.op === Op.Undef) return undefined;
   const reading = value && readingOf(value, instruction, location, analyses);
@@ -48,45 +51,76 @@ interface Reading {
 }
 
 function readingOf(value: Value, store: Instruction, location: Location, { aliasing, dominators }: FunctionAnalyses): Reading | undefined {
-  const loadsHere = (load: Value): load is Instruction => load.op === Op.Load && orderingOf(load as Instruction) <= Ordering.Unordered
-    && aliasing.mustAlias(aliasing.locationOf(load as Instruction), location);
+  const loadsHere = (load: Value): load is Instruction =>
+    load.op === Op.Load &&
+    orderingOf(load as Instruction) <= Ordering.Unordered &&
+    aliasing.mustAlias(aliasing.locationOf(load as Instruction), location);
   if (loadsHere(value)) return { load: value, branch: undefined };
   // Pointers that compare equal may still differ in what they may access.
   if (value.type.kind !== TypeKind.Integer && value.op !== Op.Zero) return undefined;
-  for (let block = dominators.parentOf(store.block!), steps = 0; block !== undefined && steps < MOST_DOMINATORS; block = dominators.parentOf(block), steps++) {
-    const branch = block.last!, condition = branch.op === Op.Br ? branch.operands[0] : undefined;
+  for (
+    let block = dominators.parentOf(store.block!), steps = 0;
+    block !== undefined && steps < MOST_DOMINATORS;
+    block = dominators.parentOf(block), steps++
+  ) {
+    const branch = block.last!,
+      condition = branch.op === Op.Br ? branch.operands[0] : undefined;
     if (condition?.op !== Op.ICmp) continue;
-    const { operands, predicate } = condition as Instruction, load = sameValue(operands[1], value) ? operands[0] : sameValue(operands[0], value) ? operands[1] : undefined;
+    const { operands, predicate } = condition as Instruction,
+      load = sameValue(operands[1], value) ? operands[0] : sameValue(operands[0], value) ? operands[1] : undefined;
     const side = predicate === INTEGER_PREDICATES.eq ? 0 : predicate === INTEGER_PREDICATES.ne ? 1 : -1;
-    if (side >= 0 && load !== undefined && loadsHere(load) && dominators.edgeDominates(block, branch.blocks[side], store.block!)) return { load, branch };
+    if (side >= 0 && load !== undefined && loadsHere(load) && dominators.edgeDominates(block, branch.blocks[side], store.block!))
+      return { load, branch };
   }
   return undefined;
 }
 
-function evidenceFor({ instruction, location, extent }: Write, access: MemoryAccess, reading: Reading | undefined, analyses: FunctionAnalyses): Evidence[] | undefined {
-  const { aliasing, memory, body } = analyses, { object, base } = location.address, evidence: Evidence[] = [];
-  const value = instruction.op === Op.Store ? instruction.operands[0] : undefined, byte = repeatedByte(instruction, analyses);
-  const loadAccess = reading && memory.accessOf(reading.load, object), stateAtLoad = loadAccess?.kind === AccessKind.Use ? loadAccess.defining : loadAccess;
+function evidenceFor(
+  { instruction, location, extent }: Write,
+  access: MemoryAccess,
+  reading: Reading | undefined,
+  analyses: FunctionAnalyses,
+): Evidence[] | undefined {
+  const { aliasing, memory, body } = analyses,
+    { object, base } = location.address,
+    evidence: Evidence[] = [];
+  const value = instruction.op === Op.Store ? instruction.operands[0] : undefined,
+    byte = repeatedByte(instruction, analyses);
+  const loadAccess = reading && memory.accessOf(reading.load, object),
+    stateAtLoad = loadAccess?.kind === AccessKind.Use ? loadAccess.defining : loadAccess;
   const end = (at: Instruction, note: string): Verdict => {
     if (!evidence.some(known => known.instruction === at)) evidence.push({ instruction: at, note });
     return Verdict.EndPath;
   };
   const judge = (state: MemoryAccess, trip: Trip): Verdict => {
-    if (state === stateAtLoad) return reading!.branch === undefined ? end(reading!.load, 'loaded from there here') : end(reading!.branch, 'found equal to it here');
+    if (state === stateAtLoad)
+      return reading!.branch === undefined ? end(reading!.load, 'loaded from there here') : end(reading!.branch, 'found equal to it here');
     const earlier = state.instruction;
     if (earlier?.block === undefined) return Verdict.Pass;
-    if (earlier === object) return earlier.call !== undefined && byte !== undefined && isZero(byte) && allocatesZeroes(earlier, body) ? end(earlier, 'allocated as zeroes here') : Verdict.Fail;
+    if (earlier === object)
+      return earlier.call !== undefined && byte !== undefined && isZero(byte) && allocatesZeroes(earlier, body)
+        ? end(earlier, 'allocated as zeroes here')
+        : Verdict.Fail;
     if ((aliasing.accessTo(earlier, location, trip) & Access.Write) === 0) return Verdict.Pass;
     if (trip === Trip.Stale || orderingOf(earlier) > Ordering.Unordered) return Verdict.Fail;
     if (earlier === instruction) return Verdict.Pass;
-    if (earlier.op === Op.Store && value !== undefined && sameValue(earlier.operands[0], value) && aliasing.mustAlias(aliasing.locationOf(earlier), location)) {
+    if (
+      earlier.op === Op.Store &&
+      value !== undefined &&
+      sameValue(earlier.operands[0], value) &&
+      aliasing.mustAlias(aliasing.locationOf(earlier), location)
+    ) {
       return end(earlier, 'already written here');
     }
     if (byte === undefined || repeatedByte(earlier, analyses) !== byte) return Verdict.Fail;
     const written = aliasing.sureWrite(earlier);
-    return written?.address.base === base && written.start <= location.start && location.end <= written.end ? end(earlier, 'already written here') : Verdict.Pass;
+    return written?.address.base === base && written.start <= location.start && location.end <= written.end
+      ? end(earlier, 'already written here')
+      : Verdict.Pass;
   };
   // The walk's first step settles nearly every store, so that is tried before anything is made for it.
   if (judge(access.defining!, Trip.Same) === Verdict.Fail) return undefined;
-  return memory.walkBack(access.defining!, memory.rankOf(location, value, byte, extent), judge) && evidence.length > 0 ? evidence : undefined;
+  return memory.walkBack(access.defining!, memory.rankOf(location, value, byte, extent), judge) && evidence.length > 0
+    ? evidence
+    : undefined;
 }

@@ -1,7 +1,14 @@
 /** The writes that may be removed, and what each kind of write surely covers. */
 import { Access, EVERY_LOCATION, Location as EffectLocation } from '../../ir/attributes';
 import type { Location } from '../../analysis/aliasing';
-import { argumentAttribute, declaredAccess, isVolatileCall, knownPointerParameter, libraryFunctionOf, maySynchronise } from '../../analysis/calls';
+import {
+  argumentAttribute,
+  declaredAccess,
+  isVolatileCall,
+  knownPointerParameter,
+  libraryFunctionOf,
+  maySynchronise,
+} from '../../analysis/calls';
 import { alwaysReturns, intrinsicOf, memoryEffectsOf } from '../../analysis/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { elementOf, isZero, sameValue } from '../../ir/constants';
@@ -28,55 +35,97 @@ export function removableWrite(instruction: Instruction, { aliasing, body }: Fun
     return isRemovable ? { instruction, location: aliasing.locationOf(instruction), extent: undefined } : undefined;
   }
   if (instruction.op !== Op.Call || instruction.useCount > 0 || instruction.flags & Flag.MustTail) return undefined;
-  const library = libraryFunctionOf(instruction, body), { operands } = instruction;
+  const library = libraryFunctionOf(instruction, body),
+    { operands } = instruction;
   if (library === undefined ? !onlyTouchesArguments(instruction) : library.heapRole !== undefined) return undefined;
-  if (intrinsicOf(instruction) === undefined && library === undefined && maySynchronise(instruction, body) && !isOnOwnStack(instruction, aliasing)) return undefined;
+  if (
+    intrinsicOf(instruction) === undefined &&
+    library === undefined &&
+    maySynchronise(instruction, body) &&
+    !isOnOwnStack(instruction, aliasing)
+  )
+    return undefined;
   const written = operands.slice(0, -1).flatMap((operand, i) => {
-    const mayBePointer = operand.type.scalar.kind === TypeKind.Pointer || operand.type.kind === TypeKind.Struct || operand.type.kind === TypeKind.Array;
+    const mayBePointer =
+      operand.type.scalar.kind === TypeKind.Pointer || operand.type.kind === TypeKind.Struct || operand.type.kind === TypeKind.Array;
     const isValue = i === 0 && isMaskedStore(instruction);
-    return mayBePointer && !isValue && (knownPointerParameter(instruction, i, body)?.access ?? declaredAccess(instruction, i)) & Access.Write ? [i] : [];
+    return mayBePointer &&
+      !isValue &&
+      (knownPointerParameter(instruction, i, body)?.access ?? declaredAccess(instruction, i)) & Access.Write
+      ? [i]
+      : [];
   });
   const [index] = written;
-  if (index === undefined || operands[index].type.kind !== TypeKind.Pointer || written.some(i => operands[i] !== operands[index])) return undefined;
+  if (index === undefined || operands[index].type.kind !== TypeKind.Pointer || written.some(i => operands[i] !== operands[index]))
+    return undefined;
   const size = isPattern(instruction) ? undefined : knownPointerParameter(instruction, index, body)?.sizeArgument;
   const extent = isMaskedStore(instruction) ? maskOf(instruction) : size === undefined ? undefined : operands[size];
   return { instruction, location: aliasing.argumentLocation(instruction, index), extent };
 }
 
 function onlyTouchesArguments(call: Instruction): boolean {
-  const elsewhere = memoryEffectsOf(call) & Access.Write * EVERY_LOCATION & ~(Access.ReadWrite << EffectLocation.Argument);
-  return elsewhere === 0 && alwaysReturns(call) && !isVolatileCall(call) && calleeOf(call).op !== Op.Opaque && intrinsicOf(call)?.kind !== IntrinsicKind.Lifetime;
+  const elsewhere = memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION) & ~(Access.ReadWrite << EffectLocation.Argument);
+  return (
+    elsewhere === 0 &&
+    alwaysReturns(call) &&
+    !isVolatileCall(call) &&
+    calleeOf(call).op !== Op.Opaque &&
+    intrinsicOf(call)?.kind !== IntrinsicKind.Lifetime
+  );
 }
 
 /** No other thread can be synchronised with through memory that only this function can reach. */
-const isOnOwnStack = (call: Instruction, aliasing: FunctionAnalyses['aliasing']): boolean => call.operands.slice(0, -1).every(operand => {
-  const object = operand.type.kind === TypeKind.Pointer ? aliasing.addresses.of(operand).object : undefined;
-  return object === undefined || (object.op === Op.Alloca && aliasing.captures.of(object as Instruction).captures.every(({ instruction }) => instruction === call));
-});
+const isOnOwnStack = (call: Instruction, aliasing: FunctionAnalyses['aliasing']): boolean =>
+  call.operands.slice(0, -1).every(operand => {
+    const object = operand.type.kind === TypeKind.Pointer ? aliasing.addresses.of(operand).object : undefined;
+    return (
+      object === undefined ||
+      (object.op === Op.Alloca && aliasing.captures.of(object as Instruction).captures.every(({ instruction }) => instruction === call))
+    );
+  });
 
 /** Whether `later` writes all that an earlier write does, by having the same shape, whatever the size comes to. */
 export function writesAlike(later: Instruction, earlier: Write, { aliasing, body }: FunctionAnalyses): boolean {
-  const first = earlier.instruction, { address } = earlier.location;
-  const isSameAddress = (pointer: Value): boolean => aliasing.addresses.of(pointer).base === address.base && aliasing.addresses.of(pointer).offset === address.offset;
-  if (later.op === Op.Store) return first.op === Op.Store && holdsAll(later.operands[0].type, first.operands[0].type) && isSameAddress(later.operands[1]);
+  const first = earlier.instruction,
+    { address } = earlier.location;
+  const isSameAddress = (pointer: Value): boolean =>
+    aliasing.addresses.of(pointer).base === address.base && aliasing.addresses.of(pointer).offset === address.offset;
+  if (later.op === Op.Store)
+    return first.op === Op.Store && holdsAll(later.operands[0].type, first.operands[0].type) && isSameAddress(later.operands[1]);
   if (later.call === undefined || earlier.extent === undefined || earlier.extent.op === Op.Undef) return false;
   if (isMaskedStore(later) || isMaskedStore(first)) {
-    return isMaskedStore(later) && isMaskedStore(first) && hasSameLanes(later.operands[0].type, first.operands[0].type)
-      && isSameAddress(later.operands[1]) && enablesAll(maskOf(later), earlier.extent);
+    return (
+      isMaskedStore(later) &&
+      isMaskedStore(first) &&
+      hasSameLanes(later.operands[0].type, first.operands[0].type) &&
+      isSameAddress(later.operands[1]) &&
+      enablesAll(maskOf(later), earlier.extent)
+    );
   }
   const known = later.operands.length < 2 ? undefined : knownPointerParameter(later, 0, body);
-  return known?.isExact === true && !isPattern(later) && later.operands[known.sizeArgument!] === earlier.extent && isSameAddress(later.operands[0]);
+  return (
+    known?.isExact === true &&
+    !isPattern(later) &&
+    later.operands[known.sizeArgument!] === earlier.extent &&
+    isSameAddress(later.operands[0])
+  );
 }
 
-const hasSameLanes = (a: Type, b: Type): boolean => a === b || (a.count === b.count && a.variant === b.variant && a.scalar.bits > 0 && a.scalar.bits === b.scalar.bits);
+const hasSameLanes = (a: Type, b: Type): boolean =>
+  a === b || (a.count === b.count && a.variant === b.variant && a.scalar.bits > 0 && a.scalar.bits === b.scalar.bits);
 
 const holdsAll = (later: Type, earlier: Type): boolean =>
-  later === earlier || (isScalable(later) && isScalable(earlier) && later.scalar.bits % 8 === 0 && earlier.scalar.bits > 0
-    && later.count * later.scalar.bits >= earlier.count * earlier.scalar.bits);
+  later === earlier ||
+  (isScalable(later) &&
+    isScalable(earlier) &&
+    later.scalar.bits % 8 === 0 &&
+    earlier.scalar.bits > 0 &&
+    later.count * later.scalar.bits >= earlier.count * earlier.scalar.bits);
 
 function enablesAll(later: Value, earlier: Value): boolean {
   if (!isConstant(later) || !isConstant(earlier)) return later === earlier;
-  if (earlier.op !== Op.Aggregate && later.op !== Op.Aggregate) return later.op === Op.Splat && later.operands[0].op === Op.Integer && (sameValue(later, earlier) || !isZero(later));
+  if (earlier.op !== Op.Aggregate && later.op !== Op.Aggregate)
+    return later.op === Op.Splat && later.operands[0].op === Op.Integer && (sameValue(later, earlier) || !isZero(later));
   return Array.from({ length: later.type.count }).every((_, lane) => {
     const before = elementOf(earlier, lane);
     return (before !== undefined && isZero(before)) || elementOf(later, lane)?.bits === 1n;
@@ -94,8 +143,12 @@ export function initializedBy(call: Instruction, location: Location, { aliasing 
       if (declaredAccess(call, i) & Access.Read && aliasing.mayAlias(aliasing.argumentLocation(call, i), location)) return [];
       continue;
     }
-    const ranges = bounds.flatMap((low, k): [number, number][] => (k % 2 === 0 ? [[offset + Number(low), offset + Number(bounds[k + 1])]] : []));
-    common = common?.flatMap(([a, b]) => ranges.map(([c, d]): [number, number] => [Math.max(a, c), Math.min(b, d)])).filter(([a, b]) => a < b) ?? ranges;
+    const ranges = bounds.flatMap((low, k): [number, number][] =>
+      k % 2 === 0 ? [[offset + Number(low), offset + Number(bounds[k + 1])]] : [],
+    );
+    common =
+      common?.flatMap(([a, b]) => ranges.map(([c, d]): [number, number] => [Math.max(a, c), Math.min(b, d)])).filter(([a, b]) => a < b) ??
+      ranges;
   }
   if (common === undefined || call.call!.bundles.length > 0) return [];
   // The promise is only about what goes through the parameter.

@@ -18,21 +18,31 @@ function isValidCast(op: Op, from: Type, to: Type): boolean {
   const growth = to.scalar.bits - from.scalar.bits;
   if (shapedLike(from, to.scalar) !== to) return false;
   switch (op) {
-    case Op.Trunc: return isInteger(from) && isInteger(to) && growth < 0;
-    case Op.ZExt: case Op.SExt: return isInteger(from) && isInteger(to) && growth > 0;
-    case Op.FPTrunc: return isFloat(from) && isFloat(to) && growth < 0;
-    case Op.FPExt: return isFloat(from) && isFloat(to) && growth > 0;
-    case Op.FPToSI: case Op.FPToUI: return isFloat(from) && isInteger(to);
-    case Op.SIToFP: case Op.UIToFP: return isInteger(from) && isFloat(to);
-    default: return op === Op.BitCast && growth === 0 && to.scalar.bits > 0;
+    case Op.Trunc:
+      return isInteger(from) && isInteger(to) && growth < 0;
+    case Op.ZExt:
+    case Op.SExt:
+      return isInteger(from) && isInteger(to) && growth > 0;
+    case Op.FPTrunc:
+      return isFloat(from) && isFloat(to) && growth < 0;
+    case Op.FPExt:
+      return isFloat(from) && isFloat(to) && growth > 0;
+    case Op.FPToSI:
+    case Op.FPToUI:
+      return isFloat(from) && isInteger(to);
+    case Op.SIToFP:
+    case Op.UIToFP:
+      return isInteger(from) && isFloat(to);
+    default:
+      return op === Op.BitCast && growth === 0 && to.scalar.bits > 0;
   }
 }
 
 /** For arithmetic, comparisons, casts between numbers, `select`, and intrinsics on numbers. */
 export function isWellTyped({ op, type, operands }: Instruction): boolean {
-  const [{ type: first }] = operands, booleans = shapedLike(first, type.table.boolean),
-    areAll = (wanted: Type, from: number, to?: number): boolean =>
-    operands.slice(from, to).every(operand => operand.type === wanted);
+  const [{ type: first }] = operands,
+    booleans = shapedLike(first, type.table.boolean),
+    areAll = (wanted: Type, from: number, to?: number): boolean => operands.slice(from, to).every(operand => operand.type === wanted);
   if (isCast(op)) return isValidCast(op, first, type);
   if (isComparison(op)) return areAll(first, 1) && type === booleans && isFloat(first) === (op === Op.FCmp);
   if (op === Op.Select) return areAll(type, 1) && (first === type.table.boolean || first === shapedLike(type, type.table.boolean));
@@ -42,8 +52,11 @@ export function isWellTyped({ op, type, operands }: Instruction): boolean {
     return areAll(first, 1, 2) && isInteger(first) && type.scalar.bits > 1 && shapedLike(first, type.scalar) === type;
   }
   if (name === 'is.fpclass') return type === booleans;
-  return type.scalar.bits > 0 && (name !== 'bswap' || type.scalar.bits % 16 === 0)
-    && areAll(type, 0, /^(?:abs|ct[lt]z|ldexp|powi)$/.test(name) ? 1 : -1);
+  return (
+    type.scalar.bits > 0 &&
+    (name !== 'bswap' || type.scalar.bits % 16 === 0) &&
+    areAll(type, 0, /^(?:abs|ct[lt]z|ldexp|powi)$/.test(name) ? 1 : -1)
+  );
 }
 
 /** A new instruction, or the constant that it gives. */

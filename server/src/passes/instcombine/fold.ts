@@ -46,7 +46,8 @@ function isVariantOf(instruction: Instruction, result: Instruction): boolean {
 /** An instruction that keeps its opcode is changed in place, so that the rest of its text stays. */
 function rewriteTo(instruction: Instruction, result: Value): Rewrite {
   if (!isLocal(result) || !isNew(result) || !isVariantOf(instruction, result)) return replace(instruction, result);
-  const { flags, predicate } = result, steps = result.operands.map((value, index): Step => ({ kind: 'operand', instruction, index, value }));
+  const { flags, predicate } = result,
+    steps = result.operands.map((value, index): Step => ({ kind: 'operand', instruction, index, value }));
   if (flags !== instruction.flags) steps.push({ kind: 'flags', instruction, flags });
   if (predicate !== instruction.predicate) steps.push({ kind: 'predicate', instruction, predicate });
   return steps;
@@ -55,14 +56,21 @@ function rewriteTo(instruction: Instruction, result: Value): Rewrite {
 /** The branches and assumptions that the answers so far rest on. */
 export function evidenceOf({ used }: ValueFacts): readonly Evidence[] {
   if (used.length === 0) return NO_EVIDENCE;
-  return used.filter((fact, i) => used.findIndex(({ source }) => source === fact.source) === i).map(({ op, predicate, left, right, source }) =>
-    ({ instruction: source, note: `from here on, ${describe(newComparison(op, predicate, left, right))} is true` }));
+  return used
+    .filter((fact, i) => used.findIndex(({ source }) => source === fact.source) === i)
+    .map(({ op, predicate, left, right, source }) => ({
+      instruction: source,
+      note: `from here on, ${describe(newComparison(op, predicate, left, right))} is true`,
+    }));
 }
 
 /** The finding that `instruction` can be `result`, which may be a tree of new instructions. */
-export const fold = (rule: Rule, instruction: Instruction, result: Value | undefined,
-  evidence: readonly Evidence[] = NO_EVIDENCE): Finding | undefined =>
-  result && { rule, instruction, evidence, rewrite: rewriteTo(instruction, result) };
+export const fold = (
+  rule: Rule,
+  instruction: Instruction,
+  result: Value | undefined,
+  evidence: readonly Evidence[] = NO_EVIDENCE,
+): Finding | undefined => result && { rule, instruction, evidence, rewrite: rewriteTo(instruction, result) };
 
 /** The same for the instruction that the facts are about, with their evidence, unless the file's dialect cannot say it. */
 export function foldOnFacts(rule: Rule, result: Value | undefined, facts: ValueFacts): Finding | undefined {

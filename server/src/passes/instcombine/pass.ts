@@ -19,8 +19,13 @@ function removesInstruction(finding: Finding): boolean {
 function combine(instruction: Instruction, combiner: Combiner): Finding | undefined {
   const declared = combiner.matcher.examine(instruction, Effect.Simplifies);
   if (declared !== undefined && removesInstruction(declared)) return declared;
-  return foldKnownResult(instruction, combiner) ?? declared ?? foldIntegers(instruction, combiner)
-    ?? combiner.matcher.examine(instruction, Effect.Canonicalises) ?? canonicaliseOrder(instruction, combiner);
+  return (
+    foldKnownResult(instruction, combiner) ??
+    declared ??
+    foldIntegers(instruction, combiner) ??
+    combiner.matcher.examine(instruction, Effect.Canonicalises) ??
+    canonicaliseOrder(instruction, combiner)
+  );
 }
 
 function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instruction[]): Combiner {
@@ -35,8 +40,10 @@ function examine(instruction: Instruction, combiner: Combiner): Finding | undefi
 
 /** The analyses note every condition that told them anything. One is needed only if the finding is lost without it. */
 function neededEvidence(finding: Finding, analyses: FunctionAnalyses): readonly Evidence[] {
-  const { rule, instruction } = finding, message = rule.message(finding);
-  let ignored: readonly Instruction[] = [], { evidence } = finding;
+  const { rule, instruction } = finding,
+    message = rule.message(finding);
+  let ignored: readonly Instruction[] = [],
+    { evidence } = finding;
   for (const { instruction: source } of finding.evidence.toReversed()) {
     const without = examine(instruction, combinerFor(analyses, [...ignored, source]));
     if (without?.rule.message(without) === message) [ignored, evidence] = [[...ignored, source], without.evidence];
@@ -50,7 +57,7 @@ function withNeededEvidence(finding: Finding, analyses: FunctionAnalyses): Findi
   return {
     ...finding,
     get evidence() {
-      return needed ??= neededEvidence(finding, analyses);
+      return (needed ??= neededEvidence(finding, analyses));
     },
   };
 }
@@ -66,7 +73,7 @@ export const combineInstructions: Pass = analyses => {
   return instruction => {
     const coded = examineCoded(instruction);
     if (coded !== undefined || !isCombined(instruction)) return coded;
-    const finding = examine(instruction, combiner ??= combinerFor(analyses));
+    const finding = examine(instruction, (combiner ??= combinerFor(analyses)));
     return finding === undefined || finding.evidence.length === 0 ? finding : withNeededEvidence(finding, analyses);
   };
 };

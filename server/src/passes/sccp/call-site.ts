@@ -8,8 +8,12 @@ import { type Solution, admitted } from './solver';
 /** What a call passes, or undefined where none of it is constant. */
 export function constantArguments(call: Instruction, caller: Solution): Lattice[] | undefined {
   const { attributes, argumentAttributes } = call.call!;
-  const passed = call.subjectType!.members.map((type, i) => admitted(caller.valueAtUse(call, i), type.erased, attributes, argumentAttributes[i]));
-  return passed.some(({ constant }) => constant !== undefined) ? passed.map(value => (value.state === State.Unknown ? OVERDEFINED : value)) : undefined;
+  const passed = call.subjectType!.members.map((type, i) =>
+    admitted(caller.valueAtUse(call, i), type.erased, attributes, argumentAttributes[i]),
+  );
+  return passed.some(({ constant }) => constant !== undefined)
+    ? passed.map(value => (value.state === State.Unknown ? OVERDEFINED : value))
+    : undefined;
 }
 
 /** The callee's context with these arguments in place of all its callers'. The rest is true of every call, so of this one too. */

@@ -33,8 +33,8 @@ export class CellMap<Item> {
 
   set(global: Global, index: number, item: Item): Item {
     let row = this.items.get(global);
-    if (row === undefined) this.items.set(global, row = []);
-    return row[index - CALLED] = item;
+    if (row === undefined) this.items.set(global, (row = []));
+    return (row[index - CALLED] = item);
   }
 }
 
@@ -46,30 +46,49 @@ export function typeOfCell(global: Global, index: number): Type {
 /** The function that a call names, if the body in this file is the one that will run. */
 export function exactCallee(instruction: Instruction): Global | undefined {
   const target = isCall(instruction.op) ? targetOf(instruction) : undefined;
-  const isExact = target !== undefined && target.isDefined && (target.linkage === 'external' || hasLocalLinkage(target)) && target.convention === instruction.call!.convention;
-  return isExact ? calleeOf(instruction) as Global : undefined;
+  const isExact =
+    target !== undefined &&
+    target.isDefined &&
+    (target.linkage === 'external' || hasLocalLinkage(target)) &&
+    target.convention === instruction.call!.convention;
+  return isExact ? (calleeOf(instruction) as Global) : undefined;
 }
 
 /** Whether a call may give something other than what the body's `ret`s do. A coroutine's result is set when it is split. */
 export function hasOpaqueResult({ definition, module }: FunctionBody): boolean {
   const isPreemptable = !definition.dsoLocal && definition.visibility === 'default' && !hasLocalLinkage(definition);
-  return (isPreemptable && (module.features & Feature.SemanticInterposition) !== 0)
-    || hasAttribute(definition.attributes, 'naked') || hasAttribute(definition.attributes, 'presplitcoroutine');
+  return (
+    (isPreemptable && (module.features & Feature.SemanticInterposition) !== 0) ||
+    hasAttribute(definition.attributes, 'naked') ||
+    hasAttribute(definition.attributes, 'presplitcoroutine')
+  );
 }
 
 function isPrivateVariable(pointer: Value): pointer is Global {
   const definition = isGlobal(pointer) ? pointer.definition : undefined;
   // What is in a section of its own may be reached through the section.
-  return definition?.kind === GlobalKind.Variable && hasLocalLinkage(definition) && !definition.isConstant && !definition.externallyInitialized && definition.section === undefined;
+  return (
+    definition?.kind === GlobalKind.Variable &&
+    hasLocalLinkage(definition) &&
+    !definition.isConstant &&
+    !definition.externallyInitialized &&
+    definition.section === undefined
+  );
 }
 
 /** The internal variable that a load or store accesses as a whole. */
 export function accessedVariable({ op, operands, type, flags }: Instruction): Global | undefined {
   if ((op !== Op.Load && op !== Op.Store) || flags & Flag.Volatile) return undefined;
   const pointer = operands[op === Op.Load ? 0 : 1];
-  return isPrivateVariable(pointer) && pointer.definition!.valueType.erased === (op === Op.Load ? type : operands[0].type) ? pointer : undefined;
+  return isPrivateVariable(pointer) && pointer.definition!.valueType.erased === (op === Op.Load ? type : operands[0].type)
+    ? pointer
+    : undefined;
 }
 
 /** The global whose `VALUE` cell gives the instruction's result. */
 export const cellReadBy = (instruction: Instruction): Global | undefined =>
-  instruction.op === Op.Load ? accessedVariable(instruction) : instruction.type.kind === TypeKind.Void ? undefined : exactCallee(instruction);
+  instruction.op === Op.Load
+    ? accessedVariable(instruction)
+    : instruction.type.kind === TypeKind.Void
+      ? undefined
+      : exactCallee(instruction);

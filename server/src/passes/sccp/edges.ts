@@ -5,19 +5,24 @@ import { type Lattice, OVERDEFINED, hasRange, isBlockAddress } from './lattice';
 
 /** The edges of a `switch` that its condition can take, as indices into its blocks. */
 export function feasibleCases({ operands }: Instruction, condition: Lattice): number[] {
-  const range = condition.rangeIn(operands[0].type), cases: number[] = [];
+  const range = condition.rangeIn(operands[0].type),
+    cases: number[] = [];
   for (let i = 1; i < operands.length; i++) if (range.has((operands[i] as Constant).bits)) cases.push(i);
   return range.size > cases.length ? [0, ...cases] : cases;
 }
 
 /** Undefined where the terminator may go to any of them. */
 export function feasibleSuccessors(terminator: Instruction, condition: Lattice, body: FunctionBody): ReadonlySet<Block> | undefined {
-  const { op, blocks, operands } = terminator, { constant } = condition;
+  const { op, blocks, operands } = terminator,
+    { constant } = condition;
   if (condition === OVERDEFINED) return undefined;
-  if (op === Op.Switch) return hasRange(operands[0].type) ? new Set(feasibleCases(terminator, condition).map(index => blocks[index])) : undefined;
+  if (op === Op.Switch)
+    return hasRange(operands[0].type) ? new Set(feasibleCases(terminator, condition).map(index => blocks[index])) : undefined;
   if (op === Op.Br) return constant?.op === Op.Integer ? new Set([blocks[constant.bits === 1n ? 0 : 1]]) : undefined;
   // A quoted name of digits is another block than the one with that number, so only a sole match counts.
-  const targets = constant !== undefined && isBlockAddress(constant) && constant.operands[0] === body.global
-    ? new Set(blocks.filter(({ name }) => `%${String(name).replaceAll('"', '')}` === constant.bytes)) : undefined;
+  const targets =
+    constant !== undefined && isBlockAddress(constant) && constant.operands[0] === body.global
+      ? new Set(blocks.filter(({ name }) => `%${String(name).replaceAll('"', '')}` === constant.bytes))
+      : undefined;
   return targets?.size === 1 ? targets : undefined;
 }

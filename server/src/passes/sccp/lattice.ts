@@ -30,16 +30,24 @@ export class Lattice {
    * may be replaced by a constant, but it may not be relied on to stay in the state.
    */
   constructor(
-    readonly state: State, readonly mayBeUndef = false, readonly constant: Constant | undefined = undefined,
-    private range: Range | undefined = undefined, readonly fields: readonly Lattice[] = NO_FIELDS,
+    readonly state: State,
+    readonly mayBeUndef = false,
+    readonly constant: Constant | undefined = undefined,
+    private range: Range | undefined = undefined,
+    readonly fields: readonly Lattice[] = NO_FIELDS,
   ) {}
 
   /** For a value of a type that `hasRange`. */
   rangeIn(type: Type): Range {
-    const { constant } = this, width = type.scalar.bits;
+    const { constant } = this,
+      width = type.scalar.bits;
     if (this.range === undefined && constant !== undefined) {
       const lanes = constant.op === Op.Aggregate ? lanesOf(constant) : [scalarOf(constant) as Constant];
-      if (lanes?.every(lane => lane.op === Op.Integer)) this.range = Range.covering(width, lanes.map(lane => Range.single(width, lane.bits)));
+      if (lanes?.every(lane => lane.op === Op.Integer))
+        this.range = Range.covering(
+          width,
+          lanes.map(lane => Range.single(width, lane.bits)),
+        );
     }
     return this.range ?? Range.full(width);
   }
@@ -57,7 +65,13 @@ export class Lattice {
 
   tainted(mayBeUndef: boolean): Lattice {
     if (!mayBeUndef || this.mayBeUndef || this.state === State.Unknown || this.state === State.Overdefined) return this;
-    return new Lattice(this.state, true, this.constant, this.range, this.fields.map(field => field.tainted(true)));
+    return new Lattice(
+      this.state,
+      true,
+      this.constant,
+      this.range,
+      this.fields.map(field => field.tainted(true)),
+    );
   }
 
   equals(other: Lattice): boolean {
@@ -75,12 +89,18 @@ export const NOT_NULL = new Lattice(State.NotNull);
 export const OVERDEFINED = new Lattice(State.Overdefined);
 
 export const hasRange = ({ scalar }: Type): boolean => scalar.kind === TypeKind.Integer && scalar.bits <= MAX_EVALUATED_BITS;
-export const hasFields = ({ kind, members }: Type): boolean => kind === TypeKind.Struct && members.length > 0 && members.length <= MOST_FIELDS;
+export const hasFields = ({ kind, members }: Type): boolean =>
+  kind === TypeKind.Struct && members.length > 0 && members.length <= MOST_FIELDS;
 
 /** Only in the default address space is no object at null. */
 function isAddressOfObject(constant: Constant): boolean {
   const definition = isGlobal(constant) ? constant.definition : undefined;
-  return definition !== undefined && definition.addressSpace === 0 && definition.kind <= GlobalKind.Function && definition.linkage !== 'extern_weak';
+  return (
+    definition !== undefined &&
+    definition.addressSpace === 0 &&
+    definition.kind <= GlobalKind.Function &&
+    definition.linkage !== 'extern_weak'
+  );
 }
 
 /** `blockaddress`, which the parser marks with its block's name. */
@@ -102,7 +122,14 @@ export function ofRange(type: Type, range: Range, mayBeUndef = false): Lattice {
 export function ofFields(type: Type, fields: readonly Lattice[]): Lattice {
   if (fields.every(field => field === OVERDEFINED)) return OVERDEFINED;
   if (fields.some(field => field.state !== State.Constant)) return new Lattice(State.Fields, false, undefined, undefined, fields);
-  return new Lattice(State.Constant, fields.some(field => field.mayBeUndef), aggregate(type, fields.map(field => field.constant!)));
+  return new Lattice(
+    State.Constant,
+    fields.some(field => field.mayBeUndef),
+    aggregate(
+      type,
+      fields.map(field => field.constant!),
+    ),
+  );
 }
 
 /** The constant that may stand for a value. A struct whose fields are constant or undef has one too. */
@@ -110,7 +137,12 @@ export function constantFor(lattice: Lattice, type: Type): Constant | undefined 
   const { state, fields } = lattice;
   if (state !== State.Fields) return lattice.constant;
   const isSettled = fields.every(field => field.constant !== undefined || field === UNDEF) && fields.some(field => field !== UNDEF);
-  return isSettled ? aggregate(type, fields.map((field, i) => field.constant ?? undef(type.members[i]))) : undefined;
+  return isSettled
+    ? aggregate(
+        type,
+        fields.map((field, i) => field.constant ?? undef(type.members[i])),
+      )
+    : undefined;
 }
 
 /** The highest state that holds both. It is `old` itself where that holds `added` already. */
@@ -120,18 +152,29 @@ export function join(old: Lattice, added: Lattice, type: Type): Lattice {
   if (old === UNDEF || added === UNDEF) return (old === UNDEF ? added : old).tainted(true);
   const mayBeUndef = old.mayBeUndef || added.mayBeUndef;
   let joined = OVERDEFINED;
-  if (old.constant !== undefined && added.constant !== undefined && sameValue(old.constant, added.constant)) joined = old.tainted(mayBeUndef);
+  if (old.constant !== undefined && added.constant !== undefined && sameValue(old.constant, added.constant))
+    joined = old.tainted(mayBeUndef);
   else if (hasRange(type)) joined = ofRange(type, old.rangeIn(type).union(added.rangeIn(type)), mayBeUndef);
-  else if (hasFields(type)) joined = ofFields(type, type.members.map((member, i) => join(old.field(i), added.field(i), member)));
+  else if (hasFields(type))
+    joined = ofFields(
+      type,
+      type.members.map((member, i) => join(old.field(i), added.field(i), member)),
+    );
   else if (old.isNotNull && added.isNotNull) joined = NOT_NULL.tainted(mayBeUndef);
   return joined.equals(old) ? old : joined;
 }
 
 /** Makes a range that keeps growing end soon: each bound that has moved goes as far as its sign allows. Zero is the last to be let in. */
 export function widened(old: Lattice, grown: Lattice, type: Type): Lattice {
-  if (grown.state === State.Fields) return ofFields(type, type.members.map((member, i) => widened(old.field(i), grown.field(i), member)));
+  if (grown.state === State.Fields)
+    return ofFields(
+      type,
+      type.members.map((member, i) => widened(old.field(i), grown.field(i), member)),
+    );
   if (grown.state !== State.Range || old.state <= State.Undef) return grown;
-  const [oldLow, oldHigh] = old.rangeIn(type).bounds(true), [low, high] = grown.rangeIn(type).bounds(true), { width } = grown.rangeIn(type);
+  const [oldLow, oldHigh] = old.rangeIn(type).bounds(true),
+    [low, high] = grown.rangeIn(type).bounds(true),
+    { width } = grown.rangeIn(type);
   const [least, most] = Range.full(width).bounds(true);
   const wide = Range.between(width, low >= oldLow ? low : low >= 0n ? 0n : least, high <= oldHigh ? high : high < 0n ? -1n : most);
   return ofRange(type, wide.isFull && !grown.rangeIn(type).has(0n) ? Range.single(width, 0n).complement() : wide, grown.mayBeUndef);

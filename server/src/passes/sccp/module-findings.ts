@@ -17,7 +17,8 @@ export const isRemovableGlobal = ({ symbol, definition }: Global): boolean => sy
 
 /** Whether a variable only ever holds its initial value. */
 function isUnchanged(global: Global, solution: ModuleSolution): boolean {
-  const { kind, initializer } = global.definition!, { constant, mayBeUndef } = solution.valueOf(global, VALUE);
+  const { kind, initializer } = global.definition!,
+    { constant, mayBeUndef } = solution.valueOf(global, VALUE);
   return kind === GlobalKind.Variable && constant !== undefined && !mayBeUndef && sameValue(constant, initializer!);
 }
 
@@ -30,12 +31,20 @@ export const withoutAccess = (access: Instruction, global: Global): Rewrite =>
 
 /** The variables that can go because they only ever hold their initial value, each with the functions that access it. */
 export function constantVariables(solution: ModuleSolution): Map<Global, FunctionAnalyses[]> {
-  const users = new Map([...solution.tracked].filter(global => isUnchanged(global, solution) && isRemovableGlobal(global)).map(global => [global, [] as FunctionAnalyses[]]));
-  if (users.size > 0) for (const [analyses, { usage }] of solution.summaries) for (const global of usage.reads) users.get(global)?.push(analyses);
+  const users = new Map(
+    [...solution.tracked]
+      .filter(global => isUnchanged(global, solution) && isRemovableGlobal(global))
+      .map(global => [global, [] as FunctionAnalyses[]]),
+  );
+  if (users.size > 0)
+    for (const [analyses, { usage }] of solution.summaries) for (const global of usage.reads) users.get(global)?.push(analyses);
   const canGo = ([global, functions]: [Global, FunctionAnalyses[]]): boolean => {
     const accesses = functions.flatMap(({ body }) => accessesTo(global, body));
     // An ordered access synchronises, whatever it reads.
-    return accesses.some(({ op }) => op === Op.Load) && accesses.every(access => access.detail === undefined && isExpressible(withoutAccess(access, global), functions[0].body.module));
+    return (
+      accesses.some(({ op }) => op === Op.Load) &&
+      accesses.every(access => access.detail === undefined && isExpressible(withoutAccess(access, global), functions[0].body.module))
+    );
   };
   return new Map([...users].filter(canGo));
 }
@@ -51,17 +60,24 @@ export function hasUnreadResult(body: FunctionBody, callers: readonly FunctionAn
   const { global, definition, values } = body;
   if (definition.valueType.element.kind === TypeKind.Void || definition.valueType.element.kind === TypeKind.Token) return false;
   if (!solution.tracked.has(global) || solution.uncalled.has(global) || hasOpaqueResult(body) || values.some(mustBeReturned)) return false;
-  const isUnread = ({ useCount, flags, call }: Instruction): boolean => useCount === 0 && (flags & Flag.MustTail) === 0 && call!.bundles.length === 0;
+  const isUnread = ({ useCount, flags, call }: Instruction): boolean =>
+    useCount === 0 && (flags & Flag.MustTail) === 0 && call!.bundles.length === 0;
   return returnsIn(body).length > 0 && callers.every(caller => callsTo(global, caller.body).every(isUnread));
 }
 
 /** These make a result that is poison undefined behaviour. */
 export const RESULT_PROMISES: readonly AttributeName[] = ['noundef', 'dereferenceable', 'dereferenceable_or_null'];
 
-export const withoutResults = (body: FunctionBody): Rewrite => returnsIn(body).flatMap(ret => setOperand(ret, 0, poison(ret.operands[0].type)));
+export const withoutResults = (body: FunctionBody): Rewrite =>
+  returnsIn(body).flatMap(ret => setOperand(ret, 0, poison(ret.operands[0].type)));
 
 export const withoutResultPromises = (call: Instruction): Rewrite => [
   { kind: 'drop-attributes', instruction: call, argument: RESULT, names: RESULT_PROMISES },
   { kind: 'drop-attachments', instruction: call, kinds: ['noundef'] },
-  ...Array.from({ length: argumentCountOf(call) }, (_, argument): Step => ({ kind: 'drop-attributes', instruction: call, argument, names: ['returned'] })),
+  ...Array.from({ length: argumentCountOf(call) }, (_, argument): Step => ({
+    kind: 'drop-attributes',
+    instruction: call,
+    argument,
+    names: ['returned'],
+  })),
 ];

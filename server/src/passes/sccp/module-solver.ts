@@ -47,7 +47,8 @@ interface Cell {
 }
 
 const sameFlows = (a: readonly Flow[] | undefined, b: readonly Flow[]): boolean =>
-  a?.length === b.length && a.every(({ global, index, value }, i) => global === b[i].global && index === b[i].index && value.equals(b[i].value));
+  a?.length === b.length &&
+  a.every(({ global, index, value }, i) => global === b[i].global && index === b[i].index && value.equals(b[i].value));
 
 export const hasSameContext = (a: Summary | undefined, b: Summary | undefined): boolean =>
   a === b || (a !== undefined && a.context.length === b?.context.length && a.context.every((batch, i) => sameFlows(batch, b.context[i])));
@@ -63,12 +64,17 @@ class Party {
   isQueued = false;
   solution: Solution | undefined = undefined;
 
-  constructor(readonly analyses: FunctionAnalyses, readonly previous: Summary | undefined) {
+  constructor(
+    readonly analyses: FunctionAnalyses,
+    readonly previous: Summary | undefined,
+  ) {
     this.usage = previous?.usage ?? usageOf(analyses.body);
   }
 
   takeTurn(): readonly Flow[] {
-    const turn = this.context.length, news = [...this.news], recorded = this.solution === undefined ? this.previous?.context[turn] : undefined;
+    const turn = this.context.length,
+      news = [...this.news],
+      recorded = this.solution === undefined ? this.previous?.context[turn] : undefined;
     const flows = sameFlows(recorded, news) ? recorded! : news.map(({ global, index, value }): Flow => ({ global, index, value }));
     this.news.clear();
     if (this.solution === undefined && flows !== recorded) {
@@ -92,9 +98,15 @@ class Party {
  * It yields after each turn, so that the caller can pause or drop it.
  */
 export function* solveModule(
-  functions: readonly FunctionAnalyses[], exposed: Iterable<Global>, previous: (analyses: FunctionAnalyses) => Summary | undefined,
+  functions: readonly FunctionAnalyses[],
+  exposed: Iterable<Global>,
+  previous: (analyses: FunctionAnalyses) => Summary | undefined,
 ): Generator<void, ModuleSolution> {
-  const result = new ModuleSolution(), { cells, tracked } = result, parties = new Map<Global, Party>(), queue: Party[] = [], all: Cell[] = [];
+  const result = new ModuleSolution(),
+    { cells, tracked } = result,
+    parties = new Map<Global, Party>(),
+    queue: Party[] = [],
+    all: Cell[] = [];
   const hidden = new Set(exposed);
   for (const analyses of functions) {
     const party = new Party(analyses, previous(analyses));
@@ -114,13 +126,15 @@ export function* solveModule(
     if (cell.value !== UNKNOWN) party.news.add(cell);
   };
   const deliver = ({ global, index, value }: Flow): void => {
-    const cell = cells.get(global, index), callee = index === CALLED ? parties.get(global) : undefined;
+    const cell = cells.get(global, index),
+      callee = index === CALLED ? parties.get(global) : undefined;
     if (callee !== undefined && !callee.isCalled) {
       callee.isCalled = true;
       wake(callee);
     }
     if (cell === undefined || cell.value === OVERDEFINED) return;
-    const type = typeOfCell(global, index), joined = join(cell.value, value, type);
+    const type = typeOfCell(global, index),
+      joined = join(cell.value, value, type);
     if (joined === cell.value) return;
     cell.value = ++cell.changes > MOST_CHANGES ? widened(cell.value, joined, type) : joined;
     for (const reader of cell.readers) {
@@ -149,7 +163,8 @@ export function* solveModule(
   }
   for (const party of parties.values()) {
     for (const global of party.usage.reads) {
-      const { kind, initializer } = global.definition!, isFollowed = kind === GlobalKind.Variable && isTracked(global);
+      const { kind, initializer } = global.definition!,
+        isFollowed = kind === GlobalKind.Variable && isTracked(global);
       if (isFollowed) tracked.add(global);
       subscribe(party, cellOf(global, VALUE, isFollowed && initializer !== undefined ? ofConstant(initializer) : OVERDEFINED));
     }
@@ -159,7 +174,8 @@ export function* solveModule(
 
   // The author may be about to call what nothing calls yet. Those with no call at all go first, and may call the rest.
   const named = new Set<Global>();
-  for (const [global, { usage }] of parties) for (const callee of usage.calls) if (callee !== global && parties.get(callee)?.isCalled === false) named.add(callee);
+  for (const [global, { usage }] of parties)
+    for (const callee of usage.calls) if (callee !== global && parties.get(callee)?.isCalled === false) named.add(callee);
   for (const isNamed of [false, true]) {
     for (const [global, party] of parties) {
       if (party.isCalled || named.has(global) !== isNamed) continue;
@@ -168,7 +184,8 @@ export function* solveModule(
       yield* exchange();
     }
     // What is still unknown comes from a function that never returns. Calls may wait behind it.
-    for (const cell of all) if (cell.value === UNKNOWN && cell.index === VALUE && parties.get(cell.global)!.isCalled) deliver({ ...cell, value: OVERDEFINED });
+    for (const cell of all)
+      if (cell.value === UNKNOWN && cell.index === VALUE && parties.get(cell.global)!.isCalled) deliver({ ...cell, value: OVERDEFINED });
     yield* exchange();
   }
   for (const cell of all) if (cell.value === UNKNOWN) deliver({ ...cell, value: OVERDEFINED });
@@ -183,4 +200,9 @@ export function* solveModule(
 
 /** Whether a summary rests on what lies at some address, which an edit elsewhere can change. */
 export const dependsOnAddresses = ({ context }: Summary): boolean =>
-  context.some(batch => batch.some(({ value }) => value.fields.length > 0 || (value.constant !== undefined && value.constant.op !== Op.Integer && value.constant.op !== Op.Zero)));
+  context.some(batch =>
+    batch.some(
+      ({ value }) =>
+        value.fields.length > 0 || (value.constant !== undefined && value.constant.op !== Op.Integer && value.constant.op !== Op.Zero),
+    ),
+  );

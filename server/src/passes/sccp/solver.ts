@@ -53,8 +53,13 @@ export class Solution {
   private readonly stalled: Instruction[] = [];
 
   /** A cell for which `isExpected` is false will never be heard of, so it is overdefined. */
-  constructor(readonly analyses: FunctionAnalyses, private readonly isExpected: (global: Global, index: number) => boolean) {
-    const { body } = analyses, promotion = this.promotion = new Promotion(analyses), count = body.values.length + promotion.phis.length;
+  constructor(
+    readonly analyses: FunctionAnalyses,
+    private readonly isExpected: (global: Global, index: number) => boolean,
+  ) {
+    const { body } = analyses,
+      promotion = (this.promotion = new Promotion(analyses)),
+      count = body.values.length + promotion.phis.length;
     this.conditions = new Conditions(analyses, count, promotion.resolve);
     this.lattice = table(count, UNKNOWN);
     this.changes = table(count, -1);
@@ -95,7 +100,8 @@ export class Solution {
 
   /** An operand where it is used, with what the branches before say of it. */
   valueAtUse(user: Instruction, index: number, used?: Fact[]): Lattice {
-    const value = user.operands[index], lattice = this.valueOf(value);
+    const value = user.operands[index],
+      lattice = this.valueOf(value);
     if (!isLocal(value) || lattice.state <= State.Constant) return lattice;
     const subject = this.promotion.resolve(value);
     const facts = user.op === Op.Phi ? this.conditions.onEdge(subject, user.blocks[index], user.block!) : this.conditions.at(subject, user);
@@ -134,14 +140,28 @@ export class Solution {
   /** LLVM folds a constant expression as it reads it, so its results have none that can be folded. */
   private folded(constant: Constant): Constant {
     if (constant.expression === undefined || !hasRange(constant.type)) return constant;
-    return evaluate(constant.expression, constant.operands.map(operand => this.folded(operand)), this.analyses.body) ?? constant;
+    return (
+      evaluate(
+        constant.expression,
+        constant.operands.map(operand => this.folded(operand)),
+        this.analyses.body,
+      ) ?? constant
+    );
   }
 
   /** What the branches before have said of the very values that an `icmp` compares. */
   private repeatedComparison(comparison: Instruction): Lattice | undefined {
-    const [left, right] = comparison.operands.map(this.promotion.resolve), { predicate, type } = comparison;
-    const fact = this.conditions.at(left, comparison).find(known => known.left === left && sameValue(known.right, right) && right.op !== Op.Undef
-      && (known.predicate === predicate || known.predicate === invertedPredicate(Op.ICmp, predicate)));
+    const [left, right] = comparison.operands.map(this.promotion.resolve),
+      { predicate, type } = comparison;
+    const fact = this.conditions
+      .at(left, comparison)
+      .find(
+        known =>
+          known.left === left &&
+          sameValue(known.right, right) &&
+          right.op !== Op.Undef &&
+          (known.predicate === predicate || known.predicate === invertedPredicate(Op.ICmp, predicate)),
+      );
     return fact && ofConstant(boolean(type, fact.predicate === predicate));
   }
 
@@ -149,14 +169,22 @@ export class Solution {
     return value.id >= 0 && (value.id < this.promotion.sources.length || this.isPromotedPhi(value));
   }
 
-  private refined(start: Lattice, subject: Value, facts: readonly Fact[], user: Instruction, index: number, used: Fact[] | undefined): Lattice {
+  private refined(
+    start: Lattice,
+    subject: Value,
+    facts: readonly Fact[],
+    user: Instruction,
+    index: number,
+    used: Fact[] | undefined,
+  ): Lattice {
     const { type } = subject;
     let lattice = start;
     for (const fact of facts) {
       const { op, left, right, predicate } = fact;
       if (op !== Op.ICmp || left !== subject) continue;
       this.depend(user, right, index);
-      const other = this.valueOf(right), before = lattice;
+      const other = this.valueOf(right),
+        before = lattice;
       if (other === UNKNOWN) return UNKNOWN;
       if (hasRange(type)) {
         lattice = narrowed(lattice, Range.satisfying(predicate, other.rangeIn(type)), type);
@@ -172,23 +200,29 @@ export class Solution {
   }
 
   private isNotNullAt(pointer: Value, place: Instruction): boolean {
-    return this.valueOf(pointer) === NOT_NULL
-      || this.conditions.at(pointer, place).some(({ left, right, predicate }) => left === pointer && right.op === Op.Zero && predicate === INTEGER_PREDICATES.ne);
+    return (
+      this.valueOf(pointer) === NOT_NULL ||
+      this.conditions
+        .at(pointer, place)
+        .some(({ left, right, predicate }) => left === pointer && right.op === Op.Zero && predicate === INTEGER_PREDICATES.ne)
+    );
   }
 
   /** `index` is the entry of a phi that is concerned, or -1 for several. */
   private depend(dependent: Instruction, value: Value, index: number): void {
     if (!isLocal(value) || !this.owns(value) || this.lattice[value.id] === OVERDEFINED) return;
-    const dependents = this.dependents[value.id] ??= new Map<Instruction, number>();
+    const dependents = (this.dependents[value.id] ??= new Map<Instruction, number>());
     dependents.set(dependent, (dependents.get(dependent) ?? index) === index ? index : -1);
   }
 
   private solve(): void {
-    const { pendingBlocks, pendingValues, pendingJoins } = this, { dominators } = this.analyses;
+    const { pendingBlocks, pendingValues, pendingJoins } = this,
+      { dominators } = this.analyses;
     const revisit = (user: Instruction, index: number): void => {
       if (this.changes[user.id] < 0) return;
       if (user.op !== Op.Phi || index < 0) this.visit(user);
-      else if (this.lattice[user.id] !== OVERDEFINED && this.isFeasible(user.blocks[index], user.block!)) this.lower(user, this.valueAtUse(user, index));
+      else if (this.lattice[user.id] !== OVERDEFINED && this.isFeasible(user.blocks[index], user.block!))
+        this.lower(user, this.valueAtUse(user, index));
     };
     for (;;) {
       if (pendingBlocks.size > 0) {
@@ -229,7 +263,8 @@ export class Solution {
     if (instruction.type.kind !== TypeKind.Void && this.lattice[id] !== OVERDEFINED) this.lower(instruction, this.compute(instruction));
     if (this.changes[id] < 0) this.changes[id] = 0;
     if (!isTerminator(op) || this.taken[instruction.block!.id] === ALL) return;
-    const isConditional = op <= Op.IndirectBr && op !== Op.Ret && instruction.operands.length > 0, condition = isConditional ? this.valueAtUse(instruction, 0) : OVERDEFINED;
+    const isConditional = op <= Op.IndirectBr && op !== Op.Ret && instruction.operands.length > 0,
+      condition = isConditional ? this.valueAtUse(instruction, 0) : OVERDEFINED;
     if (condition.state > State.Undef) this.take(instruction, feasibleSuccessors(instruction, condition, this.analyses.body) ?? ALL);
     else if (!this.waits(instruction.operands[0])) this.stalled.push(instruction);
   }
@@ -240,7 +275,8 @@ export class Solution {
   }
 
   private lower(instruction: Instruction, towards: Lattice): void {
-    const { id, type } = instruction, old = this.lattice[id];
+    const { id, type } = instruction,
+      old = this.lattice[id];
     let lowered = join(old, towards, type);
     if (lowered === old) return;
     if (instruction.op === Op.Phi && this.changes[id] > instruction.operands.length + SPARE_CHANGES) lowered = widened(old, lowered, type);
@@ -253,7 +289,8 @@ export class Solution {
 
   private compute(instruction: Instruction): Lattice {
     const { op, operands, type } = instruction;
-    let lattice = UNKNOWN, isWaiting = false;
+    let lattice = UNKNOWN,
+      isWaiting = false;
     if (op === Op.Phi) {
       for (let i = 0; i < operands.length && lattice !== OVERDEFINED; i++) {
         if (!this.isFeasible(instruction.blocks[i], instruction.block!)) continue;
@@ -261,11 +298,19 @@ export class Solution {
         isWaiting ||= this.waits(operands[i]);
       }
     } else {
-      const plain = op === Op.Call ? plainFormOf(instruction, this.analyses.body) : undefined, inputs = inputsOf(plain ?? instruction);
+      const plain = op === Op.Call ? plainFormOf(instruction, this.analyses.body) : undefined,
+        inputs = inputsOf(plain ?? instruction);
       if (inputs !== undefined) {
-        lattice = op === Op.GetElementPtr && !this.conditions.concerns(this.promotion.resolve(inputs[0])) && this.valueOf(inputs[0]) === OVERDEFINED ? OVERDEFINED
-          : transfer(plain ?? instruction, inputs.map((input, i) => (input === operands[i] ? this.valueAtUse(instruction, i) : this.valueOf(input))), plain ? undefined : this.analyses.body);
-        if (op === Op.ICmp && lattice === OVERDEFINED && this.conditions.concerns(this.promotion.resolve(inputs[0]))) lattice = this.repeatedComparison(instruction) ?? lattice;
+        lattice =
+          op === Op.GetElementPtr && !this.conditions.concerns(this.promotion.resolve(inputs[0])) && this.valueOf(inputs[0]) === OVERDEFINED
+            ? OVERDEFINED
+            : transfer(
+                plain ?? instruction,
+                inputs.map((input, i) => (input === operands[i] ? this.valueAtUse(instruction, i) : this.valueOf(input))),
+                plain ? undefined : this.analyses.body,
+              );
+        if (op === Op.ICmp && lattice === OVERDEFINED && this.conditions.concerns(this.promotion.resolve(inputs[0])))
+          lattice = this.repeatedComparison(instruction) ?? lattice;
         isWaiting = lattice === UNKNOWN && inputs.some(input => this.waits(input));
       } else {
         lattice = this.fromElsewhere(instruction);
@@ -280,9 +325,15 @@ export class Solution {
 
   /** The value of an argument, a load or a call. */
   private fromElsewhere(instruction: Instruction): Lattice {
-    const { op, type } = instruction, { body } = this.analyses;
+    const { op, type } = instruction,
+      { body } = this.analyses;
     if (op === Op.Argument) {
-      return admitted(this.cell(body.global, instruction.id), type, body.definition.attributes, body.definition.parameterAttributes[instruction.id]);
+      return admitted(
+        this.cell(body.global, instruction.id),
+        type,
+        body.definition.attributes,
+        body.definition.parameterAttributes[instruction.id],
+      );
     }
     const source = this.promotion.resolve(instruction);
     if (source !== instruction) {
@@ -296,12 +347,14 @@ export class Solution {
       return value;
     }
     if (op !== Op.Load || instruction.flags & Flag.Volatile) return OVERDEFINED;
-    const pointer = this.valueOf(instruction.operands[0]), loaded = pointer.constant && loadFromConstant(pointer.constant, type, body.module);
+    const pointer = this.valueOf(instruction.operands[0]),
+      loaded = pointer.constant && loadFromConstant(pointer.constant, type, body.module);
     return pointer === UNKNOWN ? UNKNOWN : loaded === undefined ? OVERDEFINED : ofConstant(loaded).tainted(pointer.mayBeUndef);
   }
 
   private asPromised(instruction: Instruction, lattice: Lattice): Lattice {
-    const { type, op } = instruction, { body } = this.analyses;
+    const { type, op } = instruction,
+      { body } = this.analyses;
     if (op === Op.Load && instruction.attachments === undefined) return lattice;
     if (type.kind === TypeKind.Pointer) return lattice === OVERDEFINED && promisesNonNull(instruction, body) ? NOT_NULL : lattice;
     const range = hasRange(type) ? promisedRange(instruction, body) : undefined;
@@ -321,17 +374,20 @@ export class Solution {
     this.send(global, CALLED, OVERDEFINED, instruction.type);
     for (let i = 0; i < global.definition!.parameterAttributes.length; i++) {
       const { type } = operands[i];
-      if (this.sent.get(global, i) !== OVERDEFINED) this.send(global, i, admitted(this.valueAtUse(instruction, i), type, attributes, argumentAttributes[i]), type);
+      if (this.sent.get(global, i) !== OVERDEFINED)
+        this.send(global, i, admitted(this.valueAtUse(instruction, i), type, attributes, argumentAttributes[i]), type);
     }
   }
 
   private send(global: Global, index: number, added: Lattice, type: Type): void {
-    const old = this.sent.get(global, index) ?? UNKNOWN, value = join(old, added, type);
+    const old = this.sent.get(global, index) ?? UNKNOWN,
+      value = join(old, added, type);
     if (value !== old) this.outbox.push({ global, index, value: this.sent.set(global, index, value) });
   }
 
   private take(terminator: Instruction, successors: ReadonlySet<Block> | typeof ALL): void {
-    const block = terminator.block!, before = this.taken[block.id] as ReadonlySet<Block> | undefined;
+    const block = terminator.block!,
+      before = this.taken[block.id] as ReadonlySet<Block> | undefined;
     this.taken[block.id] = successors === ALL || before === undefined ? successors : new Set([...before, ...successors]);
     for (const successor of successors === ALL ? terminator.blocks : successors) if (!before?.has(successor)) this.reach(successor);
   }
@@ -358,6 +414,11 @@ export function admitted(value: Lattice, type: Type, functionAttributes: Attribu
   if (COPYING_ATTRIBUTES.some(name => hasAttribute(attributes, name))) return OVERDEFINED;
   if (value.state === State.NotNull || value === UNDEF || value.constant?.op === Op.Zero) return value;
   // These attributes are about what goes through the parameter, which an address written in its place would not.
-  const effects = declaredEffects(functionAttributes), isLimited = ((effects >> Location.Argument) & ~(effects >> Location.Other) & Access.ReadWrite) !== 0;
-  return !isLimited && !EXCLUSIVE_ATTRIBUTES.some(name => hasAttribute(attributes, name)) ? value : value.isNotNull ? NOT_NULL.tainted(value.mayBeUndef) : OVERDEFINED;
+  const effects = declaredEffects(functionAttributes),
+    isLimited = ((effects >> Location.Argument) & ~(effects >> Location.Other) & Access.ReadWrite) !== 0;
+  return !isLimited && !EXCLUSIVE_ATTRIBUTES.some(name => hasAttribute(attributes, name))
+    ? value
+    : value.isNotNull
+      ? NOT_NULL.tainted(value.mayBeUndef)
+      : OVERDEFINED;
 }

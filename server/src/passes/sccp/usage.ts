@@ -18,13 +18,17 @@ function addGlobalsIn(constant: Constant, globals: Set<Global>): void {
 }
 
 export function usageOf({ values }: FunctionBody): Usage {
-  const reads = new Set<Global>(), calls = new Set<Global>(), exposes = new Set<Global>();
+  const reads = new Set<Global>(),
+    calls = new Set<Global>(),
+    exposes = new Set<Global>();
   for (const instruction of values) {
     const { op, operands } = instruction;
     for (let i = 0; i < operands.length && instruction.block !== undefined; i++) {
       const operand = operands[i];
       if (isLocal(operand) || operand.op === Op.Integer) continue;
-      const isFollowed = i === operands.length - 1 && operand === (op === Op.Load || op === Op.Store ? accessedVariable(instruction) : exactCallee(instruction));
+      const isFollowed =
+        i === operands.length - 1 &&
+        operand === (op === Op.Load || op === Op.Store ? accessedVariable(instruction) : exactCallee(instruction));
       if (!isFollowed) addGlobalsIn(operand, exposes);
       if (isFollowed && instruction.call !== undefined) calls.add(operand as Global);
       if (isFollowed && (op === Op.Store || cellReadBy(instruction) !== undefined)) reads.add(operand as Global);

@@ -34,19 +34,27 @@ export const isScalarGep = (value: Value): value is Instruction => value.op === 
 export function resultElementOf({ subjectType, operands }: Instruction): Type | undefined {
   let type: Type | undefined = subjectType!.erased;
   for (let i = 2; i < operands.length && type !== undefined; i++) {
-    type = type.kind === TypeKind.Struct
-      ? memberOf(type, Number(integerIn(operands[i])?.bits))
-      : type.kind === TypeKind.Array ? type.element : undefined;
+    type =
+      type.kind === TypeKind.Struct
+        ? memberOf(type, Number(integerIn(operands[i])?.bits))
+        : type.kind === TypeKind.Array
+          ? type.element
+          : undefined;
   }
   return type;
 }
 
 function mergeGeps(gep: Instruction, inner: Instruction, offset: number | undefined, analyses: FunctionAnalyses): Finding | undefined {
-  const { layout, body: { module } } = analyses, innerOffset = offset === undefined ? undefined : constantOffsetOf(inner, layout);
+  const {
+      layout,
+      body: { module },
+    } = analyses,
+    innerOffset = offset === undefined ? undefined : constantOffsetOf(inner, layout);
   const [base] = inner.operands;
   if (inner.useCount > 1 && innerOffset === undefined) return undefined;
   if (innerOffset !== undefined && innerOffset === -offset!) return replaced(NO_OFFSET, gep, base);
-  const rule = inner.useCount === 1 ? MERGED : REBASED, shared = gep.flags & inner.flags;
+  const rule = inner.useCount === 1 ? MERGED : REBASED,
+    shared = gep.flags & inner.flags;
   // Two offsets that each fit need not fit together, unless both stay in one object.
   const flags = shared & Flag.InBounds ? shared : shared & Flag.Nuw;
   // Going on into the same type keeps the fields readable.
@@ -55,7 +63,8 @@ function mergeGeps(gep: Instruction, inner: Instruction, offset: number | undefi
   }
   const index = indexTypeOf(gep, analyses);
   if (innerOffset !== undefined) {
-    const bytes = integer(index, innerOffset + offset!), isForward = innerOffset >= 0 && offset! >= 0;
+    const bytes = integer(index, innerOffset + offset!),
+      isForward = innerOffset >= 0 && offset! >= 0;
     return replaced(rule, gep, newGep(gep.writtenType, module.types.integer(8), [base, bytes], isForward ? flags : flags & ~Flag.Nuw));
   }
   if (gep.operands.length !== 2 || inner.operands.length !== 2 || gep.subjectType !== inner.subjectType) return undefined;
@@ -67,7 +76,8 @@ function mergeGeps(gep: Instruction, inner: Instruction, offset: number | undefi
 function simpleSum(a: Value, b: Value, type: Type): Value | undefined {
   if (a.type !== type || b.type !== type) return undefined;
   if (a.op === Op.Sub && a.operands[1] === b) return a.operands[0];
-  const added = a.op === Op.Add ? integerIn(a.operands[1]) : undefined, other = integerIn(b);
+  const added = a.op === Op.Add ? integerIn(a.operands[1]) : undefined,
+    other = integerIn(b);
   return added && other && integer(type, added.bits + other.bits).bits === 0n ? a.operands[0] : undefined;
 }
 
@@ -80,11 +90,17 @@ function bytesOfQuotient(index: Value, size: number): Value | undefined {
 }
 
 export const foldGep: Fold = (gep, analyses) => {
-  const { operands, type } = gep, [pointer, index] = operands, { layout } = analyses;
+  const { operands, type } = gep,
+    [pointer, index] = operands,
+    { layout } = analyses;
   if (pointer.type !== type) return undefined;
-  const offset = constantOffsetOf(gep, layout), size = layout.of(gep.subjectType!.erased)?.allocSize;
-  if (offset === 0 || (offset === undefined
-    && operands.every((operand, i) => i === 0 || isZero(operand) || operand.op === Op.Undef || (i === 1 && size === 0)))) {
+  const offset = constantOffsetOf(gep, layout),
+    size = layout.of(gep.subjectType!.erased)?.allocSize;
+  if (
+    offset === 0 ||
+    (offset === undefined &&
+      operands.every((operand, i) => i === 0 || isZero(operand) || operand.op === Op.Undef || (i === 1 && size === 0)))
+  ) {
     const isSpelledAlike = !analyses.body.module.hasTypedPointers || pointer.writtenType === gep.writtenType;
     if (isSpelledAlike) return replaced(NO_OFFSET, gep, pointer);
   }
@@ -103,7 +119,8 @@ export const foldGep: Fold = (gep, analyses) => {
 
 /** The address that a `getelementptr` of bytes gives, where its pointer is known as a number. */
 function addressAsSum(gep: Instruction, type: Type, { layout }: FunctionAnalyses): Value | undefined {
-  const [base, index] = gep.operands, constant = constantOffsetOf(gep, layout);
+  const [base, index] = gep.operands,
+    constant = constantOffsetOf(gep, layout);
   const isInBytes = gep.operands.length === 2 && index.type === type && layout.of(gep.subjectType!.erased)?.allocSize === 1;
   const offset = constant !== undefined ? integer(type, constant) : isInBytes ? index : undefined;
   if (offset === undefined || base.op === Op.Zero) return offset;
@@ -114,10 +131,13 @@ function addressAsSum(gep: Instruction, type: Type, { layout }: FunctionAnalyses
 
 /** The other round trip, from a pointer and back, would give the pointer a provenance that it did not have. */
 export const foldPointerToInteger: Fold = (cast, analyses) => {
-  const [pointer] = cast.operands, bits = plainPointerBits(pointer.type, analyses.layout), to = cast.type.scalar.bits;
+  const [pointer] = cast.operands,
+    bits = plainPointerBits(pointer.type, analyses.layout),
+    to = cast.type.scalar.bits;
   if (isScalarGep(pointer) && to === bits) return replaced(ADDRESS_SUM, cast, addressAsSum(pointer, cast.type, analyses));
   if (pointer.op !== Op.IntToPtr) return undefined;
-  const [number] = pointer.operands, from = number.type.scalar.bits;
+  const [number] = pointer.operands,
+    from = number.type.scalar.bits;
   if (Math.min(from, to) > bits) return undefined;
   return replaced(ROUND_TRIP, cast, from === to ? number : newCast(from < to ? Op.ZExt : Op.Trunc, number, cast.type));
 };
@@ -134,10 +154,12 @@ const isMask = (value: Value): value is Instruction => isLocal(value) && intrins
 
 export const foldPointerMask: Fold = (call, { layout }) => {
   if (!isMask(call)) return undefined;
-  const [pointer, mask, callee] = call.operands, constant = integerIn(mask);
+  const [pointer, mask, callee] = call.operands,
+    constant = integerIn(mask);
   // Older versions of LLVM take a narrow mask, and extend it with zeros.
-  const keepsAll = mask.type.scalar.bits >= layout.pointer(addressSpaceOf(pointer.type)).bits
-    && ((constant !== undefined && signedValue(constant) === -1n) || (mask.op === Op.PtrToInt && mask.operands[0] === pointer));
+  const keepsAll =
+    mask.type.scalar.bits >= layout.pointer(addressSpaceOf(pointer.type)).bits &&
+    ((constant !== undefined && signedValue(constant) === -1n) || (mask.op === Op.PtrToInt && mask.operands[0] === pointer));
   if (keepsAll || isZero(pointer) || (isMask(pointer) && pointer.operands[1] === mask)) return replaced(MASKED, call, pointer);
   const inner = isMask(pointer) && pointer.operands[1].type === mask.type ? integerIn(pointer.operands[1]) : undefined;
   if (inner === undefined || constant === undefined) return undefined;

@@ -24,23 +24,29 @@ const isSamePath = (a: readonly number[], b: readonly number[]): boolean => a.le
 
 /** A member of an aggregate, looking through the insertions that made it. */
 function memberOf(start: Value, extract: Instruction): Value {
-  let whole = start, path = pathOf(extract);
+  let whole = start,
+    path = pathOf(extract);
   for (let left = MOST_STEPS; left > 0 && whole.op === Op.InsertValue && path.length > 0; left--) {
     const inserted = pathOf(whole);
     if (startsWith(path, inserted)) [whole, path] = [whole.operands[1], path.slice(inserted.length)];
     else if (startsWith(inserted, path)) break;
     else [whole] = whole.operands;
   }
-  const constant = isConstant(whole) ? path.reduce<Constant | undefined>((part, index) => part && elementOf(part, index), whole) : undefined;
-  return path.length === 0 ? whole : constant ?? newMemberAccess(Op.ExtractValue, extract.writtenType, [whole], path);
+  const constant = isConstant(whole)
+    ? path.reduce<Constant | undefined>((part, index) => part && elementOf(part, index), whole)
+    : undefined;
+  return path.length === 0 ? whole : (constant ?? newMemberAccess(Op.ExtractValue, extract.writtenType, [whole], path));
 }
 
 export const foldExtractValue: Fold = extract => {
-  const [whole] = extract.operands, path = pathOf(extract), member = memberOf(whole, extract);
+  const [whole] = extract.operands,
+    path = pathOf(extract),
+    member = memberOf(whole, extract);
   if (!isNew(member)) return replaced(INSERTED, extract, member);
   if (member.operands[0] !== whole) return replaced(UNAFFECTED, extract, member);
   if (whole.op === Op.Select) {
-    const [condition, ...arms] = whole.operands, members = arms.map(arm => memberOf(arm, extract));
+    const [condition, ...arms] = whole.operands,
+      members = arms.map(arm => memberOf(arm, extract));
     return members.some(isNew) ? undefined : replaced(OF_SELECT, extract, newInstruction(Op.Select, extract.type, [condition, ...members]));
   }
   if (!isLocal(whole) || whole.op !== Op.ExtractValue || whole.useCount > 1) return undefined;
@@ -49,12 +55,14 @@ export const foldExtractValue: Fold = extract => {
 
 /** The aggregate that a chain of insertions puts together again. */
 function originalOf(insert: Instruction): Value | undefined {
-  const [original] = insert.operands[1].operands, filled = new Set<number>();
+  const [original] = insert.operands[1].operands,
+    filled = new Set<number>();
   if (insert.operands[1].op !== Op.ExtractValue || original.type !== insert.type) return undefined;
   for (let whole: Value = insert, left = MOST_STEPS; left > 0; whole = whole.operands[0], left--) {
     if (whole === original || whole.op === Op.Poison || filled.size === lengthOf(insert.type)) return original;
     if (whole.op !== Op.InsertValue) return undefined;
-    const member = whole.operands[1], path = pathOf(whole);
+    const member = whole.operands[1],
+      path = pathOf(whole);
     if (filled.has(path[0])) continue;
     if (member.op !== Op.ExtractValue || member.operands[0] !== original || !isSamePath(pathOf(member), path)) return undefined;
     if (path.length === 1) filled.add(path[0]);
@@ -70,8 +78,10 @@ export const foldInsertValue: Fold = insert => {
   const passed: Instruction[] = [];
   for (let earlier = whole; earlier.op === Op.InsertValue && passed.length < MOST_STEPS; earlier = earlier.operands[0]) {
     if (startsWith(pathOf(earlier), pathOf(insert))) {
-      const rest = passed.reduceRight((base, kept) =>
-        newMemberAccess(Op.InsertValue, kept.writtenType, [base, kept.operands[1]], pathOf(kept)), earlier.operands[0]);
+      const rest = passed.reduceRight(
+        (base, kept) => newMemberAccess(Op.InsertValue, kept.writtenType, [base, kept.operands[1]], pathOf(kept)),
+        earlier.operands[0],
+      );
       return replaced(OVERWRITTEN, insert, newMemberAccess(Op.InsertValue, insert.writtenType, [rest, member], pathOf(insert)));
     }
     if ((earlier as Instruction).useCount > 1) break;

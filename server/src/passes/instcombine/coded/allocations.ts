@@ -14,9 +14,13 @@ import { type Step, erase, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
 import { type Fold, actionRule, found, valueRule } from './declare';
 
-const ONLY_WRITTEN = actionRule('only-written', 'it is never read, and its address goes nowhere', Effect.Removes,
+const ONLY_WRITTEN = actionRule(
+  'only-written',
+  'it is never read, and its address goes nowhere',
+  Effect.Removes,
   'Remove it with all that writes it',
-  allocation => `${describe(allocation)} is not needed`);
+  allocation => `${describe(allocation)} is not needed`,
+);
 const CONSTANT_COPY = valueRule('constant-copy', 'it is only a copy of that constant, and is only read');
 
 const MOST_EVIDENCE = 4;
@@ -44,7 +48,8 @@ function onlyWrites(user: Instruction, index: number, analyses: FunctionAnalyses
 
 function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses): Finding | undefined {
   if (!everyUse(allocation, analyses, (user, index) => onlyWrites(user, index, analyses))) return undefined;
-  const writers = new Set<Instruction>(), derived = new Set([allocation]);
+  const writers = new Set<Instruction>(),
+    derived = new Set([allocation]);
   for (const pointer of derived) analyses.uses.forEach(pointer, user => (isDerived(user) ? derived : writers).add(user));
   for (const writer of writers) if (mistakeIn(writer, analyses) !== undefined) return undefined;
   const rewrite = [...writers, ...derived].flatMap(erase);
@@ -65,10 +70,13 @@ function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): F
     const intrinsic = intrinsicOf(user);
     if (intrinsic?.kind === IntrinsicKind.Lifetime) return markers.add(user).size > 0;
     if (index !== 0 || intrinsic?.name !== 'memcpy') return onlyReads(user, index, analyses) && mistakeIn(user, analyses) === undefined;
-    return copy === undefined && !isVolatileCall(copy = user);
+    return copy === undefined && !isVolatileCall((copy = user));
   });
   if (!isOnlyRead || copy === undefined) return undefined;
-  const { body } = analyses, [to, from, length] = copy.operands, size = objectSize(alloca, body), variable = variableOf(from);
+  const { body } = analyses,
+    [to, from, length] = copy.operands,
+    size = objectSize(alloca, body),
+    variable = variableOf(from);
   if (to !== alloca || constantContentsOf(from) === undefined || from.type !== alloca.type || variable!.threadLocal) return undefined;
   if (alloca.alignLog < 0 || variable!.alignLog < alloca.alignLog || !(size! <= objectSize(from, body)!)) return undefined;
   if (length.op !== Op.Integer || (length as Constant).bits !== BigInt(size!)) return undefined;
@@ -79,8 +87,10 @@ function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): F
 export const foldAlloca: Fold = (alloca, analyses) => {
   if (alloca.flags !== 0) return undefined;
   const { kind } = alloca.subjectType!;
-  return removeOnlyWritten(alloca, analyses)
-    ?? (kind === TypeKind.Array || kind === TypeKind.Struct ? replaceConstantCopy(alloca, analyses) : undefined);
+  return (
+    removeOnlyWritten(alloca, analyses) ??
+    (kind === TypeKind.Array || kind === TypeKind.Struct ? replaceConstantCopy(alloca, analyses) : undefined)
+  );
 };
 
 /** C++ lets a compiler leave out the allocation of a new-expression, whose call is marked `builtin`. */
@@ -89,7 +99,7 @@ const OPERATOR_NEW = /^_Zn[wa][jm]$/;
 export const foldHeapAllocation: Fold = (call, analyses) => {
   const callee = calleeOf(call);
   if (call.type.kind !== TypeKind.Pointer || !isGlobal(callee) || call.flags & Flag.MustTail || isRemovable(call)) return undefined;
-  const allocates = libraryFunctionOf(call, analyses.body)?.heapRole === 'allocates'
-    || (OPERATOR_NEW.test(callee.symbol) && callHas(call, 'builtin'));
+  const allocates =
+    libraryFunctionOf(call, analyses.body)?.heapRole === 'allocates' || (OPERATOR_NEW.test(callee.symbol) && callHas(call, 'builtin'));
   return allocates ? removeOnlyWritten(call, analyses) : undefined;
 };

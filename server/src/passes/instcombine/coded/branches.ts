@@ -6,15 +6,33 @@ import { type Step, jump, setOperand } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
 import { type Fold, actionRule, found } from './declare';
 
-const NEGATED = actionRule('branch-negated', 'exchanging the targets undoes the negation', Effect.Simplifies, 'Exchange the targets',
-  ({ operands }) => `This can branch on ${describe(operands[0].operands[0])}`);
-const ONE_TARGET = actionRule('branch-one-target', 'only one block can come next', Effect.Simplifies, 'Replace with an unconditional branch',
-  () => 'This needs no condition');
-const SWITCH_OPERAND = actionRule('switch-operand', 'the cases can be adjusted instead of the value', Effect.Simplifies, 'Adjust the cases',
-  ({ operands }) => `This can switch on ${describe(operands[0].operands.find(isLocal)!)}`);
+const NEGATED = actionRule(
+  'branch-negated',
+  'exchanging the targets undoes the negation',
+  Effect.Simplifies,
+  'Exchange the targets',
+  ({ operands }) => `This can branch on ${describe(operands[0].operands[0])}`,
+);
+const ONE_TARGET = actionRule(
+  'branch-one-target',
+  'only one block can come next',
+  Effect.Simplifies,
+  'Replace with an unconditional branch',
+  () => 'This needs no condition',
+);
+const SWITCH_OPERAND = actionRule(
+  'switch-operand',
+  'the cases can be adjusted instead of the value',
+  Effect.Simplifies,
+  'Adjust the cases',
+  ({ operands }) => `This can switch on ${describe(operands[0].operands.find(isLocal)!)}`,
+);
 
 export const foldBranch: Fold = branch => {
-  const { operands: [condition], blocks } = branch;
+  const {
+    operands: [condition],
+    blocks,
+  } = branch;
   if (condition === undefined) return undefined;
   if (blocks[0] === blocks[1]) return found(ONE_TARGET, branch, jump(branch, blocks[0]));
   if (condition.op === Op.Integer) return found(ONE_TARGET, branch, jump(branch, blocks[(condition as Constant).bits === 1n ? 0 : 1]));
@@ -39,16 +57,23 @@ function inverseOf({ op, operands: [left, right], type }: Instruction): Inverse 
 }
 
 function switchOnOperand(terminator: Instruction, condition: Instruction): Finding | undefined {
-  const inverse = inverseOf(condition), variable = condition.operands.find(isLocal);
+  const inverse = inverseOf(condition),
+    variable = condition.operands.find(isLocal);
   if (inverse === undefined || variable === undefined) return undefined;
   const values = terminator.operands.map((value, i): Value | undefined =>
-    (i === 0 ? variable : value.op === Op.Integer ? inverse(value as Constant) : undefined));
+    i === 0 ? variable : value.op === Op.Integer ? inverse(value as Constant) : undefined,
+  );
   if (!values.every(value => value !== undefined)) return undefined;
-  return found(SWITCH_OPERAND, terminator, values.map((value, index): Step => ({ kind: 'operand', instruction: terminator, index, value })));
+  return found(
+    SWITCH_OPERAND,
+    terminator,
+    values.map((value, index): Step => ({ kind: 'operand', instruction: terminator, index, value })),
+  );
 }
 
 export const foldSwitch: Fold = terminator => {
-  const { operands, blocks } = terminator, [condition] = operands;
+  const { operands, blocks } = terminator,
+    [condition] = operands;
   if (condition.op === Op.Integer) {
     return found(ONE_TARGET, terminator, jump(terminator, blocks[Math.max(0, operands.indexOf(condition, 1))]));
   }

@@ -11,14 +11,20 @@ import { erase } from '../../../rewrite/rewrite';
 import { Effect, describe } from '../../finding';
 import { type Fold, actionRule, found, replaced, valueRule } from './declare';
 
-const UNUSED = actionRule('unused', 'nothing reads it, and computing it has no effect', Effect.Removes, 'Remove the unused instruction',
-  instruction => (instruction.type.kind === TypeKind.Void ? 'This call is not needed' : `${describe(instruction)} is not needed`));
+const UNUSED = actionRule(
+  'unused',
+  'nothing reads it, and computing it has no effect',
+  Effect.Removes,
+  'Remove the unused instruction',
+  instruction => (instruction.type.kind === TypeKind.Void ? 'This call is not needed' : `${describe(instruction)} is not needed`),
+);
 const CONSTANT_FOLD = valueRule('constant-fold', 'its operands are constants');
 const UNDEFINED_OPERAND = valueRule('undefined-operand', 'an operand that is poison, undef or a NaN decides the result');
 
 export const removeUnused: Fold = instruction =>
   instruction.useCount === 0 && instruction.op > Op.Unreachable && isRemovable(instruction)
-    ? found(UNUSED, instruction, erase(instruction)) : undefined;
+    ? found(UNUSED, instruction, erase(instruction))
+    : undefined;
 
 const mayDecide = (input: Value): boolean => input.op === Op.Undef || input.op === Op.Poison || scalarOf(input).op === Op.Float;
 
@@ -26,8 +32,8 @@ const mayDecide = (input: Value): boolean => input.op === Op.Undef || input.op =
 function isSpoiled({ op, flags }: Instruction, inputs: readonly Value[]): boolean {
   if (isDivision(op)) return inputs[1].op === Op.Aggregate && (lanesOf(inputs[1] as Constant)?.some(isUndefined) ?? false);
   const isForbidden = (input: Value): boolean =>
-    input.type.scalar.kind === TypeKind.Float
-      && (input.op === Op.Undef || (isConstant(input) && breaksFlags(flags, numberIn(scalarOf(input) as Constant))));
+    input.type.scalar.kind === TypeKind.Float &&
+    (input.op === Op.Undef || (isConstant(input) && breaksFlags(flags, numberIn(scalarOf(input) as Constant))));
   return (flags & (Flag.NNaN | Flag.NInf)) !== 0 && op !== Op.Select && inputs.some(isForbidden);
 }
 

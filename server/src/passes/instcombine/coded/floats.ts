@@ -22,9 +22,13 @@ const ONE_VALUE = valueRule('float-one-value', 'it can be in only one class, whi
 const IDLE = valueRule('float-idle', 'this call has nothing to compute');
 const CLASS_TEST = valueRule('float-class-test', 'one test of the class says all of this');
 
-const EXCLUDED = actionRule('float-excluded-class', 'what `nofpclass` rules out of the result need not be computed', Effect.Simplifies,
+const EXCLUDED = actionRule(
+  'float-excluded-class',
+  'what `nofpclass` rules out of the result need not be computed',
+  Effect.Simplifies,
   'Return the simpler value',
-  () => 'This can return something simpler');
+  () => 'This can return something simpler',
+);
 
 const { nan: NAN, all: ALL, ninf, nzero, pzero, pinf } = FLOAT_CLASSES;
 
@@ -33,27 +37,46 @@ function outcomesOfConversion(left: Value, right: Value, facts: ValueFacts): num
   const bound = isConstant(right) ? numberIn(scalarOf(right) as Constant) : undefined;
   const range = bound !== undefined && (left.op === Op.SIToFP || left.op === Op.UIToFP) ? facts.range(left.operands[0]) : undefined;
   if (range === undefined || (!keepsSubnormals(facts.analyses.body) && floatClassesOf(right, facts) & FLOAT_CLASSES.sub)) return ~0;
-  const { type } = left.operands[0], exact = new FloatEvaluator(0, undefined);
-  const [low, high] = range.bounds(left.op === Op.SIToFP).map(end => exact.cast(left.op, integer(type.scalar, end), left.type.scalar))
+  const { type } = left.operands[0],
+    exact = new FloatEvaluator(0, undefined);
+  const [low, high] = range
+    .bounds(left.op === Op.SIToFP)
+    .map(end => exact.cast(left.op, integer(type.scalar, end), left.type.scalar))
     .map(end => end && numberIn(end));
   if (low === undefined || high === undefined) return ~0;
-  return Outcome.Unordered | (low < bound! ? Outcome.Less : 0) | (high > bound! ? Outcome.Greater : 0)
-    | (low <= bound! && bound! <= high && Math.trunc(bound!) === bound ? Outcome.Equal : 0);
+  return (
+    Outcome.Unordered |
+    (low < bound! ? Outcome.Less : 0) |
+    (high > bound! ? Outcome.Greater : 0) |
+    (low <= bound! && bound! <= high && Math.trunc(bound!) === bound ? Outcome.Equal : 0)
+  );
 }
 
 export const foldFloatComparison: Fold = (comparison, analyses) => {
-  const { operands: [left, right], predicate, flags, type } = comparison, facts = new ValueFacts(analyses).at(comparison);
+  const {
+      operands: [left, right],
+      predicate,
+      flags,
+      type,
+    } = comparison,
+    facts = new ValueFacts(analyses).at(comparison);
   const [a, b] = [left, right].map(operand => floatClassesOf(operand, facts) & allowedBy(flags));
-  const outcomes = outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : outcomesOfConversion(left, right, facts));
+  const outcomes =
+    outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : outcomesOfConversion(left, right, facts));
   const met = predicate & outcomes;
   return met === 0 || met === outcomes ? replaced(DECIDED, comparison, boolean(type, met !== 0), evidenceOf(facts)) : undefined;
 };
 
 /** Scaling by no power of two, and doing twice what changes nothing the second time. */
 export const foldFloatCall: Fold = (call, { body }) => {
-  const name = nameOf(call), [value, exponent] = call.operands;
-  const isIdle = name === 'canonicalize' || name === 'arithmetic.fence' ? nameOf(value) === name
-    : name === 'ldexp' ? isZero(exponent) : name === 'powi' && integerIn(exponent)?.bits === 1n;
+  const name = nameOf(call),
+    [value, exponent] = call.operands;
+  const isIdle =
+    name === 'canonicalize' || name === 'arithmetic.fence'
+      ? nameOf(value) === name
+      : name === 'ldexp'
+        ? isZero(exponent)
+        : name === 'powi' && integerIn(exponent)?.bits === 1n;
   if (isIdle && !isStrict(body)) return replaced(IDLE, call, value);
   return name === 'powi' && isZero(exponent)
     ? replaced(IDLE, call, evaluateRefining(call, [zero(call.type), exponent as Constant], body))
@@ -62,14 +85,26 @@ export const foldFloatCall: Fold = (call, { body }) => {
 
 /** Every float operation is asked, so the search starts part of the way down. */
 const SOLE_VALUE_DEPTH = 4;
-const SOLE_VALUES = new Map<number, number>([[ninf, -Infinity], [nzero, -0], [pzero, 0], [pinf, Infinity]]);
+const SOLE_VALUES = new Map<number, number>([
+  [ninf, -Infinity],
+  [nzero, -0],
+  [pzero, 0],
+  [pinf, Infinity],
+]);
 
 export const foldSoleFloat: Fold = (instruction, analyses) => {
-  const { type } = instruction, { format } = type.scalar;
-  if (format === undefined || !fitsInNumber(format) || (instruction.op === Op.Call && !isRemovable(instruction)) || isStrict(analyses.body)) {
+  const { type } = instruction,
+    { format } = type.scalar;
+  if (
+    format === undefined ||
+    !fitsInNumber(format) ||
+    (instruction.op === Op.Call && !isRemovable(instruction)) ||
+    isStrict(analyses.body)
+  ) {
     return undefined;
   }
-  const facts = new ValueFacts(analyses).at(instruction), value = SOLE_VALUES.get(floatClassesOf(instruction, facts, SOLE_VALUE_DEPTH));
+  const facts = new ValueFacts(analyses).at(instruction),
+    value = SOLE_VALUES.get(floatClassesOf(instruction, facts, SOLE_VALUE_DEPTH));
   return value === undefined ? undefined : replaced(ONE_VALUE, instruction, float(type, numberToFloat(format, value)), evidenceOf(facts));
 };
 
@@ -78,12 +113,14 @@ const MOST_DEPTH = 4;
 /** A simpler value that is the same wherever `value` is in one of the classes that matter. */
 function withinClasses(value: Value, wanted: number, facts: ValueFacts, depth: number): Value | undefined {
   if (!isLocal(value) || depth > MOST_DEPTH) return undefined;
-  const { op, type, operands } = value, classes = floatClassesOf(value, facts) & wanted, sole = SOLE_VALUES.get(classes);
+  const { op, type, operands } = value,
+    classes = floatClassesOf(value, facts) & wanted,
+    sole = SOLE_VALUES.get(classes);
   if (classes === 0) return poison(type);
   if (sole !== undefined) return float(type, numberToFloat(type.scalar.format!, sole));
   const within = (index: number, inner: number): Value => withinClasses(operands[index], inner, facts, depth + 1) ?? operands[index];
   const rebuilt = (parts: Value[]): Value | undefined =>
-    (value.useCount === 1 && parts.some((part, i) => part !== operands[i]) ? copyWith(value, parts) : undefined);
+    value.useCount === 1 && parts.some((part, i) => part !== operands[i]) ? copyWith(value, parts) : undefined;
   if (value.flags & Flag.Nsz) return undefined;
   if (op === Op.FNeg) return rebuilt([within(0, negatedClasses(wanted))]);
   if (nameOf(value) === 'fabs') return rebuilt([within(0, beneathSign({ value, classes: wanted }).classes | (wanted & NAN)), operands[1]]);
@@ -93,11 +130,14 @@ function withinClasses(value: Value, wanted: number, facts: ValueFacts, depth: n
 }
 
 export const foldReturnedFloat: Fold = (ret, analyses) => {
-  const { body } = analyses, [value] = ret.operands, format = value?.type.scalar.format;
+  const { body } = analyses,
+    [value] = ret.operands,
+    format = value?.type.scalar.format;
   const excluded = format && fitsInNumber(format) && findAttribute(body.definition.resultAttributes, 'nofpclass')?.numbers![0];
   if (!excluded || !keepsSubnormals(body)) return undefined;
   // Arithmetic may turn one kind of NaN into the other.
-  const wanted = ALL & ~excluded, simpler = withinClasses(value, wanted & NAN ? wanted | NAN : wanted, new ValueFacts(analyses).at(ret), 0);
+  const wanted = ALL & ~excluded,
+    simpler = withinClasses(value, wanted & NAN ? wanted | NAN : wanted, new ValueFacts(analyses).at(ret), 0);
   return simpler && found(EXCLUDED, ret, setOperand(ret, 0, simpler));
 };
 
@@ -120,7 +160,8 @@ function classTestIn(test: Value): ClassTest | undefined {
   const [value, other] = test.operands;
   if (nameOf(test) === 'is.fpclass') return beneathSign({ value, classes: Number(integerIn(other)?.bits ?? 0) & ALL });
   if (test.op !== Op.FCmp || !isConstant(other) || scalarOf(other).op !== Op.Float) return undefined;
-  const { predicate } = test as Instruction, classes = classesWhere(value, predicate, value, other);
+  const { predicate } = test as Instruction,
+    classes = classesWhere(value, predicate, value, other);
   return classes & classesWhere(value, predicate ^ 15, value, other) ? undefined : beneathSign({ value, classes });
 }
 
@@ -149,7 +190,12 @@ function joinedTest({ op, operands }: Instruction): ClassTest | undefined {
 
 /** For `is.fpclass`, and for logic on tests of one value. */
 export const foldClassTests: Fold = (instruction, analyses) => {
-  const { op, type, operands: [first] } = instruction, { body } = analyses;
+  const {
+      op,
+      type,
+      operands: [first],
+    } = instruction,
+    { body } = analyses;
   if (type.scalar !== type.table.boolean || (first.op !== Op.FCmp && first.op !== Op.Call && first.type.scalar.kind !== TypeKind.Float)) {
     return undefined;
   }
@@ -157,7 +203,9 @@ export const foldClassTests: Fold = (instruction, analyses) => {
   if (!keepsSubnormals(body)) return undefined;
   const test = op === Op.Call ? classTestIn(instruction) : joinedTest(instruction);
   if (test === undefined || shapedLike(test.value.type, type.scalar) !== type) return undefined;
-  const facts = new ValueFacts(analyses).at(instruction), possible = floatClassesOf(test.value, facts), met = possible & test.classes;
+  const facts = new ValueFacts(analyses).at(instruction),
+    possible = floatClassesOf(test.value, facts),
+    met = possible & test.classes;
   if (met === 0 || met === possible) return replaced(DECIDED, instruction, boolean(type, met !== 0), evidenceOf(facts));
   if (!fitsInNumber(test.value.type.scalar.format!) || isStrict(body)) return undefined;
   const result = newClassTest(test, instruction);

@@ -24,6 +24,7 @@ import { foldBlend, foldExtractElement, foldLanes, foldShuffledOperands, foldVec
 
 export { CODED_RULES } from './declare';
 
+// prettier-ignore
 const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
   [Op.Ret]: [foldReturnedFloat],
   [Op.Br]: [foldBranch],
@@ -57,16 +58,19 @@ const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
 
 /** By opcode. A mistake comes first, so that nothing folds it away. */
 const FOLDS = Array.from({ length: Op.Argument }, (_, op: Op): readonly Fold[] => {
-  const own = OWN_FOLDS[op] ?? [], computes = isComputation(op) || op === Op.Call;
-  return [warnOfMistake, removeUnused, ...computes ? [foldConstants, ...own, foldIntoPhi, foldShuffledOperands] : own];
+  const own = OWN_FOLDS[op] ?? [],
+    computes = isComputation(op) || op === Op.Call;
+  return [warnOfMistake, removeUnused, ...(computes ? [foldConstants, ...own, foldIntoPhi, foldShuffledOperands] : own)];
 });
 
 /** These are asked before the declared rules. */
-export const prepareCodedFolds = (analyses: FunctionAnalyses): Examiner => instruction => {
-  const folds = FOLDS[instruction.op];
-  for (let i = 0; i < folds.length; i++) {
-    const finding = folds[i](instruction, analyses);
-    if (finding !== undefined && isExpressible(finding.rewrite, analyses.body.module)) return finding;
-  }
-  return undefined;
-};
+export const prepareCodedFolds =
+  (analyses: FunctionAnalyses): Examiner =>
+  instruction => {
+    const folds = FOLDS[instruction.op];
+    for (let i = 0; i < folds.length; i++) {
+      const finding = folds[i](instruction, analyses);
+      if (finding !== undefined && isExpressible(finding.rewrite, analyses.body.module)) return finding;
+    }
+    return undefined;
+  };

@@ -27,8 +27,12 @@ export const maskOf = (shuffle: Value): number[] =>
   lanesOf(shuffle.operands[2] as Constant)!.map(lane => (isUndefined(lane) ? -1 : indexIn(lane)));
 
 export function newShuffle(first: Value, second: Value, mask: readonly number[]): Instruction {
-  const { table, element } = first.type, word = table.integer(32);
-  const picks = aggregate(table.vector(word, mask.length, false), mask.map(lane => (lane < 0 ? poison(word) : integer(word, lane))));
+  const { table, element } = first.type,
+    word = table.integer(32);
+  const picks = aggregate(
+    table.vector(word, mask.length, false),
+    mask.map(lane => (lane < 0 ? poison(word) : integer(word, lane))),
+  );
   return newInstruction(Op.ShuffleVector, table.vector(element, mask.length, false), [first, second, picks]);
 }
 
@@ -48,11 +52,12 @@ function stepBack({ value, lane }: Origin): Origin | undefined {
   const pick = value.op === Op.ShuffleVector ? elementOf(third as Constant, lane) : undefined;
   if (pick === undefined) return undefined;
   if (pick.op !== Op.Integer) {
-    return isUndefined(pick) ? { value: pick.op === Op.Poison
-      ? poison(value.type.element)
-      : undef(value.type.element), lane: -1 } : undefined;
+    return isUndefined(pick)
+      ? { value: pick.op === Op.Poison ? poison(value.type.element) : undef(value.type.element), lane: -1 }
+      : undefined;
   }
-  const index = indexIn(pick), { count } = first.type;
+  const index = indexIn(pick),
+    { count } = first.type;
   return index < count ? { value: first, lane: index } : { value: second, lane: index - count };
 }
 
@@ -82,7 +87,9 @@ export function isLaneWise(instruction: Instruction): boolean {
 }
 
 function narrowedShuffle(shuffle: Instruction, needed: readonly boolean[], depth: number): Value | undefined {
-  const [first, second] = shuffle.operands, { count } = first.type, mask = maskOf(shuffle);
+  const [first, second] = shuffle.operands,
+    { count } = first.type,
+    mask = maskOf(shuffle);
   if (!isShortVector(first.type) || mask.some(Number.isNaN)) return undefined;
   const picked = mask.map((lane, i) => (needed[i] ? lane : -1));
   const sides = [first, second].map((side, half) => {
@@ -105,18 +112,31 @@ function narrowedShuffle(shuffle: Instruction, needed: readonly boolean[], depth
 export function withoutUnneededLanes(value: Value, needed: readonly boolean[], depth: number): Value | undefined {
   if (!isLocal(value) || depth > MOST_DEPTH) return undefined;
   if (!needed.includes(true)) return poison(value.type);
-  const { op, operands } = value, isOwned = depth === 0 || value.useCount === 1;
+  const { op, operands } = value,
+    isOwned = depth === 0 || value.useCount === 1;
   if (op === Op.ShuffleVector) return narrowedShuffle(value, needed, depth);
   if (op === Op.InsertElement) {
     const lane = indexIn(operands[2]);
     if (lane >= value.type.count) return undefined;
     if (needed[lane] === false) return withoutUnneededLanes(operands[0], needed, isOwned ? depth + 1 : MOST_DEPTH + 1) ?? operands[0];
-    const rest = isOwned ? withoutUnneededLanes(operands[0], needed.map((isNeeded, i) => isNeeded && i !== lane), depth + 1) : undefined;
+    const rest = isOwned
+      ? withoutUnneededLanes(
+          operands[0],
+          needed.map((isNeeded, i) => isNeeded && i !== lane),
+          depth + 1,
+        )
+      : undefined;
     return rest && copyWith(value, [rest, operands[1], operands[2]]);
   }
   // Poison in any lane of a division is undefined behaviour.
   if (!isOwned || depth === 0 || !isLaneWise(value) || isDivision(op)) return undefined;
   const narrowed = operands.map(operand =>
-    (operand.type.kind === TypeKind.Vector ? withoutUnneededLanes(operand, needed, depth + 1) : undefined));
-  return narrowed.some(Boolean) ? copyWith(value, operands.map((operand, i) => narrowed[i] ?? operand)) : undefined;
+    operand.type.kind === TypeKind.Vector ? withoutUnneededLanes(operand, needed, depth + 1) : undefined,
+  );
+  return narrowed.some(Boolean)
+    ? copyWith(
+        value,
+        operands.map((operand, i) => narrowed[i] ?? operand),
+      )
+    : undefined;
 }

@@ -23,25 +23,54 @@ const MOST_BYTES = 1024;
 type Bytes = (index: number) => number | undefined;
 
 class LibraryCall {
-  constructor(private readonly call: Instruction, private readonly analyses: FunctionAnalyses) {}
+  constructor(
+    private readonly call: Instruction,
+    private readonly analyses: FunctionAnalyses,
+  ) {}
 
   result(name: LibraryName): Value | undefined {
-    const { type, operands: [first, second] } = this.call;
+    const {
+      type,
+      operands: [first, second],
+    } = this.call;
     switch (name) {
-      case 'strlen': return this.length(first, Infinity);
-      case 'strnlen': return this.length(first, this.count(1));
-      case 'strcmp': return this.comparison(Infinity, true);
-      case 'strncmp': return this.comparison(this.count(2), true);
-      case 'memcmp': case 'bcmp': return this.comparison(this.count(2), false);
-      case 'strchr': case 'strrchr': return this.search(this.text(first, Infinity)?.concat('\0'), name === 'strrchr');
-      case 'memchr': return this.search(this.text(first, this.count(2), Number(integerIn(second)?.bits) % 256, true), false);
-      case 'memrchr': return this.search(this.text(first, this.count(2), NaN), true);
-      case 'strstr': case 'strpbrk': case 'strspn': case 'strcspn': return this.match(name);
-      case 'memcpy': case 'memmove': case 'mempcpy': case 'memset': case 'strncpy': case 'stpncpy':
+      case 'strlen':
+        return this.length(first, Infinity);
+      case 'strnlen':
+        return this.length(first, this.count(1));
+      case 'strcmp':
+        return this.comparison(Infinity, true);
+      case 'strncmp':
+        return this.comparison(this.count(2), true);
+      case 'memcmp':
+      case 'bcmp':
+        return this.comparison(this.count(2), false);
+      case 'strchr':
+      case 'strrchr':
+        return this.search(this.text(first, Infinity)?.concat('\0'), name === 'strrchr');
+      case 'memchr':
+        return this.search(this.text(first, this.count(2), Number(integerIn(second)?.bits) % 256, true), false);
+      case 'memrchr':
+        return this.search(this.text(first, this.count(2), NaN), true);
+      case 'strstr':
+      case 'strpbrk':
+      case 'strspn':
+      case 'strcspn':
+        return this.match(name);
+      case 'memcpy':
+      case 'memmove':
+      case 'mempcpy':
+      case 'memset':
+      case 'strncpy':
+      case 'stpncpy':
         return this.count(2) === 0 ? first : undefined;
-      case 'memccpy': return this.count(3) === 0 ? zero(type) : undefined;
-      case 'strcat': case 'strncat': return this.text(second, name === 'strcat' || this.count(2) !== 0 ? 1 : 0) === '' ? first : undefined;
-      default: return first.op === Op.Integer ? this.number(name, first as Constant) : undefined;
+      case 'memccpy':
+        return this.count(3) === 0 ? zero(type) : undefined;
+      case 'strcat':
+      case 'strncat':
+        return this.text(second, name === 'strcat' || this.count(2) !== 0 ? 1 : 0) === '' ? first : undefined;
+      default:
+        return first.op === Op.Integer ? this.number(name, first as Constant) : undefined;
     }
   }
 
@@ -51,7 +80,8 @@ class LibraryCall {
   }
 
   private bytesAt(pointer: Value): Bytes {
-    const { layout, aliasing } = this.analyses, { object, base, offset } = aliasing.addresses.of(pointer);
+    const { layout, aliasing } = this.analyses,
+      { object, base, offset } = aliasing.addresses.of(pointer);
     const byte = pointer.type.table.integer(8);
     const contents = base.terms.length === 0 ? constantContentsOf(object) : undefined;
     return index => {
@@ -72,20 +102,28 @@ class LibraryCall {
   }
 
   private length(pointer: Value, limit: number): Value | undefined {
-    const { type } = this.call, lengthAt = (start: Value): Constant | undefined => {
-      const text = this.text(start, limit);
-      return text === undefined ? undefined : integer(type, text.length);
-    };
+    const { type } = this.call,
+      lengthAt = (start: Value): Constant | undefined => {
+        const text = this.text(start, limit);
+        return text === undefined ? undefined : integer(type, text.length);
+      };
     if (!isLocal(pointer) || pointer.op !== Op.Select) return lengthAt(pointer);
-    const [condition, ...arms] = pointer.operands, [a, b] = arms.map(lengthAt);
+    const [condition, ...arms] = pointer.operands,
+      [a, b] = arms.map(lengthAt);
     return a && b && newInstruction(Op.Select, type, [condition, a, b]);
   }
 
   private comparison(limit: number, stopsAtZero: boolean): Value | undefined {
-    const { type, operands: [left, right] } = this.call, a = this.bytesAt(left), b = this.bytesAt(right);
+    const {
+        type,
+        operands: [left, right],
+      } = this.call,
+      a = this.bytesAt(left),
+      b = this.bytesAt(right);
     if (sameValue(left, right)) return zero(type);
     for (let i = 0; i !== limit; i++) {
-      const x = a(i), y = b(i);
+      const x = a(i),
+        y = b(i);
       if (x === undefined || y === undefined) return undefined;
       if (x !== y) return Number.isNaN(limit) ? undefined : integer(type, Math.sign(x - y));
       if (x === 0 && stopsAtZero) break;
@@ -95,7 +133,12 @@ class LibraryCall {
 
   /** A pointer so far into the first argument, or null for -1. */
   private pointerTo(index: number): Value {
-    const { writtenType, type, operands: [start] } = this.call, { table } = type;
+    const {
+        writtenType,
+        type,
+        operands: [start],
+      } = this.call,
+      { table } = type;
     if (index <= 0) return index < 0 ? zero(type) : start;
     const offset = integer(table.integer(this.analyses.layout.pointer(type.count).indexBits), index);
     return newGep(writtenType, table.integer(8), [start, offset], Flag.InBounds | Flag.Nusw);
@@ -110,7 +153,12 @@ class LibraryCall {
   }
 
   private match(name: 'strstr' | 'strpbrk' | 'strspn' | 'strcspn'): Value | undefined {
-    const { type, operands: [first, second] } = this.call, text = this.text(first, Infinity), other = this.text(second, Infinity);
+    const {
+        type,
+        operands: [first, second],
+      } = this.call,
+      text = this.text(first, Infinity),
+      other = this.text(second, Infinity);
     if (name === 'strstr') {
       if (other === '' || sameValue(first, second)) return first;
       return text === undefined || other === undefined ? undefined : this.pointerTo(text.indexOf(other));
@@ -122,14 +170,22 @@ class LibraryCall {
   }
 
   private number(name: LibraryName, first: Constant): Value | undefined {
-    const { type } = this.call, value = signedValue(first);
+    const { type } = this.call,
+      value = signedValue(first);
     switch (name) {
-      case 'ffs': case 'ffsl': case 'ffsll': return integer(type, value === 0n ? 0 : trailingZeros(first.bits) + 1);
-      case 'toascii': return integer(type, first.bits % 128n);
+      case 'ffs':
+      case 'ffsl':
+      case 'ffsll':
+        return integer(type, value === 0n ? 0 : trailingZeros(first.bits) + 1);
+      case 'toascii':
+        return integer(type, first.bits % 128n);
       // Of these two, only the false answer is the same number in every library.
-      case 'isdigit': return value >= 48n && value <= 57n ? undefined : zero(type);
-      case 'isascii': return first.bits < 128n ? undefined : zero(type);
-      default: return undefined;
+      case 'isdigit':
+        return value >= 48n && value <= 57n ? undefined : zero(type);
+      case 'isascii':
+        return first.bits < 128n ? undefined : zero(type);
+      default:
+        return undefined;
     }
   }
 }

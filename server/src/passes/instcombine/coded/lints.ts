@@ -19,8 +19,10 @@ const LINTS: Record<Mistake, Rule> = {
   [Mistake.ConstantWritten]: undefinedBehaviour('constant-written', 'it writes to a global that is declared constant'),
   [Mistake.OversizedShift]: alwaysPoison('oversized-shift', 'it shifts by the width of its type or more'),
   [Mistake.MissingLane]: alwaysPoison('missing-lane', 'the index lies past the last lane'),
-  [Mistake.AlwaysPoison]: alwaysPoison('always-poison',
-    'its constant operands break one of its flags, or give a result that its type cannot hold'),
+  [Mistake.AlwaysPoison]: alwaysPoison(
+    'always-poison',
+    'its constant operands break one of its flags, or give a result that its type cannot hold',
+  ),
 };
 
 export const warnOfMistake: Fold = (instruction, analyses) => {

@@ -29,16 +29,22 @@ const isMemoryIntrinsic = (call: Instruction): boolean => /^mem(?:set|cpy|move)(
 
 /** The nearest instruction that writes or loads all of these bytes, if nothing after it may change them. */
 function sourceOf(start: Instruction, address: Address, size: number, analyses: FunctionAnalyses): Instruction | undefined {
-  const { aliasing, layout } = analyses, { addresses } = aliasing;
-  let source = start.previous, mayBeChanged = false;
+  const { aliasing, layout } = analyses,
+    { addresses } = aliasing;
+  let source = start.previous,
+    mayBeChanged = false;
   // Most loads have no source, so aliasing is asked only once one has been found.
   for (let left = MOST_SCANNED; source !== undefined; source = --left > 0 ? source.previous : undefined) {
     const { op, operands } = source;
     if (op === Op.Load || op === Op.Store || (op === Op.Call && operands.length === 5 && isMemoryIntrinsic(source))) {
       const other = addresses.of(operands[op === Op.Store ? 1 : 0]);
       if (other.base === address.base && other.offset <= address.offset) {
-        const length = op === Op.Call ? (operands[2].op === Op.Integer ? Number((operands[2] as Constant).bits) : 0)
-          : layout.of((op === Op.Load ? source : operands[0]).type)?.storeSize ?? 0;
+        const length =
+          op === Op.Call
+            ? operands[2].op === Op.Integer
+              ? Number((operands[2] as Constant).bits)
+              : 0
+            : (layout.of((op === Op.Load ? source : operands[0]).type)?.storeSize ?? 0);
         if (op === Op.Load ? other.offset === address.offset && length === size : address.offset + size <= other.offset + length) break;
       }
     }
@@ -56,10 +62,11 @@ function sourceOf(start: Instruction, address: Address, size: number, analyses: 
 
 /** The same bytes as another type. An integer does not become a pointer, since it would have no provenance. */
 function reinterpreted(value: Value, load: Instruction, { layout }: FunctionAnalyses): Value | undefined {
-  const { type } = load, from = value.type;
+  const { type } = load,
+    from = value.type;
   if (from === type) {
-    const needsCast = type.kind === TypeKind.Pointer && load.writtenType !== type && value.writtenType !== load.writtenType
-      && value.op !== Op.Zero;
+    const needsCast =
+      type.kind === TypeKind.Pointer && load.writtenType !== type && value.writtenType !== load.writtenType && value.op !== Op.Zero;
     return needsCast && isLocal(value) && value.writtenType !== type ? newCast(Op.BitCast, value, load.writtenType) : value;
   }
   const bits = layout.bitsOf(type);
@@ -74,8 +81,11 @@ function standsFor(earlier: Instruction, load: Instruction, { body }: FunctionAn
   // One poison lane would spoil the others.
   if (earlier.type !== load.type && load.type.kind === TypeKind.Vector) return false;
   if (earlier.attachments === undefined || attachmentOf(earlier, 'noundef') !== undefined) return true;
-  return POISONING.every(kind => attachmentOf(earlier, kind) === undefined
-    || (earlier.type === load.type && attachedNode(earlier, kind, body.module) === attachedNode(load, kind, body.module)));
+  return POISONING.every(
+    kind =>
+      attachmentOf(earlier, kind) === undefined ||
+      (earlier.type === load.type && attachedNode(earlier, kind, body.module) === attachedNode(load, kind, body.module)),
+  );
 }
 
 /** What a value of `type` is when each of its bytes is `byte`. */
@@ -89,7 +99,11 @@ export function filledWith(byte: Value, type: Type, { layout }: FunctionAnalyses
 
 /** What `load` would give from `address`, where `source` has those bytes. */
 function valueFrom(source: Instruction, address: Address, load: Instruction, analyses: FunctionAnalyses): Value | undefined {
-  const { layout, aliasing: { addresses } } = analyses, { op, operands } = source;
+  const {
+      layout,
+      aliasing: { addresses },
+    } = analyses,
+    { op, operands } = source;
   if (op === Op.Load) return standsFor(source, load, analyses) ? reinterpreted(source, load, analyses) : undefined;
   const offset = address.offset - addresses.of(operands[op === Op.Store ? 1 : 0]).offset;
   if (op === Op.Call) return intrinsicOf(source)!.name.startsWith('memset') ? filledWith(operands[1], load.type, analyses) : undefined;
@@ -102,13 +116,19 @@ const isWritable = (constant: Constant | undefined): constant is Constant =>
   constant !== undefined && !containsConstant(constant, part => part.op === Op.Opaque);
 
 function loadOfCopy(load: Instruction, address: Address, size: number, copy: Instruction, analyses: FunctionAnalyses): Finding | undefined {
-  const { layout, aliasing: { addresses } } = analyses, [to, from, length] = copy.operands, origin = addresses.of(from);
+  const {
+      layout,
+      aliasing: { addresses },
+    } = analyses,
+    [to, from, length] = copy.operands,
+    origin = addresses.of(from);
   const original = { ...origin, offset: origin.offset + address.offset - addresses.of(to).offset };
   const evidence = [{ instruction: copy, note: 'Copied here' }];
   const contents = original.base.terms.length === 0 ? constantContentsOf(original.object) : undefined;
   const constant = contents && readConstant(contents, original.offset, load.type, layout);
   if (isWritable(constant)) return replaced(FROM_CONSTANT, load, constant, evidence);
-  const source = sourceOf(copy, original, size, analyses), value = source && valueFrom(source, original, load, analyses);
+  const source = sourceOf(copy, original, size, analyses),
+    value = source && valueFrom(source, original, load, analyses);
   if (value !== undefined) return replaced(STORED, load, value, [{ instruction: source!, note: 'The value comes from here' }, ...evidence]);
   // Only a copy into a local that is read whole may go once the load passes it by.
   if (address.object.op !== Op.Alloca || (length as Constant).bits !== BigInt(size)) return undefined;
@@ -123,10 +143,13 @@ function constantAt(pointer: Value, load: Instruction, { body }: FunctionAnalyse
 }
 
 function foldConstantLoad(load: Instruction, address: Address, analyses: FunctionAnalyses): Value | undefined {
-  const [pointer] = load.operands, direct = constantAt(pointer, load, analyses);
+  const [pointer] = load.operands,
+    direct = constantAt(pointer, load, analyses);
   if (direct !== undefined) return direct;
   if (pointer.op === Op.Select) {
-    const [condition, a, b] = pointer.operands, x = constantAt(a, load, analyses), y = x && constantAt(b, load, analyses);
+    const [condition, a, b] = pointer.operands,
+      x = constantAt(a, load, analyses),
+      y = x && constantAt(b, load, analyses);
     return y && newInstruction(Op.Select, load.type, [condition, x!, y]);
   }
   const contents = constantContentsOf(address.object);
@@ -142,9 +165,11 @@ export const foldLoad: Fold = (load, analyses) => {
   const address = analyses.aliasing.addresses.of(load.operands[0]);
   const constant = isConstant(address.object) || address.object.op === Op.Select ? foldConstantLoad(load, address, analyses) : undefined;
   if (constant !== undefined) return replaced(FROM_CONSTANT, load, constant);
-  const size = analyses.layout.of(load.type)?.storeSize, source = size ? sourceOf(load, address, size, analyses) : undefined;
+  const size = analyses.layout.of(load.type)?.storeSize,
+    source = size ? sourceOf(load, address, size, analyses) : undefined;
   if (source === undefined) return undefined;
   if (source.op === Op.Call && !intrinsicOf(source)!.name.startsWith('memset')) return loadOfCopy(load, address, size!, source, analyses);
-  const isLoad = source.op === Op.Load, value = valueFrom(source, address, load, analyses);
+  const isLoad = source.op === Op.Load,
+    value = valueFrom(source, address, load, analyses);
   return value && replaced(isLoad ? LOADED : STORED, load, value, [{ instruction: source, note: isLoad ? 'Loaded here' : 'Written here' }]);
 };

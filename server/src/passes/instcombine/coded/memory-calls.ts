@@ -21,12 +21,27 @@ import { isInert } from './stores';
 
 const NO_BYTES = noOpRule('memory-no-bytes', 'call', 'it writes no bytes, or only poison');
 const ONTO_ITSELF = noOpRule('memory-onto-itself', 'call', 'it copies the bytes onto themselves');
-const AS_STORE = actionRule('memory-as-store', 'it writes the bytes of one small constant', Effect.Canonicalises, 'Replace with a store',
-  () => 'This can be a store');
-const NO_OVERLAP = actionRule('memmove-apart', 'its source and destination cannot overlap', Effect.Simplifies, 'Replace with llvm.memcpy',
-  () => 'This can be a `memcpy`');
-const FULL_STORE = actionRule('masked-store-full', 'its mask lets every lane through', Effect.Simplifies, 'Replace with a store',
-  () => 'This can be a plain store');
+const AS_STORE = actionRule(
+  'memory-as-store',
+  'it writes the bytes of one small constant',
+  Effect.Canonicalises,
+  'Replace with a store',
+  () => 'This can be a store',
+);
+const NO_OVERLAP = actionRule(
+  'memmove-apart',
+  'its source and destination cannot overlap',
+  Effect.Simplifies,
+  'Replace with llvm.memcpy',
+  () => 'This can be a `memcpy`',
+);
+const FULL_STORE = actionRule(
+  'masked-store-full',
+  'its mask lets every lane through',
+  Effect.Simplifies,
+  'Replace with a store',
+  () => 'This can be a plain store',
+);
 const MASKED_LOAD = valueRule('masked-load-uniform', 'its mask is the same in every lane');
 const EMPTY_LIFETIME = noOpRule('lifetime-empty', 'marker', 'nothing happens between the start and the end of this lifetime');
 const ASSUMED = noOpRule('assume-known', 'assumption', 'it is true, or has just been made');
@@ -37,29 +52,37 @@ const MOST_SCANNED = 16;
 
 const alignLogOf = (call: Instruction, index: number): number => Math.log2(argumentAttribute(call, index, 'align')?.numbers![0] ?? 1);
 
-const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] =>
-  [{ kind: 'insert', instruction: call, added }, ...erase(call)];
+const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] => [
+  { kind: 'insert', instruction: call, added },
+  ...erase(call),
+];
 
 function foldTransfer(call: Instruction, name: IntrinsicName, analyses: FunctionAnalyses): Finding | undefined {
-  const [to, from, length] = call.operands, { aliasing, layout } = analyses, isSet = name.startsWith('memset');
+  const [to, from, length] = call.operands,
+    { aliasing, layout } = analyses,
+    isSet = name.startsWith('memset');
   if (isZero(length)) return found(NO_BYTES, call, erase(call));
   if (isVolatileCall(call)) return undefined;
   if (isSet && from.op === Op.Poison) return found(NO_BYTES, call, erase(call));
   if (!isSet && sameValue(to, from)) return found(ONTO_ITSELF, call, erase(call));
   if (name.endsWith('atomic')) return undefined;
-  const size = Number(integerIn(length)?.bits), source = isSet ? undefined : aliasing.addresses.of(from);
+  const size = Number(integerIn(length)?.bits),
+    source = isSet ? undefined : aliasing.addresses.of(from);
   const contents = source && constantContentsOf(source.object);
   if (size === 1 || size === 2 || size === 4 || size === 8) {
     const type = call.type.table.integer(8 * size);
-    const value = isSet ? filledWith(from, type, analyses) : source!.base.terms.length === 0
-      ? contents && readConstant(contents, source!.offset, type, layout)
-      : undefined;
+    const value = isSet
+      ? filledWith(from, type, analyses)
+      : source!.base.terms.length === 0
+        ? contents && readConstant(contents, source!.offset, type, layout)
+        : undefined;
     if (value?.op === Op.Integer) return found(AS_STORE, call, insteadOf(call, newStore(value, to, alignLogOf(call, 0))));
   }
   if (name !== 'memmove') return undefined;
   // The call's own metadata speaks of both of its accesses at once.
-  const isApart = contents !== undefined
-    || (call.attachments === undefined && !aliasing.mayAlias(aliasing.argumentLocation(call, 0), aliasing.argumentLocation(call, 1)));
+  const isApart =
+    contents !== undefined ||
+    (call.attachments === undefined && !aliasing.mayAlias(aliasing.argumentLocation(call, 0), aliasing.argumentLocation(call, 1)));
   if (!isApart) return undefined;
   const { element, members } = call.subjectType!;
   return found(NO_OVERLAP, call, setOperand(call, call.operands.length - 1, intrinsicCallee('memcpy', element, members)));
@@ -67,7 +90,9 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
 
 /** Until LLVM 22 the alignment was the argument after the pointer. */
 function foldMasked(call: Instruction, isStore: boolean): Finding | undefined {
-  const { operands } = call, place = isStore ? 1 : 0, hasAlignment = argumentCountOf(call) === 4;
+  const { operands } = call,
+    place = isStore ? 1 : 0,
+    hasAlignment = argumentCountOf(call) === 4;
   const mask = operands[place + (hasAlignment ? 2 : 1)];
   if (!isConstant(mask)) return undefined;
   const lanes = lanesOf(mask) ?? [scalarOf(mask)];
@@ -75,7 +100,8 @@ function foldMasked(call: Instruction, isStore: boolean): Finding | undefined {
   if (allAre(0n)) return isStore ? found(NO_BYTES, call, erase(call)) : replacedCall(MASKED_LOAD, call, operands.at(-2));
   const alignLog = hasAlignment ? Math.log2(Number(integerIn(operands[place + 1])?.bits)) : alignLogOf(call, place);
   if (!allAre(1n) || !Number.isInteger(alignLog)) return undefined;
-  return isStore ? found(FULL_STORE, call, insteadOf(call, newStore(operands[0], operands[1], alignLog)))
+  return isStore
+    ? found(FULL_STORE, call, insteadOf(call, newStore(operands[0], operands[1], alignLog)))
     : replacedCall(MASKED_LOAD, call, newLoad(call.writtenType, operands[0], alignLog));
 }
 
@@ -102,7 +128,8 @@ function isAssumedAlready({ operands: [condition], previous }: Instruction): boo
 }
 
 function sizeLeftIn(call: Instruction, analyses: FunctionAnalyses): Constant | undefined {
-  const { object, base, offset } = analyses.aliasing.addresses.of(call.operands[0]), size = objectSize(object, analyses.body);
+  const { object, base, offset } = analyses.aliasing.addresses.of(call.operands[0]),
+    size = objectSize(object, analyses.body);
   if (size === undefined || base.terms.length > 0 || size >= 2 ** call.type.bits) return undefined;
   return integer(call.type, offset < 0 || offset > size ? 0 : size - offset);
 }
@@ -120,19 +147,29 @@ function isScopeUsed(declaration: Instruction, { body: { values, module }, alias
     usedScopes.set(aliasing, new Set([...inside].filter(scope => outside.has(scope))));
   }
   // A scope is known by its first operand: itself, or a name.
-  return nodeIn(declaration.call!.metadata?.[0], module)?.operands.some(scope =>
-    usedScopes.get(aliasing)!.has(nodeIn(scope, module)?.operands[0])) ?? true;
+  return (
+    nodeIn(declaration.call!.metadata?.[0], module)?.operands.some(scope =>
+      usedScopes.get(aliasing)!.has(nodeIn(scope, module)?.operands[0]),
+    ) ?? true
+  );
 }
 
 export const foldIntrinsic: Fold = (call, analyses) => {
   const name = intrinsicOf(call)?.name;
   if (name === undefined || call.call!.bundles.length > 0 || call.flags & Flag.MustTail) return undefined;
   switch (name) {
-    case 'lifetime.end': return removeEmptyLifetime(call, analyses);
-    case 'assume': return isAssumedAlready(call) ? found(ASSUMED, call, erase(call)) : undefined;
-    case 'masked.load': case 'masked.store': return foldMasked(call, name === 'masked.store');
-    case 'experimental.noalias.scope.decl': return isScopeUsed(call, analyses) ? undefined : found(UNUSED_SCOPE, call, erase(call));
-    case 'objectsize': return replaced(OBJECT_SIZE, call, sizeLeftIn(call, analyses));
-    default: return name.startsWith('mem') && argumentCountOf(call) === 4 ? foldTransfer(call, name, analyses) : undefined;
+    case 'lifetime.end':
+      return removeEmptyLifetime(call, analyses);
+    case 'assume':
+      return isAssumedAlready(call) ? found(ASSUMED, call, erase(call)) : undefined;
+    case 'masked.load':
+    case 'masked.store':
+      return foldMasked(call, name === 'masked.store');
+    case 'experimental.noalias.scope.decl':
+      return isScopeUsed(call, analyses) ? undefined : found(UNUSED_SCOPE, call, erase(call));
+    case 'objectsize':
+      return replaced(OBJECT_SIZE, call, sizeLeftIn(call, analyses));
+    default:
+      return name.startsWith('mem') && argumentCountOf(call) === 4 ? foldTransfer(call, name, analyses) : undefined;
   }
 };

@@ -25,12 +25,16 @@ function operationOf(call: Value): { op: Op; flag: Flag } | undefined {
 }
 
 function overflowsOf(call: Instruction, op: Op, isSigned: boolean, facts: ValueFacts): boolean | undefined {
-  const [left, right] = call.operands, a = facts.range(left), b = facts.range(right), size = 1n << BigInt(left.type.scalar.bits);
+  const [left, right] = call.operands,
+    a = facts.range(left),
+    b = facts.range(right),
+    size = 1n << BigInt(left.type.scalar.bits);
   if (op === Op.Sub && (left === right || (!isSigned && facts.holds(uge, left, right)))) return false;
   if (op === Op.Sub && !isSigned && facts.holds(ult, left, right)) return true;
   if (a === undefined || b === undefined) return undefined;
   const [xs, ys] = [a.bounds(isSigned), b.bounds(isSigned)];
-  const corners = xs.flatMap(x => ys.map(y => (op === Op.Add ? x + y : op === Op.Sub ? x - y : x * y))), low = isSigned ? -size / 2n : 0n;
+  const corners = xs.flatMap(x => ys.map(y => (op === Op.Add ? x + y : op === Op.Sub ? x - y : x * y))),
+    low = isSigned ? -size / 2n : 0n;
   if (corners.every(corner => corner >= low && corner < low + size)) return false;
   return corners.every(corner => corner < low) || corners.every(corner => corner >= low + size) ? true : undefined;
 }
@@ -38,7 +42,12 @@ function overflowsOf(call: Instruction, op: Op, isSigned: boolean, facts: ValueF
 export const foldOverflowCall: Fold = (call, analyses) => {
   const operation = operationOf(call);
   if (operation === undefined) return undefined;
-  const { op, flag } = operation, { type, operands: [left, right, callee] } = call, facts = new ValueFacts(analyses).at(call);
+  const { op, flag } = operation,
+    {
+      type,
+      operands: [left, right, callee],
+    } = call,
+    facts = new ValueFacts(analyses).at(call);
   const overflows = overflowsOf(call, op, flag === Flag.Nsw, facts);
   if (overflows === undefined) {
     return op !== Op.Sub && isConstant(left) && !isConstant(right)
@@ -52,7 +61,9 @@ export const foldOverflowCall: Fold = (call, analyses) => {
 };
 
 function overflowTest({ operands: [left, right] }: Instruction, op: Op, isSigned: boolean): Value | undefined {
-  const constant = integerIn(right), { type } = left, half = 1n << BigInt(type.scalar.bits - 1);
+  const constant = integerIn(right),
+    { type } = left,
+    half = 1n << BigInt(type.scalar.bits - 1);
   if (op === Op.Sub && !isSigned) return newComparison(Op.ICmp, ult, left, right);
   if (constant === undefined || constant.bits === 0n) return undefined;
   const test = (predicate: number, bound: bigint): Value => newComparison(Op.ICmp, predicate, left, integer(type, bound));
@@ -63,7 +74,8 @@ function overflowTest({ operands: [left, right] }: Instruction, op: Op, isSigned
 }
 
 export const foldOverflowMember: Fold = extract => {
-  const call = extract.operands[0] as Instruction, operation = operationOf(call);
+  const call = extract.operands[0] as Instruction,
+    operation = operationOf(call);
   if (operation === undefined || call.useCount > 1) return undefined;
   if (extract.detail!.indices[0] === 0) {
     return replaced(VALUE_ONLY, extract, newInstruction(operation.op, extract.type, call.operands.slice(0, 2)));

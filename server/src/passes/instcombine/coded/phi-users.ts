@@ -21,28 +21,37 @@ const EXCHANGED = valueRule('phi-exchanged', 'the two phis bring the same two va
 const incoming = (phi: Value, from: Block): Value => phi.operands[(phi as Instruction).blocks.indexOf(from)];
 
 /** Whether it can be done at the end of the edge without running more often, or being moved round a loop for ever. */
-function mayMoveTo(from: Block, instruction: Instruction, phis: readonly Instruction[], { dominators: { rank } }: FunctionAnalyses): boolean {
-  const { op, block } = instruction, input = incoming(phis[0], from);
+function mayMoveTo(
+  from: Block,
+  instruction: Instruction,
+  phis: readonly Instruction[],
+  { dominators: { rank } }: FunctionAnalyses,
+): boolean {
+  const { op, block } = instruction,
+    input = incoming(phis[0], from);
   if (isDivision(op) || op === Op.Call || block !== phis[0].block || from.last!.op !== Op.Br || from.successors.length > 1) return false;
   // With one phi, it pays only where it then meets an instruction that it can fold with.
-  const pays = phis.length > 1 || isCast(input.op) || input.op === Op.ICmp || input.op === op || input.op === Op.Phi
-    || input.op === Op.Select;
+  const pays =
+    phis.length > 1 || isCast(input.op) || input.op === Op.ICmp || input.op === op || input.op === Op.Phi || input.op === Op.Select;
   return pays && rank[from.id] < rank[block!.id];
 }
 
 function pushIntoPhis(instruction: Instruction, phis: readonly Instruction[], analyses: FunctionAnalyses): Finding | undefined {
-  const [phi] = phis, results: Value[] = [], goAway = phis.every(({ useCount }) => useCount === 1);
+  const [phi] = phis,
+    results: Value[] = [],
+    goAway = phis.every(({ useCount }) => useCount === 1);
   let moved: Instruction | undefined;
   for (const from of phi.blocks) {
     if (!analyses.dominators.isReachable(from)) return undefined;
     const operands = instruction.operands.map(operand => (phis.includes(operand as Instruction) ? incoming(operand, from) : operand));
-    const onEdge = copyWith(instruction, operands), result = simplifiedAt(onEdge, from.last!, analyses);
+    const onEdge = copyWith(instruction, operands),
+      result = simplifiedAt(onEdge, from.last!, analyses);
     if (result !== undefined && result.op !== Op.Expression) {
       if (!goAway && results.length > 0 && !sameValue(result, results[0])) return undefined;
       results.push(result);
     } else {
       if (moved !== undefined || !goAway || !mayMoveTo(from, instruction, phis, analyses)) return undefined;
-      results.push(moved = onEdge);
+      results.push((moved = onEdge));
     }
   }
   const isUniform = moved === undefined && results.every(result => sameValue(result, results[0]));
@@ -54,11 +63,16 @@ function pushIntoPhis(instruction: Instruction, phis: readonly Instruction[], an
 }
 
 function withoutExchange(instruction: Instruction, [left, right]: readonly Instruction[], analyses: FunctionAnalyses): Value | undefined {
-  const { op, operands } = instruction, a = left.operands[0], b = incoming(right, left.blocks[0]);
+  const { op, operands } = instruction,
+    a = left.operands[0],
+    b = incoming(right, left.blocks[0]);
   const isEitherOrder = (from: Block): boolean =>
     (incoming(left, from) === a && incoming(right, from) === b) || (incoming(left, from) === b && incoming(right, from) === a);
-  if (!(op === Op.Call ? isCommutativeIntrinsic(intrinsicOf(instruction)!.name) : isCommutative(op)) || operands[0] !== left
-    || operands[1] !== right) {
+  if (
+    !(op === Op.Call ? isCommutativeIntrinsic(intrinsicOf(instruction)!.name) : isCommutative(op)) ||
+    operands[0] !== left ||
+    operands[1] !== right
+  ) {
     return undefined;
   }
   const applies = left.blocks.every(isEitherOrder) && [a, b].every(value => isAvailableIn(value, left.block!, analyses));
@@ -66,13 +80,15 @@ function withoutExchange(instruction: Instruction, [left, right]: readonly Instr
 }
 
 export const foldIntoPhi: Fold = (instruction, analyses) => {
-  const { operands } = instruction, phi = operands[0]?.op === Op.Phi ? operands[0] : operands[1];
+  const { operands } = instruction,
+    phi = operands[0]?.op === Op.Phi ? operands[0] : operands[1];
   if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || instruction.op === Op.Freeze || inputsOf(instruction) === undefined) {
     return undefined;
   }
   const block = (phi as Instruction).block!;
-  const phis = [...new Set(operands)].filter((operand): operand is Instruction =>
-    isLocal(operand) && operand.op === Op.Phi && operand.block === block);
+  const phis = [...new Set(operands)].filter(
+    (operand): operand is Instruction => isLocal(operand) && operand.op === Op.Phi && operand.block === block,
+  );
   if (phis.some(other => other.operands.length !== phi.operands.length || other.flags !== 0)) return undefined;
   const exchanged = phis.length > 1 ? withoutExchange(instruction, phis, analyses) : undefined;
   if (exchanged !== undefined) return replaced(EXCHANGED, instruction, exchanged);

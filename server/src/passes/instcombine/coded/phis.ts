@@ -20,8 +20,13 @@ const REPEATED = valueRule('phi-repeated', 'another phi of this block has the sa
 const CONDITION = valueRule('phi-condition', 'each edge brings the value that the branch above decided on');
 const SHARED_OPERATION = valueRule('phi-operation', 'every edge brings the same operation, which can be done once after them');
 const NARROWED = valueRule('phi-narrow', 'every edge brings an extension of a narrower value');
-const DEAD_CYCLE = actionRule('phi-dead-cycle', 'it only feeds itself round a loop', Effect.Removes, 'Remove the unused cycle',
-  phi => `${describe(phi)} is not needed`);
+const DEAD_CYCLE = actionRule(
+  'phi-dead-cycle',
+  'it only feeds itself round a loop',
+  Effect.Removes,
+  'Remove the unused cycle',
+  phi => `${describe(phi)} is not needed`,
+);
 
 const MOST_PHIS = 16;
 export const MOST_ENTRIES = 64;
@@ -30,10 +35,10 @@ export const MOST_ENTRIES = 64;
 export function isAvailableIn(value: Value, block: Block, { dominators }: FunctionAnalyses): boolean {
   if (!isLocal(value) || value.block === undefined) return true;
   // The result of an `invoke` is there only on its normal edge.
-  return value.block !== block
-    && (value.op <= Op.Unreachable
-      ? dominators.edgeDominates(value.block, value.blocks[0], block)
-      : dominators.dominates(value.block, block));
+  return (
+    value.block !== block &&
+    (value.op <= Op.Unreachable ? dominators.edgeDominates(value.block, value.blocks[0], block) : dominators.dominates(value.block, block))
+  );
 }
 
 const isSmallPhi = (value: Value): boolean => value.op === Op.Phi && value.operands.length < MOST_ENTRIES;
@@ -54,31 +59,44 @@ function soleValueOf(phi: Instruction, mayCross: boolean, analyses: FunctionAnal
   if (sole === undefined) return loose;
   // Past an undefined entry, a phi of the web may hold what the value was on an earlier trip round a loop.
   const isAvailable = (loose === undefined ? [phi] : web).every(member => isAvailableIn(sole, member.block!, analyses));
-  return isAvailable && (loose?.op !== Op.Undef || isNeverPoison(sole, new ValueFacts(analyses).at(phi)))
-    ? sole : undefined;
+  return isAvailable && (loose?.op !== Op.Undef || isNeverPoison(sole, new ValueFacts(analyses).at(phi))) ? sole : undefined;
 }
 
 /** The variable that every edge brings, or is known to equal the constant that it brings. */
 function variableOnEveryEdge(phi: Instruction, { conditions }: FunctionAnalyses): Value | undefined {
   const variable = phi.operands.find(isLocal);
-  if (variable === undefined || phi.type.kind !== TypeKind.Integer
-    || !phi.operands.every(operand => operand === variable || operand.op === Op.Integer)) {
+  if (
+    variable === undefined ||
+    phi.type.kind !== TypeKind.Integer ||
+    !phi.operands.every(operand => operand === variable || operand.op === Op.Integer)
+  ) {
     return undefined;
   }
-  const probe = newPhi(phi.type, phi.operands.map(() => variable), phi.blocks);
+  const probe = newPhi(
+    phi.type,
+    phi.operands.map(() => variable),
+    phi.blocks,
+  );
   probe.block = phi.block;
-  return phi.operands.every((operand, i) => operand === variable
-    || conditions.atUse(probe, i).some(({ left, predicate, right }) =>
-      left === variable && predicate === INTEGER_PREDICATES.eq && right === operand)) ? variable : undefined;
+  return phi.operands.every(
+    (operand, i) =>
+      operand === variable ||
+      conditions
+        .atUse(probe, i)
+        .some(({ left, predicate, right }) => left === variable && predicate === INTEGER_PREDICATES.eq && right === operand),
+  )
+    ? variable
+    : undefined;
 }
 
 function earlierTwinOf(phi: Instruction): Instruction | undefined {
   const { operands, blocks } = phi;
   for (let other = phi.previous, left = MOST_PHIS; other !== undefined && left > 0; other = other.previous, left--) {
-    const twin = other, bringsSame = (operand: Value, i: number): boolean => {
-      const brought = twin.operands[twin.blocks[i] === blocks[i] ? i : twin.blocks.indexOf(blocks[i])];
-      return brought !== undefined && (sameValue(operand, brought) || (operand === phi && brought === twin));
-    };
+    const twin = other,
+      bringsSame = (operand: Value, i: number): boolean => {
+        const brought = twin.operands[twin.blocks[i] === blocks[i] ? i : twin.blocks.indexOf(blocks[i])];
+        return brought !== undefined && (sameValue(operand, brought) || (operand === phi && brought === twin));
+      };
     if (twin.type === phi.type && twin.flags === phi.flags && twin.operands.length === operands.length && operands.every(bringsSame)) {
       return twin;
     }
@@ -88,7 +106,10 @@ function earlierTwinOf(phi: Instruction): Instruction | undefined {
 
 /** The condition of the dominating branch or switch, where the phi only restates it. */
 function restatedCondition(phi: Instruction, { dominators }: FunctionAnalyses): Value | undefined {
-  const block = phi.block!, from = dominators.parentOf(block), decider = from?.last, condition = decider?.operands[0];
+  const block = phi.block!,
+    from = dominators.parentOf(block),
+    decider = from?.last,
+    condition = decider?.operands[0];
   if (condition?.type !== phi.type || (decider!.op !== Op.Br && decider!.op !== Op.Switch) || decider!.blocks.length > MOST_ENTRIES) {
     return undefined;
   }
@@ -107,8 +128,12 @@ const feedsOnly = (value: Value, phi: Instruction): value is Instruction =>
   isLocal(value) && (value.useCount === 1 || value.useCount === phi.operands.filter(operand => operand === value).length);
 
 const isSameOperation = (a: Instruction, b: Instruction): boolean =>
-  a.op === b.op && a.predicate === b.predicate && a.subjectType === b.subjectType && a.operands.length === b.operands.length
-  && a.operands.every(({ type }, i) => type === b.operands[i].type) && String(a.detail?.indices) === String(b.detail?.indices);
+  a.op === b.op &&
+  a.predicate === b.predicate &&
+  a.subjectType === b.subjectType &&
+  a.operands.length === b.operands.length &&
+  a.operands.every(({ type }, i) => type === b.operands[i].type) &&
+  String(a.detail?.indices) === String(b.detail?.indices);
 
 /** Whether the load would give the same at the end of the edge that it comes in on. */
 function isLastAccess(load: Instruction, from: Block): boolean {
@@ -118,10 +143,13 @@ function isLastAccess(load: Instruction, from: Block): boolean {
 }
 
 function sharedLoad(phi: Instruction, loads: readonly Instruction[], { body }: FunctionAnalyses): Value | undefined {
-  const pointers = loads.map(({ operands }) => operands[0]), isOne = pointers.every(pointer => sameValue(pointer, pointers[0]));
+  const pointers = loads.map(({ operands }) => operands[0]),
+    isOne = pointers.every(pointer => sameValue(pointer, pointers[0]));
   // A phi of allocas would keep them out of registers.
-  if (!loads.every((load, i) => load.alignLog >= 0 && isLastAccess(load, phi.blocks[i]))
-    || (!isOne && pointers.some(({ op }) => op === Op.Alloca))) {
+  if (
+    !loads.every((load, i) => load.alignLog >= 0 && isLastAccess(load, phi.blocks[i])) ||
+    (!isOne && pointers.some(({ op }) => op === Op.Alloca))
+  ) {
     return undefined;
   }
   if (pointers.some(pointer => pointer.op === Op.Zero || argumentHas(pointer, 'swifterror', body))) return undefined;
@@ -133,12 +161,15 @@ function sharedOperation(phi: Instruction, analyses: FunctionAnalyses): Value | 
   const [first] = phi.operands;
   if (!isLocal(first) || !(isComputation(first.op) || first.op === Op.Load) || first.op === Op.Freeze) return undefined;
   if (!phi.operands.every(operand => isLocal(operand) && isSameOperation(first, operand))) return undefined;
-  const members = phi.operands as Instruction[], { op, operands } = first;
+  const members = phi.operands as Instruction[],
+    { op, operands } = first;
   const goAway = members.every(member => feedsOnly(member, phi));
   if (op === Op.Load) return goAway ? sharedLoad(phi, members, analyses) : undefined;
   const differing = [...operands.keys()].filter(i => members.some(member => !sameValue(member.operands[i], operands[i])));
-  if (differing.length > (op === Op.InsertValue ? 2 : 1)
-    || operands.some((operand, i) => !differing.includes(i) && isLocal(operand) && operand.block === phi.block)) {
+  if (
+    differing.length > (op === Op.InsertValue ? 2 : 1) ||
+    operands.some((operand, i) => !differing.includes(i) && isLocal(operand) && operand.block === phi.block)
+  ) {
     return undefined;
   }
   // One address computed on every edge is worth computing again, since aliasing cannot see through the phi.
@@ -148,20 +179,35 @@ function sharedOperation(phi: Instruction, analyses: FunctionAnalyses): Value | 
   if (needsConstants && differing.some(i => i > 0 && members.some(member => isConstant(member.operands[i])))) return undefined;
   if (differing.some(i => members.some(member => member.operands[i].op === Op.Alloca))) return undefined;
   const merged = operands.map((operand, i) =>
-    (differing.includes(i) ? newPhi(operand.writtenType, members.map(member => member.operands[i]), phi.blocks) : operand));
-  return copyWith(first, merged, members.reduce((flags, member) => flags & member.flags, first.flags));
+    differing.includes(i)
+      ? newPhi(
+          operand.writtenType,
+          members.map(member => member.operands[i]),
+          phi.blocks,
+        )
+      : operand,
+  );
+  return copyWith(
+    first,
+    merged,
+    members.reduce((flags, member) => flags & member.flags, first.flags),
+  );
 }
 
 /** Two extensions or more, and constants that survive being narrowed. */
 function narrowed(phi: Instruction): Value | undefined {
-  const extensions = phi.operands.filter(isLocal), [first] = extensions;
-  if (new Set(extensions).size < 2 || (first.op !== Op.ZExt && first.op !== Op.SExt) || phi.type.kind !== TypeKind.Integer) return undefined;
-  const { type } = first.operands[0], narrow = phi.operands.map(operand => {
-    if (isLocal(operand)) return feedsOnly(operand, phi) && isSameOperation(first, operand) ? operand.operands[0] : undefined;
-    const low = integer(type, operand.bits);
-    return operand.op === Op.Integer && (first.op === Op.ZExt ? low.bits === operand.bits : signedValue(low) === signedValue(operand))
-      ? low : undefined;
-  });
+  const extensions = phi.operands.filter(isLocal),
+    [first] = extensions;
+  if (new Set(extensions).size < 2 || (first.op !== Op.ZExt && first.op !== Op.SExt) || phi.type.kind !== TypeKind.Integer)
+    return undefined;
+  const { type } = first.operands[0],
+    narrow = phi.operands.map(operand => {
+      if (isLocal(operand)) return feedsOnly(operand, phi) && isSameOperation(first, operand) ? operand.operands[0] : undefined;
+      const low = integer(type, operand.bits);
+      return operand.op === Op.Integer && (first.op === Op.ZExt ? low.bits === operand.bits : signedValue(low) === signedValue(operand))
+        ? low
+        : undefined;
+    });
   return narrow.every(value => value !== undefined) ? newCast(first.op, newPhi(type, narrow, phi.blocks), phi.type) : undefined;
 }
 
@@ -172,17 +218,20 @@ function hasRoom(phi: Instruction, { uses }: FunctionAnalyses): boolean {
 }
 
 export const foldPhi: Fold = (phi, analyses) => {
-  const block = phi.block!, { operands } = phi;
-  const sole = soleValueOf(phi, false, analyses) ?? (operands.some(({ op }) => op === Op.Phi) ? soleValueOf(phi, true, analyses) : undefined);
+  const block = phi.block!,
+    { operands } = phi;
+  const sole =
+    soleValueOf(phi, false, analyses) ?? (operands.some(({ op }) => op === Op.Phi) ? soleValueOf(phi, true, analyses) : undefined);
   if (sole !== undefined) return replaced(UNIFORM, phi, sole);
   const cycle = deadCycleFrom(phi, analyses);
   if (cycle !== undefined) return found(DEAD_CYCLE, phi, cycle.flatMap(erase));
   if (operands.length > MOST_ENTRIES || !phi.blocks.every(from => analyses.dominators.isReachable(from))) return undefined;
-  const twin = earlierTwinOf(phi), variable = twin ? undefined : variableOnEveryEdge(phi, analyses);
+  const twin = earlierTwinOf(phi),
+    variable = twin ? undefined : variableOnEveryEdge(phi, analyses);
   if (twin !== undefined) return replaced(REPEATED, phi, twin, [{ instruction: twin, note: 'The other phi' }]);
   if (variable !== undefined && isAvailableIn(variable, block, analyses)) return replaced(UNIFORM, phi, variable);
-  const finding = operands.every(({ op }) => op === Op.Integer) ? replaced(CONDITION, phi, restatedCondition(phi, analyses))
-    : replaced(SHARED_OPERATION, phi, sharedOperation(phi, analyses)) ?? replaced(NARROWED, phi, narrowed(phi));
+  const finding = operands.every(({ op }) => op === Op.Integer)
+    ? replaced(CONDITION, phi, restatedCondition(phi, analyses))
+    : (replaced(SHARED_OPERATION, phi, sharedOperation(phi, analyses)) ?? replaced(NARROWED, phi, narrowed(phi)));
   return finding && hasRoom(phi, analyses) ? finding : undefined;
 };
-

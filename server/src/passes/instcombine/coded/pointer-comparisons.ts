@@ -38,20 +38,30 @@ const MOST_STEPS = 6;
 
 /** The pointer as a sum from itself, and then from each pointer that it is an offset of, while one index is enough. */
 function sumsOf(pointer: Value, analyses: FunctionAnalyses): Sum[] {
-  const { layout } = analyses, sums: Sum[] = [{ base: pointer, index: undefined, scale: 0, offset: 0, flags: IN_BOUNDS | Flag.Nuw }];
+  const { layout } = analyses,
+    sums: Sum[] = [{ base: pointer, index: undefined, scale: 0, offset: 0, flags: IN_BOUNDS | Flag.Nuw }];
   for (let sum = sums[0]; sums.length < MOST_STEPS; sums.push(sum)) {
     const step = isLocal(sum.base) ? sum.base : sum.base.expression;
     if (step === undefined || !isScalarGep(step)) break;
-    const { operands } = step, [base] = operands, flags = sum.flags & step.flags, offset = constantOffsetOf(step, layout);
+    const { operands } = step,
+      [base] = operands,
+      flags = sum.flags & step.flags,
+      offset = constantOffsetOf(step, layout);
     const index = operands.at(-1)!;
     if (offset !== undefined) {
       sum = { ...sum, base, flags, offset: sum.offset + offset };
       continue;
     }
-    const element = resultElementOf(step), scale = element && layout.of(element)?.allocSize;
+    const element = resultElementOf(step),
+      scale = element && layout.of(element)?.allocSize;
     // A constant index that gave no offset may be a field's number.
-    if (sum.index !== undefined || !scale || index.type !== indexTypeOf(pointer, analyses) || isConstant(index)
-      || !operands.slice(1, -1).every(isZero)) {
+    if (
+      sum.index !== undefined ||
+      !scale ||
+      index.type !== indexTypeOf(pointer, analyses) ||
+      isConstant(index) ||
+      !operands.slice(1, -1).every(isZero)
+    ) {
       break;
     }
     sum = { base, flags, index, scale, offset: sum.offset };
@@ -73,10 +83,13 @@ function sumsFromOneBase(left: Value, right: Value, analyses: FunctionAnalyses):
 export const foldDistance: Fold = (sub, analyses) => {
   const [left, right] = sub.operands.map(operand => (isLocal(operand) ? operand : operand.expression));
   if (left?.op !== Op.PtrToInt || right?.op !== Op.PtrToInt) return undefined;
-  const { type } = sub, bits = plainPointerBits(left.operands[0].type, analyses.layout);
+  const { type } = sub,
+    bits = plainPointerBits(left.operands[0].type, analyses.layout);
   const sums = sumsFromOneBase(left.operands[0], right.operands[0], analyses);
   if (sums === undefined || type.bits > bits) return undefined;
-  const [a, b] = sums, offset = a.offset - b.offset, scale = a.scale || b.scale;
+  const [a, b] = sums,
+    offset = a.offset - b.offset,
+    scale = a.scale || b.scale;
   if (a.index === b.index && a.scale === b.scale) return replaced(DISTANCE, sub, integer(type, offset));
   if (type.bits < bits || (a.index !== undefined && b.index !== undefined && a.scale !== b.scale)) return undefined;
   let distance = b.index === undefined ? a.index! : newInstruction(Op.Sub, type, [a.index ?? integer(type, 0), b.index]);
@@ -90,13 +103,15 @@ const isEquality = (predicate: number): boolean => predicate === INTEGER_PREDICA
 
 function compareOffsets({ predicate, type }: Instruction, [a, b]: [Sum, Sum], index: Type): Value | undefined {
   // Addresses inside one object are in the order of their signed offsets.
-  const isInBounds = (a.flags & b.flags & Flag.InBounds) !== 0, asSigned = isEquality(predicate) ? predicate : predicate | Outcome.Signed;
+  const isInBounds = (a.flags & b.flags & Flag.InBounds) !== 0,
+    asSigned = isEquality(predicate) ? predicate : predicate | Outcome.Signed;
   if (predicate & Outcome.Signed || !(isInBounds || isEquality(predicate))) return undefined;
   if (a.index === b.index && a.scale === b.scale) {
     const difference = integer(index, a.offset - b.offset).bits === 0n ? 0 : a.offset - b.offset;
     return boolean(type, (predicate & (difference === 0 ? Outcome.Equal : difference < 0 ? Outcome.Less : Outcome.Greater)) !== 0);
   }
-  const scale = a.scale || b.scale, steps = (b.offset - a.offset) / scale;
+  const scale = a.scale || b.scale,
+    steps = (b.offset - a.offset) / scale;
   if (!Number.isInteger(steps) || (!isInBounds && scale > 1)) return undefined;
   if (a.index !== undefined && b.index !== undefined) {
     return a.scale === b.scale && steps === 0 ? newComparison(Op.ICmp, asSigned, a.index, b.index) : undefined;
@@ -116,26 +131,39 @@ function livesThroughout(object: Instruction, { uses }: FunctionAnalyses): boole
 }
 
 function areInDistinctObjects(left: Value, right: Value, analyses: FunctionAnalyses): boolean {
-  const { body, aliasing: { addresses } } = analyses, a = addresses.of(left), b = addresses.of(right), objects = [a.object, b.object];
+  const {
+      body,
+      aliasing: { addresses },
+    } = analyses,
+    a = addresses.of(left),
+    b = addresses.of(right),
+    objects = [a.object, b.object];
   if (a.object === b.object || a.base.terms.length + b.base.terms.length > 0) return false;
   const isOnStack = (object: Value): boolean => object.op === Op.Alloca || argumentHas(object, 'byval', body);
   // Two allocations may have one address, one after the other; the evaluator knows when two globals do.
-  const isApart = (object: Value, other: Value): boolean => isOnStack(object)
-    && (isOnStack(other) ? objects.every(one => livesThroughout(one as Instruction, analyses)) : other.op !== Op.Argument);
+  const isApart = (object: Value, other: Value): boolean =>
+    isOnStack(object) &&
+    (isOnStack(other) ? objects.every(one => livesThroughout(one as Instruction, analyses)) : other.op !== Op.Argument);
   if (!isApart(a.object, b.object) && !isApart(b.object, a.object)) return false;
   // If the pointers were equal, the one object would start this far into the other.
-  const distance = a.offset - b.offset, [first, second] = objects.map(object => objectSize(object, body) ?? 0);
+  const distance = a.offset - b.offset,
+    [first, second] = objects.map(object => objectSize(object, body) ?? 0);
   const mayBeNull = objects.some(object => isCall(object.op)) && (distance !== 0 || isNullValid(left.type, body));
   return !mayBeNull && first > 0 && second > 0 && (distance >= 0 ? distance < first : -distance < second);
 }
 
 export const foldPointerComparison: Fold = (comparison, analyses) => {
-  const { operands: [left, right], predicate, type } = comparison;
+  const {
+    operands: [left, right],
+    predicate,
+    type,
+  } = comparison;
   if (left.op === Op.PtrToInt || left.op === Op.IntToPtr) {
-    const [inner] = left.operands, [pointer, number] = left.op === Op.PtrToInt ? [inner, left] : [left, inner];
+    const [inner] = left.operands,
+      [pointer, number] = left.op === Op.PtrToInt ? [inner, left] : [left, inner];
     if (number.type.scalar.bits !== plainPointerBits(pointer.type, analyses.layout)) return undefined;
-    const other = right.op === left.op && right.operands[0].type === inner.type
-      ? right.operands[0] : isZero(right) ? zero(inner.type) : undefined;
+    const other =
+      right.op === left.op && right.operands[0].type === inner.type ? right.operands[0] : isZero(right) ? zero(inner.type) : undefined;
     return other && replaced(COMPARED_ADDRESSES, comparison, newComparison(Op.ICmp, predicate, inner, other));
   }
   if (left.type.kind !== TypeKind.Pointer) return undefined;
@@ -155,23 +183,50 @@ const MOST_ENTRIES = 256;
 
 /** `load (gep @table, i) predicate constant`, where the indices for which that holds are none, all, or one run. */
 export const foldTableComparison: Fold = (comparison, analyses) => {
-  const { operands: [load, right], type } = comparison;
-  if (!isLocal(load) || load.op !== Op.Load || !isConstant(right) || !isScalarGep(load.operands[0])
-    || !isConstant(load.operands[0].operands[0])) {
+  const {
+    operands: [load, right],
+    type,
+  } = comparison;
+  if (
+    !isLocal(load) ||
+    load.op !== Op.Load ||
+    !isConstant(right) ||
+    !isScalarGep(load.operands[0]) ||
+    !isConstant(load.operands[0].operands[0])
+  ) {
     return undefined;
   }
-  const { layout, body, aliasing } = analyses, [gep] = load.operands, { object, base: { terms }, offset } = aliasing.addresses.of(gep);
-  const contents = constantContentsOf(object), [term] = terms;
+  const { layout, body, aliasing } = analyses,
+    [gep] = load.operands,
+    {
+      object,
+      base: { terms },
+      offset,
+    } = aliasing.addresses.of(gep);
+  const contents = constantContentsOf(object),
+    [term] = terms;
   // Without `inbounds`, an index that wraps could reach any entry.
-  if (contents === undefined || terms.length !== 1 || !isPlainAccess(load) || (gep.flags & Flag.InBounds) === 0
-    || type.kind === TypeKind.Vector) {
+  if (
+    contents === undefined ||
+    terms.length !== 1 ||
+    !isPlainAccess(load) ||
+    (gep.flags & Flag.InBounds) === 0 ||
+    type.kind === TypeKind.Vector
+  ) {
     return undefined;
   }
-  const index = term.value, { scale } = term, size = layout.of(load.type)!.storeSize;
+  const index = term.value,
+    { scale } = term,
+    size = layout.of(load.type)!.storeSize;
   const count = Math.floor(((objectSize(object, body) ?? NaN) - size - offset) / scale) + 1;
   const isDirect = gep.operands.includes(index) && index.type.bits > 8;
-  if (!isDirect || offset < 0 || offset >= scale || !(count > 0 && count <= MOST_ENTRIES)
-    || index.type.bits > indexTypeOf(gep, analyses).bits) {
+  if (
+    !isDirect ||
+    offset < 0 ||
+    offset >= scale ||
+    !(count > 0 && count <= MOST_ENTRIES) ||
+    index.type.bits > indexTypeOf(gep, analyses).bits
+  ) {
     return undefined;
   }
   const answers = Array.from({ length: count }, (_, i) => {
@@ -179,8 +234,22 @@ export const foldTableComparison: Fold = (comparison, analyses) => {
     return (entry && evaluate(comparison, [entry, right], body))?.bits ?? '?';
   }).join('');
   const test = (predicate: number, bound: number): Value => newComparison(Op.ICmp, predicate, index, integer(index.type, bound));
-  const { eq, ne, ult, ugt } = INTEGER_PREDICATES, first = answers.indexOf('1'), firstNot = answers.indexOf('0');
-  return replaced(TABLE_ENTRY, comparison, /^(?:0+|1+)$/.test(answers) ? boolean(type, first === 0)
-    : /^0*10*$/.test(answers) ? test(eq, first) : /^1*01*$/.test(answers) ? test(ne, firstNot)
-    : /^1+0+$/.test(answers) ? test(ult, firstNot) : /^0+1+$/.test(answers) ? test(ugt, first - 1) : undefined);
+  const { eq, ne, ult, ugt } = INTEGER_PREDICATES,
+    first = answers.indexOf('1'),
+    firstNot = answers.indexOf('0');
+  return replaced(
+    TABLE_ENTRY,
+    comparison,
+    /^(?:0+|1+)$/.test(answers)
+      ? boolean(type, first === 0)
+      : /^0*10*$/.test(answers)
+        ? test(eq, first)
+        : /^1*01*$/.test(answers)
+          ? test(ne, firstNot)
+          : /^1+0+$/.test(answers)
+            ? test(ult, firstNot)
+            : /^0+1+$/.test(answers)
+              ? test(ugt, first - 1)
+              : undefined,
+  );
 };

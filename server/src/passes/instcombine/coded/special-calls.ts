@@ -17,7 +17,8 @@ const CONSTRAINED = valueRule('constrained-float', 'its exceptions need not be k
 const TARGET = valueRule('target-intrinsic', 'the processor gives that for these arguments');
 
 function constrainedResult({ plain, roundsAsUsual }: Unconstrained, call: Instruction, analyses: FunctionAnalyses): Value | undefined {
-  const inputs = inputsOf(plain)!, decided = resultDespiteUndefined(plain, call.type, inputs);
+  const inputs = inputsOf(plain)!,
+    decided = resultDespiteUndefined(plain, call.type, inputs);
   if (decided !== undefined || !roundsAsUsual) return decided;
   return inputs.every(isConstant) ? evaluate(plain, inputs) : matchedAt(plain, call, analyses);
 }
@@ -30,14 +31,17 @@ function spaceTest({ operands: [pointer], type }: Instruction, space: number | u
   const cast = isLocal(pointer) ? pointer : pointer.expression;
   const from = cast?.op === Op.AddrSpaceCast ? addressSpaceOf(cast.operands[0].type) : 0;
   return space !== undefined && type === type.table.boolean && Object.values(PTX_SPACES).includes(from)
-    ? boolean(type, from === space) : undefined;
+    ? boolean(type, from === space)
+    : undefined;
 }
 
 export const foldSpecialCall: Fold = (call, analyses) => {
   const callee = calleeOf(call);
   if (!isGlobal(callee) || callee.intrinsic !== undefined || !isIntrinsicSymbol(callee.symbol)) return undefined;
   if (call.flags & Flag.MustTail || call.call!.bundles.length > 0 || call.type.kind === TypeKind.Void) return undefined;
-  const { symbol } = callee, constrained = unconstrained(call), inputs = call.operands.slice(0, -1);
+  const { symbol } = callee,
+    constrained = unconstrained(call),
+    inputs = call.operands.slice(0, -1);
   if (constrained !== undefined) return replacedCall(CONSTRAINED, call, constrainedResult(constrained, call, analyses));
   if (symbol.startsWith('llvm.nvvm.isspacep.')) {
     return replacedCall(TARGET, call, spaceTest(call, entryIn(PTX_SPACES, symbol.slice('llvm.nvvm.isspacep.'.length))));

@@ -14,10 +14,20 @@ import { type Fold, actionRule, found, noOpRule, valueRule } from './declare';
 
 const STORE_POISON = noOpRule('store-poison', 'store', 'whatever the memory holds will do for poison');
 const STORE_UNDEF = noOpRule('store-undef', 'store', 'the alloca has held nothing but undef so far');
-const MERGE = actionRule('store-merge', 'both ways into the next block store to this address', Effect.Simplifies, 'Merge the two stores',
-  () => 'This store and another can be one store in the next block');
-const STORE_UNCAST = actionRule('store-bitcast', 'a bitcast changes no bytes', Effect.Simplifies, 'Store the value itself',
-  () => 'This can store the value before its cast');
+const MERGE = actionRule(
+  'store-merge',
+  'both ways into the next block store to this address',
+  Effect.Simplifies,
+  'Merge the two stores',
+  () => 'This store and another can be one store in the next block',
+);
+const STORE_UNCAST = actionRule(
+  'store-bitcast',
+  'a bitcast changes no bytes',
+  Effect.Simplifies,
+  'Store the value itself',
+  () => 'This can store the value before its cast',
+);
 const LOAD_AS = valueRule('load-bitcast', 'a bitcast changes no bytes, so they can be loaded as that type');
 
 const MOST_SCANNED = 64;
@@ -25,8 +35,10 @@ const MOST_SCANNED = 64;
 const isUnordered = (access: Instruction): boolean => (access.flags & Flag.Volatile) === 0 && orderingOf(access) <= Ordering.Unordered;
 
 /** Whether it neither reads, writes nor unwinds, and comes back. */
-export const isInert = (instruction: Instruction): boolean => isComputation(instruction.op) || instruction.op === Op.Phi
-  || (instruction.op === Op.Call && isRemovable(instruction) && memoryEffectsOf(instruction) === 0);
+export const isInert = (instruction: Instruction): boolean =>
+  isComputation(instruction.op) ||
+  instruction.op === Op.Phi ||
+  (instruction.op === Op.Call && isRemovable(instruction) && memoryEffectsOf(instruction) === 0);
 
 /** Going back from an instruction, the first that is not inert; null at the start of the block, and undefined if it is far. */
 function lastEffectBefore(instruction: Instruction): Instruction | null | undefined {
@@ -65,19 +77,24 @@ function sharedAttachments(a: Instruction, b: Instruction): Attachment | undefin
 }
 
 function partnerOf(store: Instruction, join: Block): Instruction | undefined {
-  const block = store.block!, other = join.predecessors[join.predecessors[0] === block ? 1 : 0], branch = other.last!;
+  const block = store.block!,
+    other = join.predecessors[join.predecessors[0] === block ? 1 : 0],
+    branch = other.last!;
   if (other === block || other === join || branch.op !== Op.Br || !branch.blocks.includes(join)) return undefined;
   if (branch.blocks.length === 1) return finalStoreOf(other);
   // In a triangle the other store runs first on both paths, so nothing may see it before this one or the join.
-  return branch.blocks.includes(block) && lastEffectBefore(store) === null ? lastEffectBefore(branch) ?? undefined : undefined;
+  return branch.blocks.includes(block) && lastEffectBefore(store) === null ? (lastEffectBefore(branch) ?? undefined) : undefined;
 }
 
 function mergeStores(store: Instruction, { layout, dominators }: FunctionAnalyses): Finding | undefined {
-  const block = store.block!, { op, blocks } = block.last!, [join] = blocks;
+  const block = store.block!,
+    { op, blocks } = block.last!,
+    [join] = blocks;
   if (op !== Op.Br || blocks.length !== 1 || join.predecessors.length !== 2 || join === block || finalStoreOf(block) !== store) {
     return undefined;
   }
-  const other = partnerOf(store, join), [value, pointer] = store.operands;
+  const other = partnerOf(store, join),
+    [value, pointer] = store.operands;
   if (other?.op !== Op.Store || !isUnordered(other) || !dominators.isReachable(other.block!) || !sameValue(other.operands[1], pointer)) {
     return undefined;
   }
@@ -86,8 +103,13 @@ function mergeStores(store: Instruction, { layout, dominators }: FunctionAnalyse
   const natural = layout.of(value.type)?.align;
   const alignOf = ({ alignLog }: Instruction): number => (alignLog < 0 ? Math.log2(natural ?? 1) : alignLog);
   if (!isAlike || otherValue.type !== value.type || value.type.kind === TypeKind.Target) return undefined;
-  const stored = sameValue(value, otherValue) ? value
-    : newPhi(value.writtenType, join.predecessors.map(from => (from === block ? value : otherValue)), join.predecessors);
+  const stored = sameValue(value, otherValue)
+    ? value
+    : newPhi(
+        value.writtenType,
+        join.predecessors.map(from => (from === block ? value : otherValue)),
+        join.predecessors,
+      );
   const merged = copyWith(store, [stored, pointer]);
   merged.alignLog = store.alignLog === other.alignLog ? store.alignLog : Math.min(alignOf(store), alignOf(other));
   merged.attachments = sharedAttachments(store, other);
@@ -110,8 +132,12 @@ export const foldStore: Fold = (store, analyses) => {
   if (!isUnordered(store)) return undefined;
   if (value.op === Op.Poison) return found(STORE_POISON, store, erase(store));
   if (value.op === Op.Undef && isUntouched(store, analyses)) return found(STORE_UNDEF, store, erase(store));
-  if (value.op === Op.BitCast && isPlainAccess(store) && hasPlainBytes(value.type, analyses)
-    && hasPlainBytes(value.operands[0].type, analyses)) {
+  if (
+    value.op === Op.BitCast &&
+    isPlainAccess(store) &&
+    hasPlainBytes(value.type, analyses) &&
+    hasPlainBytes(value.operands[0].type, analyses)
+  ) {
     const added = retyped(store, copyWith(store, [value.operands[0], pointer]), analyses);
     return found(STORE_UNCAST, store, [{ kind: 'insert', instruction: store, added }, ...erase(store)]);
   }

@@ -13,7 +13,17 @@ import { isNew, newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
 import { savingOf } from '../build';
 import { type Fold, replaced, valueRule } from './declare';
-import { type Origin, indexIn, isLaneWise, isShortVector, maskOf, newShuffle, originsOf, splatValueOf, withoutUnneededLanes } from './lanes';
+import {
+  type Origin,
+  indexIn,
+  isLaneWise,
+  isShortVector,
+  maskOf,
+  newShuffle,
+  originsOf,
+  splatValueOf,
+  withoutUnneededLanes,
+} from './lanes';
 
 const KNOWN_LANE = valueRule('lane-known', 'that is what was put in this lane');
 const MOVED_LANE = valueRule('lane-moved', 'the lane can be taken from where it came from', Effect.Canonicalises);
@@ -29,7 +39,8 @@ const MOST_DEPTH = 3;
 
 /** The same operation on inputs of another shape. */
 function reshaped(instruction: Instruction, inputs: Value[], shape: Value['type'], { body }: FunctionAnalyses): Value {
-  const type = shapedLike(shape, instruction.type.scalar), name = intrinsicOf(instruction)?.name;
+  const type = shapedLike(shape, instruction.type.scalar),
+    name = intrinsicOf(instruction)?.name;
   const copy = name === undefined ? copyWith(instruction, inputs) : newIntrinsicCall(name, type, inputs, instruction.flags);
   copy.type = copy.writtenType = type;
   return (inputs.every(isConstant) ? evaluateRefining(copy, inputs, body) : undefined) ?? copy;
@@ -37,17 +48,26 @@ function reshaped(instruction: Instruction, inputs: Value[], shape: Value['type'
 
 /** One lane of a vector as a scalar computation, taking apart the operations that have no other user. */
 function scalarFor(vector: Value, index: Value, depth: number, analyses: FunctionAnalyses): Value {
-  const { element, count } = vector.type, lane = indexIn(index), origins = lane < count ? originsOf(vector, lane) : [];
+  const { element, count } = vector.type,
+    lane = indexIn(index),
+    origins = lane < count ? originsOf(vector, lane) : [];
   const scalar = origins.find(origin => origin.lane < 0)?.value ?? splatValueOf(vector);
   if (scalar !== undefined) return scalar;
   if (vector.op === Op.InsertElement && vector.operands[2] === index && index.op !== Op.Undef) return vector.operands[1];
-  const last = origins.at(-1), source = last?.value ?? vector;
+  const last = origins.at(-1),
+    source = last?.value ?? vector;
   const place = last === undefined || last.lane === lane ? index : integer(element.table.integer(64), last.lane);
   // An index out of range would give a division a poison divisor.
-  if (depth < MOST_DEPTH && isLocal(source) && source.useCount === 1 && isLaneWise(source)
-    && (last !== undefined || !isDivision(source.op))) {
+  if (
+    depth < MOST_DEPTH &&
+    isLocal(source) &&
+    source.useCount === 1 &&
+    isLaneWise(source) &&
+    (last !== undefined || !isDivision(source.op))
+  ) {
     const inputs = inputsOf(source)!.map(input =>
-      (input.type.kind === TypeKind.Vector ? scalarFor(input, place, depth + 1, analyses) : input));
+      input.type.kind === TypeKind.Vector ? scalarFor(input, place, depth + 1, analyses) : input,
+    );
     if (inputs.some(input => input.op !== Op.ExtractElement || !isNew(input)) || inputs.length === 1) {
       return reshaped(source, inputs, element, analyses);
     }
@@ -65,17 +85,25 @@ function bitsOfInteger({ type, operands: [vector, index] }: Instruction, { layou
 }
 
 const readsOf = (index: Value, value: Value): number =>
-  (value === index ? 1 : isNew(value) ? value.operands.reduce((sum, operand) => sum + readsOf(index, operand), 0) : 0);
+  value === index ? 1 : isNew(value) ? value.operands.reduce((sum, operand) => sum + readsOf(index, operand), 0) : 0;
 
 export const foldExtractElement: Fold = (extract, analyses) => {
-  const [vector, index] = extract.operands, scalar = scalarFor(vector, index, 0, analyses), lane = indexIn(index);
+  const [vector, index] = extract.operands,
+    scalar = scalarFor(vector, index, 0, analyses),
+    lane = indexIn(index);
   if (!isNew(scalar)) return replaced(KNOWN_LANE, extract, scalar);
   if (scalar.op === Op.ExtractElement && scalar.operands[0] !== vector) return replaced(MOVED_LANE, extract, scalar);
   // Each read of an undef index may pick another lane.
   const isOneLane = readsOf(index, scalar) <= 1 || isNeverUndef(index, new ValueFacts(analyses).at(extract));
   if (scalar.op !== Op.ExtractElement && isOneLane && savingOf(extract, scalar) >= 0) return replaced(ONE_LANE, extract, scalar);
   const mayNarrow = isShortVector(vector.type) && lane >= 0 && !analyses.body.module.hasTypedPointers;
-  const narrowed = mayNarrow ? withoutUnneededLanes(vector, Array.from({ length: vector.type.count }, (_, i) => i === lane), 1) : undefined;
+  const narrowed = mayNarrow
+    ? withoutUnneededLanes(
+        vector,
+        Array.from({ length: vector.type.count }, (_, i) => i === lane),
+        1,
+      )
+    : undefined;
   if (narrowed !== undefined) return replaced(UNNEEDED_LANES, extract, copyWith(extract, [narrowed, index]));
   return replaced(ONE_LANE, extract, bitsOfInteger(extract, analyses));
 };
@@ -94,26 +122,37 @@ function unchangedVector(root: Instruction, lanes: readonly Origin[][]): Value |
 
 /** One shuffle of at most two vectors, one of which may be made of the constant lanes. */
 function asOneShuffle(ends: readonly Origin[]): Value | undefined {
-  const vectors = [...new Set(ends.filter(({ lane }) => lane >= 0).map(({ value }) => value))], [first, second] = vectors;
+  const vectors = [...new Set(ends.filter(({ lane }) => lane >= 0).map(({ value }) => value))],
+    [first, second] = vectors;
   const scalars = [...new Set(ends.filter(({ value, lane }) => lane < 0 && value.op !== Op.Poison).map(({ value }) => value))];
   if (first === undefined || !isShortVector(first.type) || !scalars.every(isConstant) || vectors.length + Math.sign(scalars.length) > 2) {
     return undefined;
   }
   const { count, element } = first.type;
   if ((second !== undefined && second.type !== first.type) || scalars.length > count) return undefined;
-  const other = second ?? aggregate(first.type, Array.from({ length: count }, (_, i) => scalars[i] ?? poison(element)));
+  const other =
+    second ??
+    aggregate(
+      first.type,
+      Array.from({ length: count }, (_, i) => scalars[i] ?? poison(element)),
+    );
   const pick = ({ value, lane }: Origin): number =>
-    (value === first ? lane : lane >= 0 ? count + lane : value.op === Op.Poison ? -1 : count + scalars.indexOf(value as Constant));
+    value === first ? lane : lane >= 0 ? count + lane : value.op === Op.Poison ? -1 : count + scalars.indexOf(value as Constant);
   return newShuffle(first, other, ends.map(pick));
 }
 
 /** One scalar in every lane that is not poison, or insertions of the scalars into a constant. */
 function asInsertions(root: Instruction, ends: readonly Origin[]): Value[] {
-  const { type } = root, variables = ends.flatMap(({ value }, i) => (isConstant(value) ? [] : [i])), wide = type.table.integer(64);
+  const { type } = root,
+    variables = ends.flatMap(({ value }, i) => (isConstant(value) ? [] : [i])),
+    wide = type.table.integer(64);
   const insert = (into: Value, i: number, place: number): Value =>
     newInstruction(Op.InsertElement, type, [into, ends[i].value, integer(wide, place)]);
   const isSplat = variables.length > 1 && ends.every(({ value }) => value === ends[variables[0]].value || value.op === Op.Poison);
-  const base = aggregate(type, ends.map(({ value }) => (isConstant(value) ? value : poison(type.element))));
+  const base = aggregate(
+    type,
+    ends.map(({ value }) => (isConstant(value) ? value : poison(type.element))),
+  );
   const mask = ends.map(({ value }) => (isConstant(value) ? -1 : 0));
   const splatted = isSplat ? [newShuffle(insert(poison(type), variables[0], 0), poison(type), mask)] : [];
   return [...splatted, variables.reduce<Value>((into, i) => insert(into, i, i), base)];
@@ -121,7 +160,11 @@ function asInsertions(root: Instruction, ends: readonly Origin[]): Value[] {
 
 /** For an `insertelement` or a `shufflevector`. */
 export const foldLanes: Fold = (root, { body }) => {
-  const { op, type, operands: [first, second, third] } = root;
+  const {
+    op,
+    type,
+    operands: [first, second, third],
+  } = root;
   if (op === Op.InsertElement) {
     if (isUndefined(third)) return replaced(KNOWN_LANE, root, poison(type));
     const putsBack = second.op === Op.ExtractElement && second.operands[0] === first && second.operands[1] === third;
@@ -138,25 +181,38 @@ export const foldLanes: Fold = (root, { body }) => {
   }
   // An old LLVM reads an undef lane of a mask as undef, and cannot spell a poison one.
   if (!isShortVector(type) || body.module.hasTypedPointers || (op === Op.InsertElement && third.op !== Op.Integer)) return undefined;
-  const lanes = Array.from({ length: type.count }, (_, lane) => originsOf(root, lane)), unchanged = unchangedVector(root, lanes);
+  const lanes = Array.from({ length: type.count }, (_, lane) => originsOf(root, lane)),
+    unchanged = unchangedVector(root, lanes);
   if (unchanged !== undefined) return replaced(SAME_LANES, root, unchanged);
   const isMasked = op === Op.ShuffleVector ? maskOf(root).map(lane => lane < 0) : [];
   const endsBy = (pick: (origins: Origin[]) => Origin | undefined): Origin[] =>
-    lanes.map((origins, i) => (isMasked[i] ? { value: poison(type.element), lane: -1 } : pick(origins) ?? origins.at(-1)!));
-  const scalars = endsBy(origins => origins.find(({ lane }) => lane < 0)), splatValue = splatValueOf(first);
+    lanes.map((origins, i) => (isMasked[i] ? { value: poison(type.element), lane: -1 } : (pick(origins) ?? origins.at(-1)!)));
+  const scalars = endsBy(origins => origins.find(({ lane }) => lane < 0)),
+    splatValue = splatValueOf(first);
   const candidates = [
-    ...op === Op.ShuffleVector && first.type === type && splatValue !== undefined && scalars.every(({ value }) => value === splatValue)
-      ? [first] : [],
+    ...(op === Op.ShuffleVector && first.type === type && splatValue !== undefined && scalars.every(({ value }) => value === splatValue)
+      ? [first]
+      : []),
     asOneShuffle(endsBy(() => undefined)),
-    asOneShuffle(endsBy(origins =>
-      origins.find(({ value, lane }, i) => i > 0 && lane >= 0 && isLocal(value) && (value.useCount > 1 || i > 1)))),
-    ...scalars.every(({ lane }) => lane < 0) ? asInsertions(root, scalars) : [],
+    asOneShuffle(
+      endsBy(origins => origins.find(({ value, lane }, i) => i > 0 && lane >= 0 && isLocal(value) && (value.useCount > 1 || i > 1))),
+    ),
+    ...(scalars.every(({ lane }) => lane < 0) ? asInsertions(root, scalars) : []),
   ];
   const best = candidates.find(candidate => candidate !== undefined && savingOf(root, candidate) > 0);
   if (best !== undefined) return replaced(best.op === Op.ShuffleVector ? ONE_SHUFFLE : KNOWN_LANE, root, best);
-  return replaced(UNNEEDED_LANES, root, withoutUnneededLanes(root, lanes.map(() => true), 0));
+  return replaced(
+    UNNEEDED_LANES,
+    root,
+    withoutUnneededLanes(
+      root,
+      lanes.map(() => true),
+      0,
+    ),
+  );
 };
 
+// prettier-ignore
 /** What leaves the other operand as it is, on the right of an integer operation. */
 const NEUTRAL: Partial<Record<Op, number>> = {
   [Op.Add]: 0, [Op.Sub]: 0, [Op.Or]: 0, [Op.Xor]: 0, [Op.Shl]: 0, [Op.LShr]: 0, [Op.AShr]: 0,
@@ -174,17 +230,27 @@ function operandsLike(value: Value, model: Instruction): readonly Value[] | unde
 
 /** A shuffle that keeps every lane in its place, of two like operations that each have a constant. */
 export const foldBlend: Fold = (shuffle, { body }) => {
-  const { type, operands: [first, second] } = shuffle, model = (isBinary(first.op) ? first : second) as Instruction;
+  const {
+      type,
+      operands: [first, second],
+    } = shuffle,
+    model = (isBinary(first.op) ? first : second) as Instruction;
   if (!isBinary(model.op) || first.type !== type || !isShortVector(type) || body.module.hasTypedPointers) return undefined;
-  const a = operandsLike(first, model), b = operandsLike(second, model), mask = maskOf(shuffle);
+  const a = operandsLike(first, model),
+    b = operandsLike(second, model),
+    mask = maskOf(shuffle);
   if (a === undefined || b === undefined || !mask.every((pick, lane) => pick < 0 || pick % type.count === lane)) return undefined;
   // A lane that is not picked takes the first side, which has been computed without harm.
-  const full = mask.map((pick, lane) => (pick < 0 ? lane : pick)), operands = a.map((left, i) => {
-    if (left === b[i]) return left;
-    const blend = newShuffle(left, b[i], full);
-    return isConstant(left) && isConstant(b[i]) ? evaluateRefining(blend, blend.operands as Constant[], body) ?? blend : blend;
-  });
-  const flags = [first, second].reduce((shared, side) => (side.op === model.op ? shared & (side as Instruction).flags : shared), model.flags);
+  const full = mask.map((pick, lane) => (pick < 0 ? lane : pick)),
+    operands = a.map((left, i) => {
+      if (left === b[i]) return left;
+      const blend = newShuffle(left, b[i], full);
+      return isConstant(left) && isConstant(b[i]) ? (evaluateRefining(blend, blend.operands as Constant[], body) ?? blend) : blend;
+    });
+  const flags = [first, second].reduce(
+    (shared, side) => (side.op === model.op ? shared & (side as Instruction).flags : shared),
+    model.flags,
+  );
   const result = copyWith(model, operands, flags);
   return savingOf(shuffle, result) > 0 ? replaced(BLEND, shuffle, result) : undefined;
 };
@@ -195,40 +261,56 @@ const isReversal = (value: Value): value is Instruction => isLocal(value) && int
 /** An operation whose variable operands are all shuffled, or all reversed, in the same way. */
 export const foldShuffledOperands: Fold = (instruction, analyses) => {
   if (instruction.type.kind !== TypeKind.Vector || !isLaneWise(instruction)) return undefined;
-  const inputs = inputsOf(instruction)!, reversed = inputs.filter(isReversal);
-  const moved = reversed.length > 0 ? reversed : inputs.filter(isUnary), [first] = moved;
+  const inputs = inputsOf(instruction)!,
+    reversed = inputs.filter(isReversal);
+  const moved = reversed.length > 0 ? reversed : inputs.filter(isUnary),
+    [first] = moved;
   if (first === undefined || (first.op === Op.ShuffleVector && (moved.length < 2 || isDivision(instruction.op)))) return undefined;
-  const shape = first.operands[0].type, sources = inputs.map(input => {
-    if (input.type.kind !== TypeKind.Vector) return input;
-    if (first.op === Op.Call && splatValueOf(input) !== undefined) return input;
-    if (input.op === Op.Splat) return splat(shapedLike(shape, input.type.element), input.operands[0] as Constant);
-    const isAlike = input.op === first.op && moved.includes(input as Instruction) && input.operands[0].type.count === shape.count
-      && (first.op === Op.Call || sameValue(input.operands[2], first.operands[2]));
-    return isAlike ? input.operands[0] : undefined;
-  });
+  const shape = first.operands[0].type,
+    sources = inputs.map(input => {
+      if (input.type.kind !== TypeKind.Vector) return input;
+      if (first.op === Op.Call && splatValueOf(input) !== undefined) return input;
+      if (input.op === Op.Splat) return splat(shapedLike(shape, input.type.element), input.operands[0] as Constant);
+      const isAlike =
+        input.op === first.op &&
+        moved.includes(input as Instruction) &&
+        input.operands[0].type.count === shape.count &&
+        (first.op === Op.Call || sameValue(input.operands[2], first.operands[2]));
+      return isAlike ? input.operands[0] : undefined;
+    });
   if (!sources.every(source => source !== undefined)) return undefined;
-  const inner = reshaped(instruction, sources, shape, analyses), { type } = instruction;
-  const result = first.op === Op.Call ? newIntrinsicCall('vector.reverse', type, [inner])
-    : newInstruction(Op.ShuffleVector, type, [inner, poison(inner.type), first.operands[2]]);
+  const inner = reshaped(instruction, sources, shape, analyses),
+    { type } = instruction;
+  const result =
+    first.op === Op.Call
+      ? newIntrinsicCall('vector.reverse', type, [inner])
+      : newInstruction(Op.ShuffleVector, type, [inner, poison(inner.type), first.operands[2]]);
   // A reversal that only moves past its user may then cancel another.
   return savingOf(instruction, result) >= (first.op === Op.Call ? 0 : 1) ? replaced(SHUFFLE_AFTER, instruction, result) : undefined;
 };
 
 export const foldVectorIntrinsic: Fold = call => {
-  const name = intrinsicOf(call)?.name, [vector, index] = call.operands;
+  const name = intrinsicOf(call)?.name,
+    [vector, index] = call.operands;
   if (!name?.startsWith('vector.') || inputsOf(call) === undefined) return undefined;
-  if (name === 'vector.reverse') return replaced(SAME_LANES, call, isReversal(vector) ? vector.operands[0] : splatValueOf(vector) && vector);
+  if (name === 'vector.reverse')
+    return replaced(SAME_LANES, call, isReversal(vector) ? vector.operands[0] : splatValueOf(vector) && vector);
   if (name === 'vector.extract') {
-    const isInserted = isLocal(vector) && intrinsicOf(vector)?.name === 'vector.insert' && vector.operands[2] === index
-      && vector.operands[1].type === call.type;
+    const isInserted =
+      isLocal(vector) &&
+      intrinsicOf(vector)?.name === 'vector.insert' &&
+      vector.operands[2] === index &&
+      vector.operands[1].type === call.type;
     if (isInserted) return replaced(SAME_LANES, call, vector.operands[1]);
     return vector.type === call.type && indexIn(index) === 0 ? replaced(SAME_LANES, call, vector) : undefined;
   }
   if (!name.startsWith('vector.reduce.') || call.type.kind !== TypeKind.Integer) return undefined;
   const repeated = /(?:and|or|min|max)$/.test(name) && !name.endsWith('xor') ? splatValueOf(vector) : undefined;
   if (repeated !== undefined) return replaced(KNOWN_LANE, call, repeated);
-  const picks = vector.op === Op.ShuffleVector && vector.operands[0].type === vector.type
-    ? lanesOf(vector.operands[2] as Constant)?.map(indexIn) : undefined;
+  const picks =
+    vector.op === Op.ShuffleVector && vector.operands[0].type === vector.type
+      ? lanesOf(vector.operands[2] as Constant)?.map(indexIn)
+      : undefined;
   const isPermuted = isReversal(vector) || picks?.every((_, lane) => picks.includes(lane));
   return isPermuted ? replaced(ANY_ORDER, call, copyWith(call, [vector.operands[0], call.operands[1]])) : undefined;
 };

@@ -16,7 +16,8 @@ const isOpen = ({ op }: Value): boolean => op === Op.Poison || op === Op.Undef;
 
 /** An integer, or a float that is not NaN, with which a formula can compute. */
 const isNumber = ({ op, type, bits }: Constant): boolean =>
-  op === Op.Integer ? type.bits <= MAX_EVALUATED_BITS
+  op === Op.Integer
+    ? type.bits <= MAX_EVALUATED_BITS
     : op === Op.Float && fitsInNumber(type.format!) && !Number.isNaN(floatToNumber(type.format!, bits));
 
 /**

@@ -23,7 +23,8 @@ function isLiteral({ kind, detail }: Term, lane: Constant): boolean {
     return op === Op.Integer ? type.bits <= MAX_EVALUATED_BITS && lane === integer(type, detail as number) : op === Op.Zero && detail === 0;
   }
   if (op !== Op.Float) return false;
-  return detail === 'NaN' ? fitsInNumber(type.format!) && Number.isNaN(floatToNumber(type.format!, lane.bits))
+  return detail === 'NaN'
+    ? fitsInNumber(type.format!) && Number.isNaN(floatToNumber(type.format!, lane.bits))
     : lane === numberOf(type, Number(detail));
 }
 
@@ -38,7 +39,9 @@ const keepsLanes = ({ type, operands: [{ type: from }] }: Instruction): boolean 
 function isOperation(term: Term, value: Instruction): boolean {
   if (value.op !== term.op || (value.flags & term.flags) !== term.flags) return false;
   if (term.op !== Op.Call) return term.op !== Op.BitCast || keepsLanes(value);
-  return intrinsicOf(value)?.name === term.detail && value.operands.length === term.operands.length + 1 && (value.flags & Flag.MustTail) === 0;
+  return (
+    intrinsicOf(value)?.name === term.detail && value.operands.length === term.operands.length + 1 && (value.flags & Flag.MustTail) === 0
+  );
 }
 
 export class Matcher {
@@ -78,14 +81,15 @@ export class Matcher {
 
   /** Whether `value` fits the term in `slot`, and all that follows fits too. */
   private matchesFrom(candidate: Case, slot: number, value: Value): boolean {
-    const term = candidate.pattern[slot], { values, swaps, predicates } = this.match;
+    const term = candidate.pattern[slot],
+      { values, swaps, predicates } = this.match;
     if (term.width > 0 && (value.type.scalar.bits !== term.width || value.type.scalar.kind !== TypeKind.Integer)) return false;
     values[slot] = value;
     if (term.kind !== Kind.Operation) return this.matchesLeaf(term, value) && this.matchesRest(candidate, slot + 1);
     const instruction = value as Instruction;
     if (!isOperation(term, instruction)) return false;
     for (let swap = 0; swap <= (term.commutes ? 1 : 0); swap++) {
-      const predicate = predicates[slot] = swap === 0 ? instruction.predicate : swappedPredicate(instruction.predicate);
+      const predicate = (predicates[slot] = swap === 0 ? instruction.predicate : swappedPredicate(instruction.predicate));
       const wanted = term.predicate !== NONE ? term.predicate : term.source !== NONE ? predicates[term.source] : predicate;
       swaps[slot] = swap;
       if (predicate === wanted && this.matchesRest(candidate, slot + 1)) return true;
@@ -95,24 +99,35 @@ export class Matcher {
 
   private matchesRest(candidate: Case, slot: number): boolean {
     if (slot === candidate.pattern.length) return this.applies(candidate);
-    const { parent, position } = candidate.pattern[slot], { values, swaps } = this.match;
+    const { parent, position } = candidate.pattern[slot],
+      { values, swaps } = this.match;
     return this.matchesFrom(candidate, slot, values[parent].operands[position < 2 ? position ^ swaps[parent] : position]);
   }
 
   private matchesLeaf(term: Term, value: Value): boolean {
     switch (term.kind) {
-      case Kind.Bound: return sameValue(value, this.match.values[term.detail as number]);
-      case Kind.Constant: case Kind.Computed: return everyLane(value, term.link === NONE);
-      case Kind.Integer: case Kind.Float:
+      case Kind.Bound:
+        return sameValue(value, this.match.values[term.detail as number]);
+      case Kind.Constant:
+      case Kind.Computed:
+        return everyLane(value, term.link === NONE);
+      case Kind.Integer:
+      case Kind.Float:
         return value.op === Op.Integer ? isLiteral(term, value as Constant) : hasLiteralInEveryLane(term, value);
-      case Kind.Poison: return value.op === Op.Poison;
-      case Kind.Undef: return value.op === Op.Undef;
-      default: return true;
+      case Kind.Poison:
+        return value.op === Op.Poison;
+      case Kind.Undef:
+        return value.op === Op.Undef;
+      default:
+        return true;
     }
   }
 
   private applies(candidate: Case): boolean {
-    const { match } = this, { pattern, guard, formulas } = candidate, { values } = match, root = values[0] as Instruction;
+    const { match } = this,
+      { pattern, guard, formulas } = candidate,
+      { values } = match,
+      root = values[0] as Instruction;
     if (candidate.refusesPointers && root.type.scalar.kind === TypeKind.Pointer) return false;
     let lanes = 1;
     for (let slot = 0; slot < pattern.length; slot++) {
@@ -131,8 +146,9 @@ export class Matcher {
       if (guard !== undefined && !evaluateFormula(guard, match)) return false;
     }
     match.lane = 0;
-    const result = this.result = new Replacement(match, candidate, lanes).build(candidate.replacement, root.type);
-    return result !== undefined && result !== root && result.type === root.type
-      && (!isNew(result) || isNew(root) || savingOf(root, result) >= 0);
+    const result = (this.result = new Replacement(match, candidate, lanes).build(candidate.replacement, root.type));
+    return (
+      result !== undefined && result !== root && result.type === root.type && (!isNew(result) || isNew(root) || savingOf(root, result) >= 0)
+    );
   }
 }

@@ -35,30 +35,47 @@ const isConversion = ({ op, detail }: Term): boolean =>
 
 export class Replacement {
   /** `lanes` is 1 unless a constant differs between its lanes. */
-  constructor(private readonly match: Match, private readonly matched: Case, private readonly lanes: number) {}
+  constructor(
+    private readonly match: Match,
+    private readonly matched: Case,
+    private readonly lanes: number,
+  ) {}
 
   build(term: Term, expected: Type | undefined): Value | undefined {
-    const { match } = this, type = this.typeOf(term, expected) ?? expected, { kind, detail } = term;
+    const { match } = this,
+      type = this.typeOf(term, expected) ?? expected,
+      { kind, detail } = term;
     if (type === undefined) return undefined;
     switch (kind) {
-      case Kind.Any: case Kind.Bound: return match.values[detail as number];
-      case Kind.Poison: return poison(type);
-      case Kind.Undef: return undef(type);
-      case Kind.Integer: return this.constant(type, () => numberOf(type.scalar, BigInt(detail)));
-      case Kind.Float: return this.constant(type, () => (detail === 'NaN' ? quietNaN(type.scalar) : numberOf(type.scalar, Number(detail))));
-      case Kind.Constant: return this.constant(type, () => numberOf(type.scalar, match.constant(detail as number)));
+      case Kind.Any:
+      case Kind.Bound:
+        return match.values[detail as number];
+      case Kind.Poison:
+        return poison(type);
+      case Kind.Undef:
+        return undef(type);
+      case Kind.Integer:
+        return this.constant(type, () => numberOf(type.scalar, BigInt(detail)));
+      case Kind.Float:
+        return this.constant(type, () => (detail === 'NaN' ? quietNaN(type.scalar) : numberOf(type.scalar, Number(detail))));
+      case Kind.Constant:
+        return this.constant(type, () => numberOf(type.scalar, match.constant(detail as number)));
       case Kind.Computed:
         match.ownBits = type.scalar.bits;
         return this.constant(type, () => numberOf(type.scalar, evaluateFormula(this.matched.formulas[detail as number], match)));
-      case Kind.Operation: return this.operation(term, type);
+      case Kind.Operation:
+        return this.operation(term, type);
     }
   }
 
   private operation(term: Term, type: Type): Value | undefined {
-    const { match, matched } = this, { op, detail } = term;
-    const shared = isConversion(term) ? this.sharedType(term, type) : type, operands: Value[] = [];
+    const { match, matched } = this,
+      { op, detail } = term;
+    const shared = isConversion(term) ? this.sharedType(term, type) : type,
+      operands: Value[] = [];
     for (const operand of term.operands) {
-      const isCondition = op === Op.Select && operand.position === 0, isImmediate = op === Op.Call && operand.width > 0;
+      const isCondition = op === Op.Select && operand.position === 0,
+        isImmediate = op === Op.Call && operand.width > 0;
       const built = this.build(operand, isImmediate ? type.table.integer(operand.width) : isCondition ? undefined : shared);
       if (built === undefined) return undefined;
       operands.push(built);
@@ -68,15 +85,18 @@ export class Replacement {
       if (carriedFlags !== 0) carried &= (match.values[slot] as Instruction).flags | ~carriedFlags;
     });
     const flags = term.flags | carried;
-    const predicate = term.predicate === NONE ? evaluateFormula(matched.formulas[term.source], match) as number : term.predicate;
-    const result = op === Op.Call ? newIntrinsicCall(detail as IntrinsicName, type, operands, flags)
-      : newInstruction(op, type, operands, flags, predicate);
+    const predicate = term.predicate === NONE ? (evaluateFormula(matched.formulas[term.source], match) as number) : term.predicate;
+    const result =
+      op === Op.Call
+        ? newIntrinsicCall(detail as IntrinsicName, type, operands, flags)
+        : newInstruction(op, type, operands, flags, predicate);
     return isWellTyped(result) ? evaluated(result) : undefined;
   }
 
   /** The type that a term has wherever it stands. */
   private typeOf(term: Term, shape: Type | undefined): Type | undefined {
-    const { values } = this.match, { table } = values[0].type;
+    const { values } = this.match,
+      { table } = values[0].type;
     if (term.kind === Kind.Bound || term.kind === Kind.Constant) return values[term.detail as number].type;
     if (term.link !== NONE) return values[term.link].type;
     if (term.width > 0) return shapedLike(shape ?? values[0].type, table.integer(term.width));
@@ -95,7 +115,9 @@ export class Replacement {
   }
 
   private constant(type: Type, scalar: () => Constant | undefined): Constant | undefined {
-    const isVector = type.kind === TypeKind.Vector, elements: Constant[] = [], { match } = this;
+    const isVector = type.kind === TypeKind.Vector,
+      elements: Constant[] = [],
+      { match } = this;
     for (match.lane = 0; match.lane < this.lanes; match.lane++) {
       const element = scalar();
       if (element === undefined) return undefined;

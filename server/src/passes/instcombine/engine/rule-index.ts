@@ -22,7 +22,8 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
   const terms = packed.map(term => new Term(term));
   let next = 1;
   const link = (slot: number): void => {
-    const term = terms[slot], { detail } = term;
+    const term = terms[slot],
+      { detail } = term;
     if (term.kind !== Kind.Operation) return;
     term.op = typeof detail === 'string' ? Op.Call : detail;
     term.commutes = typeof detail === 'string' ? isCommutativeIntrinsic(detail) : isCommutative(detail) || isComparison(detail);
@@ -37,18 +38,26 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
   return terms;
 }
 
-const NUMBER = Op.Integer, SHAPES = Op.Opaque + 1;
+const NUMBER = Op.Integer,
+  SHAPES = Op.Opaque + 1;
 
 /** An opcode, with all that may be a number taken as one. */
 const shapeOf = ({ op }: Value): Op => (op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? NUMBER : op);
 
 function admits(term: Term | undefined, shape: Op): boolean {
   switch (term?.kind) {
-    case undefined: case Kind.Any: case Kind.Bound: return true;
-    case Kind.Operation: return shape === term.op;
-    case Kind.Poison: return shape === Op.Poison;
-    case Kind.Undef: return shape === Op.Undef;
-    default: return shape === NUMBER;
+    case undefined:
+    case Kind.Any:
+    case Kind.Bound:
+      return true;
+    case Kind.Operation:
+      return shape === term.op;
+    case Kind.Poison:
+      return shape === Op.Poison;
+    case Kind.Undef:
+      return shape === Op.Undef;
+    default:
+      return shape === NUMBER;
   }
 }
 
@@ -69,14 +78,26 @@ class Group {
   }
 
   casesFor({ operands }: Instruction, effect: Effect): readonly Case[] {
-    const first = shapeOf(operands[0]), second = operands.length > 1 ? shapeOf(operands[1]) : first;
+    const first = shapeOf(operands[0]),
+      second = operands.length > 1 ? shapeOf(operands[1]) : first;
     const key = (effect * SHAPES + first) * SHAPES + second;
     return this.byShapes.get(key) ?? this.byShapes.set(key, this.select(first, second, effect)).get(key)!;
   }
 
   private select(first: Op, second: Op, effect: Effect): readonly Case[] {
-    return this.cases.filter(({ rule, pattern: [{ operands: [left, right], commutes }] }) => rule.effect === effect
-      && ((admits(left, first) && admits(right, second)) || (commutes && admits(left, second) && admits(right, first))));
+    return this.cases.filter(
+      ({
+        rule,
+        pattern: [
+          {
+            operands: [left, right],
+            commutes,
+          },
+        ],
+      }) =>
+        rule.effect === effect &&
+        ((admits(left, first) && admits(right, second)) || (commutes && admits(left, second) && admits(right, first))),
+    );
   }
 }
 
@@ -87,6 +108,6 @@ const groups = new Map<Op | IntrinsicName, Group | null>();
 export function casesFor(instruction: Instruction, effect: Effect): readonly Case[] {
   const key = intrinsicOf(instruction)?.name ?? instruction.op;
   let group = groups.get(key);
-  if (group === undefined) groups.set(key, group = TABLE[key] === undefined ? null : new Group(TABLE[key]));
+  if (group === undefined) groups.set(key, (group = TABLE[key] === undefined ? null : new Group(TABLE[key])));
   return group === null ? NO_CASES : group.casesFor(instruction, effect);
 }

@@ -14,8 +14,10 @@ export const enum Kind {
   /** The constant that the formula `detail` gives. */
   Computed,
   /** The number that `detail` spells. */
-  Integer, Float,
-  Poison, Undef,
+  Integer,
+  Float,
+  Poison,
+  Undef,
   /** The opcode or the intrinsic `detail`. */
   Operation,
 }
@@ -41,7 +43,12 @@ export type PackedTerm = readonly [
 ];
 
 export type PackedCase = readonly [
-  name: string, reason: string, effect: Effect, pattern: readonly PackedTerm[], replacement: readonly PackedTerm[], guard: number,
+  name: string,
+  reason: string,
+  effect: Effect,
+  pattern: readonly PackedTerm[],
+  replacement: readonly PackedTerm[],
+  guard: number,
   /** The result is one of the values that are compared, and equal pointers cannot stand for each other. */
   refusesPointers: boolean,
 ];

@@ -13,7 +13,9 @@ import { type Mechanism, integerRule } from './declare';
 
 const MOVED = integerRule('bit-moves', 'fewer steps put every bit in the same place');
 
-const MOST_WIDTH = 128, MOST_OPERATIONS = 400, MOST_DEPTH = 70;
+const MOST_WIDTH = 128,
+  MOST_OPERATIONS = 400,
+  MOST_DEPTH = 70;
 
 /** 0 and 1 are themselves. Bit `i` of the source is `2 * i + 2`, and its complement is one more. */
 type Bit = number;
@@ -22,10 +24,14 @@ const MIXED = -1;
 function combined(op: Op, a: Bit, b: Bit): Bit {
   if (b > 1 && a <= 1) return combined(op, b, a);
   switch (op) {
-    case Op.And: return b === 0 || (a ^ b) === 1 ? 0 : b === 1 || a === b ? a : MIXED;
-    case Op.Or: return b === 1 || (a ^ b) === 1 ? 1 : b === 0 || a === b ? a : MIXED;
-    case Op.Xor: return b <= 1 || (a ^ b) <= 1 ? a ^ b : MIXED;
-    default: return a === 0 || b === 0 ? a + b : MIXED;
+    case Op.And:
+      return b === 0 || (a ^ b) === 1 ? 0 : b === 1 || a === b ? a : MIXED;
+    case Op.Or:
+      return b === 1 || (a ^ b) === 1 ? 1 : b === 0 || a === b ? a : MIXED;
+    case Op.Xor:
+      return b <= 1 || (a ^ b) <= 1 ? a ^ b : MIXED;
+    default:
+      return a === 0 || b === 0 ? a + b : MIXED;
   }
 }
 
@@ -37,8 +43,11 @@ function movedOperands(value: Value): readonly Value[] | undefined {
   if (op >= Op.Trunc && op <= Op.SExt) return operands[0].type.scalar.bits <= MOST_WIDTH ? operands : undefined;
   if ((op >= Op.And && op <= Op.Xor) || op === Op.Add) return operands;
   const name = intrinsicOf(value)?.name;
-  return name === 'bswap' || name === 'bitreverse' ? [operands[0]]
-    : name === 'fshl' && constantIn(operands[2]) !== undefined ? operands.slice(0, 2) : undefined;
+  return name === 'bswap' || name === 'bitreverse'
+    ? [operands[0]]
+    : name === 'fshl' && constantIn(operands[2]) !== undefined
+      ? operands.slice(0, 2)
+      : undefined;
 }
 
 interface Trace {
@@ -54,29 +63,49 @@ class Tracer {
   trace(value: Value, depth = 0): Trace {
     let trace = this.traces.get(value);
     if (trace !== undefined) return trace;
-    const width = value.type.scalar.bits, constant = constantIn(value);
-    if (constant !== undefined) trace = { source: undefined, bits: [...constant.toString(2).padStart(width, '0')].map(Number).toReversed() };
+    const width = value.type.scalar.bits,
+      constant = constantIn(value);
+    if (constant !== undefined)
+      trace = { source: undefined, bits: [...constant.toString(2).padStart(width, '0')].map(Number).toReversed() };
     else if (depth < MOST_DEPTH && this.traces.size < MOST_OPERATIONS) trace = this.traceOperation(value as Instruction, depth + 1);
-    this.traces.set(value, trace ??= { source: value, bits: tabulate(width, i => 2 * i + 2) });
+    this.traces.set(value, (trace ??= { source: value, bits: tabulate(width, i => 2 * i + 2) }));
     return trace;
   }
 
   private traceOperation(instruction: Instruction, depth: number): Trace | undefined {
-    const traces = movedOperands(instruction)?.map(operand => this.trace(operand, depth)), source = traces?.[0].source ?? traces?.[1]?.source;
+    const traces = movedOperands(instruction)?.map(operand => this.trace(operand, depth)),
+      source = traces?.[0].source ?? traces?.[1]?.source;
     if (traces === undefined || (traces[1]?.source ?? source) !== source) return undefined;
-    const { op, operands } = instruction, width = instruction.type.scalar.bits, a = traces[0].bits, b = traces[1]?.bits;
+    const { op, operands } = instruction,
+      width = instruction.type.scalar.bits,
+      a = traces[0].bits,
+      b = traces[1]?.bits;
     const name = intrinsicOf(instruction)?.name;
-    const by = op === Op.Call ? Number((name === 'fshl' ? constantIn(operands[2])! : 0n) % BigInt(width))
-      : op <= Op.AShr && op >= Op.Shl ? Number(constantIn(operands[1])) : 0;
+    const by =
+      op === Op.Call
+        ? Number((name === 'fshl' ? constantIn(operands[2])! : 0n) % BigInt(width))
+        : op <= Op.AShr && op >= Op.Shl
+          ? Number(constantIn(operands[1]))
+          : 0;
     const bits = tabulate(width, i => {
       switch (name ?? op) {
-        case Op.Shl: return i < by ? 0 : a[i - by];
-        case Op.LShr: case Op.Trunc: case Op.ZExt: return i + by < a.length ? a[i + by] : 0;
-        case Op.AShr: case Op.SExt: return a[Math.min(i + by, a.length - 1)];
-        case 'bswap': return a[width - 8 - (i & ~7) + (i & 7)];
-        case 'bitreverse': return a[width - 1 - i];
-        case 'fshl': return i < by ? b[width - by + i] : a[i - by];
-        default: return combined(op, a[i], b[i]);
+        case Op.Shl:
+          return i < by ? 0 : a[i - by];
+        case Op.LShr:
+        case Op.Trunc:
+        case Op.ZExt:
+          return i + by < a.length ? a[i + by] : 0;
+        case Op.AShr:
+        case Op.SExt:
+          return a[Math.min(i + by, a.length - 1)];
+        case 'bswap':
+          return a[width - 8 - (i & ~7) + (i & 7)];
+        case 'bitreverse':
+          return a[width - 1 - i];
+        case 'fshl':
+          return i < by ? b[width - by + i] : a[i - by];
+        default:
+          return combined(op, a[i], b[i]);
       }
     });
     return bits.includes(MIXED) ? undefined : { source, bits };
@@ -88,8 +117,14 @@ function masked(value: Value, has: readonly Bit[], wanted: readonly Bit[]): Valu
   if (wanted.some((bit, i) => bit > 1 && (bit ^ has[i]) > 1)) return undefined;
   const where = (test: (bit: Bit, had: Bit) => boolean): bigint =>
     wanted.reduce((mask, bit, i) => (test(bit, has[i]) ? mask | modulusOf(i) : mask), 0n);
-  const isCleared = where((bit, had) => bit === 0 && had > 1) !== 0n, isFlipped = where((bit, had) => bit > 1 && bit !== had) !== 0n;
-  if (isCleared) value = withConstant(Op.And, value, where(bit => bit > 1));
+  const isCleared = where((bit, had) => bit === 0 && had > 1) !== 0n,
+    isFlipped = where((bit, had) => bit > 1 && bit !== had) !== 0n;
+  if (isCleared)
+    value = withConstant(
+      Op.And,
+      value,
+      where(bit => bit > 1),
+    );
   // After the `and`, every constant bit is zero.
   const set = where((bit, had) => bit === 1 && (isCleared || had !== 1));
   const flipped = where((bit, had) => (bit > 1 ? bit !== had : !isCleared && bit === 0 && had === 1));
@@ -99,17 +134,20 @@ function masked(value: Value, has: readonly Bit[], wanted: readonly Bit[]): Valu
 
 /** The ways to bring the source to the root's type with one reversal and one shift at most, such that bit `anchor` lands right. */
 function* arrangements(source: Value, root: Instruction, wanted: readonly Bit[], anchor: number, tracer: Tracer): Generator<Value> {
-  const places = wanted.flatMap(bit => (bit > 1 ? [(bit >> 1) - 1] : [])), isReversed = places[0] > places.at(-1)!;
-  const widths = new Set([source.type.scalar.bits, wanted.length, ...isReversed ? [Math.max(...places) + 1] : []]);
+  const places = wanted.flatMap(bit => (bit > 1 ? [(bit >> 1) - 1] : [])),
+    isReversed = places[0] > places.at(-1)!;
+  const widths = new Set([source.type.scalar.bits, wanted.length, ...(isReversed ? [Math.max(...places) + 1] : [])]);
   for (const width of widths) {
-    const type = shapedLike(root.type, root.type.table.integer(width)), sized = [resized(source, type)];
+    const type = shapedLike(root.type, root.type.table.integer(width)),
+      sized = [resized(source, type)];
     if (width > source.type.scalar.bits) sized.push(resized(source, type, Op.SExt));
-    if (isReversed) sized.push(intrinsic('bitreverse', sized[0]), ...width % 16 === 0 ? [intrinsic('bswap', sized[0])] : []);
+    if (isReversed) sized.push(intrinsic('bitreverse', sized[0]), ...(width % 16 === 0 ? [intrinsic('bswap', sized[0])] : []));
     for (const value of sized.toReversed()) {
-      const place = tracer.trace(value).bits.indexOf(wanted[anchor] & ~1), by = place - anchor;
+      const place = tracer.trace(value).bits.indexOf(wanted[anchor] & ~1),
+        by = place - anchor;
       if (place < 0 || -by >= width) continue;
-      const shifted = by === 0 ? [value] : by < 0 ? [withConstant(Op.Shl, value, -by)]
-        : [Op.LShr, Op.AShr].map(op => withConstant(op, value, by));
+      const shifted =
+        by === 0 ? [value] : by < 0 ? [withConstant(Op.Shl, value, -by)] : [Op.LShr, Op.AShr].map(op => withConstant(op, value, by));
       for (const result of shifted) {
         yield* width < wanted.length ? [resized(result, root.type), resized(result, root.type, Op.SExt)] : [resized(result, root.type)];
       }
@@ -138,12 +176,16 @@ function chainLength(value: Value, most: number, facts: ValueFacts): number {
 
 export const foldBitMoves: Mechanism = (root, { facts }) => {
   if (chainLength(root, 3, facts) < 3) return undefined;
-  const tracer = new Tracer(), { source, bits } = tracer.trace(root), anchor = bits.findIndex(bit => bit > 1);
+  const tracer = new Tracer(),
+    { source, bits } = tracer.trace(root),
+    anchor = bits.findIndex(bit => bit > 1);
   if (source === undefined || source === root) return undefined;
   if (anchor < 0) return foldOnFacts(MOVED, integer(root.type, BigInt(`0b${bits.toReversed().join('')}`)), facts);
-  let best: Value | undefined, bestSaving = 0;
+  let best: Value | undefined,
+    bestSaving = 0;
   for (const arranged of arrangements(source, root, bits, anchor, tracer)) {
-    const trace = tracer.trace(arranged), result = trace.source === source ? masked(arranged, trace.bits, bits) : undefined;
+    const trace = tracer.trace(arranged),
+      result = trace.source === source ? masked(arranged, trace.bits, bits) : undefined;
     const saving = result === undefined ? 0 : savingOf(root, result);
     if (saving > bestSaving) [best, bestSaving] = [result, saving];
   }

@@ -19,9 +19,12 @@ export { INTEGER_RULES } from './declare';
 export { canonicaliseOrder, foldKnownResult, foldReturn } from './known';
 
 const LOGIC = [foldDemandedBits, minimiseLogic, reassociate, absorbComplements, foldBitMoves, distribute];
-const SHIFT = [foldDemandedBits, foldBitMoves, distribute], CAST = [foldDemandedBits, foldWidths, foldBitMoves];
-const MIN_MAX = [reassociate, absorbComplements], REVERSAL = [foldBitMoves];
+const SHIFT = [foldDemandedBits, foldBitMoves, distribute],
+  CAST = [foldDemandedBits, foldWidths, foldBitMoves];
+const MIN_MAX = [reassociate, absorbComplements],
+  REVERSAL = [foldBitMoves];
 
+// prettier-ignore
 const OF_OPCODES: Partial<Record<Op, readonly Mechanism[]>> = {
   [Op.Add]: [foldDemandedBits, collectTerms, foldBitMoves],
   [Op.Sub]: [foldDemandedBits, collectTerms, absorbNegation, absorbComplements],
@@ -35,22 +38,32 @@ const OF_OPCODES: Partial<Record<Op, readonly Mechanism[]>> = {
 };
 
 const OF_INTRINSICS: Partial<Record<IntrinsicName, readonly Mechanism[]>> = {
-  'umin': MIN_MAX, 'umax': MIN_MAX, 'smin': MIN_MAX, 'smax': MIN_MAX,
-  'bswap': REVERSAL, 'bitreverse': REVERSAL, 'fshl': [foldDemandedBits, foldBitMoves],
+  umin: MIN_MAX,
+  umax: MIN_MAX,
+  smin: MIN_MAX,
+  smax: MIN_MAX,
+  bswap: REVERSAL,
+  bitreverse: REVERSAL,
+  fshl: [foldDemandedBits, foldBitMoves],
 };
 
 const NONE: readonly Mechanism[] = [];
 
 export const foldIntegers: Mechanism = (instruction, combiner) => {
-  const { op, operands } = instruction, { facts } = combiner;
-  const own = !isAnalysable(op === Op.ICmp || op === Op.Trunc ? operands[0] : instruction) ? NONE
-    : (op === Op.Call ? OF_INTRINSICS[intrinsicOf(instruction)!.name] : OF_OPCODES[op]) ?? NONE;
+  const { op, operands } = instruction,
+    { facts } = combiner;
+  const own = !isAnalysable(op === Op.ICmp || op === Op.Trunc ? operands[0] : instruction)
+    ? NONE
+    : ((op === Op.Call ? OF_INTRINSICS[intrinsicOf(instruction)!.name] : OF_OPCODES[op]) ?? NONE);
   for (let i = 0; i < own.length; i++) {
     facts.forgetUsed();
     const finding = own[i](instruction, combiner);
     if (finding !== undefined) return finding;
   }
   facts.forgetUsed();
-  return searchShorterForm(instruction, combiner) ?? (op === Op.Select ? substituteInSelect(instruction, combiner) : undefined)
-    ?? pushIntoSelect(instruction, combiner);
+  return (
+    searchShorterForm(instruction, combiner) ??
+    (op === Op.Select ? substituteInSelect(instruction, combiner) : undefined) ??
+    pushIntoSelect(instruction, combiner)
+  );
 };

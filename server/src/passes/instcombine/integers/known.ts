@@ -33,7 +33,8 @@ const returned = ({ rewrite: [step] }: Finding): string => describe((step as { v
 function soleValue(value: Instruction, facts: ValueFacts): Value | undefined {
   if (!isAnalysable(value)) return undefined;
   // Ranges cost more than known bits, and only an operation that loses information narrows one down to a single value.
-  const { op } = value, narrows = op === Op.Call || (op >= Op.UDiv && op <= Op.AShr && op !== Op.Shl);
+  const { op } = value,
+    narrows = op === Op.Call || (op >= Op.UDiv && op <= Op.AShr && op !== Op.Shl);
   const only = facts.bits(value).only ?? (narrows ? facts.rangeAt(value, 0).only : undefined);
   return only === undefined ? undefined : integer(value.type, only);
 }
@@ -46,11 +47,14 @@ function knownResult(instruction: Instruction, facts: ValueFacts): Value | undef
 }
 
 function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | undefined {
-  const [condition] = operands, { block } = facts.context;
+  const [condition] = operands,
+    { block } = facts.context;
   if (!isLocal(condition)) return undefined;
   // A comparison in the same block has had its own turn, with the same facts.
-  const known = condition.op === Op.ICmp && condition.block !== block
-    ? facts.compare(condition.predicate, condition.operands[0], condition.operands[1]) : undefined;
+  const known =
+    condition.op === Op.ICmp && condition.block !== block
+      ? facts.compare(condition.predicate, condition.operands[0], condition.operands[1])
+      : undefined;
   const answer = known ?? facts.bits(condition).only;
   return answer === undefined ? undefined : operands[answer ? 1 : 2];
 }
@@ -58,36 +62,45 @@ function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | un
 /** Where a `select` has one use, in another block, what is known there counts too. */
 function foldAtOnlyUse(select: Instruction, facts: ValueFacts): Finding | undefined {
   let user = select;
-  facts.analyses.uses.forEach(select, found => user = found);
+  facts.analyses.uses.forEach(select, found => (user = found));
   if (user.block === select.block || user.op === Op.Phi || !facts.analyses.dominators.isReachable(user.block!)) return undefined;
-  const chosen = chosenOperand(select, facts.at(user)), evidence = evidenceOf(facts);
+  const chosen = chosenOperand(select, facts.at(user)),
+    evidence = evidenceOf(facts);
   facts.at(select);
   return fold(KNOWN_AT_USE, select, chosen, evidence);
 }
 
 export const foldKnownResult: Mechanism = (instruction, { facts }) => {
-  const { op, operands: [first] } = instruction;
+  const {
+    op,
+    operands: [first],
+  } = instruction;
   facts.forgetUsed();
   if (op === Op.Freeze && isNeverPoison(first, facts) && isNeverUndef(first, facts)) return foldOnFacts(NEEDLESS_FREEZE, first, facts);
   const chosen = op === Op.Select ? chosenOperand(instruction, facts) : undefined;
   if (chosen !== undefined) return foldOnFacts(KNOWN_CONDITION, chosen, facts);
-  return foldOnFacts(op === Op.ICmp ? KNOWN_COMPARISON : KNOWN_VALUE, knownResult(instruction, facts), facts)
-    ?? (op === Op.Select && instruction.useCount === 1 ? foldAtOnlyUse(instruction, facts) : undefined);
+  return (
+    foldOnFacts(op === Op.ICmp ? KNOWN_COMPARISON : KNOWN_VALUE, knownResult(instruction, facts), facts) ??
+    (op === Op.Select && instruction.useCount === 1 ? foldAtOnlyUse(instruction, facts) : undefined)
+  );
 };
 
 /** A constant or an existing value that a new instruction would give, if it stood at the combiner's instruction. */
 export function simplified(instruction: Instruction, { matcher, facts }: Combiner): Value | undefined {
   const constant = evaluated(instruction);
-  return constant !== instruction ? constant : matcher.simplify(instruction) ?? knownResult(instruction, facts);
+  return constant !== instruction ? constant : (matcher.simplify(instruction) ?? knownResult(instruction, facts));
 }
 
 export const foldReturn: Mechanism = (instruction, { facts }) => {
   const value = instruction.operands[0];
   if (value === undefined || !isLocal(value) || !isAnalysable(value)) return undefined;
   // An instruction that is constant where it stands is folded there.
-  const only = value.block === instruction.block && value.op !== Op.Call && !facts.analyses.conditions.concerns(value) ? undefined
-    : facts.bits(value).only;
-  return only === undefined ? undefined
+  const only =
+    value.block === instruction.block && value.op !== Op.Call && !facts.analyses.conditions.concerns(value)
+      ? undefined
+      : facts.bits(value).only;
+  return only === undefined
+    ? undefined
     : { rule: KNOWN_RETURN, instruction, evidence: evidenceOf(facts), rewrite: setOperand(instruction, 0, integer(value.type, only)) };
 };
 

@@ -15,8 +15,12 @@ const MOST_OPERATIONS = 12;
 function isLinear(value: Value): value is Instruction {
   const { op, operands } = value;
   if (op === Op.Mul || op === Op.Shl) return (constantIn(operands[1]) ?? Infinity) < (op === Op.Shl ? value.type.scalar.bits : Infinity);
-  return op === Op.Add || op === Op.Sub || (op === Op.Or && ((value as Instruction).flags & Flag.Disjoint) !== 0)
-    || complemented(value) !== undefined;
+  return (
+    op === Op.Add ||
+    op === Op.Sub ||
+    (op === Op.Or && ((value as Instruction).flags & Flag.Disjoint) !== 0) ||
+    complemented(value) !== undefined
+  );
 }
 
 class Sum {
@@ -24,13 +28,20 @@ class Sum {
   constant = 0n;
   operations = 0;
 
-  constructor(private readonly type: Type, private readonly opensShared: boolean) {}
+  constructor(
+    private readonly type: Type,
+    private readonly opensShared: boolean,
+  ) {}
 
   add(value: Value, factor: bigint): this {
     const bits = constantIn(value);
     if (bits !== undefined) {
       this.constant += bits * factor;
-    } else if (isLinear(value) && this.operations < MOST_OPERATIONS && (this.operations === 0 || this.opensShared || value.useCount === 1)) {
+    } else if (
+      isLinear(value) &&
+      this.operations < MOST_OPERATIONS &&
+      (this.operations === 0 || this.opensShared || value.useCount === 1)
+    ) {
       this.operations++;
       this.open(value, factor);
     } else {
@@ -48,25 +59,34 @@ class Sum {
 
   /** Terms with the same factor share one multiplication, and each value is used once. */
   build(): Value {
-    const width = this.type.scalar.bits, groups = new Map<bigint, [added: Value[], taken: Value[]]>();
+    const width = this.type.scalar.bits,
+      groups = new Map<bigint, [added: Value[], taken: Value[]]>();
     for (const [value, unwrapped] of this.factors) {
-      const factor = BigInt.asIntN(width, unwrapped), size = factor < 0n ? -factor : factor;
+      const factor = BigInt.asIntN(width, unwrapped),
+        size = factor < 0n ? -factor : factor;
       if (factor !== 0n) (groups.get(size) ?? groups.set(size, [[], []]).get(size)!)[factor < 0n ? 1 : 0].push(value);
     }
-    const [added, taken] = groups.get(1n) ?? [[], []], constant = BigInt.asUintN(width, this.constant);
+    const [added, taken] = groups.get(1n) ?? [[], []],
+      constant = BigInt.asUintN(width, this.constant);
     for (const [size, [plus, minus]] of groups) {
       if (size !== 1n) {
-        added.push(plus.length > 0 ? withConstant(Op.Mul, difference(plus, minus), size) : withConstant(Op.Mul, difference(minus, []), -size));
+        added.push(
+          plus.length > 0 ? withConstant(Op.Mul, difference(plus, minus), size) : withConstant(Op.Mul, difference(minus, []), -size),
+        );
       }
     }
     if (added.length > 0) return constant === 0n ? difference(added, taken) : withConstant(Op.Add, difference(added, taken), constant);
-    return constant === maskOf(width) && taken.length > 0 ? complement(difference(taken, []))
+    return constant === maskOf(width) && taken.length > 0
+      ? complement(difference(taken, []))
       : difference([integer(this.type, constant)], taken);
   }
 }
 
 const difference = (added: readonly Value[], taken: readonly Value[]): Value =>
-  taken.reduce((sum, value) => binary(Op.Sub, sum, value), added.reduce((sum, value) => binary(Op.Add, sum, value)));
+  taken.reduce(
+    (sum, value) => binary(Op.Sub, sum, value),
+    added.reduce((sum, value) => binary(Op.Add, sum, value)),
+  );
 
 export const collectTerms: Mechanism = (instruction, { facts }) => {
   if (!isLinear(instruction) || !instruction.operands.some(operand => isLocal(operand) && isLinear(operand))) return undefined;

@@ -27,7 +27,8 @@ const areRelated = (a: Value, b: Value): boolean =>
 export const reassociate: Mechanism = (root, combiner) => {
   const [a, b] = root.operands;
   if (a.op !== root.op && b.op !== root.op) return undefined;
-  const left = termsOf(a, root), right = termsOf(b, root);
+  const left = termsOf(a, root),
+    right = termsOf(b, root);
   for (const [i, x] of left.entries()) {
     for (const [j, y] of right.entries()) {
       const merged = areRelated(x, y) ? simplified(withInputs(root, [x, y]), combiner) : undefined;

@@ -20,10 +20,12 @@ const SUBSTITUTED = integerRule('select-substitute', 'the condition tells the va
 const MOST_DEPTH = 3;
 
 /** Whether each lane of the result depends only on the same lane of the inputs. */
-const isLanewise = (instruction: Instruction): boolean => (instruction.op === Op.Call
-  ? inputsOf(instruction) !== undefined && instruction.type.scalar.bits > 0
-    && !/^(?:vector\.|get\.|is\.constant|objectsize)/.test(intrinsicOf(instruction)!.name)
-  : instruction.op >= Op.FNeg && instruction.op <= Op.Select && (instruction.op < Op.PtrToInt || instruction.op > Op.AddrSpaceCast));
+const isLanewise = (instruction: Instruction): boolean =>
+  instruction.op === Op.Call
+    ? inputsOf(instruction) !== undefined &&
+      instruction.type.scalar.bits > 0 &&
+      !/^(?:vector\.|get\.|is\.constant|objectsize)/.test(intrinsicOf(instruction)!.name)
+    : instruction.op >= Op.FNeg && instruction.op <= Op.Select && (instruction.op < Op.PtrToInt || instruction.op > Op.AddrSpaceCast);
 
 function inChoice(value: Value, condition: Value, isTrue: boolean): Value {
   if (value === condition) return boolean(value.type, isTrue);
@@ -34,14 +36,21 @@ function inChoice(value: Value, condition: Value, isTrue: boolean): Value {
 
 export const pushIntoSelect: Mechanism = (root, combiner) => {
   if (!root.operands.some(({ op }) => op === Op.Select) || !isLanewise(root)) return undefined;
-  const inputs = inputsOf(root)!, { facts } = combiner;
+  const inputs = inputsOf(root)!,
+    { facts } = combiner;
   for (const select of inputs) {
     if (select.op !== Op.Select || isConstant(select.operands[0])) continue;
     const [condition] = select.operands;
     // An outer `select` hides the poison of the choice that it does not take.
     const isGuarded = root.op === Op.Select && select !== root.operands[0] && condition !== root.operands[0];
     if (isGuarded && !isNeverPoison(condition, facts)) continue;
-    const choices = [true, false].map(isTrue => withInputs(root, inputs.map(input => inChoice(input, condition, isTrue)), root.flags));
+    const choices = [true, false].map(isTrue =>
+      withInputs(
+        root,
+        inputs.map(input => inChoice(input, condition, isTrue)),
+        root.flags,
+      ),
+    );
     const [first, second] = choices.map(part => simplified(part, combiner));
     if (first === undefined && second === undefined) continue;
     const result = newInstruction(Op.Select, root.type, [condition, first ?? choices[0], second ?? choices[1]]);
@@ -61,10 +70,17 @@ export const pushIntoSelect: Mechanism = (root, combiner) => {
 };
 
 /** `value` with `from` replaced by `to`, if `finish` leaves no new instruction in it. */
-function substituted(value: Value, from: Value, to: Value, depth: number, finish: (part: Instruction) => Value | undefined): Value | undefined {
+function substituted(
+  value: Value,
+  from: Value,
+  to: Value,
+  depth: number,
+  finish: (part: Instruction) => Value | undefined,
+): Value | undefined {
   if (value === from) return to;
   if (!isLocal(value) || depth === MOST_DEPTH || !isLanewise(value) || makesPromises(value)) return value;
-  const inputs = inputsOf(value)!, changed = inputs.map(input => substituted(input, from, to, depth + 1, finish) ?? input);
+  const inputs = inputsOf(value)!,
+    changed = inputs.map(input => substituted(input, from, to, depth + 1, finish) ?? input);
   return changed.every((input, i) => input === inputs[i]) ? value : finish(withInputs(value, changed, value.flags));
 }
 
@@ -73,8 +89,14 @@ const exactly = (part: Instruction): Value | undefined =>
   (part.type.scalar.kind === TypeKind.Float && part.flags & Flag.Fast) || !isConstant(evaluated(part)) ? undefined : evaluated(part);
 
 function underEquality(select: Instruction, combiner: Combiner): Value | undefined {
-  const [condition] = select.operands, { predicate, operands: [x, y] } = condition as Instruction;
-  const isEqual = predicate === INTEGER_PREDICATES.eq, equalArm = select.operands[isEqual ? 1 : 2], otherArm = select.operands[isEqual ? 2 : 1];
+  const [condition] = select.operands,
+    {
+      predicate,
+      operands: [x, y],
+    } = condition as Instruction;
+  const isEqual = predicate === INTEGER_PREDICATES.eq,
+    equalArm = select.operands[isEqual ? 1 : 2],
+    otherArm = select.operands[isEqual ? 2 : 1];
   // Equal pointers may still differ in what they may access.
   if ((!isEqual && predicate !== INTEGER_PREDICATES.ne) || x.type.scalar.kind !== TypeKind.Integer || isConstant(x)) return undefined;
   if ((x.type.kind === TypeKind.Vector) !== (select.type.kind === TypeKind.Vector) || (isConstant(y) && !isDefinite(y))) return undefined;
@@ -85,11 +107,15 @@ function underEquality(select: Instruction, combiner: Combiner): Value | undefin
   // The other choice takes over a case that it was not chosen for, so it must give just that value there, and not poison.
   const other = substituted(otherArm, x, y, 0, exactly);
   if (other === known && isDefinite(known) && (select.flags & Flag.Fast) === 0) return otherArm;
-  const unflagged = hasOneUse(otherArm) && otherArm.op <= Op.Xor && otherArm.flags !== 0 ? withInputs(otherArm, otherArm.operands) : undefined;
+  const unflagged =
+    hasOneUse(otherArm) && otherArm.op <= Op.Xor && otherArm.flags !== 0 ? withInputs(otherArm, otherArm.operands) : undefined;
   if (unflagged !== undefined && isDefinite(known) && substituted(unflagged, x, y, 0, exactly) === known) return unflagged;
-  return known === equalArm || !hasOneUse(equalArm) || equalArm === x ? undefined : isEqual ? choice(condition, known, otherArm)
-    : choice(condition, otherArm, known);
+  return known === equalArm || !hasOneUse(equalArm) || equalArm === x
+    ? undefined
+    : isEqual
+      ? choice(condition, known, otherArm)
+      : choice(condition, otherArm, known);
 }
 
 export const substituteInSelect: Mechanism = (select, combiner) =>
-  (select.operands[0].op === Op.ICmp ? foldOnFacts(SUBSTITUTED, underEquality(select, combiner), combiner.facts) : undefined);
+  select.operands[0].op === Op.ICmp ? foldOnFacts(SUBSTITUTED, underEquality(select, combiner), combiner.facts) : undefined;

@@ -15,7 +15,8 @@ import { type Mechanism, ifSmaller, integerRule } from './declare';
 const SOLVED = integerRule('icmp-solve', 'the comparison can be solved for the variable');
 
 const { eq, ne, ult, ugt, slt, sgt } = INTEGER_PREDICATES;
-const MOST_STEPS = 3, MOST_WIDTH = 256;
+const MOST_STEPS = 3,
+  MOST_WIDTH = 256;
 
 /** One operation on one variable. The inverse leaves out values for which the operation is poison, where it can. */
 interface Step {
@@ -32,9 +33,10 @@ function within(width: number, isSigned: boolean, [low, high]: Interval): Range 
 }
 
 /** For an operation that is monotonic on whole numbers. */
-const monotonic = (variable: Value, isSigned: boolean, inverse: (low: bigint, high: bigint) => Interval): Step =>
-  ({ variable, inverse: results =>
-    results.pieces(isSigned).map(([low, high]) => within(variable.type.scalar.bits, isSigned, inverse(low, high))) });
+const monotonic = (variable: Value, isSigned: boolean, inverse: (low: bigint, high: bigint) => Interval): Step => ({
+  variable,
+  inverse: results => results.pieces(isSigned).map(([low, high]) => within(variable.type.scalar.bits, isSigned, inverse(low, high))),
+});
 
 /** For `x + offset` and `offset - x`, which wrap. */
 const wrapping = (variable: Value, offset: bigint, isNegated: boolean): Step => ({
@@ -47,46 +49,79 @@ const wrapping = (variable: Value, offset: bigint, isNegated: boolean): Step => 
 
 /** `x` is on the left and `bits` on the right. */
 function stepWithConstant(instruction: Instruction, x: Value, bits: bigint, isSignedWanted: boolean): Step | undefined {
-  const { op, flags } = instruction, width = x.type.scalar.bits, name = intrinsicOf(instruction)?.name, far = modulusOf(width);
-  const isShift = op >= Op.Shl && op <= Op.AShr, reliesOnNsw = (flags & Flag.Nsw) !== 0 && (isSignedWanted || (flags & Flag.Nuw) === 0);
+  const { op, flags } = instruction,
+    width = x.type.scalar.bits,
+    name = intrinsicOf(instruction)?.name,
+    far = modulusOf(width);
+  const isShift = op >= Op.Shl && op <= Op.AShr,
+    reliesOnNsw = (flags & Flag.Nsw) !== 0 && (isSignedWanted || (flags & Flag.Nuw) === 0);
   const isSigned = name !== undefined ? name[0] === 's' : op === Op.SDiv || op === Op.AShr || reliesOnNsw;
   if (isShift && bits >= width) return undefined;
-  const k = isShift ? 1n << bits : isSigned ? BigInt.asIntN(width, bits) : bits, [least, most] = Range.full(width).bounds(isSigned);
+  const k = isShift ? 1n << bits : isSigned ? BigInt.asIntN(width, bits) : bits,
+    [least, most] = Range.full(width).bounds(isSigned);
   switch (name ?? op) {
-    case Op.Add: return flags & Flag.Wrap ? monotonic(x, isSigned, (low, high) => [low - k, high - k]) : wrapping(x, k, false);
+    case Op.Add:
+      return flags & Flag.Wrap ? monotonic(x, isSigned, (low, high) => [low - k, high - k]) : wrapping(x, k, false);
     case Op.Xor:
       if (bits === modulusOf(width - 1)) return wrapping(x, bits, false);
       return bits === maskOf(width - 1) || bits === maskOf(width) ? wrapping(x, bits, true) : undefined;
-    case Op.Mul: case Op.Shl:
+    case Op.Mul:
+    case Op.Shl:
       if ((flags & Flag.Wrap) === 0 || k === 0n) return undefined;
       return monotonic(x, isSigned, (low, high) =>
-        (k > 0n ? [ceilDivide(low, k), floorDivide(high, k)] : [ceilDivide(high, k), floorDivide(low, k)]));
-    case Op.UDiv: case Op.LShr: case Op.AShr: return k === 0n ? undefined : monotonic(x, isSigned, (low, high) => [low * k, high * k + k - 1n]);
+        k > 0n ? [ceilDivide(low, k), floorDivide(high, k)] : [ceilDivide(high, k), floorDivide(low, k)],
+      );
+    case Op.UDiv:
+    case Op.LShr:
+    case Op.AShr:
+      return k === 0n ? undefined : monotonic(x, isSigned, (low, high) => [low * k, high * k + k - 1n]);
     case Op.SDiv: {
-      const size = k < 0n ? -k : k, slack = flags & Flag.Exact ? 0n : size - 1n;
-      const scaled = (low: bigint, high: bigint): Interval => [low * size - (low <= 0n ? slack : 0n), high * size + (high >= 0n ? slack : 0n)];
+      const size = k < 0n ? -k : k,
+        slack = flags & Flag.Exact ? 0n : size - 1n;
+      const scaled = (low: bigint, high: bigint): Interval => [
+        low * size - (low <= 0n ? slack : 0n),
+        high * size + (high >= 0n ? slack : 0n),
+      ];
       return k === 0n ? undefined : monotonic(x, true, (low, high) => (k > 0n ? scaled(low, high) : scaled(-high, -low)));
     }
-    case Op.And: case Op.Or: {
+    case Op.And:
+    case Op.Or: {
       // With the low bits all cleared or all set, it rounds down or up.
-      const unit = (op === Op.And ? maskOf(width) ^ bits : bits) + 1n, added = op === Op.Or ? bits : 0n;
+      const unit = (op === Op.And ? maskOf(width) ^ bits : bits) + 1n,
+        added = op === Op.Or ? bits : 0n;
       if ((unit & (unit - 1n)) !== 0n) return undefined;
       return monotonic(x, false, (low, high) => [ceilDivide(low - added, unit) * unit, floorDivide(high - added, unit) * unit + unit - 1n]);
     }
-    case 'umin': case 'smin': return monotonic(x, isSigned, (low, high) => (low > k ? [1n, 0n] : [low, high >= k ? far : high]));
-    case 'umax': case 'smax': return monotonic(x, isSigned, (low, high) => (high < k ? [1n, 0n] : [low <= k ? -far : low, high]));
-    case 'uadd.sat': case 'sadd.sat': case 'usub.sat': case 'ssub.sat': {
+    case 'umin':
+    case 'smin':
+      return monotonic(x, isSigned, (low, high) => (low > k ? [1n, 0n] : [low, high >= k ? far : high]));
+    case 'umax':
+    case 'smax':
+      return monotonic(x, isSigned, (low, high) => (high < k ? [1n, 0n] : [low <= k ? -far : low, high]));
+    case 'uadd.sat':
+    case 'sadd.sat':
+    case 'usub.sat':
+    case 'ssub.sat': {
       const added = name![1] === 'a' ? k : -k;
       return monotonic(x, isSigned, (low, high) => [low === least ? -far : low - added, high === most ? far : high - added]);
     }
-    case 'abs': return {
-      variable: x,
-      inverse: results => results.unsignedIntervals().flatMap(([low, high]) =>
-        [within(width, true, [low, high]), within(width, true, [bits === 1n && high >= far / 2n ? 1n - far / 2n : -high, -low])]),
-    };
-    case 'ctlz': return monotonic(x, false, (low, high) =>
-      (low > width ? [1n, 0n] : [high >= width ? bits : modulusOf(width - 1 - Number(high)), maskOf(width - Number(low))]));
-    default: return undefined;
+    case 'abs':
+      return {
+        variable: x,
+        inverse: results =>
+          results
+            .unsignedIntervals()
+            .flatMap(([low, high]) => [
+              within(width, true, [low, high]),
+              within(width, true, [bits === 1n && high >= far / 2n ? 1n - far / 2n : -high, -low]),
+            ]),
+      };
+    case 'ctlz':
+      return monotonic(x, false, (low, high) =>
+        low > width ? [1n, 0n] : [high >= width ? bits : modulusOf(width - 1 - Number(high)), maskOf(width - Number(low))],
+      );
+    default:
+      return undefined;
   }
 }
 
@@ -94,7 +129,8 @@ function stepWithConstant(instruction: Instruction, x: Value, bits: bigint, isSi
 function stepFromConstant({ op, flags }: Instruction, x: Value, bits: bigint, isSignedWanted: boolean): Step | undefined {
   const width = x.type.scalar.bits;
   if (op === Op.Sub) {
-    const isSigned = (flags & Flag.Nsw) !== 0 && (isSignedWanted || (flags & Flag.Nuw) === 0), k = isSigned ? BigInt.asIntN(width, bits) : bits;
+    const isSigned = (flags & Flag.Nsw) !== 0 && (isSignedWanted || (flags & Flag.Nuw) === 0),
+      k = isSigned ? BigInt.asIntN(width, bits) : bits;
     return flags & Flag.Wrap ? monotonic(x, isSigned, (low, high) => [k - high, k - low]) : wrapping(x, bits, true);
   }
   if (op === Op.UDiv) return monotonic(x, false, (low, high) => [bits / (high + 1n) + 1n, low === 0n ? maskOf(width) : bits / low]);
@@ -108,16 +144,29 @@ function stepFromConstant({ op, flags }: Instruction, x: Value, bits: bigint, is
 }
 
 function stepOf(value: Value, isSignedWanted: boolean): Step | undefined {
-  if (!isLocal(value) || value.operands.length === 0 || !isAnalysable(value.operands[0]) || value.operands[0].type.scalar.bits > MOST_WIDTH) {
+  if (
+    !isLocal(value) ||
+    value.operands.length === 0 ||
+    !isAnalysable(value.operands[0]) ||
+    value.operands[0].type.scalar.bits > MOST_WIDTH
+  ) {
     return undefined;
   }
-  const { op, flags, operands: [a, b] } = value;
+  const {
+    op,
+    flags,
+    operands: [a, b],
+  } = value;
   if (op === Op.ZExt || op === Op.SExt) return monotonic(a, op === Op.SExt, (low, high) => [low, high]);
   if (op === Op.Trunc) return flags & Flag.Wrap ? monotonic(a, (flags & Flag.Nuw) === 0, (low, high) => [low, high]) : undefined;
   if (b === undefined || (op > Op.Xor && op !== Op.Call)) return undefined;
-  const right = constantIn(b), left = constantIn(a);
-  return right !== undefined ? stepWithConstant(value, a, right, isSignedWanted) : left === undefined ? undefined
-    : stepFromConstant(value, b, left, isSignedWanted);
+  const right = constantIn(b),
+    left = constantIn(a);
+  return right !== undefined
+    ? stepWithConstant(value, a, right, isSignedWanted)
+    : left === undefined
+      ? undefined
+      : stepFromConstant(value, b, left, isSignedWanted);
 }
 
 function extent(ranges: readonly Range[], isSigned: boolean): Interval {
@@ -128,11 +177,13 @@ function extent(ranges: readonly Range[], isSigned: boolean): Interval {
 function separating(x: Value, yes: readonly Range[], no: readonly Range[], type: Type, isSignedWanted: boolean): Value | undefined {
   if (yes.length === 0 || no.length === 0) return yes.length === no.length ? undefined : boolean(type, no.length === 0);
   const against = (predicate: number, bound: bigint): Value => comparison(predicate, x, integer(x.type, bound));
-  const [first, last] = extent(yes, false), [otherFirst, otherLast] = extent(no, false);
+  const [first, last] = extent(yes, false),
+    [otherFirst, otherLast] = extent(no, false);
   if (first === last) return against(eq, first);
   if (otherFirst === otherLast) return against(ne, otherFirst);
   for (const isSigned of [isSignedWanted, !isSignedWanted]) {
-    const [low, high] = extent(yes, isSigned), [otherLow, otherHigh] = extent(no, isSigned);
+    const [low, high] = extent(yes, isSigned),
+      [otherLow, otherHigh] = extent(no, isSigned);
     if (high < otherLow) return against(isSigned ? slt : ult, high + 1n);
     if (low > otherHigh) return against(isSigned ? sgt : ugt, low - 1n);
   }
@@ -141,27 +192,42 @@ function separating(x: Value, yes: readonly Range[], no: readonly Range[], type:
 
 function rangeCheck(x: Value, yes: readonly Range[], no: readonly Range[]): Value | undefined {
   const cover = Range.covering(x.type.scalar.bits, yes);
-  return no.some(range => range.overlaps(cover)) ? undefined
+  return no.some(range => range.overlaps(cover))
+    ? undefined
     : comparison(ult, withConstant(Op.Add, x, -cover.lower), integer(x.type, cover.size));
 }
 
 const inhabited = (ranges: readonly Range[]): Range[] => ranges.filter(({ isEmpty }) => !isEmpty);
 
 export const solveComparison: Mechanism = (instruction, { facts }) => {
-  const { predicate, type, operands: [left, right] } = instruction, isSignedWanted = (predicate & Outcome.Signed) !== 0;
+  const {
+      predicate,
+      type,
+      operands: [left, right],
+    } = instruction,
+    isSignedWanted = (predicate & Outcome.Signed) !== 0;
   const bound = constantIn(right);
   let step = bound === undefined ? undefined : stepOf(left, isSignedWanted);
   if (step === undefined) return undefined;
   const satisfying = Range.satisfying(predicate, Range.single(left.type.scalar.bits, bound!));
-  let yes = inhabited([satisfying]), no = inhabited([satisfying.complement()]);
+  let yes = inhabited([satisfying]),
+    no = inhabited([satisfying.complement()]);
   for (let steps = 0; step !== undefined && steps < MOST_STEPS; steps++) {
     const x: Value = step.variable;
     yes = inhabited(yes.flatMap(step.inverse));
     no = inhabited(no.flatMap(step.inverse));
     const amongKnown = (): Value | undefined => {
-      const known = facts.range(x)!, possible = (ranges: Range[]): Range[] =>
-        inhabited(ranges.flatMap(range => range.unsignedIntervals()).flatMap(([low, high]) =>
-          known.unsignedIntervals().map(([least, most]) => Range.between(known.width, low > least ? low : least, high < most ? high : most))));
+      const known = facts.range(x)!,
+        possible = (ranges: Range[]): Range[] =>
+          inhabited(
+            ranges
+              .flatMap(range => range.unsignedIntervals())
+              .flatMap(([low, high]) =>
+                known
+                  .unsignedIntervals()
+                  .map(([least, most]) => Range.between(known.width, low > least ? low : least, high < most ? high : most)),
+              ),
+          );
       return known.isFull ? undefined : separating(x, possible(yes), possible(no), type, isSignedWanted);
     };
     const result = separating(x, yes, no, type, isSignedWanted) ?? amongKnown();

@@ -9,7 +9,10 @@ import { type Mechanism, integerRule } from './declare';
 
 const MINIMISED = integerRule('truth-table', 'it has the same truth table');
 
-const COLUMNS = [0xaa, 0xcc, 0xf0], ALL = 0xff, MOST_OPERATIONS = 16, MOST_COST = 5;
+const COLUMNS = [0xaa, 0xcc, 0xf0],
+  ALL = 0xff,
+  MOST_OPERATIONS = 16,
+  MOST_COST = 5;
 
 const isLogic = (value: Value): value is Instruction => value.op >= Op.And && value.op <= Op.Xor;
 const apply = (op: Op, a: number, b: number): number => (op === Op.And ? a & b : op === Op.Or ? a | b : a ^ b);
@@ -29,7 +32,10 @@ class Tree {
   isShared = false;
   private readonly forms = new Map<Value, Form>();
 
-  constructor(private readonly mayBeUndef: (leaf: Value) => boolean, private readonly mostDepth: number) {}
+  constructor(
+    private readonly mayBeUndef: (leaf: Value) => boolean,
+    private readonly mostDepth: number,
+  ) {}
 
   read(value: Value, depth: number): Form | undefined {
     let form = this.forms.get(value);
@@ -38,7 +44,8 @@ class Tree {
       return form;
     }
     if (isLogic(value) && depth < this.mostDepth && this.operations++ < MOST_OPERATIONS) {
-      const a = this.read(value.operands[0], depth + 1), isNot = complemented(value) !== undefined;
+      const a = this.read(value.operands[0], depth + 1),
+        isNot = complemented(value) !== undefined;
       const b = isNot ? { table: ALL, risky: 0 } : a && this.read(value.operands[1], depth + 1);
       if (a === undefined || b === undefined) return undefined;
       form = { table: apply(value.op, a.table, b.table), risky: a.risky & b.risky ? -1 : a.risky | b.risky, build: () => value };
@@ -46,7 +53,7 @@ class Tree {
     } else {
       const index = this.leaves.push(value) - 1;
       if (index >= COLUMNS.length) return undefined;
-      this.free.push(form = { table: COLUMNS[index], risky: this.mayBeUndef(value) ? 1 << index : 0, build: () => value });
+      this.free.push((form = { table: COLUMNS[index], risky: this.mayBeUndef(value) ? 1 << index : 0, build: () => value }));
     }
     this.forms.set(value, form);
     return form;
@@ -55,7 +62,8 @@ class Tree {
 
 /** The forms with the wanted table that take the fewest new instructions, up to `mostCost`. */
 function* formsOf(wanted: number, free: readonly Form[], mostCost: number): Generator<Form> {
-  const byCost: Form[][] = [], seen = new Set<number>();
+  const byCost: Form[][] = [],
+    seen = new Set<number>();
   for (let cost = 0; cost <= mostCost; cost++) {
     const found: Form[] = [];
     const isNovel = (table: number, risky: number): boolean =>
@@ -68,7 +76,8 @@ function* formsOf(wanted: number, free: readonly Form[], mostCost: number): Gene
       for (const a of byCost[left]) {
         for (const b of byCost[cost - 1 - left]) {
           for (let op = Op.And; op <= Op.Xor && (a.risky & b.risky) === 0; op++) {
-            const table = apply(op, a.table, b.table), risky = a.risky | b.risky;
+            const table = apply(op, a.table, b.table),
+              risky = a.risky | b.risky;
             if (isNovel(table, risky)) found.push({ table, risky, build: () => binary(op, a.build(), b.build()) });
           }
         }
@@ -82,7 +91,8 @@ function* formsOf(wanted: number, free: readonly Form[], mostCost: number): Gene
 export const minimiseLogic: Mechanism = (root, { facts }) => {
   if (!root.operands.some(isLogic) || !isLocal(root.operands[1])) return undefined;
   for (const mostDepth of [5, 3, 2]) {
-    const tree = new Tree(leaf => !isNeverUndef(leaf, facts), mostDepth), table = tree.read(root, 0)?.table;
+    const tree = new Tree(leaf => !isNeverUndef(leaf, facts), mostDepth),
+      table = tree.read(root, 0)?.table;
     if (table === undefined) continue;
     if (table === 0 || table === ALL) return foldOnFacts(MINIMISED, integer(root.type, table === 0 ? 0 : -1), facts);
     const going = savingOf(root, integer(root.type, 0));

@@ -20,33 +20,55 @@ class Resizer {
   private readonly done = new Map<Value, Value>();
 
   /** The low `width` bits of every result are those of the original. */
-  constructor(private readonly type: Type, private readonly width: number, private readonly facts: ValueFacts) {}
+  constructor(
+    private readonly type: Type,
+    private readonly width: number,
+    private readonly facts: ValueFacts,
+  ) {}
 
   resize(value: Value, depth = 0): Value {
     let result = this.done.get(value);
-    if (result === undefined) this.done.set(value, result = this.rebuild(value, depth + 1) ?? resized(value, this.type));
+    if (result === undefined) this.done.set(value, (result = this.rebuild(value, depth + 1) ?? resized(value, this.type)));
     return result;
   }
 
   private rebuild(value: Value, depth: number): Value | undefined {
     if (!isLocal(value) || depth > MOST_DEPTH) return undefined;
-    const { op, operands: [a, b, c] } = value, { facts, width } = this, resize = (operand: Value): Value => this.resize(operand, depth);
+    const {
+        op,
+        operands: [a, b, c],
+      } = value,
+      { facts, width } = this,
+      resize = (operand: Value): Value => this.resize(operand, depth);
     if (isResize(value)) return resized(a, this.type, op === Op.SExt ? op : Op.ZExt);
     if (value.useCount > 2) return undefined;
-    const excess = value.type.scalar.bits - width, isNarrowing = excess > 0;
+    const excess = value.type.scalar.bits - width,
+      isNarrowing = excess > 0;
     const fitsUnsigned = (operand: Value): boolean => isNarrowing && facts.bits(operand).leadingZeros >= excess;
     const fitsSigned = (operand: Value): boolean => isNarrowing && facts.signBits(operand) > excess;
     const isSmallAmount = (): boolean => (isNarrowing ? facts.range(b)!.bounds(false)[1] < width : constantIn(b) !== undefined);
     switch (op) {
-      case Op.Add: case Op.Sub: case Op.Mul: case Op.And: case Op.Or: case Op.Xor: return binary(op, resize(a), resize(b));
-      case Op.Select: return choice(a, resize(b), resize(c));
-      case Op.Shl: return isSmallAmount() ? binary(op, resize(a), resize(b)) : undefined;
-      case Op.LShr: case Op.AShr:
+      case Op.Add:
+      case Op.Sub:
+      case Op.Mul:
+      case Op.And:
+      case Op.Or:
+      case Op.Xor:
+        return binary(op, resize(a), resize(b));
+      case Op.Select:
+        return choice(a, resize(b), resize(c));
+      case Op.Shl:
+        return isSmallAmount() ? binary(op, resize(a), resize(b)) : undefined;
+      case Op.LShr:
+      case Op.AShr:
         if (!isSmallAmount()) return undefined;
         if (fitsUnsigned(a)) return binary(Op.LShr, resize(a), resize(b));
-        return fitsSigned(a) && (op === Op.AShr || facts.range(b)!.bounds(false)[1] <= excess) ? binary(Op.AShr, resize(a), resize(b))
+        return fitsSigned(a) && (op === Op.AShr || facts.range(b)!.bounds(false)[1] <= excess)
+          ? binary(Op.AShr, resize(a), resize(b))
           : undefined;
-      case Op.UDiv: case Op.URem: return fitsUnsigned(a) && fitsUnsigned(b) ? binary(op, resize(a), resize(b)) : undefined;
+      case Op.UDiv:
+      case Op.URem:
+        return fitsUnsigned(a) && fitsUnsigned(b) ? binary(op, resize(a), resize(b)) : undefined;
     }
     const name = intrinsicOf(value)?.name;
     if (name === 'smin' || name === 'smax') return fitsSigned(a) && fitsSigned(b) ? intrinsic(name, resize(a), resize(b)) : undefined;
@@ -57,17 +79,22 @@ class Resizer {
 
 /** Whether there is a cast among the operands of an expression that nothing else uses. */
 const containsCast = (value: Value, depth: number): boolean =>
-  isResize(value) || (depth < MOST_DEPTH && hasOneUse(value) && (value.op <= Op.Select || value.op === Op.Call)
-    && value.operands.some(operand => containsCast(operand, depth + 1)));
+  isResize(value) ||
+  (depth < MOST_DEPTH &&
+    hasOneUse(value) &&
+    (value.op <= Op.Select || value.op === Op.Call) &&
+    value.operands.some(operand => containsCast(operand, depth + 1)));
 
 function extended(cast: Instruction, wide: Value, facts: ValueFacts): Value {
-  const width = cast.type.scalar.bits, added = width - cast.operands[0].type.scalar.bits;
+  const width = cast.type.scalar.bits,
+    added = width - cast.operands[0].type.scalar.bits;
   if (cast.op === Op.ZExt) return facts.bits(wide).leadingZeros >= added ? wide : withConstant(Op.And, wide, maskOf(width - added));
   return facts.signBits(wide) > added ? wide : withConstant(Op.AShr, withConstant(Op.Shl, wide, added), added);
 }
 
 export const foldWidths: Mechanism = (cast, { facts }) => {
-  const [source] = cast.operands, isNarrowing = cast.op === Op.Trunc;
+  const [source] = cast.operands,
+    isNarrowing = cast.op === Op.Trunc;
   if (isResize(source) || !isAnalysable(source) || !containsCast(source, 0)) return undefined;
   const result = new Resizer(cast.type, (isNarrowing ? cast : source).type.scalar.bits, facts).resize(source);
   return foldOnFacts(isNarrowing ? NARROWED : WIDENED, ifSmaller(cast, isNarrowing ? result : extended(cast, result, facts)), facts);
@@ -75,11 +102,17 @@ export const foldWidths: Mechanism = (cast, { facts }) => {
 
 /** A mask that keeps only the bits of a narrow operand lets the whole expression be narrow. */
 export const foldMaskedWidth: Mechanism = (and, { facts }) => {
-  const [source, mask] = and.operands, bits = constantIn(mask);
-  const narrow = bits === undefined || !hasOneUse(source) ? undefined
-    : source.operands.find(({ op }) => op === Op.ZExt || op === Op.SExt)?.operands[0].type;
+  const [source, mask] = and.operands,
+    bits = constantIn(mask);
+  const narrow =
+    bits === undefined || !hasOneUse(source)
+      ? undefined
+      : source.operands.find(({ op }) => op === Op.ZExt || op === Op.SExt)?.operands[0].type;
   if (narrow === undefined || source.op > Op.Xor || bits! > maskOf(narrow.scalar.bits)) return undefined;
   const result = new Resizer(narrow, narrow.scalar.bits, facts).resize(source);
-  return foldOnFacts(NARROWED,
-    ifSmaller(and, resized(bits === maskOf(narrow.scalar.bits) ? result : withConstant(Op.And, result, bits!), and.type)), facts);
+  return foldOnFacts(
+    NARROWED,
+    ifSmaller(and, resized(bits === maskOf(narrow.scalar.bits) ? result : withConstant(Op.And, result, bits!), and.type)),
+    facts,
+  );
 };

@@ -4,6 +4,7 @@ import { type RuleDeclaration, canonical, each, rule } from './declare';
 const EQUALITY = 'isEquality(p)';
 const SIGN_TESTS = 'slt/0 sgt/-1';
 
+// prettier-ignore
 export const COMPARISONS_WITH_CONSTANTS: readonly RuleDeclaration[] = [
   rule('icmp-below-zero', 'no unsigned value is below zero', 'icmp ult x, 0 => false'),
   rule('icmp-at-least-zero', 'every unsigned value is at least zero', 'icmp uge x, 0 => true'),

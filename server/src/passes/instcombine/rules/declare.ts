@@ -12,12 +12,20 @@ export interface RuleDeclaration {
 type Cases = (string | readonly string[])[];
 
 /** A rule that removes work, or makes it cheaper. */
-export const rule = (name: string, reason: string, ...cases: Cases): RuleDeclaration =>
-  ({ name, reason, effect: Effect.Simplifies, cases: cases.flat() });
+export const rule = (name: string, reason: string, ...cases: Cases): RuleDeclaration => ({
+  name,
+  reason,
+  effect: Effect.Simplifies,
+  cases: cases.flat(),
+});
 
 /** A rule that only gives code its usual form. */
-export const canonical = (name: string, reason: string, ...cases: Cases): RuleDeclaration =>
-  ({ name, reason, effect: Effect.Canonicalises, cases: cases.flat() });
+export const canonical = (name: string, reason: string, ...cases: Cases): RuleDeclaration => ({
+  name,
+  reason,
+  effect: Effect.Canonicalises,
+  cases: cases.flat(),
+});
 
 /** The cases for each of some words, such as opcodes. A word may hold several, joined by `/`, which arrive as separate arguments. */
 export const each = (words: string, cases: (...word: string[]) => string | string[]): string[] =>

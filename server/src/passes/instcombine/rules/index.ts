@@ -17,14 +17,14 @@ import { SHIFTS } from './shifts';
 /** By their headings in the reference. */
 export const RULE_GROUPS: Readonly<Record<string, readonly RuleDeclaration[]>> = {
   'Addition and subtraction': ADDITION,
-  'Multiplication': MULTIPLICATION,
+  Multiplication: MULTIPLICATION,
   'Division and remainder': DIVISION,
   'And, or and xor': BITWISE,
-  'Shifts': SHIFTS,
-  'Comparisons': COMPARISONS,
+  Shifts: SHIFTS,
+  Comparisons: COMPARISONS,
   'Comparisons with a constant': COMPARISONS_WITH_CONSTANTS,
   'Integer casts': CASTS,
-  'Select': SELECTS,
+  Select: SELECTS,
   'Minimum, maximum, absolute value and saturation': MIN_MAX,
   'Bit counts, reversals and funnel shifts': BIT_COUNTS,
   'Floating-point arithmetic': FLOAT_ARITHMETIC,

@@ -3,6 +3,7 @@ import { type RuleDeclaration, canonical, each, rule } from './declare';
 /** Each operation, with the second operand that leaves the first as it is. */
 const IDENTITIES = 'add/0 or/0 xor/0 sub/0 shl/0 lshr/0 ashr/0 mul/1 and/-1';
 
+// prettier-ignore
 export const SELECTS: readonly RuleDeclaration[] = [
   rule('select-true', 'the condition is true', 'select true, x, y => x'),
   rule('select-false', 'the condition is false', 'select false, x, y => y'),

@@ -9,14 +9,16 @@ import { comparison, withConstant } from '../../build';
 import type { Goal } from './goal';
 import type { Operand } from './palette';
 
-const { eq, ne, ult, ugt, slt, sgt } = INTEGER_PREDICATES, PREDICATES = Object.values(INTEGER_PREDICATES);
+const { eq, ne, ult, ugt, slt, sgt } = INTEGER_PREDICATES,
+  PREDICATES = Object.values(INTEGER_PREDICATES);
 
 const against = (predicate: number, value: Value, bound: bigint): Value => comparison(predicate, value, integer(value.type, bound));
 
 export function* comparisonsOfTwo(goal: Goal, a: Operand, b: Operand): Generator<Value> {
   for (const predicate of PREDICATES) {
     const isMet = goal.every(i => {
-      const x = a.at(i), y = b.at(i);
+      const x = a.at(i),
+        y = b.at(i);
       return x !== undefined && y !== undefined && integerComparison(predicate, 0, a.width, x, y) === (goal.value(i) === 1n);
     });
     if (isMet) yield comparison(predicate, a.build(), b.build());
@@ -27,7 +29,8 @@ export function* comparisonsOfTwo(goal: Goal, a: Operand, b: Operand): Generator
 function sidesOf(goal: Goal, operand: Operand): [bigint[], bigint[]] | undefined {
   const sides: [bigint[], bigint[]] = [[], []];
   const isSplit = goal.every(i => {
-    const sample = operand.at(i), side = Number(goal.value(i));
+    const sample = operand.at(i),
+      side = Number(goal.value(i));
     return sample !== undefined && !sides[1 - side].includes(sample) && sides[side].push(sample) > 0;
   });
   return isSplit && sides[0].length > 0 && sides[1].length > 0 ? sides : undefined;
@@ -43,7 +46,8 @@ export function* thresholds(goal: Goal, operand: Operand): Generator<Value> {
   if (yes.every(value => value === yes[0])) yield against(eq, operand.build(), yes[0]);
   if (no.every(value => value === no[0])) yield against(ne, operand.build(), no[0]);
   for (const sign of [0n, modulusOf(operand.width - 1)]) {
-    const inside = yes.map(value => value ^ sign), outside = no.map(value => value ^ sign);
+    const inside = yes.map(value => value ^ sign),
+      outside = no.map(value => value ^ sign);
     if (greatest(inside) < least(outside)) yield against(sign ? slt : ult, operand.build(), (greatest(inside) + 1n) ^ sign);
     if (least(inside) > greatest(outside)) yield against(sign ? sgt : ugt, operand.build(), (least(inside) - 1n) ^ sign);
   }
@@ -53,12 +57,18 @@ export function* thresholds(goal: Goal, operand: Operand): Generator<Value> {
 export function* windows(goal: Goal, operand: Operand): Generator<Value> {
   const [no, yes] = sidesOf(goal, operand) ?? [];
   if (no === undefined || yes === undefined) return;
-  const all = maskOf(operand.width), offsets = yes.map(value => (value - no[0]) & all), low = least(offsets);
+  const all = maskOf(operand.width),
+    offsets = yes.map(value => (value - no[0]) & all),
+    low = least(offsets);
   const size = greatest(offsets) - low + 1n;
   const first = (low + no[0]) & all;
   if (no.every(value => ((value - first) & all) >= size)) yield against(ult, withConstant(Op.Add, operand.build(), -first), size);
-  for (const [predicate, inside, outside] of [[eq, yes, no], [ne, no, yes]] as const) {
-    const mask = inside.reduce((agreed, value) => agreed & ~(value ^ inside[0]), all), bits = inside[0] & mask;
+  for (const [predicate, inside, outside] of [
+    [eq, yes, no],
+    [ne, no, yes],
+  ] as const) {
+    const mask = inside.reduce((agreed, value) => agreed & ~(value ^ inside[0]), all),
+      bits = inside[0] & mask;
     if (mask !== all && outside.every(value => (value & mask) !== bits)) {
       yield against(predicate, withConstant(Op.And, operand.build(), mask), bits);
     }

@@ -11,7 +11,11 @@ import { type Type, TypeKind } from '../../../../ir/types';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../../ir/values';
 import { constantIn } from '../../build';
 
-const MOST_WIDTH = 128, MOST_DEPTH = 5, MOST_OPERATIONS = 20, MOST_LEAVES = 6, MOST_VISITS = 64;
+const MOST_WIDTH = 128,
+  MOST_DEPTH = 5,
+  MOST_OPERATIONS = 20,
+  MOST_LEAVES = 6,
+  MOST_VISITS = 64;
 
 /** A pointer is only compared, and any other type only chosen, so a few bits can stand for it. */
 export const widthOf = ({ scalar }: Type): number => (scalar.kind === TypeKind.Integer ? scalar.bits : 4);
@@ -21,29 +25,49 @@ export const numberIn = (value: Value): bigint | undefined =>
 
 /** An opcode or an intrinsic. For a result of an overflow intrinsic, that intrinsic. */
 export const operationOf = (instruction: Instruction): Op | IntrinsicName =>
-  intrinsicOf(instruction.op === Op.ExtractValue ? instruction.operands[0] as Instruction : instruction)?.name ?? instruction.op;
+  intrinsicOf(instruction.op === Op.ExtractValue ? (instruction.operands[0] as Instruction) : instruction)?.name ?? instruction.op;
 
 /** How many inputs an instruction has, or 0 if the search does not know it. */
 function arityOf(value: Value): number {
   const { op, operands, type } = value;
   if (!isLocal(value) || type.scalar.bits > MOST_WIDTH) return 0;
   switch (op) {
-    case Op.Add: case Op.Sub: case Op.And: case Op.Or: case Op.Xor: case Op.Shl: case Op.LShr: case Op.AShr: return 2;
-    case Op.Mul: return (constantIn(operands[1]) ?? Infinity) < 16 ? 2 : 0;
-    case Op.Trunc: case Op.ZExt: case Op.SExt: case Op.ICmp: return operands[0].type.scalar.bits > MOST_WIDTH ? 0 : operands.length;
-    case Op.Select: return value.flags === 0 ? 3 : 0;
+    case Op.Add:
+    case Op.Sub:
+    case Op.And:
+    case Op.Or:
+    case Op.Xor:
+    case Op.Shl:
+    case Op.LShr:
+    case Op.AShr:
+      return 2;
+    case Op.Mul:
+      return (constantIn(operands[1]) ?? Infinity) < 16 ? 2 : 0;
+    case Op.Trunc:
+    case Op.ZExt:
+    case Op.SExt:
+    case Op.ICmp:
+      return operands[0].type.scalar.bits > MOST_WIDTH ? 0 : operands.length;
+    case Op.Select:
+      return value.flags === 0 ? 3 : 0;
     case Op.ExtractValue:
-      return operands[0].op === Op.Call && isPlainCall(operands[0] as Instruction) && /^[su](?:add|sub)\.with/.test(String(operationOf(value)))
-      && operands[0].operands[0].type.scalar.bits <= MOST_WIDTH ? 2 : 0;
+      return operands[0].op === Op.Call &&
+        isPlainCall(operands[0] as Instruction) &&
+        /^[su](?:add|sub)\.with/.test(String(operationOf(value))) &&
+        operands[0].operands[0].type.scalar.bits <= MOST_WIDTH
+        ? 2
+        : 0;
     case Op.Call: {
-      const name = intrinsicOf(value)?.name, width = type.scalar.bits;
+      const name = intrinsicOf(value)?.name,
+        width = type.scalar.bits;
       if (name === undefined || name === 'expect' || name.endsWith('shl.sat') || integerInputsOf(value)?.length !== operands.length - 1) {
         return 0;
       }
       const isOddFunnel = name.startsWith('fsh') && (width & (width - 1)) !== 0;
       return isOddFunnel || operands[0].type.scalar.bits > MOST_WIDTH ? 0 : operands.length - 1;
     }
-    default: return 0;
+    default:
+      return 0;
   }
 }
 
@@ -54,8 +78,10 @@ export const holderOfInputs = (value: Value): Value => (value.op === Op.ExtractV
 export const inputsIn = (value: Value): readonly Value[] => holderOfInputs(value).operands.slice(0, arityOf(value));
 
 /** Scratch space for `meetsAgain`, which is asked about most integer instructions. */
-const met: Value[] = [], branches: number[] = [];
-let metCount = 0, visits = 0;
+const met: Value[] = [],
+  branches: number[] = [];
+let metCount = 0,
+  visits = 0;
 
 function reachesOtherBranch(value: Value, branch: number, depth: number): boolean {
   if (!isLocal(value) || ++visits > MOST_VISITS) return false;
@@ -65,14 +91,17 @@ function reachesOtherBranch(value: Value, branch: number, depth: number): boolea
     branches[metCount++] = branch;
   }
   const { operands } = holderOfInputs(value);
-  for (let i = depth < MOST_DEPTH ? arityOf(value) - 1 : -1; i >= 0; i--) if (reachesOtherBranch(operands[i], branch, depth + 1)) return true;
+  for (let i = depth < MOST_DEPTH ? arityOf(value) - 1 : -1; i >= 0; i--)
+    if (reachesOtherBranch(operands[i], branch, depth + 1)) return true;
   return value.op === Op.ExtractValue && operands.length === 3 && reachesOtherBranch(value.operands[0], branch, MOST_DEPTH);
 }
 
 /** Whether two operands, of the root or of the one variable that it works on, depend on the same value. */
 export function meetsAgain(root: Value, depth = 0): boolean {
-  const arity = arityOf(root), { operands } = holderOfInputs(root);
-  let variables = 0, variable = root;
+  const arity = arityOf(root),
+    { operands } = holderOfInputs(root);
+  let variables = 0,
+    variable = root;
   metCount = visits = 0;
   for (let i = 0; i < arity; i++) {
     if (isConstant(operands[i])) continue;
@@ -114,7 +143,9 @@ export interface Leaf {
 }
 
 function leafOf(value: Value, facts: ValueFacts): Leaf {
-  const width = widthOf(value.type), range = facts.range(value), isNonNull = range === undefined && facts.isNonZero(value);
+  const width = widthOf(value.type),
+    range = facts.range(value),
+    isNonNull = range === undefined && facts.isNonZero(value);
   return {
     value,
     width,
@@ -137,8 +168,13 @@ export class Cone {
   readonly inputs = new Map<Value, readonly Value[]>();
 
   /** `cuts` are leaves whatever they compute. */
-  constructor(readonly root: Instruction, readonly facts: ValueFacts, cuts: readonly Value[] = []) {
-    const uses = new Map<Value, number>(), opened = new Map<Value, readonly Value[]>();
+  constructor(
+    readonly root: Instruction,
+    readonly facts: ValueFacts,
+    cuts: readonly Value[] = [],
+  ) {
+    const uses = new Map<Value, number>(),
+      opened = new Map<Value, readonly Value[]>();
     for (let level: Value[] = [root], depth = 0; depth < MOST_DEPTH + 1; depth++) {
       level = level.flatMap(value => {
         const inputs = cuts.includes(value) || opened.size === MOST_OPERATIONS ? [] : inputsIn(value);
@@ -147,13 +183,16 @@ export class Cone {
       });
     }
     const joins = new Map<Value, boolean>();
-    const leadsToJoin = (value: Value): boolean => joins.get(value)
-      ?? joins.set(value, opened.get(value)?.some(input => uses.get(input)! > 1 || leadsToJoin(input)) ?? false).get(value)!;
+    const leadsToJoin = (value: Value): boolean =>
+      joins.get(value) ??
+      joins.set(value, opened.get(value)?.some(input => uses.get(input)! > 1 || leadsToJoin(input)) ?? false).get(value)!;
     const visit = (value: Value): void => {
       if (this.inputs.has(value) || this.constants.includes(value) || this.leaves.some(leaf => leaf.value === value)) return;
       const inputs = opened.get(value);
-      if (inputs !== undefined
-        && (value === root || leadsToJoin(value) || (uses.get(value) === 1 && isLight(value, inputs)) || isOnFew(value))) {
+      if (
+        inputs !== undefined &&
+        (value === root || leadsToJoin(value) || (uses.get(value) === 1 && isLight(value, inputs)) || isOnFew(value))
+      ) {
         inputs.forEach(visit);
         this.inputs.set(value, inputs);
         this.operations.push(value as Instruction);
@@ -170,9 +209,11 @@ export class Cone {
   get isSearchable(): boolean {
     const isCompared = (value: Value): boolean =>
       !isZero(value) && this.operations.some(({ op, operands }) => op === Op.ICmp && operands.includes(value));
-    const mixesPointers = this.root.type.scalar.kind === TypeKind.Pointer
-      && this.operations.some(value =>
-        value.op === Op.Select && value.type === this.root.type && [value, ...value.operands.slice(1)].some(isCompared));
+    const mixesPointers =
+      this.root.type.scalar.kind === TypeKind.Pointer &&
+      this.operations.some(
+        value => value.op === Op.Select && value.type === this.root.type && [value, ...value.operands.slice(1)].some(isCompared),
+      );
     return this.leaves.length <= MOST_LEAVES && !mixesPointers;
   }
 
@@ -184,10 +225,18 @@ export class Cone {
       return [value.type.id, isLocal(value) ? value.useCount : -1, Number(mayBePoison), Number(mayBeUndef), bounds];
     });
     const operations = this.operations.map(operation => {
-      const inputs = this.inputs.get(operation)!.map(input =>
-        (values.includes(input) ? values.indexOf(input) : `${input.op}#${numberIn(input)}`));
-      return [operationOf(operation), operation.type.id, operation.flags, operation.predicate, operation === this.root ? 0 : operation.useCount,
-        makesPromises(holderOfInputs(operation) as Instruction), inputs];
+      const inputs = this.inputs
+        .get(operation)!
+        .map(input => (values.includes(input) ? values.indexOf(input) : `${input.op}#${numberIn(input)}`));
+      return [
+        operationOf(operation),
+        operation.type.id,
+        operation.flags,
+        operation.predicate,
+        operation === this.root ? 0 : operation.useCount,
+        makesPromises(holderOfInputs(operation) as Instruction),
+        inputs,
+      ];
     });
     return `${leaves.join(' ')}:${operations.join(' ')}`;
   }

@@ -1,9 +1,13 @@
 /** Ordered binary decision diagrams. Equal functions are the same number. */
 
 export type Diagram = number;
-export const FALSE = 0, TRUE = 1;
+export const FALSE = 0,
+  TRUE = 1;
 
-const MOST_NODES = 1 << 14, MOST_STEPS = 100_000, UNIQUE_SIZE = MOST_NODES * 2, CACHE_SIZE = 1 << 13;
+const MOST_NODES = 1 << 14,
+  MOST_STEPS = 100_000,
+  UNIQUE_SIZE = MOST_NODES * 2,
+  CACHE_SIZE = 1 << 13;
 
 /** Thrown where a function has no small diagram. */
 export const TOO_LARGE = new Error('the diagram is too large');
@@ -56,17 +60,24 @@ export class Diagrams {
     if (condition === TRUE || yes === no) return yes;
     if (condition === FALSE) return no;
     if (yes === TRUE && no === FALSE) return condition;
-    const { cache, variables, lows, highs } = this, entry = 4 * (hash(condition, yes, no) & (CACHE_SIZE - 1));
+    const { cache, variables, lows, highs } = this,
+      entry = 4 * (hash(condition, yes, no) & (CACHE_SIZE - 1));
     if (cache[entry] === condition && cache[entry + 1] === yes && cache[entry + 2] === no) return cache[entry + 3];
     if (++this.steps > MOST_STEPS) throw TOO_LARGE;
     const top = Math.min(variables[condition], variables[yes], variables[no]);
-    const first = variables[condition] === top, second = variables[yes] === top, third = variables[no] === top;
+    const first = variables[condition] === top,
+      second = variables[yes] === top,
+      third = variables[no] === top;
     const low = this.choose(first ? lows[condition] : condition, second ? lows[yes] : yes, third ? lows[no] : no);
-    const result = this.node(top, low, this.choose(first ? highs[condition] : condition, second ? highs[yes] : yes, third ? highs[no] : no));
+    const result = this.node(
+      top,
+      low,
+      this.choose(first ? highs[condition] : condition, second ? highs[yes] : yes, third ? highs[no] : no),
+    );
     cache[entry] = condition;
     cache[entry + 1] = yes;
     cache[entry + 2] = no;
-    return cache[entry + 3] = result;
+    return (cache[entry + 3] = result);
   }
 
   /** Values of some variables that make a diagram true. Where there is a choice, `prefers` makes it. */
@@ -91,6 +102,6 @@ export class Diagrams {
     variables[this.size] = variable;
     lows[this.size] = low;
     highs[this.size] = high;
-    return unique[entry] = this.size++;
+    return (unique[entry] = this.size++);
   }
 }

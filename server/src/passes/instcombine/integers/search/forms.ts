@@ -32,7 +32,7 @@ export class Forms {
    * Expressions of `cost` new instructions. One that is proposed need not be right, even on the samples.
    * `isBrief` leaves out the rarer operations, where there are many goals to try.
    */
-  * of(goal: Goal, cost: number, isBrief = false): Generator<Value> {
+  *of(goal: Goal, cost: number, isBrief = false): Generator<Value> {
     if (cost === 0) {
       yield* this.existing(goal);
       return;
@@ -57,9 +57,10 @@ export class Forms {
     return found;
   }
 
-  private * comparisons(goal: Goal, cost: number): Generator<Value> {
+  private *comparisons(goal: Goal, cost: number): Generator<Value> {
     for (const type of this.palette.typesLike(goal.type)) {
-      const variables = this.palette.variablesOf(type), pairs = variables.flatMap((a, i) => variables.slice(i + 1).map(b => [a, b]));
+      const variables = this.palette.variablesOf(type),
+        pairs = variables.flatMap((a, i) => variables.slice(i + 1).map(b => [a, b]));
       if (type.scalar.kind === TypeKind.Pointer && cost === 1) {
         const nothing: Operand = { width: widthOf(type), at: () => 0n, build: () => zero(type) };
         for (const [a, b] of [...pairs, ...variables.map(a => [a, nothing])]) yield* comparisonsOfTwo(goal, a, b);
@@ -73,10 +74,11 @@ export class Forms {
     }
   }
 
-  private * casts(goal: Goal, rest: number): Generator<Value> {
+  private *casts(goal: Goal, rest: number): Generator<Value> {
     const booleans = shapedLike(goal.type, goal.type.table.boolean);
     for (const from of new Set([...this.palette.typesLike(goal.type).filter(isInteger), booleans])) {
-      const width = from.scalar.bits, inner = goal.derive(i => goal.value(i), undefined, from);
+      const width = from.scalar.bits,
+        inner = goal.derive(i => goal.value(i), undefined, from);
       const isZeroExtension = width < goal.width && goal.every(i => goal.value(i) <= inner.all);
       const isSignExtension = width < goal.width && goal.every(i => goal.isMetAt(i, BigInt.asIntN(width, goal.value(i))));
       if (width <= goal.width && !isZeroExtension && !isSignExtension) continue;
@@ -85,36 +87,76 @@ export class Forms {
   }
 
   /** A part joined to something else by an operation that can be undone, at least in the bits that matter. */
-  private * joins(goal: Goal, rest: number): Generator<Value> {
-    const value = (i: number): bigint => goal.value(i), care = (i: number): bigint => goal.care(i), isWide = goal.width > 1;
+  private *joins(goal: Goal, rest: number): Generator<Value> {
+    const value = (i: number): bigint => goal.value(i),
+      care = (i: number): bigint => goal.care(i),
+      isWide = goal.width > 1;
     const around = (inner: Goal, join: (operand: Value) => Value, isBrief = true): Generator<Value> =>
       mapped(this.of(inner, rest, isBrief), join);
-    yield* around(goal.derive(i => ~value(i)), complement, false);
+    yield* around(
+      goal.derive(i => ~value(i)),
+      complement,
+      false,
+    );
     const carries = isWide && goal.every(i => (care(i) & (care(i) + 1n)) === 0n);
-    if (carries) yield* around(goal.derive(i => -value(i)), operand => binary(Op.Sub, integer(goal.type, 0), operand), false);
+    if (carries)
+      yield* around(
+        goal.derive(i => -value(i)),
+        operand => binary(Op.Sub, integer(goal.type, 0), operand),
+        false,
+      );
     for (const { value: part, column } of rest === 0 || !isWide ? this.palette.variablesOf(goal.type) : this.palette.partsOf(goal.type)) {
       if (!goal.every(i => column[i] !== undefined)) continue;
       const at = (i: number): bigint => column[i] ?? 0n;
-      const by = (op: Op) => (operand: Value): Value => (isConstant(part) ? binary(op, operand, part) : binary(op, part, operand));
-      if (goal.every(i => (value(i) & ~at(i)) === 0n)) yield* around(goal.derive(value, i => care(i) & at(i)), by(Op.And));
-      if (goal.every(i => (at(i) & care(i) & ~value(i)) === 0n)) yield* around(goal.derive(value, i => care(i) & ~at(i)), by(Op.Or));
-      yield* around(goal.derive(i => value(i) ^ at(i)), by(Op.Xor));
+      const by =
+        (op: Op) =>
+        (operand: Value): Value =>
+          isConstant(part) ? binary(op, operand, part) : binary(op, part, operand);
+      if (goal.every(i => (value(i) & ~at(i)) === 0n))
+        yield* around(
+          goal.derive(value, i => care(i) & at(i)),
+          by(Op.And),
+        );
+      if (goal.every(i => (at(i) & care(i) & ~value(i)) === 0n))
+        yield* around(
+          goal.derive(value, i => care(i) & ~at(i)),
+          by(Op.Or),
+        );
+      yield* around(
+        goal.derive(i => value(i) ^ at(i)),
+        by(Op.Xor),
+      );
       if (!carries) continue;
-      yield* around(goal.derive(i => value(i) - at(i)), by(Op.Add));
-      yield* around(goal.derive(i => at(i) - value(i)), operand => binary(Op.Sub, part, operand));
-      yield* around(goal.derive(i => value(i) + at(i)), operand => binary(Op.Sub, operand, part));
+      yield* around(
+        goal.derive(i => value(i) - at(i)),
+        by(Op.Add),
+      );
+      yield* around(
+        goal.derive(i => at(i) - value(i)),
+        operand => binary(Op.Sub, part, operand),
+      );
+      yield* around(
+        goal.derive(i => value(i) + at(i)),
+        operand => binary(Op.Sub, operand, part),
+      );
       for (const name of rest > 0 && this.palette.chooses ? PICKS : []) {
         if (!goal.every(i => integerIntrinsic(name, goal.width, [value(i), at(i)]) === value(i))) continue;
-        yield* around(goal.where(i => value(i) !== at(i)), operand => intrinsic(name, operand, part), false);
+        yield* around(
+          goal.where(i => value(i) !== at(i)),
+          operand => intrinsic(name, operand, part),
+          false,
+        );
       }
     }
   }
 
-  private * choices(goal: Goal, rest: number): Generator<Value> {
+  private *choices(goal: Goal, rest: number): Generator<Value> {
     if (!this.palette.chooses) return;
-    const { boolean: bit } = goal.type.table, booleans = shapedLike(goal.type, bit);
+    const { boolean: bit } = goal.type.table,
+      booleans = shapedLike(goal.type, bit);
     for (const { value: condition, column } of [...new Set([bit, booleans])].flatMap(type => this.palette.variablesOf(type))) {
-      const yes = goal.where(i => column[i] === 1n), no = goal.where(i => column[i] === 0n);
+      const yes = goal.where(i => column[i] === 1n),
+        no = goal.where(i => column[i] === 0n);
       for (const a of this.existing(yes)) for (const b of this.of(no, rest, true)) yield choice(condition, a, b);
       if (rest > 0) for (const b of this.existing(no)) for (const a of this.of(yes, rest, true)) yield choice(condition, a, b);
     }
@@ -123,8 +165,11 @@ export class Forms {
       for (const b of this.existing(goal.where(i => !goal.isMetAt(i, column[i])))) {
         const other = this.palette.parts.find(({ value }) => value === b);
         const otherAt = (i: number): Sample => (other === undefined ? numberIn(b) : other.at(i));
-        const test = goal.derive(i => BigInt(goal.isMetAt(i, column[i])), i =>
-          BigInt(goal.care(i) !== 0n && column[i] !== otherAt(i)), booleans);
+        const test = goal.derive(
+          i => BigInt(goal.isMetAt(i, column[i])),
+          i => BigInt(goal.care(i) !== 0n && column[i] !== otherAt(i)),
+          booleans,
+        );
         for (const condition of this.of(test, rest)) yield choice(condition, a, b);
       }
     }

@@ -10,19 +10,23 @@ export class Goal {
   private readonly values: bigint[] = [];
   private readonly cares: bigint[] = [];
 
-  constructor(readonly type: Type, readonly count: number, private readonly valueAt: (i: number) =>
-    bigint, private readonly careAt: (i: number) => bigint) {
+  constructor(
+    readonly type: Type,
+    readonly count: number,
+    private readonly valueAt: (i: number) => bigint,
+    private readonly careAt: (i: number) => bigint,
+  ) {
     this.width = widthOf(type);
     this.all = maskOf(this.width);
   }
 
   care(i: number): bigint {
-    return this.cares[i] ??= this.careAt(i) & this.all;
+    return (this.cares[i] ??= this.careAt(i) & this.all);
   }
 
   /** Zero in the bits that do not matter. */
   value(i: number): bigint {
-    return this.values[i] ??= this.care(i) === 0n ? 0n : this.valueAt(i) & this.care(i);
+    return (this.values[i] ??= this.care(i) === 0n ? 0n : this.valueAt(i) & this.care(i));
   }
 
   derive(valueAt: (i: number) => bigint, careAt = (i: number): bigint => this.care(i), type = this.type): Goal {
@@ -31,7 +35,10 @@ export class Goal {
 
   /** The same goal in only some samples. */
   where(test: (i: number) => boolean): Goal {
-    return this.derive(i => this.value(i), i => (test(i) ? this.care(i) : 0n));
+    return this.derive(
+      i => this.value(i),
+      i => (test(i) ? this.care(i) : 0n),
+    );
   }
 
   every(test: (i: number) => boolean): boolean {
@@ -50,7 +57,8 @@ export class Goal {
 
   /** The constant that meets it, if one does. */
   get constant(): bigint | undefined {
-    let bits = 0n, known = 0n;
+    let bits = 0n,
+      known = 0n;
     for (let i = 0; i < this.count; i++) {
       if (((bits ^ this.value(i)) & known & this.care(i)) !== 0n) return undefined;
       bits |= this.value(i);

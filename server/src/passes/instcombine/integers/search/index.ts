@@ -24,25 +24,31 @@ const ALWAYS_SAME = integerRule('proven-same', 'the two agree on every input');
 const ONE_TEST = integerRule('proven-test', 'one comparison is true for just the same inputs');
 const SHORTER = integerRule('proven-shorter', 'that gives the same for every input, in fewer steps');
 
-const MOST_COST = 3, MOST_PROOFS = 12, MOST_CUTS = 8, MOST_REMEMBERED = 20_000;
+const MOST_COST = 3,
+  MOST_PROOFS = 12,
+  MOST_CUTS = 8,
+  MOST_REMEMBERED = 20_000;
 
 /** A search takes up to a millisecond or two, so a function that is all dense arithmetic is searched only so far. */
-const SHAPES_PER_FUNCTION = 30, VALUES_PER_SHAPE = 50;
+const SHAPES_PER_FUNCTION = 30,
+  VALUES_PER_SHAPE = 50;
 
 /** The shapes for which there is nothing to find, by module. Real code repeats a few shapes many times. */
 const fruitless = new WeakMap<Module, Set<string>>();
 
 /** The existing instructions that a candidate uses. */
-const reusedIn = (value: Value): Value[] => (isNew(value) ? inputsIn(value).flatMap(reusedIn) : numberIn(value) === undefined ? [value] : []);
+const reusedIn = (value: Value): Value[] =>
+  isNew(value) ? inputsIn(value).flatMap(reusedIn) : numberIn(value) === undefined ? [value] : [];
 
 /** Each use of undef may differ. A candidate that reads each such leaf once gives only what the root gives when all its uses agree. */
 function readsUndefOnce(candidate: Value, cone: Cone): boolean {
-  const unread = new Set(cone.leaves.filter(({ mayBeUndef }) => mayBeUndef).map(({ value }) => value)), risky = new Set(unread);
+  const unread = new Set(cone.leaves.filter(({ mayBeUndef }) => mayBeUndef).map(({ value }) => value)),
+    risky = new Set(unread);
   const safe = new Set<Value>();
   const reads = (value: Value): boolean => {
     if (risky.has(value)) return unread.delete(value);
     const before = unread.size;
-    if (!safe.has(value) && !(isNew(value) ? inputsIn(value) : cone.inputs.get(value) ?? []).every(reads)) return false;
+    if (!safe.has(value) && !(isNew(value) ? inputsIn(value) : (cone.inputs.get(value) ?? [])).every(reads)) return false;
     if (unread.size === before) safe.add(value);
     return true;
   };
@@ -54,25 +60,40 @@ const isDeeperLeaf = (value: Value, { root, leaves }: Cone): boolean =>
 
 /** An instruction that reads undef twice can still be used again, if the proof does not depend on what it computes. */
 function holdsWhenCut(candidate: Value, { root, facts }: Cone): boolean {
-  const cuts = reusedIn(candidate), cut = new Cone(root, facts, cuts);
-  if (!cuts.every(value => cut.leaves.some(leaf => leaf.value === value)) || !cut.isSearchable || !readsUndefOnce(candidate, cut)) return false;
+  const cuts = reusedIn(candidate),
+    cut = new Cone(root, facts, cuts);
+  if (!cuts.every(value => cut.leaves.some(leaf => leaf.value === value)) || !cut.isSearchable || !readsUndefOnce(candidate, cut))
+    return false;
   const samples = new Samples(cut);
   return samples.agreesWith(candidate) && new Prover(cut).counterexamples(candidate, samples.noise).length === 0;
 }
 
 /** `going` is the number of the cone's instructions that only the root needs. */
 function search(cone: Cone, going: number): Value | undefined {
-  const { root, facts } = cone, samples = new Samples(cone), results = samples.columns.get(root)!;
+  const { root, facts } = cone,
+    samples = new Samples(cone),
+    results = samples.columns.get(root)!;
   // A comparison of the leaves is better than one of a choice between constants, even where that choice has to stay.
   const mayTie = root.op === Op.ICmp && (root.operands[0].op === Op.Select || root.operands[0].op === Op.Call);
-  const gains = (candidate: Value): boolean => savingOf(root, candidate) > 0
-    || (mayTie && isNew(candidate) && candidate.op === Op.ICmp && candidate.operands.every(operand => isDeeperLeaf(operand, cone)));
-  const isUseful = (candidate: Value): boolean => candidate.op !== Op.Poison && samples.agreesWith(candidate) && gains(candidate)
-    && isExpressible(replace(root, candidate), facts.analyses.body.module);
+  const gains = (candidate: Value): boolean =>
+    savingOf(root, candidate) > 0 ||
+    (mayTie && isNew(candidate) && candidate.op === Op.ICmp && candidate.operands.every(operand => isDeeperLeaf(operand, cone)));
+  const isUseful = (candidate: Value): boolean =>
+    candidate.op !== Op.Poison &&
+    samples.agreesWith(candidate) &&
+    gains(candidate) &&
+    isExpressible(replace(root, candidate), facts.analyses.body.module);
   const mostCost = Math.min(Math.max(going - 1, mayTie ? 1 : 0), MOST_COST);
-  let prover: Prover | undefined, proofs = 0, cuts = 0;
+  let prover: Prover | undefined,
+    proofs = 0,
+    cuts = 0;
   for (let cost = 0; cost <= mostCost && proofs < MOST_PROOFS; cost++) {
-    const goal = new Goal(root.type, samples.count, i => results[i]!, () => -1n);
+    const goal = new Goal(
+      root.type,
+      samples.count,
+      i => results[i]!,
+      () => -1n,
+    );
     for (const candidate of new Forms(new Palette(cone, samples, cost > 1)).of(goal, cost)) {
       if (!isUseful(candidate)) continue;
       if (!readsUndefOnce(candidate, cone)) {
@@ -110,9 +131,11 @@ function ruleFor(result: Value): FoldRule {
 export const searchShorterForm: Mechanism = (root, { facts, searched }) => {
   const { values, module } = facts.analyses.body;
   if (searched.size > SHAPES_PER_FUNCTION + values.length / VALUES_PER_SHAPE) return undefined;
-  const isJoined = meetsAgain(root), going = isJoined || isOnFew(root) ? savingOf(root, zero(root.type)) : 0;
+  const isJoined = meetsAgain(root),
+    going = isJoined || isOnFew(root) ? savingOf(root, zero(root.type)) : 0;
   if (!isJoined && going < 3) return undefined;
-  const cone = new Cone(root, facts), shape = `${module.features} ${going} ${cone.shape}`;
+  const cone = new Cone(root, facts),
+    shape = `${module.features} ${going} ${cone.shape}`;
   const shapes = fruitless.get(module) ?? fruitless.set(module, new Set()).get(module)!;
   searched.add(shape);
   if (shapes.has(shape)) return undefined;

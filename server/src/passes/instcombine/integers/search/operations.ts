@@ -14,10 +14,14 @@ const SATURATING = ['usub.sat', 'uadd.sat', 'ssub.sat', 'sadd.sat'] as const;
 
 function fits(goal: Goal, operation: Op | IntrinsicName, a: Operand, b: Operand, c = b): boolean {
   return goal.every(i => {
-    const x = a.at(i), y = b.at(i), z = c.at(i);
+    const x = a.at(i),
+      y = b.at(i),
+      z = c.at(i);
     if (x === undefined || y === undefined || z === undefined) return false;
-    return goal.isMetAt(i, typeof operation === 'string' ? integerIntrinsic(operation, a.width, [x, y, z])
-      : integerBinary(operation, 0, a.width, x, y));
+    return goal.isMetAt(
+      i,
+      typeof operation === 'string' ? integerIntrinsic(operation, a.width, [x, y, z]) : integerBinary(operation, 0, a.width, x, y),
+    );
   });
 }
 
@@ -32,7 +36,8 @@ export function* sums(goal: Goal, palette: Palette): Generator<Value> {
 }
 
 function* counts(goal: Goal, a: Part): Generator<Value> {
-  const zero = fixed(goal, 0n), no = boolean(goal.type.table.boolean, false);
+  const zero = fixed(goal, 0n),
+    no = boolean(goal.type.table.boolean, false);
   if (fits(goal, 'ctpop', a, zero)) yield intrinsic('ctpop', a.value);
   for (const name of ['ctlz', 'cttz'] as const) if (fits(goal, name, a, zero)) yield intrinsic(name, a.value, no);
 }
@@ -42,7 +47,8 @@ function* clamps(goal: Goal, a: Part, others: readonly Part[]): Generator<Value>
   // Where the result is not the operand, it tells the limit.
   let changed = 0;
   while (changed < goal.count - 1 && (goal.care(changed) === 0n || goal.isMetAt(changed, a.column[changed]))) changed++;
-  const variables = others.filter(({ value }) => !isConstant(value)), constants = others.filter(({ value }) => isConstant(value));
+  const variables = others.filter(({ value }) => !isConstant(value)),
+    constants = others.filter(({ value }) => isConstant(value));
   for (const b of [...variables, fixed(goal, goal.value(changed))]) {
     for (const name of PICKS) if (fits(goal, name, a, b)) yield intrinsic(name, a.value, b.build());
   }
@@ -53,19 +59,30 @@ function* clamps(goal: Goal, a: Part, others: readonly Part[]): Generator<Value>
 }
 
 function* shifts(goal: Goal, a: Part, others: readonly Part[]): Generator<Value> {
-  const pairs = [...others.flatMap(b => [[a, b], [b, a]]), [a, fixed(goal, 1n)], [a, fixed(goal, BigInt(goal.width - 1))]];
+  const pairs = [
+    ...others.flatMap(b => [
+      [a, b],
+      [b, a],
+    ]),
+    [a, fixed(goal, 1n)],
+    [a, fixed(goal, BigInt(goal.width - 1))],
+  ];
   for (const [x, y] of pairs) for (const op of [Op.Shl, Op.LShr, Op.AShr]) if (fits(goal, op, x, y)) yield binary(op, x.build(), y.build());
   const variables = (goal.width & (goal.width - 1)) === 0 ? others.filter(({ value }) => !isConstant(value)) : [];
   for (const amount of variables) {
     for (const b of [a, ...variables].filter(other => other !== amount)) {
-      for (const name of ['fshl', 'fshr'] as const) if (fits(goal, name, a, b, amount)) yield intrinsic(name, a.value, b.value, amount.value);
+      for (const name of ['fshl', 'fshr'] as const)
+        if (fits(goal, name, a, b, amount)) yield intrinsic(name, a.value, b.value, amount.value);
     }
   }
 }
 
 function* threeWayComparisons(goal: Goal, palette: Palette): Generator<Value> {
   if (!goal.every(i => goal.value(i) <= 1n || goal.value(i) === goal.care(i))) return;
-  for (const parts of palette.typesLike(goal.type).filter(isInteger).map(type => palette.partsOf(type))) {
+  for (const parts of palette
+    .typesLike(goal.type)
+    .filter(isInteger)
+    .map(type => palette.partsOf(type))) {
     for (const [a, b] of parts.flatMap(first => parts.filter(second => second !== first).map(second => [first, second]))) {
       for (const name of ['ucmp', 'scmp'] as const) if (fits(goal, name, a, b)) yield newIntrinsicCall(name, goal.type, [a.value, b.value]);
     }

@@ -39,15 +39,19 @@ export class Palette {
 
   /** With `isFrugal`, an integer that only the root needs is not used again. */
   constructor(cone: Cone, samples: Samples, isFrugal: boolean) {
-    const isKept = (value: Instruction): boolean => (!isFrugal || value.useCount > 1 || widthOf(value.type) === 1) && !hidesPoison(value, cone);
+    const isKept = (value: Instruction): boolean =>
+      (!isFrugal || value.useCount > 1 || widthOf(value.type) === 1) && !hidesPoison(value, cone);
     const variables = [...cone.leaves.map(({ value }) => value), ...cone.operations.slice(0, -1).filter(isKept)];
     this.parts = [...variables, ...cone.constants].map(original => {
-      const { type } = original, column = samples.columns.get(original)!, bits = isInteger(type) ? numberIn(original) : undefined;
+      const { type } = original,
+        column = samples.columns.get(original)!,
+        bits = isInteger(type) ? numberIn(original) : undefined;
       const value = bits === undefined ? original : integer(type, bits);
       return { value, column, width: widthOf(type), at: i => column[i], build: () => value };
     });
     this.types = [...new Set(variables.filter(value => !isConstant(value)).map(({ type }) => type))];
-    const operations = cone.operations.map(operationOf), names = operations.filter(operation => typeof operation === 'string');
+    const operations = cone.operations.map(operationOf),
+      names = operations.filter(operation => typeof operation === 'string');
     const has = (...ops: Op[]): boolean => ops.some(op => operations.includes(op));
     this.chooses = names.length > 0 || has(Op.Select, Op.ICmp, Op.AShr);
     this.shifts = names.some(name => name.startsWith('fsh')) || has(Op.Shl, Op.LShr, Op.AShr);

@@ -12,7 +12,8 @@ let shared: Diagrams | undefined;
 function amountsIn({ operations, inputs }: Cone): Set<Value> {
   const amounts = new Set<Value>();
   for (const operation of operations.toReversed()) {
-    const { op } = operation, own = inputs.get(operation)!;
+    const { op } = operation,
+      own = inputs.get(operation)!;
     if (amounts.has(operation)) for (const input of own) amounts.add(input);
     if ((op >= Op.Shl && op <= Op.AShr) || String(operationOf(operation)).startsWith('fsh')) amounts.add(own.at(-1)!);
   }
@@ -30,13 +31,18 @@ export class Prover {
   private readonly matters: Diagram;
 
   constructor(private readonly cone: Cone) {
-    const { logic, circuit } = this, { leaves } = cone, amounts = amountsIn(cone), count = leaves.length;
+    const { logic, circuit } = this,
+      { leaves } = cone,
+      amounts = amountsIn(cone),
+      count = leaves.length;
     // Bits of equal weight are neighbours, highest first, which keeps sums and comparisons small. Conditions and amounts go before all.
     this.variables = leaves.map(({ value, width }, index) =>
-      Array.from({ length: width }, (_, bit) => count * ((width === 1 || amounts.has(value) ? 200 : 400) - bit) + index));
+      Array.from({ length: width }, (_, bit) => count * ((width === 1 || amounts.has(value) ? 200 : 400) - bit) + index),
+    );
     let matters = TRUE;
     leaves.forEach(({ value, width, known, range, mayBePoison }, index) => {
-      const zeros = constantBits(width, known.zeros), ones = constantBits(width, known.ones);
+      const zeros = constantBits(width, known.zeros),
+        ones = constantBits(width, known.ones);
       const poison = mayBePoison ? logic.variable(index) : FALSE;
       const bits = this.variables[index].map((variable, bit) => (zeros[bit] ? FALSE : ones[bit] ? TRUE : logic.variable(variable)));
       this.words.set(value, { bits, poison });
@@ -49,23 +55,34 @@ export class Prover {
 
   /** Inputs on which `candidate` differs from the root or is poison. There are none if it refines the root. */
   counterexamples(candidate: Value, noise: Noise): Assignment[] {
-    const { logic, matters } = this, before = this.wordOf(this.cone.root), after = this.wordOf(candidate);
+    const { logic, matters } = this,
+      before = this.wordOf(this.cone.root),
+      after = this.wordOf(candidate);
     let wrong = logic.and(matters, after.poison);
     for (let i = 0; wrong === FALSE && i < before.bits.length; i++) wrong = logic.and(matters, logic.xor(before.bits[i], after.bits[i]));
     if (wrong === FALSE) return [];
     // The least and the greatest tend to lie on a boundary.
     return [() => false, () => true, () => noise.below(2) === 0].map(prefers => {
       const example = logic.example(wrong, prefers);
-      return this.cone.leaves.map(({ known }, index) => (example.get(index) ? undefined : this.variables[index]
-        .reduceRight((bits, variable) => 2n * bits + BigInt(example.get(variable) ?? prefers()), 0n) & known.possible | known.ones));
+      return this.cone.leaves.map(({ known }, index) =>
+        example.get(index)
+          ? undefined
+          : (this.variables[index].reduceRight((bits, variable) => 2n * bits + BigInt(example.get(variable) ?? prefers()), 0n) &
+              known.possible) |
+            known.ones,
+      );
     });
   }
 
   private wordOf(value: Value): Word {
     let word = this.words.get(value);
     if (word !== undefined) return word;
-    word = isConstant(value) ? { bits: constantBits(widthOf(value.type), numberIn(value)!), poison: FALSE }
-      : this.circuit.apply(value as Instruction, inputsIn(value).map(input => this.wordOf(input)));
+    word = isConstant(value)
+      ? { bits: constantBits(widthOf(value.type), numberIn(value)!), poison: FALSE }
+      : this.circuit.apply(
+          value as Instruction,
+          inputsIn(value).map(input => this.wordOf(input)),
+        );
     this.words.set(value, word);
     return word;
   }

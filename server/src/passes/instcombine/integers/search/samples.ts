@@ -1,5 +1,11 @@
 /** Inputs on which to try a candidate before it is proved. They are the same for every cone of one shape. */
-import { integerBinary, integerCast, integerComparison, integerIntrinsic, overflowOperationOf } from '../../../../analysis/evaluate-integers';
+import {
+  integerBinary,
+  integerCast,
+  integerComparison,
+  integerIntrinsic,
+  overflowOperationOf,
+} from '../../../../analysis/evaluate-integers';
 import { maskOf } from '../../../../analysis/known-bits';
 import { modulusOf } from '../../../../analysis/range';
 import { Op } from '../../../../ir/opcodes';
@@ -30,22 +36,29 @@ export class Noise {
 type Evaluator = (a: Sample, b: Sample, c: Sample) => Sample;
 
 function evaluatorOf(instruction: Instruction, inputs: readonly Value[]): Evaluator {
-  const { op, flags, predicate } = instruction, operation = operationOf(instruction), from = widthOf(inputs[0].type);
-  const to = widthOf(instruction.type), all = maskOf(to);
+  const { op, flags, predicate } = instruction,
+    operation = operationOf(instruction),
+    from = widthOf(inputs[0].type);
+  const to = widthOf(instruction.type),
+    all = maskOf(to);
   if (op === Op.Select) return (a, b, c) => (a === undefined ? undefined : a === 1n ? b : c);
   const overflow = typeof operation === 'string' ? overflowOperationOf(operation) : undefined;
   const compute = (a: bigint, b: bigint, c: bigint): bigint | boolean | undefined => {
     if (overflow !== undefined) {
-      return instruction.detail!.indices[0] === 0 ? integerBinary(overflow.op, 0, from, a, b)
+      return instruction.detail!.indices[0] === 0
+        ? integerBinary(overflow.op, 0, from, a, b)
         : integerBinary(overflow.op, overflow.flag, from, a, b) === undefined;
     }
     if (typeof operation === 'string') return integerIntrinsic(operation, from, [a, b, c]);
-    return op === Op.ICmp ? integerComparison(predicate, flags, from, a, b) : op <= Op.Xor ? integerBinary(op, flags, from, a, b)
-      : integerCast(op, flags, from, to, a);
+    return op === Op.ICmp
+      ? integerComparison(predicate, flags, from, a, b)
+      : op <= Op.Xor
+        ? integerBinary(op, flags, from, a, b)
+        : integerCast(op, flags, from, to, a);
   };
   return (a, b, c) => {
-    const result = a === undefined || (b === undefined && inputs.length > 1) || (c === undefined && inputs.length > 2) ? undefined
-      : compute(a, b!, c!);
+    const result =
+      a === undefined || (b === undefined && inputs.length > 1) || (c === undefined && inputs.length > 2) ? undefined : compute(a, b!, c!);
     return result === undefined ? undefined : typeof result === 'boolean' ? (result ? 1n : 0n) : result & all;
   };
 }
@@ -76,12 +89,15 @@ export class Samples {
   add(assignment: Assignment): void {
     const { cone, columns, count } = this;
     if (cone.leaves.some(({ range }, index) => assignment[index] !== undefined && !range.has(assignment[index]))) return;
-    cone.leaves.forEach(({ value }, index) => columns.get(value)![count] = assignment[index]);
+    cone.leaves.forEach(({ value }, index) => (columns.get(value)![count] = assignment[index]));
     for (const constant of cone.constants) columns.get(constant)![count] = numberIn(constant);
     for (const operation of cone.operations) {
       const [a, b, c] = cone.inputs.get(operation)!;
-      columns.get(operation)![count] = this.evaluators.get(operation)!(columns.get(a)![count], columns.get(b)?.[count],
-        columns.get(c)?.[count]);
+      columns.get(operation)![count] = this.evaluators.get(operation)!(
+        columns.get(a)![count],
+        columns.get(b)?.[count],
+        columns.get(c)?.[count],
+      );
     }
     if (columns.get(cone.root)![count] !== undefined) this.count++;
   }
@@ -92,10 +108,13 @@ export class Samples {
       const column = value && this.columns.get(value);
       if (value === undefined || column !== undefined) return i => column?.[i];
       if (isConstant(value)) return () => numberIn(value);
-      const inputs = inputsIn(value), evaluate = evaluatorOf(value, inputs), [a, b, c] = [0, 1, 2].map(i => reader(inputs[i]));
+      const inputs = inputsIn(value),
+        evaluate = evaluatorOf(value, inputs),
+        [a, b, c] = [0, 1, 2].map(i => reader(inputs[i]));
       return i => evaluate(a(i), b(i), c(i));
     };
-    const read = reader(candidate), wanted = this.columns.get(this.cone.root)!;
+    const read = reader(candidate),
+      wanted = this.columns.get(this.cone.root)!;
     for (let i = this.count - 1; i >= 0; i--) if (read(i) !== wanted[i]) return false;
     return true;
   }
@@ -114,25 +133,36 @@ export class Samples {
 
   /** Random values, values at the ends of the range, and values on each side of each comparison. */
   private assignments(): Assignment[] {
-    const { cone, noise } = this, assignments: Assignment[] = [];
+    const { cone, noise } = this,
+      assignments: Assignment[] = [];
     const edge = (width: number, which: number): bigint => [0n, -1n, modulusOf(width - 1), maskOf(width - 1), 1n][which];
     const comparisons = cone.operations.filter(operation => operation.op === Op.ICmp || COMPARES.test(String(operationOf(operation))));
     const shifts = cone.operations.filter(({ op, operands }) => op >= Op.Shl && op <= Op.AShr && !isConstant(operands[1]));
     const add = (adjust: (assignment: Assignment) => void): void => {
-      const assignment = cone.leaves.map(({ width, known, range }) =>
-        (range.isFull ? noise.bits(width) : (range.lower + noise.bits(width) % range.size) & maskOf(width)) & known.possible | known.ones);
-      for (const { operands: [, amount] } of shifts) this.steer(amount, BigInt(noise.below(widthOf(amount.type))), assignment);
+      const assignment = cone.leaves.map(
+        ({ width, known, range }) =>
+          ((range.isFull ? noise.bits(width) : (range.lower + (noise.bits(width) % range.size)) & maskOf(width)) & known.possible) |
+          known.ones,
+      );
+      for (const {
+        operands: [, amount],
+      } of shifts)
+        this.steer(amount, BigInt(noise.below(widthOf(amount.type))), assignment);
       adjust(assignment);
       assignments.push(assignment);
     };
     const approach = (comparison: Instruction, distance: bigint, assignment: Assignment): void => {
-      const [a, b] = cone.inputs.get(comparison)!, [moved, fixed] = isConstant(a) ? [b, a] : [a, b];
+      const [a, b] = cone.inputs.get(comparison)!,
+        [moved, fixed] = isConstant(a) ? [b, a] : [a, b];
       this.steer(moved, (this.valueOf(fixed, assignment) ?? 0n) + distance, assignment);
     };
     for (let i = 0; i < 4; i++) add(() => {});
     for (let i = 0; i < 8; i++) {
-      add(assignment => cone.leaves.forEach(({ value, width }) =>
-        (i < 5 || noise.below(2)) && this.steer(value, edge(width, i < 2 ? i : noise.below(5)), assignment)));
+      add(assignment =>
+        cone.leaves.forEach(
+          ({ value, width }) => (i < 5 || noise.below(2)) && this.steer(value, edge(width, i < 2 ? i : noise.below(5)), assignment),
+        ),
+      );
     }
     for (const comparison of comparisons) {
       for (const distance of [0n, 1n, -1n]) add(assignment => approach(comparison, distance, assignment));
@@ -147,28 +177,47 @@ export class Samples {
 
   /** Changes a leaf so that `value` may come out as wanted. */
   private steer(value: Value, unwrapped: bigint, assignment: Assignment): void {
-    const width = widthOf(value.type), wanted = unwrapped & maskOf(width), index = this.leafIndices.get(value);
+    const width = widthOf(value.type),
+      wanted = unwrapped & maskOf(width),
+      index = this.leafIndices.get(value);
     const inputs = this.cone.inputs.get(value);
-    if (index !== undefined) assignment[index] = wanted & this.cone.leaves[index].known.possible | this.cone.leaves[index].known.ones;
+    if (index !== undefined) assignment[index] = (wanted & this.cone.leaves[index].known.possible) | this.cone.leaves[index].known.ones;
     if (inputs === undefined) return;
-    const { op } = value, side = op === Op.Select ? 1 + this.noise.below(2) : isConstant(inputs[0]) && inputs.length > 1 ? 1 : 0;
+    const { op } = value,
+      side = op === Op.Select ? 1 + this.noise.below(2) : isConstant(inputs[0]) && inputs.length > 1 ? 1 : 0;
     const moved = inputs[side];
-    const now = this.valueOf(moved, assignment) ?? 0n, other = this.valueOf(inputs[1 - side], assignment) ?? 0n, by = other % BigInt(width);
-    const within = (mask: bigint, bits: bigint): bigint => (now & ~mask) | (bits & mask), small = wanted % BigInt(width + 1);
+    const now = this.valueOf(moved, assignment) ?? 0n,
+      other = this.valueOf(inputs[1 - side], assignment) ?? 0n,
+      by = other % BigInt(width);
+    const within = (mask: bigint, bits: bigint): bigint => (now & ~mask) | (bits & mask),
+      small = wanted % BigInt(width + 1);
     const input = (): bigint => {
       switch (operationOf(value as Instruction)) {
-        case Op.Add: return wanted - other;
-        case Op.Sub: return side === 0 ? wanted + other : other - wanted;
-        case Op.Xor: return wanted ^ other;
-        case Op.And: return within(other, wanted);
-        case Op.Or: return within(~other, wanted);
-        case Op.Trunc: return within(maskOf(width), wanted);
-        case Op.Shl: return side === 0 ? within(maskOf(width) >> by, wanted >> by) : now;
-        case Op.LShr: case Op.AShr: return side === 0 ? within(-1n << by, wanted << by) : now;
-        case 'ctpop': return (1n << small) - 1n;
-        case 'cttz': return 1n << small;
-        case 'ctlz': return modulusOf(width - 1) >> small;
-        default: return wanted;
+        case Op.Add:
+          return wanted - other;
+        case Op.Sub:
+          return side === 0 ? wanted + other : other - wanted;
+        case Op.Xor:
+          return wanted ^ other;
+        case Op.And:
+          return within(other, wanted);
+        case Op.Or:
+          return within(~other, wanted);
+        case Op.Trunc:
+          return within(maskOf(width), wanted);
+        case Op.Shl:
+          return side === 0 ? within(maskOf(width) >> by, wanted >> by) : now;
+        case Op.LShr:
+        case Op.AShr:
+          return side === 0 ? within(-1n << by, wanted << by) : now;
+        case 'ctpop':
+          return (1n << small) - 1n;
+        case 'cttz':
+          return 1n << small;
+        case 'ctlz':
+          return modulusOf(width - 1) >> small;
+        default:
+          return wanted;
       }
     };
     this.steer(moved, input(), assignment);
