@@ -8,6 +8,7 @@ import { type CheckedChunk, type CheckedFunction, checkChunk } from '../verify/c
 import { type GlobalFinding, globalFindingsIn } from './global-findings';
 import { ModuleAnalysis } from './module-analysis';
 import { type Settings, enabledPasses } from './settings';
+import { type Steps, completed } from './steps';
 
 export interface LineRange {
   readonly first: number;
@@ -162,8 +163,19 @@ export class Document {
 
   /** Finds every error, and brings what functions know of each other up to date. */
   solve(): void {
-    this.checkAll();
-    while (this.moduleAnalysis.isStale) this.solveFurther();
+    completed(this.solveInSteps());
+  }
+
+  *solveInSteps(): Steps<void> {
+    for (const chunk of this.unchecked) {
+      this.check(chunk);
+      yield;
+    }
+    this.noteFeatures();
+    while (this.moduleAnalysis.isStale) {
+      this.solveFurther();
+      yield;
+    }
   }
 
   chunksIn({ first, last }: LineRange): readonly Chunk[] {

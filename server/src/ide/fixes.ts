@@ -14,6 +14,7 @@ import { usersOf } from './global-findings';
 import { type SoundFunction, isSound } from './module-analysis';
 import { type Report, reportFinding, reportGlobalFinding } from './reports';
 import { canBeCopied, specialise, targetWithConstants } from './specialise';
+import { type Steps, completed } from './steps';
 import { Workshop } from './workshop';
 
 /** Where an entity starts. */
@@ -119,13 +120,15 @@ function isResultUnread(document: Document, { source, body }: SoundFunction): bo
   );
 }
 
-/** Normalised edits; none where the finding does not hold. */
-export function editsFor(document: Document, target: FixTarget): Edit[] {
-  document.solve();
+export const editsFor = (document: Document, target: FixTarget): Edit[] => completed(editsInSteps(document, target));
+
+/** Normalised edits; none where the finding does not hold. The steps must be dropped if the document is edited or configured. */
+export function* editsInSteps(document: Document, target: FixTarget): Steps<Edit[]> {
+  yield* document.solveInSteps();
   const workshop = new Workshop(document);
-  if (target.scope === 'document') workshop.fixEverything();
+  if (target.scope === 'document') yield* workshop.fixEverything();
   else if (target.chunk < document.source.chunks.length) fixAt(document, workshop, document.source.chunks[target.chunk], target);
-  return workshop.finish();
+  return yield* workshop.finish();
 }
 
 function fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exclude<FixTarget, { scope: 'document' }>): void {

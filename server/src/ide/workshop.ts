@@ -21,6 +21,7 @@ import type { CheckedFunction } from '../verify/chunk';
 import type { Document } from './document';
 import { definitionOf, usersOf } from './global-findings';
 import { globalsNamedIn } from './module-analysis';
+import type { Steps } from './steps';
 
 /** A fix in one function can bring news for another. That dies down in two or three rounds. */
 const MOST_ROUNDS = 24;
@@ -56,7 +57,7 @@ export class Workshop {
   }
 
   /** Applies every pass to every function, and solves the module again, until that changes nothing. */
-  fixEverything(): void {
+  *fixEverything(): Steps<void> {
     const { document } = this,
       {
         passes,
@@ -64,45 +65,42 @@ export class Workshop {
       } = document;
     let { solution } = document.moduleAnalysis,
       summaries = new Map<CheckedFunction, Summary | undefined>();
-    let pending = document.source.chunks.flatMap(chunk => document.check(chunk).functions).filter(checked => document.needsFixing(checked));
+    let pending = document.source.chunks.flatMap(chunk => document.check(chunk).functions);
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const known = solution,
         before = summaries,
         owners = new Map(outline.functions.map(checked => [this.current(checked), checked]));
       summaries = new Map([...owners].map(([analyses, checked]) => [checked, known?.summaries.get(analyses)]));
-      if (round > 0)
-        pending = outline.functions.filter(
-          checked => !hasSameContext(before.get(checked), summaries.get(checked)) && this.gainsFrom(known!, checked),
-        );
+      if (round > 0) pending = outline.functions.filter(checked => !hasSameContext(before.get(checked), summaries.get(checked)));
+      const gaining: CheckedFunction[] = [];
+      for (const checked of pending) {
+        if (round === 0 ? document.needsFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
+        yield;
+      }
       const stripped = [...(known === undefined ? [] : constantVariables(known))].flatMap(([global, users]) =>
         this.removeVariable(
           global,
           users.map(user => owners.get(user)!),
         ),
       );
-      const changed = new Set(
-        [...new Set([...stripped, ...pending])]
-          .filter(checked =>
-            this.change(checked, ({ rewriter }) => {
-              applyAll(rewriter, { passes, context: summaries.get(checked)?.context });
-              rewriter.analyses.release();
-              return true;
-            }),
-          )
-          .map(checked => this.current(checked)),
-      );
+      const changed = new Set<FunctionAnalyses>();
+      for (const checked of new Set([...stripped, ...gaining])) {
+        this.change(checked, ({ rewriter }) => {
+          applyAll(rewriter, { passes, context: summaries.get(checked)?.context });
+          rewriter.analyses.release();
+          changed.add(rewriter.analyses);
+        });
+        yield;
+      }
       if (changed.size === 0 || known === undefined) return;
       // The initializer of a variable that nothing accesses any more gives no one an address.
       const gone = new Set([...this.doomed].filter(fillsChunk).map(({ chunk }) => chunk));
       const exposed = outline.exposures.filter(({ chunk }) => !gone.has(chunk)).map(({ global }) => global);
-      const solving = solveModule(
+      solution = yield* solveModule(
         outline.functions.map(checked => this.current(checked)),
         exposed,
         analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)),
       );
-      let step = solving.next();
-      while (!step.done) step = solving.next();
-      solution = step.value;
     }
   }
 
@@ -142,9 +140,13 @@ export class Workshop {
   }
 
   /** The normalised edits. */
-  finish(): Edit[] {
+  *finish(): Steps<Edit[]> {
     const { document } = this,
-      edits = [...this.scratches.values()].flatMap(scratch => document.guarded(() => emitEdits(scratch)) ?? []);
+      edits: Edit[] = [];
+    for (const scratch of this.scratches.values()) {
+      for (const edit of document.guarded(() => emitEdits(scratch)) ?? []) edits.push(edit);
+      yield;
+    }
     if (this.doomed.size === 0) return normalised([...edits, ...this.otherEdits]);
     // A debug record or a piece of metadata may still name a variable, and then it stays, as does all that it names.
     const inOrder = normalised(edits),
