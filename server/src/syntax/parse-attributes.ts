@@ -92,7 +92,12 @@ export function parseAlignment(p: Parser): number {
 }
 
 function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGroup: boolean): void {
-  if (argument === Argument.Alignment && (inGroup ? p.accept(Token.Equals) : !p.at(Token.OpenParen))) {
+  if (argument === Argument.Alignment && inGroup && p.accept(Token.Equals)) {
+    // In this spelling LLVM takes any number, and rounds it down to a power of two.
+    attribute.numbers = [2 ** (31 - Math.clz32(p.expectUnsigned('an alignment') | 1))];
+    return;
+  }
+  if (argument === Argument.Alignment && !inGroup && !p.at(Token.OpenParen)) {
     attribute.numbers = [2 ** parseAlignment(p)];
     return;
   }

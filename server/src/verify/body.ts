@@ -2,7 +2,7 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { hasAttribute } from '../ir/attributes';
 import type { FunctionBody } from '../ir/module';
-import { Flag, Op, isCall, isExceptionPad } from '../ir/opcodes';
+import { Flag, Op, isExceptionPad } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Global, type Instruction, argumentCountOf, isLocal } from '../ir/values';
 import { quote } from '../syntax/parser';
@@ -62,7 +62,8 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
 const isWrappedInMetadata = (user: Instruction, index: number): boolean =>
   user.op === Op.CatchPad || user.op === Op.CleanupPad
     ? index > 0
-    : isCall(user.op) && user.subjectType!.members[index]?.kind === TypeKind.Metadata;
+    : user.call !== undefined &&
+      (user.call.metadata?.[index] !== undefined || user.subjectType!.members[index]?.kind === TypeKind.Metadata);
 
 function checkUses(checker: Checker, { dominators }: FunctionAnalyses, instruction: Instruction): void {
   const { operands } = instruction;

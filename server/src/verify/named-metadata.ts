@@ -1,5 +1,5 @@
 /** The named metadata that means something to LLVM, and the debug info that any other keeps alive. */
-import type { MetadataNode } from '../ir/metadata';
+import type { MetadataNode, MetadataOperand } from '../ir/metadata';
 import type { NamedMetadata } from '../syntax/chunk';
 import { quote } from '../syntax/parser';
 import { type Checker, type Verdict, constantIn, integerOperand, unless } from './checker';
@@ -49,9 +49,13 @@ function checkReachable(checker: Checker, { entries }: NamedMetadata, reached: S
 
 const INTEGER_FLAGS = ['wchar_size', 'SemanticInterposition'];
 
+/** LLVM replaces the old, wide form of this flag as it reads it, behaviour and all. */
+const isRewritten = (name: MetadataOperand, value: MetadataOperand): boolean =>
+  name === 'Objective-C Garbage Collection' && (constantIn(value)?.type.name ?? 'i8') !== 'i8';
+
 function flagProblem({ operands }: MetadataNode, seen: Set<string>, checker: Checker): Verdict {
   const [first, name, value] = operands,
-    behaviour = Number(integerOperand(first)?.bits ?? 0);
+    behaviour = isRewritten(name, value) ? Behaviour.Error : Number(integerOperand(first)?.bits ?? 0);
   if (operands.length !== 3 || typeof name !== 'string') return 'a module flag holds a behaviour, a name and a value';
   if (behaviour < Behaviour.Error || behaviour > Behaviour.Min) {
     return `the behaviour of a module flag is from ${Behaviour.Error} to ${Behaviour.Min}`;
