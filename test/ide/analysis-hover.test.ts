@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
 import { hintsIn } from '../../server/src/ide/hints';
+import { completed } from '../../server/src/ide/steps';
 import { ir, open, positionOf } from '../support/ir';
 
 /** With each link reduced to its label. */
 const hoverIn =
   text =>
   (needle, offset = 1) =>
-    analysisHoverAt(open(text), 'file:///a.ll', positionOf(text, needle, offset))?.markdown.replace(
+    completed(analysisHoverAt(open(text), 'file:///a.ll', positionOf(text, needle, offset)))?.markdown.replace(
       /\[(line \d+)\]\(file:\/\/\/a\.ll#L\d+,\d+\)/g,
       '<$1>',
     );

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { formatLines } from '../../server/src/ide/format';
 import { refactoringsAt, repairsAt } from '../../server/src/ide/repairs/offer';
 import { allReports } from '../../server/src/ide/reports';
+import { completed } from '../../server/src/ide/steps';
 import { applyEdits, normalised } from '../../server/src/rewrite/edit-list';
 import { Token } from '../../server/src/syntax/scanner';
 import { errors, open } from '../support/ir';
@@ -48,7 +49,7 @@ describe('mutated and truncated text', () => {
             assert.notEqual(applyEdits(source.chunks, normalised(repair.edits())), text, `"${repair.title}" changes nothing`);
           }
         }
-        const formatted = applyEdits(source.chunks, formatLines(document, { first: 0, last: Infinity }));
+        const formatted = applyEdits(source.chunks, completed(formatLines(document, { first: 0, last: Infinity })));
         assert.deepEqual(tokensOf(source, formatted), tokensOf(source, text));
       } catch (error) {
         throw new Error(`seed ${seed}: ${text.slice(0, 500)}`, { cause: error });

@@ -10,9 +10,15 @@ import { type FunctionView, viewOf } from './function-view';
 import { type Linker, explainCall, explainGlobal, explainLattice } from './lattice-hover';
 import { type Hover, codeBlock, link } from './markdown';
 import { explainAccess } from './memory-hover';
+import { lineCountOf } from './navigation/outline';
+import type { Steps } from './steps';
+
+/** In a longer document, a hover does not wait for the first solving of the module, but tells what its function shows alone. */
+const MOST_LINES_AWAITED = 50_000;
+const PROVISIONAL = '*The other functions are still being analysed, and may show more.*';
 
 /** What the passes know of the value, block or memory access at a position. Links in it lead into the document at `uri`. */
-export function analysisHoverAt(document: Document, uri: string, position: Position): Hover | undefined {
+export function* analysisHoverAt(document: Document, uri: string, position: Position): Steps<Hover | undefined> {
   const chunk = document.source.text.chunkAtLine(position.line),
     offset = chunk.offsetAt(position);
   const covers = ({ start, end }: Span): boolean => start <= offset && offset <= end,
@@ -23,14 +29,21 @@ export function analysisHoverAt(document: Document, uri: string, position: Posit
     paragraphs.some(Boolean) ? { range: chunk.rangeOf(span), markdown: paragraphs.filter(Boolean).join('\n\n') } : undefined;
   const propagates = isOn && document.passes.has('sccp'),
     name = chunk.declarations.definitions.find(covers);
-  if (name?.symbol.global !== undefined) return propagates ? hover(name, [explainGlobal(document, name.symbol.global)]) : undefined;
+  const { moduleAnalysis } = document,
+    isProvisional = moduleAnalysis.isStale && moduleAnalysis.solution === undefined && lineCountOf(document) > MOST_LINES_AWAITED;
+  if (name?.symbol.global !== undefined) {
+    if (!propagates || name.symbol.global.definition?.isDefined !== true) return undefined;
+    if (isProvisional) return hover(name, [PROVISIONAL]);
+    yield* document.solveInSteps();
+    return hover(name, [explainGlobal(document, name.symbol.global)]);
+  }
 
   const checked = document.check(chunk).functions.find(({ source }) => covers(source));
   if (checked === undefined) return undefined;
   const view = viewOf(document, checked),
     mention = view.mentions.find(covers),
     statement = view.body.values.find(covers);
-  if (propagates && view.analyses !== undefined && (mention ?? statement) !== undefined) document.solve();
+  if (propagates && view.analyses !== undefined && (mention ?? statement) !== undefined && !isProvisional) yield* document.solveInSteps();
   const solution = propagates ? view.solution : undefined,
     target = mention?.target;
   if (target instanceof Block)
@@ -39,7 +52,7 @@ export function analysisHoverAt(document: Document, uri: string, position: Posit
     statement?.block === undefined || !isOn || !view.analyses?.dominators.isReachable(statement.block)
       ? []
       : [
-          solution && explainCall(document, statement, solution),
+          solution && !isProvisional ? explainCall(document, statement, solution) : undefined,
           document.passes.has('dse') ? explainAccess(statement, view.analyses, linker) : undefined,
         ];
   if (target !== undefined && isLocal(target)) {
@@ -49,7 +62,13 @@ export function analysisHoverAt(document: Document, uri: string, position: Posit
         ? ([mention!.user, operandIndex(view, mention!.user, mention!)] as const)
         : undefined;
     const lattice = solution && explainLattice(document, target, use, solution, linker);
-    return hover(mention!, [codeBlock(printTypedValue(target)), lattice, ...(mention!.role === Role.Definition ? aboutStatement() : [])]);
+    const caveat = solution && isProvisional ? PROVISIONAL : undefined;
+    return hover(mention!, [
+      codeBlock(printTypedValue(target)),
+      lattice,
+      caveat,
+      ...(mention!.role === Role.Definition ? aboutStatement() : []),
+    ]);
   }
   return statement && hover(mention ?? statement, aboutStatement());
 }

@@ -8,6 +8,8 @@ import { startsEntity } from '../syntax/split';
 import { lineBreakIn } from '../syntax/strings';
 import type { Document, LineRange } from './document';
 import { type Bracket, bracketAt, isSpaced } from './format-spacing';
+import { flatMapInSteps } from './in-steps';
+import type { Steps } from './steps';
 
 const INSTRUCTION_INDENT = 2,
   RECORD_INDENT = 4,
@@ -16,8 +18,8 @@ const INSTRUCTION_INDENT = 2,
   PREDECESSORS_COLUMN = 50;
 
 /** Text that could not be read is left as it is: there is no telling where its statements start. */
-export function formatLines(document: Document, lines: LineRange): Edit[] {
-  return document.chunksIn(lines).flatMap(chunk => {
+export function formatLines(document: Document, lines: LineRange): Steps<Edit[]> {
+  return flatMapInSteps(document.chunksIn(lines), chunk => {
     if (!chunk.declarations.isRead || !document.check(chunk).functions.every(({ isRead }) => isRead)) return [];
     const from = chunk.offsetAt({ line: lines.first, character: 0 }),
       to = chunk.offsetAt({ line: lines.last + 1, character: 0 });

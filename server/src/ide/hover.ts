@@ -8,11 +8,17 @@ import { occurrencesAmong } from './navigation/names';
 import { debugNodeAt, describeSource } from './reading/debug-info';
 import { describeName } from './reading/name-hover';
 import { describeLexeme } from './reading/word-hover';
+import type { Steps } from './steps';
 
 /** What the passes know, and under it what the text means. */
-export function hoverAt(host: Host, document: Document, uri: string, position: Position): Hover | undefined {
-  const analysis = document.guarded(() => analysisHoverAt(document, uri, position)),
-    reading = readingHoverAt(host, document, uri, position);
+export function* hoverAt(host: Host, document: Document, uri: string, position: Position): Steps<Hover | undefined> {
+  let analysis: Hover | undefined;
+  try {
+    analysis = yield* analysisHoverAt(document, uri, position);
+  } catch (error) {
+    document.onFault(error);
+  }
+  const reading = readingHoverAt(host, document, uri, position);
   if (analysis === undefined || reading === undefined) return analysis ?? reading;
   return { range: reading.range, markdown: `${analysis.markdown}\n\n---\n\n${reading.markdown}` };
 }

@@ -88,6 +88,7 @@ function linksAmongUsers(
 
 /** The reason that lies in other functions, if one does. */
 function reasonElsewhere(document: Document, value: Instruction, solution: Solution, linker: Linker): string | undefined {
+  if (document.moduleAnalysis.isStale) return undefined;
   const { global } = solution.analyses.body,
     module = document.moduleAnalysis.solution,
     read = cellReadBy(value);
@@ -157,11 +158,9 @@ export function explainCall(document: Document, call: Instruction, caller: Solut
   return `For these arguments ${describe(source.global)} ${outcome}${dead === 0 ? 'may run' : `never runs ${dead} of`} its ${blocks.length === 1 ? 'one block' : `${blocks.length} blocks`}.`;
 }
 
-/** What a variable holds, or a function returns. */
+/** What a variable of the file holds, or a function returns. The module must be solved. */
 export function explainGlobal(document: Document, global: Global): string | undefined {
-  if (global.definition?.isDefined !== true) return undefined;
-  document.solve();
   const lattice = document.moduleAnalysis.solution?.valueOf(global, VALUE) ?? OVERDEFINED;
   if (lattice === OVERDEFINED) return undefined;
-  return `${global.definition.kind === GlobalKind.Function ? 'Returns' : 'Holds'}: ${printState(lattice, typeOfCell(global, VALUE))}`;
+  return `${global.definition!.kind === GlobalKind.Function ? 'Returns' : 'Holds'}: ${printState(lattice, typeOfCell(global, VALUE))}`;
 }

@@ -85,20 +85,17 @@ export function lexemesAround(source: SourceModule, chunk: Chunk, span: Span): L
   );
 }
 
-/** The lexemes of at least those lines that hold one of the needles. A search for text is far faster than a scan. */
-export function lexemesNear(source: SourceModule, chunk: Chunk, needles: readonly string[]): Lexeme[] {
+/** The lexemes of at least those lines that match a global pattern. A search for text is far faster than a scan. */
+export function lexemesNear(source: SourceModule, chunk: Chunk, pattern: RegExp): Lexeme[] {
   const { text } = chunk,
-    lines = new Map<number, Span>();
-  for (const needle of needles) {
-    for (let start = text.indexOf(needle); start >= 0;) {
-      const line = linesAround(text, { start, end: start });
-      lines.set(line.start, line);
-      start = text.indexOf(needle, line.end);
-    }
+    lines: Span[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
+    lines.push(linesAround(text, { start: match.index, end: match.index }));
+    pattern.lastIndex = lines.at(-1)!.end;
   }
-  if (lines.size === 0) return [];
-  const runs = scansByLine(chunk) ? [...lines.values()].toSorted((a, b) => a.start - b.start) : [{ start: 0, end: text.length }];
-  return lexemesOfLines(source, chunk, runs);
+  if (lines.length === 0) return [];
+  return lexemesOfLines(source, chunk, scansByLine(chunk) ? lines : [{ start: 0, end: text.length }]);
 }
 
 /** The index of the lexeme that the cursor is in, or else of the one that it ends; or -1. A word or name wins over punctuation. */

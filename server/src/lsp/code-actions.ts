@@ -6,9 +6,10 @@ import {
   CodeActionTriggerKind,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import { type FixTarget, editsFor, fixesAt } from '../ide/fixes';
+import { type FixTarget, editsInSteps, fixesAt } from '../ide/fixes';
 import { type OfferedRepair, type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
 import type { Report } from '../ide/reports';
+import type { Steps } from '../ide/steps';
 import { toDiagnostic } from './diagnostics';
 import { toWorkspaceEdit } from './edits';
 import type { OpenDocument } from './open-document';
@@ -35,7 +36,7 @@ interface Offer {
   readonly isPreferred?: boolean;
 }
 
-export function codeActions(open: OpenDocument, { range, context }: CodeActionParams, client: ClientCapabilities): CodeAction[] {
+export function* codeActions(open: OpenDocument, { range, context }: CodeActionParams, client: ClientCapabilities): Steps<CodeAction[]> {
   const { document, uri, version } = open,
     { QuickFix, RefactorRewrite } = CodeActionKind;
   const isLazy = client.textDocument?.codeAction?.resolveSupport?.properties.includes('edit') ?? false;
@@ -63,14 +64,15 @@ export function codeActions(open: OpenDocument, { range, context }: CodeActionPa
   if (isAsked(FIX_ALL) ?? (document.findingCount > 0 && (isLazy || document.findingCount <= MOST_FIXED_UNASKED))) {
     offers.push({ kind: FIX_ALL, title: 'Fix all irlens findings', target: { scope: 'document' } });
   }
-  return offers.map(({ title, kind, target, report, isPreferred }) => ({
-    title,
-    kind,
-    diagnostics: report && [toDiagnostic(report, uri)],
-    isPreferred,
-    ...(isLazy ? { data: { uri, version, target } satisfies ActionData } : { edit: workspaceEdit(open, target, client) }),
-  }));
+  const actions: CodeAction[] = [];
+  for (const { title, kind, target, report, isPreferred } of offers) {
+    const how = isLazy ? { data: { uri, version, target } satisfies ActionData } : { edit: yield* workspaceEdit(open, target, client) };
+    actions.push({ title, kind, diagnostics: report && [toDiagnostic(report, uri)], isPreferred, ...how });
+  }
+  return actions;
 }
 
-export const workspaceEdit = (open: OpenDocument, target: Target, client: ClientCapabilities): WorkspaceEdit =>
-  toWorkspaceEdit(open, 'range' in target ? repairEdits(open.document, target) : editsFor(open.document, target), client);
+export function* workspaceEdit(open: OpenDocument, target: Target, client: ClientCapabilities): Steps<WorkspaceEdit> {
+  const edits = 'range' in target ? repairEdits(open.document, target) : yield* editsInSteps(open.document, target);
+  return yield* toWorkspaceEdit(open, edits, client);
+}

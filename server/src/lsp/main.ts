@@ -6,7 +6,6 @@ import {
   MarkupKind,
   ResponseError,
   TextDocumentSyncKind,
-  createConnection,
 } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
 import { hintsIn } from '../ide/hints';
@@ -21,26 +20,40 @@ import { formatting } from './formatting';
 import { host } from './host';
 import { NAVIGATION, serveNavigation } from './navigation';
 import { type DocumentListener, OpenDocument } from './open-document';
+import { Progress } from './progress';
+import { Scheduler } from './scheduler';
 import { Server } from './server';
 import { STRUCTURE, serveStructure } from './structure';
+import { connect } from './transport';
 import { serveViews } from './views';
 
-const connection = createConnection(process.stdin, process.stdout);
-const server = new Server(connection),
+const scheduler = new Scheduler(),
+  connection = connect(scheduler);
+const server = new Server(connection, scheduler),
   { documents } = server;
 let settings = DEFAULT_SETTINGS;
 /** A client that reports its views knows better than the ranges for which it wants hints. */
 let reportsViews = false;
+
+/** By document, for a client that has no status of its own to show. */
+const analyses = new Map<string, Progress>();
+
+function showAnalysis(uri: string, isWorking: boolean): void {
+  if (isWorking === analyses.has(uri)) return;
+  if (isWorking) return void analyses.set(uri, new Progress(connection.window, 'analysing', false));
+  analyses.get(uri)!.end();
+  analyses.delete(uri);
+}
 
 function fault(error: unknown): void {
   connection.console.error(`irlens failed: ${error instanceof Error ? error.stack : String(error)}`);
 }
 
 const listener: DocumentListener = {
-  publish({ uri, version: documentVersion, document, views }) {
+  publish({ uri, version: documentVersion, document, views, isWorking }) {
     const diagnostics = publishedReports(document, views).map(report => toDiagnostic(report, uri));
     connection.sendDiagnostics({ uri, version: documentVersion, diagnostics }).catch(fault);
-    if (server.client.experimental?.irlensStatus !== true) return;
+    if (server.client.experimental?.irlensStatus !== true) return showAnalysis(uri, isWorking);
     const status: StatusParams = {
       uri,
       errors: errorCount(document),
@@ -99,7 +112,7 @@ connection.onDidChangeConfiguration(change => {
 
 connection.onDidOpenTextDocument(({ textDocument }) => {
   documents.get(textDocument.uri)?.close();
-  documents.set(textDocument.uri, new OpenDocument(textDocument, settings, listener));
+  documents.set(textDocument.uri, new OpenDocument(textDocument, settings, scheduler, listener));
 });
 
 connection.onDidChangeTextDocument(({ textDocument, contentChanges }) =>
@@ -110,6 +123,7 @@ connection.onDidSaveTextDocument(({ textDocument }) => documents.get(textDocumen
 connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {
   documents.get(uri)?.close();
   documents.delete(uri);
+  showAnalysis(uri, false);
   connection.sendDiagnostics({ uri, diagnostics: [] }).catch(fault);
 });
 
@@ -126,26 +140,26 @@ connection.languages.inlayHint.on(
 );
 
 connection.onHover(
-  server.inDocument(({ document, uri }, { position }) => {
-    const hover = hoverAt(host, document, uri, position);
+  server.inSteps('solving the module', function* ({ document, uri }, { position }) {
+    const hover = yield* hoverAt(host, document, uri, position);
     return hover && { range: hover.range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } };
   }),
 );
 
-connection.onCodeAction(server.inDocument((open, params) => codeActions(open, params, server.client)));
+connection.onCodeAction(server.inSteps('looking for fixes', (open, params) => codeActions(open, params, server.client)));
 
-connection.onCodeActionResolve(action => {
+connection.onCodeActionResolve(async (action, token) => {
   if (action.data === undefined) return action;
   const { uri, version: offeredFor, target } = action.data as ActionData,
     open = documents.get(uri);
   if (open === undefined || (open.version !== offeredFor && target.scope !== 'document')) {
-    return new ResponseError<void>(LSPErrorCodes.ContentModified, 'The text has changed since this fix was offered.');
+    throw new ResponseError(LSPErrorCodes.ContentModified, 'The text has changed since this fix was offered.');
   }
-  return { ...action, edit: workspaceEdit(open, target, server.client) };
+  return { ...action, edit: await server.run(open, action.title, workspaceEdit(open, target, server.client), token) };
 });
 
-connection.onDocumentFormatting(({ textDocument }) => formatting(documents.get(textDocument.uri)));
-connection.onDocumentRangeFormatting(({ textDocument, range }) => formatting(documents.get(textDocument.uri), range));
+connection.onDocumentFormatting(server.inSteps('formatting', ({ document }) => formatting(document)));
+connection.onDocumentRangeFormatting(server.inSteps('formatting', ({ document }, { range }) => formatting(document, range)));
 
 serveNavigation(server);
 serveStructure(server);

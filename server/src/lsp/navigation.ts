@@ -1,5 +1,6 @@
 /** Definition, references, highlights and rename. */
 import { DocumentHighlightKind, LSPErrorCodes, type Location, ResponseError, type ServerCapabilities } from 'vscode-languageserver';
+import { mapInSteps } from '../ide/in-steps';
 import { type Place, definitionsOf, highlightsAt, occurrenceAt, occurrencesOf, textAt } from '../ide/navigation/names';
 import { RenameRefusal, checkRenamable, renameEdits } from '../ide/navigation/rename';
 import { sourceAt } from '../ide/reading/debug-info';
@@ -16,12 +17,8 @@ export const NAVIGATION: ServerCapabilities = {
 
 const locationOf = (uri: string, place: Place): Location => ({ uri, range: place.chunk.rangeOf(place) });
 
-function unlessRefused<Result>(work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof RenameRefusal ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
-  }
+function rethrow(error: unknown): never {
+  throw error instanceof RenameRefusal ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
 }
 
 export function serveNavigation(server: Server): void {
@@ -37,14 +34,11 @@ export function serveNavigation(server: Server): void {
   );
 
   connection.onReferences(
-    server.inDocument(({ document, uri }, { position, context }) => {
+    server.inSteps('finding references', function* ({ document, uri }, { position, context }) {
       const here = occurrenceAt(document, position);
-      return (
-        here &&
-        occurrencesOf(document, here.name)
-          .filter(found => context.includeDeclaration || !found.isDefinition)
-          .map(found => locationOf(uri, found))
-      );
+      if (here === undefined) return undefined;
+      const wanted = (yield* occurrencesOf(document, here.name)).filter(found => context.includeDeclaration || !found.isDefinition);
+      return yield* mapInSteps(wanted, found => locationOf(uri, found));
     }),
   );
 
@@ -61,7 +55,11 @@ export function serveNavigation(server: Server): void {
     server.inDocument(({ document }, { position }) => {
       const here = occurrenceAt(document, position);
       if (here === undefined) return undefined;
-      unlessRefused(() => checkRenamable(document, here.name));
+      try {
+        checkRenamable(document, here.name);
+      } catch (error) {
+        rethrow(error);
+      }
       const text = textAt(here),
         isLabel = here.name.kind === 'local' && !text.startsWith('%');
       return { range: here.chunk.rangeOf(here), placeholder: isLabel ? text : text.slice(1) };
@@ -69,16 +67,13 @@ export function serveNavigation(server: Server): void {
   );
 
   connection.onRenameRequest(
-    server.inDocument((open, { position, newName }) => {
+    server.inSteps('renaming', function* (open, { position, newName }) {
       const here = occurrenceAt(open.document, position);
-      return (
-        here &&
-        toWorkspaceEdit(
-          open,
-          unlessRefused(() => renameEdits(open.document, here.name, newName)),
-          server.client,
-        )
-      );
+      try {
+        return here && (yield* toWorkspaceEdit(open, yield* renameEdits(open.document, here.name, newName), server.client));
+      } catch (error) {
+        return rethrow(error);
+      }
     }),
   );
 }

@@ -4,9 +4,8 @@ import { errorCount, exceedsLimit } from '../ide/reports';
 import type { Settings } from '../ide/settings';
 import type { Chunk } from '../syntax/chunk';
 import type { TextChange } from '../syntax/chunked-text';
+import { type Scheduler, type Slice, runSlice } from './scheduler';
 
-/** Milliseconds of work before waiting messages get their turn. A request needs several turns to be read and answered. */
-const SLICE = 1;
 /** Milliseconds between partial results while work goes on. */
 const PROGRESS_INTERVAL = 300;
 /** Milliseconds without an edit that count as a pause in typing. */
@@ -29,6 +28,10 @@ export class OpenDocument {
   readonly document: Document;
   version: number;
   views: readonly LineRange[] = [{ first: 0, last: 100 }];
+  /** Changes whenever work in progress has to be dropped. */
+  epoch = 0;
+  /** Whether queued work is being done, as opposed to none being left or the rest waiting for the user. */
+  isWorking = true;
   private edited: Chunk[] = [];
   /** Whether the user has done something that has had no answer yet. */
   private isAwaited = true;
@@ -37,11 +40,12 @@ export class OpenDocument {
   private pause: NodeJS.Timeout | undefined = undefined;
   private breather: NodeJS.Timeout | undefined = undefined;
   private lastPublished = performance.now();
-  private scheduled: NodeJS.Immediate | undefined = undefined;
+  private readonly slice: Slice = isOver => this.document.guarded(() => this.step(isOver));
 
   constructor(
     { uri, version, text }: TextDocumentItem,
     settings: Settings,
+    private readonly scheduler: Scheduler,
     private readonly listener: DocumentListener,
   ) {
     this.uri = uri;
@@ -52,6 +56,7 @@ export class OpenDocument {
 
   change(version: number, changes: readonly TextChange[]): void {
     this.version = version;
+    this.epoch++;
     this.edited = this.edited.concat(this.document.edit(changes));
     this.isUnsaved = true;
     this.endPause();
@@ -71,6 +76,7 @@ export class OpenDocument {
   }
 
   configure(settings: Settings): void {
+    this.epoch++;
     this.document.configure(this.adapted(settings));
     this.schedule();
     this.listener.analysed();
@@ -79,11 +85,16 @@ export class OpenDocument {
   look(views: readonly LineRange[]): void {
     if (views.length === 0 || JSON.stringify(views) === JSON.stringify(this.views)) return;
     this.views = views;
-    if (this.document.backlog > 0 || exceedsLimit(this.document)) this.schedule();
+    if (this.document.backlog === 0 && !exceedsLimit(this.document)) return;
+    this.schedule();
+    // The findings in view come with the hints for it, and are not left to hold up the next request.
+    this.scheduler.remove(this.slice);
+    runSlice(this.slice);
   }
 
   close(): void {
-    clearImmediate(this.scheduled);
+    this.epoch++;
+    this.scheduler.remove(this.slice);
     clearTimeout(this.breather);
     this.endPause();
   }
@@ -106,10 +117,7 @@ export class OpenDocument {
 
   private resume(): void {
     clearTimeout(this.breather);
-    this.scheduled ??= setImmediate(() => {
-      this.scheduled = undefined;
-      this.document.guarded(() => this.step());
-    });
+    this.scheduler.add(this.slice);
   }
 
   /** While the user types in a large file, what functions know of each other waits for a pause without errors. */
@@ -122,17 +130,17 @@ export class OpenDocument {
     );
   }
 
-  private step(): void {
+  private step(isOver: () => boolean): void {
     const { document } = this,
-      deadline = performance.now() + SLICE,
       wasSolving = document.needsSolving;
     if (this.isAwaited) this.workOnViews();
     const answersNow = this.isAwaited && (document.backlog > LONG_BACKLOG || (this.putsOffSolving && document.isChecked));
     const isJustSolved = (): boolean => wasSolving && !document.needsSolving && document.isLarge;
-    if (!answersNow) document.work(() => performance.now() > deadline || isJustSolved() || (document.isChecked && this.putsOffSolving));
+    if (!answersNow) document.work(() => isOver() || isJustSolved() || (document.isChecked && this.putsOffSolving));
     // What is in view has been waiting for the solution.
     if (isJustSolved()) this.workOnViews();
     const isIdle = document.backlog === 0 || (document.isChecked && this.putsOffSolving);
+    this.isWorking = !isIdle;
     if (answersNow || isIdle || isJustSolved() || performance.now() - this.lastPublished > PROGRESS_INTERVAL) {
       this.isAwaited = false;
       this.lastPublished = performance.now();

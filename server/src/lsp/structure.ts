@@ -11,8 +11,10 @@ import {
   type ServerCapabilities,
   type SymbolInformation,
   SymbolKind,
+  type TextDocumentPositionParams,
 } from 'vscode-languageserver';
 import type { Document } from '../ide/document';
+import { mapInSteps } from '../ide/in-steps';
 import { callableAt, calleesOf, callersOf } from '../ide/navigation/calls';
 import { type Entity, type EntityKind, entitiesMatching, entityOf, lineCountOf, outlineOf } from '../ide/navigation/outline';
 import { foldsOf, selectionsAt } from '../ide/navigation/structure';
@@ -103,18 +105,20 @@ export function serveStructure(server: Server): void {
     { callHierarchy, semanticTokens: tokens } = connection.languages;
 
   connection.onDocumentSymbol(
-    server.inDocument(({ document, uri }) => {
-      const outline = outlineOf(host, document),
+    server.inSteps('listing symbols', function* ({ document, uri }) {
+      const outline = yield* outlineOf(host, document),
         nests = server.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport;
-      return nests ? outline.map(toSymbol) : outline.map(entity => toFlatSymbol(uri, entity));
+      return nests ? yield* mapInSteps(outline, toSymbol) : outline.map(entity => toFlatSymbol(uri, entity));
     }),
   );
 
-  connection.onWorkspaceSymbol(({ query }) =>
-    [...documents.values()].flatMap(({ document, uri }) =>
-      entitiesMatching(host, document, query).map(entity => toFlatSymbol(uri, entity)),
-    ),
-  );
+  connection.onWorkspaceSymbol(async ({ query }, token) => {
+    const searches = [...documents.values()].map(async open => {
+      const entities = await server.run(open, 'finding symbols', entitiesMatching(host, open.document, query), token);
+      return entities.map(entity => toFlatSymbol(open.uri, entity));
+    });
+    return (await Promise.all(searches)).flat();
+  });
 
   callHierarchy.onPrepare(
     server.inDocument(({ document, uri }, { position }) => {
@@ -123,11 +127,11 @@ export function serveStructure(server: Server): void {
     }),
   );
 
-  callHierarchy.onIncomingCalls(({ item: { uri, selectionRange } }) => {
-    const open = documents.get(uri),
-      calls = open ? callersOf(open.document, selectionRange.start) : [];
-    return calls.map(({ other, ranges }) => ({ from: toItem(uri, other), fromRanges: ranges }));
+  const incomingCalls = server.inSteps('finding callers', function* ({ document, uri }, { position }: TextDocumentPositionParams) {
+    const calls = yield* callersOf(document, position);
+    return yield* mapInSteps(calls, ({ other, ranges }) => ({ from: toItem(uri, other), fromRanges: ranges }));
   });
+  callHierarchy.onIncomingCalls(({ item }, token) => incomingCalls({ textDocument: item, position: item.selectionRange.start }, token));
 
   callHierarchy.onOutgoingCalls(({ item: { uri, selectionRange } }) => {
     const open = documents.get(uri),
@@ -136,7 +140,9 @@ export function serveStructure(server: Server): void {
   });
 
   connection.onFoldingRanges(
-    server.inDocument(({ document }) => foldsOf(document).map(({ first, last }) => ({ startLine: first, endLine: last }))),
+    server.inSteps('finding folds', function* ({ document }) {
+      return (yield* foldsOf(document)).map(({ first, last }) => ({ startLine: first, endLine: last }));
+    }),
   );
 
   connection.onSelectionRanges(

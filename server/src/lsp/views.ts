@@ -13,7 +13,7 @@ export function serveViews(server: Server): void {
   );
   server.connection.onRequest(
     PREVIEW,
-    server.inDocument(({ document }, { position, pass }: PreviewParams) =>
+    server.inSteps('optimising', ({ document }, { position, pass }: PreviewParams) =>
       previewOf(
         document,
         position,

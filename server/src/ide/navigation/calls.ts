@@ -6,6 +6,7 @@ import type { Definition } from '../../syntax/symbols';
 import type { Document } from '../document';
 import { cursorAt, lexemesNear } from '../lexemes';
 import { functionAt } from '../locals';
+import type { Steps } from '../steps';
 import { type Occurrence, occurrenceAt, occurrencesAmong, occurrencesOf, symbolOf } from './names';
 
 export interface Calls {
@@ -43,9 +44,9 @@ function grouped(calls: readonly Occurrence[], otherOf: (call: Occurrence) => De
 }
 
 /** `position` is in the function's name. */
-export function callersOf(document: Document, position: Position): Calls[] {
+export function* callersOf(document: Document, position: Position): Steps<Calls[]> {
   const name = occurrenceAt(document, position)?.name,
-    calls = name?.kind === 'global' ? occurrencesOf(document, name).filter(isCall) : [];
+    calls = name?.kind === 'global' ? (yield* occurrencesOf(document, name)).filter(isCall) : [];
   return grouped(calls, ({ chunk, start }) => functionAt(document, { chunk, offset: start })?.source.symbol.definitions[0]);
 }
 
@@ -55,7 +56,7 @@ export function calleesOf(document: Document, position: Position): Calls[] {
   const globals = occurrencesAmong(
     document,
     source.chunk,
-    lexemesNear(document.source, source.chunk, ['@']),
+    lexemesNear(document.source, source.chunk, /@/g),
     ({ token, start }) => token === Token.Global && start >= source.bodyStart && start < source.end,
   );
   return grouped(globals.filter(isCall), ({ name }) => symbolOf(document, name)!.definitions[0]);

@@ -1,5 +1,6 @@
 /** What each name in the text stands for, and where else it stands. */
 import type { Position } from 'vscode-languageserver-textdocument';
+import { Block } from '../../ir/values';
 import type { Chunk, FunctionSource } from '../../syntax/chunk';
 import type { Span } from '../../syntax/problem';
 import { Token } from '../../syntax/scanner';
@@ -7,8 +8,10 @@ import { type ModuleSymbol, SymbolKind } from '../../syntax/symbols';
 import type { CheckedFunction } from '../../verify/chunk';
 import type { Document } from '../document';
 import { viewOf } from '../function-view';
+import { flatMapInSteps, mapInSteps } from '../in-steps';
 import { type Key, type Lexeme, covers, cursorAt, indexAt, lexemesAround, lexemesNear } from '../lexemes';
 import { type Local, functionAt, localsOf } from '../locals';
+import { type Steps, completed } from '../steps';
 
 export const SIGILS = { local: '%', global: '@', type: '%', comdat: '$', group: '#', metadata: '!' } as const;
 export type NameKind = keyof typeof SIGILS;
@@ -142,30 +145,55 @@ export function occurrenceAt(document: Document, position: Position): Occurrence
   return occurrencesAmong(document, chunk, lexemes, lexeme => lexeme === here)[0];
 }
 
-/** Text of which every spelling of the name holds one piece. */
-function needlesFor({ kind, key }: Name): string[] {
-  const sigil = SIGILS[kind],
-    needles = [sigil + key, sigil + (typeof key === 'number' ? '0' : '"')];
-  if (kind === 'local') needles.push(`${key}:`, '":');
-  if (kind === 'metadata') needles.push('! ', '!\t');
-  return needles;
+/** Matches every spelling of the name, and little else. A quoted name may spell any. */
+function patternFor({ kind, key }: Name): RegExp {
+  const sigil = kind === 'metadata' ? '![ \\t]*' : `[${SIGILS[kind]}]`,
+    bare = String(key).replace(/\W/g, '\\$&');
+  const use = typeof key === 'number' ? `${sigil}0*${bare}(?!\\d)` : `${sigil}(?:${bare}(?!\\w)|")`;
+  return new RegExp(kind === 'local' ? `${use}|${bare}:|":` : use, 'g');
 }
 
-export function occurrencesIn(document: Document, name: Name, chunks: Iterable<Chunk>): Occurrence[] {
-  const needles = needlesFor(name);
-  return [...chunks]
-    .toSorted((a, b) => a.index - b.index)
-    .flatMap(chunk => occurrencesAmong(document, chunk, lexemesNear(document.source, chunk, needles), ({ key }) => key === name.key))
-    .filter(found => found.name.kind === name.kind && found.name.scope === name.scope);
+/** The names with the kind and scope of `name` and one of `keys`, on the lines that match a pattern. */
+export function occurrencesLike(
+  document: Document,
+  { kind, scope }: Name,
+  keys: Pick<ReadonlySet<Key>, 'has'>,
+  pattern: RegExp,
+  chunks: Iterable<Chunk>,
+): Steps<Occurrence[]> {
+  return flatMapInSteps(
+    [...chunks].toSorted((a, b) => a.index - b.index),
+    chunk =>
+      occurrencesAmong(document, chunk, lexemesNear(document.source, chunk, pattern), ({ key }) => keys.has(key)).filter(
+        ({ name }) => name.kind === kind && name.scope === scope,
+      ),
+  );
+}
+
+export const occurrencesIn = (document: Document, name: Name, chunks: Iterable<Chunk>): Steps<Occurrence[]> =>
+  occurrencesLike(document, name, new Set([name.key]), patternFor(name), chunks);
+
+/** Who uses a name is known once every body has been read. */
+function* checkInSteps(document: Document): Steps<void> {
+  if (!document.isChecked) yield* mapInSteps(document.source.chunks, chunk => document.check(chunk));
+}
+
+/** The function's own, and those with a `blockaddress` of it. */
+export function* chunksWithLocalsOf(document: Document, { source }: CheckedFunction): Steps<Set<Chunk>> {
+  yield* checkInSteps(document);
+  return new Set([source.chunk, ...document.source.blockAddressesOf(source).map(({ chunk }) => chunk)]);
 }
 
 /** The chunks that may hold the name. Those with errors are among them, since the parser has skipped some of their text. */
-export function chunksWith(document: Document, name: Name): Set<Chunk> {
+function* chunksWith(document: Document, name: Name): Steps<Set<Chunk>> {
   const { source } = document,
     { scope } = name,
-    symbol = symbolOf(document, name);
-  document.checkAll();
-  if (scope !== undefined) return new Set([scope.source.chunk, ...source.blockAddressesOf(scope.source).map(({ chunk }) => chunk)]);
+    symbol = symbolOf(document, name),
+    local = localOf(name);
+  // Of the locals, only a block can be named from elsewhere.
+  if (local !== undefined && !(local instanceof Block)) return new Set([scope!.source.chunk]);
+  if (scope !== undefined) return yield* chunksWithLocalsOf(document, scope);
+  yield* checkInSteps(document);
   if (symbol !== undefined) return new Set([...symbol.definitions.map(({ chunk }) => chunk), ...symbol.users, ...document.withProblems]);
   // A pair's offset may equal the number too, which costs only a needless search.
   const id = name.key as number,
@@ -173,14 +201,16 @@ export function chunksWith(document: Document, name: Name): Set<Chunk> {
   return new Set([...source.metadata.ownersOf(id), ...users, ...document.withProblems]);
 }
 
-export const occurrencesOf = (document: Document, name: Name): Occurrence[] => occurrencesIn(document, name, chunksWith(document, name));
+export function* occurrencesOf(document: Document, name: Name): Steps<Occurrence[]> {
+  return yield* occurrencesIn(document, name, yield* chunksWith(document, name));
+}
 
 /** For a local that is numbered without saying so, the place is its argument, its instruction or the start of its block. */
 export function definitionsOf(document: Document, name: Name): Place[] {
   const symbol = symbolOf(document, name);
   if (symbol !== undefined) return symbol.definitions;
   const chunks = name.scope === undefined ? new Set(document.source.metadata.ownersOf(name.key as number)) : [name.scope.source.chunk];
-  const written = occurrencesIn(document, name, chunks).filter(({ isDefinition }) => isDefinition);
+  const written = completed(occurrencesIn(document, name, chunks)).filter(({ isDefinition }) => isDefinition);
   const local = written.length === 0 ? localOf(name) : undefined;
   return local === undefined ? written : [{ chunk: name.scope!.source.chunk, start: local.start, end: local.end }];
 }
@@ -192,5 +222,5 @@ export function highlightsAt(document: Document, position: Position): Occurrence
   const here = occurrenceAt(document, position);
   if (here === undefined) return [];
   const nearby = document.chunksIn({ first: position.line - HIGHLIGHTED_LINES, last: position.line + HIGHLIGHTED_LINES });
-  return occurrencesIn(document, here.name, nearby);
+  return completed(occurrencesIn(document, here.name, nearby));
 }

@@ -6,7 +6,9 @@ import type { Span } from '../../syntax/problem';
 import { type Definition, SymbolKind } from '../../syntax/symbols';
 import type { Document } from '../document';
 import type { Host } from '../host';
+import { mapInSteps } from '../in-steps';
 import { extentOf, functionAt } from '../locals';
+import type { Steps } from '../steps';
 import { textAt } from './names';
 
 export type EntityKind = 'function' | 'declaration' | 'variable' | 'constant' | 'type' | 'comdat' | 'group' | 'block';
@@ -60,28 +62,32 @@ export function entityOf(host: Host, definition: Definition): Entity {
   };
 }
 
-export const definitionsIn = (document: Document): Definition[] => document.source.chunks.flatMap(chunk => chunk.declarations.definitions);
+export function definitionsIn(document: Document): Definition[] {
+  // Completion asks at every key, and `flatMap` takes several times as long.
+  const definitions: Definition[] = [];
+  for (const { declarations } of document.source.chunks) for (const definition of declarations.definitions) definitions.push(definition);
+  return definitions;
+}
 
 /** Comdats are left out: C++ has one for nearly every function, of the same name. */
-export function outlineOf(host: Host, document: Document): Entity[] {
-  return definitionsIn(document)
-    .filter(({ symbol }) => symbol.kind !== SymbolKind.Comdat)
-    .map(definition => {
-      const entity = entityOf(host, definition),
-        { chunk } = definition;
-      const checked =
-        entity.kind === 'function' && listsBlocks(document) ? functionAt(document, { chunk, offset: definition.start }) : undefined;
-      const children = checked?.body.blocks
-        .filter(({ start, end }) => start < end)
-        .map((block): Entity => ({
-          name: `${block.name}:`,
-          detail: '',
-          kind: 'block',
-          range: chunk.rangeOf(extentOf(block)),
-          nameRange: chunk.rangeOf(block),
-        }));
-      return { ...entity, children };
-    });
+export function outlineOf(host: Host, document: Document): Steps<Entity[]> {
+  const listed = definitionsIn(document).filter(({ symbol }) => symbol.kind !== SymbolKind.Comdat);
+  return mapInSteps(listed, definition => {
+    const entity = entityOf(host, definition),
+      { chunk } = definition;
+    const checked =
+      entity.kind === 'function' && listsBlocks(document) ? functionAt(document, { chunk, offset: definition.start }) : undefined;
+    const children = checked?.body.blocks
+      .filter(({ start, end }) => start < end)
+      .map((block): Entity => ({
+        name: `${block.name}:`,
+        detail: '',
+        kind: 'block',
+        range: chunk.rangeOf(extentOf(block)),
+        nameRange: chunk.rangeOf(block),
+      }));
+    return { ...entity, children };
+  });
 }
 
 /** Whether the characters of `query` come in `text` in order, in either case. Editors rank what passes. */
@@ -94,13 +100,14 @@ export function matchesLoosely(text: string, query: string): boolean {
 const MOST_FOUND = 500;
 
 /** Those that hold the query as it is come first. */
-export function entitiesMatching(host: Host, document: Document, query: string): Entity[] {
+export function* entitiesMatching(host: Host, document: Document, query: string): Steps<Entity[]> {
   const exact: Definition[] = [],
     loose: Definition[] = [];
   for (const definition of definitionsIn(document)) {
     const names = [textAt(definition), readableName(host, definition) ?? ''];
     if (names.some(name => name.includes(query))) exact.push(definition);
     else if (names.some(name => matchesLoosely(name, query))) loose.push(definition);
+    yield;
   }
   return [...exact, ...loose].slice(0, MOST_FOUND).map(definition => entityOf(host, definition));
 }

@@ -9,9 +9,11 @@ import { printString } from '../../syntax/printer';
 import { bytesOf, startOfLine } from '../../syntax/strings';
 import type { CheckedFunction } from '../../verify/chunk';
 import type { Document } from '../document';
-import { type Key, covers, lexemesNear } from '../lexemes';
+import { mapInSteps } from '../in-steps';
+import { type Key, covers } from '../lexemes';
 import { type Local, keyOf, localsOf } from '../locals';
-import { type Name, type Occurrence, SIGILS, chunksWith, localOf, occurrencesAmong, occurrencesOf, symbolOf, textAt } from './names';
+import type { Steps } from '../steps';
+import { type Name, type Occurrence, SIGILS, chunksWithLocalsOf, localOf, occurrencesLike, occurrencesOf, symbolOf, textAt } from './names';
 import { definitionsIn } from './outline';
 
 /** Its message is for the user. */
@@ -54,7 +56,7 @@ function requestedKey({ kind }: Name, typed: string): Key {
 }
 
 /** The edits that give a name the one that the user typed. Throws a `RenameRefusal` where that would break the module. */
-export function renameEdits(document: Document, name: Name, typed: string): Edit[] {
+export function* renameEdits(document: Document, name: Name, typed: string): Steps<Edit[]> {
   checkRenamable(document, name);
   const key = requestedKey(name, typed);
   if (key === name.key) return [];
@@ -63,15 +65,16 @@ export function renameEdits(document: Document, name: Name, typed: string): Edit
   const comdat: Name = { kind: 'comdat', key: name.key };
   const names = name.kind === 'global' && symbolOf(document, comdat)!.definitions.length > 0 ? [name, comdat] : [name];
   for (const one of names)
-    if (occurrencesOf(document, { ...one, key }).length > 0) refuse(`${SIGILS[one.kind]}${spellingOf(key)} is taken.`);
-  const edits = names.flatMap(one => respelled(document, one, key));
+    if ((yield* occurrencesOf(document, { ...one, key })).length > 0) refuse(`${SIGILS[one.kind]}${spellingOf(key)} is taken.`);
+  let edits: Edit[] = [];
+  for (const one of names) edits = edits.concat(yield* respelled(document, one, key));
   return normalised(name.kind === 'comdat' ? [...edits, ...implicitComdatUses(document, name, key)] : edits);
 }
 
-function respelled(document: Document, name: Name, key: Key): Edit[] {
+function* respelled(document: Document, name: Name, key: Key): Steps<Edit[]> {
   const spellings = new Map([[name.key, spellingOf(key)], ...renumbered(document, name)]);
-  const occurrences = spellings.size === 1 ? occurrencesOf(document, name) : occurrencesOfAll(document, name, spellings);
-  const edits = occurrences.map((found): Edit => {
+  const occurrences = yield* spellings.size === 1 ? occurrencesOf(document, name) : occurrencesOfAll(document, name, spellings);
+  const edits = yield* mapInSteps(occurrences, (found): Edit => {
     const isLabel = name.kind === 'local' && !textAt(found).startsWith('%');
     return {
       chunk: found.chunk,
@@ -101,12 +104,9 @@ function renumbered(document: Document, { kind, key, scope }: Name): [Key, strin
 }
 
 /** Of several names with the kind and scope of `name`, in one reading of each chunk. */
-function occurrencesOfAll(document: Document, name: Name, keys: ReadonlyMap<Key, unknown>): Occurrence[] {
-  const chunks = name.scope === undefined ? document.source.chunks : [...chunksWith(document, name)];
-  const needles = name.scope === undefined ? [SIGILS[name.kind]] : ['%', ':'];
-  return chunks
-    .flatMap(chunk => occurrencesAmong(document, chunk, lexemesNear(document.source, chunk, needles), ({ key }) => keys.has(key)))
-    .filter(found => found.name.kind === name.kind && found.name.scope === name.scope);
+function* occurrencesOfAll(document: Document, name: Name, keys: ReadonlyMap<Key, unknown>): Steps<Occurrence[]> {
+  if (name.scope === undefined) return yield* occurrencesLike(document, name, keys, /@/g, document.source.chunks);
+  return yield* occurrencesLike(document, name, keys, /[%:]/g, yield* chunksWithLocalsOf(document, name.scope));
 }
 
 /** Writes the definition of a local that had only an implicit number. */

@@ -6,6 +6,7 @@ import type { Span } from '../../syntax/problem';
 import type { Document, LineRange } from '../document';
 import { type Lexeme, covers, cursorAt, indexAt, lexemesAround } from '../lexemes';
 import { blockAt, extentOf, functionAt, instructionAt } from '../locals';
+import type { Steps } from '../steps';
 import { listsBlocks, spanOf } from './outline';
 
 const linesOf = (chunk: Chunk, { start, end }: Span): LineRange => ({
@@ -14,7 +15,7 @@ const linesOf = (chunk: Chunk, { start, end }: Span): LineRange => ({
 });
 
 /** Functions, less the line of their closing brace; blocks with labels; and runs of numbered metadata. */
-export function foldsOf(document: Document): LineRange[] {
+export function* foldsOf(document: Document): Steps<LineRange[]> {
   const folds: LineRange[] = [];
   let run: { first: Chunk; last: Chunk } | undefined;
   const closeRun = (): void => {
@@ -36,6 +37,7 @@ export function foldsOf(document: Document): LineRange[] {
     for (const { body } of listsBlocks(document) ? document.check(chunk).functions : []) {
       for (const block of body.blocks) if (block.start < block.end) folds.push(linesOf(chunk, extentOf(block)));
     }
+    yield;
   }
   closeRun();
   return folds.filter(({ first, last }) => first < last);

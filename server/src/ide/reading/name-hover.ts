@@ -8,6 +8,7 @@ import type { Host } from '../host';
 import { successorsOf } from '../locals';
 import { codeBlock, inlineCode } from '../markdown';
 import { type Name, type Occurrence, localOf, occurrencesIn, symbolOf } from '../navigation/names';
+import { completed } from '../steps';
 import { describeSource, variableName } from './debug-info';
 import { describeLayout, describeOffset } from './layouts';
 import { explained, intrinsicMeaning, meaningOf } from './meanings';
@@ -88,7 +89,7 @@ function describeBlock({ body, analyses }: CheckedFunction, block: Block): Parag
 const DEBUG_RECORD_TAIL = /^, (?:metadata )?!(\d+), (?:metadata )?!DIExpression\(\)/;
 
 function variablesHeldBy(document: Document, name: Name): string[] {
-  const names = occurrencesIn(document, name, [name.scope!.source.chunk]).flatMap(({ chunk: { text }, end }) => {
+  const names = completed(occurrencesIn(document, name, [name.scope!.source.chunk])).flatMap(({ chunk: { text }, end }) => {
     const id = DEBUG_RECORD_TAIL.exec(text.slice(end, endOfLine(text, end)))?.[1];
     return (id === undefined ? undefined : variableName(document.source.module, Number(id))) ?? [];
   });

@@ -3,10 +3,11 @@ import type { Position } from 'vscode-languageserver-textdocument';
 import { PASS_NAMES, type PassName } from '../../passes/finding';
 import { applyEdits } from '../../rewrite/edit-list';
 import { Document } from '../document';
-import { editsFor } from '../fixes';
+import { editsInSteps } from '../fixes';
 import { cursorAt } from '../lexemes';
 import { functionAt } from '../locals';
 import { DEFAULT_SETTINGS } from '../settings';
+import type { Steps } from '../steps';
 
 export interface Preview {
   readonly before: string;
@@ -21,15 +22,15 @@ function withOnly(document: Document, pass: PassName): Document {
 }
 
 /** Without a position it is of the whole document, and without a pass it is of those that the settings turn on. */
-export function previewOf(original: Document, position: Position | undefined, pass: PassName | undefined): Preview | undefined {
+export function* previewOf(original: Document, position: Position | undefined, pass: PassName | undefined): Steps<Preview | undefined> {
   const document = pass === undefined ? original : withOnly(original, pass),
     { source } = document;
   if (position === undefined)
-    return { before: source.text.text, after: applyEdits(source.chunks, editsFor(document, { scope: 'document' })) };
+    return { before: source.text.text, after: applyEdits(source.chunks, yield* editsInSteps(document, { scope: 'document' })) };
   const checked = functionAt(document, cursorAt(source, position));
   if (checked === undefined) return undefined;
   const { chunk, start, end } = checked.source;
-  const edits = editsFor(document, { scope: 'function', chunk: chunk.index, start }).filter(
+  const edits = (yield* editsInSteps(document, { scope: 'function', chunk: chunk.index, start })).filter(
     edit => edit.chunk === chunk && edit.start >= start && edit.start < end,
   );
   const fixed = applyEdits([chunk], edits);

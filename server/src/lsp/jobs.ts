@@ -1,0 +1,39 @@
+import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver';
+import type { Steps } from '../ide/steps';
+import { Progress, type ProgressWindow } from './progress';
+import { type Scheduler, type Slice, runSlice } from './scheduler';
+
+/** The work for one request. */
+export interface Job<Result> {
+  /** What the user is told when it takes long. */
+  readonly title: string;
+  readonly steps: Steps<Result>;
+  readonly token: CancellationToken;
+  /** Whether the text or the settings are no longer those that the steps began with. */
+  isOutdated(): boolean;
+}
+
+/** Does the first slice now and the rest in turn with other work. It rejects, and does no more, once the result is not wanted. */
+export function runJob<Result>(
+  scheduler: Scheduler,
+  window: ProgressWindow,
+  { title, steps, token, isOutdated }: Job<Result>,
+): Promise<Result> {
+  const progress = new Progress(window, title, true);
+  return new Promise<Result>((resolve, reject) => {
+    const slice: Slice = isOver => {
+      if (token.isCancellationRequested || progress.isCancelled)
+        return reject(new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.'));
+      if (isOutdated()) return reject(new ResponseError(LSPErrorCodes.ContentModified, 'The text has changed.'));
+      try {
+        let step = steps.next();
+        while (!step.done && !isOver()) step = steps.next();
+        if (step.done) resolve(step.value);
+        else scheduler.add(slice);
+      } catch (error) {
+        reject(error);
+      }
+    };
+    runSlice(slice);
+  }).finally(() => progress.end());
+}
