@@ -4,7 +4,9 @@ import { createPatch } from 'diff';
 import { fixesAt } from '../../server/src/ide/fixes';
 import { allReports } from '../../server/src/ide/reports';
 import { applied, fixAll, lineRange, open, reports } from '../support/ir';
+import { Editor } from '../support/lsp';
 import { Random, seeds } from '../support/random';
+import { NEUTRAL_EDITS, RESOLVING_CLIENT, fixesBetweenEdits } from '../support/session';
 import { assertAssembles, behaviourOf, run } from './tools';
 
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
@@ -61,6 +63,30 @@ describe('csmith programs', () => {
     assert.ok(findings(text).length > 20);
     assert.deepEqual(findings(run('opt-22', ['-S', '-strip-debug'], text).stdout), findings(text));
   });
+});
+
+describe('csmith programs in an editor', () => {
+  let editor;
+  before(async () => {
+    editor = await Editor.start(RESOLVING_CLIENT);
+  });
+  afterEach(() => assert.deepEqual(editor.log.splice(0), []));
+  after(() => editor.stop());
+
+  for (const seed of seeds(6).map(index => index + FIRST_SEED)) {
+    it(`assemble and print the same after each quick-fix: seed ${seed}`, async () => {
+      const text = compile(run('csmith', ['--seed', String(seed), '--max-funcs', '4']).stdout, 22, STAGES[seed % 3], seed % 2 === 0);
+      const expected = behaviourOf(text, 22, '-O0', 1);
+      let fixes = 0;
+      await editor.open(text);
+      for await (const { title, after } of fixesBetweenEdits(editor, new Random(seed), NEUTRAL_EDITS, 10)) {
+        assertAssembles(after);
+        if (expected !== undefined) assert.equal(`0\n${run('lli-22', ['-O0'], after).stdout}`, expected, title);
+        fixes++;
+      }
+      assert.ok(fixes > 0 || reports(editor.text).every(({ isAdvisory }) => isAdvisory), 'no fix was offered');
+    });
+  }
 });
 
 describe('llvm-stress functions', () => {

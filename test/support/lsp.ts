@@ -16,7 +16,9 @@ export class Editor {
   private published;
 
   private constructor(program) {
-    this.server = spawn(process.execPath, [program, 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
+    this.server = spawn(process.execPath, ['--require', require.resolve('./confine.cjs'), program, 'lsp', '--stdio'], {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    });
     this.connection = createMessageConnection(new StreamMessageReader(this.server.stdout), new StreamMessageWriter(this.server.stdin));
   }
 
@@ -38,6 +40,10 @@ export class Editor {
   /** Changes are applied only when the text is asked for, so that they cost a benchmark nothing. */
   get text() {
     return TextDocument.update(this.document, this.unapplied.splice(0), this.document.version).getText();
+  }
+
+  get pid() {
+    return this.server.pid;
   }
 
   get textDocument() {
@@ -84,6 +90,14 @@ export class Editor {
     while (this.published?.version !== this.document.version || !test(this.published.diagnostics))
       await new Promise(resolve => (this.wake = resolve));
     return this.published.diagnostics;
+  }
+
+  /** The diagnostics once the server has nothing left to do. It needs the `irlensStatus` capability. */
+  settledDiagnostics() {
+    return this.diagnostics(() => {
+      const status = this.notifications.findLast(({ method }) => method === 'irlens/status')?.params;
+      return status?.uri === this.document.uri && !status.isBusy;
+    });
   }
 
   request(method, params = {}) {

@@ -29,7 +29,7 @@ export function showProgress(text: string): void {
   clearProgress();
   hasProgress = true;
   // A line that wraps could not be cleared, and a character may take two columns.
-  const room = process.stderr.columns - 1;
+  const room = (process.stderr.columns || 80) - 1;
   process.stderr.write(harmless(text).slice(0, /^[ -~]*$/.test(text) ? room : room >> 1));
 }
 
