@@ -1,9 +1,10 @@
 // Decides, from its declaration alone, whether a case's replacement refines its pattern.
 import { type Node, literalPredicate, parseCase, predicateFormula, preorder, slotOf, translate } from '../../scripts/rules/parse';
+import { FLOAT_CLASSES } from '../../server/src/ir/attributes';
 import { FLOAT_PREDICATES, Flag, INTEGER_PREDICATES, OPCODES } from '../../server/src/ir/opcodes';
 import { evaluateFormula } from '../../server/src/passes/instcombine/engine/formula';
 import { Random } from '../support/random';
-import { classOf, decode, encode, nansOf, specialFloats } from './float-semantics';
+import { asRead, classOf, decode, encode, nansOf, specialFloats } from './float-semantics';
 import { POISON, UNDEFINED, choices, refines, semanticsOf } from './semantics';
 import { typingsOf } from './typings';
 
@@ -41,6 +42,8 @@ function floatValue(type, random, isInexact) {
   const bits = random.pick([
     () => random.pick(specialFloats(type)),
     () => encode(type, (random.below(64) - 32) / 4),
+    // The least subnormals of the narrower types.
+    () => encode(type, random.pick([2 ** -24, 2 ** -149]) * random.pick([1, -1])),
     () => edgeValue(type.bits, random),
   ])();
   return Number.isNaN(decode(type, bits)) ? random.pick(nansOf(type)) : bits;
@@ -61,7 +64,7 @@ function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
     constant: slot => (type(slot).isFloat ? decode(type(slot), outcomes[slot]) : outcomes[slot]),
     predicate: slot => predicateOf(parsed.slots[slot]),
     representable: (slot, value) => decode(type(slot), encode(type(slot), value)) === value,
-    exactSubnormals: () => true,
+    exactSubnormals: () => !parsed.slots.some(node => typeOf(node).flushes),
     oneUse: () => scope.structure,
     isConstant: () => scope.structure,
     nonZero: slot => every(slot, a => a !== 0n),
@@ -88,7 +91,8 @@ function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
       const some = (slot, test) => !every(slot, value => !test(value)) || choices(outcomes[slot]).includes(POISON);
       return every(x, a => some(y, b => compares(x, predicate, a, b))) && every(y, b => some(x, a => compares(x, predicate, a, b)));
     },
-    never: (slot, classes) => every(slot, a => (classOf(type(slot), a) & classes) === 0),
+    never: (slot, classes) =>
+      every(slot, a => ((classOf(type(slot), a) | (asRead(type(slot), a) === a ? 0 : FLOAT_CLASSES.zero)) & classes) === 0),
   };
   return scope;
 }
@@ -223,12 +227,20 @@ class Trial {
     if (guard !== undefined && !passes(true) && !((this.asksStructure ??= /oneUse|isConstant/.test(guard)) && passes(false))) return false;
     const after = this.target();
     if (this.isRefused) return false;
-    if (!refines(before, after) && !(isInexact && this.isClose(before, after))) {
+    if (!refines(before, after) && !this.onlySkipsFlushing(before, after) && !(isInexact && this.isClose(before, after))) {
       throw new Error(`${this.describe()} gives ${before}, but the replacement gives ${after}`);
     }
     return (
       before !== UNDEFINED && (before !== POISON || slots.some(node => node.kind === 'poison') || this.parsed.replacement.kind === 'poison')
     );
+  }
+
+  /** Arithmetic may be left out although it would have made zero of a subnormal, as in LLVM. */
+  onlySkipsFlushing(before, after) {
+    const { pattern } = this.parsed,
+      type = this.typeOf(pattern);
+    const flushed = outcome => choices(outcome).map(value => (typeof value === 'bigint' ? asRead(type, value) : value));
+    return type.flushes && pattern.text !== 'select' && refines(flushed(before), flushed(after));
   }
 
   isClose(before, after) {
@@ -328,7 +340,11 @@ export function faultOf(source) {
         all = isInexact ? undefined : exhaust(trial);
       const hasFloats = trial.inputs.some(({ type }) => type?.isFloat);
       matches += (all ?? 0) + sample(trial, all === undefined ? SAMPLES.small * share : hasFloats ? SAMPLES.wide : 0, random, isInexact);
-      if (!isInexact) sample(trial, SAMPLES.undef, random, false, true);
+      if (isInexact) continue;
+      sample(trial, SAMPLES.undef, random, false, true);
+      if (!parsed.slots.some(node => typeOf(node).isFloat)) continue;
+      const flushing = new Trial(parsed, node => ({ ...typeOf(node), flushes: typeOf(node).isFloat }), formulaOf);
+      if (exhaust(flushing) === undefined) sample(flushing, SAMPLES.small * share, random, false);
     }
     for (const typeOf of wide) matches += sample(new Trial(parsed, typeOf, formulaOf), SAMPLES.wide, random, isInexact);
     return matches > 0 ? undefined : 'it never matched';

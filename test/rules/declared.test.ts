@@ -46,6 +46,7 @@ describe('the rule checker', () => {
     'a wrong predicate': 'icmp p (not x), (not y) => icmp p x, y',
     'a lost sign of zero': 'fadd x, 0.0 => x',
     'a lost NaN': 'fsub x, x => 0.0',
+    'a subnormal that may be read as zero': 'fcmp p (fpext x), C => fcmp p x, {C} if representable(x, C)',
     'another rounding': 'fdiv x, C => fmul x, {1.0 / C}',
     'a false law of the real numbers': 'fmul reassoc (fadd reassoc x, y), z => fadd (fmul x, z), y',
     'a guard that never holds': 'add x, C => x if C > ONES',

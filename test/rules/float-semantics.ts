@@ -58,6 +58,9 @@ export function classOf(type, bits) {
   return FLOAT_CLASSES[(bits === magnitude ? 'p' : 'n') + size];
 }
 
+/** What arithmetic and comparisons read. Where the type `flushes`, a subnormal is the zero of its sign. */
+export const asRead = (type, bits) => (type.flushes && classOf(type, bits) & FLOAT_CLASSES.sub ? bits & signOf(type) : bits);
+
 const ignoringNaN = choose => (x, y) => (Number.isNaN(x) ? y : Number.isNaN(y) ? x : choose(x, y));
 
 // prettier-ignore
@@ -77,6 +80,7 @@ const ARITHMETIC = {
 
 function withoutFlags({ name, flags, predicate, from, to }) {
   const sign = signOf(from),
+    read = bits => decode(from, asRead(from, bits)),
     rounded = value => (Number.isNaN(value) ? nansOf(to) : encode(to, value));
   switch (name) {
     case 'select':
@@ -96,20 +100,20 @@ function withoutFlags({ name, flags, predicate, from, to }) {
     case 'fptoui':
     case 'fptosi':
       return a => {
-        const value = Math.trunc(decode(from, a)),
-          read = name === 'fptosi' ? BigInt.asIntN : BigInt.asUintN;
-        return Number.isFinite(value) && read(to.bits, BigInt(value)) === BigInt(value) ? BigInt.asUintN(to.bits, BigInt(value)) : POISON;
+        const value = Math.trunc(read(a)),
+          wrap = name === 'fptosi' ? BigInt.asIntN : BigInt.asUintN;
+        return Number.isFinite(value) && wrap(to.bits, BigInt(value)) === BigInt(value) ? BigInt.asUintN(to.bits, BigInt(value)) : POISON;
       };
     case 'fcmp':
       return (a, b) => {
-        const x = decode(from, a),
-          y = decode(from, b);
+        const x = read(a),
+          y = read(b);
         return predicate & (x === y ? 1 : x > y ? 2 : x < y ? 4 : 8) ? 1n : 0n;
       };
   }
   const apply = ARITHMETIC[name];
   if (apply === undefined) throw new Error(`the checker has no semantics for ${name}`);
-  return (a, b = 0n, c = 0n) => rounded(apply(decode(from, a), decode(from, b), decode(from, c)));
+  return (a, b = 0n, c = 0n) => rounded(apply(read(a), read(b), read(c)));
 }
 
 /** `nnan` and `ninf` make poison of such an operand or result. `nsz` lets any zero among those have either sign. */

@@ -3,6 +3,9 @@ import { type RuleDeclaration, canonical, each, rule } from './declare';
 /** A guard: the float `n` holds every value of the integer `x`, which has so many sign bits. */
 export const convertsExactly = (signBits = 0): string => `width(x) <= 53 && representable(n, Number(mask(width(x) - ${signBits})))`;
 
+/** A guard: no type reads the constant as a zero that it is not. */
+export const isNotFlushed = (constant: string): string => `(exactSubnormals() || ${constant} == 0.0 || Math.abs(${constant}) > 1e-4)`;
+
 /** A guard: the number is far from the ends of the range of `x`. */
 const isModerate = (number: string): string => `Math.abs(Math.log2(Math.abs(${number}))) < (width(x) > 16 ? 120.0 : 14.0)`;
 
@@ -193,9 +196,9 @@ export const FLOAT_ARITHMETIC: readonly RuleDeclaration[] = [
     'the wider type has so many more digits that the narrow operation rounds alike',
     each('fadd fsub fmul fdiv', op => [
       `fptrunc n@(${op} (fpext x), (fpext y)) => ${op} x, y if oneUse(n) && width(n) <= 64`,
-      `fptrunc n@(${op} (fpext x), C) => ${op} x, {C} if oneUse(n) && representable(x, C)`,
+      `fptrunc n@(${op} (fpext x), C) => ${op} x, {C} if oneUse(n) && representable(x, C) && ${isNotFlushed('C')}`,
     ]),
-    each('fsub fdiv', op => `fptrunc n@(${op} C, (fpext x)) => ${op} {C}, x if oneUse(n) && representable(x, C)`),
+    each('fsub fdiv', op => `fptrunc n@(${op} C, (fpext x)) => ${op} {C}, x if oneUse(n) && representable(x, C) && ${isNotFlushed('C')}`),
     each('fneg fabs floor ceil llvm.trunc round roundeven rint nearbyint', op => `fptrunc n@(${op} (fpext x)) => ${op} x if oneUse(n)`),
     'fptrunc n@(sqrt (fpext x)) => sqrt x if oneUse(n) && width(n) <= 64',
     'fptrunc n@(select c, m@(fpext x), y) => select c, x, (fptrunc y) if oneUse(n) && oneUse(m)',

@@ -1,5 +1,5 @@
 import { type RuleDeclaration, canonical, each, rule } from './declare';
-import { convertsExactly } from './float-arithmetic';
+import { convertsExactly, isNotFlushed } from './float-arithmetic';
 
 /** The two spellings of a logical operation on `a` and `b`. In the second, `b` may be poison where `a` decides. */
 const logic = (a: string, b: string, result: (operator: string) => string): string[] => [
@@ -66,7 +66,7 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
     'fcmp-extended',
     'extending changes no comparison',
     'fcmp fast? p (fpext x), (fpext y) => fcmp fast? p x, y',
-    'fcmp fast? p (fpext x), C => fcmp fast? p x, {C} if representable(x, C)',
+    `fcmp fast? p (fpext x), C => fcmp fast? p x, {C} if representable(x, C) && ${isNotFlushed('C')}`,
   ),
   rule(
     'fcmp-magnitude',
@@ -88,8 +88,8 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
       each('sitofp/s uitofp/u', (cast, sign) => {
         const predicate = q === 'eq' || q === 'ne' ? q : sign + q;
         const whole = `BigInt(Math.${q === 'lt' || q === 'ge' ? 'ceil' : 'floor'}(C))`;
-        const isUsable = q === 'eq' || q === 'ne' ? 'isInteger' : 'isFinite';
-        const fits = `Number.${isUsable}(C) && BigInt.as${sign === 's' ? 'Int' : 'Uint'}N(Number(width(x)), ${whole}) == ${whole}`;
+        const isUsable = q === 'eq' || q === 'ne' ? 'Number.isInteger(C)' : `Number.isFinite(C) && ${isNotFlushed('C')}`;
+        const fits = `${isUsable} && BigInt.as${sign === 's' ? 'Int' : 'Uint'}N(Number(width(x)), ${whole}) == ${whole}`;
         return [
           `fcmp ${p} (${cast} x), C => icmp ${predicate} x, 0 if C == 0.0`,
           `fcmp ${p} n@(${cast} x), C => icmp ${predicate} x, {${whole}} if ${convertsExactly()} && ${fits}`,
@@ -101,8 +101,8 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
     'fcmp-bounded',
     'the minimum or maximum is already on one side of the constant',
     each('minnum/</fcmp.olt maxnum/>/fcmp.ogt', (op, beyond, outcome) => [
-      `fcmp p (${op} x, C1), C2 => true if C1 ${beyond} C2 ? (p & ${outcome}) > 0 : C1 == C2 && (p & ${outcome}) > 0 && (p & fcmp.oeq) > 0`,
-      `fcmp p (${op} x, C1), C2 => false if C1 ${beyond} C2 ? (p & ${outcome}) == 0 : C1 == C2 && (p & (${outcome} | fcmp.oeq)) == 0`,
+      `fcmp p (${op} x, C1), C2 => true if (C1 ${beyond} C2 ? (p & ${outcome}) > 0 : C1 == C2 && (p & ${outcome}) > 0 && (p & fcmp.oeq) > 0) && ${isNotFlushed('C1')} && ${isNotFlushed('C2')}`,
+      `fcmp p (${op} x, C1), C2 => false if (C1 ${beyond} C2 ? (p & ${outcome}) == 0 : C1 == C2 && (p & (${outcome} | fcmp.oeq)) == 0) && ${isNotFlushed('C1')} && ${isNotFlushed('C2')}`,
     ]),
   ),
   rule(
@@ -135,27 +135,29 @@ export const FLOAT_COMPARISONS: readonly RuleDeclaration[] = [
   rule(
     'select-float-equal',
     'the arms are equal where it matters, and that number has only one form',
-    'select (fcmp oeq x, C), C, x => x if C != 0.0',
-    'select (fcmp oeq x, C), x, C => C if C != 0.0',
-    'select (fcmp une x, C), x, C => x if C != 0.0',
-    'select (fcmp une x, C), C, x => C if C != 0.0',
-    'select nsz (fcmp oeq x, y), x, y => y',
-    'select nsz (fcmp une x, y), x, y => x',
+    [
+      'select (fcmp oeq x, C), C, x => x',
+      'select (fcmp oeq x, C), x, C => C',
+      'select (fcmp une x, C), x, C => x',
+      'select (fcmp une x, C), C, x => C',
+    ].map(text => `${text} if C != 0.0 && ${isNotFlushed('C')}`),
+    'select nsz (fcmp oeq x, y), x, y => y if exactSubnormals()',
+    'select nsz (fcmp une x, y), x, y => x if exactSubnormals()',
   ),
   rule(
     'select-fabs',
     'this picks the magnitude',
     each('olt ole ult ule', p => [
-      `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fabs x if C == 0.0`,
-      `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fneg (fabs x) if C == 0.0`,
+      `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fabs x if C == 0.0 && exactSubnormals()`,
+      `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fneg (fabs x) if C == 0.0 && exactSubnormals()`,
     ]),
     each('ogt oge ugt uge', p => [
-      `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fabs x if C == 0.0`,
-      `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fneg (fabs x) if C == 0.0`,
+      `select nnan nsz (fcmp ${p} x, C), x, (fneg x) => fabs x if C == 0.0 && exactSubnormals()`,
+      `select nnan nsz (fcmp ${p} x, C), (fneg x), x => fneg (fabs x) if C == 0.0 && exactSubnormals()`,
     ]),
-    each('ole ule', p => `select (fcmp nnan ${p} x, C), (fsub 0.0, x), x => fabs x if C == 0.0`),
-    each('ogt ugt', p => `select (fcmp nnan ${p} x, C), x, (fsub 0.0, x) => fabs x if C == 0.0`),
-    each('ole ule', p => `select nnan (fcmp ${p} x, C), (fsub 0.0, x), x => fabs x if C == 0.0`),
-    each('ogt ugt', p => `select nnan (fcmp ${p} x, C), x, (fsub 0.0, x) => fabs x if C == 0.0`),
+    each('ole ule', p => `select (fcmp nnan ${p} x, C), (fsub 0.0, x), x => fabs x if C == 0.0 && exactSubnormals()`),
+    each('ogt ugt', p => `select (fcmp nnan ${p} x, C), x, (fsub 0.0, x) => fabs x if C == 0.0 && exactSubnormals()`),
+    each('ole ule', p => `select nnan (fcmp ${p} x, C), (fsub 0.0, x), x => fabs x if C == 0.0 && exactSubnormals()`),
+    each('ogt ugt', p => `select nnan (fcmp ${p} x, C), x, (fsub 0.0, x) => fabs x if C == 0.0 && exactSubnormals()`),
   ),
 ];
