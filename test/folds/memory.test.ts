@@ -158,7 +158,7 @@ describe('folds of calls', () => {
   const library = `declare i64 @strlen(ptr)\ndeclare i64 @strnlen(ptr, i64)\ndeclare i32 @strncmp(ptr, ptr, i64)\ndeclare i32 @memcmp(ptr, ptr, i64)
     declare ptr @strrchr(ptr, i32)\ndeclare ptr @memchr(ptr, i32, i64)\ndeclare i64 @strspn(ptr, ptr)\ndeclare float @floorf(float)
     @help = constant [4 x i8] c"help"\n@he = constant [3 x i8] c"eh\\00"`;
-  const called = call => `%r = call ${call} | ret ${call.split(' ')[0]} %r`;
+  const called = call => `%r = call ${call} | ret ${call.split(' @')[0]} %r`;
   for (const [call, result, unknown] of [
     ['i64 @strlen(ptr @text)', 'i64 5', 'i64 @strlen(ptr @help)'],
     ['i64 @strnlen(ptr @help, i64 3)', 'i64 3', 'i64 @strnlen(ptr @text, i64 %i)'],
@@ -207,6 +207,8 @@ describe('folds of calls', () => {
       'i32 @llvm.x86.sse2.cvtsd2si(<2 x double> <double 1.5, double poison>)',
     ],
     ['float @llvm.amdgcn.cubeid(float 1.0, float -5.0, float 2.0)', 'float 3.000000e+00', 'float @llvm.amdgcn.sin.f32(float 0.125)'],
+    ['float @llvm.amdgcn.sin.f32(float -0.0)', 'float -0.000000e+00', 'float @llvm.amdgcn.sin.f32(float 512.0)'],
+    ['<2 x i1> @llvm.arm.mve.vctp64(i32 1)', '<2 x i1> <i1 true, i1 false>', '<4 x i1> @llvm.arm.mve.vctp64(i32 1)'],
     ['i32 @llvm.amdgcn.perm(i32 7, i32 32768, i32 202180612)', 'i32 16776967', 'i32 @llvm.amdgcn.perm(i32 7, i32 1, i32 %x)'],
     [
       'i1 @llvm.nvvm.isspacep.shared(ptr addrspacecast (ptr addrspace(1) null to ptr))',

@@ -13,24 +13,25 @@ const MOST_BYTES_READ = 512;
 const MOST_ALIASES = 8;
 
 /** What an object holds for as long as the program runs. */
-export function constantContentsOf(object: Value): Constant | undefined {
+export function constantContentsOf(object: Value, module?: Module): Constant | undefined {
   const variable = variableOf(object);
-  return variable?.isConstant && !variable.externallyInitialized && !isInterposable(variable) ? variable.initializer : undefined;
+  return variable?.isConstant && !variable.externallyInitialized && !isInterposable(variable, module) ? variable.initializer : undefined;
 }
 
 /** What a load of `type` from a constant address gives. It may be undef or poison, and its type is `type`. */
-export function loadFromConstant(pointer: Constant, type: Type, { layout }: Module): Constant | undefined {
+export function loadFromConstant(pointer: Constant, type: Type, module: Module): Constant | undefined {
+  const { layout } = module;
   let { base, offset } = addressOfConstant(pointer, layout);
   for (
     let i = 0;
-    i < MOST_ALIASES && isGlobal(base) && base.definition?.kind === GlobalKind.Alias && !isInterposable(base.definition);
+    i < MOST_ALIASES && isGlobal(base) && base.definition?.kind === GlobalKind.Alias && !isInterposable(base.definition, module);
     i++
   ) {
     const target = addressOfConstant(base.definition.initializer ?? base, layout);
     base = target.base;
     offset += target.offset;
   }
-  const contents = constantContentsOf(base);
+  const contents = constantContentsOf(base, module);
   return contents && readConstant(contents, offset, type, layout);
 }
 

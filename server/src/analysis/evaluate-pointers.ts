@@ -8,7 +8,7 @@ import { Flag, Op, Outcome } from '../ir/opcodes';
 import { type Type, TypeKind, addressSpaceOf } from '../ir/types';
 import { type Constant, Instruction, type Value, isGlobal } from '../ir/values';
 import { integerComparison } from './evaluate-integers';
-import { isInterposable, objectSize } from './objects';
+import { isInterposable, isPlacedInMemory, objectSize } from './objects';
 import { constantOffsetOf } from './pointers';
 
 export interface ConstantAddress {
@@ -111,14 +111,16 @@ export function evaluateDistance(left: Constant, right: Constant, layout: DataLa
 /** The variable or function that has a byte at this address; with `mayEnd`, or that ends there. */
 function ownerOf({ base, offset }: ConstantAddress, body: FunctionBody, mayEnd: boolean): GlobalDefinition | undefined {
   const definition = isGlobal(base) ? base.definition : undefined;
-  if (definition === undefined || definition.kind > GlobalKind.Function || definition.linkage === 'extern_weak') return undefined;
+  if (definition === undefined || !isPlacedInMemory(definition)) return undefined;
   const size = definition.kind === GlobalKind.Function ? 1 : (body.module.layout.of(definition.valueType.erased)?.allocSize ?? 0);
   return offset >= 0 && (offset < size || (mayEnd && offset === size)) ? definition : undefined;
 }
 
 /** Whether no other global can turn out to be at the same address. */
-const hasOwnAddress = (definition: GlobalDefinition | undefined): boolean =>
-  definition !== undefined && definition.unnamedAddress !== 'unnamed_addr' && (!definition.isDefined || !isInterposable(definition));
+const hasOwnAddress = (definition: GlobalDefinition | undefined, { module }: FunctionBody): boolean =>
+  definition !== undefined &&
+  definition.unnamedAddress !== 'unnamed_addr' &&
+  (!definition.isDefined || !isInterposable(definition, module));
 
 /** The ways in which two constant pointers may compare, unsigned; 0 where nothing is known. */
 function outcomesOf(left: Constant, right: Constant, body: FunctionBody): number {
@@ -137,7 +139,7 @@ function outcomesOf(left: Constant, right: Constant, body: FunctionBody): number
   const x = ownerOf(a, body, false),
     y = ownerOf(b, body, false);
   // Two declarations may be two names of one object.
-  return hasOwnAddress(x) && hasOwnAddress(y) && (x!.isDefined || y!.isDefined) ? unequal : 0;
+  return hasOwnAddress(x, body) && hasOwnAddress(y, body) && (x!.isDefined || y!.isDefined) ? unequal : 0;
 }
 
 export function evaluatePointerComparison(predicate: number, left: Constant, right: Constant, body: FunctionBody): Constant | undefined {

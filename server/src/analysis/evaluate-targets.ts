@@ -60,8 +60,9 @@ const x86Conversion: Evaluator = ([, truncates, unsigned], type, [vector]) => {
   return truncates !== '' || Number.isInteger(value) ? toInteger(type, value, unsigned === '') : undefined;
 };
 
-const armTailPredicate: Evaluator = (_, type, [count]) =>
-  count.op === Op.Integer && type.kind === TypeKind.Vector
+/** Until LLVM 14 the two lanes of `vctp64` were spread over four. */
+const armTailPredicate: Evaluator = ([, laneBits], type, [count]) =>
+  count.op === Op.Integer && type.kind === TypeKind.Vector && type.count * Number(laneBits) === 128
     ? buildAggregate(type, lane => boolean(type.element, count.bits > lane))
     : undefined;
 
@@ -83,6 +84,7 @@ function amdArithmetic(name: string, type: Type, numbers: readonly number[]): nu
   if (!numbers.every(Number.isFinite)) return undefined;
   if (name.startsWith('cube')) return cubeCoordinate(name.slice('cube'.length), numbers);
   if (name === 'fract') return Math.min(a - Math.floor(a), 1 - 2 ** (-1 - type.format!.fractionBits));
+  if (name === 'sin' && a === 0) return a;
   // The argument of these two is in turns, and only quarter turns are exact.
   const quarters = 4 * a + (name === 'cos' ? 1 : 0);
   return Math.abs(a) <= 256 && Number.isInteger(4 * a) ? [0, 1, 0, -1][quarters & 3] : undefined;
@@ -116,7 +118,7 @@ const INTRINSICS: readonly (readonly [RegExp, number, boolean, Evaluator])[] = [
   [/^wasm\.trunc\.(signed|unsigned)\./, 1, false, wasmConversion],
   [/^wasm\.(all|any)true/, 1, false, wasmTest],
   [/^x86\.(?:sse2?|avx512)\.v?cvt(t?)s[sd]2(u?)si(?:32|64)?$/, 1, false, x86Conversion],
-  [/^arm\.mve\.vctp\d+$/, 1, false, armTailPredicate],
+  [/^arm\.mve\.vctp(\d+)$/, 1, false, armTailPredicate],
   [/^amdgcn\.(cube(?:id|ma|sc|tc))$/, 3, true, amdFloat],
   [/^amdgcn\.(fmul\.legacy)$/, 2, true, amdFloat],
   [/^amdgcn\.(fract|sin|cos)\.f\d+$/, 1, true, amdFloat],

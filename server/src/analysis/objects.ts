@@ -1,10 +1,11 @@
 /** The objects that pointers point into. */
 import { type AttributeName, findAttribute, hasAttribute } from '../ir/attributes';
 import { GlobalKind, type GlobalDefinition } from '../ir/globals';
-import type { FunctionBody } from '../ir/module';
+import { Feature, type FunctionBody, type Module } from '../ir/module';
 import { Op, isCall } from '../ir/opcodes';
 import { type Constant, type Instruction, type Value, attachmentOf, isGlobal, isLocal } from '../ir/values';
 import { allocates, isCalloc, libraryFunctionOf } from './calls';
+import { hasLocalLinkage } from './effects';
 import { isNullValid } from './evaluate-pointers';
 import { attributeOf } from './promises';
 
@@ -23,8 +24,21 @@ export const variableOf = (object: Value): GlobalDefinition | undefined =>
 
 const REPLACEABLE_LINKAGES = new Set(['weak', 'linkonce', 'common', 'extern_weak', 'appending']);
 
-/** Whether the linker may put a definition with other contents in its place. */
-export const isInterposable = ({ linkage, isDefined }: GlobalDefinition): boolean => !isDefined || REPLACEABLE_LINKAGES.has(linkage);
+/** Whether the linker or the loader may put a definition with other contents in its place. */
+export function isInterposable(definition: GlobalDefinition, module?: Module): boolean {
+  const { linkage, isDefined, dsoLocal, visibility } = definition;
+  const isPreemptable = !dsoLocal && visibility === 'default' && !hasLocalLinkage(definition);
+  return (
+    !isDefined || REPLACEABLE_LINKAGES.has(linkage) || (isPreemptable && ((module?.features ?? 0) & Feature.SemanticInterposition) !== 0)
+  );
+}
+
+/** Whether a global is a variable or function that is somewhere in memory, and not perhaps missing or just a number for the linker. */
+export function isPlacedInMemory({ kind, linkage, attachments }: GlobalDefinition): boolean {
+  for (let attachment = attachments; attachment !== undefined; attachment = attachment.next)
+    if (attachment.kind === 'absolute_symbol') return false;
+  return kind <= GlobalKind.Function && linkage !== 'extern_weak';
+}
 
 const countIn = (value: Value): number => (value.op === Op.Integer ? Number((value as Constant).bits) : NaN);
 
@@ -34,7 +48,7 @@ export function objectSize(object: Value, body: FunctionBody): number | undefine
     variable = variableOf(object);
   let size: number | undefined;
   if (!isLocal(object)) {
-    size = variable === undefined || isInterposable(variable) ? undefined : layout.of(variable.valueType.erased)?.allocSize;
+    size = variable === undefined || isInterposable(variable, body.module) ? undefined : layout.of(variable.valueType.erased)?.allocSize;
   } else if (object.op === Op.Alloca) {
     size = (layout.of(object.subjectType!.erased)?.allocSize ?? NaN) * (object.operands.length === 0 ? 1 : countIn(object.operands[0]));
   } else if (object.op === Op.Argument) {

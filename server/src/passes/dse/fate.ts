@@ -6,7 +6,8 @@ import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { AccessKind, type MemoryAccess, type MemorySSA, SCAN_LIMIT, resetsLifetime } from '../../analysis/memory-ssa';
 import { argumentHas, objectSize } from '../../analysis/objects';
 import { Access } from '../../ir/attributes';
-import { Op, isCall } from '../../ir/opcodes';
+import { Flag, Op, isCall } from '../../ir/opcodes';
+import { TypeKind } from '../../ir/types';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
 import { type Write, initializedBy, writesAlike } from './writes';
 
@@ -62,6 +63,16 @@ function without(remains: Remains, start: number, end: number): Remains {
 
 const includes = (outer: Remains, inner: Remains): boolean =>
   inner.every(part => outer.some(({ start, end }) => start <= part.start && part.end <= end));
+
+/** `catch ptr null` takes every exception, and an empty filter lets none through. */
+const takesAll = ({ op, type }: Value): boolean => (type.kind === TypeKind.Array ? type.count === 0 : op === Op.Zero);
+
+/** An exception that matches no clause of a `landingpad` without `cleanup` leaves the function without entering it. */
+function maySkipPad({ blocks: [, target] }: Instruction): boolean {
+  let pad = target.first!;
+  while (pad.op === Op.Phi) pad = pad.next!;
+  return pad.op === Op.LandingPad && (pad.flags & Flag.Cleanup) === 0 && !pad.operands.some(takesAll);
+}
 
 const TOO_FAR: Keeper = { instruction: undefined, need: Need.TooFar };
 
@@ -193,7 +204,8 @@ class Walk implements Fate {
     }
     if (!isCall(op)) return undefined;
     if (this.analyses.hasHiddenEdges && intrinsicOf(instruction) === undefined) return Need.HiddenEdge;
-    return op !== Op.Invoke && mayUnwind(instruction, body) && this.outlives(instruction, true) ? Need.Unwinds : undefined;
+    const mayLeave = mayUnwind(instruction, body) && (op !== Op.Invoke || maySkipPad(instruction));
+    return mayLeave && this.outlives(instruction, true) ? Need.Unwinds : undefined;
   }
 
   private outlives(exit: Instruction, byUnwinding: boolean): boolean {

@@ -12,10 +12,10 @@ import {
 import { alwaysReturns, intrinsicOf, memoryEffectsOf } from '../../analysis/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { elementOf, isZero, sameValue } from '../../ir/constants';
-import { IntrinsicKind } from '../../ir/intrinsics';
+import { IntrinsicKind, isIntrinsicSymbol } from '../../ir/intrinsics';
 import { Flag, Op, Ordering } from '../../ir/opcodes';
 import { type Type, TypeKind, isScalable } from '../../ir/types';
-import { type Instruction, type Value, argumentCountOf, calleeOf, isConstant, orderingOf } from '../../ir/values';
+import { type Instruction, type Value, argumentCountOf, calleeOf, isConstant, isGlobal, orderingOf } from '../../ir/values';
 
 export interface Write {
   readonly instruction: Instruction;
@@ -65,13 +65,11 @@ export function removableWrite(instruction: Instruction, { aliasing, body }: Fun
 
 function onlyTouchesArguments(call: Instruction): boolean {
   const elsewhere = memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION) & ~(Access.ReadWrite << EffectLocation.Argument);
-  return (
-    elsewhere === 0 &&
-    alwaysReturns(call) &&
-    !isVolatileCall(call) &&
-    calleeOf(call).op !== Op.Opaque &&
-    intrinsicOf(call)?.kind !== IntrinsicKind.Lifetime
-  );
+  const callee = calleeOf(call);
+  // Other intrinsics claim to write their argument only to keep their place, as one that sets its memory tags does.
+  const writesBytes =
+    isGlobal(callee) && isIntrinsicSymbol(callee.symbol) ? callee.intrinsic?.kind === IntrinsicKind.Memory : callee.op !== Op.Opaque;
+  return elsewhere === 0 && writesBytes && alwaysReturns(call) && !isVolatileCall(call);
 }
 
 /** No other thread can be synchronised with through memory that only this function can reach. */

@@ -77,7 +77,8 @@ function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): F
     [to, from, length] = copy.operands,
     size = objectSize(alloca, body),
     variable = variableOf(from);
-  if (to !== alloca || constantContentsOf(from) === undefined || from.type !== alloca.type || variable!.threadLocal) return undefined;
+  if (to !== alloca || constantContentsOf(from, body.module) === undefined || from.type !== alloca.type || variable!.threadLocal)
+    return undefined;
   if (alloca.alignLog < 0 || variable!.alignLog < alloca.alignLog || !(size! <= objectSize(from, body)!)) return undefined;
   if (length.op !== Op.Integer || (length as Constant).bits !== BigInt(size!)) return undefined;
   const rewrite: Step[] = [...[copy, ...markers].flatMap(erase), ...replace(alloca, from)];

@@ -80,10 +80,10 @@ class LibraryCall {
   }
 
   private bytesAt(pointer: Value): Bytes {
-    const { layout, aliasing } = this.analyses,
+    const { layout, aliasing, body } = this.analyses,
       { object, base, offset } = aliasing.addresses.of(pointer);
     const byte = pointer.type.table.integer(8);
-    const contents = base.terms.length === 0 ? constantContentsOf(object) : undefined;
+    const contents = base.terms.length === 0 ? constantContentsOf(object, body.module) : undefined;
     return index => {
       const constant = index < MOST_BYTES ? contents && readConstant(contents, offset + index, byte, layout) : undefined;
       return constant?.op === Op.Integer ? Number(constant.bits) : undefined;

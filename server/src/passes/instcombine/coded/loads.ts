@@ -124,7 +124,7 @@ function loadOfCopy(load: Instruction, address: Address, size: number, copy: Ins
     origin = addresses.of(from);
   const original = { ...origin, offset: origin.offset + address.offset - addresses.of(to).offset };
   const evidence = [{ instruction: copy, note: 'Copied here' }];
-  const contents = original.base.terms.length === 0 ? constantContentsOf(original.object) : undefined;
+  const contents = original.base.terms.length === 0 ? constantContentsOf(original.object, analyses.body.module) : undefined;
   const constant = contents && readConstant(contents, original.offset, load.type, layout);
   if (isWritable(constant)) return replaced(FROM_CONSTANT, load, constant, evidence);
   const source = sourceOf(copy, original, size, analyses),
@@ -152,7 +152,7 @@ function foldConstantLoad(load: Instruction, address: Address, analyses: Functio
       y = x && constantAt(b, load, analyses);
     return y && newInstruction(Op.Select, load.type, [condition, x!, y]);
   }
-  const contents = constantContentsOf(address.object);
+  const contents = constantContentsOf(address.object, analyses.body.module);
   if (contents === undefined) return undefined;
   // Every place in it holds the same.
   if (isZero(contents)) return analyses.layout.of(load.type) && zero(load.type);

@@ -68,7 +68,7 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
   if (name.endsWith('atomic')) return undefined;
   const size = Number(integerIn(length)?.bits),
     source = isSet ? undefined : aliasing.addresses.of(from);
-  const contents = source && constantContentsOf(source.object);
+  const contents = source && constantContentsOf(source.object, analyses.body.module);
   if (size === 1 || size === 2 || size === 4 || size === 8) {
     const type = call.type.table.integer(8 * size);
     const value = isSet

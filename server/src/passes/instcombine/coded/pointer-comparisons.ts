@@ -203,7 +203,7 @@ export const foldTableComparison: Fold = (comparison, analyses) => {
       base: { terms },
       offset,
     } = aliasing.addresses.of(gep);
-  const contents = constantContentsOf(object),
+  const contents = constantContentsOf(object, body.module),
     [term] = terms;
   // Without `inbounds`, an index that wraps could reach any entry.
   if (

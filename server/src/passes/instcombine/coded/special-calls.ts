@@ -1,5 +1,6 @@
 /** Constrained floating-point operations, and the intrinsics of particular processors. */
 import { evaluate, inputsOf } from '../../../analysis/evaluate';
+import { isStrict } from '../../../analysis/evaluate-floats';
 import { evaluateTargetIntrinsic } from '../../../analysis/evaluate-targets';
 import { resultDespiteUndefined } from '../../../analysis/evaluate-undefined';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
@@ -47,6 +48,8 @@ export const foldSpecialCall: Fold = (call, analyses) => {
     return replacedCall(TARGET, call, spaceTest(call, entryIn(PTX_SPACES, symbol.slice('llvm.nvvm.isspacep.'.length))));
   }
   if (!inputs.every(isConstant)) return undefined;
+  // A conversion that is not exact raises an exception, which strict code may look at.
+  if (isStrict(analyses.body) && inputs.some(({ type }) => type.scalar.kind === TypeKind.Float)) return undefined;
   const defined = inputs.map(input => (isUndefined(input) ? zero(input.type) : input));
   return replacedCall(TARGET, call, evaluateTargetIntrinsic(symbol, call.type, defined));
 };

@@ -1,0 +1,115 @@
+// What the linker, the unwinder and the processor's modes may do, though no instruction shows it.
+import assert from 'node:assert/strict';
+import { check, fixAll, reports } from '../support/ir';
+
+const count = text => reports(text).length;
+
+describe('exceptions that match no clause', () => {
+  const storeBefore = clauses => `
+    declare void @throws()
+    declare i32 @personality(...)
+    @type = external global ptr
+    define void @f(ptr noalias %p) personality ptr @personality {
+      store i32 1, ptr %p
+      invoke void @throws() to label %done unwind label %pad
+    pad:
+      %e = landingpad { ptr, i32 } ${clauses}
+      br label %done
+    done:
+      store i32 2, ptr %p
+      ret void
+    }`;
+
+  it('show the caller a store that the landing pad would overwrite', () => {
+    for (const clauses of ['catch ptr @type', 'filter [1 x ptr] [ptr @type]', 'filter [1 x ptr] zeroinitializer'])
+      assert.equal(count(storeBefore(clauses)), 0, clauses);
+  });
+
+  it('do not exist where the pad takes them all', () => {
+    for (const clauses of ['cleanup', 'cleanup catch ptr @type', 'catch ptr @type catch ptr null', 'filter [0 x ptr] zeroinitializer'])
+      assert.equal(count(storeBefore(clauses)), 1, clauses);
+  });
+});
+
+describe('an intrinsic that claims to write its argument', () => {
+  it('is not a dead store, as a function with its attributes is', () =>
+    check(`
+    declare void @llvm.aarch64.settag(ptr writeonly captures(none), i64) #0
+    declare void @fill(ptr writeonly captures(none), i64) #0
+    define void @f() {
+      %a = alloca [16 x i8], align 16
+      call void @llvm.aarch64.settag(ptr %a, i64 16)
+      call void @fill(ptr %a, i64 16) ; => dse/never-read
+      ret void
+    }
+    attributes #0 = { nosync nounwind willreturn memory(argmem: write) }`));
+});
+
+describe('semantic interposition', () => {
+  const FLAG = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"SemanticInterposition", i32 1}';
+  const USES = {
+    'a load': '%r = load i64, ptr @g',
+    'a load through an alias': '%r = load i64, ptr @alias',
+    'a string': '%r = call i64 @strlen(ptr @g)',
+    'a size': '%r = call i64 @llvm.objectsize.i64.p0(ptr @g, i1 false, i1 false, i1 false)',
+    'an address': '%c = icmp eq ptr @g, @other\n%r = zext i1 %c to i64',
+    'an entry': '%p = getelementptr inbounds i8, ptr @g, i64 %i\n%b = load i8, ptr %p\n%c = icmp eq i8 %b, 9\n%r = zext i1 %c to i64',
+  };
+  const textOf = (use, marker, flag) => `
+    @g = ${marker} constant [8 x i8] c"abcdefg\\00"
+    @alias = internal alias i8, ptr @g
+    @other = dso_local global i8 0
+    declare i64 @strlen(ptr)
+    define i64 @f(i64 %i) {
+      ${use}
+      ret i64 %r
+    }
+    ${flag}`;
+
+  for (const [name, use] of Object.entries(USES)) {
+    it(`leaves ${name} unknown, unless the variable cannot be preempted`, () => {
+      assert.equal(count(textOf(use, '', FLAG)), 0);
+      for (const text of [
+        textOf(use, '', ''),
+        ...['dso_local', 'hidden', 'protected', 'internal'].map(marker => textOf(use, marker, FLAG)),
+      ])
+        assert.match(fixAll(text), /ret i64 \d/);
+    });
+  }
+});
+
+describe('an absolute symbol', () => {
+  it('may be the address of another global', () =>
+    check(
+      `
+    @number = external global i8, !absolute_symbol !0
+    @own = global i8 0
+    @object = external global i8
+    define i1 @f() {
+      %c = icmp eq ptr @number, @own
+      ret i1 %c
+    }
+    define i1 @g() {
+      %c = icmp eq ptr @object, @own ; => instcombine/constant-fold
+      ret i1 %c
+    }
+    !0 = !{i64 0, i64 256}`,
+      'instcombine',
+    ));
+});
+
+describe('the floating-point environment', () => {
+  const FLUSHING = '"denormal-fp-math"="preserve-sign,preserve-sign"';
+  const isFolded = (body, attributes) => count(`define ${/ret (\w+)/.exec(body)[1]} @f(float %x) ${attributes} {\n${body}\n}`) > 0;
+  const compared = constant => `%wide = fpext float %x to double\n%c = fcmp oeq double %wide, ${constant}\nret i1 %c`;
+
+  it('may read as zero a constant that is subnormal only when narrowed', () => {
+    assert.deepEqual([isFolded(compared('0x3730000000000000'), FLUSHING), isFolded(compared('0x3730000000000000'), '')], [false, true]);
+    assert.ok(isFolded(compared('0.5'), FLUSHING));
+  });
+
+  it('may be asked whether a conversion was exact', () => {
+    const converted = '%r = call i32 @llvm.x86.sse.cvttss2si(<4 x float> splat (float 1.5))\nret i32 %r';
+    assert.deepEqual([isFolded(converted, 'strictfp'), isFolded(converted, '')], [false, true]);
+  });
+});
