@@ -24,7 +24,7 @@ export class Session {
   }
 
   get megabytes(): number {
-    return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(this.editor['server'].pid)])) / 1024;
+    return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(this.editor.pid)])) / 1024;
   }
 
   get isBusy(): boolean {

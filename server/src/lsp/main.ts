@@ -10,6 +10,7 @@ import {
 import { version } from '../../../package.json';
 import { hintsIn } from '../ide/hints';
 import { hoverAt } from '../ide/hover';
+import { lineCountOf } from '../ide/navigation/outline';
 import { errorCount, publishedReports } from '../ide/reports';
 import { DEFAULT_SETTINGS, readSettings } from '../ide/settings';
 import { type ActionData, FIX_ALL, codeActions, workspaceEdit } from './code-actions';
@@ -18,6 +19,7 @@ import { toDiagnostic } from './diagnostics';
 import { STATUS, type StatusParams, VIEWS, type ViewsParams } from './extensions';
 import { formatting } from './formatting';
 import { host } from './host';
+import { releaseMemorySoon } from './memory';
 import { NAVIGATION, serveNavigation } from './navigation';
 import { type DocumentListener, OpenDocument } from './open-document';
 import { Progress } from './progress';
@@ -121,8 +123,12 @@ connection.onDidChangeTextDocument(({ textDocument, contentChanges }) =>
 connection.onDidSaveTextDocument(({ textDocument }) => documents.get(textDocument.uri)?.save());
 
 connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {
-  documents.get(uri)?.close();
+  const closed = documents.get(uri);
+  if (closed === undefined) return;
+  closed.close();
   documents.delete(uri);
+  // Closing a small file is not worth a pause in a large one.
+  if ([...documents.values()].every(({ document }) => lineCountOf(document) <= lineCountOf(closed.document))) releaseMemorySoon(fault);
   showAnalysis(uri, false);
   connection.sendDiagnostics({ uri, diagnostics: [] }).catch(fault);
 });

@@ -1,0 +1,39 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { editsFor } from '../../server/src/ide/fixes';
+import { hintsIn } from '../../server/src/ide/hints';
+import { collectGarbage } from '../../server/src/lsp/memory';
+import { changeOf, open } from '../support/ir';
+
+const TOUR = fs.readFileSync('examples/tour.ll', 'utf8');
+
+function use(document) {
+  document.save();
+  document.work();
+  hintsIn(document, { start: { line: 0, character: 0 }, end: { line: 1000, character: 0 } });
+  editsFor(document, { scope: 'document' });
+}
+
+async function survivorsOf(references) {
+  // A weak reference holds its target until the turn ends.
+  await nextTurn();
+  await collectGarbage();
+  return references.filter(reference => reference.deref() !== undefined).length;
+}
+
+describe('memory', () => {
+  it('keeps none of the text that earlier edits replaced', async () => {
+    const document = open(TOUR);
+    const chunks = Array.from({ length: 30 }, (_, i) => {
+      const [chunk] = document.edit([changeOf(document.source.text.text, `%size, ${7 + i}`, `%size, ${8 + i}`)]);
+      use(document);
+      return new WeakRef(chunk);
+    });
+    assert.equal(await survivorsOf(chunks.slice(0, -2)), 0);
+    assert.equal(
+      chunks.at(-1).deref().index,
+      document.source.chunks.findIndex(({ text }) => text.includes('%size, 37')),
+    );
+  });
+});
