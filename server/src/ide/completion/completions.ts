@@ -165,14 +165,19 @@ class Offers {
     return '@'.startsWith(this.sigil) ? this.named(SymbolKind.Global).map(({ symbol }) => symbol.global!) : [];
   }
 
+  /** Those that can rank among the offers, so that thousands of others need not be described. */
+  private best(globals: readonly Global[]): Global[] {
+    const typed = this.typed.slice(this.sigil.length),
+      prefixed = globals.filter(({ name }) => name.startsWith(typed));
+    return [...new Set([...prefixed.slice(0, MOST_OFFERED), ...globals.slice(0, MOST_OFFERED)])];
+  }
+
   private values(fits: TypeTest, { isIncoming = false, writesType = false } = {}): Completion[] {
     const offer = (label: string, kind: CompletionKind, type: Type, shown: Type): Completion[] => {
       const prefix = writesType ? this.spelled(type) : '';
       return prefix === undefined ? [] : [{ label, kind, text: `${prefix} ${label}`.trimStart(), detail: printType(shown) }];
     };
-    const globals = this.globals()
-      .filter(({ type, intrinsic }) => fits(type) && intrinsic === undefined)
-      .slice(0, MOST_OFFERED);
+    const globals = this.best(this.globals().filter(({ type, intrinsic }) => fits(type) && intrinsic === undefined));
     return [
       ...this.locals(fits, isIncoming).flatMap(({ name, writtenType }) => offer(`%${name}`, 'value', writtenType, writtenType)),
       ...globals.flatMap(({ name, writtenType, definition }) => {
@@ -197,14 +202,17 @@ class Offers {
   /** Before the type has been written, picking a function writes that too. */
   private callees(written: Type | undefined): Completion[] {
     if (written === undefined && this.sigil !== '@') return [];
-    const functions = this.globals().flatMap(({ name, symbol, definition }): Completion[] => {
+    const resultOf = (type: Type): Type => (type.variant ? type : type.element);
+    const fitting = this.globals().filter(({ definition }) => {
       const type = definition?.valueType;
-      if (type?.kind !== TypeKind.Function) return [];
-      const before = type.variant ? type : type.element;
-      if (written !== undefined && written.erased !== before.erased && written.erased !== type.erased) return [];
-      const label = `@${name}`,
-        text = written === undefined ? `${printType(before)} ${label}` : label;
-      return [{ label, kind: 'function', text, detail: printType(type), meaning: intrinsicMeaning(symbol) }];
+      if (type?.kind !== TypeKind.Function) return false;
+      return written === undefined || written.erased === resultOf(type).erased || written.erased === type.erased;
+    });
+    const functions = this.best(fitting).map(({ name, symbol, definition }): Completion => {
+      const type = definition!.valueType,
+        label = `@${name}`,
+        text = written === undefined ? `${printType(resultOf(type))} ${label}` : label;
+      return { label, kind: 'function', text, detail: printType(type), meaning: intrinsicMeaning(symbol) };
     });
     if (written === undefined) return functions;
     const intrinsics = this.typed.startsWith('@l')

@@ -94,7 +94,8 @@ export function outlineOf(host: Host, document: Document): Steps<Entity[]> {
 export function matchesLoosely(text: string, query: string): boolean {
   const lower = text.toLowerCase();
   let from = 0;
-  return [...query.toLowerCase()].every(character => (from = lower.indexOf(character, from) + 1) > 0);
+  for (const character of query.toLowerCase()) if ((from = lower.indexOf(character, from) + 1) === 0) return false;
+  return true;
 }
 
 const MOST_FOUND = 500;
