@@ -35,6 +35,23 @@ describe('a dump of every pass', () => {
       assert.ok((await definitionLines(needle, 1)).includes(lineOf('@total = dso_local local_unnamed_addr')), needle);
   });
 
+  it('goes to the copy in the same section, or else to the latest before it', async () => {
+    for (const needle of ['= call fastcc i32 @square', 'tail call fastcc i32 @square'])
+      assert.deepEqual(await definitionLines(needle, needle.length - 1), [34], needle);
+    assert.deepEqual(await definitionLines('call i32 @square', 10), [12]);
+    assert.deepEqual(await definitionLines('align 4, !tbaa !0', 16), [19]);
+    assert.deepEqual(await definitionLines('align 8, !tbaa !0', 16), [41]);
+  });
+
+  it('shows that copy in a hover and in the call hierarchy', async () => {
+    const hover = async needle => (await server.editor.at('textDocument/hover', needle, 1)).contents.value;
+    assert.match(await hover('#0 {\n  %2 = tail call'), /uwtable/);
+    assert.doesNotMatch(await hover('#0 {'), /uwtable/);
+    const [item] = await server.editor.at('textDocument/prepareCallHierarchy', 'tail call'),
+      [{ to }] = await server.editor.request('callHierarchy/outgoingCalls', { item });
+    assert.deepEqual([item.range.start.line, to.range.start.line], [57, 34]);
+  });
+
   it('draws the copy at the cursor', async () => {
     const { blocks } = await server.editor.at('irlens/graph', '%2 = tail call');
     assert.deepEqual(

@@ -101,6 +101,17 @@ describe('navigation', () => {
         «li‸ne»:
           ret void
         }`,
+      'named metadata, but no attachment of that name': `
+        @g = global i8 0, !a !0
+        «!‸a» = !{!0}
+        !ab = !{}
+        !0 = !{}
+        «!a» = !{}`,
+      'a summary entry': `
+        «^1» = module: (path: "^1", hash: (0, 0, 0, 0, 0))
+        ^10 = gv: (guid: 1, summaries: (alias: (module: «^‸1», aliasee: ^10)))
+        !1 = !{}`,
+      'a name full of punctuation': '«@$a.b-‸c» = global [2 x ptr] [ptr «@$a.b-c», ptr @$a.b-c.d]\n@$a.b-c.d = global ptr @$aXb-c',
       'nothing in a comment': '@g = global i8 0 ; @‸g',
     };
     for (const [name, fixture] of Object.entries(CASES)) {
@@ -128,6 +139,9 @@ describe('navigation', () => {
       'a comdat': '«$c» = comdat any\n@g = global i8 0, comdat($‸c)',
       'an attribute group': 'declare void @f() #‸0\nattributes «#0» = { cold }',
       'a metadata node': '!a = !{!‸0}\n«!0» = !{}',
+      'a summary entry': '«^0» = module: (path: "", hash: (0, 0, 0, 0, 0))\n^1 = gv: (guid: 1, summaries: (alias: (module: ^‸0)))',
+      'every line of named metadata': '«!‸a» = !{}\n!b = !{}\n«!a» = !{}',
+      'both copies of a global outside a dump': '«@g» = global ptr @‸g\n; not *** IR Dump After all\n«@g» = global i8 0',
       'a value whose instruction is unfinished': 'define i32 @f() {\n  «%x» = add i32\n  ret i32 %‸x\n}',
       'nothing for an undefined name': 'define i32 @f() {\n  ret i32 %‸x\n}',
     };

@@ -29,7 +29,7 @@ export function serveNavigation(server: Server): void {
       const source = sourceAt(host, document, uri, position);
       if (source !== undefined) return [{ uri: source.uri, range: { start: source.position, end: source.position } }];
       const here = occurrenceAt(document, position);
-      return here && definitionsOf(document, here.name).map(place => locationOf(uri, place));
+      return here && definitionsOf(document, here).map(place => locationOf(uri, place));
     }),
   );
 

@@ -4,10 +4,10 @@ import { TypeKind } from '../../ir/types';
 import { Token } from '../../syntax/scanner';
 import type { Definition } from '../../syntax/symbols';
 import type { Document } from '../document';
-import { cursorAt, lexemesNear } from '../lexemes';
+import { type Cursor, cursorAt, lexemesNear } from '../lexemes';
 import { functionAt } from '../locals';
 import type { Steps } from '../steps';
-import { type Occurrence, occurrenceAt, occurrencesAmong, occurrencesOf, symbolOf } from './names';
+import { type Occurrence, occurrenceAt, occurrencesAmong, occurrencesOf, symbolDefinitionOf } from './names';
 
 export interface Calls {
   /** The caller or the callee. */
@@ -23,13 +23,16 @@ function isCall({ chunk, end, isDefinition }: Occurrence): boolean {
   return !isDefinition && ARGUMENT_LIST.test(chunk.text);
 }
 
+function functionAround(document: Document, cursor: Cursor): Definition | undefined {
+  const name = functionAt(document, cursor)?.source.name;
+  return cursor.chunk.declarations.definitions.find(({ start }) => start === name?.start);
+}
+
 /** The function that is named at the position, or else the one around it. */
 export function callableAt(document: Document, position: Position): Definition | undefined {
   const here = occurrenceAt(document, position),
-    named = here && symbolOf(document, here.name)?.definitions[0];
-  return named?.global?.valueType.kind === TypeKind.Function
-    ? named
-    : functionAt(document, cursorAt(document.source, position))?.source.symbol.definitions[0];
+    named = here && symbolDefinitionOf(document, here);
+  return named?.global?.valueType.kind === TypeKind.Function ? named : functionAround(document, cursorAt(document.source, position));
 }
 
 function grouped(calls: readonly Occurrence[], otherOf: (call: Occurrence) => Definition | undefined): Calls[] {
@@ -47,7 +50,7 @@ function grouped(calls: readonly Occurrence[], otherOf: (call: Occurrence) => De
 export function* callersOf(document: Document, position: Position): Steps<Calls[]> {
   const name = occurrenceAt(document, position)?.name,
     calls = name?.kind === 'global' ? (yield* occurrencesOf(document, name)).filter(isCall) : [];
-  return grouped(calls, ({ chunk, start }) => functionAt(document, { chunk, offset: start })?.source.symbol.definitions[0]);
+  return grouped(calls, ({ chunk, start }) => functionAround(document, { chunk, offset: start }));
 }
 
 export function calleesOf(document: Document, position: Position): Calls[] {
@@ -59,5 +62,5 @@ export function calleesOf(document: Document, position: Position): Calls[] {
     lexemesNear(document.source, source.chunk, /@/g),
     ({ token, start }) => token === Token.Global && start >= source.bodyStart && start < source.end,
   );
-  return grouped(globals.filter(isCall), ({ name }) => symbolOf(document, name)!.definitions[0]);
+  return grouped(globals.filter(isCall), call => symbolDefinitionOf(document, call));
 }

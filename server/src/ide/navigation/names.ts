@@ -4,7 +4,7 @@ import { Block } from '../../ir/values';
 import type { Chunk, FunctionSource } from '../../syntax/chunk';
 import type { Span } from '../../syntax/problem';
 import { Token } from '../../syntax/scanner';
-import { type ModuleSymbol, SymbolKind } from '../../syntax/symbols';
+import { type Definition, type ModuleSymbol, SymbolKind } from '../../syntax/symbols';
 import type { CheckedFunction } from '../../verify/chunk';
 import type { Document } from '../document';
 import { viewOf } from '../function-view';
@@ -12,8 +12,10 @@ import { flatMapInSteps, mapInSteps } from '../in-steps';
 import { type Key, type Lexeme, covers, cursorAt, indexAt, lexemesAround, lexemesNear } from '../lexemes';
 import { type Local, functionAt, localsOf } from '../locals';
 import { type Steps, completed } from '../steps';
+import { meantAt } from './dumps';
 
-export const SIGILS = { local: '%', global: '@', type: '%', comdat: '$', group: '#', metadata: '!' } as const;
+/** A `list` is named metadata, and a `summary` an entry of the ThinLTO summary. */
+export const SIGILS = { local: '%', global: '@', type: '%', comdat: '$', group: '#', metadata: '!', list: '!', summary: '^' } as const;
 export type NameKind = keyof typeof SIGILS;
 
 export interface Name {
@@ -44,6 +46,7 @@ const UNAMBIGUOUS_TOKENS = new Map<Token, NameKind>([
   [Token.Comdat, 'comdat'],
   [Token.AttributeGroup, 'group'],
   [Token.MetadataId, 'metadata'],
+  [Token.SummaryId, 'summary'],
 ]);
 
 export function symbolOf(document: Document, { kind, key }: Name): ModuleSymbol | undefined {
@@ -92,6 +95,8 @@ class Resolver {
       { token, key, start } = lexeme,
       kind = UNAMBIGUOUS_TOKENS.get(token);
     if (kind !== undefined) return { kind, key };
+    // The same token is the kind of an attachment or of a node.
+    if (token === Token.MetadataName) return lexeme.isAssigned ? { kind: 'list', key } : undefined;
     if (token !== Token.Local && token !== Token.Label) return undefined;
     const owner = this.addressed.get(start),
       source = owner && functionSourceOf(owner);
@@ -147,8 +152,10 @@ export function occurrenceAt(document: Document, position: Position): Occurrence
 
 /** Matches every spelling of the name, and little else. A quoted name may spell any. */
 function patternFor({ kind, key }: Name): RegExp {
-  const sigil = kind === 'metadata' ? '![ \\t]*' : `[${SIGILS[kind]}]`,
+  const sigil = kind === 'metadata' ? '![ \\t]*' : `\\${SIGILS[kind]}`,
     bare = String(key).replace(/\W/g, '\\$&');
+  // Any character of a list's name may be an escape.
+  if (kind === 'list') return /![-a-zA-Z$._\\][-\w$.\\]*\s*=/g;
   const use = typeof key === 'number' ? `${sigil}0*${bare}(?!\\d)` : `${sigil}(?:${bare}(?!\\w)|")`;
   return new RegExp(kind === 'local' ? `${use}|${bare}:|":` : use, 'g');
 }
@@ -173,6 +180,13 @@ export function occurrencesLike(
 export const occurrencesIn = (document: Document, name: Name, chunks: Iterable<Chunk>): Steps<Occurrence[]> =>
   occurrencesLike(document, name, new Set([name.key]), patternFor(name), chunks);
 
+/** Those that may define a name that has no symbol. Lists and summary entries are used in no others. */
+function definingChunks({ source }: Document, { kind, key, scope }: Name): readonly Chunk[] {
+  if (scope !== undefined) return [scope.source.chunk];
+  if (kind === 'metadata') return [...new Set(source.metadata.ownersOf(key as number))];
+  return source.chunks.filter(({ declarations, text }) => (kind === 'list' ? declarations.namedMetadata.length > 0 : text.includes('^')));
+}
+
 /** Who uses a name is known once every body has been read. */
 function* checkInSteps(document: Document): Steps<void> {
   if (!document.isChecked) yield* mapInSteps(document.source.chunks, chunk => document.check(chunk));
@@ -193,6 +207,7 @@ function* chunksWith(document: Document, name: Name): Steps<Set<Chunk>> {
   // Of the locals, only a block can be named from elsewhere.
   if (local !== undefined && !(local instanceof Block)) return new Set([scope!.source.chunk]);
   if (scope !== undefined) return yield* chunksWithLocalsOf(document, scope);
+  if (name.kind === 'list' || name.kind === 'summary') return new Set(definingChunks(document, name));
   yield* checkInSteps(document);
   if (symbol !== undefined) return new Set([...symbol.definitions.map(({ chunk }) => chunk), ...symbol.users, ...document.withProblems]);
   // A pair's offset may equal the number too, which costs only a needless search.
@@ -205,14 +220,20 @@ export function* occurrencesOf(document: Document, name: Name): Steps<Occurrence
   return yield* occurrencesIn(document, name, yield* chunksWith(document, name));
 }
 
+/** The definition of a global, type, comdat or group that an occurrence means. */
+export function symbolDefinitionOf(document: Document, occurrence: Occurrence): Definition | undefined {
+  return meantAt(document, occurrence, symbolOf(document, occurrence.name)?.definitions ?? [])[0];
+}
+
 /** For a local that is numbered without saying so, the place is its argument, its instruction or the start of its block. */
-export function definitionsOf(document: Document, name: Name): Place[] {
-  const symbol = symbolOf(document, name);
-  if (symbol !== undefined) return symbol.definitions;
-  const chunks = name.scope === undefined ? new Set(document.source.metadata.ownersOf(name.key as number)) : [name.scope.source.chunk];
-  const written = completed(occurrencesIn(document, name, chunks)).filter(({ isDefinition }) => isDefinition);
+export function definitionsOf(document: Document, occurrence: Occurrence): readonly Place[] {
+  const { name } = occurrence,
+    symbol = symbolOf(document, name);
+  if (symbol !== undefined) return meantAt(document, occurrence, symbol.definitions);
+  const written = completed(occurrencesIn(document, name, definingChunks(document, name))).filter(({ isDefinition }) => isDefinition);
+  if (name.scope === undefined) return meantAt(document, occurrence, written);
   const local = written.length === 0 ? localOf(name) : undefined;
-  return local === undefined ? written : [{ chunk: name.scope!.source.chunk, start: local.start, end: local.end }];
+  return local === undefined ? written : [{ chunk: name.scope.source.chunk, start: local.start, end: local.end }];
 }
 
 /** An editor asks for highlights whenever the cursor moves, and draws those in view. */

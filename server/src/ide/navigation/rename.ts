@@ -33,6 +33,7 @@ const isIntrinsic = ({ kind, key }: Name): boolean => kind === 'global' && typeo
 export function checkRenamable(document: Document, name: Name): void {
   const { kind, key, scope } = name;
   if (isIntrinsic(name)) refuse("An intrinsic's name is its meaning, so it cannot be renamed.");
+  if (kind === 'list') refuse('Named metadata is found by its name, so it cannot be renamed.');
   if (key === '' || (kind === 'global' && typeof key === 'number' && document.source.module.features & Feature.NamelessGlobals)) {
     refuse('An empty name takes its number from its place. Spell that number out first.');
   }
@@ -47,7 +48,7 @@ function requestedKey({ kind }: Name, typed: string): Key {
   const trimmed = typed.trim(),
     text = trimmed.startsWith(SIGILS[kind]) ? trimmed.slice(1) : trimmed,
     isNumber = /^\d+$/.test(text);
-  if (kind === 'group' || kind === 'metadata') {
+  if (kind === 'group' || kind === 'metadata' || kind === 'summary') {
     return isNumber && Number(text) <= LARGEST_NUMBER ? Number(text) : refuse(`This takes a number, such as ${SIGILS[kind]}7.`);
   }
   if (isNumber) refuse('Numbers follow the order of the text. Choose a name, or put the digits in quotes.');

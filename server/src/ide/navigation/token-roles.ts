@@ -39,6 +39,7 @@ function roleOf(document: Document, name: Name): TokenRole {
     const local = localOf(name);
     return local instanceof Block ? 'block' : local?.op === Op.Argument ? 'argument' : 'value';
   }
+  if (name.kind === 'list' || name.kind === 'summary') return 'metadata';
   if (name.kind !== 'global') return name.kind;
   const { symbol, definition } = symbolOf(document, name)!.global!;
   if (isIntrinsicSymbol(symbol) && (definition === undefined || definition.valueType.kind === TypeKind.Function)) return 'intrinsic';

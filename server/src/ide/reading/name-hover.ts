@@ -7,7 +7,17 @@ import type { Document } from '../document';
 import type { Host } from '../host';
 import { successorsOf } from '../locals';
 import { codeBlock, inlineCode } from '../markdown';
-import { type Name, type Occurrence, localOf, occurrencesIn, symbolOf } from '../navigation/names';
+import { meantAt } from '../navigation/dumps';
+import {
+  type Name,
+  type Occurrence,
+  definitionsOf,
+  localOf,
+  occurrencesIn,
+  symbolDefinitionOf,
+  symbolOf,
+  textAt,
+} from '../navigation/names';
 import { completed } from '../steps';
 import { describeSource, variableName } from './debug-info';
 import { describeLayout, describeOffset } from './layouts';
@@ -20,14 +30,21 @@ const MOST_LISTED = 40;
 const listed = (items: readonly string[]): string =>
   items.slice(0, MOST_LISTED).map(inlineCode).join(', ') + (items.length > MOST_LISTED ? ` and ${items.length - MOST_LISTED} more` : '');
 
-export function describeName(host: Host, document: Document, uri: string, { name, isDefinition }: Occurrence): Paragraphs {
+export function describeName(host: Host, document: Document, uri: string, occurrence: Occurrence): Paragraphs {
   const { source } = document,
+    { name, isDefinition } = occurrence,
     symbol = symbolOf(document, name),
-    signature = symbol?.definitions[0]?.signature;
+    signature = symbolDefinitionOf(document, occurrence)?.signature;
   const declaration = signature && !isDefinition ? codeBlock(signature) : undefined;
   switch (name.kind) {
     case 'local':
       return describeLocal(document, name);
+    case 'list':
+      return [];
+    case 'summary': {
+      const [entry] = isDefinition ? [] : definitionsOf(document, occurrence);
+      return [entry && codeBlock(textAt({ ...entry, end: endOfLine(entry.chunk.text, entry.end) }))];
+    }
     case 'comdat':
       return [declaration];
     case 'group':
@@ -41,12 +58,9 @@ export function describeName(host: Host, document: Document, uri: string, { name
     }
     case 'metadata': {
       const id = name.key as number,
-        [owner] = source.metadata.ownersOf(id),
-        span = owner && source.metadata.spanIn(owner, id | 0);
-      return [
-        span && !isDefinition ? codeBlock(owner.text.slice(span.start, span.end)) : undefined,
-        describeSource(host, document, uri, id),
-      ];
+        copies = source.metadata.ownersOf(id).map(chunk => ({ chunk, ...source.metadata.spanIn(chunk, id | 0) })),
+        [node] = meantAt(document, occurrence, copies);
+      return [node && !isDefinition ? codeBlock(textAt(node)) : undefined, describeSource(host, document, uri, id)];
     }
   }
 }
