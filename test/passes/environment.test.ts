@@ -78,6 +78,28 @@ describe('semantic interposition', () => {
   }
 });
 
+describe('a constant whose layout is not known', () => {
+  const loaded = (type, path) =>
+    /ret \w+ (\S+)/.exec(
+      fixAll(`
+      %Huge = type { [2 x [2 x i8]], <2 x i1>, [9007199254740993 x i64] }
+      @g = constant %Huge { [2 x [2 x i8]] [[2 x i8] c"ab", [2 x i8] c"cd"], <2 x i1> <i1 false, i1 true>, [9007199254740993 x i64] zeroinitializer }
+      define ${type} @f() {
+        %p = getelementptr %Huge, ptr @g, ${path.map(index => `i32 ${index}`).join(', ')}
+        %r = load ${type}, ptr %p
+        ret ${type} %r
+      }`),
+    )[1];
+
+  it('is read member by member, and in no other way', () => {
+    assert.equal(loaded('i8', [0, 0, 1, 0]), '99');
+    assert.deepEqual(
+      [loaded('i16', [0, 0, 1, 0]), loaded('i8', [0, 0, 1, -1]), loaded('i8', [1, 0, 1, 0]), loaded('i1', [0, 1, 1])],
+      ['%r', '%r', '%r', '%r'],
+    );
+  });
+});
+
 describe('an absolute symbol', () => {
   it('may be the address of another global', () =>
     check(

@@ -4,9 +4,9 @@ import type { DataLayout } from '../ir/data-layout';
 import { GlobalKind } from '../ir/globals';
 import type { Module } from '../ir/module';
 import { Op } from '../ir/opcodes';
-import { type Type, TypeKind, lengthOf, memberOf } from '../ir/types';
+import { type Type, TypeKind, isAggregate, lengthOf, memberOf } from '../ir/types';
 import { type Constant, type Value, isGlobal } from '../ir/values';
-import { addressOfConstant } from './evaluate-pointers';
+import { addressOfConstant, memberPathOf } from './evaluate-pointers';
 import { isInterposable, variableOf } from './objects';
 
 const MOST_BYTES_READ = 512;
@@ -30,6 +30,14 @@ export function loadFromConstant(pointer: Constant, type: Type, module: Module):
     const target = addressOfConstant(base.definition.initializer ?? base, layout);
     base = target.base;
     offset += target.offset;
+  }
+  const path = offset === 0 ? memberPathOf(base) : undefined;
+  if (path !== undefined) {
+    const member = path.reduce(
+      (whole, index) => (whole && index >= 0 && isAggregate(whole.type) ? elementOf(whole, index) : undefined),
+      constantContentsOf(base.operands[0], module),
+    );
+    return member?.type === type ? member : undefined;
   }
   const contents = constantContentsOf(base, module);
   return contents && readConstant(contents, offset, type, layout);

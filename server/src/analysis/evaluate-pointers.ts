@@ -1,6 +1,6 @@
 /** Constant addresses: a global, `null` or a number made a pointer, plus a number of bytes. */
 import { findAttribute, hasAttribute } from '../ir/attributes';
-import { boolean, expression, integer, zero } from '../ir/constants';
+import { boolean, expression, integer, isZero, signedValue, zero } from '../ir/constants';
 import type { DataLayout } from '../ir/data-layout';
 import { GlobalKind, type GlobalDefinition } from '../ir/globals';
 import type { FunctionBody } from '../ir/module';
@@ -8,7 +8,7 @@ import { Flag, Op, Outcome } from '../ir/opcodes';
 import { type Type, TypeKind, addressSpaceOf } from '../ir/types';
 import { type Constant, Instruction, type Value, isGlobal } from '../ir/values';
 import { integerComparison } from './evaluate-integers';
-import { isInterposable, isPlacedInMemory, objectSize } from './objects';
+import { isInterposable, isPlacedInMemory, objectSize, variableOf } from './objects';
 import { constantOffsetOf } from './pointers';
 
 export interface ConstantAddress {
@@ -43,6 +43,13 @@ function expressionOf(op: Op, written: Type, operands: readonly Value[], source?
   return Object.assign(expression(computation), { writtenType: written });
 }
 
+/** The indices of the member of a variable that a pointer names by the variable's own type. That needs no layout. */
+export function memberPathOf({ expression: gep, operands: [base, first, ...path] }: Constant): number[] | undefined {
+  const isIntoVariable =
+    gep?.op === Op.GetElementPtr && variableOf(base)?.valueType.erased === gep.subjectType!.erased && first !== undefined && isZero(first);
+  return isIntoVariable && path.every(({ op }) => op === Op.Integer) ? path.map(index => Number(signedValue(index))) : undefined;
+}
+
 /** With opaque pointers, one address has one spelling, so that equal ones are `sameValue`. */
 export function evaluateAddress(gep: Instruction, inputs: readonly Constant[], body: FunctionBody): Constant | undefined {
   const { module } = body,
@@ -50,7 +57,8 @@ export function evaluateAddress(gep: Instruction, inputs: readonly Constant[], b
   if (gep.type.kind !== TypeKind.Pointer || inputs.some((input, i) => i > 0 && input.op !== Op.Integer)) return undefined;
   const asWritten = expressionOf(Op.GetElementPtr, gep.writtenType, inputs, gep.subjectType);
   const { base, offset } = addressOfConstant(asWritten, layout);
-  if (base === asWritten || base.op === Op.Undef || base.op === Op.Poison) return undefined;
+  if (base === asWritten) return memberPathOf(asWritten) && asWritten;
+  if (base.op === Op.Undef || base.op === Op.Poison) return undefined;
   // Typed pointers cannot be shortened, so a chain of them would nest without end.
   if (module.hasTypedPointers) return inputs[0].operands[0]?.operands.length > 0 ? undefined : asWritten;
   if (offset === 0) return base;
