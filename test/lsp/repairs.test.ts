@@ -306,6 +306,29 @@ describe('repairs and refactorings', () => {
       { params: REFACTOR },
     ));
 
+  it('strips debug info that only unused tuples hold, but not what other named metadata does', () =>
+    checkAction(
+      `
+    @g = global i8 0
+    !llvm.dbg.cu = !{!0}
+    !kept = !{!4}
+    !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+    !1 = !DIFile(filename: "a.c", directory: "")
+    !2 = !{!0}
+    !3 = !{!2}
+    !4 = !{!1}
+  `,
+      '@g',
+      'Strip debug info from the file',
+      `
+    @g = global i8 0
+    !kept = !{!4}
+    !1 = !DIFile(filename: "a.c", directory: "")
+    !4 = !{!1}
+  `,
+      { params: REFACTOR },
+    ));
+
   it('offers refactorings at a header or on request, and not on half-typed code', async () => {
     const text = 'define void @f(i8 %3) {\n  ret void\n}',
       both = ['Renumber this function', 'Name all values in this function'];

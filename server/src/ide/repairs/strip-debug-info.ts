@@ -40,8 +40,7 @@ class Stripper {
   strip(): Edit[] {
     for (const chunk of this.source.chunks) this.stripCode(chunk);
     for (const id of this.reachedFrom(this.loops, ({ kind }) => kind === '')) this.dropLocations(this.nodes.get(id)!);
-    const specialised = [...this.nodes].filter(([, { kind }]) => kind !== '').map(([id]) => id);
-    const candidates = this.reachedFrom([...this.released, ...this.listed, ...specialised]);
+    const candidates = this.reachedFrom([...this.released, ...this.listed, ...this.debugNodes()]);
     const roots = [...this.held, ...[...this.nodes.keys()].filter(id => !candidates.has(id))];
     // Something other than debug info may keep a compile unit alive, which must then stay listed.
     const keepsUnit = [...this.reachedFrom(roots)].some(id => this.nodes.get(id)!.kind === 'DICompileUnit');
@@ -102,6 +101,18 @@ class Stripper {
       this.released.push(id);
       return false;
     });
+  }
+
+  /** The specialised nodes, and the tuples that hold any of them at any depth. */
+  private debugNodes(): Set<number> {
+    const found = new Set<number>(),
+      holders = new Map<number, number[]>();
+    for (const [id, { kind, mentions }] of this.nodes) {
+      if (kind !== '') found.add(id);
+      else for (const { id: held } of mentions) (holders.get(held) ?? holders.set(held, []).get(held)!).push(id);
+    }
+    for (const id of found) for (const holder of holders.get(id) ?? []) found.add(holder);
+    return found;
   }
 
   private reachedFrom(roots: readonly number[], follows: (node: NodeText) => boolean = () => true): Set<number> {
