@@ -84,7 +84,7 @@ describe('csmith programs in an editor', () => {
         if (expected !== undefined) assert.equal(`0\n${run('lli-22', ['-O0'], after).stdout}`, expected, title);
         fixes++;
       }
-      assert.ok(fixes > 0 || reports(editor.text).every(({ isAdvisory }) => isAdvisory), 'no fix was offered');
+      assert.ok(fixes > 0 || reports(text).every(({ isAdvisory }) => isAdvisory), 'no fix was offered');
     });
   }
 });

@@ -20,11 +20,16 @@ async function replaceOne(editor, random, [pattern, replace]) {
   await editor.change([{ range: { start, end: positionAt(text, index + old.length) }, text: replace(old, random) }]);
 }
 
-/** Applies one of the quick-fixes on offer for findings, and gives its title. */
-async function fixOne(editor, random) {
-  const range = { start: { line: 0, character: 0 }, end: positionAt(editor.text, editor.text.length) };
+async function fixesFrom(editor, offset) {
+  const range = { start: positionAt(editor.text, offset), end: positionAt(editor.text, editor.text.length) };
   const actions = await editor.request('textDocument/codeAction', { range, context: { diagnostics: [], only: ['quickfix'] } });
-  const fixes = actions.filter(({ diagnostics }) => /^(?:dse|instcombine|sccp)\//.test(diagnostics?.[0].code));
+  return actions.filter(({ diagnostics }) => /^(?:dse|instcombine|sccp)\//.test(diagnostics?.[0].code));
+}
+
+/** Applies the quick-fix of some finding, and gives its title. Only a selection's first fixes are offered, so it starts anywhere. */
+async function fixOne(editor, random) {
+  let fixes = await fixesFrom(editor, random.below(editor.text.length));
+  if (fixes.length === 0) fixes = await fixesFrom(editor, 0);
   if (fixes.length === 0) return undefined;
   const { title, edit } = await editor.connection.sendRequest('codeAction/resolve', random.pick(fixes));
   await editor.apply(edit);
