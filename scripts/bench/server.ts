@@ -63,8 +63,8 @@ export async function long(session: Session, places: Places): Promise<void> {
     await request(`rename of ${what}`, 'textDocument/rename', position, { newName });
   }
   if (places.function !== undefined) {
-    const [item] = (await session.ask('textDocument/prepareCallHierarchy', places.function)) as object[];
-    await request('callers of the most used function', 'callHierarchy/incomingCalls', undefined, { item });
+    const [item] = ((await session.ask('textDocument/prepareCallHierarchy', places.function)) ?? []) as object[];
+    if (item !== undefined) await request('callers of the most used function', 'callHierarchy/incomingCalls', undefined, { item });
   }
   await request('outline', 'textDocument/documentSymbol');
   await request('folding', 'textDocument/foldingRange');

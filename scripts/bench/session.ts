@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Position } from 'vscode-languageserver';
+import { LSPErrorCodes, type Position } from 'vscode-languageserver';
 import { Editor } from '../../test/support/lsp';
 import { report, timed } from './timing';
 
@@ -44,11 +44,15 @@ export class Session {
     await this.settled();
   }
 
-  /** With the parameters that any request may want. */
+  /** With the parameters that any request may want. A refusal, as of a rename in a file with errors, is an answer too. */
   ask(method: string, position: Position | undefined, more: object = {}): Promise<unknown> {
     const end = position && (/inlayHint|range/i.test(method) ? { line: position.line + LINES_IN_VIEW, character: 0 } : position);
     const context = { diagnostics: [], includeDeclaration: true };
-    return this.editor.request(method, { position, positions: [position], range: { start: position, end }, context, ...more });
+    return this.editor
+      .request(method, { position, positions: [position], range: { start: position, end }, context, ...more })
+      .catch(error => {
+        if (error.code !== LSPErrorCodes.RequestFailed) throw error;
+      });
   }
 
   /** Waits for the first diagnostics of the new text. */
