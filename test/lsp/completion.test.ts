@@ -28,6 +28,11 @@ describe('completion', () => {
   const server = useServer();
   const offered = async text => (await server.ask('textDocument/completion', text))?.items.map(item => item.textEdit.newText) ?? [];
 
+  it('puts a global that starts with what is typed before hundreds that only hold it', async () => {
+    const declarations = `${Array.from({ length: 300 }, (_, i) => `declare void @a${i}z()\n`).join('')}declare void @zoo()\n`;
+    for (const line of ['call void @z‸', 'store ptr @z‸']) assert.equal((await offered(declarations + inFunction(line)))[0], '@zoo');
+  });
+
   /** `expected` is the whole list in order; or has `+` before what must be in it, and `-` before what must not. */
   function offers(cases, wrap = text => text) {
     for (const [line, expected] of Object.entries(cases)) {

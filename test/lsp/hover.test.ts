@@ -17,6 +17,8 @@ describe('reading hovers', () => {
       it(`at ${text.replaceAll('\n', '⏎')}`, async () => assert.match(await hover(wrap(text)), expected));
   }
 
+  describe('in a summary', () => shows({ '^0 = flags: 8\n^1 = gv: (guid: 1, refs: (^‸0))': /^```llvm\n\^0 = flags: 8\n```$/ }));
+
   describe('in a function', () =>
     shows(
       {

@@ -159,6 +159,13 @@ describe('navigation', () => {
     const refuses = (fixture, newName, reason) => assert.rejects(server.ask('textDocument/rename', fixture, { newName }), reason);
     const identity = name => `define i32 @f(i32 ${name}, i32 %y) {\n  ret i32 ${name.replace('‸', '')}\n}`;
 
+    it('gives a summary entry another number, and leaves named metadata alone', async () => {
+      const entry = '^‸1 = gv: (guid: 1, refs: (^1))';
+      await renames(entry, '^5', '^5 = gv: (guid: 1, refs: (^5))');
+      await refuses(entry, 'name', /takes a number/);
+      await refuses('!‸llvm.ident = !{}', 'other', /cannot be renamed/);
+    });
+
     it('offers the name without its sigil', async () => {
       const { range, placeholder } = await server.ask('textDocument/prepareRename', identity('%‸x'));
       assert.deepEqual([server.textIn(range), placeholder], ['%x', 'x']);
