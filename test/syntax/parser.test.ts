@@ -46,6 +46,15 @@ describe('parser', () => {
     assert.deepEqual(error.range, { start: { line: 1, character: 19 }, end: { line: 1, character: 27 } });
   });
 
+  it('reads strings that span lines, also where two meet on one', () => {
+    for (const text of [
+      '@a = constant [3 x i8] c"a\nb" @b = constant [3 x i8] c"c\nd"',
+      'module asm "a\n" module asm "\nd"',
+      '@a = constant [3 x i8] c"a\nb" /* 5" long */',
+    ])
+      assert.deepEqual(errors(text), [], text);
+  });
+
   it('does not count the bytes of a string that the editor could not decode', () => check('@s = constant [2 x i8] c"a\ufffd"'));
 
   it('numbers unnamed values and blocks, and allows gaps but no step back', () =>

@@ -68,7 +68,7 @@ export interface CallSite {
   isLocated?: boolean;
   /** Where the callee is inline assembly. */
   readonly constraints?: string;
-  /** By argument, what those of type `metadata` say. */
+  /** By operand, what those of type `metadata` say. */
   readonly metadata?: readonly (MetadataOperand | undefined)[];
 }
 

@@ -60,7 +60,7 @@ export function parseCall(p: Parser, call: Instruction): void {
   if (written.kind === TypeKind.Function) checkArguments(p, written, argumentTypes, listStart);
 
   const attributes = parseAttributes(p, Place.Function);
-  const bundles = p.at(Token.OpenBracket) ? parseBundles(p, operands) : NO_BUNDLES;
+  const bundles = p.at(Token.OpenBracket) ? parseBundles(p, operands, (metadata ??= [])) : NO_BUNDLES;
   operands.push(callee);
   call.operands = operands.slice();
   call.subjectType = written.kind === TypeKind.Function ? written : types.function(written, argumentTypes, false);
@@ -136,15 +136,16 @@ function parseInlineAssembly(p: Parser): string {
   return p.expectString('the constraints');
 }
 
-function parseBundles(p: Parser, operands: Value[]): OperandBundle[] {
-  const bundles: OperandBundle[] = [];
+function parseBundles(p: Parser, operands: Value[], metadata: MetadataOperand[]): OperandBundle[] {
+  const bundles: OperandBundle[] = [],
+    keep = (operand: MetadataOperand): void => void (metadata[operands.length] = operand);
   p.next();
   do {
     const tag = p.expectString('the tag of an operand bundle'),
       first = operands.length;
     p.expect(Token.OpenParen);
     if (!p.accept(Token.CloseParen)) {
-      do operands.push(p.keyword === 'metadata' ? parseArgument(p, parseType(p)) : parseTypedValue(p));
+      do operands.push(p.keyword === 'metadata' ? parseArgument(p, parseType(p), keep) : parseTypedValue(p));
       while (p.continuesList(Token.CloseParen));
     }
     bundles.push({ tag, first, count: operands.length - first });

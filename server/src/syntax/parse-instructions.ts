@@ -10,6 +10,7 @@ import { parseAccessedType, parseAddressSpace, parseResultType, parseType } from
 import { parseTypedValue, parseValue } from './parse-values';
 import type { Parser } from './parser';
 import { Token } from './scanner';
+import { SymbolKind } from './symbols';
 
 /** Reads an instruction from its opcode to its last attachment. */
 export function parseInstruction(p: Parser): Instruction {
@@ -98,8 +99,13 @@ function parseAlloca(p: Parser, alloca: Instruction): void {
   alloca.type = more ? p.module.types.pointer(parseAddressSpace(p)) : p.module.types.ptr;
 }
 
+/** Whether the name at the cursor is a type that stands for `label`. */
+const isLabelAlias = (p: Parser): boolean =>
+  p.token === Token.Local && p.symbolHere(SymbolKind.Type).definitions.some(({ alias }) => alias?.kind === TypeKind.Label);
+
 function parseLabel(p: Parser): Block {
-  p.expectWord('label');
+  if (isLabelAlias(p)) parseType(p);
+  else p.expectWord('label');
   return p.scope!.useBlock();
 }
 
@@ -133,7 +139,7 @@ function parsePad(p: Parser, keyword: 'within' | 'from'): Value {
 function parseControlFlow(p: Parser, instruction: Instruction): void {
   switch (instruction.op) {
     case Op.Br:
-      if (p.keyword === 'label') {
+      if (p.keyword === 'label' || isLabelAlias(p)) {
         instruction.blocks = [parseLabel(p)];
       } else {
         instruction.operands = [parseTypedValue(p)];

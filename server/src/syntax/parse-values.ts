@@ -257,9 +257,10 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   const hasRange = p.acceptWord('inrange');
   if (hasRange) {
     p.expect(Token.OpenParen);
-    const [lower, upper] = parseBounds(p);
+    const { indexBits } = p.module.layout.pointer(written.erased.scalar.count),
+      [lower, upper] = parseBounds(p).map(bound => BigInt.asIntN(indexBits, bound));
     p.expect(Token.CloseParen);
-    if (lower >= upper && upper >= 0n) p.report('verify/operand', 'an `inrange` must end after it starts', start);
+    if (lower >= upper) p.report('verify/operand', 'an `inrange` must end after it starts', start);
   }
   if (looksLikeInstruction && !p.at(Token.OpenParen) && !isComparison(op)) {
     p.seek(previousEnd);

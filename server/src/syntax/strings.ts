@@ -34,7 +34,11 @@ export const startOfLine = (text: string, offset: number): number => {
  */
 export function closesString(text: string, closing: number): boolean {
   if (text[closing + 1] === ',' || text[closing + 1] === '=') return true;
-  let open = false;
-  for (let i = closing + 1, end = endOfLine(text, i); i < end && (open || text[i] !== ';'); i++) if (text[i] === '"') open = !open;
-  return !open;
+  let opening = -1;
+  for (let i = closing + 1, end = endOfLine(text, i); i < end && (opening >= 0 || text[i] !== ';'); i++) {
+    if (text[i] === '"') opening = opening < 0 ? i : -1;
+    else if (opening < 0 && text.startsWith('/*', i)) i = text.indexOf('*/', i + 2) + 1 || end;
+  }
+  // A quote that is left over may start another string that spans lines, if both quotes stand as such quotes do.
+  return opening < 0 || (/[\s)\]}]/.test(text[closing + 1]) && /(?:[\s!@%$=(]|\sc)$/.test(text.slice(opening - 2, opening)));
 }
