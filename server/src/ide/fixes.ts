@@ -44,8 +44,10 @@ const MOST_OFFERED = 20;
 
 type Selection = (span: Span) => boolean;
 
+export const fixesAt = (document: Document, range: Range): OfferedFix[] => completed(fixesInSteps(document, range));
+
 /** The quick-fixes for the findings on the lines of `range`, then what else can be done there. */
-export function fixesAt(document: Document, range: Range): OfferedFix[] {
+export function* fixesInSteps(document: Document, range: Range): Steps<OfferedFix[]> {
   const single: OfferedFix[] = [],
     others: OfferedFix[] = [];
   for (const chunk of document.chunksIn({ first: range.start.line, last: range.end.line })) {
@@ -54,7 +56,10 @@ export function fixesAt(document: Document, range: Range): OfferedFix[] {
       to = chunk.offsetAt({ line: range.end.line + 1, character: 0 });
     const isSelected: Selection = ({ start, end }) => end > from && start < to;
     // An edit elsewhere may have made a finding false. The editor asks at every move, so only a finding is worth the wait.
-    if (document.analyse(chunk).some(({ findings }) => findings.some(({ instruction }) => isSelected(instruction)))) document.solve();
+    // Before the first solution no finding rests on another function.
+    const mayBeFalse = document.moduleAnalysis.solution !== undefined || !document.isLarge;
+    if (mayBeFalse && document.analyse(chunk).some(({ findings }) => findings.some(({ instruction }) => isSelected(instruction))))
+      yield* document.solveInSteps();
     for (const {
       function: { source },
       findings,
@@ -122,10 +127,13 @@ function isResultUnread(document: Document, { source, body }: SoundFunction): bo
 
 export const editsFor = (document: Document, target: FixTarget): Edit[] => completed(editsInSteps(document, target));
 
-/** Normalised edits; none where the finding does not hold. The steps must be dropped if the document is edited or configured. */
-export function* editsInSteps(document: Document, target: FixTarget): Steps<Edit[]> {
+/**
+ * Normalised edits; none where the finding does not hold. The steps must be dropped if the document is edited or configured.
+ * `passes` are for fixing all of a function or the document, and may hold `sccp` only if the document's do.
+ */
+export function* editsInSteps(document: Document, target: FixTarget, passes = document.passes): Steps<Edit[]> {
   yield* document.solveInSteps();
-  const workshop = new Workshop(document);
+  const workshop = new Workshop(document, passes);
   if (target.scope === 'document') yield* workshop.fixEverything();
   else if (target.chunk < document.source.chunks.length) fixAt(document, workshop, document.source.chunks[target.chunk], target);
   return yield* workshop.finish();
@@ -144,7 +152,9 @@ function fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exc
   if (checked?.analyses === undefined) return;
   const context = document.moduleAnalysis.summaryOf(checked.analyses)?.context;
   if (target.scope === 'function') {
-    workshop.change(checked, ({ rewriter }) => applyAll(rewriter, { passes: document.passes, context }));
+    workshop.change(checked, ({ rewriter }) =>
+      applyAll(rewriter, { passes: workshop.passes, context: workshop.passes.has('sccp') ? context : undefined }),
+    );
   } else if (target.scope === 'finding') {
     workshop.change(checked, ({ rewriter, body }) => {
       const finding = findingAt(rewriter.analyses, { passes: new Set([target.pass]), context }, body.values[target.instruction]);

@@ -34,6 +34,14 @@ export function reportProblem(chunk: Chunk, problem: Problem): Report {
   };
 }
 
+/** Every keystroke publishes the same findings again. A message tells of its own function only, and holds no position. */
+const messages = new WeakMap<Finding, string>();
+
+function messageOf(finding: Finding): string {
+  if (!messages.has(finding)) messages.set(finding, finding.rule.message(finding));
+  return messages.get(finding)!;
+}
+
 export function reportFinding(document: Document, chunk: Chunk, finding: Finding): Report {
   const { rule, instruction } = finding,
     { block } = instruction,
@@ -48,7 +56,7 @@ export function reportFinding(document: Document, chunk: Chunk, finding: Finding
     severity,
     isAdvisory: rule.isOptional,
     code: `${isLint ? 'lint' : rule.pass}/${rule.name}`,
-    message: rule.message(finding),
+    message: messageOf(finding),
     isFaded: rule.effect === Effect.Removes,
     related: finding.evidence
       .slice(0, MOST_RELATED)
@@ -95,7 +103,7 @@ function findingsOf(document: Document): Results<Finding | GlobalFinding> {
   for (const finding of document.globalFindings)
     ofGlobals.set(finding.definition.chunk, [...(ofGlobals.get(finding.definition.chunk) ?? []), finding]);
   return {
-    chunks: inOrder(new Set([...document.withFindings.keys(), ...ofGlobals.keys()])),
+    chunks: document.source.chunks.filter(chunk => document.withFindings.has(chunk) || ofGlobals.has(chunk)),
     itemsOf: chunk => [...(ofGlobals.get(chunk) ?? []), ...(document.withFindings.get(chunk)?.flatMap(({ findings }) => findings) ?? [])],
     startOf: finding => ('rule' in finding ? finding.instruction : finding.definition).start,
     report: (chunk, finding) => ('rule' in finding ? reportFinding(document, chunk, finding) : reportGlobalFinding(document, finding)),
@@ -126,19 +134,26 @@ export function publishedReports(document: Document, views: readonly LineRange[]
 
 /** The items in the views and up to `nearby` more, but at most `most`. */
 function nearest<Item>(results: Results<Item>, views: readonly LineRange[], nearby: number, most: number): Report[] {
-  const distanceOf = (first: number, last: number): number =>
-    Math.min(...views.map(view => Math.max(0, view.first - last, first - view.last)));
-  const chunks = results.chunks.map(chunk => ({ chunk, distance: distanceOf(chunk.firstLine, chunk.firstLine + chunk.lineBreaks) }));
-  const candidates: { chunk: Chunk; item: Item; line: number; distance: number }[] = [];
-  let outside = 0;
-  for (const { chunk, distance } of chunks.toSorted((a, b) => a.distance - b.distance)) {
-    if (distance > 0 && outside >= nearby) break;
-    for (const item of results.itemsOf(chunk)) {
-      const { line } = chunk.positionAt(results.startOf(item));
-      candidates.push({ chunk, item, line, distance: distanceOf(line, line) });
-      if (distance > 0) outside++;
+  const distanceTo = (line: number): number => Math.min(...views.map(({ first, last }) => Math.max(0, first - line, line - last)));
+  const { chunks, itemsOf, startOf } = results,
+    near = new Set<Chunk>();
+  for (const { first, last } of views) {
+    const above = chunks.findLastIndex(chunk => chunk.firstLine + chunk.lineBreaks < first);
+    for (let i = above, outside = 0; i >= 0 && outside < nearby; i--) {
+      near.add(chunks[i]);
+      outside += itemsOf(chunks[i]).length;
+    }
+    for (let i = above + 1, outside = 0; i < chunks.length && outside < nearby; i++) {
+      near.add(chunks[i]);
+      if (chunks[i].firstLine > last) outside += itemsOf(chunks[i]).length;
     }
   }
+  const candidates = [...near].flatMap(chunk =>
+    itemsOf(chunk).map(item => {
+      const { line } = chunk.positionAt(startOf(item));
+      return { chunk, item, line, distance: distanceTo(line) };
+    }),
+  );
   const count = Math.min(most, nearby + candidates.filter(({ distance }) => distance === 0).length);
   return candidates
     .toSorted((a, b) => a.distance - b.distance)

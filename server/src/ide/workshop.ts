@@ -40,7 +40,10 @@ export class Workshop {
   private readonly otherEdits: Edit[] = [];
   private readonly doomed = new Set<Definition>();
 
-  constructor(private readonly document: Document) {}
+  constructor(
+    private readonly document: Document,
+    readonly passes = document.passes,
+  ) {}
 
   /** Changes a function's copy. After a fault in irlens itself, the function is left as it is. */
   change<Result>(checked: CheckedFunction, work: (scratch: Scratch) => Result): Result | undefined {
@@ -58,12 +61,9 @@ export class Workshop {
 
   /** Applies every pass to every function, and solves the module again, until that changes nothing. */
   *fixEverything(): Steps<void> {
-    const { document } = this,
-      {
-        passes,
-        moduleAnalysis: { outline },
-      } = document;
-    let { solution } = document.moduleAnalysis,
+    const { document, passes } = this,
+      { outline } = document.moduleAnalysis;
+    let solution = passes.has('sccp') ? document.moduleAnalysis.solution : undefined,
       summaries = new Map<CheckedFunction, Summary | undefined>();
     let pending = document.source.chunks.flatMap(chunk => document.check(chunk).functions);
     for (let round = 0; round < MOST_ROUNDS; round++) {
@@ -74,7 +74,7 @@ export class Workshop {
       if (round > 0) pending = outline.functions.filter(checked => !hasSameContext(before.get(checked), summaries.get(checked)));
       const gaining: CheckedFunction[] = [];
       for (const checked of pending) {
-        if (round === 0 ? document.needsFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
+        if (round === 0 ? this.needsFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
         yield;
       }
       const stripped = [...(known === undefined ? [] : constantVariables(known))].flatMap(([global, users]) =>
@@ -168,6 +168,11 @@ export class Workshop {
 
   private current(checked: CheckedFunction): FunctionAnalyses {
     return this.scratches.get(checked)?.rewriter.analyses ?? checked.analyses!;
+  }
+
+  /** The document knows only what its own passes find. */
+  private needsFixing(checked: CheckedFunction): boolean {
+    return this.passes === this.document.passes ? this.document.needsFixing(checked) : checked.analyses !== undefined;
   }
 
   /** Whether constant propagation has something to fix in a function, given a new solution of the module. */

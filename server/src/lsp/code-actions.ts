@@ -6,7 +6,7 @@ import {
   CodeActionTriggerKind,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import { type FixTarget, editsInSteps, fixesAt } from '../ide/fixes';
+import { type FixTarget, editsInSteps, fixesInSteps } from '../ide/fixes';
 import { type OfferedRepair, type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
 import type { Report } from '../ide/reports';
 import type { Steps } from '../ide/steps';
@@ -49,7 +49,7 @@ export function* codeActions(open: OpenDocument, { range, context }: CodeActionP
     offers.push(...repairOffers(QuickFix, 'repair', repairsAt(document, range)));
   }
   if (isAsked(QuickFix) !== false || isAsked(RefactorRewrite)) {
-    const fixes = fixesAt(document, range).map((fix): Offer => ({
+    const fixes = (yield* fixesInSteps(document, range)).map((fix): Offer => ({
       ...fix,
       kind: fix.isRefactoring ? RefactorRewrite : QuickFix,
       isPreferred: fix.report && !fix.isRefactoring,

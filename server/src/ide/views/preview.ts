@@ -14,7 +14,7 @@ export interface Preview {
   readonly after: string;
 }
 
-/** The same text, and so the same chunks, under one pass. */
+/** The same text, and so the same chunks, under one pass. Only a document with `sccp` turned on solves the module. */
 function withOnly(document: Document, pass: PassName): Document {
   const severities = { ...DEFAULT_SETTINGS.severities };
   for (const other of PASS_NAMES) if (other !== pass) severities[other] = 'off';
@@ -23,14 +23,15 @@ function withOnly(document: Document, pass: PassName): Document {
 
 /** Without a position it is of the whole document, and without a pass it is of those that the settings turn on. */
 export function* previewOf(original: Document, position: Position | undefined, pass: PassName | undefined): Steps<Preview | undefined> {
-  const document = pass === undefined ? original : withOnly(original, pass),
+  const document = pass === 'sccp' && !original.passes.has(pass) ? withOnly(original, pass) : original,
+    passes = pass === undefined ? document.passes : new Set([pass]),
     { source } = document;
   if (position === undefined)
-    return { before: source.text.text, after: applyEdits(source.chunks, yield* editsInSteps(document, { scope: 'document' })) };
+    return { before: source.text.text, after: applyEdits(source.chunks, yield* editsInSteps(document, { scope: 'document' }, passes)) };
   const checked = functionAt(document, cursorAt(source, position));
   if (checked === undefined) return undefined;
   const { chunk, start, end } = checked.source;
-  const edits = (yield* editsInSteps(document, { scope: 'function', chunk: chunk.index, start })).filter(
+  const edits = (yield* editsInSteps(document, { scope: 'function', chunk: chunk.index, start }, passes)).filter(
     edit => edit.chunk === chunk && edit.start >= start && edit.start < end,
   );
   const fixed = applyEdits([chunk], edits);
