@@ -209,6 +209,15 @@ export class Document {
     return this.withFindings.get(chunk) ?? [];
   }
 
+  /** Analyses the chunks that the user is looking at, without waiting for the module's first solution. */
+  analyseFirst(chunks: readonly Chunk[]): void {
+    const { moduleAnalysis } = this,
+      waiting = chunks.filter(chunk => this.unanalysed.has(chunk));
+    if (waiting.length > 0 && this.passes.has('sccp') && this.needsSolving && moduleAnalysis.solution === undefined)
+      this.guarded(() => moduleAnalysis.solveAround(waiting));
+    for (const chunk of chunks) this.analyse(chunk);
+  }
+
   /** Whether the passes' results are shown for the chunk. */
   isAnalysed(chunk: Chunk): boolean {
     return this.settings.trigger !== 'off' && !this.withdrawn.has(chunk);

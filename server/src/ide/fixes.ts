@@ -8,10 +8,10 @@ import { hasUnreadResult } from '../passes/sccp/module-findings';
 import type { Edit } from '../rewrite/edit-list';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
+import { type SoundFunction, isSound } from '../verify/chunk';
 import type { Document } from './document';
 import { viewOf } from './function-view';
 import { usersOf } from './global-findings';
-import { type SoundFunction, isSound } from './module-analysis';
 import { type Report, reportFinding, reportGlobalFinding } from './reports';
 import { canBeCopied, specialise, targetWithConstants } from './specialise';
 import { type Steps, completed } from './steps';
@@ -56,8 +56,7 @@ export function* fixesInSteps(document: Document, range: Range): Steps<OfferedFi
       to = chunk.offsetAt({ line: range.end.line + 1, character: 0 });
     const isSelected: Selection = ({ start, end }) => end > from && start < to;
     // An edit elsewhere may have made a finding false. The editor asks at every move, so only a finding is worth the wait.
-    // Before the first solution no finding rests on another function.
-    const mayBeFalse = document.moduleAnalysis.solution !== undefined || !document.isLarge;
+    const mayBeFalse = document.moduleAnalysis.isOutdated || !document.isLarge;
     if (mayBeFalse && document.analyse(chunk).some(({ findings }) => findings.some(({ instruction }) => isSelected(instruction))))
       yield* document.solveInSteps();
     for (const {

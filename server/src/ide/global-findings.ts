@@ -4,9 +4,9 @@ import type { Global } from '../ir/values';
 import { describe } from '../passes/finding';
 import { constantVariables, isRemovableGlobal } from '../passes/sccp/module-findings';
 import type { ModuleSolution } from '../passes/sccp/module-solver';
-import { type Definition, SymbolKind } from '../syntax/symbols';
+import type { Definition } from '../syntax/symbols';
+import { type SoundFunction, isSound } from '../verify/chunk';
 import type { Document } from './document';
-import { type SoundFunction, isSound } from './module-analysis';
 
 export interface GlobalFinding {
   readonly name: 'constant-global' | 'uncalled';
@@ -15,8 +15,7 @@ export interface GlobalFinding {
   readonly title: string;
 }
 
-export const definitionOf = ({ source }: Document, { symbol, name }: Global): Definition | undefined =>
-  source.symbol(SymbolKind.Global, symbol === '' ? Number(name) : symbol).definition;
+export const definitionOf = ({ source }: Document, global: Global): Definition | undefined => source.symbolOf(global).definition;
 
 /** The functions whose text names a definition's symbol. */
 export const usersOf = (document: Document, { symbol }: Definition): SoundFunction[] =>

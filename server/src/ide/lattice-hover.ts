@@ -15,9 +15,9 @@ import { accessesTo, callsTo } from '../passes/sccp/module-findings';
 import { Solution } from '../passes/sccp/solver';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
+import type { SoundFunction } from '../verify/chunk';
 import type { Document } from './document';
 import { definitionOf, usersOf } from './global-findings';
-import type { SoundFunction } from './module-analysis';
 import { targetWithConstants } from './specialise';
 
 /** Makes a link to a span, in the hovered chunk unless another is given. */

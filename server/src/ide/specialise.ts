@@ -11,10 +11,9 @@ import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';
 import { type Mention, Role } from '../syntax/local-scope';
 import { Token } from '../syntax/scanner';
-import type { CheckedFunction } from '../verify/chunk';
+import { type CheckedFunction, type SoundFunction, isSound } from '../verify/chunk';
 import type { Document } from './document';
 import { definitionOf } from './global-findings';
-import { type SoundFunction, isSound } from './module-analysis';
 import type { Workshop } from './workshop';
 
 /** A call's callee, and the context in which the call runs it. */

@@ -20,7 +20,7 @@ import type { Definition } from '../syntax/symbols';
 import type { CheckedFunction } from '../verify/chunk';
 import type { Document } from './document';
 import { definitionOf, usersOf } from './global-findings';
-import { globalsNamedIn } from './module-analysis';
+import { globalsOf } from './module-analysis';
 import type { Steps } from './steps';
 
 /** A fix in one function can bring news for another. That dies down in two or three rounds. */
@@ -95,10 +95,10 @@ export class Workshop {
       if (changed.size === 0 || known === undefined) return;
       // The initializer of a variable that nothing accesses any more gives no one an address.
       const gone = new Set([...this.doomed].filter(fillsChunk).map(({ chunk }) => chunk));
-      const exposed = outline.exposures.filter(({ chunk }) => !gone.has(chunk)).map(({ global }) => global);
+      const exposed = globalsOf(outline.exposures.filter(({ chunk }) => !gone.has(chunk)));
       solution = yield* solveModule(
         outline.functions.map(checked => this.current(checked)),
-        exposed,
+        global => exposed.has(global),
         analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)),
       );
     }
@@ -157,7 +157,7 @@ export class Workshop {
       [...users].toSorted((a, b) => a.index - b.index),
       inOrder.filter(({ chunk }) => users.has(chunk)),
     );
-    const named = globalsNamedIn(document.source, [rest, ...inOrder.map(({ text }) => text).filter(text => text.includes('@'))].join('\n'));
+    const named = document.source.globalsNamedIn([rest, ...inOrder.map(({ text }) => text).filter(text => text.includes('@'))].join('\n'));
     for (const global of named)
       for (const { symbol } of byGlobal.get(global)?.chunk.declarations.references ?? [])
         if (symbol.global !== undefined) named.add(symbol.global);

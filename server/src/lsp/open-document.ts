@@ -137,8 +137,8 @@ export class OpenDocument {
     const answersNow = this.isAwaited && (document.backlog > LONG_BACKLOG || (this.putsOffSolving && document.isChecked));
     const isJustSolved = (): boolean => wasSolving && !document.needsSolving && document.isLarge;
     if (!answersNow) document.work(() => isOver() || isJustSolved() || (document.isChecked && this.putsOffSolving));
-    // What is in view has been waiting for the solution.
-    if (isJustSolved()) this.workOnViews();
+    // The work may have dropped the findings in view, for a new solution or a new dialect.
+    this.workOnViews();
     const isIdle = document.backlog === 0 || (document.isChecked && this.putsOffSolving);
     this.isWorking = !isIdle;
     if (answersNow || isIdle || isJustSolved() || performance.now() - this.lastPublished > PROGRESS_INTERVAL) {
@@ -156,7 +156,6 @@ export class OpenDocument {
   private workOnViews(): void {
     const { document } = this;
     for (const chunk of this.edited.splice(0).slice(0, LONG_BACKLOG)) if (chunk.index >= 0) document.check(chunk);
-    if (document.isLarge)
-      for (const view of this.views) for (const chunk of document.chunksIn(view).slice(0, LONG_BACKLOG)) document.analyse(chunk);
+    if (document.isLarge) for (const view of this.views) document.analyseFirst(document.chunksIn(view).slice(0, LONG_BACKLOG));
   }
 }

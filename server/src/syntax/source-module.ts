@@ -8,7 +8,7 @@ import { MetadataIndex } from './metadata-index';
 import { type ParsedBody, type SourceMap, parseBody } from './parse-body';
 import { parseDeclarations } from './parse-entities';
 import { Parser } from './parser';
-import { Scanner } from './scanner';
+import { Scanner, Token } from './scanner';
 import { type Encoding, bytesOf } from './strings';
 import { type ModuleSymbol, SymbolKind } from './symbols';
 
@@ -28,6 +28,7 @@ export class SourceModule {
   readonly module: Module;
   readonly metadata = new MetadataIndex();
   private readonly parser: Parser;
+  private readonly skimmer: Scanner;
   private readonly featureCounts = new Map<number, number>();
   private readonly withBlockAddresses = new Set<Chunk>();
   private readonly withTypedDeclarations = new Set<Chunk>();
@@ -41,6 +42,7 @@ export class SourceModule {
       name => this.definedGlobal(name),
     );
     this.parser = new Parser(this.module, encoding);
+    this.skimmer = this.scan('');
     this.declare(this.text.chunks);
   }
 
@@ -71,6 +73,29 @@ export class SourceModule {
   symbol(kind: SymbolKind, key: string | number): ModuleSymbol {
     const { symbols, words } = this.parser;
     return typeof key === 'number' ? symbols.byNumber(kind, key) : symbols.byWord(kind, words.ofBytes(key));
+  }
+
+  symbolOf({ symbol, name }: Global): ModuleSymbol {
+    return this.symbol(SymbolKind.Global, symbol === '' ? Number(name) : symbol);
+  }
+
+  /** Every global whose name stands in the text, whatever the parser makes of the rest. */
+  globalsNamedIn(text: string): Set<Global> {
+    const globals = new Set<Global>();
+    for (const scanner = this.scan(text); !scanner.at(Token.End); scanner.next()) {
+      if (scanner.at(Token.Global)) globals.add(this.globalAt(scanner));
+    }
+    return globals;
+  }
+
+  /** Many times quicker than `globalsNamedIn`, but it takes what follows an `@` in a string or comment for a name too. */
+  forEachPossibleGlobal(text: string, visit: (global: Global) => void): void {
+    const { skimmer } = this;
+    skimmer.load(text);
+    for (let offset = text.indexOf('@'); offset >= 0; offset = text.indexOf('@', offset + 1)) {
+      skimmer.seek(offset);
+      if (skimmer.at(Token.Global)) visit(this.globalAt(skimmer));
+    }
   }
 
   /** Reads a piece of a chunk's text apart from the module, which learns nothing of it. Undefined where the parser gives up. */
@@ -174,6 +199,11 @@ export class SourceModule {
     const changesReadMetadata = this.metadata.dropChanged(ids, affected);
     for (const chunk of added) affected.delete(chunk);
     return { removed, added, affected, changesReadMetadata };
+  }
+
+  private globalAt({ number, word }: Scanner): Global {
+    const { symbols } = this.parser;
+    return (number >= 0 ? symbols.byNumber(SymbolKind.Global, number) : symbols.byWord(SymbolKind.Global, word)).global!;
   }
 
   private keyOf({ name }: Block): LocalKey {

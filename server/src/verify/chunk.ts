@@ -23,6 +23,12 @@ export interface CheckedFunction {
   readonly analyses: FunctionAnalyses | undefined;
 }
 
+/** A valid function that is the one definition of its name. */
+export type SoundFunction = CheckedFunction & { readonly analyses: FunctionAnalyses };
+
+export const isSound = (checked: CheckedFunction): checked is SoundFunction =>
+  checked.analyses !== undefined && checked.source.global.definition === checked.source.definition;
+
 export interface CheckedChunk {
   /** In the order of the text. */
   readonly problems: readonly Problem[];

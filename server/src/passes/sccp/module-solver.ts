@@ -94,12 +94,12 @@ class Party {
 }
 
 /**
- * `functions` are those that are valid, in the order of the text. `exposed` are the globals that anything else mentions.
+ * `functions` are those that are valid, in the order of the text. A global `isExposed` if anything else mentions it.
  * It yields after each turn, so that the caller can pause or drop it.
  */
 export function* solveModule(
   functions: readonly FunctionAnalyses[],
-  exposed: Iterable<Global>,
+  isExposed: (global: Global) => boolean,
   previous: (analyses: FunctionAnalyses) => Summary | undefined,
 ): Generator<void, ModuleSolution> {
   const result = new ModuleSolution(),
@@ -107,7 +107,7 @@ export function* solveModule(
     parties = new Map<Global, Party>(),
     queue: Party[] = [],
     all: Cell[] = [];
-  const hidden = new Set(exposed);
+  const hidden = new Set<Global>();
   for (const analyses of functions) {
     const party = new Party(analyses, previous(analyses));
     parties.set(analyses.body.global, party);
@@ -115,7 +115,7 @@ export function* solveModule(
     if (party.previous === undefined) yield;
   }
 
-  const isTracked = (global: Global): boolean => hasLocalLinkage(global.definition!) && !hidden.has(global);
+  const isTracked = (global: Global): boolean => hasLocalLinkage(global.definition!) && !hidden.has(global) && !isExposed(global);
   const cellOf = (global: Global, index: number, value: Lattice): Cell =>
     cells.get(global, index) ?? cells.set(global, index, all[all.push({ global, index, value, changes: 0, readers: [] }) - 1]);
   const wake = (party: Party): void => {
