@@ -1,5 +1,14 @@
 /** What an instruction may do besides giving its result. */
-import { Access, type AttributeName, type Attributes, EVERY_LOCATION, Location, findAttribute, hasAttribute } from '../ir/attributes';
+import {
+  Access,
+  type Attribute,
+  type AttributeName,
+  type Attributes,
+  EVERY_LOCATION,
+  Location,
+  findAttribute,
+  hasAttribute,
+} from '../ir/attributes';
 import { GlobalKind, type GlobalDefinition } from '../ir/globals';
 import { type Intrinsic, IntrinsicKind } from '../ir/intrinsics';
 import { Flag, Op, Ordering, isCall, isComputation } from '../ir/opcodes';
@@ -28,14 +37,27 @@ export function intrinsicOf(instruction: Instruction): Intrinsic | undefined {
 export const callHas = (call: Instruction, name: AttributeName): boolean =>
   hasAttribute(call.call!.attributes, name) || hasAttribute(targetOf(call)?.attributes, name);
 
+/** What the attributes from before `memory(…)` allow. */
+const OLDER_EFFECTS = new Map<AttributeName, number>([
+  ['readnone', 0],
+  ['readonly', Access.Read * EVERY_LOCATION],
+  ['writeonly', Access.Write * EVERY_LOCATION],
+  ['argmemonly', at(Location.Argument)],
+  ['inaccessiblememonly', at(Location.Inaccessible)],
+  ['inaccessiblemem_or_argmemonly', at(Location.Argument) | at(Location.Inaccessible)],
+]);
+
+/** By the first attribute of a group, which is a new one whenever the group is edited. */
+const effectsOfGroups = new WeakMap<Attribute, number>();
+
 export function declaredEffects(attributes: Attributes): number {
-  let effects = findAttribute(attributes, 'memory')?.numbers![0] ?? ANY_EFFECT;
-  if (hasAttribute(attributes, 'readnone')) return 0;
-  if (hasAttribute(attributes, 'readonly')) effects &= Access.Read * EVERY_LOCATION;
-  if (hasAttribute(attributes, 'writeonly')) effects &= Access.Write * EVERY_LOCATION;
-  if (hasAttribute(attributes, 'argmemonly')) effects &= at(Location.Argument);
-  if (hasAttribute(attributes, 'inaccessiblememonly')) effects &= at(Location.Inaccessible);
-  if (hasAttribute(attributes, 'inaccessiblemem_or_argmemonly')) effects &= at(Location.Argument) | at(Location.Inaccessible);
+  if (attributes === undefined) return ANY_EFFECT;
+  const group = attributes.next === undefined ? attributes.group?.attributes : undefined;
+  let effects = group && effectsOfGroups.get(group);
+  if (effects !== undefined) return effects;
+  effects = findAttribute(attributes, 'memory')?.numbers![0] ?? ANY_EFFECT;
+  for (const [name, allowed] of OLDER_EFFECTS) if (hasAttribute(attributes, name)) effects &= allowed;
+  if (group !== undefined) effectsOfGroups.set(group, effects);
   return effects;
 }
 

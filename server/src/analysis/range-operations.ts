@@ -1,12 +1,12 @@
 /** The range of an operation's result. It holds every result that is neither poison nor undefined behaviour. */
 import type { IntrinsicName } from '../ir/intrinsics';
 import { Flag, Op } from '../ir/opcodes';
+import { bitLength, countOnes } from './known-bits';
 import { type Interval, Range, modulusOf } from './range';
 
 const min = (a: bigint, b: bigint): bigint => (a < b ? a : b);
 const max = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 const abs = (a: bigint): bigint => (a < 0n ? -a : a);
-const bitLength = (a: bigint): number => (a === 0n ? 0 : a.toString(2).length);
 const NOTHING: Interval = [1n, 0n];
 
 type Combine = (a: Interval, b: Interval) => Interval;
@@ -14,7 +14,7 @@ type Combine = (a: Interval, b: Interval) => Interval;
 /** For an operation that only rises or only falls with each operand, as long as neither changes sign. */
 const monotonic =
   (apply: (x: bigint, y: bigint) => bigint): Combine =>
-  ([a, b], [c, d]) => {
+  ({ 0: a, 1: b }, { 0: c, 1: d }) => {
     const p = apply(a, c),
       q = apply(a, d),
       r = apply(b, c),
@@ -34,18 +34,24 @@ const enum Excess {
   Saturate,
 }
 
+function fitted(width: number, { 0: low, 1: high }: Interval, isSigned: boolean, excess: Excess): Range {
+  if (excess === Excess.Wrap) return Range.between(width, low, high);
+  const { 0: least, 1: most } = Range.full(width).bounds(isSigned);
+  return excess === Excess.Drop
+    ? Range.between(width, max(low, least), min(high, most))
+    : Range.between(width, max(min(low, most), least), min(max(high, least), most));
+}
+
 function pairwise(a: Range, b: Range, isSigned: boolean, excess: Excess, combine: Combine): Range {
-  const { width } = a,
-    [least, most] = Range.full(width).bounds(isSigned),
-    results: Range[] = [],
-    others = b.pieces(isSigned);
-  for (const x of a.pieces(isSigned)) {
-    for (const y of others) {
-      let [low, high] = combine(x, y);
-      if (excess === Excess.Saturate) [low, high] = [min(low, most), max(high, least)];
-      results.push(excess === Excess.Wrap ? Range.between(width, low, high) : Range.between(width, max(low, least), min(high, most)));
-    }
-  }
+  const { width } = a;
+  // These need not be told of signs.
+  if ((combine === SUM || combine === DIFFERENCE) && a.isUnbroken(isSigned) && b.isUnbroken(isSigned) && !a.isEmpty && !b.isEmpty)
+    return fitted(width, combine(a.bounds(isSigned), b.bounds(isSigned)), isSigned, excess);
+  const xs = a.pieces(isSigned),
+    ys = b.pieces(isSigned),
+    results: Range[] = [];
+  for (let i = 0; i < xs.length; i++)
+    for (let k = 0; k < ys.length; k++) results.push(fitted(width, combine(xs[i], ys[k]), isSigned, excess));
   return Range.covering(width, results);
 }
 
@@ -55,8 +61,8 @@ function withWrapFlags(a: Range, b: Range, flags: number, combine: Combine): Ran
   return unsigned.intersect(pairwise(a, b, true, flags & Flag.Nsw ? Excess.Drop : Excess.Wrap, combine));
 }
 
-const SUM: Combine = ([a, b], [c, d]) => [a + c, b + d];
-const DIFFERENCE: Combine = ([a, b], [c, d]) => [a - d, b - c];
+const SUM: Combine = (x, y) => [x[0] + y[0], x[1] + y[1]];
+const DIFFERENCE: Combine = (x, y) => [x[0] - y[1], x[1] - y[0]];
 const PRODUCT = monotonic((x, y) => x * y);
 const QUOTIENT = withoutZero(monotonic((x, y) => x / y));
 const LEFT_SHIFT = monotonic((x, y) => x << y);
@@ -72,7 +78,7 @@ const REMAINDER = withoutZero(([a, b], [c, d]) => {
 });
 
 /** The bits that are set in every value of an unsigned interval, and those that are set in any. */
-export function bitsOfInterval([low, high]: Interval): [surely: bigint, maybe: bigint] {
+export function bitsOfInterval({ 0: low, 1: high }: Interval): [surely: bigint, maybe: bigint] {
   const varying = modulusOf(bitLength(low ^ high)) - 1n;
   return [low & ~varying, low | varying];
 }
@@ -80,8 +86,8 @@ export function bitsOfInterval([low, high]: Interval): [surely: bigint, maybe: b
 const bitwise =
   (op: Op): Combine =>
   (x, y) => {
-    const [xSurely, xMaybe] = bitsOfInterval(x),
-      [ySurely, yMaybe] = bitsOfInterval(y);
+    const { 0: xSurely, 1: xMaybe } = bitsOfInterval(x),
+      { 0: ySurely, 1: yMaybe } = bitsOfInterval(y);
     if (op === Op.And) return [xSurely & ySurely, min(xMaybe & yMaybe, min(x[1], y[1]))];
     if (op === Op.Or) return [max(xSurely | ySurely, max(x[0], y[0])), min(xMaybe | yMaybe, x[1] + y[1])];
     return [(xSurely & ~yMaybe) | (ySurely & ~xMaybe), min((xMaybe | yMaybe) & ~(xSurely & ySurely), x[1] + y[1])];
@@ -145,10 +151,10 @@ function computeBinary(op: Op, flags: number, a: Range, b: Range): Range {
 /** For `trunc`, `zext` and `sext`. */
 export function castRange(op: Op, flags: number, a: Range, width: number): Range {
   if (op !== Op.Trunc) {
-    if (a.isFull && (flags & Flag.NNeg) === 0) return Range.between(width, ...a.bounds(op === Op.SExt));
-    const pieces = flags & Flag.NNeg ? a.pieces(true).filter(([low]) => low >= 0n) : a.pieces(op === Op.SExt);
-    const ends = pieces.flat();
-    return ends.length === 0 ? Range.empty(width) : Range.between(width, ends.reduce(min), ends.reduce(max));
+    if (a.isEmpty) return Range.empty(width);
+    if ((flags & Flag.NNeg) === 0 || a.isNonNegative) return fitted(width, a.bounds(op === Op.SExt), false, Excess.Wrap);
+    const pieces = a.pieces(true).filter(piece => piece[0] >= 0n);
+    return pieces.length === 0 ? Range.empty(width) : Range.between(width, pieces[0][0], pieces[pieces.length - 1][1]);
   }
   if (flags & Flag.Nuw) a = a.intersect(Range.between(a.width, ...Range.full(width).bounds(false)));
   if (flags & Flag.Nsw) a = a.intersect(Range.between(a.width, ...Range.full(width).bounds(true)));
@@ -188,10 +194,7 @@ export function intrinsicRange(name: IntrinsicName, [a, b]: readonly Range[], wi
     case 'cttz':
       return unary(without(0n), ([low, high]) => [0n, BigInt(low === 0n ? width : bitLength(high) - 1)]);
     case 'ctpop':
-      return unary(
-        a,
-        interval => bitsOfInterval(interval).map(bits => BigInt(bits.toString(2).replaceAll('0', '').length)) as [bigint, bigint],
-      );
+      return unary(a, interval => bitsOfInterval(interval).map(bits => BigInt(countOnes(bits))) as [bigint, bigint]);
     default:
       return undefined;
   }

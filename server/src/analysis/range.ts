@@ -9,8 +9,13 @@ const fullRanges: Range[] = [];
 /** Two to the power of `width`. */
 export const modulusOf = (width: number): bigint => (moduli[width] ??= 1n << BigInt(width));
 
+const byLowEnd = (a: Interval, b: Interval): number => (a[0] < b[0] ? -1 : 1);
+
 /** A set of integers of one width: `size` values counting up from `lower`, wrapping round at the top. */
 export class Range {
+  private unsignedBounds: Interval | undefined = undefined;
+  private signedBounds: Interval | undefined = undefined;
+
   private constructor(
     readonly width: number,
     readonly lower: bigint,
@@ -36,7 +41,7 @@ export class Range {
   }
 
   static single(width: number, value: bigint): Range {
-    return Range.between(width, value, value);
+    return new Range(width, BigInt.asUintN(width, value), 1n);
   }
 
   /** As `range(…)` and `!range` give it: without `upper`, and wrapping if that is the lower. Equal bounds give no value. */
@@ -47,20 +52,30 @@ export class Range {
   /** The smallest range that holds all of `ranges`. */
   static covering(width: number, ranges: readonly Range[]): Range {
     if (ranges.length === 1) return ranges[0];
-    if (ranges.some(range => range.isFull)) return Range.full(width);
-    const parts = ranges.flatMap(range => range.unsignedIntervals()).toSorted(([a], [b]) => (a < b ? -1 : 1));
+    const parts: Interval[] = [];
+    for (let i = 0; i < ranges.length; i++) {
+      if (ranges[i].isFull) return ranges[i];
+      ranges[i].unsignedIntervals(parts);
+    }
     if (parts.length === 0) return Range.empty(width);
+    if (parts.length > 2) parts.sort(byLowEnd);
+    else if (parts.length === 2 && parts[1][0] < parts[0][0]) parts.reverse();
     // It is what the widest gap leaves. Of equal gaps, that over the top goes first, so that the result does not wrap.
-    const modulus = modulusOf(width),
-      top = parts.reduce((most, [, high]) => (high > most ? high : most), 0n);
+    const bottom = parts[0][0];
     let reached = parts[0][1],
-      lower = parts[0][0],
-      widest = lower + modulus - top - 1n;
-    for (const [low, high] of parts) {
-      if (low - reached - 1n > widest) [lower, widest] = [low, low - reached - 1n];
+      lower = bottom,
+      widest = 1n;
+    for (let i = 1; i < parts.length; i++) {
+      const { 0: low, 1: high } = parts[i],
+        step = low - reached;
+      if (step > widest) {
+        lower = low;
+        widest = step;
+      }
       if (high > reached) reached = high;
     }
-    return Range.between(width, lower, lower + modulus - widest - 1n);
+    const modulus = modulusOf(width);
+    return widest > bottom + modulus - reached ? new Range(width, lower, modulus - widest + 1n) : Range.between(width, bottom, reached);
   }
 
   /** The values for which an `icmp` against some value of `other` is true. */
@@ -71,9 +86,11 @@ export class Range {
     if (order === (Outcome.Less | Outcome.Greater)) return other.size === 1n ? other.complement() : Range.full(width);
     const isSigned = (predicate & Outcome.Signed) !== 0,
       strictness = predicate & Outcome.Equal ? 0n : 1n;
-    const [low, high] = other.bounds(isSigned),
-      [least, most] = Range.full(width).bounds(isSigned);
-    return order === Outcome.Less ? Range.between(width, least, high - strictness) : Range.between(width, low + strictness, most);
+    const bounds = other.bounds(isSigned),
+      limits = Range.full(width).bounds(isSigned);
+    return order === Outcome.Less
+      ? Range.between(width, limits[0], bounds[1] - strictness)
+      : Range.between(width, bounds[0] + strictness, limits[1]);
   }
 
   get isFull(): boolean {
@@ -95,11 +112,12 @@ export class Range {
 
   /** The least and the greatest value. The range must not be empty. */
   bounds(isSigned: boolean): Interval {
-    const { width, size } = this,
-      least = isSigned ? -modulusOf(width - 1) : 0n,
-      most = least + modulusOf(width) - 1n;
-    const low = isSigned ? BigInt.asIntN(width, this.lower) : this.lower;
-    return low + size - 1n > most ? [least, most] : [low, low + size - 1n];
+    return isSigned ? (this.signedBounds ??= this.findBounds(true)) : (this.unsignedBounds ??= this.findBounds(false));
+  }
+
+  /** Whether it has every value between its bounds. */
+  isUnbroken(isSigned: boolean): boolean {
+    return this.isFull || this.bounds(isSigned) !== Range.full(this.width).bounds(isSigned);
   }
 
   has(value: bigint): boolean {
@@ -127,12 +145,19 @@ export class Range {
   intersect(other: Range): Range {
     if (other.includes(this)) return this;
     if (this.includes(other)) return other;
-    return Range.covering(
-      this.width,
-      this.unsignedIntervals().flatMap(([a, b]) =>
-        other.unsignedIntervals().map(([c, d]) => Range.between(this.width, a > c ? a : c, b < d ? b : d)),
-      ),
-    );
+    const { width } = this,
+      startsInside = this.has(other.lower);
+    if (startsInside !== other.has(this.lower)) {
+      const first = startsInside ? this : other,
+        second = startsInside ? other : this;
+      return new Range(width, second.lower, BigInt.asUintN(width, first.lower + first.size - second.lower));
+    }
+    // They share nothing, or each has both ends of the other.
+    if (!startsInside) return Range.empty(width);
+    return Range.covering(width, [
+      Range.halfOpen(width, this.lower, other.lower + other.size),
+      Range.halfOpen(width, other.lower, this.lower + this.size),
+    ]);
   }
 
   /** What an `icmp` gives for every pair of values, if it is the same. */
@@ -142,29 +167,37 @@ export class Range {
     return this.overlaps(Range.satisfying(predicate ^ (Outcome.Less | Outcome.Equal | Outcome.Greater), other)) ? undefined : true;
   }
 
-  unsignedIntervals(): Interval[] {
-    const { lower, size } = this,
-      high = lower + size - 1n,
-      modulus = modulusOf(this.width);
-    return size === 0n
-      ? []
-      : high < modulus
-        ? [[lower, high]]
-        : [
-            [0n, high - modulus],
-            [lower, modulus - 1n],
-          ];
+  /** Adds them to `intervals`, lowest first. */
+  unsignedIntervals(intervals: Interval[] = []): Interval[] {
+    const { lower, size, width } = this;
+    if (size === 0n) return intervals;
+    if (this.isUnbroken(false)) intervals.push(this.bounds(false));
+    else intervals.push([0n, BigInt.asUintN(width, lower + size - 1n)], [lower, this.bounds(false)[1]]);
+    return intervals;
   }
 
   /** Its values in stretches of one sign each, which are in order whether read as signed or as unsigned. */
   pieces(isSigned: boolean): Interval[] {
+    if (this.isNonNegative) return this.size === 0n ? [] : [this.bounds(false)];
     const half = modulusOf(this.width - 1),
-      shift = isSigned ? 2n * half : 0n,
+      shift = isSigned ? modulusOf(this.width) : 0n,
+      intervals = this.unsignedIntervals(),
       pieces: Interval[] = [];
-    for (const [low, high] of this.unsignedIntervals()) {
+    for (let i = 0; i < intervals.length; i++) {
+      const { 0: low, 1: high } = intervals[i];
       if (low < half) pieces.push([low, high < half ? high : half - 1n]);
       if (high >= half) pieces.push([(low < half ? half : low) - shift, high - shift]);
     }
     return pieces;
+  }
+
+  /** A range that passes the top has the very bounds of the full one. */
+  private findBounds(isSigned: boolean): Interval {
+    const { width } = this,
+      above = modulusOf(isSigned ? width - 1 : width);
+    if (this.isFull) return [isSigned ? -above : 0n, above - 1n];
+    const low = isSigned ? BigInt.asIntN(width, this.lower) : this.lower,
+      high = low + this.size - 1n;
+    return high < above ? [low, high] : Range.full(width).bounds(isSigned);
   }
 }

@@ -1,9 +1,10 @@
 import { editsFor } from '../ide/fixes';
 import { allReports, errorCount } from '../ide/reports';
-import { type Edit, applyEdits } from '../rewrite/edit-list';
+import { type Edit, applyEdits, editedTexts } from '../rewrite/edit-list';
 import { type Input, reasonOf } from './inputs';
+import { print } from './output';
 import { ExitCode, clearProgress, complain } from './terminal';
-import { formatText } from './text-format';
+import { textOf } from './text-format';
 import { unifiedDiff } from './unified-diff';
 
 export async function fix(inputs: Iterable<Input>, output: 'print' | 'write' | 'diff'): Promise<void> {
@@ -11,15 +12,15 @@ export async function fix(inputs: Iterable<Input>, output: 'print' | 'write' | '
     const { path, document, encoding, mark } = input,
       { chunks } = document.source;
     document.checkAll();
-    const problems = formatText(input, allReports(document), process.stderr);
+    print(textOf(input, allReports(document), process.stderr), process.stderr);
     const hasErrors = errorCount(document) > 0,
       edits = hasErrors ? [] : editsFor(document, { scope: 'document' });
     clearProgress();
-    process.stderr.write(problems);
     if (hasErrors) complain(`${path} has errors, so it is left as it is`, ExitCode.Errors);
     if (output === 'print') {
       // Also with errors: in a pipe, printing nothing would lose the user's text.
-      process.stdout.write(mark + applyEdits(chunks, edits), encoding);
+      process.stdout.write(mark, encoding);
+      print(editedTexts(chunks, edits), process.stdout, encoding);
     } else if (edits.length === 0) {
       continue;
     } else if (output === 'diff') {

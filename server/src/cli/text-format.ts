@@ -8,7 +8,7 @@ const COLOURS = { error: 'red', warning: 'yellow', information: 'cyan', hint: 'g
 const MOST_COLUMNS = 200;
 
 /** Reports as a compiler prints them: the place, the code and the message, then the line with the span marked. */
-export function formatText({ path, document }: Input, reports: readonly Report[], stream: NodeJS.WriteStream): string {
+export function* textOf({ path, document }: Input, reports: Iterable<Report>, stream: NodeJS.WriteStream): Generator<string> {
   const isColoured = stream.isTTY && stream.hasColors();
   const paint = (style: Parameters<typeof styleText>[0], text: string): string => (isColoured ? styleText(style, text) : text);
   const name = harmless(path === '-' ? '<stdin>' : path);
@@ -18,18 +18,15 @@ export function formatText({ path, document }: Input, reports: readonly Report[]
       from = start.character > MOST_COLUMNS - 20 ? start.character - 40 : 0;
     const offset = chunk.offsetAt({ line: start.line, character: from }),
       lineEnd = chunk.offsetAt({ line: start.line, character: from + MOST_COLUMNS });
-    const line = harmless(chunk.text.slice(offset, lineEnd).replace(/[\r\n]+$/, '')),
+    const line = harmless(chunk.text.slice(offset, lineEnd)),
       column = start.character - from;
     const width = Math.min(line.length, end.line === start.line ? end.character - from : Infinity) - column;
-    return `${line}\n${line.slice(0, column).replace(/[^\t]/gu, ' ')}${paint(colour, '^'.padEnd(width, '~'))}\n`;
+    return `${line}\n${line.slice(0, column).replace(/[^\t ]/gu, ' ')}${paint(colour, '^'.padEnd(width, '~'))}\n`;
   };
-  return reports
-    .map(({ range, severity, code, message, related }) =>
-      [
-        `${placeOf(range)} ${paint(COLOURS[severity], `${severity} ${code}`)}: ${harmless(message)}\n`,
-        excerpt(range, COLOURS[severity]),
-        ...related.map(other => `${placeOf(other.range)} ${paint('gray', 'note')}: ${harmless(other.message)}\n`),
-      ].join(''),
-    )
-    .join('');
+  for (const { range, severity, code, message, related } of reports) {
+    const colour = COLOURS[severity];
+    let text = `${placeOf(range)} ${paint(colour, `${severity} ${code}`)}: ${harmless(message)}\n${excerpt(range, colour)}`;
+    for (const other of related) text += `${placeOf(other.range)} ${paint('gray', 'note')}: ${harmless(other.message)}\n`;
+    yield text;
+  }
 }

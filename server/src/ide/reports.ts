@@ -34,15 +34,7 @@ export function reportProblem(chunk: Chunk, problem: Problem): Report {
   };
 }
 
-/** Every keystroke publishes the same findings again. A message tells of its own function only, and holds no position. */
-const messages = new WeakMap<Finding, string>();
-
-function messageOf(finding: Finding): string {
-  if (!messages.has(finding)) messages.set(finding, finding.rule.message(finding));
-  return messages.get(finding)!;
-}
-
-export function reportFinding(document: Document, chunk: Chunk, finding: Finding): Report {
+export function reportFinding(document: Document, chunk: Chunk, finding: Finding, message = finding.rule.message(finding)): Report {
   const { rule, instruction } = finding,
     { block } = instruction,
     isLint = rule.effect === Effect.Warns;
@@ -56,7 +48,7 @@ export function reportFinding(document: Document, chunk: Chunk, finding: Finding
     severity,
     isAdvisory: rule.isOptional,
     code: `${isLint ? 'lint' : rule.pass}/${rule.name}`,
-    message: messageOf(finding),
+    message,
     isFaded: rule.effect === Effect.Removes,
     related: finding.evidence
       .slice(0, MOST_RELATED)
@@ -98,7 +90,7 @@ const problemsOf = (document: Document): Results<Problem> => ({
   report: reportProblem,
 });
 
-function findingsOf(document: Document): Results<Finding | GlobalFinding> {
+function findingsOf(document: Document, messageOf?: (finding: Finding) => string): Results<Finding | GlobalFinding> {
   const ofGlobals = new Map<Chunk, GlobalFinding[]>();
   for (const finding of document.globalFindings)
     ofGlobals.set(finding.definition.chunk, [...(ofGlobals.get(finding.definition.chunk) ?? []), finding]);
@@ -106,15 +98,37 @@ function findingsOf(document: Document): Results<Finding | GlobalFinding> {
     chunks: document.source.chunks.filter(chunk => document.withFindings.has(chunk) || ofGlobals.has(chunk)),
     itemsOf: chunk => [...(ofGlobals.get(chunk) ?? []), ...(document.withFindings.get(chunk)?.flatMap(({ findings }) => findings) ?? [])],
     startOf: finding => ('rule' in finding ? finding.instruction : finding.definition).start,
-    report: (chunk, finding) => ('rule' in finding ? reportFinding(document, chunk, finding) : reportGlobalFinding(document, finding)),
+    report: (chunk, finding) =>
+      'rule' in finding ? reportFinding(document, chunk, finding, messageOf?.(finding)) : reportGlobalFinding(document, finding),
   };
 }
 
-const every = <Item>({ chunks, itemsOf, report }: Results<Item>): Report[] =>
-  chunks.flatMap(chunk => itemsOf(chunk).map(item => report(chunk, item)));
+function* every<Item>({ chunks, itemsOf, report }: Results<Item>): Generator<Report> {
+  for (const chunk of chunks) for (const item of itemsOf(chunk)) yield report(chunk, item);
+}
+
+/** Every keystroke publishes the same findings again. A message tells of its own function only, and holds no position. */
+const messages = new WeakMap<Finding, string>();
+
+function messageOf(finding: Finding): string {
+  if (!messages.has(finding)) messages.set(finding, finding.rule.message(finding));
+  return messages.get(finding)!;
+}
 
 /** All that has been found so far: errors first. */
-export const allReports = (document: Document): Report[] => [...every(problemsOf(document)), ...every(findingsOf(document))];
+export const allReports = (document: Document): Report[] => [...every(problemsOf(document)), ...every(findingsOf(document, messageOf))];
+
+/** All that there is to find: errors first. A chunk is analysed when its turn comes, so the first reports do not wait for the last. */
+export function* finalReports(document: Document): Generator<Report> {
+  document.checkAll();
+  yield* every(problemsOf(document));
+  document.solve();
+  const findings = findingsOf(document);
+  for (const chunk of document.source.chunks) {
+    document.analyse(chunk);
+    for (const item of findings.itemsOf(chunk)) yield findings.report(chunk, item);
+  }
+}
 
 /** VS Code draws only the first 500 diagnostics of a file. */
 export const MOST_PUBLISHED = 500;
@@ -129,7 +143,7 @@ export const exceedsLimit = (document: Document): boolean => document.findingCou
 export function publishedReports(document: Document, views: readonly LineRange[]): Report[] {
   if (!exceedsLimit(document)) return allReports(document);
   const errors = nearest(problemsOf(document), views, MOST_PUBLISHED_ERRORS, MOST_PUBLISHED_ERRORS);
-  return [...errors, ...nearest(findingsOf(document), views, NEARBY, MOST_PUBLISHED - errors.length)];
+  return [...errors, ...nearest(findingsOf(document, messageOf), views, NEARBY, MOST_PUBLISHED - errors.length)];
 }
 
 /** The items in the views and up to `nearby` more, but at most `most`. */

@@ -128,13 +128,22 @@ export type Attributes = Attribute | undefined;
 /** `#0`. It keeps its identity while its definition is edited. */
 export interface AttributeGroup {
   attributes: Attributes;
+  /** The same attributes. A group is long, and is asked about at every call. */
+  attributesByName: ReadonlyMap<string, Attribute> | undefined;
+}
+
+export function indexOfAttributes(list: Attributes): Map<string, Attribute> {
+  const index = new Map<string, Attribute>();
+  for (let attribute = list; attribute !== undefined; attribute = attribute.next)
+    if (!index.has(attribute.name)) index.set(attribute.name, attribute);
+  return index;
 }
 
 export function findAttribute(list: Attributes, name: AttributeName): Attribute | undefined {
   for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
     if (attribute.name === name) return attribute;
-    const inGroup = attribute.group && findAttribute(attribute.group.attributes, name);
-    if (inGroup) return inGroup;
+    const inGroup = attribute.group?.attributesByName?.get(name);
+    if (inGroup !== undefined) return inGroup;
   }
   return undefined;
 }

@@ -1,8 +1,9 @@
 import { DataLayout } from './data-layout';
 import type { GlobalDefinition } from './globals';
+import { appended } from './lists';
 import type { MetadataNode } from './metadata';
 import { TypeTable } from './types';
-import type { Block, Global, Instruction } from './values';
+import { type Block, type Global, type Instruction, NO_BLOCKS } from './values';
 
 /** Spellings that only some versions of LLVM read. A fix uses one only where the file already does. */
 export const enum Feature {
@@ -57,9 +58,12 @@ export class FunctionBody {
 
   /** Derives every block's predecessors from the terminators. */
   linkBlocks(): void {
-    for (const block of this.blocks) if (block.predecessors.length > 0) block.predecessors = [];
-    for (const block of this.blocks) {
-      if (!block.erased) for (const successor of block.successors) successor.predecessors.push(block);
+    const { blocks } = this;
+    for (let id = 0; id < blocks.length; id++) blocks[id].predecessors = NO_BLOCKS;
+    for (let id = 0; id < blocks.length; id++) {
+      const block = blocks[id],
+        successors = block.erased ? NO_BLOCKS : block.successors;
+      for (let i = 0; i < successors.length; i++) successors[i].predecessors = appended(successors[i].predecessors, block);
     }
   }
 }

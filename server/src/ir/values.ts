@@ -124,7 +124,7 @@ export class Block {
   first: Instruction | undefined = undefined;
   last: Instruction | undefined = undefined;
   /** One entry for each edge. */
-  predecessors: Block[] = [];
+  predecessors: Block[] = NO_BLOCKS;
   /** Named by something other than a terminator or phi, such as a `blockaddress`. */
   addressTaken = false;
   erased = false;

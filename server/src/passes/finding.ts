@@ -2,7 +2,7 @@ import type { FunctionAnalyses } from '../analysis/function-analyses';
 import type { Instruction, Value } from '../ir/values';
 import { type Rewrite, isNew } from '../rewrite/rewrite';
 import { quote } from '../syntax/parser';
-import { printInstruction, printValue } from '../syntax/printer';
+import { escapeOf, printInstruction, printValue } from '../syntax/printer';
 import type { Solution } from './sccp/solver';
 
 export const PASS_NAMES = ['dse', 'instcombine', 'sccp'] as const;
@@ -57,15 +57,19 @@ export type Examiner = (instruction: Instruction) => Finding | undefined;
 /** `solve` gives what constant propagation knows of the function as it is now. */
 export type Pass = (analyses: FunctionAnalyses, solve: () => Solution) => Examiner;
 
+const BREAKS_CODE = /[`\r\n]/;
+
 /** Code in a message. A backtick or a line break in a name is spelled as its escape, so the message is safe as Markdown too. */
-export const code = (text: string): string =>
-  quote(text.replace(/[`\r\n]/g, character => `\\${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`));
+export const code = (text: string): string => quote(BREAKS_CODE.test(text) ? text.replace(new RegExp(BREAKS_CODE, 'g'), escapeOf) : text);
+
+const NESTING_STYLE = {
+  nameOf: (local: Instruction): string => (isNew(local) ? `\0(${printInstruction(local, NESTING_STYLE)})` : String(local.name)),
+  usesSplat: true,
+};
 
 /** A value in a message: its name or its digits, or for a new instruction what that computes. */
 export function describe(value: Value): string {
-  const nameOf = (local: Instruction): string => (isNew(local) ? `\0(${printInstruction(local, style)})` : String(local.name));
-  const style = { nameOf, usesSplat: true };
-  return code(isNew(value) ? printInstruction(value as Instruction, style).replaceAll('%\0', '') : printValue(value));
+  return code(isNew(value) ? printInstruction(value as Instruction, NESTING_STYLE).replaceAll('%\0', '') : printValue(value));
 }
 
 export const isFixedByAll = ({ rule, rewrite }: Finding): boolean => rewrite.length > 0 && !rule.isOptional;

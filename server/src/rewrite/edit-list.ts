@@ -44,19 +44,20 @@ export function normalised(edits: readonly Edit[]): Edit[] {
   return kept;
 }
 
-/** The document's text after normalised edits. */
-export function applyEdits(chunks: readonly Chunk[], edits: readonly Edit[]): string {
-  const pieces: string[] = [];
+/** Each chunk's text after normalised edits. */
+export function* editedTexts(chunks: readonly Chunk[], edits: readonly Edit[]): Generator<string> {
   let next = 0;
   for (const chunk of chunks) {
-    let offset = 0;
-    for (; edits[next]?.chunk === chunk; offset = edits[next++].end) {
-      pieces.push(chunk.text.slice(offset, edits[next].start), edits[next].text);
+    let text = '',
+      offset = 0;
+    for (; next < edits.length && edits[next].chunk === chunk; offset = edits[next++].end) {
+      text += chunk.text.slice(offset, edits[next].start) + edits[next].text;
     }
-    pieces.push(chunk.text.slice(offset));
+    yield text + chunk.text.slice(offset);
   }
-  return pieces.join('');
 }
+
+export const applyEdits = (chunks: readonly Chunk[], edits: readonly Edit[]): string => [...editedTexts(chunks, edits)].join('');
 
 const isBlank = (text: string): boolean => /^[ \t]*$/.test(text);
 

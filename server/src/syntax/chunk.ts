@@ -1,4 +1,4 @@
-import { type Position, type Range, TextDocument } from 'vscode-languageserver-textdocument';
+import type { Position, Range } from 'vscode-languageserver-textdocument';
 import type { GlobalDefinition } from '../ir/globals';
 import type { MetadataNode } from '../ir/metadata';
 import type { Type } from '../ir/types';
@@ -76,11 +76,19 @@ export class Declarations extends Unit {
 
 const NOTHING_DECLARED = new Declarations();
 
-function countLineBreaks(text: string): number {
-  let count = 0;
-  for (let i = text.indexOf('\n'); i >= 0; i = text.indexOf('\n', i + 1)) count++;
-  for (let i = text.indexOf('\r'); i >= 0; i = text.indexOf('\r', i + 1)) if (text[i + 1] !== '\n') count++;
-  return count;
+/** Visits the offset after each line break. `indexOf` makes this ten times as fast as `TextDocument`. */
+function forEachLineBreak(text: string, visit: (next: number) => void): void {
+  let feed = text.indexOf('\n'),
+    back = text.indexOf('\r');
+  while (feed >= 0 || back >= 0) {
+    if (back < 0 || (feed >= 0 && feed < back)) {
+      visit(feed + 1);
+      feed = text.indexOf('\n', feed + 1);
+    } else {
+      if (feed !== back + 1) visit(back + 1);
+      back = text.indexOf('\r', back + 1);
+    }
+  }
 }
 
 /** Whole lines of the document, holding whole top-level entities. Its text never changes: an edit makes a new chunk. */
@@ -92,13 +100,15 @@ export class Chunk {
   declarations = NOTHING_DECLARED;
   /** What each function's body mentions, once that has been read. */
   readonly bodyUnits = new Map<FunctionSource, Unit>();
-  private lines: TextDocument | undefined = undefined;
+  private cachedLineStarts: number[] | undefined = undefined;
 
   constructor(
     readonly text: string,
     public leavesOpen: boolean,
   ) {
-    this.lineBreaks = countLineBreaks(text);
+    let count = 0;
+    forEachLineBreak(text, () => count++);
+    this.lineBreaks = count;
   }
 
   get units(): Unit[] {
@@ -107,20 +117,39 @@ export class Chunk {
 
   /** The position in the document. */
   positionAt(offset: number): Position {
-    const { line, character } = this.document.positionAt(offset);
-    return { line: this.firstLine + line, character };
+    const { lineStarts } = this;
+    let line = 0;
+    for (let last = this.lineBreaks; line < last;) {
+      const middle = (line + last + 1) >> 1;
+      if (lineStarts[middle] <= offset) line = middle;
+      else last = middle - 1;
+    }
+    return { line: this.firstLine + line, character: Math.max(0, Math.min(offset, this.endOfLine(line)) - lineStarts[line]) };
   }
 
   rangeOf(span: Span): Range {
     return { start: this.positionAt(span.start), end: this.positionAt(span.end) };
   }
 
-  /** The offset of a position in the document, kept within the chunk. */
-  offsetAt({ line, character }: Position): number {
-    return this.document.offsetAt({ line: line - this.firstLine, character });
+  /** The offset of a position in the document, kept within the chunk and within its line. */
+  offsetAt(position: Position): number {
+    const line = position.line - this.firstLine;
+    if (line < 0 || line > this.lineBreaks) return line < 0 ? 0 : this.text.length;
+    return Math.min(this.lineStarts[line] + Math.max(0, position.character), this.endOfLine(line));
   }
 
-  private get document(): TextDocument {
-    return (this.lines ??= TextDocument.create('', '', 0, this.text));
+  /** Before its line break. */
+  private endOfLine(line: number): number {
+    if (line === this.lineBreaks) return this.text.length;
+    const next = this.lineStarts[line + 1];
+    return next - (next > 1 && this.text.startsWith('\r\n', next - 2) ? 2 : 1);
+  }
+
+  private get lineStarts(): readonly number[] {
+    if (this.cachedLineStarts === undefined) {
+      const starts = (this.cachedLineStarts = [0]);
+      forEachLineBreak(this.text, next => starts.push(next));
+    }
+    return this.cachedLineStarts;
   }
 }

@@ -37,11 +37,14 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
       if ((syntax.places & place) === 0) {
         p.report('verify/attribute', `${quote(p.keyword)} is not an attribute of ${PLACE_NAMES[place]}`, p.start, p.end);
       }
-      list = new Attribute(p.keyword as AttributeName, list);
-      const { start } = p;
+      const { start, word } = p,
+        isMarker = syntax.argument === Argument.None;
+      // Most lists are one `noundef`, and can all be the same one.
+      if (isMarker && list === undefined) list = word.soleAttribute ??= new Attribute(p.keyword as AttributeName, undefined);
+      else list = new Attribute(p.keyword as AttributeName, list);
       p.unit.features |= p.word.meaning.evidence;
       p.next();
-      if (syntax.argument === Argument.None) continue;
+      if (isMarker) continue;
       parseArgument(p, list, syntax.argument, inGroup);
       if (syntax.argument === Argument.Type && list.type === undefined) {
         p.reportIfCurrent('verify/attribute', `${quote(list.name)} needs a type, in parentheses`, start);
@@ -54,8 +57,10 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
 
 const ALLOCATION_KINDS = /^"(?:(?:alloc|realloc|free|uninitialized|zeroed|aligned)(?:,(?!")|"$))+$/;
 
+const NONE: readonly never[] = [];
+
 /** What is wrong with an attribute's argument, wherever the attribute stands. */
-function argumentProblem({ name, numbers = [], bounds = [], type }: Attribute): string | undefined {
+function argumentProblem({ name, numbers = NONE, bounds = NONE, type }: Attribute): string | undefined {
   switch (name) {
     case 'dereferenceable':
     case 'dereferenceable_or_null':

@@ -18,7 +18,9 @@ export const READING_STYLE: PrintStyle = { nameOf: local => String(local.name), 
 
 const hex = (bits: bigint | number, digits: number): string => bits.toString(16).toUpperCase().padStart(digits, '0');
 
-export const printString = (bytes: string): string => `"${bytes.replace(/[^ !#-[\]-~]/g, byte => `\\${hex(byte.charCodeAt(0), 2)}`)}"`;
+export const escapeOf = (byte: string): string => `\\${hex(byte.charCodeAt(0), 2)}`;
+
+export const printString = (bytes: string): string => `"${bytes.replace(/[^ !#-[\]-~]/g, escapeOf)}"`;
 
 const braced = (items: readonly string[], packed: boolean): string => {
   const body = items.length === 0 ? '{}' : `{ ${items.join(', ')} }`;
@@ -63,11 +65,14 @@ function printFloat(format: FloatFormat, bits: bigint): string {
   return Number.isFinite(value) && Number(decimal) === value ? decimal : `0x${hex(convertExactly(format, bits, DOUBLE)!, 16)}`;
 }
 
+const FLAG_NAMES = Object.entries(FLAGS);
+
 /** Each flag follows a space. */
 export function printFlags(flags: number): string {
+  if (flags === 0) return '';
   let text = '',
     left = flags & Flag.InBounds ? flags & ~Flag.Nusw : flags;
-  for (const [name, flag] of Object.entries(FLAGS)) {
+  for (const [name, flag] of FLAG_NAMES) {
     if ((left & flag) !== flag) continue;
     text += ` ${name}`;
     left &= ~flag;

@@ -1,4 +1,4 @@
-import { type AttributeGroup, type Attributes, WORST_CASE_ATTRIBUTES } from '../ir/attributes';
+import { type AttributeGroup, type Attributes, WORST_CASE_ATTRIBUTES, indexOfAttributes } from '../ir/attributes';
 import type { GlobalDefinition } from '../ir/globals';
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
@@ -47,6 +47,7 @@ export class ModuleSymbol implements AttributeGroup {
   readonly global: Global | undefined;
   readonly struct: Type | undefined;
   attributes: Attributes = undefined;
+  attributesByName: AttributeGroup['attributesByName'] = undefined;
 
   /** `bytes` is the name without quotes and escapes. */
   constructor(
@@ -80,6 +81,7 @@ export class ModuleSymbol implements AttributeGroup {
     } else {
       // LLVM takes a group that is never defined to be empty.
       this.attributes = definition === undefined && this.definitions.length > 0 ? WORST_CASE_ATTRIBUTES : definition?.attributes;
+      this.attributesByName = indexOfAttributes(this.attributes);
     }
   }
 }

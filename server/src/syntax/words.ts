@@ -1,3 +1,4 @@
+import type { Attribute } from '../ir/attributes';
 import type { Type } from '../ir/types';
 import type { Block, Instruction } from '../ir/values';
 import { KEYWORDS, type KeywordMeaning, NOT_A_KEYWORD } from './keywords';
@@ -10,6 +11,8 @@ export class Word {
   canonical: Word = this;
   /** The type that it spells, once the parser has seen it. */
   type: Type | undefined = undefined;
+  /** The list of just the attribute that it spells. */
+  soleAttribute: Attribute | undefined = undefined;
   /** The local of this name in the function being read. */
   local: Instruction | Block | undefined = undefined;
   /** Indexed by `SymbolKind`. */

@@ -42,6 +42,7 @@ export class Lattice {
     const { constant } = this,
       width = type.scalar.bits;
     if (this.range === undefined && constant !== undefined) {
+      if (constant.op === Op.Integer) return (this.range = Range.single(width, constant.bits));
       const lanes = constant.op === Op.Aggregate ? lanesOf(constant) : [scalarOf(constant) as Constant];
       if (lanes?.every(lane => lane.op === Op.Integer))
         this.range = Range.covering(
@@ -79,7 +80,7 @@ export class Lattice {
     if (this.state !== other.state || this.mayBeUndef !== other.mayBeUndef) return false;
     if (this.state === State.Constant) return sameValue(this.constant!, other.constant!);
     if (this.state === State.Range) return this.range!.lower === other.range!.lower && this.range!.size === other.range!.size;
-    return this.fields.every((field, i) => field.equals(other.fields[i]));
+    return this.state !== State.Fields || this.fields.every((field, i) => field.equals(other.fields[i]));
   }
 }
 
@@ -106,7 +107,14 @@ function isAddressOfObject(constant: Constant): boolean {
 /** `blockaddress`, which the parser marks with its block's name. */
 export const isBlockAddress = ({ op, bytes }: Constant): boolean => op === Op.Opaque && bytes !== '';
 
+const integerStates = new WeakMap<Constant, Lattice>();
+
 export function ofConstant(constant: Constant): Lattice {
+  if (constant.op === Op.Integer) {
+    let lattice = integerStates.get(constant);
+    if (lattice === undefined) integerStates.set(constant, (lattice = new Lattice(State.Constant, false, constant)));
+    return lattice;
+  }
   if (constant.op === Op.Undef || constant.op === Op.Poison) return UNDEF;
   if (isDefinite(constant) || isBlockAddress(constant)) return new Lattice(State.Constant, false, constant);
   const { op, type, operands } = constant as Constant;
