@@ -1,6 +1,13 @@
 /** Compiles the rule declarations into the table that the matcher reads. */
-import { OPCODES } from '../../server/src/ir/opcodes';
-import { Kind, NONE, type PackedCase, type PackedTerm } from '../../server/src/passes/instcombine/engine/table';
+import { OPCODES, Op } from '../../server/src/ir/opcodes';
+import {
+  type IndexedCase,
+  Kind,
+  NONE,
+  type PackedCase,
+  type PackedTerm,
+  type Shape,
+} from '../../server/src/passes/instcombine/engine/table';
 import { RULES } from '../../server/src/passes/instcombine/rules';
 import type { RuleDeclaration } from '../../server/src/passes/instcombine/rules/declare';
 import { type Node, type ParsedCase, literalPredicate, parseCase, predicateFormula, preorder, slotOf, translate } from './parse';
@@ -29,7 +36,13 @@ class CaseCompiler {
     return keyOf(this.parsed.pattern);
   }
 
-  compile({ name, reason, effect }: RuleDeclaration): PackedCase {
+  compile(rule: RuleDeclaration): IndexedCase {
+    const { pattern } = this.parsed,
+      [first, second] = pattern.operands.map(node => this.shapeOf(node));
+    return [rule.effect, first, second ?? NONE, literalPredicate(pattern) ?? NONE, JSON.stringify(this.pack(rule))];
+  }
+
+  private pack({ name, reason, effect }: RuleDeclaration): PackedCase {
     const { pattern, replacement, guard, slots } = this.parsed,
       built = preorder(replacement);
     const kept = slots.filter(node => built.some(({ text }) => text === node.name)).flatMap(preorder);
@@ -56,6 +69,13 @@ class CaseCompiler {
       guard === undefined ? NONE : this.formula(guard),
       refusesPointers,
     ];
+  }
+
+  private shapeOf(node: Node): Shape {
+    const [kind, detail] = this.patternTerm(node, this.parsed.slots.indexOf(node), false);
+    if (kind === Kind.Any || kind === Kind.Bound) return NONE;
+    if (kind === Kind.Operation) return typeof detail === 'string' ? Op.Call : (detail ?? 0);
+    return kind === Kind.Poison ? Op.Poison : kind === Kind.Undef ? Op.Undef : Op.Integer;
   }
 
   private patternTerm(node: Node, slot: number, isKept: boolean): PackedTerm {
@@ -114,7 +134,7 @@ class CaseCompiler {
 
 /** The text of engine/compiled.js. */
 export function compileRules(): string {
-  const cases: Record<string, PackedCase[]> = {},
+  const cases: Record<string, IndexedCase[]> = {},
     formulas: Record<string, string[]> = {};
   for (const rule of RULES) {
     for (const source of rule.cases) {
@@ -128,7 +148,7 @@ export function compileRules(): string {
   }
   const groups = Object.entries(cases).map(
     ([key, group]) =>
-      `  '${key}': () => [${JSON.stringify(JSON.stringify(group))}, [\n${(formulas[key] ?? []).map(code => `    ${code},\n`).join('')}  ]],\n`,
+      `  '${key}': () => [${JSON.stringify(group)}, [\n${(formulas[key] ?? []).map(code => `    ${code},\n`).join('')}  ]],\n`,
   );
   return `// Written by the build from the declarations in ../rules.\nexport const TABLE = {\n${groups.join('')}};\n`;
 }

@@ -1,5 +1,6 @@
 /** What branches, switches and `assume` say about values, and where that holds. */
 import { boolean, integerIn } from '../ir/constants';
+import { appended } from '../ir/lists';
 import { INTEGER_PREDICATES, Op, Outcome, isBinary, isCast, isComparison, swappedPredicate } from '../ir/opcodes';
 import { type Block, type Instruction, type Value, isConstant, isLocal } from '../ir/values';
 import { intrinsicOf } from './effects';
@@ -29,6 +30,7 @@ const MOST_PARTS = 8;
 const MOST_FACTS = 16;
 
 const NO_FACTS: readonly Fact[] = [];
+const NOTHING_FILED = table<Fact[] | undefined>(0, undefined);
 const { eq: EQUAL, ne: UNEQUAL } = INTEGER_PREDICATES;
 
 export const invertedPredicate = (op: Op, predicate: number): number =>
@@ -37,22 +39,23 @@ export const invertedPredicate = (op: Op, predicate: number): number =>
 /** Stays true under rewrites, as long as none changes what an instruction computes without replacing it. */
 export class Conditions {
   /** By value id, in the order of a walk down the dominator tree. */
-  private readonly facts: (Fact[] | undefined)[];
+  private facts: (Fact[] | undefined)[] = NOTHING_FILED;
   /** The facts of the edges into phis, by target and then by source. */
-  private readonly ofEdges = new Map<Block, Map<Block, Fact[]>>();
-  private readonly cases = new Map<Instruction, Map<Block, number>>();
+  private ofEdges: Map<Block, Map<Block, Fact[]>> | undefined = undefined;
+  private cases: Map<Instruction, Map<Block, number>> | undefined = undefined;
 
   /** `resolve` gives the value that facts about another are filed under. Ids are below `count`. */
   constructor(
     private readonly analyses: FunctionAnalyses,
-    count = analyses.body.values.length,
+    private readonly count = analyses.body.values.length,
     private readonly resolve = (value: Value): Value => value,
   ) {
     const { dominators } = analyses,
       file: Emit = (subject, fact) => this.file(subject, fact);
-    this.facts = table<Fact[] | undefined>(count, undefined);
-    for (const block of dominators.treeOrder) {
-      const from = dominators.parentOf(block);
+    const blocks = dominators.treeOrder;
+    for (let i = 0; i < blocks.length; i++) {
+      const block = blocks[i],
+        from = dominators.parentOf(block);
       if (
         from !== undefined &&
         from.successors.length > 1 &&
@@ -92,10 +95,10 @@ export class Conditions {
       if (isAfter) high = middle;
       else low = middle + 1;
     }
-    const found: Fact[] = [];
+    let found: Fact[] | undefined;
     for (
       let fact = low === 0 ? undefined : facts[low - 1], steps = 0;
-      fact !== undefined && steps < 4 * MOST_FACTS && found.length < MOST_FACTS;
+      fact !== undefined && steps < 4 * MOST_FACTS && found?.length !== MOST_FACTS;
       fact = fact.outer, steps++
     ) {
       if (
@@ -104,9 +107,9 @@ export class Conditions {
         !isErased(fact.right) &&
         !(fact.source.op === Op.Call && isErased(fact.source))
       )
-        found.push(fact);
+        found = appended(found, fact);
     }
-    return found;
+    return found ?? NO_FACTS;
   }
 
   /** The facts about an operand that hold where it is read: for a phi, on its edge. */
@@ -117,13 +120,12 @@ export class Conditions {
 
   onEdge(value: Value, from: Block, to: Block): readonly Fact[] {
     if (!isLocal(value) || !this.analyses.dominators.isReachable(from)) return NO_FACTS;
-    const ofEdge =
-      from.successors.length < 2 ? NO_FACTS : this.factsOfEdge(from, to).filter(fact => fact.left === value && !isErased(fact.right));
-    return ofEdge.length === 0 ? this.at(value, from.last!) : [...ofEdge, ...this.at(value, from.last!)];
+    const before = this.at(value, from.last!);
+    return from.successors.length < 2 ? before : withFactsAbout(value, this.factsOfEdge(from, to), before);
   }
 
   private factsOfEdge(from: Block, to: Block): readonly Fact[] {
-    const bySource = this.ofEdges.get(to) ?? new Map<Block, Fact[]>();
+    const bySource = (this.ofEdges ??= new Map()).get(to) ?? new Map<Block, Fact[]>();
     let facts = bySource.get(from);
     if (facts === undefined) {
       const found: Fact[] = (facts = []);
@@ -134,16 +136,17 @@ export class Conditions {
   }
 
   private file(subject: Instruction, fact: Fact): void {
-    const facts = (this.facts[subject.id] ??= []);
-    let outer = facts.at(-1);
+    if (this.facts === NOTHING_FILED) this.facts = table<Fact[] | undefined>(this.count, undefined);
+    const facts = this.facts[subject.id];
+    let outer = facts?.[facts.length - 1];
     while (outer !== undefined && !this.analyses.dominators.dominates(outer.block, fact.block)) outer = outer.outer;
     fact.outer = outer;
-    facts.push(fact);
+    this.facts[subject.id] = appended(facts, fact);
   }
 
   private readEdge(terminator: Instruction, to: Block, emit: Emit): void {
     const { op, operands, blocks } = terminator,
-      [condition] = operands,
+      condition = operands[0],
       place: Place = { source: terminator, block: to, resolve: this.resolve, emit };
     if (op === Op.Br && blocks[0] !== blocks[1]) readCondition(condition, to === blocks[0], place);
     if (op !== Op.Switch) return;
@@ -154,7 +157,7 @@ export class Conditions {
 
   /** The index of the only edge of a switch that leads to a block, or -1. */
   private soleCase(terminator: Instruction, to: Block): number {
-    let indices = this.cases.get(terminator);
+    let indices = (this.cases ??= new Map()).get(terminator);
     if (indices === undefined) {
       const found = (indices = new Map<Block, number>());
       terminator.blocks.forEach((block, index) => found.set(block, found.has(block) ? -1 : index));
@@ -162,6 +165,11 @@ export class Conditions {
     }
     return indices.get(to) ?? -1;
   }
+}
+
+function withFactsAbout(value: Value, added: readonly Fact[], facts: readonly Fact[]): readonly Fact[] {
+  for (let i = added.length - 1; i >= 0; i--) if (added[i].left === value && !isErased(added[i].right)) facts = [added[i], ...facts];
+  return facts;
 }
 
 type Emit = (subject: Instruction, fact: Fact) => void;
@@ -210,10 +218,11 @@ function emitComparison(
     right = resolve(writtenRight);
   if (!isLocal(left) || left === right) return;
   emit(left, { op, predicate, left, right, source, block, outer: undefined });
-  const [inner, other] = left.operands;
+  if (left.operands.length === 0) return;
+  const inner = left.operands[0];
   const hasOneVariable =
     isCast(left.op) ||
-    (isBinary(left.op) && isConstant(other)) ||
+    (isBinary(left.op) && isConstant(left.operands[1])) ||
     (intrinsicOf(left) !== undefined && left.operands.every((operand, i) => i === 0 || isConstant(operand)));
   if (hasOneVariable && isLocal(inner)) emit(inner, { op, predicate, left, right, source, block, outer: undefined });
 }

@@ -1,3 +1,4 @@
+import { appended } from '../ir/lists';
 import type { FunctionBody } from '../ir/module';
 import { Op } from '../ir/opcodes';
 import type { Block, Instruction } from '../ir/values';
@@ -6,7 +7,7 @@ import { table } from './tables';
 /** Which blocks can be reached, in what order, and which dominate which. Lengauer and Tarjan's method, without recursion. */
 export class Dominators {
   /** The reachable blocks in reverse postorder: each comes after those that dominate it. */
-  readonly order: Block[] = [];
+  readonly order: readonly Block[];
   /** By block id, its place in `order`, or -1. */
   readonly rank: number[];
   private readonly parents: (Block | undefined)[];
@@ -20,14 +21,15 @@ export class Dominators {
       visited: Block[] = [blocks[0]],
       treeParent = [0];
     const stack = [blocks[0]],
-      nextEdge = [0];
+      nextEdge = [0],
+      postorder: Block[] = [];
     preorder[0] = 0;
     while (stack.length > 0) {
       const top = stack.length - 1,
         block = stack[top],
         { successors } = block;
       if (nextEdge[top] === successors.length) {
-        this.order.push(block);
+        postorder.push(block);
         stack.pop();
         nextEdge.pop();
         continue;
@@ -41,7 +43,7 @@ export class Dominators {
       stack.push(successor);
       nextEdge.push(0);
     }
-    this.order.reverse();
+    this.order = postorder.toReversed();
     this.rank = table(count, -1);
     for (let i = 0; i < this.order.length; i++) this.rank[this.order[i].id] = i;
 
@@ -65,8 +67,9 @@ export class Dominators {
 
   /** The reachable blocks in the order of a walk down the tree: each is followed by all that it dominates. */
   get treeOrder(): Block[] {
-    const blocks = this.order.slice();
-    for (const block of this.order) blocks[this.entered[block.id]] = block;
+    const { order, entered } = this,
+      blocks = order.slice();
+    for (let i = 0; i < order.length; i++) blocks[entered[order[i].id]] = order[i];
     return blocks;
   }
 
@@ -86,7 +89,7 @@ export class Dominators {
           block !== this.parents[join.id] && frontiers[block.id]?.at(-1) !== join;
           block = this.parents[block.id]!
         ) {
-          (frontiers[block.id] ??= []).push(join);
+          frontiers[block.id] = appended(frontiers[block.id], join);
         }
       }
     }
@@ -109,7 +112,9 @@ export class Dominators {
   edgeDominates(from: Block, to: Block, block: Block): boolean {
     if (!this.dominates(to, block)) return false;
     let edges = 0;
-    for (const predecessor of to.predecessors) if (predecessor === from ? ++edges > 1 : !this.dominates(to, predecessor)) return false;
+    const { predecessors } = to;
+    for (let i = 0; i < predecessors.length; i++)
+      if (predecessors[i] === from ? ++edges > 1 : !this.dominates(to, predecessors[i])) return false;
     return true;
   }
 
@@ -149,8 +154,10 @@ function immediateDominators(visited: readonly Block[], preorder: readonly numbe
     return best[node];
   };
   for (let node = count - 1; node > 0; node--) {
-    for (const predecessor of visited[node].predecessors) {
-      if (preorder[predecessor.id] >= 0) semi[node] = Math.min(semi[node], semi[lowestOnPath(preorder[predecessor.id])]);
+    const { predecessors } = visited[node];
+    for (let i = 0; i < predecessors.length; i++) {
+      const from = preorder[predecessors[i].id];
+      if (from >= 0) semi[node] = Math.min(semi[node], semi[lowestOnPath(from)]);
     }
     bucketNext[node] = bucketHead[semi[node]];
     bucketHead[semi[node]] = node;

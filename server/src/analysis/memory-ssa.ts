@@ -4,9 +4,10 @@
  */
 import { Access, EVERY_LOCATION } from '../ir/attributes';
 import { IntrinsicKind } from '../ir/intrinsics';
+import { appended } from '../ir/lists';
 import { Flag, Op, Ordering } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Block, type Instruction, type Value, isLocal, orderingOf } from '../ir/values';
+import { type Block, type Instruction, NO_BLOCKS, type Value, isLocal, orderingOf } from '../ir/values';
 import { type Location, Trip } from './aliasing';
 import { allocates, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise, mayUnwind } from './calls';
 import { intrinsicOf, memoryEffectsOf } from './effects';
@@ -39,7 +40,7 @@ export interface MemoryEdge {
 export class Partition {
   hasReads = false;
   /** The blocks that write it, each once. */
-  readonly written: Block[] = [];
+  written: Block[] = NO_BLOCKS;
   /** Its first access in the block that dominates all of them, if that block has one. */
   opening: MemoryAccess | undefined = undefined;
   /** While the chains are linked: the latest state. */
@@ -125,11 +126,11 @@ export class MemorySSA {
 
   /** The rank of the last block that computes one of the values. Going round a loop at or above it makes them stale. */
   rankOf(location: Location, ...others: (Value | undefined)[]): number {
-    const { rank } = this.analyses.dominators,
-      { object, terms } = location.address.base;
-    const rankOfValue = (value: Value | undefined): number =>
-      value === undefined || !isLocal(value) || value.op === Op.Argument ? -1 : value.block === undefined ? Infinity : rank[value.block.id];
-    return Math.max(rankOfValue(object), ...terms.map(term => rankOfValue(term.value)), ...others.map(rankOfValue));
+    const { object, terms } = location.address.base;
+    let rank = this.rankOfValue(object);
+    for (let i = 0; i < terms.length; i++) rank = Math.max(rank, this.rankOfValue(terms[i].value));
+    for (let i = 0; i < others.length; i++) rank = Math.max(rank, this.rankOfValue(others[i]));
+    return rank;
   }
 
   /** How two accesses relate once the walk between them has crossed an edge. */
@@ -148,7 +149,7 @@ export class MemorySSA {
     let seen: Map<MemoryAccess, Trip> | undefined,
       budget = SCAN_LIMIT;
     while (pending.length > 0) {
-      const [first, trip] = pending.pop()!;
+      const { 0: first, 1: trip } = pending.pop()!;
       for (let access = first; ; access = access.defining!) {
         const verdict = judge(access, trip);
         if (verdict === Verdict.EndPath) break;
@@ -186,6 +187,11 @@ export class MemorySSA {
     return { writes: [...writes], reachesEntry, isComplete };
   }
 
+  private rankOfValue(value: Value | undefined): number {
+    if (value === undefined || !isLocal(value) || value.op === Op.Argument) return -1;
+    return value.block === undefined ? Infinity : this.analyses.dominators.rank[value.block.id];
+  }
+
   private partitionOf(object: Value): Partition {
     return (object.op === Op.Alloca ? this.partitionsById[(object as Instruction).id] : undefined) ?? this.shared;
   }
@@ -200,7 +206,7 @@ export class MemorySSA {
     access.sibling = this.accesses[instruction.id];
     order.push((this.accesses[instruction.id] = access));
     if (effect & Access.Read) partition.hasReads = true;
-    if (effect & Access.Write && partition.written[partition.written.length - 1] !== block) partition.written.push(block);
+    if (effect & Access.Write && partition.written.at(-1) !== block) partition.written = appended(partition.written, block);
     if (instruction === partition.alloca) return;
     if (partition.current === undefined) partition.current = partition.opening = access;
     else if (partition.opening !== undefined && !this.analyses.dominators.dominates(partition.opening.block, block))
@@ -254,9 +260,10 @@ export class MemorySSA {
       case Op.IndirectBr: {
         // An endless loop never comes to a `ret`, so it stands for one.
         const { rank } = this.analyses.dominators,
+          { blocks } = instruction,
           block = instruction.block!;
-        for (const successor of instruction.blocks) {
-          if (rank[successor.id] <= rank[block.id] && !this.analyses.cycles.mayLeave(block))
+        for (let i = 0; i < blocks.length; i++) {
+          if (rank[blocks[i].id] <= rank[block.id] && !this.analyses.cycles.mayLeave(block))
             return this.add(instruction, shared, Access.Read, order);
         }
       }
@@ -269,25 +276,28 @@ export class MemorySSA {
       { shared } = this,
       kind = intrinsicOf(call)?.kind;
     if (kind === IntrinsicKind.Marker || (kind === IntrinsicKind.Pure && call.call!.bundles.length === 0)) return;
-    const isKnown = (kind !== undefined && call.call!.bundles.length === 0) || libraryFunctionOf(call, body) !== undefined,
-      effects = new Map<Partition, Access>();
+    const isKnown = (kind !== undefined && call.call!.bundles.length === 0) || libraryFunctionOf(call, body) !== undefined;
+    let sharedEffect = Access.None,
+      ownEffects: Map<Partition, Access> | undefined;
     if (
       allocates(call, body) ||
       maySynchronise(call, body) ||
       (!isKnown && (this.analyses.hasHiddenEdges || memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION)))
     ) {
-      effects.set(shared, Access.ReadWrite);
+      sharedEffect = Access.ReadWrite;
     } else if (!isKnown && (memoryEffectsOf(call) !== 0 || mayUnwind(call, body))) {
-      effects.set(shared, Access.Read);
+      sharedEffect = Access.Read;
     }
     for (let i = 0; i < operands.length - 1; i++) {
       if (operands[i].type.kind !== TypeKind.Pointer) continue;
-      const partition = this.partitionAt(operands[i]),
-        known = effects.get(partition) ?? Access.None;
-      if (known !== Access.ReadWrite)
-        effects.set(partition, known | (knownPointerParameter(call, i, body)?.access ?? declaredAccess(call, i)));
+      const partition = this.partitionAt(operands[i]);
+      if (partition === shared && sharedEffect === Access.ReadWrite) continue;
+      const effect = knownPointerParameter(call, i, body)?.access ?? declaredAccess(call, i);
+      if (partition === shared) sharedEffect |= effect;
+      else if (effect !== Access.None) (ownEffects ??= new Map()).set(partition, (ownEffects.get(partition) ?? Access.None) | effect);
     }
-    for (const [partition, effect] of effects) if (effect !== Access.None) this.add(call, partition, effect, order);
+    if (sharedEffect !== Access.None) this.add(call, shared, sharedEffect, order);
+    if (ownEffects !== undefined) for (const [partition, effect] of ownEffects) this.add(call, partition, effect, order);
   }
 
   /** Whether the access gives its whole alloca new contents, so that nothing before it matters after it. */
@@ -301,22 +311,25 @@ export class MemorySSA {
 
   /** By block id. A phi goes on the iterated dominance frontier of a partition's writes. */
   private placePhis(): (MemoryAccess[] | undefined)[] {
-    const { body, dominators } = this.analyses,
-      frontiers = dominators.frontiers();
+    const { body, dominators } = this.analyses;
+    if (body.blocks.length === 1) return [undefined];
+    const frontiers = dominators.frontiers();
     const phis = table<MemoryAccess[] | undefined>(body.blocks.length, undefined),
       placed = table<Partition | undefined>(body.blocks.length, undefined);
     let budget = 1000 + 16 * body.values.length;
     for (const partition of this.partitions) {
-      const { opening, written } = partition,
+      const { opening } = partition,
+        written = partition.written.slice(),
         region = opening !== undefined && this.resets(opening) ? opening.block : undefined;
       for (let block; partition.isLinked && (block = written.pop()) !== undefined;) {
-        for (const join of frontiers[block.id] ?? []) {
+        const joins = frontiers[block.id] ?? NO_BLOCKS;
+        for (let i = 0; i < joins.length; i++) {
+          const join = joins[i];
           if (placed[join.id] === partition || (region !== undefined && (join === region || !dominators.dominates(region, join)))) continue;
           placed[join.id] = partition;
           if ((budget -= join.predecessors.length) < 0) partition.isLinked = false;
           const phi = new MemoryAccess(AccessKind.Phi, partition, join, undefined);
-          phi.incoming = [];
-          (phis[join.id] ??= []).push(phi);
+          phis[join.id] = appended(phis[join.id], phi);
           written.push(join);
         }
       }
@@ -332,12 +345,14 @@ export class MemorySSA {
       while (state.block !== block && !dominators.dominates(state.block, block)) state = state.defining!;
       return (partition.current = state);
     };
-    let next = 0;
-    for (const block of blocks) {
-      for (const phi of phis[block.id] ?? []) {
-        phi.defining = stateAt(phi.partition, block);
-        phi.partition.current = phi;
-      }
+    const enter = (phi: MemoryAccess): void => {
+      phi.defining = stateAt(phi.partition, phi.block);
+      phi.partition.current = phi;
+    };
+    for (let index = 0, next = 0; index < blocks.length; index++) {
+      const block = blocks[index],
+        { successors } = block;
+      phis[block.id]?.forEach(enter);
       for (; next < order.length && order[next].block === block; next++) {
         const access = order[next],
           state = (access.defining = stateAt(access.partition, block));
@@ -345,10 +360,12 @@ export class MemorySSA {
         state.firstUser = access;
         if (access.kind === AccessKind.Def) access.partition.current = access;
       }
-      for (const successor of block.successors) {
-        for (const phi of phis[successor.id] ?? []) {
-          const state = stateAt(phi.partition, block);
-          phi.incoming!.push((state.firstEdge = { from: block, state, phi, next: state.firstEdge }));
+      for (let i = 0; i < successors.length; i++) {
+        const targets = phis[successors[i].id];
+        for (let k = 0; targets !== undefined && k < targets.length; k++) {
+          const phi = targets[k],
+            state = stateAt(phi.partition, block);
+          phi.incoming = appended(phi.incoming, (state.firstEdge = { from: block, state, phi, next: state.firstEdge }));
         }
       }
     }
@@ -362,7 +379,7 @@ export function resetsLifetime(instruction: Instruction, alloca: Value, { aliasi
     pointer = operands[operands.length - 2];
   if (pointer?.type.kind !== TypeKind.Pointer) return false;
   const { object, base, offset } = aliasing.addresses.of(pointer),
-    [size] = operands;
+    size = operands[0];
   // Before LLVM 22 a marker had a size, which might cover only a part.
   const coversAll = size === pointer || (size.op === Op.Integer && !isLocal(size) && size.bits >= (objectSize(alloca, body) ?? 2 ** 63));
   return object === alloca && offset === 0 && base.terms.length === 0 && coversAll;

@@ -1,7 +1,7 @@
 /** Instructions that are poison or undefined behaviour whenever they run. A fix leaves them for their author to see. */
 import { containsConstant, integerIn, isUndefined, isZero, signedValue } from '../ir/constants';
 import { Flag, Op, isDivision } from '../ir/opcodes';
-import { TypeKind } from '../ir/types';
+import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Instruction, type Value, calleeOf, isConstant } from '../ir/values';
 import { evaluateRefining, inputsOf, lanesOf } from './evaluate';
 import { isNullValid } from './evaluate-pointers';
@@ -13,22 +13,24 @@ export const enum Mistake {
   DivisionByZero, DivisionOverflow, OversizedShift, MissingLane, NullAccess, NullCall, OutsideAlloca, ConstantWritten, AlwaysPoison,
 }
 
+const isEmpty = (type: Type, { layout }: FunctionAnalyses): boolean => layout.of(type)?.storeSize === 0;
+
 function mistakenAccess(access: Instruction, analyses: FunctionAnalyses): Mistake | undefined {
   const { body } = analyses,
     isStore = access.op === Op.Store,
     pointer = access.operands[isStore ? 1 : 0];
   // A volatile access may be to a device, or meant to trap.
   if (access.flags & Flag.Volatile) return undefined;
-  const { type } = isStore ? access.operands[0] : access,
-    isEmpty = (): boolean => analyses.layout.of(type)?.storeSize === 0;
-  if (pointer.op === Op.Zero) return isNullValid(pointer.type, body) || isEmpty() ? undefined : Mistake.NullAccess;
+  const { type } = isStore ? access.operands[0] : access;
+  if (pointer.op === Op.Zero) return isNullValid(pointer.type, body) || isEmpty(type, analyses) ? undefined : Mistake.NullAccess;
   if (pointer.op === Op.Alloca && pointer.operands.length === 0) {
     if ((pointer as Instruction).subjectType!.erased === type) return undefined;
   } else if (pointer.op === Op.Load || pointer.op === Op.Argument || !analyses.dominators.isReachable(access.block!)) {
     return undefined;
   }
   const { object, base, offset } = analyses.aliasing.addresses.of(pointer);
-  if (object.op !== Op.Alloca) return isStore && variableOf(object)?.isConstant && !isEmpty() ? Mistake.ConstantWritten : undefined;
+  if (object.op !== Op.Alloca)
+    return isStore && variableOf(object)?.isConstant && !isEmpty(type, analyses) ? Mistake.ConstantWritten : undefined;
   const size = analyses.layout.of(type)?.storeSize ?? 0;
   return size > 0 && base.terms.length === 0 && (offset < 0 || offset + size > (objectSize(object, body) ?? Infinity))
     ? Mistake.OutsideAlloca

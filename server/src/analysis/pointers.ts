@@ -1,6 +1,7 @@
 /** Where a pointer points: into which object, and how far. */
 import { signedValue } from '../ir/constants';
 import type { DataLayout } from '../ir/data-layout';
+import { appended } from '../ir/lists';
 import { Flag, Op } from '../ir/opcodes';
 import { type Type, TypeKind, addressSpaceOf } from '../ir/types';
 import { type Constant, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../ir/values';
@@ -34,7 +35,10 @@ const MOST_INDEX_STEPS = 4;
 const indexBitsOf = (pointer: Value, layout: DataLayout): number => layout.pointer(addressSpaceOf(pointer.type)).indexBits;
 
 /** Offsets below this are exact as numbers, and their differences cannot wrap. */
-const offsetLimit = (pointer: Value, layout: DataLayout): number => 2 ** (Math.min(indexBitsOf(pointer, layout), 48) - 2);
+function offsetLimit(pointer: Value, layout: DataLayout): number {
+  const bits = indexBitsOf(pointer, layout);
+  return bits >= 48 ? 2 ** 46 : 2 ** (bits - 2);
+}
 
 const smallValue = (constant: Value): number => Number(signedValue(constant as Constant));
 
@@ -113,9 +117,9 @@ export function isOffset(instruction: Instruction): boolean {
 /** The addresses of the pointers in a function's reachable code. */
 export class Addresses {
   private readonly ofLocals: (Address | undefined)[];
-  private readonly ofConstants = new Map<Value, Address>();
+  private ofConstants: Map<Value, Address> | undefined = undefined;
   /** The bases with terms, by the value of their last term. */
-  private readonly bases = new Map<Value, Base[]>();
+  private bases: Map<Value, Base[]> | undefined = undefined;
   private readonly layout: DataLayout;
 
   constructor(analyses: FunctionAnalyses) {
@@ -126,19 +130,19 @@ export class Addresses {
   of(pointer: Value): Address {
     let address = this.known(pointer);
     if (address !== undefined) return address;
-    const chain: Value[] = [];
+    let chain: Value[] | undefined;
     for (let value = pointer; address === undefined; address ??= this.known((value = value.operands[0]))) {
       const step = isLocal(value) ? value : value.expression;
-      if (step !== undefined && isOffset(step)) chain.push(value);
+      if (step !== undefined && isOffset(step)) chain = appended(chain, value);
       else address = this.remember(value, { object: value, base: { object: value, terms: NO_TERMS }, offset: 0 });
     }
-    for (let value; (value = chain.pop()) !== undefined;) address = this.remember(value, this.advance(address, value));
+    for (let value; (value = chain?.pop()) !== undefined;) address = this.remember(value, this.advance(address, value));
     return address;
   }
 
   private known(pointer: Value): Address | undefined {
     const address = !isLocal(pointer)
-      ? this.ofConstants.get(pointer)
+      ? this.ofConstants?.get(pointer)
       : pointer.id >= 0 && pointer.id < this.ofLocals.length
         ? this.ofLocals[pointer.id]
         : undefined;
@@ -147,7 +151,7 @@ export class Addresses {
   }
 
   private remember(pointer: Value, address: Address): Address {
-    if (!isLocal(pointer)) this.ofConstants.set(pointer, address);
+    if (!isLocal(pointer)) (this.ofConstants ??= new Map()).set(pointer, address);
     else if (pointer.id >= 0) this.ofLocals[pointer.id] = address;
     return address;
   }
@@ -168,7 +172,7 @@ export class Addresses {
 
   private intern(object: Value, terms: readonly Term[]): Base {
     const { value } = terms.at(-1)!,
-      known = this.bases.get(value) ?? [];
+      known = (this.bases ??= new Map<Value, Base[]>()).get(value) ?? [];
     const isSame = (base: Base): boolean =>
       base.object === object &&
       base.terms.length === terms.length &&

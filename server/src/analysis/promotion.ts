@@ -4,6 +4,7 @@
  */
 import { Access } from '../ir/attributes';
 import { byteString, opaque, undef } from '../ir/constants';
+import { appended } from '../ir/lists';
 import { Op } from '../ir/opcodes';
 import type { Type } from '../ir/types';
 import { type Constant, Instruction, type Value, isConstant, isLocal } from '../ir/values';
@@ -17,6 +18,7 @@ import { table } from './tables';
 const MOST_SET_BYTES = 64;
 
 interface Slot {
+  readonly state: MemoryAccess;
   readonly location: Location;
   readonly type: Type;
   readonly phi: Instruction;
@@ -26,29 +28,37 @@ export class Promotion {
   readonly phis: Instruction[] = [];
   /** By the id of a load: the value that it reads. That is never a load which has a source itself. */
   readonly sources: (Value | undefined)[];
-  private readonly slots = new Map<MemoryAccess, Slot[]>();
-  private readonly unfilled: [MemoryAccess, Slot][] = [];
+  /** Whether no load has a source. */
+  readonly isEmpty: boolean = true;
+  private slots: Map<MemoryAccess, Slot[]> | undefined = undefined;
+  private readonly unfilled: Slot[] = [];
   private budget: number;
 
   constructor(private readonly analyses: FunctionAnalyses) {
-    const { body, aliasing } = analyses;
+    const { body } = analyses;
     this.sources = table<Value | undefined>(body.values.length, undefined);
     this.budget = 1000 + 8 * body.values.length;
-    if (!body.values.some(value => value.op === Op.Alloca && value.block !== undefined && aliasing.captures.isConfined(value))) return;
-    for (const block of analyses.dominators.order) {
+    if (!body.values.some(value => value.op === Op.Alloca && value.block !== undefined && analyses.aliasing.captures.isConfined(value)))
+      return;
+    const { aliasing, dominators } = analyses;
+    for (const block of dominators.order) {
       for (let load = block.first; load !== undefined; load = load.next) {
-        const { object, base } = load.op === Op.Load ? aliasing.addresses.of(load.operands[0]) : {};
-        const access = object?.op === Op.Alloca && base!.terms.length === 0 ? analyses.memory.accessOf(load, object) : undefined;
-        if (access?.partition.alloca !== undefined)
-          this.sources[load.id] = this.contents(access.defining!, aliasing.locationOf(load), load.type);
+        if (load.op !== Op.Load) continue;
+        const { object, base } = aliasing.addresses.of(load.operands[0]);
+        const access = object.op === Op.Alloca && base.terms.length === 0 ? analyses.memory.accessOf(load, object) : undefined;
+        if (access?.partition.alloca === undefined) continue;
+        this.sources[load.id] = this.contents(access.defining!, aliasing.locationOf(load), load.type);
+        if (this.sources[load.id] !== undefined) this.isEmpty = false;
       }
     }
     // Every load that can come before the end of a block has its source by now.
     for (let next; (next = this.unfilled.pop()) !== undefined;) {
-      const [{ incoming }, { location, type, phi }] = next;
+      const { incoming } = next.state,
+        { location, type, phi } = next;
       phi.blocks = incoming!.map(edge => edge.from);
       phi.operands = incoming!.map(edge => this.contents(edge.state, location, type) ?? opaque(type));
     }
+    this.slots = undefined;
   }
 
   /** A promoted load's source; any other value itself. */
@@ -102,7 +112,7 @@ export class Promotion {
   }
 
   private phiFor(state: MemoryAccess, location: Location, type: Type): Instruction | undefined {
-    const slots = this.slots.get(state) ?? [];
+    const slots = (this.slots ??= new Map<MemoryAccess, Slot[]>()).get(state) ?? [];
     let slot = slots.find(known => known.location.start === location.start && known.type === type);
     if (slot === undefined) {
       if ((this.budget -= state.incoming!.length + slots.length) < 0) return undefined;
@@ -111,9 +121,9 @@ export class Promotion {
       phi.block = state.block;
       phi.name = state.partition.alloca!.name;
       // Other loads share the phi, so it must not rely on the metadata of this one.
-      slots.push((slot = { location: { ...location, access: phi }, type, phi }));
-      this.slots.set(state, slots);
-      this.unfilled.push([state, slot]);
+      slot = { state, location: { ...location, access: phi }, type, phi };
+      this.slots.set(state, appended(slots, slot));
+      this.unfilled.push(slot);
     }
     return slot.phi;
   }

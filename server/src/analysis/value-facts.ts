@@ -50,9 +50,7 @@ export function integerInputsOf(call: Instruction): readonly Value[] | undefined
   return inputs.length > 0 && inputs.every(isAnalysable) ? inputs : undefined;
 }
 
-const fullRanges: Range[] = [],
-  constantBits = new WeakMap<Constant, KnownBits>();
-const fullRange = (width: number): Range => (fullRanges[width] ??= Range.full(width));
+const constantBits = new WeakMap<Constant, KnownBits>();
 
 /** `binaryRange` where nothing is known of the first operand. That is the usual case, and most of it takes no work. */
 function rangeOnAnything(op: Op, flags: number, b: Range): Range | undefined {
@@ -60,7 +58,7 @@ function rangeOnAnything(op: Op, flags: number, b: Range): Range | undefined {
     constant = b.only;
   if (op === Op.And) return b.isFull ? undefined : Range.between(width, 0n, b.bounds(false)[1]);
   if (op === Op.Xor || op === Op.Mul || op === Op.Shl || (op <= Op.Sub && flags === 0) || (b.isFull && op !== Op.URem)) return undefined;
-  if (op > Op.Sub || flags !== Flag.Nsw || constant === undefined) return binaryRange(op, flags, fullRange(width), b);
+  if (op > Op.Sub || flags !== Flag.Nsw || constant === undefined) return binaryRange(op, flags, Range.full(width), b);
   const added = BigInt.asIntN(width, constant) * (op === Op.Add ? 1n : -1n),
     half = modulusOf(width - 1);
   return added < 0n ? Range.between(width, -half, half - 1n + added) : Range.between(width, added - half, half - 1n);
@@ -151,8 +149,10 @@ export class ValueFacts {
     known = depth < MOST_DEPTH ? this.bitsOfOperation(value, depth + 1) : KnownBits.unknown(width);
     const promised = promisedRange(value, this.analyses.body);
     if (promised !== undefined) known = known.both(KnownBits.of(promised));
-    for (const fact of this.conditionsOn(value)) {
-      const refined: KnownBits = known.both(bitsFromFact(value, fact, this));
+    const facts = this.conditionsOn(value);
+    for (let i = 0; i < facts.length; i++) {
+      const fact = facts[i],
+        refined: KnownBits = known.both(bitsFromFact(value, fact, this));
       if (refined !== known) this.use(fact);
       known = refined;
     }
@@ -172,7 +172,7 @@ export class ValueFacts {
   /** Leaves out what only the known bits say. */
   rangeAt(value: Value, depth: number): Range {
     const width = value.type.scalar.bits,
-      full = fullRange(width);
+      full = Range.full(width);
     if (isConstant(value)) {
       if (value.op === Op.Integer) return Range.single(width, value.bits);
       const lanes = integerLanes(value);
@@ -188,8 +188,10 @@ export class ValueFacts {
     range = (depth < MOST_DEPTH - 1 ? this.rangeOfOperation(value, depth + 1) : undefined) ?? full;
     const promised = promisedRange(value, this.analyses.body);
     if (promised !== undefined) range = range.intersect(promised);
-    for (const fact of this.conditionsOn(value)) {
-      const refined: Range = range.intersect(rangeFromFact(value, fact, this, depth) ?? range);
+    const facts = this.conditionsOn(value);
+    for (let i = 0; i < facts.length; i++) {
+      const fact = facts[i],
+        refined: Range = range.intersect(rangeFromFact(value, fact, this, depth) ?? range);
       if (refined.isEmpty || refined.size >= range.size) continue;
       this.use(fact);
       range = refined;
@@ -348,7 +350,7 @@ export class ValueFacts {
         return Range.covering(
           width,
           ([1, 2] as const).map(arm =>
-            this.rangeAt(operands[arm], depth).intersect(rangeInArm(instruction, arm, this) ?? fullRange(width)),
+            this.rangeAt(operands[arm], depth).intersect(rangeInArm(instruction, arm, this) ?? Range.full(width)),
           ),
         );
       case Op.Phi: {

@@ -75,6 +75,6 @@ export function describe(value: Value): string {
 export const isFixedByAll = ({ rule, rewrite }: Finding): boolean => rewrite.length > 0 && !rule.isOptional;
 
 /** The value that a finding's first step puts in its instruction's place. */
-export const replacementIn = ({ rewrite: [step] }: Finding): Value | undefined => (step?.kind === 'replace' ? step.by : undefined);
+export const replacementIn = ({ rewrite: { 0: step } }: Finding): Value | undefined => (step?.kind === 'replace' ? step.by : undefined);
 
 export const replaceTitle = (finding: Finding): string => `Replace with ${describe(replacementIn(finding)!).slice(1, -1)}`;

@@ -22,9 +22,10 @@ export const flagsAfter = ({ op, flags: present }: Instruction, flags: number, m
 export function isExpressible(rewrite: Rewrite, module: Module): boolean {
   if (rewrite.length === 0) return true;
   if (module.features & Feature.UseListOrders) return false;
-  const [only] = rewrite;
+  const only = rewrite[0];
   if (rewrite.length === 1 && only.kind === 'flags') return flagsAfter(only.instruction, only.flags, module) !== only.instruction.flags;
-  return rewrite.every(step => isStepExpressible(step, module));
+  for (let i = 0; i < rewrite.length; i++) if (!isStepExpressible(rewrite[i], module)) return false;
+  return true;
 }
 
 /** The next instruction must return the result of such a call, at most through one `bitcast`. */

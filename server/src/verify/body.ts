@@ -26,10 +26,10 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
   }
   let phis: PhiChecker | undefined, exceptions: ExceptionChecker | undefined;
   let hasErrorSlot = body.definition.parameterAttributes.some(attributes => hasAttribute(attributes, 'swifterror'));
-  for (const instruction of body.values) {
-    const { op } = instruction,
+  for (let id = body.arguments.length; id < body.values.length; id++) {
+    const instruction = body.values[id],
+      { op } = instruction,
       before = problems.length;
-    if (op === Op.Argument) continue;
     checker.report('verify/operand', operandProblem(instruction, body.definition), instruction);
     if (problems.length === before && op >= Op.Alloca && op <= Op.AtomicRMW) {
       checker.report('verify/memory', memoryProblem(instruction, body.module.layout), instruction);

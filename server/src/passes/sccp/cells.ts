@@ -1,5 +1,6 @@
 /** What passes between functions: arguments, results, and the values of internal globals. */
 import { hasLocalLinkage, targetOf } from '../../analysis/effects';
+import { table } from '../../analysis/tables';
 import { hasAttribute } from '../../ir/attributes';
 import { GlobalKind } from '../../ir/globals';
 import { Feature, type FunctionBody } from '../../ir/module';
@@ -24,16 +25,17 @@ export interface Flow {
 export type Context = readonly (readonly Flow[])[];
 
 export class CellMap<Item> {
-  private readonly items = new Map<Global, (Item | undefined)[]>();
+  /** Many stay empty. */
+  private items: Map<Global, (Item | undefined)[]> | undefined = undefined;
 
   get(global: Global, index: number): Item | undefined {
-    const row = this.items.get(global);
+    const row = this.items?.get(global);
     return row !== undefined && index - CALLED < row.length ? row[index - CALLED] : undefined;
   }
 
   set(global: Global, index: number, item: Item): Item {
-    let row = this.items.get(global);
-    if (row === undefined) this.items.set(global, (row = []));
+    let row = (this.items ??= new Map()).get(global);
+    if (row === undefined) this.items.set(global, (row = table(global.definition!.parameterAttributes.length - CALLED, undefined)));
     return (row[index - CALLED] = item);
   }
 }

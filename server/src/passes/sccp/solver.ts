@@ -10,6 +10,7 @@ import { Range } from '../../analysis/range';
 import { table } from '../../analysis/tables';
 import { Access, type Attributes, Location, hasAttribute } from '../../ir/attributes';
 import { boolean, sameValue, zero } from '../../ir/constants';
+import { appended } from '../../ir/lists';
 import { Flag, INTEGER_PREDICATES, Op, isCall, isTerminator } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Block, type Constant, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
@@ -24,6 +25,12 @@ const SPARE_CHANGES = 3;
 
 const ALL = 'all';
 
+const enum Progress {
+  Unreached,
+  Pending,
+  Visited,
+}
+
 /**
  * Sparse conditional constant propagation in one function, after Wegman and Zadeck. It can be resumed: each `receive`
  * brings news of other functions, and gives back what this one now sends to them.
@@ -34,21 +41,21 @@ export class Solution {
   private readonly lattice: Lattice[];
   /** By value id, how often it has changed; or -1 before its first visit. */
   private readonly changes: number[];
-  private readonly executable: boolean[];
+  private readonly progress: Progress[];
   /** By block id, the successors that it may take. */
   private readonly taken: (ReadonlySet<Block> | typeof ALL | undefined)[];
   private readonly promotedPhis: (Instruction[] | undefined)[];
   /** By value id, what depends on it other than its users: through memory, or through a comparison with it. */
   private readonly dependents: (Map<Instruction, number> | undefined)[];
   private readonly received = new CellMap<Lattice>();
-  private readonly readers = new Map<Global, Set<Instruction>>();
+  private readers: Map<Global, Set<Instruction>> | undefined = undefined;
   private readonly sent = new CellMap<Lattice>();
   private readonly outbox: Flow[] = [];
-  /** Blocks that have become executable, by rank, and the lowest rank that may be among them. */
-  private readonly pendingBlocks = new Set<number>();
+  /** How many blocks have become executable but have not been visited, and the lowest rank that may be among them. */
+  private pendingBlocks = 0;
   private cursor = 0;
-  private readonly pendingValues: Instruction[] = [];
-  private readonly pendingJoins = new Set<Block>();
+  private pendingValues: Instruction[] = [];
+  private pendingJoins: Set<Block> | undefined = undefined;
   /** Instructions that had no result for their inputs, such as `undef`. Better inputs may yet come. */
   private readonly stalled: Instruction[] = [];
 
@@ -60,16 +67,17 @@ export class Solution {
     const { body } = analyses,
       promotion = (this.promotion = new Promotion(analyses)),
       count = body.values.length + promotion.phis.length;
-    this.conditions = new Conditions(analyses, count, promotion.resolve);
+    this.conditions = promotion.isEmpty ? analyses.conditions : new Conditions(analyses, count, promotion.resolve);
     this.lattice = table(count, UNKNOWN);
     this.changes = table(count, -1);
     this.dependents = table<Map<Instruction, number> | undefined>(count, undefined);
-    this.executable = table(body.blocks.length, false);
+    this.progress = table(body.blocks.length, Progress.Unreached);
     this.taken = table<ReadonlySet<Block> | typeof ALL | undefined>(body.blocks.length, undefined);
     this.promotedPhis = table<Instruction[] | undefined>(body.blocks.length, undefined);
     for (const phi of promotion.phis) {
-      (this.promotedPhis[phi.block!.id] ??= []).push(phi);
-      phi.operands.forEach((operand, index) => this.depend(phi, operand, index));
+      const { operands, block } = phi;
+      this.promotedPhis[block!.id] = appended(this.promotedPhis[block!.id], phi);
+      for (let i = 0; i < operands.length; i++) this.depend(phi, operands[i], i);
     }
     this.reach(body.blocks[0]);
   }
@@ -87,7 +95,7 @@ export class Solution {
     const { body } = this.analyses;
     for (const { global, index, value } of flows) this.received.set(global, index, value);
     for (const argument of body.arguments) this.visit(argument);
-    for (const { global, index } of flows) if (index === VALUE) for (const reader of this.readers.get(global) ?? []) this.visit(reader);
+    for (const { global, index } of flows) if (index === VALUE) for (const reader of this.readers?.get(global) ?? []) this.visit(reader);
     this.solve();
     return this.outbox.splice(0);
   }
@@ -102,7 +110,7 @@ export class Solution {
   valueAtUse(user: Instruction, index: number, used?: Fact[]): Lattice {
     const value = user.operands[index],
       lattice = this.valueOf(value);
-    if (!isLocal(value) || lattice.state <= State.Constant) return lattice;
+    if (lattice.state <= State.Constant || !isLocal(value)) return lattice;
     const subject = this.promotion.resolve(value);
     const facts = user.op === Op.Phi ? this.conditions.onEdge(subject, user.blocks[index], user.block!) : this.conditions.at(subject, user);
     return facts.length === 0 ? lattice : this.refined(lattice, subject, facts, user, index, used);
@@ -125,7 +133,7 @@ export class Solution {
   }
 
   isExecutable(block: Block): boolean {
-    return this.executable[block.id];
+    return this.progress[block.id] !== Progress.Unreached;
   }
 
   isFeasible(from: Block, to: Block): boolean {
@@ -151,8 +159,9 @@ export class Solution {
 
   /** What the branches before have said of the very values that an `icmp` compares. */
   private repeatedComparison(comparison: Instruction): Lattice | undefined {
-    const [left, right] = comparison.operands.map(this.promotion.resolve),
-      { predicate, type } = comparison;
+    const { predicate, type, operands } = comparison,
+      left = this.promotion.resolve(operands[0]),
+      right = this.promotion.resolve(operands[1]);
     const fact = this.conditions
       .at(left, comparison)
       .find(
@@ -179,8 +188,9 @@ export class Solution {
   ): Lattice {
     const { type } = subject;
     let lattice = start;
-    for (const fact of facts) {
-      const { op, left, right, predicate } = fact;
+    for (let i = 0; i < facts.length; i++) {
+      const fact = facts[i],
+        { op, left, right, predicate } = fact;
       if (op !== Op.ICmp || left !== subject) continue;
       this.depend(user, right, index);
       const other = this.valueOf(right),
@@ -216,40 +226,49 @@ export class Solution {
   }
 
   private solve(): void {
-    const { pendingBlocks, pendingValues, pendingJoins } = this,
-      { dominators } = this.analyses;
-    const revisit = (user: Instruction, index: number): void => {
-      if (this.changes[user.id] < 0) return;
+    const { order } = this.analyses.dominators;
+    const revisit = (user: Instruction, index: number): boolean => {
+      if (this.changes[user.id] < 0) return false;
       if (user.op !== Op.Phi || index < 0) this.visit(user);
       else if (this.lattice[user.id] !== OVERDEFINED && this.isFeasible(user.blocks[index], user.block!))
         this.lower(user, this.valueAtUse(user, index));
+      return false;
     };
+    const revisitDependent = (index: number, dependent: Instruction): boolean => revisit(dependent, index);
     for (;;) {
-      if (pendingBlocks.size > 0) {
+      if (this.pendingBlocks > 0) {
         // In reverse postorder, so that a phi outside a loop has all its entries when it is first visited.
-        while (!pendingBlocks.delete(this.cursor)) this.cursor++;
-        const block = dominators.order[this.cursor];
-        pendingJoins.delete(block);
-        for (const phi of this.promotedPhis[block.id] ?? []) this.visit(phi);
+        while (this.progress[order[this.cursor].id] !== Progress.Pending) this.cursor++;
+        const block = order[this.cursor];
+        this.progress[block.id] = Progress.Visited;
+        this.pendingBlocks--;
+        this.visitPromotedPhis(block);
         for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.visit(instruction);
-      } else if (pendingValues.length > 0) {
+      } else if (this.pendingValues.length > 0) {
         // First in, first out: a value that changes again before its turn costs nothing more.
-        for (const value of new Set(pendingValues.splice(0))) {
-          if (value.useCount > 0) this.analyses.uses.forEach(value, revisit);
-          this.dependents[value.id]?.forEach((index, dependent) => revisit(dependent, index));
+        const values = this.pendingValues.length === 1 ? this.pendingValues : [...new Set(this.pendingValues)];
+        this.pendingValues = [];
+        for (let i = 0; i < values.length; i++) {
+          if (values[i].useCount > 0) this.analyses.uses.some(values[i], revisit);
+          this.dependents[values[i].id]?.forEach(revisitDependent);
         }
-      } else if (pendingJoins.size > 0) {
-        for (const block of pendingJoins) {
-          for (const phi of this.promotedPhis[block.id] ?? []) this.visit(phi);
+      } else if (this.pendingJoins !== undefined) {
+        for (const block of this.pendingJoins) {
+          this.visitPromotedPhis(block);
           for (let phi = block.first!; phi.op === Op.Phi; phi = phi.next!) this.visit(phi);
         }
-        pendingJoins.clear();
+        this.pendingJoins = undefined;
       } else if (this.stalled.length > 0) {
         for (const instruction of this.stalled.splice(0)) this.giveUpOn(instruction);
       } else {
         return;
       }
     }
+  }
+
+  private visitPromotedPhis(block: Block): void {
+    const phis = this.promotedPhis[block.id];
+    if (phis !== undefined) for (let i = 0; i < phis.length; i++) this.visit(phis[i]);
   }
 
   private giveUpOn(instruction: Instruction): void {
@@ -302,16 +321,12 @@ export class Solution {
         inputs = inputsOf(plain ?? instruction);
       if (inputs !== undefined) {
         lattice =
-          op === Op.GetElementPtr && !this.conditions.concerns(this.promotion.resolve(inputs[0])) && this.valueOf(inputs[0]) === OVERDEFINED
+          op === Op.GetElementPtr && this.valueOf(inputs[0]) === OVERDEFINED && !this.conditions.concerns(this.promotion.resolve(inputs[0]))
             ? OVERDEFINED
-            : transfer(
-                plain ?? instruction,
-                inputs.map((input, i) => (input === operands[i] ? this.valueAtUse(instruction, i) : this.valueOf(input))),
-                plain ? undefined : this.analyses.body,
-              );
+            : transfer(plain ?? instruction, this.statesOf(inputs, instruction), plain ? undefined : this.analyses.body);
         if (op === Op.ICmp && lattice === OVERDEFINED && this.conditions.concerns(this.promotion.resolve(inputs[0])))
           lattice = this.repeatedComparison(instruction) ?? lattice;
-        isWaiting = lattice === UNKNOWN && inputs.some(input => this.waits(input));
+        isWaiting = lattice === UNKNOWN && inputs.some(this.waits, this);
       } else {
         lattice = this.fromElsewhere(instruction);
         const source = this.promotion.resolve(instruction);
@@ -321,6 +336,10 @@ export class Solution {
     }
     if (lattice === UNKNOWN && !isWaiting) this.stalled.push(instruction);
     return lattice;
+  }
+
+  private statesOf(inputs: readonly Value[], user: Instruction): Lattice[] {
+    return inputs.map((input, i) => (input === user.operands[i] ? this.valueAtUse(user, i) : this.valueOf(input)));
   }
 
   /** The value of an argument, a load or a call. */
@@ -343,7 +362,7 @@ export class Solution {
     const global = cellReadBy(instruction);
     if (global !== undefined) {
       const value = this.cell(global, VALUE);
-      if (value !== OVERDEFINED) this.readers.set(global, (this.readers.get(global) ?? new Set()).add(instruction));
+      if (value !== OVERDEFINED) (this.readers ??= new Map()).set(global, (this.readers.get(global) ?? new Set()).add(instruction));
       return value;
     }
     if (op !== Op.Load || instruction.flags & Flag.Volatile) return OVERDEFINED;
@@ -389,17 +408,18 @@ export class Solution {
     const block = terminator.block!,
       before = this.taken[block.id] as ReadonlySet<Block> | undefined;
     this.taken[block.id] = successors === ALL || before === undefined ? successors : new Set([...before, ...successors]);
-    for (const successor of successors === ALL ? terminator.blocks : successors) if (!before?.has(successor)) this.reach(successor);
+    const blocks = successors === ALL ? terminator.blocks : [...successors];
+    for (let i = 0; i < blocks.length; i++) if (!before?.has(blocks[i])) this.reach(blocks[i]);
   }
 
   private reach(block: Block): void {
-    if (!this.executable[block.id]) {
+    const progress = this.progress[block.id];
+    if (progress === Progress.Unreached) {
       const rank = this.analyses.dominators.rank[block.id];
-      this.executable[block.id] = true;
-      this.cursor = this.pendingBlocks.size === 0 ? rank : Math.min(this.cursor, rank);
-      this.pendingBlocks.add(rank);
-    } else if (block.first!.op === Op.Phi || this.promotedPhis[block.id] !== undefined) {
-      this.pendingJoins.add(block);
+      this.progress[block.id] = Progress.Pending;
+      this.cursor = this.pendingBlocks++ === 0 ? rank : Math.min(this.cursor, rank);
+    } else if (progress === Progress.Visited && (block.first!.op === Op.Phi || this.promotedPhis[block.id] !== undefined)) {
+      (this.pendingJoins ??= new Set()).add(block);
     }
   }
 }

@@ -18,7 +18,7 @@ import { type Lattice, NOT_NULL, OVERDEFINED, State, UNKNOWN, hasFields, hasRang
  */
 export function transfer(instruction: Instruction, inputs: readonly Lattice[], body?: FunctionBody): Lattice {
   const { op, type, operands } = instruction,
-    [first, second] = inputs;
+    { 0: first, 1: second } = inputs;
   switch (op) {
     case Op.Select: {
       const condition = first.constant && integerIn(first.constant);
@@ -34,8 +34,8 @@ export function transfer(instruction: Instruction, inputs: readonly Lattice[], b
       break;
     case Op.ExtractValue:
     case Op.InsertValue: {
-      const [index, ...deeper] = instruction.detail!.indices;
-      if (deeper.length > 0 || !hasFields(operands[0].type)) break;
+      const { 0: index, length } = instruction.detail!.indices;
+      if (length > 1 || !hasFields(operands[0].type)) break;
       if (op === Op.ExtractValue) return first.field(index);
       return first === UNKNOWN || second === UNKNOWN
         ? UNKNOWN
@@ -47,7 +47,8 @@ export function transfer(instruction: Instruction, inputs: readonly Lattice[], b
   }
   let mayBeUndef = false,
     constants = 0;
-  for (const input of inputs) {
+  for (let i = 0; i < inputs.length; i++) {
+    const input = inputs[i];
     if (input.state <= State.Undef) return UNKNOWN;
     mayBeUndef ||= input.mayBeUndef;
     if (input.constant !== undefined) constants++;
@@ -68,7 +69,7 @@ export function transfer(instruction: Instruction, inputs: readonly Lattice[], b
 
 function approximate(instruction: Instruction, inputs: readonly Lattice[], body: FunctionBody | undefined): Lattice {
   const { op, flags, type, operands } = instruction,
-    [first, second] = inputs,
+    { 0: first, 1: second } = inputs,
     inputType = operands[0].type;
   if (inputType.kind === TypeKind.Pointer) return body ? approximatePointer(instruction, first, second, body) : OVERDEFINED;
   if (!hasRange(inputType)) return OVERDEFINED;

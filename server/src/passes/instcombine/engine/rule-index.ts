@@ -1,13 +1,13 @@
-/** Finds the few cases that could match an instruction, by its opcode and those of its first two operands. */
+/** Finds the few cases that could match an instruction, by its opcode, its predicate and the opcodes of its first two operands. */
 import { intrinsicOf } from '../../../analysis/effects';
 import { type IntrinsicName, isCommutativeIntrinsic } from '../../../ir/intrinsics';
-import { Op, isCommutative, isComparison } from '../../../ir/opcodes';
+import { Op, isCommutative, isComparison, swappedPredicate } from '../../../ir/opcodes';
 import type { Instruction, Value } from '../../../ir/values';
 import type { Effect } from '../../finding';
 import { type FoldRule, foldRule } from '../fold';
 import { TABLE } from './compiled';
 import type { Formula } from './formula';
-import { Kind, type PackedCase, type PackedGroup, type PackedTerm, Term } from './table';
+import { type IndexedCase, Kind, NONE, type PackedCase, type PackedGroup, type PackedTerm, Term } from './table';
 
 export interface Case {
   readonly rule: FoldRule;
@@ -18,6 +18,9 @@ export interface Case {
   readonly refusesPointers: boolean;
 }
 
+const commutes = (operation: Op | string): boolean =>
+  typeof operation === 'string' ? isCommutativeIntrinsic(operation) : isCommutative(operation) || isComparison(operation);
+
 function unpack(packed: readonly PackedTerm[]): Term[] {
   const terms = packed.map(term => new Term(term));
   let next = 1;
@@ -26,7 +29,7 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
       { detail } = term;
     if (term.kind !== Kind.Operation) return;
     term.op = typeof detail === 'string' ? Op.Call : detail;
-    term.commutes = typeof detail === 'string' ? isCommutativeIntrinsic(detail) : isCommutative(detail) || isComparison(detail);
+    term.commutes = commutes(detail);
     for (let position = 0; position < packed[slot][3]!; position++) {
       terms[next].parent = slot;
       terms[next].position = position;
@@ -38,66 +41,56 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
   return terms;
 }
 
-const NUMBER = Op.Integer,
-  SHAPES = Op.Opaque + 1;
+const SHAPES = Op.Opaque + 1,
+  PREDICATES = 32;
 
-/** An opcode, with all that may be a number taken as one. */
-const shapeOf = ({ op }: Value): Op => (op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? NUMBER : op);
+const shapeOf = ({ op }: Value): Op => (op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? Op.Integer : op);
 
-function admits(term: Term | undefined, shape: Op): boolean {
-  switch (term?.kind) {
-    case undefined:
-    case Kind.Any:
-    case Kind.Bound:
-      return true;
-    case Kind.Operation:
-      return shape === term.op;
-    case Kind.Poison:
-      return shape === Op.Poison;
-    case Kind.Undef:
-      return shape === Op.Undef;
-    default:
-      return shape === NUMBER;
-  }
-}
+const admits = (wanted: number, given: number): boolean => wanted === NONE || wanted === given;
 
 class Group {
-  private readonly cases: Case[];
-  private readonly byShapes = new Map<number, readonly Case[]>();
+  private readonly indexed: readonly IndexedCase[];
+  private readonly formulas: readonly Formula[];
+  private readonly unpacked = new Map<IndexedCase, Case>();
+  private readonly selections = new Map<number, readonly Case[]>();
 
-  constructor(packed: PackedGroup) {
-    const [json, formulas] = packed();
-    this.cases = (JSON.parse(json) as PackedCase[]).map(([name, reason, effect, pattern, replacement, guard, refusesPointers]) => ({
+  constructor(
+    packed: PackedGroup,
+    private readonly mayCommute: boolean,
+  ) {
+    [this.indexed, this.formulas] = packed();
+  }
+
+  casesFor({ operands, predicate }: Instruction, effect: Effect): readonly Case[] {
+    const first = shapeOf(operands[0]),
+      second = operands.length > 1 ? shapeOf(operands[1]) : first;
+    const key = ((effect * SHAPES + first) * SHAPES + second) * PREDICATES + predicate;
+    return this.selections.get(key) ?? this.selections.set(key, this.select(effect, first, second, predicate)).get(key)!;
+  }
+
+  private select(effect: Effect, first: Op, second: Op, predicate: number): readonly Case[] {
+    const swapped = swappedPredicate(predicate);
+    return this.indexed
+      .filter(
+        ({ 0: itsEffect, 1: left, 2: right, 3: wanted }) =>
+          itsEffect === effect &&
+          ((admits(left, first) && admits(right, second) && admits(wanted, predicate)) ||
+            (this.mayCommute && admits(left, second) && admits(right, first) && admits(wanted, swapped))),
+      )
+      .map(indexed => this.unpacked.get(indexed) ?? this.unpacked.set(indexed, this.unpack(indexed)).get(indexed)!);
+  }
+
+  private unpack({ 4: json }: IndexedCase): Case {
+    const [name, reason, effect, pattern, replacement, guard, refusesPointers] = JSON.parse(json) as PackedCase,
+      { formulas } = this;
+    return {
       rule: foldRule(name, reason, effect),
       pattern: unpack(pattern),
       replacement: unpack(replacement)[0],
       guard: formulas[guard],
       formulas,
       refusesPointers,
-    }));
-  }
-
-  casesFor({ operands }: Instruction, effect: Effect): readonly Case[] {
-    const first = shapeOf(operands[0]),
-      second = operands.length > 1 ? shapeOf(operands[1]) : first;
-    const key = (effect * SHAPES + first) * SHAPES + second;
-    return this.byShapes.get(key) ?? this.byShapes.set(key, this.select(first, second, effect)).get(key)!;
-  }
-
-  private select(first: Op, second: Op, effect: Effect): readonly Case[] {
-    return this.cases.filter(
-      ({
-        rule,
-        pattern: [
-          {
-            operands: [left, right],
-            commutes,
-          },
-        ],
-      }) =>
-        rule.effect === effect &&
-        ((admits(left, first) && admits(right, second)) || (commutes && admits(left, second) && admits(right, first))),
-    );
+    };
   }
 }
 
@@ -108,6 +101,6 @@ const groups = new Map<Op | IntrinsicName, Group | null>();
 export function casesFor(instruction: Instruction, effect: Effect): readonly Case[] {
   const key = intrinsicOf(instruction)?.name ?? instruction.op;
   let group = groups.get(key);
-  if (group === undefined) groups.set(key, (group = TABLE[key] === undefined ? null : new Group(TABLE[key])));
+  if (group === undefined) groups.set(key, (group = TABLE[key] === undefined ? null : new Group(TABLE[key], commutes(key))));
   return group === null ? NO_CASES : group.casesFor(instruction, effect);
 }

@@ -53,8 +53,14 @@ export type PackedCase = readonly [
   refusesPointers: boolean,
 ];
 
-/** The cases of one opcode or intrinsic, as JSON, and their formulas. Until it is called, it costs only its text. */
-export type PackedGroup = () => readonly [cases: string, formulas: readonly Formula[]];
+/** What an operand must be for a case to match: an opcode, with all that may be a number taken as `Op.Integer`; or `NONE`. */
+export type Shape = Op | typeof NONE;
+
+/** What the index needs to pass over a case without unpacking it. `json` is a `PackedCase`. */
+export type IndexedCase = readonly [effect: Effect, first: Shape, second: Shape, predicate: number, json: string];
+
+/** The cases of one opcode or intrinsic, and their formulas. Until it is called, it costs only its text. */
+export type PackedGroup = () => readonly [cases: readonly IndexedCase[], formulas: readonly Formula[]];
 
 export type PackedTable = Readonly<Partial<Record<Op | IntrinsicName, PackedGroup>>>;
 

@@ -71,10 +71,8 @@ function foldAtOnlyUse(select: Instruction, facts: ValueFacts): Finding | undefi
 }
 
 export const foldKnownResult: Mechanism = (instruction, { facts }) => {
-  const {
-    op,
-    operands: [first],
-  } = instruction;
+  const { op } = instruction,
+    first = instruction.operands[0];
   facts.forgetUsed();
   if (op === Op.Freeze && isNeverPoison(first, facts) && isNeverUndef(first, facts)) return foldOnFacts(NEEDLESS_FREEZE, first, facts);
   const chosen = op === Op.Select ? chosenOperand(instruction, facts) : undefined;
