@@ -5,6 +5,7 @@ import { getSystemErrorMap } from 'node:util';
 import { Document } from '../ide/document';
 import type { Settings } from '../ide/settings';
 import type { Encoding } from '../syntax/strings';
+import { expectWork } from './warm-up';
 import { ExitCode, clearProgress, complain, showProgress } from './terminal';
 
 export interface Input {
@@ -39,6 +40,7 @@ function read(path: string, settings: Settings): Input {
   const bytes = readFileSync(path === '-' ? 0 : path);
   if (BITCODE_MAGIC.includes(bytes.toString('hex', 0, 4))) throw new Error('this is LLVM bitcode; turn it into text with llvm-dis');
   if (UTF16_MARKS.includes(bytes.toString('hex', 0, 2))) throw new Error('this is UTF-16 text, which LLVM does not read; save it as UTF-8');
+  expectWork(bytes.length);
   // Latin-1 maps bytes to characters one for one, so a file that is not UTF-8 still comes back unchanged.
   const encoding: Encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
   const mark = BYTE_ORDER_MARK.subarray(0, BYTE_ORDER_MARK.equals(bytes.subarray(0, 3)) ? 3 : 0);

@@ -49,7 +49,7 @@ export class Scanner {
   keyword: Keyword | '' = '';
   word: Word;
   /** An integer's value, exact only where it is a safe integer; the number of a numbered name, or -1. */
-  number = 0;
+  number: number;
   /** The text's code units and a final 0: reading a typed array is much faster than reading a sliced string. */
   protected codes = new Uint16Array(0);
   private buffer = Buffer.alloc(0);
@@ -63,6 +63,9 @@ export class Scanner {
     readonly encoding: Encoding,
   ) {
     this.word = words.ofBytes('');
+    // A field that has only held numbers turns to floating point at the first large one, and V8 then boxes all that come from it.
+    this.number = undefined!;
+    this.number = 0;
   }
 
   /** Starts on a new text. Call `seek` next. */

@@ -28,7 +28,7 @@ export class SourceModule {
   readonly module: Module;
   readonly metadata = new MetadataIndex();
   private readonly parser: Parser;
-  private readonly skimmer: Scanner;
+  private skimmer: Scanner | undefined = undefined;
   private readonly featureCounts = new Map<number, number>();
   private readonly withBlockAddresses = new Set<Chunk>();
   private readonly withTypedDeclarations = new Set<Chunk>();
@@ -42,7 +42,6 @@ export class SourceModule {
       name => this.definedGlobal(name),
     );
     this.parser = new Parser(this.module, encoding);
-    this.skimmer = this.scan('');
     this.declare(this.text.chunks);
   }
 
@@ -90,7 +89,7 @@ export class SourceModule {
 
   /** Many times quicker than `globalsNamedIn`, but it takes what follows an `@` in a string or comment for a name too. */
   forEachPossibleGlobal(text: string, visit: (global: Global) => void): void {
-    const { skimmer } = this;
+    const skimmer = (this.skimmer ??= this.scan(''));
     skimmer.load(text);
     for (let offset = text.indexOf('@'); offset >= 0; offset = text.indexOf('@', offset + 1)) {
       skimmer.seek(offset);

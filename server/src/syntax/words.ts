@@ -18,11 +18,7 @@ export class Word {
   /** Indexed by `SymbolKind`. */
   symbols: (ModuleSymbol | undefined)[] | undefined = undefined;
 
-  constructor(
-    readonly text: string,
-    readonly hash: number,
-    readonly offset: number,
-  ) {
+  constructor(readonly text: string) {
     this.meaning = KEYWORDS.get(text) ?? NOT_A_KEYWORD;
   }
 }
@@ -30,10 +26,20 @@ export class Word {
 /** A copy that does not keep the text around it alive, as a slice would. */
 export const detached = (slice: string): string => ` ${slice}`.slice(1);
 
+/** A slot of the table is four numbers. */
+const enum Slot {
+  Hash,
+  /** 0 in an empty slot. */
+  WordNumber,
+  Offset,
+  Length,
+  Size,
+}
+
 /** Finds a word from its code units, without making a string. */
 export class WordTable {
-  private slots: (Word | undefined)[] = Array.from({ length: 1024 });
-  private size = 0;
+  private readonly words: Word[] = [];
+  private slots = new Int32Array(1024 * Slot.Size);
   private pool = new Uint16Array(4096);
   private poolSize = 0;
   private readonly byBytes = new Map<string, Word>();
@@ -41,16 +47,13 @@ export class WordTable {
   /** `hash` is `h * 31 + code` over the code units, in 32 bits. */
   find(text: string, codes: Uint16Array, start: number, end: number, hash: number): Word {
     const { slots, pool } = this,
-      mask = slots.length - 1,
       length = end - start;
-    hash = Math.imul(hash, 0x9e3779b1) >>> 2;
-    for (let slot = (hash >> 6) & mask; ; slot = (slot + 1) & mask) {
-      const word = slots[slot];
-      if (word === undefined) return this.add(new Word(detached(text.slice(start, end)), hash, this.poolSize), codes.subarray(start, end));
-      if (word.hash !== hash || word.text.length !== length) continue;
+    for (let slot = homeOf(hash, slots); ; slot = (slot + Slot.Size) & (slots.length - 1)) {
+      if (slots[slot + Slot.WordNumber] === 0) return this.add(text, codes, start, end, hash, slot);
+      if (slots[slot + Slot.Hash] !== hash || slots[slot + Slot.Length] !== length) continue;
       let i = 0;
-      for (const { offset } = word; i < length && pool[offset + i] === codes[start + i];) i++;
-      if (i === length) return word;
+      for (const offset = slots[slot + Slot.Offset]; i < length && pool[offset + i] === codes[start + i];) i++;
+      if (i === length) return this.words[slots[slot + Slot.WordNumber] - 1];
     }
   }
 
@@ -67,27 +70,35 @@ export class WordTable {
     return word;
   }
 
-  private add(word: Word, codes: Uint16Array): Word {
-    if (this.poolSize + codes.length > this.pool.length) {
-      const larger = new Uint16Array(2 * (this.poolSize + codes.length));
+  private add(text: string, codes: Uint16Array, start: number, end: number, hash: number, slot: number): Word {
+    const word = new Word(detached(text.slice(start, end))),
+      { slots, poolSize } = this;
+    this.poolSize += end - start;
+    if (this.poolSize > this.pool.length) {
+      const larger = new Uint16Array(2 * this.poolSize);
       larger.set(this.pool);
       this.pool = larger;
     }
-    this.pool.set(codes, this.poolSize);
-    this.poolSize += codes.length;
-    if (++this.size * 2 > this.slots.length) {
-      const old = this.slots;
-      this.slots = Array.from({ length: old.length * 4 });
-      for (const known of old) if (known !== undefined) this.place(known);
-    }
-    this.place(word);
+    for (let i = start, { pool } = this; i < end; i++) pool[poolSize + i - start] = codes[i];
+    slots[slot + Slot.Hash] = hash;
+    slots[slot + Slot.WordNumber] = this.words.push(word);
+    slots[slot + Slot.Offset] = poolSize;
+    slots[slot + Slot.Length] = end - start;
+    if (this.words.length * 2 * Slot.Size > slots.length) this.grow();
     return word;
   }
 
-  private place(word: Word): void {
-    const mask = this.slots.length - 1;
-    let slot = (word.hash >> 6) & mask;
-    while (this.slots[slot] !== undefined) slot = (slot + 1) & mask;
-    this.slots[slot] = word;
+  private grow(): void {
+    const old = this.slots,
+      slots = (this.slots = new Int32Array(old.length * 4));
+    for (let from = 0; from < old.length; from += Slot.Size) {
+      if (old[from + Slot.WordNumber] === 0) continue;
+      let to = homeOf(old[from + Slot.Hash], slots);
+      while (slots[to + Slot.WordNumber] !== 0) to = (to + Slot.Size) & (slots.length - 1);
+      for (let i = 0; i < Slot.Size; i++) slots[to + i] = old[from + i];
+    }
   }
 }
+
+/** The top bits of a product depend on all the bits of the hash. */
+const homeOf = (hash: number, slots: Int32Array): number => (Math.imul(hash, 0x9e3779b1) >>> (Math.clz32(slots.length) + 1)) & -Slot.Size;
