@@ -23,6 +23,16 @@ async function survivorsOf(references) {
 }
 
 describe('memory', () => {
+  it('keeps nothing of a document that has been dropped', async () => {
+    const shared = 'define i8 @shared(i8 %x, i8 %y) {\n  %a = and i8 %x, %y\n  %b = or i8 %x, %y\n  %c = mul i8 %a, %b\n  ret i8 %c\n}\n';
+    const types = [fs.readFileSync('test/fixtures/everything.ll', 'utf8'), TOUR + shared].map(text => {
+      const document = open(text);
+      use(document);
+      return new WeakRef(document.source.module.types);
+    });
+    assert.equal(await survivorsOf(types), 0);
+  });
+
   it('keeps none of the text that earlier edits replaced', async () => {
     const document = open(TOUR);
     const chunks = Array.from({ length: 30 }, (_, i) => {

@@ -77,8 +77,8 @@ export const holderOfInputs = (value: Value): Value => (value.op === Op.ExtractV
 
 export const inputsIn = (value: Value): readonly Value[] => holderOfInputs(value).operands.slice(0, arityOf(value));
 
-/** Scratch space for `meetsAgain`, which is asked about most integer instructions. */
-const met: Value[] = [],
+/** Scratch space for `meetsAgain`, which is asked about most integer instructions. It holds ids, so that it keeps no closed document alive. */
+const met: number[] = [],
   branches: number[] = [];
 let metCount = 0,
   visits = 0;
@@ -86,8 +86,8 @@ let metCount = 0,
 function reachesOtherBranch(value: Value, branch: number, depth: number): boolean {
   if (!isLocal(value) || ++visits > MOST_VISITS) return false;
   if (value.useCount > 1) {
-    for (let i = 0; i < metCount; i++) if (met[i] === value) return branches[i] !== branch;
-    met[metCount] = value;
+    for (let i = 0; i < metCount; i++) if (met[i] === value.id) return branches[i] !== branch;
+    met[metCount] = value.id;
     branches[metCount++] = branch;
   }
   const { operands } = holderOfInputs(value);
