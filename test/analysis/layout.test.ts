@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { FLOAT_FORMATS, floatToNumber, numberToFloat } from '../../server/src/ir/floats';
-import { open } from '../support/ir';
+import { fixAll, open } from '../support/ir';
 import { Random } from '../support/random';
 
 function layoutOf(type, description = '', types = '') {
@@ -11,13 +11,46 @@ function layoutOf(type, description = '', types = '') {
 
 describe('data layout', () => {
   it('pads and aligns', () => {
-    assert.deepEqual(layoutOf('{ i8, i64 }'), [12, 12, 4, 0, 4]);
+    assert.deepEqual(layoutOf('{ i8, i64 }', 'e'), [12, 12, 4, 0, 4]);
     assert.deepEqual(layoutOf('{ i8, i64 }', 'i64:64'), [16, 16, 8, 0, 8]);
     assert.deepEqual(layoutOf('<{ i8, i64 }>', 'i64:64'), [9, 9, 1, 0, 1]);
     assert.deepEqual(layoutOf('i24'), [3, 4, 4]);
     assert.deepEqual(layoutOf('<3 x i32>'), [12, 16, 16]);
     assert.deepEqual(layoutOf('x86_fp80', 'f80:32'), [10, 12, 4]);
     assert.deepEqual(layoutOf('[3 x ptr addrspace(5)]', 'p5:16:16'), [6, 6, 2]);
+  });
+
+  it('has none for a struct that targets place differently, unless the file states one', () => {
+    assert.deepEqual(
+      ['{ i32, i64 }', '[2 x { i64, i32 }]', '{ i64, i128 }'].map(type => layoutOf(type)),
+      [undefined, undefined, undefined],
+    );
+    assert.deepEqual(layoutOf('{ i32, i32, i64 }'), [16, 16, 4, 0, 4, 8]);
+  });
+
+  it('takes the size of a pointer and the byte order from the triple, unless the file states them', () => {
+    const results = header =>
+      fixAll(`${header}
+      @one = constant i16 1
+      define i64 @size() {
+        %end = getelementptr ptr, ptr null, i32 1
+        %size = ptrtoint ptr %end to i64
+        ret i64 %size
+      }
+      define i8 @first() {
+        %byte = load i8, ptr @one
+        ret i8 %byte
+      }`)
+        .match(/(?<=ret i\d+ )\S+/g)
+        .join(' ');
+    // prettier-ignore
+    const expected = {
+      'x86_64-pc-windows-msvc': '8 1', 'arm64-apple-ios': '8 1', 'i686-linux': '4 1', 'wasm32': '4 1', 'thumbv7m-none-eabi': '4 1', 'avr': '2 1',
+      'powerpc64le-linux': '8 1', 'powerpc64-linux': '8 0', 'mips-linux': '4 0', 'mipsel-linux': '4 1', 'armeb-linux': '4 0', 'sparcv9': '8 0',
+    };
+    for (const [triple, result] of Object.entries(expected)) assert.equal(results(`target triple = "${triple}"`), result, triple);
+    const both = ['target triple = "mips-linux"', 'target datalayout = "e-p:16:16"'];
+    assert.deepEqual([results(both.join('\n')), results(both.toReversed().join('\n'))], ['2 1', '2 1']);
   });
 
   it('has no size for what has none, or too much', () => {

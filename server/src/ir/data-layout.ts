@@ -1,3 +1,4 @@
+import { WIDEST_ALIGNMENTS, layoutOfTriple } from './triples';
 import { type Type, TypeKind } from './types';
 
 /** In bytes. A scalable vector has no layout, since its size is not known. */
@@ -27,6 +28,9 @@ const SPECIFICATION =
 const roundUp = (size: number, align: number): number => Math.ceil(size / align) * align;
 const naturalAlign = (bits: number): number => 2 ** Math.ceil(Math.log2(Math.ceil(bits / 8)));
 
+const isPlacedAlike = (a: Layout, b: Layout | undefined): boolean =>
+  a.allocSize === b?.allocSize && a.offsets.every((offset, i) => offset === b.offsets[i]);
+
 export class DataLayout {
   bigEndian = false;
   /** The address spaces called `P`, `G` and `A`, and those that a pointer specification names. */
@@ -51,9 +55,16 @@ export class DataLayout {
   };
   private readonly pointers = new Map<number, PointerLayout>([[0, { bits: 64, align: 8, indexBits: 64 }]]);
   private readonly cache = new Map<Type, Layout>();
+  /** Where the file states no layout: another that its target may have, and the structs that the two place differently. */
+  private readonly rival: DataLayout | undefined;
+  private readonly disputed = new Set<Type>();
 
-  constructor(readonly description: string) {
-    const specifications = description === '' ? [] : description.split('-');
+  constructor(
+    readonly description: string,
+    readonly triple = '',
+  ) {
+    const specifications = (description || layoutOfTriple(triple)).split('-');
+    this.rival = description === '' ? new DataLayout(`${layoutOfTriple(triple)}-${WIDEST_ALIGNMENTS}`) : undefined;
     this.malformed = specifications.find(specification => !SPECIFICATION.test(specification));
     if (this.malformed === undefined) for (const specification of specifications) this.read(specification);
   }
@@ -73,12 +84,16 @@ export class DataLayout {
     return scalar === type ? bits : type.variant ? 0 : bits * type.count;
   }
 
-  /** Undefined for a type whose size is unknown or too large to count exactly. */
+  /** Undefined for a type whose size is unknown, too large to count exactly, or up to a target that the file does not describe. */
   of(type: Type, depth = 0): Layout | undefined {
     let layout = this.cache.get(type);
-    if (layout === undefined && depth < MAX_DEPTH) {
+    if (layout === undefined && depth < MAX_DEPTH && !this.disputed.has(type)) {
       layout = this.compute(type, depth + 1);
       if (layout === undefined || layout.depth > MAX_DEPTH || !Number.isSafeInteger(layout.allocSize * 8)) return undefined;
+      if (this.rival !== undefined && type.kind === TypeKind.Struct && !isPlacedAlike(layout, this.rival.of(type))) {
+        this.disputed.add(type);
+        return undefined;
+      }
       this.cache.set(type, layout);
     }
     return layout;
@@ -87,6 +102,8 @@ export class DataLayout {
   /** Call when the body of a named struct has changed. */
   forgetLayouts(): void {
     this.cache.clear();
+    this.disputed.clear();
+    this.rival?.forgetLayouts();
   }
 
   private read(specification: string): void {

@@ -67,6 +67,7 @@ export class Declarations extends Unit {
   metadataDefinitions = NO_NUMBERS;
   readonly functions: FunctionSource[] = [];
   readonly namedMetadata: NamedMetadata[] = [];
+  /** All that it says of the target: the data layout, and the triple that stands in for a missing one. */
   dataLayout: string | undefined = undefined;
   /** Whether the data layout follows a definition, which was thus read without it. */
   hasLateLayout = false;

@@ -146,10 +146,14 @@ function parseTarget(p: Parser, declarations: Declarations): void {
   p.expect(Token.Equals);
   const { start } = p,
     description = p.expectString(what === 'triple' ? 'a target triple' : 'a data layout');
-  if (what === 'triple') return;
+  const { layout } = p.module;
+  declarations.dataLayout = `${declarations.dataLayout ?? ''}${what} ${description}\n`;
+  if (what === 'triple') {
+    p.module.layout = new DataLayout(layout.description, description);
+    return;
+  }
   // The entities after it in this chunk are read under it.
-  const { malformed } = (p.module.layout = new DataLayout(description));
-  declarations.dataLayout = description;
+  const { malformed } = (p.module.layout = new DataLayout(description, layout.triple));
   declarations.hasLateLayout = p.chunk.index > 0 || declarations.definitions.length > 0;
   if (malformed !== undefined) p.report('verify/data-layout', `${quote(malformed)} is not a data layout specification`, start);
 }
