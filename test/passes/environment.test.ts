@@ -50,6 +50,8 @@ describe('semantic interposition', () => {
   const USES = {
     'a load': '%r = load i64, ptr @g',
     'a load through an alias': '%r = load i64, ptr @alias',
+    'a copy':
+      '%a = alloca i64\ncall void @llvm.memcpy.p0.p0.i64(ptr %a, ptr @g, i64 8, i1 false)\nbr label %next\nnext:\n%r = load i64, ptr %a',
     'a string': '%r = call i64 @strlen(ptr @g)',
     'a size': '%r = call i64 @llvm.objectsize.i64.p0(ptr @g, i1 false, i1 false, i1 false)',
     'an address': '%c = icmp eq ptr @g, @other\n%r = zext i1 %c to i64',
@@ -100,7 +102,22 @@ describe('a constant whose layout is not known', () => {
   });
 });
 
+describe('an authenticated call', () => {
+  it('stays indirect', () => {
+    const called = bundle =>
+      fixAll(`declare void @g()\ndefine void @f() {\n%p = select i1 true, ptr @g, ptr null\ncall void %p() ${bundle}\nret void\n}`);
+    assert.match(called('[ "ptrauth"(i32 0, i64 0) ]'), /call void %p/);
+    assert.match(called(''), /call void @g/);
+  });
+});
+
 describe('an absolute symbol', () => {
+  it('may be null', () => {
+    const compared = attachment =>
+      `@g = external global i8${attachment}\ndefine i1 @f() {\n%c = icmp eq ptr @g, null\nret i1 %c\n}\n!0 = !{i64 0, i64 256}`;
+    assert.deepEqual([count(compared(', !absolute_symbol !0')), count(compared(''))], [0, 1]);
+  });
+
   it('may be the address of another global', () =>
     check(
       `

@@ -13,7 +13,7 @@ const MOST_BYTES_READ = 512;
 const MOST_ALIASES = 8;
 
 /** What an object holds for as long as the program runs. */
-export function constantContentsOf(object: Value, module?: Module): Constant | undefined {
+export function constantContentsOf(object: Value, module: Module): Constant | undefined {
   const variable = variableOf(object);
   return variable?.isConstant && !variable.externallyInitialized && !isInterposable(variable, module) ? variable.initializer : undefined;
 }

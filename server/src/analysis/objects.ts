@@ -25,12 +25,10 @@ export const variableOf = (object: Value): GlobalDefinition | undefined =>
 const REPLACEABLE_LINKAGES = new Set(['weak', 'linkonce', 'common', 'extern_weak', 'appending']);
 
 /** Whether the linker or the loader may put a definition with other contents in its place. */
-export function isInterposable(definition: GlobalDefinition, module?: Module): boolean {
+export function isInterposable(definition: GlobalDefinition, module: Module): boolean {
   const { linkage, isDefined, dsoLocal, visibility } = definition;
   const isPreemptable = !dsoLocal && visibility === 'default' && !hasLocalLinkage(definition);
-  return (
-    !isDefined || REPLACEABLE_LINKAGES.has(linkage) || (isPreemptable && ((module?.features ?? 0) & Feature.SemanticInterposition) !== 0)
-  );
+  return !isDefined || REPLACEABLE_LINKAGES.has(linkage) || (isPreemptable && (module.features & Feature.SemanticInterposition) !== 0);
 }
 
 /** Whether a global is a variable or function that is somewhere in memory, and not perhaps missing or just a number for the linker. */

@@ -91,7 +91,7 @@ export class Promotion {
         from = address.offset + offset;
       if (address.base.terms.length > 0) return undefined;
       if (!isLocal(address.object)) {
-        const contents = constantContentsOf(address.object);
+        const contents = constantContentsOf(address.object, analyses.body.module);
         return contents && readConstant(contents, from, type, layout);
       }
       const read = analyses.memory.accessOf(writer, address.object);

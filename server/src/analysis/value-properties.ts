@@ -1,6 +1,5 @@
 /** Properties that neither known bits nor a range can hold. Ask them through `ValueFacts`. */
 import { integerIn, isZero } from '../ir/constants';
-import { GlobalKind } from '../ir/globals';
 import { Flag, INTEGER_PREDICATES, Op, Outcome } from '../ir/opcodes';
 import { TypeKind, addressSpaceOf } from '../ir/types';
 import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
@@ -9,7 +8,7 @@ import { isNeverUndef } from './definedness';
 import { intrinsicOf } from './effects';
 import { isNullValid } from './evaluate-pointers';
 import { KnownBits } from './known-bits';
-import { promisesNonNull } from './objects';
+import { isPlacedInMemory, promisesNonNull } from './objects';
 import { recurrenceOf } from './value-conditions';
 import { MOST_DEPTH, type ValueFacts, integerLanes, isAnalysable, sourcesOfLanes } from './value-facts';
 import { compare } from './value-relations';
@@ -24,7 +23,7 @@ function isNonNull(pointer: Value, facts: ValueFacts, depth: number): boolean {
     nullIsNowhere = !isNullValid(pointer.type, body);
   if (isGlobal(pointer)) {
     const { definition } = pointer;
-    return nullIsNowhere && definition !== undefined && definition.kind <= GlobalKind.Function && definition.linkage !== 'extern_weak';
+    return nullIsNowhere && definition !== undefined && isPlacedInMemory(definition);
   }
   const computation = isLocal(pointer) ? pointer : pointer.expression;
   if (computation === undefined) return false;

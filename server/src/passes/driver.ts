@@ -36,15 +36,17 @@ export interface Run {
   readonly solution?: Solution;
 }
 
-/** With debug info, a direct call to a function of the file must have a `!dbg`, which an indirect one need not. */
-function needsLocation(finding: Finding, analyses: FunctionAnalyses): boolean {
-  const value = replacementIn(finding);
+/** Unlike an indirect call, a direct one may have no `ptrauth` bundle, and with debug info must have a `!dbg`. */
+function spoilsCall(finding: Finding, analyses: FunctionAnalyses): boolean {
+  const needsLocation = (analyses.body.module.features & Feature.DebugLocations) !== 0;
   return (
-    value?.op === Op.Global &&
-    (analyses.body.module.features & Feature.DebugLocations) !== 0 &&
+    replacementIn(finding)?.op === Op.Global &&
     analyses.uses.some(
       finding.instruction,
-      ({ call, operands }, index) => call !== undefined && !call.isLocated && index === operands.length - 1,
+      ({ call, operands }, index) =>
+        call !== undefined &&
+        index === operands.length - 1 &&
+        ((needsLocation && !call.isLocated) || call.bundles.some(({ tag }) => tag === 'ptrauth')),
     )
   );
 }
@@ -54,7 +56,7 @@ function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution }: 
     { module } = analyses.body;
   return instruction => {
     const finding = examine(instruction);
-    return finding !== undefined && isExpressible(finding.rewrite, module) && !needsLocation(finding, analyses) ? finding : undefined;
+    return finding !== undefined && isExpressible(finding.rewrite, module) && !spoilsCall(finding, analyses) ? finding : undefined;
   };
 }
 

@@ -1,9 +1,10 @@
 /** What passes between functions: arguments, results, and the values of internal globals. */
 import { hasLocalLinkage, targetOf } from '../../analysis/effects';
+import { isInterposable } from '../../analysis/objects';
 import { table } from '../../analysis/tables';
 import { hasAttribute } from '../../ir/attributes';
 import { GlobalKind } from '../../ir/globals';
-import { Feature, type FunctionBody } from '../../ir/module';
+import type { FunctionBody } from '../../ir/module';
 import { Flag, Op, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Global, type Instruction, type Value, calleeOf, isGlobal } from '../../ir/values';
@@ -58,9 +59,8 @@ export function exactCallee(instruction: Instruction): Global | undefined {
 
 /** Whether a call may give something other than what the body's `ret`s do. A coroutine's result is set when it is split. */
 export function hasOpaqueResult({ definition, module }: FunctionBody): boolean {
-  const isPreemptable = !definition.dsoLocal && definition.visibility === 'default' && !hasLocalLinkage(definition);
   return (
-    (isPreemptable && (module.features & Feature.SemanticInterposition) !== 0) ||
+    isInterposable(definition, module) ||
     hasAttribute(definition.attributes, 'naked') ||
     hasAttribute(definition.attributes, 'presplitcoroutine')
   );

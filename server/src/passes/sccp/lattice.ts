@@ -1,7 +1,7 @@
 import { MAX_EVALUATED_BITS, isDefinite, lanesOf } from '../../analysis/evaluate';
+import { isPlacedInMemory } from '../../analysis/objects';
 import { Range } from '../../analysis/range';
 import { aggregate, elementOf, integer, scalarOf, sameValue, undef } from '../../ir/constants';
-import { GlobalKind } from '../../ir/globals';
 import { Op } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, isGlobal } from '../../ir/values';
@@ -96,12 +96,7 @@ export const hasFields = ({ kind, members }: Type): boolean =>
 /** Only in the default address space is no object at null. */
 function isAddressOfObject(constant: Constant): boolean {
   const definition = isGlobal(constant) ? constant.definition : undefined;
-  return (
-    definition !== undefined &&
-    definition.addressSpace === 0 &&
-    definition.kind <= GlobalKind.Function &&
-    definition.linkage !== 'extern_weak'
-  );
+  return definition !== undefined && definition.addressSpace === 0 && isPlacedInMemory(definition);
 }
 
 /** `blockaddress`, which the parser marks with its block's name. */
