@@ -362,7 +362,8 @@ export class MemorySSA {
       }
       for (let i = 0; i < successors.length; i++) {
         const targets = phis[successors[i].id];
-        for (let k = 0; targets !== undefined && k < targets.length; k++) {
+        if (targets === undefined) continue;
+        for (let k = 0; k < targets.length; k++) {
           const phi = targets[k],
             state = stateAt(phi.partition, block);
           phi.incoming = appended(phi.incoming, (state.firstEdge = { from: block, state, phi, next: state.firstEdge }));
