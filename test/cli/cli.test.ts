@@ -67,6 +67,22 @@ describe('command line', () => {
     }
   });
 
+  it('gives a file that may not fit in the heap a larger one', () => {
+    const text = `${TOUR}${' '.repeat(2 ** 22)}\n@a = ?\n`,
+      tell = write('tell.cjs', 'console.error(process.execArgv.join(" "))');
+    const { status, stdout, stderr } = irlens(['check', write('a.ll', text)], undefined, ['--max-heap-size=100', '--require', tell]);
+    assert.equal(stderr.match(/max-old-space-size/g).length, 1);
+    assert.deepEqual([status, stdout.match(/error syntax/g).length], [1, 1]);
+  });
+
+  it('does not replace a read-only file', function () {
+    // Root may write to any file.
+    if (process.getuid?.() === 0) this.skip();
+    const file = write('a.ll', TOUR);
+    fs.chmodSync(file, 0o444);
+    assert.deepEqual([irlens(['fix', '--write', file]).status, fs.readFileSync(file, 'utf8')], [2, TOUR]);
+  });
+
   it('has --help and --version', () => {
     assert.match(irlens(['check', '--help']).stdout, /Usage/);
     assert.equal(irlens(['--version']).stdout, `irlens ${version}\n`);

@@ -1,3 +1,4 @@
+import { accessSync, constants } from 'node:fs';
 import { editsFor } from '../ide/fixes';
 import { allReports, errorCount } from '../ide/reports';
 import { type Edit, applyEdits, editedTexts } from '../rewrite/edit-list';
@@ -38,6 +39,8 @@ async function write({ path, document, encoding }: Input, text: string, edits: r
   if (errorCount(document) > 0)
     return complain(`${path}: internal error: the fixed text has errors, so the file is left as it is`, ExitCode.Failed);
   try {
+    // Renaming over a file takes no notice of its being read-only.
+    accessSync(path, constants.W_OK);
     // Loaded only here, since it costs every other call several milliseconds.
     (await import('write-file-atomic')).default.sync(path, text, encoding);
   } catch (error) {

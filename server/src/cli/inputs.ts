@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync, readdirSync, statSync } from 'node:fs';
+import { fstatSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { Document } from '../ide/document';
 import type { Settings } from '../ide/settings';
 import type { Encoding } from '../syntax/strings';
-import { expectWork } from './warm-up';
+import { prepareFor } from './engine';
 import { ExitCode, clearProgress, complain, showProgress } from './terminal';
 
 export interface Input {
@@ -27,20 +27,41 @@ export function reasonOf(error: unknown): string {
   return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
 }
 
-function filesAt(path: string): string[] {
-  if (path === '-' || !statSync(path).isDirectory()) return [path];
-  const entries = readdirSync(path, { withFileTypes: true }).toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  return entries.flatMap(entry =>
-    entry.isDirectory() ? filesAt(join(path, entry.name)) : entry.name.endsWith('.ll') ? [join(path, entry.name)] : [],
-  );
+/** A file to read, or a path that could not be looked at. */
+export interface Entry {
+  readonly path: string;
+  /** 0 where it is not known, as for a pipe. */
+  readonly size: number;
+  readonly error?: unknown;
 }
 
-function read(path: string, settings: Settings): Input {
-  if (path !== '-' && statSync(path).size > MAX_BYTES) throw new Error(`irlens reads files of up to ${MAX_BYTES / 2 ** 20} MB`);
+export function entriesAt(path: string, isLink = false): Entry[] {
+  try {
+    const status = path === '-' ? fstatSync(0) : statSync(path);
+    checkSize(status.size);
+    if (!status.isDirectory()) return [{ path, size: status.size }];
+    // A link is not followed into a folder, since that may lead round in a circle.
+    if (isLink) return [];
+    return readdirSync(path, { withFileTypes: true })
+      .filter(entry => entry.isDirectory() || entry.name.endsWith('.ll'))
+      .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+      .flatMap(entry => entriesAt(join(path, entry.name), entry.isSymbolicLink()));
+  } catch (error) {
+    return [{ path, size: 0, error }];
+  }
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > MAX_BYTES) throw new Error(`irlens reads files of up to ${MAX_BYTES / 2 ** 20} MB`);
+}
+
+function read({ path, size, error }: Entry, settings: Settings): Input {
+  if (error !== undefined) throw error;
   const bytes = readFileSync(path === '-' ? 0 : path);
+  checkSize(bytes.length);
+  if (size === 0) prepareFor(bytes.length);
   if (BITCODE_MAGIC.includes(bytes.toString('hex', 0, 4))) throw new Error('this is LLVM bitcode; turn it into text with llvm-dis');
   if (UTF16_MARKS.includes(bytes.toString('hex', 0, 2))) throw new Error('this is UTF-16 text, which LLVM does not read; save it as UTF-8');
-  expectWork(bytes.length);
   // Latin-1 maps bytes to characters one for one, so a file that is not UTF-8 still comes back unchanged.
   const encoding: Encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
   const mark = BYTE_ORDER_MARK.subarray(0, BYTE_ORDER_MARK.equals(bytes.subarray(0, 3)) ? 3 : 0);
@@ -51,19 +72,18 @@ function read(path: string, settings: Settings): Input {
 }
 
 /** Reads the files one at a time. One that cannot be read is reported, and the others are still done. */
-export function* inputsAt(paths: readonly string[], settings: Settings): Generator<Input> {
-  const attempt = <Result>(path: string, work: () => Result[]): Result[] => {
+export function* inputsOf(entries: readonly Entry[], settings: Settings): Generator<Input> {
+  prepareFor(entries.reduce((sum, { size }) => sum + size, 0));
+  for (const [index, entry] of entries.entries()) {
+    if (entries.length > 1) showProgress(`${index + 1}/${entries.length} ${entry.path}`);
+    let input: Input;
     try {
-      return work();
+      input = read(entry, settings);
     } catch (error) {
-      complain(`${path}: ${reasonOf(error)}`, ExitCode.Failed);
-      return [];
+      complain(`${entry.path}: ${reasonOf(error)}`, ExitCode.Failed);
+      continue;
     }
-  };
-  const files = paths.flatMap(path => attempt(path, () => filesAt(path)));
-  for (const [index, file] of files.entries()) {
-    if (files.length > 1) showProgress(`${index + 1}/${files.length} ${file}`);
-    yield* attempt(file, () => [read(file, settings)]);
+    yield input;
   }
   clearProgress();
 }

@@ -4,8 +4,9 @@ import { version } from '../../../package.json';
 import { DEFAULT_SETTINGS, type Settings } from '../ide/settings';
 import { PASS_NAMES } from '../passes/finding';
 import { FORMATS, check } from './check';
+import { isRunElsewhere } from './engine';
 import { fix } from './fix';
-import { inputsAt } from './inputs';
+import { entriesAt, inputsOf } from './inputs';
 import { ExitCode, complain } from './terminal';
 
 const HELP = `irlens shows what the optimiser knows about LLVM IR.
@@ -73,10 +74,12 @@ async function run(args: string[]): Promise<void> {
     allowPositionals: true,
   });
   if (paths.length === 0) throw new UsageError(`${command} needs a file, a folder or -`);
-  const inputs = inputsAt(paths, settingsFor(values.passes));
-  if (command === 'check') return check(inputs, oneOf(FORMATS, 'a format', values.format), values['deny-findings'] ?? false);
   if (values.write && values.diff) throw new UsageError('--write and --diff do not go together');
   if (values.write && paths.includes('-')) throw new UsageError('--write cannot change standard input');
+  const entries = paths.flatMap(path => entriesAt(path)),
+    inputs = inputsOf(entries, settingsFor(values.passes));
+  if (isRunElsewhere(entries.reduce((most, { size }) => Math.max(most, size), 0))) return;
+  if (command === 'check') return check(inputs, oneOf(FORMATS, 'a format', values.format), values['deny-findings'] ?? false);
   await fix(inputs, values.write ? 'write' : values.diff ? 'diff' : 'print');
 }
 

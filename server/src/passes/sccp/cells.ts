@@ -36,7 +36,7 @@ export class CellMap<Item> {
 
   set(global: Global, index: number, item: Item): Item {
     let row = (this.items ??= new Map()).get(global);
-    if (row === undefined) this.items.set(global, (row = table(global.definition!.parameterAttributes.length - CALLED, undefined)));
+    if (row === undefined) this.items.set(global, (row = table((global.definition?.parameterAttributes.length ?? 0) - CALLED, undefined)));
     return (row[index - CALLED] = item);
   }
 }
