@@ -9,7 +9,7 @@ import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
 import { completed } from '../../server/src/ide/steps';
 import { runJob } from '../../server/src/lsp/jobs';
 import { Scheduler } from '../../server/src/lsp/scheduler';
-import { positionOf } from '../support/ir';
+import { changeOf, positionOf } from '../support/ir';
 import { useServer } from './cursor';
 
 const { RequestCancelled, ContentModified } = LSPErrorCodes;
@@ -159,6 +159,14 @@ describe('a hover before the module is solved', () => {
   const hover = (document, needle) => completed(analysisHoverAt(document, 'file:///a.ll', positionOf(CALL, needle, 1))).markdown;
 
   it('waits in a short file', () => assert.match(hover(unsolved(CALL), '%y'), /constant\W+7(?![^]*still being analysed)/));
+
+  it('does not rest on what was known before an edit', () => {
+    const document = unsolved(CALL + '\n'.repeat(50_000));
+    document.analyseFirst(document.source.chunks);
+    assert.match(hover(document, '%y'), /constant\W+7/);
+    document.edit([changeOf(CALL, 'i8 6', 'i8 8')]);
+    assert.match(hover(document, '%y'), /constant\W+9/);
+  });
 
   it('tells what the function shows alone in a long file, and claims nothing of its callers', () => {
     const document = unsolved(CALL + '\n'.repeat(50_000));

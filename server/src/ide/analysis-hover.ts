@@ -30,7 +30,7 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
   const propagates = isOn && document.passes.has('sccp'),
     name = chunk.declarations.definitions.find(covers);
   const { moduleAnalysis } = document,
-    isProvisional = moduleAnalysis.isStale && moduleAnalysis.solution === undefined && lineCountOf(document) > MOST_LINES_AWAITED;
+    isProvisional = moduleAnalysis.isStale && !moduleAnalysis.isOutdated && lineCountOf(document) > MOST_LINES_AWAITED;
   if (name?.symbol.global !== undefined) {
     if (!propagates || name.symbol.global.definition?.isDefined !== true) return undefined;
     if (isProvisional) return hover(name, [PROVISIONAL]);
