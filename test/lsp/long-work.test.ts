@@ -5,11 +5,14 @@ import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver/no
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
 import { Document } from '../../server/src/ide/document';
+import { editsFor } from '../../server/src/ide/fixes';
+import { allReports } from '../../server/src/ide/reports';
 import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
 import { completed } from '../../server/src/ide/steps';
 import { runJob } from '../../server/src/lsp/jobs';
 import { Scheduler } from '../../server/src/lsp/scheduler';
-import { changeOf, positionOf } from '../support/ir';
+import { changeOf, positionOf, reports } from '../support/ir';
+import { LARGE } from '../support/large';
 import { useServer } from './cursor';
 
 const { RequestCancelled, ContentModified } = LSPErrorCodes;
@@ -148,6 +151,33 @@ describe('long requests', () => {
       const [codes, stopping] = await together(() => [codesOf(sendAll(source.token)), stop(source)]);
       assert.deepEqual(new Set(await codes), new Set([code]));
       await stopping;
+    });
+  }
+});
+
+describe('the passes on one large function', () => {
+  const TEXT = LARGE['stores to one place'](700);
+  /** A document whose work has stopped in the middle of the function. */
+  function paused() {
+    const document = new Document(TEXT, { settings: { ...DEFAULT_SETTINGS, trigger: 'onType' }, onFault: assert.ifError });
+    document.solve();
+    document.work(() => true);
+    assert.deepEqual([document.backlog, document.findingCount], [1, 0]);
+    return document;
+  }
+  const MEANWHILE = {
+    nothing() {},
+    'a request for its findings': document => document.analyse(document.source.chunks[0]),
+    'a fix-all': document => editsFor(document, { scope: 'document' }),
+    'an edit': document => document.edit([changeOf(TEXT, 'store i32 5,', 'store volatile i32 5,')]),
+  };
+  for (const [what, happen] of Object.entries(MEANWHILE)) {
+    it(`pause, and give the same findings after ${what}`, () => {
+      const document = paused();
+      happen(document);
+      document.work();
+      const expected = reports(document.source.text.text);
+      assert.deepEqual([allReports(document), document.findingCount], [expected, expected.length]);
     });
   }
 });

@@ -55,6 +55,8 @@ export class Document {
   private readonly unanalysed = new Set<Chunk>();
   /** Chunks with a function that has been edited since the last save. */
   private readonly withdrawn = new Set<Chunk>();
+  /** The analysis in the middle of which `work` paused. */
+  private paused: { readonly chunk: Chunk; readonly steps: Steps<void> } | undefined = undefined;
   /** The module's features when the present findings were made. */
   private analysedFeatures: number | undefined = undefined;
 
@@ -93,6 +95,7 @@ export class Document {
   /** Returns the new chunks, which the user is waiting to hear about. */
   edit(changes: readonly TextChange[]): readonly Chunk[] {
     const { removed, added, affected, changesReadMetadata } = this.source.edit(changes);
+    this.paused = undefined;
     const shown = new Map(
       removed
         .filter(chunk => !this.withdrawn.has(chunk))
@@ -149,7 +152,9 @@ export class Document {
         if (shouldPause()) return;
       }
       for (const chunk of this.unanalysed) {
-        this.analyse(chunk);
+        const steps = this.paused?.chunk === chunk ? this.paused.steps : this.analyseInSteps(chunk);
+        this.paused = { chunk, steps };
+        while (!steps.next().done) if (shouldPause()) return;
         if (shouldPause()) return;
       }
     }
@@ -196,16 +201,8 @@ export class Document {
 
   /** The chunk's findings, made now if they were queued. A chunk that waits for a save has none. */
   analyse(chunk: Chunk): readonly FunctionFindings[] {
-    const { functions } = this.check(chunk);
-    if (this.unanalysed.delete(chunk)) {
-      if (this.analysedFeatures !== this.source.module.features)
-        this.analysedFeatures = this.analysedFeatures === undefined ? this.source.module.features : -1;
-      const results = functions
-        .map(checked => ({ function: checked, findings: this.findingsOf(checked) }))
-        .filter(({ findings }) => findings.length > 0);
-      if (results.length > 0) this.withFindings.set(chunk, results);
-      for (const { findings } of results) this.functionFindingCount += findings.length;
-    }
+    this.check(chunk);
+    if (this.unanalysed.has(chunk)) completed(this.paused?.chunk === chunk ? this.paused.steps : this.analyseInSteps(chunk));
     return this.withFindings.get(chunk) ?? [];
   }
 
@@ -224,12 +221,12 @@ export class Document {
   }
 
   /** Whether fix-all would change the function's current text, whether or not its findings are shown. */
-  needsFixing(checked: CheckedFunction): boolean {
+  *needsFixing(checked: CheckedFunction): Steps<boolean> {
     const { chunk } = checked.source,
       isKnown = this.isAnalysed(chunk) && !this.unanalysed.has(chunk);
     const findings = isKnown
       ? this.withFindings.get(chunk)?.find(result => result.function === checked)?.findings
-      : this.findingsOf(checked, isFixedByAll);
+      : yield* this.findingsOf(checked, isFixedByAll);
     return findings?.some(isFixedByAll) ?? false;
   }
 
@@ -242,11 +239,35 @@ export class Document {
     }
   }
 
-  private findingsOf({ analyses }: CheckedFunction, isEnough?: (finding: Finding) => boolean): readonly Finding[] {
+  *guardedSteps<Result>(steps: Steps<Result>): Steps<Result | undefined> {
+    try {
+      return yield* steps;
+    } catch (error) {
+      this.onFault(error);
+      return undefined;
+    }
+  }
+
+  private *analyseInSteps(chunk: Chunk): Steps<void> {
+    const { functions } = this.check(chunk),
+      results: FunctionFindings[] = [];
+    if (this.analysedFeatures !== this.source.module.features)
+      this.analysedFeatures = this.analysedFeatures === undefined ? this.source.module.features : -1;
+    for (const checked of functions) {
+      const findings = yield* this.findingsOf(checked);
+      if (findings.length > 0) results.push({ function: checked, findings });
+    }
+    this.unanalysed.delete(chunk);
+    if (this.paused?.chunk === chunk) this.paused = undefined;
+    if (results.length > 0) this.withFindings.set(chunk, results);
+    for (const { findings } of results) this.functionFindingCount += findings.length;
+  }
+
+  private *findingsOf({ analyses }: CheckedFunction, isEnough?: (finding: Finding) => boolean): Steps<readonly Finding[]> {
     if (analyses === undefined) return [];
     const { moduleAnalysis, passes } = this,
       computed = moduleAnalysis.solution?.computed;
-    const findings = this.guarded(() =>
+    const findings = yield* this.guardedSteps(
       findingsIn(analyses, { passes, context: moduleAnalysis.summaryOf(analyses)?.context, solution: computed?.get(analyses) }, isEnough),
     );
     computed?.delete(analyses);
@@ -287,7 +308,7 @@ export class Document {
   }
 
   private reanalyseAll(): void {
-    this.analysedFeatures = undefined;
+    this.analysedFeatures = this.paused = undefined;
     this.withFindings.clear();
     this.functionFindingCount = 0;
     this.unanalysed.clear();

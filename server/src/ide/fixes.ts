@@ -1,7 +1,7 @@
 /** Every fix is computed here, from the current text, on scratch copies of its functions. */
 import type { Range } from 'vscode-languageserver-textdocument';
 import { Op } from '../ir/opcodes';
-import { applyAll, findingAt } from '../passes/driver';
+import { findingAt } from '../passes/driver';
 import { type PassName, isFixedByAll } from '../passes/finding';
 import { exactCallee } from '../passes/sccp/cells';
 import { hasUnreadResult } from '../passes/sccp/module-findings';
@@ -134,11 +134,11 @@ export function* editsInSteps(document: Document, target: FixTarget, passes = do
   yield* document.solveInSteps();
   const workshop = new Workshop(document, passes);
   if (target.scope === 'document') yield* workshop.fixEverything();
-  else if (target.chunk < document.source.chunks.length) fixAt(document, workshop, document.source.chunks[target.chunk], target);
+  else if (target.chunk < document.source.chunks.length) yield* fixAt(document, workshop, document.source.chunks[target.chunk], target);
   return yield* workshop.finish();
 }
 
-function fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exclude<FixTarget, { scope: 'document' }>): void {
+function* fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exclude<FixTarget, { scope: 'document' }>): Steps<void> {
   const { functions } = document.check(chunk);
   if (target.scope === 'global') {
     const finding = document.globalFindings.find(({ definition }) => definition.chunk === chunk && definition.start === target.start);
@@ -151,9 +151,7 @@ function fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exc
   if (checked?.analyses === undefined) return;
   const context = document.moduleAnalysis.summaryOf(checked.analyses)?.context;
   if (target.scope === 'function') {
-    workshop.change(checked, ({ rewriter }) =>
-      applyAll(rewriter, { passes: workshop.passes, context: workshop.passes.has('sccp') ? context : undefined }),
-    );
+    yield* workshop.fixFunction(checked, workshop.passes.has('sccp') ? context : undefined);
   } else if (target.scope === 'finding') {
     workshop.change(checked, ({ rewriter, body }) => {
       const finding = findingAt(rewriter.analyses, { passes: new Set([target.pass]), context }, body.values[target.instruction]);

@@ -12,12 +12,7 @@ import type { Steps } from './steps';
 
 /** What the passes know, and under it what the text means. */
 export function* hoverAt(host: Host, document: Document, uri: string, position: Position): Steps<Hover | undefined> {
-  let analysis: Hover | undefined;
-  try {
-    analysis = yield* analysisHoverAt(document, uri, position);
-  } catch (error) {
-    document.onFault(error);
-  }
+  const analysis = yield* document.guardedSteps(analysisHoverAt(document, uri, position));
   const reading = readingHoverAt(host, document, uri, position);
   if (analysis === undefined || reading === undefined) return analysis ?? reading;
   return { range: reading.range, markdown: `${analysis.markdown}\n\n---\n\n${reading.markdown}` };

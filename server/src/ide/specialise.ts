@@ -14,6 +14,7 @@ import { Token } from '../syntax/scanner';
 import { type CheckedFunction, type SoundFunction, isSound } from '../verify/chunk';
 import type { Document } from './document';
 import { definitionOf } from './global-findings';
+import { completed } from './steps';
 import type { Workshop } from './workshop';
 
 /** A call's callee, and the context in which the call runs it. */
@@ -51,7 +52,7 @@ function freshName({ source: { module } }: Document, { symbol }: Global): string
 function copyOf(document: Document, { callee: { source }, context }: CallTarget, name: string): { text: string; declarations: Edit[] } {
   const scratch = new Scratch(document.source, source),
     list = new EditList(document.source, source.chunk);
-  applyAll(scratch.rewriter, { passes: document.passes, context });
+  completed(applyAll(scratch.rewriter, { passes: document.passes, context }));
   for (const instruction of scratch.body.values.filter(value => value.block !== undefined && attachmentOf(value, 'DIAssignID'))) {
     scratch.rewriter.apply([{ kind: 'drop-attachments', instruction, kinds: ['DIAssignID'] }]);
   }

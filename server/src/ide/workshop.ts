@@ -2,6 +2,7 @@ import type { FunctionAnalyses } from '../analysis/function-analyses';
 import type { Global } from '../ir/values';
 import { applyAll, findingsIn } from '../passes/driver';
 import { isFixedByAll } from '../passes/finding';
+import type { Context } from '../passes/sccp/cells';
 import {
   RESULT_PROMISES,
   accessesTo,
@@ -59,6 +60,21 @@ export class Workshop {
     return result;
   }
 
+  /** Applies every pass to a function's copy, and says whether that went without a fault. */
+  *fixFunction(checked: CheckedFunction, context: Context | undefined): Steps<boolean> {
+    const rewriter = this.change(checked, scratch => scratch.rewriter);
+    if (rewriter === undefined) return false;
+    try {
+      yield* applyAll(rewriter, { passes: this.passes, context });
+      rewriter.analyses.release();
+      return true;
+    } catch (error) {
+      this.scratches.delete(checked);
+      this.document.onFault(error);
+      return false;
+    }
+  }
+
   /** Applies every pass to every function, and solves the module again, until that changes nothing. */
   *fixEverything(): Steps<void> {
     const { document, passes } = this,
@@ -74,7 +90,7 @@ export class Workshop {
       if (round > 0) pending = outline.functions.filter(checked => !hasSameContext(before.get(checked), summaries.get(checked)));
       const gaining: CheckedFunction[] = [];
       for (const checked of pending) {
-        if (round === 0 ? this.needsFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
+        if (yield* round === 0 ? this.needsFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
         yield;
       }
       const stripped = [...(known === undefined ? [] : constantVariables(known))].flatMap(([global, users]) =>
@@ -85,11 +101,7 @@ export class Workshop {
       );
       const changed = new Set<FunctionAnalyses>();
       for (const checked of new Set([...stripped, ...gaining])) {
-        this.change(checked, ({ rewriter }) => {
-          applyAll(rewriter, { passes, context: summaries.get(checked)?.context });
-          rewriter.analyses.release();
-          changed.add(rewriter.analyses);
-        });
+        if (yield* this.fixFunction(checked, summaries.get(checked)?.context)) changed.add(this.current(checked));
         yield;
       }
       if (changed.size === 0 || known === undefined) return;
@@ -171,14 +183,14 @@ export class Workshop {
   }
 
   /** The document knows only what its own passes find. */
-  private needsFixing(checked: CheckedFunction): boolean {
-    return this.passes === this.document.passes ? this.document.needsFixing(checked) : checked.analyses !== undefined;
+  private *needsFixing(checked: CheckedFunction): Steps<boolean> {
+    return this.passes === this.document.passes ? yield* this.document.needsFixing(checked) : checked.analyses !== undefined;
   }
 
   /** Whether constant propagation has something to fix in a function, given a new solution of the module. */
-  private gainsFrom({ summaries, computed }: ModuleSolution, checked: CheckedFunction): boolean {
+  private *gainsFrom({ summaries, computed }: ModuleSolution, checked: CheckedFunction): Steps<boolean> {
     const analyses = this.current(checked),
       run = { passes: PROPAGATION, context: summaries.get(analyses)!.context, solution: computed.get(analyses) };
-    return this.document.guarded(() => findingsIn(analyses, run, isFixedByAll).some(isFixedByAll)) ?? false;
+    return (yield* this.document.guardedSteps(findingsIn(analyses, run, isFixedByAll)))?.some(isFixedByAll) ?? false;
   }
 }

@@ -28,6 +28,9 @@ const PIPELINE: readonly [PassName, Pass][] = [
   ['dse', zeroAllocations],
 ];
 
+/** So that a server can answer others in the middle of a large function. */
+const INSTRUCTIONS_PER_STEP = 200;
+
 /** What to run, and what is known of the other functions. */
 export interface Run {
   readonly passes: ReadonlySet<PassName>;
@@ -102,13 +105,15 @@ const forArguments = (analyses: FunctionAnalyses, run: Run): Pass[] => passesFor
  * At most one finding for each instruction, in the order of the text. Each holds by itself; two may not hold together.
  * It stops after the block in which one `isEnough`.
  */
-export function findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (finding: Finding) => boolean): Finding[] {
+export function* findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (finding: Finding) => boolean): Generator<void, Finding[]> {
   const propagates = forArguments(analyses, given).length > 0,
     findings: Finding[] = [];
   const run = propagates ? { ...given, solution: given.solution ?? Solution.of(analyses, given.context) } : given;
   const examiners = passesFor(analyses, run).map(pass => prepare(pass, analyses, run)),
     solution = propagates ? run.solution : undefined;
-  let isDone = false;
+  const { dominators } = analyses;
+  let isDone = false,
+    examined = 0;
   const add = (finding: Finding | undefined): void => {
     if (finding === undefined) return;
     findings.push(finding);
@@ -120,9 +125,14 @@ export function findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (f
     if (block.erased) continue;
     if (solution?.isExecutable(block) === false) {
       if (block.first!.op !== Op.Unreachable) add(unreachableFinding(block, solution));
-    } else if (analyses.dominators.isReachable(block)) {
-      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next)
+    } else if (dominators.isReachable(block)) {
+      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
         add(bestFinding(examiners, instruction));
+        if (++examined % INSTRUCTIONS_PER_STEP !== 0) continue;
+        yield;
+        // Other work has released the analyses that the examiners were made with.
+        if (analyses.dominators !== dominators) return yield* findingsIn(analyses, { passes: run.passes, context: run.context }, isEnough);
+      }
     }
   }
   return findings;
@@ -141,18 +151,18 @@ const MOST_ROUNDS = 24;
 const MOST_VISITS = 20;
 
 /** A rewrite only refines the function, so its context stays true throughout. */
-export function applyAll(rewriter: Rewriter, { passes: names, context }: Run): void {
+export function* applyAll(rewriter: Rewriter, { passes: names, context }: Run): Generator<void, void> {
   const run = { passes: names, context },
     passes = passesFor(rewriter.analyses, run);
   // It ends when every pass in turn has found nothing.
   for (let turn = 0, quiet = 0; quiet < passes.length && turn < MOST_ROUNDS * passes.length; turn++) {
     const pass = passes[turn % passes.length];
     // Removing a dead store brings others within the scan limit, and only from the end does one sweep catch them all.
-    quiet = applyPass(rewriter, pass, run, pass === eliminateDeadStores && turn >= passes.length) ? 0 : quiet + 1;
+    quiet = (yield* applyPass(rewriter, pass, run, pass === eliminateDeadStores && turn >= passes.length)) ? 0 : quiet + 1;
   }
 }
 
-function applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boolean): boolean {
+function* applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boolean): Generator<void, boolean> {
   const { analyses, touched } = rewriter,
     { dominators, body } = analyses,
     examine = prepare(pass, analyses, run);
@@ -166,6 +176,7 @@ function applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boolea
   for (let i = 0; i < worklist.length && i < MOST_VISITS * firstRound + 1000; i++) {
     const instruction = worklist[i],
       isArgument = instruction.op === Op.Argument;
+    if ((i + 1) % INSTRUCTIONS_PER_STEP === 0) yield;
     if (i >= firstRound) waiting.delete(instruction);
     const finding =
       isArgument || (instruction.block !== undefined && dominators.isReachable(instruction.block)) ? examine(instruction) : undefined;
