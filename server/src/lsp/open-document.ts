@@ -149,7 +149,8 @@ export class OpenDocument {
       this.revision = document.revision;
     }
     if (isIdle) return;
-    if (isJustSolved()) this.breather = setTimeout(() => this.resume(), BREATHER);
+    // An editor follows each keystroke with a burst of requests.
+    if (isJustSolved() || (answersNow && this.pause !== undefined)) this.breather = setTimeout(() => this.resume(), BREATHER);
     else this.resume();
   }
 

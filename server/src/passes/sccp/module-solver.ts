@@ -6,6 +6,7 @@
 import { hasLocalLinkage } from '../../analysis/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { GlobalKind } from '../../ir/globals';
+import { appended } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
 import type { Global } from '../../ir/values';
 import { CALLED, CellMap, type Context, type Flow, VALUE, hasOpaqueResult, typeOfCell } from './cells';
@@ -43,12 +44,31 @@ interface Cell {
   readonly index: number;
   value: Lattice;
   changes: number;
-  readonly readers: Party[];
+  readers: Party[];
+  /** For `withoutRepeats`. */
+  isListed: boolean;
 }
 
-const sameFlows = (a: readonly Flow[] | undefined, b: readonly Flow[]): boolean =>
-  a?.length === b.length &&
-  a.every(({ global, index, value }, i) => global === b[i].global && index === b[i].index && value.equals(b[i].value));
+const NO_READERS: Party[] = [];
+
+/** In place, and without a set: there is such a list for every turn of every function. */
+function withoutRepeats(cells: Cell[]): Cell[] {
+  let count = 0;
+  for (let i = 0; i < cells.length; i++) {
+    if (!cells[i].isListed) cells[count++] = cells[i];
+    cells[i].isListed = true;
+  }
+  if (count < cells.length) cells.length = count;
+  for (let i = 0; i < count; i++) cells[i].isListed = false;
+  return cells;
+}
+
+function sameFlows(a: readonly Flow[] | undefined, b: readonly Flow[]): boolean {
+  if (a?.length !== b.length) return false;
+  for (let i = 0; i < b.length; i++)
+    if (a[i].global !== b[i].global || a[i].index !== b[i].index || !a[i].value.equals(b[i].value)) return false;
+  return true;
+}
 
 export const hasSameContext = (a: Summary | undefined, b: Summary | undefined): boolean =>
   a === b || (a !== undefined && a.context.length === b?.context.length && a.context.every((batch, i) => sameFlows(batch, b.context[i])));
@@ -56,10 +76,11 @@ export const hasSameContext = (a: Summary | undefined, b: Summary | undefined): 
 /** A function in the exchange. */
 class Party {
   readonly usage: Usage;
-  readonly context: (readonly Flow[])[] = [];
-  readonly answers: (readonly Flow[])[] = [];
-  /** The cells that have changed since its last turn. */
-  readonly news = new Set<Cell>();
+  context: (readonly Flow[])[] = [];
+  answers: (readonly Flow[])[] = [];
+  /** The cells that have changed since its last turn, perhaps several times. */
+  news: Cell[] = [];
+  arguments: readonly Cell[] = [];
   isCalled = false;
   isQueued = false;
   solution: Solution | undefined = undefined;
@@ -73,16 +94,16 @@ class Party {
 
   takeTurn(): readonly Flow[] {
     const turn = this.context.length,
-      news = [...this.news],
+      news = withoutRepeats(this.news),
       recorded = this.solution === undefined ? this.previous?.context[turn] : undefined;
     const flows = sameFlows(recorded, news) ? recorded! : news.map(({ global, index, value }): Flow => ({ global, index, value }));
-    this.news.clear();
+    this.news = [];
     if (this.solution === undefined && flows !== recorded) {
       this.solution = new Solution(this.analyses, () => true);
       for (const earlier of this.context) this.solution.receive(earlier);
     }
-    this.context.push(flows);
-    this.answers.push(this.solution?.receive(flows) ?? this.previous!.answers[turn]);
+    this.context = appended(this.context, flows);
+    this.answers = appended(this.answers, this.solution?.receive(flows) ?? this.previous!.answers[turn]);
     return this.answers[turn];
   }
 
@@ -116,36 +137,40 @@ export function* solveModule(
   }
 
   const isTracked = (global: Global): boolean => hasLocalLinkage(global.definition!) && !hidden.has(global) && !isExposed(global);
-  const cellOf = (global: Global, index: number, value: Lattice): Cell =>
-    cells.get(global, index) ?? cells.set(global, index, all[all.push({ global, index, value, changes: 0, readers: [] }) - 1]);
+  const addCell = (global: Global, index: number, value: Lattice): Cell =>
+    cells.set(global, index, all[all.push({ global, index, value, changes: 0, readers: NO_READERS, isListed: false }) - 1]);
   const wake = (party: Party): void => {
     if (party.isCalled && !party.isQueued) party.isQueued = queue.push(party) > 0;
   };
-  const subscribe = (party: Party, cell: Cell): void => {
-    cell.readers.push(party);
-    if (cell.value !== UNKNOWN) party.news.add(cell);
+  const subscribe = (party: Party, cell: Cell): Cell => {
+    cell.readers = appended(cell.readers, party);
+    if (cell.value !== UNKNOWN) party.news = appended(party.news, cell);
+    return cell;
   };
-  const deliver = ({ global, index, value }: Flow): void => {
-    const cell = cells.get(global, index),
-      callee = index === CALLED ? parties.get(global) : undefined;
-    if (callee !== undefined && !callee.isCalled) {
-      callee.isCalled = true;
-      wake(callee);
-    }
+  const call = (callee: Party | undefined): void => {
+    if (callee === undefined || callee.isCalled) return;
+    callee.isCalled = true;
+    wake(callee);
+  };
+  const lower = (cell: Cell | undefined, value: Lattice): void => {
     if (cell === undefined || cell.value === OVERDEFINED) return;
-    const type = typeOfCell(global, index),
+    const type = typeOfCell(cell.global, cell.index),
       joined = join(cell.value, value, type);
     if (joined === cell.value) return;
     cell.value = ++cell.changes > MOST_CHANGES ? widened(cell.value, joined, type) : joined;
-    for (const reader of cell.readers) {
-      reader.news.add(cell);
+    for (let i = 0; i < cell.readers.length; i++) {
+      const reader = cell.readers[i];
+      reader.news = appended(reader.news, cell);
       wake(reader);
     }
   };
-  const assumeCalled = (global: Global, { analyses }: Party): void => {
-    deliver({ global, index: CALLED, value: OVERDEFINED });
-    for (const { id } of analyses.body.arguments) deliver({ global, index: id, value: OVERDEFINED });
+  const deliver = ({ global, index, value }: Flow): void =>
+    index === CALLED ? call(parties.get(global)) : lower(cells.get(global, index), value);
+  const assumeCalled = (party: Party): void => {
+    call(party);
+    for (let i = 0; i < party.arguments.length; i++) lower(party.arguments[i], OVERDEFINED);
   };
+  const unknownCells = (): Cell[] => all.filter(({ value }) => value === UNKNOWN);
   let next = 0;
   function* exchange(): Generator<void> {
     while (next < queue.length) {
@@ -156,45 +181,46 @@ export function* solveModule(
     }
   }
 
-  for (const [global, party] of parties) {
+  parties.forEach((party, global) => {
+    const { body } = party.analyses;
     if (isTracked(global)) tracked.add(global);
-    cellOf(global, VALUE, hasOpaqueResult(party.analyses.body) ? OVERDEFINED : UNKNOWN);
-    for (const { id } of party.analyses.body.arguments) subscribe(party, cellOf(global, id, UNKNOWN));
-  }
-  for (const party of parties.values()) {
-    for (const global of party.usage.reads) {
-      const { kind, initializer } = global.definition!,
-        isFollowed = kind === GlobalKind.Variable && isTracked(global);
-      if (isFollowed) tracked.add(global);
-      subscribe(party, cellOf(global, VALUE, isFollowed && initializer !== undefined ? ofConstant(initializer) : OVERDEFINED));
-    }
-  }
-  for (const [global, party] of parties) if (!tracked.has(global)) assumeCalled(global, party);
+    addCell(global, VALUE, hasOpaqueResult(body) ? OVERDEFINED : UNKNOWN);
+    party.arguments = body.arguments.map(({ id }) => subscribe(party, addCell(global, id, UNKNOWN)));
+  });
+  const firstCellOf = (global: Global): Cell => {
+    const { kind, initializer } = global.definition!,
+      isFollowed = kind === GlobalKind.Variable && isTracked(global);
+    if (isFollowed) tracked.add(global);
+    return addCell(global, VALUE, isFollowed && initializer !== undefined ? ofConstant(initializer) : OVERDEFINED);
+  };
+  parties.forEach(party => party.usage.reads.forEach(global => subscribe(party, cells.get(global, VALUE) ?? firstCellOf(global))));
+  parties.forEach((party, global) => tracked.has(global) || assumeCalled(party));
   yield* exchange();
 
   // The author may be about to call what nothing calls yet. Those with no call at all go first, and may call the rest.
   const named = new Set<Global>();
-  for (const [global, { usage }] of parties)
-    for (const callee of usage.calls) if (callee !== global && parties.get(callee)?.isCalled === false) named.add(callee);
+  const uncalled = [...parties.values()].filter(({ isCalled }) => !isCalled);
+  for (const [global, { usage }] of uncalled.length === 0 ? [] : parties)
+    for (const callee of usage.calls) if (callee !== global) named.add(callee);
   for (const isNamed of [false, true]) {
-    for (const [global, party] of parties) {
+    for (const party of uncalled) {
+      const { global } = party.analyses.body;
       if (party.isCalled || named.has(global) !== isNamed) continue;
       result.uncalled.add(global);
-      assumeCalled(global, party);
+      assumeCalled(party);
       yield* exchange();
     }
     // What is still unknown comes from a function that never returns. Calls may wait behind it.
-    for (const cell of all)
-      if (cell.value === UNKNOWN && cell.index === VALUE && parties.get(cell.global)!.isCalled) deliver({ ...cell, value: OVERDEFINED });
+    for (const cell of unknownCells()) if (cell.index === VALUE && parties.get(cell.global)!.isCalled) lower(cell, OVERDEFINED);
     yield* exchange();
   }
-  for (const cell of all) if (cell.value === UNKNOWN) deliver({ ...cell, value: OVERDEFINED });
+  for (const cell of unknownCells()) lower(cell, OVERDEFINED);
   yield* exchange();
 
-  for (const party of parties.values()) {
-    result.summaries.set(party.analyses, party.summary);
-    if (party.solution !== undefined) result.computed.set(party.analyses, party.solution);
-  }
+  parties.forEach(({ analyses, summary, solution }) => {
+    result.summaries.set(analyses, summary);
+    if (solution !== undefined) result.computed.set(analyses, solution);
+  });
   return result;
 }
 
