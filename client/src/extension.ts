@@ -1,6 +1,6 @@
 import { type ExtensionContext, type TextDocument, Uri, commands, window, workspace } from 'vscode';
 import { type ClientCapabilities, DidSaveTextDocumentNotification, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
-import { STATUS, type StatusParams, VIEWS, type ViewsParams } from '../../server/src/lsp/extensions';
+import { STATUS, type StatusParams, VIEWS, type ViewsParams } from '../../server/src/lsp/custom-messages';
 import { GraphPanel } from './graph/panel';
 import { explainOversizedFiles } from './oversized-files';
 import { Previews } from './previews';

@@ -1,6 +1,6 @@
 import { Disposable, ProgressLocation, Uri, commands, window, workspace } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import { PREVIEW, type PreviewParams } from '../../server/src/lsp/extensions';
+import { PREVIEW, type PreviewParams } from '../../server/src/lsp/custom-messages';
 
 /** Also the extension of the previews' own language, which has the grammar and no server: a lone function would be full of errors. */
 const SCHEME = 'irlens-preview';

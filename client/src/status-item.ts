@@ -1,5 +1,5 @@
 import { Disposable, StatusBarAlignment, window, workspace } from 'vscode';
-import type { StatusParams } from '../../server/src/lsp/extensions';
+import type { StatusParams } from '../../server/src/lsp/custom-messages';
 
 const counted = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 

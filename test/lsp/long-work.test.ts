@@ -6,12 +6,14 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
 import { Document } from '../../server/src/ide/document';
 import { editsFor } from '../../server/src/ide/fixes';
+import { refactoringsAt, repairEdits } from '../../server/src/ide/repairs/offer';
 import { allReports } from '../../server/src/ide/reports';
 import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
 import { completed } from '../../server/src/ide/steps';
 import { runJob } from '../../server/src/lsp/jobs';
 import { Scheduler } from '../../server/src/lsp/scheduler';
-import { changeOf, positionOf, reports } from '../support/ir';
+import { applyEdits } from '../../server/src/rewrite/edit-list';
+import { changeOf, lineRange, open, positionOf, reports } from '../support/ir';
 import { LARGE } from '../support/large';
 import { useServer } from './cursor';
 
@@ -19,7 +21,7 @@ const { RequestCancelled, ContentModified } = LSPErrorCodes;
 
 describe('a job', () => {
   /** Work that goes on until the test says so, and an editor that records the progress that it is shown. */
-  function start(scheduler = new Scheduler(), refusesProgress = false) {
+  function start(scheduler = new Scheduler(), refusesProgress = false, reporter = undefined) {
     const job = {
       steps: 0,
       isOver: false,
@@ -40,7 +42,7 @@ describe('a job', () => {
     const result = runJob(
       scheduler,
       { createWorkDoneProgress },
-      { title: 'working', steps: steps(), token: job.request.token, isOutdated: () => job.isOutdated },
+      { title: 'working', steps: steps(), token: job.request.token, reporter, isOutdated: () => job.isOutdated },
     );
     return Object.assign(job, { result });
   }
@@ -95,6 +97,15 @@ describe('a job', () => {
     assert.equal(await refused.result, 'result');
     assert.deepEqual([shown.shown, refused.shown], [['create', 'irlens: working', 'end'], ['create']]);
   });
+
+  it('shows progress on the token of its request, and ends that before it answers', async () => {
+    const given = [],
+      job = start(new Scheduler(), false, { begin: title => given.push(title), done: () => given.push('end') });
+    await until(() => given.length === 1);
+    job.isOver = true;
+    await job.result;
+    assert.deepEqual([given, job.shown], [['irlens: working', 'end'], []]);
+  });
 });
 
 describe('long requests', () => {
@@ -117,17 +128,8 @@ describe('long requests', () => {
   const codesOf = async requests => (await Promise.allSettled(requests)).map(({ reason }) => reason?.code);
   beforeEach(() => server.editor.open(TEXT));
 
-  /** The server finds all the messages at once, however slowly they are written. */
-  async function together(sendMessages) {
-    process.kill(server.editor.pid, 'SIGSTOP');
-    const answers = sendMessages();
-    await server.editor.connection.sendNotification('$/setTrace', { value: 'off' });
-    process.kill(server.editor.pid, 'SIGCONT');
-    return answers;
-  }
-
   it('let a later one go first, and give their whole results', async () => {
-    const [quick, ...requests] = await together(() =>
+    const [quick, ...requests] = await server.editor.together(() =>
       [...sendAll(), server.editor.request('textDocument/definition', { position })].toReversed(),
     );
     assert.equal(await Promise.race([...requests, quick.then(() => 'quick')]), 'quick');
@@ -148,11 +150,23 @@ describe('long requests', () => {
   for (const [cause, [code, stop]] of Object.entries(CAUSES)) {
     it(`end at ${cause}`, async () => {
       const source = new CancellationTokenSource();
-      const [codes, stopping] = await together(() => [codesOf(sendAll(source.token)), stop(source)]);
+      const [codes, stopping] = await server.editor.together(() => [codesOf(sendAll(source.token)), stop(source)]);
       assert.deepEqual(new Set(await codes), new Set([code]));
       await stopping;
     });
   }
+});
+
+describe('stripping debug info', () => {
+  it('takes a step for each function', () => {
+    const functions = Array.from({ length: 50 }, (_, i) => `define void @f${i}() {\n  ret void\n}\n`).join('');
+    const document = open(`${functions}!llvm.dbg.cu = !{}\n`),
+      range = lineRange(150),
+      [{ title }] = refactoringsAt(document, range);
+    const steps = repairEdits(document, { scope: 'refactoring', range, index: 0, title });
+    for (let step = 0; step < 50; step++) assert.equal(steps.next().done, false);
+    assert.equal(applyEdits(document.source.chunks, completed(steps)), functions);
+  });
 });
 
 describe('the passes on one large function', () => {

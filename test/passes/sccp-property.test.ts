@@ -3,8 +3,9 @@ import { allReports } from '../../server/src/ide/reports';
 import { Op } from '../../server/src/ir/opcodes';
 import { State, hasRange } from '../../server/src/passes/sccp/lattice';
 import { Solution } from '../../server/src/passes/sccp/solver';
-import { Machine, POISON, assertRefines } from '../support/interpreter';
+import { Machine, assertRefines } from '../support/interpreter';
 import { everySingleFix, fixAll, open, positionAt } from '../support/ir';
+import { POISON } from '../support/operations';
 import { integerModule } from '../support/programs';
 import { Random, seeds } from '../support/random';
 

@@ -1,5 +1,7 @@
 // An editor's side of the protocol, talking to the built `irlens lsp`.
 import { spawn } from 'node:child_process';
+import { PassThrough } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StreamMessageReader, StreamMessageWriter, createMessageConnection } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { changeOf, positionOf } from './ir';
@@ -19,7 +21,10 @@ export class Editor {
     this.server = spawn(process.execPath, ['--require', require.resolve('./confine.cjs'), program, 'lsp', '--stdio'], {
       stdio: ['pipe', 'pipe', 'inherit'],
     });
-    this.connection = createMessageConnection(new StreamMessageReader(this.server.stdout), new StreamMessageWriter(this.server.stdin));
+    // The writer waits for each write to end, so only a buffer in between lets `together` hold several back.
+    const input = new PassThrough();
+    input.pipe(this.server.stdin);
+    this.connection = createMessageConnection(new StreamMessageReader(this.server.stdout), new StreamMessageWriter(input));
   }
 
   static async start(capabilities = {}, initializationOptions = undefined, program = 'dist/irlens.js') {
@@ -102,6 +107,16 @@ export class Editor {
 
   request(method, params = {}) {
     return this.connection.sendRequest(method, { textDocument: this.textDocument, ...params });
+  }
+
+  /** What `sendMessages` sends reaches the server in one write, so it finds all of them at once. */
+  async together(sendMessages) {
+    this.server.stdin.cork();
+    const answers = sendMessages();
+    await this.connection.sendNotification('$/setTrace', { value: 'off' });
+    await nextTurn();
+    this.server.stdin.uncork();
+    return answers;
   }
 
   /** A request at the first `needle`. */

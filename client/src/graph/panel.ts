@@ -1,7 +1,7 @@
 import { Disposable, Range, type TextEditor, Uri, ViewColumn, type Webview, type WebviewPanel, window, workspace } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import type { Graph } from '../../../server/src/ide/views/graph-data';
-import { GRAPH } from '../../../server/src/lsp/extensions';
+import { GRAPH } from '../../../server/src/lsp/custom-messages';
 import { Layouter } from './layouter';
 import type { FromWebview, ToWebview } from './protocol';
 

@@ -8,6 +8,8 @@ import type { Span } from '../syntax/problem';
 import type { Document } from './document';
 import { type FunctionView, viewOf } from './function-view';
 import { type Linker, explainCall, explainGlobal, explainLattice } from './lattice-hover';
+import { covers, cursorAt } from './lexemes';
+import { functionAt } from './locals';
 import { type Hover, codeBlock, link } from './markdown';
 import { explainAccess } from './memory-hover';
 import { lineCountOf } from './navigation/outline';
@@ -19,16 +21,15 @@ const PROVISIONAL = '*The other functions are still being analysed, and may show
 
 /** What the passes know of the value, block or memory access at a position. Links in it lead into the document at `uri`. */
 export function* analysisHoverAt(document: Document, uri: string, position: Position): Steps<Hover | undefined> {
-  const chunk = document.source.text.chunkAtLine(position.line),
-    offset = chunk.offsetAt(position);
-  const covers = ({ start, end }: Span): boolean => start <= offset && offset <= end,
+  const { chunk, offset } = cursorAt(document.source, position);
+  const isHere = (span: Span): boolean => covers(span, offset),
     isOn = document.settings.trigger !== 'off';
   const linker: Linker = ({ start }, other: Chunk = chunk) =>
     link(`line ${other.positionAt(start).line + 1}`, uri, other.positionAt(start));
   const hover = (span: Span, paragraphs: readonly (string | undefined)[]): Hover | undefined =>
     paragraphs.some(Boolean) ? { range: chunk.rangeOf(span), markdown: paragraphs.filter(Boolean).join('\n\n') } : undefined;
   const propagates = isOn && document.passes.has('sccp'),
-    name = chunk.declarations.definitions.find(covers);
+    name = chunk.declarations.definitions.find(isHere);
   const { moduleAnalysis } = document,
     isProvisional = moduleAnalysis.isStale && !moduleAnalysis.isOutdated && lineCountOf(document) > MOST_LINES_AWAITED;
   if (name?.symbol.global !== undefined) {
@@ -38,11 +39,11 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
     return hover(name, [explainGlobal(document, name.symbol.global)]);
   }
 
-  const checked = document.check(chunk).functions.find(({ source }) => covers(source));
+  const checked = functionAt(document, { chunk, offset });
   if (checked === undefined) return undefined;
   const view = viewOf(document, checked),
-    mention = view.mentions.find(covers),
-    statement = view.body.values.find(covers);
+    mention = view.mentions.find(isHere),
+    statement = view.body.values.find(isHere);
   if (propagates && view.analyses !== undefined && (mention ?? statement) !== undefined && !isProvisional) yield* document.solveInSteps();
   const solution = propagates ? view.solution : undefined,
     target = mention?.target;

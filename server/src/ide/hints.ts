@@ -12,6 +12,7 @@ import { Role } from '../syntax/local-scope';
 import { printValue } from '../syntax/printer';
 import type { Document } from './document';
 import { type FunctionView, viewOf } from './function-view';
+import { isLiveUse } from './lattice-hover';
 
 export interface Hint {
   readonly position: Position;
@@ -59,13 +60,14 @@ function hintsOfFunction(view: FunctionView, isInView: (offset: number) => boole
   add(source.bodyStart, result && `returns ${result.replace(/^= /, '')}`);
   for (const value of body.values)
     if (isInView(value.end) && (value.block === undefined || solution.isExecutable(value.block))) add(value.end, labelOf(value, solution));
-  let index = 0;
+  let operandCount = 0;
   mentions.forEach(({ target, role, user, end }, i) => {
-    if (mentions[i - 1]?.user !== user) index = 0;
-    if (role !== Role.Operand || user === undefined || index++ < 0 || !isInView(end) || target instanceof Block || !isLocal(target)) return;
+    if (mentions[i - 1]?.user !== user) operandCount = 0;
+    if (role !== Role.Operand || user === undefined) return;
+    const index = operandCount++;
+    if (!isInView(end) || target instanceof Block || !isLocal(target) || !isLiveUse(solution, user, index)) return;
     // An instruction with a hint of its own would be crowded by its operands'.
-    const isLive = user.op === Op.Phi ? solution.isFeasible(user.blocks[index - 1], user.block!) : solution.isExecutable(user.block!);
-    if (isLive && labelOf(user, solution) === undefined) add(end, constantLabel(solution.valueAtUse(user, index - 1), target.type));
+    if (labelOf(user, solution) === undefined) add(end, constantLabel(solution.valueAtUse(user, index), target.type));
   });
   return found;
 }

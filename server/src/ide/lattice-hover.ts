@@ -104,6 +104,10 @@ function reasonElsewhere(document: Document, value: Instruction, solution: Solut
   return `${describe(read!)} holds only its initial value (${linker(definition, definition.chunk)})${stores === '' ? '' : ` and what is stored at ${stores}`}`;
 }
 
+/** Whether the operand is ever read. A phi reads it on an edge. */
+export const isLiveUse = (solution: Solution, user: Instruction, index: number): boolean =>
+  user.op === Op.Phi ? solution.isFeasible(user.blocks[index], user.block!) : solution.isExecutable(user.block!);
+
 /** At a use, the state is the one that holds there. */
 export function explainLattice(
   document: Document,
@@ -115,8 +119,7 @@ export function explainLattice(
   const [user, index] = use ?? [],
     facts: Fact[] = [],
     item = ({ instruction, note }: Evidence): string => `${note} (${linker(instruction)})`;
-  const isLive =
-    user !== undefined && (user.op === Op.Phi ? solution.isFeasible(user.blocks[index!], user.block!) : solution.isExecutable(user.block!));
+  const isLive = user !== undefined && isLiveUse(solution, user, index!);
   const defined = solution.valueOf(value),
     narrowed = isLive ? solution.valueAtUse(user, index!, facts) : defined;
   const lattice = narrowed.state === State.Unknown ? defined : narrowed,

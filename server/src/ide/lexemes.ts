@@ -30,7 +30,7 @@ export function cursorAt(source: SourceModule, position: Position): Cursor {
 
 export const covers = ({ start, end }: Span, offset: number): boolean => start <= offset && offset <= end;
 
-export const linesAround = (text: string, { start, end }: Span): Span => ({ start: startOfLine(text, start), end: endOfLine(text, end) });
+const linesAround = (text: string, { start, end }: Span): Span => ({ start: startOfLine(text, start), end: endOfLine(text, end) });
 
 const hasIndependentLines = new WeakMap<Chunk, boolean>();
 

@@ -1,9 +1,11 @@
 /** The values and blocks of a function, by name and by place. The function need not be valid. */
 import type { FunctionBody } from '../ir/module';
-import { isTerminator } from '../ir/opcodes';
-import type { Block, Instruction, LocalName } from '../ir/values';
+import { Op, isTerminator } from '../ir/opcodes';
+import { Block, type Instruction, type LocalName } from '../ir/values';
+import type { Edit } from '../rewrite/edit-list';
+import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
-import { bytesOf } from '../syntax/strings';
+import { bytesOf, startOfLine } from '../syntax/strings';
 import type { CheckedFunction } from '../verify/chunk';
 import type { Document } from './document';
 import { type Cursor, type Key, covers } from './lexemes';
@@ -39,3 +41,14 @@ export const instructionAt = (body: FunctionBody, offset: number): Instruction |
 /** As far as the block has been written. */
 export const successorsOf = (block: Block): Block[] =>
   block.last !== undefined && isTerminator(block.last.op) ? block.last.blocks.filter(({ id }) => id >= 0) : [];
+
+/** Writes the definition of a local that had only an implicit number. */
+export function spelledOut(chunk: Chunk, local: Local, spelling: string): Edit {
+  const insertion = (offset: number, text: string): Edit => ({ chunk, start: offset, end: offset, text });
+  if (!(local instanceof Block)) {
+    return local.op === Op.Argument ? insertion(local.end, ` %${spelling}`) : insertion(local.start, `%${spelling} = `);
+  }
+  const lineStart = startOfLine(chunk.text, local.start);
+  if (chunk.text.slice(lineStart, local.start).trim() !== '') return insertion(local.start, `${spelling}: `);
+  return insertion(lineStart, `${spelling}:${chunk.text.startsWith('\r\n', lineStart - 2) ? '\r\n' : chunk.text[lineStart - 1]}`);
+}

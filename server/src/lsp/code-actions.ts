@@ -4,17 +4,30 @@ import {
   CodeActionKind,
   type CodeActionParams,
   CodeActionTriggerKind,
+  LSPErrorCodes,
+  ResponseError,
+  type ServerCapabilities,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
 import { type FixTarget, editsInSteps, fixesInSteps } from '../ide/fixes';
+import { lineCountOf } from '../ide/navigation/outline';
 import { type OfferedRepair, type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
 import type { Report } from '../ide/reports';
 import type { Steps } from '../ide/steps';
 import { toDiagnostic } from './diagnostics';
 import { toWorkspaceEdit } from './edits';
 import type { OpenDocument } from './open-document';
+import { type Server, WITH_PROGRESS } from './server';
 
-export const FIX_ALL = `${CodeActionKind.SourceFixAll}.irlens`;
+const FIX_ALL = `${CodeActionKind.SourceFixAll}.irlens`;
+
+export const CODE_ACTIONS: ServerCapabilities = {
+  codeActionProvider: {
+    ...WITH_PROGRESS,
+    codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL],
+    resolveProvider: true,
+  },
+};
 
 /** For a client that cannot resolve lazily, fix-all is computed unasked only for this many findings, and refactorings for this many lines. */
 const MOST_FIXED_UNASKED = 200;
@@ -22,7 +35,7 @@ const MOST_REFACTORED_UNASKED = 20_000;
 
 type Target = FixTarget | RepairTarget;
 
-export interface ActionData {
+interface ActionData {
   readonly uri: string;
   readonly version: number;
   readonly target: Target;
@@ -36,7 +49,7 @@ interface Offer {
   readonly isPreferred?: boolean;
 }
 
-export function* codeActions(open: OpenDocument, { range, context }: CodeActionParams, client: ClientCapabilities): Steps<CodeAction[]> {
+function* codeActions(open: OpenDocument, { range, context }: CodeActionParams, client: ClientCapabilities): Steps<CodeAction[]> {
   const { document, uri, version } = open,
     { QuickFix, RefactorRewrite } = CodeActionKind;
   const isLazy = client.textDocument?.codeAction?.resolveSupport?.properties.includes('edit') ?? false;
@@ -58,7 +71,7 @@ export function* codeActions(open: OpenDocument, { range, context }: CodeActionP
   }
   // Offered on every line unasked, these would put a light bulb on every line.
   const isWelcome = context.triggerKind === CodeActionTriggerKind.Invoked || isAtFunctionHeader(document, range);
-  if (isAsked(RefactorRewrite) ?? (isWelcome && (isLazy || document.source.chunks.at(-1)!.firstLine <= MOST_REFACTORED_UNASKED))) {
+  if (isAsked(RefactorRewrite) ?? (isWelcome && (isLazy || lineCountOf(document) <= MOST_REFACTORED_UNASKED))) {
     offers.push(...repairOffers(RefactorRewrite, 'refactoring', refactoringsAt(document, range)));
   }
   if (isAsked(FIX_ALL) ?? (document.findingCount > 0 && (isLazy || document.findingCount <= MOST_FIXED_UNASKED))) {
@@ -72,7 +85,23 @@ export function* codeActions(open: OpenDocument, { range, context }: CodeActionP
   return actions;
 }
 
-export function* workspaceEdit(open: OpenDocument, target: Target, client: ClientCapabilities): Steps<WorkspaceEdit> {
-  const edits = 'range' in target ? repairEdits(open.document, target) : yield* editsInSteps(open.document, target);
+function* workspaceEdit(open: OpenDocument, target: Target, client: ClientCapabilities): Steps<WorkspaceEdit> {
+  const edits = yield* 'range' in target ? repairEdits(open.document, target) : editsInSteps(open.document, target);
   return yield* toWorkspaceEdit(open, edits, client);
+}
+
+export function serveCodeActions(server: Server): void {
+  const { connection, documents } = server;
+
+  connection.onCodeAction(server.inSteps('looking for fixes', (open, params) => codeActions(open, params, server.client)));
+
+  connection.onCodeActionResolve(async (action, token) => {
+    if (action.data === undefined) return action;
+    const { uri, version: offeredFor, target } = action.data as ActionData,
+      open = documents.get(uri);
+    if (open === undefined || (open.version !== offeredFor && target.scope !== 'document')) {
+      throw new ResponseError(LSPErrorCodes.ContentModified, 'The text has changed since this fix was offered.');
+    }
+    return { ...action, edit: await server.run(open, action.title, workspaceEdit(open, target, server.client), token) };
+  });
 }

@@ -1,4 +1,4 @@
-import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver';
+import { type CancellationToken, LSPErrorCodes, ResponseError, type WorkDoneProgressReporter } from 'vscode-languageserver';
 import type { Steps } from '../ide/steps';
 import { Progress, type ProgressWindow } from './progress';
 import { type Scheduler, type Slice, runSlice } from './scheduler';
@@ -9,6 +9,8 @@ export interface Job<Result> {
   readonly title: string;
   readonly steps: Steps<Result>;
   readonly token: CancellationToken;
+  /** For the request's `workDoneToken`. */
+  readonly reporter?: WorkDoneProgressReporter;
   /** Whether the text or the settings are no longer those that the steps began with. */
   isOutdated(): boolean;
 }
@@ -17,9 +19,9 @@ export interface Job<Result> {
 export function runJob<Result>(
   scheduler: Scheduler,
   window: ProgressWindow,
-  { title, steps, token, isOutdated }: Job<Result>,
+  { title, steps, token, reporter, isOutdated }: Job<Result>,
 ): Promise<Result> {
-  const progress = new Progress(window, title, true);
+  const progress = new Progress(window, title, true, reporter);
   return new Promise<Result>((resolve, reject) => {
     const slice: Slice = isOver => {
       if (token.isCancellationRequested || progress.isCancelled)

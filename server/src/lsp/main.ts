@@ -1,30 +1,23 @@
 /** The language server, on standard input and output. */
-import {
-  CodeActionKind,
-  DidChangeConfigurationNotification,
-  LSPErrorCodes,
-  MarkupKind,
-  ResponseError,
-  TextDocumentSyncKind,
-} from 'vscode-languageserver/node';
+import { DidChangeConfigurationNotification, MarkupKind, TextDocumentSyncKind } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
 import { hintsIn } from '../ide/hints';
 import { hoverAt } from '../ide/hover';
 import { lineCountOf } from '../ide/navigation/outline';
 import { errorCount, publishedReports } from '../ide/reports';
 import { DEFAULT_SETTINGS, readSettings } from '../ide/settings';
-import { type ActionData, FIX_ALL, codeActions, workspaceEdit } from './code-actions';
+import { CODE_ACTIONS, serveCodeActions } from './code-actions';
 import { COMPLETION, serveCompletion } from './completion';
+import { STATUS, type StatusParams, VIEWS, type ViewsParams } from './custom-messages';
 import { toDiagnostic } from './diagnostics';
-import { STATUS, type StatusParams, VIEWS, type ViewsParams } from './extensions';
-import { formatting } from './formatting';
+import { FORMATTING, serveFormatting } from './formatting';
 import { host } from './host';
 import { releaseMemorySoon } from './memory';
 import { NAVIGATION, serveNavigation } from './navigation';
 import { type DocumentListener, OpenDocument } from './open-document';
 import { Progress } from './progress';
 import { Scheduler } from './scheduler';
-import { Server } from './server';
+import { Server, WITH_PROGRESS } from './server';
 import { STRUCTURE, serveStructure } from './structure';
 import { connect } from './transport';
 import { serveViews } from './views';
@@ -88,11 +81,10 @@ connection.onInitialize(({ capabilities, initializationOptions }) => {
     serverInfo: { name: 'irlens', version },
     capabilities: {
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
-      hoverProvider: true,
+      hoverProvider: WITH_PROGRESS,
       inlayHintProvider: true,
-      documentFormattingProvider: true,
-      documentRangeFormattingProvider: true,
-      codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL], resolveProvider: true },
+      ...CODE_ACTIONS,
+      ...FORMATTING,
       ...NAVIGATION,
       ...STRUCTURE,
       ...COMPLETION,
@@ -152,21 +144,8 @@ connection.onHover(
   }),
 );
 
-connection.onCodeAction(server.inSteps('looking for fixes', (open, params) => codeActions(open, params, server.client)));
-
-connection.onCodeActionResolve(async (action, token) => {
-  if (action.data === undefined) return action;
-  const { uri, version: offeredFor, target } = action.data as ActionData,
-    open = documents.get(uri);
-  if (open === undefined || (open.version !== offeredFor && target.scope !== 'document')) {
-    throw new ResponseError(LSPErrorCodes.ContentModified, 'The text has changed since this fix was offered.');
-  }
-  return { ...action, edit: await server.run(open, action.title, workspaceEdit(open, target, server.client), token) };
-});
-
-connection.onDocumentFormatting(server.inSteps('formatting', ({ document }) => formatting(document)));
-connection.onDocumentRangeFormatting(server.inSteps('formatting', ({ document }, { range }) => formatting(document, range)));
-
+serveCodeActions(server);
+serveFormatting(server);
 serveNavigation(server);
 serveStructure(server);
 serveCompletion(server);

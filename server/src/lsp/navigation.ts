@@ -6,13 +6,13 @@ import { RenameRefusal, checkRenamable, renameEdits } from '../ide/navigation/re
 import { sourceAt } from '../ide/reading/debug-info';
 import { toWorkspaceEdit } from './edits';
 import { host } from './host';
-import type { Server } from './server';
+import { type Server, WITH_PROGRESS } from './server';
 
 export const NAVIGATION: ServerCapabilities = {
   definitionProvider: true,
-  referencesProvider: true,
+  referencesProvider: WITH_PROGRESS,
   documentHighlightProvider: true,
-  renameProvider: { prepareProvider: true },
+  renameProvider: { ...WITH_PROGRESS, prepareProvider: true },
 };
 
 const locationOf = (uri: string, place: Place): Location => ({ uri, range: place.chunk.rangeOf(place) });

@@ -1,4 +1,4 @@
-import type { Connection, WorkDoneProgressServerReporter } from 'vscode-languageserver';
+import { type Connection, WorkDoneProgressReporter } from 'vscode-languageserver';
 
 export type ProgressWindow = Pick<Connection['window'], 'createWorkDoneProgress'>;
 
@@ -9,17 +9,23 @@ const PATIENCE = 1000;
 export class Progress {
   /** Whether the user has pressed the button that comes with cancellable work. */
   isCancelled = false;
-  private reporter: Promise<WorkDoneProgressServerReporter | undefined> | undefined = undefined;
+  private reporter: Promise<WorkDoneProgressReporter | undefined> | undefined = undefined;
   private readonly timer: NodeJS.Timeout;
 
-  constructor(window: ProgressWindow, title: string, isCancellable: boolean) {
-    const begin = (reporter: WorkDoneProgressServerReporter): WorkDoneProgressServerReporter => {
-      reporter.token.onCancellationRequested(() => (this.isCancelled = true));
-      reporter.begin(`irlens: ${title}`, undefined, undefined, isCancellable);
-      return reporter;
+  /** `given` stands for the `workDoneToken` of a request. Its client cancels the request itself, so that needs no button. */
+  constructor(window: ProgressWindow, title: string, isCancellable: boolean, given?: WorkDoneProgressReporter) {
+    const begin = async (): Promise<WorkDoneProgressReporter> => {
+      if (given !== undefined && !WorkDoneProgressReporter.isNullInstance(given)) {
+        given.begin(`irlens: ${title}`);
+        return given;
+      }
+      const created = await window.createWorkDoneProgress();
+      created.token.onCancellationRequested(() => (this.isCancelled = true));
+      created.begin(`irlens: ${title}`, undefined, undefined, isCancellable);
+      return created;
     };
     // An editor may refuse to show it, and the work goes on.
-    this.timer = setTimeout(() => (this.reporter = window.createWorkDoneProgress().then(begin, () => undefined)), PATIENCE);
+    this.timer = setTimeout(() => (this.reporter = begin().catch(() => undefined)), PATIENCE);
   }
 
   end(): void {

@@ -1,4 +1,10 @@
-import type { CancellationToken, ClientCapabilities, Connection, TextDocumentIdentifier } from 'vscode-languageserver';
+import type {
+  CancellationToken,
+  ClientCapabilities,
+  Connection,
+  TextDocumentIdentifier,
+  WorkDoneProgressReporter,
+} from 'vscode-languageserver';
 import { lineCountOf } from '../ide/navigation/outline';
 import { type Steps, completed } from '../ide/steps';
 import { runJob } from './jobs';
@@ -7,6 +13,9 @@ import type { Scheduler } from './scheduler';
 
 /** Nothing takes long in a document of this size, so requests are answered in order and no edit cancels one. */
 const MOST_LINES_UNSLICED = 1000;
+
+/** The options of a feature that `inSteps` serves. */
+export const WITH_PROGRESS = { workDoneProgress: true };
 
 interface AboutDocument {
   readonly textDocument: TextDocumentIdentifier;
@@ -36,16 +45,22 @@ export class Server {
   inSteps<Params extends AboutDocument, Result>(
     title: string,
     answer: (open: OpenDocument, params: Params) => Steps<Result | undefined>,
-  ): (params: Params, token: CancellationToken) => Promise<Result | null> {
-    return async (params, token) => {
+  ): (params: Params, token: CancellationToken, reporter?: WorkDoneProgressReporter) => Promise<Result | null> {
+    return async (params, token, reporter) => {
       const open = this.documents.get(params.textDocument.uri);
-      return (open && (await this.run(open, title, answer(open, params), token))) ?? null;
+      return (open && (await this.run(open, title, answer(open, params), token, reporter))) ?? null;
     };
   }
 
-  async run<Result>(open: OpenDocument, title: string, steps: Steps<Result>, token: CancellationToken): Promise<Result> {
+  async run<Result>(
+    open: OpenDocument,
+    title: string,
+    steps: Steps<Result>,
+    token: CancellationToken,
+    reporter?: WorkDoneProgressReporter,
+  ): Promise<Result> {
     if (lineCountOf(open.document) <= MOST_LINES_UNSLICED) return completed(steps);
     const { epoch } = open;
-    return runJob(this.scheduler, this.connection.window, { title, steps, token, isOutdated: () => open.epoch !== epoch });
+    return runJob(this.scheduler, this.connection.window, { title, steps, token, reporter, isOutdated: () => open.epoch !== epoch });
   }
 }

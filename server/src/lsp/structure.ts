@@ -21,7 +21,7 @@ import { foldsOf, selectionsAt } from '../ide/navigation/structure';
 import { type TokenRole, tokensIn } from '../ide/navigation/token-roles';
 import type { Definition } from '../syntax/symbols';
 import { host } from './host';
-import type { Server } from './server';
+import { type Server, WITH_PROGRESS } from './server';
 
 const SYMBOL_KINDS: Record<EntityKind, SymbolKind> = {
   function: SymbolKind.Function,
@@ -60,10 +60,10 @@ const TOKEN_TYPES = [...new Set(Object.values(TOKENS).map(([type]) => type))];
 const MOST_LINES_AT_ONCE = 3000;
 
 export const STRUCTURE: ServerCapabilities = {
-  documentSymbolProvider: true,
+  documentSymbolProvider: WITH_PROGRESS,
   workspaceSymbolProvider: true,
-  callHierarchyProvider: true,
-  foldingRangeProvider: true,
+  callHierarchyProvider: WITH_PROGRESS,
+  foldingRangeProvider: WITH_PROGRESS,
   selectionRangeProvider: true,
   semanticTokensProvider: { legend: { tokenTypes: TOKEN_TYPES, tokenModifiers: MODIFIERS }, full: true, range: true },
 };
@@ -131,7 +131,9 @@ export function serveStructure(server: Server): void {
     const calls = yield* callersOf(document, position);
     return yield* mapInSteps(calls, ({ other, ranges }) => ({ from: toItem(uri, other), fromRanges: ranges }));
   });
-  callHierarchy.onIncomingCalls(({ item }, token) => incomingCalls({ textDocument: item, position: item.selectionRange.start }, token));
+  callHierarchy.onIncomingCalls(({ item }, token, reporter) =>
+    incomingCalls({ textDocument: item, position: item.selectionRange.start }, token, reporter),
+  );
 
   callHierarchy.onOutgoingCalls(({ item: { uri, selectionRange } }) => {
     const open = documents.get(uri),

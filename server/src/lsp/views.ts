@@ -2,7 +2,7 @@
 import { graphAt } from '../ide/views/graph';
 import { previewOf } from '../ide/views/preview';
 import { PASS_NAMES } from '../passes/finding';
-import { GRAPH, type GraphParams, PREVIEW, type PreviewParams } from './extensions';
+import { GRAPH, type GraphParams, PREVIEW, type PreviewParams } from './custom-messages';
 import { host } from './host';
 import type { Server } from './server';
 

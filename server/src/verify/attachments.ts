@@ -7,7 +7,7 @@ import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Instruction, attachmentOf } from '../ir/values';
 import { quote, quoteType } from '../syntax/parser';
 import type { Span } from '../syntax/problem';
-import { type Checker, type Verdict, constantIn, firstOf, integerOperand, unless } from './checker';
+import { type Checker, type Verdict, constantIn, firstOf, integerOperand, isPowerOfTwo, unless } from './checker';
 
 interface AttachmentRule {
   /** What it may be attached to, in words and as a test. */
@@ -48,7 +48,7 @@ const RULES = new Map<string, AttachmentRule>(
     nonnull: { place: POINTER_LOAD, shape: node => unless(node.operands.length === 0, 'the node must be empty') },
     align: {
       place: POINTER_LOAD,
-      shape: node => unless(Number.isInteger(Math.log2(Number(sizeIn(node)?.bits))), 'the node must hold one `i64`, a power of two'),
+      shape: node => unless(isPowerOfTwo(Number(sizeIn(node)?.bits)), 'the node must hold one `i64`, a power of two'),
     },
     dereferenceable: DEREFERENCEABLE,
     dereferenceable_or_null: DEREFERENCEABLE,

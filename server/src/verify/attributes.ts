@@ -12,7 +12,7 @@ import {
 import { isUnsized } from '../ir/type-traits';
 import { type Type, TypeKind } from '../ir/types';
 import { quote, quoteType } from '../syntax/parser';
-import { type Verdict, firstOf, unless } from './checker';
+import { type Verdict, firstOf, isPowerOfTwo, unless } from './checker';
 
 /** The attributes of a function or a call, with the types that they apply to. */
 export interface AttributedSignature {
@@ -191,10 +191,9 @@ function argumentProblem({ name, numbers, text }: Attribute, { type, parameterAt
       );
     }
     case 'vscale_range': {
-      const [least, most = least] = numbers!,
-        isPower = (number: number): boolean => Number.isInteger(Math.log2(number));
+      const [least, most = least] = numbers!;
       return unless(
-        least + most === 0 || (isPower(least) && (most === 0 || (isPower(most) && most >= least))),
+        least + most === 0 || (isPowerOfTwo(least) && (most === 0 || (isPowerOfTwo(most) && most >= least))),
         '`vscale_range` takes rising powers of two',
       );
     }

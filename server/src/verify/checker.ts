@@ -22,6 +22,8 @@ export function firstOf<Item>(items: Iterable<Item>, rule: (item: Item, index: n
   return undefined;
 }
 
+export const isPowerOfTwo = (value: number): boolean => Number.isInteger(Math.log2(value));
+
 /** LLVM folds a constant expression as it reads it, so one may stand where only a literal is allowed. */
 export const mayFoldToLiteral = ({ op, operands }: { op: Op; operands: readonly { op: Op }[] }): boolean =>
   op >= Op.Expression || ((op === Op.Splat || op === Op.Aggregate) && operands.some(operand => operand.op >= Op.Expression));
@@ -40,7 +42,7 @@ function isUnfoldedNumber(operand: MetadataOperand): boolean {
 }
 
 /** Links a problem to the first definition of a name. */
-export const definitionOf =
+export const linkToDefinition =
   (symbol: ModuleSymbol, message: string): Problem['elsewhere'] =>
   () => {
     const [first] = symbol.definitions.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start);
@@ -69,7 +71,7 @@ export class Checker {
   reportAbout(global: Global, code: Problem['code'], verdict: Verdict, { start, end }: Span): void {
     if (verdict === undefined) return;
     const symbol = this.source.symbol(SymbolKind.Global, global.symbol);
-    this.problems.push({ code, message: verdict, start, end, elsewhere: definitionOf(symbol, 'declared here') });
+    this.problems.push({ code, message: verdict, start, end, elsewhere: linkToDefinition(symbol, 'declared here') });
   }
 
   /** The node that an operand is or names. */
@@ -97,13 +99,13 @@ export class Checker {
       if (memoKey !== undefined && id !== undefined) this.verdicts.set(memoKey, (memo = (memo ?? new Map()).set(id, verdict)));
     }
     if (verdict === undefined) return;
-    const elsewhere = id === undefined ? undefined : nodeDefinition(this.source, id, 'the node');
+    const elsewhere = id === undefined ? undefined : linkToNode(this.source, id, 'the node');
     this.problems.push({ code: 'verify/metadata', message: verdict, start: span.start, end: span.end, elsewhere });
   }
 }
 
 /** Links a problem to the first definition of a numbered node. */
-export const nodeDefinition =
+export const linkToNode =
   ({ metadata }: SourceModule, id: number, message: string): Problem['elsewhere'] =>
   () => {
     const [chunk] = metadata.ownersOf(id).toSorted((a, b) => a.index - b.index);

@@ -1,4 +1,5 @@
 /** The definitions of types, variables, aliases and functions, short of function bodies. */
+import { hasLocalLinkage } from '../analysis/effects';
 import { hasAttribute } from '../ir/attributes';
 import { containsConstant } from '../ir/constants';
 import { type GlobalDefinition, GlobalKind, type Linkage } from '../ir/globals';
@@ -58,13 +59,12 @@ export function reservedUseProblem({ symbol, definition }: Global): Verdict {
   return unless(!LISTS_OF_GLOBALS.includes(symbol) && !LISTS_OF_FUNCTIONS.includes(symbol), `nothing may use ${quote(`@${symbol}`)}`);
 }
 
-const isLocalLinkage = (linkage: Linkage): boolean => linkage === 'private' || linkage === 'internal';
 const isOnlyDeclared = ({ isDefined, linkage }: GlobalDefinition): boolean => !isDefined || linkage === 'available_externally';
 
 function linkageProblem(global: GlobalDefinition, isCurrent: boolean): Verdict {
   const { kind, linkage, visibility, dllStorage, isDefined } = global,
     isExternal = linkage === 'external' || linkage === 'extern_weak';
-  if (isLocalLinkage(linkage) && visibility !== 'default') return `what is ${quote(linkage)} cannot be ${quote(visibility)} too`;
+  if (hasLocalLinkage(global) && visibility !== 'default') return `what is ${quote(linkage)} cannot be ${quote(visibility)} too`;
   if (!isDefined && !isExternal) return `a declaration cannot be ${quote(linkage)}`;
   if (isDefined && linkage === 'extern_weak') return 'only a declaration can be `extern_weak`';
   if (linkage === 'appending' && (kind !== GlobalKind.Variable || global.valueType.kind !== TypeKind.Array)) {
@@ -77,8 +77,8 @@ function linkageProblem(global: GlobalDefinition, isCurrent: boolean): Verdict {
   if (dllStorage === 'dllimport' && (global.dsoLocal || !isOnlyDeclared(global)))
     return 'what is `dllimport` is defined elsewhere, so it cannot be local or defined here';
   if (dllStorage === undefined || !isCurrent) return undefined;
-  const isHidden = isLocalLinkage(linkage) || visibility === 'hidden' || (visibility === 'protected' && dllStorage === 'dllimport');
-  return unless(!isHidden, `what is ${quote(dllStorage)} cannot be ${quote(isLocalLinkage(linkage) ? linkage : visibility)}`);
+  const isHidden = hasLocalLinkage(global) || visibility === 'hidden' || (visibility === 'protected' && dllStorage === 'dllimport');
+  return unless(!isHidden, `what is ${quote(dllStorage)} cannot be ${quote(hasLocalLinkage(global) ? linkage : visibility)}`);
 }
 
 const isSurelyNonzero = (constant: Constant): boolean =>

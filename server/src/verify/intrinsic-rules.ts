@@ -9,7 +9,7 @@ import { type Type, TypeKind, isScalable } from '../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf, isGlobal, isLocal } from '../ir/values';
 import { quote } from '../syntax/parser';
 import { scopeListProblem } from './attachments';
-import { type Checker, type Verdict, firstOf, mayFoldToLiteral, unless } from './checker';
+import { type Checker, type Verdict, firstOf, isPowerOfTwo, mayFoldToLiteral, unless } from './checker';
 import { sameShape } from './operands';
 
 export interface CallContext {
@@ -37,7 +37,6 @@ const all =
   (...rules: Rule[]): Rule =>
   context =>
     firstOf(rules, rule => rule(context));
-const isPowerOfTwo = (value: number): boolean => Number.isInteger(Math.log2(value));
 const upTo = (index: number, most: number): Rule => literal(index, `from 0 to ${most}`, value => value >= 0 && value <= most);
 const isInteger = (type: Type): boolean => type.scalar.kind === TypeKind.Integer;
 const isFloat = (type: Type): boolean => type.scalar.kind === TypeKind.Float;

@@ -5,7 +5,7 @@ import { isForeignTargetType, isUnsized } from '../ir/type-traits';
 import { type Type, TypeKind, isScalable } from '../ir/types';
 import type { Constant, Detail, Instruction } from '../ir/values';
 import { quoteType } from '../syntax/parser';
-import { type Verdict, unless } from './checker';
+import { type Verdict, isPowerOfTwo, unless } from './checker';
 
 export function memoryProblem(instruction: Instruction, layout: DataLayout): Verdict {
   const { op, operands, detail } = instruction;
@@ -47,5 +47,5 @@ function atomicTypeProblem({ op, predicate }: Instruction, type: Type, layout: D
   else if (name.includes(' f')) verdict = needs(type.scalar.kind === TypeKind.Float && !isScalable(type), 'floating-point numbers');
   else verdict = needs(type.kind === TypeKind.Integer, 'an integer');
   const bits = layout.bitsOf(type);
-  return verdict ?? needs(isScalable(type) || (bits >= 8 && Number.isInteger(Math.log2(bits))), 'a size of 1, 2, 4, 8… bytes');
+  return verdict ?? needs(isScalable(type) || (bits >= 8 && isPowerOfTwo(bits)), 'a size of 1, 2, 4, 8… bytes');
 }

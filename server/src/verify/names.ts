@@ -6,7 +6,7 @@ import { quote, quoteType } from '../syntax/parser';
 import type { Problem, Span } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
 import { type Definition, type Reference, SymbolKind } from '../syntax/symbols';
-import { type Checker, definitionOf, nodeDefinition } from './checker';
+import { type Checker, linkToDefinition, linkToNode } from './checker';
 
 const KIND_NAMES = ['global', 'type', 'comdat'];
 const FIRST_DEFINITION = 'first defined here';
@@ -38,7 +38,7 @@ export function checkBlockAddresses({ source, chunk, problems }: Checker): void 
     const definedBy = symbol.definition.chunk.declarations.functions.find(candidate => candidate.symbol === symbol);
     if (definedBy !== undefined && (source.blockKeysOf(definedBy)?.has(block) ?? true)) continue;
     const message = `${quote(chunk.text.slice(start, end))} is not a block of the function`;
-    problems.push({ code: 'verify/undefined-block', message, start, end, elsewhere: definitionOf(symbol, 'the function') });
+    problems.push({ code: 'verify/undefined-block', message, start, end, elsewhere: linkToDefinition(symbol, 'the function') });
   }
 }
 
@@ -62,11 +62,11 @@ function problemWith(
   if (definition?.global !== undefined && addressSpace >= 0 && addressSpace !== definition.global.addressSpace) {
     const usedAs = source.module.types.pointer(addressSpace);
     const message = `${quote(chunk.text.slice(start, end))} is ${quoteType(global!.type)}, but it is used as ${quoteType(usedAs)}`;
-    return { code: 'verify/type-mismatch', message, elsewhere: definitionOf(symbol, 'defined here') };
+    return { code: 'verify/type-mismatch', message, elsewhere: linkToDefinition(symbol, 'defined here') };
   }
   if (definition?.alias !== undefined && !precedes(definition, chunk, start)) {
     const message = `${quote(chunk.text.slice(start, end))} is not a struct, so it must be defined before it is used`;
-    return { code: 'verify/type', message, elsewhere: definitionOf(symbol, 'defined here') };
+    return { code: 'verify/type', message, elsewhere: linkToDefinition(symbol, 'defined here') };
   }
   return undefined;
 }
@@ -87,7 +87,7 @@ export function checkDuplicates({ source, chunk, problems }: Checker): void {
   for (const { symbol, isGuess, start, end } of chunk.declarations.definitions) {
     if (symbol.definitions.length === 1 || isGuess || symbol.kind === SymbolKind.AttributeGroup) continue;
     if (symbol.definitions.some(other => !other.isGuess && precedes(other, chunk, start))) {
-      report(chunk.text.slice(start, end), start, definitionOf(symbol, FIRST_DEFINITION));
+      report(chunk.text.slice(start, end), start, linkToDefinition(symbol, FIRST_DEFINITION));
     }
   }
   const triples = chunk.declarations.metadataDefinitions,
@@ -96,7 +96,7 @@ export function checkDuplicates({ source, chunk, problems }: Checker): void {
     const id = triples[i];
     if (source.metadata.count(id) === 1) continue;
     if (repeated.has(id) || source.metadata.ownersOf(id).some(owner => owner.index < chunk.index)) {
-      report(`!${id >>> 0}`, triples[i + 1], nodeDefinition(source, id, FIRST_DEFINITION));
+      report(`!${id >>> 0}`, triples[i + 1], linkToNode(source, id, FIRST_DEFINITION));
     }
     repeated.add(id);
   }

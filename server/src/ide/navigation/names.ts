@@ -8,7 +8,7 @@ import { type Definition, type ModuleSymbol, SymbolKind } from '../../syntax/sym
 import type { CheckedFunction } from '../../verify/chunk';
 import type { Document } from '../document';
 import { viewOf } from '../function-view';
-import { flatMapInSteps, mapInSteps } from '../in-steps';
+import { checkInSteps, flatMapInSteps } from '../in-steps';
 import { type Key, type Lexeme, covers, cursorAt, indexAt, lexemesAround, lexemesNear } from '../lexemes';
 import { type Local, functionAt, localsOf } from '../locals';
 import { type Steps, completed } from '../steps';
@@ -185,11 +185,6 @@ function definingChunks({ source }: Document, { kind, key, scope }: Name): reado
   if (scope !== undefined) return [scope.source.chunk];
   if (kind === 'metadata') return [...new Set(source.metadata.ownersOf(key as number))];
   return source.chunks.filter(({ declarations, text }) => (kind === 'list' ? declarations.namedMetadata.length > 0 : text.includes('^')));
-}
-
-/** Who uses a name is known once every body has been read. */
-function* checkInSteps(document: Document): Steps<void> {
-  if (!document.isChecked) yield* mapInSteps(document.source.chunks, chunk => document.check(chunk));
 }
 
 /** The function's own, and those with a `blockaddress` of it. */

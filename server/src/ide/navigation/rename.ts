@@ -1,17 +1,14 @@
 import { isIntrinsicSymbol } from '../../ir/intrinsics';
 import { Feature } from '../../ir/module';
-import { Op } from '../../ir/opcodes';
-import { Block } from '../../ir/values';
 import { BlockComments } from '../../rewrite/block-comments';
 import { type Edit, EditList, normalised } from '../../rewrite/edit-list';
-import type { Chunk } from '../../syntax/chunk';
 import { printString } from '../../syntax/printer';
-import { bytesOf, startOfLine } from '../../syntax/strings';
+import { bytesOf } from '../../syntax/strings';
 import type { CheckedFunction } from '../../verify/chunk';
 import type { Document } from '../document';
 import { mapInSteps } from '../in-steps';
 import { type Key, covers } from '../lexemes';
-import { type Local, keyOf, localsOf } from '../locals';
+import { keyOf, localsOf, spelledOut } from '../locals';
 import type { Steps } from '../steps';
 import { type Name, type Occurrence, SIGILS, chunksWithLocalsOf, localOf, occurrencesLike, occurrencesOf, symbolOf, textAt } from './names';
 import { definitionsIn } from './outline';
@@ -108,17 +105,6 @@ function renumbered(document: Document, { kind, key, scope }: Name): [Key, strin
 function* occurrencesOfAll(document: Document, name: Name, keys: ReadonlyMap<Key, unknown>): Steps<Occurrence[]> {
   if (name.scope === undefined) return yield* occurrencesLike(document, name, keys, /@/g, document.source.chunks);
   return yield* occurrencesLike(document, name, keys, /[%:]/g, yield* chunksWithLocalsOf(document, name.scope));
-}
-
-/** Writes the definition of a local that had only an implicit number. */
-function spelledOut(chunk: Chunk, local: Local, spelling: string): Edit {
-  const insertion = (offset: number, text: string): Edit => ({ chunk, start: offset, end: offset, text });
-  if (!(local instanceof Block)) {
-    return local.op === Op.Argument ? insertion(local.end, ` %${spelling}`) : insertion(local.start, `%${spelling} = `);
-  }
-  const lineStart = startOfLine(chunk.text, local.start);
-  if (chunk.text.slice(lineStart, local.start).trim() !== '') return insertion(local.start, `${spelling}: `);
-  return insertion(lineStart, `${spelling}:${chunk.text.startsWith('\r\n', lineStart - 2) ? '\r\n' : chunk.text[lineStart - 1]}`);
 }
 
 function updatedComments(document: Document, scope: CheckedFunction, spellings: ReadonlyMap<Key, string>): Edit[] {

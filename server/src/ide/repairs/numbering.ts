@@ -1,17 +1,15 @@
 /** Gives a function's unnamed values and blocks consecutive numbers, or names. */
 import type { FunctionBody } from '../../ir/module';
 import { Op, opcodeName } from '../../ir/opcodes';
-import { Block, Instruction } from '../../ir/values';
+import { Block } from '../../ir/values';
 import { BlockComments } from '../../rewrite/block-comments';
 import { type Edit, EditList } from '../../rewrite/edit-list';
 import { Role } from '../../syntax/local-scope';
-import { bytesOf, lineBreakIn, startOfLine } from '../../syntax/strings';
 import type { CheckedFunction } from '../../verify/chunk';
 import type { Document } from '../document';
 import { viewOf } from '../function-view';
+import { type Local, localsOf, spelledOut } from '../locals';
 import type { Repair, Trouble } from './repair';
-
-type Local = Instruction | Block;
 
 /** In the order of the text. A block without a label starts where its first instruction does, and comes before it. */
 const numberedIn = ({ blocks, values }: FunctionBody): Local[] =>
@@ -50,14 +48,10 @@ function renamed(document: Document, checked: CheckedFunction, nameOf: (local: L
     if (names.has(local)) list.set(mention, (isLabel ? '' : '%') + names.get(local));
   }
   for (const local of unwritten) {
-    const name = names.get(local)!,
-      lineStart = startOfLine(chunk.text, local.start),
-      insert = (at: number, text: string): void => list.set({ start: at, end: at }, text);
+    const name = names.get(local)!;
     if (/^\d/.test(name)) continue;
-    if (local instanceof Instruction)
-      insert(local.op === Op.Argument ? local.end : local.start, local.op === Op.Argument ? ` %${name}` : `%${name} = `);
-    else if (chunk.text.slice(lineStart, local.start).trim() === '') insert(lineStart, `${name}:${lineBreakIn(chunk.text)}`);
-    else insert(local.start, `${name}: `);
+    const definition = spelledOut(chunk, local, name);
+    list.set(definition, definition.text);
   }
   const comments = new BlockComments(chunk.text, body.blocks, block => names.get(block) ?? String(block.name), list);
   for (const block of body.blocks) comments.update(block, false);
@@ -91,7 +85,7 @@ export function nameValues(document: Document, checked: CheckedFunction): Repair
     isNumbered = ({ name }: Local): boolean => typeof name === 'number';
   if (checked.analyses === undefined || !(blocks.some(isNumbered) || values.some(isNumbered))) return [];
   const edits = (): Edit[] => {
-    const taken = new Set([...blocks, ...values].map(({ name }) => bytesOf(String(name).replaceAll('"', ''), 'utf8')));
+    const taken = localsOf(checked.body);
     const counts = new Map<string, number>();
     return renamed(document, checked, local => {
       const stem = stemOf(local);

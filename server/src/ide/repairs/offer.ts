@@ -2,7 +2,9 @@
 import type { Range } from 'vscode-languageserver-textdocument';
 import { type Edit, normalised } from '../../rewrite/edit-list';
 import type { Document } from '../document';
+import { checkInSteps } from '../in-steps';
 import { type Report, reportProblem } from '../reports';
+import type { Steps } from '../steps';
 import { corrections } from './corrections';
 import { declarations } from './declare';
 import { nameValues, renumber, renumberings } from './numbering';
@@ -63,7 +65,7 @@ export function repairsAt(document: Document, { start, end }: Range): OfferedRep
   ];
 }
 
-function functionAt(document: Document, { start }: Range): Trouble['owner'] {
+function functionOnLine(document: Document, { start }: Range): Trouble['owner'] {
   const chunk = document.source.text.chunkAtLine(start.line);
   return document
     .check(chunk)
@@ -71,19 +73,20 @@ function functionAt(document: Document, { start }: Range): Trouble['owner'] {
 }
 
 export function isAtFunctionHeader(document: Document, range: Range): boolean {
-  const source = functionAt(document, range)?.source;
+  const source = functionOnLine(document, range)?.source;
   return source?.chunk.positionAt(source.start).line === range.start.line;
 }
 
 export function refactoringsAt(document: Document, range: Range): OfferedRepair[] {
-  const owner = functionAt(document, range);
+  const owner = functionOnLine(document, range);
   return [...(owner === undefined ? [] : [...renumber(document, owner), ...nameValues(document, owner)]), ...stripDebugInfo(document)];
 }
 
-export function repairEdits(document: Document, { scope, range, index, title }: RepairTarget): Edit[] {
+export function* repairEdits(document: Document, { scope, range, index, title }: RepairTarget): Steps<Edit[]> {
   const repair = (scope === 'repair' ? repairsAt : refactoringsAt)(document, range).at(index);
   if (repair?.title !== title) return [];
   // An edit may reach into any function, as it does for a `blockaddress`.
-  document.checkAll();
-  return normalised(document.guarded(() => repair.edits()) ?? []);
+  yield* checkInSteps(document);
+  const edits = document.guarded(() => repair.edits()) ?? [];
+  return normalised(Array.isArray(edits) ? edits : ((yield* document.guardedSteps(edits)) ?? []));
 }

@@ -3,13 +3,15 @@ import type { Chunk } from '../../syntax/chunk';
 import type { Problem } from '../../syntax/problem';
 import type { CheckedFunction } from '../../verify/chunk';
 import type { Document } from '../document';
+import type { Steps } from '../steps';
 
 /** A fix for an error, or a refactoring. Its edits are made only on request, and need not be in order. */
 export interface Repair {
   readonly title: string;
   /** Whether it is surely what the user wants. */
   readonly isPreferred?: boolean;
-  edits(): Edit[];
+  /** In steps where that may take long. */
+  edits(): Edit[] | Steps<Edit[]>;
 }
 
 export interface Trouble {

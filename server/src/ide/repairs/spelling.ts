@@ -9,6 +9,8 @@ import type { Span } from '../../syntax/problem';
 import { startOfLine } from '../../syntax/strings';
 import { SymbolKind } from '../../syntax/symbols';
 import { viewOf } from '../function-view';
+import { textAt } from '../navigation/names';
+import { definitionsIn } from '../navigation/outline';
 import type { Repair, Trouble } from './repair';
 
 const MOST_SUGGESTED = 3;
@@ -29,11 +31,10 @@ function nearest(word: string, candidates: Iterable<string>): string[] {
     .map(({ candidate }) => candidate);
 }
 
-function definedNames({ document }: Trouble, kind: SymbolKind): string[] {
-  return document.source.chunks.flatMap(({ text, declarations }) =>
-    declarations.definitions.filter(({ symbol }) => symbol.kind === kind).map(({ start, end }) => text.slice(start, end)),
-  );
-}
+const definedNames = ({ document }: Trouble, kind: SymbolKind): string[] =>
+  definitionsIn(document)
+    .filter(({ symbol }) => symbol.kind === kind)
+    .map(textAt);
 
 function candidatesFor(trouble: Trouble): Iterable<string> {
   const { chunk, problem, owner, text } = trouble;

@@ -5,7 +5,10 @@ import type { Chunk } from '../../syntax/chunk';
 import { type Span, spanFinder } from '../../syntax/problem';
 import type { SourceModule } from '../../syntax/source-module';
 import type { Document } from '../document';
+import { flatMapInSteps, forEachInSteps } from '../in-steps';
+import { spanOf } from '../navigation/outline';
 import { errorCount } from '../reports';
+import type { Steps } from '../steps';
 import { type NodeMention, attachmentsIn, debugRecordsIn, nodeMentionsIn } from './metadata-uses';
 import type { Repair } from './repair';
 
@@ -15,8 +18,11 @@ const isDebugList = ({ name }: { name: string }): boolean => name.startsWith('ll
 export function stripDebugInfo(document: Document): Repair[] {
   const { source } = document;
   if (errorCount(document) > 0 || !source.chunks.some(({ declarations }) => declarations.namedMetadata.some(isDebugList))) return [];
-  // An error may have come to light since it was offered.
-  return [{ title: 'Strip debug info from the file', edits: () => (errorCount(document) > 0 ? [] : new Stripper(source).strip()) }];
+  function* edits(): Steps<Edit[]> {
+    // An error may have come to light since it was offered.
+    return errorCount(document) > 0 ? [] : yield* new Stripper(source).strip();
+  }
+  return [{ title: 'Strip debug info from the file', edits }];
 }
 
 interface NodeText extends Span {
@@ -37,16 +43,17 @@ class Stripper {
 
   constructor(private readonly source: SourceModule) {}
 
-  strip(): Edit[] {
-    for (const chunk of this.source.chunks) this.stripCode(chunk);
-    for (const id of this.reachedFrom(this.loops, ({ kind }) => kind === '')) this.dropLocations(this.nodes.get(id)!);
-    const candidates = this.reachedFrom([...this.released, ...this.listed, ...this.debugNodes()]);
-    const roots = [...this.held, ...[...this.nodes.keys()].filter(id => !candidates.has(id))];
+  *strip(): Steps<Edit[]> {
+    yield* forEachInSteps(this.source.chunks, chunk => this.stripCode(chunk));
+    yield* forEachInSteps(yield* this.reachedFrom(this.loops, ({ kind }) => kind === ''), id => this.dropLocations(this.nodes.get(id)!));
+    const candidates = yield* this.reachedFrom([...this.released, ...this.listed, ...(yield* this.debugNodes())]);
+    const roots = [...this.held, ...(yield* flatMapInSteps(this.nodes.keys(), id => (candidates.has(id) ? [] : [id])))];
+    const needed = yield* this.reachedFrom(roots);
     // Something other than debug info may keep a compile unit alive, which must then stay listed.
-    const keepsUnit = [...this.reachedFrom(roots)].some(id => this.nodes.get(id)!.kind === 'DICompileUnit');
-    const kept = this.reachedFrom(keepsUnit ? [...roots, ...this.listed] : roots);
-    for (const [id, node] of this.nodes) if (!kept.has(id)) this.lists.get(node.chunk)!.remove(node);
-    return [...this.lists].flatMap(([chunk, list]) => {
+    const keepsUnit = [...needed].some(id => this.nodes.get(id)!.kind === 'DICompileUnit');
+    const kept = keepsUnit ? yield* this.reachedFrom([...roots, ...this.listed]) : needed;
+    yield* forEachInSteps(this.nodes, ([id, node]) => kept.has(id) || this.lists.get(node.chunk)!.remove(node));
+    return yield* flatMapInSteps(this.lists, ([chunk, list]) => {
       for (const named of keepsUnit ? [] : chunk.declarations.namedMetadata.filter(isDebugList)) list.remove(named);
       // One edit a chunk: a large file would have a million.
       const edits = normalised(list.finish());
@@ -104,32 +111,29 @@ class Stripper {
   }
 
   /** The specialised nodes, and the tuples that hold any of them at any depth. */
-  private debugNodes(): Set<number> {
+  private *debugNodes(): Steps<Set<number>> {
     const found = new Set<number>(),
       holders = new Map<number, number[]>();
     for (const [id, { kind, mentions }] of this.nodes) {
       if (kind !== '') found.add(id);
       else for (const { id: held } of mentions) (holders.get(held) ?? holders.set(held, []).get(held)!).push(id);
+      yield;
     }
-    for (const id of found) for (const holder of holders.get(id) ?? []) found.add(holder);
+    yield* forEachInSteps(found, id => holders.get(id)?.forEach(holder => found.add(holder)));
     return found;
   }
 
-  private reachedFrom(roots: readonly number[], follows: (node: NodeText) => boolean = () => true): Set<number> {
-    const reached = new Set(roots);
+  private *reachedFrom(roots: readonly number[], follows: (node: NodeText) => boolean = () => true): Steps<Set<number>> {
+    const reached = new Set<number>();
+    yield* forEachInSteps(roots, id => reached.add(id));
     for (const id of reached) {
       for (const mention of this.nodes.get(id)!.mentions) if (follows(this.nodes.get(mention.id)!)) reached.add(mention.id);
+      yield;
     }
     return reached;
   }
 }
 
 /** The declarations of `@llvm.dbg.…`. */
-function debugDeclarationsIn({ text, declarations }: Chunk): Span[] {
-  return declarations.definitions
-    .filter(({ symbol }) => symbol.global?.intrinsic?.kind === IntrinsicKind.Debug)
-    .map(({ signature, start }) => {
-      const first = text.lastIndexOf(signature, start);
-      return { start: first, end: first + signature.length };
-    });
-}
+const debugDeclarationsIn = ({ declarations }: Chunk): Span[] =>
+  declarations.definitions.filter(({ symbol }) => symbol.global?.intrinsic?.kind === IntrinsicKind.Debug).map(spanOf);
