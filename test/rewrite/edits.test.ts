@@ -17,6 +17,23 @@ describe('the text of a fix', () => {
       'define void @f(ptr %p) { store i8 3, ptr %p ret void }',
     ));
 
+  it('runs no two tokens together', () => {
+    checkFix('define i32 @f(){%x=add i32 1,2 ret i32%x}', 'define i32 @f(){ret i32 3}');
+    checkFix('define i64 @f(i32%a){%1=add i32%a,0%2=zext i32%1to i64 ret i64%2}', 'define i64 @f(i32%a){%1=zext i32%a to i64 ret i64%1}');
+    checkFix('define i8 @f(i8%a){%b=add i8%a,%a%c=add i8%b,0 ret i8%c}', 'define i8 @f(i8%a){%b = shl i8 %a, 1 ret i8%b}');
+  });
+
+  it('keeps a comment inside a constant that it replaces', () =>
+    assert.match(
+      fixAll(`define <2 x i8> @f(<2 x i8> %a) {
+      %q = add <2 x i8> %a, <i8 1, i8 2>
+      %r = add <2 x i8> %q, <i8 1, ; low
+        i8 2>
+      ret <2 x i8> %r
+    }`),
+      /%a, ; low\n *<i8 2, i8 4>/,
+    ));
+
   it('takes along what only fed the removed instruction, and nothing else', () =>
     assert.equal(
       fixAt(

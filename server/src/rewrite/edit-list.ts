@@ -23,6 +23,22 @@ export const nestingChange = (token: Token): number => (token < Token.OpenParen 
 
 const isInsertion = ({ start, end }: Span): boolean => start === end;
 
+const WORD_CHARACTER = /[-\w$.]/;
+const gapBetween = (before: string, after: string): string => (WORD_CHARACTER.test(before) && WORD_CHARACTER.test(after) ? ' ' : '');
+
+/** Adds a space where two tokens would run together: `i32%x` must not become `i327`. */
+function keptApart(edits: readonly Edit[]): Edit[] {
+  const touches = (a: Edit | undefined, b: Edit | undefined): boolean => a?.chunk === b?.chunk && a?.end === b?.start;
+  let before = '';
+  return edits.map((edit, i) => {
+    if (!touches(edits[i - 1], edit)) before = edit.chunk.text.charAt(edit.start - 1);
+    let text = gapBetween(before, edit.text.charAt(0)) + edit.text;
+    before = text.at(-1) ?? before;
+    if (!touches(edit, edits[i + 1])) text += gapBetween(before, edit.chunk.text.charAt(edit.end));
+    return text === edit.text ? edit : { ...edit, text };
+  });
+}
+
 /**
  * In the order of the text, without those that lie inside another, whose text is gone anyway. Insertions at one offset
  * keep their order, and come before what replaces the text there; one that repeats another is left out.
@@ -41,7 +57,7 @@ export function normalised(edits: readonly Edit[]): Edit[] {
     if (last?.chunk !== edit.chunk || edit.start >= last.end) kept.push(edit);
     else if (edit.end > last.end) kept.push({ ...edit, start: last.end });
   }
-  return kept;
+  return keptApart(kept);
 }
 
 /** Each chunk's text after normalised edits. */
@@ -98,7 +114,7 @@ export class EditList {
       if (following === Token.Integer || following === Token.OpenParen) {
         for (let depth = nestingChange(tokens[++i].token); depth > 0;) depth += nestingChange(tokens[++i].token);
       }
-      this.replace({ start, end: tokens[i].end }, [/[-\w$.]/.test(this.text[tokens[i].end]) ? ' ' : '']);
+      this.replace({ start, end: tokens[i].end }, ['']);
     }
   }
 

@@ -158,7 +158,7 @@ class Emitter {
     const now = mention.role === Role.Debug && !(target instanceof Block) ? this.survivorOf(target) : target;
     if (now instanceof Block && now.erased) return;
     if (now !== mention.target) {
-      this.list.set(mention, now instanceof Block ? `%${this.style.nameOf(now)}` : printValue(now, this.style));
+      this.list.replace(mention, [now instanceof Block ? `%${this.style.nameOf(now)}` : printValue(now, this.style)]);
     } else if (this.names.has(now as Instruction | Block)) {
       const sigil = now instanceof Block && mention.role === Role.Definition ? '' : '%';
       this.list.set(mention, sigil + this.names.get(now as Instruction | Block));
