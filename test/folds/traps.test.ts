@@ -173,3 +173,50 @@ describe('what optimisers have folded wrongly', () => {
     assert.equal(merged(', align 64', ''), ', align 16');
   });
 });
+
+describe('undef, and constants that are not plain', () => {
+  const fixed = (type, body, rest = '') => fixAll(`define ${type} @f(<4 x i8> %v, i8 %x, i1 %c) {\n${body}\nret ${type} %r\n}\n${rest}`);
+
+  it('takes an undef index for a missing lane only if it can be one', () => {
+    assert.match(fixed('i8', '%r = extractelement <4 x i8> %v, i2 undef'), /extractelement/);
+    assert.match(fixed('i8', '%r = extractelement <4 x i8> %v, i3 undef'), /ret i8 undef/);
+    assert.match(fixed('<4 x i8>', '%r = insertelement <4 x i8> %v, i8 %x, i2 undef'), /insertelement/);
+    assert.match(fixed('<4 x i8>', '%r = insertelement <4 x i8> %v, i8 %x, i3 undef'), /ret <4 x i8> poison/);
+  });
+
+  it('gives a scalar undef one value in all lanes', () => {
+    assert.match(fixed('<2 x i8>', '%r = select i1 undef, <2 x i8> <i8 undef, i8 1>, <2 x i8> <i8 2, i8 3>'), /ret <2 x i8> <i8 2, i8 3>/);
+    assert.doesNotMatch(fixed('<4 x ptr>', '%r = getelementptr i8, ptr undef, <4 x i8> %v'), /ret <4 x ptr> undef/);
+  });
+
+  it('does not call a phi of constants a constant', () =>
+    assert.match(
+      fixed(
+        'i1',
+        'e: br i1 %c, label %a, label %b\na: br label %b\nb: %p = phi i8 [1, %e], [2, %a]\n%r = call i1 @llvm.is.constant.i8(i8 %p)',
+      ),
+      /ret i1 %r/,
+    ));
+
+  it('keeps a case of a switch that is written as an expression', () => {
+    const switching = condition =>
+      `%n = or i8 %x, 2\nswitch i8 ${condition}, label %d [ i8 add (i8 1, i8 1), label %a ]\na: ret i8 77\nd: %r = add i8 %x, 1`;
+    for (const condition of ['2', '%n']) assert.match(fixed('i8', switching(condition)), /ret i8 77/);
+  });
+
+  it('writes no constant of type x86_amx', () =>
+    assert.match(
+      fixed(
+        '<256 x i32>',
+        '%t = bitcast <256 x i32> undef to x86_amx\n%r = call <256 x i32> @llvm.x86.cast.tile.to.vector.v256i32(x86_amx %t)',
+      ),
+      /x86_amx %t/,
+    ));
+
+  it('calls no intrinsic that the file declares otherwise', () => {
+    const maximum = rest => fixed('i8', '%d = icmp sgt i8 %x, 3\n%r = select i1 %d, i8 %x, i8 3', rest);
+    assert.match(maximum('declare i64 @llvm.smax.i8(i64, i64)'), /select/);
+    assert.match(maximum('declare i8 @llvm.smax.i8(i8, i8) addrspace(1)'), /select/);
+    assert.doesNotMatch(maximum('declare i8 @llvm.smax.i8(i8, i8)'), /select/);
+  });
+});

@@ -1,10 +1,10 @@
 /** What an operation may be replaced by when an operand is poison, undef or a NaN, whatever the other operands are. */
-import { aggregate, boolean, float, integer, poison, scalarOf, undef, zero } from '../ir/constants';
+import { aggregate, boolean, float, integer, isUndefined, poison, scalarOf, undef, zero } from '../ir/constants';
 import { fitsInNumber, preferredNaN, quietBitOf } from '../ir/floats';
 import type { IntrinsicName } from '../ir/intrinsics';
 import { INTEGER_PREDICATES, Op, Outcome, isCast } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
-import type { Constant, Instruction, Value } from '../ir/values';
+import { type Constant, type Instruction, type Value, isConstant } from '../ir/values';
 import { intrinsicOf } from './effects';
 import { numberIn } from './evaluate-floats';
 import { overflowOperationOf } from './evaluate-integers';
@@ -35,6 +35,10 @@ const NAN_IN_NAN_OUT = new Set<IntrinsicName>([
     'ldexp',
   'exp', 'exp2', 'exp10', 'log', 'log2', 'log10', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'sinh', 'cosh', 'tanh',
 ]);
+
+/** An undef index may be taken to miss the vector, unless its type is too narrow for that. */
+export const missesEveryLane = ({ op, type }: Value, { count, variant }: Type): boolean =>
+  op === Op.Poison || (op === Op.Undef && (variant ? type.bits >= 32 : 2 ** type.bits > count));
 
 /** `type` and `inputs` may be those of one lane. An undef input stands for whichever value gives the simplest result. */
 export function resultDespiteUndefined(instruction: Instruction, type: Type, inputs: readonly Value[]): Value | undefined {
@@ -75,9 +79,15 @@ export function resultDespiteUndefined(instruction: Instruction, type: Type, inp
         ? undef(type)
         : boolean(type, (predicate & Outcome.Equal) !== 0);
     case Op.GetElementPtr:
-      return place === 0 ? undef(type) : undefined;
+      // All lanes would start from the one scalar.
+      return place === 0 && instruction.operands[0].type === instruction.type ? undef(type) : undefined;
     case Op.ExtractElement:
-      return undef(type);
+      return place === 0 || missesEveryLane(inputs[1], inputs[0].type) ? undef(type) : undefined;
+    case Op.Select:
+      // One condition makes the same choice in every lane.
+      return place === 0 && type.kind === TypeKind.Vector && inputs[0].type.kind !== TypeKind.Vector
+        ? inputs[isConstant(inputs[2]) && !isUndefined(inputs[1]) ? 2 : 1]
+        : undefined;
     case Op.AddrSpaceCast:
       return undefined;
     default:

@@ -2,8 +2,8 @@
 import { isZero } from '../ir/constants';
 import { Feature, type Module } from '../ir/module';
 import { Flag, Op, isComparison } from '../ir/opcodes';
-import { type Type, TypeKind } from '../ir/types';
-import { type Instruction, type Value, calleeOf, isConstant, isGlobal, isLocal } from '../ir/values';
+import { type Type, TypeKind, addressSpaceOf } from '../ir/types';
+import { type Global, type Instruction, type Value, calleeOf, isConstant, isGlobal, isLocal } from '../ir/values';
 import { SPLAT_VERSION, flagsNewerThan, versionOf, versionOfIntrinsic } from '../ir/versions';
 import { READING_STYLE, isPrintable, printInstruction, printValue } from '../syntax/printer';
 import { type Rewrite, type Step, isNew } from './rewrite';
@@ -56,6 +56,7 @@ function isStepExpressible(step: Step, module: Module): boolean {
         isCallee = call !== undefined && index === operands.length - 1;
       if (step.instruction.op === Op.Switch) return canBeWritten(value, module);
       if (!isCallee || !isGlobal(value)) return canStandFor(value, operands[index], module);
+      if (addressSpaceOf(operands[index].type) !== module.layout.programAddressSpace) return false;
       return canBeWritten(value, module) && (!module.hasTypedPointers || value.definition?.valueType === step.instruction.subjectType);
     }
     default:
@@ -67,6 +68,7 @@ function isStepExpressible(step: Step, module: Module): boolean {
 export const fitsAnyPointee = ({ op }: Value): boolean => op === Op.Zero || op === Op.Undef || op === Op.Poison;
 
 function canStandFor(value: Value, original: Value, module: Module): boolean {
+  if (value.type.kind === TypeKind.Amx && isConstant(value)) return false;
   if (fitsAnyPointee(value)) return true;
   if (!canBeWritten(value, module)) return false;
   if (!module.hasTypedPointers) return true;
@@ -87,8 +89,19 @@ function canBeWritten(value: Value, module: Module): boolean {
 const hidesPointees = ({ type, writtenType, operands }: Value): boolean =>
   writtenType === type && operands.some(member => member.writtenType !== member.type);
 
+/** Whether the file's own declaration of the name, if it has one, suits a call that states no address space. */
+function isPlainCallee({ symbol, definition }: Global, module: Module): boolean {
+  const declared = module.globalNamed(symbol)?.definition;
+  return (
+    declared === undefined ||
+    (declared.addressSpace === module.layout.programAddressSpace && declared.valueType.erased === definition?.valueType.erased)
+  );
+}
+
 function hasKnownParts(value: Value, module: Module): boolean {
-  if (isGlobal(value)) return value.intrinsic === undefined || versionOfIntrinsic(value.intrinsic.name) <= versionOf(module);
+  if (isGlobal(value)) {
+    return value.intrinsic === undefined || (versionOfIntrinsic(value.intrinsic.name) <= versionOf(module) && isPlainCallee(value, module));
+  }
   if (value.op === Op.Splat && value.type.variant && !isZero(value) && versionOf(module) < SPLAT_VERSION) return false;
   if (value.op === Op.Aggregate && module.hasTypedPointers && hidesPointees(value)) return false;
   const computation = isLocal(value) ? value : value.expression;

@@ -7,8 +7,14 @@ import { type Lattice, OVERDEFINED, hasRange, isBlockAddress } from './lattice';
 export function feasibleCases({ operands }: Instruction, condition: Lattice): number[] {
   const range = condition.rangeIn(operands[0].type),
     cases: number[] = [];
-  for (let i = 1; i < operands.length; i++) if (range.has((operands[i] as Constant).bits)) cases.push(i);
-  return range.size > cases.length ? [0, ...cases] : cases;
+  let matched = 0;
+  for (let i = 1; i < operands.length; i++) {
+    const { op, bits } = operands[i] as Constant;
+    // A case that is written as an expression may be any number.
+    if (op !== Op.Integer || range.has(bits)) cases.push(i);
+    if (op === Op.Integer && cases.at(-1) === i) matched++;
+  }
+  return range.size > matched ? [0, ...cases] : cases;
 }
 
 /** Undefined where the terminator may go to any of them. */

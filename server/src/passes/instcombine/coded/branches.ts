@@ -74,7 +74,7 @@ function switchOnOperand(terminator: Instruction, condition: Instruction): Findi
 export const foldSwitch: Fold = terminator => {
   const { operands, blocks } = terminator,
     [condition] = operands;
-  if (condition.op === Op.Integer) {
+  if (operands.every(({ op }) => op === Op.Integer)) {
     return found(ONE_TARGET, terminator, jump(terminator, blocks[Math.max(0, operands.indexOf(condition, 1))]));
   }
   return isLocal(condition) && condition.useCount === 1 ? switchOnOperand(terminator, condition) : undefined;

@@ -85,6 +85,8 @@ export const foldIntoPhi: Fold = (instruction, analyses) => {
   if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || instruction.op === Op.Freeze || inputsOf(instruction) === undefined) {
     return undefined;
   }
+  // A phi of constants is not a constant, and what the answer guards may need one.
+  if (intrinsicOf(instruction)?.name === 'is.constant') return undefined;
   const block = (phi as Instruction).block!;
   const phis = [...new Set(operands)].filter(
     (operand): operand is Instruction => isLocal(operand) && operand.op === Op.Phi && operand.block === block,

@@ -2,9 +2,10 @@
 import { isNeverUndef } from '../../../analysis/definedness';
 import { intrinsicOf } from '../../../analysis/effects';
 import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate';
+import { missesEveryLane } from '../../../analysis/evaluate-undefined';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { ValueFacts } from '../../../analysis/value-facts';
-import { aggregate, integer, isUndefined, poison, sameValue, splat } from '../../../ir/constants';
+import { aggregate, integer, poison, sameValue, splat } from '../../../ir/constants';
 import { Op, isBinary, isDivision } from '../../../ir/opcodes';
 import { TypeKind, shapedLike } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
@@ -166,7 +167,7 @@ export const foldLanes: Fold = (root, { body }) => {
     operands: [first, second, third],
   } = root;
   if (op === Op.InsertElement) {
-    if (isUndefined(third)) return replaced(KNOWN_LANE, root, poison(type));
+    if (missesEveryLane(third, type)) return replaced(KNOWN_LANE, root, poison(type));
     const putsBack = second.op === Op.ExtractElement && second.operands[0] === first && second.operands[1] === third;
     if (putsBack || second.op === Op.Poison || (first.op === Op.Splat && first.operands[0] === second)) {
       return replaced(SAME_LANES, root, first);

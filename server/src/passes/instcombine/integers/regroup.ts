@@ -1,4 +1,5 @@
 /** Rearranges an expression by the associative and distributive laws, where a part then simplifies. */
+import { hasUndefLane } from '../../../analysis/definedness';
 import { intrinsicOf } from '../../../analysis/effects';
 import { Op } from '../../../ir/opcodes';
 import { type Instruction, type Value, isConstant } from '../../../ir/values';
@@ -53,7 +54,7 @@ const DISTRIBUTES_OVER: Partial<Record<Op, readonly Op[]>> = {
 
 export const distribute: Mechanism = (root, combiner) => {
   const [inner, constant] = root.operands;
-  if (!isConstant(constant) || constant.op === Op.Undef || !hasOneUse(inner) || !DISTRIBUTES_OVER[root.op]?.includes(inner.op)) {
+  if (!isConstant(constant) || hasUndefLane(constant) || !hasOneUse(inner) || !DISTRIBUTES_OVER[root.op]?.includes(inner.op)) {
     return undefined;
   }
   if (!inner.operands.some(({ op }) => op <= Op.Xor)) return undefined;
