@@ -89,6 +89,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
+// Left to end by itself, Node would first take the heap apart.
+process.on('beforeExit', () => process.exit());
+
 run(process.argv.slice(2)).catch((error: NodeJS.ErrnoException) => {
   const isUsage = error instanceof UsageError || error.code?.startsWith('ERR_PARSE_ARGS');
   complain(isUsage ? `${error.message}\nRun irlens --help for the usage.` : `internal error: ${error.stack}`, ExitCode.Failed);

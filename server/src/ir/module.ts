@@ -38,9 +38,9 @@ export class Module {
 }
 
 export class FunctionBody {
-  readonly arguments: Instruction[] = [];
+  arguments: Instruction[] = [];
   /** Indexed by id; the entry block first. */
-  readonly blocks: Block[] = [];
+  blocks: Block[] = [];
   /** Arguments and instructions, indexed by id. Ids follow the text until the function is rewritten. */
   readonly values: Instruction[] = [];
 

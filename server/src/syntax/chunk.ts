@@ -23,7 +23,7 @@ export class Unit {
   readonly problems: Problem[] = [];
   /** Problems that were none in LLVM 14, and so are none in a file with typed pointers. */
   readonly newerProblems: Problem[] = [];
-  readonly references: Reference[] = [];
+  references: Reference[] = [];
   /** Pairs of a node's number and the offset of the mention. */
   metadataReferences = NO_NUMBERS;
   readonly blockAddresses: BlockAddress[] = [];
@@ -62,10 +62,10 @@ export interface NamedMetadata extends Span {
 
 /** Everything in a chunk but its function bodies. */
 export class Declarations extends Unit {
-  readonly definitions: Definition[] = [];
+  definitions: Definition[] = [];
   /** Triples of a node's number, and the start and end of its entity. */
   metadataDefinitions = NO_NUMBERS;
-  readonly functions: FunctionSource[] = [];
+  functions: FunctionSource[] = [];
   readonly namedMetadata: NamedMetadata[] = [];
   /** All that it says of the target: the data layout, and the triple that stands in for a missing one. */
   dataLayout: string | undefined = undefined;

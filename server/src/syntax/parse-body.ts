@@ -1,3 +1,4 @@
+import { appended } from '../ir/lists';
 import { Feature, FunctionBody } from '../ir/module';
 import { Op, isTerminator } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
@@ -102,7 +103,7 @@ class BodyParser {
       argument.end = end;
       scope.defineValue(argument, key, typeof key === 'number' ? key : p.text.slice(start + 1, end), start, end);
       body.register(argument);
-      body.arguments.push(argument);
+      body.arguments = appended(body.arguments, argument);
     }
     while (p.start < scope.end) {
       try {
@@ -195,7 +196,7 @@ class BodyParser {
   private openBlock(): Block {
     const block = (this.block = this.scope.defineBlock());
     block.id = this.body.blocks.length;
-    this.body.blocks.push(block);
+    this.body.blocks = appended(this.body.blocks, block);
     this.blockIsDamaged = false;
     return block;
   }

@@ -2,6 +2,7 @@
 import { Place } from '../ir/attributes';
 import { DataLayout } from '../ir/data-layout';
 import { COMDAT_KINDS } from '../ir/globals';
+import { appended } from '../ir/lists';
 import type { MetadataNode } from '../ir/metadata';
 import { Feature } from '../ir/module';
 import { TypeKind } from '../ir/types';
@@ -53,8 +54,9 @@ export function define(p: Parser, kind: SymbolKind): Definition {
   if (isNameless) p.unit.features |= Feature.NamelessGlobals;
   const symbol = isNameless ? new ModuleSymbol(kind, '""', '', p.module) : p.symbolHere(kind);
   const definition = new Definition(symbol, p.chunk, p.start, p.end);
-  symbol.definitions.push(definition);
-  (p.unit as Declarations).definitions.push(definition);
+  const declarations = p.unit as Declarations;
+  symbol.definitions = appended(symbol.definitions, definition);
+  declarations.definitions = appended(declarations.definitions, definition);
   p.next();
   return definition;
 }

@@ -9,6 +9,7 @@ import {
   THREAD_LOCAL_MODELS,
   VISIBILITIES,
 } from '../ir/globals';
+import { appended } from '../ir/lists';
 import { type Type, TypeKind } from '../ir/types';
 import type { Declarations, Parameter } from './chunk';
 import { parseAlignment, parseAttributes, parseCallingConvention } from './parse-attributes';
@@ -153,7 +154,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
     parameters.map(parameter => parameter.type),
     variadic,
   );
-  global.parameterAttributes = parameterAttributes;
+  global.parameterAttributes = parameterAttributes.slice();
   global.unnamedAddress = parseUnnamedAddress(p);
   global.addressSpace = parseAddressSpace(p, p.module.layout.programAddressSpace);
   global.attributes = parseAttributes(p, Place.Function);
@@ -175,7 +176,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
   if (closing < 0) p.report('syntax/unclosed-function', 'this function has no closing `}`', bodyStart - 1, bodyStart);
   const bodyEnd = closing < 0 ? p.text.length : closing,
     end = closing < 0 ? bodyEnd : bodyEnd + 1;
-  declarations.functions.push({
+  declarations.functions = appended(declarations.functions, {
     chunk,
     start,
     end,
@@ -183,7 +184,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
     symbol,
     global: symbol.global!,
     definition: global,
-    parameters,
+    parameters: parameters.slice(),
     bodyStart,
     bodyEnd,
   });

@@ -1,3 +1,4 @@
+import { appended } from '../ir/lists';
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
 import { evidenceOf, versionOfIntrinsic } from '../ir/versions';
@@ -190,7 +191,7 @@ export class Parser extends Scanner {
       symbol.mentionStamp = stamp;
       const intrinsic = symbol.global?.intrinsic;
       if (intrinsic !== undefined) this.unit.features |= evidenceOf(versionOfIntrinsic(intrinsic.name));
-      this.unit.references.push({ symbol, addressSpace, start: this.start, end: this.end });
+      this.unit.references = appended(this.unit.references, { symbol, addressSpace, start: this.start, end: this.end });
     }
     this.next();
     return symbol;

@@ -55,7 +55,7 @@ export class Checker {
   /** False where there are typed pointers. Only the rules that LLVM 14 had apply then. */
   isCurrent = true;
   /** For `judgeMetadata`, by the kind of check and then by node. */
-  private readonly verdicts = new Map<string, Map<number, Verdict>>();
+  private verdicts: Map<string, Map<number, Verdict>> | undefined = undefined;
   private metUnreadableNode = false;
 
   constructor(
@@ -89,14 +89,15 @@ export class Checker {
    */
   judgeMetadata(operand: MetadataNode | number, span: Span, rule: (node: MetadataNode) => Verdict, memoKey?: string): void {
     const id = typeof operand === 'number' ? operand : undefined;
-    let memo = memoKey === undefined || id === undefined ? undefined : this.verdicts.get(memoKey),
+    let memo = memoKey === undefined || id === undefined ? undefined : this.verdicts?.get(memoKey),
       verdict = memo?.get(id!);
     if (!memo?.has(id!)) {
       this.metUnreadableNode = false;
       const node = this.node(operand),
         found = node && rule(node);
       verdict = this.metUnreadableNode ? undefined : found;
-      if (memoKey !== undefined && id !== undefined) this.verdicts.set(memoKey, (memo = (memo ?? new Map()).set(id, verdict)));
+      if (memoKey !== undefined && id !== undefined)
+        (this.verdicts ??= new Map()).set(memoKey, (memo = (memo ?? new Map()).set(id, verdict)));
     }
     if (verdict === undefined) return;
     const elsewhere = id === undefined ? undefined : linkToNode(this.source, id, 'the node');

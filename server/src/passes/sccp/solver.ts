@@ -50,7 +50,7 @@ export class Solution {
   private readonly received = new CellMap<Lattice>();
   private readers: Map<Global, Set<Instruction>> | undefined = undefined;
   private readonly sent = new CellMap<Lattice>();
-  private readonly outbox: Flow[] = [];
+  private outbox: Flow[] = [];
   /** How many blocks have become executable but have not been visited, and the lowest rank that may be among them. */
   private pendingBlocks = 0;
   private cursor = 0;
@@ -97,7 +97,9 @@ export class Solution {
     for (const argument of body.arguments) this.visit(argument);
     for (const { global, index } of flows) if (index === VALUE) for (const reader of this.readers?.get(global) ?? []) this.visit(reader);
     this.solve();
-    return this.outbox.splice(0);
+    const { outbox } = this;
+    this.outbox = [];
+    return outbox;
   }
 
   /** Where it is defined. An instruction that a rewrite has added since is overdefined. */
@@ -401,7 +403,7 @@ export class Solution {
   private send(global: Global, index: number, added: Lattice, type: Type): void {
     const old = this.sent.get(global, index) ?? UNKNOWN,
       value = join(old, added, type);
-    if (value !== old) this.outbox.push({ global, index, value: this.sent.set(global, index, value) });
+    if (value !== old) this.outbox = appended(this.outbox, { global, index, value: this.sent.set(global, index, value) });
   }
 
   private take(terminator: Instruction, successors: ReadonlySet<Block> | typeof ALL): void {
