@@ -44,6 +44,8 @@ export const LARGE = {
     ),
   'a chain of calls': n =>
     `${lines(n, i => `define ${i === 0 ? '' : 'internal '}i32 @f${i}(i32 %x) {\n  %r = call i32 @f${i + 1}(i32 ${i === 0 ? 7 : '%x'})\n  ret i32 %r\n}`)}\ndefine internal i32 @f${n}(i32 %x) {\n  ret i32 %x\n}\n`,
+  'unchanged variables': n =>
+    `${lines(n, i => `@g${i} = internal global i32 ${i}`)}\ndeclare void @use(i32)\n${inFunction('', `${lines(n, i => `  %v${i} = load i32, ptr @g${i}\n  call void @use(i32 %v${i})`)}\n  ret i32 0`)}`,
   'calls in one function': n =>
     `define internal i32 @g(i32 %x) {\n  ret i32 %x\n}\n${inFunction('', `${lines(n, i => `  %v${i} = call i32 @g(i32 ${i === 0 ? 1 : `%v${i - 1}`})`)}\n  ret i32 %v${n - 1}`)}`,
 };

@@ -143,7 +143,7 @@ function* fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Ex
   if (target.scope === 'global') {
     const finding = document.globalFindings.find(({ definition }) => definition.chunk === chunk && definition.start === target.start);
     if (finding?.name === 'constant-global')
-      workshop.removeVariable(finding.definition.symbol.global!, usersOf(document, finding.definition));
+      workshop.removeVariables(new Set([finding.definition.symbol.global!]), usersOf(document, finding.definition));
     if (finding?.name === 'uncalled') workshop.removeFunction(functions[0]);
     return;
   }

@@ -32,7 +32,7 @@ export function globalFindingsIn(document: Document, solution: ModuleSolution): 
       message: `${describe(global)} ${what}`,
       title: `Remove @${global.name}`,
     });
-  for (const global of constantVariables(solution).keys())
+  for (const global of constantVariables(solution))
     add('constant-global', global, `only ever holds ${describe(global.definition!.initializer!)}`);
   for (const global of [...solution.uncalled].filter(isRemovableGlobal)) {
     const { symbol, chunk } = definitionOf(document, global)!;

@@ -100,7 +100,12 @@ function reasonElsewhere(document: Document, value: Instruction, solution: Solut
   const definition = read && solution.valueOf(value) !== OVERDEFINED ? definitionOf(document, read) : undefined;
   if (definition === undefined) return undefined;
   if (value.op !== Op.Load) return `that is what ${describe(read!)} returns: ${linker(definition, definition.chunk)}`;
-  const stores = linksAmongUsers(document, read!, ({ body }) => accessesTo(read!, body).filter(({ op }) => op === Op.Store), linker);
+  const stores = linksAmongUsers(
+    document,
+    read!,
+    ({ body }) => accessesTo(new Set([read!]), body).filter(({ op }) => op === Op.Store),
+    linker,
+  );
   return `${describe(read!)} holds only its initial value (${linker(definition, definition.chunk)})${stores === '' ? '' : ` and what is stored at ${stores}`}`;
 }
 

@@ -6,6 +6,7 @@ import type { Context } from '../passes/sccp/cells';
 import {
   RESULT_PROMISES,
   accessesTo,
+  accessorsOf,
   callsTo,
   constantVariables,
   withoutAccess,
@@ -93,12 +94,9 @@ export class Workshop {
         if (yield* round === 0 ? this.needsFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
         yield;
       }
-      const stripped = [...(known === undefined ? [] : constantVariables(known))].flatMap(([global, users]) =>
-        this.removeVariable(
-          global,
-          users.map(user => owners.get(user)!),
-        ),
-      );
+      const variables = known === undefined ? new Set<Global>() : constantVariables(known),
+        stripped = known === undefined ? [] : accessorsOf(variables, known).map(user => owners.get(user)!);
+      this.removeVariables(variables, stripped);
       const changed = new Set<FunctionAnalyses>();
       for (const checked of new Set([...stripped, ...gaining])) {
         if (yield* this.fixFunction(checked, summaries.get(checked)?.context)) changed.add(this.current(checked));
@@ -116,16 +114,15 @@ export class Workshop {
     }
   }
 
-  /** For a variable that only ever holds its initial value. Gives back `users`. */
-  removeVariable(global: Global, users: readonly CheckedFunction[]): readonly CheckedFunction[] {
+  /** For variables that only ever hold their initial values. */
+  removeVariables(globals: ReadonlySet<Global>, users: readonly CheckedFunction[]): void {
     for (const user of users) {
       this.change(user, ({ rewriter, body }) => {
-        for (const access of accessesTo(global, body)) if (access.block !== undefined) rewriter.apply(withoutAccess(access, global));
+        for (const access of accessesTo(globals, body)) if (access.block !== undefined) rewriter.apply(withoutAccess(access));
         rewriter.analyses.refresh();
       });
     }
-    this.doomed.add(definitionOf(this.document, global)!);
-    return users;
+    for (const global of globals) this.doomed.add(definitionOf(this.document, global)!);
   }
 
   removeFunction({ source }: CheckedFunction): void {

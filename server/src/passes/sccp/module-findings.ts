@@ -22,32 +22,37 @@ function isUnchanged(global: Global, solution: ModuleSolution): boolean {
   return kind === GlobalKind.Variable && constant !== undefined && !mayBeUndef && sameValue(constant, initializer!);
 }
 
-export const accessesTo = (global: Global, { values }: FunctionBody): Instruction[] =>
-  values.filter(instruction => instruction.block !== undefined && accessedVariable(instruction) === global);
+/** The loads and stores of some internal variables. */
+export const accessesTo = (globals: ReadonlySet<Global>, { values }: FunctionBody): Instruction[] =>
+  values.filter(instruction => {
+    const global = instruction.block && accessedVariable(instruction);
+    return global !== undefined && globals.has(global);
+  });
 
 /** Takes out one load or store of an unchanged variable. */
-export const withoutAccess = (access: Instruction, global: Global): Rewrite =>
-  access.op === Op.Load ? replace(access, global.definition!.initializer!) : erase(access);
+export const withoutAccess = (access: Instruction): Rewrite =>
+  access.op === Op.Load ? replace(access, accessedVariable(access)!.definition!.initializer!) : erase(access);
 
-/** The variables that can go because they only ever hold their initial value, each with the functions that access it. */
-export function constantVariables(solution: ModuleSolution): Map<Global, FunctionAnalyses[]> {
-  const users = new Map(
-    [...solution.tracked]
-      .filter(global => isUnchanged(global, solution) && isRemovableGlobal(global))
-      .map(global => [global, [] as FunctionAnalyses[]]),
-  );
-  if (users.size > 0)
-    for (const [analyses, { usage }] of solution.summaries) for (const global of usage.reads) users.get(global)?.push(analyses);
-  const canGo = ([global, functions]: [Global, FunctionAnalyses[]]): boolean => {
-    const accesses = functions.flatMap(({ body }) => accessesTo(global, body));
-    // An ordered access synchronises, whatever it reads.
-    return (
-      accesses.some(({ op }) => op === Op.Load) &&
-      accesses.every(access => access.detail === undefined && isExpressible(withoutAccess(access, global), functions[0].body.module))
-    );
-  };
-  return new Map([...users].filter(canGo));
+/** The variables that can go because they only ever hold their initial value. */
+export function constantVariables(solution: ModuleSolution): Set<Global> {
+  const unchanged = new Set([...solution.tracked].filter(global => isUnchanged(global, solution) && isRemovableGlobal(global))),
+    loaded = new Set<Global>();
+  for (const { body } of accessorsOf(unchanged, solution)) {
+    for (const access of accessesTo(unchanged, body)) {
+      const global = accessedVariable(access)!;
+      if (access.op === Op.Load) loaded.add(global);
+      // An ordered access synchronises, whatever it reads.
+      if (access.detail !== undefined || !isExpressible(withoutAccess(access), body.module)) unchanged.delete(global);
+    }
+  }
+  return new Set([...unchanged].filter(global => loaded.has(global)));
 }
+
+/** The functions that load or store any of the variables. */
+export const accessorsOf = (globals: ReadonlySet<Global>, { summaries }: ModuleSolution): FunctionAnalyses[] =>
+  globals.size === 0
+    ? []
+    : [...summaries.keys()].filter(analyses => summaries.get(analyses)!.usage.reads.some(global => globals.has(global)));
 
 export const callsTo = (callee: Global, { values }: FunctionBody): Instruction[] =>
   values.filter(instruction => instruction.block !== undefined && exactCallee(instruction) === callee);

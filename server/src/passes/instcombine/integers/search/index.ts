@@ -80,8 +80,8 @@ function search(cone: Cone, going: number): Value | undefined {
     (mayTie && isNew(candidate) && candidate.op === Op.ICmp && candidate.operands.every(operand => isDeeperLeaf(operand, cone)));
   const isUseful = (candidate: Value): boolean =>
     candidate.op !== Op.Poison &&
-    samples.agreesWith(candidate) &&
     gains(candidate) &&
+    samples.agreesWith(candidate) &&
     isExpressible(replace(root, candidate), facts.analyses.body.module);
   const mostCost = Math.min(Math.max(going - 1, mayTie ? 1 : 0), MOST_COST);
   let prover: Prover | undefined,
@@ -94,7 +94,7 @@ function search(cone: Cone, going: number): Value | undefined {
       i => results[i]!,
       () => -1n,
     );
-    for (const candidate of new Forms(new Palette(cone, samples, cost > 1)).of(goal, cost)) {
+    for (const candidate of new Forms(new Palette(cone, samples, cost)).of(goal, cost)) {
       if (!isUseful(candidate)) continue;
       if (!readsUndefOnce(candidate, cone)) {
         if (cuts++ >= MOST_CUTS) continue;

@@ -4,6 +4,7 @@ import { integer } from '../../../../ir/constants';
 import { Op } from '../../../../ir/opcodes';
 import { type Type, TypeKind, shapedLike } from '../../../../ir/types';
 import { type Instruction, type Value, isConstant } from '../../../../ir/values';
+import { savingOf } from '../../build';
 import { type Cone, holderOfInputs, numberIn, operationOf, widthOf } from './cone';
 import type { Sample, Samples } from './samples';
 
@@ -37,10 +38,13 @@ export class Palette {
   readonly counts: boolean;
   private readonly types: readonly Type[];
 
-  /** With `isFrugal`, an integer that only the root needs is not used again. */
-  constructor(cone: Cone, samples: Samples, isFrugal: boolean) {
+  /**
+   * For forms of `cost` new instructions. There are too many of the longer ones to try a part that leaves nothing to gain,
+   * or an integer that only the root needs.
+   */
+  constructor(cone: Cone, samples: Samples, cost: number) {
     const isKept = (value: Instruction): boolean =>
-      (!isFrugal || value.useCount > 1 || widthOf(value.type) === 1) && !hidesPoison(value, cone);
+      (cost <= 1 || ((value.useCount > 1 || widthOf(value.type) === 1) && savingOf(cone.root, value) > cost)) && !hidesPoison(value, cone);
     const variables = [...cone.leaves.map(({ value }) => value), ...cone.operations.slice(0, -1).filter(isKept)];
     this.parts = [...variables, ...cone.constants].map(original => {
       const { type } = original,
