@@ -11,6 +11,9 @@ function unlessWrapped(width: number, flags: number, unsigned: bigint, signed: b
 
 /** The result may be wider than `width`, or negative; only its low bits count. */
 export function integerBinary(op: Op, flags: number, width: number, a: bigint, b: bigint): bigint | undefined {
+  if (op === Op.And) return a & b;
+  if (op === Op.Or) return flags & Flag.Disjoint && (a & b) !== 0n ? undefined : a | b;
+  if (op === Op.Xor) return a ^ b;
   const x = BigInt.asIntN(width, a),
     y = BigInt.asIntN(width, b),
     isExact = (flags & Flag.Exact) !== 0;
@@ -21,12 +24,6 @@ export function integerBinary(op: Op, flags: number, width: number, a: bigint, b
       return unlessWrapped(width, flags, a - b, x - y);
     case Op.Mul:
       return unlessWrapped(width, flags, a * b, x * y);
-    case Op.And:
-      return a & b;
-    case Op.Or:
-      return flags & Flag.Disjoint && (a & b) !== 0n ? undefined : a | b;
-    case Op.Xor:
-      return a ^ b;
     case Op.UDiv:
       return b === 0n || (isExact && a % b !== 0n) ? undefined : a / b;
     case Op.URem:
@@ -45,10 +42,11 @@ export const outcomeOf = (a: bigint | number, b: bigint | number): Outcome =>
   a < b ? Outcome.Less : a > b ? Outcome.Greater : a === b ? Outcome.Equal : Outcome.Unordered;
 
 export function integerComparison(predicate: number, flags: number, width: number, a: bigint, b: bigint): boolean | undefined {
+  if (!(flags & Flag.SameSign) && !(predicate & Outcome.Signed)) return (predicate & outcomeOf(a, b)) !== 0;
   const x = BigInt.asIntN(width, a),
     y = BigInt.asIntN(width, b);
   if (flags & Flag.SameSign && x < 0n !== y < 0n) return undefined;
-  return (predicate & (predicate & Outcome.Signed ? outcomeOf(x, y) : outcomeOf(a, b))) !== 0;
+  return (predicate & outcomeOf(x, y)) !== 0;
 }
 
 export function integerCast(op: Op, flags: number, from: number, to: number, a: bigint): bigint | undefined {

@@ -1,4 +1,5 @@
 import { maskOf } from '../../../../analysis/known-bits';
+import { table } from '../../../../analysis/tables';
 import type { Type } from '../../../../ir/types';
 import { widthOf } from './cone';
 import type { Sample } from './samples';
@@ -7,15 +8,16 @@ import type { Sample } from './samples';
 export class Goal {
   readonly width: number;
   readonly all: bigint;
-  private readonly values: bigint[] = [];
-  private readonly cares: bigint[] = [];
+  private readonly values: (bigint | undefined)[];
 
   constructor(
     readonly type: Type,
     readonly count: number,
     private readonly valueAt: (i: number) => bigint,
     private readonly careAt: (i: number) => bigint,
+    private readonly cares = table<bigint | undefined>(count, undefined),
   ) {
+    this.values = table<bigint | undefined>(count, undefined);
     this.width = widthOf(type);
     this.all = maskOf(this.width);
   }
@@ -29,8 +31,9 @@ export class Goal {
     return (this.values[i] ??= this.care(i) === 0n ? 0n : this.valueAt(i) & this.care(i));
   }
 
-  derive(valueAt: (i: number) => bigint, careAt = (i: number): bigint => this.care(i), type = this.type): Goal {
-    return new Goal(type, this.count, valueAt, careAt);
+  derive(valueAt: (i: number) => bigint, careAt?: (i: number) => bigint, type = this.type): Goal {
+    if (careAt === undefined && type === this.type) return new Goal(type, this.count, valueAt, this.careAt, this.cares);
+    return new Goal(type, this.count, valueAt, careAt ?? (i => this.care(i)));
   }
 
   /** The same goal in only some samples. */
@@ -47,7 +50,7 @@ export class Goal {
   }
 
   isMetAt(i: number, sample: Sample): boolean {
-    return sample !== undefined && (sample & this.care(i)) === this.value(i);
+    return sample !== undefined && (sample === this.value(i) || (sample & this.care(i)) === this.value(i));
   }
 
   isMetBy(column: readonly Sample[]): boolean {
@@ -60,6 +63,7 @@ export class Goal {
     let bits = 0n,
       known = 0n;
     for (let i = 0; i < this.count; i++) {
+      if (this.care(i) === 0n || (known === this.all && this.value(i) === bits)) continue;
       if (((bits ^ this.value(i)) & known & this.care(i)) !== 0n) return undefined;
       bits |= this.value(i);
       known |= this.care(i);
