@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { fixAll, ir } from '../support/ir';
+import { LARGE } from '../support/large';
 import { Editor } from '../support/lsp';
 
 const TOUR = fs.readFileSync('examples/tour.ll', 'utf8');
@@ -164,5 +165,14 @@ describe('language server', () => {
     await editor.diagnostics(() =>
       editor.notifications.some(({ params }) => params.findings === 2000 && params.errors === 1 && !params.isBusy),
     );
+  });
+
+  it('is not busy while a large file waits for an error to be mended', async () => {
+    editor = await Editor.start({ experimental: { irlensStatus: true } });
+    await editor.open(LARGE['a chain of calls'](400));
+    await editor.settledDiagnostics();
+    editor.notifications.length = 0;
+    await editor.replace('ret i32 %r', 'ret i32 ?');
+    assert.equal((await editor.settledDiagnostics())[0].severity, 1);
   });
 });

@@ -49,12 +49,14 @@ const listener: DocumentListener = {
     const diagnostics = publishedReports(document, views).map(report => toDiagnostic(report, uri));
     connection.sendDiagnostics({ uri, version: documentVersion, diagnostics }).catch(fault);
     if (server.client.experimental?.irlensStatus !== true) return showAnalysis(uri, isWorking);
+    const errors = errorCount(document);
     const status: StatusParams = {
       uri,
-      errors: errorCount(document),
+      errors,
       findings: document.findingCount,
       shown: diagnostics.length,
-      isBusy: document.backlog > 0,
+      // With errors, what is left may wait until the user has mended them.
+      isBusy: isWorking || (document.backlog > 0 && errors === 0),
     };
     connection.sendNotification(STATUS, status).catch(fault);
   },
