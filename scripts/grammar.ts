@@ -60,9 +60,9 @@ export function grammar(): object {
       rule('variable.other.constant.global', `@${NAME}`),
       rule('variable.other.constant.comdat', String.raw`\$${NAME}`),
       rule('keyword.other.debug-record', String.raw`#dbg_\w+`),
-      rule('entity.other.attribute-name.group', String.raw`#\d+`),
+      rule('entity.name.function.decorator', String.raw`#\d+`),
       rule('support.class.metadata', String.raw`!(?:DI|Generic)\w+`),
-      rule('entity.other.attribute-name.metadata', String.raw`![-\w$.\\]+|\^\d+`),
+      rule('variable.other.property.metadata', String.raw`![-\w$.\\]+|\^\d+`),
       rule('constant.numeric', word(String.raw`[-+]?\d+(?:\.\d*(?:[eE][-+]?\d+)?)?|[us]?0x[KLMHR]?\h+`)),
       rule(SCOPES.type, word(String.raw`i\d+`)),
       rule(

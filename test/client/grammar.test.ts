@@ -44,7 +44,7 @@ describe('TextMate grammar', () => {
       i32: 'support.type.primitive',
       '%add': 'variable.other.local',
       '-1': 'constant.numeric',
-      '!7': 'entity.other.attribute-name.metadata',
+      '!7': 'variable.other.property.metadata',
       '; add': 'comment.line.semicolon',
     }));
 
