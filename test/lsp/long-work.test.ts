@@ -136,6 +136,7 @@ describe('long requests', () => {
     const [fix, preview, formatting, rename, references] = await Promise.all(requests);
     assert.deepEqual([references.length, rename.changes['file:///test.ll'].length, formatting.length], [3001, 3001, 1500]);
     assert.equal(preview.after, TEXT.replaceAll('  store i8 1, ptr @g\n', ''));
+    assert.equal(fix.edit.changes['file:///test.ll'].length, 1);
     assert.equal(TextDocument.applyEdits(TextDocument.create('', '', 0, TEXT), fix.edit.changes['file:///test.ll']), preview.after);
   });
 

@@ -15,7 +15,7 @@ import { type OfferedRepair, type RepairTarget, isAtFunctionHeader, refactorings
 import type { Report } from '../ide/reports';
 import type { Steps } from '../ide/steps';
 import { toDiagnostic } from './diagnostics';
-import { toWorkspaceEdit } from './edits';
+import { toJoinedEdit, toTextEdit, toWorkspaceEdit } from './edits';
 import type { OpenDocument } from './open-document';
 import { type Server, WITH_PROGRESS } from './server';
 
@@ -32,6 +32,9 @@ export const CODE_ACTIONS: ServerCapabilities = {
 /** For a client that cannot resolve lazily, fix-all is computed unasked only for this many findings, and refactorings for this many lines. */
 const MOST_FIXED_UNASKED = 200;
 const MOST_REFACTORED_UNASKED = 20_000;
+
+/** Separate edits leave the cursor in place. VS Code joins any more than this itself, and takes minutes over 100,000. */
+const MOST_SEPARATE_EDITS = 1000;
 
 type Target = FixTarget | RepairTarget;
 
@@ -87,7 +90,8 @@ function* codeActions(open: OpenDocument, { range, context }: CodeActionParams, 
 
 function* workspaceEdit(open: OpenDocument, target: Target, client: ClientCapabilities): Steps<WorkspaceEdit> {
   const edits = yield* 'range' in target ? repairEdits(open.document, target) : editsInSteps(open.document, target);
-  return yield* toWorkspaceEdit(open, edits, client);
+  const textEdits = edits.length > MOST_SEPARATE_EDITS ? [yield* toJoinedEdit(open.document.source.chunks, edits)] : edits.map(toTextEdit);
+  return toWorkspaceEdit(open, textEdits, client);
 }
 
 export function serveCodeActions(server: Server): void {

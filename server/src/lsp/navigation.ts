@@ -4,7 +4,7 @@ import { mapInSteps } from '../ide/in-steps';
 import { type Place, definitionsOf, highlightsAt, occurrenceAt, occurrencesOf, textAt } from '../ide/navigation/names';
 import { RenameRefusal, checkRenamable, renameEdits } from '../ide/navigation/rename';
 import { sourceAt } from '../ide/reading/debug-info';
-import { toWorkspaceEdit } from './edits';
+import { toTextEdit, toWorkspaceEdit } from './edits';
 import { host } from './host';
 import { type Server, WITH_PROGRESS } from './server';
 
@@ -70,7 +70,9 @@ export function serveNavigation(server: Server): void {
     server.inSteps('renaming', function* (open, { position, newName }) {
       const here = occurrenceAt(open.document, position);
       try {
-        return here && (yield* toWorkspaceEdit(open, yield* renameEdits(open.document, here.name, newName), server.client));
+        if (here === undefined) return undefined;
+        const edits = yield* renameEdits(open.document, here.name, newName);
+        return toWorkspaceEdit(open, yield* mapInSteps(edits, toTextEdit), server.client);
       } catch (error) {
         return rethrow(error);
       }
