@@ -213,6 +213,14 @@ describe('undef, and constants that are not plain', () => {
       /x86_amx %t/,
     ));
 
+  it('writes no zero of a type that has none', () => {
+    assert.match(fixed('x86_mmx', '%r = freeze x86_mmx undef'), /freeze/);
+    const pair = '{ target("foo"), i8 }';
+    assert.match(fixed('target("foo")', `%r = extractvalue ${pair} zeroinitializer, 0`), /extractvalue/);
+    assert.match(fixed(pair, `%r = insertvalue ${pair} zeroinitializer, i8 1, 1`), /insertvalue/);
+    assert.match(fixed('i8', `%r = extractvalue ${pair} zeroinitializer, 1`), /ret i8 0/);
+  });
+
   it('calls no intrinsic that the file declares otherwise', () => {
     const maximum = rest => fixed('i8', '%d = icmp sgt i8 %x, 3\n%r = select i1 %d, i8 %x, i8 3', rest);
     assert.match(maximum('declare i64 @llvm.smax.i8(i64, i64)'), /select/);

@@ -67,9 +67,12 @@ function isStepExpressible(step: Step, module: Module): boolean {
 /** Whether a constant is spelled the same whatever its type points to. */
 export const fitsAnyPointee = ({ op }: Value): boolean => op === Op.Zero || op === Op.Undef || op === Op.Poison;
 
+/** No constant may be an `x86_amx`, and neither `x86_mmx` nor every target's type has a zero. */
+const isForbiddenConstant = ({ op, type: { kind } }: Value): boolean =>
+  kind === TypeKind.Amx || (op === Op.Zero && (kind === TypeKind.Mmx || kind === TypeKind.Target));
+
 function canStandFor(value: Value, original: Value, module: Module): boolean {
-  if (value.type.kind === TypeKind.Amx && isConstant(value)) return false;
-  if (fitsAnyPointee(value)) return true;
+  if (fitsAnyPointee(value)) return !isForbiddenConstant(value);
   if (!canBeWritten(value, module)) return false;
   if (!module.hasTypedPointers) return true;
   const isUntyped = original.writtenType === original.type && original.type.scalar.kind === TypeKind.Pointer;
@@ -102,6 +105,7 @@ function hasKnownParts(value: Value, module: Module): boolean {
   if (isGlobal(value)) {
     return value.intrinsic === undefined || (versionOfIntrinsic(value.intrinsic.name) <= versionOf(module) && isPlainCallee(value, module));
   }
+  if (isConstant(value) && isForbiddenConstant(value)) return false;
   if (value.op === Op.Splat && value.type.variant && !isZero(value) && versionOf(module) < SPLAT_VERSION) return false;
   if (value.op === Op.Aggregate && module.hasTypedPointers && hidesPointees(value)) return false;
   const computation = isLocal(value) ? value : value.expression;

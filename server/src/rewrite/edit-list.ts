@@ -125,7 +125,9 @@ export class EditList {
 
   /** Replaces code by `lines`, each at the code's indentation. Comments inside it move in front. */
   replace(span: Span, lines: readonly string[]): void {
-    this.set(span, [...this.commentsIn(span), ...lines].join(this.newLineAt(span.start)));
+    const pieces = [...this.commentsIn(span), ...lines];
+    // Finding the indentation costs the line's length, and one line may hold every entry of a huge phi.
+    this.set(span, pieces.length === 1 ? pieces[0] : pieces.join(this.newLineAt(span.start)));
   }
 
   /** Puts lines in front of the statement at `start`, indented like the one at `model`. */
