@@ -27,10 +27,12 @@ export function targetOf(call: Instruction): GlobalDefinition | undefined {
   return definition?.kind === GlobalKind.Function && definition.valueType.erased === call.subjectType!.erased ? definition : undefined;
 }
 
+/** An operand bundle gives a pure intrinsic effects and further operands, so such a call is taken for an unknown one. */
 export function intrinsicOf(instruction: Instruction): Intrinsic | undefined {
   if (instruction.op !== Op.Call) return undefined;
-  const callee = calleeOf(instruction);
-  return isGlobal(callee) ? callee.intrinsic : undefined;
+  const callee = calleeOf(instruction),
+    intrinsic = isGlobal(callee) ? callee.intrinsic : undefined;
+  return intrinsic?.kind === IntrinsicKind.Pure && instruction.call!.bundles.length > 0 ? undefined : intrinsic;
 }
 
 /** Whether the call or the function that it names has the attribute. */

@@ -30,7 +30,7 @@ import {
 } from './evaluate-integers';
 import { isPlainNumber, numberOfBits } from './evaluate-memory';
 import { evaluateAddress, evaluateDistance, evaluatePointerCast, evaluatePointerComparison } from './evaluate-pointers';
-import { resultDespiteUndefined } from './evaluate-undefined';
+import { missesEveryLane, resultDespiteUndefined } from './evaluate-undefined';
 
 /** Wider integers are left alone. */
 export const MAX_EVALUATED_BITS = 16384;
@@ -47,10 +47,7 @@ export const isDefinite = (value: Value): value is Constant =>
 /** The operands that an instruction's result is a function of, or undefined where it depends on anything else. */
 export function inputsOf(instruction: Instruction): readonly Value[] | undefined {
   if (isComputation(instruction.op)) return instruction.operands;
-  const isPure =
-    intrinsicOf(instruction)?.kind === IntrinsicKind.Pure &&
-    instruction.call!.bundles.length === 0 &&
-    (instruction.flags & Flag.MustTail) === 0;
+  const isPure = intrinsicOf(instruction)?.kind === IntrinsicKind.Pure && (instruction.flags & Flag.MustTail) === 0;
   return isPure && argumentCountOf(instruction) > 0 ? instruction.operands.slice(0, -1) : undefined;
 }
 
@@ -145,7 +142,7 @@ class Evaluation {
         if (second.op !== Op.Integer) return undefined;
         return second.bits < first.type.count ? elementOf(first, Number(second.bits)) : first.type.variant ? undefined : poison(type);
       case Op.InsertElement:
-        if (third.op !== Op.Integer) return isUndefined(third) ? poison(type) : undefined;
+        if (third.op !== Op.Integer) return missesEveryLane(third, type) ? poison(type) : undefined;
         return third.bits < type.count ? withMember(first, [Number(third.bits)], second) : type.variant ? undefined : poison(type);
       case Op.ShuffleVector:
         return this.shuffle(first, second, third);
@@ -199,7 +196,8 @@ class Evaluation {
       { count } = first.type;
     const pick = (source: Constant | undefined): Constant | undefined => {
       // Before LLVM 17 an undef in the mask gave undef, which is right for the later poison too.
-      if (source?.op !== Op.Integer) return source?.op === Op.Poison ? poison(type.element) : source && undef(type.element);
+      if (source?.op === Op.Undef) return undef(type.element);
+      if (source?.op !== Op.Integer) return source?.op === Op.Poison ? poison(type.element) : undefined;
       return source.bits < count ? elementOf(first, Number(source.bits)) : elementOf(second, Number(source.bits) - count);
     };
     const element = isScalable(type) ? pick(elementOf(mask, 0)) : undefined;

@@ -275,7 +275,7 @@ export class MemorySSA {
       { operands } = call,
       { shared } = this,
       kind = intrinsicOf(call)?.kind;
-    if (kind === IntrinsicKind.Marker || (kind === IntrinsicKind.Pure && call.call!.bundles.length === 0)) return;
+    if (kind === IntrinsicKind.Marker || kind === IntrinsicKind.Pure) return;
     const isKnown = (kind !== undefined && call.call!.bundles.length === 0) || libraryFunctionOf(call, body) !== undefined;
     let sharedEffect = Access.None,
       ownEffects: Map<Partition, Access> | undefined;

@@ -44,7 +44,7 @@ export function sourcesOfLanes(instruction: Instruction): readonly Value[] | und
 /** The arguments of an integer intrinsic. Very old files count zeros without the second, which is then false. */
 export function integerInputsOf(call: Instruction): readonly Value[] | undefined {
   const name = intrinsicOf(call)?.name;
-  if (name === undefined || !isIntegerIntrinsic(name) || call.call!.bundles.length > 0) return undefined;
+  if (name === undefined || !isIntegerIntrinsic(name)) return undefined;
   const inputs = call.operands.slice(0, -1);
   if (inputs.length === 1 && (name === 'ctlz' || name === 'cttz')) inputs.push(boolean(call.type.table.boolean, false));
   return inputs.length > 0 && inputs.every(isAnalysable) ? inputs : undefined;

@@ -17,6 +17,8 @@ export const enum Feature {
   /** The module flag under which a definition that is not `dso_local` may be replaced at load time. */
   SemanticInterposition = 1 << 5,
   DebugLocations = 1 << 6,
+  /** A ThinLTO summary names globals in strings, and each must exist. */
+  Summary = 1 << 7,
 }
 
 export class Module {

@@ -2,10 +2,10 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { mistakeIn } from '../analysis/mistakes';
 import { hasAttribute } from '../ir/attributes';
-import { Feature } from '../ir/module';
 import { Op } from '../ir/opcodes';
 import { type Instruction, isConstant } from '../ir/values';
 import { isExpressible } from '../rewrite/dialect';
+import { keepsOperandForms } from '../rewrite/operand-forms';
 import type { Rewriter } from '../rewrite/rewriter';
 import { zeroAllocations } from './dse/calloc';
 import { mergeStores } from './dse/partial';
@@ -39,27 +39,14 @@ export interface Run {
   readonly solution?: Solution;
 }
 
-/** Unlike an indirect call, a direct one may have no `ptrauth` bundle, and with debug info must have a `!dbg`. */
-function spoilsCall(finding: Finding, analyses: FunctionAnalyses): boolean {
-  const needsLocation = (analyses.body.module.features & Feature.DebugLocations) !== 0;
-  return (
-    replacementIn(finding)?.op === Op.Global &&
-    analyses.uses.some(
-      finding.instruction,
-      ({ call, operands }, index) =>
-        call !== undefined &&
-        index === operands.length - 1 &&
-        ((needsLocation && !call.isLocated) || call.bundles.some(({ tag }) => tag === 'ptrauth')),
-    )
-  );
-}
-
 function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution }: Run): Examiner {
   const examine = pass(analyses, () => solution ?? Solution.of(analyses, context)),
     { module } = analyses.body;
   return instruction => {
     const finding = examine(instruction);
-    return finding !== undefined && isExpressible(finding.rewrite, module) && !spoilsCall(finding, analyses) ? finding : undefined;
+    return finding !== undefined && isExpressible(finding.rewrite, module) && keepsOperandForms(finding.rewrite, analyses)
+      ? finding
+      : undefined;
   };
 }
 

@@ -200,6 +200,7 @@ function parseNamedMetadata(p: Parser): NamedMetadata {
 
 /** A summary entry says nothing about the module's code, so only its outline is checked. */
 function skipSummaryEntry(p: Parser): void {
+  p.unit.features |= Feature.Summary;
   p.next();
   p.expect(Token.Equals);
   if (!p.accept(Token.Label)) {

@@ -3,11 +3,12 @@ import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import type { AttributeName } from '../../ir/attributes';
 import { poison, sameValue } from '../../ir/constants';
 import { GlobalKind } from '../../ir/globals';
-import type { FunctionBody } from '../../ir/module';
+import { Feature, type FunctionBody } from '../../ir/module';
 import { Flag, Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Global, type Instruction, argumentCountOf } from '../../ir/values';
 import { isExpressible, mustBeReturned } from '../../rewrite/dialect';
+import { keepsOperandForms } from '../../rewrite/operand-forms';
 import { RESULT, type Rewrite, type Step, erase, replace, setOperand } from '../../rewrite/rewrite';
 import { VALUE, accessedVariable, exactCallee, hasOpaqueResult } from './cells';
 import type { ModuleSolution } from './module-solver';
@@ -37,12 +38,16 @@ export const withoutAccess = (access: Instruction): Rewrite =>
 export function constantVariables(solution: ModuleSolution): Set<Global> {
   const unchanged = new Set([...solution.tracked].filter(global => isUnchanged(global, solution) && isRemovableGlobal(global))),
     loaded = new Set<Global>();
-  for (const { body } of accessorsOf(unchanged, solution)) {
+  for (const analyses of accessorsOf(unchanged, solution)) {
+    const { body } = analyses;
+    if (body.module.features & Feature.Summary) break;
     for (const access of accessesTo(unchanged, body)) {
-      const global = accessedVariable(access)!;
+      const global = accessedVariable(access)!,
+        rewrite = withoutAccess(access);
       if (access.op === Op.Load) loaded.add(global);
       // An ordered access synchronises, whatever it reads.
-      if (access.detail !== undefined || !isExpressible(withoutAccess(access), body.module)) unchanged.delete(global);
+      if (access.detail !== undefined || !isExpressible(rewrite, body.module) || !keepsOperandForms(rewrite, analyses))
+        unchanged.delete(global);
     }
   }
   return new Set([...unchanged].filter(global => loaded.has(global)));
