@@ -9,10 +9,11 @@ const HEAP_PER_BYTE = 50;
 
 /**
  * A run is too short for V8's usual plan: its compiler falls behind, and half the time goes in code that is waiting for it.
- * Without inlining it compiles twice as fast.
+ * Without these steps it compiles twice as fast.
  */
 export function prepareFor(bytes: number): void {
-  if (bytes > LITTLE_WORK) process.getBuiltinModule('node:v8').setFlagsFromString('--no-turbo-inlining');
+  if (bytes > LITTLE_WORK)
+    process.getBuiltinModule('node:v8').setFlagsFromString('--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling');
 }
 
 /**
