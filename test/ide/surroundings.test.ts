@@ -1,10 +1,10 @@
 // Before a large module is solved, the functions in view are solved with their surroundings alone.
 import assert from 'node:assert/strict';
 import { Document } from '../../server/src/ide/document';
-import { editsFor, fixesAt } from '../../server/src/ide/fixes';
+import { editsFor } from '../../server/src/ide/fixes';
 import { allReports } from '../../server/src/ide/reports';
 import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
-import { lineRange } from '../support/ir';
+import { fixesAt, lineRange } from '../support/ir';
 
 const FILLER = Array.from({ length: 400 }, (_, i) => `define void @filler${i}() {\n  ret void\n}\n`).join('');
 const CALLEE = 'define internal i32 @callee(i32 %x) {\n  %sum = add i32 %x, 1000\n  ret i32 %sum\n}\n';

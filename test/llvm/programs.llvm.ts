@@ -1,9 +1,8 @@
 // Generated C programs, compiled in several ways, fixed, built and run.
 import assert from 'node:assert/strict';
 import { createPatch } from 'diff';
-import { fixesAt } from '../../server/src/ide/fixes';
 import { allReports } from '../../server/src/ide/reports';
-import { applied, fixAll, lineRange, open, reports } from '../support/ir';
+import { applied, fixAll, fixesAt, lineRange, open, reports } from '../support/ir';
 import { Editor } from '../support/lsp';
 import { Random, seeds } from '../support/random';
 import { NEUTRAL_EDITS, RESOLVING_CLIENT, fixesBetweenEdits } from '../support/session';

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { fixesAt } from '../../server/src/ide/fixes';
-import { applied, check as checkWith, checkFix, fixAll, ir, lineRange, open, positionOf, reports } from '../support/ir';
+import { applied, check as checkWith, checkFix, fixAll, fixesAt, ir, lineRange, open, positionOf, reports } from '../support/ir';
 
 const check = fixture => checkWith(fixture, 'sccp');
 const trap = name => fs.readFileSync(`test/fixtures/traps/${name}.ll`, 'utf8');

@@ -1,9 +1,10 @@
 // Fixtures are IR text. A comment `; => code` marks each line on which a diagnostic is expected.
 import assert from 'node:assert/strict';
 import { Document } from '../../server/src/ide/document';
-import { editsFor, fixesAt } from '../../server/src/ide/fixes';
+import { editsFor, fixesInSteps } from '../../server/src/ide/fixes';
 import { allReports } from '../../server/src/ide/reports';
-import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
+import { settingsWithOnly } from '../../server/src/ide/settings';
+import { completed } from '../../server/src/ide/steps';
 import { PASS_NAMES } from '../../server/src/passes/finding';
 import { applyEdits } from '../../server/src/rewrite/edit-list';
 
@@ -20,11 +21,8 @@ export function ir(text) {
 
 /** `passes` is a comma list, as on the command line. */
 export function open(text, passes = ALL, trigger = 'onSave') {
-  const severities = Object.fromEntries(
-    PASS_NAMES.map(pass => [pass, passes.split(',').includes(pass) ? DEFAULT_SETTINGS.severities[pass] : 'off']),
-  );
   const document = new Document(text, {
-    settings: { ...DEFAULT_SETTINGS, trigger, severities },
+    settings: { ...settingsWithOnly(passes.split(',')), trigger },
     onFault: error => {
       throw error;
     },
@@ -69,6 +67,8 @@ export function applied(document, target) {
 }
 
 export const fixAll = (text, passes = ALL) => applied(open(text, passes), { scope: 'document' });
+
+export const fixesAt = (document, range) => completed(fixesInSteps(document, range));
 
 export const lineRange = line => ({ start: { line, character: 0 }, end: { line, character: 0 } });
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { version } from '../../../package.json';
-import { DEFAULT_SETTINGS, type Settings } from '../ide/settings';
+import { type Settings, settingsWithOnly } from '../ide/settings';
 import { PASS_NAMES } from '../passes/finding';
 import { FORMATS, check } from './check';
 import { isRunElsewhere } from './engine';
@@ -51,12 +51,7 @@ function oneOf<Choice extends string>(choices: readonly Choice[], what: string, 
   return given as Choice;
 }
 
-function settingsFor(list: string): Settings {
-  const chosen = list.split(',').map(name => oneOf(PASS_NAMES, 'a pass', name.trim())),
-    severities = { ...DEFAULT_SETTINGS.severities };
-  for (const pass of PASS_NAMES) if (!chosen.includes(pass)) severities[pass] = 'off';
-  return { ...DEFAULT_SETTINGS, severities };
-}
+const settingsFor = (list: string): Settings => settingsWithOnly(list.split(',').map(name => oneOf(PASS_NAMES, 'a pass', name.trim())));
 
 async function run(args: string[]): Promise<void> {
   const { values: asked } = parseArgs({ args, options: COMMON, strict: false });

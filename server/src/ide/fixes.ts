@@ -44,8 +44,6 @@ const MOST_OFFERED = 20;
 
 type Selection = (span: Span) => boolean;
 
-export const fixesAt = (document: Document, range: Range): OfferedFix[] => completed(fixesInSteps(document, range));
-
 /** The quick-fixes for the findings on the lines of `range`, then what else can be done there. */
 export function* fixesInSteps(document: Document, range: Range): Steps<OfferedFix[]> {
   const single: OfferedFix[] = [],

@@ -131,7 +131,7 @@ export function* finalReports(document: Document): Generator<Report> {
 }
 
 /** VS Code draws only the first 500 diagnostics of a file. */
-export const MOST_PUBLISHED = 500;
+const MOST_PUBLISHED = 500;
 const MOST_PUBLISHED_ERRORS = 300;
 /** Beyond the views themselves. Every keystroke sends them again, so they are few. */
 const NEARBY = 40;

@@ -1,10 +1,10 @@
 import { PASS_NAMES, type PassName } from '../passes/finding';
 
-export const TRIGGERS = ['onSave', 'onType', 'off'] as const;
-export const SEVERITIES = ['warning', 'information', 'hint', 'off'] as const;
+const TRIGGERS = ['onSave', 'onType', 'off'] as const;
+const SEVERITIES = ['warning', 'information', 'hint', 'off'] as const;
 
-export type Trigger = (typeof TRIGGERS)[number];
-export type PassSeverity = (typeof SEVERITIES)[number];
+type Trigger = (typeof TRIGGERS)[number];
+type PassSeverity = (typeof SEVERITIES)[number];
 
 export interface Settings {
   readonly trigger: Trigger;
@@ -15,6 +15,13 @@ export const DEFAULT_SETTINGS: Settings = {
   trigger: 'onSave',
   severities: { dse: 'warning', instcombine: 'information', sccp: 'information' },
 };
+
+/** The defaults, with every other pass turned off. */
+export function settingsWithOnly(passes: readonly PassName[]): Settings {
+  const severities = { ...DEFAULT_SETTINGS.severities };
+  for (const pass of PASS_NAMES) if (!passes.includes(pass)) severities[pass] = 'off';
+  return { ...DEFAULT_SETTINGS, severities };
+}
 
 export const enabledPasses = ({ severities }: Settings): Set<PassName> => new Set(PASS_NAMES.filter(pass => severities[pass] !== 'off'));
 

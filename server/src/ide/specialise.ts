@@ -11,6 +11,7 @@ import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';
 import { type Mention, Role } from '../syntax/local-scope';
 import { Token } from '../syntax/scanner';
+import { lineBreakIn } from '../syntax/strings';
 import { type CheckedFunction, type SoundFunction, isSound } from '../verify/chunk';
 import type { Document } from './document';
 import { definitionOf } from './global-findings';
@@ -85,7 +86,7 @@ export function specialise(
 ): void {
   const { source } = target.callee,
     name = freshName(document, source.global),
-    newLine = /\r\n|\n|\r/.exec(source.chunk.text)?.[0] ?? '\n';
+    newLine = lineBreakIn(source.chunk.text);
   workshop.edit(caller.source, list =>
     list.set(
       mentions.find(({ user, role }) => user === call && role === Role.Callee)!,

@@ -150,7 +150,7 @@ export function findAttribute(list: Attributes, name: AttributeName): Attribute 
 
 export const hasAttribute = (list: Attributes, name: AttributeName): boolean => findAttribute(list, name) !== undefined;
 
-export const attributeList = (...names: AttributeName[]): Attributes =>
+const attributeList = (...names: AttributeName[]): Attributes =>
   names.reduce<Attributes>((next, name) => new Attribute(name, next), undefined);
 
 /** Stands for a group that cannot be read: everything that forbids a rewrite, and nothing that allows one. */

@@ -46,6 +46,10 @@ export class Type {
 }
 
 export const isAggregate = (type: Type): boolean => type.kind === TypeKind.Struct || type.kind === TypeKind.Array;
+export const isVector = (type: Type): boolean => type.kind === TypeKind.Vector;
+/** These two hold for a vector of such numbers too. */
+export const isInteger = (type: Type): boolean => type.scalar.kind === TypeKind.Integer;
+export const isFloat = (type: Type): boolean => type.scalar.kind === TypeKind.Float;
 export const isScalable = (type: Type): boolean => type.kind === TypeKind.Vector && type.variant;
 export const isBoolean = (type: Type): boolean => type.kind === TypeKind.Integer && type.bits === 1;
 export const addressSpaceOf = (pointer: Type): number => pointer.scalar.count;

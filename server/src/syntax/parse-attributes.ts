@@ -55,6 +55,12 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
   }
 }
 
+/** LLVM drops `alignstack=0` and `vscale_range(0)` as it reads them. */
+export function saysNothing(list: Attributes): boolean {
+  while ((list?.name === 'alignstack' || list?.name === 'vscale_range') && list.numbers!.every(number => number === 0)) list = list.next;
+  return list === undefined;
+}
+
 const ALLOCATION_KINDS = /^"(?:(?:alloc|realloc|free|uninitialized|zeroed|aligned)(?:,(?!")|"$))+$/;
 
 const NONE: readonly never[] = [];
@@ -99,7 +105,8 @@ export function parseAlignment(p: Parser): number {
 function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGroup: boolean): void {
   if (argument === Argument.Alignment && inGroup && p.accept(Token.Equals)) {
     // In this spelling LLVM takes any number, and rounds it down to a power of two.
-    attribute.numbers = [2 ** (31 - Math.clz32(p.expectUnsigned('an alignment') | 1))];
+    const align = p.expectUnsigned('an alignment');
+    attribute.numbers = [align === 0 ? 0 : 2 ** (31 - Math.clz32(align | 1))];
     return;
   }
   if (argument === Argument.Alignment && !inGroup && !p.at(Token.OpenParen)) {

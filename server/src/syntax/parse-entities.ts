@@ -7,7 +7,7 @@ import type { MetadataNode } from '../ir/metadata';
 import { Feature } from '../ir/module';
 import { TypeKind } from '../ir/types';
 import { type Chunk, Declarations, type NamedMetadata } from './chunk';
-import { parseAttributes } from './parse-attributes';
+import { parseAttributes, saysNothing } from './parse-attributes';
 import { parseUseListIndices, parseUseListOrder } from './parse-body';
 import { parseFunction, parseGlobal } from './parse-globals';
 import { expectNodeNumber, parseNode, skipOldMetadataType } from './parse-metadata';
@@ -130,6 +130,8 @@ function parseDefinition(p: Parser, kind: SymbolKind): void {
     definition.attributes = parseAttributes(p, Place.Function, true);
     if (definition.attributes === undefined) p.expected('an attribute');
     if (!p.accept(Token.CloseBrace)) p.expected('an attribute or `}`');
+    if (saysNothing(definition.attributes))
+      p.report('verify/attribute', 'a group cannot be empty, and an attribute of 0 counts as absent', p.statementStart);
   }
   definition.signature = p.text.slice(p.statementStart, p.previousEnd);
 }

@@ -5,7 +5,7 @@ import { GlobalKind } from '../ir/globals';
 import type { FunctionBody } from '../ir/module';
 import { Op } from '../ir/opcodes';
 import { isUnsized } from '../ir/type-traits';
-import { type Type, TypeKind, isScalable } from '../ir/types';
+import { type Type, TypeKind, isFloat, isInteger, isScalable } from '../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf, isGlobal, isLocal } from '../ir/values';
 import { quote } from '../syntax/parser';
 import { scopeListProblem } from './attachments';
@@ -38,8 +38,6 @@ const all =
   context =>
     firstOf(rules, rule => rule(context));
 const upTo = (index: number, most: number): Rule => literal(index, `from 0 to ${most}`, value => value >= 0 && value <= most);
-const isInteger = (type: Type): boolean => type.scalar.kind === TypeKind.Integer;
-const isFloat = (type: Type): boolean => type.scalar.kind === TypeKind.Float;
 
 /** The alignment that the masked accesses took as an argument until LLVM 22. */
 const formerAlignment = (index: number, mayBeZero: boolean): Rule =>

@@ -3,14 +3,13 @@ import { elementOf, integerIn, isZero } from '../ir/constants';
 import type { GlobalDefinition } from '../ir/globals';
 import { Flag, Op, isBinary, isCast, isIntegerBinary, opcodeName } from '../ir/opcodes';
 import { Trait, traitsOf } from '../ir/type-traits';
-import { type Type, TypeKind, addressSpaceOf, isAggregate, isBoolean, isScalable, memberOf } from '../ir/types';
+import { type Type, TypeKind, addressSpaceOf, isAggregate, isBoolean, isScalable, isVector, memberOf } from '../ir/types';
 import { type Instruction, type Value, isConstant } from '../ir/values';
 import type { Unit } from '../syntax/chunk';
 import { elementMismatch } from '../syntax/parse-values';
 import { quoteType } from '../syntax/parser';
 import { type Checker, mayFoldToLiteral, unless } from './checker';
 
-const isVector = (type: Type): boolean => type.kind === TypeKind.Vector;
 export const sameShape = (a: Type, b: Type): boolean =>
   isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b);
 
@@ -192,7 +191,7 @@ function vectorProblem(instruction: Instruction): string | undefined {
 const sizeOf = (type: Type): number =>
   type.kind === TypeKind.Mmx ? 64 : type.kind === TypeKind.Amx ? 8192 : type.scalar.bits * (isVector(type) ? type.count : 1);
 
-function isValidCast(op: Op, from: Type, to: Type): boolean {
+export function isValidCast(op: Op, from: Type, to: Type): boolean {
   const a = from.scalar,
     b = to.scalar;
   const between = (source: TypeKind, target: TypeKind): boolean => a.kind === source && b.kind === target && sameShape(from, to);

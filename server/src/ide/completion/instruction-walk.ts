@@ -17,20 +17,13 @@ import {
   isTerminator,
   predicatesOf,
 } from '../../ir/opcodes';
-import { type Type, TypeKind, isAggregate, isBoolean } from '../../ir/types';
+import { type Type, TypeKind, isAggregate, isBoolean, isFloat, isInteger, isVector } from '../../ir/types';
 import { Token } from '../../syntax/scanner';
 import { SymbolKind } from '../../syntax/symbols';
 import { opNamed } from '../reading/meanings';
 import { type TypeTest, type Walk, isArgument, isData, isResult } from './walk';
 
-const ofScalar =
-  (kind: TypeKind): TypeTest =>
-  type =>
-    type.scalar.kind === kind;
-const isInteger = ofScalar(TypeKind.Integer),
-  isFloat = ofScalar(TypeKind.Float),
-  isPointer = ofScalar(TypeKind.Pointer);
-const isVector: TypeTest = ({ kind }) => kind === TypeKind.Vector;
+const isPointer: TypeTest = ({ scalar }) => scalar.kind === TypeKind.Pointer;
 
 // prettier-ignore
 /** What a cast takes and gives, where that is narrower than any data. */

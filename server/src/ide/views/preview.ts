@@ -1,12 +1,12 @@
 /** A function or a document beside what fix-all would make of it. */
 import type { Position } from 'vscode-languageserver-textdocument';
-import { PASS_NAMES, type PassName } from '../../passes/finding';
+import type { PassName } from '../../passes/finding';
 import { applyEdits } from '../../rewrite/edit-list';
 import { Document } from '../document';
 import { editsInSteps } from '../fixes';
 import { cursorAt } from '../lexemes';
 import { functionAt } from '../locals';
-import { DEFAULT_SETTINGS } from '../settings';
+import { settingsWithOnly } from '../settings';
 import type { Steps } from '../steps';
 
 export interface Preview {
@@ -15,11 +15,8 @@ export interface Preview {
 }
 
 /** The same text, and so the same chunks, under one pass. Only a document with `sccp` turned on solves the module. */
-function withOnly(document: Document, pass: PassName): Document {
-  const severities = { ...DEFAULT_SETTINGS.severities };
-  for (const other of PASS_NAMES) if (other !== pass) severities[other] = 'off';
-  return new Document(document.source.text.text, { settings: { ...DEFAULT_SETTINGS, severities }, onFault: document.onFault });
-}
+const withOnly = ({ source, onFault }: Document, pass: PassName): Document =>
+  new Document(source.text.text, { settings: settingsWithOnly([pass]), onFault });
 
 /** Without a position it is of the whole document, and without a pass it is of those that the settings turn on. */
 export function* previewOf(original: Document, position: Position | undefined, pass: PassName | undefined): Steps<Preview | undefined> {

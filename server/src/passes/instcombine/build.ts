@@ -6,44 +6,21 @@ import { integerLanes } from '../../analysis/value-facts';
 import { integer, integerIn } from '../../ir/constants';
 import type { IntrinsicName } from '../../ir/intrinsics';
 import { Op, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';
-import { type Type, TypeKind, shapedLike } from '../../ir/types';
+import { type Type, isFloat, isInteger, shapedLike } from '../../ir/types';
 import { type Constant, type Global, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
 import { copyWith, newCast, newComparison, newIntrinsicCall } from '../../rewrite/build';
 import { isNew, newInstruction } from '../../rewrite/rewrite';
+import { isValidCast } from '../../verify/operands';
 
-const isInteger = ({ scalar }: Type): boolean => scalar.kind === TypeKind.Integer;
-const isFloat = ({ scalar }: Type): boolean => scalar.kind === TypeKind.Float;
-
-function isValidCast(op: Op, from: Type, to: Type): boolean {
-  const growth = to.scalar.bits - from.scalar.bits;
-  if (shapedLike(from, to.scalar) !== to) return false;
-  switch (op) {
-    case Op.Trunc:
-      return isInteger(from) && isInteger(to) && growth < 0;
-    case Op.ZExt:
-    case Op.SExt:
-      return isInteger(from) && isInteger(to) && growth > 0;
-    case Op.FPTrunc:
-      return isFloat(from) && isFloat(to) && growth < 0;
-    case Op.FPExt:
-      return isFloat(from) && isFloat(to) && growth > 0;
-    case Op.FPToSI:
-    case Op.FPToUI:
-      return isFloat(from) && isInteger(to);
-    case Op.SIToFP:
-    case Op.UIToFP:
-      return isInteger(from) && isFloat(to);
-    default:
-      return op === Op.BitCast && growth === 0 && to.scalar.bits > 0;
-  }
-}
+const isCastOfNumbers = (op: Op, from: Type, to: Type): boolean =>
+  from.scalar.bits > 0 && to.scalar.bits > 0 && shapedLike(from, to.scalar) === to && isValidCast(op, from, to);
 
 /** For arithmetic, comparisons, casts between numbers, `select`, and intrinsics on numbers. */
 export function isWellTyped({ op, type, operands }: Instruction): boolean {
   const [{ type: first }] = operands,
     booleans = shapedLike(first, type.table.boolean),
     areAll = (wanted: Type, from: number, to?: number): boolean => operands.slice(from, to).every(operand => operand.type === wanted);
-  if (isCast(op)) return isValidCast(op, first, type);
+  if (isCast(op)) return isCastOfNumbers(op, first, type);
   if (isComparison(op)) return areAll(first, 1) && type === booleans && isFloat(first) === (op === Op.FCmp);
   if (op === Op.Select) return areAll(type, 1) && (first === type.table.boolean || first === shapedLike(type, type.table.boolean));
   if (op !== Op.Call) return areAll(type, 0) && (isIntegerBinary(op) ? isInteger(type) : isFloat(type));

@@ -5,14 +5,13 @@ import { floatClassesOf } from '../../../analysis/float-classes';
 import { keepsSubnormals } from '../../../analysis/evaluate-floats';
 import { Range } from '../../../analysis/range';
 import type { ValueFacts } from '../../../analysis/value-facts';
+import { isUndefined } from '../../../ir/constants';
 import { fitsInNumber, floatToNumber, numberToFloat } from '../../../ir/floats';
 import { Op } from '../../../ir/opcodes';
 import { type Constant, type Value, isConstant, isLocal } from '../../../ir/values';
 import type { Scope, Slot } from './formula';
 
 const MOST_LANES = 256;
-
-const isOpen = ({ op }: Value): boolean => op === Op.Poison || op === Op.Undef;
 
 /** An integer, or a float that is not NaN, with which a formula can compute. */
 const isNumber = ({ op, type, bits }: Constant): boolean =>
@@ -27,13 +26,13 @@ const isNumber = ({ op, type, bits }: Constant): boolean =>
 export function everyLane(value: Value, allowsOpenLanes: boolean, test: (lane: Constant) => boolean = isNumber): boolean {
   if (value.op !== Op.Aggregate) return isConstant(value) && test(value.op === Op.Splat ? value.operands[0] : value);
   const lanes = (value as Constant).operands;
-  return lanes.length <= MOST_LANES && lanes.every(lane => (isOpen(lane) ? allowsOpenLanes : test(lane))) && !lanes.every(isOpen);
+  return lanes.length <= MOST_LANES && lanes.every(lane => (isUndefined(lane) ? allowsOpenLanes : test(lane))) && !lanes.every(isUndefined);
 }
 
 /** An open lane is taken for the first one that is not. */
 export function laneOf(constant: Constant, lane: number): Constant {
   if (constant.op !== Op.Aggregate) return constant.op === Op.Splat ? constant.operands[0] : constant;
-  return isOpen(constant.operands[lane]) ? constant.operands.find(other => !isOpen(other))! : constant.operands[lane];
+  return isUndefined(constant.operands[lane]) ? constant.operands.find(other => !isUndefined(other))! : constant.operands[lane];
 }
 
 export class Match implements Scope {

@@ -1,7 +1,7 @@
 /** Builds the replacement of a case that has matched. Where its types do not fit together, there is none. */
 import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate';
 import { aggregate, float, integer, poison, splat, undef, zero } from '../../../ir/constants';
-import { fitsInNumber, numberToFloat } from '../../../ir/floats';
+import { fitsInNumber, numberToFloat, preferredNaN } from '../../../ir/floats';
 import type { IntrinsicName } from '../../../ir/intrinsics';
 import { Op, isCast, isComparison } from '../../../ir/opcodes';
 import { type Type, TypeKind, shapedLike } from '../../../ir/types';
@@ -26,7 +26,7 @@ export function numberOf(type: Type, value: bigint | number | boolean): Constant
 function quietNaN(type: Type): Constant | undefined {
   const { format } = type;
   if (format === undefined || !fitsInNumber(format)) return undefined;
-  return float(type, numberToFloat(format, Infinity) | (1n << BigInt(format.fractionBits - 1)));
+  return float(type, preferredNaN(format));
 }
 
 /** These give another type than they take. */

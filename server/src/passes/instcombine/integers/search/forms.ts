@@ -3,14 +3,14 @@ import { integerBinary, integerIntrinsic } from '../../../../analysis/evaluate-i
 import { maskOf } from '../../../../analysis/known-bits';
 import { integer, zero } from '../../../../ir/constants';
 import { Op } from '../../../../ir/opcodes';
-import { TypeKind, shapedLike } from '../../../../ir/types';
+import { TypeKind, isInteger, shapedLike } from '../../../../ir/types';
 import { type Value, isConstant } from '../../../../ir/values';
 import { binary, choice, complement, intrinsic, resized } from '../../build';
 import { comparisonsOfTwo, thresholds, windows } from './comparisons';
 import { numberIn, widthOf } from './cone';
 import type { Goal } from './goal';
 import { PICKS, operations, sums } from './operations';
-import { type Operand, type Palette, type Part, isInteger } from './palette';
+import type { Operand, Palette, Part } from './palette';
 import type { Sample } from './samples';
 
 const JOINS = [Op.Xor, Op.Or, Op.And, Op.Sub, Op.Add];

@@ -3,11 +3,12 @@ import { integerBinary, integerIntrinsic } from '../../../../analysis/evaluate-i
 import { boolean, integer } from '../../../../ir/constants';
 import type { IntrinsicName } from '../../../../ir/intrinsics';
 import { Op } from '../../../../ir/opcodes';
+import { isInteger } from '../../../../ir/types';
 import { type Value, isConstant } from '../../../../ir/values';
 import { newIntrinsicCall } from '../../../../rewrite/build';
 import { binary, intrinsic } from '../../build';
 import type { Goal } from './goal';
-import { type Operand, type Palette, type Part, isInteger } from './palette';
+import type { Operand, Palette, Part } from './palette';
 
 export const PICKS = ['umin', 'umax', 'smin', 'smax'] as const;
 const SATURATING = ['usub.sat', 'uadd.sat', 'ssub.sat', 'sadd.sat'] as const;

@@ -2,7 +2,7 @@
 import { makesPromises } from '../../../../analysis/definedness';
 import { integer } from '../../../../ir/constants';
 import { Op } from '../../../../ir/opcodes';
-import { type Type, TypeKind, shapedLike } from '../../../../ir/types';
+import { type Type, isInteger, shapedLike } from '../../../../ir/types';
 import { type Instruction, type Value, isConstant } from '../../../../ir/values';
 import { savingOf } from '../../build';
 import { type Cone, holderOfInputs, numberIn, operationOf, widthOf } from './cone';
@@ -20,8 +20,6 @@ export interface Part extends Operand {
   readonly value: Value;
   readonly column: readonly Sample[];
 }
-
-export const isInteger = ({ scalar }: Type): boolean => scalar.kind === TypeKind.Integer;
 
 /** The search sees neither a constant's poison lanes nor what a call's attributes turn into poison. */
 function hidesPoison(value: Value, cone: Cone): boolean {
