@@ -2,6 +2,7 @@ import { type ExtensionContext, type TextDocument, Uri, commands, window, worksp
 import { type ClientCapabilities, DidSaveTextDocumentNotification, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import { STATUS, type StatusParams, VIEWS, type ViewsParams } from '../../server/src/lsp/custom-messages';
 import { GraphPanel } from './graph/panel';
+import { linkToRenderedManual, registerManual } from './manual';
 import { explainOversizedFiles } from './oversized-files';
 import { Previews } from './previews';
 import { StatusItem } from './status-item';
@@ -23,6 +24,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const languageClient = (client = new LanguageClient('irlens', 'irlens', server, {
     documentSelector: [{ language: LANGUAGE }],
     initializationOptions: () => workspace.getConfiguration('irlens'),
+    middleware: { handleDiagnostics: linkToRenderedManual },
   }));
   languageClient.registerFeature({
     fillClientCapabilities: (capabilities: ClientCapabilities) => void (capabilities.experimental = { irlensStatus: true }),
@@ -64,6 +66,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   context.subscriptions.push(
     status,
     explainOversizedFiles(),
+    registerManual(),
     graph,
     previews,
     commands.registerCommand('irlens.openExample', () => openExample(context)),

@@ -40,6 +40,14 @@ describe('in VS Code', () => {
     await eventually(async () => assert.match(await code.status.innerText(), /irlens: 0 errors, [1-9]\d* findings/));
   });
 
+  it("opens the manual at a finding's entry", async () => {
+    await code.open('read.ll');
+    await code.goToText('read.ll', '%mul =');
+    await (await code.hover('constant-fold')).getByText('constant-fold').click();
+    const entry = code.webview.locator('h3#constant-fold');
+    await eventually(async () => assert.ok(await entry.evaluate(heading => Math.abs(heading.getBoundingClientRect().top) < 200)));
+  });
+
   it('shows errors while typing, and findings again on save', async () => {
     await code.open('edit.ll');
     await code.goToText('edit.ll', '17, ptr', 0);
