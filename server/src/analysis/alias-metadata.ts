@@ -1,22 +1,10 @@
 /** What `!tbaa`, `!alias.scope` and `!noalias` promise. Metadata of an unexpected shape promises nothing. */
-import { MetadataNode, type MetadataOperand } from '../ir/metadata';
+import type { MetadataNode } from '../ir/metadata';
 import type { Module } from '../ir/module';
-import { Op } from '../ir/opcodes';
-import { type Constant, type Instruction, attachmentOf } from '../ir/values';
+import { type Instruction, attachmentOf } from '../ir/values';
+import { attachedNode, integerOperand, nodeIn } from './metadata-operands';
 
 const MOST_STEPS = 64;
-
-export function nodeIn(operand: MetadataOperand | undefined, module: Module): MetadataNode | undefined {
-  return typeof operand === 'number' ? module.metadata(operand) : operand instanceof MetadataNode ? operand : undefined;
-}
-
-export const attachedNode = (instruction: Instruction, kind: string, module: Module): MetadataNode | undefined =>
-  nodeIn(attachmentOf(instruction, kind)?.node, module);
-
-export const integerOperand = (operand: MetadataOperand | undefined): Constant | undefined =>
-  typeof operand === 'object' && operand !== null && !(operand instanceof MetadataNode) && operand.op === Op.Integer
-    ? (operand as Constant)
-    : undefined;
 
 /** A type on the way from an access's base type up to the root, with the access's offset in it. */
 interface PathStep {

@@ -66,6 +66,9 @@ function namesakeOf(call: Instruction, body: FunctionBody): LibraryFunction | un
 export const argumentAttribute = (call: Instruction, index: number, name: AttributeName): Attribute | undefined =>
   findAttribute(call.call!.argumentAttributes[index], name) ?? findAttribute(targetOf(call)?.parameterAttributes[index], name);
 
+export const alignLogOf = (call: Instruction, index: number): number =>
+  Math.log2(argumentAttribute(call, index, 'align')?.numbers![0] ?? 1);
+
 export const resultAttribute = (call: Instruction, name: AttributeName): Attribute | undefined =>
   findAttribute(call.call!.resultAttributes, name) ?? findAttribute(targetOf(call)?.resultAttributes, name);
 

@@ -1,5 +1,5 @@
 /** Reads constants as the bytes that they are in memory. Only the part that is read is ever expanded. */
-import { buildAggregate, elementOf, float, integer, isZero, poison, undef, zero } from '../ir/constants';
+import { buildAggregate, byteString, elementOf, float, integer, isZero, poison, undef, zero } from '../ir/constants';
 import type { DataLayout } from '../ir/data-layout';
 import { GlobalKind } from '../ir/globals';
 import type { Module } from '../ir/module';
@@ -117,4 +117,10 @@ export function readConstant(whole: Constant, offset: number, type: Type, layout
     bits = (bits << 8n) | byte;
   }
   return bits === 0n ? zero(type) : isPlainNumber(type) && type.bits % 8 === 0 ? numberOfBits(type, bits) : undefined;
+}
+
+/** The value of type `type` in `size` bytes that each hold the integer `byte`. */
+export function readFilled(byte: Constant, size: number, type: Type, layout: DataLayout): Constant | undefined {
+  const bytes = String.fromCharCode(Number(byte.bits & 0xffn)).repeat(size);
+  return readConstant(byteString(type.table.array(type.table.integer(8), size), bytes), 0, type, layout);
 }

@@ -2,9 +2,10 @@
 import { type Attribute, type AttributeName, findAttribute } from '../ir/attributes';
 import type { FunctionBody } from '../ir/module';
 import { Op, isCall } from '../ir/opcodes';
-import { type Constant, type Instruction, attachmentOf } from '../ir/values';
+import type { Constant, Instruction } from '../ir/values';
 import { resultAttribute } from './calls';
 import { intrinsicOf } from './effects';
+import { attachedNode } from './metadata-operands';
 import { Range } from './range';
 
 /** An attribute of an argument, or of a call's result. */
@@ -25,8 +26,7 @@ export function promisedRange(value: Instruction, body: FunctionBody): Range | u
     const [least, most = least] = findAttribute(body.definition.attributes, 'vscale_range')?.numbers ?? [1, 0];
     return Range.between(width, BigInt(least), most === 0 ? Range.full(width).size - 1n : BigInt(most));
   }
-  const attached = attachmentOf(value, 'range')?.node;
-  const operands = (typeof attached === 'number' ? body.module.metadata(attached) : attached)?.operands;
+  const operands = attachedNode(value, 'range', body.module)?.operands;
   if (operands === undefined || operands.length === 0 || operands.length % 2 !== 0 || !operands.every(operand => isBound(operand, width))) {
     return undefined;
   }

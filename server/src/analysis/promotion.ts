@@ -3,14 +3,14 @@
  * is not changed: the phis that this needs exist only here, with ids after the function's own.
  */
 import { Access } from '../ir/attributes';
-import { byteString, opaque, undef } from '../ir/constants';
+import { opaque, undef } from '../ir/constants';
 import { appended } from '../ir/lists';
 import { Op } from '../ir/opcodes';
 import type { Type } from '../ir/types';
 import { type Constant, Instruction, type Value, isConstant, isLocal } from '../ir/values';
 import type { Location } from './aliasing';
 import { isMemset, isMemoryCopy } from './calls';
-import { constantContentsOf, readConstant } from './evaluate-memory';
+import { constantContentsOf, readConstant, readFilled } from './evaluate-memory';
 import type { FunctionAnalyses } from './function-analyses';
 import { AccessKind, type MemoryAccess, SCAN_LIMIT, resetsLifetime } from './memory-ssa';
 import { table } from './tables';
@@ -103,12 +103,7 @@ export class Promotion {
   }
 
   private repeated(byte: Value, size: number, type: Type): Constant | undefined {
-    if (byte.op !== Op.Integer || size > MOST_SET_BYTES) return undefined;
-    const bytes = byteString(
-      type.table.array(type.table.integer(8), size),
-      String.fromCharCode(Number((byte as Constant).bits & 0xffn)).repeat(size),
-    );
-    return readConstant(bytes, 0, type, this.analyses.layout);
+    return byte.op === Op.Integer && size <= MOST_SET_BYTES ? readFilled(byte as Constant, size, type, this.analyses.layout) : undefined;
   }
 
   private phiFor(state: MemoryAccess, location: Location, type: Type): Instruction | undefined {

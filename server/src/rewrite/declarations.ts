@@ -4,7 +4,7 @@ import type { Global } from '../ir/values';
 import { printType } from '../syntax/printer';
 import { Token } from '../syntax/scanner';
 import type { SourceModule } from '../syntax/source-module';
-import { endOfLine } from '../syntax/strings';
+import { endOfLine, lineBreakIn } from '../syntax/strings';
 import { SymbolKind } from '../syntax/symbols';
 import type { Edit } from './edit-list';
 
@@ -24,7 +24,7 @@ export function missingDeclarations(source: SourceModule, callees: ReadonlyMap<s
   for (; !scanner.at(Token.End); scanner.next()) lastToken = from + scanner.end;
   const lineEnd = endOfLine(text, lastToken),
     start = text.slice(lastToken, lineEnd).includes('/*') ? lastToken : lineEnd;
-  const newLine = /\r\n|\n|\r/.exec(text)?.[0] ?? '\n';
+  const newLine = lineBreakIn(text);
   return missing.map(({ name, definition }) => {
     const { element, members } = definition!.valueType;
     const declaration = `declare ${printType(element)} @${name}(${members.map(printType).join(', ')})`;

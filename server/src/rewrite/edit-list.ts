@@ -3,7 +3,7 @@ import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
 import { Token } from '../syntax/scanner';
 import type { SourceModule } from '../syntax/source-module';
-import { endOfLine, startOfLine } from '../syntax/strings';
+import { endOfLine, lineBreakIn, startOfLine } from '../syntax/strings';
 
 export interface Edit extends Span {
   readonly chunk: Chunk;
@@ -183,8 +183,8 @@ export class EditList {
     const { text } = this,
       start = startOfLine(text, offset),
       end = endOfLine(text, offset);
-    const lineEnd = /^(?:\r\n|\n|\r)/.exec(text.slice(end, end + 2)) ?? /\r\n|\n|\r/.exec(text);
-    return (lineEnd?.[0] ?? '\n') + /^[ \t]*/.exec(text.slice(start, offset))![0];
+    const lineEnd = /^(?:\r\n|\n|\r)/.exec(text.slice(end, end + 2))?.[0] ?? lineBreakIn(text);
+    return lineEnd + /^[ \t]*/.exec(text.slice(start, offset))![0];
   }
 
   private commentsIn(span: Span): string[] {

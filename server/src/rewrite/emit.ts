@@ -1,9 +1,10 @@
 /** Turns what has been done to a scratch copy into edits. Whatever was not changed keeps its text, byte for byte. */
-import { MetadataNode } from '../ir/metadata';
+import { isErased } from '../analysis/function-analyses';
+import { nodeIn } from '../analysis/metadata-operands';
 import { Feature } from '../ir/module';
 import { Op, isTerminator } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { Block, type Global, type Instruction, type Value, attachmentOf, calleeOf, isGlobal, isLocal } from '../ir/values';
+import { Block, type Global, type Instruction, type Value, attachmentOf, calleeOf, isGlobal } from '../ir/values';
 import { type Mention, Role } from '../syntax/local-scope';
 import { type PrintStyle, printInstruction, printValue } from '../syntax/printer';
 import { BlockComments } from './block-comments';
@@ -19,8 +20,6 @@ export function emitEdits(scratch: Scratch): Edit[] {
   scratch.rewriter.settle();
   return new Emitter(scratch).emit();
 }
-
-const isErased = (value: Value): boolean => isLocal(value) && value.op !== Op.Argument && value.block === undefined;
 
 class Emitter {
   private readonly rewriter: Rewriter;
@@ -114,7 +113,7 @@ class Emitter {
     if (changes.alignment) statement.setAlignment();
     for (const { argument, names } of changes.droppedAttributes) statement.dropAttributes(argument, names, mentions);
     if (changes.edges?.some((edge, i) => edge !== i || instruction.op === Op.Switch) && profile !== undefined) {
-      const node = profile instanceof MetadataNode ? profile : this.scratch.body.module.metadata(profile);
+      const node = nodeIn(profile, this.scratch.body.module);
       const weights = node?.operands.filter(operand => (operand as Value | null)?.op === Op.Integer).length;
       const hasWeights = node?.operands[0] === 'branch_weights' && weights === mentions.filter(({ role }) => role === Role.Block).length;
       if (hasWeights) statement.reorderWeights(node, changes.edges);

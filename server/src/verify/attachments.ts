@@ -1,4 +1,5 @@
 /** The shape of the metadata that instructions and globals carry. */
+import { constantOperand, integerOperand } from '../analysis/metadata-operands';
 import { signedValue } from '../ir/constants';
 import { type GlobalDefinition, GlobalKind } from '../ir/globals';
 import type { MetadataNode } from '../ir/metadata';
@@ -7,7 +8,7 @@ import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Instruction, attachmentOf } from '../ir/values';
 import { quote, quoteType } from '../syntax/parser';
 import type { Span } from '../syntax/problem';
-import { type Checker, type Verdict, constantIn, firstOf, integerOperand, isPowerOfTwo, unless } from './checker';
+import { type Checker, type Verdict, firstOf, isPowerOfTwo, unless } from './checker';
 
 interface AttachmentRule {
   /** What it may be attached to, in words and as a test. */
@@ -59,7 +60,7 @@ const RULES = new Map<string, AttachmentRule>(
     fpmath: {
       place: ['a floating-point result', ({ type }) => type.scalar.kind === TypeKind.Float || type.kind === TypeKind.Struct],
       shape: ({ operands }) => {
-        const accuracy = constantIn(operands[0]),
+        const accuracy = constantOperand(operands[0]),
           isPositive = accuracy !== undefined && accuracy.bits > 0n && accuracy.bits < 0x7f800000n;
         return unless(operands.length === 1 && isPositive && accuracy.type.name === 'float', 'the node must hold one positive `float`');
       },
@@ -113,7 +114,7 @@ export function checkGlobalAttachments(checker: Checker, global: GlobalDefinitio
       judge(built => rangesProblem(built, types.integer(layout.pointer(global.addressSpace).bits), true));
     } else if (kind === 'associated') {
       judge(({ operands }) =>
-        unless(operands.length === 1 && constantIn(operands[0])?.type.kind === TypeKind.Pointer, 'the node must hold one pointer'),
+        unless(operands.length === 1 && constantOperand(operands[0])?.type.kind === TypeKind.Pointer, 'the node must hold one pointer'),
       );
     } else if (kind === 'prof' && isFunction) {
       if (global.isDefined) judge(entryCountProblem);
@@ -123,7 +124,7 @@ export function checkGlobalAttachments(checker: Checker, global: GlobalDefinitio
 }
 
 function entryCountProblem({ operands: [name, count] }: MetadataNode): Verdict {
-  const isCount = (name === 'function_entry_count' || name === 'synthetic_function_entry_count') && constantIn(count) !== undefined;
+  const isCount = (name === 'function_entry_count' || name === 'synthetic_function_entry_count') && constantOperand(count) !== undefined;
   return unless(isCount || name === 'unknown', 'the node must be `!{!"function_entry_count", i64 N}`');
 }
 

@@ -1,7 +1,8 @@
+import { constantOperand } from '../analysis/metadata-operands';
 import { MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { Op } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import type { Constant, Global } from '../ir/values';
+import type { Global } from '../ir/values';
 import type { Chunk } from '../syntax/chunk';
 import type { Problem, Remark, Span } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
@@ -28,16 +29,8 @@ export const isPowerOfTwo = (value: number): boolean => Number.isInteger(Math.lo
 export const mayFoldToLiteral = ({ op, operands }: { op: Op; operands: readonly { op: Op }[] }): boolean =>
   op >= Op.Expression || ((op === Op.Splat || op === Op.Aggregate) && operands.some(operand => operand.op >= Op.Expression));
 
-export const constantIn = (operand: MetadataOperand | undefined): Constant | undefined =>
-  typeof operand === 'object' && operand !== null && !(operand instanceof MetadataNode) ? (operand as Constant) : undefined;
-
-export function integerOperand(operand: MetadataOperand | undefined): Constant | undefined {
-  const constant = constantIn(operand);
-  return constant?.op === Op.Integer ? constant : undefined;
-}
-
 function isUnfoldedNumber(operand: MetadataOperand): boolean {
-  const constant = constantIn(operand);
+  const constant = constantOperand(operand);
   return constant !== undefined && constant.type.kind === TypeKind.Integer && mayFoldToLiteral(constant);
 }
 

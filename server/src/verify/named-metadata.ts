@@ -1,8 +1,9 @@
 /** The named metadata that means something to LLVM, and the debug info that any other keeps alive. */
+import { constantOperand, integerOperand } from '../analysis/metadata-operands';
 import type { MetadataNode, MetadataOperand } from '../ir/metadata';
 import type { NamedMetadata } from '../syntax/chunk';
 import { quote } from '../syntax/parser';
-import { type Checker, type Verdict, constantIn, integerOperand, unless } from './checker';
+import { type Checker, type Verdict, unless } from './checker';
 import { debugNodeProblem } from './debug-info';
 
 const enum Behaviour {
@@ -51,7 +52,7 @@ const INTEGER_FLAGS = ['wchar_size', 'SemanticInterposition'];
 
 /** LLVM replaces the old, wide form of this flag as it reads it, behaviour and all. */
 const isRewritten = (name: MetadataOperand, value: MetadataOperand): boolean =>
-  name === 'Objective-C Garbage Collection' && (constantIn(value)?.type.name ?? 'i8') !== 'i8';
+  name === 'Objective-C Garbage Collection' && (constantOperand(value)?.type.name ?? 'i8') !== 'i8';
 
 function flagProblem({ operands }: MetadataNode, seen: Set<string>, checker: Checker): Verdict {
   const [first, name, value] = operands,
@@ -69,7 +70,8 @@ function flagProblem({ operands }: MetadataNode, seen: Set<string>, checker: Che
     return unless(integerOperand(value) !== undefined, `the value of ${quote(name)} must be an integer`);
   }
   if (behaviour >= Behaviour.Append && checker.node(value) === undefined) return 'a flag that appends must have a node as its value';
-  const isEdge = (edge: MetadataNode | undefined): boolean => edge?.operands.length === 3 && constantIn(edge.operands[2]) !== undefined;
+  const isEdge = (edge: MetadataNode | undefined): boolean =>
+    edge?.operands.length === 3 && constantOperand(edge.operands[2]) !== undefined;
   const edges = name === 'CG Profile' ? (checker.node(value)?.operands ?? []) : [];
   return unless(
     edges.every(edge => isEdge(checker.node(edge))),

@@ -1,6 +1,7 @@
 /** From debug info to the place in the source that it describes. */
 import type { Position } from 'vscode-languageserver-textdocument';
-import { type FieldValue, MetadataNode } from '../../ir/metadata';
+import { nodeIn } from '../../analysis/metadata-operands';
+import type { MetadataNode } from '../../ir/metadata';
 import type { Module } from '../../ir/module';
 import { Token } from '../../syntax/scanner';
 import type { Document } from '../document';
@@ -19,10 +20,6 @@ const NOUNS: Record<string, string> = {
   DILabel: 'Label',
 };
 
-function nodeOf(module: Module, value: FieldValue | undefined): MetadataNode | undefined {
-  return typeof value === 'number' ? module.metadata(value) : value instanceof MetadataNode ? value : undefined;
-}
-
 function textIn(node: MetadataNode | undefined, field: string): string | undefined {
   const bytes = node?.fields.get(field);
   return typeof bytes === 'string' ? Buffer.from(bytes, 'latin1').toString() : undefined;
@@ -36,7 +33,7 @@ function numberIn(node: MetadataNode, field: string): number {
 /** The node itself, then the scopes around it. */
 function scopesOf(module: Module, node: MetadataNode): MetadataNode[] {
   const scopes = [node];
-  for (let scope; scopes.length < MOST_SCOPES && (scope = nodeOf(module, scopes.at(-1)!.fields.get('scope'))) !== undefined;)
+  for (let scope; scopes.length < MOST_SCOPES && (scope = nodeIn(scopes.at(-1)!.fields.get('scope'), module)) !== undefined;)
     scopes.push(scope);
   return scopes;
 }
@@ -50,7 +47,7 @@ interface SourcePlace {
 
 function placeOf(module: Module, node: MetadataNode): SourcePlace | undefined {
   const file = scopesOf(module, node)
-    .map(scope => (scope.kind === 'DIFile' ? scope : nodeOf(module, scope.fields.get('file'))))
+    .map(scope => (scope.kind === 'DIFile' ? scope : nodeIn(scope.fields.get('file'), module)))
     .find(Boolean);
   const name = textIn(file, 'filename');
   if (name === undefined || (!node.fields.has('line') && node !== file)) return undefined;
@@ -62,7 +59,7 @@ const positionOf = ({ line, column }: SourcePlace): Position => ({ line: Math.ma
 /** A global's `!dbg` is a pair of its variable and an expression. */
 function subjectOf(module: Module, id: number): MetadataNode | undefined {
   const node = module.metadata(id | 0);
-  return node?.kind === 'DIGlobalVariableExpression' ? nodeOf(module, node.fields.get('var')) : node;
+  return node?.kind === 'DIGlobalVariableExpression' ? nodeIn(node.fields.get('var'), module) : node;
 }
 
 /** The name of the variable that a node describes. */
@@ -93,7 +90,7 @@ export function describeSource(host: Host, { source: { module } }: Document, uri
     noun = node && NOUNS[node.kind],
     where = node && describe(node);
   const lines = [[noun && name && `${noun} ${inlineCode(name)}`, where].filter(Boolean).join(', at ')];
-  while (lines.length <= MOST_INLININGS && (node = nodeOf(module, node?.fields.get('inlinedAt'))) !== undefined) {
+  while (lines.length <= MOST_INLININGS && (node = nodeIn(node?.fields.get('inlinedAt'), module)) !== undefined) {
     lines.push(`Inlined at ${describe(node) ?? 'an unknown place'}`);
   }
   return lines[0] === '' ? undefined : lines.join('\n\n');

@@ -23,7 +23,7 @@ const startsWith = (path: readonly number[], prefix: readonly number[]): boolean
 const isSamePath = (a: readonly number[], b: readonly number[]): boolean => a.length === b.length && startsWith(a, b);
 
 /** A member of an aggregate, looking through the insertions that made it. */
-function memberOf(start: Value, extract: Instruction): Value {
+function extractedFrom(start: Value, extract: Instruction): Value {
   let whole = start,
     path = pathOf(extract);
   for (let left = MOST_STEPS; left > 0 && whole.op === Op.InsertValue && path.length > 0; left--) {
@@ -41,12 +41,12 @@ function memberOf(start: Value, extract: Instruction): Value {
 export const foldExtractValue: Fold = extract => {
   const [whole] = extract.operands,
     path = pathOf(extract),
-    member = memberOf(whole, extract);
+    member = extractedFrom(whole, extract);
   if (!isNew(member)) return replaced(INSERTED, extract, member);
   if (member.operands[0] !== whole) return replaced(UNAFFECTED, extract, member);
   if (whole.op === Op.Select) {
     const [condition, ...arms] = whole.operands,
-      members = arms.map(arm => memberOf(arm, extract));
+      members = arms.map(arm => extractedFrom(arm, extract));
     return members.some(isNew) ? undefined : replaced(OF_SELECT, extract, newInstruction(Op.Select, extract.type, [condition, ...members]));
   }
   if (!isLocal(whole) || whole.op !== Op.ExtractValue || whole.useCount > 1) return undefined;

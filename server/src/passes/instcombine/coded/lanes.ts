@@ -8,7 +8,7 @@ import { type Constant, type Instruction, type Value, isConstant, isLocal } from
 import { copyWith } from '../../../rewrite/build';
 import { newInstruction } from '../../../rewrite/rewrite';
 
-export const MOST_LANES = 64;
+const MOST_LANES = 64;
 const MOST_STEPS = 2 * MOST_LANES;
 const MOST_DEPTH = 6;
 

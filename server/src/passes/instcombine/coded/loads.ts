@@ -1,13 +1,13 @@
 /** Loads whose value is known: from a constant, or from what was just stored, loaded, set or copied. */
-import { attachedNode } from '../../../analysis/alias-metadata';
+import { attachedNode } from '../../../analysis/metadata-operands';
 import type { Location } from '../../../analysis/aliasing';
-import { argumentAttribute, isVolatileCall, mayReturnTwice } from '../../../analysis/calls';
+import { alignLogOf, isVolatileCall, mayReturnTwice } from '../../../analysis/calls';
 import { intrinsicOf, isPlainAccess } from '../../../analysis/effects';
-import { constantContentsOf, isPlainNumber, loadFromConstant, readConstant } from '../../../analysis/evaluate-memory';
+import { constantContentsOf, isPlainNumber, loadFromConstant, readConstant, readFilled } from '../../../analysis/evaluate-memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import type { Address } from '../../../analysis/pointers';
 import { Access } from '../../../ir/attributes';
-import { byteString, containsConstant, isUndefined, isZero, poison, zero } from '../../../ir/constants';
+import { containsConstant, isUndefined, isZero, poison, zero } from '../../../ir/constants';
 import { Flag, Op, Ordering, isCall } from '../../../ir/opcodes';
 import { type Type, TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, attachmentOf, isConstant, isLocal, orderingOf } from '../../../ir/values';
@@ -92,9 +92,7 @@ function standsFor(earlier: Instruction, load: Instruction, { body }: FunctionAn
 export function filledWith(byte: Value, type: Type, { layout }: FunctionAnalyses): Constant | undefined {
   const size = layout.of(type)?.storeSize ?? Infinity;
   if (byte.op !== Op.Integer || (size > MOST_SET_BYTES && !isZero(byte))) return undefined;
-  if (isZero(byte)) return zero(type);
-  const bytes = String.fromCharCode(Number((byte as Constant).bits)).repeat(size);
-  return readConstant(byteString(type.table.array(byte.type, size), bytes), 0, type, layout);
+  return isZero(byte) ? zero(type) : readFilled(byte as Constant, size, type, layout);
 }
 
 /** What `load` would give from `address`, where `source` has those bytes. */
@@ -132,7 +130,7 @@ function loadOfCopy(load: Instruction, address: Address, size: number, copy: Ins
   if (value !== undefined) return replaced(STORED, load, value, [{ instruction: source!, note: 'The value comes from here' }, ...evidence]);
   // Only a copy into a local that is read whole may go once the load passes it by.
   if (address.object.op !== Op.Alloca || (length as Constant).bits !== BigInt(size)) return undefined;
-  const added = newLoad(load.writtenType, from, Math.log2(argumentAttribute(copy, 1, 'align')?.numbers![0] ?? 1));
+  const added = newLoad(load.writtenType, from, alignLogOf(copy, 1));
   return found(COPIED, load, [{ kind: 'insert', instruction: copy, added }, ...replace(load, added)], evidence);
 }
 

@@ -1,7 +1,7 @@
 /** The memory intrinsics, and the markers that say nothing any more. */
-import { attachedNode, nodeIn } from '../../../analysis/alias-metadata';
+import { attachedNode, nodeIn } from '../../../analysis/metadata-operands';
 import type { Aliasing } from '../../../analysis/aliasing';
-import { argumentAttribute, isVolatileCall } from '../../../analysis/calls';
+import { alignLogOf, isVolatileCall } from '../../../analysis/calls';
 import { intrinsicOf } from '../../../analysis/effects';
 import { lanesOf } from '../../../analysis/evaluate';
 import { constantContentsOf, readConstant } from '../../../analysis/evaluate-memory';
@@ -49,8 +49,6 @@ const UNUSED_SCOPE = noOpRule('scope-unused', 'declaration', 'no two accesses ar
 const OBJECT_SIZE = valueRule('object-size', 'the object and the place in it are known');
 
 const MOST_SCANNED = 16;
-
-const alignLogOf = (call: Instruction, index: number): number => Math.log2(argumentAttribute(call, index, 'align')?.numbers![0] ?? 1);
 
 const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] => [
   { kind: 'insert', instruction: call, added },
