@@ -47,6 +47,9 @@ describe('the first findings in view', () => {
     'an escaped name': caller('b', '@"\\63allee"', 8, BALLAST),
     'a name after a string that ends in @': `define void @b(ptr %p) {\n${BALLAST}  store { [1 x i8], ptr, [1 x i8] } { [1 x i8] c"@", ptr @callee, [1 x i8] c"x" }, ptr %p\n  ret void\n}\n`,
     'an address in an initializer': '@table = global ptr @callee\n',
+    'a caller whose header cannot be read': caller('b', '@callee', 8).replace('define i32', 'define i32 ?'),
+    'module assembly': 'module asm "call callee"\n',
+    'inline assembly': `define void @b() {\n${BALLAST}  call void asm sideeffect "call callee", ""()\n  ret void\n}\n`,
     'a caller with an error': 'define i32 @b() {\n  %r = call i32 @callee(i32 8) ?\n  ret i32 %r\n}\n',
   };
   for (const [name, text] of Object.entries(spoilers)) {

@@ -152,3 +152,29 @@ describe('the floating-point environment', () => {
     assert.deepEqual([isFolded(converted, 'strictfp'), isFolded(converted, '')], [false, true]);
   });
 });
+
+describe('an internal global that assembly names', () => {
+  const GLOBALS = `@count = internal global i32 3
+define internal i32 @get() {\n  %v = load i32, ptr @count\n  ret i32 %v\n}\n`;
+  const codesWith = assembly => reports(`${assembly}\n${GLOBALS}`).map(({ code }) => code);
+
+  it('may be called and written there, under any name that the target gives it', () => {
+    for (const code of [
+      'call get; incl count(%rip)',
+      'bl _get\\0Aadrp x0,\\09_count@PAGE',
+      'movl $$get, .Lcount',
+      'jmp \\22get\\22; .long count+4',
+    ]) {
+      assert.deepEqual(codesWith(`module asm "${code}"`), [], code);
+      assert.deepEqual(codesWith(`define void @f() {\n  call void asm sideeffect "${code}", ""()\n  ret void\n}`), [], code);
+    }
+  });
+
+  it('stays when the variable before the assembly goes', () => {
+    const reader = 'define i32 @f() {\n  %a = load i32, ptr @other\n  %b = call i32 @get()\n  %c = add i32 %a, %b\n  ret i32 %c\n}\n';
+    assert.match(fixAll(`@other = internal global i32 1\nmodule asm "incl count"\n${GLOBALS}${reader}`), /load i32, ptr @count/);
+  });
+
+  it('is not one whose name is only part of a word there', () =>
+    assert.deepEqual(codesWith('module asm "call getter; incl recount"'), codesWith('')));
+});

@@ -1,3 +1,4 @@
+import { FunctionAnalyses } from '../analysis/function-analyses';
 import { findingsIn } from '../passes/driver';
 import { type Finding, type PassName, isFixedByAll } from '../passes/finding';
 import type { Chunk, FunctionSource } from '../syntax/chunk';
@@ -32,6 +33,11 @@ const MOST_CHUNKS_OF_SMALL = 300;
 
 const textOf = ({ chunk, start, end }: FunctionSource): string => chunk.text.slice(start, end);
 
+const renewed = (checked: CheckedFunction): CheckedFunction => ({
+  ...checked,
+  analyses: checked.analyses && new FunctionAnalyses(checked.body),
+});
+
 /**
  * An open document and all that is known of it. An edit only drops results and queues work; the caller decides when
  * that is done. A result that is present is true of the current text, but for what it takes from other functions:
@@ -57,7 +63,7 @@ export class Document {
   private readonly withdrawn = new Set<Chunk>();
   /** The analysis in the middle of which `work` paused. */
   private paused: { readonly chunk: Chunk; readonly steps: Steps<void> } | undefined = undefined;
-  /** The module's features when the present findings were made. */
+  /** The module's features when the present findings and solution were made, or -1 if they were not always the same. */
   private analysedFeatures: number | undefined = undefined;
 
   constructor(text: string, { settings, encoding = 'utf8', onFault }: DocumentOptions) {
@@ -94,7 +100,7 @@ export class Document {
 
   /** Returns the new chunks, which the user is waiting to hear about. */
   edit(changes: readonly TextChange[]): readonly Chunk[] {
-    const { removed, added, affected, changesReadMetadata } = this.source.edit(changes);
+    const { removed, added, affected, changesMeanings, changesReadMetadata } = this.source.edit(changes);
     this.paused = undefined;
     const shown = new Map(
       removed
@@ -117,10 +123,12 @@ export class Document {
       this.unchecked.add(chunk);
       this.queueAnalysis(chunk);
     }
-    if (changesReadMetadata) this.reanalyseAll();
-    this.moduleAnalysis.invalidate(
-      affected.size > 0 || removed.some(({ declarations }) => declarations.definitions.length > declarations.functions.length),
-    );
+    if (changesReadMetadata) {
+      // What is kept for a function, here or by a feature, may rest on the old metadata.
+      for (const [chunk, { problems, functions }] of this.checked) this.checked.set(chunk, { problems, functions: functions.map(renewed) });
+      this.reanalyseAll();
+    }
+    this.moduleAnalysis.invalidate(changesMeanings || affected.size > 0);
     this.globalFindings = this.globalFindings.filter(({ definition }) => definition.chunk.index >= 0);
     return added;
   }
@@ -251,8 +259,7 @@ export class Document {
   private *analyseInSteps(chunk: Chunk): Steps<void> {
     const { functions } = this.check(chunk),
       results: FunctionFindings[] = [];
-    if (this.analysedFeatures !== this.source.module.features)
-      this.analysedFeatures = this.analysedFeatures === undefined ? this.source.module.features : -1;
+    this.relyOnFeatures();
     for (const checked of functions) {
       const findings = yield* this.findingsOf(checked);
       if (findings.length > 0) results.push({ function: checked, findings });
@@ -279,6 +286,7 @@ export class Document {
   private solveFurther(): void {
     const { moduleAnalysis } = this,
       before = moduleAnalysis.solution;
+    this.relyOnFeatures();
     const isFinished = this.passes.has('sccp') ? this.guarded(() => moduleAnalysis.step()) : undefined;
     if (isFinished === false) return;
     if (isFinished === undefined) moduleAnalysis.finish(undefined);
@@ -300,6 +308,11 @@ export class Document {
     }
     this.globalFindings =
       (solution && this.settings.trigger !== 'off' ? this.guarded(() => globalFindingsIn(this, solution)) : undefined) ?? [];
+  }
+
+  private relyOnFeatures(): void {
+    const { features } = this.source.module;
+    if (this.analysedFeatures !== features) this.analysedFeatures = this.analysedFeatures === undefined ? features : -1;
   }
 
   /** Which fixes can be written depends on the whole file's dialect, which is known only once every body has been read. */

@@ -10,7 +10,7 @@ import { Surroundings } from './surroundings';
 /** What the interprocedural solver is given. */
 export interface ModuleOutline {
   readonly functions: readonly SoundFunction[];
-  /** Each mention of a global outside those functions' code. */
+  /** Each mention of a global outside those functions' code, or in assembly. */
   readonly exposures: readonly { readonly global: Global; readonly chunk: Chunk }[];
 }
 
@@ -97,6 +97,8 @@ export class ModuleAnalysis {
       for (const { symbol } of chunk.declarations.references)
         if (symbol.global !== undefined) exposures.push({ global: symbol.global, chunk });
       for (const each of checked.functions) if (isSound(each)) functions.push(each);
+      if (chunk.units.some(({ hasAssembly }) => hasAssembly))
+        for (const global of this.source.globalsInAssemblyOf(chunk.text)) exposures.push({ global, chunk });
       // Text that could not be read may do anything with what it names.
       if (
         checked.problems.some(({ code }) => !code.startsWith('lint/')) ||

@@ -10,7 +10,7 @@ import { type CheckedChunk, isSound } from '../verify/chunk';
 const MOST_CHARACTERS = 40_000;
 
 export class Surroundings {
-  /** Every chunk with a body that may name a global. It is of the text as it was, so an edit needs a new one. */
+  /** Every chunk whose unread text or assembly may name a global. It is of the text as it was, so an edit needs a new one. */
   private readonly namers = new Map<Global, Chunk[]>();
 
   constructor(
@@ -18,12 +18,15 @@ export class Surroundings {
     private readonly check: (chunk: Chunk) => CheckedChunk,
   ) {
     for (const chunk of source.chunks) {
-      if (chunk.declarations.functions.length === 0) continue;
-      source.forEachPossibleGlobal(chunk.text, global => {
+      const { functions, isRead, hasAssembly } = chunk.declarations;
+      if (functions.length === 0 && isRead && !hasAssembly) continue;
+      const add = (global: Global): void => {
         const chunks = this.namers.get(global);
         if (chunks === undefined) this.namers.set(global, [chunk]);
         else if (chunks[chunks.length - 1] !== chunk) chunks.push(chunk);
-      });
+      };
+      source.forEachPossibleGlobal(chunk.text, add);
+      source.globalsInAssemblyOf(chunk.text).forEach(add);
     }
   }
 

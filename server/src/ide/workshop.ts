@@ -34,7 +34,9 @@ const spanOfEntity = ({ start, signature }: Definition): Span => ({ start, end: 
 
 /** Whether every name in its chunk is in the definition itself. */
 const fillsChunk = (definition: Definition): boolean =>
-  !definition.chunk.text.slice(0, definition.start).includes('@') && !definition.chunk.text.includes('@', spanOfEntity(definition).end);
+  !definition.chunk.declarations.hasAssembly &&
+  !definition.chunk.text.slice(0, definition.start).includes('@') &&
+  !definition.chunk.text.includes('@', spanOfEntity(definition).end);
 
 /** One fix in the making: scratch copies of the functions that it changes, read from the current text. */
 export class Workshop {

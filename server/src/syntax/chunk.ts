@@ -33,6 +33,7 @@ export class Unit {
   readonly expressions: Instruction[] = [];
   /** A set of `Feature`s. */
   features = 0;
+  hasAssembly = false;
 }
 
 export interface Parameter extends Span {

@@ -129,6 +129,7 @@ function checkArguments(p: Parser, type: Type, given: readonly Type[], start: nu
 
 /** Returns the constraints. */
 function parseInlineAssembly(p: Parser): string {
+  p.unit.hasAssembly = true;
   p.next();
   for (const marker of ['sideeffect', 'alignstack', 'inteldialect', 'unwind'] as const) p.acceptWord(marker);
   p.expectString('the assembly text');

@@ -106,6 +106,7 @@ function parseEntity(p: Parser, declarations: Declarations): void {
     p.expectString('a file name');
   } else if (p.acceptWord('module')) {
     p.expectWord('asm');
+    declarations.hasAssembly = true;
     p.expectString('the assembly text');
   } else if (p.acceptWord('uselistorder_bb')) {
     parseBlockOfFunction(p, false);

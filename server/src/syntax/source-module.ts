@@ -12,12 +12,17 @@ import { Scanner, Token } from './scanner';
 import { type Encoding, bytesOf } from './strings';
 import { type ModuleSymbol, SymbolKind } from './symbols';
 
+const ASSEMBLY = /\basm\b[\sa-z]*"([^"]*)"/g;
+const ASSEMBLER_NAME = /[A-Za-z_.\x80-\xff][\w.$\x80-\xff]*/g;
+
 /** What an edit did to the module. */
 export interface ModuleChange {
   readonly removed: readonly Chunk[];
   readonly added: readonly Chunk[];
   /** Chunks whose text is unchanged, but which mention something whose meaning is not. */
   readonly affected: ReadonlySet<Chunk>;
+  /** Whether a name means something else now, even if only its own chunk mentions it. */
+  readonly changesMeanings: boolean;
   /** Whether a metadata node that an analysis has read is different now. */
   readonly changesReadMetadata: boolean;
 }
@@ -97,6 +102,21 @@ export class SourceModule {
     }
   }
 
+  /** The globals that the assembly code in a text may name. The assembler knows them with the prefix that the target adds. */
+  globalsInAssemblyOf(text: string): Set<Global> {
+    const globals = new Set<Global>();
+    for (let match; (match = ASSEMBLY.exec(text)) !== null;) {
+      const code = bytesOf(match[1], this.parser.encoding);
+      for (const word of new Set([...(code.match(ASSEMBLER_NAME) ?? []), ...code.split('"').filter((_, i) => i % 2 === 1)])) {
+        for (const name of [word, `\x01${word}`, word.replace(/^_/, ''), word.replace(/^(?:\.L|L_?)/, '')]) {
+          const global = this.definedGlobal(name);
+          if (global !== undefined) globals.add(global);
+        }
+      }
+    }
+    return globals;
+  }
+
   /** Reads a piece of a chunk's text apart from the module, which learns nothing of it. Undefined where the parser gives up. */
   read<Result>(chunk: Chunk, text: string, parse: (p: Parser) => Result): Result | undefined {
     return this.parser.readApart(chunk, text, parse);
@@ -146,7 +166,7 @@ export class SourceModule {
     const { removed, added } = this.text.edit(changes);
     const before = meaningsIn(removed),
       counts = this.metadataCountsIn(removed),
-      layout = this.module.layout;
+      { layout, features } = this.module;
     const wasTyped = this.declaresTypedPointers;
     this.blockKeys.clear();
     for (const chunk of removed) this.retract(chunk);
@@ -175,7 +195,7 @@ export class SourceModule {
       this.module.types.traits.clear();
       this.metadata.dropAll();
       this.declare(this.chunks);
-      return { removed, added, affected: new Set(this.chunks), changesReadMetadata: true };
+      return { removed, added, affected: new Set(this.chunks), changesMeanings: true, changesReadMetadata: true };
     }
     this.module.layout = layout;
     if ([...changed].some(symbol => symbol.kind === SymbolKind.Type)) {
@@ -195,9 +215,10 @@ export class SourceModule {
       [...ids].filter(id => counts.get(id) !== this.metadata.count(id) || this.metadata.count(id) > 1),
       affected,
     );
-    const changesReadMetadata = this.metadata.dropChanged(ids, affected);
+    const changesReadMetadata =
+      this.metadata.dropChanged(ids, affected) || ((features ^ this.module.features) & Feature.SemanticInterposition) !== 0;
     for (const chunk of added) affected.delete(chunk);
-    return { removed, added, affected, changesReadMetadata };
+    return { removed, added, affected, changesMeanings: changed.size > 0, changesReadMetadata };
   }
 
   private globalAt({ number, word }: Scanner): Global {
