@@ -228,3 +228,22 @@ describe('undef, and constants that are not plain', () => {
     assert.doesNotMatch(maximum('declare i8 @llvm.smax.i8(i8, i8)'), /select/);
   });
 });
+
+describe('an opaque struct', () => {
+  for (const line of ['freeze %opaque undef', 'extractvalue { i8, %opaque } poison, 1', 'extractvalue [2 x %opaque] zeroinitializer, 1']) {
+    it(`gets no constant: ${line}`, () => check(`%opaque = type opaque\ndefine %opaque @f() {\n  %r = ${line}\n  ret %opaque %r\n}`));
+  }
+});
+
+describe('a shuffle whose mask is an expression', () => {
+  for (const mask of ['insertelement (<2 x i32> zeroinitializer, i32 1, i32 1)', 'splat (i32 ptrtoint (ptr @g to i32))']) {
+    it(`is left alone: ${mask}`, () =>
+      check(`
+      @g = global i8 0
+      define <2 x i8> @f(<2 x i8> %x) {
+        %a = add <2 x i8> %x, splat (i8 1)
+        %s = shufflevector <2 x i8> %a, <2 x i8> %x, <2 x i32> ${mask}
+        ret <2 x i8> %s
+      }`));
+  }
+});

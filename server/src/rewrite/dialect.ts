@@ -67,9 +67,9 @@ function isStepExpressible(step: Step, module: Module): boolean {
 /** Whether a constant is spelled the same whatever its type points to. */
 export const fitsAnyPointee = ({ op }: Value): boolean => op === Op.Zero || op === Op.Undef || op === Op.Poison;
 
-/** No constant may be an `x86_amx`, and neither `x86_mmx` nor every target's type has a zero. */
-const isForbiddenConstant = ({ op, type: { kind } }: Value): boolean =>
-  kind === TypeKind.Amx || (op === Op.Zero && (kind === TypeKind.Mmx || kind === TypeKind.Target));
+/** No constant may be an `x86_amx` or an opaque struct, and neither `x86_mmx` nor every target's type has a zero. */
+const isForbiddenConstant = ({ op, type: { kind, opaque } }: Value): boolean =>
+  opaque || kind === TypeKind.Amx || (op === Op.Zero && (kind === TypeKind.Mmx || kind === TypeKind.Target));
 
 function canStandFor(value: Value, original: Value, module: Module): boolean {
   if (fitsAnyPointee(value)) return !isForbiddenConstant(value);

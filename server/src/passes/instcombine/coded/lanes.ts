@@ -22,9 +22,14 @@ export const isShortVector = ({ kind, variant, count }: Type): boolean => kind =
 
 export const indexIn = (value: Value): number => (value.op === Op.Integer ? Number((value as Constant).bits) : NaN);
 
-/** The lanes that a shuffle picks, with -1 for poison. Every opaque-pointer LLVM that is still in use reads undef there as poison too. */
-export const maskOf = (shuffle: Value): number[] =>
-  lanesOf(shuffle.operands[2] as Constant)!.map(lane => (isUndefined(lane) ? -1 : indexIn(lane)));
+/**
+ * The lanes that a shuffle picks, unless an expression says which. Poison is -1, and so is undef: every opaque-pointer LLVM
+ * that is still in use reads it as poison there.
+ */
+export function maskOf(shuffle: Value): number[] | undefined {
+  const mask = lanesOf(shuffle.operands[2] as Constant)?.map(lane => (isUndefined(lane) ? -1 : indexIn(lane)));
+  return mask?.some(Number.isNaN) ? undefined : mask;
+}
 
 export function newShuffle(first: Value, second: Value, mask: readonly number[]): Instruction {
   const { table, element } = first.type,
@@ -90,7 +95,7 @@ function narrowedShuffle(shuffle: Instruction, needed: readonly boolean[], depth
   const [first, second] = shuffle.operands,
     { count } = first.type,
     mask = maskOf(shuffle);
-  if (!isShortVector(first.type) || mask.some(Number.isNaN)) return undefined;
+  if (!isShortVector(first.type) || mask === undefined) return undefined;
   const picked = mask.map((lane, i) => (needed[i] ? lane : -1));
   const sides = [first, second].map((side, half) => {
     if (side.type === shuffle.type && picked.every((lane, i) => lane < 0 || lane === i + half * count)) return { whole: side };

@@ -114,7 +114,7 @@ const isPoison = (origins: readonly Origin[]): boolean => origins.at(-1)!.value.
 /** The earlier vector that holds each lane in the same place. */
 function unchangedVector(root: Instruction, lanes: readonly Origin[][]): Value | undefined {
   const isLoose = (origins: readonly Origin[], i: number): boolean =>
-    isPoison(origins) || (root.op === Op.ShuffleVector && origins.length === 2 && maskOf(root)[i] < 0);
+    isPoison(origins) || (root.op === Op.ShuffleVector && origins.length === 2 && maskOf(root)![i] < 0);
   const holds = (vector: Value): boolean =>
     lanes.every((origins, i) => isLoose(origins, i) || origins.some(({ value, lane }) => value === vector && lane === i));
   const first = lanes.find((origins, i) => !isLoose(origins, i));
@@ -182,10 +182,11 @@ export const foldLanes: Fold = (root, { body }) => {
   }
   // An old LLVM reads an undef lane of a mask as undef, and cannot spell a poison one.
   if (!isShortVector(type) || body.module.hasTypedPointers || (op === Op.InsertElement && third.op !== Op.Integer)) return undefined;
+  const isMasked = op === Op.ShuffleVector ? maskOf(root)?.map(lane => lane < 0) : [];
+  if (isMasked === undefined) return undefined;
   const lanes = Array.from({ length: type.count }, (_, lane) => originsOf(root, lane)),
     unchanged = unchangedVector(root, lanes);
   if (unchanged !== undefined) return replaced(SAME_LANES, root, unchanged);
-  const isMasked = op === Op.ShuffleVector ? maskOf(root).map(lane => lane < 0) : [];
   const endsBy = (pick: (origins: Origin[]) => Origin | undefined): Origin[] =>
     lanes.map((origins, i) => (isMasked[i] ? { value: poison(type.element), lane: -1 } : (pick(origins) ?? origins.at(-1)!)));
   const scalars = endsBy(origins => origins.find(({ lane }) => lane < 0)),
@@ -240,7 +241,7 @@ export const foldBlend: Fold = (shuffle, { body }) => {
   const a = operandsLike(first, model),
     b = operandsLike(second, model),
     mask = maskOf(shuffle);
-  if (a === undefined || b === undefined || !mask.every((pick, lane) => pick < 0 || pick % type.count === lane)) return undefined;
+  if (a === undefined || b === undefined || !mask?.every((pick, lane) => pick < 0 || pick % type.count === lane)) return undefined;
   // A lane that is not picked takes the first side, which has been computed without harm.
   const full = mask.map((pick, lane) => (pick < 0 ? lane : pick)),
     operands = a.map((left, i) => {
