@@ -16,7 +16,11 @@ export function check(inputs: Iterable<Input>, format: (typeof FORMATS)[number],
       yield report;
     }
   }
-  if (format === 'json') return print(jsonOf(inputs, reportsOf), process.stdout);
+  if (format === 'json') {
+    const pieces = jsonOf(inputs, reportsOf);
+    // On a terminal, progress would overwrite an unfinished line.
+    return print(process.stdout.isTTY ? [...pieces] : pieces, process.stdout);
+  }
   if (format === 'sarif') {
     const files = Array.from(inputs, input => ({ path: input.path, reports: [...reportsOf(input)] }));
     return print([JSON.stringify(toSarif(files)), '\n'], process.stdout);

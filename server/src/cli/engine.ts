@@ -26,8 +26,13 @@ export function isRunElsewhere(largestBytes: number): boolean {
   if (largestBytes <= LITTLE_WORK || /max.old.space.size/.test([env.NODE_OPTIONS, ...execArgv].join(' '))) return false;
   if (needed <= process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit) return false;
   const args = [...execArgv, `--max-old-space-size=${Math.ceil(needed / 2 ** 20)}`, join(__dirname, 'irlens.js'), ...argv.slice(2)];
-  const { status, signal } = process.getBuiltinModule('node:child_process').spawnSync(execPath, args, { stdio: 'inherit' });
-  if (status !== null) process.exitCode = status;
-  else complain(`stopped by ${signal}, perhaps for want of memory`, ExitCode.Failed);
+  const child = process.getBuiltinModule('node:child_process').spawn(execPath, args, { stdio: 'inherit' });
+  // Left running, it might yet replace a file.
+  for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
+  child.on('error', error => complain(`cannot start Node with a larger heap: ${error.message}`, ExitCode.Failed));
+  child.on('exit', (status, signal) => {
+    if (status !== null) process.exitCode = status;
+    else complain(`stopped by ${signal}${child.killed ? '' : ', perhaps for want of memory'}`, ExitCode.Failed);
+  });
   return true;
 }

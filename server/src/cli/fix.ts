@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { editsFor } from '../ide/fixes';
 import { allReports, errorCount } from '../ide/reports';
-import { type Edit, applyEdits, editedTexts } from '../rewrite/edit-list';
+import { applyEdits, editedTexts } from '../rewrite/edit-list';
 import { type Input, reasonOf } from './inputs';
 import { print } from './output';
 import { ExitCode, clearProgress, complain } from './terminal';
@@ -27,14 +27,14 @@ export async function fix(inputs: Iterable<Input>, output: 'print' | 'write' | '
     } else if (output === 'diff') {
       process.stdout.write(unifiedDiff(path, mark, chunks, edits), encoding);
     } else {
-      await write(input, mark + applyEdits(chunks, edits), edits);
+      await write(input, applyEdits(chunks, edits));
     }
   }
 }
 
 /** The file is the user's only copy, so the result is verified first. That reads again only the chunks that changed. */
-async function write({ path, document, encoding }: Input, text: string, edits: readonly Edit[]): Promise<void> {
-  document.edit(edits.toReversed().map(edit => ({ range: edit.chunk.rangeOf(edit), text: edit.text })));
+async function write({ path, document, encoding, mark }: Input, text: string): Promise<void> {
+  document.edit([{ text }]);
   document.checkAll();
   if (errorCount(document) > 0)
     return complain(`${path}: internal error: the fixed text has errors, so the file is left as it is`, ExitCode.Failed);
@@ -42,7 +42,7 @@ async function write({ path, document, encoding }: Input, text: string, edits: r
     // Renaming over a file takes no notice of its being read-only.
     accessSync(path, constants.W_OK);
     // Loaded only here, since it costs every other call several milliseconds.
-    (await import('write-file-atomic')).default.sync(path, text, encoding);
+    (await import('write-file-atomic')).default.sync(path, mark + text, encoding);
   } catch (error) {
     complain(`${path}: ${reasonOf(error)}`, ExitCode.Failed);
   }
