@@ -25,6 +25,7 @@ const ONE_TEST = integerRule('proven-test', 'one comparison is true for just the
 const SHORTER = integerRule('proven-shorter', 'that gives the same for every input, in fewer steps');
 
 const MOST_COST = 3,
+  MOST_CANDIDATES = 10_000,
   MOST_PROOFS = 12,
   MOST_CUTS = 8,
   MOST_REMEMBERED = 20_000;
@@ -85,6 +86,7 @@ function search(cone: Cone, going: number): Value | undefined {
     isExpressible(replace(root, candidate), facts.analyses.body.module);
   const mostCost = Math.min(Math.max(going - 1, mayTie ? 1 : 0), MOST_COST);
   let prover: Prover | undefined,
+    candidates = 0,
     proofs = 0,
     cuts = 0;
   for (let cost = 0; cost <= mostCost && proofs < MOST_PROOFS; cost++) {
@@ -95,6 +97,8 @@ function search(cone: Cone, going: number): Value | undefined {
       () => -1n,
     );
     for (const candidate of new Forms(new Palette(cone, samples, cost)).of(goal, cost)) {
+      // Where the samples are few or alike, as with `i1`, nearly every form meets them.
+      if (++candidates > MOST_CANDIDATES) return undefined;
       if (!isUseful(candidate)) continue;
       if (!readsUndefOnce(candidate, cone)) {
         if (cuts++ >= MOST_CUTS) continue;
