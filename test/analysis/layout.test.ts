@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { FLOAT_FORMATS, floatToNumber, numberToFloat } from '../../server/src/ir/floats';
-import { fixAll, open } from '../support/ir';
+import { errors, fixAll, open } from '../support/ir';
 import { Random } from '../support/random';
 
 function layoutOf(type, description = '', types = '') {
@@ -18,6 +18,13 @@ describe('data layout', () => {
     assert.deepEqual(layoutOf('<3 x i32>'), [12, 16, 16]);
     assert.deepEqual(layoutOf('x86_fp80', 'f80:32'), [10, 12, 4]);
     assert.deepEqual(layoutOf('[3 x ptr addrspace(5)]', 'p5:16:16'), [6, 6, 2]);
+  });
+
+  it('is malformed with an alignment that is no power of two bytes, or a pointer of no usable width', () => {
+    const isMalformed = description => errors(`target datalayout = "${description}"`).length > 0;
+    for (const description of ['i32:12', 'f32:32:24', 'p1:64:4294967295', 'p:0:8', 'p:16:16:16:0', 'p:16:16:16:18446744073709551615'])
+      assert.ok(isMalformed(description), description);
+    for (const description of ['a:0:64', 'v96:128', 'p:24:8', 'p7:160:256:256:32']) assert.ok(!isMalformed(description), description);
   });
 
   it('has none for a struct that targets place differently, unless the file states one', () => {

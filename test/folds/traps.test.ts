@@ -235,6 +235,40 @@ describe('an opaque struct', () => {
   }
 });
 
+describe('what only a fuzzer writes', () => {
+  it('a frozen expression with undef in it is left alone', () =>
+    check(`
+    define <2 x i32> @f() {
+      %r = freeze <2 x i32> insertelement (<2 x i32> undef, i32 1, i32 0)
+      ret <2 x i32> %r
+    }`));
+
+  it('a masked access in the older form needs a pointer too', () => {
+    const stored = address => `define void @f(${address}, <2 x i8> %v) {
+      call void @llvm.masked.store.v2i8.p0(<2 x i8> %v, ${address}, i32 1, <2 x i1> splat (i1 true))
+ ret void
+}`;
+    assert.match(fixAll(stored('ptr %p')), /store <2 x i8> %v, ptr %p/);
+    assert.deepEqual(
+      reports(stored('i64 %p')).map(({ severity }) => severity),
+      ['error'],
+    );
+  });
+
+  it('halves that do not make the whole are not interleaved', () => {
+    const result = (type, call) => fixAll(`define ${type} @f() {\n  %r = call ${type} @llvm.vector.${call}\n  ret ${type} %r\n}`);
+    assert.doesNotMatch(result('{ <1 x i8>, <1 x i8> }', 'deinterleave2.v2i8(<2 x i8> <i8 1, i8 2>)'), /call/);
+    assert.match(result('{ half, half }', 'deinterleave2.v2i8(<2 x i8> <i8 1, i8 2>)'), /call/);
+    assert.match(result('<2 x i8>', 'interleave2.v2i8(<1 x i8> <i8 1>, <1 x i16> <i16 2>)'), /call/);
+  });
+
+  it('the highest number names a value like any other', () => {
+    check('define i8 @f(i8 %4294967295) {\nentry:\n  ret i8 %4294967295\n}');
+    check('define i8 @f() {\n  ret i8 %4294967295 ; => verify/undefined-value\n}');
+    check('define void @f() {\n  br label %4294967295 ; => verify/undefined-block\n}');
+  });
+});
+
 describe('a shuffle whose mask is an expression', () => {
   for (const mask of ['insertelement (<2 x i32> zeroinitializer, i32 1, i32 1)', 'splat (i32 ptrtoint (ptr @g to i32))']) {
     it(`is left alone: ${mask}`, () =>

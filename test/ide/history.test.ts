@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
 import { Document } from '../../server/src/ide/document';
-import { editsFor } from '../../server/src/ide/fixes';
+import { editsFor, editsInSteps } from '../../server/src/ide/fixes';
 import { hintsIn } from '../../server/src/ide/hints';
 import { allReports } from '../../server/src/ide/reports';
 import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
@@ -92,7 +92,10 @@ class History {
   fix() {
     const targets = fixesAt(this.document, lineRange(this.someLine)).map(({ target }) => target),
       target = this.random.pick([...targets, ...targets, { scope: 'document' }]);
-    assert.equal(fixed(this.document, target), fixed(this.fresh, target));
+    const steps = editsInSteps(this.document, target);
+    let step;
+    while (!(step = steps.next()).done) if (this.random.chance(0.01)) this[this.random.pick(['work', 'look', 'save'])]();
+    assert.equal(applyEdits(this.document.source.chunks, step.value), fixed(this.fresh, target));
   }
 
   settle() {

@@ -74,6 +74,9 @@ export function lanesOf(constant: Constant): Constant[] | undefined {
   return Array.from({ length: type.count }, (_, lane) => elementOf(constant, lane)!);
 }
 
+const isHalfOf = (half: Type, whole: Type): boolean =>
+  half.kind === TypeKind.Vector && half.element === whole.element && 2 * half.count === whole.count;
+
 function withMember(whole: Constant, path: readonly number[], member: Constant): Constant | undefined {
   if (path.length === 0) return member;
   return buildAggregate(whole.type, index => {
@@ -185,7 +188,7 @@ class Evaluation {
 
   private freeze(constant: Constant): Constant | undefined {
     // An expression may be poison, and then the frozen value is another.
-    if (containsConstant(constant, isExpression)) return undefined;
+    if (containsConstant(constant, part => part.op >= Op.Expression && part.operands.length > 0)) return undefined;
     if (!this.mayChoose || !containsConstant(constant, isUndefined)) return constant;
     if (constant.type.kind === TypeKind.Target) return undefined;
     return isUndefined(constant) ? zero(constant.type) : buildAggregate(constant.type, index => this.freeze(constant.operands[index]));
@@ -237,8 +240,10 @@ class Evaluation {
       case 'vector.reverse':
         return buildAggregate(type, lane => elementOf(first, type.count - 1 - lane));
       case 'vector.interleave2':
+        if (!inputs.every(input => isHalfOf(input.type, type))) return undefined;
         return buildAggregate(type, lane => elementOf(inputs[lane % 2], lane >> 1));
       case 'vector.deinterleave2':
+        if (!type.members.every(member => isHalfOf(member, first.type))) return undefined;
         return buildAggregate(type, half => buildAggregate(type.members[half], lane => elementOf(first, 2 * lane + half)));
       case 'vector.extract':
         return buildAggregate(type, lane => elementOf(first, start + lane));

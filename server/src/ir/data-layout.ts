@@ -25,6 +25,19 @@ const MAX_DEPTH = 256;
 const SPECIFICATION =
   /^(?:[eE]|[SPGA]\d+|F[in]\d+|m:[elmoxwa]|n\d+(?::\d+)*|ni(?::\d+)+|s.*|[ifv]\d+(?::\d+){1,2}|a\d*(?::\d+){1,2}|p[ue]*\d*(?:\(\w+\))?(?::\d+){2,4})$/;
 
+const numbersIn = (specification: string): number[] => specification.split(':').map(part => Number(/^[a-zA-Z]*(\d*)/.exec(part)![1]));
+
+/** In bits: whole bytes, and a power of two, or 0 for none. */
+const isAlignment = (bits: number): boolean => bits % 8 === 0 && bits < 2 ** 31 && (bits & (bits - 1)) === 0;
+
+function isWellFormed(specification: string): boolean {
+  if (!SPECIFICATION.test(specification)) return false;
+  const [, ...numbers] = numbersIn(specification);
+  if (specification[0] !== 'p') return !/^[aifv]/.test(specification) || numbers.every(isAlignment);
+  const [bits, align, preferred = align, indexBits = bits] = numbers;
+  return [align, preferred].every(isAlignment) && [bits, indexBits].every(width => width > 0 && width < 2 ** 24);
+}
+
 const roundUp = (size: number, align: number): number => Math.ceil(size / align) * align;
 const naturalAlign = (bits: number): number => 2 ** Math.ceil(Math.log2(Math.ceil(bits / 8)));
 
@@ -65,7 +78,7 @@ export class DataLayout {
   ) {
     const specifications = (description || layoutOfTriple(triple)).split('-');
     this.rival = description === '' ? new DataLayout(`${layoutOfTriple(triple)}-${WIDEST_ALIGNMENTS}`) : undefined;
-    this.malformed = specifications.find(specification => !SPECIFICATION.test(specification));
+    this.malformed = specifications.find(specification => !isWellFormed(specification));
     if (this.malformed === undefined) for (const specification of specifications) this.read(specification);
   }
 
@@ -109,7 +122,7 @@ export class DataLayout {
   private read(specification: string): void {
     const letter = specification[0],
       name = /\((\w+)\)/.exec(specification)?.[1];
-    const [size, ...numbers] = specification.split(':').map(part => Number(/^[a-zA-Z]*(\d*)/.exec(part)![1]));
+    const [size, ...numbers] = numbersIn(specification);
     if (letter === 'E' || letter === 'e') this.bigEndian = letter === 'E';
     else if (this.addressSpaces.has(letter)) this.addressSpaces.set(letter, size);
     else if (letter === 'a') this.aggregateAlign = Math.max(1, numbers[0] / 8);

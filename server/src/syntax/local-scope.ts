@@ -36,6 +36,9 @@ interface ForwardUse extends Span {
   readonly typeSpan: Span | undefined;
 }
 
+/** The length of an array leaves out keys from this one on. */
+const FIRST_UNCOUNTED = 2 ** 32 - 1;
+
 /** The names of the function that is being read. */
 export class LocalScope {
   /** How the operands now being read count. */
@@ -176,7 +179,7 @@ export class LocalScope {
   private find(key: LocalKey, isBlock: boolean): Instruction | Block | undefined {
     if (typeof key !== 'number') return key.local;
     const numbered = isBlock ? this.numberedBlocks : this.numberedValues;
-    return key < numbered.length ? numbered[key] : undefined;
+    return key < numbered.length || key >= FIRST_UNCOUNTED ? numbered[key] : undefined;
   }
 
   /** Like `find`, but never a placeholder. */
