@@ -1,6 +1,6 @@
 /** How two integers or pointers compare. Ask it through `ValueFacts`. */
 import { integerIn, isZero } from '../ir/constants';
-import { Flag, INTEGER_PREDICATES, Op, Outcome, isCommutative, swappedPredicate } from '../ir/opcodes';
+import { Flag, INTEGER_PREDICATES, Op, Outcome, isCommutative, isEquality, swappedPredicate } from '../ir/opcodes';
 import { type Instruction, type Value, isConstant, isLocal } from '../ir/values';
 import type { Fact } from './conditions';
 import { intrinsicOf } from './effects';
@@ -73,11 +73,10 @@ export function compare(
 
 function compareValues(predicate: number, a: Value, b: Value, facts: ValueFacts, depth: number): boolean | undefined {
   const x = depth === 0 ? facts.range(a)! : facts.rangeAt(a, depth);
-  const isEquality = (predicate & Outcome.Less) >> 1 === (predicate & Outcome.Greater);
-  if (x.isFull && isEquality) return undefined;
+  if (x.isFull && isEquality(predicate)) return undefined;
   const y = depth === 0 ? facts.range(b)! : facts.rangeAt(b, depth),
     byRanges = x.isFull && y.isFull ? undefined : x.compare(predicate, y);
-  if (byRanges !== undefined || !isEquality) return byRanges;
+  if (byRanges !== undefined || !isEquality(predicate)) return byRanges;
   const first = facts.bits(a, depth),
     second = facts.bits(b, depth);
   return ((first.ones & second.zeros) | (first.zeros & second.ones)) === 0n ? undefined : predicate === UNEQUAL;

@@ -122,6 +122,9 @@ export const predicateName = (op: Op, predicate: number): string =>
 export const swappedPredicate = (predicate: number): number =>
   (predicate & ~(Outcome.Greater | Outcome.Less)) | ((predicate & Outcome.Greater) << 1) | ((predicate & Outcome.Less) >> 1);
 
+/** For an `icmp`: whether it is `eq` or `ne`. */
+export const isEquality = (predicate: number): boolean => swappedPredicate(predicate) === predicate;
+
 export const enum Ordering {
   NotAtomic,
   Unordered,

@@ -3,7 +3,8 @@ import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import type { Instruction } from '../../ir/values';
 import type { Context, Flow } from './cells';
 import { type Lattice, OVERDEFINED, State } from './lattice';
-import { type Solution, admitted } from './solver';
+import { admitted } from './parameters';
+import type { Solution } from './solver';
 
 /** What a call passes, or undefined where none of it is constant. */
 export function constantArguments(call: Instruction, caller: Solution): Lattice[] | undefined {

@@ -1,5 +1,5 @@
 import { Conditions, type Fact, invertedPredicate } from '../../analysis/conditions';
-import { declaredEffects, hasLocalLinkage } from '../../analysis/effects';
+import { hasLocalLinkage } from '../../analysis/effects';
 import { evaluate, inputsOf } from '../../analysis/evaluate';
 import { loadFromConstant } from '../../analysis/evaluate-memory';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
@@ -8,7 +8,6 @@ import { promisedRange } from '../../analysis/promises';
 import { Promotion } from '../../analysis/promotion';
 import { Range } from '../../analysis/range';
 import { table } from '../../analysis/tables';
-import { Access, type Attributes, Location, hasAttribute } from '../../ir/attributes';
 import { boolean, sameValue, zero } from '../../ir/constants';
 import { appended } from '../../ir/lists';
 import { Flag, INTEGER_PREDICATES, Op, isCall, isTerminator } from '../../ir/opcodes';
@@ -17,7 +16,8 @@ import { type Block, type Constant, type Global, type Instruction, type Value, i
 import { plainFormOf } from '../plain-form';
 import { CALLED, CellMap, type Context, type Flow, VALUE, accessedVariable, cellReadBy, exactCallee } from './cells';
 import { feasibleSuccessors } from './edges';
-import { type Lattice, NOT_NULL, OVERDEFINED, State, UNDEF, UNKNOWN, hasRange, join, narrowed, ofConstant, widened } from './lattice';
+import { type Lattice, NOT_NULL, OVERDEFINED, State, UNKNOWN, hasRange, join, narrowed, ofConstant, widened } from './lattice';
+import { admitted } from './parameters';
 import { transfer } from './transfer';
 
 /** Beyond one for each of its entries, how often a phi may change before its range is widened. */
@@ -424,23 +424,4 @@ export class Solution {
       (this.pendingJoins ??= new Set()).add(block);
     }
   }
-}
-
-const COPYING_ATTRIBUTES = ['byval', 'inalloca', 'preallocated'] as const;
-const EXCLUSIVE_ATTRIBUTES = ['noalias', 'initializes', 'dead_on_return', 'dead_on_unwind', 'writable'] as const;
-
-/** What a parameter is known to be when this is passed to it. */
-export function admitted(value: Lattice, type: Type, functionAttributes: Attributes, attributes: Attributes): Lattice {
-  if (value === OVERDEFINED || value === UNKNOWN || hasRange(type) || type.scalar.kind === TypeKind.Float) return value;
-  if (type.kind !== TypeKind.Pointer && type.kind < TypeKind.Vector) return OVERDEFINED;
-  if (COPYING_ATTRIBUTES.some(name => hasAttribute(attributes, name))) return OVERDEFINED;
-  if (value.state === State.NotNull || value === UNDEF || value.constant?.op === Op.Zero) return value;
-  // These attributes are about what goes through the parameter, which an address written in its place would not.
-  const effects = declaredEffects(functionAttributes),
-    isLimited = ((effects >> Location.Argument) & ~(effects >> Location.Other) & Access.ReadWrite) !== 0;
-  return !isLimited && !EXCLUSIVE_ATTRIBUTES.some(name => hasAttribute(attributes, name))
-    ? value
-    : value.isNotNull
-      ? NOT_NULL.tainted(value.mayBeUndef)
-      : OVERDEFINED;
 }

@@ -7,7 +7,7 @@ import { Range } from '../../analysis/range';
 import { binaryRange, castRange, intrinsicRange } from '../../analysis/range-operations';
 import { boolean, integerIn, isZero } from '../../ir/constants';
 import type { FunctionBody } from '../../ir/module';
-import { Flag, INTEGER_PREDICATES, Op, isIntegerBinary } from '../../ir/opcodes';
+import { Flag, INTEGER_PREDICATES, Op, isEquality, isIntegerBinary } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import type { Instruction } from '../../ir/values';
 import { type Lattice, NOT_NULL, OVERDEFINED, State, UNKNOWN, hasFields, hasRange, join, ofConstant, ofFields, ofRange } from './lattice';
@@ -113,8 +113,7 @@ function approximatePointer({ op, flags, predicate, type }: Instruction, first: 
     pointer.state === State.NotNull || (pointer.isNotNull && !isNullValid(pointer.constant!.type, body));
   if (op === Op.ICmp) {
     const isApart = (first.constant?.op === Op.Zero && isNotNull(second)) || (second.constant?.op === Op.Zero && isNotNull(first));
-    const isEquality = predicate === INTEGER_PREDICATES.eq || predicate === INTEGER_PREDICATES.ne;
-    return isApart && isEquality ? ofConstant(boolean(type, predicate === INTEGER_PREDICATES.ne)) : OVERDEFINED;
+    return isApart && isEquality(predicate) ? ofConstant(boolean(type, predicate === INTEGER_PREDICATES.ne)) : OVERDEFINED;
   }
   if (first === OVERDEFINED || type.kind !== TypeKind.Pointer) return OVERDEFINED;
   const staysAway =

@@ -80,13 +80,16 @@ export function splatValueOf(vector: Value): Value | undefined {
   return pick && originsOf(vector, 0).find(({ lane }) => lane < 0)?.value;
 }
 
-const ACROSS_LANES = /^(?:vector\.|get\.active|stepvector)/;
+/** These look at other lanes, or at more than the values of their inputs. */
+const ACROSS_LANES = /^(?:vector\.|get\.active|stepvector|is\.constant|objectsize)/;
+
+export const isLaneWiseCall = (call: Instruction): boolean => inputsOf(call) !== undefined && !ACROSS_LANES.test(intrinsicOf(call)!.name);
 
 /** Whether each lane of the result depends on that lane of the inputs alone. */
 export function isLaneWise(instruction: Instruction): boolean {
   const { op, type, operands } = instruction;
   if (type.kind !== TypeKind.Vector) return false;
-  if (op === Op.Call) return inputsOf(instruction) !== undefined && !ACROSS_LANES.test(intrinsicOf(instruction)!.name);
+  if (op === Op.Call) return isLaneWiseCall(instruction);
   if (isCast(op)) return operands[0].type.kind === TypeKind.Vector && operands[0].type.count === type.count;
   return isBinary(op) || isComparison(op) || op === Op.FNeg || op === Op.Select;
 }

@@ -8,7 +8,7 @@ import { argumentHas, objectSize } from '../../../analysis/objects';
 import { constantOffsetOf, isOffset } from '../../../analysis/pointers';
 import { boolean, integer, isZero, zero } from '../../../ir/constants';
 import { IntrinsicKind } from '../../../ir/intrinsics';
-import { Flag, INTEGER_PREDICATES, Op, Outcome, isCall } from '../../../ir/opcodes';
+import { Flag, INTEGER_PREDICATES, Op, Outcome, isCall, isEquality } from '../../../ir/opcodes';
 import { type Type, TypeKind } from '../../../ir/types';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { newComparison } from '../../../rewrite/build';
@@ -98,8 +98,6 @@ export const foldDistance: Fold = (sub, analyses) => {
   if (offset !== 0) distance = newInstruction(Op.Add, type, [distance, integer(type, offset)]);
   return savingOf(sub, distance) >= 0 ? replaced(DISTANCE, sub, distance) : undefined;
 };
-
-const isEquality = (predicate: number): boolean => predicate === INTEGER_PREDICATES.eq || predicate === INTEGER_PREDICATES.ne;
 
 function compareOffsets({ predicate, type }: Instruction, [a, b]: [Sum, Sum], index: Type): Value | undefined {
   // Addresses inside one object are in the order of their signed offsets.

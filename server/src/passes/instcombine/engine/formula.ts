@@ -2,7 +2,7 @@
 import { invertedPredicate } from '../../../analysis/conditions';
 import { trailingZeros } from '../../../analysis/evaluate-integers';
 import { countOnes, leadingZeros } from '../../../analysis/known-bits';
-import { Op, Outcome, swappedPredicate } from '../../../ir/opcodes';
+import { Op, Outcome, isEquality, swappedPredicate } from '../../../ir/opcodes';
 
 /** The place in a pattern at which a name is bound. */
 export type Slot = number;
@@ -44,8 +44,6 @@ export interface Scope extends Facts {
   isConstant(x: Slot): boolean;
 }
 
-const ORDER = Outcome.Less | Outcome.Greater;
-const isEquality = (predicate: number): boolean => (predicate & ORDER) === 0 || (predicate & ORDER) === ORDER;
 const isPowerOfTwo = (value: bigint): boolean => value > 0n && (value & (value - 1n)) === 0n;
 
 export const FUNCTIONS = {

@@ -1,6 +1,5 @@
 /** Works out each choice of a `select` by itself. */
 import { isNeverPoison, makesPromises } from '../../../analysis/definedness';
-import { intrinsicOf } from '../../../analysis/effects';
 import { inputsOf, isDefinite } from '../../../analysis/evaluate';
 import { boolean, integer } from '../../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, isDivision } from '../../../ir/opcodes';
@@ -9,6 +8,7 @@ import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/v
 import { isNew, newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
 import { choice, evaluated, hasOneUse, isWellTyped, savingOf, withInputs } from '../build';
+import { isLaneWiseCall } from '../coded/lanes';
 import { foldOnFacts } from '../fold';
 import { type Combiner, type Mechanism, integerRule } from './declare';
 import { simplified } from './known';
@@ -19,12 +19,10 @@ const SUBSTITUTED = integerRule('select-substitute', 'the condition tells the va
 
 const MOST_DEPTH = 3;
 
-/** Whether each lane of the result depends only on the same lane of the inputs. */
-const isLanewise = (instruction: Instruction): boolean =>
+/** Whether it computes a number from its inputs alone, and lane by lane if they are vectors. */
+const isArithmetic = (instruction: Instruction): boolean =>
   instruction.op === Op.Call
-    ? inputsOf(instruction) !== undefined &&
-      instruction.type.scalar.bits > 0 &&
-      !/^(?:vector\.|get\.|is\.constant|objectsize)/.test(intrinsicOf(instruction)!.name)
+    ? instruction.type.scalar.bits > 0 && isLaneWiseCall(instruction)
     : instruction.op >= Op.FNeg && instruction.op <= Op.Select && (instruction.op < Op.PtrToInt || instruction.op > Op.AddrSpaceCast);
 
 function inChoice(value: Value, condition: Value, isTrue: boolean): Value {
@@ -35,7 +33,7 @@ function inChoice(value: Value, condition: Value, isTrue: boolean): Value {
 }
 
 export const pushIntoSelect: Mechanism = (root, combiner) => {
-  if (!root.operands.some(({ op }) => op === Op.Select) || !isLanewise(root)) return undefined;
+  if (!root.operands.some(({ op }) => op === Op.Select) || !isArithmetic(root)) return undefined;
   const inputs = inputsOf(root)!,
     { facts } = combiner;
   for (const select of inputs) {
@@ -78,7 +76,7 @@ function substituted(
   finish: (part: Instruction) => Value | undefined,
 ): Value | undefined {
   if (value === from) return to;
-  if (!isLocal(value) || depth === MOST_DEPTH || !isLanewise(value) || makesPromises(value)) return value;
+  if (!isLocal(value) || depth === MOST_DEPTH || !isArithmetic(value) || makesPromises(value)) return value;
   const inputs = inputsOf(value)!,
     changed = inputs.map(input => substituted(input, from, to, depth + 1, finish) ?? input);
   return changed.every((input, i) => input === inputs[i]) ? value : finish(withInputs(value, changed, value.flags));
