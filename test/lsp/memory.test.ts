@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setTimeout as delay } from 'node:timers/promises';
 import { editsFor } from '../../server/src/ide/fixes';
 import { hintsIn } from '../../server/src/ide/hints';
 import { collectGarbage } from '../../server/src/lsp/memory';
@@ -15,11 +15,13 @@ function use(document) {
   editsFor(document, { scope: 'document' });
 }
 
-async function survivorsOf(references) {
+/** A function that V8 is compiling in the background may hold an object for a moment. A leak outlasts every try. */
+async function survivorsOf(references, tries = 20) {
   // A weak reference holds its target until the turn ends.
-  await nextTurn();
+  await delay(10);
   await collectGarbage();
-  return references.filter(reference => reference.deref() !== undefined).length;
+  const count = references.filter(reference => reference.deref() !== undefined).length;
+  return count > 0 && tries > 1 ? survivorsOf(references, tries - 1) : count;
 }
 
 describe('memory', () => {
