@@ -1,4 +1,6 @@
 // Compiles the rules, then bundles the command line, the server and the extension into dist/, with the licences of what they contain.
+import assert from 'node:assert';
+import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -28,6 +30,7 @@ const metafiles = await Promise.all([
     lineLimit: 200,
   }),
 ]);
+assert(isAscii(fs.readFileSync('dist/commands.js')), 'the launcher reads dist/commands.js as ASCII');
 fs.chmodSync('dist/irlens.js', 0o755);
 execFileSync(process.execPath, ['--require', 'tsx/cjs', 'scripts/save-bytecode.ts', 'check', 'examples'], { stdio: [0, 'ignore', 2] });
 

@@ -10,11 +10,11 @@ export interface Commands {
   run(): void;
 }
 
-/** `folder` holds `commands.js`, which the build makes of `main.ts`: one function expression. */
+/** `folder` holds `commands.js`, which the build makes of `main.ts`: one function expression, in ASCII. */
 export function loadCommands(folder: string): Commands {
   const filename = join(folder, 'commands.js'),
     bytecodePath = join(folder, `commands-${process.version}-${process.platform}-${process.arch}.bytecode`);
-  const script = new Script(readFileSync(filename, 'utf8'), {
+  const script = new Script(readFileSync(filename, 'latin1'), {
     filename,
     cachedData: existsSync(bytecodePath) ? readFileSync(bytecodePath) : undefined,
   });
