@@ -1,5 +1,6 @@
 import { type ExtensionContext, type TextDocument, Uri, commands, window, workspace } from 'vscode';
 import { type ClientCapabilities, DidSaveTextDocumentNotification, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
+import { SERVER_FLAG } from '../../server/src/lsp/v8-flags';
 import { STATUS, type StatusParams, VIEWS, type ViewsParams } from '../../server/src/lsp/custom-messages';
 import { GraphPanel } from './graph/panel';
 import { linkToRenderedManual, registerManual } from './manual';
@@ -20,7 +21,7 @@ async function openExample({ extensionUri }: ExtensionContext): Promise<void> {
 }
 
 export async function activate(context: ExtensionContext): Promise<void> {
-  const server = { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio };
+  const server = { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio, options: { execArgv: [SERVER_FLAG] } };
   const languageClient = (client = new LanguageClient('irlens', 'irlens', server, {
     documentSelector: [{ language: LANGUAGE }],
     initializationOptions: () => workspace.getConfiguration('irlens'),

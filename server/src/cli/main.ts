@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { version } from '../../../package.json';
 import { type Settings, settingsWithOnly } from '../ide/settings';
+import { SERVER_FLAG } from '../lsp/v8-flags';
 import { PASS_NAMES } from '../passes/finding';
 import { FORMATS, check } from './check';
 import { isRunElsewhere } from './engine';
@@ -60,6 +61,7 @@ async function run(args: string[]): Promise<void> {
   const command = oneOf(['check', 'fix', 'lsp'], 'a command', args.shift()!);
   if (command === 'lsp') {
     parseArgs({ args, options: OPTIONS.lsp });
+    process.getBuiltinModule('node:v8').setFlagsFromString(SERVER_FLAG);
     // A bundle of its own, so that the other commands do not pay for loading it.
     return void require(join(__dirname, 'server.js'));
   }
