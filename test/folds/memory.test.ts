@@ -207,7 +207,8 @@ describe('folds of calls', () => {
       'i32 @llvm.x86.sse2.cvtsd2si(<2 x double> <double 1.5, double poison>)',
     ],
     ['float @llvm.amdgcn.cubeid(float 1.0, float -5.0, float 2.0)', 'float 3.000000e+00', 'float @llvm.amdgcn.sin.f32(float 0.125)'],
-    ['float @llvm.amdgcn.sin.f32(float -0.0)', 'float -0.000000e+00', 'float @llvm.amdgcn.sin.f32(float 512.0)'],
+    ['float @llvm.amdgcn.sin.f32(float 0.0)', 'float 0.000000e+00', 'float @llvm.amdgcn.sin.f32(float -0.0)'],
+    ['float @llvm.amdgcn.sin.f32(float 0.25)', 'float 1.000000e+00', 'float @llvm.amdgcn.sin.f32(float 512.0)'],
     ['<2 x i1> @llvm.arm.mve.vctp64(i32 1)', '<2 x i1> <i1 true, i1 false>', '<4 x i1> @llvm.arm.mve.vctp64(i32 1)'],
     ['i32 @llvm.amdgcn.perm(i32 7, i32 32768, i32 202180612)', 'i32 16776967', 'i32 @llvm.amdgcn.perm(i32 7, i32 1, i32 %x)'],
     [

@@ -84,7 +84,8 @@ function amdArithmetic(name: string, type: Type, numbers: readonly number[]): nu
   if (!numbers.every(Number.isFinite)) return undefined;
   if (name.startsWith('cube')) return cubeCoordinate(name.slice('cube'.length), numbers);
   if (name === 'fract') return Math.min(a - Math.floor(a), 1 - 2 ** (-1 - type.format!.fractionBits));
-  if (name === 'sin' && a === 0) return a;
+  // LLVM folds this to +0, but a sine keeps the sign of zero, and which the hardware does is not settled.
+  if (name === 'sin' && Object.is(a, -0)) return undefined;
   // The argument of these two is in turns, and only quarter turns are exact.
   const quarters = 4 * a + (name === 'cos' ? 1 : 0);
   return Math.abs(a) <= 256 && Number.isInteger(4 * a) ? [0, 1, 0, -1][quarters & 3] : undefined;

@@ -36,7 +36,7 @@ export class Surroundings {
       chunks = new Set(centre);
     const callers = functions.filter(({ body }) => hasLocalLinkage(body.definition)).map(({ body }) => this.chunksNaming(body.global));
     const callees = functions
-      .flatMap(({ body }) => [...usageOf(body).reads])
+      .flatMap(({ body }) => usageOf(body).reads)
       .map(global => this.source.symbolOf(global).definitions.map(({ chunk }) => chunk));
     let room = MOST_CHARACTERS;
     for (const group of [...callers, ...callees]) {
