@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { evaluate, evaluateRefining, inputsOf } from '../../server/src/analysis/evaluate';
-import { loadFromConstant } from '../../server/src/analysis/evaluate-memory';
+import { evaluate, evaluateRefining, inputsOf } from '../../server/src/analysis/evaluate/evaluate';
+import { loadFromConstant } from '../../server/src/analysis/evaluate/memory';
 import { Op } from '../../server/src/ir/opcodes';
 import { printValue } from '../../server/src/syntax/printer';
 import { open } from '../support/ir';

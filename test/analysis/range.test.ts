@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { integerBinary, integerCast, integerComparison, integerIntrinsic } from '../../server/src/analysis/evaluate-integers';
-import { Range } from '../../server/src/analysis/range';
-import { binaryRange, castRange, intrinsicRange } from '../../server/src/analysis/range-operations';
+import { integerBinary, integerCast, integerComparison, integerIntrinsic } from '../../server/src/analysis/evaluate/integers';
+import { Range } from '../../server/src/analysis/facts/range';
+import { binaryRange, castRange, intrinsicRange } from '../../server/src/analysis/facts/range-operations';
 import { INTEGER_PREDICATES, OPCODES } from '../../server/src/ir/opcodes';
 
 function everyRange(width) {

@@ -12,7 +12,7 @@ import Ajv from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
 import { applyPatch } from 'diff';
 import { version } from '../../package.json';
-import { MAX_EVALUATED_BITS } from '../../server/src/analysis/evaluate';
+import { MAX_EVALUATED_BITS } from '../../server/src/analysis/evaluate/evaluate';
 import { fix } from '../../server/src/cli/fix';
 import { MAX_INTEGER_WIDTH } from '../../server/src/ir/types';
 import { fixAll, open } from '../support/ir';

@@ -4,7 +4,7 @@ import { OnigScanner, OnigString, loadWASM } from 'vscode-oniguruma';
 import { INITIAL, Registry } from 'vscode-textmate';
 import { contributes } from '../../package.json';
 import { generatedFiles } from '../../scripts/generated';
-import { DEFAULT_SETTINGS, readSettings } from '../../server/src/ide/settings';
+import { DEFAULT_SETTINGS, readSettings } from '../../server/src/document/settings';
 
 describe('TextMate grammar', () => {
   let grammar;

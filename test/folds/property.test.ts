@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { floatClassesOf } from '../../server/src/analysis/float-classes';
+import { floatClassesOf } from '../../server/src/analysis/facts/float-classes';
 import { FunctionAnalyses } from '../../server/src/analysis/function-analyses';
-import { ValueFacts } from '../../server/src/analysis/value-facts';
+import { ValueFacts } from '../../server/src/analysis/facts/value-facts';
 import { FLOAT_PREDICATES, Op, opcodeName } from '../../server/src/ir/opcodes';
 import { classOf, specialFloats } from '../rules/float-semantics';
 import { POISON, UNDEFINED, choices, refines, semanticsOf } from '../rules/semantics';

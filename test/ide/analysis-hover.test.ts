@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
 import { hintsIn } from '../../server/src/ide/hints';
-import { completed } from '../../server/src/ide/steps';
+import { completed } from '../../server/src/document/steps';
 import { ir, open, positionOf } from '../support/ir';
 
 /** With each link reduced to its label. */

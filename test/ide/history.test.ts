@@ -1,12 +1,12 @@
 // Whatever was done to a document, and wherever its work was interrupted, it ends up as one that was opened on the same text.
 import assert from 'node:assert/strict';
 import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
-import { Document } from '../../server/src/ide/document';
+import { Document } from '../../server/src/document/document';
 import { editsFor, editsInSteps } from '../../server/src/ide/fixes';
 import { hintsIn } from '../../server/src/ide/hints';
-import { allReports } from '../../server/src/ide/reports';
-import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
-import { completed } from '../../server/src/ide/steps';
+import { allReports } from '../../server/src/document/reports';
+import { DEFAULT_SETTINGS } from '../../server/src/document/settings';
+import { completed } from '../../server/src/document/steps';
 import { applyEdits } from '../../server/src/rewrite/edit-list';
 import { changeOf, fixAll, fixesAt, lineRange, positionAt, positionOf } from '../support/ir';
 import { Random, seeds } from '../support/random';

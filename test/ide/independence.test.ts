@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { FunctionAnalyses } from '../../server/src/analysis/function-analyses';
-import { Document } from '../../server/src/ide/document';
-import { allReports } from '../../server/src/ide/reports';
-import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
+import { Document } from '../../server/src/document/document';
+import { allReports } from '../../server/src/document/reports';
+import { DEFAULT_SETTINGS } from '../../server/src/document/settings';
 import { errors, reports } from '../support/ir';
 import { integerModule, memoryProgram } from '../support/programs';
 import { Random, seeds } from '../support/random';

@@ -1,9 +1,9 @@
 // Before a large module is solved, the functions in view are solved with their surroundings alone.
 import assert from 'node:assert/strict';
-import { Document } from '../../server/src/ide/document';
+import { Document } from '../../server/src/document/document';
 import { editsFor } from '../../server/src/ide/fixes';
-import { allReports } from '../../server/src/ide/reports';
-import { DEFAULT_SETTINGS } from '../../server/src/ide/settings';
+import { allReports } from '../../server/src/document/reports';
+import { DEFAULT_SETTINGS } from '../../server/src/document/settings';
 import { fixesAt, lineRange } from '../support/ir';
 
 const FILLER = Array.from({ length: 400 }, (_, i) => `define void @filler${i}() {\n  ret void\n}\n`).join('');

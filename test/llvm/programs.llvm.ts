@@ -1,7 +1,7 @@
 // Generated C programs, compiled in several ways, fixed, built and run.
 import assert from 'node:assert/strict';
 import { createPatch } from 'diff';
-import { allReports } from '../../server/src/ide/reports';
+import { allReports } from '../../server/src/document/reports';
 import { applied, fixAll, fixesAt, lineRange, open, reports } from '../support/ir';
 import { Editor } from '../support/lsp';
 import { Random, seeds } from '../support/random';

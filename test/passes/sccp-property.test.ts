@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { allReports } from '../../server/src/ide/reports';
+import { allReports } from '../../server/src/document/reports';
 import { Op } from '../../server/src/ir/opcodes';
-import { State, hasRange } from '../../server/src/passes/sccp/lattice';
-import { Solution } from '../../server/src/passes/sccp/solver';
+import { State, hasRange } from '../../server/src/analysis/propagation/lattice';
+import { Solution } from '../../server/src/analysis/propagation/solver';
 import { Machine, assertRefines } from '../support/interpreter';
 import { everySingleFix, fixAll, open, positionAt } from '../support/ir';
 import { POISON } from '../support/operations';

@@ -1,6 +1,6 @@
 // A value is the list of all that one use of it may see. Each `freeze` is tried with each of its choices.
 import assert from 'node:assert/strict';
-import { integerBinary, integerCast, integerComparison, integerIntrinsic } from '../../server/src/analysis/evaluate-integers';
+import { integerBinary, integerCast, integerComparison, integerIntrinsic } from '../../server/src/analysis/evaluate/integers';
 import { Op, isDivision } from '../../server/src/ir/opcodes';
 import { isLocal } from '../../server/src/ir/values';
 import { fixAll, open } from '../support/ir';

@@ -1,7 +1,7 @@
 // The checker reads the declarations. These tests hold the compiled table and the matcher to mean the same.
 import assert from 'node:assert/strict';
 import { IMMEDIATE_WIDTHS, parseCase } from '../../scripts/rules/parse';
-import { ValueFacts } from '../../server/src/analysis/value-facts';
+import { ValueFacts } from '../../server/src/analysis/facts/value-facts';
 import { Op, predicateName } from '../../server/src/ir/opcodes';
 import { Matcher } from '../../server/src/passes/instcombine/engine/matcher';
 import { RULES } from '../../server/src/passes/instcombine/rules';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { isNeverPoison } from '../../server/src/analysis/definedness';
-import { ValueFacts, isAnalysable } from '../../server/src/analysis/value-facts';
+import { isNeverPoison } from '../../server/src/analysis/facts/definedness';
+import { ValueFacts, isAnalysable } from '../../server/src/analysis/facts/value-facts';
 import { INTEGER_PREDICATES } from '../../server/src/ir/opcodes';
 import { Random, seeds } from '../support/random';
 import { Expressions } from './expressions';

@@ -1,6 +1,6 @@
 // The samples stop most wrong candidates before the prover sees them, so random functions say little about the prover itself.
 import assert from 'node:assert/strict';
-import { ValueFacts } from '../../server/src/analysis/value-facts';
+import { ValueFacts } from '../../server/src/analysis/facts/value-facts';
 import { Circuit, constantBits } from '../../server/src/passes/instcombine/integers/search/circuit';
 import { Cone, inputsIn, numberIn } from '../../server/src/passes/instcombine/integers/search/cone';
 import { Diagrams, TOO_LARGE, TRUE } from '../../server/src/passes/instcombine/integers/search/diagrams';

@@ -1,10 +1,10 @@
 // Fixtures are IR text. A comment `; => code` marks each line on which a diagnostic is expected.
 import assert from 'node:assert/strict';
-import { Document } from '../../server/src/ide/document';
+import { Document } from '../../server/src/document/document';
 import { editsFor, fixesInSteps } from '../../server/src/ide/fixes';
-import { allReports } from '../../server/src/ide/reports';
-import { settingsWithOnly } from '../../server/src/ide/settings';
-import { completed } from '../../server/src/ide/steps';
+import { allReports } from '../../server/src/document/reports';
+import { settingsWithOnly } from '../../server/src/document/settings';
+import { completed } from '../../server/src/document/steps';
 import { PASS_NAMES } from '../../server/src/passes/finding';
 import { applyEdits } from '../../server/src/rewrite/edit-list';
 

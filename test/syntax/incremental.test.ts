@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { allReports } from '../../server/src/ide/reports';
+import { allReports } from '../../server/src/document/reports';
 import { changeOf, ir, open } from '../support/ir';
 import { Random, seeds } from '../support/random';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { allReports } from '../../server/src/ide/reports';
+import { allReports } from '../../server/src/document/reports';
 import { changeOf, check, errors, ir, open, reports } from '../support/ir';
 import { VERDICTS } from './verdicts';
 

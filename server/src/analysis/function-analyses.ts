@@ -3,13 +3,13 @@ import type { DataLayout } from '../ir/data-layout';
 import type { FunctionBody } from '../ir/module';
 import { Op, isCall } from '../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../ir/values';
-import { Aliasing } from './aliasing';
-import { mayReturnTwice } from './calls';
-import { Conditions } from './conditions';
-import { Cycles } from './cycles';
-import { Dominators } from './dominators';
-import { MemorySSA } from './memory-ssa';
-import { Uses } from './uses';
+import { Aliasing } from './memory/aliasing';
+import { mayReturnTwice } from './memory/calls';
+import { Conditions } from './facts/conditions';
+import { Cycles } from './flow/cycles';
+import { Dominators } from './flow/dominators';
+import { MemorySSA } from './memory/memory-ssa';
+import { Uses } from './flow/uses';
 
 /** Whether a rewrite has taken the value out of its function. */
 export const isErased = (value: Value): boolean => isLocal(value) && value.block === undefined && value.op !== Op.Argument;

@@ -3,10 +3,10 @@ import { containsConstant, integerIn, isUndefined, isZero, signedValue } from '.
 import { Flag, Op, isDivision } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Instruction, type Value, calleeOf, isConstant } from '../ir/values';
-import { evaluateRefining, inputsOf, lanesOf } from './evaluate';
-import { isNullValid } from './evaluate-pointers';
+import { evaluateRefining, inputsOf, lanesOf } from './evaluate/evaluate';
+import { isNullValid } from './evaluate/pointers';
 import type { FunctionAnalyses } from './function-analyses';
-import { objectSize, variableOf } from './objects';
+import { objectSize, variableOf } from './memory/objects';
 
 // prettier-ignore
 export const enum Mistake {

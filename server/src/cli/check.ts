@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { type Report, finalReports } from '../ide/reports';
+import { type Report, finalReports } from '../document/reports';
 import { toDiagnostic } from '../lsp/diagnostics';
 import type { Input } from './inputs';
 import { print } from './output';

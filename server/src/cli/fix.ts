@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import { editsFor } from '../ide/fixes';
-import { allReports, errorCount } from '../ide/reports';
+import { allReports, errorCount } from '../document/reports';
 import { applyEdits, editedTexts } from '../rewrite/edit-list';
 import { type Input, reasonOf } from './inputs';
 import { print } from './output';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { version } from '../../../package.json';
-import { type Settings, settingsWithOnly } from '../ide/settings';
+import { type Settings, settingsWithOnly } from '../document/settings';
 import { SERVER_FLAG } from '../lsp/v8-flags';
 import { PASS_NAMES } from '../passes/finding';
 import { FORMATS, check } from './check';

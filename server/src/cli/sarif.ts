@@ -2,7 +2,7 @@ import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Range } from 'vscode-languageserver-textdocument';
 import { version } from '../../../package.json';
-import type { Report } from '../ide/reports';
+import type { Report } from '../document/reports';
 
 const LEVELS = { error: 'error', warning: 'warning', information: 'note', hint: 'note' };
 

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import type { Range } from 'vscode-languageserver-textdocument';
-import type { Report } from '../ide/reports';
+import type { Report } from '../document/reports';
 import type { Input } from './inputs';
 import { harmless } from './terminal';
 

@@ -5,7 +5,7 @@ import type { Chunk } from '../syntax/chunk';
 import { Role } from '../syntax/local-scope';
 import { printTypedValue } from '../syntax/printer';
 import type { Span } from '../syntax/problem';
-import type { Document } from './document';
+import type { Document } from '../document/document';
 import { type FunctionView, viewOf } from './function-view';
 import { type Linker, explainCall, explainGlobal, explainLattice } from './lattice-hover';
 import { covers, cursorAt } from './lexemes';
@@ -13,7 +13,7 @@ import { functionAt } from './locals';
 import { type Hover, codeBlock, link } from './markdown';
 import { explainAccess } from './memory-hover';
 import { lineCountOf } from './navigation/outline';
-import type { Steps } from './steps';
+import type { Steps } from '../document/steps';
 
 /** In a longer document, a hover does not wait for the first solving of the module, but tells what its function shows alone. */
 const MOST_LINES_AWAITED = 50_000;

@@ -3,19 +3,19 @@ import type { Range } from 'vscode-languageserver-textdocument';
 import { Op } from '../ir/opcodes';
 import { findingAt } from '../passes/driver';
 import { type PassName, isFixedByAll } from '../passes/finding';
-import { exactCallee } from '../passes/sccp/cells';
+import { exactCallee } from '../analysis/propagation/cells';
 import { hasUnreadResult } from '../passes/sccp/module-findings';
 import type { Edit } from '../rewrite/edit-list';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
 import { type SoundFunction, isSound } from '../verify/chunk';
-import type { Document } from './document';
+import type { Document } from '../document/document';
 import { viewOf } from './function-view';
-import { usersOf } from './global-findings';
-import { type Report, reportFinding, reportGlobalFinding } from './reports';
+import { usersOf } from '../document/global-findings';
+import { type Report, reportFinding, reportGlobalFinding } from '../document/reports';
 import { canBeCopied, specialise, targetWithConstants } from './specialise';
-import { type Steps, completed } from './steps';
-import { Workshop } from './workshop';
+import { type Steps, completed } from '../document/steps';
+import { ModuleRewriter } from '../document/module-rewriter';
 
 /** Where an entity starts. */
 interface Place {
@@ -130,28 +130,34 @@ export const editsFor = (document: Document, target: FixTarget): Edit[] => compl
  */
 export function* editsInSteps(document: Document, target: FixTarget, passes = document.passes): Steps<Edit[]> {
   yield* document.solveInSteps();
-  const workshop = new Workshop(document, passes);
-  if (target.scope === 'document') yield* workshop.fixEverything();
-  else if (target.chunk < document.source.chunks.length) yield* fixAt(document, workshop, document.source.chunks[target.chunk], target);
-  return yield* workshop.finish();
+  const moduleRewriter = new ModuleRewriter(document, passes);
+  if (target.scope === 'document') yield* moduleRewriter.fixEverything();
+  else if (target.chunk < document.source.chunks.length)
+    yield* fixAt(document, moduleRewriter, document.source.chunks[target.chunk], target);
+  return yield* moduleRewriter.finish();
 }
 
-function* fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Exclude<FixTarget, { scope: 'document' }>): Steps<void> {
+function* fixAt(
+  document: Document,
+  moduleRewriter: ModuleRewriter,
+  chunk: Chunk,
+  target: Exclude<FixTarget, { scope: 'document' }>,
+): Steps<void> {
   const { functions } = document.check(chunk);
   if (target.scope === 'global') {
     const finding = document.globalFindings.find(({ definition }) => definition.chunk === chunk && definition.start === target.start);
     if (finding?.name === 'constant-global')
-      workshop.removeVariables(new Set([finding.definition.symbol.global!]), usersOf(document, finding.definition));
-    if (finding?.name === 'uncalled') workshop.removeFunction(functions[0]);
+      moduleRewriter.removeVariables(new Set([finding.definition.symbol.global!]), usersOf(document, finding.definition));
+    if (finding?.name === 'uncalled') moduleRewriter.removeFunction(functions[0]);
     return;
   }
   const checked = functions.find(({ source }) => source.start === target.start);
   if (checked?.analyses === undefined) return;
   const context = document.moduleAnalysis.summaryOf(checked.analyses)?.context;
   if (target.scope === 'function') {
-    yield* workshop.fixFunction(checked, workshop.passes.has('sccp') ? context : undefined);
+    yield* moduleRewriter.fixFunction(checked, moduleRewriter.passes.has('sccp') ? context : undefined);
   } else if (target.scope === 'finding') {
-    workshop.change(checked, ({ rewriter, body }) => {
+    moduleRewriter.change(checked, ({ rewriter, body }) => {
       const finding = findingAt(rewriter.analyses, { passes: new Set([target.pass]), context }, body.values[target.instruction]);
       if (finding !== undefined) rewriter.apply(finding.rewrite);
     });
@@ -159,8 +165,8 @@ function* fixAt(document: Document, workshop: Workshop, chunk: Chunk, target: Ex
     const { body, mentions, solution } = viewOf(document, checked),
       call = body.values[target.instruction],
       callTarget = targetWithConstants(document, call, solution!);
-    if (callTarget !== undefined) specialise(document, workshop, checked, call, mentions, callTarget);
+    if (callTarget !== undefined) specialise(document, moduleRewriter, checked, call, mentions, callTarget);
   } else if (isSound(checked) && isResultUnread(document, checked)) {
-    workshop.discardResult(checked);
+    moduleRewriter.discardResult(checked);
   }
 }

@@ -6,10 +6,10 @@ import type { SourceMap } from '../syntax/parse-body';
 import { Token } from '../syntax/scanner';
 import { startsEntity } from '../syntax/split';
 import { lineBreakIn } from '../syntax/strings';
-import type { Document, LineRange } from './document';
+import type { Document, LineRange } from '../document/document';
 import { type Bracket, bracketAt, isSpaced } from './format-spacing';
 import { flatMapInSteps } from './in-steps';
-import type { Steps } from './steps';
+import type { Steps } from '../document/steps';
 
 const INSTRUCTION_INDENT = 2,
   RECORD_INDENT = 4,

@@ -1,11 +1,11 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
 import type { FunctionBody } from '../ir/module';
-import type { Context } from '../passes/sccp/cells';
-import { Solution } from '../passes/sccp/solver';
+import type { Context } from '../analysis/propagation/cells';
+import { Solution } from '../analysis/propagation/solver';
 import type { Mention } from '../syntax/local-scope';
 import type { SourceMap } from '../syntax/parse-body';
 import type { CheckedFunction } from '../verify/chunk';
-import type { Document } from './document';
+import type { Document } from '../document/document';
 
 /** A function with the places of its names, for the features that work at a cursor. */
 export class FunctionView {

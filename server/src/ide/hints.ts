@@ -1,16 +1,16 @@
 import type { Position, Range } from 'vscode-languageserver-textdocument';
-import { inputsOf, isDefinite } from '../analysis/evaluate';
-import { promisedRange } from '../analysis/promises';
+import { inputsOf, isDefinite } from '../analysis/evaluate/evaluate';
+import { promisedRange } from '../analysis/facts/promises';
 import { Op } from '../ir/opcodes';
 import type { Type } from '../ir/types';
 import { Block, type Instruction, isLocal } from '../ir/values';
 import { printRange } from '../passes/sccp/explain';
-import { type Lattice, OVERDEFINED, State, constantFor, ofConstant } from '../passes/sccp/lattice';
-import type { Solution } from '../passes/sccp/solver';
-import { transfer } from '../passes/sccp/transfer';
+import { type Lattice, OVERDEFINED, State, constantFor, ofConstant } from '../analysis/propagation/lattice';
+import type { Solution } from '../analysis/propagation/solver';
+import { transfer } from '../analysis/propagation/transfer';
 import { Role } from '../syntax/local-scope';
 import { printValue } from '../syntax/printer';
-import type { Document } from './document';
+import type { Document } from '../document/document';
 import { type FunctionView, viewOf } from './function-view';
 import { isLiveUse } from './lattice-hover';
 

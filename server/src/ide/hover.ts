@@ -1,6 +1,6 @@
 import type { Position } from 'vscode-languageserver-textdocument';
 import { analysisHoverAt } from './analysis-hover';
-import type { Document } from './document';
+import type { Document } from '../document/document';
 import type { Host } from './host';
 import { cursorAt, indexAt, lexemesAround } from './lexemes';
 import type { Hover } from './markdown';
@@ -8,7 +8,7 @@ import { occurrencesAmong } from './navigation/names';
 import { debugNodeAt, describeSource } from './reading/debug-info';
 import { describeName } from './reading/name-hover';
 import { describeLexeme } from './reading/word-hover';
-import type { Steps } from './steps';
+import type { Steps } from '../document/steps';
 
 /** What the passes know, and under it what the text means. */
 export function* hoverAt(host: Host, document: Document, uri: string, position: Position): Steps<Hover | undefined> {

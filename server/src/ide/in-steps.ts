@@ -1,6 +1,6 @@
 /** Loops as long work, with a step for each item. */
-import type { Document } from './document';
-import type { Steps } from './steps';
+import type { Document } from '../document/document';
+import type { Steps } from '../document/steps';
 
 export function* forEachInSteps<Item>(items: Iterable<Item>, visit: (item: Item) => unknown): Steps<void> {
   for (const item of items) {

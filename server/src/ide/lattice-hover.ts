@@ -1,23 +1,23 @@
 /** A value's lattice state and the reasons for it, as Markdown. Text from the file comes in only through `describe`. */
-import type { Fact } from '../analysis/conditions';
-import { KnownBits } from '../analysis/known-bits';
-import type { Range } from '../analysis/range';
-import { ValueFacts } from '../analysis/value-facts';
+import type { Fact } from '../analysis/facts/conditions';
+import { KnownBits } from '../analysis/facts/known-bits';
+import type { Range } from '../analysis/facts/range';
+import { ValueFacts } from '../analysis/facts/value-facts';
 import { GlobalKind } from '../ir/globals';
 import { Op } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import type { Global, Instruction } from '../ir/values';
 import { type Evidence, describe } from '../passes/finding';
-import { VALUE, cellReadBy, typeOfCell } from '../passes/sccp/cells';
+import { VALUE, cellReadBy, typeOfCell } from '../analysis/propagation/cells';
 import { causesOf, describeState, evidenceOfFacts, firstOverdefined } from '../passes/sccp/explain';
-import { type Lattice, OVERDEFINED, State, constantFor, hasRange } from '../passes/sccp/lattice';
+import { type Lattice, OVERDEFINED, State, constantFor, hasRange } from '../analysis/propagation/lattice';
 import { accessesTo, callsTo } from '../passes/sccp/module-findings';
-import { Solution } from '../passes/sccp/solver';
+import { Solution } from '../analysis/propagation/solver';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
 import type { SoundFunction } from '../verify/chunk';
-import type { Document } from './document';
-import { definitionOf, usersOf } from './global-findings';
+import type { Document } from '../document/document';
+import { definitionOf, usersOf } from '../document/global-findings';
 import { targetWithConstants } from './specialise';
 
 /** Makes a link to a span, in the hovered chunk unless another is given. */

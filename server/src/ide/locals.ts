@@ -7,7 +7,7 @@ import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
 import { bytesOf, startOfLine } from '../syntax/strings';
 import type { CheckedFunction } from '../verify/chunk';
-import type { Document } from './document';
+import type { Document } from '../document/document';
 import { type Cursor, type Key, covers } from './lexemes';
 
 export type Local = Instruction | Block;

@@ -1,8 +1,8 @@
 /** Why a store is needed, and what a load may read, as Markdown. */
-import type { Location } from '../analysis/aliasing';
-import { intrinsicOf } from '../analysis/effects';
+import type { Location } from '../analysis/memory/aliasing';
+import { intrinsicOf } from '../analysis/memory/effects';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { isOwnObject } from '../analysis/objects';
+import { isOwnObject } from '../analysis/memory/objects';
 import { Flag, Op, Ordering } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Instruction, calleeOf, isGlobal, orderingOf } from '../ir/values';

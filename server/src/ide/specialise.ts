@@ -3,9 +3,9 @@ import { DLL_STORAGE_CLASSES, LINKAGES, VISIBILITIES } from '../ir/globals';
 import { Flag } from '../ir/opcodes';
 import { type Global, type Instruction, attachmentOf } from '../ir/values';
 import { applyAll } from '../passes/driver';
-import { constantArguments, contextFor } from '../passes/sccp/call-site';
-import { type Context, exactCallee, hasOpaqueResult } from '../passes/sccp/cells';
-import type { Solution } from '../passes/sccp/solver';
+import { constantArguments, contextFor } from '../analysis/propagation/call-site';
+import { type Context, exactCallee, hasOpaqueResult } from '../analysis/propagation/cells';
+import type { Solution } from '../analysis/propagation/solver';
 import { type Edit, EditList, applyEdits, normalised } from '../rewrite/edit-list';
 import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';
@@ -13,10 +13,10 @@ import { type Mention, Role } from '../syntax/local-scope';
 import { Token } from '../syntax/scanner';
 import { lineBreakIn } from '../syntax/strings';
 import { type CheckedFunction, type SoundFunction, isSound } from '../verify/chunk';
-import type { Document } from './document';
-import { definitionOf } from './global-findings';
-import { completed } from './steps';
-import type { Workshop } from './workshop';
+import type { Document } from '../document/document';
+import { definitionOf } from '../document/global-findings';
+import { completed } from '../document/steps';
+import type { ModuleRewriter } from '../document/module-rewriter';
 
 /** A call's callee, and the context in which the call runs it. */
 export interface CallTarget {
@@ -78,7 +78,7 @@ function copyOf(document: Document, { callee: { source }, context }: CallTarget,
 
 export function specialise(
   document: Document,
-  workshop: Workshop,
+  moduleRewriter: ModuleRewriter,
   caller: CheckedFunction,
   call: Instruction,
   mentions: readonly Mention[],
@@ -87,13 +87,13 @@ export function specialise(
   const { source } = target.callee,
     name = freshName(document, source.global),
     newLine = lineBreakIn(source.chunk.text);
-  workshop.edit(caller.source, list =>
+  moduleRewriter.edit(caller.source, list =>
     list.set(
       mentions.find(({ user, role }) => user === call && role === Role.Callee)!,
       `@${name}`,
     ),
   );
   const { text, declarations } = copyOf(document, target, name);
-  workshop.edit(source, list => list.set({ start: source.end, end: source.end }, newLine + newLine + text));
-  for (const declaration of declarations) workshop.edit(declaration, list => list.set(declaration, declaration.text));
+  moduleRewriter.edit(source, list => list.set({ start: source.end, end: source.end }, newLine + newLine + text));
+  for (const declaration of declarations) moduleRewriter.edit(declaration, list => list.set(declaration, declaration.text));
 }

@@ -12,8 +12,8 @@ import {
 import { type FixTarget, editsInSteps, fixesInSteps } from '../ide/fixes';
 import { lineCountOf } from '../ide/navigation/outline';
 import { type OfferedRepair, type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
-import type { Report } from '../ide/reports';
-import type { Steps } from '../ide/steps';
+import type { Report } from '../document/reports';
+import type { Steps } from '../document/steps';
 import { toDiagnostic } from './diagnostics';
 import { toJoinedEdit, toTextEdit, toWorkspaceEdit } from './edits';
 import type { OpenDocument } from './open-document';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 // Types only: the command line prints these too, and must not load the protocol library.
 import type { Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
-import type { Report, Severity } from '../ide/reports';
+import type { Report, Severity } from '../document/reports';
 
 const SEVERITIES: Record<Severity, DiagnosticSeverity> = { error: 1, warning: 2, information: 3, hint: 4 };
 const UNNECESSARY = 1;

@@ -1,6 +1,6 @@
 import type { ClientCapabilities, TextEdit, WorkspaceEdit } from 'vscode-languageserver';
 import { mapInSteps } from '../ide/in-steps';
-import type { Steps } from '../ide/steps';
+import type { Steps } from '../document/steps';
 import { type Edit, editedTexts } from '../rewrite/edit-list';
 import type { Chunk } from '../syntax/chunk';
 import type { OpenDocument } from './open-document';

@@ -1,8 +1,8 @@
 import type { Range, ServerCapabilities, TextEdit } from 'vscode-languageserver';
-import type { Document, LineRange } from '../ide/document';
+import type { Document, LineRange } from '../document/document';
 import { formatLines } from '../ide/format';
 import { mapInSteps } from '../ide/in-steps';
-import type { Steps } from '../ide/steps';
+import type { Steps } from '../document/steps';
 import { toTextEdit } from './edits';
 import { type Server, WITH_PROGRESS } from './server';
 

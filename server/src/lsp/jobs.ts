@@ -1,5 +1,5 @@
 import { type CancellationToken, LSPErrorCodes, ResponseError, type WorkDoneProgressReporter } from 'vscode-languageserver';
-import type { Steps } from '../ide/steps';
+import type { Steps } from '../document/steps';
 import { Progress, type ProgressWindow } from './progress';
 import { type Scheduler, type Slice, runSlice } from './scheduler';
 

@@ -1,7 +1,7 @@
 import type { TextDocumentItem } from 'vscode-languageserver';
-import { Document, type LineRange } from '../ide/document';
-import { errorCount, exceedsLimit } from '../ide/reports';
-import type { Settings } from '../ide/settings';
+import { Document, type LineRange } from '../document/document';
+import { errorCount, exceedsLimit } from '../document/reports';
+import type { Settings } from '../document/settings';
 import type { Chunk } from '../syntax/chunk';
 import type { TextChange } from '../syntax/chunked-text';
 import { type Scheduler, type Slice, runSlice } from './scheduler';

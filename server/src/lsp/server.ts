@@ -6,7 +6,7 @@ import type {
   WorkDoneProgressReporter,
 } from 'vscode-languageserver';
 import { lineCountOf } from '../ide/navigation/outline';
-import { type Steps, completed } from '../ide/steps';
+import { type Steps, completed } from '../document/steps';
 import { runJob } from './jobs';
 import type { OpenDocument } from './open-document';
 import type { Scheduler } from './scheduler';

@@ -13,7 +13,7 @@ import {
   SymbolKind,
   type TextDocumentPositionParams,
 } from 'vscode-languageserver';
-import type { Document } from '../ide/document';
+import type { Document } from '../document/document';
 import { mapInSteps } from '../ide/in-steps';
 import { callableAt, calleesOf, callersOf } from '../ide/navigation/calls';
 import { type Entity, type EntityKind, entitiesMatching, entityOf, lineCountOf, outlineOf } from '../ide/navigation/outline';

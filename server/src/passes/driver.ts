@@ -12,9 +12,9 @@ import { mergeStores } from './dse/partial';
 import { eliminateDeadStores } from './dse/pass';
 import { Effect, type Examiner, type Finding, type Pass, type PassName, isFixedByAll, replacementIn } from './finding';
 import { combineInstructions } from './instcombine/pass';
-import type { Context } from './sccp/cells';
+import type { Context } from '../analysis/propagation/cells';
 import { propagateConstants, unreachableFinding } from './sccp/pass';
-import { Solution } from './sccp/solver';
+import { Solution } from '../analysis/propagation/solver';
 
 /**
  * Constants first, since they open the way for folds, and both for dead stores. Narrow stores are merged into a wide one

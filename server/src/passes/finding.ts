@@ -3,7 +3,7 @@ import type { Instruction, Value } from '../ir/values';
 import { type Rewrite, isNew } from '../rewrite/rewrite';
 import { quote } from '../syntax/parser';
 import { escapeOf, printInstruction, printValue } from '../syntax/printer';
-import type { Solution } from './sccp/solver';
+import type { Solution } from '../analysis/propagation/solver';
 
 export const PASS_NAMES = ['dse', 'instcombine', 'sccp'] as const;
 export type PassName = (typeof PASS_NAMES)[number];

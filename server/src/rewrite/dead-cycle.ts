@@ -1,4 +1,4 @@
-import { isRemovable } from '../analysis/effects';
+import { isRemovable } from '../analysis/memory/effects';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { Op } from '../ir/opcodes';
 import type { Instruction } from '../ir/values';

@@ -1,5 +1,5 @@
 /** LLVM's verifier looks at where some operands come from, so a value that is equal may still not stand in for another. */
-import { argumentAttribute } from '../analysis/calls';
+import { argumentAttribute } from '../analysis/memory/calls';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { hasAttribute } from '../ir/attributes';
 import { Feature, type FunctionBody } from '../ir/module';

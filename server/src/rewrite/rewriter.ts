@@ -1,4 +1,4 @@
-import { isRemovable } from '../analysis/effects';
+import { isRemovable } from '../analysis/memory/effects';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { mistakeIn } from '../analysis/mistakes';
 import { table } from '../analysis/tables';

@@ -1,5 +1,5 @@
 /** The definitions of types, variables, aliases and functions, short of function bodies. */
-import { hasLocalLinkage } from '../analysis/effects';
+import { hasLocalLinkage } from '../analysis/memory/effects';
 import { hasAttribute } from '../ir/attributes';
 import { containsConstant } from '../ir/constants';
 import { type GlobalDefinition, GlobalKind, type Linkage } from '../ir/globals';

@@ -1,5 +1,5 @@
 /** The locals that may be used at a place in a function that is still being written. */
-import { Dominators } from '../../analysis/dominators';
+import { Dominators } from '../../analysis/flow/dominators';
 import { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import { Block, Instruction, NO_VALUES } from '../../ir/values';

@@ -5,7 +5,7 @@ import { type Type, TypeKind, isBoolean } from '../../ir/types';
 import type { Global, Instruction } from '../../ir/values';
 import { printType } from '../../syntax/printer';
 import { type Definition, SymbolKind } from '../../syntax/symbols';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { blockAt, successorsOf } from '../locals';
 import { textAt } from '../navigation/names';
 import { definitionsIn, matchesLoosely } from '../navigation/outline';

@@ -4,7 +4,7 @@ import type { Span } from '../../syntax/problem';
 import { Token } from '../../syntax/scanner';
 import { startOfLine } from '../../syntax/strings';
 import type { CheckedFunction } from '../../verify/chunk';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { type Cursor, cursorAt, lexemesAround } from '../lexemes';
 import { functionAt } from '../locals';
 import { walkEntity } from './entity-walk';

@@ -1,7 +1,7 @@
 import type { Position } from 'vscode-languageserver-textdocument';
 import { type IntrinsicSignature, intrinsicSignatures, isChosenType } from '../../ir/intrinsic-signatures';
 import { printType } from '../../syntax/printer';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { functionSourceOf } from '../navigation/names';
 import { type Meaning, intrinsicMeaning } from '../reading/meanings';
 import { contextAt } from './context';

@@ -3,10 +3,10 @@ import type { Position, Range } from 'vscode-languageserver-textdocument';
 import { TypeKind } from '../../ir/types';
 import { Token } from '../../syntax/scanner';
 import type { Definition } from '../../syntax/symbols';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { type Cursor, cursorAt, lexemesNear } from '../lexemes';
 import { functionAt } from '../locals';
-import type { Steps } from '../steps';
+import type { Steps } from '../../document/steps';
 import { type Occurrence, occurrenceAt, occurrencesAmong, occurrencesOf, symbolDefinitionOf } from './names';
 
 export interface Calls {

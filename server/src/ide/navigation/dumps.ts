@@ -1,6 +1,6 @@
 /** The output of `-print-after-all`, which defines each name many times, in sections under banners. */
 import type { Chunk } from '../../syntax/chunk';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 
 interface Point {
   readonly chunk: Chunk;

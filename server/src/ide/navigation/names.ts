@@ -6,12 +6,12 @@ import type { Span } from '../../syntax/problem';
 import { Token } from '../../syntax/scanner';
 import { type Definition, type ModuleSymbol, SymbolKind } from '../../syntax/symbols';
 import type { CheckedFunction } from '../../verify/chunk';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { viewOf } from '../function-view';
 import { checkInSteps, flatMapInSteps } from '../in-steps';
 import { type Key, type Lexeme, covers, cursorAt, indexAt, lexemesAround, lexemesNear } from '../lexemes';
 import { type Local, functionAt, localsOf } from '../locals';
-import { type Steps, completed } from '../steps';
+import { type Steps, completed } from '../../document/steps';
 import { meantAt } from './dumps';
 
 /** A `list` is named metadata, and a `summary` an entry of the ThinLTO summary. */

@@ -4,11 +4,11 @@ import { GlobalKind } from '../../ir/globals';
 import { printType } from '../../syntax/printer';
 import type { Span } from '../../syntax/problem';
 import { type Definition, SymbolKind } from '../../syntax/symbols';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import type { Host } from '../host';
 import { mapInSteps } from '../in-steps';
 import { extentOf, functionAt } from '../locals';
-import type { Steps } from '../steps';
+import type { Steps } from '../../document/steps';
 import { textAt } from './names';
 
 export type EntityKind = 'function' | 'declaration' | 'variable' | 'constant' | 'type' | 'comdat' | 'group' | 'block';

@@ -5,11 +5,11 @@ import { type Edit, EditList, normalised } from '../../rewrite/edit-list';
 import { printString } from '../../syntax/printer';
 import { bytesOf } from '../../syntax/strings';
 import type { CheckedFunction } from '../../verify/chunk';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { mapInSteps } from '../in-steps';
 import { type Key, covers } from '../lexemes';
 import { keyOf, localsOf, spelledOut } from '../locals';
-import type { Steps } from '../steps';
+import type { Steps } from '../../document/steps';
 import { type Name, type Occurrence, SIGILS, chunksWithLocalsOf, localOf, occurrencesLike, occurrencesOf, symbolOf, textAt } from './names';
 import { definitionsIn } from './outline';
 

@@ -3,10 +3,10 @@ import type { Position, Range } from 'vscode-languageserver-textdocument';
 import { nestingChange } from '../../rewrite/edit-list';
 import type { Chunk } from '../../syntax/chunk';
 import type { Span } from '../../syntax/problem';
-import type { Document, LineRange } from '../document';
+import type { Document, LineRange } from '../../document/document';
 import { type Lexeme, covers, cursorAt, indexAt, lexemesAround } from '../lexemes';
 import { blockAt, extentOf, functionAt, instructionAt } from '../locals';
-import type { Steps } from '../steps';
+import type { Steps } from '../../document/steps';
 import { listsBlocks, spanOf } from './outline';
 
 const linesOf = (chunk: Chunk, { start, end }: Span): LineRange => ({

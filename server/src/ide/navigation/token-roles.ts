@@ -7,7 +7,7 @@ import { Block } from '../../ir/values';
 import type { Chunk } from '../../syntax/chunk';
 import { KEYWORD_CLASSES } from '../../syntax/keywords';
 import { Token } from '../../syntax/scanner';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { type Key, type Lexeme, lexemesAround } from '../lexemes';
 import { type Name, localOf, occurrencesAmong, symbolOf } from './names';
 

@@ -4,7 +4,7 @@ import { nodeIn } from '../../analysis/metadata-operands';
 import type { MetadataNode } from '../../ir/metadata';
 import type { Module } from '../../ir/module';
 import { Token } from '../../syntax/scanner';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import type { Host, SourceFile } from '../host';
 import { type Lexeme, cursorAt, indexAt, lexemesAround } from '../lexemes';
 import { inlineCode, link } from '../markdown';

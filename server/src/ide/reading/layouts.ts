@@ -1,5 +1,5 @@
 /** Sizes and offsets, under the module's data layout. */
-import { type Term, constantOffsetOf } from '../../analysis/pointers';
+import { type Term, constantOffsetOf } from '../../analysis/memory/pointers';
 import type { DataLayout } from '../../ir/data-layout';
 import { type Type, TypeKind } from '../../ir/types';
 import type { Instruction } from '../../ir/values';

@@ -3,7 +3,7 @@ import { Op } from '../../ir/opcodes';
 import { Block } from '../../ir/values';
 import { endOfLine } from '../../syntax/strings';
 import type { CheckedFunction } from '../../verify/chunk';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import type { Host } from '../host';
 import { successorsOf } from '../locals';
 import { codeBlock, inlineCode } from '../markdown';
@@ -18,7 +18,7 @@ import {
   symbolOf,
   textAt,
 } from '../navigation/names';
-import { completed } from '../steps';
+import { completed } from '../../document/steps';
 import { describeSource, variableName } from './debug-info';
 import { describeLayout, describeOffset } from './layouts';
 import { explained, intrinsicMeaning, meaningOf } from './meanings';

@@ -6,7 +6,7 @@ import type { Chunk } from '../../syntax/chunk';
 import { parseResultType } from '../../syntax/parse-types';
 import { parseConstant } from '../../syntax/parse-values';
 import { Token } from '../../syntax/scanner';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import type { Lexeme } from '../lexemes';
 import { functionAt, instructionAt } from '../locals';
 import { decimalOf } from './decimals';

@@ -6,7 +6,7 @@ import { BlockComments } from '../../rewrite/block-comments';
 import { type Edit, EditList } from '../../rewrite/edit-list';
 import { Role } from '../../syntax/local-scope';
 import type { CheckedFunction } from '../../verify/chunk';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { viewOf } from '../function-view';
 import { type Local, localsOf, spelledOut } from '../locals';
 import type { Repair, Trouble } from './repair';

@@ -1,10 +1,10 @@
 /** The fixes for errors, and the refactorings, that are on offer in a range. */
 import type { Range } from 'vscode-languageserver-textdocument';
 import { type Edit, normalised } from '../../rewrite/edit-list';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { checkInSteps } from '../in-steps';
-import { type Report, reportProblem } from '../reports';
-import type { Steps } from '../steps';
+import { type Report, reportProblem } from '../../document/reports';
+import type { Steps } from '../../document/steps';
 import { corrections } from './corrections';
 import { declarations } from './declare';
 import { nameValues, renumber, renumberings } from './numbering';

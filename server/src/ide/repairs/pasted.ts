@@ -6,7 +6,7 @@ import { type Span, spanFinder } from '../../syntax/problem';
 import { lineBreakIn } from '../../syntax/strings';
 import { SymbolKind } from '../../syntax/symbols';
 import type { CheckedChunk } from '../../verify/chunk';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { attachmentsIn, debugRecordsIn, nodeMentionsIn } from './metadata-uses';
 import type { Repair, Trouble } from './repair';
 

@@ -2,8 +2,8 @@ import type { Edit } from '../../rewrite/edit-list';
 import type { Chunk } from '../../syntax/chunk';
 import type { Problem } from '../../syntax/problem';
 import type { CheckedFunction } from '../../verify/chunk';
-import type { Document } from '../document';
-import type { Steps } from '../steps';
+import type { Document } from '../../document/document';
+import type { Steps } from '../../document/steps';
 
 /** A fix for an error, or a refactoring. Its edits are made only on request, and need not be in order. */
 export interface Repair {

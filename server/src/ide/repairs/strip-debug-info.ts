@@ -4,11 +4,11 @@ import { type Edit, EditList, applyEdits, normalised } from '../../rewrite/edit-
 import type { Chunk } from '../../syntax/chunk';
 import { type Span, spanFinder } from '../../syntax/problem';
 import type { SourceModule } from '../../syntax/source-module';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { flatMapInSteps, forEachInSteps } from '../in-steps';
 import { spanOf } from '../navigation/outline';
-import { errorCount } from '../reports';
-import type { Steps } from '../steps';
+import { errorCount } from '../../document/reports';
+import type { Steps } from '../../document/steps';
 import { type NodeMention, attachmentsIn, debugRecordsIn, nodeMentionsIn } from './metadata-uses';
 import type { Repair } from './repair';
 

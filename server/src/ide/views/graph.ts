@@ -3,15 +3,15 @@ import type { Position } from 'vscode-languageserver-textdocument';
 import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import type { Block, Instruction } from '../../ir/values';
-import { Solution } from '../../passes/sccp/solver';
+import { Solution } from '../../analysis/propagation/solver';
 import type { Chunk } from '../../syntax/chunk';
 import { printValue } from '../../syntax/printer';
-import type { Document } from '../document';
+import type { Document } from '../../document/document';
 import { type FunctionView, viewOf } from '../function-view';
 import type { Host } from '../host';
 import { cursorAt } from '../lexemes';
 import { blockAt, functionAt, successorsOf } from '../locals';
-import { reportFinding } from '../reports';
+import { reportFinding } from '../../document/reports';
 import type { Graph, GraphBlock, GraphEdge, GraphRow } from './graph-data';
 
 /** These bound the time that the layout takes. */

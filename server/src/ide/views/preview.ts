@@ -2,12 +2,12 @@
 import type { Position } from 'vscode-languageserver-textdocument';
 import type { PassName } from '../../passes/finding';
 import { applyEdits } from '../../rewrite/edit-list';
-import { Document } from '../document';
+import { Document } from '../../document/document';
 import { editsInSteps } from '../fixes';
 import { cursorAt } from '../lexemes';
 import { functionAt } from '../locals';
-import { settingsWithOnly } from '../settings';
-import type { Steps } from '../steps';
+import { settingsWithOnly } from '../../document/settings';
+import type { Steps } from '../../document/steps';
 
 export interface Preview {
   readonly before: string;

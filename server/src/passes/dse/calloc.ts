@@ -1,6 +1,6 @@
-import { isMemset, isVolatileCall, libraryFunctionOf } from '../../analysis/calls';
+import { isMemset, isVolatileCall, libraryFunctionOf } from '../../analysis/memory/calls';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { Verdict } from '../../analysis/memory-ssa';
+import { Verdict } from '../../analysis/memory/memory-ssa';
 import { Access, hasAttribute } from '../../ir/attributes';
 import { integer, isZero } from '../../ir/constants';
 import { GlobalKind } from '../../ir/globals';

@@ -1,10 +1,10 @@
 /** Follows a write forwards along every path, until each of its bytes has been read or is gone. */
-import { type Location, Trip } from '../../analysis/aliasing';
-import { allocates, freedBy, mayUnwind } from '../../analysis/calls';
-import { intrinsicOf } from '../../analysis/effects';
+import { type Location, Trip } from '../../analysis/memory/aliasing';
+import { allocates, freedBy, mayUnwind } from '../../analysis/memory/calls';
+import { intrinsicOf } from '../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { AccessKind, type MemoryAccess, type MemorySSA, SCAN_LIMIT, resetsLifetime } from '../../analysis/memory-ssa';
-import { argumentHas, objectSize } from '../../analysis/objects';
+import { AccessKind, type MemoryAccess, type MemorySSA, SCAN_LIMIT, resetsLifetime } from '../../analysis/memory/memory-ssa';
+import { argumentHas, objectSize } from '../../analysis/memory/objects';
 import { Access } from '../../ir/attributes';
 import { Flag, Op, isCall } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';

@@ -1,9 +1,9 @@
 /** Writes of which only a part is dead. */
-import { type Location, Trip } from '../../analysis/aliasing';
-import { argumentAttribute } from '../../analysis/calls';
-import { intrinsicOf, isPlainAccess } from '../../analysis/effects';
+import { type Location, Trip } from '../../analysis/memory/aliasing';
+import { argumentAttribute } from '../../analysis/memory/calls';
+import { intrinsicOf, isPlainAccess } from '../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { Verdict } from '../../analysis/memory-ssa';
+import { Verdict } from '../../analysis/memory/memory-ssa';
 import { Access } from '../../ir/attributes';
 import { integer } from '../../ir/constants';
 import { Flag, Op } from '../../ir/opcodes';

@@ -1,5 +1,5 @@
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { objectSize } from '../../analysis/objects';
+import { objectSize } from '../../analysis/memory/objects';
 import { Op } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import { erase } from '../../rewrite/rewrite';

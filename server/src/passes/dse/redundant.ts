@@ -1,8 +1,8 @@
 /** Writes of what the memory already holds. */
-import { type Location, Trip } from '../../analysis/aliasing';
-import { allocatesZeroes, isMemset } from '../../analysis/calls';
+import { type Location, Trip } from '../../analysis/memory/aliasing';
+import { allocatesZeroes, isMemset } from '../../analysis/memory/calls';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { AccessKind, type MemoryAccess, Verdict } from '../../analysis/memory-ssa';
+import { AccessKind, type MemoryAccess, Verdict } from '../../analysis/memory/memory-ssa';
 import { Access } from '../../ir/attributes';
 import { integer, isZero, sameValue, scalarOf } from '../../ir/constants';
 import { INTEGER_PREDICATES, Op, Ordering } from '../../ir/opcodes';

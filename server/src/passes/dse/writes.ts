@@ -1,6 +1,6 @@
 /** The writes that may be removed, and what each kind of write surely covers. */
 import { Access, EVERY_LOCATION, Location as EffectLocation } from '../../ir/attributes';
-import type { Location } from '../../analysis/aliasing';
+import type { Location } from '../../analysis/memory/aliasing';
 import {
   argumentAttribute,
   declaredAccess,
@@ -8,8 +8,8 @@ import {
   knownPointerParameter,
   libraryFunctionOf,
   maySynchronise,
-} from '../../analysis/calls';
-import { alwaysReturns, intrinsicOf, memoryEffectsOf } from '../../analysis/effects';
+} from '../../analysis/memory/calls';
+import { alwaysReturns, intrinsicOf, memoryEffectsOf } from '../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { elementOf, isZero, sameValue } from '../../ir/constants';
 import { IntrinsicKind, isIntrinsicSymbol } from '../../ir/intrinsics';

@@ -1,8 +1,8 @@
 /** Making the instructions of a replacement, and weighing them against those that go. */
-import { isRemovable } from '../../analysis/effects';
-import { evaluate, inputsOf } from '../../analysis/evaluate';
-import { maskOf } from '../../analysis/known-bits';
-import { integerLanes } from '../../analysis/value-facts';
+import { isRemovable } from '../../analysis/memory/effects';
+import { evaluate, inputsOf } from '../../analysis/evaluate/evaluate';
+import { maskOf } from '../../analysis/facts/known-bits';
+import { integerLanes } from '../../analysis/facts/value-facts';
 import { integer, integerIn } from '../../ir/constants';
 import type { IntrinsicName } from '../../ir/intrinsics';
 import { Op, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';

@@ -1,5 +1,5 @@
 /** What the declared rules and the code-written folds share: their messages, and how a result becomes a rewrite. */
-import type { ValueFacts } from '../../analysis/value-facts';
+import type { ValueFacts } from '../../analysis/facts/value-facts';
 import { Op, isBinary, isComparison } from '../../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
 import { newComparison } from '../../rewrite/build';

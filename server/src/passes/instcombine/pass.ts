@@ -1,6 +1,6 @@
-import { intrinsicOf } from '../../analysis/effects';
+import { intrinsicOf } from '../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { ValueFacts } from '../../analysis/value-facts';
+import { ValueFacts } from '../../analysis/facts/value-facts';
 import { Op, isComputation } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import { isNew } from '../../rewrite/rewrite';

@@ -1,14 +1,14 @@
 /** Why a value has the state that it has, in words and places. */
-import type { Fact } from '../../analysis/conditions';
-import { inputsOf } from '../../analysis/evaluate';
-import type { Range } from '../../analysis/range';
+import type { Fact } from '../../analysis/facts/conditions';
+import { inputsOf } from '../../analysis/evaluate/evaluate';
+import type { Range } from '../../analysis/facts/range';
 import { Op, isCall, opcodeName, predicateName } from '../../ir/opcodes';
 import type { Type } from '../../ir/types';
 import { type Instruction, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { type Evidence, code, describe } from '../finding';
-import { cellReadBy } from './cells';
-import { type Lattice, OVERDEFINED, State, UNKNOWN, constantFor } from './lattice';
-import type { Solution } from './solver';
+import { cellReadBy } from '../../analysis/propagation/cells';
+import { type Lattice, OVERDEFINED, State, UNKNOWN, constantFor } from '../../analysis/propagation/lattice';
+import type { Solution } from '../../analysis/propagation/solver';
 
 const MOST_CAUSES = 4;
 const MOST_STEPS = 50;

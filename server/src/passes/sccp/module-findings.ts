@@ -10,8 +10,8 @@ import { type Global, type Instruction, argumentCountOf } from '../../ir/values'
 import { isExpressible, mustBeReturned } from '../../rewrite/dialect';
 import { keepsOperandForms } from '../../rewrite/operand-forms';
 import { RESULT, type Rewrite, type Step, erase, replace, setOperand } from '../../rewrite/rewrite';
-import { VALUE, accessedVariable, exactCallee, hasOpaqueResult } from './cells';
-import type { ModuleSolution } from './module-solver';
+import { VALUE, accessedVariable, exactCallee, hasOpaqueResult } from '../../analysis/propagation/cells';
+import type { ModuleSolution } from '../../analysis/propagation/module-solver';
 
 /** Removing a numbered global would leave a gap that older LLVM rejects, and a comdat may be named after its member. */
 export const isRemovableGlobal = ({ symbol, definition }: Global): boolean => symbol !== '' && !definition!.hasComdat;

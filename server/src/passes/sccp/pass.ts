@@ -1,6 +1,6 @@
-import type { Fact } from '../../analysis/conditions';
-import { isRemovable } from '../../analysis/effects';
-import { bitsOfInterval } from '../../analysis/range-operations';
+import type { Fact } from '../../analysis/facts/conditions';
+import { isRemovable } from '../../analysis/memory/effects';
+import { bitsOfInterval } from '../../analysis/facts/range-operations';
 import { integerIn, sameValue, undef } from '../../ir/constants';
 import { Flag, Op } from '../../ir/opcodes';
 import { type Block, type Global, type Instruction, isLocal } from '../../ir/values';
@@ -18,12 +18,12 @@ import {
   replaceTitle,
   replacementIn,
 } from '../finding';
-import { plainFormOf } from '../plain-form';
-import { VALUE, accessedVariable } from './cells';
-import { feasibleCases } from './edges';
+import { plainFormOf } from '../../analysis/facts/plain-form';
+import { VALUE, accessedVariable } from '../../analysis/propagation/cells';
+import { feasibleCases } from '../../analysis/propagation/edges';
 import { causesOf, describeState, evidenceOfFacts } from './explain';
-import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, hasRange } from './lattice';
-import type { Solution } from './solver';
+import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, hasRange } from '../../analysis/propagation/lattice';
+import type { Solution } from '../../analysis/propagation/solver';
 
 const reasonIn = ({ evidence }: Finding, otherwise: string): string =>
   evidence.length === 0

@@ -1,9 +1,9 @@
 /** `getelementptr`, `ptrmask`, and casts of pointers. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { plainPointerBits } from '../../../analysis/evaluate-pointers';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { plainPointerBits } from '../../../analysis/evaluate/pointers';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { variableOf } from '../../../analysis/objects';
-import { constantOffsetOf } from '../../../analysis/pointers';
+import { variableOf } from '../../../analysis/memory/objects';
+import { constantOffsetOf } from '../../../analysis/memory/pointers';
 import { integer, integerIn, isZero, signedValue } from '../../../ir/constants';
 import { Flag, Op } from '../../../ir/opcodes';
 import { type Type, TypeKind, addressSpaceOf, memberOf } from '../../../ir/types';

@@ -1,10 +1,10 @@
 /** Allocations that are never read, and allocas that are only a copy of a constant. */
-import { argumentAttribute, isVolatileCall, knownPointerParameter, libraryFunctionOf } from '../../../analysis/calls';
-import { callHas, intrinsicOf, isPlainAccess, isRemovable } from '../../../analysis/effects';
-import { constantContentsOf } from '../../../analysis/evaluate-memory';
+import { argumentAttribute, isVolatileCall, knownPointerParameter, libraryFunctionOf } from '../../../analysis/memory/calls';
+import { callHas, intrinsicOf, isPlainAccess, isRemovable } from '../../../analysis/memory/effects';
+import { constantContentsOf } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { mistakeIn } from '../../../analysis/mistakes';
-import { objectSize, variableOf } from '../../../analysis/objects';
+import { objectSize, variableOf } from '../../../analysis/memory/objects';
 import { Access } from '../../../ir/attributes';
 import { IntrinsicKind } from '../../../ir/intrinsics';
 import { Flag, Op, Ordering } from '../../../ir/opcodes';

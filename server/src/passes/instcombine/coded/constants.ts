@@ -1,8 +1,8 @@
 /** Instructions that nothing uses, and those whose operands are constant or undefined. */
-import { isRemovable } from '../../../analysis/effects';
-import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate';
-import { breaksFlags, isStrict, numberIn } from '../../../analysis/evaluate-floats';
-import { resultDespiteUndefined } from '../../../analysis/evaluate-undefined';
+import { isRemovable } from '../../../analysis/memory/effects';
+import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate/evaluate';
+import { breaksFlags, isStrict, numberIn } from '../../../analysis/evaluate/floats';
+import { resultDespiteUndefined } from '../../../analysis/evaluate/undefined';
 import { isUndefined, poison, scalarOf } from '../../../ir/constants';
 import { Flag, Op, isDivision } from '../../../ir/opcodes';
 import { TypeKind } from '../../../ir/types';

@@ -1,5 +1,5 @@
 /** How a code-written fold names its rules and gives its findings. */
-import { isRemovable } from '../../../analysis/effects';
+import { isRemovable } from '../../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import type { Instruction, Value } from '../../../ir/values';
 import { type Rewrite, erase, replace } from '../../../rewrite/rewrite';

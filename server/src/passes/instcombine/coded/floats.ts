@@ -1,9 +1,9 @@
 /** What follows from the classes that floats may be in. */
-import { intrinsicOf, isRemovable } from '../../../analysis/effects';
-import { evaluateRefining } from '../../../analysis/evaluate';
-import { FloatEvaluator, isStrict, keepsSubnormals, numberIn } from '../../../analysis/evaluate-floats';
-import { allowedBy, classesWhere, floatClassesOf, negatedClasses, outcomesOfClasses } from '../../../analysis/float-classes';
-import { ValueFacts } from '../../../analysis/value-facts';
+import { intrinsicOf, isRemovable } from '../../../analysis/memory/effects';
+import { evaluateRefining } from '../../../analysis/evaluate/evaluate';
+import { FloatEvaluator, isStrict, keepsSubnormals, numberIn } from '../../../analysis/evaluate/floats';
+import { allowedBy, classesWhere, floatClassesOf, negatedClasses, outcomesOfClasses } from '../../../analysis/facts/float-classes';
+import { ValueFacts } from '../../../analysis/facts/value-facts';
 import { FLOAT_CLASSES, findAttribute } from '../../../ir/attributes';
 import { boolean, float, integer, integerIn, isZero, poison, scalarOf, zero } from '../../../ir/constants';
 import { fitsInNumber, numberToFloat } from '../../../ir/floats';

@@ -1,6 +1,6 @@
 /** Where the lanes of a vector come from, and what is left of a vector when only some of them are needed. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { inputsOf, lanesOf } from '../../../analysis/evaluate';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { inputsOf, lanesOf } from '../../../analysis/evaluate/evaluate';
 import { aggregate, elementOf, integer, integerIn, isUndefined, poison, undef } from '../../../ir/constants';
 import { Op, isBinary, isCast, isComparison, isDivision } from '../../../ir/opcodes';
 import { type Type, TypeKind } from '../../../ir/types';

@@ -1,7 +1,7 @@
 /** Calls to the C library whose result follows from their arguments. */
-import { libraryFunctionOf } from '../../../analysis/calls';
-import { trailingZeros } from '../../../analysis/evaluate-integers';
-import { constantContentsOf, readConstant } from '../../../analysis/evaluate-memory';
+import { libraryFunctionOf } from '../../../analysis/memory/calls';
+import { trailingZeros } from '../../../analysis/evaluate/integers';
+import { constantContentsOf, readConstant } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { integer, integerIn, isZero, sameValue, signedValue, zero } from '../../../ir/constants';
 import type { LibraryName } from '../../../ir/library';
@@ -10,7 +10,7 @@ import { type Constant, type Instruction, type Value, isLocal } from '../../../i
 import { newGep } from '../../../rewrite/build';
 import { erase, newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
-import { asIntrinsic } from '../../plain-form';
+import { asIntrinsic } from '../../../analysis/facts/plain-form';
 import { type Fold, found, noOpRule, replacedCall, valueRule } from './declare';
 
 const KNOWN_RESULT = valueRule('library-result', 'the C library gives that for these arguments');

@@ -1,11 +1,11 @@
 /** Loads whose value is known: from a constant, or from what was just stored, loaded, set or copied. */
 import { attachedNode } from '../../../analysis/metadata-operands';
-import type { Location } from '../../../analysis/aliasing';
-import { alignLogOf, isVolatileCall, mayReturnTwice } from '../../../analysis/calls';
-import { intrinsicOf, isPlainAccess } from '../../../analysis/effects';
-import { constantContentsOf, isPlainNumber, loadFromConstant, readConstant, readFilled } from '../../../analysis/evaluate-memory';
+import type { Location } from '../../../analysis/memory/aliasing';
+import { alignLogOf, isVolatileCall, mayReturnTwice } from '../../../analysis/memory/calls';
+import { intrinsicOf, isPlainAccess } from '../../../analysis/memory/effects';
+import { constantContentsOf, isPlainNumber, loadFromConstant, readConstant, readFilled } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import type { Address } from '../../../analysis/pointers';
+import type { Address } from '../../../analysis/memory/pointers';
 import { Access } from '../../../ir/attributes';
 import { containsConstant, isUndefined, isZero, poison, zero } from '../../../ir/constants';
 import { Flag, Op, Ordering, isCall } from '../../../ir/opcodes';

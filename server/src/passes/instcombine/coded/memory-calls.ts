@@ -1,12 +1,12 @@
 /** The memory intrinsics, and the markers that say nothing any more. */
 import { attachedNode, nodeIn } from '../../../analysis/metadata-operands';
-import type { Aliasing } from '../../../analysis/aliasing';
-import { alignLogOf, isVolatileCall } from '../../../analysis/calls';
-import { intrinsicOf } from '../../../analysis/effects';
-import { lanesOf } from '../../../analysis/evaluate';
-import { constantContentsOf, readConstant } from '../../../analysis/evaluate-memory';
+import type { Aliasing } from '../../../analysis/memory/aliasing';
+import { alignLogOf, isVolatileCall } from '../../../analysis/memory/calls';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { lanesOf } from '../../../analysis/evaluate/evaluate';
+import { constantContentsOf, readConstant } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { objectSize } from '../../../analysis/objects';
+import { objectSize } from '../../../analysis/memory/objects';
 import { hasAttribute } from '../../../ir/attributes';
 import { integer, integerIn, isUndefined, isZero, sameValue, scalarOf } from '../../../ir/constants';
 import { IntrinsicKind, type IntrinsicName } from '../../../ir/intrinsics';

@@ -1,8 +1,8 @@
 /** The `with.overflow` intrinsics. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { inputsOf } from '../../../analysis/evaluate';
-import { overflowOperationOf } from '../../../analysis/evaluate-integers';
-import { ValueFacts } from '../../../analysis/value-facts';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { inputsOf } from '../../../analysis/evaluate/evaluate';
+import { overflowOperationOf } from '../../../analysis/evaluate/integers';
+import { ValueFacts } from '../../../analysis/facts/value-facts';
 import { aggregate, boolean, integer, integerIn, poison, signedValue, zero } from '../../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op } from '../../../ir/opcodes';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';

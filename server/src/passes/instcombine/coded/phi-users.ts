@@ -1,6 +1,6 @@
 /** An operation on the phis of one block, done on each edge instead. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { inputsOf } from '../../../analysis/evaluate';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { inputsOf } from '../../../analysis/evaluate/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { sameValue } from '../../../ir/constants';
 import { isCommutativeIntrinsic } from '../../../ir/intrinsics';

@@ -1,9 +1,9 @@
 /** Phis that choose nothing, and operations that every edge brings. */
-import { isNeverPoison } from '../../../analysis/definedness';
-import { isPlainAccess } from '../../../analysis/effects';
+import { isNeverPoison } from '../../../analysis/facts/definedness';
+import { isPlainAccess } from '../../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { argumentHas } from '../../../analysis/objects';
-import { ValueFacts } from '../../../analysis/value-facts';
+import { argumentHas } from '../../../analysis/memory/objects';
+import { ValueFacts } from '../../../analysis/facts/value-facts';
 import { boolean, integer, isUndefined, sameValue, signedValue } from '../../../ir/constants';
 import { INTEGER_PREDICATES, Op, isComputation, isDivision, isExceptionPad } from '../../../ir/opcodes';
 import { TypeKind, isBoolean } from '../../../ir/types';

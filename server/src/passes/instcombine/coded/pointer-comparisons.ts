@@ -1,11 +1,11 @@
 /** The comparison and the distance of two pointers, and the comparison of an entry of a constant table. */
-import { intrinsicOf, isPlainAccess } from '../../../analysis/effects';
-import { evaluate } from '../../../analysis/evaluate';
-import { constantContentsOf, readConstant } from '../../../analysis/evaluate-memory';
-import { isNullValid, plainPointerBits } from '../../../analysis/evaluate-pointers';
+import { intrinsicOf, isPlainAccess } from '../../../analysis/memory/effects';
+import { evaluate } from '../../../analysis/evaluate/evaluate';
+import { constantContentsOf, readConstant } from '../../../analysis/evaluate/memory';
+import { isNullValid, plainPointerBits } from '../../../analysis/evaluate/pointers';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { argumentHas, objectSize } from '../../../analysis/objects';
-import { constantOffsetOf, isOffset } from '../../../analysis/pointers';
+import { argumentHas, objectSize } from '../../../analysis/memory/objects';
+import { constantOffsetOf, isOffset } from '../../../analysis/memory/pointers';
 import { boolean, integer, isZero, zero } from '../../../ir/constants';
 import { IntrinsicKind } from '../../../ir/intrinsics';
 import { Flag, INTEGER_PREDICATES, Op, Outcome, isCall, isEquality } from '../../../ir/opcodes';

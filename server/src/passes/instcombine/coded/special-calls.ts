@@ -1,8 +1,8 @@
 /** Constrained floating-point operations, and the intrinsics of particular processors. */
-import { evaluate, inputsOf } from '../../../analysis/evaluate';
-import { isStrict } from '../../../analysis/evaluate-floats';
-import { evaluateTargetIntrinsic } from '../../../analysis/evaluate-targets';
-import { resultDespiteUndefined } from '../../../analysis/evaluate-undefined';
+import { evaluate, inputsOf } from '../../../analysis/evaluate/evaluate';
+import { isStrict } from '../../../analysis/evaluate/floats';
+import { evaluateTargetIntrinsic } from '../../../analysis/evaluate/targets';
+import { resultDespiteUndefined } from '../../../analysis/evaluate/undefined';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { boolean, isUndefined, zero } from '../../../ir/constants';
 import { isIntrinsicSymbol } from '../../../ir/intrinsics';
@@ -10,7 +10,7 @@ import { Flag, Op } from '../../../ir/opcodes';
 import { TypeKind, addressSpaceOf } from '../../../ir/types';
 import { type Instruction, type Value, calleeOf, isConstant, isGlobal, isLocal } from '../../../ir/values';
 import { entryIn } from '../../../syntax/keywords';
-import { type Unconstrained, unconstrained } from '../../plain-form';
+import { type Unconstrained, unconstrained } from '../../../analysis/facts/plain-form';
 import { type Fold, replacedCall, valueRule } from './declare';
 import { matchedAt } from './what-if';
 

@@ -1,6 +1,6 @@
 /** Stores that change nothing, and two stores that can be one. */
-import { memoryEffectsOf, isPlainAccess, isRemovable } from '../../../analysis/effects';
-import { isPlainNumber } from '../../../analysis/evaluate-memory';
+import { memoryEffectsOf, isPlainAccess, isRemovable } from '../../../analysis/memory/effects';
+import { isPlainNumber } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { sameValue } from '../../../ir/constants';
 import type { Attachment } from '../../../ir/metadata';

@@ -1,10 +1,10 @@
 /** `extractelement`, `insertelement` and `shufflevector`. */
-import { isNeverUndef } from '../../../analysis/definedness';
-import { intrinsicOf } from '../../../analysis/effects';
-import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate';
-import { missesEveryLane } from '../../../analysis/evaluate-undefined';
+import { isNeverUndef } from '../../../analysis/facts/definedness';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate/evaluate';
+import { missesEveryLane } from '../../../analysis/evaluate/undefined';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { ValueFacts } from '../../../analysis/value-facts';
+import { ValueFacts } from '../../../analysis/facts/value-facts';
 import { aggregate, integer, poison, sameValue, splat } from '../../../ir/constants';
 import { Op, isBinary, isDivision } from '../../../ir/opcodes';
 import { TypeKind, shapedLike } from '../../../ir/types';

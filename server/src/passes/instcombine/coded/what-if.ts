@@ -1,6 +1,6 @@
-import { evaluateRefining, inputsOf } from '../../../analysis/evaluate';
+import { evaluateRefining, inputsOf } from '../../../analysis/evaluate/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { ValueFacts } from '../../../analysis/value-facts';
+import { ValueFacts } from '../../../analysis/facts/value-facts';
 import { type Instruction, type Value, isConstant } from '../../../ir/values';
 import { isNew } from '../../../rewrite/rewrite';
 import { Effect, replacementIn } from '../../finding';

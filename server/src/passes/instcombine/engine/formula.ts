@@ -1,7 +1,7 @@
 /** What a guard or a computed constant can mention. Integers are unsigned `bigint`s, and floats are numbers. */
-import { invertedPredicate } from '../../../analysis/conditions';
-import { trailingZeros } from '../../../analysis/evaluate-integers';
-import { countOnes, leadingZeros } from '../../../analysis/known-bits';
+import { invertedPredicate } from '../../../analysis/facts/conditions';
+import { trailingZeros } from '../../../analysis/evaluate/integers';
+import { countOnes, leadingZeros } from '../../../analysis/facts/known-bits';
 import { Op, Outcome, isEquality, swappedPredicate } from '../../../ir/opcodes';
 
 /** The place in a pattern at which a name is bound. */

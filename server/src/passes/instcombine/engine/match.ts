@@ -1,10 +1,10 @@
 /** What a pattern has bound, as its formulas see it. */
-import { isNeverPoison, isNeverUndef } from '../../../analysis/definedness';
-import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate';
-import { floatClassesOf } from '../../../analysis/float-classes';
-import { keepsSubnormals } from '../../../analysis/evaluate-floats';
-import { Range } from '../../../analysis/range';
-import type { ValueFacts } from '../../../analysis/value-facts';
+import { isNeverPoison, isNeverUndef } from '../../../analysis/facts/definedness';
+import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate/evaluate';
+import { floatClassesOf } from '../../../analysis/facts/float-classes';
+import { keepsSubnormals } from '../../../analysis/evaluate/floats';
+import { Range } from '../../../analysis/facts/range';
+import type { ValueFacts } from '../../../analysis/facts/value-facts';
 import { isUndefined } from '../../../ir/constants';
 import { fitsInNumber, floatToNumber, numberToFloat } from '../../../ir/floats';
 import { Op } from '../../../ir/opcodes';

@@ -1,7 +1,7 @@
 /** Matches the declared rules against an instruction. The first that applies wins. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate';
-import type { ValueFacts } from '../../../analysis/value-facts';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate/evaluate';
+import type { ValueFacts } from '../../../analysis/facts/value-facts';
 import { integer, sameValue } from '../../../ir/constants';
 import { fitsInNumber, floatToNumber } from '../../../ir/floats';
 import { Flag, Op, swappedPredicate } from '../../../ir/opcodes';

@@ -1,5 +1,5 @@
 /** Builds the replacement of a case that has matched. Where its types do not fit together, there is none. */
-import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate';
+import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate/evaluate';
 import { aggregate, float, integer, poison, splat, undef, zero } from '../../../ir/constants';
 import { fitsInNumber, numberToFloat, preferredNaN } from '../../../ir/floats';
 import type { IntrinsicName } from '../../../ir/intrinsics';

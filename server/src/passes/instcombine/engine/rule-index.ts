@@ -1,5 +1,5 @@
 /** Finds the few cases that could match an instruction, by its opcode, its predicate and the opcodes of its first two operands. */
-import { intrinsicOf } from '../../../analysis/effects';
+import { intrinsicOf } from '../../../analysis/memory/effects';
 import { type IntrinsicName, isCommutativeIntrinsic } from '../../../ir/intrinsics';
 import { Op, isCommutative, isComparison, swappedPredicate } from '../../../ir/opcodes';
 import type { Instruction, Value } from '../../../ir/values';

@@ -1,8 +1,8 @@
 /** Follows each bit through shifts, masks and casts, and finds a shorter way to put it where it ends up. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { modulusOf } from '../../../analysis/range';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { modulusOf } from '../../../analysis/facts/range';
 import { tabulate } from '../../../analysis/tables';
-import type { ValueFacts } from '../../../analysis/value-facts';
+import type { ValueFacts } from '../../../analysis/facts/value-facts';
 import { integer } from '../../../ir/constants';
 import { Op } from '../../../ir/opcodes';
 import { shapedLike } from '../../../ir/types';

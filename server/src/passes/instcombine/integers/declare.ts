@@ -1,4 +1,4 @@
-import type { ValueFacts } from '../../../analysis/value-facts';
+import type { ValueFacts } from '../../../analysis/facts/value-facts';
 import type { Instruction, Value } from '../../../ir/values';
 import { Effect, type Finding } from '../../finding';
 import { savingOf } from '../build';

@@ -1,9 +1,9 @@
 /** Takes out operations that change only bits on which the result does not depend. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { integerIntrinsic, trailingZeros } from '../../../analysis/evaluate-integers';
-import { bitLength, highMaskOf, maskOf } from '../../../analysis/known-bits';
-import { Range, modulusOf } from '../../../analysis/range';
-import { type ValueFacts, isAnalysable } from '../../../analysis/value-facts';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { integerIntrinsic, trailingZeros } from '../../../analysis/evaluate/integers';
+import { bitLength, highMaskOf, maskOf } from '../../../analysis/facts/known-bits';
+import { Range, modulusOf } from '../../../analysis/facts/range';
+import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
 import { integer } from '../../../ir/constants';
 import { Op, Outcome } from '../../../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../../../ir/values';

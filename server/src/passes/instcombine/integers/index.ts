@@ -1,6 +1,6 @@
 /** The integer folds that no one pattern can say. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { isAnalysable } from '../../../analysis/value-facts';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { isAnalysable } from '../../../analysis/facts/value-facts';
 import type { IntrinsicName } from '../../../ir/intrinsics';
 import { Op } from '../../../ir/opcodes';
 import { foldBitMoves } from './bit-moves';

@@ -1,7 +1,7 @@
 /** Results that follow from what is known of the operands. */
-import { isNeverPoison, isNeverUndef } from '../../../analysis/definedness';
-import { inputsOf } from '../../../analysis/evaluate';
-import { type ValueFacts, isAnalysable } from '../../../analysis/value-facts';
+import { isNeverPoison, isNeverUndef } from '../../../analysis/facts/definedness';
+import { inputsOf } from '../../../analysis/evaluate/evaluate';
+import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
 import { boolean, integer } from '../../../ir/constants';
 import { Op, isCommutative, swappedPredicate } from '../../../ir/opcodes';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';

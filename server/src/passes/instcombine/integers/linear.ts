@@ -1,5 +1,5 @@
 /** Collects like terms in sums of multiples. */
-import { maskOf } from '../../../analysis/known-bits';
+import { maskOf } from '../../../analysis/facts/known-bits';
 import { integer } from '../../../ir/constants';
 import { Flag, Op } from '../../../ir/opcodes';
 import type { Type } from '../../../ir/types';

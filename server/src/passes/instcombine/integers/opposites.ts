@@ -1,6 +1,6 @@
 /** Moves a complement or a negation into operands that absorb it. */
-import { invertedPredicate } from '../../../analysis/conditions';
-import { intrinsicOf } from '../../../analysis/effects';
+import { invertedPredicate } from '../../../analysis/facts/conditions';
+import { intrinsicOf } from '../../../analysis/memory/effects';
 import { integer, isZero } from '../../../ir/constants';
 import { Op } from '../../../ir/opcodes';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';

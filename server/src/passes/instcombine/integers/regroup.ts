@@ -1,6 +1,6 @@
 /** Rearranges an expression by the associative and distributive laws, where a part then simplifies. */
-import { hasUndefLane } from '../../../analysis/definedness';
-import { intrinsicOf } from '../../../analysis/effects';
+import { hasUndefLane } from '../../../analysis/facts/definedness';
+import { intrinsicOf } from '../../../analysis/memory/effects';
 import { Op } from '../../../ir/opcodes';
 import { type Instruction, type Value, isConstant } from '../../../ir/values';
 import { newInstruction } from '../../../rewrite/rewrite';

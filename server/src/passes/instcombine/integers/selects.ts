@@ -1,6 +1,6 @@
 /** Works out each choice of a `select` by itself. */
-import { isNeverPoison, makesPromises } from '../../../analysis/definedness';
-import { inputsOf, isDefinite } from '../../../analysis/evaluate';
+import { isNeverPoison, makesPromises } from '../../../analysis/facts/definedness';
+import { inputsOf, isDefinite } from '../../../analysis/evaluate/evaluate';
 import { boolean, integer } from '../../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, isDivision } from '../../../ir/opcodes';
 import { TypeKind } from '../../../ir/types';

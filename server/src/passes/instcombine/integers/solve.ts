@@ -1,9 +1,9 @@
 /** Solves a comparison of a one-variable expression with a constant for the variable. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { integerBinary } from '../../../analysis/evaluate-integers';
-import { maskOf } from '../../../analysis/known-bits';
-import { type Interval, Range, modulusOf } from '../../../analysis/range';
-import { isAnalysable } from '../../../analysis/value-facts';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { integerBinary } from '../../../analysis/evaluate/integers';
+import { maskOf } from '../../../analysis/facts/known-bits';
+import { type Interval, Range, modulusOf } from '../../../analysis/facts/range';
+import { isAnalysable } from '../../../analysis/facts/value-facts';
 import { boolean, integer } from '../../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, Outcome } from '../../../ir/opcodes';
 import type { Type } from '../../../ir/types';

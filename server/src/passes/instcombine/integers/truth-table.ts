@@ -1,5 +1,5 @@
 /** Finds the shortest form of a tree of `and`, `or` and `xor` over three values, by its truth table. */
-import { isNeverUndef } from '../../../analysis/definedness';
+import { isNeverUndef } from '../../../analysis/facts/definedness';
 import { integer } from '../../../ir/constants';
 import { Op } from '../../../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../../../ir/values';

@@ -1,7 +1,7 @@
 /** Computes an expression in the type that it is cast to, where that saves casts. */
-import { intrinsicOf } from '../../../analysis/effects';
-import { maskOf } from '../../../analysis/known-bits';
-import { type ValueFacts, isAnalysable } from '../../../analysis/value-facts';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { maskOf } from '../../../analysis/facts/known-bits';
+import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
 import { Op } from '../../../ir/opcodes';
 import type { Type } from '../../../ir/types';
 import { type Instruction, type Value, isLocal } from '../../../ir/values';

@@ -1,7 +1,7 @@
 /** The comparisons that meet a boolean goal. */
-import { integerComparison } from '../../../../analysis/evaluate-integers';
-import { maskOf } from '../../../../analysis/known-bits';
-import { modulusOf } from '../../../../analysis/range';
+import { integerComparison } from '../../../../analysis/evaluate/integers';
+import { maskOf } from '../../../../analysis/facts/known-bits';
+import { modulusOf } from '../../../../analysis/facts/range';
 import { integer } from '../../../../ir/constants';
 import { INTEGER_PREDICATES, Op } from '../../../../ir/opcodes';
 import type { Value } from '../../../../ir/values';

@@ -1,9 +1,9 @@
 /** The part of an expression in which paths from the root meet again. What lies beyond that is a leaf. */
-import { isNeverPoison, isNeverUndef, makesPromises } from '../../../../analysis/definedness';
-import { intrinsicOf } from '../../../../analysis/effects';
-import { KnownBits } from '../../../../analysis/known-bits';
-import { Range } from '../../../../analysis/range';
-import { type ValueFacts, integerInputsOf } from '../../../../analysis/value-facts';
+import { isNeverPoison, isNeverUndef, makesPromises } from '../../../../analysis/facts/definedness';
+import { intrinsicOf } from '../../../../analysis/memory/effects';
+import { KnownBits } from '../../../../analysis/facts/known-bits';
+import { Range } from '../../../../analysis/facts/range';
+import { type ValueFacts, integerInputsOf } from '../../../../analysis/facts/value-facts';
 import { isZero } from '../../../../ir/constants';
 import type { IntrinsicName } from '../../../../ir/intrinsics';
 import { Op } from '../../../../ir/opcodes';

@@ -1,6 +1,6 @@
 /** Proposes short expressions that meet a goal. It works back from the goal: an outer operation leaves a goal for its operand. */
-import { integerBinary, integerIntrinsic } from '../../../../analysis/evaluate-integers';
-import { maskOf } from '../../../../analysis/known-bits';
+import { integerBinary, integerIntrinsic } from '../../../../analysis/evaluate/integers';
+import { maskOf } from '../../../../analysis/facts/known-bits';
 import { integer, zero } from '../../../../ir/constants';
 import { Op } from '../../../../ir/opcodes';
 import { TypeKind, isInteger, shapedLike } from '../../../../ir/types';

@@ -1,4 +1,4 @@
-import { maskOf } from '../../../../analysis/known-bits';
+import { maskOf } from '../../../../analysis/facts/known-bits';
 import { table } from '../../../../analysis/tables';
 import type { Type } from '../../../../ir/types';
 import { widthOf } from './cone';

@@ -1,5 +1,5 @@
 /** The single operations that meet a goal, of the kinds that say too little about their operands to work back from. */
-import { integerBinary, integerIntrinsic } from '../../../../analysis/evaluate-integers';
+import { integerBinary, integerIntrinsic } from '../../../../analysis/evaluate/integers';
 import { boolean, integer } from '../../../../ir/constants';
 import type { IntrinsicName } from '../../../../ir/intrinsics';
 import { Op } from '../../../../ir/opcodes';

@@ -1,5 +1,5 @@
 /** What a shorter form of a cone may be built from. */
-import { makesPromises } from '../../../../analysis/definedness';
+import { makesPromises } from '../../../../analysis/facts/definedness';
 import { integer } from '../../../../ir/constants';
 import { Op } from '../../../../ir/opcodes';
 import { type Type, isInteger, shapedLike } from '../../../../ir/types';

@@ -5,9 +5,9 @@ import {
   integerComparison,
   integerIntrinsic,
   overflowOperationOf,
-} from '../../../../analysis/evaluate-integers';
-import { maskOf } from '../../../../analysis/known-bits';
-import { modulusOf } from '../../../../analysis/range';
+} from '../../../../analysis/evaluate/integers';
+import { maskOf } from '../../../../analysis/facts/known-bits';
+import { modulusOf } from '../../../../analysis/facts/range';
 import { Op } from '../../../../ir/opcodes';
 import { type Instruction, type Value, isConstant } from '../../../../ir/values';
 import { type Cone, inputsIn, numberIn, operationOf, widthOf } from './cone';

@@ -1,0 +1,37 @@
+/** What attributes and metadata promise of a value. */
+import { type Attribute, type AttributeName, findAttribute } from '../../ir/attributes';
+import type { FunctionBody } from '../../ir/module';
+import { Op, isCall } from '../../ir/opcodes';
+import type { Constant, Instruction } from '../../ir/values';
+import { resultAttribute } from '../memory/calls';
+import { intrinsicOf } from '../memory/effects';
+import { attachedNode } from '../metadata-operands';
+import { Range } from './range';
+
+/** An attribute of an argument, or of a call's result. */
+export function attributeOf(value: Instruction, name: AttributeName, body: FunctionBody): Attribute | undefined {
+  if (value.op === Op.Argument) return findAttribute(body.definition.parameterAttributes[value.id], name);
+  return isCall(value.op) ? resultAttribute(value, name) : undefined;
+}
+
+const isBound = (operand: unknown, width: number): operand is Constant =>
+  (operand as Constant | null)?.op === Op.Integer && (operand as Constant).type.bits === width;
+
+/** From `range(…)`, `!range` and `vscale_range`. A value outside it is poison. */
+export function promisedRange(value: Instruction, body: FunctionBody): Range | undefined {
+  const width = value.type.scalar.bits,
+    bounds = attributeOf(value, 'range', body)?.bounds;
+  if (bounds !== undefined) return Range.halfOpen(width, bounds[0], bounds[1]);
+  if (intrinsicOf(value)?.name === 'vscale') {
+    const [least, most = least] = findAttribute(body.definition.attributes, 'vscale_range')?.numbers ?? [1, 0];
+    return Range.between(width, BigInt(least), most === 0 ? Range.full(width).size - 1n : BigInt(most));
+  }
+  const operands = attachedNode(value, 'range', body.module)?.operands;
+  if (operands === undefined || operands.length === 0 || operands.length % 2 !== 0 || !operands.every(operand => isBound(operand, width))) {
+    return undefined;
+  }
+  return Range.covering(
+    width,
+    operands.flatMap((low, i) => (i % 2 === 0 ? [Range.halfOpen(width, low.bits, operands[i + 1].bits)] : [])),
+  );
+}

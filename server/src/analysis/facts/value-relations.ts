@@ -1,0 +1,184 @@
+/** How two integers or pointers compare. Ask it through `ValueFacts`. */
+import { integerIn, isZero } from '../../ir/constants';
+import { Flag, INTEGER_PREDICATES, Op, Outcome, isCommutative, isEquality, swappedPredicate } from '../../ir/opcodes';
+import { type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
+import type { Fact } from './conditions';
+import { intrinsicOf } from '../memory/effects';
+import { MOST_DEPTH, type ValueFacts, isAnalysable } from './value-facts';
+import { isNonZero } from './value-properties';
+
+const { ne: UNEQUAL, ule: AT_MOST, sle: SIGNED_AT_MOST } = INTEGER_PREDICATES;
+
+/** Two integers stand in one of five ways: equal, or each of less and greater as unsigned with each as signed. */
+const enum Standing {
+  Equal = 1,
+  LessLess = 2,
+  LessGreater = 4,
+  GreaterLess = 8,
+  GreaterGreater = 16,
+  Any = 31,
+}
+
+/** The standings in which a predicate is true. */
+function standingsOf(predicate: number): number {
+  const isSigned = (predicate & Outcome.Signed) !== 0;
+  return (
+    (predicate & Outcome.Equal ? Standing.Equal : 0) |
+    (predicate & Outcome.Less ? Standing.LessLess | (isSigned ? Standing.GreaterLess : Standing.LessGreater) : 0) |
+    (predicate & Outcome.Greater ? Standing.GreaterGreater | (isSigned ? Standing.LessGreater : Standing.GreaterLess) : 0)
+  );
+}
+
+const verdict = (possible: number, wanted: number): boolean | undefined =>
+  possible === 0 ? undefined : (possible & ~wanted) === 0 ? true : (possible & wanted) === 0 ? false : undefined;
+
+/** Only `usesStructure` relates the two through what they are computed from. */
+export function compare(
+  predicate: number,
+  a: Value,
+  b: Value,
+  facts: ValueFacts,
+  depth: number,
+  usesStructure = true,
+): boolean | undefined {
+  const wanted = standingsOf(predicate);
+  if (a === b && isLocal(a) && usesStructure) return verdict(Standing.Equal, wanted);
+  let possible: number = Standing.Any;
+  for (const fact of facts.conditionsOn(a)) {
+    if (fact.op !== Op.ICmp || fact.left !== a || fact.right !== b) continue;
+    facts.use(fact);
+    possible &= standingsOf(fact.predicate);
+    if (verdict(possible, wanted) !== undefined) return verdict(possible, wanted);
+  }
+  const couldDecide = (standings: number): boolean => verdict(possible & standings, wanted) !== undefined;
+  if (isAnalysable(a)) {
+    const byValues = compareValues(predicate, a, b, facts, depth);
+    if (byValues !== undefined || !usesStructure) return byValues;
+    const isSigned = (predicate & Outcome.Signed) !== 0,
+      atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST);
+    const atLeast = ~atMost | Standing.Equal;
+    if (isLocal(a) && isLocal(b)) {
+      if (depth === 0 && isLinkedByCondition(a, b, isSigned, true, facts, 0)) possible &= ~atLeast;
+      else if (depth === 0 && isLinkedByCondition(b, a, isSigned, true, facts, 0)) possible &= ~atMost;
+      else if (isAtMost(a, b, isSigned, facts, depth)) possible &= atMost;
+      else if (isAtMost(b, a, isSigned, facts, depth)) possible &= atLeast;
+    }
+    if (verdict(possible, wanted) !== undefined) return verdict(possible, wanted);
+  }
+  if (!usesStructure) return undefined;
+  if (isZero(b)) possible &= standingsOf(INTEGER_PREDICATES.uge);
+  if (!couldDecide(Standing.Any) && couldDecide(~Standing.Equal) && differ(a, b, facts, depth)) possible &= ~Standing.Equal;
+  return verdict(possible, wanted);
+}
+
+function compareValues(predicate: number, a: Value, b: Value, facts: ValueFacts, depth: number): boolean | undefined {
+  const x = depth === 0 ? facts.range(a)! : facts.rangeAt(a, depth);
+  if (x.isFull && isEquality(predicate)) return undefined;
+  const y = depth === 0 ? facts.range(b)! : facts.rangeAt(b, depth),
+    byRanges = x.isFull && y.isFull ? undefined : x.compare(predicate, y);
+  if (byRanges !== undefined || !isEquality(predicate)) return byRanges;
+  const first = facts.bits(a, depth),
+    second = facts.bits(b, depth);
+  return ((first.ones & second.zeros) | (first.zeros & second.ones)) === 0n ? undefined : predicate === UNEQUAL;
+}
+
+/** The operands that a value is never above (`direction` 1), or never below (-1). */
+function boundsOf(value: Value, direction: 1 | -1, isSigned: boolean, facts: ValueFacts, depth: number): readonly Value[] {
+  if (!isLocal(value) || value.operands.length < 2) return [];
+  const {
+      op,
+      flags,
+      operands: [a, b],
+    } = value,
+    name = intrinsicOf(value)?.name,
+    falls = direction === 1;
+  if (isSigned) {
+    if (name === (falls ? 'smin' : 'smax')) return [a, b];
+    const hasSign = (term: Value, isPositive: boolean): boolean => {
+      const [low, high] = facts.rangeAt(term, depth).bounds(true);
+      return isPositive ? low >= 0n : high <= 0n;
+    };
+    const isExact = (flags & Flag.Nsw) !== 0;
+    if ((op === Op.Add && isExact) || name === 'sadd.sat') return [...(hasSign(b, !falls) ? [a] : []), ...(hasSign(a, !falls) ? [b] : [])];
+    if ((op === Op.Sub && isExact) || name === 'ssub.sat') return hasSign(b, falls) ? [a] : [];
+    if (op === Op.Or) return !falls && hasSign(b, true) ? [a] : [];
+    return op === Op.And && falls && facts.bits(b, depth).isNegative ? [a] : [];
+  }
+  const isExact = (flags & Flag.Nuw) !== 0;
+  if (falls) {
+    if (op === Op.And || op === Op.URem || name === 'umin') return [a, b];
+    return op === Op.LShr || op === Op.UDiv || (op === Op.Sub && isExact) || name === 'usub.sat' ? [a] : [];
+  }
+  if (op === Op.Or || (op === Op.Add && isExact) || name === 'umax' || name === 'uadd.sat') return [a, b];
+  return (isExact && (op === Op.Shl || (op === Op.Mul && isNonZero(b, facts, depth)))) || name === 'ushl.sat' ? [a] : [];
+}
+
+/** How many steps a chain of inequalities may have. */
+const MOST_LINKS = 3;
+
+/** Whether a condition on one of the two starts a chain of inequalities from `a` up to `b`. */
+function isLinkedByCondition(a: Value, b: Value, isSigned: boolean, isStrict: boolean, facts: ValueFacts, depth: number): boolean {
+  if (!facts.analyses.conditions.concerns(a) && !facts.analyses.conditions.concerns(b)) return false;
+  const allowed = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Standing.Equal : 0);
+  const deeper = Math.max(depth + 1, MOST_LINKS - 1);
+  const isLink = ({ op, predicate, left, right }: Fact, side: Value): boolean =>
+    op === Op.ICmp &&
+    left === side &&
+    (standingsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) === 0 &&
+    (side === a ? isAtMost(right, b, isSigned, facts, deeper) : isAtMost(a, right, isSigned, facts, deeper));
+  const link = facts.conditionsOn(a).find(fact => isLink(fact, a)) ?? facts.conditionsOn(b).find(fact => isLink(fact, b));
+  if (link !== undefined) facts.use(link);
+  return link !== undefined;
+}
+
+function isAtMost(a: Value, b: Value, isSigned: boolean, facts: ValueFacts, depth: number): boolean {
+  if (a === b) return true;
+  if (depth >= MOST_LINKS || isConstant(a) || isConstant(b)) return false;
+  const deeper = depth + 1;
+  if (isLinkedByCondition(a, b, isSigned, false, facts, depth)) return true;
+  if (a.op === b.op && (a.op === Op.SExt || a.op === Op.ZExt) && a.operands[0].type === b.operands[0].type) {
+    return isAtMost(a.operands[0], b.operands[0], isSigned && a.op === Op.SExt, facts, deeper);
+  }
+  return (
+    boundsOf(a, 1, isSigned, facts, deeper).some(bound => isAtMost(bound, b, isSigned, facts, deeper)) ||
+    boundsOf(b, -1, isSigned, facts, deeper).some(bound => isAtMost(a, bound, isSigned, facts, deeper))
+  );
+}
+
+/** Whether `a` is `b` after a step that always changes it. */
+function isStepFrom(a: Value, b: Value, facts: ValueFacts, depth: number): boolean {
+  if (!isLocal(a) || a.operands.length !== 2) return false;
+  const { op, flags, operands } = a,
+    other = operands[0] === b ? operands[1] : operands[1] === b && isCommutative(op) ? operands[0] : undefined;
+  if (other === undefined) return false;
+  if (op === Op.Add || op === Op.Sub || op === Op.Xor || flags & Flag.Disjoint) return isNonZero(other, facts, depth);
+  const scales = op === Op.Shl ? isNonZero(other, facts, depth) : op === Op.Mul && (integerIn(other)?.bits ?? 0n) > 1n;
+  return scales && (flags & Flag.Wrap) !== 0 && isNonZero(b, facts, depth);
+}
+
+/** For the same one-to-one function of two values, those values. */
+function argumentsOfInjection(a: Instruction, b: Instruction, facts: ValueFacts, depth: number): readonly [Value, Value] | undefined {
+  const { op } = a,
+    [x, y] = a.operands,
+    [z, w] = b.operands,
+    flags = a.flags & b.flags;
+  if (op !== b.op) return undefined;
+  if (op === Op.ZExt || op === Op.SExt) return x.type === z.type ? [x, z] : undefined;
+  if (op === Op.Add || op === Op.Sub || op === Op.Xor) {
+    if (x === z || y === w) return x === z ? [y, w] : [x, z];
+    return op === Op.Sub ? undefined : x === w ? [y, z] : y === z ? [x, w] : undefined;
+  }
+  const isLossless =
+    op === Op.Mul ? (flags & Flag.Wrap) !== 0 && isNonZero(y, facts, depth) : op >= Op.UDiv && op <= Op.AShr && flags !== 0;
+  return y === w && isLossless ? [x, z] : undefined;
+}
+
+function differ(a: Value, b: Value, facts: ValueFacts, depth: number): boolean {
+  if (depth >= MOST_DEPTH - 1) return false;
+  if (isZero(b) || isZero(a)) return isNonZero(isZero(b) ? a : b, facts, depth);
+  if (!isAnalysable(a)) return false;
+  if ((a.op === Op.URem && a.operands[1] === b) || (b.op === Op.URem && b.operands[1] === a)) return true;
+  if (isStepFrom(a, b, facts, depth + 1) || isStepFrom(b, a, facts, depth + 1)) return true;
+  const pair = isLocal(a) && isLocal(b) ? argumentsOfInjection(a, b, facts, depth + 1) : undefined;
+  return pair !== undefined && compare(UNEQUAL, pair[0], pair[1], facts, depth + 2) === true;
+}

@@ -1,0 +1,173 @@
+import { appended } from '../../ir/lists';
+import type { FunctionBody } from '../../ir/module';
+import { Op } from '../../ir/opcodes';
+import type { Block, Instruction } from '../../ir/values';
+import { table } from '../tables';
+
+/** Which blocks can be reached, in what order, and which dominate which. Lengauer and Tarjan's method, without recursion. */
+export class Dominators {
+  /** The reachable blocks in reverse postorder: each comes after those that dominate it. */
+  readonly order: readonly Block[];
+  /** By block id, its place in `order`, or -1. */
+  readonly rank: number[];
+  private readonly parents: (Block | undefined)[];
+  /** A block dominates those whose `entered` lies in its own `entered` up to `entered + size`. */
+  private readonly entered: number[];
+  private readonly size: number[];
+
+  constructor({ blocks }: FunctionBody) {
+    const count = blocks.length,
+      preorder = table(count, -1),
+      visited: Block[] = [blocks[0]],
+      treeParent = [0];
+    const stack = [blocks[0]],
+      nextEdge = [0],
+      postorder: Block[] = [];
+    preorder[0] = 0;
+    while (stack.length > 0) {
+      const top = stack.length - 1,
+        block = stack[top],
+        { successors } = block;
+      if (nextEdge[top] === successors.length) {
+        postorder.push(block);
+        stack.pop();
+        nextEdge.pop();
+        continue;
+      }
+      // The last successor first, so that the reverse postorder tends to follow the text.
+      const successor = successors[successors.length - 1 - nextEdge[top]++];
+      if (preorder[successor.id] >= 0) continue;
+      preorder[successor.id] = visited.length;
+      visited.push(successor);
+      treeParent.push(preorder[block.id]);
+      stack.push(successor);
+      nextEdge.push(0);
+    }
+    this.order = postorder.toReversed();
+    this.rank = table(count, -1);
+    for (let i = 0; i < this.order.length; i++) this.rank[this.order[i].id] = i;
+
+    const dominator = immediateDominators(visited, preorder, treeParent);
+    this.parents = table<Block | undefined>(count, undefined);
+    this.size = table(count, 1);
+    this.entered = table(count, 0);
+    for (let i = visited.length - 1; i > 0; i--) {
+      const { id } = visited[i],
+        parent = (this.parents[id] = visited[dominator[i]]);
+      // Until the next loop, `entered` is the offset within the parent's subtree.
+      this.entered[id] = this.size[parent.id];
+      this.size[parent.id] += this.size[id];
+    }
+    for (let i = 1; i < visited.length; i++) this.entered[visited[i].id] += this.entered[visited[dominator[i]].id];
+  }
+
+  isReachable(block: Block): boolean {
+    return this.rank[block.id] >= 0;
+  }
+
+  /** The reachable blocks in the order of a walk down the tree: each is followed by all that it dominates. */
+  get treeOrder(): Block[] {
+    const { order, entered } = this,
+      blocks = order.slice();
+    for (let i = 0; i < order.length; i++) blocks[entered[order[i].id]] = order[i];
+    return blocks;
+  }
+
+  treeIndexOf(block: Block): number {
+    return this.entered[block.id];
+  }
+
+  /** By block id, the joins at which the block's dominance ends. */
+  frontiers(): (Block[] | undefined)[] {
+    const frontiers = table<Block[] | undefined>(this.rank.length, undefined);
+    for (const join of this.order) {
+      if (join.predecessors.length < 2) continue;
+      for (const predecessor of join.predecessors) {
+        if (!this.isReachable(predecessor)) continue;
+        for (
+          let block = predecessor;
+          block !== this.parents[join.id] && frontiers[block.id]?.at(-1) !== join;
+          block = this.parents[block.id]!
+        ) {
+          frontiers[block.id] = appended(frontiers[block.id], join);
+        }
+      }
+    }
+    return frontiers;
+  }
+
+  /** The immediate dominator. */
+  parentOf(block: Block): Block | undefined {
+    return this.parents[block.id];
+  }
+
+  /** A block dominates itself, and every block dominates one that cannot be reached. */
+  dominates(a: Block, b: Block): boolean {
+    if (this.rank[b.id] < 0) return true;
+    const offset = this.entered[b.id] - this.entered[a.id];
+    return this.rank[a.id] >= 0 && offset >= 0 && offset < this.size[a.id];
+  }
+
+  /** Whether every path to `block` takes the edge. Of two edges between the same blocks, neither dominates. */
+  edgeDominates(from: Block, to: Block, block: Block): boolean {
+    if (!this.dominates(to, block)) return false;
+    let edges = 0;
+    const { predecessors } = to;
+    for (let i = 0; i < predecessors.length; i++)
+      if (predecessors[i] === from ? ++edges > 1 : !this.dominates(to, predecessors[i])) return false;
+    return true;
+  }
+
+  /** Whether `value` has been computed whenever `user` reads its operand `index`. Ids must still follow the text. */
+  isAvailable(value: Instruction, user: Instruction, index: number): boolean {
+    const home = value.block,
+      isPhi = user.op === Op.Phi,
+      place = isPhi ? user.blocks[index] : user.block!;
+    if (home === undefined || this.rank[place.id] < 0) return true;
+    if (value.op === Op.Invoke)
+      return (isPhi && place === home && user.block === value.blocks[0]) || this.edgeDominates(home, value.blocks[0], place);
+    return home === place ? isPhi || value.id < user.id : this.dominates(home, place);
+  }
+}
+
+/** Works on preorder numbers throughout. */
+function immediateDominators(visited: readonly Block[], preorder: readonly number[], treeParent: readonly number[]): number[] {
+  const count = visited.length,
+    dominator = table(count, 0);
+  if (count <= 2) return dominator;
+  const semi = table(count, 0),
+    best = table(count, 0),
+    ancestor = table(count, -1);
+  const bucketHead = table(count, -1),
+    bucketNext = table(count, -1),
+    path: number[] = [];
+  for (let i = 0; i < count; i++) semi[i] = best[i] = i;
+  const lowestOnPath = (node: number): number => {
+    if (ancestor[node] < 0) return node;
+    for (let i = node; ancestor[ancestor[i]] >= 0; i = ancestor[i]) path.push(i);
+    while (path.length > 0) {
+      const i = path.pop()!,
+        above = ancestor[i];
+      if (semi[best[above]] < semi[best[i]]) best[i] = best[above];
+      ancestor[i] = ancestor[above];
+    }
+    return best[node];
+  };
+  for (let node = count - 1; node > 0; node--) {
+    const { predecessors } = visited[node];
+    for (let i = 0; i < predecessors.length; i++) {
+      const from = preorder[predecessors[i].id];
+      if (from >= 0) semi[node] = Math.min(semi[node], semi[lowestOnPath(from)]);
+    }
+    bucketNext[node] = bucketHead[semi[node]];
+    bucketHead[semi[node]] = node;
+    const parent = (ancestor[node] = treeParent[node]);
+    for (let i = bucketHead[parent]; i >= 0; i = bucketNext[i]) {
+      const lowest = lowestOnPath(i);
+      dominator[i] = semi[lowest] < semi[i] ? lowest : parent;
+    }
+    bucketHead[parent] = -1;
+  }
+  for (let node = 1; node < count; node++) if (dominator[node] !== semi[node]) dominator[node] = dominator[dominator[node]];
+  return dominator;
+}

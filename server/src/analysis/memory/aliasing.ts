@@ -1,0 +1,281 @@
+/** Whether two accesses overlap, and what an instruction may do to given bytes. Ask only about reachable code. */
+import { Access, Location as EffectLocation } from '../../ir/attributes';
+import { IntrinsicKind } from '../../ir/intrinsics';
+import type { PointerParameter } from '../../ir/library';
+import type { FunctionBody } from '../../ir/module';
+import { Flag, Op, Ordering, isCall } from '../../ir/opcodes';
+import { type Type, TypeKind } from '../../ir/types';
+import { type Constant, type Instruction, type Value, isLocal, orderingOf } from '../../ir/values';
+import { AliasMetadata } from './alias-metadata';
+import { argumentAttribute, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise } from './calls';
+import { Captures } from './captures';
+import { intrinsicOf, memoryEffectsOf } from './effects';
+import type { FunctionAnalyses } from '../function-analyses';
+import { isOwnObject, objectSize, variableOf } from './objects';
+import { type Address, Addresses, type Term } from './pointers';
+
+/** The bytes from `start` up to `end`, counted from the address's base. Either may be infinite. */
+export interface Location {
+  readonly address: Address;
+  readonly start: number;
+  readonly end: number;
+  /** Whether all of them are accessed, and not just some. */
+  readonly isExact: boolean;
+  /** The instruction that accesses them, for its place and its metadata. */
+  readonly access: Instruction;
+}
+
+/** How two executions of instructions relate. The same pointer in two trips round a loop is not the same address. */
+export const enum Trip {
+  /** No loop went round between them. */
+  Same,
+  /** One did, but none of the values that the two addresses are made of was computed again. */
+  Later,
+  /** Any of those values may be another. */
+  Stale,
+}
+
+/** How many objects a phi or select is followed to. */
+const MOST_OBJECTS = 12;
+
+export class Aliasing {
+  readonly addresses: Addresses;
+  readonly captures: Captures;
+  private readonly body: FunctionBody;
+  private metadata: AliasMetadata | undefined = undefined;
+
+  constructor(private readonly analyses: FunctionAnalyses) {
+    this.body = analyses.body;
+    this.addresses = new Addresses(analyses);
+    this.captures = new Captures(analyses);
+  }
+
+  /** What a load, store, `atomicrmw` or `cmpxchg` accesses. */
+  locationOf(access: Instruction): Location {
+    const { op, operands } = access;
+    return this.sized(access, operands[op === Op.Store ? 1 : 0], op === Op.Load ? access.type : operands[op === Op.Store ? 0 : 1].type);
+  }
+
+  /** What a call accesses through one of its operands. */
+  argumentLocation(call: Instruction, index: number, known = knownPointerParameter(call, index, this.body)): Location {
+    const { operands } = call,
+      address = this.addresses.of(operands[index]),
+      start = address.offset;
+    if (known === undefined) {
+      const copied = argumentAttribute(call, index, 'byval')?.type;
+      return copied === undefined ? wholeObject(address, call) : this.sized(call, operands[index], copied);
+    }
+    const intrinsic = intrinsicOf(call);
+    if (intrinsic?.kind === IntrinsicKind.Lifetime || libraryFunctionOf(call, this.body)?.heapRole === 'frees')
+      return wholeObject(address, call);
+    if (intrinsic?.name.startsWith('masked'))
+      return { ...this.sized(call, operands[index], index === 0 ? call.type : operands[0].type), isExact: false };
+    // A pattern's length counts repeats, not bytes.
+    const unit = intrinsic?.name === 'experimental.memset.pattern' ? this.body.module.layout.bitsOf(operands[1].type) / 8 : 1;
+    const size =
+      unit === 1 || unit === this.body.module.layout.of(operands[1].type)?.allocSize ? unit * sizeThrough(call, known) : Infinity;
+    return { address, start, end: start + size, isExact: known.isExact && size < Infinity, access: call };
+  }
+
+  /** The bytes that an instruction writes in any case. */
+  sureWrite(instruction: Instruction): Location | undefined {
+    if (instruction.op === Op.Store) {
+      const location = this.locationOf(instruction);
+      // What becomes of the spare bits of an `i20` is not specified.
+      return !location.isExact
+        ? undefined
+        : this.body.module.layout.bitsOf(instruction.operands[0].type) % 8 === 0
+          ? location
+          : { ...location, end: location.end - 1 };
+    }
+    const known =
+      instruction.call === undefined || instruction.operands.length < 2 ? undefined : knownPointerParameter(instruction, 0, this.body);
+    const location = known?.isExact ? this.argumentLocation(instruction, 0, known) : undefined;
+    return location?.isExact ? location : undefined;
+  }
+
+  mayAlias(a: Location, b: Location, trip = Trip.Same): boolean {
+    const x = a.address,
+      y = b.address;
+    if (a.start === a.end || b.start === b.end) return false;
+    if (x.object === y.object) {
+      if (trip !== Trip.Stale && x.base === y.base) return a.start < b.end && b.start < a.end;
+      const isSameObject =
+        trip !== Trip.Stale || !isLocal(x.object) || x.object.block === undefined || !this.analyses.cycles.isInCycle(x.object.block);
+      if (isSameObject && !overlapsModuloStrides(a, b)) return false;
+    } else if (this.areApart(a, b)) {
+      return false;
+    }
+    if (a.access.attachments === undefined || b.access.attachments === undefined) return true;
+    const metadata = (this.metadata ??= new AliasMetadata(this.body.module));
+    return !metadata.separatesTypes(a.access, b.access) && !(trip === Trip.Same && metadata.separatesScopes(a.access, b.access));
+  }
+
+  /** Whether the two are just the same bytes. */
+  mustAlias(a: Location, b: Location): boolean {
+    return a.address.base === b.address.base && a.start === b.start && a.end === b.end && a.isExact && b.isExact;
+  }
+
+  /**
+   * What `instruction` may do to the bytes. Where it synchronises, that includes what it lets other threads do. It does
+   * not include what a caller may do once the instruction has left the function.
+   */
+  accessTo(instruction: Instruction, location: Location, trip = Trip.Same): Access {
+    const { op } = instruction;
+    switch (op) {
+      case Op.Load:
+      case Op.Store:
+      case Op.AtomicRMW:
+      case Op.CmpXchg: {
+        const isOrdered =
+          instruction.detail !== undefined && Math.max(orderingOf(instruction), instruction.detail.failureOrdering) > Ordering.Monotonic;
+        if (isOrdered && this.isShared(location, instruction)) return Access.ReadWrite;
+        if (!this.mayAlias(this.locationOf(instruction), location, trip)) return Access.None;
+        if (op === Op.Load)
+          return instruction.flags & Flag.Volatile || orderingOf(instruction) > Ordering.Unordered ? Access.ReadWrite : Access.Read;
+        return op === Op.Store ? Access.Write : Access.ReadWrite;
+      }
+      case Op.VAArg:
+        return this.isShared(location, instruction) ||
+          this.mayAlias(wholeObject(this.addresses.of(instruction.operands[0]), instruction), location, Trip.Stale)
+          ? Access.ReadWrite
+          : Access.None;
+      case Op.Fence:
+      case Op.CatchPad:
+      case Op.CatchRet:
+      case Op.CleanupPad:
+        return this.isShared(location, instruction) ? Access.ReadWrite : Access.None;
+      default:
+        return isCall(op) ? this.accessByCall(instruction, location, trip) : Access.None;
+    }
+  }
+
+  /** Whether code outside this function may have a pointer to the bytes when `at` runs. */
+  isShared(location: Location, at: Instruction): boolean {
+    return (
+      this.objectsOf(location.address.object)?.some(
+        object => !isOwnObject(object, this.body) || this.captures.before(object, at) !== undefined,
+      ) ?? true
+    );
+  }
+
+  /** What an address's object stands for, through phis and selects; undefined where that is too many. */
+  objectsOf(object: Value): readonly Value[] | undefined {
+    if (!isMerge(object)) return [object];
+    const seen = new Set<Value>([object]),
+      objects: Value[] = [];
+    for (const value of seen) {
+      if (!isMerge(value)) {
+        objects.push(value);
+        continue;
+      }
+      if (seen.size + value.operands.length > 2 * MOST_OBJECTS) return undefined;
+      for (let i = value.op === Op.Select ? 1 : 0; i < value.operands.length; i++) {
+        if (value.op === Op.Select || this.analyses.dominators.isReachable(value.blocks[i]))
+          seen.add(this.addresses.of(value.operands[i]).object);
+      }
+    }
+    return objects;
+  }
+
+  private sized(access: Instruction, pointer: Value, type: Type): Location {
+    const address = this.addresses.of(pointer),
+      size = this.body.module.layout.of(type)?.storeSize;
+    return { address, start: address.offset, end: address.offset + (size ?? Infinity), isExact: size !== undefined, access };
+  }
+
+  private accessByCall(call: Instruction, location: Location, trip: Trip): Access {
+    const { body } = this,
+      { operands } = call,
+      library = libraryFunctionOf(call, body),
+      effects = memoryEffectsOf(call);
+    let access = Access.None;
+    if (library === undefined) {
+      access = maySynchronise(call, body) ? Access.ReadWrite : (effects >> EffectLocation.Other) & Access.ReadWrite;
+      if (mayBeErrno(location)) access |= (effects >> EffectLocation.Errno) & Access.ReadWrite;
+    } else if (library.heapRole === 'allocates' && mayBeErrno(location)) {
+      access = Access.Write;
+    }
+    if (access !== Access.None && !this.isShared(location, call)) access = Access.None;
+    // Each trip round a loop, the call makes the object anew.
+    if (location.address.object === call) access |= Access.Write;
+    for (let i = 0; i < operands.length - 1 && access !== Access.ReadWrite; i++) {
+      const { type } = operands[i];
+      if (type.scalar.kind !== TypeKind.Pointer && type.kind !== TypeKind.Struct && type.kind !== TypeKind.Array) continue;
+      const known = knownPointerParameter(call, i, body),
+        through = known?.access ?? declaredAccess(call, i);
+      if ((through & ~access) === 0) continue;
+      const isReached =
+        type.kind === TypeKind.Pointer
+          ? this.mayAlias(this.argumentLocation(call, i, known), location, trip)
+          : this.isShared(location, call);
+      if (isReached) access |= through;
+    }
+    if (
+      access !== Access.None &&
+      trip === Trip.Same &&
+      call.attachments !== undefined &&
+      location.access.attachments !== undefined &&
+      !maySynchronise(call, body) &&
+      (this.metadata ??= new AliasMetadata(body.module)).separatesScopes(call, location.access)
+    )
+      return Access.None;
+    return variableOf(location.address.object)?.isConstant ? access & Access.Read : access;
+  }
+
+  private areApart(a: Location, b: Location): boolean {
+    const x = a.address.object,
+      y = b.address.object;
+    if (!isMerge(x) && !isMerge(y)) return this.areDistinct(x, a, y, b);
+    const xs = this.objectsOf(x),
+      ys = this.objectsOf(y);
+    if (xs !== undefined && ys !== undefined) return xs.every(one => ys.every(other => this.areDistinct(one, a, other, b)));
+    return [x, y].some(object => isOwnObject(object, this.body) && this.captures.isConfined(object));
+  }
+
+  private areDistinct(x: Value, a: Location, y: Value, b: Location): boolean {
+    return x !== y && (this.excludes(x, y, b) || this.excludes(y, x, a));
+  }
+
+  /** Whether `location`, which is reached from `other`, cannot lie in `object`. */
+  private excludes(object: Value, other: Value, location: Location): boolean {
+    const { body } = this;
+    if (isOwnObject(object, body)) {
+      if (!isLocal(other)) return other.op === Op.Global || this.captures.of(object).captures.length === 0;
+      if (other.op === Op.Argument || isOwnObject(other, body) || this.captures.before(object, other) === undefined) return true;
+    } else if (variableOf(object) !== undefined && variableOf(other) !== undefined) {
+      return true;
+    }
+    return location.isExact && location.end - location.start > (objectSize(object, body) ?? Infinity);
+  }
+}
+
+const isMerge = (value: Value): value is Instruction => value.op === Op.Phi || value.op === Op.Select;
+
+const wholeObject = (address: Address, access: Instruction): Location => ({
+  address,
+  start: -Infinity,
+  end: Infinity,
+  isExact: false,
+  access,
+});
+
+/** `errno` is an `int`, and not one of the function's own. */
+const mayBeErrno = ({ address, start, end, isExact }: Location): boolean =>
+  address.object.op !== Op.Alloca && (!isExact || end - start <= 4);
+
+function sizeThrough(call: Instruction, { sizeArgument }: PointerParameter): number {
+  const size = sizeArgument === undefined ? undefined : call.operands[sizeArgument];
+  return size?.op === Op.Integer && (size as Constant).bits < 2 ** 40 ? Number((size as Constant).bits) : Infinity;
+}
+
+/** Tells `a[i].x` from `a[j].y`. Only the power of two in the strides counts, since the arithmetic may wrap. */
+function overlapsModuloStrides(a: Location, b: Location): boolean {
+  const narrow = (stride: number, { scale }: Term): number => {
+    while (scale % stride !== 0) stride /= 2;
+    return stride;
+  };
+  const stride = b.address.base.terms.reduce(narrow, a.address.base.terms.reduce(narrow, 2 ** 14));
+  const distance = (((b.start - a.start) % stride) + stride) % stride;
+  return !(distance >= a.end - a.start && distance + (b.end - b.start) <= stride);
+}

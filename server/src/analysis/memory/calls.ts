@@ -1,0 +1,198 @@
+/** What a call does with its arguments, from its attributes and from what is known of intrinsics and the library. */
+import {
+  Access,
+  type Attribute,
+  type AttributeName,
+  CAPTURE_COMPONENTS,
+  EVERY_LOCATION,
+  Location,
+  RETURN_CAPTURE_SHIFT,
+  findAttribute,
+  hasAttribute,
+} from '../../ir/attributes';
+import { IntrinsicKind, type IntrinsicName } from '../../ir/intrinsics';
+import { LIBRARY, type LibraryFunction, type PointerParameter } from '../../ir/library';
+import type { FunctionBody } from '../../ir/module';
+import { Op } from '../../ir/opcodes';
+import { type Type, TypeKind } from '../../ir/types';
+import { type Constant, type Instruction, type Value, argumentCountOf, calleeOf, isGlobal } from '../../ir/values';
+import { callHas, hasLocalLinkage, intrinsicOf, memoryEffectsOf, targetOf } from './effects';
+
+function fits(letter: string, type: Type, body: FunctionBody): boolean {
+  switch (letter) {
+    case 'v':
+      return type.kind === TypeKind.Void;
+    case 'p':
+      return type.kind === TypeKind.Pointer;
+    case 'f':
+    case 'd':
+      return type.name === (letter === 'f' ? 'float' : 'double');
+    case 'z':
+      return type.kind === TypeKind.Integer && type.bits === body.module.layout.pointer(0).indexBits;
+    default:
+      return type.kind === TypeKind.Integer && (type.bits === 32 || (letter === 'l' && type.bits === 64));
+  }
+}
+
+/**
+ * The library function that a call is to, if it has that one's signature and nothing says that it is another. A function
+ * that the file defines is the author's own, and may do more than its namesake.
+ */
+export function libraryFunctionOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
+  const known = namesakeOf(call, body);
+  return known === undefined || targetOf(call)!.isDefined ? undefined : known;
+}
+
+function namesakeOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
+  const callee = calleeOf(call),
+    known = isGlobal(callee) ? LIBRARY.get(callee.symbol) : undefined;
+  if (known === undefined || targetOf(call) === undefined || call.call!.bundles.length > 0) return undefined;
+  if (known.setsErrno && memoryEffectsOf(call) !== 0) return undefined;
+  const { element, members, variant: isVariadic } = call.subjectType!,
+    { attributes } = body.definition;
+  if (
+    isVariadic ||
+    members.length + 1 !== known.types.length ||
+    ![element, ...members].every((type, i) => fits(known.types[i], type, body))
+  )
+    return undefined;
+  if (hasAttribute(call.call!.attributes, 'builtin')) return known;
+  return callHas(call, 'nobuiltin') || hasAttribute(attributes, '"no-builtins"') || hasAttribute(attributes, `"no-builtin-${known.name}"`)
+    ? undefined
+    : known;
+}
+
+/** From the call, or else from the function that it names. */
+export const argumentAttribute = (call: Instruction, index: number, name: AttributeName): Attribute | undefined =>
+  findAttribute(call.call!.argumentAttributes[index], name) ?? findAttribute(targetOf(call)?.parameterAttributes[index], name);
+
+export const alignLogOf = (call: Instruction, index: number): number =>
+  Math.log2(argumentAttribute(call, index, 'align')?.numbers![0] ?? 1);
+
+export const resultAttribute = (call: Instruction, name: AttributeName): Attribute | undefined =>
+  findAttribute(call.call!.resultAttributes, name) ?? findAttribute(targetOf(call)?.resultAttributes, name);
+
+const unsized = (access: Access): PointerParameter => ({ access, sizeArgument: undefined, isExact: false });
+const UNSIZED = [Access.None, Access.Read, Access.Write, Access.ReadWrite].map(unsized);
+const SETS = LIBRARY.get('memset')!.pointers,
+  COPIES = LIBRARY.get('memcpy')!.pointers;
+
+const INTRINSIC_POINTERS: Partial<Record<IntrinsicName, readonly (PointerParameter | undefined)[]>> = {
+  memset: SETS,
+  'memset.inline': SETS,
+  'memset.element.unordered.atomic': SETS,
+  'experimental.memset.pattern': SETS,
+  memcpy: COPIES,
+  'memcpy.inline': COPIES,
+  'memcpy.element.unordered.atomic': COPIES,
+  memmove: COPIES,
+  'memmove.element.unordered.atomic': COPIES,
+  'masked.load': [UNSIZED[Access.Read]],
+  'masked.store': [undefined, UNSIZED[Access.Write]],
+  'matrix.column.major.load': [UNSIZED[Access.Read]],
+  'matrix.column.major.store': [undefined, UNSIZED[Access.Write]],
+  'lifetime.start': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
+  'lifetime.end': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
+};
+
+/** What a known function does through an argument. It touches nothing before the pointer, and keeps no copy of it. */
+export function knownPointerParameter(call: Instruction, index: number, body: FunctionBody): PointerParameter | undefined {
+  const intrinsic = intrinsicOf(call);
+  if (intrinsic === undefined) return libraryFunctionOf(call, body)?.pointers[index];
+  return call.call!.bundles.length === 0 ? INTRINSIC_POINTERS[intrinsic.name]?.[index] : undefined;
+}
+
+/** What the attributes allow a call to do through an operand. */
+export function declaredAccess(call: Instruction, index: number): Access {
+  if (index >= argumentCountOf(call)) return intrinsicOf(call)?.kind === IntrinsicKind.Marker ? Access.None : Access.ReadWrite;
+  // A pointer that a memory intrinsic does not access is a value that it stores.
+  const intrinsic = intrinsicOf(call),
+    known = intrinsic && call.call!.bundles.length === 0 ? INTRINSIC_POINTERS[intrinsic.name] : undefined;
+  if (known !== undefined) return known[index]?.access ?? Access.None;
+  // The copy is made whatever the callee does with it.
+  if (argumentAttribute(call, index, 'byval')) return Access.Read;
+  if (call.call!.bundles.length > 0) return Access.ReadWrite;
+  const allowed = argumentAttribute(call, index, 'readnone')
+    ? Access.None
+    : argumentAttribute(call, index, 'readonly')
+      ? Access.Read
+      : argumentAttribute(call, index, 'writeonly')
+        ? Access.Write
+        : Access.ReadWrite;
+  return (memoryEffectsOf(call) >> Location.Argument) & allowed;
+}
+
+/** Whether memory may later be reached through a copy that the call makes of a pointer operand. */
+export function mayCapture(call: Instruction, index: number, body: FunctionBody): boolean {
+  if (intrinsicOf(call)?.name === 'objectsize' || intrinsicOf(call)?.name === 'assume') return false;
+  if (index >= argumentCountOf(call) || isVolatileCall(call)) return true;
+  const returnsSomething = call.useCount > 0 && call.type.kind !== TypeKind.Void;
+  if (knownPointerParameter(call, index, body)) return returnsSomething && call.type.kind === TypeKind.Pointer;
+  if (argumentAttribute(call, index, 'byval')) return false;
+  if (returnsSomething && argumentAttribute(call, index, 'returned')) return true;
+  if (argumentAttribute(call, index, 'nocapture')) return false;
+  const captured = argumentAttribute(call, index, 'captures')?.numbers![0] ?? -1;
+  return ((returnsSomething ? captured | (captured >> RETURN_CAPTURE_SHIFT) : captured) & CAPTURE_COMPONENTS.provenance) !== 0;
+}
+
+/** A memory intrinsic whose `i1` argument does not say that it is plain. */
+export function isVolatileCall(call: Instruction): boolean {
+  if (intrinsicOf(call)?.kind !== IntrinsicKind.Memory) return false;
+  for (let i = 2; i < argumentCountOf(call); i++) {
+    const argument = call.operands[i];
+    if (argument.type === argument.type.table.boolean && (argument.op !== Op.Integer || (argument as Constant).bits !== 0n)) return true;
+  }
+  return false;
+}
+
+const hasKind = (call: Instruction, kind: string): boolean =>
+  (findAttribute(call.call!.attributes, 'allockind') ?? findAttribute(targetOf(call)?.attributes, 'allockind'))
+    ?.text!.split(',')
+    .includes(kind) ?? false;
+
+/** Whether the result points to an object that nothing else points to. */
+export const allocates = (call: Instruction, body: FunctionBody): boolean =>
+  resultAttribute(call, 'noalias') !== undefined || libraryFunctionOf(call, body)?.heapRole === 'allocates';
+
+/** Even one that the file defines gives as many zeroes as it is asked for. */
+export const isCalloc = (call: Instruction, body: FunctionBody): boolean =>
+  namesakeOf(call, body)?.name === 'calloc' && !hasLocalLinkage(targetOf(call)!);
+
+export const allocatesZeroes = (call: Instruction, body: FunctionBody): boolean =>
+  isCalloc(call, body) || (hasKind(call, 'zeroed') && hasKind(call, 'alloc'));
+
+/** The pointer whose object the call frees. */
+export function freedBy(call: Instruction, body: FunctionBody): Value | undefined {
+  if (libraryFunctionOf(call, body)?.heapRole === 'frees') return call.operands[0];
+  return hasKind(call, 'free')
+    ? call.operands.find((_, i) => i < argumentCountOf(call) && argumentAttribute(call, i, 'allocptr'))
+    : undefined;
+}
+
+const isKnown = (call: Instruction, body: FunctionBody): boolean =>
+  intrinsicOf(call) !== undefined || libraryFunctionOf(call, body) !== undefined;
+
+export const mayUnwind = (call: Instruction, body: FunctionBody): boolean => !isKnown(call, body) && !callHas(call, 'nounwind');
+
+const ANY_WRITE = Access.Write * EVERY_LOCATION;
+
+/** Whether the call may order this thread's accesses against another's. Anything that does counts as a write. */
+export const maySynchronise = (call: Instruction, body: FunctionBody): boolean =>
+  !isKnown(call, body) && !callHas(call, 'nosync') && ((memoryEffectsOf(call) & ANY_WRITE) !== 0 || callHas(call, 'convergent'));
+
+/** Front ends that are written by hand often leave the attribute out. */
+const RETURNS_TWICE = /^(?:_*(?:sig)?setjmp\d?(?:ex)?|vfork|getcontext|savectx|llvm\.eh\.sjlj\.setjmp)$/;
+
+export function mayReturnTwice(call: Instruction): boolean {
+  const callee = calleeOf(call);
+  return callHas(call, 'returns_twice') || (isGlobal(callee) && callee.symbol.length < 20 && RETURNS_TWICE.test(callee.symbol));
+}
+
+const memoryFunctionOf = (call: Instruction, body: FunctionBody): string =>
+  (call.op === Op.Call ? (intrinsicOf(call)?.name ?? libraryFunctionOf(call, body)?.name) : undefined) ?? '';
+
+/** Its arguments start with the destination, the byte and the length. */
+export const isMemset = (call: Instruction, body: FunctionBody): boolean => memoryFunctionOf(call, body).startsWith('memset');
+
+/** Its arguments start with the destination, the source and the length. */
+export const isMemoryCopy = (call: Instruction, body: FunctionBody): boolean => /^mem(?:cpy|move)/.test(memoryFunctionOf(call, body));

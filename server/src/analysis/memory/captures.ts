@@ -1,0 +1,91 @@
+import { Flag, Op, isCall } from '../../ir/opcodes';
+import type { Block, Instruction } from '../../ir/values';
+import { mayCapture } from './calls';
+import type { FunctionAnalyses } from '../function-analyses';
+import { isOffset } from './pointers';
+import { table } from '../tables';
+
+/** An instruction after which an object may be reached through pointers that are not followed. */
+export interface Capture {
+  readonly instruction: Instruction;
+  /** Kept apart, since a rewrite may erase the instruction and leave its consequences. */
+  readonly block: Block;
+}
+
+/** Where the address of an object goes. */
+export interface Exposure {
+  /** Earliest first. Returning the pointer is not among them. */
+  readonly captures: readonly Capture[];
+  readonly returnedBy: Instruction | undefined;
+  /** Whether a phi or select mixes it with other pointers. */
+  readonly isMerged: boolean;
+}
+
+const NO_CAPTURES: readonly Capture[] = [];
+const CONFINED: Exposure = { captures: NO_CAPTURES, returnedBy: undefined, isMerged: false };
+const MOST_CAPTURES_TRIED = 8;
+
+/** Follows the pointers into each of a function's own objects: allocas, fresh allocations and `noalias` arguments. */
+export class Captures {
+  private readonly exposures: (Exposure | undefined)[];
+
+  constructor(private readonly analyses: FunctionAnalyses) {
+    this.exposures = table<Exposure | undefined>(analyses.body.values.length, undefined);
+  }
+
+  of(object: Instruction): Exposure {
+    return (this.exposures[object.id] ??= this.follow(object));
+  }
+
+  /** Whether every pointer into the object is an offset from it, and stays in this function. */
+  isConfined(object: Instruction): boolean {
+    return this.of(object) === CONFINED;
+  }
+
+  /** A capture that may have happened by the time that `instruction` is done. */
+  before(object: Instruction, instruction: Instruction): Capture | undefined {
+    const { captures } = this.of(object),
+      block = instruction.block!;
+    if (captures.length === 0) return undefined;
+    if (this.analyses.hasHiddenEdges) return captures[0];
+    const { analyses } = this,
+      { cycles } = analyses;
+    for (let i = 0; i < captures.length && cycles.orderOf(captures[i].block) <= cycles.orderOf(block); i++) {
+      const capture = captures[i];
+      if (i >= MOST_CAPTURES_TRIED || cycles.mayReach(capture.block, block)) return capture;
+      if (capture.block === block && (capture.instruction.block === undefined || !analyses.precedes(instruction, capture.instruction)))
+        return capture;
+    }
+    return undefined;
+  }
+
+  private follow(object: Instruction): Exposure {
+    const { uses, dominators, body } = this.analyses,
+      pointers = [object];
+    let captures: Capture[] | undefined, returnedBy: Instruction | undefined, merges: Set<Instruction> | undefined;
+    const visit = (user: Instruction, index: number): void => {
+      const { op } = user;
+      if ((op === Op.Load || (op === Op.Store && index === 1)) && (user.flags & Flag.Volatile) === 0) return;
+      // A comparison gives away the address, but no right to the memory.
+      if (op === Op.ICmp || op === Op.PtrToAddr || !dominators.isReachable(user.block!)) return;
+      if (index === 0 && isOffset(user)) {
+        pointers.push(user);
+      } else if (op === Op.Phi || op === Op.Select) {
+        if ((merges ??= new Set()).size < merges.add(user).size) pointers.push(user);
+      } else if (op === Op.Ret) {
+        returnedBy = user;
+      } else if (
+        isCall(op) ? mayCapture(user, index, body) : (op !== Op.AtomicRMW && op !== Op.CmpXchg) || index > 0 || user.flags & Flag.Volatile
+      ) {
+        (captures ??= []).push({ instruction: user, block: user.block! });
+      }
+    };
+    while (pointers.length > 0) uses.forEach(pointers.pop()!, visit);
+    if (captures === undefined && returnedBy === undefined && merges === undefined) return CONFINED;
+    if (captures !== undefined && captures.length > 1) {
+      const { cycles } = this.analyses;
+      captures.sort((a, b) => cycles.orderOf(a.block) - cycles.orderOf(b.block) || a.instruction.id - b.instruction.id);
+    }
+    return { captures: captures ?? NO_CAPTURES, returnedBy, isMerged: merges !== undefined };
+  }
+}

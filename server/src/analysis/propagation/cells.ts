@@ -1,0 +1,96 @@
+/** What passes between functions: arguments, results, and the values of internal globals. */
+import { hasLocalLinkage, targetOf } from '../memory/effects';
+import { isInterposable } from '../memory/objects';
+import { table } from '../tables';
+import { hasAttribute } from '../../ir/attributes';
+import { GlobalKind } from '../../ir/globals';
+import type { FunctionBody } from '../../ir/module';
+import { Flag, Op, isCall } from '../../ir/opcodes';
+import { type Type, TypeKind } from '../../ir/types';
+import { type Global, type Instruction, type Value, calleeOf, isGlobal } from '../../ir/values';
+import type { Lattice } from './lattice';
+
+/** A function's result, or a variable's contents. An argument has its own index. */
+export const VALUE = -1;
+/** Whether a function is called at all. */
+export const CALLED = -2;
+
+/** Says that a cell may hold a value. */
+export interface Flow {
+  readonly global: Global;
+  readonly index: number;
+  readonly value: Lattice;
+}
+
+/** What a function was told of the rest of the module, batch by batch. Solving it with the same batches gives the same result. */
+export type Context = readonly (readonly Flow[])[];
+
+export class CellMap<Item> {
+  /** Many stay empty. */
+  private items: Map<Global, (Item | undefined)[]> | undefined = undefined;
+
+  get(global: Global, index: number): Item | undefined {
+    const row = this.items?.get(global);
+    return row !== undefined && index - CALLED < row.length ? row[index - CALLED] : undefined;
+  }
+
+  set(global: Global, index: number, item: Item): Item {
+    let row = (this.items ??= new Map()).get(global);
+    if (row === undefined) this.items.set(global, (row = table((global.definition?.parameterAttributes.length ?? 0) - CALLED, undefined)));
+    return (row[index - CALLED] = item);
+  }
+}
+
+export function typeOfCell(global: Global, index: number): Type {
+  const type = global.definition!.valueType.erased;
+  return type.kind !== TypeKind.Function ? type : index < 0 ? type.element : type.members[index];
+}
+
+/** The function that a call names, if the body in this file is the one that will run. */
+export function exactCallee(instruction: Instruction): Global | undefined {
+  const target = isCall(instruction.op) ? targetOf(instruction) : undefined;
+  const isExact =
+    target !== undefined &&
+    target.isDefined &&
+    (target.linkage === 'external' || hasLocalLinkage(target)) &&
+    target.convention === instruction.call!.convention;
+  return isExact ? (calleeOf(instruction) as Global) : undefined;
+}
+
+/** Whether a call may give something other than what the body's `ret`s do. A coroutine's result is set when it is split. */
+export function hasOpaqueResult({ definition, module }: FunctionBody): boolean {
+  return (
+    isInterposable(definition, module) ||
+    hasAttribute(definition.attributes, 'naked') ||
+    hasAttribute(definition.attributes, 'presplitcoroutine')
+  );
+}
+
+function isPrivateVariable(pointer: Value): pointer is Global {
+  const definition = isGlobal(pointer) ? pointer.definition : undefined;
+  // What is in a section of its own may be reached through the section.
+  return (
+    definition?.kind === GlobalKind.Variable &&
+    hasLocalLinkage(definition) &&
+    !definition.isConstant &&
+    !definition.externallyInitialized &&
+    definition.section === undefined
+  );
+}
+
+/** The internal variable that a load or store accesses as a whole. */
+export function accessedVariable({ op, operands, type, flags }: Instruction): Global | undefined {
+  if ((op !== Op.Load && op !== Op.Store) || flags & Flag.Volatile) return undefined;
+  const pointer = operands[op === Op.Load ? 0 : 1];
+  return isPrivateVariable(pointer) && pointer.definition!.valueType.erased === (op === Op.Load ? type : operands[0].type)
+    ? pointer
+    : undefined;
+}
+
+/** The global whose `VALUE` cell gives the instruction's result. */
+export const cellReadBy = (instruction: Instruction): Global | undefined =>
+  instruction.op === Op.Load
+    ? accessedVariable(instruction)
+    : instruction.type.kind === TypeKind.Void
+      ? undefined
+      : exactCallee(instruction);

@@ -1,0 +1,234 @@
+/**
+ * Solves a whole module by letting its functions exchange flows until none has news. The exchange always runs from the
+ * start, in one fixed order, but a function that is told what it was told last time is not solved again: its recorded
+ * answers stand in. So an edit costs only what it reaches, and the result is that of solving afresh.
+ */
+import { hasLocalLinkage } from '../memory/effects';
+import type { FunctionAnalyses } from '../function-analyses';
+import { GlobalKind } from '../../ir/globals';
+import { appended } from '../../ir/lists';
+import { Op } from '../../ir/opcodes';
+import type { Global } from '../../ir/values';
+import { CALLED, CellMap, type Context, type Flow, VALUE, hasOpaqueResult, typeOfCell } from './cells';
+import { type Lattice, OVERDEFINED, UNKNOWN, join, ofConstant, widened } from './lattice';
+import { Solution } from './solver';
+import { type Usage, usageOf } from './usage';
+
+/** How often a cell may change before its range is widened. */
+const MOST_CHANGES = 12;
+
+/** What one function was told, and what it answered, batch by batch. */
+export interface Summary {
+  readonly usage: Usage;
+  readonly context: Context;
+  readonly answers: readonly (readonly Flow[])[];
+}
+
+export class ModuleSolution {
+  readonly summaries = new Map<FunctionAnalyses, Summary>();
+  /** The solutions that were computed on the way, for whoever wants one first. */
+  readonly computed = new Map<FunctionAnalyses, Solution>();
+  /** Internal functions and variables of which every use is known. */
+  readonly tracked = new Set<Global>();
+  /** Tracked functions that no executable call reaches, and that were taken to have any arguments. */
+  readonly uncalled = new Set<Global>();
+  readonly cells = new CellMap<Cell>();
+
+  valueOf(global: Global, index: number): Lattice {
+    return this.cells.get(global, index)?.value ?? OVERDEFINED;
+  }
+}
+
+interface Cell {
+  readonly global: Global;
+  readonly index: number;
+  value: Lattice;
+  changes: number;
+  readers: Party[];
+  /** For `withoutRepeats`. */
+  isListed: boolean;
+}
+
+const NO_READERS: Party[] = [];
+
+/** In place, and without a set: there is such a list for every turn of every function. */
+function withoutRepeats(cells: Cell[]): Cell[] {
+  let count = 0;
+  for (let i = 0; i < cells.length; i++) {
+    if (!cells[i].isListed) cells[count++] = cells[i];
+    cells[i].isListed = true;
+  }
+  if (count < cells.length) cells.length = count;
+  for (let i = 0; i < count; i++) cells[i].isListed = false;
+  return cells;
+}
+
+function sameFlows(a: readonly Flow[] | undefined, b: readonly Flow[]): boolean {
+  if (a?.length !== b.length) return false;
+  for (let i = 0; i < b.length; i++)
+    if (a[i].global !== b[i].global || a[i].index !== b[i].index || !a[i].value.equals(b[i].value)) return false;
+  return true;
+}
+
+export const hasSameContext = (a: Summary | undefined, b: Summary | undefined): boolean =>
+  a === b || (a !== undefined && a.context.length === b?.context.length && a.context.every((batch, i) => sameFlows(batch, b.context[i])));
+
+/** A function in the exchange. */
+class Party {
+  readonly usage: Usage;
+  context: (readonly Flow[])[] = [];
+  answers: (readonly Flow[])[] = [];
+  /** The cells that have changed since its last turn, perhaps several times. */
+  news: Cell[] = [];
+  arguments: readonly Cell[] = [];
+  isCalled = false;
+  isQueued = false;
+  solution: Solution | undefined = undefined;
+
+  constructor(
+    readonly analyses: FunctionAnalyses,
+    readonly previous: Summary | undefined,
+  ) {
+    this.usage = previous?.usage ?? usageOf(analyses.body);
+  }
+
+  takeTurn(): readonly Flow[] {
+    const turn = this.context.length,
+      news = withoutRepeats(this.news),
+      recorded = this.solution === undefined ? this.previous?.context[turn] : undefined;
+    const flows = sameFlows(recorded, news) ? recorded! : news.map(({ global, index, value }): Flow => ({ global, index, value }));
+    this.news = [];
+    if (this.solution === undefined && flows !== recorded) {
+      this.solution = new Solution(this.analyses, () => true);
+      for (const earlier of this.context) this.solution.receive(earlier);
+    }
+    this.context = appended(this.context, flows);
+    this.answers = appended(this.answers, this.solution?.receive(flows) ?? this.previous!.answers[turn]);
+    return this.answers[turn];
+  }
+
+  /** The same object as last time, if nothing is different. */
+  get summary(): Summary {
+    const { usage, context, answers, previous } = this;
+    return this.solution === undefined && previous?.context.length === context.length ? previous : { usage, context, answers };
+  }
+}
+
+/**
+ * `functions` are those that are valid, in the order of the text. A global `isExposed` if anything else mentions it.
+ * It yields after each turn, so that the caller can pause or drop it.
+ */
+export function* solveModule(
+  functions: readonly FunctionAnalyses[],
+  isExposed: (global: Global) => boolean,
+  previous: (analyses: FunctionAnalyses) => Summary | undefined,
+): Generator<void, ModuleSolution> {
+  const result = new ModuleSolution(),
+    { cells, tracked } = result,
+    parties = new Map<Global, Party>(),
+    queue: Party[] = [],
+    all: Cell[] = [];
+  const hidden = new Set<Global>();
+  for (const analyses of functions) {
+    const party = new Party(analyses, previous(analyses));
+    parties.set(analyses.body.global, party);
+    for (const global of party.usage.exposes) hidden.add(global);
+    if (party.previous === undefined) yield;
+  }
+
+  const isTracked = (global: Global): boolean => hasLocalLinkage(global.definition!) && !hidden.has(global) && !isExposed(global);
+  const addCell = (global: Global, index: number, value: Lattice): Cell =>
+    cells.set(global, index, all[all.push({ global, index, value, changes: 0, readers: NO_READERS, isListed: false }) - 1]);
+  const wake = (party: Party): void => {
+    if (party.isCalled && !party.isQueued) party.isQueued = queue.push(party) > 0;
+  };
+  const subscribe = (party: Party, cell: Cell): Cell => {
+    cell.readers = appended(cell.readers, party);
+    if (cell.value !== UNKNOWN) party.news = appended(party.news, cell);
+    return cell;
+  };
+  const call = (callee: Party | undefined): void => {
+    if (callee === undefined || callee.isCalled) return;
+    callee.isCalled = true;
+    wake(callee);
+  };
+  const lower = (cell: Cell | undefined, value: Lattice): void => {
+    if (cell === undefined || cell.value === OVERDEFINED) return;
+    const type = typeOfCell(cell.global, cell.index),
+      joined = join(cell.value, value, type);
+    if (joined === cell.value) return;
+    cell.value = ++cell.changes > MOST_CHANGES ? widened(cell.value, joined, type) : joined;
+    for (let i = 0; i < cell.readers.length; i++) {
+      const reader = cell.readers[i];
+      reader.news = appended(reader.news, cell);
+      wake(reader);
+    }
+  };
+  const deliver = ({ global, index, value }: Flow): void =>
+    index === CALLED ? call(parties.get(global)) : lower(cells.get(global, index), value);
+  const assumeCalled = (party: Party): void => {
+    call(party);
+    for (let i = 0; i < party.arguments.length; i++) lower(party.arguments[i], OVERDEFINED);
+  };
+  const unknownCells = (): Cell[] => all.filter(({ value }) => value === UNKNOWN);
+  let next = 0;
+  function* exchange(): Generator<void> {
+    while (next < queue.length) {
+      const party = queue[next++];
+      party.isQueued = false;
+      party.takeTurn().forEach(deliver);
+      if (party.solution !== undefined) yield;
+    }
+  }
+
+  parties.forEach((party, global) => {
+    const { body } = party.analyses;
+    if (isTracked(global)) tracked.add(global);
+    addCell(global, VALUE, hasOpaqueResult(body) ? OVERDEFINED : UNKNOWN);
+    party.arguments = body.arguments.map(({ id }) => subscribe(party, addCell(global, id, UNKNOWN)));
+  });
+  const firstCellOf = (global: Global): Cell => {
+    const { kind, initializer } = global.definition!,
+      isFollowed = kind === GlobalKind.Variable && isTracked(global);
+    if (isFollowed) tracked.add(global);
+    return addCell(global, VALUE, isFollowed && initializer !== undefined ? ofConstant(initializer) : OVERDEFINED);
+  };
+  parties.forEach(party => party.usage.reads.forEach(global => subscribe(party, cells.get(global, VALUE) ?? firstCellOf(global))));
+  parties.forEach((party, global) => tracked.has(global) || assumeCalled(party));
+  yield* exchange();
+
+  // The author may be about to call what nothing calls yet. Those with no call at all go first, and may call the rest.
+  const named = new Set<Global>();
+  const uncalled = [...parties.values()].filter(({ isCalled }) => !isCalled);
+  for (const [global, { usage }] of uncalled.length === 0 ? [] : parties)
+    for (const callee of usage.calls) if (callee !== global) named.add(callee);
+  for (const isNamed of [false, true]) {
+    for (const party of uncalled) {
+      const { global } = party.analyses.body;
+      if (party.isCalled || named.has(global) !== isNamed) continue;
+      result.uncalled.add(global);
+      assumeCalled(party);
+      yield* exchange();
+    }
+    // What is still unknown comes from a function that never returns. Calls may wait behind it.
+    for (const cell of unknownCells()) if (cell.index === VALUE && parties.get(cell.global)!.isCalled) lower(cell, OVERDEFINED);
+    yield* exchange();
+  }
+  for (const cell of unknownCells()) lower(cell, OVERDEFINED);
+  yield* exchange();
+
+  parties.forEach(({ analyses, summary, solution }) => {
+    result.summaries.set(analyses, summary);
+    if (solution !== undefined) result.computed.set(analyses, solution);
+  });
+  return result;
+}
+
+/** Whether a summary rests on what lies at some address, which an edit elsewhere can change. */
+export const dependsOnAddresses = ({ context }: Summary): boolean =>
+  context.some(batch =>
+    batch.some(
+      ({ value }) =>
+        value.fields.length > 0 || (value.constant !== undefined && value.constant.op !== Op.Integer && value.constant.op !== Op.Zero),
+    ),
+  );
