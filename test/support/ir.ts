@@ -5,10 +5,10 @@ import { editsFor, fixesInSteps } from '../../server/src/ide/fixes';
 import { allReports } from '../../server/src/document/reports';
 import { settingsWithOnly } from '../../server/src/document/settings';
 import { completed } from '../../server/src/document/steps';
-import { PASS_NAMES } from '../../server/src/passes/finding';
+import { DEFAULT_PASSES } from '../../server/src/passes/finding';
 import { applyEdits } from '../../server/src/rewrite/edit-list';
 
-const ALL = PASS_NAMES.join(',');
+const ALL = DEFAULT_PASSES.join(',');
 
 /** Takes the common indentation, and the first line break, off a template string. */
 export function ir(text) {

@@ -3,7 +3,7 @@ import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { version } from '../../../package.json';
 import { type Settings, settingsWithOnly } from '../document/settings';
 import { SERVER_FLAG } from '../lsp/v8-flags';
-import { PASS_NAMES } from '../passes/finding';
+import { DEFAULT_PASSES, PASS_NAMES } from '../passes/finding';
 import { FORMATS, check } from './check';
 import { isRunElsewhere } from './engine';
 import { fix } from './fix';
@@ -38,7 +38,7 @@ The exit code is 0 without errors, 1 with errors, and 2 for a wrong call or an u
 class UsageError extends Error {}
 
 const COMMON = { help: { type: 'boolean', short: 'h' }, version: { type: 'boolean', short: 'v' } } as const;
-const PASSES = { passes: { type: 'string', default: PASS_NAMES.join(',') } } as const;
+const PASSES = { passes: { type: 'string', default: DEFAULT_PASSES.join(',') } } as const;
 
 const OPTIONS = {
   check: { ...PASSES, format: { type: 'string', default: 'text' }, 'deny-findings': { type: 'boolean' } },

@@ -1,4 +1,7 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
+import { Solution } from '../analysis/propagation/solver';
+import { mistakesIn } from '../lint';
+import type { Mistake } from '../lint/mistake';
 import { findingsIn } from '../passes/driver';
 import { type Finding, type PassName, isFixedByAll } from '../passes/finding';
 import type { Chunk, FunctionSource } from '../syntax/chunk';
@@ -7,6 +10,7 @@ import { SourceModule } from '../syntax/source-module';
 import type { Encoding } from '../syntax/strings';
 import { type CheckedChunk, type CheckedFunction, checkChunk } from '../verify/chunk';
 import { type GlobalFinding, globalFindingsIn } from './global-findings';
+import { hiddenBy } from './mistakes';
 import { ModuleAnalysis } from './module-analysis';
 import { type Settings, enabledPasses } from './settings';
 import { type Steps, completed } from './steps';
@@ -19,6 +23,7 @@ export interface LineRange {
 export interface FunctionFindings {
   readonly function: CheckedFunction;
   readonly findings: readonly Finding[];
+  readonly mistakes: readonly Mistake[];
 }
 
 export interface DocumentOptions {
@@ -218,7 +223,7 @@ export class Document {
   analyseFirst(chunks: readonly Chunk[]): void {
     const { moduleAnalysis } = this,
       waiting = chunks.filter(chunk => this.unanalysed.has(chunk));
-    if (waiting.length > 0 && this.passes.has('sccp') && this.needsSolving && moduleAnalysis.solution === undefined)
+    if (waiting.length > 0 && this.needsSolving && moduleAnalysis.solution === undefined)
       this.guarded(() => moduleAnalysis.solveAround(waiting));
     for (const chunk of chunks) this.analyse(chunk);
   }
@@ -234,8 +239,14 @@ export class Document {
       isKnown = this.isAnalysed(chunk) && !this.unanalysed.has(chunk);
     const findings = isKnown
       ? this.withFindings.get(chunk)?.find(result => result.function === checked)?.findings
-      : yield* this.findingsOf(checked, isFixedByAll);
+      : (yield* this.findingsOf(checked, isFixedByAll)).findings;
     return findings?.some(isFixedByAll) ?? false;
+  }
+
+  /** Which findings may be shown and fixed in a function, or in a scratch copy of it. */
+  filterFor(checked: CheckedFunction): (finding: Finding) => boolean {
+    const isHidden = hiddenBy(this.analyse(checked.source.chunk).find(result => result.function === checked)?.mistakes ?? []);
+    return finding => !isHidden(finding);
   }
 
   guarded<Result>(work: () => Result): Result | undefined {
@@ -261,8 +272,8 @@ export class Document {
       results: FunctionFindings[] = [];
     this.relyOnFeatures();
     for (const checked of functions) {
-      const findings = yield* this.findingsOf(checked);
-      if (findings.length > 0) results.push({ function: checked, findings });
+      const result = yield* this.findingsOf(checked);
+      if (result.findings.length + result.mistakes.length > 0) results.push(result);
     }
     this.unanalysed.delete(chunk);
     if (this.paused?.chunk === chunk) this.paused = undefined;
@@ -270,16 +281,21 @@ export class Document {
     for (const { findings } of results) this.functionFindingCount += findings.length;
   }
 
-  private *findingsOf({ analyses }: CheckedFunction, isEnough?: (finding: Finding) => boolean): Steps<readonly Finding[]> {
-    if (analyses === undefined) return [];
+  private *findingsOf(checked: CheckedFunction, isEnough?: (finding: Finding) => boolean): Steps<FunctionFindings> {
+    const { analyses } = checked;
+    if (analyses === undefined) return { function: checked, findings: [], mistakes: [] };
     const { moduleAnalysis, passes } = this,
-      computed = moduleAnalysis.solution?.computed;
+      computed = moduleAnalysis.solution?.computed,
+      context = moduleAnalysis.summaryOf(analyses)?.context;
+    let solution = computed?.get(analyses);
+    const mistakes = (yield* this.guardedSteps(mistakesIn(analyses, () => (solution ??= Solution.of(analyses, context))))) ?? [],
+      isHidden = hiddenBy(mistakes);
     const findings = yield* this.guardedSteps(
-      findingsIn(analyses, { passes, context: moduleAnalysis.summaryOf(analyses)?.context, solution: computed?.get(analyses) }, isEnough),
+      findingsIn(analyses, { passes, context, solution, isWanted: finding => !isHidden(finding) }, isEnough),
     );
     computed?.delete(analyses);
     analyses.release();
-    return findings ?? [];
+    return { function: checked, findings: findings ?? [], mistakes };
   }
 
   /** When that finishes the solving, the functions that have news are analysed again. */
@@ -287,7 +303,7 @@ export class Document {
     const { moduleAnalysis } = this,
       before = moduleAnalysis.solution;
     this.relyOnFeatures();
-    const isFinished = this.passes.has('sccp') ? this.guarded(() => moduleAnalysis.step()) : undefined;
+    const isFinished = this.guarded(() => moduleAnalysis.step());
     if (isFinished === false) return;
     if (isFinished === undefined) moduleAnalysis.finish(undefined);
     const { solution } = moduleAnalysis;
@@ -307,7 +323,9 @@ export class Document {
       this.revision++;
     }
     this.globalFindings =
-      (solution && this.settings.trigger !== 'off' ? this.guarded(() => globalFindingsIn(this, solution)) : undefined) ?? [];
+      (solution && this.passes.has('sccp') && this.settings.trigger !== 'off'
+        ? this.guarded(() => globalFindingsIn(this, solution))
+        : undefined) ?? [];
   }
 
   private relyOnFeatures(): void {

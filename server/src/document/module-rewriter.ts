@@ -68,7 +68,7 @@ export class ModuleRewriter {
     const rewriter = this.change(checked, scratch => scratch.rewriter);
     if (rewriter === undefined) return false;
     try {
-      yield* applyAll(rewriter, { passes: this.passes, context });
+      yield* applyAll(rewriter, { passes: this.passes, context, isWanted: this.document.filterFor(checked) });
       rewriter.analyses.release();
       return true;
     } catch (error) {

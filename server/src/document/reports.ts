@@ -1,5 +1,7 @@
 /** Problems and findings as the user sees them. */
 import type { Range } from 'vscode-languageserver-textdocument';
+import { withLines } from '../analysis/wording';
+import type { Mistake } from '../lint/mistake';
 import { Effect, type Finding } from '../passes/finding';
 import type { Chunk } from '../syntax/chunk';
 import type { Problem } from '../syntax/problem';
@@ -36,25 +38,34 @@ export function reportProblem(chunk: Chunk, problem: Problem): Report {
 
 export function reportFinding(document: Document, chunk: Chunk, finding: Finding, message = finding.rule.message(finding)): Report {
   const { rule, instruction } = finding,
-    { block } = instruction,
-    isLint = rule.effect === Effect.Warns;
-  const severity = isLint
-    ? 'warning'
-    : rule.effect === Effect.Canonicalises || rule.isOptional
+    { block } = instruction;
+  const severity =
+    (finding.level ?? rule.level) === 'hint' || rule.effect === Effect.Canonicalises || rule.isOptional
       ? 'hint'
       : (document.settings.severities[rule.pass] as Severity);
   return {
     range: chunk.rangeOf(rule.coversBlock ? { start: block!.start, end: block!.last!.end } : instruction),
     severity,
     isAdvisory: rule.isOptional,
-    code: `${isLint ? 'lint' : rule.pass}/${rule.name}`,
-    message,
+    code: `${rule.pass}/${rule.name}`,
+    message: withLines(message, start => `line ${chunk.positionAt(start).line + 1}`),
     isFaded: rule.effect === Effect.Removes,
     related: finding.evidence
       .slice(0, MOST_RELATED)
       .map(evidence => ({ range: chunk.rangeOf(evidence.instruction), message: evidence.note })),
   };
 }
+
+export const reportMistake = (chunk: Chunk, mistake: Mistake): Report => ({
+  range: chunk.rangeOf(mistake.instruction),
+  severity: 'warning',
+  code: `lint/${mistake.rule}`,
+  message: withLines(mistake.message(), start => `line ${chunk.positionAt(start).line + 1}`),
+  isFaded: false,
+  related: mistake.evidence
+    .filter(({ owner }) => owner === undefined)
+    .map(({ instruction, note }) => ({ range: chunk.rangeOf(instruction), message: note })),
+});
 
 export function reportGlobalFinding({ settings }: Document, { name, definition, message }: GlobalFinding): Report {
   const isAdvisory = name === 'uncalled',
@@ -90,16 +101,23 @@ const problemsOf = (document: Document): Results<Problem> => ({
   report: reportProblem,
 });
 
-function findingsOf(document: Document, messageOf?: (finding: Finding) => string): Results<Finding | GlobalFinding> {
+function findingsOf(document: Document, messageOf?: (finding: Finding) => string): Results<Finding | Mistake | GlobalFinding> {
   const ofGlobals = new Map<Chunk, GlobalFinding[]>();
   for (const finding of document.globalFindings)
     ofGlobals.set(finding.definition.chunk, [...(ofGlobals.get(finding.definition.chunk) ?? []), finding]);
   return {
     chunks: document.source.chunks.filter(chunk => document.withFindings.has(chunk) || ofGlobals.has(chunk)),
-    itemsOf: chunk => [...(ofGlobals.get(chunk) ?? []), ...(document.withFindings.get(chunk)?.flatMap(({ findings }) => findings) ?? [])],
+    itemsOf: chunk => [
+      ...(ofGlobals.get(chunk) ?? []),
+      ...(document.withFindings.get(chunk)?.flatMap(({ findings, mistakes }) => [...mistakes, ...findings]) ?? []),
+    ],
     startOf: finding => ('rule' in finding ? finding.instruction : finding.definition).start,
     report: (chunk, finding) =>
-      'rule' in finding ? reportFinding(document, chunk, finding, messageOf?.(finding)) : reportGlobalFinding(document, finding),
+      'instruction' in finding && !('rewrite' in finding)
+        ? reportMistake(chunk, finding)
+        : 'rule' in finding
+          ? reportFinding(document, chunk, finding, messageOf?.(finding))
+          : reportGlobalFinding(document, finding),
   };
 }
 

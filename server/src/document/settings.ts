@@ -13,13 +13,14 @@ export interface Settings {
 
 export const DEFAULT_SETTINGS: Settings = {
   trigger: 'onSave',
-  severities: { dse: 'warning', instcombine: 'information', sccp: 'information' },
+  severities: { dse: 'warning', instcombine: 'information', sccp: 'information', mem2reg: 'off', simplifycfg: 'off' },
 };
 
 /** The defaults, with every other pass turned off. */
 export function settingsWithOnly(passes: readonly PassName[]): Settings {
   const severities = { ...DEFAULT_SETTINGS.severities };
-  for (const pass of PASS_NAMES) if (!passes.includes(pass)) severities[pass] = 'off';
+  for (const pass of PASS_NAMES)
+    severities[pass] = !passes.includes(pass) ? 'off' : severities[pass] === 'off' ? 'information' : severities[pass];
   return { ...DEFAULT_SETTINGS, severities };
 }
 
@@ -34,6 +35,11 @@ export function readSettings(section: unknown): Settings {
   const severityOf = (pass: PassName): PassSeverity => choose(pass, 'severity', SEVERITIES, DEFAULT_SETTINGS.severities[pass]);
   return {
     trigger: choose('analysis', 'trigger', TRIGGERS, DEFAULT_SETTINGS.trigger),
-    severities: { dse: severityOf('dse'), instcombine: severityOf('instcombine'), sccp: severityOf('sccp') },
+    severities: {
+      ...DEFAULT_SETTINGS.severities,
+      dse: severityOf('dse'),
+      instcombine: severityOf('instcombine'),
+      sccp: severityOf('sccp'),
+    },
   };
 }

@@ -82,20 +82,68 @@ for (const [name, [op, flags]] of Object.entries<readonly [Op, Flag?]>(OPCODES))
 export const opcodeName = (op: Op): string => names[op];
 export const flagsAllowedOn = (op: Op): number => allowedFlags[op];
 
-export const isTerminator = (op: Op): boolean => op <= Op.Unreachable;
-export const isBinary = (op: Op): boolean => op >= Op.Add && op <= Op.FRem;
-export const isIntegerBinary = (op: Op): boolean => op >= Op.Add && op <= Op.Xor;
-export const isDivision = (op: Op): boolean => op >= Op.UDiv && op <= Op.SRem;
-export const isCast = (op: Op): boolean => op >= Op.Trunc && op <= Op.AddrSpaceCast;
-export const isComparison = (op: Op): boolean => op === Op.ICmp || op === Op.FCmp;
-export const isCall = (op: Op): boolean => op === Op.Call || op === Op.Invoke || op === Op.CallBr;
-export const isExceptionPad = (op: Op): boolean => op === Op.CatchSwitch || (op >= Op.LandingPad && op <= Op.CleanupPad);
+// prettier-ignore
+const enum Trait {
+  Terminator = 1 << 0, IntegerBinary = 1 << 1, FloatBinary = 1 << 2, Additive = 1 << 3, Division = 1 << 4, Shift = 1 << 5,
+  Bitwise = 1 << 6, Commutative = 1 << 7, IntegerCast = 1 << 8, FloatCast = 1 << 9, PointerCast = 1 << 10, BitCast = 1 << 11,
+  Comparison = 1 << 12, LaneAccess = 1 << 13, OtherComputation = 1 << 14, Call = 1 << 15, ExceptionPad = 1 << 16, MemoryInstruction = 1 << 17,
+  Binary = IntegerBinary | FloatBinary,
+  Cast = IntegerCast | FloatCast | PointerCast | BitCast,
+  Computation = Binary | Cast | Comparison | LaneAccess | OtherComputation,
+}
 
+// prettier-ignore
+const OPCODES_WITH_TRAIT: readonly (readonly [Trait, readonly Op[]])[] = [
+  [Trait.Terminator, [Op.Ret, Op.Br, Op.Switch, Op.IndirectBr, Op.Invoke, Op.CallBr, Op.Resume, Op.CatchSwitch, Op.CatchRet, Op.CleanupRet, Op.Unreachable]],
+  [Trait.IntegerBinary, [Op.Add, Op.Sub, Op.Mul, Op.UDiv, Op.SDiv, Op.URem, Op.SRem, Op.Shl, Op.LShr, Op.AShr, Op.And, Op.Or, Op.Xor]],
+  [Trait.FloatBinary, [Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.FRem]],
+  [Trait.Additive, [Op.Add, Op.Sub]],
+  [Trait.Division, [Op.UDiv, Op.SDiv, Op.URem, Op.SRem]],
+  [Trait.Shift, [Op.Shl, Op.LShr, Op.AShr]],
+  [Trait.Bitwise, [Op.And, Op.Or, Op.Xor]],
+  [Trait.Commutative, [Op.Add, Op.Mul, Op.And, Op.Or, Op.Xor, Op.FAdd, Op.FMul]],
+  [Trait.IntegerCast, [Op.Trunc, Op.ZExt, Op.SExt]],
+  [Trait.FloatCast, [Op.FPTrunc, Op.FPExt, Op.FPToUI, Op.FPToSI, Op.UIToFP, Op.SIToFP]],
+  [Trait.PointerCast, [Op.PtrToInt, Op.PtrToAddr, Op.IntToPtr, Op.AddrSpaceCast]],
+  [Trait.BitCast, [Op.BitCast]],
+  [Trait.Comparison, [Op.ICmp, Op.FCmp]],
+  [Trait.LaneAccess, [Op.ExtractElement, Op.InsertElement, Op.ShuffleVector]],
+  [Trait.OtherComputation, [Op.FNeg, Op.Select, Op.Freeze, Op.GetElementPtr, Op.ExtractValue, Op.InsertValue]],
+  [Trait.Call, [Op.Call, Op.Invoke, Op.CallBr]],
+  [Trait.ExceptionPad, [Op.CatchSwitch, Op.LandingPad, Op.CatchPad, Op.CleanupPad]],
+  [Trait.MemoryInstruction, [Op.Alloca, Op.Load, Op.Store, Op.Fence, Op.CmpXchg, Op.AtomicRMW]],
+];
+
+/** The size of a table that is indexed by `Op`. */
+export const OP_COUNT = Op.Opaque + 1;
+
+const traits = new Uint32Array(OP_COUNT);
+for (const [trait, opcodes] of OPCODES_WITH_TRAIT) for (const op of opcodes) traits[op] |= trait;
+
+export const isTerminator = (op: Op): boolean => (traits[op] & Trait.Terminator) !== 0;
+export const isBinary = (op: Op): boolean => (traits[op] & Trait.Binary) !== 0;
+export const isIntegerBinary = (op: Op): boolean => (traits[op] & Trait.IntegerBinary) !== 0;
+export const isFloatBinary = (op: Op): boolean => (traits[op] & Trait.FloatBinary) !== 0;
+export const isAddOrSub = (op: Op): boolean => (traits[op] & Trait.Additive) !== 0;
+export const isDivision = (op: Op): boolean => (traits[op] & Trait.Division) !== 0;
+export const isShift = (op: Op): boolean => (traits[op] & Trait.Shift) !== 0;
+export const isBitwise = (op: Op): boolean => (traits[op] & Trait.Bitwise) !== 0;
+export const isCommutative = (op: Op): boolean => (traits[op] & Trait.Commutative) !== 0;
+export const isCast = (op: Op): boolean => (traits[op] & Trait.Cast) !== 0;
+/** From one integer type to another. */
+export const isIntegerCast = (op: Op): boolean => (traits[op] & Trait.IntegerCast) !== 0;
+/** It converts a number to or from a floating-point type. */
+export const isFloatCast = (op: Op): boolean => (traits[op] & Trait.FloatCast) !== 0;
+/** To or from a pointer, other than by `bitcast`. */
+export const isPointerCast = (op: Op): boolean => (traits[op] & Trait.PointerCast) !== 0;
+export const isComparison = (op: Op): boolean => (traits[op] & Trait.Comparison) !== 0;
+export const isLaneAccess = (op: Op): boolean => (traits[op] & Trait.LaneAccess) !== 0;
+export const isCall = (op: Op): boolean => (traits[op] & Trait.Call) !== 0;
+export const isExceptionPad = (op: Op): boolean => (traits[op] & Trait.ExceptionPad) !== 0;
+/** An `alloca`, a load, a store, a fence or an atomic update. */
+export const isMemoryInstruction = (op: Op): boolean => (traits[op] & Trait.MemoryInstruction) !== 0;
 /** Whether the result depends on the operands alone. */
-export const isComputation = (op: Op): boolean => op >= Op.FNeg && op <= Op.InsertValue;
-
-export const isCommutative = (op: Op): boolean =>
-  op === Op.Add || op === Op.Mul || op === Op.And || op === Op.Or || op === Op.Xor || op === Op.FAdd || op === Op.FMul;
+export const isComputation = (op: Op): boolean => (traits[op] & Trait.Computation) !== 0;
 
 /** A predicate is the set of outcomes for which a comparison is true, plus the signedness of an integer one. */
 export const enum Outcome {

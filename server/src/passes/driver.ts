@@ -7,26 +7,12 @@ import { type Instruction, isConstant } from '../ir/values';
 import { isExpressible } from '../rewrite/dialect';
 import { keepsOperandForms } from '../rewrite/operand-forms';
 import type { Rewriter } from '../rewrite/rewriter';
-import { zeroAllocations } from './dse/calloc';
-import { mergeStores } from './dse/partial';
 import { eliminateDeadStores } from './dse/pass';
 import { Effect, type Examiner, type Finding, type Pass, type PassName, isFixedByAll, replacementIn } from './finding';
-import { combineInstructions } from './instcombine/pass';
+import { PIPELINE } from './pipeline';
 import type { Context } from '../analysis/propagation/cells';
 import { propagateConstants, unreachableFinding } from './sccp/pass';
 import { Solution } from '../analysis/propagation/solver';
-
-/**
- * Constants first, since they open the way for folds, and both for dead stores. Narrow stores are merged into a wide one
- * before that is found dead: one store is better than several.
- */
-const PIPELINE: readonly [PassName, Pass][] = [
-  ['sccp', propagateConstants],
-  ['instcombine', combineInstructions],
-  ['dse', mergeStores],
-  ['dse', eliminateDeadStores],
-  ['dse', zeroAllocations],
-];
 
 /** So that a server can answer others in the middle of a large function. */
 const INSTRUCTIONS_PER_STEP = 200;
@@ -37,14 +23,19 @@ export interface Run {
   readonly context?: Context;
   /** The function's solution in that context, where it is at hand. */
   readonly solution?: Solution;
+  /** A finding that is not wanted is neither given nor applied. */
+  readonly isWanted?: (finding: Finding) => boolean;
 }
 
-function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution }: Run): Examiner {
-  const examine = pass(analyses, () => solution ?? Solution.of(analyses, context)),
+function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution, isWanted }: Run): Examiner {
+  const examine = pass.examiner(analyses, () => solution ?? Solution.of(analyses, context)),
     { module } = analyses.body;
   return instruction => {
-    const finding = examine(instruction);
-    return finding !== undefined && isExpressible(finding.rewrite, module) && keepsOperandForms(finding.rewrite, analyses)
+    const finding = pass.looksAt(instruction.op) ? examine(instruction) : undefined;
+    return finding !== undefined &&
+      isWanted?.(finding) !== false &&
+      isExpressible(finding.rewrite, module) &&
+      keepsOperandForms(finding.rewrite, analyses)
       ? finding
       : undefined;
   };
@@ -52,7 +43,7 @@ function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution }: 
 
 /** A naked function's body is assembly that relies on what stands around it. */
 const passesFor = ({ body }: FunctionAnalyses, { passes }: Run): Pass[] =>
-  hasAttribute(body.definition.attributes, 'naked') ? [] : PIPELINE.filter(([name]) => passes.has(name)).map(([, pass]) => pass);
+  hasAttribute(body.definition.attributes, 'naked') ? [] : PIPELINE.filter(({ name }) => passes.has(name));
 
 /** From the least specific kind of finding to the most. */
 const enum Specificity {
@@ -102,7 +93,7 @@ export function* findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (
   let isDone = false,
     examined = 0;
   const add = (finding: Finding | undefined): void => {
-    if (finding === undefined) return;
+    if (finding === undefined || run.isWanted?.(finding) === false) return;
     findings.push(finding);
     isDone ||= isEnough?.(finding) ?? false;
   };
@@ -118,7 +109,7 @@ export function* findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (
         if (++examined % INSTRUCTIONS_PER_STEP !== 0) continue;
         yield;
         // Other work has released the analyses that the examiners were made with.
-        if (analyses.dominators !== dominators) return yield* findingsIn(analyses, { passes: run.passes, context: run.context }, isEnough);
+        if (analyses.dominators !== dominators) return yield* findingsIn(analyses, { ...run, solution: undefined }, isEnough);
       }
     }
   }
@@ -138,8 +129,8 @@ const MOST_ROUNDS = 24;
 const MOST_VISITS = 20;
 
 /** A rewrite only refines the function, so its context stays true throughout. */
-export function* applyAll(rewriter: Rewriter, { passes: names, context }: Run): Generator<void, void> {
-  const run = { passes: names, context },
+export function* applyAll(rewriter: Rewriter, given: Run): Generator<void, void> {
+  const run = { ...given, solution: undefined },
     passes = passesFor(rewriter.analyses, run);
   // It ends when every pass in turn has found nothing.
   for (let turn = 0, quiet = 0; quiet < passes.length && turn < MOST_ROUNDS * passes.length; turn++) {

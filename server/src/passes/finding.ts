@@ -1,11 +1,15 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
+import { type Evidence, type Level, code } from '../analysis/wording';
+import type { Op } from '../ir/opcodes';
 import type { Instruction, Value } from '../ir/values';
 import { type Rewrite, isNew } from '../rewrite/rewrite';
-import { quote } from '../syntax/parser';
-import { escapeOf, printInstruction, printValue } from '../syntax/printer';
+import { printInstruction, printValue } from '../syntax/printer';
 import type { Solution } from '../analysis/propagation/solver';
 
-export const PASS_NAMES = ['dse', 'instcombine', 'sccp'] as const;
+export { type Evidence, code };
+
+export const DEFAULT_PASSES = ['dse', 'instcombine', 'sccp'] as const;
+export const PASS_NAMES = [...DEFAULT_PASSES, 'mem2reg', 'simplifycfg'] as const;
 export type PassName = (typeof PASS_NAMES)[number];
 
 export const enum Effect {
@@ -23,6 +27,8 @@ export interface Rule {
   readonly pass: PassName;
   readonly name: string;
   readonly effect: Effect;
+  /** Without one, a rule that only gives the usual form is a hint, a dead store a warning, and any other information. */
+  readonly level?: Level;
   /** The author may want the code as it is, so fix-all leaves it and only a quick-fix applies the rewrite. */
   readonly isOptional?: boolean;
   /** It is about the whole block that its instruction starts. */
@@ -33,17 +39,15 @@ export interface Rule {
   title(finding: Finding): string;
 }
 
-/** An instruction that makes a finding true. */
-export interface Evidence {
-  readonly instruction: Instruction;
-  readonly note: string;
-}
-
 export interface Finding {
   readonly rule: Rule;
   readonly instruction: Instruction;
   readonly evidence: readonly Evidence[];
   readonly rewrite: Rewrite;
+  /** Where this finding matters less than most of its rule's, as the consequence of another does. */
+  readonly level?: Level;
+  /** The operand to underline, if one is the point. */
+  readonly focus?: Value;
 }
 
 export const NO_EVIDENCE: readonly Evidence[] = [];
@@ -54,13 +58,15 @@ export const NO_EVIDENCE: readonly Evidence[] = [];
  */
 export type Examiner = (instruction: Instruction) => Finding | undefined;
 
-/** `solve` gives what constant propagation knows of the function as it is now. */
-export type Pass = (analyses: FunctionAnalyses, solve: () => Solution) => Examiner;
-
-const BREAKS_CODE = /[`\r\n]/;
-
-/** Code in a message. A backtick or a line break in a name is spelled as its escape, so the message is safe as Markdown too. */
-export const code = (text: string): string => quote(BREAKS_CODE.test(text) ? text.replace(new RegExp(BREAKS_CODE, 'g'), escapeOf) : text);
+export interface Pass {
+  readonly name: PassName;
+  /** Every rule that its findings can have. */
+  readonly rules: readonly Rule[];
+  /** Whether it can have anything to say of an instruction with this opcode. */
+  looksAt(op: Op): boolean;
+  /** `solve` gives what constant propagation knows of the function as it is now. */
+  examiner(analyses: FunctionAnalyses, solve: () => Solution): Examiner;
+}
 
 const NESTING_STYLE = {
   nameOf: (local: Instruction): string => (isNew(local) ? `\0(${printInstruction(local, NESTING_STYLE)})` : String(local.name)),

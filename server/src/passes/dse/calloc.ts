@@ -46,7 +46,7 @@ function canCallCalloc(malloc: Instruction, { body }: FunctionAnalyses): boolean
 }
 
 /** `malloc` and a `memset` of all of it to zero become `calloc`. */
-export const zeroAllocations: Pass = analyses => memset => {
+const examiner: Pass['examiner'] = analyses => memset => {
   if (memset.op !== Op.Call || memset.operands[0]?.op !== Op.Call || memset.useCount > 0) return undefined;
   const { body, aliasing } = analyses,
     [malloc, byte, length] = memset.operands as Instruction[];
@@ -73,3 +73,5 @@ export const zeroAllocations: Pass = analyses => memset => {
     rewrite: [...erase(memset), ...replace(malloc, calloc), ...erase(malloc)],
   };
 };
+
+export const zeroAllocations: Pass = { name: 'dse', rules: [CALLOC], looksAt: op => op === Op.Call, examiner };

@@ -107,7 +107,7 @@ function widerStoreBefore(store: Instruction, location: Location, { aliasing, me
 }
 
 /** Folds a narrow constant store into the wider one before it, where nothing needs the wider one's own bytes there. */
-export const mergeStores: Pass = analyses => store => {
+const examiner: Pass['examiner'] = analyses => store => {
   if (!storesWholeBytes(store) || store.operands[0].type.bits >= MOST_MERGED_BITS) return undefined;
   const location = analyses.aliasing.locationOf(store),
     wide = widerStoreBefore(store, location, analyses);
@@ -133,3 +133,5 @@ export const mergeStores: Pass = analyses => store => {
     ],
   };
 };
+
+export const mergeStores: Pass = { name: 'dse', rules: [PARTLY_DEAD, MERGEABLE], looksAt: op => op === Op.Store, examiner };

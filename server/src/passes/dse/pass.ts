@@ -3,7 +3,7 @@ import { objectSize } from '../../analysis/memory/objects';
 import { Op } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import { erase } from '../../rewrite/rewrite';
-import { Effect, type Evidence, type Finding, type Pass, type Rule } from '../finding';
+import { Effect, type Evidence, type Examiner, type Finding, type Pass, type Rule } from '../finding';
 import { Ending, type Fate, fateOf } from './fate';
 import { isShortenable, shorten } from './partial';
 import { redundancyOf } from './redundant';
@@ -31,7 +31,14 @@ export const ENDING_NOTES = {
 
 const MOST_RETURNS = 4;
 
-export const eliminateDeadStores: Pass = analyses => {
+export const eliminateDeadStores: Pass = {
+  name: 'dse',
+  rules: [OVERWRITTEN, NEVER_READ, NO_OP],
+  looksAt: op => op === Op.Store || op === Op.Call,
+  examiner,
+};
+
+function examiner(analyses: FunctionAnalyses): Examiner {
   let found: Instruction | undefined;
   return instruction => {
     if (found !== undefined && found.block === undefined) analyses.memory.unlink(found);
@@ -39,7 +46,7 @@ export const eliminateDeadStores: Pass = analyses => {
     found = finding?.instruction;
     return finding;
   };
-};
+}
 
 function examine(instruction: Instruction, analyses: FunctionAnalyses): Finding | undefined {
   const write = instruction.op === Op.Store || instruction.op === Op.Call ? removableWrite(instruction, analyses) : undefined;

@@ -4,8 +4,8 @@ import { ValueFacts } from '../../analysis/facts/value-facts';
 import { Op, isComputation } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import { isNew } from '../../rewrite/rewrite';
-import { Effect, type Evidence, type Finding, type Pass, replacementIn } from '../finding';
-import { prepareCodedFolds } from './coded';
+import { Effect, type Evidence, type Examiner, type Finding, type Pass, replacementIn } from '../finding';
+import { CODED_RULES, prepareCodedFolds } from './coded';
 import { Matcher } from './engine/matcher';
 import { canonicaliseOrder, foldIntegers, foldKnownResult, foldReturn } from './integers';
 import type { Combiner } from './integers/declare';
@@ -67,7 +67,9 @@ function isCombined(instruction: Instruction): boolean {
   return op === Op.Call ? intrinsicOf(instruction) !== undefined : op === Op.Ret || (isComputation(op) && op !== Op.GetElementPtr);
 }
 
-export const combineInstructions: Pass = analyses => {
+export const combineInstructions: Pass = { name: 'instcombine', rules: CODED_RULES, looksAt: op => op !== Op.Argument, examiner };
+
+function examiner(analyses: FunctionAnalyses): Examiner {
   const examineCoded = prepareCodedFolds(analyses);
   let combiner: Combiner | undefined;
   return instruction => {
@@ -76,4 +78,4 @@ export const combineInstructions: Pass = analyses => {
     const finding = examine(instruction, (combiner ??= combinerFor(analyses)));
     return finding === undefined || finding.evidence.length === 0 ? finding : withNeededEvidence(finding, analyses);
   };
-};
+}

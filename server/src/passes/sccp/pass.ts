@@ -9,6 +9,7 @@ import { newTerminator } from '../../rewrite/build';
 import {
   Effect,
   type Evidence,
+  type Examiner,
   type Finding,
   NO_EVIDENCE,
   type Pass,
@@ -129,8 +130,14 @@ const UNSIGNED_FORMS = new Map([
   [Op.SRem, Op.URem],
 ]);
 
-export const propagateConstants: Pass = (_, solve) => {
-  const solution = solve();
+export const propagateConstants: Pass = {
+  name: 'sccp',
+  rules: [CONSTANT, DECIDED_BRANCH, DEAD_CASES, UNSIGNED, REDUNDANT_MASK, SOLE_EDGE, UNCHANGED_GLOBAL, UNREACHABLE],
+  looksAt: () => true,
+  examiner: (_, solve) => examinerFor(solve()),
+};
+
+function examinerFor(solution: Solution): Examiner {
   return instruction => {
     if (instruction.block !== undefined && !solution.isExecutable(instruction.block)) return undefined;
     const { op, type } = instruction;
@@ -148,7 +155,7 @@ export const propagateConstants: Pass = (_, solve) => {
     const rewrite = isIdle ? [...replace(instruction, value), ...erase(instruction)] : replace(instruction, value);
     return { rule: CONSTANT, instruction, evidence: causesOf(instruction, solution), rewrite };
   };
-};
+}
 
 /** An `undef` that stands in a constant, as padding does. One that is read from an alloca is a mistake, to be left in sight. */
 const isWrittenUndef = (instruction: Instruction, { promotion }: Solution): boolean =>

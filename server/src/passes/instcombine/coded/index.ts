@@ -11,7 +11,6 @@ import { foldConstants, removeUnused } from './constants';
 import type { Fold } from './declare';
 import { foldClassTests, foldFloatCall, foldFloatComparison, foldReturnedFloat, foldSoleFloat } from './floats';
 import { foldLibraryCall } from './library-calls';
-import { warnOfMistake } from './lints';
 import { foldLoad } from './loads';
 import { foldIntrinsic } from './memory-calls';
 import { foldOverflowCall, foldOverflowMember } from './overflow';
@@ -56,11 +55,11 @@ const OWN_FOLDS: Partial<Record<Op, readonly Fold[]>> = {
   ],
 };
 
-/** By opcode. A mistake comes first, so that nothing folds it away. */
+/** By opcode. */
 const FOLDS = Array.from({ length: Op.Argument }, (_, op: Op): readonly Fold[] => {
   const own = OWN_FOLDS[op] ?? [],
     computes = isComputation(op) || op === Op.Call;
-  return [warnOfMistake, removeUnused, ...(computes ? [foldConstants, ...own, foldIntoPhi, foldShuffledOperands] : own)];
+  return [removeUnused, ...(computes ? [foldConstants, ...own, foldIntoPhi, foldShuffledOperands] : own)];
 });
 
 /** These are asked before the declared rules. */
