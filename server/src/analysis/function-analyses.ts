@@ -10,6 +10,8 @@ import { Cycles } from './flow/cycles';
 import { Dominators } from './flow/dominators';
 import { MemorySSA } from './memory/memory-ssa';
 import { Uses } from './flow/uses';
+import type { Context } from './propagation/cells';
+import { Solution } from './propagation/solver';
 
 /** Whether a rewrite has taken the value out of its function. */
 export const isErased = (value: Value): boolean => isLocal(value) && value.block === undefined && value.op !== Op.Argument;
@@ -22,6 +24,10 @@ export class FunctionAnalyses {
   private cachedAliasing: Aliasing | undefined = undefined;
   private cachedConditions: Conditions | undefined = undefined;
   private cachedMemory: MemorySSA | undefined = undefined;
+  private cachedSolution: Solution | undefined = undefined;
+  private context: Context | undefined = undefined;
+  /** Counts the rewrites of the function, so that whoever keeps facts about its values can tell when to drop them. */
+  revision = 0;
   private cachedHiddenEdges: boolean | undefined = undefined;
   /** Values with a lower id have their ids in the order of the text. */
   private readonly writtenCount: number;
@@ -72,6 +78,17 @@ export class FunctionAnalyses {
     return (this.cachedMemory ??= new MemorySSA(this));
   }
 
+  /** What constant propagation knows, given what `setContext` has said of the other functions. */
+  get solution(): Solution {
+    return (this.cachedSolution ??= Solution.of(this, this.context));
+  }
+
+  /** Says what is known of the other functions. `solution` is the function's own in that context, where it is at hand. */
+  setContext(context: Context | undefined, solution?: Solution): void {
+    if (context !== this.context || solution !== undefined) this.cachedSolution = solution;
+    this.context = context;
+  }
+
   /** Whether `a` comes strictly before `b` in the block that both are in. */
   precedes(a: Instruction, b: Instruction): boolean {
     const start = a;
@@ -84,7 +101,8 @@ export class FunctionAnalyses {
 
   /** These analyses stay true while rewrites are applied, but fresh ones know more. */
   refresh(): void {
-    this.cachedAliasing = this.cachedConditions = this.cachedMemory = this.cachedHiddenEdges = undefined;
+    this.cachedAliasing = this.cachedConditions = this.cachedMemory = this.cachedSolution = this.cachedHiddenEdges = undefined;
+    this.revision++;
   }
 
   /** Gives back the memory of what is cheap to compute again. */

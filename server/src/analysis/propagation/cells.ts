@@ -3,7 +3,7 @@ import { hasLocalLinkage, targetOf } from '../memory/effects';
 import { isInterposable } from '../memory/objects';
 import { table } from '../tables';
 import { hasAttribute } from '../../ir/attributes';
-import { GlobalKind } from '../../ir/globals';
+import { type GlobalDefinition, GlobalKind } from '../../ir/globals';
 import type { FunctionBody } from '../../ir/module';
 import { Flag, Op, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
@@ -66,6 +66,12 @@ export function hasOpaqueResult({ definition, module }: FunctionBody): boolean {
   );
 }
 
+/** `#pragma clang section` writes these. Which of them applies is settled only when the variable is emitted. */
+const SECTION_ATTRIBUTES = ['"bss-section"', '"data-section"', '"rodata-section"', '"relro-section"'] as const;
+
+const hasOwnSection = ({ section, attributes }: GlobalDefinition): boolean =>
+  section !== undefined || (attributes !== undefined && SECTION_ATTRIBUTES.some(name => hasAttribute(attributes, name)));
+
 function isPrivateVariable(pointer: Value): pointer is Global {
   const definition = isGlobal(pointer) ? pointer.definition : undefined;
   // What is in a section of its own may be reached through the section.
@@ -74,7 +80,7 @@ function isPrivateVariable(pointer: Value): pointer is Global {
     hasLocalLinkage(definition) &&
     !definition.isConstant &&
     !definition.externallyInitialized &&
-    definition.section === undefined
+    !hasOwnSection(definition)
   );
 }
 
