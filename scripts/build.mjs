@@ -10,9 +10,17 @@ import { require as requireTypeScript } from 'tsx/cjs/api';
 const { compileRules } = requireTypeScript('./rules/compile.ts', import.meta.url);
 fs.writeFileSync('server/src/passes/instcombine/engine/compiled.js', compileRules());
 
-const bundle = async options =>
-  (await build({ outdir: 'dist', bundle: true, platform: 'node', target: 'node20', metafile: true, logLevel: 'warning', ...options }))
-    .metafile;
+const COMMON = {
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  metafile: true,
+  logLevel: 'warning',
+  // Its default build loads its parts in a way that a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+};
+const bundle = async options => (await build({ ...COMMON, ...options })).metafile;
 
 // V8 would take old bytecode for that of any new text of the same length.
 for (const file of fs.existsSync('dist') ? fs.readdirSync('dist') : []) if (file.endsWith('.bytecode')) fs.rmSync(path.join('dist', file));

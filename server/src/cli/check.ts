@@ -1,43 +1,55 @@
 import { pathToFileURL } from 'node:url';
-import { type Report, finalReports } from '../document/reports';
+import { type Report, type Severity, finalReports } from '../document/reports';
 import { toDiagnostic } from '../lsp/diagnostics';
-import type { Input } from './inputs';
-import { print } from './output';
-import { toSarif } from './sarif';
-import { ExitCode, raiseExitCode } from './terminal';
+import type { Input } from './input';
+import type { Output } from './output';
+import { MOST_RESULTS, sarifResults } from './sarif';
+import { emptySummary } from './summary';
+import { ExitCode } from './terminal';
 import { textOf } from './text-format';
 
 export const FORMATS = ['text', 'json', 'sarif'] as const;
 
-export function check(inputs: Iterable<Input>, format: (typeof FORMATS)[number], deniesFindings: boolean): void {
-  function* reportsOf({ document }: Input): Generator<Report> {
-    for (const report of finalReports(document)) {
-      if (report.severity === 'error' || (deniesFindings && !report.isAdvisory)) raiseExitCode(ExitCode.Errors);
+export interface CheckOptions {
+  readonly command: 'check';
+  readonly format: (typeof FORMATS)[number];
+  /** The severities to print. */
+  readonly printed: readonly Severity[];
+  readonly deniesFindings: boolean;
+  readonly isColoured: boolean;
+}
+
+/** Prints one file's part of the output, and sends its counts. */
+export function check(input: Input, { format, printed, deniesFindings, isColoured }: CheckOptions, output: Output): void {
+  const summary = { ...emptySummary(), files: 1 };
+  let code = ExitCode.Fine;
+  function* reports(): Generator<Report> {
+    for (const report of finalReports(input.document)) {
+      if (!printed.includes(report.severity)) continue;
+      if (report.severity === 'error' || (deniesFindings && !report.isAdvisory)) code = ExitCode.Errors;
+      summary.bySeverity[report.severity]++;
+      summary.byCode.set(report.code, (summary.byCode.get(report.code) ?? 0) + 1);
       yield report;
     }
   }
-  if (format === 'json') {
-    const pieces = jsonOf(inputs, reportsOf);
-    // On a terminal, progress would overwrite an unfinished line.
-    return print(process.stdout.isTTY ? [...pieces] : pieces, process.stdout);
-  }
   if (format === 'sarif') {
-    const files = Array.from(inputs, input => ({ path: input.path, reports: [...reportsOf(input)] }));
-    return print([JSON.stringify(toSarif(files)), '\n'], process.stdout);
+    const resultOf = sarifResults(input);
+    for (const report of reports()) {
+      const results = summary.results[report.severity];
+      if (results.length < MOST_RESULTS) results.push(resultOf(report));
+    }
+  } else {
+    output.print(format === 'json' ? jsonOf(input, reports()) : textOf(input, reports(), isColoured));
   }
-  for (const input of inputs) print(textOf(input, reportsOf(input), process.stdout), process.stdout);
+  output.send({ kind: 'exit', code });
+  output.send({ kind: 'summary', summary });
 }
 
-/** In pieces, since the whole may be longer than a string can be. */
-function* jsonOf(inputs: Iterable<Input>, reportsOf: (input: Input) => Iterable<Report>): Generator<string> {
-  let files = 0;
-  yield '[';
-  for (const input of inputs) {
-    const uri = pathToFileURL(input.path).href;
-    let count = 0;
-    yield `${files++ > 0 ? ',' : ''}{"path":${JSON.stringify(input.path)},"diagnostics":[`;
-    for (const report of reportsOf(input)) yield (count++ > 0 ? ',' : '') + JSON.stringify(toDiagnostic(report, uri));
-    yield ']}';
-  }
-  yield ']\n';
+/** One element of the array, on a line of its own. It comes in pieces, since it may be longer than a string can be. */
+function* jsonOf({ path }: Input, reports: Iterable<Report>): Generator<string> {
+  const uri = pathToFileURL(path).href;
+  let count = 0;
+  yield `{"path":${JSON.stringify(path)},"diagnostics":[`;
+  for (const report of reports) yield (count++ > 0 ? ',' : '') + JSON.stringify(toDiagnostic(report, uri));
+  yield ']}\n';
 }

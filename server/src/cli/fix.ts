@@ -1,49 +1,58 @@
-import { accessSync, constants } from 'node:fs';
-import { editsFor } from '../ide/fixes';
 import { allReports, errorCount } from '../document/reports';
-import { applyEdits, editedTexts } from '../rewrite/edit-list';
-import { type Input, reasonOf } from './inputs';
-import { print } from './output';
-import { ExitCode, clearProgress, complain } from './terminal';
+import { editsFor } from '../ide/fixes';
+import { type Edit, applyEdits, editedTexts } from '../rewrite/edit-list';
+import { realPathOf } from './entries';
+import type { Input } from './input';
+import type { Output } from './output';
+import { diffName, isOutside } from './paths';
+import { replaceFile } from './replace-file';
+import { ExitCode, reasonOf } from './terminal';
 import { textOf } from './text-format';
 import { unifiedDiff } from './unified-diff';
 
-export async function fix(inputs: Iterable<Input>, output: 'print' | 'write' | 'diff'): Promise<void> {
-  for (const input of inputs) {
-    const { path, document, encoding, mark } = input,
-      { chunks } = document.source;
-    document.checkAll();
-    print(textOf(input, allReports(document), process.stderr), process.stderr);
-    const hasErrors = errorCount(document) > 0,
-      edits = hasErrors ? [] : editsFor(document, { scope: 'document' });
-    clearProgress();
-    if (hasErrors) complain(`${path} has errors, so it is left as it is`, ExitCode.Errors);
-    if (output === 'print') {
-      // Also with errors: in a pipe, printing nothing would lose the user's text.
-      process.stdout.write(mark, encoding);
-      print(editedTexts(chunks, edits), process.stdout, encoding);
-    } else if (edits.length === 0) {
-      continue;
-    } else if (output === 'diff') {
-      process.stdout.write(unifiedDiff(path, mark, chunks, edits), encoding);
-    } else {
-      await write(input, applyEdits(chunks, edits));
-    }
+export interface FixOptions {
+  readonly command: 'fix';
+  readonly result: 'print' | 'write' | 'diff';
+  readonly isColoured: boolean;
+}
+
+export function fix(input: Input, { result, isColoured }: FixOptions, output: Output): void {
+  const { path, document, encoding, mark } = input;
+  document.checkAll();
+  output.print(textOf(input, allReports(document), isColoured), 'stderr');
+  const hasErrors = errorCount(document) > 0,
+    edits = hasErrors ? [] : editsFor(document, { scope: 'document' });
+  if (hasErrors) output.complain(`${path} has errors, so it is left as it is`, ExitCode.Errors);
+  if (result === 'print') {
+    // Also with errors: in a pipe, printing nothing would lose the user's text.
+    output.print([mark], 'stdout', encoding);
+    output.print(editedTexts(document.source.chunks, edits), 'stdout', encoding);
+  } else if (edits.length > 0) {
+    (result === 'diff' ? printDiff : write)(input, edits, output);
   }
 }
 
+function printDiff(input: Input, edits: readonly Edit[], output: Output): void {
+  const { path, document, encoding, mark } = input;
+  // Neither `git apply` nor `patch` changes a file through a symbolic link.
+  const name = diffName(realPathOf(input), process.cwd());
+  output.print([unifiedDiff(name, mark, document.source.chunks, edits)], 'stdout', encoding);
+  if (isOutside(name))
+    output.complain(`${path} is outside this folder. For a diff that applies, run irlens in a folder above the file`, ExitCode.Fine);
+}
+
 /** The file is the user's only copy, so the result is verified first. That reads again only the chunks that changed. */
-async function write({ path, document, encoding, mark }: Input, text: string): Promise<void> {
+function write({ path, document, encoding, mark }: Input, edits: readonly Edit[], output: Output): void {
+  const original = Buffer.from(mark + applyEdits(document.source.chunks, []), encoding),
+    text = applyEdits(document.source.chunks, edits);
   document.edit([{ text }]);
   document.checkAll();
-  if (errorCount(document) > 0)
-    return complain(`${path}: internal error: the fixed text has errors, so the file is left as it is`, ExitCode.Failed);
   try {
-    // Renaming over a file takes no notice of its being read-only.
-    accessSync(path, constants.W_OK);
-    // Loaded only here, since it costs every other call several milliseconds.
-    (await import('write-file-atomic')).default.sync(path, mark + text, encoding);
+    if (errorCount(document) > 0) throw new Error('internal error: the fixed text has errors');
+    const otherLinks = replaceFile(path, original, Buffer.from(mark + text, encoding));
+    if (otherLinks > 0)
+      output.complain(`${path} had a hard link, and is now a file of its own: its other names keep the old text`, ExitCode.Fine);
   } catch (error) {
-    complain(`${path}: ${reasonOf(error)}`, ExitCode.Failed);
+    output.complain(`${path} is left as it is: ${reasonOf(error)}`, ExitCode.Failed);
   }
 }

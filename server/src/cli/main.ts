@@ -1,95 +1,124 @@
 import { join } from 'node:path';
 import { type ParseArgsConfig, parseArgs } from 'node:util';
+import { isMainThread, workerData } from 'node:worker_threads';
 import { version } from '../../../package.json';
-import { type Settings, settingsWithOnly } from '../document/settings';
 import { SERVER_FLAG } from '../lsp/v8-flags';
 import { DEFAULT_PASSES, PASS_NAMES } from '../passes/finding';
-import { FORMATS, check } from './check';
-import { isRunElsewhere } from './engine';
-import { fix } from './fix';
-import { entriesAt, inputsOf } from './inputs';
-import { ExitCode, complain } from './terminal';
+import { type CheckOptions, FORMATS } from './check';
+import { isRunElsewhere, v8 } from './engine';
+import { distinct, entriesAt, largestSize } from './entries';
+import type { FixOptions } from './fix';
+import { runTask } from './run';
+import { SEVERITIES } from './summary';
+import type { Task } from './task';
+import { ExitCode, complain, hasColours, write } from './terminal';
+import { serve, threadCount } from './threads';
 
-const HELP = `irlens shows what the optimiser knows about LLVM IR.
+const HELP = `irlens finds mistakes in LLVM IR, and shows what the optimiser knows about it.
 
 Usage:
-  irlens check [--passes LIST] [--format text|json|sarif] [--deny-findings] PATH...
-  irlens fix   [--passes LIST] [--write | --diff] PATH...
-  irlens lsp   [--stdio]
-
-Commands:
-  check   Print errors and findings.
-  fix     Apply fixes until none is left, and print the text.
-  lsp     Run the language server on standard input and output.
-
-Options:
-  --passes LIST     Some of ${PASS_NAMES.join(', ')}, with commas between. The default is all.
-  --format FORMAT   How check prints. The default is text.
-  --deny-findings   Exit with 1 on findings too.
-  --write           Change the files in place.
-  --diff            Print a unified diff.
-  -h, --help        Print this help.
-  -v, --version     Print the version.
+  irlens check [OPTION...] PATH...   Print errors and findings.
+  irlens fix   [OPTION...] PATH...   Apply fixes until none is left, and print the text.
+  irlens lsp   [--stdio]             Run the language server on standard input and output.
 
 A PATH is a file, a folder to search for .ll files, or - for standard input.
-The exit code is 0 without errors, 1 with errors, and 2 for a wrong call or an unreadable file.
+
+Options of check and fix:
+  --passes LIST          Some of ${PASS_NAMES.join(', ')}, with commas between.
+                         The default is ${DEFAULT_PASSES.join(',')}. Lints always run.
+  --jobs COUNT           Work on so many files at once. The default suits the files and the machine.
+
+Options of check:
+  --format FORMAT        text (the default), json or sarif.
+  --min-severity LEVEL   Print only this level and graver ones: ${SEVERITIES.join(', ')}.
+                         The default is information, and for json hint.
+  --deny-findings        Exit with 1 if a finding is printed.
+
+Options of fix:
+  --write                Change the files in place.
+  --diff                 Print a diff for git apply or patch -p1.
+
+  -h, --help             Print this help.
+  -v, --version          Print the version.
+
+The exit code is 0 without errors, 1 with errors, and 2 for a wrong call or a file that cannot be read or written.
 `;
 
 class UsageError extends Error {}
 
-const COMMON = { help: { type: 'boolean', short: 'h' }, version: { type: 'boolean', short: 'v' } } as const;
-const PASSES = { passes: { type: 'string', default: DEFAULT_PASSES.join(',') } } as const;
+const EVERYWHERE = { help: { type: 'boolean', short: 'h' }, version: { type: 'boolean', short: 'v' } } as const;
+const ON_FILES = { passes: { type: 'string', default: DEFAULT_PASSES.join(',') }, jobs: { type: 'string' } } as const;
 
 const OPTIONS = {
-  check: { ...PASSES, format: { type: 'string', default: 'text' }, 'deny-findings': { type: 'boolean' } },
-  fix: { ...PASSES, write: { type: 'boolean' }, diff: { type: 'boolean' } },
+  check: {
+    ...ON_FILES,
+    format: { type: 'string', default: 'text' },
+    'min-severity': { type: 'string' },
+    'deny-findings': { type: 'boolean' },
+  },
+  fix: { ...ON_FILES, write: { type: 'boolean' }, diff: { type: 'boolean' } },
   // The protocol library reads `--clientProcessId` by itself.
   lsp: { stdio: { type: 'boolean' }, clientProcessId: { type: 'string' } },
 } satisfies Record<string, ParseArgsConfig['options']>;
+
+type FileOptions = typeof OPTIONS.check & typeof OPTIONS.fix;
+type Values = ReturnType<typeof parseArgs<{ options: FileOptions }>>['values'];
 
 function oneOf<Choice extends string>(choices: readonly Choice[], what: string, given: string): Choice {
   if (!choices.includes(given as Choice)) throw new UsageError(`'${given}' is not ${what}; choose from ${choices.join(', ')}`);
   return given as Choice;
 }
 
-const settingsFor = (list: string): Settings => settingsWithOnly(list.split(',').map(name => oneOf(PASS_NAMES, 'a pass', name.trim())));
+function checkOptions(values: Values): CheckOptions {
+  const format = oneOf(FORMATS, 'a format', values.format);
+  const least = oneOf(SEVERITIES, 'a severity', values['min-severity'] ?? (format === 'json' ? 'hint' : 'information'));
+  return {
+    command: 'check',
+    format,
+    printed: SEVERITIES.slice(0, SEVERITIES.indexOf(least) + 1),
+    deniesFindings: values['deny-findings'] ?? false,
+    isColoured: hasColours('stdout'),
+  };
+}
+
+function fixOptions(values: Values, paths: readonly string[]): FixOptions {
+  if (values.write && values.diff) throw new UsageError('--write and --diff do not go together');
+  if (values.write && paths.includes('-')) throw new UsageError('--write cannot change standard input');
+  return { command: 'fix', result: values.write ? 'write' : values.diff ? 'diff' : 'print', isColoured: hasColours('stderr') };
+}
 
 async function run(args: string[]): Promise<void> {
-  const { values: asked } = parseArgs({ args, options: COMMON, strict: false });
-  if (asked.help || asked.version) return void process.stdout.write(asked.help ? HELP : `irlens ${version}\n`);
+  const { values: asked } = parseArgs({ args, options: EVERYWHERE, strict: false });
+  if (asked.help || asked.version) return write('stdout', asked.help ? HELP : `irlens ${version}\n`);
   if (args.length === 0) throw new UsageError('a command is needed');
   const command = oneOf(['check', 'fix', 'lsp'], 'a command', args.shift()!);
   if (command === 'lsp') {
     parseArgs({ args, options: OPTIONS.lsp });
-    process.getBuiltinModule('node:v8').setFlagsFromString(SERVER_FLAG);
+    v8().setFlagsFromString(SERVER_FLAG);
     // A bundle of its own, so that the other commands do not pay for loading it.
     return void require(join(__dirname, 'server.js'));
   }
-  const { values, positionals: paths } = parseArgs({
-    args,
-    options: OPTIONS[command] as typeof OPTIONS.check & typeof OPTIONS.fix,
-    allowPositionals: true,
-  });
+  const { values, positionals: paths } = parseArgs({ args, options: OPTIONS[command] as FileOptions, allowPositionals: true });
   if (paths.length === 0) throw new UsageError(`${command} needs a file, a folder or -`);
-  if (values.write && values.diff) throw new UsageError('--write and --diff do not go together');
-  if (values.write && paths.includes('-')) throw new UsageError('--write cannot change standard input');
-  const entries = paths.flatMap(path => entriesAt(path)),
-    inputs = inputsOf(entries, settingsFor(values.passes));
-  if (isRunElsewhere(entries.reduce((most, { size }) => Math.max(most, size), 0))) return;
-  if (command === 'check') return check(inputs, oneOf(FORMATS, 'a format', values.format), values['deny-findings'] ?? false);
-  await fix(inputs, values.write ? 'write' : values.diff ? 'diff' : 'print');
+  if (values.jobs !== undefined && !/^[1-9]\d?$/.test(values.jobs)) throw new UsageError('--jobs takes a number from 1 to 99');
+  const task: Task = {
+    ...(command === 'check' ? checkOptions(values) : fixOptions(values, paths)),
+    passes: values.passes.split(',').map(name => oneOf(PASS_NAMES, 'a pass', name.trim())),
+  };
+  const found = paths.flatMap(path => entriesAt(path)),
+    entries = values.write || values.diff ? distinct(found) : found;
+  if (isRunElsewhere(largestSize(entries))) return;
+  await runTask(task, entries, values.jobs === undefined ? threadCount(entries) : Math.min(Number(values.jobs), entries.length));
 }
 
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // A reader such as `head` may stop early.
-  if (error.code !== 'EPIPE') complain(`cannot write the output: ${error.message}`, ExitCode.Failed);
-  process.exit();
-});
+function main(): void {
+  // Left to end by itself, Node would first take the heap apart.
+  process.on('beforeExit', () => process.exit());
+  run(process.argv.slice(2)).catch((error: NodeJS.ErrnoException) => {
+    const isUsage = error instanceof UsageError || error.code?.startsWith('ERR_PARSE_ARGS');
+    complain(isUsage ? `${error.message}\nRun irlens --help for the usage.` : `internal error: ${error.stack}`, ExitCode.Failed);
+  });
+}
 
-// Left to end by itself, Node would first take the heap apart.
-process.on('beforeExit', () => process.exit());
-
-run(process.argv.slice(2)).catch((error: NodeJS.ErrnoException) => {
-  const isUsage = error instanceof UsageError || error.code?.startsWith('ERR_PARSE_ARGS');
-  complain(isUsage ? `${error.message}\nRun irlens --help for the usage.` : `internal error: ${error.stack}`, ExitCode.Failed);
-});
+if (isMainThread) main();
+else serve(workerData);

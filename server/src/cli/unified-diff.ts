@@ -1,4 +1,4 @@
-import { FILE_HEADERS_ONLY, type StructuredPatchHunk, formatPatch, structuredPatch } from 'diff';
+import { OMIT_HEADERS, type StructuredPatchHunk, formatPatch, structuredPatch } from 'diff';
 import type { Edit } from '../rewrite/edit-list';
 import type { Chunk } from '../syntax/chunk';
 
@@ -6,8 +6,18 @@ const CONTEXT = 3;
 /** A search for the shortest diff takes time quadratic in its length, and renumbering changes every line of a function. */
 const MOST_SEARCHED_CHANGES = 400;
 
-/** The diff that normalised edits make. Only the stretches around the edits are compared. */
-export function unifiedDiff(path: string, mark: string, chunks: readonly Chunk[], edits: readonly Edit[]): string {
+/** As git writes a name: in quotes with octal escapes if it has unusual bytes, and followed by a tab if it has a space. */
+function headerName(name: string): string {
+  const bytes = Buffer.from(name).toString('latin1');
+  const escaped = bytes.replace(/["\\]/g, '\\$&').replace(/[^ -~]/g, byte => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);
+  return (escaped === name ? name : `"${escaped}"`) + (name.includes(' ') ? '\t' : '');
+}
+
+/**
+ * The diff that normalised edits make. Only the stretches around the edits are compared.
+ * It has no `diff --git` line, with which git would look for the file from the top of the repository and not from the current folder.
+ */
+export function unifiedDiff(name: string, mark: string, chunks: readonly Chunk[], edits: readonly Edit[]): string {
   const text = mark + chunks.map(chunk => chunk.text).join(''),
     chunkStarts = [mark.length],
     hunks: StructuredPatchHunk[] = [];
@@ -44,7 +54,8 @@ export function unifiedDiff(path: string, mark: string, chunks: readonly Chunk[]
     }
     growth += linesOf(after).length - linesOf(before).length;
   }
-  return formatPatch({ oldFileName: path, newFileName: path, oldHeader: undefined, newHeader: undefined, hunks }, FILE_HEADERS_ONLY);
+  const body = formatPatch({ oldFileName: '', newFileName: '', oldHeader: undefined, newHeader: undefined, hunks }, OMIT_HEADERS);
+  return `--- ${headerName(`a/${name}`)}\n+++ ${headerName(`b/${name}`)}\n${body}`;
 }
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];

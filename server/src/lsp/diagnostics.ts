@@ -11,7 +11,7 @@ const UNNECESSARY = 1;
 const MANUAL = pathToFileURL(join(__dirname, '..', 'docs')).href;
 const PAGES: Record<string, string | undefined> = { instcombine: 'rules', lint: 'rules', dse: 'findings', sccp: 'findings' };
 
-function entryFor(code: string): Diagnostic['codeDescription'] {
+export function entryFor(code: string): Diagnostic['codeDescription'] {
   const [group, rule] = code.split('/'),
     page = code === 'lint/filecheck' || code === 'lint/old-form' ? undefined : PAGES[group];
   return { href: page === undefined ? `${MANUAL}/errors.md` : `${MANUAL}/${page}.md#${rule}` };
