@@ -7,10 +7,13 @@ import {
   type PackedCase,
   type PackedTerm,
   type Shape,
-} from '../../server/src/passes/instcombine/engine/table';
-import { RULES } from '../../server/src/passes/instcombine/rules';
-import type { RuleDeclaration } from '../../server/src/passes/instcombine/rules/declare';
+  Stage,
+} from '../../server/src/passes/instcombine/engine/packed';
+import { Effect } from '../../server/src/passes/finding';
+import type { FoldRule } from '../../server/src/passes/instcombine/rule';
+import { ALL_RULES } from '../../server/src/passes/instcombine/table';
 import { type Node, type ParsedCase, literalPredicate, parseCase, predicateFormula, preorder, slotOf, translate } from './parse';
+import { casesOf } from './variants';
 
 const keyOf = ({ text }: Node): number | string =>
   text.startsWith('llvm.') ? text.slice('llvm.'.length) : OPCODES[text as keyof typeof OPCODES][0];
@@ -36,13 +39,15 @@ class CaseCompiler {
     return keyOf(this.parsed.pattern);
   }
 
-  compile(rule: RuleDeclaration): IndexedCase {
-    const { pattern } = this.parsed,
+  compile({ name, effect }: FoldRule, index: number): IndexedCase {
+    const { pattern, replacement } = this.parsed,
       [first, second] = pattern.operands.map(node => this.shapeOf(node));
-    return [rule.effect, first, second ?? NONE, literalPredicate(pattern) ?? NONE, JSON.stringify(this.pack(rule))];
+    const stage =
+      effect === Effect.Canonicalises ? Stage.Canonicalises : replacement.kind === 'operation' ? Stage.Simplifies : Stage.Removes;
+    return [stage, first, second ?? NONE, literalPredicate(pattern) ?? NONE, JSON.stringify(this.pack(name, index))];
   }
 
-  private pack({ name, reason, effect }: RuleDeclaration): PackedCase {
+  private pack(name: string, index: number): PackedCase {
     const { pattern, replacement, guard, slots } = this.parsed,
       built = preorder(replacement);
     const kept = slots.filter(node => built.some(({ text }) => text === node.name)).flatMap(preorder);
@@ -62,8 +67,7 @@ class CaseCompiler {
       );
     return [
       name,
-      reason,
-      effect,
+      index,
       slots.map((node, slot) => withoutDefaults(this.patternTerm(node, slot, kept.includes(node)))),
       built.map(node => withoutDefaults(this.replacementTerm(node))),
       guard === undefined ? NONE : this.formula(guard),
@@ -132,15 +136,17 @@ class CaseCompiler {
   }
 }
 
+export const casesOfRule = ({ declaration }: FoldRule): string[] => declaration.patterns?.flatMap(casesOf) ?? [];
+
 /** The text of engine/compiled.js. */
 export function compileRules(): string {
   const cases: Record<string, IndexedCase[]> = {},
     formulas: Record<string, string[]> = {};
-  for (const rule of RULES) {
-    for (const source of rule.cases) {
+  for (const rule of ALL_RULES) {
+    for (const [index, source] of casesOfRule(rule).entries()) {
       try {
         const compiler = new CaseCompiler(source, key => (formulas[key] ??= []));
-        (cases[compiler.key] ??= []).push(compiler.compile(rule));
+        (cases[compiler.key] ??= []).push(compiler.compile(rule, index));
       } catch (error) {
         throw new Error(`${rule.name}: ${source}: ${(error as Error).message}`, { cause: error });
       }
@@ -150,5 +156,5 @@ export function compileRules(): string {
     ([key, group]) =>
       `  '${key}': () => [${JSON.stringify(group)}, [\n${(formulas[key] ?? []).map(code => `    ${code},\n`).join('')}  ]],\n`,
   );
-  return `// Written by the build from the declarations in ../rules.\nexport const TABLE = {\n${groups.join('')}};\n`;
+  return `// Written by the build from the patterns in ../folds.\nexport const TABLE = {\n${groups.join('')}};\n`;
 }

@@ -2,7 +2,7 @@
 import { FLOAT_CLASSES } from '../../server/src/ir/attributes';
 import { intrinsicNamed } from '../../server/src/ir/intrinsics';
 import { FLAGS, FLOAT_PREDICATES, INTEGER_PREDICATES, OPCODES } from '../../server/src/ir/opcodes';
-import { FUNCTIONS, type Facts, SIZED_FUNCTIONS } from '../../server/src/passes/instcombine/engine/formula';
+import { FUNCTIONS, type Facts, SCOPED_FUNCTIONS, SIZED_FUNCTIONS } from '../../server/src/passes/instcombine/engine/formula';
 
 export interface Node {
   readonly kind: 'value' | 'constant' | 'formula' | 'integer' | 'float' | 'poison' | 'undef' | 'operation';
@@ -132,11 +132,12 @@ export function translate(formula: string, parsed: ParsedCase): string {
       throw new Error(`${word} is false where nothing is known, so it cannot be negated`);
     if (QUESTIONS.has(word)) return `s.${token}`;
     if (Object.hasOwn(FUNCTIONS, word)) return `f.${token}`;
+    if (Object.hasOwn(SCOPED_FUNCTIONS, word)) return `f.${token}s, `;
     if (Object.hasOwn(SIZED_FUNCTIONS, word)) {
       const constant = argumentAt(formula, offset + token.length)
         .match(/\b[A-Z]\w*/g)
         ?.find(name => slotOf(parsed, name) >= 0);
-      return `z.${token}${constant === undefined ? LIMITS.W : `s.width(${slotOf(parsed, constant)})`}, `;
+      return `f.${token}${constant === undefined ? LIMITS.W : `s.width(${slotOf(parsed, constant)})`}, `;
     }
     const slot = slotOf(parsed, token),
       comparison = parsed.slots.findIndex(node => node.predicate === token);
@@ -146,7 +147,7 @@ export function translate(formula: string, parsed: ParsedCase): string {
     if (comparison >= 0) return `s.predicate(${comparison})`;
     throw new Error(`${token} means nothing`);
   });
-  return `(s, f, z) => ${body}`;
+  return `(s, f) => ${body}`;
 }
 
 function argumentAt(formula: string, start: number): string {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
-import { Samples } from '../../server/src/passes/instcombine/integers/search/samples';
+import { Samples } from '../../server/src/passes/instcombine/algorithms/search/samples';
 import { fixAll } from '../support/ir';
 import { LARGE } from '../support/large';
 

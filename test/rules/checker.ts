@@ -13,6 +13,9 @@ const MOST_EXHAUSTED = 6000;
 const SAMPLES = { small: 700, wide: 120, undef: 40 };
 const INEXACT = Flag.Reassoc | Flag.Arcp | Flag.Contract | Flag.Afn;
 
+/** Such a case is held only to being true of ordinary real numbers. */
+const allowsRounding = ({ slots }) => slots.some(node => node.flags & INEXACT);
+
 const upTo = count => Array.from({ length: count }, (_, i) => i);
 const subsetsOf = flags =>
   upTo(15)
@@ -98,7 +101,7 @@ function omniscientScope(parsed, typeOf, outcomes, predicateOf) {
 }
 
 /** One case at one typing. Its inputs are the values of names, and the choices of predicates and flags. */
-class Trial {
+export class Trial {
   inputs = [];
   point = [];
   outcomes = [];
@@ -308,20 +311,23 @@ function sample(trial, count, random, isInexact, withUndef = false) {
   return matches;
 }
 
-function formulasOf(parsed) {
+export function formulasOf(parsed) {
   const formulas = new Map();
   return text => formulas.get(text) ?? formulas.set(text, new Function(`return ${translate(text, parsed)}`)()).get(text);
 }
 
-/** A trial that has stopped at inputs to which the case applies, if it finds some. */
-export function witnessOf(parsed, random) {
+/** Trials, each stopped at inputs to which the case applies and of which none is poison. */
+export function* witnessesOf(parsed, random) {
   const { small, wide } = typingsOf(parsed, random),
     formulaOf = formulasOf(parsed);
-  for (const typeOf of [...wide.slice(0, 2), ...small.toReversed(), ...wide.slice(2)]) {
-    const trial = new Trial(parsed, typeOf, formulaOf);
-    for (let i = 0; i < 300; i++) if (sample(trial, 1, random, false) > 0) return trial;
+  const trials = [...wide.slice(0, 2), ...small.toReversed(), ...wide.slice(2)].map(typeOf => new Trial(parsed, typeOf, formulaOf));
+  for (let round = 0; round < 40; round++) {
+    for (const trial of trials) {
+      let left = 300;
+      while (left > 0 && (sample(trial, 1, random, allowsRounding(parsed)) === 0 || trial.point.includes(POISON))) left--;
+      if (left > 0) yield trial;
+    }
   }
-  return undefined;
 }
 
 /** What is wrong with a case, if anything. */
@@ -331,8 +337,7 @@ export function faultOf(source) {
       random = new Random(1),
       { small, wide } = typingsOf(parsed, random),
       formulaOf = formulasOf(parsed);
-    // Such a flag allows another rounding, so the case is held only to being true of ordinary real numbers.
-    const isInexact = parsed.slots.some(node => node.flags & INEXACT),
+    const isInexact = allowsRounding(parsed),
       share = Math.min(1, 4 / small.length);
     let matches = 0;
     for (const typeOf of small) {

@@ -1,97 +1,77 @@
 // The checker reads the declarations. These tests hold the compiled table and the matcher to mean the same.
 import assert from 'node:assert/strict';
-import { IMMEDIATE_WIDTHS, parseCase } from '../../scripts/rules/parse';
+import { casesOfRule } from '../../scripts/rules/compile';
+import { moduleOf } from '../../scripts/rules/example';
+import { parseCase, preorder } from '../../scripts/rules/parse';
 import { ValueFacts } from '../../server/src/analysis/facts/value-facts';
-import { Op, predicateName } from '../../server/src/ir/opcodes';
+import { evaluate, inputsOf } from '../../server/src/analysis/evaluate/evaluate';
+import { float, integer } from '../../server/src/ir/constants';
+import { Op } from '../../server/src/ir/opcodes';
+import { isConstant } from '../../server/src/ir/values';
 import { Matcher } from '../../server/src/passes/instcombine/engine/matcher';
-import { RULES } from '../../server/src/passes/instcombine/rules';
-import { printFlags } from '../../server/src/syntax/printer';
+import { Stage } from '../../server/src/passes/instcombine/engine/packed';
+import { casesFor } from '../../server/src/passes/instcombine/engine/rule-index';
+import { ALL_RULES } from '../../server/src/passes/instcombine/table';
 import { fold } from '../folds/rows';
 import { Random } from '../support/random';
-import { witnessOf } from './checker';
-import { analysesOf, assertFixRefines } from './run';
-import { typingsOf } from './typings';
+import { witnessesOf } from './checker';
+import { instanceOf } from './instances';
+import { analysesOf } from './run';
+import { choices } from './semantics';
 
-/** The pattern as a function, with the constants and predicates of a witness. The attribute shows that the file may use any spelling. */
-function functionOf(trial) {
-  const {
-      parsed: { pattern, slots },
-      typeOf,
-      outcomes,
-    } = trial,
-    lines = [],
-    declarations = new Set(),
-    parameters = new Set();
-  const names = new Map();
-  const type = node => `i${typeOf(node).bits}`,
-    typed = node => `${type(node)} ${print(node)}`;
-  function print(node) {
-    const { kind, text, operands } = node,
-      slot = slots.indexOf(node);
-    const isImmediate = slots.some(parent => parent.text in IMMEDIATE_WIDTHS && parent.operands[1] === node);
-    if (kind === 'poison' || kind === 'undef') return kind;
-    if (kind === 'value' && !isImmediate) return names.get(text) ?? (parameters.add(`${type(node)} %${text}`) && `%${text}`);
-    if (kind !== 'operation') return String(outcomes[slot]);
-    const opcode = text + printFlags(node.flags) + (text === 'icmp' ? ` ${predicateName(Op.ICmp, trial.predicateOf(node))}` : '');
-    const name = `%v${slot}`;
-    if (text.startsWith('llvm.')) {
-      const callee = `${type(node)} @${[text, type(node), ...(text.endsWith('cmp') ? [type(operands[0])] : [])].join('.')}`;
-      declarations.add(`declare ${callee}(${operands.map(type)})`);
-      lines.push(`${name} = call ${callee}(${operands.map(typed)})`);
-    } else {
-      const rest =
-        operands.length === 1
-          ? `${typed(operands[0])} to ${type(node)}`
-          : operands.length === 2
-            ? [typed(operands[0]), print(operands[1])]
-            : operands.map(typed);
-      lines.push(`${name} = ${opcode} ${rest}`);
-    }
-    names.set(node.name, name);
-    return name;
+/** At one witness the replacement may cost more than it saves, or the analyses may not see what the guard asks. */
+const MOST_WITNESSES = 40;
+
+/** What a value comes to at the trial's inputs, by the product's evaluator. That leaves a NaN and poison open. */
+function valueAt(value, trial) {
+  if (value === undefined || isConstant(value)) return value;
+  if (value.op === Op.Argument) {
+    const bits = trial.point[trial.inputs.findIndex(({ key }) => key === value.name)];
+    return typeof bits === 'bigint' ? (value.type.format ? float : integer)(value.type, bits) : undefined;
   }
-  const result = typed(pattern);
-  return [
-    `define ${type(pattern)} @f(${[...parameters]}) {`,
-    ...lines,
-    `ret ${result}`,
-    '}',
-    ...declarations,
-    'declare void @new(ptr captures(none))',
-    '',
-  ].join('\n');
+  const inputs = inputsOf(value).map(input => valueAt(input, trial));
+  return inputs.includes(undefined) ? undefined : evaluate(value, inputs);
 }
 
-const ASKS_ANALYSES = /\b(?:non[A-Z]\w+|not[A-Z]\w+|powerOfTwo\w*|disjoint|clear|signBits|is|holds\w*|isConstant)\(/;
-
-function isOnIntegers(parsed) {
-  const { small, wide } = typingsOf(parsed, new Random(1)),
-    typeOf = small[0] ?? wide[0];
-  return parsed.slots.every(node => !typeOf(node).isFloat && node.text !== 'bitcast');
+/** What this very case makes of the instance, if the index offers it and it applies. */
+function resultOf(rule, index, instance) {
+  const analyses = analysesOf(moduleOf(instance)),
+    root = analyses.body.values.at(-2);
+  const candidate = [Stage.Removes, Stage.Simplifies, Stage.Canonicalises]
+    .flatMap(stage => casesFor(root, stage))
+    .find(offered => offered.rule === rule && offered.index === index);
+  return candidate && new Matcher(new ValueFacts(analyses).at(root)).apply(candidate, root);
 }
 
-describe('the compiled rules', () => {
-  it('match where the declarations say, and give what those say', () => {
-    const random = new Random(1),
-      unmatched = [];
-    let tried = 0;
-    for (const { effect, cases } of RULES) {
-      for (const source of cases.filter(source => !ASKS_ANALYSES.test(source) && isOnIntegers(parseCase(source)))) {
-        const matches = () => {
-          const trial = witnessOf(parseCase(source), random),
-            text = trial && functionOf(trial);
-          if (text === undefined) return undefined;
-          const analyses = analysesOf(text),
-            root = analyses.body.values.at(-2);
-          if (tried++ % Number(process.env.SEEDS ? 1 : 8) === 0 && !source.includes('undef')) assertFixRefines(text, random, 30);
-          return new Matcher(new ValueFacts(analyses).at(root)).examine(root, effect) !== undefined;
-        };
-        // One witness may be a case in which the replacement costs more than it saves.
-        if (matches() === false && matches() === false && matches() === false) unmatched.push(source);
-      }
-    }
-    assert.deepEqual(unmatched, []);
-    assert.ok(tried > 400);
+function faultOf(rule, source, index) {
+  const parsed = parseCase(source),
+    constants = [...source.matchAll(/(?<!!)isConstant\((\w+)\)/g)].map(([, name]) => name);
+  const leavesOpen = preorder(parsed.replacement).some(({ kind, text }) => kind === 'poison' || kind === 'undef' || text === 'NaN');
+  let left = MOST_WITNESSES,
+    hasMatched = false;
+  for (const trial of witnessesOf(parsed, new Random(1))) {
+    if (left-- === 0) break;
+    const instance = instanceOf(trial, { tellsValues: true, constants }),
+      result = resultOf(rule, index, instance),
+      bits = valueAt(result, trial)?.bits;
+    hasMatched ||= result !== undefined;
+    if (result !== undefined && leavesOpen) return undefined;
+    if (bits === undefined) continue;
+    return choices(trial.target()).includes(bits) ? undefined : `gives ${bits}, not ${trial.target()}, in\n${instance.join('\n')}`;
+  }
+  return hasMatched ? 'its result was never a number' : 'it never applied';
+}
+
+describe('the compiled patterns', () => {
+  it('each match where their declaration says, and give what it says', function () {
+    this.timeout(0);
+    const faults = ALL_RULES.flatMap(rule =>
+      casesOfRule(rule).flatMap((source, index) => {
+        const fault = faultOf(rule, source, index);
+        return fault === undefined ? [] : `${rule.name}: ${source}: ${fault}`;
+      }),
+    );
+    assert.ok(faults.length === 0, faults.join('\n'));
   });
 
   fold('xor-cancel', '%a = xor i32 %y, %x | %r = xor i32 %y, %a | ret i32 %r', 'ret i32 %x', [

@@ -1,16 +1,22 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { RULES } from '../../server/src/passes/instcombine/rules';
+import { buildSync } from 'esbuild';
+import { casesOfRule } from '../../scripts/rules/compile';
+import { casesOf } from '../../scripts/rules/variants';
+import { ALL_RULES } from '../../server/src/passes/instcombine/table';
 import { faultOf } from './checker';
 
-/** A case is checked again only when it, or something that its verdict depends on, has changed. */
-const CHECKER_FILES = [
-  ...['checker', 'typings', 'semantics', 'float-semantics', '../support/random'].map(name => `test/rules/${name}.ts`),
-  'scripts/rules/parse.ts',
-  'server/src/passes/instcombine/engine/formula.ts',
-];
-const checkerHash = CHECKER_FILES.reduce((hash, file) => hash.update(fs.readFileSync(file)), createHash('sha256')).digest('hex');
+/** A case is checked again only when it, or any code that the checker or a guard can call, has changed. */
+const { outputFiles } = buildSync({
+  entryPoints: ['test/rules/checker.ts'],
+  bundle: true,
+  write: false,
+  format: 'esm',
+  minifyWhitespace: true,
+  logLevel: 'error',
+});
+const checkerHash = createHash('sha256').update(outputFiles[0].contents).digest('hex');
 const CACHE_FOLDER = 'node_modules/.cache/irlens',
   CACHE = `${CACHE_FOLDER}/rules-${checkerHash.slice(0, 16)}.txt`;
 
@@ -20,15 +26,30 @@ describe('the declared rules', () => {
     fs.mkdirSync(CACHE_FOLDER, { recursive: true });
     const proven = new Set(fs.readFileSync(CACHE, { encoding: 'utf8', flag: 'a+' }).split('\n')),
       faults = [];
-    for (const { name, cases } of RULES) {
-      for (const source of cases.filter(source => !proven.has(JSON.stringify(source)))) {
+    for (const rule of ALL_RULES) {
+      for (const source of casesOfRule(rule).filter(source => !proven.has(JSON.stringify(source)))) {
         const fault = faultOf(source);
         if (fault === undefined) fs.appendFileSync(CACHE, `${JSON.stringify(source)}\n`);
-        else faults.push(`${name}: ${source}: ${fault}`);
+        else faults.push(`${rule.name}: ${source}: ${fault}`);
       }
     }
     assert.ok(faults.length === 0, faults.join('\n'));
   });
+});
+
+describe('the variants of a pattern', () => {
+  it('go in step within one kind of bracket', () =>
+    assert.deepEqual(casesOf('[add|mul] x, [0|1] => x'), ['add x, 0 => x', 'mul x, 1 => x']));
+
+  it('combine freely across the two kinds, and can be named', () =>
+    assert.deepEqual(casesOf('op=[and|or] ([[zext|sext]] x), y => op x, y'), [
+      'and (zext x), y => and x, y',
+      'or (zext x), y => or x, y',
+      'and (sext x), y => and x, y',
+      'or (sext x), y => or x, y',
+    ]));
+
+  it('must be as many as those that they go with', () => assert.throws(() => casesOf('[add|mul] x, [0|1|2] => x'), /differ in number/));
 });
 
 describe('the rule checker', () => {

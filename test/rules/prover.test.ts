@@ -1,11 +1,11 @@
 // The samples stop most wrong candidates before the prover sees them, so random functions say little about the prover itself.
 import assert from 'node:assert/strict';
 import { ValueFacts } from '../../server/src/analysis/facts/value-facts';
-import { Circuit, constantBits } from '../../server/src/passes/instcombine/integers/search/circuit';
-import { Cone, inputsIn, numberIn } from '../../server/src/passes/instcombine/integers/search/cone';
-import { Diagrams, TOO_LARGE, TRUE } from '../../server/src/passes/instcombine/integers/search/diagrams';
-import { Prover } from '../../server/src/passes/instcombine/integers/search/prover';
-import { Noise } from '../../server/src/passes/instcombine/integers/search/samples';
+import { Circuit, constantBits } from '../../server/src/passes/instcombine/algorithms/search/circuit';
+import { Cone, inputsIn, numberIn } from '../../server/src/passes/instcombine/algorithms/search/cone';
+import { Diagrams, TOO_LARGE, TRUE } from '../../server/src/passes/instcombine/algorithms/search/diagrams';
+import { Prover } from '../../server/src/passes/instcombine/algorithms/search/prover';
+import { Noise } from '../../server/src/passes/instcombine/algorithms/search/samples';
 import { Random, seeds } from '../support/random';
 import { Expressions } from './expressions';
 import { analysesOf, inputsFor, run } from './run';

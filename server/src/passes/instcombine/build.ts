@@ -1,15 +1,14 @@
-/** Making the instructions of a replacement, and weighing them against those that go. */
-import { isRemovable } from '../../analysis/memory/effects';
+/** Making the instructions of a replacement. */
 import { evaluate, inputsOf } from '../../analysis/evaluate/evaluate';
 import { maskOf } from '../../analysis/facts/known-bits';
 import { integerLanes } from '../../analysis/facts/value-facts';
 import { integer, integerIn } from '../../ir/constants';
 import type { IntrinsicName } from '../../ir/intrinsics';
-import { Op, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';
+import { Op, isBinary, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';
 import { type Type, isFloat, isInteger, shapedLike } from '../../ir/types';
 import { type Constant, type Global, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
 import { copyWith, newCast, newComparison, newIntrinsicCall } from '../../rewrite/build';
-import { isNew, newInstruction } from '../../rewrite/rewrite';
+import { newInstruction } from '../../rewrite/rewrite';
 import { isValidCast } from '../../verify/operands';
 
 const isCastOfNumbers = (op: Op, from: Type, to: Type): boolean =>
@@ -72,30 +71,6 @@ export const complemented = ({ op, operands, type }: Value): Value | undefined =
 
 export const hasOneUse = (value: Value): value is Instruction => isLocal(value) && value.useCount === 1;
 
-/** How many instructions that go are counted. */
-const MOST_COUNTED = 64;
-
-/** By how many instructions the function shrinks when `result` stands for `root`. */
-export function savingOf(root: Instruction, result: Value): number {
-  const addedUses = new Map<Value, number>();
-  let saving = 0;
-  const keep = (value: Value): void => {
-    if (!isLocal(value)) return;
-    const isFirst = !addedUses.has(value);
-    addedUses.set(value, (addedUses.get(value) ?? 0) + 1);
-    if (!isFirst || !isNew(value)) return;
-    saving--;
-    value.operands.forEach(keep);
-  };
-  keep(result);
-  for (let i = 0, going = [root]; i < going.length && i < MOST_COUNTED; i++) {
-    saving++;
-    for (const operand of going[i].operands) {
-      if (!isLocal(operand) || operand.op === Op.Argument || operand.op === Op.Phi) continue;
-      const added = (addedUses.get(operand) ?? 0) - 1;
-      addedUses.set(operand, added);
-      if (operand.useCount + added === 0 && isRemovable(operand)) going.push(operand);
-    }
-  }
-  return saving;
-}
+/** An operation that computes a number from numbers, or a call that may. The folds look through these. */
+export const isNumeric = (op: Op): boolean =>
+  isBinary(op) || isCast(op) || isComparison(op) || op === Op.FNeg || op === Op.Select || op === Op.Call;

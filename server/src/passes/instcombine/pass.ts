@@ -1,81 +1,68 @@
-import { intrinsicOf } from '../../analysis/memory/effects';
-import type { FunctionAnalyses } from '../../analysis/function-analyses';
+/** Asks the folds of `table.ts` about one instruction at a time. */
 import { ValueFacts } from '../../analysis/facts/value-facts';
-import { Op, isComputation } from '../../ir/opcodes';
+import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import type { Instruction } from '../../ir/values';
-import { isNew } from '../../rewrite/rewrite';
-import { Effect, type Evidence, type Examiner, type Finding, type Pass, replacementIn } from '../finding';
-import { CODED_RULES, prepareCodedFolds } from './coded';
+import { isExpressible } from '../../rewrite/dialect';
+import type { Evidence, Finding, Pass } from '../finding';
 import { Matcher } from './engine/matcher';
-import { canonicaliseOrder, foldIntegers, foldKnownResult, foldReturn } from './integers';
-import type { Combiner } from './integers/declare';
+import type { Combiner } from './rule';
+import { ALL_RULES, foldsFor, hasFolds } from './table';
+import { evidenceOf, replacementClaim } from './wording';
 
-function removesInstruction(finding: Finding): boolean {
-  const replacement = replacementIn(finding);
-  return replacement !== undefined && !isNew(replacement);
-}
-
-/** What says most comes first: that the instruction is not needed, then that it can be cheaper, then its usual form. */
-function combine(instruction: Instruction, combiner: Combiner): Finding | undefined {
-  const declared = combiner.matcher.examine(instruction, Effect.Simplifies);
-  if (declared !== undefined && removesInstruction(declared)) return declared;
-  return (
-    foldKnownResult(instruction, combiner) ??
-    declared ??
-    foldIntegers(instruction, combiner) ??
-    combiner.matcher.examine(instruction, Effect.Canonicalises) ??
-    canonicaliseOrder(instruction, combiner)
-  );
-}
-
-function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instruction[]): Combiner {
+/** What the `ignored` branches and assumptions say is left out. */
+export function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instruction[]): Combiner {
   const facts = new ValueFacts(analyses, ignored);
-  return { facts, matcher: new Matcher(facts), searched: new Set() };
+  return { analyses, facts, matcher: new Matcher(facts) };
 }
 
-function examine(instruction: Instruction, combiner: Combiner): Finding | undefined {
-  combiner.facts.at(instruction);
-  return instruction.op === Op.Ret ? foldReturn(instruction, combiner) : combine(instruction, combiner);
+/** Afterwards, the combiner's facts hold the conditions that the finding rests on. */
+export function firstFinding(instruction: Instruction, combiner: Combiner): Finding | undefined {
+  const folds = foldsFor(instruction),
+    facts = combiner.facts.at(instruction);
+  for (let i = 0; i < folds.length; i++) {
+    facts.forgetUsed();
+    const finding = folds[i](instruction, combiner);
+    if (finding !== undefined && isExpressible(finding.rewrite, combiner.analyses.body.module)) return finding;
+  }
+  return undefined;
 }
 
 /** The analyses note every condition that told them anything. One is needed only if the finding is lost without it. */
-function neededEvidence(finding: Finding, analyses: FunctionAnalyses): readonly Evidence[] {
-  const { rule, instruction } = finding,
-    message = rule.message(finding);
+function neededEvidence(finding: Finding, noted: readonly Evidence[], analyses: FunctionAnalyses): readonly Evidence[] {
+  const claim = replacementClaim(finding);
   let ignored: readonly Instruction[] = [],
-    { evidence } = finding;
-  for (const { instruction: source } of finding.evidence.toReversed()) {
-    const without = examine(instruction, combinerFor(analyses, [...ignored, source]));
-    if (without?.rule.message(without) === message) [ignored, evidence] = [[...ignored, source], without.evidence];
+    needed = noted;
+  for (const { instruction: source } of noted.toReversed()) {
+    const combiner = combinerFor(analyses, [...ignored, source]),
+      without = firstFinding(finding.instruction, combiner);
+    if (without?.rule !== finding.rule || replacementClaim(without) !== claim) continue;
+    ignored = [...ignored, source];
+    needed = evidenceOf(combiner.facts);
   }
-  return evidence;
+  return needed;
 }
 
-/** That is worked out only for a finding that is shown. */
-function withNeededEvidence(finding: Finding, analyses: FunctionAnalyses): Finding {
+/** Which of the conditions are needed is worked out only for a finding that is shown. */
+function withConditions(finding: Finding, { analyses, facts }: Combiner): Finding {
+  const noted = evidenceOf(facts);
   let needed: readonly Evidence[] | undefined;
   return {
     ...finding,
     get evidence() {
-      return (needed ??= neededEvidence(finding, analyses));
+      return (needed ??= [...finding.evidence, ...neededEvidence(finding, noted, analyses)]);
     },
   };
 }
 
-function isCombined(instruction: Instruction): boolean {
-  const { op } = instruction;
-  return op === Op.Call ? intrinsicOf(instruction) !== undefined : op === Op.Ret || (isComputation(op) && op !== Op.GetElementPtr);
-}
-
-export const combineInstructions: Pass = { name: 'instcombine', rules: CODED_RULES, looksAt: op => op !== Op.Argument, examiner };
-
-function examiner(analyses: FunctionAnalyses): Examiner {
-  const examineCoded = prepareCodedFolds(analyses);
-  let combiner: Combiner | undefined;
-  return instruction => {
-    const coded = examineCoded(instruction);
-    if (coded !== undefined || !isCombined(instruction)) return coded;
-    const finding = examine(instruction, (combiner ??= combinerFor(analyses)));
-    return finding === undefined || finding.evidence.length === 0 ? finding : withNeededEvidence(finding, analyses);
-  };
-}
+export const combineInstructions: Pass = {
+  name: 'instcombine',
+  rules: ALL_RULES,
+  looksAt: hasFolds,
+  examiner(analyses) {
+    const combiner = combinerFor(analyses);
+    return instruction => {
+      const finding = firstFinding(instruction, combiner);
+      return finding === undefined || combiner.facts.used.length === 0 ? finding : withConditions(finding, combiner);
+    };
+  },
+};

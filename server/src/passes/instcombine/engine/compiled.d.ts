@@ -1,4 +1,4 @@
-import type { PackedTable } from './table';
+import type { PackedTable } from './packed';
 
-/** `npm run build` writes compiled.js from the declarations in ../rules. */
+/** `npm run build` writes compiled.js from the patterns in ../folds. */
 export const TABLE: PackedTable;

@@ -57,6 +57,9 @@ export const FUNCTIONS = {
   mask: (count: bigint): bigint => (1n << count) - 1n,
   min: (a: bigint, b: bigint): bigint => (a < b ? a : b),
   max: (a: bigint, b: bigint): bigint => (a > b ? a : b),
+  /** From a finite float to an integer. */
+  floor: (value: number): bigint => BigInt(Math.floor(value)),
+  ceil: (value: number): bigint => BigInt(Math.ceil(value)),
   swapped: swappedPredicate,
   inverse: (predicate: number): number => invertedPredicate(Op.ICmp, predicate),
   floatInverse: (predicate: number): number => invertedPredicate(Op.FCmp, predicate),
@@ -76,6 +79,20 @@ export const SIZED_FUNCTIONS = {
   leadingZeros: (width: bigint, value: bigint): bigint => BigInt(leadingZeros(Number(width), value)),
 };
 
-export type Formula = (scope: Scope, functions: typeof FUNCTIONS, sized: typeof SIZED_FUNCTIONS) => bigint | number | boolean;
+/** A formula leaves out the scope. */
+export const SCOPED_FUNCTIONS = {
+  /** No type reads the constant as a zero that it is not. */
+  notFlushed: (scope: Scope, value: number): boolean => scope.exactSubnormals() || value === 0 || Math.abs(value) > 1e-4,
+  /** The number is far from both ends of the range of the float `x`. */
+  moderate: (scope: Scope, x: Slot, value: number): boolean => Math.abs(Math.log2(Math.abs(value))) < (scope.width(x) > 16n ? 120 : 14),
+  /** The type of the float `x` holds every whole number of so many bits. */
+  holdsIntegers: (scope: Scope, x: Slot, bits: bigint): boolean => bits <= 53n && scope.representable(x, Number(FUNCTIONS.mask(bits))),
+  fitsSignedIn: (scope: Scope, x: Slot, value: bigint): boolean => SIZED_FUNCTIONS.fitsSigned(scope.width(x), value),
+  fitsUnsignedIn: (scope: Scope, x: Slot, value: bigint): boolean => SIZED_FUNCTIONS.fitsUnsigned(scope.width(x), value),
+};
 
-export const evaluateFormula = (formula: Formula, scope: Scope): bigint | number | boolean => formula(scope, FUNCTIONS, SIZED_FUNCTIONS);
+const ALL_FUNCTIONS = { ...FUNCTIONS, ...SIZED_FUNCTIONS, ...SCOPED_FUNCTIONS };
+
+export type Formula = (scope: Scope, functions: typeof ALL_FUNCTIONS) => bigint | number | boolean;
+
+export const evaluateFormula = (formula: Formula, scope: Scope): bigint | number | boolean => formula(scope, ALL_FUNCTIONS);

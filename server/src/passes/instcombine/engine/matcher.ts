@@ -1,21 +1,22 @@
 /** Matches the declared rules against an instruction. The first that applies wins. */
-import { intrinsicOf } from '../../../analysis/memory/effects';
 import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate/evaluate';
 import type { ValueFacts } from '../../../analysis/facts/value-facts';
+import { intrinsicOf } from '../../../analysis/memory/effects';
 import { integer, sameValue } from '../../../ir/constants';
 import { fitsInNumber, floatToNumber } from '../../../ir/floats';
 import { Flag, Op, swappedPredicate } from '../../../ir/opcodes';
 import { type Type, TypeKind, shapedLike } from '../../../ir/types';
 import type { Constant, Instruction, Value } from '../../../ir/values';
+import { isExpressible } from '../../../rewrite/dialect';
 import { isNew } from '../../../rewrite/rewrite';
-import { Effect, type Finding } from '../../finding';
-import { savingOf } from '../build';
-import { foldOnFacts } from '../fold';
+import type { Finding } from '../../finding';
+import { savingOf } from '../cost';
+import { replaced } from '../rule';
 import { evaluateFormula } from './formula';
 import { Match, everyLane, laneOf } from './match';
+import { Kind, NONE, Stage, type Term } from './packed';
 import { Replacement, numberOf } from './replacement';
 import { type Case, casesFor } from './rule-index';
-import { Kind, NONE, type Term } from './table';
 
 function isLiteral({ kind, detail }: Term, lane: Constant): boolean {
   const { op, type } = lane;
@@ -52,31 +53,34 @@ export class Matcher {
     this.match = new Match(facts);
   }
 
-  /** Tries the rules that have one effect. The facts must be those at the instruction. */
-  examine(instruction: Instruction, effect: Effect): Finding | undefined {
-    const cases = casesFor(instruction, effect);
+  /** Tries the rules of one stage. The facts must be those at the instruction. */
+  examine(instruction: Instruction, stage: Stage): Finding | undefined {
+    const cases = casesFor(instruction, stage);
     for (let i = 0; i < cases.length; i++) {
       this.facts.forgetUsed();
-      const finding = this.matchesFrom(cases[i], 0, instruction) ? foldOnFacts(cases[i].rule, this.result, this.facts) : undefined;
-      if (finding !== undefined) return finding;
+      const finding = replaced(cases[i].rule, instruction, this.apply(cases[i], instruction));
+      if (finding !== undefined && isExpressible(finding.rewrite, this.facts.analyses.body.module)) return finding;
     }
     return undefined;
   }
 
   /** A constant or an existing value that a new instruction would give. */
   simplify(instruction: Instruction): Value | undefined {
-    return this.resultOf(instruction, false);
+    return this.resultOf(instruction, Stage.Removes);
   }
 
   /** What a rule that saves work would make of a new instruction. */
   shorten(instruction: Instruction): Value | undefined {
-    return this.resultOf(instruction, true);
+    return this.simplify(instruction) ?? this.resultOf(instruction, Stage.Simplifies);
   }
 
-  private resultOf(instruction: Instruction, mayBuild: boolean): Value | undefined {
-    const applies = (candidate: Case): boolean =>
-      (mayBuild || candidate.replacement.kind !== Kind.Operation) && this.matchesFrom(candidate, 0, instruction);
-    return casesFor(instruction, Effect.Simplifies).some(applies) ? this.result : undefined;
+  /** What one case makes of an instruction, if it applies. */
+  apply(candidate: Case, instruction: Instruction): Value | undefined {
+    return this.matchesFrom(candidate, 0, instruction) ? this.result : undefined;
+  }
+
+  private resultOf(instruction: Instruction, stage: Stage): Value | undefined {
+    return casesFor(instruction, stage).some(candidate => this.matchesFrom(candidate, 0, instruction)) ? this.result : undefined;
   }
 
   /** Whether `value` fits the term in `slot`, and all that follows fits too. */

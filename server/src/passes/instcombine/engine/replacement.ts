@@ -12,7 +12,7 @@ import { evaluated, isWellTyped } from '../build';
 import { evaluateFormula } from './formula';
 import type { Match } from './match';
 import type { Case } from './rule-index';
-import { Kind, NONE, type Term } from './table';
+import { Kind, NONE, type Term } from './packed';
 
 /** The scalar constant for a formula's result. */
 export function numberOf(type: Type, value: bigint | number | boolean): Constant | undefined {

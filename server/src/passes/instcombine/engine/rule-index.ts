@@ -1,16 +1,18 @@
 /** Finds the few cases that could match an instruction, by its opcode, its predicate and the opcodes of its first two operands. */
 import { intrinsicOf } from '../../../analysis/memory/effects';
 import { type IntrinsicName, isCommutativeIntrinsic } from '../../../ir/intrinsics';
-import { Op, isCommutative, isComparison, swappedPredicate } from '../../../ir/opcodes';
+import { OP_COUNT, Op, isCommutative, isComparison, swappedPredicate } from '../../../ir/opcodes';
 import type { Instruction, Value } from '../../../ir/values';
-import type { Effect } from '../../finding';
-import { type FoldRule, foldRule } from '../fold';
+import type { FoldRule } from '../rule';
+import { ALL_RULES } from '../table';
 import { TABLE } from './compiled';
 import type { Formula } from './formula';
-import { type IndexedCase, Kind, NONE, type PackedCase, type PackedGroup, type PackedTerm, Term } from './table';
+import { type IndexedCase, Kind, NONE, type PackedCase, type PackedGroup, type PackedTerm, Stage, Term } from './packed';
 
 export interface Case {
   readonly rule: FoldRule;
+  /** Its place among the cases of its rule. */
+  readonly index: number;
   readonly pattern: readonly Term[];
   readonly replacement: Term;
   readonly guard: Formula | undefined;
@@ -41,8 +43,9 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
   return terms;
 }
 
-const SHAPES = Op.Opaque + 1,
-  PREDICATES = 32;
+const RULES_BY_NAME = new Map(ALL_RULES.map(rule => [rule.name, rule]));
+
+const PREDICATES = 32;
 
 const shapeOf = ({ op }: Value): Op => (op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? Op.Integer : op);
 
@@ -61,19 +64,19 @@ class Group {
     [this.indexed, this.formulas] = packed();
   }
 
-  casesFor({ operands, predicate }: Instruction, effect: Effect): readonly Case[] {
+  casesFor({ operands, predicate }: Instruction, stage: Stage): readonly Case[] {
     const first = shapeOf(operands[0]),
       second = operands.length > 1 ? shapeOf(operands[1]) : first;
-    const key = ((effect * SHAPES + first) * SHAPES + second) * PREDICATES + predicate;
-    return this.selections.get(key) ?? this.selections.set(key, this.select(effect, first, second, predicate)).get(key)!;
+    const key = ((stage * OP_COUNT + first) * OP_COUNT + second) * PREDICATES + predicate;
+    return this.selections.get(key) ?? this.selections.set(key, this.select(stage, first, second, predicate)).get(key)!;
   }
 
-  private select(effect: Effect, first: Op, second: Op, predicate: number): readonly Case[] {
+  private select(stage: Stage, first: Op, second: Op, predicate: number): readonly Case[] {
     const swapped = swappedPredicate(predicate);
     return this.indexed
       .filter(
-        ({ 0: itsEffect, 1: left, 2: right, 3: wanted }) =>
-          itsEffect === effect &&
+        ({ 0: itsStage, 1: left, 2: right, 3: wanted }) =>
+          itsStage === stage &&
           ((admits(left, first) && admits(right, second) && admits(wanted, predicate)) ||
             (this.mayCommute && admits(left, second) && admits(right, first) && admits(wanted, swapped))),
       )
@@ -81,10 +84,11 @@ class Group {
   }
 
   private unpack({ 4: json }: IndexedCase): Case {
-    const [name, reason, effect, pattern, replacement, guard, refusesPointers] = JSON.parse(json) as PackedCase,
+    const [name, index, pattern, replacement, guard, refusesPointers] = JSON.parse(json) as PackedCase,
       { formulas } = this;
     return {
-      rule: foldRule(name, reason, effect),
+      rule: RULES_BY_NAME.get(name)!,
+      index,
       pattern: unpack(pattern),
       replacement: unpack(replacement)[0],
       guard: formulas[guard],
@@ -98,9 +102,9 @@ const NO_CASES: readonly Case[] = [];
 const groups = new Map<Op | IntrinsicName, Group | null>();
 
 /** In the order of their declarations. */
-export function casesFor(instruction: Instruction, effect: Effect): readonly Case[] {
+export function casesFor(instruction: Instruction, stage: Stage): readonly Case[] {
   const key = intrinsicOf(instruction)?.name ?? instruction.op;
   let group = groups.get(key);
   if (group === undefined) groups.set(key, (group = TABLE[key] === undefined ? null : new Group(TABLE[key], commutes(key))));
-  return group === null ? NO_CASES : group.casesFor(instruction, effect);
+  return group === null ? NO_CASES : group.casesFor(instruction, stage);
 }

@@ -1,0 +1,249 @@
+/** `add` and `sub`. */
+import { Effect } from '../../finding';
+import { withTermsCollected } from '../algorithms/linear';
+import { withNegationAbsorbed } from '../algorithms/opposites';
+import { type Fold, replaced, rules } from '../rule';
+
+export const RULES = rules({
+  'add-zero': {
+    reason: 'adding zero changes nothing',
+    patterns: ['add x, 0 => x'],
+    example: [],
+  },
+  'add-cancel': {
+    reason: 'adding what was subtracted cancels',
+    level: 'information',
+    patterns: ['add (sub x, y), y => x'],
+    example: [],
+  },
+  'add-complement': {
+    reason: 'a value and its complement add up to all ones',
+    level: 'information',
+    patterns: ['add (not x), x => -1'],
+    example: [],
+  },
+  'add-to-ones': {
+    reason: 'only zero can be added to all ones without wrapping',
+    level: 'information',
+    patterns: ['add nuw x, -1 => -1'],
+    example: [],
+  },
+  'add-constants': {
+    reason: 'the two constants can be combined first',
+    patterns: [
+      'add (add x, C1), C2 => x if wrap(C1 + C2) == 0',
+      'add nsw nuw? (add nsw nuw? x, C1), C2 => add nsw nuw? x, {C1 + C2} if fitsSigned(signed(C1) + signed(C2))',
+      'add nuw? (add nuw? x, C1), C2 => add nuw? x, {C1 + C2}',
+      'add (sub C1, x), C2 => sub {C1 + C2}, x',
+      'add (not x), C => sub {C - 1}, x',
+      'add (or x, C1), C2 => add x, {C1 + C2} if clear(x, C1)',
+      'add (or disjoint x, C1), C2 => add x, {C1 + C2}',
+      'add (xor x, {SMIN}), C => add x, {C ^ SMIN}',
+      'add (xor x, C1), C2 => sub {C1 + C2}, x if isMask(C1) && clear(x, ONES ^ C1)',
+      'add (zext (add nuw x, C1)), C2 => add (zext x), {C1 + C2}',
+      'add (zext (add x, -1)), 1 => zext x if nonZero(x)',
+      'add (sext (or disjoint x, C1)), C2 => add (sext x), {signed(C1) + C2}',
+      'add (sext (add nsw x, C1)), C2 => add (sext x), {signed(C1) + C2}',
+      'sub C2, (add x, C1) => sub {C2 - C1}, x',
+      'sub C2, (sub C1, x) => add x, {C2 - C1}',
+      'sub C, (not x) => add x, {C + 1}',
+    ],
+    example: [],
+  },
+  'add-negation': {
+    reason: 'adding a negation is subtracting',
+    patterns: [
+      'add nsw? x, (sub nsw? 0, y) => sub nsw? x, y',
+      'add x, n@(select c, (neg y), 0) => sub x, (select c, y, 0) if oneUse(n)',
+      'add x, n@(select c, 0, (neg y)) => sub x, (select c, 0, y) if oneUse(n)',
+    ],
+    example: [],
+  },
+  'add-multiple': {
+    reason: 'both operands are multiples of the same value',
+    patterns: [
+      '[add|sub] (mul x, C), x => mul x, {C [+|-] 1}',
+      '[add|sub] n@(shl x, C), x => mul x, {(1 << C) [+|-] 1} if C < W && oneUse(n)',
+    ],
+    example: [],
+  },
+  'add-boolean': {
+    reason: 'a widened boolean only chooses between two constants',
+    patterns: [
+      'add (zext b:i1), C => select b, {C + 1}, C',
+      'add (sext b:i1), C => select b, {C - 1}, C',
+      'sub C, (zext b:i1) => select b, {C - 1}, C',
+      'sub C, (sext b:i1) => select b, {C + 1}, C',
+    ],
+    example: [],
+  },
+  'add-sign-extension': {
+    reason: 'flipping the sign bit and subtracting it extends the sign',
+    patterns: [
+      'add (zext (xor x, {SMIN})), C => sext x if signed(C) == -(1 << width(x) - 1)',
+      `add (xor (and x, M), C1), C2 => ashr (shl x, {W - countOnes(M)}), {W - countOnes(M)}
+        if isMask(M) && (C1 == M + 1 >> 1 || C2 == M + 1 >> 1) && wrap(C1 + C2) == 0`,
+      'add (xor (zext x), C1), C2 => sext x if C1 == 1 << width(x) - 1 && wrap(C1 + C2) == 0',
+    ],
+    example: [],
+  },
+  'add-remainder': {
+    reason: 'a quotient times the divisor, plus the remainder, is the dividend',
+    patterns: [
+      'add (mul ([udiv|sdiv] x, y), y), ([urem|srem] x, y) => x',
+      'sub x, (mul ([udiv|sdiv] x, y), y) => [urem|srem] x, y',
+      'add x, (mul ([udiv|sdiv] x, C1), C2) => [urem|srem] x, C1 if wrap(C1 + C2) == 0',
+      'sub x, (shl (sdiv x, C1), C2) => srem x, C1 if C2 < W && C1 == 1 << C2',
+      'add (mul (urem (udiv x, C1), C2), C1), (urem x, C1) => urem x, {C1 * C2} if fitsUnsigned(C1 * C2)',
+      'add (mul (srem (sdiv x, C1), C2), C1), (srem x, C1) => srem x, {C1 * C2} if C1 < SMIN && C2 < SMIN && C1 * C2 < SMIN',
+    ],
+    example: [],
+  },
+  'add-digits': {
+    reason: 'the two remainders are digits of one larger remainder',
+    patterns: [
+      'add (mul (and (udiv x, C1), C2), C1), (urem x, C1) => urem x, {C1 * (C2 + 1)} if isMask(C2) && fitsUnsigned(C1 * (C2 + 1))',
+      'add (mul q@([udiv|sdiv] x, C1), C2), r@([urem|srem] x, C1) => add (mul q, {C2 - C1}), x if oneUse(r) && notUndef(x)',
+      `add (shl q@([udiv|sdiv] x, C1), C2), r@([urem|srem] x, C1) => add (mul q, {(1 << C2) - C1}), x
+        if C2 < W && oneUse(r) && notUndef(x)`,
+    ],
+    example: [],
+  },
+  'add-masked': {
+    reason: 'a mask and its complement split the value',
+    patterns: [
+      'sub x, n@(and x, C) => and x, {~C}',
+      'sub (or x, C), x => and (not x), C',
+      'add (xor (or x, C1), C2), 1 => neg (and x, C2) if (C1 ^ C2) == ONES',
+      'add (ashr (shl x, C), C), 1 => and (not x), 1 if C == W - 1',
+    ],
+    example: [],
+  },
+  'add-extensions': {
+    reason: 'the sum fits the narrow type',
+    patterns: [
+      'add n@(zext x), m@(zext y) => zext (add x, y) if oneUse(n) && oneUse(m) && nonNegative(x) && nonNegative(y)',
+      'sub n@(zext x), m@(zext y) => zext (sub x, y) if oneUse(n) && oneUse(m) && holds(x, uge, y)',
+      '[add|sub] n@(sext x), m@(sext y) => sext ([add|sub] x, y) if oneUse(n) && oneUse(m) && signBits(x, 2) && signBits(y, 2)',
+      'sub (sext (add nsw x, y)), (sext (add nsw x, z)) => sub (sext y), (sext z)',
+    ],
+    example: [],
+  },
+  'sub-zero': {
+    reason: 'subtracting zero changes nothing',
+    patterns: ['sub x, 0 => x'],
+    example: [],
+  },
+  'sub-self': {
+    reason: 'a value minus itself is zero',
+    level: 'information',
+    patterns: ['sub x, x => 0'],
+    example: [],
+  },
+  'sub-cancel': {
+    reason: 'subtracting what was added cancels',
+    level: 'information',
+    patterns: ['sub (add x, y), y => x', 'sub x, (add x, y) => neg y', 'sub (sub x, y), x => neg y'],
+    example: [],
+  },
+  'sub-twice': {
+    reason: 'subtracting from the same value twice cancels',
+    level: 'information',
+    patterns: ['sub x, (sub x, y) => y'],
+    example: [],
+  },
+  'sub-from-zero': {
+    reason: 'only zero can be taken from zero without wrapping',
+    level: 'information',
+    patterns: ['sub nuw 0, x => 0'],
+    example: [],
+  },
+  'sub-own-negation': {
+    reason: 'a value that is zero or the sign bit is its own negation',
+    patterns: ['sub nsw 0, x => 0 if clear(x, SMAX)', 'neg x => x if clear(x, SMAX)'],
+    example: [],
+  },
+  'sub-negation': {
+    reason: 'subtracting a negation is adding',
+    patterns: ['sub x, (neg y) => add x, y', 'neg (sub x, y) => sub y, x'],
+    example: [],
+  },
+  'sub-complements': {
+    reason: 'complementing both sides turns the difference round',
+    patterns: ['sub (not x), (not y) => sub y, x'],
+    example: [],
+  },
+  'sub-mask': {
+    reason: 'taking a value from a mask that covers it only flips bits',
+    patterns: ['sub nuw C, (xor x, C) => x if isMask(C)'],
+    example: [],
+  },
+  'sub-sign': {
+    reason: 'the sign bit, negated, fills the value',
+    patterns: ['neg (lshr x, {W - 1}) => ashr x, {W - 1}', 'neg (ashr x, {W - 1}) => lshr x, {W - 1}'],
+    example: [],
+  },
+  'sub-min-max': {
+    reason: 'taking one of two values from their sum leaves the other',
+    patterns: [
+      'sub (add x, y), ([smin|smax|umin|umax] x, y) => [smax|smin|umax|umin] x, y',
+      'sub nsw (smax x, y), (smin x, y) => abs (sub nsw x, y), true',
+    ],
+    example: [],
+  },
+  'add-bit': {
+    reason: 'a one-bit sum or difference is an xor',
+    effect: Effect.Canonicalises,
+    patterns: ['add x:i1, y => xor x, y', 'sub x:i1, y => xor x, y'],
+    example: [],
+  },
+  'add-self': {
+    reason: 'a value plus itself is a shift',
+    effect: Effect.Canonicalises,
+    patterns: ['add nuw? nsw? x, x => shl nuw? nsw? x, 1 if W > 1'],
+    example: [],
+  },
+  'add-sign-bit': {
+    reason: 'adding the sign bit flips it',
+    effect: Effect.Canonicalises,
+    patterns: ['add x, {SMIN} => xor x, {SMIN}'],
+    example: [],
+  },
+  'add-disjoint': {
+    reason: 'the operands share no bit, so nothing carries',
+    effect: Effect.Canonicalises,
+    patterns: ['add x, y => or disjoint x, y if disjoint(x, y)'],
+    example: [],
+  },
+  'sub-constant': {
+    reason: 'a constant is usually added',
+    effect: Effect.Canonicalises,
+    patterns: ['sub nsw x, C => add nsw x, {-C} if C != SMIN', 'sub x, C => add x, {-C}'],
+    example: [],
+  },
+  'sub-from-ones': {
+    reason: 'subtracting from a mask that covers the value flips its bits',
+    effect: Effect.Canonicalises,
+    patterns: ['sub C, x => xor x, C if isMask(C) && clear(x, ONES ^ C)'],
+    example: [],
+  },
+  'collect-terms': {
+    reason: 'like terms can be collected',
+    example: ['%a = mul i32 %x, 6', '%b = sub i32 %y, %x', '%k = add i32 %a, %b', '%r = sub i32 %k, %y', 'ret i32 %r'],
+  },
+  'absorb-negation': {
+    reason: 'the operand can absorb the negation',
+    example: [
+      '%a = zext i1 %c to i32',
+      '%r = sub i32 0, %a',
+      '%m = sub i32 %x, %y',
+      '%n = mul i32 %m, %r',
+      '%o = sub i32 0, %n',
+      'ret i32 %o',
+    ],
+  },
+});
+
+export const collectTerms: Fold = instruction => replaced(RULES['collect-terms'], instruction, withTermsCollected(instruction));
+
+export const absorbNegation: Fold = instruction => replaced(RULES['absorb-negation'], instruction, withNegationAbsorbed(instruction));

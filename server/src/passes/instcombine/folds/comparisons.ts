@@ -1,0 +1,183 @@
+/** `icmp` of two integers that are both variable. */
+import { rules } from '../rule';
+
+export const RULES = rules({
+  'icmp-self': {
+    reason: 'a value equals itself',
+    level: 'information',
+    patterns: ['icmp p x, x => {p & eq}'],
+    example: [],
+  },
+  'icmp-extensions': {
+    reason: 'both sides can be compared before they are widened',
+    patterns: [
+      'icmp p (zext x), (zext y) => icmp {toUnsigned(p)} x, y',
+      'icmp p (sext x), (sext y) => icmp p x, y',
+      'icmp p (zext nneg x), (sext y) => icmp p x, y',
+      'icmp p (zext x), (zext y) => icmp {toUnsigned(p)} (zext:y x), y',
+      'icmp p (sext x), (sext y) => icmp p (sext:y x), y',
+      'icmp p (zext b:i1), (sext c:i1) => icmp p (or b, c), false if isEquality(p)',
+    ],
+    example: ['%a = zext i32 %x to i64', '%b = zext i32 %y to i64', '%r = icmp slt i64 %a, %b', 'ret i1 %r'],
+  },
+  'icmp-truncations': {
+    reason: 'the truncations lose nothing',
+    patterns: [
+      'icmp p (trunc nuw x), (trunc nuw y) => icmp p x, y if !isSigned(p)',
+      'icmp p (trunc nsw x), (trunc nsw y) => icmp p x, y',
+      'icmp p (trunc x), (trunc y) => icmp p x, y if !isSigned(p) && clear(x, mask(width(x)) ^ ONES) && clear(y, mask(width(y)) ^ ONES)',
+      'icmp p (trunc x), (trunc y) => icmp p x, y if signBits(x, width(x) - W + 1) && signBits(y, width(y) - W + 1)',
+      'icmp p (trunc nuw x), (trunc nuw y) => icmp p x, (zext:x y) if !isSigned(p)',
+      'icmp p (trunc nsw x), (trunc nsw y) => icmp p x, (sext:x y)',
+      'icmp p (trunc x), (zext y) => icmp p x, (zext:x y) if !isSigned(p) && clear(x, mask(width(x)) ^ ONES)',
+      'icmp p (trunc nuw x), (zext y) => icmp p x, (zext:x y) if !isSigned(p)',
+      'icmp p (trunc nsw x), (sext y) => icmp p x, (sext:x y)',
+    ],
+    example: [],
+  },
+  'icmp-complements': {
+    reason: 'complementing both sides turns the comparison round',
+    patterns: ['icmp p (not x), (not y) => icmp p y, x'],
+    example: [],
+  },
+  'icmp-same-term': {
+    reason: 'the same term on both sides cancels',
+    patterns: [
+      'icmp p ([add|xor] x, z), ([add|xor] y, z) => icmp p x, y if isEquality(p)',
+      'icmp p ([add|xor] x, y), x => icmp p y, 0 if isEquality(p)',
+      'icmp p (sub x, z), (sub y, z) => icmp p x, y if isEquality(p)',
+      'icmp p (sub z, x), (sub z, y) => icmp p x, y if isEquality(p)',
+      'icmp p (sub x, y), x => icmp p y, 0 if isEquality(p)',
+      `icmp p (op=[add|sub|add|sub] inner=[nuw|nuw|nsw|nsw] x, z), (op inner y, z) => icmp p x, y
+        if ![isSigned|isSigned|isUnsigned|isUnsigned](p)`,
+      'icmp p (sub [nuw|nsw] z, x), (sub [nuw|nsw] z, y) => icmp p y, x if ![isSigned|isUnsigned](p)',
+      'icmp p (add [nuw|nsw] x, y), x => icmp p y, 0 if ![isSigned|isUnsigned](p)',
+      'icmp p (sub [nuw|nsw] x, y), x => icmp p 0, y if ![isSigned|isUnsigned](p)',
+      'icmp p (sub x, y), x => icmp p y, x if p == ugt || p == ule',
+      'icmp p (xor x, {SMIN}), (xor y, {SMIN}) => icmp {isSigned(p) ? toUnsigned(p) : toSigned(p)} x, y',
+      'icmp p (xor x, {SMAX}), (xor y, {SMAX}) => icmp {isSigned(p) ? toUnsigned(p) : toSigned(p)} y, x',
+    ],
+    example: [],
+  },
+  'icmp-offsets': {
+    reason: 'only the difference of the two constants counts',
+    patterns: [
+      `icmp p n@([add|xor] x, C1), m@([add|xor] y, C2) => icmp p ([add|xor] x, {C1 [-|^] C2}), y
+        if isEquality(p) && oneUse(n) && oneUse(m)`,
+      'icmp p (add nuw x, C1), (add nuw y, C2) => icmp p (add nuw x, {C1 - C2}), y if !isSigned(p) && C1 > C2',
+      'icmp p (add nsw x, C1), (add nsw y, C2) => icmp p (add nsw x, {C1 - C2}), y if isSigned(p) && C1 < SMIN && C1 > C2',
+      'icmp p (add nsw x, C1), (add nsw y, C2) => icmp p (add nsw x, {C1 - C2}), y if isSigned(p) && C1 >= SMIN && C1 < C2',
+    ],
+    example: [],
+  },
+  'icmp-off-by-one': {
+    reason: 'a strict comparison with one more is a loose one without it',
+    patterns: [
+      'icmp sle (add nsw x, 1), y => icmp slt x, y if W > 1',
+      'icmp sgt (add nsw x, 1), y => icmp sge x, y if W > 1',
+      'icmp slt (add nsw x, -1), y => icmp sle x, y',
+      'icmp sge (add nsw x, -1), y => icmp sgt x, y',
+      'icmp ule (add nuw x, 1), y => icmp ult x, y',
+      'icmp ugt (add nuw x, 1), y => icmp uge x, y',
+      'icmp ult (add x, -1), y => icmp ule x, y if nonZero(x)',
+      'icmp uge (add x, -1), y => icmp ugt x, y if nonZero(x)',
+    ],
+    example: [],
+  },
+  'icmp-same-factor': {
+    reason: 'scaling both sides alike, without loss, changes no comparison',
+    patterns: [
+      'icmp p (shl nuw x, z), (shl nuw y, z) => icmp p x, y if !isSigned(p)',
+      'icmp p (mul nuw x, z), (mul nuw y, z) => icmp p x, y if !isSigned(p) && nonZero(z)',
+      'icmp p (shl nsw x, z), (shl nsw y, z) => icmp p x, y',
+      'icmp p (mul nsw x, z), (mul nsw y, z) => icmp p x, y if isEquality(p) && nonZero(z)',
+      'icmp p (mul nsw x, z), (mul nsw y, z) => icmp p x, y if isSigned(p) && is(z, sgt, 0)',
+      'icmp p (mul nsw x, z), (mul nsw y, z) => icmp p y, x if isSigned(p) && is(z, slt, 0)',
+      'icmp p (mul x, C), (mul y, C) => icmp p x, y if isEquality(p) && (C & 1) == 1',
+      'icmp p ([lshr|udiv] exact x, z), ([lshr|udiv] exact y, z) => icmp p x, y if !isSigned(p)',
+      'icmp p (ashr exact x, z), (ashr exact y, z) => icmp p x, y',
+      'icmp p (sdiv exact x, z), (sdiv exact y, z) => icmp p x, y if isEquality(p) || is(z, sgt, 0)',
+      'icmp p (shl 1, x), (shl 1, y) => icmp p x, y if !isSigned(p)',
+    ],
+    example: [],
+  },
+  'icmp-permutations': {
+    reason: 'moving the bits of both sides alike changes no equality',
+    patterns: [
+      'icmp p (op=[bswap|bitreverse] x), (op y) => icmp p x, y if isEquality(p)',
+      'icmp p ([fshl|fshr] x, x, z), ([fshl|fshr] y, y, z) => icmp p x, y if isEquality(p)',
+    ],
+    example: [],
+  },
+  'icmp-shifted-masks': {
+    reason: 'the two shifts of a bit test can be one',
+    patterns: [
+      `icmp p (and n@(lshr x, C1), m@(shl y, C2)), 0 => icmp p (and (lshr x, {C1 + C2}), y), 0
+        if isEquality(p) && C1 + C2 < W && oneUse(n) && oneUse(m)`,
+      `icmp p (and ([lshr|shl] x, (sub C1, z)), ([shl|lshr] y, (add z, C2))), 0 => icmp p (and ([lshr|shl] x, {C1 + C2}), y), 0
+        if isEquality(p) && wrap(C1 + C2) < W`,
+    ],
+    example: [],
+  },
+  'icmp-under-mask': {
+    reason: 'a value is unchanged by a mask just where it has no other bit',
+    patterns: [
+      'icmp p (and x, C), x => icmp {p == eq ? ule : ugt} x, C if isEquality(p) && isMask(C)',
+      'icmp p n@(and x, C), x => icmp p (and x, {~C}), 0 if isEquality(p) && oneUse(n)',
+      'icmp p (and x, m@(lshr -1, y)), x => icmp {p == eq || p == uge ? ule : ugt} x, m if isEquality(p) || p == ult || p == uge',
+      `icmp p (and x, m@([not|zext] ([shl|lshr] -1, y))), x => icmp {p == eq || p == uge ? ule : ugt} x, m
+        if isEquality(p) || p == ult || p == uge`,
+      'icmp p (and x, m@(add (shl 1, y), -1)), x => icmp {p == eq || p == uge ? ule : ugt} x, m if isEquality(p) || p == ult || p == uge',
+    ],
+    example: [],
+  },
+  'icmp-above-mask': {
+    reason: 'a value is above a mask of low bits just where a shift leaves some',
+    patterns: [
+      'icmp [ugt|ule] x, n@(not (shl -1, y)) => icmp [ne|eq] (lshr x, y), 0 if oneUse(n)',
+      'icmp [ugt|ule] x, n@(add (shl 1, y), -1) => icmp [ne|eq] (lshr x, y), 0 if oneUse(n)',
+    ],
+    example: [],
+  },
+  'icmp-overflow': {
+    reason: 'this is how an overflow is tested for',
+    patterns: [
+      'icmp p (add x, y), x => icmp {p == ult ? ugt : ule} x, (not y) if (p == ult || p == uge) && isConstant(y)',
+      `icmp p (ashr (shl x, C), C), x => icmp {p == eq ? ult : uge} (add x, {1 << W - 1 - C}), {1 << W - C}
+        if isEquality(p) && C > 0 && C < W`,
+      'icmp p (sext n@(trunc x)), x => icmp {p == eq ? ult : uge} (add x, {1 << width(n) - 1}), {1 << width(n)} if isEquality(p)',
+      'icmp p (zext n@(trunc x)), x => icmp {p == eq ? ult : uge} x, {1 << width(n)} if isEquality(p)',
+      'icmp p (lshr (shl x, C), C), x => icmp {p == eq ? ule : ugt} x, {ONES >> C} if isEquality(p) && C < W',
+    ],
+    example: [],
+  },
+  'icmp-high-bits': {
+    reason: 'only the high bits are compared',
+    patterns: [
+      `icmp p n@([lshr|ashr] x, C), m@([lshr|ashr] y, C) => icmp {p == eq ? ult : uge} (xor x, y), {1 << C}
+        if isEquality(p) && C < W && oneUse(n) && oneUse(m)`,
+    ],
+    example: [],
+  },
+  'icmp-scaled-down': {
+    reason: 'dividing or shifting a value that is not zero makes it smaller',
+    level: 'information',
+    patterns: [
+      'icmp [eq|ne|ult|uge] (lshr x, y), x => [false|true|true|false] if nonZero(y) && nonZero(x)',
+      'icmp [eq|ne|ult|uge] (udiv x, C), x => [false|true|true|false] if C > 1 && nonZero(x)',
+      'icmp [ule|ugt] (udiv (mul x, C1), C2), x => [true|false] if C1 <= C2',
+      'icmp [ule|ugt] (lshr (mul x, C1), C2), x => [true|false] if C2 < W && C1 <= 1 << C2',
+      'icmp [ule|ugt] (udiv (shl x, C1), C2), x => [true|false] if C1 < W && 1 << C1 <= C2',
+    ],
+    example: [],
+  },
+  'icmp-remainder': {
+    reason: 'a remainder is smaller than its divisor',
+    patterns: [
+      'icmp p (urem x, y), y => {p == ne || p == slt || p == sle ? 1 : 0} if isSigned(p) && nonNegative(y)',
+      'icmp slt (srem x, y), y => icmp sgt y, -1',
+      'icmp sgt (srem x, y), y => icmp slt y, 0',
+    ],
+    example: [],
+  },
+});

@@ -1,0 +1,186 @@
+/** `udiv`, `sdiv`, `urem` and `srem`. */
+import { Effect } from '../../finding';
+import { rules } from '../rule';
+
+export const RULES = rules({
+  'div-one': {
+    reason: 'dividing by one changes nothing',
+    patterns: ['[udiv|sdiv] x, 1 => x'],
+    example: [],
+  },
+  'rem-one': {
+    reason: 'dividing by one or minus one leaves no remainder',
+    patterns: ['urem x, 1 => 0', 'srem x, 1 => 0', 'srem x, -1 => 0', 'srem x, (sext b:i1) => 0'],
+    example: [],
+  },
+  'div-zero': {
+    reason: 'zero divided by anything is zero',
+    patterns: ['[udiv|sdiv|urem|srem] 0, x => 0'],
+    example: [],
+  },
+  'div-self': {
+    reason: 'a value divides itself once',
+    level: 'information',
+    patterns: [
+      '[udiv|sdiv] x, x => 1',
+      '[urem|srem] x, x => 0',
+      'sdiv x, (sub nsw 0, x) => -1',
+      'sdiv (sub nsw 0, x), x => -1',
+      'sdiv (sub nsw x, y), (sub nsw y, x) => -1',
+      'srem x, (neg x) => 0',
+      'srem (neg x), x => 0',
+      'srem (sub x, y), (sub y, x) => 0',
+    ],
+    example: [],
+  },
+  'div-by-bit': {
+    reason: 'the divisor is zero or one, and it may not be zero',
+    level: 'information',
+    patterns: ['[udiv|sdiv] x, y => x if clear(y, ONES - 1)', '[urem|srem] x, y => 0 if clear(y, ONES - 1)'],
+    example: [],
+  },
+  'div-by-select': {
+    reason: 'the divisor may not be zero, so it is the other choice',
+    patterns: ['op=[udiv|sdiv|urem|srem] x, (select c, y, 0) => op x, y', 'op=[udiv|sdiv|urem|srem] x, (select c, 0, y) => op x, y'],
+    example: [],
+  },
+  'div-cancel': {
+    reason: 'the product did not wrap, so dividing restores the other factor',
+    patterns: [
+      '[udiv|sdiv] (mul [nuw|nsw] x, y), y => x',
+      '[udiv|sdiv] (shl [nuw|nsw] x, y), x => shl [nuw|nsw] 1, y',
+      '[udiv|sdiv] (mul ([udiv|sdiv] x, y), y), y => [udiv|sdiv] x, y',
+      'udiv (mul nuw x, y), (mul nuw x, z) => udiv y, z',
+      'udiv (shl nuw x, z), (shl nuw y, z) => udiv x, y',
+      '[udiv|sdiv] (sub x, ([urem|srem] x, y)), y => [udiv|sdiv] x, y',
+      'sdiv (mul nsw x, y), (mul nsw x, z) => sdiv y, z if is(z, ne, -1)',
+      'sdiv (shl nsw x, z), (shl nsw y, z) => sdiv x, y if is(y, ne, -1)',
+      'udiv (mul nuw x, y), (shl nuw x, z) => lshr y, z',
+    ],
+    example: [],
+  },
+  'rem-multiple': {
+    reason: 'a multiple of the divisor leaves no remainder',
+    level: 'information',
+    patterns: [
+      '[urem|srem] (mul [nuw|nsw] x, y), y => 0',
+      '[urem|srem] (shl [nuw|nsw] x, y), x => 0',
+      '[urem|srem] (mul ([udiv|sdiv] x, y), y), y => 0',
+      'urem (mul nuw x, C1), C2 => 0 if C2 != 0 && C1 % C2 == 0',
+      'srem (mul nsw x, C1), C2 => 0 if C2 != 0 && signed(C1) % signed(C2) == 0',
+      'urem (mul nuw x, C1), (mul x, C2) => 0 if C2 != 0 && C1 % C2 == 0',
+      'srem (mul nsw x, C1), (mul nsw x, C2) => 0 if C2 != 0 && signed(C1) % signed(C2) == 0',
+      'srem x, C => 0 if isPowerOfTwo(C) && clear(x, C - 1)',
+    ],
+    example: [],
+  },
+  'div-smaller': {
+    reason: 'the dividend is smaller than the divisor',
+    level: 'information',
+    patterns: [
+      'udiv x, y => 0 if holdsInStep(x, ult, y)',
+      'urem x, y => x if holdsInStep(x, ult, y)',
+      'srem x, C => x if C < SMIN && is(x, slt, C) && is(x, sgt, -C)',
+      'srem x, C => x if C > SMIN && is(x, sgt, C) && is(x, slt, -C)',
+      'srem x, {SMIN} => x if is(x, ne, SMIN)',
+      'sdiv (srem x, y), y => 0',
+      'srem n@(srem x, y), y => n',
+    ],
+    example: [],
+  },
+  'div-constants': {
+    reason: 'the two constants can be combined first',
+    patterns: [
+      'udiv (udiv x, C1), C2 => udiv x, {C1 * C2} if fitsUnsigned(C1 * C2)',
+      'udiv (lshr x, C1), C2 => udiv x, {C2 << C1} if C1 < W && fitsUnsigned(C2 << C1)',
+      'sdiv (sdiv x, C1), C2 => sdiv x, {C1 * C2} if fitsSigned(signed(C1) * signed(C2))',
+      'udiv (mul nuw x, C1), C2 => mul nuw x, {C1 / C2} if C2 != 0 && C1 % C2 == 0',
+      'udiv (mul nuw x, C1), C2 => udiv x, {C2 / C1} if C1 != 0 && C2 % C1 == 0',
+      'udiv (shl nuw x, C1), C2 => udiv x, {C2 >> C1} if C1 < W && (C2 & mask(C1)) == 0',
+      'sdiv (mul nsw x, C1), C2 => mul x, {signed(C1) / signed(C2)} if C2 != 0 && signed(C1) % signed(C2) == 0',
+      `sdiv (mul nsw x, C1), C2 => sdiv x, {signed(C2) / signed(C1)}
+        if C1 != 0 && C2 != SMIN && C2 != wrap(-C1) && signed(C2) % signed(C1) == 0`,
+      'sdiv (shl nsw x, C1), C2 => sdiv x, {signed(C2) >> C1} if C1 < W - 1 && (C2 & mask(C1)) == 0 && signed(C2) >> C1 != -1',
+      'sdiv (shl nsw x, C1), C2 => shl nsw x, {C1 - trailingZeros(C2)} if C1 < W - 1 && isPowerOfTwo(C2) && trailingZeros(C2) <= C1',
+      'sdiv (sub nsw 0, x), C => sdiv x, {-C} if C != SMIN && C != 1',
+      'neg (sdiv x, C) => sdiv x, {-C} if C != SMIN && C != 1',
+      'urem (urem x, C1), C2 => urem x, C2 if C2 != 0 && C1 % C2 == 0',
+      'srem (srem x, C1), C2 => srem x, C2 if C2 != 0 && C2 != ONES && signed(C1) % signed(C2) == 0',
+    ],
+    example: [],
+  },
+  'div-sum': {
+    reason: 'each term of the sum can be divided',
+    patterns: [
+      'udiv (add nuw (mul nuw x, C1), C2), C1 => add x, {C2 / C1} if C1 != 0',
+      'sdiv (add nsw (mul nsw x, C1), C2), C1 => add x, {signed(C2) / signed(C1)} if C1 != 0 && signed(C2) % signed(C1) == 0',
+    ],
+    example: [],
+  },
+  'div-same-factor': {
+    reason: 'the factor that both sides share cancels',
+    patterns: [
+      'udiv (shl nuw x, y), (shl nuw x, z) => lshr (shl nuw 1, y), z',
+      'udiv (shl nuw x, z), (mul nuw x, y) => udiv (shl nuw 1, z), y',
+      'udiv (lshr (mul nuw x, y), z), x => lshr y, z',
+      'udiv (udiv (mul nuw x, y), z), x => udiv y, z',
+      'sdiv (sdiv (mul nsw x, y), z), x => sdiv y, z if is(z, ne, -1)',
+      'urem (mul nuw x, C1), (mul nuw x, C2) => mul nuw x, {C1 % C2} if C2 != 0',
+      'srem (mul nsw x, C1), (mul nsw x, C2) => mul x, {signed(C1) % signed(C2)} if C2 != 0',
+      'urem (shl nuw x, C1), (shl nuw x, C2) => 0 if C1 >= C2',
+      'urem (shl nuw x, C1), (mul nuw x, C2) => mul nuw x, {(1 << C1) % C2} if C1 < W && C2 != 0',
+      'urem (mul nuw x, C1), (shl nuw x, C2) => mul nuw x, {C1 & mask(C2)} if C2 < W',
+      'urem (shl nuw C1, x), (shl nuw C2, x) => shl nuw {C1 % C2}, x if C2 != 0',
+    ],
+    example: [],
+  },
+  'div-power-of-two': {
+    reason: 'this division by a power of two is a shift',
+    patterns: [
+      'udiv exact? x, C => lshr exact? x, {trailingZeros(C)} if isPowerOfTwo(C)',
+      'udiv exact? x, (shl 1, y) => lshr exact? x, y',
+      'udiv x, (shl C, y) => lshr x, (add y, {trailingZeros(C)}) if isPowerOfTwo(C)',
+      'udiv x, (zext (shl 1, y)) => lshr x, (zext y)',
+      'sdiv exact x, C => ashr exact x, {trailingZeros(C)} if isPowerOfTwo(C) && C != SMIN',
+      'sdiv exact x, (shl nsw 1, y) => ashr exact x, y',
+    ],
+    example: [],
+  },
+  'rem-power-of-two': {
+    reason: 'an unsigned remainder by a power of two is a mask',
+    patterns: [
+      'urem x, C => and x, {C - 1} if isPowerOfTwo(C)',
+      'select (icmp slt n@(srem x, C), 0), (add n, C), n => and x, {C - 1} if isPowerOfTwo(C)',
+      'add (and (ashr n@(srem x, C), {W - 1}), C), n => and x, {C - 1} if isPowerOfTwo(C)',
+    ],
+    example: [],
+  },
+  'div-minus-one': {
+    reason: 'dividing by minus one negates',
+    patterns: ['sdiv x, -1 => sub nsw 0, x', 'sdiv x, (sext b:i1) => sub nsw 0, x'],
+    example: [],
+  },
+  'div-narrow': {
+    reason: 'the operands fit the narrower type that they came from',
+    patterns: [
+      '[udiv|urem] (zext x), (zext y) => zext ([udiv|urem] x, y)',
+      '[udiv|urem] (zext x), C => zext ([udiv|urem] x, {C}) if C <= mask(width(x))',
+    ],
+    example: [],
+  },
+  'div-unsigned': {
+    reason: 'neither operand is negative',
+    effect: Effect.Canonicalises,
+    patterns: [
+      'sdiv exact? x, y => udiv exact? x, y if nonNegative(y) && nonNegative(x)',
+      'srem x, y => urem x, y if nonNegative(y) && nonNegative(x)',
+    ],
+    example: [],
+  },
+  'rem-positive': {
+    reason: 'the sign of the divisor does not matter to a remainder',
+    effect: Effect.Canonicalises,
+    patterns: ['srem x, C => srem x, {-C} if C > SMIN'],
+    example: [],
+  },
+});

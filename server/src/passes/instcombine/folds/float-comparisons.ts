@@ -1,0 +1,180 @@
+/** `fcmp`, and the selects that it decides. */
+import { Effect } from '../../finding';
+import { rules } from '../rule';
+
+export const RULES = rules({
+  'fcmp-constant': {
+    reason: 'the predicate holds for all operands, or for none',
+    level: 'information',
+    patterns: ['fcmp false x, y => false', 'fcmp true x, y => true'],
+    example: [],
+  },
+  'fcmp-same-operands': {
+    reason: 'two comparisons of the same operands are one',
+    patterns: [
+      'and (fcmp fast? p x, y), (fcmp fast? q x, y) => fcmp fast? {p & q} x, y',
+      'or (fcmp fast? p x, y), (fcmp fast? q x, y) => fcmp fast? {p | q} x, y',
+      'select (fcmp fast? p x, y), (fcmp fast? q x, y), false => fcmp fast? {p & q} x, y',
+      'select (fcmp fast? p x, y), true, (fcmp fast? q x, y) => fcmp fast? {p | q} x, y',
+      'xor (fcmp p x, y), (fcmp q x, y) => fcmp {p ^ q} x, y',
+    ],
+    example: [],
+  },
+  'fcmp-not': {
+    reason: 'the opposite predicate needs no negation',
+    patterns: ['xor n@(fcmp fast? p x, y), true => fcmp fast? {floatInverse(p)} x, y if oneUse(n)'],
+    example: [],
+  },
+  'fcmp-nan-test': {
+    reason: 'it only tests one operand for NaN',
+    effect: Effect.Canonicalises,
+    patterns: [
+      'fcmp fast? oeq x, x => fcmp fast? ord x, 0.0',
+      'fcmp fast? [oge|ole|ord] x, x => fcmp fast? ord x, 0.0',
+      'fcmp fast? [une|ugt|ult|uno] x, x => fcmp fast? uno x, 0.0',
+      'fcmp fast? [ord|uno] x, y => fcmp fast? [ord|uno] x, 0.0 if !isConstant(y) && never(y, nan)',
+    ],
+    example: [],
+  },
+  'fcmp-nan-tests': {
+    reason: 'one comparison tests both for NaN',
+    patterns: [
+      'and (fcmp ord x, C1), (fcmp ord y, C2) => fcmp ord x, y',
+      'or (fcmp uno x, C1), (fcmp uno y, C2) => fcmp uno x, y',
+      'and (fcmp ord x, C), n@(fcmp p x, y) => n if p <= fcmp.ord',
+      'or (fcmp uno x, C), n@(fcmp p x, y) => n if p >= fcmp.uno',
+      'and (fcmp uno x, C), (fcmp p x, y) => false if p <= fcmp.ord',
+      'or (fcmp ord x, C), (fcmp p x, y) => true if p >= fcmp.uno',
+      'and (fcmp ord x, C), n@(fcmp p (fabs x), y) => n if p <= fcmp.ord',
+      'or (fcmp uno x, C), n@(fcmp p (fabs x), y) => n if p >= fcmp.uno',
+      'and (fcmp ord x, C1), (fcmp p x, C2) => fcmp {p & fcmp.ord} x, C2',
+      'or (fcmp uno x, C1), (fcmp p x, C2) => fcmp {p | fcmp.uno} x, C2',
+      'and (fcmp ord x, C1), (fcmp p n@(fabs x), C2) => fcmp {p & fcmp.ord} n, C2',
+      'or (fcmp uno x, C1), (fcmp p n@(fabs x), C2) => fcmp {p | fcmp.uno} n, C2',
+    ],
+    example: [],
+  },
+  'fcmp-band': {
+    reason: 'a band around zero is a bound on the magnitude',
+    patterns: [
+      `[and|and|and|and|or|or|or|or] n@(fcmp pred=[olt|ole|ult|ule|ogt|oge|ugt|uge] x, C), m@(fcmp [ogt|oge|ugt|uge|olt|ole|ult|ule] x, {-C})
+        => fcmp pred (fabs x), C
+        if oneUse(n) && oneUse(m)`,
+    ],
+    example: [],
+  },
+  'fcmp-negated': {
+    reason: 'negating both sides only turns the comparison round',
+    patterns: [
+      'fcmp fast? p (fneg x), (fneg y) => fcmp fast? {swapped(p)} x, y',
+      'fcmp fast? p (fneg x), C => fcmp fast? {swapped(p)} x, {-C}',
+      'fcmp fast? p (fneg x), x => fcmp fast? {swapped(p)} x, 0.0',
+    ],
+    example: [],
+  },
+  'fcmp-extended': {
+    reason: 'extending changes no comparison',
+    patterns: [
+      'fcmp fast? p (fpext x), (fpext y) => fcmp fast? p x, y',
+      'fcmp fast? p (fpext x), C => fcmp fast? p x, {C} if representable(x, C) && notFlushed(C)',
+    ],
+    example: [],
+  },
+  'fcmp-magnitude': {
+    reason: 'the sign plays no part in this comparison',
+    patterns: [
+      `fcmp fast? [oeq|one|ueq|une|ord|uno|ogt|ugt|ole|ule|oge|ult] (fabs x), [[0.0|-0.0]]
+        => fcmp fast? [oeq|one|ueq|une|ord|uno|one|une|oeq|ueq|ord|uno] x, 0.0`,
+      'fcmp pred=[oeq|une|ogt|ule|oge|ult] (sqrt x), [[0.0|-0.0]] => fcmp pred x, 0.0',
+    ],
+    example: [],
+  },
+  'fcmp-integer': {
+    reason: 'a converted integer can be compared as it is',
+    patterns: [
+      'fcmp [oeq|ueq|one|une] ([[sitofp|uitofp]] x), C => icmp [eq|eq|ne|ne] x, 0 if C == 0.0',
+      'fcmp [olt|ult|ole|ule|ogt|ugt|oge|uge] (sitofp x), C => icmp [slt|slt|sle|sle|sgt|sgt|sge|sge] x, 0 if C == 0.0',
+      'fcmp [olt|ult|ole|ule|ogt|ugt|oge|uge] (uitofp x), C => icmp [ult|ult|ule|ule|ugt|ugt|uge|uge] x, 0 if C == 0.0',
+      `fcmp [oeq|ueq|one|une] n@([[sitofp|uitofp]] x), C => icmp [eq|eq|ne|ne] x, {floor(C)}
+        if holdsIntegers(n, width(x)) && Number.isInteger(C) && [[fitsSignedIn|fitsUnsignedIn]](x, floor(C))`,
+      `fcmp [olt|ult|oge|uge] n@(sitofp x), C => icmp [slt|slt|sge|sge] x, {ceil(C)}
+        if holdsIntegers(n, width(x)) && Number.isFinite(C) && notFlushed(C) && fitsSignedIn(x, ceil(C))`,
+      `fcmp [ole|ule|ogt|ugt] n@(sitofp x), C => icmp [sle|sle|sgt|sgt] x, {floor(C)}
+        if holdsIntegers(n, width(x)) && Number.isFinite(C) && notFlushed(C) && fitsSignedIn(x, floor(C))`,
+      `fcmp [olt|ult|oge|uge] n@(uitofp x), C => icmp [ult|ult|uge|uge] x, {ceil(C)}
+        if holdsIntegers(n, width(x)) && Number.isFinite(C) && notFlushed(C) && fitsUnsignedIn(x, ceil(C))`,
+      `fcmp [ole|ule|ogt|ugt] n@(uitofp x), C => icmp [ule|ule|ugt|ugt] x, {floor(C)}
+        if holdsIntegers(n, width(x)) && Number.isFinite(C) && notFlushed(C) && fitsUnsignedIn(x, floor(C))`,
+    ],
+    example: [],
+  },
+  'fcmp-bounded': {
+    reason: 'the minimum or maximum is already on one side of the constant',
+    level: 'information',
+    patterns: [
+      `fcmp p ([minnum|maxnum] x, C1), C2
+        => true
+        if (C1 [<|>] C2 ? (p & op=[fcmp.olt|fcmp.ogt]) > 0 : C1 == C2 && (p & op) > 0 && (p & fcmp.oeq) > 0) && notFlushed(C1) && notFlushed(C2)`,
+      `fcmp p ([minnum|maxnum] x, C1), C2
+        => false
+        if (C1 [<|>] C2 ? (p & op=[fcmp.olt|fcmp.ogt]) == 0 : C1 == C2 && (p & (op | fcmp.oeq)) == 0) && notFlushed(C1) && notFlushed(C2)`,
+    ],
+    example: [],
+  },
+  'fcmp-rounded': {
+    reason: 'rounding down never gives more, and rounding up never less',
+    level: 'information',
+    patterns: [
+      'fcmp [ogt|olt] ([floor|ceil] x), x => false',
+      'fcmp [ule|uge] ([floor|ceil] x), x => true',
+      'fcmp [ole|oge] ([floor|ceil] x), x => fcmp ord x, 0.0',
+      'fcmp [ugt|ult] ([floor|ceil] x), x => fcmp uno x, 0.0',
+    ],
+    example: [],
+  },
+  'fcmp-through': {
+    reason: 'the operation cannot change this comparison',
+    patterns: [
+      'fcmp p (fadd x, 0.0), y => fcmp p x, y',
+      'fcmp pred=[oeq|ueq|one|une] (select c, x, (fneg x)), C => fcmp pred x, C if C == 0.0',
+      'fcmp pred=[oeq|ueq|one|une] (select c, (fneg x), x), C => fcmp pred x, C if C == 0.0',
+      'fcmp pred=[ogt|olt|one|ueq|uge|ule] n@(fsub x, y), C => fcmp pred x, y if C == 0.0 && oneUse(n) && exactSubnormals()',
+      'fcmp p n@(fsub nnan x, y), C => fcmp p x, y if C == 0.0 && oneUse(n) && exactSubnormals()',
+    ],
+    example: [],
+  },
+  'select-float-zero': {
+    reason: 'scaling a zero changes nothing',
+    patterns: [
+      'select (fcmp oeq x, 0.0), (fmul x, C), x => x if C > 0.0 && C < Infinity && exactSubnormals()',
+      'select (fcmp [une|one] x, 0.0), x, (fmul x, C) => x if C > 0.0 && C < Infinity && exactSubnormals()',
+    ],
+    example: [],
+  },
+  'select-float-equal': {
+    reason: 'the arms are equal where it matters, and that number has only one form',
+    patterns: [
+      'select (fcmp oeq x, C), C, x => x if C != 0.0 && notFlushed(C)',
+      'select (fcmp oeq x, C), x, C => C if C != 0.0 && notFlushed(C)',
+      'select (fcmp une x, C), x, C => x if C != 0.0 && notFlushed(C)',
+      'select (fcmp une x, C), C, x => C if C != 0.0 && notFlushed(C)',
+      'select nsz (fcmp oeq x, y), x, y => y if exactSubnormals()',
+      'select nsz (fcmp une x, y), x, y => x if exactSubnormals()',
+    ],
+    example: [],
+  },
+  'select-fabs': {
+    reason: 'this picks the magnitude',
+    patterns: [
+      'select nnan nsz (fcmp [olt|ole|ult|ule] x, C), (fneg x), x => fabs x if C == 0.0 && exactSubnormals()',
+      'select nnan nsz (fcmp [olt|ole|ult|ule] x, C), x, (fneg x) => fneg (fabs x) if C == 0.0 && exactSubnormals()',
+      'select nnan nsz (fcmp [ogt|oge|ugt|uge] x, C), x, (fneg x) => fabs x if C == 0.0 && exactSubnormals()',
+      'select nnan nsz (fcmp [ogt|oge|ugt|uge] x, C), (fneg x), x => fneg (fabs x) if C == 0.0 && exactSubnormals()',
+      'select (fcmp nnan [ole|ule] x, C), (fsub 0.0, x), x => fabs x if C == 0.0 && exactSubnormals()',
+      'select (fcmp nnan [ogt|ugt] x, C), x, (fsub 0.0, x) => fabs x if C == 0.0 && exactSubnormals()',
+      'select nnan (fcmp [ole|ule] x, C), (fsub 0.0, x), x => fabs x if C == 0.0 && exactSubnormals()',
+      'select nnan (fcmp [ogt|ugt] x, C), x, (fsub 0.0, x) => fabs x if C == 0.0 && exactSubnormals()',
+    ],
+    example: [],
+  },
+});

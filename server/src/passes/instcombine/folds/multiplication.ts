@@ -1,0 +1,144 @@
+/** `mul`, and the laws that regroup an expression. */
+import { Effect } from '../../finding';
+import { distributed, reassociated } from '../algorithms/regroup';
+import { type Fold, replaced, rules } from '../rule';
+
+export const RULES = rules({
+  'mul-zero': {
+    reason: 'anything times zero is zero',
+    patterns: ['mul x, 0 => 0'],
+    example: [],
+  },
+  'mul-one': {
+    reason: 'multiplying by one changes nothing',
+    patterns: ['mul x, 1 => x'],
+    example: [],
+  },
+  'mul-bit': {
+    reason: 'a one-bit product is an and',
+    patterns: ['mul nsw x:i1, y => false', 'mul x:i1, y => and x, y'],
+    example: [],
+  },
+  'mul-minus-one': {
+    reason: 'multiplying by minus one negates',
+    patterns: ['mul nsw? x, -1 => sub nsw? 0, x'],
+    example: [],
+  },
+  'mul-cancel': {
+    reason: 'the division was exact, so multiplying restores the value',
+    patterns: [
+      'mul ([udiv|sdiv] exact x, y), y => x',
+      'mul ([udiv|sdiv] exact x, C1), C2 => neg x if wrap(C1 + C2) == 0',
+      'mul ([lshr|ashr] exact x, C1), C2 => mul x, {C2 >> C1} if C1 < W && (C2 & mask(C1)) == 0',
+      'mul (udiv exact x, C1), C2 => mul x, {C2 / C1} if C1 != 0 && C2 % C1 == 0',
+      'mul (sdiv exact x, C1), C2 => mul x, {signed(C2) / signed(C1)} if C1 != 0 && signed(C2) % signed(C1) == 0',
+    ],
+    example: [],
+  },
+  'mul-constants': {
+    reason: 'the two constants can be multiplied first',
+    patterns: [
+      'mul nuw? (mul nuw? x, C1), C2 => mul nuw? x, {C1 * C2}',
+      'mul (shl x, C1), C2 => mul x, {C2 << C1} if C1 < W',
+      'mul (neg x), C => mul x, {-C}',
+      'mul (shl C1, x), C2 => shl {C1 * C2}, x',
+    ],
+    example: [],
+  },
+  'mul-power-of-two': {
+    reason: 'multiplying by a power of two is a shift',
+    patterns: [
+      'mul nuw? nsw? x, C => shl nuw? nsw? x, {trailingZeros(C)} if isPowerOfTwo(C) && C != SMIN',
+      'mul nuw? x, C => shl nuw? x, {trailingZeros(C)} if isPowerOfTwo(C)',
+      'mul nuw? x, (shl 1, y) => shl nuw? x, y',
+    ],
+    example: ['%r = mul nuw <2 x i32> %v, <i32 4, i32 8>', 'ret <2 x i32> %r'],
+  },
+  'mul-signs': {
+    reason: 'the signs of the factors cancel',
+    patterns: [
+      'mul (neg x), (neg y) => mul x, y',
+      'mul (abs x, _), (abs x, _) => mul x, x if notUndef(x)',
+      'mul (neg x), n@(sub y, z) => mul x, (sub z, y) if oneUse(n)',
+      'mul (mul (neg x), y), (neg z) => mul (mul x, y), z',
+      'mul n@(mul x, C), m@(neg y) => mul (mul x, {-C}), y if oneUse(n) && oneUse(m)',
+      'neg (mul x, C) => mul x, {-C}',
+    ],
+    example: [],
+  },
+  'mul-boolean': {
+    reason: 'a factor that is zero or one only chooses',
+    patterns: [
+      'mul (zext b:i1), (zext c:i1) => zext (and b, c)',
+      'mul (sext b:i1), (sext c:i1) => zext (and b, c)',
+      'mul (zext b:i1), (sext c:i1) => sext (and b, c)',
+      'mul (zext b:i1), x => select b, x, 0',
+      'mul (sext b:i1), C => select b, {-C}, 0',
+      'mul x, y => and x, y if clear(x, ONES - 1) && clear(y, ONES - 1)',
+    ],
+    example: [],
+  },
+  factor: {
+    reason: 'the operand that both sides share can be factored out',
+    patterns: [
+      `op=[add|sub|or|xor|and|umin|umax|smin|smax] n@(inner=[mul|mul|and|and|or|umax|umin|smax|smin] x, y), m@(inner x, z)
+        => inner x, (op y, z) if oneUse(n) && oneUse(m) || isConstant(y) && isConstant(z)`,
+      'op=[add|sub|and|or|xor] n@(shl y, x), m@(shl z, x) => shl (op y, z), x if oneUse(n) && oneUse(m) || isConstant(y) && isConstant(z)',
+      `[and|or|xor] n@(shift=[[lshr|ashr]] y, x), m@(shift z, x) => shift ([and|or|xor] y, z), x
+        if oneUse(n) && oneUse(m) || isConstant(y) && isConstant(z)`,
+      `[and|or|xor] k@([and|or|xor] n@(shift=[[shl|lshr|ashr]] y, x), w), m@(shift z, x) => [and|or|xor] (shift ([and|or|xor] y, z), x), w
+        if oneUse(k) && oneUse(n) && oneUse(m)`,
+      'op=[umin|umax|smin|smax] n@(op x, y), m@(op x, z) => op n, z if oneUse(m)',
+    ],
+    example: [],
+  },
+  'mul-by-hand': {
+    reason: 'these are the partial products of one multiplication',
+    patterns: [
+      `add (shl (add (mul (lshr y, C), [x|(and x, M)]), (mul (lshr x, C), [[y|(and y, M)]])), C), (mul (and x, M), (and y, M)) => mul x, y
+        if 2 * C == W && M == mask(C)`,
+    ],
+    example: [],
+  },
+  'mul-sign': {
+    reason: 'multiplying by the sign gives the absolute value',
+    patterns: ['mul (or (ashr x, {W - 1}), 1), x => abs x, false'],
+    example: [],
+  },
+  'mul-unit': {
+    reason: 'a factor that is one or minus one only chooses the sign',
+    patterns: [
+      'mul n@(select c, 1, -1), x => select c, x, (neg x) if oneUse(n) && W > 1',
+      'mul n@(select c, -1, 1), x => select c, (neg x), x if oneUse(n) && W > 1',
+    ],
+    example: [],
+  },
+  'mul-min-max': {
+    reason: 'the lesser and the greater of two values are those values',
+    patterns: ['op=[mul|add|and|or|xor] ([[smin|umin]] x, y), ([[smax|umax]] x, y) => op x, y'],
+    example: [],
+  },
+  'mul-selects': {
+    reason: 'the operands are the same two values, in either order',
+    patterns: ['op=[mul|add|and|or|xor|smin|smax|umin|umax|uadd.sat|sadd.sat] (select c, x, y), (select c, y, x) => op x, y'],
+    example: [],
+  },
+  'mul-sum': {
+    reason: 'the constant is usually added last',
+    effect: Effect.Canonicalises,
+    patterns: ['mul (add x, C1), C2 => add (mul x, C2), {C1 * C2}'],
+    example: [],
+  },
+  reassociate: {
+    reason: 'two of the operands simplify once they are brought together',
+    example: ['%a = mul i32 %x, 3', '%b = mul i32 %y, 5', '%r = mul i32 %a, %b', 'ret i32 %r'],
+  },
+  distribute: {
+    reason: 'the parts simplify once the operation is applied to each',
+    example: ['%a = mul i32 %x, 3', '%k = xor i32 %a, 1', '%r = shl i32 %k, 2', 'ret i32 %r'],
+  },
+});
+
+export const reassociate: Fold = (instruction, combiner) => replaced(RULES.reassociate, instruction, reassociated(instruction, combiner));
+
+export const distribute: Fold = (instruction, combiner) => replaced(RULES.distribute, instruction, distributed(instruction, combiner));

@@ -1,0 +1,167 @@
+/** An operation on the phis of one block, done on each edge instead. */
+import { inputsOf } from '../../../analysis/evaluate/evaluate';
+import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { intrinsicOf } from '../../../analysis/memory/effects';
+import { sameValue } from '../../../ir/constants';
+import { isCommutativeIntrinsic } from '../../../ir/intrinsics';
+import { Op, isCast, isCommutative, isDivision } from '../../../ir/opcodes';
+import { type Block, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { copyWith, newPhi } from '../../../rewrite/build';
+import { replace } from '../../../rewrite/rewrite';
+import { Effect, type Finding } from '../../finding';
+import { simplifiedAt } from '../algorithms/simplify';
+import { type Combiner, type Fold, found, replaced, rules } from '../rule';
+import { MOST_ENTRIES, isAvailableIn } from './phis';
+
+export const RULES = rules({
+  'phi-uniform-result': {
+    reason: 'it gives that for every value of the phi',
+    level: 'information',
+    example: [
+      'entry:',
+      'br i1 %c, label %left, label %right',
+      'left:',
+      'br label %join',
+      'right:',
+      'br label %join',
+      'join:',
+      '%m = phi i32 [ 4, %left ], [ 6, %right ]',
+      '%r = and i32 %m, 5',
+      'ret i32 %r',
+    ],
+  },
+  'phi-constants': {
+    reason: 'it can be computed ahead for each value that the phi brings',
+    example: [
+      'entry:',
+      'br i1 %c, label %left, label %right',
+      'left:',
+      'br label %join',
+      'right:',
+      'br label %join',
+      'join:',
+      '%m = phi i32 [ 4, %left ], [ 6, %right ]',
+      '%r = udiv i32 12, %m',
+      'ret i32 %r',
+    ],
+  },
+  'phi-push': {
+    reason: 'it can be computed ahead on all edges of the phi but one',
+    effect: Effect.Canonicalises,
+    example: [
+      'entry:',
+      'br i1 %c, label %left, label %right',
+      'left:',
+      'br label %join',
+      'right:',
+      'br label %join',
+      'join:',
+      '%m = phi i32 [ %x, %left ], [ 6, %right ]',
+      '%n = phi i32 [ %y, %left ], [ 2, %right ]',
+      '%r = sub i32 %m, %n',
+      'ret i32 %r',
+    ],
+  },
+  'phi-exchanged': {
+    reason: 'the two phis bring the same two values on every edge, in one order or the other',
+    example: [
+      'entry:',
+      'br i1 %c, label %left, label %right',
+      'left:',
+      'br label %join',
+      'right:',
+      'br label %join',
+      'join:',
+      '%m = phi i32 [ %x, %left ], [ %y, %right ]',
+      '%n = phi i32 [ %y, %left ], [ %x, %right ]',
+      '%r = mul i32 %m, %n',
+      'ret i32 %r',
+    ],
+  },
+});
+
+const incoming = (phi: Value, from: Block): Value => phi.operands[(phi as Instruction).blocks.indexOf(from)];
+
+/** Whether it can be done at the end of the edge without running more often, or being moved round a loop for ever. */
+function mayMoveTo(
+  from: Block,
+  instruction: Instruction,
+  phis: readonly Instruction[],
+  { dominators: { rank } }: FunctionAnalyses,
+): boolean {
+  const { op, block } = instruction,
+    input = incoming(phis[0], from);
+  if (isDivision(op) || op === Op.Call || block !== phis[0].block || from.last!.op !== Op.Br || from.successors.length > 1) return false;
+  // With one phi, it pays only where it then meets an instruction that it can fold with.
+  const pays =
+    phis.length > 1 || isCast(input.op) || input.op === Op.ICmp || input.op === op || input.op === Op.Phi || input.op === Op.Select;
+  return pays && rank[from.id] < rank[block!.id];
+}
+
+function pushIntoPhis(instruction: Instruction, phis: readonly Instruction[], combiner: Combiner): Finding | undefined {
+  const { analyses } = combiner,
+    [phi] = phis,
+    results: Value[] = [],
+    goAway = phis.every(({ useCount }) => useCount === 1);
+  let moved: Instruction | undefined;
+  for (const from of phi.blocks) {
+    if (!analyses.dominators.isReachable(from)) return undefined;
+    const operands = instruction.operands.map(operand => (phis.includes(operand as Instruction) ? incoming(operand, from) : operand));
+    const onEdge = copyWith(instruction, operands),
+      result = simplifiedAt(onEdge, from.last!, combiner);
+    if (result !== undefined && result.op !== Op.Expression) {
+      if (!goAway && results.length > 0 && !sameValue(result, results[0])) return undefined;
+      results.push(result);
+    } else {
+      if (moved !== undefined || !goAway || !mayMoveTo(from, instruction, phis, analyses)) return undefined;
+      results.push((moved = onEdge));
+    }
+  }
+  const isUniform = moved === undefined && results.every(result => sameValue(result, results[0]));
+  if (isUniform && isAvailableIn(results[0], phi.block!, analyses)) return replaced(RULES['phi-uniform-result'], instruction, results[0]);
+  if (!goAway || results.length < 2) return undefined;
+  const added = newPhi(instruction.writtenType, results, phi.blocks);
+  const steps = [{ kind: 'insert', instruction: phi, added } as const, ...replace(instruction, added)];
+  return found(moved === undefined ? RULES['phi-constants'] : RULES['phi-push'], instruction, steps, [
+    { instruction: phi, note: 'The phi' },
+  ]);
+}
+
+function withoutExchange(instruction: Instruction, [left, right]: readonly Instruction[], analyses: FunctionAnalyses): Value | undefined {
+  const { op, operands } = instruction,
+    a = left.operands[0],
+    b = incoming(right, left.blocks[0]);
+  const isEitherOrder = (from: Block): boolean =>
+    (incoming(left, from) === a && incoming(right, from) === b) || (incoming(left, from) === b && incoming(right, from) === a);
+  if (
+    !(op === Op.Call ? isCommutativeIntrinsic(intrinsicOf(instruction)!.name) : isCommutative(op)) ||
+    operands[0] !== left ||
+    operands[1] !== right
+  ) {
+    return undefined;
+  }
+  const applies = left.blocks.every(isEitherOrder) && [a, b].every(value => isAvailableIn(value, left.block!, analyses));
+  return applies ? copyWith(instruction, [a, b, ...operands.slice(2)]) : undefined;
+}
+
+export const foldIntoPhi: Fold = (instruction, combiner) => {
+  const { analyses } = combiner,
+    { operands } = instruction,
+    phi = operands[0]?.op === Op.Phi ? operands[0] : operands[1];
+  if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || instruction.op === Op.Freeze || inputsOf(instruction) === undefined) {
+    return undefined;
+  }
+  // A phi of constants is not a constant, and what the answer guards may need one.
+  if (intrinsicOf(instruction)?.name === 'is.constant') return undefined;
+  const block = (phi as Instruction).block!;
+  const phis = [...new Set(operands)].filter(
+    (operand): operand is Instruction => isLocal(operand) && operand.op === Op.Phi && operand.block === block,
+  );
+  if (phis.some(other => other.operands.length !== phi.operands.length || other.flags !== 0)) return undefined;
+  const exchanged = phis.length > 1 ? withoutExchange(instruction, phis, analyses) : undefined;
+  if (exchanged !== undefined) return replaced(RULES['phi-exchanged'], instruction, exchanged);
+  // Most phis bring no constant, and then hardly anything simplifies on every edge.
+  if (!phis.some(one => one.operands.some(isConstant))) return undefined;
+  const isKnownOnEdges = (operand: Value): boolean => phis.includes(operand as Instruction) || isAvailableIn(operand, block, analyses);
+  return operands.every(isKnownOnEdges) ? pushIntoPhis(instruction, phis, combiner) : undefined;
+};

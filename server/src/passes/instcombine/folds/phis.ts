@@ -1,0 +1,330 @@
+/** Phis that choose nothing, and operations that every edge brings. */
+import { isNeverPoison } from '../../../analysis/facts/definedness';
+import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { isPlainAccess } from '../../../analysis/memory/effects';
+import { argumentHas } from '../../../analysis/memory/objects';
+import { boolean, integer, isUndefined, sameValue, signedValue } from '../../../ir/constants';
+import {
+  INTEGER_PREDICATES,
+  Op,
+  isComputation,
+  isDivision,
+  isExceptionPad,
+  isLaneAccess,
+  isShift,
+  isTerminator,
+} from '../../../ir/opcodes';
+import { TypeKind, isBoolean } from '../../../ir/types';
+import { type Block, type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { copyWith, newCast, newLoad, newPhi } from '../../../rewrite/build';
+import { deadCycleFrom } from '../../../rewrite/dead-cycle';
+import { erase, newInstruction } from '../../../rewrite/rewrite';
+import { Effect, describe } from '../../finding';
+import { isInert } from '../coded/stores';
+import { type Combiner, type Fold, found, replaced, rules } from '../rule';
+
+export const RULES = rules({
+  'phi-same': {
+    reason: 'every edge brings the same value',
+    example: [
+      'entry:',
+      'br i1 %c, label %left, label %right',
+      'left:',
+      'br label %join',
+      'right:',
+      'br label %join',
+      'join:',
+      '%r = phi i32 [ %x, %left ], [ poison, %right ]',
+      'ret i32 %r',
+    ],
+  },
+  'phi-repeated': {
+    reason: 'another phi of this block has the same entries',
+    example: [
+      'entry:',
+      'br i1 %c, label %left, label %right',
+      'left:',
+      'br label %join',
+      'right:',
+      'br label %join',
+      'join:',
+      '%m = phi i32 [ %x, %left ], [ %y, %right ]',
+      '%n = phi i32 [ %y, %right ], [ %x, %left ]',
+      'store i32 %m, ptr %p',
+      'ret i32 %n',
+    ],
+  },
+  'phi-condition': {
+    reason: 'each edge brings the value that the branch above decided on',
+    level: 'information',
+    example: [
+      'entry:',
+      'br i1 %c, label %left, label %right',
+      'left:',
+      'br label %join',
+      'right:',
+      'br label %join',
+      'join:',
+      '%r = phi i1 [ false, %left ], [ true, %right ]',
+      'ret i1 %r',
+    ],
+  },
+  'phi-operation': {
+    reason: 'every edge brings the same operation, which can be done once after them',
+    example: [
+      'entry:',
+      'br i1 %c, label %left, label %right',
+      'left:',
+      '%m = add nsw nuw i32 %x, 3',
+      'br label %join',
+      'right:',
+      '%n = add nsw i32 %y, 3',
+      'br label %join',
+      'join:',
+      '%r = phi i32 [ %m, %left ], [ %n, %right ]',
+      'ret i32 %r',
+    ],
+  },
+  'phi-narrow': {
+    reason: 'every edge brings an extension of a narrower value',
+    example: [
+      'entry:',
+      'switch i32 undef, label %join [ i32 1, label %left i32 2, label %right ]',
+      'left:',
+      '%m = zext i32 %x to i64',
+      'br label %join',
+      'right:',
+      '%n = zext i32 %y to i64',
+      'br label %join',
+      'join:',
+      '%r = phi i64 [ %m, %left ], [ %n, %right ], [ 7, %entry ]',
+      'ret i64 %r',
+    ],
+  },
+  'phi-dead-cycle': {
+    reason: 'it only feeds itself round a loop',
+    level: 'information',
+    effect: Effect.Removes,
+    claim: ({ instruction: phi }) => `${describe(phi)} is not needed`,
+    title: () => 'Remove the unused cycle',
+    example: [
+      'entry:',
+      'br label %loop',
+      'loop:',
+      '%m = phi i32 [ 0, %entry ], [ %n, %loop ]',
+      '%n = add i32 %m, %x',
+      'br i1 %c, label %loop, label %exit',
+      'exit:',
+      'ret void',
+    ],
+  },
+});
+
+const MOST_PHIS = 16;
+export const MOST_ENTRIES = 64;
+
+/** Whether a value can be used anywhere in the block. */
+export function isAvailableIn(value: Value, block: Block, { dominators }: FunctionAnalyses): boolean {
+  if (!isLocal(value) || value.block === undefined) return true;
+  // The result of an `invoke` is there only on its normal edge.
+  return (
+    value.block !== block &&
+    (isTerminator(value.op) ? dominators.edgeDominates(value.block, value.blocks[0], block) : dominators.dominates(value.block, block))
+  );
+}
+
+const isSmallPhi = (value: Value): boolean => value.op === Op.Phi && value.operands.length < MOST_ENTRIES;
+
+/** The one value that flows into a phi, through other phis too if `mayCross`. Poison may be taken for it, and undef too where it is not poison. */
+function soleValueOf(phi: Instruction, mayCross: boolean, { analyses, facts }: Combiner): Value | undefined {
+  const web = [phi];
+  let sole: Value | undefined, loose: Value | undefined;
+  for (const member of web) {
+    for (const operand of member.operands) {
+      if (operand === sole || web.includes(operand as Instruction)) continue;
+      if (isUndefined(operand)) loose = loose?.op === Op.Undef ? loose : operand;
+      else if (mayCross && web.length < MOST_PHIS && isSmallPhi(operand)) web.push(operand as Instruction);
+      else if (sole === undefined) sole = operand;
+      else if (!sameValue(sole, operand)) return undefined;
+    }
+  }
+  if (sole === undefined) return loose;
+  // Past an undefined entry, a phi of the web may hold what the value was on an earlier trip round a loop.
+  const isAvailable = (loose === undefined ? [phi] : web).every(member => isAvailableIn(sole, member.block!, analyses));
+  return isAvailable && (loose?.op !== Op.Undef || isNeverPoison(sole, facts)) ? sole : undefined;
+}
+
+/** The variable that every edge brings, or is known to equal the constant that it brings. */
+function variableOnEveryEdge(phi: Instruction, { conditions }: FunctionAnalyses): Value | undefined {
+  const variable = phi.operands.find(isLocal);
+  if (
+    variable === undefined ||
+    phi.type.kind !== TypeKind.Integer ||
+    !phi.operands.every(operand => operand === variable || operand.op === Op.Integer)
+  ) {
+    return undefined;
+  }
+  const probe = newPhi(
+    phi.type,
+    phi.operands.map(() => variable),
+    phi.blocks,
+  );
+  probe.block = phi.block;
+  return phi.operands.every(
+    (operand, i) =>
+      operand === variable ||
+      conditions
+        .atUse(probe, i)
+        .some(({ left, predicate, right }) => left === variable && predicate === INTEGER_PREDICATES.eq && right === operand),
+  )
+    ? variable
+    : undefined;
+}
+
+function earlierTwinOf(phi: Instruction): Instruction | undefined {
+  const { operands, blocks } = phi;
+  for (let other = phi.previous, left = MOST_PHIS; other !== undefined && left > 0; other = other.previous, left--) {
+    const twin = other,
+      bringsSame = (operand: Value, i: number): boolean => {
+        const brought = twin.operands[twin.blocks[i] === blocks[i] ? i : twin.blocks.indexOf(blocks[i])];
+        return brought !== undefined && (sameValue(operand, brought) || (operand === phi && brought === twin));
+      };
+    if (twin.type === phi.type && twin.flags === phi.flags && twin.operands.length === operands.length && operands.every(bringsSame)) {
+      return twin;
+    }
+  }
+  return undefined;
+}
+
+/** The condition of the dominating branch or switch, where the phi only restates it. */
+function restatedCondition(phi: Instruction, { dominators }: FunctionAnalyses): Value | undefined {
+  const block = phi.block!,
+    from = dominators.parentOf(block),
+    decider = from?.last,
+    condition = decider?.operands[0];
+  if (condition?.type !== phi.type || (decider!.op !== Op.Br && decider!.op !== Op.Switch) || decider!.blocks.length > MOST_ENTRIES) {
+    return undefined;
+  }
+  const { op, operands, blocks } = decider!;
+  const follows = (value: Value, i: number): boolean => {
+    const target = blocks[op === Op.Br ? Number((value as Constant).bits === 0n) : operands.indexOf(value)];
+    if (target === undefined || blocks.indexOf(target) !== blocks.lastIndexOf(target)) return false;
+    return phi.blocks[i] === from ? target === block : target !== block && dominators.edgeDominates(from!, target, phi.blocks[i]);
+  };
+  if (phi.operands.every(follows)) return condition;
+  const isNegated = isBoolean(phi.type) && phi.operands.every((value, i) => follows(boolean(phi.type, (value as Constant).bits === 0n), i));
+  return isNegated ? newInstruction(Op.Xor, phi.type, [condition, boolean(phi.type, true)]) : undefined;
+}
+
+const feedsOnly = (value: Value, phi: Instruction): value is Instruction =>
+  isLocal(value) && (value.useCount === 1 || value.useCount === phi.operands.filter(operand => operand === value).length);
+
+const isSameOperation = (a: Instruction, b: Instruction): boolean =>
+  a.op === b.op &&
+  a.predicate === b.predicate &&
+  a.subjectType === b.subjectType &&
+  a.operands.length === b.operands.length &&
+  a.operands.every(({ type }, i) => type === b.operands[i].type) &&
+  String(a.detail?.indices) === String(b.detail?.indices);
+
+/** Whether the load would give the same at the end of the edge that it comes in on. */
+function isLastAccess(load: Instruction, from: Block): boolean {
+  let next = load.next!;
+  for (let left = MOST_PHIS; left > 0 && (isInert(next) || (next.op === Op.Load && isPlainAccess(next))); left--) next = next.next!;
+  return isPlainAccess(load) && next === from.last && next.op === Op.Br;
+}
+
+function sharedLoad(phi: Instruction, loads: readonly Instruction[], { body }: FunctionAnalyses): Value | undefined {
+  const pointers = loads.map(({ operands }) => operands[0]),
+    isOne = pointers.every(pointer => sameValue(pointer, pointers[0]));
+  // A phi of allocas would keep them out of registers.
+  if (
+    !loads.every((load, i) => load.alignLog >= 0 && isLastAccess(load, phi.blocks[i])) ||
+    (!isOne && pointers.some(({ op }) => op === Op.Alloca))
+  ) {
+    return undefined;
+  }
+  if (pointers.some(pointer => pointer.op === Op.Zero || argumentHas(pointer, 'swifterror', body))) return undefined;
+  const pointer = isOne ? pointers[0] : newPhi(pointers[0].writtenType, pointers, phi.blocks);
+  return newLoad(phi.writtenType, pointer, Math.min(...loads.map(load => load.alignLog)));
+}
+
+function sharedOperation(phi: Instruction, analyses: FunctionAnalyses): Value | undefined {
+  const [first] = phi.operands;
+  if (!isLocal(first) || !(isComputation(first.op) || first.op === Op.Load) || first.op === Op.Freeze) return undefined;
+  if (!phi.operands.every(operand => isLocal(operand) && isSameOperation(first, operand))) return undefined;
+  const members = phi.operands as Instruction[],
+    { op, operands } = first;
+  const goAway = members.every(member => feedsOnly(member, phi));
+  if (op === Op.Load) return goAway ? sharedLoad(phi, members, analyses) : undefined;
+  const differing = [...operands.keys()].filter(i => members.some(member => !sameValue(member.operands[i], operands[i])));
+  if (
+    differing.length > (op === Op.InsertValue ? 2 : 1) ||
+    operands.some((operand, i) => !differing.includes(i) && isLocal(operand) && operand.block === phi.block)
+  ) {
+    return undefined;
+  }
+  // One address computed on every edge is worth computing again, since aliasing cannot see through the phi.
+  if (!goAway && (op !== Op.GetElementPtr || differing.length > 0)) return undefined;
+  // A constant divisor, shift, field or mask is worth more than the instruction saved, and may not be a variable at all.
+  const needsConstants = isDivision(op) || isShift(op) || op === Op.GetElementPtr || isLaneAccess(op);
+  if (needsConstants && differing.some(i => i > 0 && members.some(member => isConstant(member.operands[i])))) return undefined;
+  if (differing.some(i => members.some(member => member.operands[i].op === Op.Alloca))) return undefined;
+  const merged = operands.map((operand, i) =>
+    differing.includes(i)
+      ? newPhi(
+          operand.writtenType,
+          members.map(member => member.operands[i]),
+          phi.blocks,
+        )
+      : operand,
+  );
+  return copyWith(
+    first,
+    merged,
+    members.reduce((flags, member) => flags & member.flags, first.flags),
+  );
+}
+
+/** Two extensions or more, and constants that survive being narrowed. */
+function narrowed(phi: Instruction): Value | undefined {
+  const extensions = phi.operands.filter(isLocal),
+    [first] = extensions;
+  if (new Set(extensions).size < 2 || (first.op !== Op.ZExt && first.op !== Op.SExt) || phi.type.kind !== TypeKind.Integer)
+    return undefined;
+  const { type } = first.operands[0],
+    narrow = phi.operands.map(operand => {
+      if (isLocal(operand)) return feedsOnly(operand, phi) && isSameOperation(first, operand) ? operand.operands[0] : undefined;
+      const low = integer(type, operand.bits);
+      return operand.op === Op.Integer && (first.op === Op.ZExt ? low.bits === operand.bits : signedValue(low) === signedValue(operand))
+        ? low
+        : undefined;
+    });
+  return narrow.every(value => value !== undefined) ? newCast(first.op, newPhi(type, narrow, phi.blocks), phi.type) : undefined;
+}
+
+/** Whether an ordinary instruction can take the phi's place. It would go after the block's pad, too late to be an argument of that. */
+function hasRoom(phi: Instruction, { uses }: FunctionAnalyses): boolean {
+  const block = phi.block!;
+  return block.last!.op !== Op.CatchSwitch && !uses.some(phi, user => user.block === block && isExceptionPad(user.op));
+}
+
+export const foldPhi: Fold = (phi, combiner) => {
+  const { analyses } = combiner,
+    block = phi.block!,
+    { operands } = phi;
+  const sole =
+    soleValueOf(phi, false, combiner) ?? (operands.some(({ op }) => op === Op.Phi) ? soleValueOf(phi, true, combiner) : undefined);
+  if (sole !== undefined) return replaced(RULES['phi-same'], phi, sole);
+  const cycle = deadCycleFrom(phi, analyses);
+  if (cycle !== undefined) return found(RULES['phi-dead-cycle'], phi, cycle.flatMap(erase));
+  if (operands.length > MOST_ENTRIES || !phi.blocks.every(from => analyses.dominators.isReachable(from))) return undefined;
+  const twin = earlierTwinOf(phi),
+    variable = twin ? undefined : variableOnEveryEdge(phi, analyses);
+  if (twin !== undefined) return replaced(RULES['phi-repeated'], phi, twin, [{ instruction: twin, note: 'The other phi' }]);
+  if (variable !== undefined && isAvailableIn(variable, block, analyses)) return replaced(RULES['phi-same'], phi, variable);
+  const finding = operands.every(({ op }) => op === Op.Integer)
+    ? replaced(RULES['phi-condition'], phi, restatedCondition(phi, analyses))
+    : (replaced(RULES['phi-operation'], phi, sharedOperation(phi, analyses)) ?? replaced(RULES['phi-narrow'], phi, narrowed(phi)));
+  return finding && hasRoom(phi, analyses) ? finding : undefined;
+};

@@ -1,0 +1,37 @@
+/** Forms that no pattern gives, which a search finds and proves. */
+import { Op } from '../../../ir/opcodes';
+import { type Value, isConstant } from '../../../ir/values';
+import { isNew } from '../../../rewrite/rewrite';
+import { shorterFormOf } from '../algorithms/search/index';
+import { type Fold, type FoldRule, replaced, rules } from '../rule';
+
+export const RULES = rules({
+  'proven-constant': {
+    reason: 'its parts depend on each other so that no input gives another result',
+    level: 'information',
+    example: ['%a = icmp ult i32 %x, 5', '%b = icmp sgt i32 %x, 9', '%r = and i1 %a, %b', 'ret i1 %r'],
+  },
+  'proven-same': {
+    reason: 'the two agree on every input',
+    level: 'information',
+    example: ['%a = icmp ult ptr %p, %q', '%b = icmp ne ptr %q, null', '%r = and i1 %a, %b', 'ret i1 %r'],
+  },
+  'proven-test': {
+    reason: 'one comparison is true for just the same inputs',
+    example: ['%a = icmp sge i32 %x, 48', '%b = icmp sle i32 %x, 57', '%r = select i1 %a, i1 %b, i1 false', 'ret i1 %r'],
+  },
+  'proven-shorter': {
+    reason: 'that gives the same for every input, in fewer steps',
+    example: ['%a = and i32 %x, %y', '%b = xor i32 %x, %y', '%r = add i32 %a, %b', 'ret i32 %r'],
+  },
+});
+
+function ruleFor(result: Value): FoldRule {
+  if (!isNew(result)) return isConstant(result) ? RULES['proven-constant'] : RULES['proven-same'];
+  return result.op === Op.ICmp ? RULES['proven-test'] : RULES['proven-shorter'];
+}
+
+export const foldToShorterForm: Fold = (root, { facts }) => {
+  const result = shorterFormOf(root, facts);
+  return result && replaced(ruleFor(result), root, result);
+};
