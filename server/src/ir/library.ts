@@ -1,4 +1,4 @@
-/** The C and C++ library functions that irlens knows. All of them return, and none unwinds or synchronises. */
+/** The C and C++ library functions that irlens knows. None unwinds or synchronises, and all return unless a `_chk` check fails. */
 import { Access } from './attributes';
 
 /**
@@ -13,6 +13,10 @@ const SIGNATURES = {
   strcpy: 'p w r', stpcpy: 'p w r', strncpy: 'p w2! r2 z', stpncpy: 'p w2! r2 z', strcat: 'p x r', strncat: 'p x r2 z',
   strlen: 'z r', strnlen: 'z r1 z', strcmp: 'i r r', strncmp: 'i r2 r2 z', strchr: 'p r i', strrchr: 'p r i',
   strstr: 'p r r', strpbrk: 'p r r', strspn: 'z r r', strcspn: 'z r r',
+  memset_pattern4: 'v w2! r z', memset_pattern8: 'v w2! r z', memset_pattern16: 'v w2! r z',
+  __memset_chk: 'p w2! i z z', __memcpy_chk: 'p w2! r2 z z', __memmove_chk: 'p w2! r2 z z', __mempcpy_chk: 'p w2! r2 z z',
+  __strcpy_chk: 'p w r z', __stpcpy_chk: 'p w r z', __strncpy_chk: 'p w2! r2 z z', __stpncpy_chk: 'p w2! r2 z z',
+  __strcat_chk: 'p x r z', __strncat_chk: 'p x r2 z z',
   abs: 'i i', labs: 'l l', llabs: 'l l', ffs: 'i i', ffsl: 'i l', ffsll: 'i l', isdigit: 'i i', isascii: 'i i', toascii: 'i i',
   fabs: 'd d', fabsf: 'f f', floor: 'd d', floorf: 'f f', ceil: 'd d', ceilf: 'f f', trunc: 'd d', truncf: 'f f',
   round: 'd d', roundf: 'f f', copysign: 'd d d', copysignf: 'f f f', fmin: 'd d d', fminf: 'f f f', fmax: 'd d d', fmaxf: 'f f f',

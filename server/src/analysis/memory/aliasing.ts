@@ -5,7 +5,8 @@ import type { PointerParameter } from '../../ir/library';
 import type { FunctionBody } from '../../ir/module';
 import { Flag, Op, Ordering, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
-import { type Constant, type Instruction, type Value, isLocal, orderingOf } from '../../ir/values';
+import { type Constant, type Instruction, type Value, attachmentOf, isLocal, orderingOf } from '../../ir/values';
+import { attachedNode } from '../metadata-operands';
 import { AliasMetadata } from './alias-metadata';
 import { argumentAttribute, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise } from './calls';
 import { Captures } from './captures';
@@ -21,12 +22,12 @@ export interface Location {
   readonly end: number;
   /** Whether all of them are accessed, and not just some. */
   readonly isExact: boolean;
-  /** The instruction that accesses them, for its place and its metadata. */
-  readonly access: Instruction;
+  /** The instruction that accesses them, if its metadata is to count. */
+  readonly access: Instruction | undefined;
 }
 
-/** How two executions of instructions relate. The same pointer in two trips round a loop is not the same address. */
-export const enum Trip {
+/** How two executions of instructions relate. The same pointer in two iterations of a loop is not the same address. */
+export const enum Iteration {
   /** No loop went round between them. */
   Same,
   /** One did, but none of the values that the two addresses are made of was computed again. */
@@ -94,21 +95,34 @@ export class Aliasing {
     return location?.isExact ? location : undefined;
   }
 
-  mayAlias(a: Location, b: Location, trip = Trip.Same): boolean {
+  mayAlias(a: Location, b: Location, iteration = Iteration.Same): boolean {
     const x = a.address,
       y = b.address;
     if (a.start === a.end || b.start === b.end) return false;
     if (x.object === y.object) {
-      if (trip !== Trip.Stale && x.base === y.base) return a.start < b.end && b.start < a.end;
+      if (iteration !== Iteration.Stale && x.base === y.base) return a.start < b.end && b.start < a.end;
       const isSameObject =
-        trip !== Trip.Stale || !isLocal(x.object) || x.object.block === undefined || !this.analyses.cycles.isInCycle(x.object.block);
-      if (isSameObject && !overlapsModuloStrides(a, b)) return false;
+        iteration !== Iteration.Stale ||
+        !isLocal(x.object) ||
+        x.object.block === undefined ||
+        !this.analyses.cycles.isInCycle(x.object.block);
+      if (isSameObject && !(overlapsInBounds(a, b) && overlapsModuloStrides(a, b))) return false;
     } else if (this.areApart(a, b)) {
       return false;
     }
-    if (a.access.attachments === undefined || b.access.attachments === undefined) return true;
+    if (a.access?.attachments === undefined || b.access?.attachments === undefined) return true;
     const metadata = (this.metadata ??= new AliasMetadata(this.body.module));
-    return !metadata.separatesTypes(a.access, b.access) && !(trip === Trip.Same && metadata.separatesScopes(a.access, b.access));
+    return !metadata.separatesTypes(a.access, b.access) && !(iteration === Iteration.Same && metadata.separatesScopes(a.access, b.access));
+  }
+
+  /**
+   * Whether the bytes keep their type without `write`, given that `earlier` last wrote or read them. A store sets the
+   * type that `!tbaa` speaks of, so the same bits under another tag are a change.
+   */
+  keepsType(earlier: Instruction, write: Instruction): boolean {
+    const before = attachedNode(earlier, 'tbaa', this.body.module);
+    // What is written without a tag may be read as any type.
+    return (before === undefined && earlier.op !== Op.Load) || before === attachedNode(write, 'tbaa', this.body.module);
   }
 
   /** Whether the two are just the same bytes. */
@@ -120,7 +134,7 @@ export class Aliasing {
    * What `instruction` may do to the bytes. Where it synchronises, that includes what it lets other threads do. It does
    * not include what a caller may do once the instruction has left the function.
    */
-  accessTo(instruction: Instruction, location: Location, trip = Trip.Same): Access {
+  accessTo(instruction: Instruction, location: Location, iteration = Iteration.Same): Access {
     const { op } = instruction;
     switch (op) {
       case Op.Load:
@@ -130,14 +144,14 @@ export class Aliasing {
         const isOrdered =
           instruction.detail !== undefined && Math.max(orderingOf(instruction), instruction.detail.failureOrdering) > Ordering.Monotonic;
         if (isOrdered && this.isShared(location, instruction)) return Access.ReadWrite;
-        if (!this.mayAlias(this.locationOf(instruction), location, trip)) return Access.None;
+        if (!this.mayAlias(this.locationOf(instruction), location, iteration)) return Access.None;
         if (op === Op.Load)
           return instruction.flags & Flag.Volatile || orderingOf(instruction) > Ordering.Unordered ? Access.ReadWrite : Access.Read;
         return op === Op.Store ? Access.Write : Access.ReadWrite;
       }
       case Op.VAArg:
         return this.isShared(location, instruction) ||
-          this.mayAlias(wholeObject(this.addresses.of(instruction.operands[0]), instruction), location, Trip.Stale)
+          this.mayAlias(wholeObject(this.addresses.of(instruction.operands[0]), instruction), location, Iteration.Stale)
           ? Access.ReadWrite
           : Access.None;
       case Op.Fence:
@@ -146,7 +160,7 @@ export class Aliasing {
       case Op.CleanupPad:
         return this.isShared(location, instruction) ? Access.ReadWrite : Access.None;
       default:
-        return isCall(op) ? this.accessByCall(instruction, location, trip) : Access.None;
+        return isCall(op) ? this.accessByCall(instruction, location, iteration) : Access.None;
     }
   }
 
@@ -184,20 +198,18 @@ export class Aliasing {
     return { address, start: address.offset, end: address.offset + (size ?? Infinity), isExact: size !== undefined, access };
   }
 
-  private accessByCall(call: Instruction, location: Location, trip: Trip): Access {
+  private accessByCall(call: Instruction, location: Location, iteration: Iteration): Access {
     const { body } = this,
       { operands } = call,
-      library = libraryFunctionOf(call, body),
-      effects = memoryEffectsOf(call);
+      library = libraryFunctionOf(call, body);
     let access = Access.None;
     if (library === undefined) {
-      access = maySynchronise(call, body) ? Access.ReadWrite : (effects >> EffectLocation.Other) & Access.ReadWrite;
-      if (mayBeErrno(location)) access |= (effects >> EffectLocation.Errno) & Access.ReadWrite;
+      access = maySynchronise(call, body) ? Access.ReadWrite : accessBesideArguments(call, location);
     } else if (library.heapRole === 'allocates' && mayBeErrno(location)) {
       access = Access.Write;
     }
     if (access !== Access.None && !this.isShared(location, call)) access = Access.None;
-    // Each trip round a loop, the call makes the object anew.
+    // In each iteration of a loop, the call makes the object anew.
     if (location.address.object === call) access |= Access.Write;
     for (let i = 0; i < operands.length - 1 && access !== Access.ReadWrite; i++) {
       const { type } = operands[i];
@@ -207,15 +219,15 @@ export class Aliasing {
       if ((through & ~access) === 0) continue;
       const isReached =
         type.kind === TypeKind.Pointer
-          ? this.mayAlias(this.argumentLocation(call, i, known), location, trip)
+          ? this.mayAlias(this.argumentLocation(call, i, known), location, iteration)
           : this.isShared(location, call);
       if (isReached) access |= through;
     }
     if (
       access !== Access.None &&
-      trip === Trip.Same &&
+      iteration === Iteration.Same &&
       call.attachments !== undefined &&
-      location.access.attachments !== undefined &&
+      location.access?.attachments !== undefined &&
       !maySynchronise(call, body) &&
       (this.metadata ??= new AliasMetadata(body.module)).separatesScopes(call, location.access)
     )
@@ -226,27 +238,33 @@ export class Aliasing {
   private areApart(a: Location, b: Location): boolean {
     const x = a.address.object,
       y = b.address.object;
-    if (!isMerge(x) && !isMerge(y)) return this.areDistinct(x, a, y, b);
+    const isApart = (one: Value, other: Value): boolean =>
+      one !== other && (this.excludes(one, other) || this.excludes(other, one) || this.isTooSmall(one, b) || this.isTooSmall(other, a));
+    if (!isMerge(x) && !isMerge(y)) return isApart(x, y);
     const xs = this.objectsOf(x),
       ys = this.objectsOf(y);
-    if (xs !== undefined && ys !== undefined) return xs.every(one => ys.every(other => this.areDistinct(one, a, other, b)));
-    return [x, y].some(object => isOwnObject(object, this.body) && this.captures.isConfined(object));
+    if (xs !== undefined && ys !== undefined) return xs.every(one => ys.every(other => isApart(one, other)));
+    return (
+      this.isTooSmall(x, b) ||
+      this.isTooSmall(y, a) ||
+      [x, y].some(object => isOwnObject(object, this.body) && this.captures.isConfined(object))
+    );
   }
 
-  private areDistinct(x: Value, a: Location, y: Value, b: Location): boolean {
-    return x !== y && (this.excludes(x, y, b) || this.excludes(y, x, a));
-  }
-
-  /** Whether `location`, which is reached from `other`, cannot lie in `object`. */
-  private excludes(object: Value, other: Value, location: Location): boolean {
+  /** Whether `other` cannot point into `object`. */
+  private excludes(object: Value, other: Value): boolean {
     const { body } = this;
-    if (isOwnObject(object, body)) {
-      if (!isLocal(other)) return other.op === Op.Global || this.captures.of(object).captures.length === 0;
-      if (other.op === Op.Argument || isOwnObject(other, body) || this.captures.before(object, other) === undefined) return true;
-    } else if (variableOf(object) !== undefined && variableOf(other) !== undefined) {
-      return true;
-    }
-    return location.isExact && location.end - location.start > (objectSize(object, body) ?? Infinity);
+    if (!isOwnObject(object, body)) return variableOf(object) !== undefined && variableOf(other) !== undefined;
+    if (!isLocal(other)) return other.op === Op.Global || this.captures.of(object).captures.length === 0;
+    return other.op === Op.Argument || isOwnObject(other, body) || this.captures.before(object, other) === undefined;
+  }
+
+  /** Whether the object cannot hold the location. An `inbounds` offset must lie in the same object as what it was added to. */
+  private isTooSmall(object: Value, location: Location): boolean {
+    const size = location.isExact ? objectSize(object, this.body) : undefined;
+    if (size === undefined) return false;
+    const before = location.address.isInBounds ? Math.max(0, lowestStart(location)) : 0;
+    return before + location.end - location.start > size;
   }
 }
 
@@ -260,6 +278,16 @@ const wholeObject = (address: Address, access: Instruction): Location => ({
   access,
 });
 
+/** For asking what may write the bytes. A store of any type may do so, and then changes their type. */
+export const withoutType = (location: Location): Location =>
+  location.access !== undefined && attachmentOf(location.access, 'tbaa') !== undefined ? { ...location, access: undefined } : location;
+
+/** What a call's attributes let it do to shared bytes, other than through its arguments. */
+export function accessBesideArguments(call: Instruction, location: Location): Access {
+  const effects = memoryEffectsOf(call);
+  return ((effects >> EffectLocation.Other) | (mayBeErrno(location) ? effects >> EffectLocation.Errno : 0)) & Access.ReadWrite;
+}
+
 /** `errno` is an `int`, and not one of the function's own. */
 const mayBeErrno = ({ address, start, end, isExact }: Location): boolean =>
   address.object.op !== Op.Alloca && (!isExact || end - start <= 4);
@@ -268,6 +296,13 @@ function sizeThrough(call: Instruction, { sizeArgument }: PointerParameter): num
   const size = sizeArgument === undefined ? undefined : call.operands[sizeArgument];
   return size?.op === Op.Integer && (size as Constant).bits < 2 ** 40 ? Number((size as Constant).bits) : Infinity;
 }
+
+/** The least distance from its object at which the location can start. */
+const lowestStart = ({ address, start }: Location): number => address.least + (start - address.offset);
+const highestEnd = ({ address, end }: Location): number => address.most + (end - address.offset);
+
+/** Tells `s.x` from `s.a[i]`, where `i` is known not to be negative, or not to be large. */
+const overlapsInBounds = (a: Location, b: Location): boolean => lowestStart(a) < highestEnd(b) && lowestStart(b) < highestEnd(a);
 
 /** Tells `a[i].x` from `a[j].y`. Only the power of two in the strides counts, since the arithmetic may wrap. */
 function overlapsModuloStrides(a: Location, b: Location): boolean {

@@ -10,6 +10,7 @@ import {
   findAttribute,
   hasAttribute,
 } from '../../ir/attributes';
+import { signedValue } from '../../ir/constants';
 import { IntrinsicKind, type IntrinsicName } from '../../ir/intrinsics';
 import { LIBRARY, type LibraryFunction, type PointerParameter } from '../../ir/library';
 import type { FunctionBody } from '../../ir/module';
@@ -161,6 +162,22 @@ export const isCalloc = (call: Instruction, body: FunctionBody): boolean =>
 export const allocatesZeroes = (call: Instruction, body: FunctionBody): boolean =>
   isCalloc(call, body) || (hasKind(call, 'zeroed') && hasKind(call, 'alloc'));
 
+export function allocatesUninitialised(call: Instruction, body: FunctionBody): boolean {
+  const name = libraryFunctionOf(call, body)?.name;
+  return name === 'malloc' || name === 'aligned_alloc' || (hasKind(call, 'uninitialized') && hasKind(call, 'alloc'));
+}
+
+/** Whether a call such as `__memcpy_chk` may find its destination too small, and end the program. */
+export function mayFailCheck(call: Instruction, body: FunctionBody): boolean {
+  const known = libraryFunctionOf(call, body);
+  if (!known?.name.endsWith('_chk')) return false;
+  const room = call.operands[argumentCountOf(call) - 1],
+    { sizeArgument } = known.pointers[0]!,
+    length = sizeArgument === undefined ? undefined : call.operands[sizeArgument];
+  if (room.op !== Op.Integer) return room !== length;
+  return signedValue(room as Constant) !== -1n && !(length?.op === Op.Integer && (length as Constant).bits <= (room as Constant).bits);
+}
+
 /** The pointer whose object the call frees. */
 export function freedBy(call: Instruction, body: FunctionBody): Value | undefined {
   if (libraryFunctionOf(call, body)?.heapRole === 'frees') return call.operands[0];
@@ -174,11 +191,21 @@ const isKnown = (call: Instruction, body: FunctionBody): boolean =>
 
 export const mayUnwind = (call: Instruction, body: FunctionBody): boolean => !isKnown(call, body) && !callHas(call, 'nounwind');
 
+const ANY_READ = Access.Read * EVERY_LOCATION;
 const ANY_WRITE = Access.Write * EVERY_LOCATION;
 
-/** Whether the call may order this thread's accesses against another's. Anything that does counts as a write. */
-export const maySynchronise = (call: Instruction, body: FunctionBody): boolean =>
-  !isKnown(call, body) && !callHas(call, 'nosync') && ((memoryEffectsOf(call) & ANY_WRITE) !== 0 || callHas(call, 'convergent'));
+/** Whether the call may order this thread's accesses against another's. Anything that does counts as both a read and a write. */
+export function maySynchronise(call: Instruction, body: FunctionBody): boolean {
+  if (isKnown(call, body) || callHas(call, 'nosync')) return false;
+  const effects = memoryEffectsOf(call);
+  return ((effects & ANY_WRITE) !== 0 && (effects & ANY_READ) !== 0) || callHas(call, 'convergent');
+}
+
+/** Whether the call may leave the function by `longjmp`, which `nounwind` does not rule out. It takes code that may do anything. */
+export const mayJumpOut = (call: Instruction, body: FunctionBody): boolean =>
+  !isKnown(call, body) &&
+  !callHas(call, 'willreturn') &&
+  ((memoryEffectsOf(call) >> Location.Other) & Access.ReadWrite) === Access.ReadWrite;
 
 /** Front ends that are written by hand often leave the attribute out. */
 const RETURNS_TWICE = /^(?:_*(?:sig)?setjmp\d?(?:ex)?|vfork|getcontext|savectx|llvm\.eh\.sjlj\.setjmp)$/;
@@ -192,7 +219,8 @@ const memoryFunctionOf = (call: Instruction, body: FunctionBody): string =>
   (call.op === Op.Call ? (intrinsicOf(call)?.name ?? libraryFunctionOf(call, body)?.name) : undefined) ?? '';
 
 /** Its arguments start with the destination, the byte and the length. */
-export const isMemset = (call: Instruction, body: FunctionBody): boolean => memoryFunctionOf(call, body).startsWith('memset');
+export const isMemset = (call: Instruction, body: FunctionBody): boolean => /^(?:__)?memset(?!_pattern)/.test(memoryFunctionOf(call, body));
 
 /** Its arguments start with the destination, the source and the length. */
-export const isMemoryCopy = (call: Instruction, body: FunctionBody): boolean => /^mem(?:cpy|move)/.test(memoryFunctionOf(call, body));
+export const isMemoryCopy = (call: Instruction, body: FunctionBody): boolean =>
+  /^(?:__)?mem(?:cpy|move)/.test(memoryFunctionOf(call, body));

@@ -13,7 +13,7 @@ export interface Capture {
 }
 
 /** Where the address of an object goes. */
-export interface Exposure {
+export interface CaptureInfo {
   /** Earliest first. Returning the pointer is not among them. */
   readonly captures: readonly Capture[];
   readonly returnedBy: Instruction | undefined;
@@ -22,19 +22,19 @@ export interface Exposure {
 }
 
 const NO_CAPTURES: readonly Capture[] = [];
-const CONFINED: Exposure = { captures: NO_CAPTURES, returnedBy: undefined, isMerged: false };
+const CONFINED: CaptureInfo = { captures: NO_CAPTURES, returnedBy: undefined, isMerged: false };
 const MOST_CAPTURES_TRIED = 8;
 
 /** Follows the pointers into each of a function's own objects: allocas, fresh allocations and `noalias` arguments. */
 export class Captures {
-  private readonly exposures: (Exposure | undefined)[];
+  private readonly infos: (CaptureInfo | undefined)[];
 
   constructor(private readonly analyses: FunctionAnalyses) {
-    this.exposures = table<Exposure | undefined>(analyses.body.values.length, undefined);
+    this.infos = table<CaptureInfo | undefined>(analyses.body.values.length, undefined);
   }
 
-  of(object: Instruction): Exposure {
-    return (this.exposures[object.id] ??= this.follow(object));
+  of(object: Instruction): CaptureInfo {
+    return (this.infos[object.id] ??= this.follow(object));
   }
 
   /** Whether every pointer into the object is an offset from it, and stays in this function. */
@@ -59,7 +59,7 @@ export class Captures {
     return undefined;
   }
 
-  private follow(object: Instruction): Exposure {
+  private follow(object: Instruction): CaptureInfo {
     const { uses, dominators, body } = this.analyses,
       pointers = [object];
     let captures: Capture[] | undefined, returnedBy: Instruction | undefined, merges: Set<Instruction> | undefined;

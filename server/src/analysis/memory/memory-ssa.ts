@@ -8,7 +8,7 @@ import { appended } from '../../ir/lists';
 import { Flag, Op, Ordering } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Block, type Instruction, NO_BLOCKS, type Value, isLocal, orderingOf } from '../../ir/values';
-import { type Location, Trip } from './aliasing';
+import { Iteration, type Location } from './aliasing';
 import { allocates, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise, mayUnwind } from './calls';
 import { intrinsicOf, memoryEffectsOf } from './effects';
 import type { FunctionAnalyses } from '../function-analyses';
@@ -72,11 +72,14 @@ export class MemoryAccess {
 }
 
 /** What a walk towards the entry should do at a def. */
-export const enum Verdict {
-  Pass,
+export const enum WalkStep {
+  Continue,
   EndPath,
   Fail,
 }
+
+/** Whether control can pass along an edge. */
+type EdgeTest = (from: Block, to: Block) => boolean;
 
 /** Erasing instructions leaves it valid: their accesses stay, and a walk passes over them. */
 export class MemorySSA {
@@ -134,31 +137,38 @@ export class MemorySSA {
   }
 
   /** How two accesses relate once the walk between them has crossed an edge. */
-  tripAcross({ from, phi }: MemoryEdge, trip: Trip, rankOfValues: number): Trip {
+  iterationAcross({ from, phi }: MemoryEdge, iteration: Iteration, rankOfValues: number): Iteration {
     const { rank } = this.analyses.dominators,
       target = rank[phi.block.id];
-    return target > rank[from.id] ? trip : target <= rankOfValues ? Trip.Stale : Math.max(trip, Trip.Later);
+    return target > rank[from.id] ? iteration : target <= rankOfValues ? Iteration.Stale : Math.max(iteration, Iteration.Later);
   }
 
   /**
    * The clobber walk: follows every path back from a state, and asks `judge` about each access on the way. Says whether
    * every path was ended, within the scan limit, before it came to the entry.
    */
-  walkBack(start: MemoryAccess, rankOfValues: number, judge: (access: MemoryAccess, trip: Trip) => Verdict): boolean {
-    const pending: [MemoryAccess, Trip][] = [[start, Trip.Same]];
-    let seen: Map<MemoryAccess, Trip> | undefined,
+  walkBack(
+    start: MemoryAccess,
+    rankOfValues: number,
+    judge: (access: MemoryAccess, iteration: Iteration) => WalkStep,
+    isFeasible?: EdgeTest,
+  ): boolean {
+    const pending: [MemoryAccess, Iteration][] = [[start, Iteration.Same]];
+    let seen: Map<MemoryAccess, Iteration> | undefined,
       budget = SCAN_LIMIT;
     while (pending.length > 0) {
-      const { 0: first, 1: trip } = pending.pop()!;
+      const { 0: first, 1: iteration } = pending.pop()!;
       for (let access = first; ; access = access.defining!) {
-        const verdict = judge(access, trip);
-        if (verdict === Verdict.EndPath) break;
-        if (verdict === Verdict.Fail || access.kind === AccessKind.Entry || --budget < 0) return false;
+        const step = judge(access, iteration);
+        if (step === WalkStep.EndPath) break;
+        if (step === WalkStep.Fail || access.kind === AccessKind.Entry || --budget < 0) return false;
         if (access.kind !== AccessKind.Phi) continue;
-        if (((seen ??= new Map()).get(access) ?? -1) >= trip) break;
-        seen.set(access, trip);
+        if (((seen ??= new Map()).get(access) ?? -1) >= iteration) break;
+        seen.set(access, iteration);
         if ((budget -= access.incoming!.length) < 0) return false;
-        for (const edge of access.incoming!) pending.push([edge.state, this.tripAcross(edge, trip, rankOfValues)]);
+        for (const edge of access.incoming!)
+          if (isFeasible?.(edge.from, access.block) !== false)
+            pending.push([edge.state, this.iterationAcross(edge, iteration, rankOfValues)]);
         break;
       }
     }
@@ -166,7 +176,7 @@ export class MemorySSA {
   }
 
   /** The writes that a load may read, nearest first. An alloca among them stands for bytes that nothing has written. */
-  writesReaching(load: Instruction): { writes: Instruction[]; reachesEntry: boolean; isComplete: boolean } {
+  writesReaching(load: Instruction, isFeasible?: EdgeTest): { writes: Instruction[]; reachesEntry: boolean; isComplete: boolean } {
     const { aliasing } = this.analyses,
       location = aliasing.locationOf(load),
       { object, base } = location.address,
@@ -175,15 +185,23 @@ export class MemorySSA {
     let reachesEntry = false;
     const isComplete =
       start !== undefined &&
-      this.walkBack(start, this.rankOf(location), ({ kind, instruction }, trip) => {
-        if (kind === AccessKind.Entry) reachesEntry = true;
-        if (instruction?.block === undefined) return kind === AccessKind.Entry ? Verdict.EndPath : Verdict.Pass;
-        if (instruction !== object && (aliasing.accessTo(instruction, location, trip) & Access.Write) === 0) return Verdict.Pass;
-        writes.add(instruction);
-        const written = trip === Trip.Stale ? undefined : aliasing.sureWrite(instruction);
-        const covers = written?.address.base === base && written.start <= location.start && location.end <= written.end;
-        return covers || instruction === object || resetsLifetime(instruction, object, this.analyses) ? Verdict.EndPath : Verdict.Pass;
-      });
+      this.walkBack(
+        start,
+        this.rankOf(location),
+        ({ kind, instruction }, iteration) => {
+          if (kind === AccessKind.Entry) reachesEntry = true;
+          if (instruction?.block === undefined) return kind === AccessKind.Entry ? WalkStep.EndPath : WalkStep.Continue;
+          if (instruction !== object && (aliasing.accessTo(instruction, location, iteration) & Access.Write) === 0)
+            return WalkStep.Continue;
+          writes.add(instruction);
+          const written = iteration === Iteration.Stale ? undefined : aliasing.sureWrite(instruction);
+          const covers = written?.address.base === base && written.start <= location.start && location.end <= written.end;
+          return covers || instruction === object || resetsLifetime(instruction, object, this.analyses)
+            ? WalkStep.EndPath
+            : WalkStep.Continue;
+        },
+        isFeasible,
+      );
     return { writes: [...writes], reachesEntry, isComplete };
   }
 

@@ -19,6 +19,7 @@ export interface Term {
 export interface Base {
   readonly object: Value;
   readonly terms: readonly Term[];
+  readonly addressSpace: number;
 }
 
 export interface Address {
@@ -26,6 +27,11 @@ export interface Address {
   readonly object: Value;
   readonly base: Base;
   readonly offset: number;
+  /** Bounds on its whole distance from the object, terms included. They may be infinite. */
+  readonly least: number;
+  readonly most: number;
+  /** Whether every step from the object is `inbounds`. */
+  readonly isInBounds: boolean;
 }
 
 const NO_TERMS: readonly Term[] = [];
@@ -100,18 +106,49 @@ export function constantOffsetOf(gep: Instruction, layout: DataLayout, terms?: T
   return offset;
 }
 
-const SAME_ADDRESS = /^llvm\.(?:launder|strip)\.invariant\.group/;
+/** The highest value of an index whose own instruction shows it to be small and not negative. */
+function highestOf({ op, operands, type }: Value): number {
+  if (op === Op.ZExt) return Math.min(2 ** operands[0].type.bits - 1, operands[0].op === Op.ZExt ? Infinity : highestOf(operands[0]));
+  const limit = operands[1]?.op === Op.Integer ? Number((operands[1] as Constant).bits) : Infinity,
+    highest =
+      op === Op.And ? limit : op === Op.URem ? limit - 1 : op === Op.LShr && limit < type.bits ? 2 ** (type.bits - limit) - 1 : Infinity;
+  return highest >= 0 && highest < 2 ** (type.bits - 1) ? highest : Infinity;
+}
+
+/** Bounds on the bytes that a `getelementptr` adds, which are `added` and the terms. */
+function boundsOfStep(gep: Instruction, added: number, terms: readonly Term[], limit: number): [least: number, most: number] {
+  let least = added,
+    most = added;
+  for (const { value, isUnsigned, scale } of terms) {
+    const highest = Math.min(highestOf(value), isUnsigned ? 2 ** value.type.bits - 1 : Infinity);
+    if (scale > 0) most += scale * highest;
+    else least += scale * highest;
+    if (highest === Infinity) [least, most] = [-Infinity, Infinity];
+  }
+  if (least > -limit && most < limit) return [least, most];
+  // Larger offsets may wrap, unless the flags forbid it.
+  const goesUp = (gep.flags & Flag.InBounds) !== 0 && (gep.flags & Flag.Nuw) !== 0;
+  return [goesUp ? 0 : -Infinity, Infinity];
+}
+
+const SAME_ADDRESS = /^llvm\.(?:(?:launder|strip)\.invariant\.group|threadlocal\.address)/;
 
 /** Whether the result is a pointer into the same object as the first operand. */
 export function isOffset(instruction: Instruction): boolean {
   const { op } = instruction;
   if (instruction.type.kind !== TypeKind.Pointer) return false;
+  if (op === Op.Phi) return instruction.operands.length === 1;
   if (op !== Op.Call)
     return (
       op === Op.GetElementPtr || ((op === Op.BitCast || op === Op.AddrSpaceCast) && instruction.operands[0].type.kind === TypeKind.Pointer)
     );
   const callee = calleeOf(instruction);
   return isGlobal(callee) && SAME_ADDRESS.test(callee.symbol);
+}
+
+function startOf(object: Value): Address {
+  const base = { object, terms: NO_TERMS, addressSpace: addressSpaceOf(object.type) };
+  return { object, base, offset: 0, least: 0, most: 0, isInBounds: true };
 }
 
 /** The addresses of the pointers in a function's reachable code. */
@@ -122,7 +159,7 @@ export class Addresses {
   private bases: Map<Value, Base[]> | undefined = undefined;
   private readonly layout: DataLayout;
 
-  constructor(analyses: FunctionAnalyses) {
+  constructor(private readonly analyses: FunctionAnalyses) {
     this.ofLocals = table<Address | undefined>(analyses.body.values.length, undefined);
     this.layout = analyses.layout;
   }
@@ -134,7 +171,7 @@ export class Addresses {
     for (let value = pointer; address === undefined; address ??= this.known((value = value.operands[0]))) {
       const step = isLocal(value) ? value : value.expression;
       if (step !== undefined && isOffset(step)) chain = appended(chain, value);
-      else address = this.remember(value, { object: value, base: { object: value, terms: NO_TERMS }, offset: 0 });
+      else address = this.remember(value, startOf(value));
     }
     for (let value; (value = chain?.pop()) !== undefined;) address = this.remember(value, this.advance(address, value));
     return address;
@@ -157,31 +194,59 @@ export class Addresses {
   }
 
   private advance(from: Address, pointer: Value): Address {
-    const step = isLocal(pointer) ? pointer : pointer.expression!,
-      { object } = from,
-      terms: Term[] = [];
-    if (step.op === Op.BitCast || step.op === Op.Call) return from;
-    const added = step.op === Op.GetElementPtr ? constantOffsetOf(step, this.layout, terms) : undefined,
-      offset = from.offset + (added ?? NaN);
-    if (Math.abs(offset) < offsetLimit(pointer, this.layout) && from.base.terms.length + terms.length <= MOST_TERMS) {
-      return { object, base: terms.length === 0 ? from.base : this.intern(object, [...from.base.terms, ...terms]), offset };
+    const step = isLocal(pointer) ? pointer : pointer.expression!;
+    switch (step.op) {
+      case Op.GetElementPtr:
+        return this.indexed(from, step, pointer) ?? this.somewhereIn(from, pointer, pointer);
+      case Op.AddrSpaceCast:
+        return this.somewhereIn(from, step.operands[0], pointer);
+      case Op.Call:
+        // A coroutine may be resumed on another thread, where a thread-local variable has another address.
+        return isGlobal(from.object) && this.analyses.hasHiddenEdges ? this.somewhereIn(from, pointer, pointer) : from;
+      default:
+        return from;
     }
-    // The pointer itself stands for its unknown distance from the object.
-    return { object, base: this.intern(object, [{ value: pointer, isUnsigned: false, scale: 1 }]), offset: 0 };
   }
 
-  private intern(object: Value, terms: readonly Term[]): Base {
+  private indexed(from: Address, gep: Instruction, pointer: Value): Address | undefined {
+    const { object, base } = from,
+      terms: Term[] = [],
+      limit = offsetLimit(pointer, this.layout),
+      added = constantOffsetOf(gep, this.layout, terms);
+    if (added === undefined || Math.abs(from.offset + added) >= limit || base.terms.length + terms.length > MOST_TERMS) return undefined;
+    const { 0: least, 1: most } = boundsOfStep(gep, added, terms, limit),
+      isInBounds = from.isInBounds && (gep.flags & Flag.InBounds) !== 0;
+    // Only inside one object can several large steps not add up to a small one.
+    const mayWrap = !isInBounds && (from.most + most >= limit || from.least + least <= -limit);
+    return {
+      object,
+      base: terms.length === 0 ? base : this.intern(object, [...base.terms, ...terms], base.addressSpace),
+      offset: from.offset + added,
+      least: mayWrap ? -Infinity : from.least + least,
+      most: mayWrap ? Infinity : from.most + most,
+      isInBounds,
+    };
+  }
+
+  /** An address at an unknown distance from the object. `distance` is the value that decides it. */
+  private somewhereIn({ object }: Address, distance: Value, pointer: Value): Address {
+    const base = this.intern(object, [{ value: distance, isUnsigned: false, scale: 1 }], addressSpaceOf(pointer.type));
+    return { object, base, offset: 0, least: -Infinity, most: Infinity, isInBounds: false };
+  }
+
+  private intern(object: Value, terms: readonly Term[], addressSpace: number): Base {
     const { value } = terms.at(-1)!,
       known = (this.bases ??= new Map<Value, Base[]>()).get(value) ?? [];
     const isSame = (base: Base): boolean =>
       base.object === object &&
+      base.addressSpace === addressSpace &&
       base.terms.length === terms.length &&
       base.terms.every(
         (term, i) => term.value === terms[i].value && term.scale === terms[i].scale && term.isUnsigned === terms[i].isUnsigned,
       );
     // Each use of `undef` may be another number.
     let base = terms.some(term => term.value.op === Op.Undef) ? undefined : known.find(isSame);
-    if (base === undefined) this.bases.set(value, [(base = { object, terms }), ...known.slice(0, 15)]);
+    if (base === undefined) this.bases.set(value, [(base = { object, terms, addressSpace }), ...known.slice(0, 15)]);
     return base;
   }
 }

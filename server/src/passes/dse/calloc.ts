@@ -1,9 +1,8 @@
-import { isMemset, isVolatileCall, libraryFunctionOf } from '../../analysis/memory/calls';
-import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { Verdict } from '../../analysis/memory/memory-ssa';
+import { withoutType } from '../../analysis/memory/aliasing';
+import { isMemset, isVolatileCall, libraryFunctionOf, mayFailCheck } from '../../analysis/memory/calls';
+import { WalkStep } from '../../analysis/memory/memory-ssa';
 import { Access, hasAttribute } from '../../ir/attributes';
 import { integer, isZero } from '../../ir/constants';
-import { GlobalKind } from '../../ir/globals';
 import { INTEGER_PREDICATES, Op } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import { newLibraryCall } from '../../rewrite/build';
@@ -18,8 +17,8 @@ const CALLOC: Rule = {
   title: () => 'Allocate with calloc',
 };
 
-/** Sanitizers tell the two apart, and a function that lacks the builtin may be what `calloc` calls. */
-const FORBIDDING_ATTRIBUTES = ['sanitize_address', 'sanitize_hwaddress', 'sanitize_memory', '"no-builtin-calloc"'] as const;
+/** These tell the two functions apart. */
+const SANITIZERS = ['sanitize_address', 'sanitize_hwaddress', 'sanitize_memory'] as const;
 
 /** Whether the memset runs whenever the allocation succeeds. Otherwise `calloc` would do work that was not done before. */
 function followsAllocation({ block }: Instruction, malloc: Instruction): boolean {
@@ -30,21 +29,6 @@ function followsAllocation({ block }: Instruction, malloc: Instruction): boolean
   return blocks[[INTEGER_PREDICATES.ne, INTEGER_PREDICATES.eq].findIndex(predicate => predicate === test.predicate)] === block;
 }
 
-/** A `calloc` that the file defines may be what calls this function. */
-function canCallCalloc(malloc: Instruction, { body }: FunctionAnalyses): boolean {
-  const existing = body.module.globalNamed('calloc'),
-    size = malloc.operands[0].type,
-    definition = existing?.definition;
-  if (FORBIDDING_ATTRIBUTES.some(name => hasAttribute(body.definition.attributes, name))) return false;
-  return (
-    existing === undefined ||
-    (definition?.kind === GlobalKind.Function &&
-      !definition.isDefined &&
-      definition.convention === 'ccc' &&
-      definition.valueType === size.table.function(malloc.subjectType!.element, [size, size], false))
-  );
-}
-
 /** `malloc` and a `memset` of all of it to zero become `calloc`. */
 const examiner: Pass['examiner'] = analyses => memset => {
   if (memset.op !== Op.Call || memset.operands[0]?.op !== Op.Call || memset.useCount > 0) return undefined;
@@ -52,17 +36,18 @@ const examiner: Pass['examiner'] = analyses => memset => {
     [malloc, byte, length] = memset.operands as Instruction[];
   if (!isMemset(memset, body) || libraryFunctionOf(malloc, body)?.name !== 'malloc' || !isZero(byte) || length !== malloc.operands[0])
     return undefined;
-  if (isVolatileCall(memset) || !followsAllocation(memset, malloc) || !canCallCalloc(malloc, analyses)) return undefined;
+  if (isVolatileCall(memset) || !followsAllocation(memset, malloc) || mayFailCheck(memset, body)) return undefined;
+  if (SANITIZERS.some(name => hasAttribute(body.definition.attributes, name))) return undefined;
   const { memory } = analyses,
-    location = aliasing.argumentLocation(memset, 0),
+    location = withoutType(aliasing.argumentLocation(memset, 0)),
     start = memory.accessOf(memset, malloc)?.defining;
   const isUntouched =
     start !== undefined &&
-    memory.walkBack(start, Infinity, ({ instruction }, trip) => {
-      if (instruction === malloc) return Verdict.EndPath;
-      return instruction?.block !== undefined && aliasing.accessTo(instruction, location, trip) & Access.Write
-        ? Verdict.Fail
-        : Verdict.Pass;
+    memory.walkBack(start, Infinity, ({ instruction }, iteration) => {
+      if (instruction === malloc) return WalkStep.EndPath;
+      return instruction?.block !== undefined && aliasing.accessTo(instruction, location, iteration) & Access.Write
+        ? WalkStep.Fail
+        : WalkStep.Continue;
     });
   if (!isUntouched || analyses.hasHiddenEdges) return undefined;
   const calloc = newLibraryCall('calloc', malloc.subjectType!.element, [integer(length.type, 1), length]);

@@ -1,6 +1,6 @@
 /** Follows a write forwards along every path, until each of its bytes has been read or is gone. */
-import { type Location, Trip } from '../../analysis/memory/aliasing';
-import { allocates, freedBy, mayUnwind } from '../../analysis/memory/calls';
+import { type Location, Iteration } from '../../analysis/memory/aliasing';
+import { allocates, freedBy, mayJumpOut, mayUnwind } from '../../analysis/memory/calls';
 import { intrinsicOf } from '../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { AccessKind, type MemoryAccess, type MemorySSA, SCAN_LIMIT, resetsLifetime } from '../../analysis/memory/memory-ssa';
@@ -28,6 +28,7 @@ export const enum Need {
   Read,
   Returned,
   Unwinds,
+  JumpsOut,
   EndlessLoop,
   HiddenEdge,
   TooFar,
@@ -96,25 +97,25 @@ class Walk implements Fate {
   run(start: MemoryAccess, wantsExtent: boolean): void {
     const { memory, write } = this,
       { location } = write,
-      pending: [MemoryAccess, Trip, Remains][] = [[start, Trip.Same, [location]]];
-    let seen: Map<MemoryAccess, [Trip, Remains][]> | undefined,
+      pending: [MemoryAccess, Iteration, Remains][] = [[start, Iteration.Same, [location]]];
+    let seen: Map<MemoryAccess, [Iteration, Remains][]> | undefined,
       rank: number | undefined,
       budget = SCAN_LIMIT;
     const isDone = (): boolean =>
       this.keeper !== undefined && (!wantsExtent || (this.neededStart <= location.start && this.neededEnd >= location.end));
     for (let next = 0; next < pending.length; next++) {
-      const [state, trip, remains] = pending[next];
+      const [state, iteration, remains] = pending[next];
       for (let user = state.firstUser; user !== undefined; user = user.nextUser) {
         if (--budget < 0) return this.giveUp(start);
-        const left = user.instruction!.block === undefined ? remains : this.visit(user.instruction!, trip, remains);
+        const left = user.instruction!.block === undefined ? remains : this.visit(user.instruction!, iteration, remains);
         if (isDone()) return;
-        if (user.kind === AccessKind.Def && left.length > 0) pending.push([user, trip, left]);
+        if (user.kind === AccessKind.Def && left.length > 0) pending.push([user, iteration, left]);
       }
       for (let edge = state.firstEdge; edge !== undefined; edge = edge.next) {
         if (--budget < 0) return this.giveUp(start);
-        const across = memory.tripAcross(edge, trip, (rank ??= memory.rankOf(location, write.extent))),
+        const across = memory.iterationAcross(edge, iteration, (rank ??= memory.rankOf(location, write.extent))),
           visits = (seen ??= new Map()).get(edge.phi) ?? [];
-        if (visits.some(([before, covered]: [Trip, Remains]) => before >= across && includes(covered, remains))) continue;
+        if (visits.some(([before, covered]: [Iteration, Remains]) => before >= across && includes(covered, remains))) continue;
         seen.set(edge.phi, [...visits, [across, remains]]);
         pending.push([edge.phi, across, remains]);
       }
@@ -126,7 +127,7 @@ class Walk implements Fate {
   }
 
   /** What is left of the write after `instruction`. */
-  private visit(instruction: Instruction, trip: Trip, remains: Remains): Remains {
+  private visit(instruction: Instruction, iteration: Iteration, remains: Remains): Remains {
     const need = this.needOfLeaving(instruction);
     if (need !== undefined) {
       this.keep({ instruction, need }, remains[0].start, remains.at(-1)!.end);
@@ -134,21 +135,25 @@ class Walk implements Fate {
     }
     if (instruction === this.write.instruction) {
       // It is the same write again. Removing it removes its reads too, but shortening it does not.
-      for (const part of remains) if (this.reads(instruction, part, trip)) this.need(part.start, part.end);
+      for (const part of remains) if (this.reads(instruction, part, iteration)) this.need(part.start, part.end);
       return remains;
     }
-    const ending = this.endingAt(instruction, trip);
+    const ending = this.endingAt(instruction, iteration);
     if (ending !== undefined) return this.kill(instruction, ending, []);
-    if (trip !== Trip.Stale && isCall(instruction.op) && (instruction.op === Op.Call || !mayUnwind(instruction, this.analyses.body))) {
+    if (
+      iteration !== Iteration.Stale &&
+      isCall(instruction.op) &&
+      (instruction.op === Op.Call || !mayUnwind(instruction, this.analyses.body))
+    ) {
       const left = initializedBy(instruction, this.write.location, this.analyses).reduce(
         (parts, [start, end]) => without(parts, start, end),
         remains,
       );
       if (left !== remains) remains = this.kill(instruction, left.length === 0 ? Ending.Overwritten : Ending.PartlyOverwritten, left);
     }
-    for (const part of remains) if (this.reads(instruction, part, trip)) this.keepRead(instruction, part, trip);
+    for (const part of remains) if (this.reads(instruction, part, iteration)) this.keepRead(instruction, part, iteration);
     if (instruction.op === Op.Load || remains.length === 0) return remains;
-    const left = this.overwrite(instruction, trip, remains);
+    const left = this.overwrite(instruction, iteration, remains);
     return left === remains
       ? remains
       : this.kill(
@@ -158,13 +163,13 @@ class Walk implements Fate {
         );
   }
 
-  private reads(instruction: Instruction, part: Location, trip: Trip): boolean {
-    return (this.analyses.aliasing.accessTo(instruction, part, trip) & Access.Read) !== 0;
+  private reads(instruction: Instruction, part: Location, iteration: Iteration): boolean {
+    return (this.analyses.aliasing.accessTo(instruction, part, iteration) & Access.Read) !== 0;
   }
 
-  private keepRead(instruction: Instruction, part: Location, trip: Trip): void {
+  private keepRead(instruction: Instruction, part: Location, iteration: Iteration): void {
     const read =
-      instruction.op === Op.Load && instruction.detail === undefined && trip !== Trip.Stale
+      instruction.op === Op.Load && instruction.detail === undefined && iteration !== Iteration.Stale
         ? this.analyses.aliasing.locationOf(instruction)
         : undefined;
     const { start, end } = read?.address.base === part.address.base ? read : part;
@@ -204,8 +209,8 @@ class Walk implements Fate {
     }
     if (!isCall(op)) return undefined;
     if (this.analyses.hasHiddenEdges && intrinsicOf(instruction) === undefined) return Need.HiddenEdge;
-    const mayLeave = mayUnwind(instruction, body) && (op !== Op.Invoke || maySkipPad(instruction));
-    return mayLeave && this.outlives(instruction, true) ? Need.Unwinds : undefined;
+    const unwindsOut = mayUnwind(instruction, body) && (op !== Op.Invoke || maySkipPad(instruction));
+    return (unwindsOut || mayJumpOut(instruction, body)) && this.outlives(instruction, true) ? Need.Unwinds : undefined;
   }
 
   private outlives(exit: Instruction, byUnwinding: boolean): boolean {
@@ -229,17 +234,17 @@ class Walk implements Fate {
     );
   }
 
-  private isSameObject(trip: Trip): boolean {
+  private isSameObject(iteration: Iteration): boolean {
     const { object } = this;
-    return trip !== Trip.Stale || !isLocal(object) || object.block === undefined || !this.analyses.cycles.isInCycle(object.block);
+    return iteration !== Iteration.Stale || !isLocal(object) || object.block === undefined || !this.analyses.cycles.isInCycle(object.block);
   }
 
-  private endingAt(instruction: Instruction, trip: Trip): Ending | undefined {
+  private endingAt(instruction: Instruction, iteration: Iteration): Ending | undefined {
     const { analyses, object } = this;
     if (instruction.op === Op.Ret) return Ending.Returned;
     // Only an alloca with a chain of its own is a def, and no pointer into its last instance gets here.
     if (instruction.op === Op.Alloca) return Ending.LifetimeEnded;
-    if (instruction.op !== Op.Call || !this.isSameObject(trip)) return undefined;
+    if (instruction.op !== Op.Call || !this.isSameObject(iteration)) return undefined;
     if (resetsLifetime(instruction, object, analyses))
       return intrinsicOf(instruction)!.name === 'lifetime.end' ? Ending.LifetimeEnded : undefined;
     const freed = freedBy(instruction, analyses.body),
@@ -247,16 +252,16 @@ class Walk implements Fate {
     return address?.object === object && address.offset === 0 && address.base.terms.length === 0 ? Ending.Freed : undefined;
   }
 
-  private overwrite(instruction: Instruction, trip: Trip, remains: Remains): Remains {
+  private overwrite(instruction: Instruction, iteration: Iteration, remains: Remains): Remains {
     const { analyses, object, write } = this,
       written = analyses.aliasing.sureWrite(instruction);
     if (written !== undefined && written.address.object !== object) return remains;
-    if (trip !== Trip.Stale && writesAlike(instruction, write, analyses)) return [];
+    if (iteration !== Iteration.Stale && writesAlike(instruction, write, analyses)) return [];
     if (written === undefined) return remains;
     const isWhole =
       written.address.base.terms.length === 0 && written.start <= 0 && written.end >= (objectSize(object, analyses.body) ?? Infinity);
-    if (isWhole && this.isSameObject(trip)) return [];
-    return trip !== Trip.Stale && written.address.base === write.location.address.base
+    if (isWhole && this.isSameObject(iteration)) return [];
+    return iteration !== Iteration.Stale && written.address.base === write.location.address.base
       ? without(remains, written.start, written.end)
       : remains;
   }

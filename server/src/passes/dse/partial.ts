@@ -1,9 +1,9 @@
 /** Writes of which only a part is dead. */
-import { type Location, Trip } from '../../analysis/memory/aliasing';
+import { Iteration, type Location, withoutType } from '../../analysis/memory/aliasing';
 import { argumentAttribute } from '../../analysis/memory/calls';
 import { intrinsicOf, isPlainAccess } from '../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { Verdict } from '../../analysis/memory/memory-ssa';
+import { WalkStep } from '../../analysis/memory/memory-ssa';
 import { Access } from '../../ir/attributes';
 import { integer } from '../../ir/constants';
 import { Flag, Op } from '../../ir/opcodes';
@@ -88,20 +88,20 @@ function widerStoreBefore(store: Instruction, location: Location, { aliasing, me
   let wide: Instruction | undefined;
   const isFound =
     start !== undefined &&
-    memory.walkBack(start, memory.rankOf(location), ({ instruction: earlier }, trip) => {
-      if (earlier?.block === undefined || (aliasing.accessTo(earlier, location, trip) & Access.Write) === 0) return Verdict.Pass;
+    memory.walkBack(start, memory.rankOf(location), ({ instruction: earlier }, iteration) => {
+      if (earlier?.block === undefined || (aliasing.accessTo(earlier, location, iteration) & Access.Write) === 0) return WalkStep.Continue;
       if (
-        trip === Trip.Stale ||
+        iteration === Iteration.Stale ||
         (wide ??= earlier) !== earlier ||
         !storesWholeBytes(earlier) ||
         earlier.operands[0].type.bits > MOST_MERGED_BITS
       )
-        return Verdict.Fail;
+        return WalkStep.Fail;
       const outer = aliasing.locationOf(earlier),
         isWider = outer.end - outer.start > location.end - location.start;
       return isWider && outer.address.base === location.address.base && outer.start <= location.start && location.end <= outer.end
-        ? Verdict.EndPath
-        : Verdict.Fail;
+        ? WalkStep.EndPath
+        : WalkStep.Fail;
     });
   return isFound ? wide : undefined;
 }
@@ -110,7 +110,7 @@ function widerStoreBefore(store: Instruction, location: Location, { aliasing, me
 const examiner: Pass['examiner'] = analyses => store => {
   if (!storesWholeBytes(store) || store.operands[0].type.bits >= MOST_MERGED_BITS) return undefined;
   const location = analyses.aliasing.locationOf(store),
-    wide = widerStoreBefore(store, location, analyses);
+    wide = widerStoreBefore(store, withoutType(location), analyses);
   if (wide === undefined) return undefined;
   const outer = analyses.aliasing.locationOf(wide),
     [old, part] = [wide.operands[0] as Constant, store.operands[0] as Constant];

@@ -1,8 +1,8 @@
 /** Writes of what the memory already holds. */
-import { type Location, Trip } from '../../analysis/memory/aliasing';
+import { Iteration, type Location, withoutType } from '../../analysis/memory/aliasing';
 import { allocatesZeroes, isMemset } from '../../analysis/memory/calls';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { AccessKind, type MemoryAccess, Verdict } from '../../analysis/memory/memory-ssa';
+import { AccessKind, type MemoryAccess, WalkStep } from '../../analysis/memory/memory-ssa';
 import { Access } from '../../ir/attributes';
 import { integer, isZero, sameValue, scalarOf } from '../../ir/constants';
 import { INTEGER_PREDICATES, Op, Ordering } from '../../ir/opcodes';
@@ -53,6 +53,7 @@ interface Reading {
 function readingOf(value: Value, store: Instruction, location: Location, { aliasing, dominators }: FunctionAnalyses): Reading | undefined {
   const loadsHere = (load: Value): load is Instruction =>
     load.op === Op.Load &&
+    aliasing.keepsType(load as Instruction, store) &&
     orderingOf(load as Instruction) <= Ordering.Unordered &&
     aliasing.mustAlias(aliasing.locationOf(load as Instruction), location);
   if (loadsHere(value)) return { load: value, branch: undefined };
@@ -83,27 +84,29 @@ function evidenceFor(
 ): Evidence[] | undefined {
   const { aliasing, memory, body } = analyses,
     { object, base } = location.address,
+    bytes = withoutType(location),
     evidence: Evidence[] = [];
   const value = instruction.op === Op.Store ? instruction.operands[0] : undefined,
     byte = repeatedByte(instruction, analyses);
   const loadAccess = reading && memory.accessOf(reading.load, object),
     stateAtLoad = loadAccess?.kind === AccessKind.Use ? loadAccess.defining : loadAccess;
-  const end = (at: Instruction, note: string): Verdict => {
+  const end = (at: Instruction, note: string): WalkStep => {
     if (!evidence.some(known => known.instruction === at)) evidence.push({ instruction: at, note });
-    return Verdict.EndPath;
+    return WalkStep.EndPath;
   };
-  const judge = (state: MemoryAccess, trip: Trip): Verdict => {
+  const judge = (state: MemoryAccess, iteration: Iteration): WalkStep => {
     if (state === stateAtLoad)
       return reading!.branch === undefined ? end(reading!.load, 'loaded from there here') : end(reading!.branch, 'found equal to it here');
     const earlier = state.instruction;
-    if (earlier?.block === undefined) return Verdict.Pass;
+    if (earlier?.block === undefined) return WalkStep.Continue;
     if (earlier === object)
       return earlier.call !== undefined && byte !== undefined && isZero(byte) && allocatesZeroes(earlier, body)
         ? end(earlier, 'allocated as zeroes here')
-        : Verdict.Fail;
-    if ((aliasing.accessTo(earlier, location, trip) & Access.Write) === 0) return Verdict.Pass;
-    if (trip === Trip.Stale || orderingOf(earlier) > Ordering.Unordered) return Verdict.Fail;
-    if (earlier === instruction) return Verdict.Pass;
+        : WalkStep.Fail;
+    if ((aliasing.accessTo(earlier, bytes, iteration) & Access.Write) === 0) return WalkStep.Continue;
+    if (iteration === Iteration.Stale || orderingOf(earlier) > Ordering.Unordered) return WalkStep.Fail;
+    if (earlier === instruction) return WalkStep.Continue;
+    if (!aliasing.keepsType(earlier, instruction)) return WalkStep.Fail;
     if (
       earlier.op === Op.Store &&
       value !== undefined &&
@@ -112,14 +115,14 @@ function evidenceFor(
     ) {
       return end(earlier, 'already written here');
     }
-    if (byte === undefined || repeatedByte(earlier, analyses) !== byte) return Verdict.Fail;
+    if (byte === undefined || repeatedByte(earlier, analyses) !== byte) return WalkStep.Fail;
     const written = aliasing.sureWrite(earlier);
     return written?.address.base === base && written.start <= location.start && location.end <= written.end
       ? end(earlier, 'already written here')
-      : Verdict.Pass;
+      : WalkStep.Continue;
   };
   // The walk's first step settles nearly every store, so that is tried before anything is made for it.
-  if (judge(access.defining!, Trip.Same) === Verdict.Fail) return undefined;
+  if (judge(access.defining!, Iteration.Same) === WalkStep.Fail) return undefined;
   return memory.walkBack(access.defining!, memory.rankOf(location, value, byte, extent), judge) && evidence.length > 0
     ? evidence
     : undefined;

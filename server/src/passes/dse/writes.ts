@@ -1,12 +1,13 @@
 /** The writes that may be removed, and what each kind of write surely covers. */
 import { Access, EVERY_LOCATION, Location as EffectLocation } from '../../ir/attributes';
-import type { Location } from '../../analysis/memory/aliasing';
+import { type Location, accessBesideArguments } from '../../analysis/memory/aliasing';
 import {
   argumentAttribute,
   declaredAccess,
   isVolatileCall,
   knownPointerParameter,
   libraryFunctionOf,
+  mayFailCheck,
   maySynchronise,
 } from '../../analysis/memory/calls';
 import { alwaysReturns, intrinsicOf, memoryEffectsOf } from '../../analysis/memory/effects';
@@ -26,7 +27,7 @@ export interface Write {
 
 const isMaskedStore = (instruction: Instruction): boolean => intrinsicOf(instruction)?.name === 'masked.store';
 const isPattern = (instruction: Instruction): boolean => intrinsicOf(instruction)?.name === 'experimental.memset.pattern';
-const maskOf = (store: Instruction): Value => store.operands[argumentCountOf(store) - 1];
+const laneMaskOf = (store: Instruction): Value => store.operands[argumentCountOf(store) - 1];
 
 /** The write that an instruction makes, if that is its only effect. */
 export function removableWrite(instruction: Instruction, { aliasing, body }: FunctionAnalyses): Write | undefined {
@@ -37,7 +38,8 @@ export function removableWrite(instruction: Instruction, { aliasing, body }: Fun
   if (instruction.op !== Op.Call || instruction.useCount > 0 || instruction.flags & Flag.MustTail) return undefined;
   const library = libraryFunctionOf(instruction, body),
     { operands } = instruction;
-  if (library === undefined ? !onlyTouchesArguments(instruction) : library.heapRole !== undefined) return undefined;
+  if (library === undefined ? !onlyTouchesArguments(instruction) : library.heapRole !== undefined || mayFailCheck(instruction, body))
+    return undefined;
   if (
     intrinsicOf(instruction) === undefined &&
     library === undefined &&
@@ -59,7 +61,7 @@ export function removableWrite(instruction: Instruction, { aliasing, body }: Fun
   if (index === undefined || operands[index].type.kind !== TypeKind.Pointer || written.some(i => operands[i] !== operands[index]))
     return undefined;
   const size = isPattern(instruction) ? undefined : knownPointerParameter(instruction, index, body)?.sizeArgument;
-  const extent = isMaskedStore(instruction) ? maskOf(instruction) : size === undefined ? undefined : operands[size];
+  const extent = isMaskedStore(instruction) ? laneMaskOf(instruction) : size === undefined ? undefined : operands[size];
   return { instruction, location: aliasing.argumentLocation(instruction, index), extent };
 }
 
@@ -97,7 +99,7 @@ export function writesAlike(later: Instruction, earlier: Write, { aliasing, body
       isMaskedStore(first) &&
       hasSameLanes(later.operands[0].type, first.operands[0].type) &&
       isSameAddress(later.operands[1]) &&
-      enablesAll(maskOf(later), earlier.extent)
+      enablesAll(laneMaskOf(later), earlier.extent)
     );
   }
   const known = later.operands.length < 2 ? undefined : knownPointerParameter(later, 0, body);
@@ -150,5 +152,5 @@ export function initializedBy(call: Instruction, location: Location, { aliasing 
   }
   if (common === undefined || call.call!.bundles.length > 0) return [];
   // The promise is only about what goes through the parameter.
-  return aliasing.isShared(location, call) && (memoryEffectsOf(call) >> EffectLocation.Other) & Access.Read ? [] : common;
+  return aliasing.isShared(location, call) && accessBesideArguments(call, location) & Access.Read ? [] : common;
 }

@@ -1,5 +1,5 @@
 /** Allocations that are never read, and allocas that are only a copy of a constant. */
-import { argumentAttribute, isVolatileCall, knownPointerParameter, libraryFunctionOf } from '../../../analysis/memory/calls';
+import { argumentAttribute, isVolatileCall, knownPointerParameter, libraryFunctionOf, mayFailCheck } from '../../../analysis/memory/calls';
 import { callHas, intrinsicOf, isPlainAccess, isRemovable } from '../../../analysis/memory/effects';
 import { constantContentsOf } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
@@ -42,7 +42,8 @@ function everyUse(object: Instruction, { uses }: FunctionAnalyses, accepts: (use
 function onlyWrites(user: Instruction, index: number, analyses: FunctionAnalyses): boolean {
   const { body } = analyses;
   if (user.op === Op.Store) return index === 1 && (user.flags & Flag.Volatile) === 0 && orderingOf(user) <= Ordering.Monotonic;
-  if (user.op !== Op.Call || user.useCount > 0 || user.flags & Flag.MustTail || isVolatileCall(user)) return false;
+  if (user.op !== Op.Call || user.useCount > 0 || user.flags & Flag.MustTail || isVolatileCall(user) || mayFailCheck(user, body))
+    return false;
   return knownPointerParameter(user, index, body)?.access === Access.Write;
 }
 

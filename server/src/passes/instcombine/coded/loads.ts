@@ -1,16 +1,17 @@
-/** Loads whose value is known: from a constant, or from what was just stored, loaded, set or copied. */
-import { attachedNode } from '../../../analysis/metadata-operands';
-import type { Location } from '../../../analysis/memory/aliasing';
-import { alignLogOf, isVolatileCall, mayReturnTwice } from '../../../analysis/memory/calls';
-import { intrinsicOf, isPlainAccess } from '../../../analysis/memory/effects';
-import { constantContentsOf, isPlainNumber, loadFromConstant, readConstant, readFilled } from '../../../analysis/evaluate/memory';
+/** Loads whose value is known: from a constant, or from what was stored, loaded, set or copied before. */
+import { constantContentsOf, isPlainNumber, loadFromConstant, readConstant } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import type { Location } from '../../../analysis/memory/aliasing';
+import { alignLogOf, mayReturnTwice } from '../../../analysis/memory/calls';
+import { type SeenValue, contentsBefore, valueOnEveryPath } from '../../../analysis/memory/contents';
+import { isPlainAccess } from '../../../analysis/memory/effects';
 import type { Address } from '../../../analysis/memory/pointers';
+import { attachedNode } from '../../../analysis/metadata-operands';
 import { Access } from '../../../ir/attributes';
-import { containsConstant, isUndefined, isZero, poison, zero } from '../../../ir/constants';
-import { Flag, Op, Ordering, isCall } from '../../../ir/opcodes';
-import { type Type, TypeKind } from '../../../ir/types';
-import { type Constant, type Instruction, type Value, attachmentOf, isConstant, isLocal, orderingOf } from '../../../ir/values';
+import { containsConstant, integerIn, isUndefined, isZero, poison, zero } from '../../../ir/constants';
+import { Op, isCall, isComputation } from '../../../ir/opcodes';
+import { TypeKind } from '../../../ir/types';
+import { type Constant, type Instruction, type Value, attachmentOf, isConstant, isLocal } from '../../../ir/values';
 import { newCast, newLoad } from '../../../rewrite/build';
 import { newInstruction, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
@@ -21,43 +22,26 @@ const STORED = valueRule('load-stored', 'that was written here, and nothing has 
 const LOADED = valueRule('load-loaded', 'it was loaded before, and nothing has changed it since');
 const COPIED = valueRule('load-copied', 'these bytes are a copy, so they can be read where they came from', Effect.Canonicalises);
 
-/** How far back in its block a load looks. */
+/** How far back in its block a load looks for another. */
 const MOST_SCANNED = 40;
-const MOST_SET_BYTES = 64;
 
-const isMemoryIntrinsic = (call: Instruction): boolean => /^mem(?:set|cpy|move)(?:\.inline)?$/.test(intrinsicOf(call)?.name ?? '');
-
-/** The nearest instruction that writes or loads all of these bytes, if nothing after it may change them. */
-function sourceOf(start: Instruction, address: Address, size: number, analyses: FunctionAnalyses): Instruction | undefined {
-  const { aliasing, layout } = analyses,
-    { addresses } = aliasing;
-  let source = start.previous,
-    mayBeChanged = false;
-  // Most loads have no source, so aliasing is asked only once one has been found.
-  for (let left = MOST_SCANNED; source !== undefined; source = --left > 0 ? source.previous : undefined) {
-    const { op, operands } = source;
-    if (op === Op.Load || op === Op.Store || (op === Op.Call && operands.length === 5 && isMemoryIntrinsic(source))) {
-      const other = addresses.of(operands[op === Op.Store ? 1 : 0]);
-      if (other.base === address.base && other.offset <= address.offset) {
-        const length =
-          op === Op.Call
-            ? operands[2].op === Op.Integer
-              ? Number((operands[2] as Constant).bits)
-              : 0
-            : (layout.of((op === Op.Load ? source : operands[0]).type)?.storeSize ?? 0);
-        if (op === Op.Load ? other.offset === address.offset && length === size : address.offset + size <= other.offset + length) break;
-      }
-    }
-    mayBeChanged ||= op >= Op.Store || (op === Op.Load && !isPlainAccess(source));
+/** The nearest load of the same bytes in the block, if nothing after it may change them. */
+function earlierLoadOf(load: Instruction, location: Location, { aliasing, layout }: FunctionAnalyses): Instruction | undefined {
+  const { base, offset } = location.address;
+  let earlier = load.previous;
+  // Most loads have none, so aliasing is asked only once one has been found.
+  for (let left = MOST_SCANNED; earlier !== undefined; earlier = --left > 0 ? earlier.previous : undefined) {
+    if (earlier.op !== Op.Load) continue;
+    const address = aliasing.addresses.of(earlier.operands[0]);
+    if (address.base !== base || address.offset !== offset) continue;
+    if (earlier.type === load.type || layout.of(earlier.type)?.storeSize === location.end - location.start) break;
   }
-  if (source === undefined || !(source.op === Op.Call ? !isVolatileCall(source) : isPlainAccess(source))) return undefined;
-  if (!mayBeChanged) return source;
-  const location: Location = { address, start: address.offset, end: address.offset + size, isExact: true, access: start };
-  for (let between = start.previous!; between !== source; between = between.previous!) {
-    if (between.op === Op.Load && isPlainAccess(between)) continue;
+  if (earlier === undefined || !isPlainAccess(earlier)) return undefined;
+  for (let between = load.previous!; between !== earlier; between = between.previous!) {
+    if (isComputation(between.op) || (between.op === Op.Load && isPlainAccess(between))) continue;
     if (aliasing.accessTo(between, location) & Access.Write || (isCall(between.op) && mayReturnTwice(between))) return undefined;
   }
-  return source;
+  return earlier;
 }
 
 /** The same bytes as another type. An integer does not become a pointer, since it would have no provenance. */
@@ -88,50 +72,30 @@ function standsFor(earlier: Instruction, load: Instruction, { body }: FunctionAn
   );
 }
 
-/** What a value of `type` is when each of its bytes is `byte`. */
-export function filledWith(byte: Value, type: Type, { layout }: FunctionAnalyses): Constant | undefined {
-  const size = layout.of(type)?.storeSize ?? Infinity;
-  if (byte.op !== Op.Integer || (size > MOST_SET_BYTES && !isZero(byte))) return undefined;
-  return isZero(byte) ? zero(type) : readFilled(byte as Constant, size, type, layout);
-}
-
-/** What `load` would give from `address`, where `source` has those bytes. */
-function valueFrom(source: Instruction, address: Address, load: Instruction, analyses: FunctionAnalyses): Value | undefined {
-  const {
-      layout,
-      aliasing: { addresses },
-    } = analyses,
-    { op, operands } = source;
-  if (op === Op.Load) return standsFor(source, load, analyses) ? reinterpreted(source, load, analyses) : undefined;
-  const offset = address.offset - addresses.of(operands[op === Op.Store ? 1 : 0]).offset;
-  if (op === Op.Call) return intrinsicOf(source)!.name.startsWith('memset') ? filledWith(operands[1], load.type, analyses) : undefined;
-  const [value] = operands;
-  if (isConstant(value) && value.type !== load.type) return readConstant(value, offset, load.type, layout);
-  return offset === 0 ? reinterpreted(value, load, analyses) : undefined;
-}
-
 const isWritable = (constant: Constant | undefined): constant is Constant =>
   constant !== undefined && !containsConstant(constant, part => part.op === Op.Opaque);
 
-function loadOfCopy(load: Instruction, address: Address, size: number, copy: Instruction, analyses: FunctionAnalyses): Finding | undefined {
-  const {
-      layout,
-      aliasing: { addresses },
-    } = analyses,
-    [to, from, length] = copy.operands,
-    origin = addresses.of(from);
-  const original = { ...origin, offset: origin.offset + address.offset - addresses.of(to).offset };
-  const evidence = [{ instruction: copy, note: 'Copied here' }];
-  const contents = original.base.terms.length === 0 ? constantContentsOf(original.object, analyses.body.module) : undefined;
-  const constant = contents && readConstant(contents, original.offset, load.type, layout);
-  if (isWritable(constant)) return replaced(FROM_CONSTANT, load, constant, evidence);
-  const source = sourceOf(copy, original, size, analyses),
-    value = source && valueFrom(source, original, load, analyses);
-  if (value !== undefined) return replaced(STORED, load, value, [{ instruction: source!, note: 'The value comes from here' }, ...evidence]);
-  // Only a copy into a local that is read whole may go once the load passes it by.
-  if (address.object.op !== Op.Alloca || (length as Constant).bits !== BigInt(size)) return undefined;
-  const added = newLoad(load.writtenType, from, alignLogOf(copy, 1));
-  return found(COPIED, load, [{ kind: 'insert', instruction: copy, added }, ...replace(load, added)], evidence);
+function forwardWrite(load: Instruction, { value, writes, copy }: SeenValue, analyses: FunctionAnalyses): Finding | undefined {
+  const forwarded = isConstant(value) && !isWritable(value) ? undefined : reinterpreted(value, load, analyses);
+  if (forwarded === undefined) return undefined;
+  const evidence = writes.filter(write => write !== copy).map(instruction => ({ instruction, note: 'written here' }));
+  if (copy !== undefined) evidence.push({ instruction: copy, note: 'copied here' });
+  return replaced(writes[0] === copy ? FROM_CONSTANT : STORED, load, forwarded, evidence);
+}
+
+function forwardLoad(load: Instruction, location: Location, analyses: FunctionAnalyses): Finding | undefined {
+  const earlier = earlierLoadOf(load, location, analyses);
+  if (earlier === undefined || !standsFor(earlier, load, analyses)) return undefined;
+  return replaced(LOADED, load, reinterpreted(earlier, load, analyses), [{ instruction: earlier, note: 'loaded here' }]);
+}
+
+/** Only a copy into a local that is read whole may go once the load passes it by. */
+function loadFromSource(load: Instruction, { address, start, end }: Location, copy: Instruction): Finding | undefined {
+  const [, source, length] = copy.operands;
+  if (address.object.op !== Op.Alloca || Number(integerIn(length)?.bits) !== end - start) return undefined;
+  const added = newLoad(load.writtenType, source, alignLogOf(copy, 1));
+  const rewrite = [{ kind: 'insert', instruction: copy, added } as const, ...replace(load, added)];
+  return found(COPIED, load, rewrite, [{ instruction: copy, note: 'copied here' }]);
 }
 
 function constantAt(pointer: Value, load: Instruction, { body }: FunctionAnalyses): Constant | undefined {
@@ -159,15 +123,19 @@ function foldConstantLoad(load: Instruction, address: Address, analyses: Functio
 }
 
 export const foldLoad: Fold = (load, analyses) => {
-  if (load.flags & Flag.Volatile || orderingOf(load) !== Ordering.NotAtomic) return undefined;
-  const address = analyses.aliasing.addresses.of(load.operands[0]);
+  if (!isPlainAccess(load)) return undefined;
+  const location = analyses.aliasing.locationOf(load),
+    { address } = location;
   const constant = isConstant(address.object) || address.object.op === Op.Select ? foldConstantLoad(load, address, analyses) : undefined;
   if (constant !== undefined) return replaced(FROM_CONSTANT, load, constant);
-  const size = analyses.layout.of(load.type)?.storeSize,
-    source = size ? sourceOf(load, address, size, analyses) : undefined;
-  if (source === undefined) return undefined;
-  if (source.op === Op.Call && !intrinsicOf(source)!.name.startsWith('memset')) return loadOfCopy(load, address, size!, source, analyses);
-  const isLoad = source.op === Op.Load,
-    value = valueFrom(source, address, load, analyses);
-  return value && replaced(isLoad ? LOADED : STORED, load, value, [{ instruction: source, note: isLoad ? 'Loaded here' : 'Written here' }]);
+  if (location.start === location.end) return undefined;
+  const contents = contentsBefore(load, location, load.type, analyses),
+    seen = contents && valueOnEveryPath(contents, load.type, analyses);
+  // Replacing a load of uninitialised memory would hide the mistake.
+  if (seen?.isUninitialised) return undefined;
+  return (
+    (seen && forwardWrite(load, seen, analyses)) ??
+    forwardLoad(load, location, analyses) ??
+    (contents?.copy && loadFromSource(load, location, contents.copy))
+  );
 };

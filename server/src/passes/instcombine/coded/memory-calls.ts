@@ -2,6 +2,7 @@
 import { attachedNode, nodeIn } from '../../../analysis/metadata-operands';
 import type { Aliasing } from '../../../analysis/memory/aliasing';
 import { alignLogOf, isVolatileCall } from '../../../analysis/memory/calls';
+import { filledWith } from '../../../analysis/memory/contents';
 import { intrinsicOf } from '../../../analysis/memory/effects';
 import { lanesOf } from '../../../analysis/evaluate/evaluate';
 import { constantContentsOf, readConstant } from '../../../analysis/evaluate/memory';
@@ -11,12 +12,11 @@ import { hasAttribute } from '../../../ir/attributes';
 import { integer, integerIn, isUndefined, isZero, sameValue, scalarOf } from '../../../ir/constants';
 import { IntrinsicKind, type IntrinsicName } from '../../../ir/intrinsics';
 import { Flag, Op } from '../../../ir/opcodes';
-import { type Constant, type Instruction, type Value, argumentCountOf, isConstant } from '../../../ir/values';
+import { type Constant, type Instruction, type Value, argumentCountOf, attachmentOf, isConstant } from '../../../ir/values';
 import { intrinsicCallee, newLoad, newStore } from '../../../rewrite/build';
 import { erase, setOperand } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
 import { type Fold, actionRule, found, noOpRule, replaced, replacedCall, valueRule } from './declare';
-import { filledWith } from './loads';
 import { isInert } from './stores';
 
 const NO_BYTES = noOpRule('memory-no-bytes', 'call', 'it writes no bytes, or only poison');
@@ -55,6 +55,9 @@ const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] =>
   ...erase(call),
 ];
 
+/** Under `!tbaa`, a copy onto itself is how a program lets the same bytes be read as another type. */
+const usesTypeTags = ({ body }: FunctionAnalyses): boolean => body.values.some(value => attachmentOf(value, 'tbaa') !== undefined);
+
 function foldTransfer(call: Instruction, name: IntrinsicName, analyses: FunctionAnalyses): Finding | undefined {
   const [to, from, length] = call.operands,
     { aliasing, layout } = analyses,
@@ -62,7 +65,7 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
   if (isZero(length)) return found(NO_BYTES, call, erase(call));
   if (isVolatileCall(call)) return undefined;
   if (isSet && from.op === Op.Poison) return found(NO_BYTES, call, erase(call));
-  if (!isSet && sameValue(to, from)) return found(ONTO_ITSELF, call, erase(call));
+  if (!isSet && sameValue(to, from)) return usesTypeTags(analyses) ? undefined : found(ONTO_ITSELF, call, erase(call));
   if (name.endsWith('atomic')) return undefined;
   const size = Number(integerIn(length)?.bits),
     source = isSet ? undefined : aliasing.addresses.of(from);
@@ -70,7 +73,7 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
   if (size === 1 || size === 2 || size === 4 || size === 8) {
     const type = call.type.table.integer(8 * size);
     const value = isSet
-      ? filledWith(from, type, analyses)
+      ? filledWith(from, type, layout)
       : source!.base.terms.length === 0
         ? contents && readConstant(contents, source!.offset, type, layout)
         : undefined;

@@ -1,0 +1,207 @@
+/** Store-to-load forwarding: the value that a read sees, found by following MemorySSA back to the writes. */
+import { Access } from '../../ir/attributes';
+import { isZero, sameValue, undef, zero } from '../../ir/constants';
+import type { DataLayout } from '../../ir/data-layout';
+import { Op, isCall } from '../../ir/opcodes';
+import type { Type } from '../../ir/types';
+import { type Constant, type Instruction, type Value, isConstant } from '../../ir/values';
+import { constantContentsOf, readConstant, readFilled } from '../evaluate/memory';
+import type { FunctionAnalyses } from '../function-analyses';
+import { Iteration, type Location } from './aliasing';
+import { allocatesUninitialised, allocatesZeroes, isMemoryCopy, isMemset, isVolatileCall, mayReturnTwice } from './calls';
+import { isPlainAccess } from './effects';
+import { AccessKind, type MemoryAccess, SCAN_LIMIT, resetsLifetime } from './memory-ssa';
+
+/** The shared chain holds every other access of the function too, and each of them costs an alias query. */
+const MOST_SHARED_STEPS = 40;
+const MOST_EDGES = 48;
+const MOST_SET_BYTES = 64;
+
+/** What the search along one chain came to. It stops at the first phi. */
+export class Contents {
+  /** Of the type that was asked for, or else a stored value of another type that starts at the same byte. */
+  value: Value | undefined = undefined;
+  /** Whether nothing has written the bytes since their object began or ended its life. The value is then `undef`. */
+  isUninitialised = false;
+  /** The nearest copy that the bytes came through. */
+  copy: Instruction | undefined = undefined;
+
+  constructor(
+    /** The write that decides the value or hides it, a phi, or the entry. */
+    public state: MemoryAccess,
+    /** Where the bytes are in that state. Before a copy, they are in its source. */
+    public location: Location,
+    public iteration: Iteration,
+  ) {}
+}
+
+export interface SeenValue {
+  /** It is available at the read. Its type is as in `Contents`. */
+  readonly value: Value;
+  /** What put it there on each path. For uninitialised memory, the allocation or a lifetime marker. */
+  readonly writes: readonly Instruction[];
+  /** The nearest copy, if the bytes came through the same one on every path. */
+  readonly copy: Instruction | undefined;
+  readonly isUninitialised: boolean;
+}
+
+/** What a value of `type` is when each of its bytes is `byte`. */
+export function filledWith(byte: Value, type: Type, layout: DataLayout): Constant | undefined {
+  const size = layout.of(type)?.storeSize;
+  if (byte.op !== Op.Integer || size === undefined) return undefined;
+  if (isZero(byte)) return zero(type);
+  return size <= MOST_SET_BYTES ? readFilled(byte as Constant, size, type, layout) : undefined;
+}
+
+const covers = (outer: Location, inner: Location): boolean =>
+  outer.isExact && outer.address.base === inner.address.base && outer.start <= inner.start && inner.end <= outer.end;
+
+function valueStored(
+  store: Instruction,
+  { location }: Contents,
+  type: Type,
+  analyses: FunctionAnalyses,
+  resolve: Resolver,
+): Value | undefined {
+  const written = analyses.aliasing.locationOf(store),
+    value = resolve(store.operands[0]),
+    offset = location.start - written.start;
+  if (written.address.base !== location.address.base) return undefined;
+  // This holds for a scalable vector too, whose size is not known.
+  if (offset === 0 && value.type === type) return value;
+  if (!covers(written, location)) return undefined;
+  return isConstant(value) ? readConstant(value, offset, type, analyses.layout) : offset === 0 ? value : undefined;
+}
+
+/** Lets a caller put what it knows of a stored value in that value's place. */
+type Resolver = (value: Value) => Value;
+
+const unchanged: Resolver = value => value;
+
+/** What `location` holds in the state `start`, read as `type`. */
+export function contentsAt(
+  start: MemoryAccess,
+  location: Location,
+  type: Type,
+  analyses: FunctionAnalyses,
+  iteration = Iteration.Same,
+  resolve = unchanged,
+): Contents {
+  const contents = new Contents(start, location, iteration);
+  for (let steps = 0; contents.state.kind !== AccessKind.Phi; steps++) {
+    const limit = contents.state.partition.alloca === undefined ? MOST_SHARED_STEPS : SCAN_LIMIT;
+    if (steps >= limit || !stepBack(contents, type, analyses, resolve)) break;
+  }
+  return contents;
+}
+
+/** Moves the search past its state, or else gives it the value that the state has, if that is known, and returns false. */
+function stepBack(contents: Contents, type: Type, analyses: FunctionAnalyses, resolve: Resolver): boolean {
+  const { aliasing, body, layout } = analyses,
+    { state, location, iteration } = contents,
+    { object } = location.address,
+    writer = state.instruction;
+  // A fold that erased a write may have put another in its place, of which MemorySSA does not know.
+  if (writer !== undefined && writer.block === undefined) return false;
+  if (writer === undefined || writer === object || (writer.op === Op.Call && resetsLifetime(writer, object, analyses))) {
+    const isAllocation = writer === object && isCall(writer.op);
+    contents.isUninitialised = isAllocation ? allocatesUninitialised(writer, body) : object.op === Op.Alloca;
+    if (contents.isUninitialised) contents.value = undef(type);
+    else if (isAllocation && allocatesZeroes(writer, body) && location.isExact) contents.value = zero(type);
+    return false;
+  }
+  if (isCall(writer.op) && analyses.hasHiddenEdges && mayReturnTwice(writer)) return false;
+  if ((aliasing.accessTo(writer, location, iteration) & Access.Write) === 0) {
+    contents.state = state.defining!;
+    return true;
+  }
+  if (iteration === Iteration.Stale) return false;
+  if (writer.op === Op.Store) {
+    // No other thread can see an alloca that has a chain of its own.
+    if (isPlainAccess(writer) || state.partition.alloca !== undefined)
+      contents.value = valueStored(writer, contents, type, analyses, resolve);
+    return false;
+  }
+  const isCopy = isMemoryCopy(writer, body);
+  if ((!isCopy && !isMemset(writer, body)) || isVolatileCall(writer)) return false;
+  const written = aliasing.argumentLocation(writer, 0);
+  if (!covers(written, location)) return false;
+  if (isCopy) return stepIntoSource(contents, writer, location.start - written.start, type, analyses);
+  contents.value = filledWith(resolve(writer.operands[1]), type, layout);
+  return false;
+}
+
+/** Goes on with the bytes `offset` into the source of a copy, as they were just before it. */
+function stepIntoSource(contents: Contents, copy: Instruction, offset: number, type: Type, analyses: FunctionAnalyses): boolean {
+  const address = analyses.aliasing.addresses.of(copy.operands[1]),
+    start = address.offset + offset,
+    constant = constantContentsOf(address.object, analyses.body.module);
+  contents.copy ??= copy;
+  if (constant !== undefined) {
+    if (address.base.terms.length === 0) contents.value = readConstant(constant, start, type, analyses.layout);
+    return false;
+  }
+  const before = analyses.memory.accessOf(copy, address.object)?.defining;
+  if (before === undefined) return false;
+  contents.state = before;
+  contents.location = { address, start, end: start + contents.location.end - contents.location.start, isExact: true, access: copy };
+  contents.iteration = Iteration.Same;
+  return true;
+}
+
+/** The search for what `location` holds just before `reader`, which must be an instruction that accesses it. */
+export function contentsBefore(reader: Instruction, location: Location, type: Type, analyses: FunctionAnalyses): Contents | undefined {
+  const start = analyses.memory.accessOf(reader, location.address.object)?.defining;
+  return start && contentsAt(start, location, type, analyses);
+}
+
+/** Takes a search on through the phis, and gives the value if it is the same on every path. */
+export function valueOnEveryPath(first: Contents, type: Type, analyses: FunctionAnalyses): SeenValue | undefined {
+  const ends = first.state.kind === AccessKind.Phi ? endsBeyondPhis(first, type, analyses) : [first],
+    value = ends?.[0]?.value;
+  if (ends === undefined || value === undefined) return undefined;
+  const writes = ends.map(({ state, location }) => state.instruction ?? (location.address.object as Instruction));
+  return {
+    value,
+    writes: writes.length === 1 ? writes : [...new Set(writes)].toSorted((a, b) => a.id - b.id),
+    copy: first.copy,
+    isUninitialised: ends[0].isUninitialised,
+  };
+}
+
+const agree = (a: Contents, b: Contents): boolean => a.isUninitialised === b.isUninitialised && sameValue(a.value!, b.value!);
+
+function endsBeyondPhis(first: Contents, type: Type, analyses: FunctionAnalyses): Contents[] | undefined {
+  const { memory } = analyses,
+    { location } = first,
+    rank = memory.rankOf(location),
+    seen = new Map([[first.state, first.iteration]]),
+    pending = [first],
+    ends: Contents[] = [];
+  for (let phi, budget = MOST_EDGES; (phi = pending.pop()) !== undefined;) {
+    for (const edge of phi.state.incoming!) {
+      if (--budget < 0) return undefined;
+      const end = contentsAt(edge.state, location, type, analyses, memory.iterationAcross(edge, phi.iteration, rank));
+      if (end.state.kind !== AccessKind.Phi) {
+        if (end.value === undefined || (ends.length > 0 && !agree(ends[0], end))) return undefined;
+        ends.push(end);
+      } else if (end.location !== location) {
+        return undefined;
+      } else if ((seen.get(end.state) ?? -1) < end.iteration) {
+        seen.set(end.state, end.iteration);
+        pending.push(end);
+      }
+    }
+  }
+  return ends;
+}
+
+/** The one value that `location` holds on every path to `reader`. */
+export function valueSeenAt(reader: Instruction, location: Location, type: Type, analyses: FunctionAnalyses): SeenValue | undefined {
+  const contents = contentsBefore(reader, location, type, analyses);
+  return contents && valueOnEveryPath(contents, type, analyses);
+}
+
+/** The one value that a load gives on every path. A volatile or atomic load may give any. */
+export const valueSeenBy = (load: Instruction, analyses: FunctionAnalyses): SeenValue | undefined =>
+  isPlainAccess(load) ? valueSeenAt(load, analyses.aliasing.locationOf(load), load.type, analyses) : undefined;
