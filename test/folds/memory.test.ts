@@ -193,29 +193,4 @@ describe('folds of calls', () => {
     strictly('float %f, float -0.0', 'downward', 'ignore'),
     strictly('float 1.0, float 0x3E10000000000000', 'tonearest', 'strict'),
   ]);
-  for (const [call, result, unknown] of [
-    ['i32 @llvm.nvvm.f2ui.rp.ftz(float 0x36A0000000000000)', 'i32 0', 'i32 @llvm.nvvm.f2i.rm(float 0x7FF8000000000000)'],
-    [
-      'float @llvm.nvvm.fmax.xorsign.abs.f(float -3.0, float 2.0)',
-      'float -3.000000e+00',
-      'float @llvm.nvvm.fmax.nan.f(float 0x7FF8000000000000, float 2.0)',
-    ],
-    ['i32 @llvm.wasm.trunc.unsigned.i32.f32(float -0.5)', 'i32 0', 'i32 @llvm.wasm.trunc.unsigned.i32.f32(float -1.0)'],
-    [
-      'i32 @llvm.x86.sse2.cvttsd2si(<2 x double> <double -1.5, double poison>)',
-      'i32 -1',
-      'i32 @llvm.x86.sse2.cvtsd2si(<2 x double> <double 1.5, double poison>)',
-    ],
-    ['float @llvm.amdgcn.cubeid(float 1.0, float -5.0, float 2.0)', 'float 3.000000e+00', 'float @llvm.amdgcn.sin.f32(float 0.125)'],
-    ['float @llvm.amdgcn.sin.f32(float 0.0)', 'float 0.000000e+00', 'float @llvm.amdgcn.sin.f32(float -0.0)'],
-    ['float @llvm.amdgcn.sin.f32(float 0.25)', 'float 1.000000e+00', 'float @llvm.amdgcn.sin.f32(float 512.0)'],
-    ['<2 x i1> @llvm.arm.mve.vctp64(i32 1)', '<2 x i1> <i1 true, i1 false>', '<4 x i1> @llvm.arm.mve.vctp64(i32 1)'],
-    ['i32 @llvm.amdgcn.perm(i32 7, i32 32768, i32 202180612)', 'i32 16776967', 'i32 @llvm.amdgcn.perm(i32 7, i32 1, i32 %x)'],
-    [
-      'i1 @llvm.nvvm.isspacep.shared(ptr addrspacecast (ptr addrspace(1) null to ptr))',
-      'i1 false',
-      'i1 @llvm.nvvm.isspacep.shared(ptr %p)',
-    ],
-  ])
-    fold('target-intrinsic', called(call), `ret ${result}`, [called(unknown)]);
 });

@@ -5,12 +5,11 @@ import type { IntrinsicName } from '../../ir/intrinsics';
 import { OP_COUNT, Op } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import { exposesPointer } from '../../rewrite/exposure';
-import { CODED_RULES, type Fold as MemoryFold } from './coded/declare';
-import * as allocations from './coded/allocations';
-import * as libraryCalls from './coded/library-calls';
-import * as loads from './coded/loads';
-import * as memoryCalls from './coded/memory-calls';
-import * as stores from './coded/stores';
+import * as allocations from './folds/allocations';
+import * as libraryCalls from './folds/library-calls';
+import * as loads from './folds/loads';
+import * as memoryCalls from './folds/memory-calls';
+import * as stores from './folds/stores';
 import { Stage } from './engine/packed';
 import * as addition from './folds/addition';
 import * as addresses from './folds/addresses';
@@ -69,20 +68,14 @@ export const RULE_GROUPS: Readonly<Record<string, Readonly<Record<string, FoldRu
   Vectors: vectors.RULES,
   Phis: { ...phis.RULES, ...phiUsers.RULES },
   Branches: branches.RULES,
-  Memory: Object.fromEntries(CODED_RULES.map(rule => [rule.name, rule])),
-  // @memory Loads: loads.RULES,
-  // @memory Stores: stores.RULES,
-  // @memory Allocations: allocations.RULES,
-  // @memory 'Memory intrinsics and markers': memoryCalls.RULES,
-  // @memory 'Library calls': libraryCalls.RULES,
+  Loads: loads.RULES,
+  Stores: stores.RULES,
+  Allocations: allocations.RULES,
+  'Memory intrinsics and markers': memoryCalls.RULES,
+  'Library calls': libraryCalls.RULES,
 };
 
 export const ALL_RULES: readonly FoldRule[] = Object.values(RULE_GROUPS).flatMap(Object.values);
-
-const adapted =
-  (fold: MemoryFold): Fold =>
-  (instruction, { analyses }) =>
-    fold(instruction, analyses);
 
 const removingPatterns: Fold = (instruction, { matcher }) => matcher.examine(instruction, Stage.Removes);
 const simplifyingPatterns: Fold = (instruction, { matcher }) => matcher.examine(instruction, Stage.Simplifies);
@@ -169,7 +162,7 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
   [Op.FPTrunc]: PLAIN, [Op.FPExt]: PLAIN, [Op.FPToUI]: PLAIN, [Op.FPToSI]: PLAIN, [Op.UIToFP]: PLAIN, [Op.SIToFP]: PLAIN,
   [Op.PtrToInt]: structural(addresses.foldPointerToInteger).map(unlessExposing),
   [Op.PtrToAddr]: structural(), [Op.IntToPtr]: structural(), [Op.AddrSpaceCast]: structural(),
-  [Op.BitCast]: arithmetic({ early: [addresses.foldBitcast, adapted(stores.foldCastOfLoad)] }),
+  [Op.BitCast]: arithmetic({ early: [addresses.foldBitcast, stores.foldCastOfLoad] }),
 
   [Op.ICmp]: arithmetic({
     early: [pointerComparisons.foldPointerComparison, pointerComparisons.foldTableComparison],
@@ -187,11 +180,11 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
   [Op.ExtractValue]: [...structural(aggregates.foldExtractValue, overflow.foldOverflowMember), shorterForms.foldToShorterForm],
   [Op.InsertValue]: structural(aggregates.foldInsertValue),
 
-  [Op.Alloca]: [removeUnused, adapted(allocations.foldAlloca)],
-  [Op.Load]: [removeUnused, adapted(loads.foldLoad)],
-  [Op.Store]: [adapted(stores.foldStore)],
+  [Op.Alloca]: [removeUnused, allocations.foldAlloca],
+  [Op.Load]: [removeUnused, loads.foldLoad],
+  [Op.Store]: [stores.foldStore],
   [Op.Call]: [
-    removeUnused, constrainedFloats.foldConstrained, adapted(libraryCalls.foldLibraryCall), adapted(allocations.foldHeapAllocation), foldSoleFloat,
+    removeUnused, constrainedFloats.foldConstrained, libraryCalls.foldLibraryCall, allocations.foldHeapAllocation, foldSoleFloat,
   ],
 };
 
@@ -208,13 +201,7 @@ const BY_INTRINSIC: Partial<Record<IntrinsicName, readonly Fold[]>> = {
 };
 
 const OTHER_INTRINSICS = arithmetic({
-  early: [
-    adapted(memoryCalls.foldIntrinsic),
-    vectors.foldVectorIntrinsic,
-    floatClasses.foldFloatCall,
-    foldSoleFloat,
-    overflow.foldOverflowCall,
-  ],
+  early: [memoryCalls.foldIntrinsic, vectors.foldVectorIntrinsic, floatClasses.foldFloatCall, foldSoleFloat, overflow.foldOverflowCall],
 });
 
 const FOLDS = Array.from({ length: OP_COUNT }, (_, op: Op): readonly Fold[] => BY_OPCODE[op] ?? []);

@@ -20,7 +20,7 @@ import { copyWith, newCast, newLoad, newPhi } from '../../../rewrite/build';
 import { deadCycleFrom } from '../../../rewrite/dead-cycle';
 import { erase, newInstruction } from '../../../rewrite/rewrite';
 import { Effect, describe } from '../../finding';
-import { isInert } from '../coded/stores';
+import { isInert } from './stores';
 import { type Combiner, type Fold, found, replaced, rules } from '../rule';
 
 export const RULES = rules({

@@ -16,37 +16,98 @@ import { type Constant, type Instruction, type Value, argumentCountOf, attachmen
 import { intrinsicCallee, newLoad, newStore } from '../../../rewrite/build';
 import { erase, setOperand } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
-import { type Fold, actionRule, found, noOpRule, replaced, replacedCall, valueRule } from './declare';
+import { type Fold, found, replaced, replacedCall, rules } from '../rule';
 import { isInert } from './stores';
 
-const NO_BYTES = noOpRule('memory-no-bytes', 'call', 'it writes no bytes, or only poison');
-const ONTO_ITSELF = noOpRule('memory-onto-itself', 'call', 'it copies the bytes onto themselves');
-const AS_STORE = actionRule(
-  'memory-as-store',
-  'it writes the bytes of one small constant',
-  Effect.Canonicalises,
-  'Replace with a store',
-  () => 'This can be a store',
-);
-const NO_OVERLAP = actionRule(
-  'memmove-apart',
-  'its source and destination cannot overlap',
-  Effect.Simplifies,
-  'Replace with llvm.memcpy',
-  () => 'This can be a `memcpy`',
-);
-const FULL_STORE = actionRule(
-  'masked-store-full',
-  'its mask lets every lane through',
-  Effect.Simplifies,
-  'Replace with a store',
-  () => 'This can be a plain store',
-);
-const MASKED_LOAD = valueRule('masked-load-uniform', 'its mask is the same in every lane');
-const EMPTY_LIFETIME = noOpRule('lifetime-empty', 'marker', 'nothing happens between the start and the end of this lifetime');
-const ASSUMED = noOpRule('assume-known', 'assumption', 'it is true, or has just been made');
-const UNUSED_SCOPE = noOpRule('scope-unused', 'declaration', 'no two accesses are told apart by its scope');
-const OBJECT_SIZE = valueRule('object-size', 'the object and the place in it are known');
+export const RULES = rules({
+  'memory-no-bytes': {
+    reason: 'it writes no bytes, or only poison',
+    effect: Effect.Removes,
+    claim: () => 'This call does nothing',
+    title: () => 'Remove the call',
+    example: [
+      'call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 0, i1 false)',
+      'call void @llvm.memset.p0.i64(ptr %p, i8 poison, i64 %i, i1 false)',
+      'ret void',
+    ],
+  },
+  'memory-onto-itself': {
+    reason: 'it copies the bytes onto themselves',
+    level: 'information',
+    effect: Effect.Removes,
+    claim: () => 'This call does nothing',
+    title: () => 'Remove the call',
+    example: ['call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %p, i64 %i, i1 false)', 'ret void'],
+  },
+  'memory-as-store': {
+    reason: 'it writes the bytes of one small constant',
+    effect: Effect.Canonicalises,
+    claim: () => 'This can be a store',
+    title: () => 'Replace with a store',
+    example: [
+      '@text = constant [6 x i8] c"hello\\00", align 4',
+      'call void @llvm.memcpy.p0.p0.i64(ptr align 2 %p, ptr @text, i64 2, i1 false)',
+      'ret void',
+    ],
+  },
+  'memmove-apart': {
+    reason: 'its source and destination cannot overlap',
+    claim: () => 'This can be a `memcpy`',
+    title: () => 'Replace with llvm.memcpy',
+    example: [
+      '@text = constant [6 x i8] c"hello\\00", align 4',
+      'call void @llvm.memmove.p0.p0.i64(ptr %p, ptr @text, i64 %i, i1 false)',
+      'ret void',
+    ],
+  },
+  'masked-store-full': {
+    reason: 'its mask lets every lane through',
+    claim: () => 'This can be a plain store',
+    title: () => 'Replace with a store',
+    example: ['call void @llvm.masked.store.v2i32.p0(<2 x i32> %v, ptr %p, i32 2, <2 x i1> <i1 true, i1 true>)', 'ret void'],
+  },
+  'masked-load-uniform': {
+    reason: 'its mask is the same in every lane',
+    example: ['%r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %p, <2 x i1> zeroinitializer, <2 x i32> %v)', 'ret <2 x i32> %r'],
+  },
+  'lifetime-empty': {
+    reason: 'nothing happens between the start and the end of this lifetime',
+    effect: Effect.Removes,
+    claim: () => 'This marker does nothing',
+    title: () => 'Remove the marker',
+    example: ['%a = alloca i8', 'call void @llvm.lifetime.start.p0(ptr %a)', 'call void @llvm.lifetime.end.p0(ptr %a)', 'ret ptr %a'],
+  },
+  'assume-known': {
+    reason: 'it is true, or has just been made',
+    effect: Effect.Removes,
+    claim: () => 'This assumption does nothing',
+    title: () => 'Remove the assumption',
+    example: ['call void @llvm.assume(i1 true)', 'ret void'],
+  },
+  'scope-unused': {
+    reason: 'no two accesses are told apart by its scope',
+    effect: Effect.Removes,
+    claim: () => 'This declaration does nothing',
+    title: () => 'Remove the declaration',
+    example: [
+      '!2 = !{!3}',
+      '!3 = distinct !{!3, !4}',
+      '!4 = distinct !{!4}',
+      'call void @llvm.experimental.noalias.scope.decl(metadata !2)',
+      'store i8 0, ptr %p, !alias.scope !2',
+      'store i8 0, ptr %q',
+      'ret void',
+    ],
+  },
+  'object-size': {
+    reason: 'the object and the place in it are known',
+    example: [
+      '@text = constant [6 x i8] c"hello\\00", align 4',
+      '%r = call i64 @llvm.objectsize.i64.p0(ptr getelementptr (i8, ptr @text, i64 2), i1 false, i1 false, i1 false)',
+      'ret i64 %r',
+    ],
+  },
+});
 
 const MOST_SCANNED = 16;
 
@@ -62,10 +123,10 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
   const [to, from, length] = call.operands,
     { aliasing, layout } = analyses,
     isSet = name.startsWith('memset');
-  if (isZero(length)) return found(NO_BYTES, call, erase(call));
+  if (isZero(length)) return found(RULES['memory-no-bytes'], call, erase(call));
   if (isVolatileCall(call)) return undefined;
-  if (isSet && from.op === Op.Poison) return found(NO_BYTES, call, erase(call));
-  if (!isSet && sameValue(to, from)) return usesTypeTags(analyses) ? undefined : found(ONTO_ITSELF, call, erase(call));
+  if (isSet && from.op === Op.Poison) return found(RULES['memory-no-bytes'], call, erase(call));
+  if (!isSet && sameValue(to, from)) return usesTypeTags(analyses) ? undefined : found(RULES['memory-onto-itself'], call, erase(call));
   if (name.endsWith('atomic')) return undefined;
   const size = Number(integerIn(length)?.bits),
     source = isSet ? undefined : aliasing.addresses.of(from);
@@ -77,7 +138,7 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
       : source!.base.terms.length === 0
         ? contents && readConstant(contents, source!.offset, type, layout)
         : undefined;
-    if (value?.op === Op.Integer) return found(AS_STORE, call, insteadOf(call, newStore(value, to, alignLogOf(call, 0))));
+    if (value?.op === Op.Integer) return found(RULES['memory-as-store'], call, insteadOf(call, newStore(value, to, alignLogOf(call, 0))));
   }
   if (name !== 'memmove') return undefined;
   // The call's own metadata speaks of both of its accesses at once.
@@ -86,7 +147,7 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
     (call.attachments === undefined && !aliasing.mayAlias(aliasing.argumentLocation(call, 0), aliasing.argumentLocation(call, 1)));
   if (!isApart) return undefined;
   const { element, members } = call.subjectType!;
-  return found(NO_OVERLAP, call, setOperand(call, call.operands.length - 1, intrinsicCallee('memcpy', element, members)));
+  return found(RULES['memmove-apart'], call, setOperand(call, call.operands.length - 1, intrinsicCallee('memcpy', element, members)));
 }
 
 /** Until LLVM 22 the alignment was the argument after the pointer. */
@@ -98,12 +159,13 @@ function foldMasked(call: Instruction, isStore: boolean): Finding | undefined {
   if (!isConstant(mask)) return undefined;
   const lanes = lanesOf(mask) ?? [scalarOf(mask)];
   const allAre = (bit: bigint): boolean => lanes.every(lane => isUndefined(lane) || integerIn(lane)?.bits === bit);
-  if (allAre(0n)) return isStore ? found(NO_BYTES, call, erase(call)) : replacedCall(MASKED_LOAD, call, operands.at(-2));
+  if (allAre(0n))
+    return isStore ? found(RULES['memory-no-bytes'], call, erase(call)) : replacedCall(RULES['masked-load-uniform'], call, operands.at(-2));
   const alignLog = hasAlignment ? Math.log2(Number(integerIn(operands[place + 1])?.bits)) : alignLogOf(call, place);
   if (!allAre(1n) || !Number.isInteger(alignLog)) return undefined;
   return isStore
-    ? found(FULL_STORE, call, insteadOf(call, newStore(operands[0], operands[1], alignLog)))
-    : replacedCall(MASKED_LOAD, call, newLoad(call.writtenType, operands[0], alignLog));
+    ? found(RULES['masked-store-full'], call, insteadOf(call, newStore(operands[0], operands[1], alignLog)))
+    : replacedCall(RULES['masked-load-uniform'], call, newLoad(call.writtenType, operands[0], alignLog));
 }
 
 const SANITIZERS = ['sanitize_address', 'sanitize_hwaddress', 'sanitize_memory', 'sanitize_memtag'] as const;
@@ -118,7 +180,7 @@ function removeEmptyLifetime(end: Instruction, analyses: FunctionAnalyses): Find
     if (intrinsic?.kind !== IntrinsicKind.Lifetime && !isInert(earlier)) return undefined;
     if (intrinsic?.kind !== IntrinsicKind.Lifetime || objectOfMarker(earlier) !== objectOfMarker(end)) continue;
     if (intrinsic.name !== 'lifetime.start' || earlier.operands[0] !== end.operands[0]) return undefined;
-    return found(EMPTY_LIFETIME, end, [...erase(earlier), ...erase(end)], [{ instruction: earlier, note: 'It starts here' }]);
+    return found(RULES['lifetime-empty'], end, [...erase(earlier), ...erase(end)], [{ instruction: earlier, note: 'It starts here' }]);
   }
   return undefined;
 }
@@ -155,21 +217,21 @@ function isScopeUsed(declaration: Instruction, { body: { values, module }, alias
   );
 }
 
-export const foldIntrinsic: Fold = (call, analyses) => {
+export const foldIntrinsic: Fold = (call, { analyses }) => {
   const name = intrinsicOf(call)?.name;
   if (name === undefined || call.call!.bundles.length > 0 || call.flags & Flag.MustTail) return undefined;
   switch (name) {
     case 'lifetime.end':
       return removeEmptyLifetime(call, analyses);
     case 'assume':
-      return isAssumedAlready(call) ? found(ASSUMED, call, erase(call)) : undefined;
+      return isAssumedAlready(call) ? found(RULES['assume-known'], call, erase(call)) : undefined;
     case 'masked.load':
     case 'masked.store':
       return foldMasked(call, name === 'masked.store');
     case 'experimental.noalias.scope.decl':
-      return isScopeUsed(call, analyses) ? undefined : found(UNUSED_SCOPE, call, erase(call));
+      return isScopeUsed(call, analyses) ? undefined : found(RULES['scope-unused'], call, erase(call));
     case 'objectsize':
-      return replaced(OBJECT_SIZE, call, sizeLeftIn(call, analyses));
+      return replaced(RULES['object-size'], call, sizeLeftIn(call, analyses));
     default:
       return name.startsWith('mem') && argumentCountOf(call) === 4 ? foldTransfer(call, name, analyses) : undefined;
   }

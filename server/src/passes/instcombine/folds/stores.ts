@@ -10,25 +10,53 @@ import { type Block, type Instruction, attachmentOf, isLocal, orderingOf } from 
 import { copyWith, newPhi } from '../../../rewrite/build';
 import { erase, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
-import { type Fold, actionRule, found, noOpRule, valueRule } from './declare';
+import { type Fold, found, rules } from '../rule';
 
-const STORE_POISON = noOpRule('store-poison', 'store', 'whatever the memory holds will do for poison');
-const STORE_UNDEF = noOpRule('store-undef', 'store', 'the alloca has held nothing but undef so far');
-const MERGE = actionRule(
-  'store-merge',
-  'both ways into the next block store to this address',
-  Effect.Simplifies,
-  'Merge the two stores',
-  () => 'This store and another can be one store in the next block',
-);
-const STORE_UNCAST = actionRule(
-  'store-bitcast',
-  'a bitcast changes no bytes',
-  Effect.Simplifies,
-  'Store the value itself',
-  () => 'This can store the value before its cast',
-);
-const LOAD_AS = valueRule('load-bitcast', 'a bitcast changes no bytes, so they can be loaded as that type');
+export const RULES = rules({
+  'store-poison': {
+    reason: 'whatever the memory holds will do for poison',
+    effect: Effect.Removes,
+    claim: () => 'This store does nothing',
+    title: () => 'Remove the store',
+    example: ['store i32 poison, ptr %p', 'ret void'],
+  },
+  'store-undef': {
+    reason: 'the alloca has held nothing but undef so far',
+    effect: Effect.Removes,
+    claim: () => 'This store does nothing',
+    title: () => 'Remove the store',
+    example: ['%a = alloca i32', 'store i32 undef, ptr %a', 'call void @use(ptr %a)', 'ret void'],
+  },
+  'store-merge': {
+    reason: 'both ways into the next block store to this address',
+    claim: () => 'This store and another can be one store in the next block',
+    title: () => 'Merge the two stores',
+    example: [
+      '!0 = !{}',
+      'br i1 %c, label %a, label %b',
+      'a:',
+      'store i32 1, ptr %q',
+      'store i32 %x, ptr %p, align 16, !nontemporal !0, !noalias !0',
+      'br label %z',
+      'b:',
+      'store i32 1, ptr %q',
+      'store i32 %y, ptr %p, align 1, !noalias !0',
+      'br label %z',
+      'z:',
+      'ret void',
+    ],
+  },
+  'store-bitcast': {
+    reason: 'a bitcast changes no bytes',
+    claim: () => 'This can store the value before its cast',
+    title: () => 'Store the value itself',
+    example: ['%a = bitcast float %f to i32', 'store i32 %a, ptr %p, align 1', 'ret void'],
+  },
+  'load-bitcast': {
+    reason: 'a bitcast changes no bytes, so they can be loaded as that type',
+    example: ['%a = load i64, ptr %p', '%r = bitcast i64 %a to double', 'ret double %r'],
+  },
+});
 
 const MOST_SCANNED = 64;
 
@@ -114,7 +142,7 @@ function mergeStores(store: Instruction, { layout, dominators }: FunctionAnalyse
   merged.alignLog = store.alignLog === other.alignLog ? store.alignLog : Math.min(alignOf(store), alignOf(other));
   merged.attachments = sharedAttachments(store, other);
   const rewrite = [{ kind: 'insert', instruction: join.first!, added: merged } as const, ...erase(store), ...erase(other)];
-  return found(MERGE, store, rewrite, [{ instruction: other, note: 'The other store' }]);
+  return found(RULES['store-merge'], store, rewrite, [{ instruction: other, note: 'The other store' }]);
 }
 
 const hasPlainBytes = (type: Type, { layout }: FunctionAnalyses): boolean =>
@@ -127,11 +155,11 @@ function retyped(access: Instruction, copy: Instruction, { layout }: FunctionAna
   return copy;
 }
 
-export const foldStore: Fold = (store, analyses) => {
+export const foldStore: Fold = (store, { analyses }) => {
   const [value, pointer] = store.operands;
   if (!isUnordered(store)) return undefined;
-  if (value.op === Op.Poison) return found(STORE_POISON, store, erase(store));
-  if (value.op === Op.Undef && isUntouched(store, analyses)) return found(STORE_UNDEF, store, erase(store));
+  if (value.op === Op.Poison) return found(RULES['store-poison'], store, erase(store));
+  if (value.op === Op.Undef && isUntouched(store, analyses)) return found(RULES['store-undef'], store, erase(store));
   if (
     value.op === Op.BitCast &&
     isPlainAccess(store) &&
@@ -139,16 +167,16 @@ export const foldStore: Fold = (store, analyses) => {
     hasPlainBytes(value.operands[0].type, analyses)
   ) {
     const added = retyped(store, copyWith(store, [value.operands[0], pointer]), analyses);
-    return found(STORE_UNCAST, store, [{ kind: 'insert', instruction: store, added }, ...erase(store)]);
+    return found(RULES['store-bitcast'], store, [{ kind: 'insert', instruction: store, added }, ...erase(store)]);
   }
   return store.next!.op === Op.Br || isPointerCast(store.next!) ? mergeStores(store, analyses) : undefined;
 };
 
-export const foldCastOfLoad: Fold = (cast, analyses) => {
+export const foldCastOfLoad: Fold = (cast, { analyses }) => {
   const [load] = cast.operands;
   if (!isLocal(load) || load.op !== Op.Load || load.useCount > 1 || !isPlainAccess(load) || load.type === cast.type) return undefined;
   if (!hasPlainBytes(load.type, analyses) || !hasPlainBytes(cast.type, analyses)) return undefined;
   const added = retyped(load, copyWith(load, [...load.operands]), analyses);
   added.type = added.writtenType = cast.type;
-  return found(LOAD_AS, cast, [{ kind: 'insert', instruction: load, added }, ...replace(cast, added)]);
+  return found(RULES['load-bitcast'], cast, [{ kind: 'insert', instruction: load, added }, ...replace(cast, added)]);
 };

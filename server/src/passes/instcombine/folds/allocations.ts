@@ -12,16 +12,35 @@ import { TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, calleeOf, isGlobal, orderingOf } from '../../../ir/values';
 import { type Step, erase, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
-import { type Fold, actionRule, found, valueRule } from './declare';
+import { type Fold, found, rules } from '../rule';
 
-const ONLY_WRITTEN = actionRule(
-  'only-written',
-  'it is never read, and its address goes nowhere',
-  Effect.Removes,
-  'Remove it with all that writes it',
-  allocation => `${describe(allocation)} is not needed`,
-);
-const CONSTANT_COPY = valueRule('constant-copy', 'it is only a copy of that constant, and is only read');
+export const RULES = rules({
+  'only-written': {
+    reason: 'it is never read, and its address goes nowhere',
+    level: 'information',
+    effect: Effect.Removes,
+    claim: ({ instruction: allocation }) => `${describe(allocation)} is not needed`,
+    title: () => 'Remove it with all that writes it',
+    example: [
+      '%a = alloca [4 x i32]',
+      '%b = getelementptr i32, ptr %a, i64 %i',
+      'store i32 1, ptr %b',
+      'call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %p, i64 3, i1 false)',
+      'ret void',
+    ],
+  },
+  'constant-copy': {
+    reason: 'it is only a copy of that constant, and is only read',
+    example: [
+      '@text = constant [6 x i8] c"hello\\00", align 4',
+      '%a = alloca [6 x i8], align 4',
+      'call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr @text, i64 6, i1 false)',
+      '%b = getelementptr i8, ptr %a, i64 %i',
+      '%r = load i8, ptr %b',
+      'ret i8 %r',
+    ],
+  },
+});
 
 const MOST_EVIDENCE = 4;
 
@@ -55,7 +74,7 @@ function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses):
   for (const writer of writers) if (mistakeIn(writer, analyses) !== undefined) return undefined;
   const rewrite = [...writers, ...derived].flatMap(erase);
   const evidence = [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'Goes with it' }));
-  return found(ONLY_WRITTEN, allocation, rewrite, evidence);
+  return found(RULES['only-written'], allocation, rewrite, evidence);
 }
 
 function onlyReads(user: Instruction, index: number, { body }: FunctionAnalyses): boolean {
@@ -83,10 +102,10 @@ function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): F
   if (alloca.alignLog < 0 || variable!.alignLog < alloca.alignLog || !(size! <= objectSize(from, body)!)) return undefined;
   if (length.op !== Op.Integer || (length as Constant).bits !== BigInt(size!)) return undefined;
   const rewrite: Step[] = [...[copy, ...markers].flatMap(erase), ...replace(alloca, from)];
-  return found(CONSTANT_COPY, alloca, rewrite, [{ instruction: copy, note: 'Copied here' }]);
+  return found(RULES['constant-copy'], alloca, rewrite, [{ instruction: copy, note: 'Copied here' }]);
 }
 
-export const foldAlloca: Fold = (alloca, analyses) => {
+export const foldAlloca: Fold = (alloca, { analyses }) => {
   if (alloca.flags !== 0) return undefined;
   const { kind } = alloca.subjectType!;
   return (
@@ -98,7 +117,7 @@ export const foldAlloca: Fold = (alloca, analyses) => {
 /** C++ lets a compiler leave out the allocation of a new-expression, whose call is marked `builtin`. */
 const OPERATOR_NEW = /^_Zn[wa][jm]$/;
 
-export const foldHeapAllocation: Fold = (call, analyses) => {
+export const foldHeapAllocation: Fold = (call, { analyses }) => {
   const callee = calleeOf(call);
   if (call.type.kind !== TypeKind.Pointer || !isGlobal(callee) || call.flags & Flag.MustTail || isRemovable(call)) return undefined;
   const allocates =

@@ -11,11 +11,33 @@ import { newGep } from '../../../rewrite/build';
 import { erase, newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
 import { asIntrinsic } from '../../../analysis/facts/plain-form';
-import { type Fold, found, noOpRule, replacedCall, valueRule } from './declare';
+import { type Fold, found, replacedCall, rules } from '../rule';
 
-const KNOWN_RESULT = valueRule('library-result', 'the C library gives that for these arguments');
-const AS_INTRINSIC = valueRule('library-intrinsic', 'an intrinsic does what this library function does', Effect.Canonicalises);
-const FREES_NULL = noOpRule('free-null', 'call', 'it frees a null pointer');
+export const RULES = rules({
+  'library-result': {
+    reason: 'the C library gives that for these arguments',
+    level: 'information',
+    example: [
+      '@text = constant [6 x i8] c"hello\\00", align 4',
+      'declare i64 @strlen(ptr)',
+      '%r = call i64 @strlen(ptr @text)',
+      'ret i64 %r',
+    ],
+  },
+  'library-intrinsic': {
+    reason: 'an intrinsic does what this library function does',
+    effect: Effect.Canonicalises,
+    example: ['declare float @floorf(float)', '%r = call float @floorf(float -1.5)', 'ret float %r'],
+  },
+  'free-null': {
+    reason: 'it frees a null pointer',
+    level: 'information',
+    effect: Effect.Removes,
+    claim: () => 'This call does nothing',
+    title: () => 'Remove the call',
+    example: ['declare void @free(ptr)', 'call void @free(ptr null)', 'ret void'],
+  },
+});
 
 const MOST_BYTES = 1024;
 
@@ -190,12 +212,12 @@ class LibraryCall {
   }
 }
 
-export const foldLibraryCall: Fold = (call, analyses) => {
+export const foldLibraryCall: Fold = (call, { analyses }) => {
   const known = libraryFunctionOf(call, analyses.body);
   if (known === undefined || call.flags & Flag.MustTail || call.call!.convention !== 'ccc') return undefined;
-  if (known.heapRole === 'frees') return isZero(call.operands[0]) ? found(FREES_NULL, call, erase(call)) : undefined;
+  if (known.heapRole === 'frees') return isZero(call.operands[0]) ? found(RULES['free-null'], call, erase(call)) : undefined;
   const intrinsic = asIntrinsic(call, analyses.body);
-  if (intrinsic !== undefined) return replacedCall(AS_INTRINSIC, call, intrinsic);
+  if (intrinsic !== undefined) return replacedCall(RULES['library-intrinsic'], call, intrinsic);
   const result = known.heapRole === undefined ? new LibraryCall(call, analyses).result(known.name) : undefined;
-  return result?.type === call.type ? replacedCall(KNOWN_RESULT, call, result) : undefined;
+  return result?.type === call.type ? replacedCall(RULES['library-result'], call, result) : undefined;
 };

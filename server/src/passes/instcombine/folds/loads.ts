@@ -15,12 +15,45 @@ import { type Constant, type Instruction, type Value, attachmentOf, isConstant, 
 import { newCast, newLoad } from '../../../rewrite/build';
 import { newInstruction, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
-import { type Fold, found, replaced, valueRule } from './declare';
+import { type Fold, found, replaced, rules } from '../rule';
 
-const FROM_CONSTANT = valueRule('load-constant', 'it is read from a constant');
-const STORED = valueRule('load-stored', 'that was written here, and nothing has changed it since');
-const LOADED = valueRule('load-loaded', 'it was loaded before, and nothing has changed it since');
-const COPIED = valueRule('load-copied', 'these bytes are a copy, so they can be read where they came from', Effect.Canonicalises);
+export const RULES = rules({
+  'load-constant': {
+    reason: 'it is read from a constant',
+    example: [
+      '@one = constant i32 1',
+      '@two = constant i32 2',
+      '%a = select i1 %c, ptr @one, ptr @two',
+      '%r = load i32, ptr %a',
+      'ret i32 %r',
+    ],
+  },
+  'load-stored': {
+    reason: 'that was written here, and nothing has changed it since',
+    example: [
+      'store i32 %x, ptr %p',
+      '%a = getelementptr i8, ptr %p, i64 4',
+      'store i32 0, ptr %a',
+      '%r = load float, ptr %p',
+      'ret float %r',
+    ],
+  },
+  'load-loaded': {
+    reason: 'it was loaded before, and nothing has changed it since',
+    example: ['!1 = !{i32 0, i32 9}', '%a = load i32, ptr %p', '%b = load i32, ptr %p, !range !1', 'call void @use(i32 %a)', 'ret i32 %b'],
+  },
+  'load-copied': {
+    reason: 'these bytes are a copy, so they can be read where they came from',
+    effect: Effect.Canonicalises,
+    example: [
+      '%a = alloca ptr',
+      'call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %p, i64 8, i1 false)',
+      'store i8 0, ptr %p',
+      '%r = load ptr, ptr %a',
+      'ret ptr %r',
+    ],
+  },
+});
 
 /** How far back in its block a load looks for another. */
 const MOST_SCANNED = 40;
@@ -80,13 +113,13 @@ function forwardWrite(load: Instruction, { value, writes, copy }: SeenValue, ana
   if (forwarded === undefined) return undefined;
   const evidence = writes.filter(write => write !== copy).map(instruction => ({ instruction, note: 'written here' }));
   if (copy !== undefined) evidence.push({ instruction: copy, note: 'copied here' });
-  return replaced(writes[0] === copy ? FROM_CONSTANT : STORED, load, forwarded, evidence);
+  return replaced(writes[0] === copy ? RULES['load-constant'] : RULES['load-stored'], load, forwarded, evidence);
 }
 
 function forwardLoad(load: Instruction, location: Location, analyses: FunctionAnalyses): Finding | undefined {
   const earlier = earlierLoadOf(load, location, analyses);
   if (earlier === undefined || !standsFor(earlier, load, analyses)) return undefined;
-  return replaced(LOADED, load, reinterpreted(earlier, load, analyses), [{ instruction: earlier, note: 'loaded here' }]);
+  return replaced(RULES['load-loaded'], load, reinterpreted(earlier, load, analyses), [{ instruction: earlier, note: 'loaded here' }]);
 }
 
 /** Only a copy into a local that is read whole may go once the load passes it by. */
@@ -95,7 +128,7 @@ function loadFromSource(load: Instruction, { address, start, end }: Location, co
   if (address.object.op !== Op.Alloca || Number(integerIn(length)?.bits) !== end - start) return undefined;
   const added = newLoad(load.writtenType, source, alignLogOf(copy, 1));
   const rewrite = [{ kind: 'insert', instruction: copy, added } as const, ...replace(load, added)];
-  return found(COPIED, load, rewrite, [{ instruction: copy, note: 'copied here' }]);
+  return found(RULES['load-copied'], load, rewrite, [{ instruction: copy, note: 'copied here' }]);
 }
 
 function constantAt(pointer: Value, load: Instruction, { body }: FunctionAnalyses): Constant | undefined {
@@ -122,12 +155,12 @@ function foldConstantLoad(load: Instruction, address: Address, analyses: Functio
   return isWritable(constant) ? constant : undefined;
 }
 
-export const foldLoad: Fold = (load, analyses) => {
+export const foldLoad: Fold = (load, { analyses }) => {
   if (!isPlainAccess(load)) return undefined;
   const location = analyses.aliasing.locationOf(load),
     { address } = location;
   const constant = isConstant(address.object) || address.object.op === Op.Select ? foldConstantLoad(load, address, analyses) : undefined;
-  if (constant !== undefined) return replaced(FROM_CONSTANT, load, constant);
+  if (constant !== undefined) return replaced(RULES['load-constant'], load, constant);
   if (location.start === location.end) return undefined;
   const contents = contentsBefore(load, location, load.type, analyses),
     seen = contents && valueOnEveryPath(contents, load.type, analyses);
