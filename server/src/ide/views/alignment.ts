@@ -102,7 +102,8 @@ function vote(before: readonly Line[], after: readonly Line[], partners: readonl
   after.forEach((line, i) => {
     const partner = partners[i] < 0 ? undefined : before[partners[i]];
     if (partner === undefined) return;
-    const add = (now: string, old: string, weight: number): unknown => votes.set(`${now} ${old}`, (votes.get(`${now} ${old}`) ?? 0) + weight);
+    const add = (now: string, old: string, weight: number): unknown =>
+      votes.set(`${now} ${old}`, (votes.get(`${now} ${old}`) ?? 0) + weight);
     // The entry block has no label, so a comment may be all that names it.
     if (line.listsPredecessors) for (const name of line.comment.match(/%\d+/g) ?? []) add(name, name, 0.001);
     if (partner.shape === line.shape) line.names.forEach((name, index) => add(name, partner.names[index], line.weightOf(index)));
