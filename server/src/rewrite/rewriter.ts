@@ -11,6 +11,7 @@ import { type Block, type Constant, type Instruction, type Value, isConstant, is
 import { newTerminator } from './build';
 import { deadCycleFrom } from './dead-cycle';
 import { fitsAnyPointee, flagsAfter, spellableFlags } from './dialect';
+import { exposesPointer } from './exposure';
 import { RESULT, type Rewrite, type Step, isNew } from './rewrite';
 
 /** What has changed in an instruction that stays, other than its operands. */
@@ -248,7 +249,8 @@ export class Rewriter {
       if (!isLocal(value) || value.block === undefined) continue;
       const dead = value.useCount === 0 && isRemovable(value) ? [value] : deadCycleFrom(value, this.analyses);
       if (dead === undefined && value.useCount <= FEW_USES) this.touched.push(value);
-      if (dead !== undefined && mistakeIn(value, this.analyses) === undefined) for (const member of dead) this.erase(member, orphans);
+      if (dead === undefined || dead.some(member => exposesPointer(member, this.analyses))) continue;
+      if (mistakeIn(value, this.analyses) === undefined) for (const member of dead) this.erase(member, orphans);
     }
   }
 

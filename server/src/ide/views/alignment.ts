@@ -107,12 +107,12 @@ function vote(before: readonly Line[], after: readonly Line[], partners: readonl
     // The entry block has no label, so a comment may be all that names it.
     if (line.listsPredecessors) for (const name of line.comment.match(/%\d+/g) ?? []) add(name, name, 0.001);
     if (partner.shape === line.shape) line.names.forEach((name, index) => add(name, partner.names[index], line.weightOf(index)));
-    else if (line.opcode === 'define') for (const name of line.names) partner.names.includes(name) && add(name, name, Infinity);
+    else if (line.opcode === 'define') for (const name of line.names.filter(own => partner.names.includes(own))) add(name, name, Infinity);
     else if (line.result && line.result === line.names[0] && partner.result === partner.names[0]) add(line.result, partner.names[0], 0.25);
   });
   const oldNames = new Map<string, string>();
   const taken = new Set<string>();
-  for (const [pair] of [...votes].sort((a, b) => (a[1] === b[1] ? 0 : b[1] - a[1]))) {
+  for (const [pair] of [...votes].toSorted((a, b) => (a[1] === b[1] ? 0 : b[1] - a[1]))) {
     const [now, old] = pair.split(' ');
     if (oldNames.has(now) || taken.has(old) || now[0] !== old[0]) continue;
     oldNames.set(now, old);

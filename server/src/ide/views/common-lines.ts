@@ -116,5 +116,5 @@ function longestRising<Pair extends { readonly i: number }>(pairs: readonly Pair
   });
   const rising: Pair[] = [];
   for (let index = tails.at(-1) ?? -1; index >= 0; index = previous[index]) rising.push(pairs[index]);
-  return rising.reverse();
+  return rising.toReversed();
 }
