@@ -1,50 +1,116 @@
+/** Finds the valid code that is surely a mistake. A lint is certain, or it is silent. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { Mistake as Kind, mistakeIn } from '../analysis/mistakes';
-import type { Solution } from '../analysis/propagation/solver';
-import { code } from '../analysis/wording';
-import { opcodeName } from '../ir/opcodes';
+import { intrinsicOf } from '../analysis/memory/effects';
+import { Solution } from '../analysis/propagation/solver';
+import { hasAttribute } from '../ir/attributes';
+import { IntrinsicKind } from '../ir/intrinsics';
+import { Op, isComputation, isDivision } from '../ir/opcodes';
 import type { Instruction } from '../ir/values';
-import { printValue } from '../syntax/printer';
+import { accessBy } from './access';
+import { checkAddress } from './addresses';
+import { checkArithmetic } from './arithmetic';
+import type { Summaries } from './callee-summary';
+import { checkCall, checkCallee, checkIndirectBranch } from './calls';
+import { Inspection } from './inspection';
+import { withInvolved } from './involved';
+import { MemoryChecks } from './memory-checks';
 import type { Mistake } from './mistake';
+import { checkReturn } from './promises';
+import { checkAllocasInLoops, checkReturnedAddress } from './stack';
+import { ADDRESS, CONDITION, DIVISOR, NOUNDEF } from './undefined-values';
 
-type Lint = readonly [rule: string, message: (instruction: Instruction) => string];
+export { LINT_RULES } from './mistake';
 
-const undefinedBehaviour = (rule: string, reason: string): Lint => [
-  rule,
-  ({ op }) => `This \`${opcodeName(op)}\` is undefined behaviour whenever it runs: ${reason}`,
-];
+/** So that a server can answer others in the middle of a large function. */
+const INSTRUCTIONS_PER_STEP = 2000;
 
-const alwaysPoison = (rule: string, reason: string): Lint => [
-  rule,
-  instruction => `${code(printValue(instruction))} is always poison: ${reason}`,
-];
-
-const LINTS: Record<Kind, Lint> = {
-  [Kind.DivisionByZero]: undefinedBehaviour('division-by-zero', 'it divides by zero'),
-  [Kind.DivisionOverflow]: undefinedBehaviour('division-overflow', 'the lowest signed number divided by -1 does not fit its type'),
-  [Kind.NullAccess]: undefinedBehaviour('null-access', 'its address is null'),
-  [Kind.NullCall]: undefinedBehaviour('null-call', 'its callee is null'),
-  [Kind.OutsideAlloca]: undefinedBehaviour('outside-alloca', 'it reaches outside its alloca'),
-  [Kind.ConstantWritten]: undefinedBehaviour('constant-written', 'it writes to a global that is declared constant'),
-  [Kind.OversizedShift]: alwaysPoison('oversized-shift', 'it shifts by the width of its type or more'),
-  [Kind.MissingLane]: alwaysPoison('missing-lane', 'the index lies past the last lane'),
-  [Kind.AlwaysPoison]: alwaysPoison(
-    'always-poison',
-    'its constant operands break one of its flags, or give a result that its type cannot hold',
-  ),
-};
-
-export const LINT_RULES: readonly string[] = Object.values(LINTS).map(([rule]) => rule);
-
-/** The mistakes of one valid function, in the order of the text. It may yield, so that a server can answer others meanwhile. */
-export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution): Generator<void, Mistake[]> {
-  const mistakes: Mistake[] = [];
-  for (const instruction of analyses.body.values) {
-    const kind = instruction.block === undefined ? undefined : mistakeIn(instruction, analyses);
-    if (kind === undefined || !solve().isExecutable(instruction.block!)) continue;
-    const [rule, message] = LINTS[kind];
-    mistakes.push({ rule, instruction, message: () => message(instruction), evidence: [] });
-    yield;
+function checkInstruction(instruction: Instruction, checks: MemoryChecks): void {
+  const { op, operands } = instruction,
+    { inspection, undefinedValues } = checks;
+  switch (op) {
+    case Op.Load:
+    case Op.Store:
+    case Op.AtomicRMW:
+    case Op.CmpXchg:
+      return checks.checkInstruction(instruction);
+    case Op.Call:
+    case Op.Invoke: {
+      const kind = intrinsicOf(instruction)?.kind;
+      if (kind === IntrinsicKind.Lifetime) return checks.lifetimes.passMarker(instruction);
+      return kind === IntrinsicKind.Pure ? checkArithmetic(instruction, inspection) : checkCall(instruction, checks);
+    }
+    case Op.Br:
+    case Op.Switch:
+      return operands.length === 0 ? undefined : undefinedValues.check(operands[0], instruction, CONDITION);
+    case Op.IndirectBr:
+      undefinedValues.check(operands[0], instruction, ADDRESS);
+      return checkIndirectBranch(instruction, inspection);
+    case Op.Ret:
+      if (operands.length > 0 && hasAttribute(inspection.body.definition.resultAttributes, 'noundef'))
+        undefinedValues.check(operands[0], instruction, NOUNDEF);
+      checkReturnedAddress(instruction, inspection);
+      return checkReturn(instruction, inspection);
+    default:
+      if (!isComputation(op)) return;
+      undefinedValues.pass(instruction);
+      if (isDivision(op)) undefinedValues.check(operands[1], instruction, DIVISOR);
+      return checkArithmetic(instruction, inspection);
   }
-  return mistakes;
+}
+
+function* inspect(analyses: FunctionAnalyses, solution: Solution, summaries: Summaries | undefined): Generator<void, Inspection> {
+  const inspection = new Inspection(analyses, solution, summaries),
+    running = inspection.running!,
+    checks = new MemoryChecks(inspection),
+    lateAllocas: Instruction[] = [];
+  for (let index = 0, count = 0; index < running.blocks.length; index++) {
+    const block = running.blocks[index],
+      end = running.lastIn(block).next;
+    for (let instruction = block.first!; instruction !== end; instruction = instruction.next!) {
+      if (instruction.op !== Op.Alloca) checkInstruction(instruction, checks);
+      else if (index > 0) lateAllocas.push(instruction);
+      if (++count % INSTRUCTIONS_PER_STEP === 0) yield;
+    }
+  }
+  if (lateAllocas.length > 0) checkAllocasInLoops(lateAllocas, inspection);
+  return inspection;
+}
+
+/**
+ * The mistakes of one valid function, in the order of the text. `solve` gives its solution in the context of the module.
+ * It yields now and then, so that the caller can pause it.
+ */
+export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution, summaries?: Summaries): Generator<void, Mistake[]> {
+  // A naked function's body is assembly that relies on what stands around it.
+  if (hasAttribute(analyses.body.definition.attributes, 'naked')) return [];
+  const inspection = yield* inspect(analyses, solve(), summaries);
+  if (inspection.mistakes.size === 0) return [];
+  let mistakes = [...inspection.mistakes.values()];
+  // General code is often wrong for the values that its callers happen to pass, on a path that they never take. So what
+  // other functions do counts only against the lines that run on every call.
+  const isSure = ({ instruction, cure }: Mistake): boolean => cure !== undefined || inspection.running!.isUnconditional(instruction);
+  if (!mistakes.every(isSure)) {
+    const alone = yield* inspect(analyses, Solution.of(analyses), summaries);
+    mistakes = mistakes.filter(mistake => isSure(mistake) || alone.mistakes.has(mistake.instruction));
+  }
+  return withInvolved(
+    mistakes.toSorted((a, b) => a.instruction.id - b.instruction.id),
+    inspection,
+  );
+}
+
+/** Whether an instruction is a mistake by the constants that stand in the text. It is cheap, and needs no solution. */
+export function isEvidentMistake(instruction: Instruction, analyses: FunctionAnalyses): boolean {
+  const { op, block } = instruction;
+  if (block === undefined || !analyses.dominators.isReachable(block)) return false;
+  const inspection = new Inspection(analyses);
+  if (op === Op.Load || op === Op.Store) {
+    const access = accessBy(instruction, inspection);
+    if (access !== undefined) checkAddress(access, inspection);
+  } else if (isComputation(op) || intrinsicOf(instruction)?.kind === IntrinsicKind.Pure) {
+    checkArithmetic(instruction, inspection);
+  } else if (instruction.call !== undefined) {
+    checkCallee(instruction, inspection);
+  }
+  return inspection.mistakes.size > 0;
 }

@@ -1,0 +1,37 @@
+import { Flag, Op } from '../ir/opcodes';
+import type { Type } from '../ir/types';
+import type { Instruction, Value } from '../ir/values';
+import type { Inspection, Target } from './inspection';
+import { actorOf } from './words';
+
+/** Bytes that an instruction accesses whenever it runs. */
+export interface Access {
+  readonly instruction: Instruction;
+  readonly pointer: Value;
+  /** Where the first of them is. */
+  readonly target: Target;
+  /** It is at least so many, and never 0. */
+  readonly size: number;
+  /** An argument with `dereferenceable` or `sret` is only promised to be there. */
+  readonly verb: 'reads' | 'writes' | 'needs';
+  /** The alignment that the instruction claims for the address. */
+  readonly align: number;
+}
+
+/** For a load, a store or an atomic update. */
+export const pointerOf = ({ op, operands }: Instruction): Value => operands[op === Op.Store ? 1 : 0];
+export const accessedTypeOf = ({ op, operands, type }: Instruction): Type => (op === Op.Load ? type : operands[op === Op.Store ? 0 : 1].type);
+
+/** Undefined where it is volatile, and so may be to a device or meant to trap. */
+export function accessBy(instruction: Instruction, inspection: Inspection): Access | undefined {
+  const { op, flags, alignLog } = instruction,
+    pointer = pointerOf(instruction),
+    layout = inspection.analyses.layout.of(accessedTypeOf(instruction)),
+    size = layout?.storeSize ?? (accessedTypeOf(instruction).variant ? 1 : 0);
+  if (flags & Flag.Volatile || size === 0) return undefined;
+  const align = alignLog >= 0 ? 2 ** alignLog : (layout?.align ?? 1);
+  return { instruction, pointer, target: inspection.targetOf(pointer, instruction), size, verb: op === Op.Load ? 'reads' : 'writes', align };
+}
+
+/** The start of a message, such as "This `load` reads". */
+export const actionOf = ({ instruction, verb }: Access): string => `${actorOf(instruction)} ${verb}`;

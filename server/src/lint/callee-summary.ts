@@ -1,0 +1,25 @@
+/** What a function does with its parameters on every call, so that a call can be checked without looking inside it. */
+import type { Global } from '../ir/values';
+
+/** Bytes that the function accesses through a pointer parameter before it does anything else that matters. */
+export interface ParameterAccess {
+  readonly index: number;
+  readonly offset: number;
+  readonly size: number;
+  readonly verb: 'reads' | 'writes';
+}
+
+/** It is plain data, and holds no IR and no position. */
+export interface CalleeSummary {
+  readonly accesses: readonly ParameterAccess[];
+  /** The parameters that it divides by. */
+  readonly divisors: readonly number[];
+  /** The parameters that are freed by the time that it returns. */
+  readonly freed: readonly number[];
+  /** Where it returns a new heap object: the parameters whose product is the size. */
+  readonly sizeParameters: readonly number[] | undefined;
+  readonly neverReturns: boolean;
+}
+
+/** Undefined for a function whose body is not known. */
+export type Summaries = (callee: Global) => CalleeSummary | undefined;

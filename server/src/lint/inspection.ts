@@ -1,0 +1,120 @@
+/** What the lints know of one function, and the mistakes that they have found in it. */
+import type { FunctionAnalyses } from '../analysis/function-analyses';
+import { intrinsicOf, callHas, targetOf } from '../analysis/memory/effects';
+import type { Term } from '../analysis/memory/pointers';
+import type { Range } from '../analysis/facts/range';
+import { type Lattice, OVERDEFINED, State, hasRange, ofConstant } from '../analysis/propagation/lattice';
+import type { Solution } from '../analysis/propagation/solver';
+import { isZero } from '../ir/constants';
+import type { FunctionBody } from '../ir/module';
+import { Op } from '../ir/opcodes';
+import { type Constant, type Global, type Instruction, type Value, calleeOf, isLocal } from '../ir/values';
+import type { CalleeSummary, Summaries } from './callee-summary';
+import { knownFunctionOf } from './library';
+import type { Mistake } from './mistake';
+import { RunningCode } from './running-code';
+
+/** Where a pointer points, seen through the variables in allocas. */
+export interface Target {
+  readonly object: Value;
+  /** The same, unless the object is a constant that this value of the function is known to be. */
+  readonly origin: Value;
+  readonly offset: number;
+  readonly terms: readonly Term[];
+}
+
+/** How many variables a pointer is followed through. */
+const MOST_STEPS = 8;
+
+export class Inspection {
+  readonly body: FunctionBody;
+  /** An instruction has at most one: the first that is found. */
+  readonly mistakes = new Map<Instruction, Mistake>();
+  readonly running: RunningCode | undefined;
+
+  /** Without a solution, only the constants that stand in the text are known. */
+  constructor(
+    readonly analyses: FunctionAnalyses,
+    readonly solution?: Solution,
+    private readonly summaries?: Summaries,
+  ) {
+    this.body = analyses.body;
+    this.running = solution && new RunningCode(analyses, solution, call => this.neverReturns(call));
+  }
+
+  report(mistake: Mistake): void {
+    if (!this.mistakes.has(mistake.instruction)) this.mistakes.set(mistake.instruction, mistake);
+  }
+
+  /** The value that a load from a variable gives; any other value itself. */
+  resolve(value: Value): Value {
+    return value.op === Op.Load && this.solution !== undefined ? this.solution.promotion.resolve(value) : value;
+  }
+
+  /** A value that may be `undef` is known to be nothing in particular. */
+  stateAt(value: Value, place: Instruction): Lattice {
+    const state = !isLocal(value) ? ofConstant(value) : (this.solution?.valueAt(value, place) ?? OVERDEFINED);
+    return state.mayBeUndef || state.state === State.Unknown ? OVERDEFINED : state;
+  }
+
+  constantAt(value: Value, place: Instruction): Constant | undefined {
+    return isLocal(value) ? this.stateAt(value, place).constant : value;
+  }
+
+  rangeAt(value: Value, place: Instruction): Range | undefined {
+    return hasRange(value.type) ? this.stateAt(value, place).rangeIn(value.type) : undefined;
+  }
+
+  targetOf(pointer: Value, place: Instruction): Target {
+    const { addresses } = this.analyses.aliasing,
+      first = addresses.of(pointer);
+    let { object, offset } = first,
+      { terms } = first.base,
+      origin = object;
+    for (let step = 0; step < MOST_STEPS && object.op !== Op.Alloca && isLocal(object); step++) {
+      const source = this.resolve(object),
+        inner = source !== object ? source : (this.soleEntry(object) ?? this.constantAt(object, place));
+      if (inner === undefined) break;
+      // The phi of a variable is not among the function's values, so `addresses` has no place for it.
+      if (inner.op === Op.Phi) {
+        origin = object = inner;
+        continue;
+      }
+      const address = addresses.of(inner);
+      if (source !== object || isLocal(inner)) origin = address.object;
+      object = address.object;
+      offset += address.offset;
+      if (address.base.terms.length > 0) terms = terms.length === 0 ? address.base.terms : [...address.base.terms, ...terms];
+    }
+    return { object, origin, offset, terms };
+  }
+
+  /** What is known of the callee, if it is a function of this file. */
+  summaryOf(call: Instruction): CalleeSummary | undefined {
+    return this.summaries !== undefined && targetOf(call)?.isDefined ? this.summaries(calleeOf(call) as Global) : undefined;
+  }
+
+  neverReturns(call: Instruction): boolean {
+    const intrinsic = intrinsicOf(call);
+    if (intrinsic !== undefined) return intrinsic.name === 'assume' && isZero(call.operands[0]);
+    // The author of a function that breaks this promise is told so there.
+    return callHas(call, 'noreturn') || ((this.summaryOf(call) ?? knownFunctionOf(call, this.body))?.neverReturns ?? false);
+  }
+
+  /** The operand of a phi or select that has no other to choose. */
+  private soleEntry(merge: Instruction): Value | undefined {
+    const { op, operands, blocks, block } = merge;
+    if (op === Op.Select) {
+      const condition = this.constantAt(operands[0], merge);
+      return condition?.op === Op.Integer ? operands[isZero(condition) ? 2 : 1] : undefined;
+    }
+    if (op !== Op.Phi || this.running === undefined || operands.length > MOST_STEPS) return undefined;
+    let sole: Value | undefined;
+    for (let i = 0; i < operands.length; i++) {
+      if (operands[i] === merge || operands[i] === sole || !this.running.takes(blocks[i], block!)) continue;
+      if (sole !== undefined) return undefined;
+      sole = operands[i];
+    }
+    return sole;
+  }
+}

@@ -1,0 +1,165 @@
+/** Calls that disagree with the function that they call. */
+import { code } from '../analysis/wording';
+import { type AttributeName, type Attributes, findAttribute, hasAttribute } from '../ir/attributes';
+import { GlobalKind, type GlobalDefinition } from '../ir/globals';
+import { isIntrinsicSymbol } from '../ir/intrinsics';
+import type { Module } from '../ir/module';
+import { Flag } from '../ir/opcodes';
+import { type Type, TypeKind } from '../ir/types';
+import { type Global, type Instruction, type Value, argumentCountOf, calleeOf } from '../ir/values';
+import { printType } from '../syntax/printer';
+import type { LintRule, Mistake } from './mistake';
+import { counted, nameOf, nameOfType, undefinedBehaviour } from './words';
+
+// prettier-ignore
+/** The attributes that decide how a value is passed, on which a call and its function must agree. */
+export const PASSING_ATTRIBUTES: readonly AttributeName[] = [
+  'zeroext', 'signext', 'inreg', 'byval', 'byref', 'sret', 'inalloca', 'preallocated', 'nest', 'swiftself', 'swiftasync', 'swifterror',
+];
+const PASSING = new Set<string>(PASSING_ATTRIBUTES);
+
+// prettier-ignore
+/** The conventions that have both a number and a name in common use. */
+const NUMBERED_CONVENTIONS = new Map([
+  ['cc0', 'ccc'], ['cc8', 'fastcc'], ['cc9', 'coldcc'], ['cc10', 'ghccc'], ['cc14', 'preserve_mostcc'], ['cc16', 'swiftcc'], ['cc18', 'tailcc'],
+]);
+
+/** Objective-C's dispatchers take whatever the method does. */
+const DISPATCHER = /^_?objc_msg/;
+
+const MISREAD = undefinedBehaviour('the two may look for a value in different places');
+
+/** The conventions of 32-bit ARM each pass integers as `ccc` does, and any other number may be one with a name. */
+function conventionsDiffer(...conventions: string[]): boolean {
+  const [a, b] = conventions.map(convention => NUMBERED_CONVENTIONS.get(convention) ?? convention),
+    isNumber = (convention: string): boolean => /^cc\d/.test(convention);
+  if (a === b || [a, b].every(convention => convention === 'ccc' || convention.startsWith('arm_a'))) return false;
+  return isNumber(a) === isNumber(b) || a === 'ccc' || b === 'ccc';
+}
+
+/** Linking gives one struct several names, and merging functions takes a pointer for an integer of its size. */
+function isPassedAlike(a: Type, b: Type, callee: GlobalDefinition, module: Module): boolean {
+  if (a === b) return true;
+  const { layout } = module,
+    isAddress = ({ kind }: Type): boolean => kind === TypeKind.Pointer || kind === TypeKind.Integer;
+  if (isAddress(a) && isAddress(b)) return callee.isDefined && callee.unnamedAddress === 'unnamed_addr' && layout.bitsOf(a) === layout.bitsOf(b);
+  return a.kind === TypeKind.Struct && b.kind === TypeKind.Struct && layout.of(a)?.allocSize === layout.of(b)?.allocSize;
+}
+
+interface Disagreement {
+  readonly rule: LintRule;
+  readonly focus?: Value;
+  describe(callee: string): string;
+}
+
+function typeDisagreement(call: Instruction, definition: GlobalDefinition, module: Module): Disagreement | undefined {
+  const own = call.subjectType!.erased,
+    declared = definition.valueType.erased,
+    { members } = declared,
+    count = argumentCountOf(call),
+    rule = 'call-signature';
+  if (count < members.length || (count > members.length && !declared.variant)) {
+    const takes = `${declared.variant ? 'at least ' : ''}${members.length}`;
+    return { rule, describe: callee => `This call passes ${counted(count, 'argument')}, but ${callee} takes ${takes}. ${MISREAD}` };
+  }
+  const index = members.findIndex((type, i) => !isPassedAlike(call.operands[i].type, type, definition, module));
+  if (index >= 0) {
+    const focus = call.operands[index],
+      types = (callee: string): string => `${nameOfType(focus.type)}, but ${callee} takes ${nameOfType(members[index])}`;
+    return { rule, focus, describe: callee => `Argument ${index + 1} is ${types(callee)}. ${MISREAD}` };
+  }
+  if (!isPassedAlike(own.element, declared.element, definition, module)) {
+    const types = (callee: string): string => `${nameOfType(own.element)}, but ${callee} returns ${nameOfType(declared.element)}`;
+    return { rule, describe: callee => `This call expects the result ${types(callee)}. ${MISREAD}` };
+  }
+  // A call that is variadic where its function is not is how C calls a function without a prototype.
+  if (!declared.variant || (own.variant && own.members.length === members.length)) return undefined;
+  return {
+    rule,
+    describe: callee =>
+      `${callee} is variadic, so a call must give its type: ${code(`${printType(definition.valueType)}`)}. ` +
+      'Otherwise the arguments are passed as fixed ones, which many targets put elsewhere',
+  };
+}
+
+function hasPassingAttribute(list: Attributes): boolean {
+  for (let attribute = list; attribute !== undefined; attribute = attribute.next) if (PASSING.has(attribute.name)) return true;
+  return false;
+}
+
+export function spellAttribute(list: Attributes, name: AttributeName): string | undefined {
+  const attribute = findAttribute(list, name);
+  return attribute && name + (attribute.type === undefined ? '' : `(${printType(attribute.type)})`);
+}
+
+function attributeDisagreement(call: Instruction, definition: GlobalDefinition, module: Module): Disagreement | undefined {
+  const { argumentAttributes, resultAttributes } = call.call!,
+    { parameterAttributes } = definition;
+  const sizeIn = (list: Attributes, name: AttributeName): number | undefined => {
+    const attribute = findAttribute(list, name);
+    return attribute === undefined ? -1 : attribute.type && module.layout.of(attribute.type.erased)?.allocSize;
+  };
+  for (let i = -1; i < parameterAttributes.length; i++) {
+    const own = i < 0 ? resultAttributes : argumentAttributes[i],
+      declared = i < 0 ? definition.resultAttributes : parameterAttributes[i];
+    if (!hasPassingAttribute(own) && !hasPassingAttribute(declared)) continue;
+    // A caller need not rely on its callee to extend the result.
+    const name = PASSING_ATTRIBUTES.find(
+      each => sizeIn(own, each) !== sizeIn(declared, each) && (i >= 0 || each === 'inreg' || hasAttribute(own, each)),
+    );
+    if (name === undefined) continue;
+    const [here, there] = [own, declared].map(list => spellAttribute(list, name)),
+      subject = i < 0 ? 'The result' : `Argument ${i + 1}`;
+    const clash = (callee: string): string =>
+      here === undefined
+        ? `lacks ${code(there!)}, which ${callee} declares for it`
+        : `is ${code(here)}, but ${callee} declares ${there === undefined ? 'no such thing' : code(there)}`;
+    return {
+      rule: 'passing-attribute',
+      focus: i < 0 ? undefined : call.operands[i],
+      describe: callee => `${subject} ${clash(callee)}. The attribute decides how the value is passed, so the two must agree`,
+    };
+  }
+  return undefined;
+}
+
+/** `callee` is the global that the call is known to reach, whether or not it names it. */
+export function mismatchOf(call: Instruction, callee: Global, module: Module): Mistake | undefined {
+  const { definition } = callee;
+  if (definition?.kind !== GlobalKind.Function) return undefined;
+  const disagreement = disagreementOf(call, callee, definition, module);
+  if (disagreement === undefined || isIntrinsicSymbol(callee.symbol)) return undefined;
+  return {
+    rule: disagreement.rule,
+    instruction: call,
+    focus: disagreement.focus,
+    evidence: [],
+    declarations: [{ global: callee, note: `${definition.isDefined ? 'defined' : 'declared'} here` }],
+    cure: calleeOf(call) === callee ? { kind: 'match-callee', callee } : undefined,
+    message: () => disagreement.describe(nameOf(callee)),
+  };
+}
+
+function disagreementOf(call: Instruction, callee: Global, definition: GlobalDefinition, module: Module): Disagreement | undefined {
+  const { convention } = call.call!,
+    declared = definition.valueType.erased;
+  if (convention !== definition.convention && conventionsDiffer(convention, definition.convention)) {
+    const used = convention === 'ccc' ? 'the C calling convention' : code(convention),
+      expected = definition.convention === 'ccc' ? 'has the C calling convention' : `is ${code(definition.convention)}`;
+    return {
+      rule: 'calling-convention',
+      describe: name => `This call uses ${used}, but ${name} ${expected}. ${undefinedBehaviour('the optimiser may replace the call with `unreachable`')}`,
+    };
+  }
+  // A declaration without parameters, `(...)`, is a C function without a prototype, and says nothing of the arguments.
+  if (declared.variant && declared.members.length === 0) return undefined;
+  if (call.subjectType!.erased === declared) return attributeDisagreement(call, definition, module);
+  // A cast in the text, a thunk and a function in assembly take another type on purpose.
+  const isMeant =
+    calleeOf(call) !== callee ||
+    (call.flags & Flag.MustTail) !== 0 ||
+    DISPATCHER.test(callee.symbol) ||
+    hasAttribute(definition.attributes, '"thunk"') ||
+    hasAttribute(definition.attributes, 'naked');
+  return isMeant ? undefined : typeDisagreement(call, definition, module);
+}

@@ -1,0 +1,133 @@
+import type { FunctionAnalyses } from '../analysis/function-analyses';
+import { alwaysReturns, memoryEffectsOf } from '../analysis/memory/effects';
+import { argumentHas, isInterposable } from '../analysis/memory/objects';
+import { constantOffsetOf } from '../analysis/memory/pointers';
+import { Solution } from '../analysis/propagation/solver';
+import { hasAttribute } from '../ir/attributes';
+import type { FunctionBody } from '../ir/module';
+import { Flag, Op, isComputation, isDivision } from '../ir/opcodes';
+import { TypeKind } from '../ir/types';
+import { type Instruction, type Value, isLocal } from '../ir/values';
+import type { CalleeSummary, ParameterAccess } from './callee-summary';
+import { Inspection } from './inspection';
+import { knownFunctionOf } from './library';
+import { Lifetimes, freedByLibrary } from './lifetimes';
+import { isNullAt } from './promises';
+
+/** How many instructions from the entry are followed. */
+const LONGEST_OPENING = 64;
+/** A function that only wraps `malloc` or `free` is short. */
+const LONGEST_WRAPPER = 200;
+const MOST_ACCESSES = 8;
+
+/** A parameter plus a constant. */
+interface Derived {
+  readonly index: number;
+  readonly offset: number;
+}
+
+/**
+ * Follows the straight line from the entry, up to the first branch or call that could keep the rest from running. Nearly
+ * every function is asked about, so this follows the variables by itself and builds no analysis.
+ */
+function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divisors'> {
+  const { layout } = body.module,
+    accesses: ParameterAccess[] = [],
+    divisors: number[] = [];
+  // An alloca stands here for the value that it holds.
+  const derived = new Map<Value, Derived | undefined>();
+  const derivedOf = (value: Value): Derived | undefined =>
+    value.op === Op.Argument ? { index: (value as Instruction).id, offset: 0 } : value.op === Op.Alloca ? undefined : derived.get(value);
+  let instruction = body.blocks[0].first!;
+  for (let count = 0; count < LONGEST_OPENING && body.arguments.length > 0; count++) {
+    const { op, operands } = instruction;
+    if (op === Op.Load || op === Op.Store) {
+      const pointer = operands[op === Op.Load ? 0 : 1],
+        { type } = op === Op.Load ? instruction : operands[0],
+        base = derivedOf(pointer),
+        size = base && layout.of(type)?.storeSize;
+      if (instruction.flags & Flag.Volatile) break;
+      if (pointer.op === Op.Alloca) {
+        const isWhole = (pointer as Instruction).subjectType!.erased === type;
+        if (op === Op.Store) derived.set(pointer, isWhole ? derivedOf(operands[0]) : undefined);
+        else if (isWhole) derived.set(instruction, derived.get(pointer));
+      } else if (size && accesses.length < MOST_ACCESSES && !argumentHas(body.arguments[base!.index], 'byval', body)) {
+        accesses.push({ ...base!, size, verb: op === Op.Load ? 'reads' : 'writes' });
+      } else if (op === Op.Store && base === undefined) {
+        // It may be to a variable, through another pointer.
+        break;
+      }
+    } else if (op === Op.GetElementPtr || (op === Op.BitCast && instruction.type.kind === TypeKind.Pointer)) {
+      const base = instruction.type.kind === TypeKind.Pointer ? derivedOf(operands[0]) : undefined,
+        added = base && (op === Op.BitCast ? 0 : constantOffsetOf(instruction, layout));
+      if (added !== undefined) derived.set(instruction, { index: base!.index, offset: base!.offset + added });
+    } else if (isDivision(op)) {
+      const divisor = derivedOf(operands[1]);
+      if (divisor !== undefined) divisors.push(divisor.index);
+    } else if (op === Op.Br && operands.length === 0) {
+      instruction = instruction.blocks[0].first!;
+      continue;
+    } else if (instruction.next === undefined || (!isComputation(op) && op !== Op.Alloca && !isIdle(instruction))) {
+      break;
+    }
+    instruction = instruction.next!;
+  }
+  return { accesses, divisors };
+}
+
+/** A call that returns, and changes no variable. */
+const isIdle = (call: Instruction): boolean => call.op === Op.Call && alwaysReturns(call) && memoryEffectsOf(call) === 0;
+
+/** The parameters that every path to a `ret` frees. */
+function freedParameters(inspection: Inspection): number[] {
+  const { body, running } = inspection,
+    lifetimes = new Lifetimes(inspection);
+  for (const call of running!.calls) {
+    const pointer = freedByLibrary(call, knownFunctionOf(call, body), body);
+    if (pointer !== undefined && inspection.targetOf(pointer, call).offset === 0) lifetimes.passFree(call, pointer);
+  }
+  const isFreed = (parameter: Instruction): boolean =>
+    running!.returns.some(ret => lifetimes.endsBefore(parameter, ret) !== undefined) &&
+    running!.returns.every(ret => lifetimes.endsBefore(parameter, ret) !== undefined || isNullAt(parameter, ret, inspection));
+  return body.arguments.filter(isFreed).map(({ id }) => id);
+}
+
+/** Where the function's one `ret` gives a new heap object, the parameters that it passes for the size. */
+function sizeParametersOf(inspection: Inspection): number[] | undefined {
+  const { body, running } = inspection,
+    [ret, ...others] = running!.returns;
+  if (ret?.operands[0]?.type.kind !== TypeKind.Pointer || others.length > 0) return undefined;
+  const { object, offset, terms } = inspection.targetOf(ret.operands[0], ret),
+    known = isLocal(object) && object.call !== undefined ? knownFunctionOf(object, body) : undefined;
+  if (!known?.allocates || offset !== 0 || terms.length > 0) return undefined;
+  const sizes = known.parameters.filter(({ use }) => use === 'size').map(({ index }) => inspection.resolve(object.operands[index]));
+  return sizes.every(({ op }) => op === Op.Argument) ? sizes.map(size => (size as Instruction).id) : undefined;
+}
+
+/** It rests on this function's own text, and on no other's body. */
+export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined {
+  const { body } = analyses,
+    { definition, module, values } = body;
+  if (isInterposable(definition, module) || hasAttribute(definition.attributes, 'naked')) return undefined;
+  let returns = false,
+    usesHeap = false;
+  for (let id = 0; id < values.length; id++) {
+    const value = values[id];
+    returns ||= value.op === Op.Ret;
+    if (value.call === undefined || usesHeap || values.length > LONGEST_WRAPPER) continue;
+    const known = knownFunctionOf(value, body);
+    usesHeap = known !== undefined && (known.allocates || known.parameters[0]?.use === 'frees');
+  }
+  const opening = readOpening(body),
+    neverReturns = !returns || callsExitFirst(body);
+  if (!usesHeap) return { ...opening, freed: [], sizeParameters: undefined, neverReturns };
+  const inspection = new Inspection(analyses, Solution.of(analyses));
+  return { ...opening, freed: freedParameters(inspection), sizeParameters: sizeParametersOf(inspection), neverReturns };
+}
+
+/** A front end that writes no attributes ends `@die` with `exit` and then a `ret`. */
+function callsExitFirst(body: FunctionBody): boolean {
+  for (let instruction = body.blocks[0].first; instruction !== undefined; instruction = instruction.next)
+    if (instruction.op === Op.Call && instruction.next!.op === Op.Ret && knownFunctionOf(instruction, body)?.neverReturns) return true;
+  return false;
+}

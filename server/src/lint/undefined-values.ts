@@ -1,0 +1,200 @@
+/** Memory that was never written, `undef` and poison, where they reach a place that needs a real value. */
+import { intrinsicOf } from '../analysis/memory/effects';
+import { UNDEF } from '../analysis/propagation/lattice';
+import { lineOf } from '../analysis/wording';
+import { isUndefined } from '../ir/constants';
+import { IntrinsicKind } from '../ir/intrinsics';
+import { Flag, Op, isDivision, isEquality } from '../ir/opcodes';
+import { type Type, TypeKind } from '../ir/types';
+import { type Constant, type Instruction, type Value, isLocal } from '../ir/values';
+import { allocationOf } from './addresses';
+import { runningWritesOf } from './causes';
+import type { Inspection } from './inspection';
+import { describeObject, nameOf, undefinedBehaviour } from './words';
+
+/** Where a value must be defined: how to say that it gets there, and what may come of it. */
+export interface Sink {
+  readonly reaches: string;
+  readonly consequence: string;
+}
+
+export const CONDITION: Sink = { reaches: 'decides the branch', consequence: 'the optimiser may take either way, or neither' };
+export const ADDRESS: Sink = { reaches: 'is used as an address', consequence: 'the optimiser may delete that code' };
+export const DIVISOR: Sink = { reaches: 'is used as a divisor', consequence: 'the optimiser may take it for zero, and delete that code' };
+export const NOUNDEF: Sink = { reaches: 'is promised to be `noundef`', consequence: 'the optimiser may delete that code' };
+
+/** The bits of a value that have no defined value, and why. */
+interface Undefined {
+  readonly bits: bigint;
+  /** The load of memory that was never written, or the `undef` or `poison` in the text. */
+  readonly origin: Value;
+  /** The origin reads a variable that a loop only ever updates from its own old value. */
+  readonly isCarried?: boolean;
+}
+
+/** How many values are looked at for one question. */
+const MOST_STEPS = 48;
+const WIDEST = 128;
+
+const widthOf = ({ kind, bits }: Type): number =>
+  kind === TypeKind.Pointer ? 64 : (kind === TypeKind.Integer || kind === TypeKind.Float) && bits <= WIDEST ? bits : 0;
+const allBitsOf = (type: Type): bigint => (1n << BigInt(widthOf(type))) - 1n;
+
+export class UndefinedValues {
+  /** Few functions have any, and the others need not be searched. */
+  private mayHaveAny: boolean;
+  private unwritten: Set<Instruction> | undefined = undefined;
+  private steps = 0;
+  /** The phis that are being followed, which are taken to be undefined meanwhile. */
+  private readonly assumed: Instruction[] = [];
+
+  constructor(private readonly inspection: Inspection) {
+    this.mayHaveAny = inspection.solution?.promotion.phis.some(({ operands }) => operands.some(isUndefined)) ?? false;
+  }
+
+  /** Call for each load and computation, before its uses. */
+  pass(instruction: Instruction): void {
+    const { op, operands } = instruction;
+    this.mayHaveAny ||=
+      op === Op.Load ? this.inspection.solution?.valueOf(instruction) === UNDEF : isUndefined(operands[0]) || isUndefined(operands.at(-1)!);
+  }
+
+  /** For a load that is not from a variable. */
+  noteUnwritten(load: Instruction): void {
+    (this.unwritten ??= new Set()).add(load);
+    this.mayHaveAny = true;
+  }
+
+  mayBeUndefined(value: Value): boolean {
+    return this.mayHaveAny || isUndefined(value);
+  }
+
+  check(value: Value, place: Instruction, sink: Sink): void {
+    if (!this.mayBeUndefined(value)) return;
+    this.steps = MOST_STEPS;
+    const found = this.undefinedIn(value);
+    if (found === undefined) return;
+    const { origin, isCarried } = found,
+      { inspection } = this;
+    if (!isLocal(origin)) {
+      const what = (): string => (origin === value ? nameOf(value) : `${nameOf(value)}, which comes from ${nameOf(origin)},`);
+      return inspection.report({
+        rule: 'undefined-value',
+        instruction: place,
+        focus: value,
+        evidence: isLocal(value) ? [{ instruction: value, note: 'computed here' }] : [],
+        message: () => `${what()} ${sink.reaches}. ${undefinedBehaviour(sink.consequence)}`,
+      });
+    }
+    const { object } = inspection.targetOf(origin.operands[0], origin),
+      missing = isCarried ? 'which has no value before the loop' : 'but nothing has been stored there';
+    inspection.report({
+      rule: 'uninitialised',
+      instruction: origin,
+      focus: origin.operands[0],
+      object,
+      evidence: [...allocationOf(object), ...(place === origin ? [] : [{ instruction: place, note: 'the value is used here' }])],
+      message: () =>
+        `This \`load\` reads from ${describeObject(object)}, ${missing}. The value ${sink.reaches}` +
+        `${place === origin ? '' : ` on ${lineOf(place)}`}. ${undefinedBehaviour(sink.consequence)}`,
+    });
+  }
+
+  private undefinedIn(value: Value): Undefined | undefined {
+    if (--this.steps < 0) return undefined;
+    // A vector or an aggregate is defined or not part by part.
+    if (!isLocal(value)) return isUndefined(value) ? { bits: allBitsOf(value.type) || 1n, origin: value } : undefined;
+    if (widthOf(value.type) === 0) return undefined;
+    if (value.op === Op.Load) return this.undefinedInLoad(value);
+    if (value.op === Op.Phi) return this.undefinedInPhi(value);
+    const { operands } = value;
+    for (let i = 0; i < operands.length && passesOn(value, i); i++) {
+      const input = widthOf(operands[i].type) === 0 ? undefined : this.undefinedIn(operands[i]),
+        bits = input && this.bitsAfter(value, i, input);
+      if (bits) return { ...input!, bits };
+    }
+    return undefined;
+  }
+
+  private undefinedInLoad(load: Instruction): Undefined | undefined {
+    const { inspection } = this,
+      source = inspection.resolve(load),
+      bits = allBitsOf(load.type);
+    if (load.flags & Flag.Volatile) return undefined;
+    if (source === load) return this.unwritten?.has(load) ? { bits, origin: load } : undefined;
+    const found = this.undefinedIn(source);
+    if (found === undefined || (isLocal(found.origin) && found.origin.op === Op.Load)) return found;
+    // The source says only that the value is undefined. The stores tell a variable without a value from a copy of one.
+    const writes = runningWritesOf(load, inspection);
+    if (writes.some(write => write.op === Op.Alloca || intrinsicOf(write)?.kind === IntrinsicKind.Lifetime))
+      return { bits: found.bits, origin: load, isCarried: writes.some(({ op }) => op === Op.Store) && found.origin.op === Op.Phi };
+    const [store] = writes;
+    return store?.op === Op.Store && store.operands[0].type === load.type ? this.undefinedIn(store.operands[0]) : undefined;
+  }
+
+  private undefinedInPhi(phi: Instruction): Undefined | undefined {
+    const { assumed, inspection } = this,
+      { operands, blocks } = phi,
+      bits = allBitsOf(phi.type);
+    if (assumed.includes(phi)) return { bits, origin: phi };
+    let found: Undefined | undefined;
+    assumed.push(phi);
+    for (let i = 0; i < operands.length && inspection.running !== undefined; i++) {
+      if (!inspection.running.takes(blocks[i], phi.block!)) continue;
+      const entry = this.undefinedIn(operands[i]);
+      if (entry?.bits !== bits) {
+        found = undefined;
+        break;
+      }
+      if (found === undefined || rankOf(entry.origin) > rankOf(found.origin)) found = entry;
+    }
+    assumed.pop();
+    return found;
+  }
+
+  /** The undefined bits of a result, given those of one operand. */
+  private bitsAfter(instruction: Instruction, index: number, { bits, origin }: Undefined): bigint {
+    const { op, operands, type } = instruction,
+      all = allBitsOf(type);
+    if (origin.op === Op.Poison) return all;
+    const other = operands.length === 2 ? operands[1 - index] : undefined,
+      constant = other && this.inspection.constantAt(other, instruction),
+      number = constant?.op === Op.Integer ? (constant as Constant).bits : undefined;
+    switch (op) {
+      case Op.Trunc:
+      case Op.ZExt:
+        return bits & all;
+      case Op.And:
+        return bits & (number ?? 0n);
+      case Op.Mul:
+        return number ? all : 0n;
+      case Op.Shl:
+      case Op.LShr:
+      case Op.AShr:
+        return number === undefined || number >= type.bits || index > 0 ? 0n : (op === Op.Shl ? bits << number : bits >> number) & all;
+      case Op.Sub:
+      case Op.Xor:
+        // Front ends clear a register by taking it from itself.
+        return this.inspection.resolve(operands[0]) === this.inspection.resolve(operands[1]) ? 0n : all;
+      case Op.ICmp:
+        return number !== undefined && isEquality(instruction.predicate) && (number & ~bits) !== 0n ? 0n : all;
+      case Op.Or:
+        return 0n;
+      default:
+        return all;
+    }
+  }
+}
+
+/** Which of a phi's origins says the most: a load, then a constant, then another phi. */
+const rankOf = ({ op }: Value): number => (op === Op.Load ? 2 : op === Op.Phi ? 0 : 1);
+
+// prettier-ignore
+const PASSES_ON = new Set([
+  Op.Add, Op.Sub, Op.Mul, Op.And, Op.Or, Op.Xor, Op.Shl, Op.LShr, Op.AShr, Op.FNeg, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.ICmp, Op.FCmp,
+  Op.Trunc, Op.ZExt, Op.SExt, Op.FPTrunc, Op.FPExt, Op.FPToSI, Op.FPToUI, Op.SIToFP, Op.UIToFP, Op.PtrToInt, Op.IntToPtr, Op.BitCast,
+  Op.GetElementPtr, Op.UDiv, Op.SDiv, Op.URem, Op.SRem,
+]);
+
+/** Whether the result can be undefined because this operand is. */
+const passesOn = ({ op }: Instruction, index: number): boolean => PASSES_ON.has(op) && (index === 0 || !isDivision(op));
