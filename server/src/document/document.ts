@@ -10,7 +10,7 @@ import { SourceModule } from '../syntax/source-module';
 import type { Encoding } from '../syntax/strings';
 import { type CheckedChunk, type CheckedFunction, checkChunk } from '../verify/chunk';
 import { type GlobalFinding, globalFindingsIn } from './global-findings';
-import { hiddenBy } from './mistakes';
+import { CalleeSummaries, hiddenBy } from './mistakes';
 import { ModuleAnalysis } from './module-analysis';
 import { type Settings, enabledPasses } from './settings';
 import { type Steps, completed } from './steps';
@@ -61,6 +61,7 @@ export class Document {
   revision = 0;
   readonly onFault: DocumentOptions['onFault'];
   private functionFindingCount = 0;
+  private readonly summaries = new CalleeSummaries(this);
   private readonly checked = new Map<Chunk, CheckedChunk>();
   private readonly unchecked: Set<Chunk>;
   private readonly unanalysed = new Set<Chunk>();
@@ -288,7 +289,7 @@ export class Document {
       computed = moduleAnalysis.solution?.computed,
       context = moduleAnalysis.summaryOf(analyses)?.context;
     let solution = computed?.get(analyses);
-    const mistakes = (yield* this.guardedSteps(mistakesIn(analyses, () => (solution ??= Solution.of(analyses, context))))) ?? [],
+    const mistakes = (yield* this.guardedSteps(mistakesIn(analyses, () => (solution ??= Solution.of(analyses, context)), this.summaries.of))) ?? [],
       isHidden = hiddenBy(mistakes);
     const findings = yield* this.guardedSteps(
       findingsIn(analyses, { passes, context, solution, isWanted: finding => !isHidden(finding) }, isEnough),
@@ -320,6 +321,12 @@ export class Document {
         continue;
       this.dropFindings(chunk);
       this.unanalysed.add(chunk);
+      this.revision++;
+    }
+    for (const chunk of this.guarded(() => this.summaries.refresh()) ?? []) {
+      if (this.unanalysed.has(chunk) || !this.isAnalysed(chunk)) continue;
+      this.dropFindings(chunk);
+      this.queueAnalysis(chunk);
       this.revision++;
     }
     this.globalFindings =

@@ -53,7 +53,7 @@ export class Inspection {
 
   /** A value that may be `undef` is known to be nothing in particular. */
   stateAt(value: Value, place: Instruction): Lattice {
-    const state = !isLocal(value) ? ofConstant(value) : (this.solution?.valueAt(value, place) ?? OVERDEFINED);
+    const state = !isLocal(value) ? ofConstant(value) : (this.solution?.valueOfSource(place, this.resolve(value)) ?? OVERDEFINED);
     return state.mayBeUndef || state.state === State.Unknown ? OVERDEFINED : state;
   }
 
