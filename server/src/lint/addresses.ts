@@ -8,7 +8,7 @@ import type { Evidence } from '../analysis/wording';
 import { findAttribute } from '../ir/attributes';
 import { GlobalKind } from '../ir/globals';
 import { Flag, Op } from '../ir/opcodes';
-import { addressSpaceOf } from '../ir/types';
+import { type Type, TypeKind, addressSpaceOf } from '../ir/types';
 import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
 import { type Access, actionOf } from './access';
 import { causeOf } from './causes';
@@ -51,6 +51,8 @@ function checkNull(access: Access, inspection: Inspection): void {
     { offset, terms } = target;
   if (isNullValid(pointer.type, inspection.body) || isNullValid(target.object.type, inspection.body)) return;
   if ((terms.length > 0 || offset < 0 || offset >= FIRST_PAGE) && !staysInBounds(pointer, inspection)) return;
+  // Inlined containers join a null start with an allocation, and index it on a path that only the allocation takes.
+  if (terms.length > 0 && target.origin.op === Op.Phi) return;
   const { remark, evidence } = causeOf(pointer, instruction, inspection),
     what = offset === 0 && terms.length === 0 ? 'null' : 'an offset from null';
   inspection.report({
@@ -164,12 +166,23 @@ function alignmentOf(object: Value, inspection: Inspection): number {
   return isHeap ? Math.min(HEAP_ALIGNMENT, module.layout.pointer(0).align) : 1;
 }
 
+function holdsPackedStruct(whole: Type | undefined): boolean {
+  const types = new Set(whole === undefined ? [] : [whole.erased]);
+  for (const type of types) {
+    if (type.kind === TypeKind.Struct && type.variant) return true;
+    for (const part of type.kind === TypeKind.Array ? [type.element] : type.members) types.add(part);
+  }
+  return false;
+}
+
 function checkAlignment(access: Access, inspection: Inspection): void {
   const { instruction, pointer, target, align } = access,
     { object, offset, terms } = target,
     objectAlign = alignmentOf(object, inspection),
     modulus = Math.min(align, objectAlign);
   if (offset % modulus === 0 || terms.some(({ scale }) => scale % modulus !== 0)) return;
+  // That is a pointer to a field of a packed struct, which C compilers warn of themselves, and whose users know their target.
+  if (holdsPackedStruct(object.op === Op.Alloca ? (object as Instruction).subjectType : variableOf(object)?.valueType)) return;
   const isImplied = instruction.call === undefined && instruction.alignLog < 0,
     past = counted(((offset % modulus) + modulus) % modulus, 'byte');
   inspection.report({

@@ -1,5 +1,6 @@
 /** Calls that disagree with the function that they call. */
-import { code } from '../analysis/wording';
+import { callHas } from '../analysis/memory/effects';
+import { type Level, code } from '../analysis/wording';
 import { type AttributeName, type Attributes, findAttribute, hasAttribute } from '../ir/attributes';
 import { GlobalKind, type GlobalDefinition } from '../ir/globals';
 import { isIntrinsicSymbol } from '../ir/intrinsics';
@@ -14,7 +15,7 @@ import { counted, nameOf, nameOfType, undefinedBehaviour } from './words';
 // prettier-ignore
 /** The attributes that decide how a value is passed, on which a call and its function must agree. */
 export const PASSING_ATTRIBUTES: readonly AttributeName[] = [
-  'zeroext', 'signext', 'inreg', 'byval', 'byref', 'sret', 'inalloca', 'preallocated', 'nest', 'swiftself', 'swiftasync', 'swifterror',
+  'inreg', 'byval', 'byref', 'sret', 'inalloca', 'preallocated', 'nest', 'swiftself', 'swiftasync', 'swifterror', 'zeroext', 'signext',
 ];
 const PASSING = new Set<string>(PASSING_ATTRIBUTES);
 
@@ -49,6 +50,7 @@ function isPassedAlike(a: Type, b: Type, callee: GlobalDefinition, module: Modul
 interface Disagreement {
   readonly rule: LintRule;
   readonly focus?: Value;
+  readonly level?: Level;
   describe(callee: string): string;
 }
 
@@ -87,6 +89,9 @@ function hasPassingAttribute(list: Attributes): boolean {
   return false;
 }
 
+const isExtension = (name: AttributeName): boolean => name === 'zeroext' || name === 'signext';
+const isExtended = (list: Attributes): boolean => hasAttribute(list, 'zeroext') || hasAttribute(list, 'signext');
+
 export function spellAttribute(list: Attributes, name: AttributeName): string | undefined {
   const attribute = findAttribute(list, name);
   return attribute && name + (attribute.type === undefined ? '' : `(${printType(attribute.type)})`);
@@ -117,6 +122,8 @@ function attributeDisagreement(call: Instruction, definition: GlobalDefinition, 
     return {
       rule: 'passing-attribute',
       focus: i < 0 ? undefined : call.operands[i],
+      // LLVM extends the argument of a direct call if either side asks for it, and several front ends rely on that.
+      level: i >= 0 && isExtension(name) && !(isExtended(own) && isExtended(declared)) ? 'hint' : undefined,
       describe: callee => `${subject} ${clash(callee)}. The attribute decides how the value is passed, so the two must agree`,
     };
   }
@@ -133,6 +140,7 @@ export function mismatchOf(call: Instruction, callee: Global, module: Module): M
     rule: disagreement.rule,
     instruction: call,
     focus: disagreement.focus,
+    level: disagreement.level,
     evidence: [],
     declarations: [{ global: callee, note: `${definition.isDefined ? 'defined' : 'declared'} here` }],
     cure: calleeOf(call) === callee ? { kind: 'match-callee', callee } : undefined,
@@ -144,11 +152,14 @@ function disagreementOf(call: Instruction, callee: Global, definition: GlobalDef
   const { convention } = call.call!,
     declared = definition.valueType.erased;
   if (convention !== definition.convention && conventionsDiffer(convention, definition.convention)) {
+    // The two differ only in who removes the arguments after the return, and clang throws exceptions on Windows so.
+    if (convention === 'ccc' && definition.convention === 'x86_stdcallcc' && callHas(call, 'noreturn')) return undefined;
+    const consequence = definition.isDefined ? undefinedBehaviour('the optimiser may replace the call with `unreachable`') : MISREAD;
     const used = convention === 'ccc' ? 'the C calling convention' : code(convention),
       expected = definition.convention === 'ccc' ? 'has the C calling convention' : `is ${code(definition.convention)}`;
     return {
       rule: 'calling-convention',
-      describe: name => `This call uses ${used}, but ${name} ${expected}. ${undefinedBehaviour('the optimiser may replace the call with `unreachable`')}`,
+      describe: name => `This call uses ${used}, but ${name} ${expected}. ${consequence}`,
     };
   }
   // A declaration without parameters, `(...)`, is a C function without a prototype, and says nothing of the arguments.
