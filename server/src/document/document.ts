@@ -289,7 +289,8 @@ export class Document {
       computed = moduleAnalysis.solution?.computed,
       context = moduleAnalysis.summaryOf(analyses)?.context;
     let solution = computed?.get(analyses);
-    const mistakes = (yield* this.guardedSteps(mistakesIn(analyses, () => (solution ??= Solution.of(analyses, context)), this.summaries.of))) ?? [],
+    const mistakes =
+        (yield* this.guardedSteps(mistakesIn(analyses, () => (solution ??= Solution.of(analyses, context)), this.summaries.of))) ?? [],
       isHidden = hiddenBy(mistakes);
     const findings = yield* this.guardedSteps(
       findingsIn(analyses, { passes, context, solution, isWanted: finding => !isHidden(finding) }, isEnough),

@@ -20,7 +20,8 @@ export interface Access {
 
 /** For a load, a store or an atomic update. */
 export const pointerOf = ({ op, operands }: Instruction): Value => operands[op === Op.Store ? 1 : 0];
-export const accessedTypeOf = ({ op, operands, type }: Instruction): Type => (op === Op.Load ? type : operands[op === Op.Store ? 0 : 1].type);
+export const accessedTypeOf = ({ op, operands, type }: Instruction): Type =>
+  op === Op.Load ? type : operands[op === Op.Store ? 0 : 1].type;
 
 /** Undefined where it is volatile, and so may be to a device or meant to trap. */
 export function accessBy(instruction: Instruction, inspection: Inspection): Access | undefined {
@@ -30,7 +31,14 @@ export function accessBy(instruction: Instruction, inspection: Inspection): Acce
     size = layout?.storeSize ?? (accessedTypeOf(instruction).variant ? 1 : 0);
   if (flags & Flag.Volatile || size === 0) return undefined;
   const align = alignLog >= 0 ? 2 ** alignLog : (layout?.align ?? 1);
-  return { instruction, pointer, target: inspection.targetOf(pointer, instruction), size, verb: op === Op.Load ? 'reads' : 'writes', align };
+  return {
+    instruction,
+    pointer,
+    target: inspection.targetOf(pointer, instruction),
+    size,
+    verb: op === Op.Load ? 'reads' : 'writes',
+    align,
+  };
 }
 
 /** The start of a message, such as "This `load` reads". */

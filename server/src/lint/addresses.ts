@@ -60,7 +60,8 @@ function checkNull(access: Access, inspection: Inspection): void {
     instruction,
     focus: pointer,
     evidence,
-    message: () => `${actionOf(access)} memory at ${isLocal(pointer) ? `${nameOf(pointer)}, which is ` : ''}${what}${remark}. ${NEVER_REACHED}`,
+    message: () =>
+      `${actionOf(access)} memory at ${isLocal(pointer) ? `${nameOf(pointer)}, which is ` : ''}${what}${remark}. ${NEVER_REACHED}`,
   });
 }
 
@@ -109,7 +110,9 @@ function offsetsOf({ offset, terms }: Target, place: Instruction, inspection: In
     const range = inspection.rangeAt(value, place),
       factor = BigInt(scale);
     if (range === undefined || range.isFull) return undefined;
-    const added = range.pieces(!isUnsigned).map(([low, high]) => (scale < 0 ? [high * factor, low * factor] : [low * factor, high * factor]));
+    const added = range
+      .pieces(!isUnsigned)
+      .map(([low, high]) => (scale < 0 ? [high * factor, low * factor] : [low * factor, high * factor]));
     stretches = stretches.flatMap(([low, high]) => added.map(([least, most]): Interval => [low + least, high + most]));
     if (stretches.length > MOST_STEPS) return undefined;
   }
@@ -145,7 +148,10 @@ function checkBounds(access: Access, inspection: Inspection): void {
 
 function describeOffsets(offsets: readonly Interval[]): string {
   if (offsets.length === 1 && offsets[0][0] === offsets[0][1]) return `at offset ${offsets[0][0]}`;
-  const [least] = offsets.filter(([low]) => low >= 0n).map(([low]) => low).toSorted((a, b) => Number(a - b));
+  const [least] = offsets
+    .filter(([low]) => low >= 0n)
+    .map(([low]) => low)
+    .toSorted((a, b) => Number(a - b));
   if (least === undefined) return 'at a negative offset';
   return `at offset ${least} or more${offsets.some(([low]) => low < 0n) ? ', or at a negative offset,' : ''}`;
 }

@@ -112,7 +112,9 @@ function checkArgument(call: Instruction, index: number, checks: MemoryChecks): 
   const copied = argumentAttribute(call, index, 'byval')?.type,
     type = copied ?? argumentAttribute(call, index, 'sret')?.type;
   const size =
-    type === undefined ? argumentAttribute(call, index, 'dereferenceable')?.numbers![0] : inspection.analyses.layout.of(type.erased)?.storeSize;
+    type === undefined
+      ? argumentAttribute(call, index, 'dereferenceable')?.numbers![0]
+      : inspection.analyses.layout.of(type.erased)?.storeSize;
   if (size) checks.check(accessThrough(call, argument, target, copied === undefined ? 'needs' : 'reads', size));
 }
 

@@ -26,10 +26,19 @@ function printConversions(format: string): Conversion[] | undefined {
   const conversions: Conversion[] = [];
   for (const [text, width, precision, length = '', letter] of format.matchAll(PRINT_DIRECTIVE)) {
     if (letter === undefined) return undefined;
-    for (const part of [width, precision]) if (part?.endsWith('*')) conversions.push({ text, kind: 'integer', length: '', isUnbounded: false });
+    for (const part of [width, precision])
+      if (part?.endsWith('*')) conversions.push({ text, kind: 'integer', length: '', isUnbounded: false });
     if (letter === '%') continue;
     const kind =
-      letter === 's' ? 'string' : letter === 'p' ? 'pointer' : letter === 'n' ? 'destination' : /[fega]/i.test(letter) ? 'float' : 'integer';
+      letter === 's'
+        ? 'string'
+        : letter === 'p'
+          ? 'pointer'
+          : letter === 'n'
+            ? 'destination'
+            : /[fega]/i.test(letter)
+              ? 'float'
+              : 'integer';
     // A character is passed as an `int`, of which only a byte counts.
     conversions.push({ text, kind, length: letter === 'c' ? 'hh' : length, isUnbounded: precision === undefined && length === '' });
   }
@@ -106,7 +115,10 @@ export function checkFormat(call: Instruction, { text, global, index, isScan }: 
     const argument = call.operands[first + i],
       wanted = wantedFor(conversion, call, first + i, module);
     if (wanted === undefined) continue;
-    return report(() => `${code(conversion.text)} in the format needs ${wanted}, but argument ${first + i + 1} is ${nameOfType(argument.type)}`, argument);
+    return report(
+      () => `${code(conversion.text)} in the format needs ${wanted}, but argument ${first + i + 1} is ${nameOfType(argument.type)}`,
+      argument,
+    );
   }
   return conversions.flatMap(({ kind, isUnbounded }, i) => (kind === 'string' && isUnbounded ? [call.operands[first + i]] : []));
 }

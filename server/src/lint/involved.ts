@@ -1,5 +1,5 @@
 /** The instructions that the passes must leave alone, so that a mistake stays in sight and misleads nobody. */
-import { Op } from '../ir/opcodes';
+import { Op, isDivision } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Instruction, type Value, isLocal } from '../ir/values';
 import type { Inspection } from './inspection';
@@ -22,7 +22,7 @@ function usersOf(objects: ReadonlySet<Value>, inspection: Inspection): Map<Value
 /** What is computed from a faulty result is no better than it. */
 function consequencesOf(instruction: Instruction, { analyses }: Inspection): Instruction[] {
   const reached = new Set([instruction]);
-  for (const value of instruction.call === undefined && instruction.op !== Op.Alloca ? reached : []) {
+  for (const value of instruction.call === undefined && instruction.op !== Op.Alloca && !isDivision(instruction.op) ? reached : []) {
     if (value.useCount > 0 && value.call === undefined && analyses.uses.some(value, user => reached.add(user).size > MOST_FOLLOWED)) break;
   }
   return [...reached];

@@ -93,7 +93,9 @@ const KNOWN = new Map(
 );
 
 /** An intrinsic's symbol ends in its types, so these are filed without. */
-const KNOWN_INTRINSICS = new Map([...KNOWN].flatMap(([name, known]) => (name.startsWith('llvm.') ? [[name.slice(5), known] as const] : [])));
+const KNOWN_INTRINSICS = new Map(
+  [...KNOWN].flatMap(([name, known]) => (name.startsWith('llvm.') ? [[name.slice(5), known] as const] : [])),
+);
 
 /** A function that the file defines is the author's own, and so is one in code that is built without the library. */
 export function knownFunctionOf(call: Instruction, body: FunctionBody): KnownFunction | undefined {

@@ -40,7 +40,8 @@ const MOST_TRIED = 4;
 export const freedByLibrary = (call: Instruction, known: KnownFunction | undefined, body: FunctionBody): Value | undefined =>
   known === undefined ? freedBy(call, body) : known.parameters[0]?.use === 'frees' ? call.operands[0] : undefined;
 
-const notesOn = (instructions: readonly Instruction[], note: string): Evidence[] => instructions.map(instruction => ({ instruction, note }));
+const notesOn = (instructions: readonly Instruction[], note: string): Evidence[] =>
+  instructions.map(instruction => ({ instruction, note }));
 
 /** It is told of each marker and free, and asked about each access, in reverse postorder. */
 export class Lifetimes {
@@ -173,9 +174,9 @@ export class Lifetimes {
     const judge = (instruction: Instruction): Walk => {
       if (instruction === object) return life.starts.size > 0 ? Walk.EndPath : Walk.Fail;
       if (instruction.call !== undefined && life.ends.has(instruction)) {
- found.push(instruction);
- return Walk.EndPath;
-}
+        found.push(instruction);
+        return Walk.EndPath;
+      }
       return instruction === life.aliveAt || (instruction.call !== undefined && life.starts.has(instruction)) ? Walk.Fail : Walk.Continue;
     };
     // `if (p) free(p)` leaves `p` as unusable as a plain free does.
@@ -192,7 +193,11 @@ export class Lifetimes {
     if (home.terms.length > 0 || !isPlainAccess(load)) return undefined;
     const isUnchanged = (from: Instruction, to: Instruction): boolean =>
       this.running.walkBack(to, instruction =>
-        instruction === from ? Walk.EndPath : instruction === home.object || this.mayWrite(instruction, home.object) ? Walk.Fail : Walk.Continue,
+        instruction === from
+          ? Walk.EndPath
+          : instruction === home.object || this.mayWrite(instruction, home.object)
+            ? Walk.Fail
+            : Walk.Continue,
       );
     const earlier = this.loadedFrees!.get(home.object)?.find(
       ({ load: first, offset, free }) => offset === home.offset && first !== load && isUnchanged(free, load) && isUnchanged(first, free),

@@ -37,7 +37,8 @@ export class MemoryChecks {
     } else if (!marksUnreachable(instruction)) {
       const access = accessBy(instruction, inspection);
       if (access !== undefined) this.check(access);
-      if (access !== undefined && op === Op.Load && source === instruction && unwritten.isUnwritten(access)) undefinedValues.noteUnwritten(instruction);
+      if (access !== undefined && op === Op.Load && source === instruction && unwritten.isUnwritten(access))
+        undefinedValues.noteUnwritten(instruction);
     }
     if (op === Op.Store) {
       const [value] = operands;
@@ -45,7 +46,8 @@ export class MemoryChecks {
     } else if (op === Op.Load) {
       if (source !== instruction) undefinedValues.pass(instruction);
       if (instruction.attachments === undefined) return;
-      if (undefinedValues.mayBeUndefined(instruction) && attachmentOf(instruction, 'noundef')) undefinedValues.check(instruction, instruction, NOUNDEF);
+      if (undefinedValues.mayBeUndefined(instruction) && attachmentOf(instruction, 'noundef'))
+        undefinedValues.check(instruction, instruction, NOUNDEF);
       if (source !== instruction) checkLoadedValue(instruction, source, inspection);
     }
   }

@@ -4,7 +4,15 @@ import { promisedRange } from '../analysis/facts/promises';
 import { declaredEffects } from '../analysis/memory/effects';
 import { argumentHas, variableOf } from '../analysis/memory/objects';
 import { code } from '../analysis/wording';
-import { Access as Effect, type Attribute, type AttributeName, EVERY_LOCATION, Location, findAttribute, hasAttribute } from '../ir/attributes';
+import {
+  Access as Effect,
+  type Attribute,
+  type AttributeName,
+  EVERY_LOCATION,
+  Location,
+  findAttribute,
+  hasAttribute,
+} from '../ir/attributes';
 import { Op } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Global, type Instruction, type Value, attachmentOf } from '../ir/values';
@@ -56,7 +64,8 @@ export function checkRange(value: Value, allowed: Range, { instruction, subject,
     focus: value,
     evidence,
     declarations: promisedBy(global),
-    message: () => `${subject} is ${describeRange(range)}${remark}, but its \`range\` promises that it is ${describeRange(allowed)}. ${IS_POISON}`,
+    message: () =>
+      `${subject} is ${describeRange(range)}${remark}, but its \`range\` promises that it is ${describeRange(allowed)}. ${IS_POISON}`,
   });
 }
 
@@ -114,7 +123,11 @@ export class MemoryPromises {
       { body } = this.inspection,
       isWrite = access.verb === 'writes';
     if (origin.op === Op.Argument) {
-      const limit = argumentHas(origin, 'readnone', body) ? 'readnone' : isWrite && argumentHas(origin, 'readonly', body) ? 'readonly' : undefined;
+      const limit = argumentHas(origin, 'readnone', body)
+        ? 'readnone'
+        : isWrite && argumentHas(origin, 'readonly', body)
+          ? 'readonly'
+          : undefined;
       if (limit !== undefined) return this.reportParameter(access, limit);
       if (!this.allows(Location.Argument, isWrite) && !argumentHas(origin, 'byval', body))
         this.reportEffect(access.instruction, () => `${actionOf(access)} through ${nameOf(origin)}`, access.pointer);

@@ -43,7 +43,8 @@ function isPassedAlike(a: Type, b: Type, callee: GlobalDefinition, module: Modul
   if (a === b) return true;
   const { layout } = module,
     isAddress = ({ kind }: Type): boolean => kind === TypeKind.Pointer || kind === TypeKind.Integer;
-  if (isAddress(a) && isAddress(b)) return callee.isDefined && callee.unnamedAddress === 'unnamed_addr' && layout.bitsOf(a) === layout.bitsOf(b);
+  if (isAddress(a) && isAddress(b))
+    return callee.isDefined && callee.unnamedAddress === 'unnamed_addr' && layout.bitsOf(a) === layout.bitsOf(b);
   return a.kind === TypeKind.Struct && b.kind === TypeKind.Struct && layout.of(a)?.allocSize === layout.of(b)?.allocSize;
 }
 

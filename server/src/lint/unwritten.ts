@@ -84,7 +84,8 @@ export class UnwrittenMemory {
   private leavesUnwritten(user: Instruction, index: number, { target, size }: Access): boolean {
     const { op, operands } = user,
       { inspection } = this;
-    if (op === Op.GetElementPtr || op === Op.BitCast) return user.type.kind === TypeKind.Pointer && inspection.targetOf(user, user).object === target.object;
+    if (op === Op.GetElementPtr || op === Op.BitCast)
+      return user.type.kind === TypeKind.Pointer && inspection.targetOf(user, user).object === target.object;
     if (op !== Op.Store) return op === Op.Load || op === Op.ICmp || isMarker(user);
     if (index === 0) return true;
     const { offset, terms } = inspection.targetOf(operands[1], user),
