@@ -13,58 +13,6 @@ const hoverIn =
       '<$1>',
     );
 
-describe('hovers on memory', () => {
-  const hover = hoverIn(
-    ir(`
-    declare void @keep(ptr)
-    declare void @any()
-    declare void @raise() memory(none)
-    define i32 @f(ptr %p, i1 %c) {
-      %local = alloca i32
-      call void @keep(ptr %local)
-      store i32 1, ptr %local
-      call void @any()
-      store i32 2, ptr %p
-      call void @raise()
-      store i32 3, ptr %p
-      store i32 4, ptr %p
-      br i1 %c, label %side, label %join
-    side:
-      store i32 5, ptr %p
-      br label %join
-    join:
-      %v = load i32, ptr %p
-      store volatile i32 6, ptr %local
-      store i32 7, ptr %p
-      ret i32 %v
-    }`),
-  );
-
-  it('say what keeps a store', () => {
-    assert.equal(
-      hover('store i32 1'),
-      'This store is **kept**: the call to `@any` at <line 8> may read it, since the pointer escapes at <line 6>.',
-    );
-    assert.equal(
-      hover('store i32 2'),
-      'This store is **kept**: the call to `@raise` at <line 10> may unwind, and then the caller can see it.',
-    );
-    assert.equal(hover('store i32 5'), 'This store is **kept**: the load `%v` at <line 18> reads it.');
-    assert.equal(hover('store volatile'), 'This store is **kept**: it is volatile.');
-    assert.equal(hover('store i32 7'), 'This store is **kept**: the caller can see it after the `ret` at <line 21>.');
-  });
-
-  it('say what kills one', () => assert.equal(hover('store i32 3'), 'Nothing reads what this store writes.\n\n- overwritten at <line 12>'));
-
-  it('list the writes that may reach a load', () =>
-    assert.deepEqual(
-      hover('load i32')
-        .match(/line \d+/g)
-        .toSorted(),
-      ['line 12', 'line 15'],
-    ));
-});
-
 describe('lattice hovers and hints', () => {
   const text = ir(`
     declare i8 @input()

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { allReports } from '../../server/src/document/reports';
 import { Op } from '../../server/src/ir/opcodes';
-import { State, hasRange } from '../../server/src/analysis/propagation/lattice';
+import { State, hasRange } from '../../server/src/analysis/facts/lattice';
 import { Solution } from '../../server/src/analysis/propagation/solver';
 import { Machine, assertRefines } from '../support/interpreter';
 import { everySingleFix, fixAll, open, positionAt } from '../support/ir';

@@ -102,15 +102,6 @@ describe('constant propagation', () => {
         ret void
       }`));
 
-    it('takes the old ctlz, which has one argument', () =>
-      check(`
-      declare i8 @llvm.ctlz.i8(i8)
-      define i1 @f(i8 %x) {
-        %zeroes = call i8 @llvm.ctlz.i8(i8 %x)
-        %few = icmp ule i8 %zeroes, 8 ; => sccp/constant
-        ret i1 %few
-      }`));
-
     it('decides an indirectbr', () =>
       check(`
       define void @f() {

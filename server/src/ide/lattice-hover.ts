@@ -10,7 +10,7 @@ import type { Global, Instruction } from '../ir/values';
 import { type Evidence, describe } from '../passes/finding';
 import { VALUE, cellReadBy, typeOfCell } from '../analysis/propagation/cells';
 import { causesOf, describeState, evidenceOfFacts, firstOverdefined } from '../passes/sccp/explain';
-import { type Lattice, OVERDEFINED, State, constantFor, hasRange } from '../analysis/propagation/lattice';
+import { type Lattice, OVERDEFINED, State, constantFor, hasRange } from '../analysis/facts/lattice';
 import { accessesTo, callsTo } from '../passes/sccp/module-findings';
 import { Solution } from '../analysis/propagation/solver';
 import type { Chunk } from '../syntax/chunk';

@@ -161,6 +161,7 @@ function* applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boole
     // Rewriting an instruction that is a mistake would hide the mistake.
     if (finding === undefined || !isFixedByAll(finding) || (!isArgument && mistakeIn(instruction, analyses) !== undefined)) continue;
     rewriter.apply(finding.rewrite);
+    analyses.revision++;
     changed = true;
     // A solution does not improve as it is applied, so constant propagation has no second look.
     for (const again of touched.splice(0))

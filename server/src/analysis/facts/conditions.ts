@@ -16,6 +16,9 @@ export interface Fact {
   readonly predicate: number;
   readonly left: Instruction;
   readonly right: Value;
+  /** The two as the text names them. They differ where a load stands for the value that it reads. */
+  readonly writtenLeft: Value;
+  readonly writtenRight: Value;
   /** The branch, switch or `assume`. */
   readonly source: Instruction;
   /** It holds on the edge to this block; or for an `assume`, in this block from there on. */
@@ -104,6 +107,7 @@ export class Conditions {
       if (
         dominators.dominates(fact.block, block) &&
         !isErased(fact.left) &&
+        (fact.left === value || this.resolve(fact.left.operands[0]) === value) &&
         !isErased(fact.right) &&
         !(fact.source.op === Op.Call && isErased(fact.source))
       )
@@ -147,12 +151,12 @@ export class Conditions {
   private readEdge(terminator: Instruction, to: Block, emit: Emit): void {
     const { op, operands, blocks } = terminator,
       condition = operands[0],
-      place: Place = { source: terminator, block: to, resolve: this.resolve, emit };
-    if (op === Op.Br && blocks[0] !== blocks[1]) readCondition(condition, to === blocks[0], place);
+      sink: FactSink = { source: terminator, block: to, resolve: this.resolve, emit };
+    if (op === Op.Br && blocks[0] !== blocks[1]) readCondition(condition, to === blocks[0], sink);
     if (op !== Op.Switch) return;
     const index = this.soleCase(terminator, to);
-    if (index > 0) emitComparison(Op.ICmp, EQUAL, condition, operands[index], place);
-    if (index === 0) for (const value of operands.slice(1, 1 + MOST_PARTS)) emitComparison(Op.ICmp, UNEQUAL, condition, value, place);
+    if (index > 0) emitComparison(Op.ICmp, EQUAL, condition, operands[index], sink);
+    if (index === 0) for (const value of operands.slice(1, 1 + MOST_PARTS)) emitComparison(Op.ICmp, UNEQUAL, condition, value, sink);
   }
 
   /** The index of the only edge of a switch that leads to a block, or -1. */
@@ -175,28 +179,28 @@ function withFactsAbout(value: Value, added: readonly Fact[], facts: readonly Fa
 type Emit = (subject: Instruction, fact: Fact) => void;
 
 /** Where the facts that are being read hold, and what to do with them. */
-interface Place {
+interface FactSink {
   readonly source: Instruction;
   readonly block: Block;
   readonly resolve: (value: Value) => Value;
   readonly emit: Emit;
 }
 
-function readCondition(root: Value, rootIsTrue: boolean, place: Place): void {
+function readCondition(root: Value, rootIsTrue: boolean, sink: FactSink): void {
   const parts: [Value, boolean][] = [[root, rootIsTrue]];
   for (let i = 0; i < parts.length && i < MOST_PARTS; i++) {
-    const condition = place.resolve(parts[i][0]),
+    const condition = sink.resolve(parts[i][0]),
       isTrue = parts[i][1];
     if (!isLocal(condition)) continue;
     const { op, operands } = condition;
     // A condition that only its branch uses is never asked about.
     if (condition.useCount > 1 || op === Op.Trunc || condition !== parts[i][0])
-      emitComparison(Op.ICmp, EQUAL, condition, boolean(condition.type, isTrue), place);
+      emitComparison(Op.ICmp, EQUAL, condition, boolean(condition.type, isTrue), sink);
     if (isComparison(op)) {
       const predicate = isTrue ? condition.predicate : invertedPredicate(op, condition.predicate),
         kind = op as Fact['op'];
-      emitComparison(kind, predicate, operands[0], operands[1], place);
-      emitComparison(kind, swappedPredicate(predicate), operands[1], operands[0], place);
+      emitComparison(kind, predicate, operands[0], operands[1], sink);
+      emitComparison(kind, swappedPredicate(predicate), operands[1], operands[0], sink);
     } else if (op === (isTrue ? Op.And : Op.Or)) {
       parts.push([operands[0], isTrue], [operands[1], isTrue]);
     } else if (op === Op.Select && integerIn(operands[isTrue ? 2 : 1])?.bits === (isTrue ? 0n : 1n)) {
@@ -210,19 +214,19 @@ function readCondition(root: Value, rootIsTrue: boolean, place: Place): void {
 function emitComparison(
   op: Fact['op'],
   predicate: number,
-  written: Value,
+  writtenLeft: Value,
   writtenRight: Value,
-  { source, block, resolve, emit }: Place,
+  { source, block, resolve, emit }: FactSink,
 ): void {
-  const left = resolve(written),
+  const left = resolve(writtenLeft),
     right = resolve(writtenRight);
   if (!isLocal(left) || left === right) return;
-  emit(left, { op, predicate, left, right, source, block, outer: undefined });
+  emit(left, { op, predicate, left, right, writtenLeft, writtenRight, source, block, outer: undefined });
   if (left.operands.length === 0) return;
-  const inner = left.operands[0];
+  const inner = resolve(left.operands[0]);
   const hasOneVariable =
     isCast(left.op) ||
     (isBinary(left.op) && isConstant(left.operands[1])) ||
     (intrinsicOf(left) !== undefined && left.operands.every((operand, i) => i === 0 || isConstant(operand)));
-  if (hasOneVariable && isLocal(inner)) emit(inner, { op, predicate, left, right, source, block, outer: undefined });
+  if (hasOneVariable && isLocal(inner) && inner !== left) emit(inner, { op, predicate, left, right, writtenLeft, writtenRight, source, block, outer: undefined });
 }

@@ -10,7 +10,8 @@ import { isNeverUndef } from './definedness';
 import { intrinsicOf } from '../memory/effects';
 import { keepsSubnormals, numberIn } from '../evaluate/floats';
 import { attributeOf } from './promises';
-import { MOST_DEPTH, type ValueFacts, sourcesOfLanes } from './value-facts';
+import { sourcesOfLanes } from './transfer';
+import { MOST_DEPTH, type ValueFacts } from './value-facts';
 
 const { nan: NAN, inf: INF, norm: NORMAL, sub: SUBNORMAL, zero: ZERO, all: ALL, ninf, nzero, pzero, pinf, pnorm, nnorm } = FLOAT_CLASSES;
 
@@ -211,7 +212,7 @@ function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: 
       return classesOfSelect(instruction, of, facts);
     case Op.Phi:
       return (
-        facts.askEdges(instruction, depth, (onEdge, value, deeper) => floatClassesOf(value, onEdge, deeper))?.reduce((a, b) => a | b) ?? ALL
+        facts.askEdges(instruction, (onEdge, value, deeper) => floatClassesOf(value, onEdge, deeper))?.reduce((a, b) => a | b) ?? ALL
       );
     case Op.Call:
       return classesOfCall(instruction, of, squares);

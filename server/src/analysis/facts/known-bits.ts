@@ -1,4 +1,4 @@
-/** The bits that an integer has whenever it is not poison, and what each operation makes of them. `ValueFacts` finds them. */
+/** The bits that an integer has whenever it is not poison, and what each operation makes of them. */
 import type { IntrinsicName } from '../../ir/intrinsics';
 import { Flag, Op } from '../../ir/opcodes';
 import { integerIntrinsic, trailingZeros } from '../evaluate/integers';
@@ -36,8 +36,8 @@ export class KnownBits {
 
   /** The leading bits that all values of a range share. */
   static of(range: Range): KnownBits {
-    if (range.isEmpty) return KnownBits.unknown(range.width);
-    const [low, high] = range.bounds(false),
+    if (range.isEmpty || !range.isUnbroken(false) || range.isFull) return KnownBits.unknown(range.width);
+    const { 0: low, 1: high } = range.bounds(false),
       shared = highMaskOf(range.width, leadingZeros(range.width, low ^ high));
     return new KnownBits(range.width, shared & ~low, shared & low);
   }
@@ -87,6 +87,15 @@ export class KnownBits {
     if (this.isNegative || this.isNonNegative) return unsigned;
     const signed = Range.between(width, ones - sign, possible - sign);
     return signed.size < unsigned.size ? signed : unsigned;
+  }
+
+  allows(value: bigint): boolean {
+    return (value & this.zeros) === 0n && (value & this.ones) === this.ones;
+  }
+
+  /** Whether no value can have both. */
+  contradicts(other: KnownBits): boolean {
+    return (this.ones & other.zeros) !== 0n || (this.zeros & other.ones) !== 0n;
   }
 
   /** What is known of a value that is one of the two. */

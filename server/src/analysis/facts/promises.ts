@@ -2,10 +2,13 @@
 import { type Attribute, type AttributeName, findAttribute } from '../../ir/attributes';
 import type { FunctionBody } from '../../ir/module';
 import { Op, isCall } from '../../ir/opcodes';
+import { TypeKind } from '../../ir/types';
 import type { Constant, Instruction } from '../../ir/values';
 import { resultAttribute } from '../memory/calls';
 import { intrinsicOf } from '../memory/effects';
 import { attachedNode } from '../metadata-operands';
+import { promisesNonNull } from '../memory/objects';
+import { type Lattice, NOT_NULL, OVERDEFINED, hasRange, narrowed } from './lattice';
 import { Range } from './range';
 
 /** An attribute of an argument, or of a call's result. */
@@ -34,4 +37,14 @@ export function promisedRange(value: Instruction, body: FunctionBody): Range | u
     width,
     operands.flatMap((low, i) => (i % 2 === 0 ? [Range.halfOpen(width, low.bits, operands[i + 1].bits)] : [])),
   );
+}
+
+/** What is left of a value's state, given what it is and what its attributes and metadata promise. */
+export function asPromised(value: Instruction, state: Lattice, body: FunctionBody): Lattice {
+  const { op, type } = value,
+    mayPromise = op === Op.Load ? value.attachments !== undefined : op === Op.Argument || op === Op.Alloca || isCall(op);
+  if (!mayPromise) return state;
+  if (type.scalar.kind === TypeKind.Pointer) return state === OVERDEFINED && promisesNonNull(value, body) ? NOT_NULL : state;
+  const range = hasRange(type) ? promisedRange(value, body) : undefined;
+  return range === undefined ? state : narrowed(state, range, type);
 }

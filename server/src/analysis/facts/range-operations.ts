@@ -97,23 +97,7 @@ const bitwise =
 const hasEveryBitOf = ({ only }: Range, other: Range): boolean =>
   only !== undefined && (bitsOfInterval(other.bounds(false))[1] & ~only) === 0n;
 
-/** Most questions are about any value at all and a small constant, and real code asks the same few over and over. */
-const commonAnswers = new Map<number, Range>();
-const MOST_COMMON_ANSWERS = 1 << 14;
-
 export function binaryRange(op: Op, flags: number, a: Range, b: Range): Range {
-  const constant = a.isFull && a.width <= 64 && b.size === 1n ? Number(BigInt.asIntN(b.width, b.lower)) : NaN;
-  if (!(Math.abs(constant) < 4096)) return computeBinary(op, flags, a, b);
-  const key = (((constant * 64 + op) * 65 + a.width) << 2) | (flags & Flag.Wrap);
-  let range = commonAnswers.get(key);
-  if (range === undefined) {
-    if (commonAnswers.size >= MOST_COMMON_ANSWERS) commonAnswers.clear();
-    commonAnswers.set(key, (range = computeBinary(op, flags, a, b)));
-  }
-  return range;
-}
-
-function computeBinary(op: Op, flags: number, a: Range, b: Range): Range {
   const { width } = a;
   if (a.isEmpty || b.isEmpty) return Range.empty(width);
   switch (op) {

@@ -1,60 +1,33 @@
 /** Properties that neither known bits nor a range can hold. Ask them through `ValueFacts`. */
 import { integerIn, isZero } from '../../ir/constants';
-import { Flag, INTEGER_PREDICATES, Op, Outcome } from '../../ir/opcodes';
-import { TypeKind, addressSpaceOf } from '../../ir/types';
-import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../../ir/values';
+import { Flag, INTEGER_PREDICATES, Op } from '../../ir/opcodes';
+import { TypeKind } from '../../ir/types';
+import { type Instruction, type Value, isConstant } from '../../ir/values';
+import { intrinsicOf } from '../memory/effects';
+import { isNonNull } from './comparisons';
 import { invertedPredicate } from './conditions';
 import { isNeverUndef } from './definedness';
-import { intrinsicOf } from '../memory/effects';
-import { isNullValid } from '../evaluate/pointers';
 import { KnownBits } from './known-bits';
-import { isPlacedInMemory, promisesNonNull } from '../memory/objects';
-import { recurrenceOf } from './value-conditions';
-import { MOST_DEPTH, type ValueFacts, integerLanes, isAnalysable, sourcesOfLanes } from './value-facts';
+import { integerLanes } from './lattice';
+import { excludesZero } from './narrowing';
+import { recurrenceOf } from './recurrences';
+import { sourcesOfLanes } from './transfer';
+import { MOST_DEPTH, type ValueFacts, isAnalysable } from './value-facts';
 import { compare } from './value-relations';
 
-const { eq: EQUAL, ne: UNEQUAL, ugt: ABOVE, ult: BELOW } = INTEGER_PREDICATES;
-
-const excludesZero = (predicate: number, right: Value): boolean =>
-  predicate === ABOVE || (isZero(right) && (predicate & Outcome.Equal) === 0);
-
-function isNonNull(pointer: Value, facts: ValueFacts, depth: number): boolean {
-  const { body } = facts.analyses,
-    nullIsNowhere = !isNullValid(pointer.type, body);
-  if (isGlobal(pointer)) {
-    const { definition } = pointer;
-    return nullIsNowhere && definition !== undefined && isPlacedInMemory(definition);
-  }
-  const computation = isLocal(pointer) ? pointer : pointer.expression;
-  if (computation === undefined) return false;
-  const { op, flags, operands } = computation;
-  switch (op) {
-    case Op.GetElementPtr:
-      return (flags & (nullIsNowhere ? Flag.Nuw | Flag.InBounds : Flag.Nuw)) !== 0 && isNonZero(operands[0], facts, depth);
-    case Op.BitCast:
-      return isNonZero(operands[0], facts, depth);
-    case Op.IntToPtr:
-      return (
-        operands[0].type.scalar.bits <= facts.analyses.layout.pointer(addressSpaceOf(pointer.type)).bits &&
-        isNonZero(operands[0], facts, depth)
-      );
-    default:
-      return promisesNonNull(computation, body);
-  }
-}
+const { eq: EQUAL, ne: UNEQUAL, ult: BELOW } = INTEGER_PREDICATES;
 
 export function isNonZero(value: Value, facts: ValueFacts, depth: number): boolean {
-  const isPointer = value.type.scalar.kind === TypeKind.Pointer;
+  const { type } = value,
+    isPointer = type.scalar.kind === TypeKind.Pointer;
   if (!isPointer && !isAnalysable(value)) return false;
-  if (isConstant(value))
-    return isPointer ? isNonNull(value, facts, depth + 1) : integerLanes(value)?.every(({ bits }) => bits !== 0n) === true;
-  for (const fact of facts.conditionsOn(value)) {
-    if (fact.op !== Op.ICmp || fact.left !== value || !excludesZero(fact.predicate, fact.right)) continue;
-    facts.use(fact);
-    return true;
-  }
-  if (!isPointer && (facts.bits(value, depth).ones !== 0n || !facts.rangeAt(value, depth).has(0n))) return true;
-  return depth < MOST_DEPTH && ((isPointer && isNonNull(value, facts, depth + 1)) || isNonZeroOperation(value, facts, depth + 1));
+  const state = facts.state(value, depth);
+  if (isPointer ? isNonNull(state, facts.analyses.body) : !state.mayBe(0n, type)) return true;
+  if (isConstant(value)) return integerLanes(value)?.every(({ bits }) => bits !== 0n) === true;
+  // A range has no hole, so one with values on both sides of zero cannot say this.
+  const test = facts.conditionsOn(value).find(({ op, left, predicate, right }) => op === Op.ICmp && left === value && excludesZero(predicate, right));
+  if (test !== undefined) facts.use(test);
+  return test !== undefined || (depth < MOST_DEPTH && isNonZeroOperation(value, facts, depth + 1));
 }
 
 function isNonZeroOperation(instruction: Instruction, facts: ValueFacts, depth: number): boolean {
@@ -91,8 +64,6 @@ function isNonZeroOperation(instruction: Instruction, facts: ValueFacts, depth: 
       const isOdd = (value: Value): boolean => (facts.bits(value, depth).ones & 1n) === 1n;
       return ((flags & Flag.Wrap) !== 0 || isOdd(a) || isOdd(b)) && nonZero(a) && nonZero(b);
     }
-    case Op.PtrToInt:
-      return instruction.type.scalar.bits >= facts.analyses.layout.pointer(addressSpaceOf(a.type)).bits && nonZero(a);
     case Op.Select: {
       const isGuarded = (arm: number): boolean =>
         a.op === Op.ICmp &&
@@ -106,9 +77,7 @@ function isNonZeroOperation(instruction: Instruction, facts: ValueFacts, depth: 
         keeping = step?.op === Op.Add ? Flag.Nuw : step?.op === Op.Shl ? Flag.Wrap : Flag.Exact;
       return (
         facts
-          .askEdges(
-            instruction,
-            depth,
+          .askEdges(instruction,
             (onEdge, value, deeper) => (value === step && (step.flags & keeping) !== 0) || isNonZero(value, onEdge, deeper),
           )
           ?.every(Boolean) === true
@@ -185,7 +154,7 @@ function isPowerOfTwoOperation(instruction: Instruction, orZero: boolean, facts:
         keeps = (step?.op === Op.Shl || step?.op === Op.LShr) && (orZero || step.flags !== 0);
       return (
         facts
-          .askEdges(instruction, depth, (onEdge, value, deeper) => (value === step && keeps) || isPowerOfTwo(value, orZero, onEdge, deeper))
+          .askEdges(instruction, (onEdge, value, deeper) => (value === step && keeps) || isPowerOfTwo(value, orZero, onEdge, deeper))
           ?.every(Boolean) === true
       );
     }
@@ -251,7 +220,7 @@ function signBitsOfOperation(instruction: Instruction, facts: ValueFacts, depth:
     case Op.Select:
       return fewest(b, operands[2]);
     case Op.Phi:
-      return Math.min(...(facts.askEdges(instruction, depth, (onEdge, value, deeper) => signBits(value, onEdge, deeper)) ?? [1]));
+      return Math.min(...(facts.askEdges(instruction, (onEdge, value, deeper) => signBits(value, onEdge, deeper)) ?? [1]));
   }
   switch (intrinsicOf(instruction)?.name) {
     case 'umin':

@@ -1,36 +1,15 @@
 /** How two integers or pointers compare. Ask it through `ValueFacts`. */
 import { integerIn, isZero } from '../../ir/constants';
-import { Flag, INTEGER_PREDICATES, Op, Outcome, isCommutative, isEquality, swappedPredicate } from '../../ir/opcodes';
+import { Flag, INTEGER_PREDICATES, Op, Outcome, isCommutative, isDivision, isEquality, isShift, swappedPredicate } from '../../ir/opcodes';
 import { type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
+import { Relation, compareStates, impliedRelations, outcomeAmong, relationsOf } from './comparisons';
+import { OVERDEFINED } from './lattice';
 import type { Fact } from './conditions';
 import { intrinsicOf } from '../memory/effects';
 import { MOST_DEPTH, type ValueFacts, isAnalysable } from './value-facts';
 import { isNonZero } from './value-properties';
 
 const { ne: UNEQUAL, ule: AT_MOST, sle: SIGNED_AT_MOST } = INTEGER_PREDICATES;
-
-/** Two integers stand in one of five ways: equal, or each of less and greater as unsigned with each as signed. */
-const enum Standing {
-  Equal = 1,
-  LessLess = 2,
-  LessGreater = 4,
-  GreaterLess = 8,
-  GreaterGreater = 16,
-  Any = 31,
-}
-
-/** The standings in which a predicate is true. */
-function standingsOf(predicate: number): number {
-  const isSigned = (predicate & Outcome.Signed) !== 0;
-  return (
-    (predicate & Outcome.Equal ? Standing.Equal : 0) |
-    (predicate & Outcome.Less ? Standing.LessLess | (isSigned ? Standing.GreaterLess : Standing.LessGreater) : 0) |
-    (predicate & Outcome.Greater ? Standing.GreaterGreater | (isSigned ? Standing.LessGreater : Standing.GreaterLess) : 0)
-  );
-}
-
-const verdict = (possible: number, wanted: number): boolean | undefined =>
-  possible === 0 ? undefined : (possible & ~wanted) === 0 ? true : (possible & wanted) === 0 ? false : undefined;
 
 /** Only `usesStructure` relates the two through what they are computed from. */
 export function compare(
@@ -41,45 +20,37 @@ export function compare(
   depth: number,
   usesStructure = true,
 ): boolean | undefined {
-  const wanted = standingsOf(predicate);
-  if (a === b && isLocal(a) && usesStructure) return verdict(Standing.Equal, wanted);
-  let possible: number = Standing.Any;
-  for (const fact of facts.conditionsOn(a)) {
-    if (fact.op !== Op.ICmp || fact.left !== a || fact.right !== b) continue;
-    facts.use(fact);
-    possible &= standingsOf(fact.predicate);
-    if (verdict(possible, wanted) !== undefined) return verdict(possible, wanted);
-  }
-  const couldDecide = (standings: number): boolean => verdict(possible & standings, wanted) !== undefined;
+  const wanted = relationsOf(predicate);
+  if (a === b && isLocal(a) && usesStructure) return outcomeAmong(Relation.Equal, wanted);
+  const used: Fact[] = [];
+  let possible = impliedRelations(facts.conditionsOn(a), predicate, a, b, used);
+  for (let i = 0; i < used.length; i++) facts.use(used[i]);
+  if (outcomeAmong(possible, wanted) !== undefined) return outcomeAmong(possible, wanted);
+  const couldDecide = (relations: number): boolean => outcomeAmong(possible & relations, wanted) !== undefined;
   if (isAnalysable(a)) {
     const byValues = compareValues(predicate, a, b, facts, depth);
     if (byValues !== undefined || !usesStructure) return byValues;
     const isSigned = (predicate & Outcome.Signed) !== 0,
-      atMost = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST);
-    const atLeast = ~atMost | Standing.Equal;
+      atMost = relationsOf(isSigned ? SIGNED_AT_MOST : AT_MOST);
+    const atLeast = ~atMost | Relation.Equal;
     if (isLocal(a) && isLocal(b)) {
       if (depth === 0 && isLinkedByCondition(a, b, isSigned, true, facts, 0)) possible &= ~atLeast;
       else if (depth === 0 && isLinkedByCondition(b, a, isSigned, true, facts, 0)) possible &= ~atMost;
       else if (isAtMost(a, b, isSigned, facts, depth)) possible &= atMost;
       else if (isAtMost(b, a, isSigned, facts, depth)) possible &= atLeast;
     }
-    if (verdict(possible, wanted) !== undefined) return verdict(possible, wanted);
+    if (outcomeAmong(possible, wanted) !== undefined) return outcomeAmong(possible, wanted);
   }
   if (!usesStructure) return undefined;
-  if (isZero(b)) possible &= standingsOf(INTEGER_PREDICATES.uge);
-  if (!couldDecide(Standing.Any) && couldDecide(~Standing.Equal) && differ(a, b, facts, depth)) possible &= ~Standing.Equal;
-  return verdict(possible, wanted);
+  if (isZero(b)) possible &= relationsOf(INTEGER_PREDICATES.uge);
+  if (!couldDecide(Relation.Any) && couldDecide(~Relation.Equal) && differ(a, b, facts, depth)) possible &= ~Relation.Equal;
+  return outcomeAmong(possible, wanted);
 }
 
 function compareValues(predicate: number, a: Value, b: Value, facts: ValueFacts, depth: number): boolean | undefined {
-  const x = depth === 0 ? facts.range(a)! : facts.rangeAt(a, depth);
-  if (x.isFull && isEquality(predicate)) return undefined;
-  const y = depth === 0 ? facts.range(b)! : facts.rangeAt(b, depth),
-    byRanges = x.isFull && y.isFull ? undefined : x.compare(predicate, y);
-  if (byRanges !== undefined || !isEquality(predicate)) return byRanges;
-  const first = facts.bits(a, depth),
-    second = facts.bits(b, depth);
-  return ((first.ones & second.zeros) | (first.zeros & second.ones)) === 0n ? undefined : predicate === UNEQUAL;
+  const first = facts.state(a, depth);
+  if (first === OVERDEFINED && isEquality(predicate)) return undefined;
+  return compareStates(predicate, first, facts.state(b, depth), a.type, facts.analyses.body);
 }
 
 /** The operands that a value is never above (`direction` 1), or never below (-1). */
@@ -119,12 +90,12 @@ const MOST_LINKS = 3;
 /** Whether a condition on one of the two starts a chain of inequalities from `a` up to `b`. */
 function isLinkedByCondition(a: Value, b: Value, isSigned: boolean, isStrict: boolean, facts: ValueFacts, depth: number): boolean {
   if (!facts.analyses.conditions.concerns(a) && !facts.analyses.conditions.concerns(b)) return false;
-  const allowed = standingsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Standing.Equal : 0);
+  const allowed = relationsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Relation.Equal : 0);
   const deeper = Math.max(depth + 1, MOST_LINKS - 1);
   const isLink = ({ op, predicate, left, right }: Fact, side: Value): boolean =>
     op === Op.ICmp &&
     left === side &&
-    (standingsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) === 0 &&
+    (relationsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) === 0 &&
     (side === a ? isAtMost(right, b, isSigned, facts, deeper) : isAtMost(a, right, isSigned, facts, deeper));
   const link = facts.conditionsOn(a).find(fact => isLink(fact, a)) ?? facts.conditionsOn(b).find(fact => isLink(fact, b));
   if (link !== undefined) facts.use(link);
@@ -169,7 +140,7 @@ function argumentsOfInjection(a: Instruction, b: Instruction, facts: ValueFacts,
     return op === Op.Sub ? undefined : x === w ? [y, z] : y === z ? [x, w] : undefined;
   }
   const isLossless =
-    op === Op.Mul ? (flags & Flag.Wrap) !== 0 && isNonZero(y, facts, depth) : op >= Op.UDiv && op <= Op.AShr && flags !== 0;
+    op === Op.Mul ? (flags & Flag.Wrap) !== 0 && isNonZero(y, facts, depth) : (isDivision(op) || isShift(op)) && flags !== 0;
   return y === w && isLossless ? [x, z] : undefined;
 }
 

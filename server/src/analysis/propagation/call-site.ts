@@ -2,7 +2,7 @@
 import type { FunctionAnalyses } from '../function-analyses';
 import type { Instruction } from '../../ir/values';
 import type { Context, Flow } from './cells';
-import { type Lattice, OVERDEFINED, State } from './lattice';
+import { type Lattice, OVERDEFINED, State } from '../facts/lattice';
 import { admitted } from './parameters';
 import type { Solution } from './solver';
 

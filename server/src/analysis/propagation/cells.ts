@@ -2,13 +2,13 @@
 import { hasLocalLinkage, targetOf } from '../memory/effects';
 import { isInterposable } from '../memory/objects';
 import { table } from '../tables';
-import { hasAttribute } from '../../ir/attributes';
+import { findAttribute, hasAttribute } from '../../ir/attributes';
 import { type GlobalDefinition, GlobalKind } from '../../ir/globals';
 import type { FunctionBody } from '../../ir/module';
 import { Flag, Op, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Global, type Instruction, type Value, calleeOf, isGlobal } from '../../ir/values';
-import type { Lattice } from './lattice';
+import type { Lattice } from '../facts/lattice';
 
 /** A function's result, or a variable's contents. An argument has its own index. */
 export const VALUE = -1;
@@ -69,12 +69,15 @@ export function hasOpaqueResult({ definition, module }: FunctionBody): boolean {
 /** `#pragma clang section` writes these. Which of them applies is settled only when the variable is emitted. */
 const SECTION_ATTRIBUTES = ['"bss-section"', '"data-section"', '"rodata-section"', '"relro-section"'] as const;
 
-const hasOwnSection = ({ section, attributes }: GlobalDefinition): boolean =>
-  section !== undefined || (attributes !== undefined && SECTION_ATTRIBUTES.some(name => hasAttribute(attributes, name)));
+/** What is in a section of its own may be reached through the section. The parts of `.text` only order the code. */
+export function hasOwnSection({ section, attributes }: GlobalDefinition): boolean {
+  const name = section ?? findAttribute(attributes, '"implicit-section-name"')?.text;
+  if (name !== undefined) return !/^(?:\.text\b|__TEXT,__(?:text|StaticInit)\b)/.test(name);
+  return attributes !== undefined && SECTION_ATTRIBUTES.some(each => hasAttribute(attributes, each));
+}
 
 function isPrivateVariable(pointer: Value): pointer is Global {
   const definition = isGlobal(pointer) ? pointer.definition : undefined;
-  // What is in a section of its own may be reached through the section.
   return (
     definition?.kind === GlobalKind.Variable &&
     hasLocalLinkage(definition) &&

@@ -1,20 +1,23 @@
 import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import type { Block, Constant, Instruction } from '../../ir/values';
-import { type Lattice, OVERDEFINED, hasRange, isBlockAddress } from './lattice';
+import { countOnes } from '../facts/known-bits';
+import { type Lattice, OVERDEFINED, hasRange, isBlockAddress } from '../facts/lattice';
 
 /** The edges of a `switch` that its condition can take, as indices into its blocks. */
 export function feasibleCases({ operands }: Instruction, condition: Lattice): number[] {
-  const range = condition.rangeIn(operands[0].type),
+  const { type } = operands[0],
     cases: number[] = [];
   let matched = 0;
   for (let i = 1; i < operands.length; i++) {
     const { op, bits } = operands[i] as Constant;
     // A case that is written as an expression may be any number.
-    if (op !== Op.Integer || range.has(bits)) cases.push(i);
+    if (op !== Op.Integer || condition.mayBe(bits, type)) cases.push(i);
     if (op === Op.Integer && cases.at(-1) === i) matched++;
   }
-  return range.size > matched ? [0, ...cases] : cases;
+  const { extraBits } = condition,
+    patterns = extraBits === undefined ? Infinity : 2 ** (type.bits - countOnes(extraBits.zeros | extraBits.ones));
+  return condition.rangeIn(type).size > matched && patterns > matched ? [0, ...cases] : cases;
 }
 
 /** Undefined where the terminator may go to any of them. */
@@ -32,3 +35,7 @@ export function feasibleSuccessors(terminator: Instruction, condition: Lattice, 
       : undefined;
   return targets?.size === 1 ? targets : undefined;
 }
+
+/** Whether a terminator picks its successor by its first operand. */
+export const isConditional = ({ op, operands }: Instruction): boolean =>
+  (op === Op.Br && operands.length > 0) || op === Op.Switch || op === Op.IndirectBr;

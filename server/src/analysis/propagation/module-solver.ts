@@ -9,8 +9,9 @@ import { GlobalKind } from '../../ir/globals';
 import { appended } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
 import type { Global } from '../../ir/values';
-import { CALLED, CellMap, type Context, type Flow, VALUE, hasOpaqueResult, typeOfCell } from './cells';
-import { type Lattice, OVERDEFINED, UNKNOWN, join, ofConstant, widened } from './lattice';
+import { CALLED, CellMap, type Context, type Flow, VALUE, hasOpaqueResult, hasOwnSection, typeOfCell } from './cells';
+import { type Lattice, OVERDEFINED, UNKNOWN, join, ofConstant } from '../facts/lattice';
+import { widened } from './widening';
 import { Solution } from './solver';
 import { type Usage, usageOf } from './usage';
 
@@ -44,12 +45,12 @@ interface Cell {
   readonly index: number;
   value: Lattice;
   changes: number;
-  readers: Party[];
+  readers: FunctionNode[];
   /** For `withoutRepeats`. */
   isListed: boolean;
 }
 
-const NO_READERS: Party[] = [];
+const NO_READERS: FunctionNode[] = [];
 
 /** In place, and without a set: there is such a list for every turn of every function. */
 function withoutRepeats(cells: Cell[]): Cell[] {
@@ -74,7 +75,7 @@ export const hasSameContext = (a: Summary | undefined, b: Summary | undefined): 
   a === b || (a !== undefined && a.context.length === b?.context.length && a.context.every((batch, i) => sameFlows(batch, b.context[i])));
 
 /** A function in the exchange. */
-class Party {
+class FunctionNode {
   readonly usage: Usage;
   context: (readonly Flow[])[] = [];
   answers: (readonly Flow[])[] = [];
@@ -125,29 +126,29 @@ export function* solveModule(
 ): Generator<void, ModuleSolution> {
   const result = new ModuleSolution(),
     { cells, tracked } = result,
-    parties = new Map<Global, Party>(),
-    queue: Party[] = [],
+    nodes = new Map<Global, FunctionNode>(),
+    queue: FunctionNode[] = [],
     all: Cell[] = [];
   const hidden = new Set<Global>();
   for (const analyses of functions) {
-    const party = new Party(analyses, previous(analyses));
-    parties.set(analyses.body.global, party);
-    for (const global of party.usage.exposes) hidden.add(global);
-    if (party.previous === undefined) yield;
+    const node = new FunctionNode(analyses, previous(analyses));
+    nodes.set(analyses.body.global, node);
+    for (const global of node.usage.exposes) hidden.add(global);
+    if (node.previous === undefined) yield;
   }
 
-  const isTracked = (global: Global): boolean => hasLocalLinkage(global.definition!) && !hidden.has(global) && !isExposed(global);
+  const isTracked = (global: Global): boolean => hasLocalLinkage(global.definition!) && !hasOwnSection(global.definition!) && !hidden.has(global) && !isExposed(global);
   const addCell = (global: Global, index: number, value: Lattice): Cell =>
     cells.set(global, index, all[all.push({ global, index, value, changes: 0, readers: NO_READERS, isListed: false }) - 1]);
-  const wake = (party: Party): void => {
-    if (party.isCalled && !party.isQueued) party.isQueued = queue.push(party) > 0;
+  const wake = (node: FunctionNode): void => {
+    if (node.isCalled && !node.isQueued) node.isQueued = queue.push(node) > 0;
   };
-  const subscribe = (party: Party, cell: Cell): Cell => {
-    cell.readers = appended(cell.readers, party);
-    if (cell.value !== UNKNOWN) party.news = appended(party.news, cell);
+  const subscribe = (node: FunctionNode, cell: Cell): Cell => {
+    cell.readers = appended(cell.readers, node);
+    if (cell.value !== UNKNOWN) node.news = appended(node.news, cell);
     return cell;
   };
-  const call = (callee: Party | undefined): void => {
+  const call = (callee: FunctionNode | undefined): void => {
     if (callee === undefined || callee.isCalled) return;
     callee.isCalled = true;
     wake(callee);
@@ -165,27 +166,27 @@ export function* solveModule(
     }
   };
   const deliver = ({ global, index, value }: Flow): void =>
-    index === CALLED ? call(parties.get(global)) : lower(cells.get(global, index), value);
-  const assumeCalled = (party: Party): void => {
-    call(party);
-    for (let i = 0; i < party.arguments.length; i++) lower(party.arguments[i], OVERDEFINED);
+    index === CALLED ? call(nodes.get(global)) : lower(cells.get(global, index), value);
+  const assumeCalled = (node: FunctionNode): void => {
+    call(node);
+    for (let i = 0; i < node.arguments.length; i++) lower(node.arguments[i], OVERDEFINED);
   };
   const unknownCells = (): Cell[] => all.filter(({ value }) => value === UNKNOWN);
   let next = 0;
   function* exchange(): Generator<void> {
     while (next < queue.length) {
-      const party = queue[next++];
-      party.isQueued = false;
-      party.takeTurn().forEach(deliver);
-      if (party.solution !== undefined) yield;
+      const node = queue[next++];
+      node.isQueued = false;
+      node.takeTurn().forEach(deliver);
+      if (node.solution !== undefined) yield;
     }
   }
 
-  parties.forEach((party, global) => {
-    const { body } = party.analyses;
+  nodes.forEach((node, global) => {
+    const { body } = node.analyses;
     if (isTracked(global)) tracked.add(global);
     addCell(global, VALUE, hasOpaqueResult(body) ? OVERDEFINED : UNKNOWN);
-    party.arguments = body.arguments.map(({ id }) => subscribe(party, addCell(global, id, UNKNOWN)));
+    node.arguments = body.arguments.map(({ id }) => subscribe(node, addCell(global, id, UNKNOWN)));
   });
   const firstCellOf = (global: Global): Cell => {
     const { kind, initializer } = global.definition!,
@@ -193,31 +194,31 @@ export function* solveModule(
     if (isFollowed) tracked.add(global);
     return addCell(global, VALUE, isFollowed && initializer !== undefined ? ofConstant(initializer) : OVERDEFINED);
   };
-  parties.forEach(party => party.usage.reads.forEach(global => subscribe(party, cells.get(global, VALUE) ?? firstCellOf(global))));
-  parties.forEach((party, global) => tracked.has(global) || assumeCalled(party));
+  nodes.forEach(node => node.usage.reads.forEach(global => subscribe(node, cells.get(global, VALUE) ?? firstCellOf(global))));
+  nodes.forEach((node, global) => tracked.has(global) || assumeCalled(node));
   yield* exchange();
 
   // The author may be about to call what nothing calls yet. Those with no call at all go first, and may call the rest.
   const named = new Set<Global>();
-  const uncalled = [...parties.values()].filter(({ isCalled }) => !isCalled);
-  for (const [global, { usage }] of uncalled.length === 0 ? [] : parties)
+  const uncalled = [...nodes.values()].filter(({ isCalled }) => !isCalled);
+  for (const [global, { usage }] of uncalled.length === 0 ? [] : nodes)
     for (const callee of usage.calls) if (callee !== global) named.add(callee);
   for (const isNamed of [false, true]) {
-    for (const party of uncalled) {
-      const { global } = party.analyses.body;
-      if (party.isCalled || named.has(global) !== isNamed) continue;
+    for (const node of uncalled) {
+      const { global } = node.analyses.body;
+      if (node.isCalled || named.has(global) !== isNamed) continue;
       result.uncalled.add(global);
-      assumeCalled(party);
+      assumeCalled(node);
       yield* exchange();
     }
     // What is still unknown comes from a function that never returns. Calls may wait behind it.
-    for (const cell of unknownCells()) if (cell.index === VALUE && parties.get(cell.global)!.isCalled) lower(cell, OVERDEFINED);
+    for (const cell of unknownCells()) if (cell.index === VALUE && nodes.get(cell.global)!.isCalled) lower(cell, OVERDEFINED);
     yield* exchange();
   }
   for (const cell of unknownCells()) lower(cell, OVERDEFINED);
   yield* exchange();
 
-  parties.forEach(({ analyses, summary, solution }) => {
+  nodes.forEach(({ analyses, summary, solution }) => {
     result.summaries.set(analyses, summary);
     if (solution !== undefined) result.computed.set(analyses, solution);
   });

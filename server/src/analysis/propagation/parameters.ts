@@ -1,8 +1,8 @@
 import { declaredEffects } from '../memory/effects';
 import { Access, type Attributes, Location, hasAttribute } from '../../ir/attributes';
 import { Op } from '../../ir/opcodes';
-import { type Type, TypeKind } from '../../ir/types';
-import { type Lattice, NOT_NULL, OVERDEFINED, State, UNDEF, UNKNOWN, hasRange } from './lattice';
+import { type Type, TypeKind, isAggregate } from '../../ir/types';
+import { type Lattice, NOT_NULL, OVERDEFINED, State, UNDEF, UNKNOWN, hasRange } from '../facts/lattice';
 
 const COPYING_ATTRIBUTES = ['byval', 'inalloca', 'preallocated'] as const;
 const EXCLUSIVE_ATTRIBUTES = ['noalias', 'initializes', 'dead_on_return', 'dead_on_unwind', 'writable'] as const;
@@ -10,7 +10,7 @@ const EXCLUSIVE_ATTRIBUTES = ['noalias', 'initializes', 'dead_on_return', 'dead_
 /** What a parameter is known to be when this is passed to it. */
 export function admitted(value: Lattice, type: Type, functionAttributes: Attributes, attributes: Attributes): Lattice {
   if (value === OVERDEFINED || value === UNKNOWN || hasRange(type) || type.scalar.kind === TypeKind.Float) return value;
-  if (type.kind !== TypeKind.Pointer && type.kind < TypeKind.Vector) return OVERDEFINED;
+  if (type.kind !== TypeKind.Pointer && type.kind !== TypeKind.Vector && !isAggregate(type)) return OVERDEFINED;
   if (COPYING_ATTRIBUTES.some(name => hasAttribute(attributes, name))) return OVERDEFINED;
   if (value.state === State.NotNull || value === UNDEF || value.constant?.op === Op.Zero) return value;
   // These attributes are about what goes through the parameter, which an address written in its place would not.

@@ -1,27 +1,25 @@
-import { Conditions, type Fact, invertedPredicate } from '../facts/conditions';
-import { hasLocalLinkage } from '../memory/effects';
-import { evaluate, inputsOf } from '../evaluate/evaluate';
-import { loadFromConstant } from '../evaluate/memory';
-import type { FunctionAnalyses } from '../function-analyses';
-import { promisesNonNull } from '../memory/objects';
-import { promisedRange } from '../facts/promises';
-import { Promotion } from '../memory/promotion';
-import { Range } from '../facts/range';
-import { table } from '../tables';
-import { boolean, sameValue, zero } from '../../ir/constants';
+import { boolean } from '../../ir/constants';
 import { appended } from '../../ir/lists';
 import { Flag, INTEGER_PREDICATES, Op, isCall, isTerminator } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
-import { type Block, type Constant, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
+import { type Block, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
+import { inputsOf } from '../evaluate/evaluate';
+import { loadFromConstant } from '../evaluate/memory';
+import { impliedRelations, outcomeAmong, relationsOf } from '../facts/comparisons';
+import { Conditions, type Fact } from '../facts/conditions';
+import { type Lattice, OVERDEFINED, State, UNKNOWN, join, ofConstant } from '../facts/lattice';
+import { narrowedBy } from '../facts/narrowing';
 import { plainFormOf } from '../facts/plain-form';
+import { asPromised } from '../facts/promises';
+import type { FunctionAnalyses } from '../function-analyses';
+import { hasLocalLinkage } from '../memory/effects';
+import { Promotion } from '../memory/promotion';
+import { table } from '../tables';
 import { CALLED, CellMap, type Context, type Flow, VALUE, accessedVariable, cellReadBy, exactCallee } from './cells';
-import { feasibleSuccessors } from './edges';
-import { type Lattice, NOT_NULL, OVERDEFINED, State, UNKNOWN, hasRange, join, narrowed, ofConstant, widened } from './lattice';
+import { feasibleSuccessors, isConditional } from './edges';
 import { admitted } from './parameters';
-import { transfer } from './transfer';
-
-/** Beyond one for each of its entries, how often a phi may change before its range is widened. */
-const SPARE_CHANGES = 3;
+import { resultOf, stateOfConstant } from './results';
+import { isDueForWidening, widenedPhi } from './widening';
 
 const ALL = 'all';
 
@@ -50,6 +48,7 @@ export class Solution {
   private readonly received = new CellMap<Lattice>();
   private readers: Map<Global, Set<Instruction>> | undefined = undefined;
   private readonly sent = new CellMap<Lattice>();
+  private widened: Set<Instruction> | undefined = undefined;
   private outbox: Flow[] = [];
   /** How many blocks have become executable but have not been visited, and the lowest rank that may be among them. */
   private pendingBlocks = 0;
@@ -104,7 +103,7 @@ export class Solution {
 
   /** Where it is defined. An instruction that a rewrite has added since is overdefined. */
   valueOf(value: Value): Lattice {
-    if (!isLocal(value)) return ofConstant(value.op === Op.Expression ? this.folded(value) : value);
+    if (!isLocal(value)) return stateOfConstant(value, this.analyses.body);
     return this.owns(value) ? this.lattice[value.id] : OVERDEFINED;
   }
 
@@ -118,10 +117,25 @@ export class Solution {
     return facts.length === 0 ? lattice : this.refined(lattice, subject, facts, user, index, used);
   }
 
-  /** What a promoted load reads, with what the branches before say of that. */
-  valueOfSource(load: Instruction, source: Value, used?: Fact[]): Lattice {
-    const lattice = this.valueOf(source);
-    return lattice.state <= State.Constant ? lattice : this.refined(lattice, source, this.conditions.at(source, load), load, 0, used);
+  /** Any value where an instruction starts, with what the branches before say of it. */
+  valueAt(value: Value, place: Instruction, used?: Fact[]): Lattice {
+    const lattice = this.valueOf(value),
+      subject = this.promotion.resolve(value);
+    return lattice.state <= State.Constant ? lattice : this.refined(lattice, subject, this.conditions.at(subject, place), place, 0, used);
+  }
+
+  /** What the branches before have said of the very values that an `icmp` compares. */
+  impliedComparison(comparison: Instruction, used?: Fact[]): boolean | undefined {
+    const { predicate, operands } = comparison,
+      left = this.promotion.resolve(operands[0]);
+    if (!this.conditions.concerns(left)) return undefined;
+    const possible = impliedRelations(this.conditions.at(left, comparison), predicate, left, this.promotion.resolve(operands[1]), used);
+    return outcomeAmong(possible, relationsOf(predicate));
+  }
+
+  /** Whether the solver gave up following a phi's range value by value. */
+  wasWidened(phi: Instruction): boolean {
+    return this.widened?.has(phi) ?? false;
   }
 
   /** What has been heard of a cell. */
@@ -147,35 +161,6 @@ export class Solution {
     return isLocal(value) && this.promotion.phis[value.id - this.promotion.sources.length] === value;
   }
 
-  /** LLVM folds a constant expression as it reads it, so its results have none that can be folded. */
-  private folded(constant: Constant): Constant {
-    if (constant.expression === undefined || !hasRange(constant.type)) return constant;
-    return (
-      evaluate(
-        constant.expression,
-        constant.operands.map(operand => this.folded(operand)),
-        this.analyses.body,
-      ) ?? constant
-    );
-  }
-
-  /** What the branches before have said of the very values that an `icmp` compares. */
-  private repeatedComparison(comparison: Instruction): Lattice | undefined {
-    const { predicate, type, operands } = comparison,
-      left = this.promotion.resolve(operands[0]),
-      right = this.promotion.resolve(operands[1]);
-    const fact = this.conditions
-      .at(left, comparison)
-      .find(
-        known =>
-          known.left === left &&
-          sameValue(known.right, right) &&
-          right.op !== Op.Undef &&
-          (known.predicate === predicate || known.predicate === invertedPredicate(Op.ICmp, predicate)),
-      );
-    return fact && ofConstant(boolean(type, fact.predicate === predicate));
-  }
-
   private owns(value: Instruction): boolean {
     return value.id >= 0 && (value.id < this.promotion.sources.length || this.isPromotedPhi(value));
   }
@@ -188,36 +173,26 @@ export class Solution {
     index: number,
     used: Fact[] | undefined,
   ): Lattice {
-    const { type } = subject;
     let lattice = start;
     for (let i = 0; i < facts.length; i++) {
-      const fact = facts[i],
-        { op, left, right, predicate } = fact;
-      if (op !== Op.ICmp || left !== subject) continue;
-      this.depend(user, right, index);
-      const other = this.valueOf(right),
+      const fact = facts[i];
+      if (fact.op !== Op.ICmp) continue;
+      this.depend(user, fact.right, index);
+      const other = this.otherSideOf(fact),
         before = lattice;
       if (other === UNKNOWN) return UNKNOWN;
-      if (hasRange(type)) {
-        lattice = narrowed(lattice, Range.satisfying(predicate, other.rangeIn(type)), type);
-      } else if (predicate === INTEGER_PREDICATES.eq && lattice === OVERDEFINED && this.isNotNullAt(right, fact.source)) {
-        lattice = NOT_NULL;
-      } else if (other.constant?.op === Op.Zero && lattice === OVERDEFINED) {
-        // Equal pointers may differ in what they may access, so only null ever takes another's place.
-        lattice = predicate === INTEGER_PREDICATES.ne ? NOT_NULL : predicate === INTEGER_PREDICATES.eq ? ofConstant(zero(type)) : lattice;
-      }
+      lattice = narrowedBy(lattice, subject, fact, other);
       if (lattice !== before) used?.push(fact);
     }
     return lattice;
   }
 
-  private isNotNullAt(pointer: Value, place: Instruction): boolean {
-    return (
-      this.valueOf(pointer) === NOT_NULL ||
-      this.conditions
-        .at(pointer, place)
-        .some(({ left, right, predicate }) => left === pointer && right.op === Op.Zero && predicate === INTEGER_PREDICATES.ne)
-    );
+  /** A pointer that equals one which has been tested against null is not null either. */
+  private otherSideOf({ predicate, right, source }: Fact): Lattice {
+    let other = this.valueOf(right);
+    if (other !== OVERDEFINED || predicate !== INTEGER_PREDICATES.eq || right.type.kind !== TypeKind.Pointer) return other;
+    for (const fact of this.conditions.at(right, source)) if (!isLocal(fact.right)) other = narrowedBy(other, right, fact, this.valueOf(fact.right));
+    return other;
   }
 
   /** `index` is the entry of a phi that is concerned, or -1 for several. */
@@ -284,8 +259,7 @@ export class Solution {
     if (instruction.type.kind !== TypeKind.Void && this.lattice[id] !== OVERDEFINED) this.lower(instruction, this.compute(instruction));
     if (this.changes[id] < 0) this.changes[id] = 0;
     if (!isTerminator(op) || this.taken[instruction.block!.id] === ALL) return;
-    const isConditional = op <= Op.IndirectBr && op !== Op.Ret && instruction.operands.length > 0,
-      condition = isConditional ? this.valueAtUse(instruction, 0) : OVERDEFINED;
+    const condition = isConditional(instruction) ? this.valueAtUse(instruction, 0) : OVERDEFINED;
     if (condition.state > State.Undef) this.take(instruction, feasibleSuccessors(instruction, condition, this.analyses.body) ?? ALL);
     else if (!this.waits(instruction.operands[0])) this.stalled.push(instruction);
   }
@@ -300,7 +274,11 @@ export class Solution {
       old = this.lattice[id];
     let lowered = join(old, towards, type);
     if (lowered === old) return;
-    if (instruction.op === Op.Phi && this.changes[id] > instruction.operands.length + SPARE_CHANGES) lowered = widened(old, lowered, type);
+    if (instruction.op === Op.Phi && isDueForWidening(instruction, this.changes[id])) {
+      const grown = lowered;
+      lowered = widenedPhi(instruction, old, grown);
+      if (!lowered.equals(grown)) (this.widened ??= new Set()).add(instruction);
+    }
     this.lattice[id] = lowered;
     // What uses a value is visited after it, so the first visit need tell nobody.
     if (this.changes[id] < 0) return;
@@ -325,16 +303,16 @@ export class Solution {
         lattice =
           op === Op.GetElementPtr && this.valueOf(inputs[0]) === OVERDEFINED && !this.conditions.concerns(this.promotion.resolve(inputs[0]))
             ? OVERDEFINED
-            : transfer(plain ?? instruction, this.statesOf(inputs, instruction), plain ? undefined : this.analyses.body);
-        if (op === Op.ICmp && lattice === OVERDEFINED && this.conditions.concerns(this.promotion.resolve(inputs[0])))
-          lattice = this.repeatedComparison(instruction) ?? lattice;
+            : resultOf(plain ?? instruction, this.statesOf(inputs, instruction), this.analyses.body, plain !== undefined);
+        const implied = op === Op.ICmp && lattice === OVERDEFINED ? this.impliedComparison(instruction) : undefined;
+        if (implied !== undefined) lattice = ofConstant(boolean(type, implied));
         isWaiting = lattice === UNKNOWN && inputs.some(this.waits, this);
       } else {
         lattice = this.fromElsewhere(instruction);
         const source = this.promotion.resolve(instruction);
         isWaiting = lattice === UNKNOWN && (source === instruction || this.waits(source));
       }
-      if (op === Op.Load || op >= Op.Alloca || isCall(op)) lattice = this.asPromised(instruction, lattice);
+      lattice = asPromised(instruction, lattice, this.analyses.body);
     }
     if (lattice === UNKNOWN && !isWaiting) this.stalled.push(instruction);
     return lattice;
@@ -359,7 +337,7 @@ export class Solution {
     const source = this.promotion.resolve(instruction);
     if (source !== instruction) {
       if (this.changes[instruction.id] < 0) this.depend(instruction, source, 0);
-      return this.valueOfSource(instruction, source);
+      return this.valueAt(source, instruction);
     }
     const global = cellReadBy(instruction);
     if (global !== undefined) {
@@ -371,15 +349,6 @@ export class Solution {
     const pointer = this.valueOf(instruction.operands[0]),
       loaded = pointer.constant && loadFromConstant(pointer.constant, type, body.module);
     return pointer === UNKNOWN ? UNKNOWN : loaded === undefined ? OVERDEFINED : ofConstant(loaded).tainted(pointer.mayBeUndef);
-  }
-
-  private asPromised(instruction: Instruction, lattice: Lattice): Lattice {
-    const { type, op } = instruction,
-      { body } = this.analyses;
-    if (op === Op.Load && instruction.attachments === undefined) return lattice;
-    if (type.kind === TypeKind.Pointer) return lattice === OVERDEFINED && promisesNonNull(instruction, body) ? NOT_NULL : lattice;
-    const range = hasRange(type) ? promisedRange(instruction, body) : undefined;
-    return range === undefined ? lattice : narrowed(lattice, range, type);
   }
 
   private sendFrom(instruction: Instruction): void {

@@ -7,7 +7,7 @@ import type { Type } from '../../ir/types';
 import { type Instruction, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { type Evidence, code, describe } from '../finding';
 import { cellReadBy } from '../../analysis/propagation/cells';
-import { type Lattice, OVERDEFINED, State, UNKNOWN, constantFor } from '../../analysis/propagation/lattice';
+import { type Lattice, OVERDEFINED, State, UNKNOWN, constantFor } from '../../analysis/facts/lattice';
 import type { Solution } from '../../analysis/propagation/solver';
 
 const MOST_CAUSES = 4;
@@ -66,7 +66,7 @@ export function causesOf(instruction: Instruction, solution: Solution): Evidence
     causes: Evidence[] = [],
     source = solution.promotion.resolve(instruction);
   if (source !== instruction) {
-    solution.valueOfSource(instruction, source, facts);
+    solution.valueAt(source, instruction, facts);
     return (facts.length > 0 ? evidenceOfFacts(facts) : storesBefore(instruction, solution)).slice(0, MOST_CAUSES);
   }
   const inputs = instruction.op === Op.Phi || instruction.op === Op.Load ? instruction.operands : (inputsOf(instruction) ?? []);

@@ -23,7 +23,7 @@ import { plainFormOf } from '../../analysis/facts/plain-form';
 import { VALUE, accessedVariable } from '../../analysis/propagation/cells';
 import { feasibleCases } from '../../analysis/propagation/edges';
 import { causesOf, describeState, evidenceOfFacts } from './explain';
-import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, hasRange } from '../../analysis/propagation/lattice';
+import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, hasRange } from '../../analysis/facts/lattice';
 import type { Solution } from '../../analysis/propagation/solver';
 
 const reasonIn = ({ evidence }: Finding, otherwise: string): string =>

@@ -1,0 +1,107 @@
+/** Facts in words. Every name that is quoted is one that stands in the text. */
+import { DOUBLE, fitsInNumber, floatToNumber, numberToFloat } from '../../ir/floats';
+import { INTEGER_PREDICATES, Op, Outcome, isEquality, predicateName } from '../../ir/opcodes';
+import type { Type } from '../../ir/types';
+import { type Constant, type Instruction, type Value, isConstant } from '../../ir/values';
+import { printValue } from '../../syntax/printer';
+import { type Evidence, code, lineOf } from '../wording';
+import type { Fact } from './conditions';
+import { KnownBits, maskOf } from './known-bits';
+import { type Lattice, State, constantFor } from './lattice';
+import { Range } from './range';
+
+/** The fewest digits that read back as the same bits. */
+function decimalOf({ type, bits }: Constant): string | undefined {
+  const format = type.format!,
+    value = fitsInNumber(format) ? floatToNumber(format, bits) : NaN;
+  if (Number.isNaN(value)) return undefined;
+  if (!Number.isFinite(value)) return value < 0 ? '-inf' : 'inf';
+  if (value === 0) return Object.is(value, -0) ? '-0.0' : '0.0';
+  let digits = format === DOUBLE ? 17 : 1;
+  while (numberToFloat(format, Number(value.toPrecision(digits))) !== bits) digits++;
+  return String(Number(value.toPrecision(digits))).replace(/^-?\d+$/, '$&.0');
+}
+
+/** As in the text, but a float in decimal. */
+export const spell = (value: Value): string => (value.op === Op.Float ? decimalOf(value as Constant) : undefined) ?? printValue(value);
+
+export const nameOf = (value: Value): string => code(spell(value));
+
+const isUnbroken = (range: Range, isSigned: boolean): boolean => range.bounds(isSigned)[1] - range.bounds(isSigned)[0] + 1n === range.size;
+
+/** A range with no negative number reads the same both ways, and one that has is plainly signed. Any other says that it is unsigned. */
+export function printRange(range: Range): string {
+  const excluded = range.complement();
+  const print = (each: Range): string => (isUnbroken(each, true) ? `[${each.bounds(true).join(', ')}]` : `[${each.bounds(false).join(', ')}] as unsigned`);
+  if (excluded.size === 1n && range.width > 1) return `not ${excluded.bounds(true)[0]}`;
+  return isUnbroken(range, true) || isUnbroken(range, false) ? `in ${print(range)}` : `not in ${print(excluded)}`;
+}
+
+const hex = (bits: bigint): string => `0x${bits.toString(16).toUpperCase()}`;
+
+/** What the bits say beyond the range, to follow "is". */
+function describeBits(bits: KnownBits, { zeros, ones }: KnownBits): string {
+  const clear = bits.zeros & ~zeros,
+    set = bits.ones & ~ones;
+  if (set === 0n && clear === maskOf(bits.trailingZeros)) return `a multiple of ${clear + 1n}`;
+  if (set === 1n && clear === 0n) return 'odd';
+  const parts = [set === 0n ? '' : `the bits ${hex(set)} set`, clear === 0n ? '' : `the bits ${hex(clear)} clear`];
+  return `a value with ${parts.filter(Boolean).join(' and ')}`;
+}
+
+function describeInteger(lattice: Lattice, type: Type): string {
+  const range = lattice.rangeIn(type),
+    { extraBits } = lattice;
+  if (extraBits === undefined) return printRange(range);
+  // A range that nearly every value is in only repeats what the low bits say.
+  const isVague = range.size * 4n > Range.full(range.width).size * 3n && range.includes(extraBits.range);
+  const bits = describeBits(extraBits, KnownBits.of(range));
+  return isVague ? bits : `${printRange(range)} and ${bits}`;
+}
+
+/** To follow "is". */
+export function describeState(lattice: Lattice, type: Type): string {
+  const constant = constantFor(lattice, type);
+  if (constant !== undefined) return nameOf(constant);
+  switch (lattice.state) {
+    case State.Unknown:
+      return 'never computed';
+    case State.Undef:
+      return '`undef`';
+    case State.Range:
+      return describeInteger(lattice, type);
+    case State.NotNull:
+      return 'not null';
+    case State.Fields:
+      return `{ ${lattice.fields.map((field, i) => describeState(field, type.members[i])).join(', ')} }`;
+    default:
+      return 'any value';
+  }
+}
+
+export const evidenceOfState = (value: Instruction, lattice: Lattice): Evidence => ({
+  instruction: value,
+  note: `${nameOf(value)} is ${describeState(lattice, value.type)}${lattice.mayBeUndef && lattice.state !== State.Undef ? ' wherever it is not `undef`' : ''}`,
+});
+
+function describeOrder(predicate: number, right: Value): string {
+  if (isEquality(predicate)) return predicate === INTEGER_PREDICATES.ne ? `not ${nameOf(right)}` : `${isConstant(right) ? '' : 'equal to '}${nameOf(right)}`;
+  const isLess = (predicate & Outcome.Less) !== 0,
+    order = predicate & Outcome.Equal ? (isLess ? 'at most' : 'at least') : isLess ? 'less than' : 'greater than';
+  if (predicate & Outcome.Signed) return `${order} ${nameOf(right)}`;
+  return `${order} ${right.op === Op.Integer ? code(String((right as Constant).bits)) : nameOf(right)} as unsigned`;
+}
+
+/** `alias` is a load that reads the very value that the fact is about, such as the next load of the same variable. */
+export function evidenceOfFact({ op, predicate, writtenLeft, writtenRight, source }: Fact, alias?: Value): Evidence {
+  const subject = alias === undefined || alias === writtenLeft ? nameOf(writtenLeft) : `${nameOf(writtenLeft)}, which is the same value,`;
+  const claim =
+    op === Op.ICmp
+      ? `${subject} is ${describeOrder(predicate, writtenRight)}`
+      : `${nameOf(writtenLeft)} compares ${code(predicateName(op, predicate))} with ${nameOf(writtenRight)}`;
+  const place = source.op === Op.Call ? 'by the `llvm.assume`' : source.op === Op.Switch ? 'after the switch' : 'after the branch';
+  return { instruction: source, note: `${claim} ${place}` };
+}
+
+/** For a message: the note with its line. */
+export const cite = ({ note, instruction }: Evidence): string => `${note} (${lineOf(instruction)})`;
