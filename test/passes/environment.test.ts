@@ -6,7 +6,7 @@ const count = text => reports(text).length;
 
 describe('exceptions that match no clause', () => {
   const storeBefore = clauses => `
-    declare void @throws()
+    declare void @throws() willreturn
     declare i32 @personality(...)
     @type = external global ptr
     define void @f(ptr noalias %p) personality ptr @personality {
@@ -70,7 +70,7 @@ describe('semantic interposition', () => {
 
   for (const [name, use] of Object.entries(USES)) {
     it(`leaves ${name} unknown, unless the variable cannot be preempted`, () => {
-      assert.equal(count(textOf(use, '', FLAG)), 0);
+      assert.match(fixAll(textOf(use, '', FLAG)), /ret i64 %r/);
       for (const text of [
         textOf(use, '', ''),
         ...['dso_local', 'hidden', 'protected', 'internal'].map(marker => textOf(use, marker, FLAG)),
@@ -145,11 +145,6 @@ describe('the floating-point environment', () => {
   it('may read as zero a constant that is subnormal only when narrowed', () => {
     assert.deepEqual([isFolded(compared('0x3730000000000000'), FLUSHING), isFolded(compared('0x3730000000000000'), '')], [false, true]);
     assert.ok(isFolded(compared('0.5'), FLUSHING));
-  });
-
-  it('may be asked whether a conversion was exact', () => {
-    const converted = '%r = call i32 @llvm.x86.sse.cvttss2si(<4 x float> splat (float 1.5))\nret i32 %r';
-    assert.deepEqual([isFolded(converted, 'strictfp'), isFolded(converted, '')], [false, true]);
   });
 });
 

@@ -5,6 +5,7 @@ import { hasAttribute } from '../ir/attributes';
 import { Op } from '../ir/opcodes';
 import { type Instruction, isConstant } from '../ir/values';
 import { isExpressible } from '../rewrite/dialect';
+import { bringsOnlyAvailableCalls } from '../rewrite/library-calls';
 import { keepsOperandForms } from '../rewrite/operand-forms';
 import type { Rewriter } from '../rewrite/rewriter';
 import { eliminateDeadStores } from './dse/pass';
@@ -35,6 +36,7 @@ function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution, is
     return finding !== undefined &&
       isWanted?.(finding) !== false &&
       isExpressible(finding.rewrite, module) &&
+      bringsOnlyAvailableCalls(finding.rewrite, analyses.body) &&
       keepsOperandForms(finding.rewrite, analyses)
       ? finding
       : undefined;

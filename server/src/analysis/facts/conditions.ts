@@ -228,5 +228,6 @@ function emitComparison(
     isCast(left.op) ||
     (isBinary(left.op) && isConstant(left.operands[1])) ||
     (intrinsicOf(left) !== undefined && left.operands.every((operand, i) => i === 0 || isConstant(operand)));
-  if (hasOneVariable && isLocal(inner) && inner !== left) emit(inner, { op, predicate, left, right, writtenLeft, writtenRight, source, block, outer: undefined });
+  if (hasOneVariable && isLocal(inner) && inner !== left)
+    emit(inner, { op, predicate, left, right, writtenLeft, writtenRight, source, block, outer: undefined });
 }

@@ -211,9 +211,7 @@ function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: 
     case Op.Select:
       return classesOfSelect(instruction, of, facts);
     case Op.Phi:
-      return (
-        facts.askEdges(instruction, (onEdge, value, deeper) => floatClassesOf(value, onEdge, deeper))?.reduce((a, b) => a | b) ?? ALL
-      );
+      return facts.askEdges(instruction, (onEdge, value, deeper) => floatClassesOf(value, onEdge, deeper))?.reduce((a, b) => a | b) ?? ALL;
     case Op.Call:
       return classesOfCall(instruction, of, squares);
     default:

@@ -149,7 +149,9 @@ export function ofDefinedLanes(constant: Constant): Lattice {
   const lattice = ofConstant(constant),
     { type } = constant;
   if (lattice.state === State.Constant) return lattice;
-  return hasRange(type) ? ofInteger(type, rangeOfConstant(constant, type.scalar.bits), bitsOfConstant(constant, type.scalar.bits)) : OVERDEFINED;
+  return hasRange(type)
+    ? ofInteger(type, rangeOfConstant(constant, type.scalar.bits), bitsOfConstant(constant, type.scalar.bits))
+    : OVERDEFINED;
 }
 
 /** An empty range is unknown: no value that is not poison has been seen. */
@@ -176,7 +178,8 @@ export function ofInteger(type: Type, range: Range, bits: KnownBits | undefined,
 
 export function ofFields(type: Type, fields: readonly Lattice[]): Lattice {
   if (fields.every(field => field === OVERDEFINED)) return OVERDEFINED;
-  if (fields.some(field => field.state !== State.Constant)) return new Lattice(State.Fields, false, undefined, undefined, undefined, fields);
+  if (fields.some(field => field.state !== State.Constant))
+    return new Lattice(State.Fields, false, undefined, undefined, undefined, fields);
   const constants = fields.map(field => field.constant!),
     mayBeUndef = fields.some(field => field.mayBeUndef);
   return new Lattice(State.Constant, mayBeUndef, aggregate(type, constants));

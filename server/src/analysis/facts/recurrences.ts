@@ -6,8 +6,7 @@ import type { ValueFacts } from './value-facts';
 
 /** The entry by which a phi starts, and the operation that takes it to its next value. */
 export function recurrenceOf(phi: Instruction): { start: number; step: Instruction } | undefined {
-  const next =
-    phi.operands.length === 2 ? phi.operands.findIndex(({ op, operands }) => isIntegerBinary(op) && operands[0] === phi) : -1;
+  const next = phi.operands.length === 2 ? phi.operands.findIndex(({ op, operands }) => isIntegerBinary(op) && operands[0] === phi) : -1;
   return next < 0 ? undefined : { start: 1 - next, step: phi.operands[next] as Instruction };
 }
 

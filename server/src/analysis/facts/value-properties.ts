@@ -25,7 +25,9 @@ export function isNonZero(value: Value, facts: ValueFacts, depth: number): boole
   if (isPointer ? isNonNull(state, facts.analyses.body) : !state.mayBe(0n, type)) return true;
   if (isConstant(value)) return integerLanes(value)?.every(({ bits }) => bits !== 0n) === true;
   // A range has no hole, so one with values on both sides of zero cannot say this.
-  const test = facts.conditionsOn(value).find(({ op, left, predicate, right }) => op === Op.ICmp && left === value && excludesZero(predicate, right));
+  const test = facts
+    .conditionsOn(value)
+    .find(({ op, left, predicate, right }) => op === Op.ICmp && left === value && excludesZero(predicate, right));
   if (test !== undefined) facts.use(test);
   return test !== undefined || (depth < MOST_DEPTH && isNonZeroOperation(value, facts, depth + 1));
 }
@@ -77,7 +79,8 @@ function isNonZeroOperation(instruction: Instruction, facts: ValueFacts, depth: 
         keeping = step?.op === Op.Add ? Flag.Nuw : step?.op === Op.Shl ? Flag.Wrap : Flag.Exact;
       return (
         facts
-          .askEdges(instruction,
+          .askEdges(
+            instruction,
             (onEdge, value, deeper) => (value === step && (step.flags & keeping) !== 0) || isNonZero(value, onEdge, deeper),
           )
           ?.every(Boolean) === true

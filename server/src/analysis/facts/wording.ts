@@ -32,7 +32,8 @@ const isUnbroken = (range: Range, isSigned: boolean): boolean => range.bounds(is
 /** A range with no negative number reads the same both ways, and one that has is plainly signed. Any other says that it is unsigned. */
 export function printRange(range: Range): string {
   const excluded = range.complement();
-  const print = (each: Range): string => (isUnbroken(each, true) ? `[${each.bounds(true).join(', ')}]` : `[${each.bounds(false).join(', ')}] as unsigned`);
+  const print = (each: Range): string =>
+    isUnbroken(each, true) ? `[${each.bounds(true).join(', ')}]` : `[${each.bounds(false).join(', ')}] as unsigned`;
   if (excluded.size === 1n && range.width > 1) return `not ${excluded.bounds(true)[0]}`;
   return isUnbroken(range, true) || isUnbroken(range, false) ? `in ${print(range)}` : `not in ${print(excluded)}`;
 }
@@ -85,7 +86,8 @@ export const evidenceOfState = (value: Instruction, lattice: Lattice): Evidence 
 });
 
 function describeOrder(predicate: number, right: Value): string {
-  if (isEquality(predicate)) return predicate === INTEGER_PREDICATES.ne ? `not ${nameOf(right)}` : `${isConstant(right) ? '' : 'equal to '}${nameOf(right)}`;
+  if (isEquality(predicate))
+    return predicate === INTEGER_PREDICATES.ne ? `not ${nameOf(right)}` : `${isConstant(right) ? '' : 'equal to '}${nameOf(right)}`;
   const isLess = (predicate & Outcome.Less) !== 0,
     order = predicate & Outcome.Equal ? (isLess ? 'at most' : 'at least') : isLess ? 'less than' : 'greater than';
   if (predicate & Outcome.Signed) return `${order} ${nameOf(right)}`;

@@ -137,7 +137,8 @@ export function* solveModule(
     if (node.previous === undefined) yield;
   }
 
-  const isTracked = (global: Global): boolean => hasLocalLinkage(global.definition!) && !hasOwnSection(global.definition!) && !hidden.has(global) && !isExposed(global);
+  const isTracked = (global: Global): boolean =>
+    hasLocalLinkage(global.definition!) && !hasOwnSection(global.definition!) && !hidden.has(global) && !isExposed(global);
   const addCell = (global: Global, index: number, value: Lattice): Cell =>
     cells.set(global, index, all[all.push({ global, index, value, changes: 0, readers: NO_READERS, isListed: false }) - 1]);
   const wake = (node: FunctionNode): void => {

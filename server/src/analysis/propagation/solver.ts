@@ -191,7 +191,8 @@ export class Solution {
   private otherSideOf({ predicate, right, source }: Fact): Lattice {
     let other = this.valueOf(right);
     if (other !== OVERDEFINED || predicate !== INTEGER_PREDICATES.eq || right.type.kind !== TypeKind.Pointer) return other;
-    for (const fact of this.conditions.at(right, source)) if (!isLocal(fact.right)) other = narrowedBy(other, right, fact, this.valueOf(fact.right));
+    for (const fact of this.conditions.at(right, source))
+      if (!isLocal(fact.right)) other = narrowedBy(other, right, fact, this.valueOf(fact.right));
     return other;
   }
 
