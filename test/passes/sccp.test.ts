@@ -260,7 +260,7 @@ describe('constant propagation', () => {
       define void @f() {
         call void @taken(i32 1)
         call void @mistyped(i32 1)
-        call void @mistyped(i64 2)
+        call void @mistyped(i64 2) ; => lint/call-signature
         call void @copied(ptr byval(i32) @g)
         call void @confined(ptr @g)
         ret void

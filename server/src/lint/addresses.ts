@@ -3,7 +3,7 @@ import { isNullValid } from '../analysis/evaluate/pointers';
 import type { Interval } from '../analysis/facts/range';
 import { isInterposable, objectSize, variableOf } from '../analysis/memory/objects';
 import type { Term } from '../analysis/memory/pointers';
-import { isBlockAddress } from '../analysis/propagation/lattice';
+import { isBlockAddress } from '../analysis/facts/lattice';
 import type { Evidence } from '../analysis/wording';
 import { findAttribute } from '../ir/attributes';
 import { GlobalKind } from '../ir/globals';

@@ -3,7 +3,7 @@ import { isNullValid } from '../analysis/evaluate/pointers';
 import { argumentAttribute, isVolatileCall } from '../analysis/memory/calls';
 import { targetOf } from '../analysis/memory/effects';
 import { variableOf } from '../analysis/memory/objects';
-import { isBlockAddress } from '../analysis/propagation/lattice';
+import { isBlockAddress } from '../analysis/facts/lattice';
 import { isZero } from '../ir/constants';
 import { Flag, Op } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';

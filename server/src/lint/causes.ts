@@ -31,7 +31,7 @@ export function causeOf(value: Value, place: Instruction, inspection: Inspection
   for (let step = 0; isLocal(value); step++) {
     const source = inspection.resolve(value),
       facts: Fact[] = [];
-    solution.valueOfSource(place, source, facts);
+    solution.valueAt(source, place, facts);
     if (facts.length > 0) return because(`by the condition on ${lineOf(facts[0].source)}`, facts[0].source, 'this condition decides it');
     if (source !== value) {
       const writes = runningWritesOf(value, inspection);

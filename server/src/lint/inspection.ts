@@ -3,7 +3,7 @@ import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { intrinsicOf, callHas, targetOf } from '../analysis/memory/effects';
 import type { Term } from '../analysis/memory/pointers';
 import type { Range } from '../analysis/facts/range';
-import { type Lattice, OVERDEFINED, State, hasRange, ofConstant } from '../analysis/propagation/lattice';
+import { type Lattice, OVERDEFINED, State, hasRange, ofConstant } from '../analysis/facts/lattice';
 import type { Solution } from '../analysis/propagation/solver';
 import { isZero } from '../ir/constants';
 import type { FunctionBody } from '../ir/module';
@@ -53,7 +53,7 @@ export class Inspection {
 
   /** A value that may be `undef` is known to be nothing in particular. */
   stateAt(value: Value, place: Instruction): Lattice {
-    const state = !isLocal(value) ? ofConstant(value) : (this.solution?.valueOfSource(place, this.resolve(value)) ?? OVERDEFINED);
+    const state = !isLocal(value) ? ofConstant(value) : (this.solution?.valueAt(this.resolve(value), place) ?? OVERDEFINED);
     return state.mayBeUndef || state.state === State.Unknown ? OVERDEFINED : state;
   }
 

@@ -1,6 +1,6 @@
 /** Memory that was never written, `undef` and poison, where they reach a place that needs a real value. */
 import { intrinsicOf } from '../analysis/memory/effects';
-import { UNDEF } from '../analysis/propagation/lattice';
+import { UNDEF } from '../analysis/facts/lattice';
 import { lineOf } from '../analysis/wording';
 import { isUndefined } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';

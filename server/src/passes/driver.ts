@@ -1,6 +1,6 @@
 /** Runs the passes over one function: once, to show what they find, or until nothing is left, to fix it. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { mistakeIn } from '../analysis/mistakes';
+import { isEvidentMistake } from '../lint';
 import { hasAttribute } from '../ir/attributes';
 import { Op } from '../ir/opcodes';
 import { type Instruction, isConstant } from '../ir/values';
@@ -161,7 +161,7 @@ function* applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boole
     const finding =
       isArgument || (instruction.block !== undefined && dominators.isReachable(instruction.block)) ? examine(instruction) : undefined;
     // Rewriting an instruction that is a mistake would hide the mistake.
-    if (finding === undefined || !isFixedByAll(finding) || (!isArgument && mistakeIn(instruction, analyses) !== undefined)) continue;
+    if (finding === undefined || !isFixedByAll(finding) || (!isArgument && isEvidentMistake(instruction, analyses))) continue;
     rewriter.apply(finding.rewrite);
     analyses.revision++;
     changed = true;
