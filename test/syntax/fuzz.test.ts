@@ -46,7 +46,12 @@ describe('mutated and truncated text', () => {
           { source } = document;
         for (const { range } of allReports(document).slice(0, 3)) {
           for (const repair of [...repairsAt(document, range), ...refactoringsAt(document, range)]) {
-            assert.notEqual(applyEdits(source.chunks, normalised(repair.edits())), text, `"${repair.title}" changes nothing`);
+            const edits = repair.edits();
+            assert.notEqual(
+              applyEdits(source.chunks, normalised(Array.isArray(edits) ? edits : completed(edits))),
+              text,
+              `"${repair.title}" changes nothing`,
+            );
           }
         }
         const formatted = applyEdits(source.chunks, completed(formatLines(document, { first: 0, last: Infinity })));

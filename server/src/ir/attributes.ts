@@ -11,7 +11,7 @@ export const enum Place {
 
 // prettier-ignore
 /** What follows an attribute's name. */
-export const enum Argument { None, Alignment, Numbers, Type, Text, Memory, Captures, FloatClasses, Range, Ranges, UnwindTable }
+export const enum Argument { None, Alignment, Numbers, Type, Text, Memory, Captures, FloatClasses, Range, Ranges, UnwindTable, OptionalSize, Denormals }
 
 // prettier-ignore
 const FUNCTION_MARKERS = [
@@ -24,16 +24,16 @@ const FUNCTION_MARKERS = [
   'safestack', 'sanitize_address', 'sanitize_alloc_token', 'sanitize_hwaddress', 'sanitize_memory', 'sanitize_memtag',
   'sanitize_numerical_stability', 'sanitize_realtime', 'sanitize_realtime_blocking', 'sanitize_thread', 'sanitize_type',
   'shadowcallstack', 'skipprofile', 'speculatable', 'speculative_load_hardening', 'ssp', 'sspreq', 'sspstrong',
-  'strictfp', 'willreturn', 'argmemonly', 'inaccessiblememonly', 'inaccessiblemem_or_argmemonly',
+  'flatten', 'noipa', 'nooutline', 'strictfp', 'willreturn', 'argmemonly', 'inaccessiblememonly', 'inaccessiblemem_or_argmemonly',
 ] as const;
 
 // prettier-ignore
 const PARAMETER_MARKERS = [
-  'allocalign', 'allocptr', 'dead_on_return', 'dead_on_unwind', 'immarg', 'nest', 'nocapture', 'returned', 'swiftasync',
+  'allocalign', 'allocptr', 'dead_on_unwind', 'immarg', 'nest', 'nocapture', 'returned', 'swiftasync',
   'swifterror', 'swiftself', 'writable',
 ] as const;
 
-const VALUE_MARKERS = ['inreg', 'noalias', 'noext', 'nonnull', 'noundef', 'signext', 'zeroext'] as const;
+const VALUE_MARKERS = ['inreg', 'noalias', 'noext', 'nofreeobj', 'nonnull', 'noundef', 'signext', 'zeroext'] as const;
 const ACCESS_MARKERS = ['nofree', 'readnone', 'readonly', 'writeonly'] as const;
 const TYPED = ['byref', 'byval', 'elementtype', 'inalloca', 'sret'] as const;
 
@@ -61,6 +61,8 @@ export const ATTRIBUTES = {
   ...group(['captures'], Place.Parameter, Argument.Captures),
   ...group(['nofpclass'], Place.Value, Argument.FloatClasses),
   ...group(['range'], Place.Value, Argument.Range),
+  ...group(['dead_on_return'], Place.Parameter, Argument.OptionalSize),
+  ...group(['denormal_fpenv'], Place.Function, Argument.Denormals),
   ...group(['initializes'], Place.Parameter, Argument.Ranges),
 };
 
@@ -96,6 +98,9 @@ export const MEMORY_LOCATIONS = {
   target_mem0: Location.Target0,
   target_mem1: Location.Target1,
 } as const;
+
+/** The modes of `denormal_fpenv(…)`, each with its name in the older `"denormal-fp-math"`. The parser stores both spellings. */
+export const DENORMAL_MODES = { ieee: 'ieee', preservesign: 'preserve-sign', positivezero: 'positive-zero', dynamic: 'dynamic' } as const;
 
 /** `captures(…)` is stored as these bits, with those of its `ret:` part shifted left by `RETURN_CAPTURE_SHIFT`. */
 export const CAPTURE_COMPONENTS = { none: 0, address_is_null: 1, address: 3, read_provenance: 4, provenance: 12 } as const;
@@ -150,8 +155,35 @@ export function findAttribute(list: Attributes, name: AttributeName): Attribute 
 
 export const hasAttribute = (list: Attributes, name: AttributeName): boolean => findAttribute(list, name) !== undefined;
 
-const attributeList = (...names: AttributeName[]): Attributes =>
-  names.reduce<Attributes>((next, name) => new Attribute(name, next), undefined);
+export function stringAttribute(name: `"${string}"`, text: string, next: Attributes): Attribute {
+  const attribute = new Attribute(name, next);
+  attribute.text = text;
+  return attribute;
+}
+
+const FORBIDDING: readonly AttributeName[] = ['returns_twice', 'nobuiltin', 'strictfp', 'null_pointer_is_valid', 'noipa', 'convergent'];
 
 /** Stands for a group that cannot be read: everything that forbids a rewrite, and nothing that allows one. */
-export const WORST_CASE_ATTRIBUTES = attributeList('returns_twice', 'nobuiltin', 'strictfp', 'null_pointer_is_valid', 'naked');
+export const WORST_CASE_ATTRIBUTES = FORBIDDING.reduce<Attributes>(
+  (next, name) => new Attribute(name, next),
+  stringAttribute('"denormal-fp-math"', 'dynamic', stringAttribute('"no-builtins"', '', undefined)),
+);
+
+export const UNKNOWN_GROUP: AttributeGroup = {
+  attributes: WORST_CASE_ATTRIBUTES,
+  attributesByName: indexOfAttributes(WORST_CASE_ATTRIBUTES),
+};
+
+/** Adds to a list that it has attributes which are missing from the text, or which irlens does not know. */
+export function withUnknownAttributes(list: Attributes): Attribute {
+  const attribute = new Attribute('#', list);
+  attribute.group = UNKNOWN_GROUP;
+  return attribute;
+}
+
+export function namesGroup(list: Attributes, test: (group: AttributeGroup) => boolean): boolean {
+  while (list !== undefined && (list.group === undefined || !test(list.group))) list = list.next;
+  return list !== undefined;
+}
+
+export const hasUnknownAttributes = (list: Attributes): boolean => namesGroup(list, group => group.attributes === WORST_CASE_ATTRIBUTES);

@@ -1,4 +1,4 @@
-import { WIDEST_ALIGNMENTS, layoutOfTriple } from './triples';
+import { DEFAULT_LAYOUT, WIDEST_ALIGNMENTS, layoutOfTriple } from './triples';
 import { type Type, TypeKind } from './types';
 
 /** In bytes. A scalable vector has no layout, since its size is not known. */
@@ -17,13 +17,15 @@ interface PointerLayout {
   readonly bits: number;
   readonly align: number;
   readonly indexBits: number;
+  /** From LLVM 23, `null` may be all ones. */
+  readonly isNullZero: boolean;
 }
 
 /** Types that nest deeper, as a struct that contains itself does, have no layout. */
 const MAX_DEPTH = 256;
 
 const SPECIFICATION =
-  /^(?:[eE]|[SPGA]\d+|F[in]\d+|m:[elmoxwa]|n\d+(?::\d+)*|ni(?::\d+)+|s.*|[ifv]\d+(?::\d+){1,2}|a\d*(?::\d+){1,2}|p[ue]*\d*(?:\(\w+\))?(?::\d+){2,4})$/;
+  /^(?:[eE]|ve|[SPGA]\d+|F[in]\d+|m:[elmoxwa]|n\d+(?::\d+)*|ni(?::\d+)+|s.*|[ifv]\d+(?::\d+){1,2}|a\d*(?::\d+){1,2}|p[uezo]*\d*(?:\(\w+\))?(?::\d+){2,4})$/;
 
 const numbersIn = (specification: string): number[] => specification.split(':').map(part => Number(/^[a-zA-Z]*(\d*)/.exec(part)![1]));
 
@@ -54,7 +56,10 @@ export class DataLayout {
   ]);
   /** The first specification that could not be read. */
   readonly malformed: string | undefined;
+  /** False for an unknown triple without a layout, and for a layout that cannot be read. Byte order and sizes are guesses then. */
+  readonly isKnown: boolean;
   private aggregateAlign = 1;
+  private alignsVectorsAsElements = false;
   private readonly aligns: Record<string, Map<number, number>> = {
     i: new Map([
       [1, 1],
@@ -66,7 +71,7 @@ export class DataLayout {
     f: new Map(),
     v: new Map(),
   };
-  private readonly pointers = new Map<number, PointerLayout>([[0, { bits: 64, align: 8, indexBits: 64 }]]);
+  private readonly pointers = new Map<number, PointerLayout>([[0, { bits: 64, align: 8, indexBits: 64, isNullZero: true }]]);
   private readonly cache = new Map<Type, Layout>();
   /** Where the file states no layout: another that its target may have, and the structs that the two place differently. */
   private readonly rival: DataLayout | undefined;
@@ -76,9 +81,11 @@ export class DataLayout {
     readonly description: string,
     readonly triple = '',
   ) {
-    const specifications = (description || layoutOfTriple(triple)).split('-');
-    this.rival = description === '' ? new DataLayout(`${layoutOfTriple(triple)}-${WIDEST_ALIGNMENTS}`) : undefined;
+    const stated = description || layoutOfTriple(triple),
+      specifications = (stated ?? DEFAULT_LAYOUT).split('-');
+    this.rival = description === '' ? new DataLayout(`${stated ?? DEFAULT_LAYOUT}-${WIDEST_ALIGNMENTS}`) : undefined;
     this.malformed = specifications.find(specification => !isWellFormed(specification));
+    this.isKnown = stated !== undefined && this.malformed === undefined;
     if (this.malformed === undefined) for (const specification of specifications) this.read(specification);
   }
 
@@ -126,13 +133,16 @@ export class DataLayout {
     if (letter === 'E' || letter === 'e') this.bigEndian = letter === 'E';
     else if (this.addressSpaces.has(letter)) this.addressSpaces.set(letter, size);
     else if (letter === 'a') this.aggregateAlign = Math.max(1, numbers[0] / 8);
-    else if (letter === 'p')
-      this.pointers.set(size, { bits: numbers[0], align: Math.max(1, numbers[1] / 8), indexBits: numbers[3] ?? numbers[0] });
-    else this.aligns[letter]?.set(size, Math.max(1, numbers[0] / 8));
+    else if (specification === 've') this.alignsVectorsAsElements = true;
+    else if (letter === 'p') {
+      const [bits, align, , indexBits = bits] = numbers;
+      this.pointers.set(size, { bits, align: Math.max(1, align / 8), indexBits, isNullZero: !/^p[ue]*o/.test(specification) });
+    } else this.aligns[letter]?.set(size, Math.max(1, numbers[0] / 8));
     if (name !== undefined) this.addressSpaces.set(name, size);
   }
 
   private compute(type: Type, depth: number): Layout | undefined {
+    if (!this.isKnown && (type.kind === TypeKind.Struct || type.scalar.kind === TypeKind.Pointer)) return undefined;
     if (type.kind === TypeKind.Struct) return type.opaque ? undefined : this.computeStruct(type, depth);
     if (type.kind === TypeKind.Array) {
       const element = this.of(type.element, depth);
@@ -171,7 +181,11 @@ export class DataLayout {
 
   private alignOf(type: Type, bits: number): number {
     if (type.kind === TypeKind.Pointer) return this.pointer(type.count).align;
-    if (type.kind !== TypeKind.Integer) return this.aligns[type.kind === TypeKind.Float ? 'f' : 'v'].get(bits) ?? naturalAlign(bits);
+    if (type.kind === TypeKind.Float) return this.aligns.f.get(bits) ?? naturalAlign(bits);
+    if (type.kind === TypeKind.Vector) {
+      const usual = this.alignsVectorsAsElements ? this.alignOf(type.element, this.bitsOf(type.element)) : naturalAlign(bits);
+      return this.aligns.v.get(bits) ?? usual;
+    }
     // An integer without an entry aligns like the next wider one that has, or else like the widest.
     const widths = [...this.aligns.i.keys()].toSorted((a, b) => a - b);
     return this.aligns.i.get(widths.find(width => width >= bits) ?? widths.at(-1)!)!;

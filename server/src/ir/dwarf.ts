@@ -34,7 +34,7 @@ export const ENUMERATIONS = {
     shared_type type_unit rvalue_reference_type template_alias coarray_type generic_subrange dynamic_type atomic_type call_site
     call_site_parameter skeleton_unit immutable_type MIPS_loop format_label function_template class_template GNU_BINCL GNU_EINCL
     GNU_template_template_param GNU_template_parameter_pack GNU_formal_parameter_pack GNU_call_site GNU_call_site_parameter
-    APPLE_property SUN_function_template SUN_class_template SUN_struct_template SUN_union_template SUN_indirect_inheritance
+    property APPLE_property SUN_function_template SUN_class_template SUN_struct_template SUN_union_template SUN_indirect_inheritance
     SUN_codeflags SUN_memop_info SUN_omp_child_func SUN_rtti_descriptor SUN_dtor_info SUN_dtor SUN_f90_interface
     SUN_fortran_vax_structure SUN_hi LLVM_ptrauth_type ALTIUM_circ_type ALTIUM_mwa_circ_type ALTIUM_rev_carry_type ALTIUM_rom
     LLVM_annotation GHS_namespace GHS_using_namespace GHS_using_declaration GHS_template_templ_param UPC_shared_type UPC_strict_type
@@ -80,6 +80,7 @@ export const ENUMERATIONS = {
     LLVM_X86RegCall LLVM_M68kRTD LLVM_PreserveNone LLVM_RISCVVectorCall LLVM_SwiftTail LLVM_RISCVVLSCall GDB_IBM_OpenCL
     LLVM_OpenCLKernel`,
   ),
+  dialect: enumeration('a dialect', 0xffff, 'DW_LLVM_LANG_DIALECT_', 'simt tile'),
   virtuality: enumeration('a virtuality', 2, 'DW_VIRTUALITY_', 'none virtual pure_virtual'),
   macro: enumeration('a kind of macro', 0xff, 'DW_MACINFO_', 'define undef start_file end_file vendor_ext invalid'),
   emission: enumeration('a kind of emission', 3, '', 'NoDebug FullDebug LineTablesOnly DebugDirectivesOnly'),

@@ -63,6 +63,25 @@ export function numberToFloat(format: FloatFormat, value: number): bigint {
   return BigInt(sign * 2 ** (format.bits - 1) + magnitude);
 }
 
+const bitLengthOf = (value: bigint): number => value.toString(2).length;
+
+/** The bits nearest to a fraction that is not negative, ties to even. Going through a `double` would round twice. */
+export function roundToFloat(format: FloatFormat, numerator: bigint, denominator: bigint): bigint {
+  if (numerator === 0n) return 0n;
+  const scaled = (exponent: number): [bigint, bigint] =>
+    exponent < 0 ? [numerator << BigInt(-exponent), denominator] : [numerator, denominator << BigInt(exponent)];
+  const estimate = bitLengthOf(numerator) - bitLengthOf(denominator),
+    [leading, unit] = scaled(estimate);
+  const exponent = Math.max(leading < unit ? estimate - 1 : estimate, 1 - biasOf(format));
+  const [top, bottom] = scaled(exponent - format.fractionBits),
+    floor = top / bottom,
+    twiceRest = 2n * (top % bottom);
+  const significand = twiceRest > bottom || (twiceRest === bottom && floor % 2n === 1n) ? floor + 1n : floor;
+  const bits = (BigInt(exponent + biasOf(format) - 1) << BigInt(format.fractionBits)) + significand,
+    infinity = numberToFloat(format, Infinity);
+  return bits < infinity ? bits : infinity;
+}
+
 /** The same value in another format, NaN payload included; undefined where that would lose anything. */
 export function convertExactly(from: FloatFormat, bits: bigint, to: FloatFormat): bigint | undefined {
   const value = floatToNumber(from, bits);

@@ -46,6 +46,7 @@ export const NODE_FIELDS = {
   DIGlobalVariableExpression: 'var! expr!',
   DIImportedEntity: 'tag! scope! entity file line name elements',
   DILabel: 'scope! name! file! line! column isArtificial coroSuspendIdx',
+  DILayerLoc: 'line column file kind',
   DILexicalBlock: 'scope! file line column',
   DILexicalBlockFile: 'scope! file discriminator!',
   DILocalVariable: 'scope! name arg file line type flags align annotations',
@@ -55,6 +56,7 @@ export const NODE_FIELDS = {
   DIModule: 'scope! name! configMacros includePath apinotes file line isDecl',
   DINamespace: 'scope! name exportSymbols',
   DIObjCProperty: 'name file line setter getter attributes type',
+  DIProperty: 'name file line type backing_storage',
   DIStringType: 'tag name stringLength stringLengthExpression stringLocationExpression size align encoding',
   DISubprogram:
     'scope name linkageName file line type isLocal isDefinition scopeLine containingType virtuality virtualIndex thisAdjustment flags spFlags isOptimized unit templateParams declaration retainedNodes thrownTypes annotations targetFuncName keyInstructions',
@@ -65,6 +67,25 @@ export const NODE_FIELDS = {
   DITemplateValueParameter: 'tag name type defaulted value!',
   GenericDINode: 'tag! header operands',
 } as const;
+
+/** The fields that LLVM 23 and its successor have added to those nodes. */
+export const NEWER_FIELDS: Readonly<Record<string, string>> = {
+  DIBasicType: 'file line scope',
+  DICompileUnit: 'dialect',
+  DIFixedPointType: 'file line scope',
+  DILocation: 'irlayers',
+  DIStringType: 'charType',
+};
+
+/** The fields that LLVM has dropped since 3.7, which is the version of DXIL. */
+export const FORMER_FIELDS: Readonly<Record<string, string>> = {
+  DICompileUnit: 'subprograms gnuPubnames',
+  DIGlobalVariable: 'variable expr',
+  DILocalVariable: 'tag',
+  DIModule: 'isysroot sysroot',
+  DINamespace: 'file line',
+  DISubprogram: 'function variables',
+};
 
 export const enum FieldKind {
   /** Metadata or `null`. */
@@ -99,14 +120,14 @@ const named = (names: string, enumeration: Enumeration, kind = FieldKind.Named):
 const FIELD_SYNTAX = new Map([
   ...fields(
     `name producer filename directory linkageName identifier checksum source setter getter header splitDebugFilename sysroot sdk
-    configMacros includePath apinotes targetFuncName DICompileUnit.flags DIMacro.value`,
+    configMacros includePath apinotes targetFuncName isysroot DICompileUnit.flags DIMacro.value DILayerLoc.kind`,
     FieldKind.Text,
   ),
   ...fields('DIGlobalVariable.name', FieldKind.RequiredText),
   ...fields(
     `isOptimized isLocal isDefinition isUnsigned splitDebugInlining debugInfoForProfiling rangesBaseAddress isImplicitCode
     exportSymbols isDecl defaulted isArtificial keyInstructions ptrAuthIsAddressDiscriminated ptrAuthIsaPointer
-    ptrAuthAuthenticatesNullValues`,
+    ptrAuthAuthenticatesNullValues gnuPubnames`,
     FieldKind.Boolean,
   ),
   ...fields(
@@ -130,6 +151,7 @@ const FIELD_SYNTAX = new Map([
   ...named('language runtimeLang', ENUMERATIONS.language),
   ...named('sourceLanguageName', ENUMERATIONS.languageName),
   ...named('cc', ENUMERATIONS.convention),
+  ...named('dialect', ENUMERATIONS.dialect),
   ...named('virtuality', ENUMERATIONS.virtuality),
   ...named('DIMacro.type DIMacroFile.type', ENUMERATIONS.macro),
   ...named('emissionKind', ENUMERATIONS.emission),

@@ -19,12 +19,24 @@ export const enum Feature {
   DebugLocations = 1 << 6,
   /** A ThinLTO summary names globals in strings, and each must exist. */
   Summary = 1 << 7,
+  /** LLVM 23's `f0x…`, `+inf` and their like. */
+  FloatLiterals = 1 << 8,
+  /** `!nvvmir.version` marks a file for NVIDIA's compiler. */
+  Nvvm = 1 << 9,
+  /** A decimal that its type cannot hold exactly, in the form in which LLVM 23 prints one. */
+  RoundedDecimals = 1 << 10,
 }
 
 export class Module {
   readonly types = new TypeTable();
   layout = new DataLayout('');
   features = 0;
+  /** The version of LLVM that the user has set, which overrides all that the text shows. */
+  chosenVersion: number | undefined = undefined;
+  /** The version of the compiler that `!llvm.ident` names, or 0. */
+  identVersion = 0;
+  /** Whether the text is only a part of a module. What it does not declare is then unknown, and any global may have other users. */
+  isFragment = false;
 
   constructor(
     /** Builds a numbered node on demand. */
@@ -49,7 +61,7 @@ export class FunctionBody {
   constructor(
     readonly module: Module,
     readonly global: Global,
-    readonly definition: GlobalDefinition,
+    public definition: GlobalDefinition,
   ) {}
 
   /** Gives a new argument or instruction its id. */

@@ -5,7 +5,9 @@ export const enum Op {
   FNeg, Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor, FAdd, FSub, FMul, FDiv, FRem,
   Trunc, ZExt, SExt, FPTrunc, FPExt, FPToUI, FPToSI, UIToFP, SIToFP, PtrToInt, PtrToAddr, IntToPtr, BitCast, AddrSpaceCast,
   ICmp, FCmp, Select, Freeze, GetElementPtr, ExtractElement, InsertElement, ShuffleVector, ExtractValue, InsertValue,
-  Phi, Alloca, Load, Store, Fence, CmpXchg, AtomicRMW, Call, VAArg, LandingPad, CatchPad, CleanupPad,
+  Phi, Alloca, Load, Store, Fence, CmpXchg, AtomicRMW, Call, VAArg, LandingPad, CatchPad, CleanupPad, BitInsert, BitExtract,
+  /** A computation of which the passes know nothing: a cast of a byte type, or one with a flag that irlens has no model of. */
+  Unmodelled,
   Argument,
   /** A local that has been used but not yet defined. None is left in a function without errors. */
   Forward,
@@ -26,6 +28,7 @@ export const enum Flag {
   Tail = 1 << 20, MustTail = 1 << 21, NoTail = 1 << 22, Cleanup = 1 << 23,
   /** The last successor of this `catchswitch` is where it unwinds to, and no handler. */
   Unwinds = 1 << 24,
+  Elementwise = 1 << 25,
   Wrap = Nuw | Nsw,
   Fast = Reassoc | NNaN | NInf | Nsz | Arcp | Contract | Afn,
 }
@@ -36,7 +39,7 @@ export const FLAGS = {
   inbounds: Flag.InBounds, nusw: Flag.Nusw, nuw: Flag.Nuw, nsw: Flag.Nsw, exact: Flag.Exact, disjoint: Flag.Disjoint,
   nneg: Flag.NNeg, samesign: Flag.SameSign, fast: Flag.Fast, reassoc: Flag.Reassoc, nnan: Flag.NNaN, ninf: Flag.NInf,
   nsz: Flag.Nsz, arcp: Flag.Arcp, contract: Flag.Contract, afn: Flag.Afn, atomic: Flag.Atomic, weak: Flag.Weak,
-  volatile: Flag.Volatile, inalloca: Flag.InAlloca, swifterror: Flag.SwiftError,
+  volatile: Flag.Volatile, elementwise: Flag.Elementwise, inalloca: Flag.InAlloca, swifterror: Flag.SwiftError,
 } as const;
 
 export const TAIL_KINDS = { tail: Flag.Tail, musttail: Flag.MustTail, notail: Flag.NoTail } as const;
@@ -55,18 +58,18 @@ export const OPCODES = {
   fdiv: [Op.FDiv, Flag.Fast], frem: [Op.FRem, Flag.Fast],
 
   trunc: [Op.Trunc, Flag.Wrap], zext: [Op.ZExt, Flag.NNeg], sext: [Op.SExt], fptrunc: [Op.FPTrunc, Flag.Fast],
-  fpext: [Op.FPExt, Flag.Fast], fptoui: [Op.FPToUI], fptosi: [Op.FPToSI], uitofp: [Op.UIToFP, Flag.NNeg],
-  sitofp: [Op.SIToFP], ptrtoint: [Op.PtrToInt], ptrtoaddr: [Op.PtrToAddr], inttoptr: [Op.IntToPtr],
+  fpext: [Op.FPExt, Flag.Fast], fptoui: [Op.FPToUI], fptosi: [Op.FPToSI], uitofp: [Op.UIToFP, Flag.NNeg | Flag.Fast],
+  sitofp: [Op.SIToFP, Flag.Fast], ptrtoint: [Op.PtrToInt], ptrtoaddr: [Op.PtrToAddr], inttoptr: [Op.IntToPtr],
   bitcast: [Op.BitCast], addrspacecast: [Op.AddrSpaceCast],
 
   icmp: [Op.ICmp, Flag.SameSign], fcmp: [Op.FCmp, Flag.Fast], select: [Op.Select, Flag.Fast], freeze: [Op.Freeze],
   phi: [Op.Phi, Flag.Fast], getelementptr: [Op.GetElementPtr, Flag.InBounds | Flag.Nusw | Flag.Nuw],
   extractelement: [Op.ExtractElement], insertelement: [Op.InsertElement], shufflevector: [Op.ShuffleVector],
-  extractvalue: [Op.ExtractValue], insertvalue: [Op.InsertValue],
+  extractvalue: [Op.ExtractValue], insertvalue: [Op.InsertValue], bitinsert: [Op.BitInsert], bitextract: [Op.BitExtract],
 
-  alloca: [Op.Alloca, Flag.InAlloca | Flag.SwiftError], load: [Op.Load, Flag.Atomic | Flag.Volatile],
-  store: [Op.Store, Flag.Atomic | Flag.Volatile], fence: [Op.Fence], cmpxchg: [Op.CmpXchg, Flag.Weak | Flag.Volatile],
-  atomicrmw: [Op.AtomicRMW, Flag.Volatile],
+  alloca: [Op.Alloca, Flag.InAlloca | Flag.SwiftError], load: [Op.Load, Flag.Atomic | Flag.Volatile | Flag.Elementwise],
+  store: [Op.Store, Flag.Atomic | Flag.Volatile | Flag.Elementwise], fence: [Op.Fence], cmpxchg: [Op.CmpXchg, Flag.Weak | Flag.Volatile],
+  atomicrmw: [Op.AtomicRMW, Flag.Volatile | Flag.Elementwise],
 
   call: [Op.Call, Flag.Fast], va_arg: [Op.VAArg], landingpad: [Op.LandingPad], catchpad: [Op.CatchPad],
   cleanuppad: [Op.CleanupPad],
@@ -78,6 +81,9 @@ for (const [name, [op, flags]] of Object.entries<readonly [Op, Flag?]>(OPCODES))
   names[op] = name;
   allowedFlags[op] = flags ?? Flag.None;
 }
+
+names[Op.Unmodelled] = 'instruction';
+allowedFlags[Op.Unmodelled] = Flag.None;
 
 export const opcodeName = (op: Op): string => names[op];
 export const flagsAllowedOn = (op: Op): number => allowedFlags[op];
@@ -195,5 +201,5 @@ export const ORDERINGS = {
 // prettier-ignore
 export const ATOMIC_OPERATIONS = [
   'xchg', 'add', 'sub', 'and', 'nand', 'or', 'xor', 'max', 'min', 'umax', 'umin', 'uinc_wrap', 'udec_wrap', 'usub_cond',
-  'usub_sat', 'fadd', 'fsub', 'fmax', 'fmin', 'fmaximum', 'fminimum',
+  'usub_sat', 'fadd', 'fsub', 'fmax', 'fmin', 'fmaximum', 'fminimum', 'fmaximumnum', 'fminimumnum',
 ] as const;

@@ -2,7 +2,7 @@ import { FLOAT_FORMATS, type FloatFormat, type FloatName } from './floats';
 import type { Constant } from './values';
 
 // prettier-ignore
-export const enum TypeKind { Void, Label, Metadata, Token, Amx, Mmx, Integer, Float, Pointer, Vector, Array, Struct, Function, Target }
+export const enum TypeKind { Void, Label, Metadata, Token, Amx, Mmx, Integer, Float, Byte, Pointer, Vector, Array, Struct, Function, Target }
 
 export const MAX_INTEGER_WIDTH = 2 ** 23;
 
@@ -14,7 +14,7 @@ const NO_TYPES: readonly Type[] = [];
  */
 export class Type {
   readonly id: number;
-  /** Width of an integer or float. */
+  /** Width of an integer, a float or a byte type. */
   bits = 0;
   format: FloatFormat | undefined = undefined;
   /** Length of an array or vector; address space of a pointer. */
@@ -90,6 +90,7 @@ export class TypeTable {
   readonly boolean: Type;
   readonly ptr: Type;
   private readonly integers = new Map<number, Type>();
+  private readonly bytes = new Map<number, Type>();
   private readonly derived = new Map<number, Type[]>();
   private readonly targets = new Map<string, Type>();
 
@@ -117,6 +118,17 @@ export class TypeTable {
       type = this.named(TypeKind.Integer, `i${bits}`);
       type.bits = bits;
       this.integers.set(bits, type);
+    }
+    return type;
+  }
+
+  /** `b32` is raw memory. Each of its bits may be part of a number, part of a pointer, or poison. */
+  byte(bits: number): Type {
+    let type = this.bytes.get(bits);
+    if (type === undefined) {
+      type = this.named(TypeKind.Byte, `b${bits}`);
+      type.bits = bits;
+      this.bytes.set(bits, type);
     }
     return type;
   }

@@ -1,18 +1,28 @@
 /** Keeps a fix within what the file's own version of LLVM reads. */
 import { isZero } from '../ir/constants';
 import { Feature, type Module } from '../ir/module';
-import { Flag, Op, isComparison } from '../ir/opcodes';
+import { Flag, Op, isComparison, opcodeName } from '../ir/opcodes';
 import { type Type, TypeKind, addressSpaceOf } from '../ir/types';
 import { type Global, type Instruction, type Value, calleeOf, isConstant, isGlobal, isLocal } from '../ir/values';
-import { SPLAT_VERSION, flagsNewerThan, versionOf, versionOfIntrinsic } from '../ir/versions';
-import { READING_STYLE, isPrintable, printInstruction, printValue } from '../syntax/printer';
+import { FLOAT_LITERALS_VERSION, SPLAT_VERSION, flagsNewerThan, hasIntrinsic, hasKeyword, versionOf } from '../ir/versions';
+import { type PrintStyle, READING_STYLE, isPrintable, printInstruction, printValue } from '../syntax/printer';
 import { type Rewrite, type Step, isNew } from './rewrite';
 
 const TYPED_STYLE = { ...READING_STYLE, usesPointees: true };
 const OPAQUE_POINTER = /(?<![-\w$.%@"])ptr(?![-\w$.])/;
 
+/** How the file's own LLVM spells types and constants. */
+export const spellingOf = (module: Module): Omit<PrintStyle, 'nameOf'> => ({
+  usesSplat: (module.features & Feature.SplatConstants) !== 0,
+  usesPointees: module.hasTypedPointers,
+  // Version 23 reads both spellings, and its first snapshots only the older.
+  usesFloatBits: (module.features & Feature.FloatLiterals) !== 0 || versionOf(module) > FLOAT_LITERALS_VERSION,
+  lacksPoison: !hasKeyword(module, 'poison'),
+});
+
 /** Every flag that is new to LLVM only adds poison, so the rewriter may leave out those that the file cannot spell. */
-export const spellableFlags = (op: Op, flags: number, module: Module): number => flags & ~flagsNewerThan(versionOf(module), op, flags);
+export const spellableFlags = (op: Op, flags: number, module: Module): number =>
+  flags === 0 ? 0 : flags & ~flagsNewerThan(versionOf(module), op, flags);
 
 /** An instruction keeps the flags that it has: they are evidence enough. */
 export const flagsAfter = ({ op, flags: present }: Instruction, flags: number, module: Module): number =>
@@ -67,12 +77,20 @@ function isStepExpressible(step: Step, module: Module): boolean {
 /** Whether a constant is spelled the same whatever its type points to. */
 export const fitsAnyPointee = ({ op }: Value): boolean => op === Op.Zero || op === Op.Undef || op === Op.Poison;
 
-/** No constant may be an `x86_amx` or an opaque struct, and neither `x86_mmx` nor every target's type has a zero. */
-const isForbiddenConstant = ({ op, type: { kind, opaque } }: Value): boolean =>
-  opaque || kind === TypeKind.Amx || (op === Op.Zero && (kind === TypeKind.Mmx || kind === TypeKind.Target));
+/**
+ * No constant may be an `x86_amx` or an opaque struct, and neither `x86_mmx` nor every target's type has a zero. A
+ * pointer of zero bits is printed as `null`, which in some address spaces is all ones.
+ */
+function isForbiddenConstant({ op, type: { kind, opaque, count } }: Value, { layout }: Module): boolean {
+  if (opaque || kind === TypeKind.Amx) return true;
+  return (
+    op === Op.Zero &&
+    (kind === TypeKind.Mmx || kind === TypeKind.Target || (kind === TypeKind.Pointer && !layout.pointer(count).isNullZero))
+  );
+}
 
 function canStandFor(value: Value, original: Value, module: Module): boolean {
-  if (fitsAnyPointee(value)) return !isForbiddenConstant(value);
+  if (fitsAnyPointee(value)) return !isForbiddenConstant(value, module);
   if (!canBeWritten(value, module)) return false;
   if (!module.hasTypedPointers) return true;
   const isUntyped = original.writtenType === original.type && original.type.scalar.kind === TypeKind.Pointer;
@@ -103,14 +121,15 @@ function isPlainCallee({ symbol, definition }: Global, module: Module): boolean 
 
 function hasKnownParts(value: Value, module: Module): boolean {
   if (isGlobal(value)) {
-    return value.intrinsic === undefined || (versionOfIntrinsic(value.intrinsic.name) <= versionOf(module) && isPlainCallee(value, module));
+    if (value.intrinsic === undefined) return true;
+    return (module.globalNamed(value.symbol) !== undefined || hasIntrinsic(module, value.intrinsic.name)) && isPlainCallee(value, module);
   }
-  if (isConstant(value) && isForbiddenConstant(value)) return false;
+  if (isConstant(value) && isForbiddenConstant(value, module)) return false;
   if (value.op === Op.Splat && value.type.variant && !isZero(value) && versionOf(module) < SPLAT_VERSION) return false;
   if (value.op === Op.Aggregate && module.hasTypedPointers && hidesPointees(value)) return false;
   const computation = isLocal(value) ? value : value.expression;
   if (computation !== undefined && module.hasTypedPointers && !agreesOnPointees(computation)) return false;
-  if (isLocal(value)) return value.operands.every(operand => canBeWritten(operand, module));
+  if (isLocal(value)) return hasKeyword(module, opcodeName(value.op)) && value.operands.every(operand => canBeWritten(operand, module));
   if (computation !== undefined && spellableFlags(computation.op, computation.flags, module) !== computation.flags) return false;
   return value.operands.every(operand => hasKnownParts(operand, module));
 }

@@ -1,7 +1,6 @@
 /** Turns what has been done to a scratch copy into edits. Whatever was not changed keeps its text, byte for byte. */
 import { isErased } from '../analysis/function-analyses';
 import { nodeIn } from '../analysis/metadata-operands';
-import { Feature } from '../ir/module';
 import { Op, isTerminator } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { Block, type Global, type Instruction, type Value, attachmentOf, calleeOf, isGlobal } from '../ir/values';
@@ -9,6 +8,7 @@ import { type Mention, Role } from '../syntax/local-scope';
 import { type PrintStyle, printInstruction, printValue } from '../syntax/printer';
 import { BlockComments } from './block-comments';
 import { missingDeclarations } from './declarations';
+import { spellingOf } from './dialect';
 import { type Edit, EditList } from './edit-list';
 import { renamings } from './numbering';
 import type { Changes, Rewriter } from './rewriter';
@@ -39,8 +39,7 @@ class Emitter {
     this.names = renamings(rewriter, scratch.wasConsecutive, spelledOut);
     this.style = {
       nameOf: local => this.names.get(local) ?? String(local.name),
-      usesSplat: (body.module.features & Feature.SplatConstants) !== 0,
-      usesPointees: body.module.hasTypedPointers,
+      ...spellingOf(body.module),
     };
   }
 

@@ -23,6 +23,12 @@ export class Unit {
   readonly problems: Problem[] = [];
   /** Problems that were none in LLVM 14, and so are none in a file with typed pointers. */
   readonly newerProblems: Problem[] = [];
+  /** Problems that are none from some version on. */
+  readonly olderProblems: (Problem & { readonly validFrom: number })[] = [];
+  /** Words that were skipped, in a file for a later LLVM than irlens knows. */
+  readonly unknownWords: (Span & { readonly text: string })[] = [];
+  /** Each `uselistorder` directive. */
+  readonly useListOrders: Span[] = [];
   references: Reference[] = [];
   /** Pairs of a node's number and the offset of the mention. */
   metadataReferences = NO_NUMBERS;
@@ -34,6 +40,11 @@ export class Unit {
   /** A set of `Feature`s. */
   features = 0;
   hasAssembly = false;
+  /** Whether an instruction that is more than a computation has a flag that irlens does not know. */
+  hasUnknownEffects = false;
+  /** The lowest and the highest number of a debug location, or -1. In a file that LLVM printed, a location from elsewhere is one of them. */
+  lowestLocation = -1;
+  highestLocation = -1;
 }
 
 export interface Parameter extends Span {
@@ -49,6 +60,8 @@ export interface FunctionSource extends Span {
   readonly global: Global;
   readonly definition: GlobalDefinition;
   readonly parameters: readonly Parameter[];
+  /** The number of the node that its `!dbg` names. */
+  readonly subprogram: number | undefined;
   /** After the opening brace. */
   readonly bodyStart: number;
   /** At the closing brace, or at the end of the chunk where there is none. */
@@ -72,6 +85,8 @@ export class Declarations extends Unit {
   dataLayout: string | undefined = undefined;
   /** Whether the data layout follows a definition, which was thus read without it. */
   hasLateLayout = false;
+  /** The version of the compiler that it names, or 0. */
+  identVersion = 0;
   /** Whether no text was skipped. */
   isRead = true;
 }

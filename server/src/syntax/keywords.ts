@@ -1,9 +1,9 @@
 /** Every word of the language, gathered from the tables of `ir/`. The scanner and the TextMate grammar read it. */
 import {
   ATTRIBUTES,
-  type AttributeName,
   type AttributeSyntax,
   CAPTURE_COMPONENTS,
+  DENORMAL_MODES,
   FLOAT_CLASSES,
   MEMORY_ACCESSES,
   MEMORY_LOCATIONS,
@@ -19,7 +19,7 @@ import {
 } from '../ir/globals';
 import { ATOMIC_OPERATIONS, FLAGS, FLOAT_PREDICATES, INTEGER_PREDICATES, OPCODES, ORDERINGS, type Op, TAIL_KINDS } from '../ir/opcodes';
 import { PRIMITIVE_NAMES } from '../ir/types';
-import { evidenceOf, versionOfAttribute } from '../ir/versions';
+import { OLDEST_VERSION, versionOfKeyword } from '../ir/versions';
 
 const keysOf = <Table extends object>(table: Table): (keyof Table)[] => Object.keys(table) as (keyof Table)[];
 
@@ -40,13 +40,13 @@ export const KEYWORD_CLASSES = {
   predicate: [...keysOf(INTEGER_PREDICATES), ...keysOf(FLOAT_PREDICATES), ...ATOMIC_OPERATIONS],
   attribute: [
     ...keysOf(ATTRIBUTES), ...keysOf(MEMORY_ACCESSES), ...keysOf(MEMORY_LOCATIONS), ...keysOf(CAPTURE_COMPONENTS),
-    ...keysOf(FLOAT_CLASSES), 'sync', 'async',
+    ...keysOf(FLOAT_CLASSES), ...keysOf(DENORMAL_MODES), 'target_mem', 'sync', 'async',
   ],
   modifier: [
     ...LINKAGES, ...VISIBILITIES, ...DLL_STORAGE_CLASSES, ...THREAD_LOCAL_MODELS, ...COMDAT_KINDS, ...SANITIZER_MARKERS,
     ...CALLING_CONVENTIONS, 'cc', 'dso_local', 'dso_preemptable', 'thread_local', 'unnamed_addr', 'local_unnamed_addr',
     'externally_initialized', 'addrspace', 'section', 'partition', 'code_model', 'gc', 'prefix', 'prologue',
-    'personality', 'distinct', 'syncscope', 'inrange', 'sideeffect', 'inteldialect',
+    'personality', 'distinct', 'syncscope', 'inrange', 'sideeffect', 'inteldialect', 'prefalign',
   ],
   connective: ['to', 'unwind', 'caller', 'within', 'from', 'cleanup', 'catch', 'filter', 'asm', 'vscale', 'x', 'c'],
 } as const;
@@ -59,11 +59,11 @@ export interface KeywordMeaning {
   readonly op: Op | undefined;
   readonly flag: number;
   readonly attribute: AttributeSyntax | undefined;
-  /** What it says of the file's version of LLVM, as an attribute. */
-  readonly evidence: number;
+  /** The version of LLVM that brought it in. */
+  readonly version: number;
 }
 
-export const NOT_A_KEYWORD: KeywordMeaning = { text: '', op: undefined, flag: 0, attribute: undefined, evidence: 0 };
+export const NOT_A_KEYWORD: KeywordMeaning = { text: '', op: undefined, flag: 0, attribute: undefined, version: OLDEST_VERSION };
 
 /** A table's entry for a word, ignoring what every object inherits. */
 export const entryIn = <Entry>(table: Readonly<Record<string, Entry>>, word: string): Entry | undefined =>
@@ -79,7 +79,7 @@ export const KEYWORDS = new Map<string, KeywordMeaning>(
         op: entryIn<readonly [Op, number?]>(OPCODES, text)?.[0],
         flag: entryIn<number>(FLAGS, text) ?? 0,
         attribute: entryIn(ATTRIBUTES, text),
-        evidence: evidenceOf(versionOfAttribute(text as AttributeName)),
+        version: versionOfKeyword(text),
       },
     ]),
 );

@@ -7,6 +7,7 @@ import { type Parser, quote, quoteType } from './parser';
 import { printType } from './printer';
 import type { Span } from './problem';
 import { Token } from './scanner';
+import { reportCodeAfterTerminator } from './slips';
 import type { Word } from './words';
 
 export const enum Role {
@@ -59,7 +60,7 @@ export class LocalScope {
   constructor(
     private readonly p: Parser,
     readonly end: number,
-    readonly isVariadic: boolean,
+    readonly functionType: Type,
     readonly mentions: Mention[] | undefined,
   ) {}
 
@@ -77,6 +78,12 @@ export class LocalScope {
     if (this.role !== Role.Callee) value.writtenType = written;
     p.next();
     return value;
+  }
+
+  /** The type of the value that has this name so far. */
+  typeOf(key: LocalKey): Type | undefined {
+    const local = this.definition(key, false);
+    return local instanceof Instruction ? local.writtenType : undefined;
   }
 
   /** Reads the name of a block. */
@@ -140,7 +147,8 @@ export class LocalScope {
         // Each undefined name is reported once, though it may have been used with several types.
         if (placeholder !== this.find(key, isBlock)) continue;
         const isExcused = this.excused.has(key) || this.mayBeMisnumbered(key);
-        if (!isExcused) p.report(`verify/undefined-${isBlock ? 'block' : 'value'}`, `${name} is not defined in this function`, start, end);
+        if (!isExcused)
+          p.report(isBlock ? 'verify/undefined-block' : 'verify/undefined-value', `${name} is not defined in this function`, start, end);
       } else if (isBlock || defined instanceof Block) {
         if (!this.mayBeMisnumbered(key)) {
           p.report(
@@ -229,6 +237,7 @@ export class LocalScope {
 
   private reportDuplicate(known: Instruction | Block, name: LocalName, start: number, end: number): void {
     const isImplicit = known instanceof Block ? known.start === known.end : this.p.text[known.start] !== '%';
+    if (isImplicit && known instanceof Block && known.id > 0) return reportCodeAfterTerminator(this.p, known, { start, end });
     const what = known instanceof Block ? 'block' : known.op === Op.Argument ? 'parameter' : 'instruction';
     this.p.unit.problems.push({
       code: 'verify/duplicate',

@@ -85,7 +85,7 @@ export class MetadataIndex {
     return { start: triples[i + 1], end: triples[i + 2] };
   }
 
-  private textOf(id: number): string | undefined {
+  textOf(id: number): string | undefined {
     if (this.count(id) !== 1) return undefined;
     const [chunk] = this.ownersOf(id),
       { start, end } = this.spanIn(chunk, id);

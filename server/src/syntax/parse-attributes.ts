@@ -5,12 +5,16 @@ import {
   type AttributeName,
   type Attributes,
   CAPTURE_COMPONENTS,
+  DENORMAL_MODES,
   EVERY_LOCATION,
   FLOAT_CLASSES,
+  Location,
   MEMORY_ACCESSES,
   MEMORY_LOCATIONS,
   Place,
   RETURN_CAPTURE_SHIFT,
+  stringAttribute,
+  withUnknownAttributes,
 } from '../ir/attributes';
 import { CALLING_CONVENTIONS } from '../ir/globals';
 import { TypeKind } from '../ir/types';
@@ -20,6 +24,7 @@ import { parseBounds } from './parse-values';
 import { type Parser, quote, quoteType } from './parser';
 import { Token } from './scanner';
 import { SymbolKind } from './symbols';
+import { isNewWord, skipArgumentWithNewWord, skipNewWord } from './unknown-words';
 
 const PLACE_NAMES = { [Place.Function]: 'a function', [Place.Parameter]: 'a parameter', [Place.Result]: 'a result' };
 
@@ -33,7 +38,13 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
       list.group = p.reference(SymbolKind.AttributeGroup);
     } else {
       const syntax = p.keyword === '' ? undefined : p.word.meaning.attribute;
-      if (syntax === undefined) return list;
+      if (syntax === undefined) {
+        // After a call, a word on the next line is an instruction.
+        if (!isNewWord(p) || (p.isFirstOnLine && !inGroup)) return list;
+        skipNewWord(p);
+        list = withUnknownAttributes(list);
+        continue;
+      }
       if ((syntax.places & place) === 0) {
         p.report('verify/attribute', `${quote(p.keyword)} is not an attribute of ${PLACE_NAMES[place]}`, p.start, p.end);
       }
@@ -42,10 +53,19 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
       // Most lists are one `noundef`, and can all be the same one.
       if (isMarker && list === undefined) list = word.soleAttribute ??= new Attribute(p.keyword as AttributeName, undefined);
       else list = new Attribute(p.keyword as AttributeName, list);
-      p.unit.features |= p.word.meaning.evidence;
+      p.noteKeywordVersion();
       p.next();
       if (isMarker) continue;
+      if (skipArgumentWithNewWord(p)) {
+        list = withUnknownAttributes(list.next);
+        continue;
+      }
+      if (syntax.argument === Argument.Denormals) {
+        list = parseDenormalModes(p, list);
+        continue;
+      }
       parseArgument(p, list, syntax.argument, inGroup);
+      if (syntax.argument === Argument.OptionalSize && list.numbers !== undefined) p.needsVersion(23, start, p.previousEnd);
       if (syntax.argument === Argument.Type && list.type === undefined) {
         p.reportIfCurrent('verify/attribute', `${quote(list.name)} needs a type, in parentheses`, start);
       }
@@ -113,7 +133,8 @@ function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGr
     attribute.numbers = [2 ** parseAlignment(p)];
     return;
   }
-  if ((argument === Argument.UnwindTable || argument === Argument.Type) && !p.at(Token.OpenParen)) return;
+  if ((argument === Argument.UnwindTable || argument === Argument.Type || argument === Argument.OptionalSize) && !p.at(Token.OpenParen))
+    return;
   p.expect(Token.OpenParen);
   switch (argument) {
     case Argument.Alignment:
@@ -122,6 +143,9 @@ function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGr
     case Argument.Numbers:
       attribute.numbers = [p.expectUnsigned('a number')];
       if (p.accept(Token.Comma)) attribute.numbers = [attribute.numbers[0], p.expectUnsigned('a number')];
+      break;
+    case Argument.OptionalSize:
+      attribute.numbers = [p.expectUnsigned('a number of bytes')];
       break;
     case Argument.Type:
       attribute.type = parseType(p).erased;
@@ -156,7 +180,7 @@ function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGr
 }
 
 /** Reads `name:` if it is there, and gives the entry that `table` has for the name. */
-function acceptPrefix(p: Parser, table: Readonly<Record<string, number>>): number | undefined {
+function acceptPrefix<Entry>(p: Parser, table: Readonly<Record<string, Entry>>): Entry | undefined {
   const isLabel = p.at(Token.Label),
     entry = (isLabel && p.number < 0) || p.at(Token.Word) ? entryIn(table, p.word.text) : undefined;
   if (entry === undefined) return undefined;
@@ -165,16 +189,36 @@ function acceptPrefix(p: Parser, table: Readonly<Record<string, number>>): numbe
   return entry;
 }
 
+/** Reads the parentheses of `denormal_fpenv`, and adds the string attributes that said the same until LLVM 23. */
+function parseDenormalModes(p: Parser, list: Attribute): Attribute {
+  p.expect(Token.OpenParen);
+  for (let isLast = false; !isLast;) {
+    const isForFloat = acceptPrefix(p, { float: true }) ?? false,
+      output = p.expectEntry(DENORMAL_MODES, 'a way to treat subnormals');
+    const input = p.accept(Token.Bar) ? p.expectEntry(DENORMAL_MODES, 'a way to treat subnormals') : output;
+    list = stringAttribute(isForFloat ? '"denormal-fp-math-f32"' : '"denormal-fp-math"', `${output},${input}`, list);
+    isLast = isForFloat || !p.accept(Token.Comma);
+  }
+  p.expect(Token.CloseParen);
+  return list;
+}
+
+/** By its name, the bits of `memory(…)` that a location takes. */
+const LOCATION_MASKS = {
+  ...Object.fromEntries(Object.entries(MEMORY_LOCATIONS).map(([name, location]) => [name, Access.ReadWrite << location])),
+  target_mem: (Access.ReadWrite << Location.Target0) | (Access.ReadWrite << Location.Target1),
+};
+
 function parseMemoryEffects(p: Parser): number {
   let effects = 0,
     hasLocation = false;
   do {
     const { start } = p,
-      location = acceptPrefix(p, MEMORY_LOCATIONS),
+      location = acceptPrefix(p, LOCATION_MASKS),
       access = p.expectEntry(MEMORY_ACCESSES, 'a kind of access');
     if (location === undefined && hasLocation) p.report('verify/attribute', 'the default access comes before any location', start);
     hasLocation ||= location !== undefined;
-    effects = location === undefined ? access * EVERY_LOCATION : (effects & ~(Access.ReadWrite << location)) | (access << location);
+    effects = location === undefined ? access * EVERY_LOCATION : (effects & ~location) | ((access * EVERY_LOCATION) & location);
   } while (p.accept(Token.Comma));
   return effects;
 }

@@ -13,6 +13,7 @@ import { parseValue } from './parse-values';
 import { type Parser, quote, rethrowUnlessAbandoned } from './parser';
 import type { Span } from './problem';
 import { Token } from './scanner';
+import { rejectNamedValue } from './slips';
 
 /** Where a function's parts stand in its text. Only hovers and fixes need it, so only they have it recorded. */
 export interface SourceMap {
@@ -37,7 +38,7 @@ export function parseBody(p: Parser, source: FunctionSource, map?: SourceMap): P
   const unit = new Unit(),
     body = new FunctionBody(p.module, source.global, source.definition);
   p.begin(source.chunk, unit, source.bodyStart);
-  const scope = (p.scope = new LocalScope(p, source.bodyEnd, source.definition.valueType.variant, map?.mentions));
+  const scope = (p.scope = new LocalScope(p, source.bodyEnd, source.definition.valueType, map?.mentions));
   try {
     const isRead = new BodyParser(p, scope, body, map).parse(source),
       isWhole = isRead && unit.problems.length === 0;
@@ -64,6 +65,7 @@ export function parseUseListIndices(p: Parser): void {
   do indices.push(p.expectUnsigned('an index'));
   while (p.continuesList(Token.CloseBrace));
   const isRising = (list: readonly number[]): boolean => list.every((index, i) => index === i);
+  p.unit.useListOrders.push({ start: p.statementStart, end: p.previousEnd });
   if (isRising(indices) || !isRising(indices.toSorted((a, b) => a - b))) {
     p.report('verify/use-list', 'the indices must be 0, 1, 2… in another order', start);
   }
@@ -158,6 +160,7 @@ class BodyParser {
       spelling = p.number >= 0 ? p.number : p.word.text;
       p.next();
       p.expect(Token.Equals);
+      if (p.keyword === '' || p.word.meaning.op === undefined) rejectNamedValue(p, p.text.slice(start, end));
     }
     scope.usedForward = false;
     const instruction = parseInstruction(p);

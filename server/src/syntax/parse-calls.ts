@@ -1,4 +1,4 @@
-import { type Attributes, Place } from '../ir/attributes';
+import { type Attributes, Place, withUnknownAttributes } from '../ir/attributes';
 import { opaque } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
 import { MetadataNode, type MetadataOperand } from '../ir/metadata';
@@ -12,6 +12,7 @@ import { checkResultType, parseAddressSpace, parseParameterList, parseParameterT
 import { parseTypedValue, parseValue } from './parse-values';
 import { type Parser, quoteType } from './parser';
 import { Token } from './scanner';
+import { omittedType } from './slips';
 
 const NO_BUNDLES: readonly OperandBundle[] = [];
 
@@ -23,7 +24,8 @@ export const isDebugCall = (call: Instruction): boolean => isDebugIntrinsic(call
 /** Reads what `call`, `invoke` and `callbr` share: from the calling convention to the operand bundles. */
 export function parseCall(p: Parser, call: Instruction): void {
   const scope = p.scope!,
-    { types, layout } = p.module;
+    { types, layout } = p.module,
+    unknownBefore = p.unit.unknownWords.length;
   const convention = parseCallingConvention(p),
     resultAttributes = parseAttributes(p, Place.Result);
   const addressSpace = parseAddressSpace(p, layout.programAddressSpace);
@@ -44,13 +46,13 @@ export function parseCall(p: Parser, call: Instruction): void {
     listStart = p.start;
   let metadata: MetadataOperand[] | undefined;
   const forwardsRest = parseParameterList(p, () => {
-    const type = parseParameterType(p);
+    const type = (p.token === Token.Local ? omittedType(p) : undefined) ?? parseParameterType(p);
     argumentTypes.push(type);
     argumentAttributes.push(parseAttributes(p, Place.Parameter));
     const isKept = type.kind === TypeKind.Metadata && scope.role !== Role.Debug;
     operands.push(parseArgument(p, type, isKept ? operand => ((metadata ??= [])[operands.length] = operand) : undefined));
   });
-  if (forwardsRest !== ((call.flags & Flag.MustTail) !== 0 && scope.isVariadic)) {
+  if (forwardsRest !== ((call.flags & Flag.MustTail) !== 0 && scope.functionType.variant)) {
     p.report(
       'verify/arguments',
       'a `musttail` call in a variadic function ends its arguments with `...`, and no other call does',
@@ -59,7 +61,8 @@ export function parseCall(p: Parser, call: Instruction): void {
   }
   if (written.kind === TypeKind.Function) checkArguments(p, written, argumentTypes, listStart);
 
-  const attributes = parseAttributes(p, Place.Function);
+  const stated = parseAttributes(p, Place.Function),
+    attributes = p.unit.unknownWords.length > unknownBefore ? withUnknownAttributes(stated) : stated;
   const bundles = p.at(Token.OpenBracket) ? parseBundles(p, operands, (metadata ??= [])) : NO_BUNDLES;
   operands.push(callee);
   call.operands = operands.slice();

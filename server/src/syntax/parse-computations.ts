@@ -2,19 +2,35 @@
 import { Flag, Op, flagsAllowedOn, isBinary, isCast, isComparison, predicatesOf } from '../ir/opcodes';
 import { type Type, TypeKind, isAggregate, memberOf, shapedLike } from '../ir/types';
 import { Detail, type Instruction, type Value } from '../ir/values';
-import { evidenceOf, versionOfFlags } from '../ir/versions';
-import { parseAccessedType, parseType } from './parse-types';
+import { versionOfFlags } from '../ir/versions';
+import { parseAccessedType, parseOperandType, parseType } from './parse-types';
 import { parseTypedConstant, parseTypedValue, parseValue } from './parse-values';
 import { type Parser, quoteType } from './parser';
 import { Token } from './scanner';
 
 export function parseFlags(p: Parser, op: Op): number {
-  const allowed = flagsAllowedOn(op);
+  const allowed = flagsAllowedOn(op),
+    { start } = p;
   let flags = 0;
   for (; p.keyword !== '' && (p.word.meaning.flag & allowed) !== 0; p.next()) flags |= p.word.meaning.flag;
   if (flags & Flag.InBounds) flags |= Flag.Nusw;
-  if (flags !== 0) p.unit.features |= evidenceOf(versionOfFlags(op, flags));
+  if (flags !== 0) p.needsVersion(versionOfFlags(op, flags), start, p.previousEnd);
   return flags;
+}
+
+/** Such a `bitcast` may turn a pointer into bits or back, which no other does. */
+export const isByteCast = ({ op, type, operands }: Instruction): boolean =>
+  op === Op.BitCast && (type.scalar.kind === TypeKind.Byte || operands[0].type.scalar.kind === TypeKind.Byte);
+
+/** Reads what follows `bitinsert` or `bitextract`. */
+export function parseBitAccess(p: Parser, instruction: Instruction): void {
+  if (instruction.op === Op.BitInsert) {
+    instruction.operands = [parseTypedValue(p), parseNextOperand(p, false), parseNextOperand(p, false)];
+    instruction.type = instruction.operands[0].type;
+  } else {
+    instruction.type = parseType(p).erased;
+    instruction.operands = [parseNextOperand(p, false), parseNextOperand(p, false)];
+  }
 }
 
 const parseOperand = (p: Parser, inConstant: boolean): Value => (inConstant ? parseTypedConstant(p) : parseTypedValue(p));
@@ -33,7 +49,7 @@ export function parseComputation(p: Parser, instruction: Instruction, inConstant
   if (op === Op.GetElementPtr) {
     isPlain = parseAddressComputation(p, instruction, inConstant);
   } else if (!inConstant && (isBinary(op) || isComparison(op))) {
-    const written = parseType(p),
+    const written = parseOperandType(p),
       left = parseValue(p, written);
     p.expect(Token.Comma);
     instruction.operands = [left, parseValue(p, written)];

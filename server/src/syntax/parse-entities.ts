@@ -107,13 +107,31 @@ function parseEntity(p: Parser, declarations: Declarations): void {
   } else if (p.acceptWord('module')) {
     p.expectWord('asm');
     declarations.hasAssembly = true;
-    p.expectString('the assembly text');
+    parseModuleAssembly(p);
   } else if (p.acceptWord('uselistorder_bb')) {
     parseBlockOfFunction(p, false);
     parseUseListIndices(p);
   } else {
     p.expected('a top-level entity such as `define`, `declare` or a global');
   }
+}
+
+const ASSEMBLY_PROPERTIES = ['target_features', 'target_cpu'];
+
+/** From LLVM 23, `module asm` may have properties and several strings. */
+function parseModuleAssembly(p: Parser): void {
+  const { start } = p;
+  if (p.accept(Token.OpenParen)) {
+    do {
+      if (!p.at(Token.Label) || !(p.expectsNewWords || ASSEMBLY_PROPERTIES.includes(p.word.text)))
+        p.expected('`target_features:` or `target_cpu:`');
+      p.next();
+      p.expectString('the value of the property');
+    } while (p.continuesList(Token.CloseParen));
+    p.needsVersion(23, start, p.previousEnd);
+  }
+  p.expectString('the assembly text');
+  for (; p.at(Token.String); p.next()) p.needsVersion(23, p.start, p.end);
 }
 
 function parseDefinition(p: Parser, kind: SymbolKind): void {
@@ -160,7 +178,9 @@ function parseTarget(p: Parser, declarations: Declarations): void {
   // The entities after it in this chunk are read under it.
   const { malformed } = (p.module.layout = new DataLayout(description, layout.triple));
   declarations.hasLateLayout = p.chunk.index > 0 || declarations.definitions.length > 0;
-  if (malformed !== undefined) p.report('verify/data-layout', `${quote(malformed)} is not a data layout specification`, start);
+  if (malformed === undefined) return;
+  if (p.expectsNewWords) p.unit.unknownWords.push({ text: malformed, start, end: p.previousEnd });
+  else p.report('verify/data-layout', `${quote(malformed)} is not a data layout specification`, start);
 }
 
 function parseNodeDefinition(p: Parser): void {
@@ -189,6 +209,7 @@ export function parseNodeBody(p: Parser): MetadataNode {
 function parseNamedMetadata(p: Parser): NamedMetadata {
   const { start, word } = p,
     entries: NamedMetadata['entries'][number][] = [];
+  if (word.text === 'nvvmir.version') p.unit.features |= Feature.Nvvm;
   p.next();
   p.expect(Token.Equals);
   p.expect(Token.Exclaim);

@@ -1,5 +1,5 @@
 /** Variables, aliases, ifuncs and function headers. */
-import { type Attributes, Place } from '../ir/attributes';
+import { type Attributes, Place, withUnknownAttributes } from '../ir/attributes';
 import {
   DLL_STORAGE_CLASSES,
   GlobalDefinition,
@@ -21,6 +21,7 @@ import { type Parser, quoteType } from './parser';
 import { Token } from './scanner';
 import { startsEntity } from './split';
 import { type Definition, SymbolKind } from './symbols';
+import { isNewWord, skipNewWord } from './unknown-words';
 
 /** Reads the words that every kind of global starts with. Returns whether a linkage was among them. */
 function parseLinkage(p: Parser, global: GlobalDefinition): boolean {
@@ -40,8 +41,18 @@ function acceptProperty(p: Parser, global: GlobalDefinition, name: Definition): 
   else if (p.acceptWord('partition')) p.expectString('the name of a partition');
   else if (p.acceptWord('align')) global.alignLog = parseAlignment(p);
   else if (p.keyword === 'comdat') parseComdatUse(p, global, name);
+  else if (p.keyword === 'prefalign' && global.kind === GlobalKind.Function) parsePreferredAlignment(p);
+  else if (isNewWord(p) && !p.isFirstOnLine) skipNewWord(p);
   else return false;
   return true;
+}
+
+function parsePreferredAlignment(p: Parser): void {
+  p.noteKeywordVersion();
+  p.next();
+  p.expect(Token.OpenParen);
+  parseAlignment(p);
+  p.expect(Token.CloseParen);
 }
 
 function parseComdatUse(p: Parser, global: GlobalDefinition, name: Definition): void {
@@ -120,6 +131,7 @@ function untypedTargetType(p: Parser): Type {
 /** Reads a `declare` or `define` up to its body, which it only steps over. */
 export function parseFunction(p: Parser, declarations: Declarations): void {
   const { start, chunk } = p,
+    unknownBefore = p.unit.unknownWords.length,
     global = new GlobalDefinition(p.module.types.void);
   global.kind = GlobalKind.Function;
   global.isDefined = p.keyword === 'define';
@@ -164,7 +176,14 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
   if (p.acceptWord('prefix')) parseTypedConstant(p);
   if (p.acceptWord('prologue')) parseTypedConstant(p);
   if (p.acceptWord('personality')) global.personality = parseTypedConstant(p);
-  while (global.isDefined && p.at(Token.MetadataName)) global.attachments = parseAttachment(p, global.attachments);
+  let subprogram: number | undefined;
+  while (global.isDefined && p.at(Token.MetadataName)) {
+    const isDebugInfo = p.word === p.debugLocationWord;
+    global.attachments = parseAttachment(p, global.attachments);
+    const number = isDebugInfo ? /^!(\d+)$/.exec(p.text.slice(p.text.lastIndexOf('!', p.previousEnd - 1), p.previousEnd)) : null;
+    if (number !== null) subprogram = Number(number[1]) | 0;
+  }
+  if (p.unit.unknownWords.length > unknownBefore) global.attributes = withUnknownAttributes(global.attributes);
   if (global.isDefined && !p.at(Token.OpenBrace)) p.expected('`{`');
   name.global = global;
   name.signature = p.text.slice(start, p.previousEnd);
@@ -185,6 +204,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
     global: symbol.global!,
     definition: global,
     parameters: parameters.slice(),
+    subprogram,
     bodyStart,
     bodyEnd,
   });

@@ -1,16 +1,30 @@
-import { ATOMIC_OPERATIONS, Flag, ORDERINGS, Op, TAIL_KINDS, isComputation } from '../ir/opcodes';
+import { isValidCast } from '../ir/casts';
+import {
+  ATOMIC_OPERATIONS,
+  Flag,
+  ORDERINGS,
+  Op,
+  TAIL_KINDS,
+  isCall,
+  isCast,
+  isComputation,
+  isMemoryInstruction,
+  opcodeName,
+} from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import { type Block, Detail, Instruction, NO_VALUES, type Value, isConstant } from '../ir/values';
 import { entryIn } from './keywords';
 import { parseAlignment } from './parse-attributes';
 import { parseArgument, parseCall } from './parse-calls';
-import { parseComputation, parseFlags } from './parse-computations';
+import { isByteCast, parseBitAccess, parseComputation, parseFlags } from './parse-computations';
 import { parseAttachment } from './parse-metadata';
 import { parseAccessedType, parseAddressSpace, parseResultType, parseType } from './parse-types';
 import { parseTypedValue, parseValue } from './parse-values';
-import type { Parser } from './parser';
+import { type Parser, quoteType } from './parser';
 import { Token } from './scanner';
+import { omittedType, reportOmittedType } from './slips';
 import { SymbolKind } from './symbols';
+import { isNewWord, skipNewWord } from './unknown-words';
 
 /** Reads an instruction from its opcode to its last attachment. */
 export function parseInstruction(p: Parser): Instruction {
@@ -22,18 +36,47 @@ export function parseInstruction(p: Parser): Instruction {
     op = p.keyword === 'call' ? Op.Call : p.expected('`call`');
   }
   const instruction = new Instruction(op, p.module.types.void, NO_VALUES);
+  p.noteKeywordVersion();
   p.next();
   instruction.flags = tail | parseFlags(p, op);
-  if (op >= Op.Alloca && op <= Op.AtomicRMW) parseMemoryAccess(p, instruction);
+  const hasUnmodelledFlag = (p.expectsNewWords || op === Op.AddrSpaceCast) && skipUnmodelledFlags(p, instruction);
+  if (isMemoryInstruction(op)) parseMemoryAccess(p, instruction);
   else if (isComputation(op)) parseComputation(p, instruction, false);
   else if (op === Op.Call) parseCall(p, instruction);
   else parseControlFlow(p, instruction);
+  if (hasUnmodelledFlag || isByteCast(instruction)) hideFromPasses(p, instruction);
   instruction.writtenType = instruction.type;
   while (p.followsComma || p.accept(Token.Comma)) {
     if (instruction.call !== undefined && p.word === p.debugLocationWord) instruction.call.isLocated = true;
     instruction.attachments = parseAttachment(p, instruction.attachments);
   }
   return instruction;
+}
+
+/** Reads the flags whose meaning irlens does not know, and any others among them. Says whether there was one. */
+function skipUnmodelledFlags(p: Parser, instruction: Instruction): boolean {
+  const { start } = p;
+  if (instruction.op === Op.AddrSpaceCast && p.acceptWord('nonnull')) p.needsVersion(24, start, p.previousEnd);
+  // A new word in a call is read as an attribute of its result.
+  while (isNewWord(p) && !p.isFirstOnLine && !isCall(instruction.op)) {
+    skipNewWord(p);
+    instruction.flags |= parseFlags(p, instruction.op);
+  }
+  return p.start !== start;
+}
+
+/** The verifier will not see what the instruction was, so a cast is checked here. */
+function hideFromPasses(p: Parser, instruction: Instruction): void {
+  const { op, operands, type } = instruction;
+  if (isCast(op) && !isValidCast(op, operands[0].type, type)) {
+    p.report(
+      'verify/operand',
+      `\`${opcodeName(op)}\` cannot turn ${quoteType(operands[0].type)} into ${quoteType(type)}`,
+      p.statementStart,
+    );
+  }
+  if (isComputation(op)) instruction.op = Op.Unmodelled;
+  else p.unit.hasUnknownEffects = true;
 }
 
 function parseNextValue(p: Parser): Value {
@@ -59,6 +102,7 @@ function parseMemoryAccess(p: Parser, instruction: Instruction): void {
       instruction.type = types.struct([instruction.operands[1].type, types.boolean], false);
       break;
     case Op.AtomicRMW:
+      p.noteKeywordVersion();
       instruction.predicate = ATOMIC_OPERATIONS.indexOf(
         p.acceptOneOf(ATOMIC_OPERATIONS) ?? p.expected(`an operation (${ATOMIC_OPERATIONS.join(', ')})`),
       );
@@ -147,7 +191,7 @@ function parseControlFlow(p: Parser, instruction: Instruction): void {
       }
       return;
     case Op.Ret: {
-      const type = parseResultType(p);
+      const type = (p.token === Token.Word ? undefined : omittedResultType(p)) ?? parseResultType(p);
       if (type.kind !== TypeKind.Void) instruction.operands = [parseValue(p, type)];
       return;
     }
@@ -174,11 +218,22 @@ function parseControlFlow(p: Parser, instruction: Instruction): void {
       p.expect(Token.Comma);
       instruction.type = parseType(p).erased;
       return;
+    case Op.BitInsert:
+    case Op.BitExtract:
+      return parseBitAccess(p, instruction);
     case Op.Unreachable:
       return;
     default:
       parseExceptionHandling(p, instruction);
   }
+}
+
+function omittedResultType(p: Parser): Type | undefined {
+  if (p.at(Token.Local)) return omittedType(p);
+  const result = p.scope!.functionType.element;
+  if ((!p.at(Token.Integer) && !p.at(Token.Float)) || result.kind === TypeKind.Void) return undefined;
+  reportOmittedType(p, result);
+  return result;
 }
 
 function parsePhi(p: Parser, phi: Instruction): void {

@@ -2,7 +2,8 @@
 import { type Attachment, DEBUG_RECORDS, MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { Feature } from '../ir/module';
 import { TypeKind } from '../ir/types';
-import { DEBUG_RECORDS_VERSION, evidenceOf } from '../ir/versions';
+import { DEBUG_RECORDS_VERSION, versionInIdent } from '../ir/versions';
+import { Declarations } from './chunk';
 import { entryIn } from './keywords';
 import { Role } from './local-scope';
 import { parseSpecialisedNode } from './parse-specialised';
@@ -53,6 +54,7 @@ export function parseMetadata(p: Parser, mayBeLocal: boolean): MetadataOperand {
   if (p.accept(Token.Exclaim)) {
     if (!p.at(Token.String)) return p.at(Token.Integer) ? referToNode(p) : parseTuple(p);
     if (p.end - p.start === INTERPOSITION.length && p.tokenText === INTERPOSITION) p.unit.features |= Feature.SemanticInterposition;
+    if (p.text[p.end] === '}') noteIdent(p);
     if (p.buildsMetadata) return p.expectString('a string');
     p.next();
     return null;
@@ -61,6 +63,17 @@ export function parseMetadata(p: Parser, mayBeLocal: boolean): MetadataOperand {
   const type = parseType(p);
   if (!mayBeLocal || p.scope === undefined) return parseConstant(p, type);
   return type.kind === TypeKind.Label ? p.scope.useBlockAsValue() : parseValue(p, type);
+}
+
+/** An entry of `!llvm.ident` is a node of one string. */
+function noteIdent({ unit, tokenText }: Parser): void {
+  if (unit instanceof Declarations) unit.identVersion = Math.max(unit.identVersion, versionInIdent(tokenText));
+}
+
+function noteLocation({ unit }: Parser, location: MetadataNode | number): void {
+  if (typeof location !== 'number') return;
+  if (location > unit.highestLocation) unit.highestLocation = location;
+  if (location < unit.lowestLocation || unit.lowestLocation < 0) unit.lowestLocation = location;
 }
 
 /** Reports the word `metadata` in front of a node or string, and says whether it was there. */
@@ -115,19 +128,21 @@ export function parseAttachment(p: Parser, rest?: Attachment): Attachment | unde
   p.buildsMetadata = isKept;
   const node = parseNode(p);
   p.buildsMetadata = false;
+  if (!isKept && p.scope !== undefined) noteLocation(p, node);
   return isKept ? { kind: word.text, node, next: rest } : rest;
 }
 
 export function parseDebugRecord(p: Parser): void {
   const count = (p.number < 0 ? entryIn<number>(DEBUG_RECORDS, p.word.text) : undefined) ?? p.expected('a debug record');
   p.scope!.role = Role.Debug;
-  p.unit.features |= evidenceOf(DEBUG_RECORDS_VERSION);
+  p.needsVersion(DEBUG_RECORDS_VERSION, p.start, p.end);
   p.next();
   p.expect(Token.OpenParen);
   for (let i = 0; i < count; i++) {
     if (i > 0) p.expect(Token.Comma);
     const isValue = count > 2 && (i === 0 || i === 4);
     if (isValue) parseMetadata(p, true);
+    else if (i === count - 1) noteLocation(p, parseNode(p));
     else parseNode(p);
   }
   p.expect(Token.CloseParen);

@@ -1,11 +1,21 @@
 /** Specialised metadata nodes, such as `!DILocation(line: 1, scope: !2)`. They are half of a `-g` file, so checking one allocates nothing. */
 import { ENUMERATIONS, type Enumeration, namesOf } from '../ir/dwarf';
-import { FieldKind, type FieldSyntax, type FieldValue, MetadataNode, NODE_FIELDS, fieldSyntax } from '../ir/metadata';
+import {
+  FORMER_FIELDS,
+  FieldKind,
+  type FieldSyntax,
+  type FieldValue,
+  MetadataNode,
+  NEWER_FIELDS,
+  NODE_FIELDS,
+  fieldSyntax,
+} from '../ir/metadata';
 import { entryIn } from './keywords';
 import { UNBUILT, parseMetadata, parseTuple } from './parse-metadata';
 import { acceptBigInteger } from './parse-values';
 import { type Parser, quote } from './parser';
 import { Token } from './scanner';
+import { noteNewWord, skipNewField, skipNewWord } from './unknown-words';
 import type { Word } from './words';
 
 interface Field extends FieldSyntax {
@@ -17,6 +27,9 @@ interface Field extends FieldSyntax {
 interface NodeShape {
   readonly fields: ReadonlyMap<Word, Field>;
   readonly required: number;
+  /** The fields that only the oldest versions have, and those that only the latest have. */
+  readonly former: number;
+  readonly newer: number;
   /** Whether `wholeNodeProblem` has a rule for it. */
   readonly hasRule: boolean;
 }
@@ -29,13 +42,21 @@ function shapeOf(p: Parser): NodeShape {
   let shape = shapes.get(p.word);
   if (shape === undefined) {
     const kind = p.word.text,
-      names = (entryIn(NODE_FIELDS, kind) ?? p.expected('a kind of metadata node')).split(' ').filter(name => name !== '');
+      [usual, former, newer] = [
+        entryIn(NODE_FIELDS, kind) ?? p.expected('a kind of metadata node'),
+        FORMER_FIELDS[kind],
+        NEWER_FIELDS[kind],
+      ].map(list => list?.match(/\S+/g) ?? []);
+    const names = [...usual, ...former, ...newer],
+      bitsOf = (some: readonly string[]): number => some.reduce((bits, name) => bits | (1 << names.indexOf(name)), 0);
     const fields = names.map(name => name.replace('!', '')).map((name, i): Field => ({ ...fieldSyntax(kind, name), name, bit: 1 << i }));
     shapes.set(
       p.word,
       (shape = {
         fields: new Map(fields.map(field => [p.words.ofBytes(field.name), field])),
-        required: names.reduce((bits, name, i) => (name.endsWith('!') ? bits | (1 << i) : bits), 0),
+        required: bitsOf(usual.filter(name => name.endsWith('!'))),
+        former: bitsOf(former),
+        newer: bitsOf(newer),
         hasRule: NODES_WITH_RULES.includes(kind),
       }),
     );
@@ -50,7 +71,12 @@ export function parseSpecialisedNode(p: Parser, isDistinct: boolean): MetadataNo
     word: { text: kind },
   } = p;
   if (kind === 'DIExpression') return parseExpression(p);
-  const { fields, required, hasRule } = shapeOf(p),
+  if (kind === 'DILayerLocList') return parseNodeList(p);
+  if (p.expectsNewWords && entryIn(NODE_FIELDS, kind) === undefined) {
+    skipNewWord(p);
+    return new MetadataNode([], kind);
+  }
+  const { fields, required, former, newer, hasRule } = shapeOf(p),
     values = p.buildsMetadata ? new Map<string, FieldValue>() : undefined;
   let seen = 0,
     isDefinition = true,
@@ -60,9 +86,18 @@ export function parseSpecialisedNode(p: Parser, isDistinct: boolean): MetadataNo
   p.expect(Token.OpenParen);
   if (!p.accept(Token.CloseParen)) {
     do {
-      const field =
-        (p.token === Token.Label && p.number < 0 ? fields.get(p.word.canonical) : undefined) ??
-        p.expected(`a field of ${quote(`!${kind}`)}`);
+      const isLabel = p.token === Token.Label && p.number < 0,
+        field = isLabel ? fields.get(p.word.canonical) : undefined;
+      if (field === undefined) {
+        if (!isLabel || !p.expectsNewWords) p.expected(`a field of ${quote(`!${kind}`)}`);
+        skipNewField(p);
+        continue;
+      }
+      if (field.bit & (former | newer)) {
+        if (field.bit & newer) p.needsVersion(23, p.start, p.end);
+        else
+          p.reportIfCurrent('verify/metadata-field', `${quote(`!${kind}`)} no longer has the field ${quote(field.name)}`, p.start, p.end);
+      }
       if (seen & field.bit) p.report('verify/metadata-field', `the field ${quote(field.name)} is given twice`, p.start, p.end);
       seen |= field.bit;
       p.next();
@@ -84,7 +119,9 @@ export function parseSpecialisedNode(p: Parser, isDistinct: boolean): MetadataNo
     p.report('verify/metadata-field', `${quote(`!${kind}`)} needs the field ${quote(missing.name)}`, start, end);
   } else if (hasRule && (kind !== 'DISubprogram' || (isDefinition && !isDistinct))) {
     const message = wholeNodeProblem(kind, isDistinct, name => (seen & fields.get(p.words.ofBytes(name))!.bit) !== 0);
-    if (message !== undefined) p.report('verify/metadata-field', message, start, end);
+    // LLVM 3.7 demanded no `distinct`.
+    if (message?.endsWith('`distinct`')) p.reportIfCurrent('verify/metadata-field', message, start, end);
+    else if (message !== undefined) p.report('verify/metadata-field', message, start, end);
   }
   return values === undefined ? UNBUILT : new MetadataNode([], kind, values);
 }
@@ -160,8 +197,9 @@ function parseName(p: Parser, enumeration: Enumeration): string {
   if (p.token !== Token.Word) p.expected(enumeration.what);
   let names = knownNames.get(enumeration);
   if (names === undefined) knownNames.set(enumeration, (names = new Set(namesOf(enumeration))));
+  if (!names.has(text) && p.expectsNewWords) noteNewWord(p);
   // Some names have been dropped or changed over the years.
-  if (!names.has(text)) p.reportIfCurrent('verify/metadata-field', `${quote(text)} is not ${enumeration.what}`, p.start, p.end);
+  else if (!names.has(text)) p.reportIfCurrent('verify/metadata-field', `${quote(text)} is not ${enumeration.what}`, p.start, p.end);
   p.next();
   return text;
 }
@@ -173,6 +211,19 @@ function parseFlags(p: Parser, field: Field, isWanted: boolean): string {
     if (isWanted) flags += flags === '' ? flag : `|${flag}`;
   } while (p.accept(Token.Bar));
   return flags;
+}
+
+function parseNodeList(p: Parser): MetadataNode {
+  const kind = p.word.text;
+  p.needsVersion(24, p.start, p.end);
+  p.descend();
+  p.next();
+  p.expect(Token.OpenParen);
+  if (!p.accept(Token.CloseParen))
+    do parseMetadata(p, false);
+    while (p.continuesList(Token.CloseParen));
+  p.ascend();
+  return new MetadataNode([], kind);
 }
 
 const EXPRESSION_ELEMENT = { name: 'DIExpression', limit: 2 ** 64 };

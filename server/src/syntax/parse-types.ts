@@ -1,8 +1,10 @@
 import { Feature } from '../ir/module';
 import { MAX_INTEGER_WIDTH, type Type, TypeKind } from '../ir/types';
+import { BYTE_TYPES_VERSION, TYPED_POINTERS_VERSION } from '../ir/versions';
 import { type Parser, quote, quoteType } from './parser';
 import { printString, printType } from './printer';
 import { Token } from './scanner';
+import { omittedType } from './slips';
 import { SymbolKind } from './symbols';
 
 const MAX_ADDRESS_SPACE = 2 ** 24 - 1;
@@ -15,6 +17,8 @@ export function parseResultType(p: Parser): Type {
   else p.next();
   if (type === p.module.types.ptr) {
     p.unit.features |= Feature.OpaquePointers;
+    // The last version with typed pointers already read `ptr`, behind an option.
+    if (p.module.chosenVersion !== undefined) p.needsVersion(TYPED_POINTERS_VERSION, start, p.previousEnd);
     if (p.keyword === 'addrspace') type = p.module.types.pointer(parseAddressSpace(p));
   }
   if (p.token === Token.Star || p.token === Token.OpenParen || p.keyword === 'addrspace') type = parseSuffixes(p, type);
@@ -30,6 +34,9 @@ export function parseType(p: Parser): Type {
   if (type.kind === TypeKind.Void) p.fail('verify/type', 'only the result of a function can be `void`', start);
   return type;
 }
+
+/** Reads the type that an operand starts with. */
+export const parseOperandType = (p: Parser): Type => (p.token === Token.Local ? omittedType(p) : undefined) ?? parseType(p);
 
 /** Reads `addrspace(N)` if it is there. */
 export function parseAddressSpace(p: Parser, otherwise = 0): number {
@@ -62,9 +69,15 @@ function parseBaseType(p: Parser): Type {
 function parsePrimitive(p: Parser): Type {
   const { word } = p,
     { types } = p.module,
-    width = /^i\d+$/.test(word.text) ? Number(word.text.slice(1)) : undefined;
+    width = /^[ib]\d+$/.test(word.text) ? Number(word.text.slice(1)) : undefined;
   if (width === 0 || (width ?? 0) > MAX_INTEGER_WIDTH)
     p.fail('verify/type', `an integer has 1 to ${MAX_INTEGER_WIDTH} bits`, p.start, p.end);
+  if (width !== undefined && word.text.startsWith('b')) {
+    // It is not kept on the word, so that each mention is seen here.
+    p.needsVersion(BYTE_TYPES_VERSION, p.start, p.end);
+    p.next();
+    return types.byte(width);
+  }
   word.type = width === undefined ? (types.primitives.get(word.text) ?? p.expected('a type')) : types.integer(width);
   p.next();
   return word.type;
@@ -112,7 +125,7 @@ function parseSequence(p: Parser, kind: TypeKind.Array | TypeKind.Vector): Type 
     return p.module.types.array(element, count);
   }
   if (count === 0 || count >= 2 ** 32) p.fail('verify/type', 'a vector has 1 to 4294967295 elements', start);
-  const isScalar = element.kind === TypeKind.Integer || element.kind === TypeKind.Float || element.kind === TypeKind.Pointer;
+  const isScalar = element.bits > 0 || element.kind === TypeKind.Pointer;
   if (!isScalar && !element.name.startsWith('target("llvm.test.vectorelement"')) {
     p.fail('verify/type', `a vector cannot hold ${quoteType(element)}`, start);
   }

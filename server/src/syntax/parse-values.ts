@@ -1,14 +1,17 @@
 /** Operands and constants. */
 import * as constants from '../ir/constants';
-import { DOUBLE, convertExactly, fitsInNumber, numberToFloat } from '../ir/floats';
 import { Feature } from '../ir/module';
-import { Op, isBinary, isCast, isComparison, isComputation } from '../ir/opcodes';
+import { Op, isCast, isComparison, isComputation, isPointerCast, opcodeName } from '../ir/opcodes';
 import { type Type, TypeKind, isBoolean, lengthOf, memberOf } from '../ir/types';
 import { type Constant, Instruction, type Value } from '../ir/values';
-import { parseComputation, parseFlags } from './parse-computations';
-import { parseType } from './parse-types';
+import { SPLAT_VERSION, versionWithoutExpression } from '../ir/versions';
+import { Role } from './local-scope';
+import { isByteCast, parseComputation, parseFlags } from './parse-computations';
+import { FLOAT_BITS, parseFloat } from './parse-floats';
+import { parseOperandType, parseType } from './parse-types';
 import { type Parser, quote, quoteType } from './parser';
 import { Token } from './scanner';
+import { mistypedNumber, reportStringLength } from './slips';
 import { hasLostBytes } from './strings';
 import { SymbolKind } from './symbols';
 
@@ -22,7 +25,7 @@ export function parseValue(p: Parser, written: Type): Value {
   return value;
 }
 
-export const parseTypedValue = (p: Parser): Value => parseValue(p, parseType(p));
+export const parseTypedValue = (p: Parser): Value => parseValue(p, parseOperandType(p));
 export const parseTypedConstant = (p: Parser): Constant => parseConstant(p, parseType(p));
 
 const mismatch = (p: Parser, what: string, type: Type, start: number, end = p.previousEnd): never =>
@@ -31,7 +34,7 @@ const mismatch = (p: Parser, what: string, type: Type, start: number, end = p.pr
 export function parseConstant(p: Parser, written: Type): Constant {
   const type = written.erased;
   if (p.token === Token.Integer) {
-    if (type.kind !== TypeKind.Integer) mismatch(p, 'an integer', written, p.start, p.end);
+    if (type.kind !== TypeKind.Integer) return type.kind === TypeKind.Byte ? parseByte(p, type) : mistypedNumber(p, written);
     const constant = constants.integer(type, Number.isSafeInteger(p.number) ? p.number : BigInt(p.tokenText));
     p.next();
     return constant;
@@ -43,10 +46,22 @@ export function parseConstant(p: Parser, written: Type): Constant {
   return written === type ? constant : constants.respelled(constant, written);
 }
 
+/** The passes know nothing of the values of byte types. */
+function parseByte(p: Parser, type: Type): Constant {
+  p.next();
+  return constants.opaque(type);
+}
+
 function parseGlobalAddress(p: Parser, written: Type): Constant {
   if (p.isAssigned) p.expected('a value');
   if (written.kind !== TypeKind.Pointer) mismatch(p, 'the address of a global', written, p.start, p.end);
-  return p.reference(SymbolKind.Global, written.count).global!;
+  const { global, definitions } = p.reference(SymbolKind.Global, written.count);
+  // Without a declaration, the mention is all that says which address space it is in.
+  if (definitions.length === 0 && p.scope !== undefined && p.scope.role !== Role.Callee) {
+    global!.type = written.erased;
+    global!.writtenType = written;
+  }
+  return global!;
 }
 
 const HEX_INTEGER = /^([us])0x([\dA-Fa-f]+)$/;
@@ -90,7 +105,7 @@ function parseOtherConstant(p: Parser, written: Type): Constant {
   const isData = type.kind !== TypeKind.Label && type.kind !== TypeKind.Function && type.kind !== TypeKind.Metadata;
   switch (keyword) {
     case 'null':
-      return simple(type.kind === TypeKind.Pointer, constants.zero);
+      return simple(type.kind === TypeKind.Pointer, p.module.layout.pointer(type.count).isNullZero ? constants.zero : constants.opaque);
     case 'true':
     case 'false':
       return simple(isBoolean(type), () => constants.boolean(type, keyword === 'true'));
@@ -99,6 +114,7 @@ function parseOtherConstant(p: Parser, written: Type): Constant {
     case 'undef':
       return simple(isData, constants.undef);
     case 'poison':
+      p.noteKeywordVersion();
       return simple(isData, constants.poison);
     case 'none':
       return simple(type.kind === TypeKind.Token, constants.zero);
@@ -115,31 +131,10 @@ function parseOtherConstant(p: Parser, written: Type): Constant {
   }
   const { op } = p.word.meaning;
   if (op !== undefined && isComputation(op) && op !== Op.Freeze) return parseExpression(p, op, written);
+  if (FLOAT_BITS.test(p.word.text)) return parseFloat(p, type);
   const value = acceptBigInteger(p) ?? p.expected(p.scope === undefined ? 'a constant' : 'a value');
+  if (type.kind === TypeKind.Byte) return constants.opaque(type);
   return type.kind === TypeKind.Integer ? constants.integer(type, value) : mismatch(p, 'an integer', written, start);
-}
-
-function parseFloat(p: Parser, type: Type): Constant {
-  const { start, tokenText } = p,
-    { format } = type;
-  const hex = /^0x([KLMHR]?)([\dA-Fa-f]+)$/.exec(tokenText);
-  if (hex === null && tokenText.startsWith('0x')) p.expected('a hexadecimal floating-point number');
-  p.next();
-  if (format === undefined) return mismatch(p, 'a floating-point number', type, start);
-  if (hex?.[1]) {
-    const [, prefix, digits] = hex;
-    if (prefix !== format.hexPrefix) mismatch(p, 'a number of another floating-point type', type, start);
-    // LLVM reads the wide formats in two halves, and gives a short literal no obvious meaning.
-    if (!fitsInNumber(format) && digits.length !== format.bits / 4) return constants.opaque(type);
-    const ordered = format.bits === 128 ? digits.slice(16) + digits.slice(0, 16) : digits;
-    return constants.float(type, BigInt.asUintN(format.bits, BigInt(`0x${ordered}`)));
-  }
-  if (!fitsInNumber(format)) {
-    p.fail('verify/constant-type', `${quoteType(type)} constants are written as \`0x${format.hexPrefix}\` and their bits`, start);
-  }
-  const double = hex === null ? numberToFloat(DOUBLE, Number(tokenText)) : BigInt(`0x${hex[2]}`);
-  const bits = double >> 64n ? undefined : convertExactly(DOUBLE, double, format);
-  return constants.float(type, bits ?? p.fail('verify/inexact-float', `${quoteType(type)} cannot hold ${quote(tokenText)} exactly`, start));
 }
 
 function parseByteString(p: Parser, type: Type): Constant {
@@ -150,12 +145,17 @@ function parseByteString(p: Parser, type: Type): Constant {
   if (isUnknown) return constants.opaque(type);
   const { types } = p.module,
     actual = types.array(types.integer(8), bytes.length);
-  return actual === type ? constants.byteString(type, bytes) : mismatch(p, `a string of type ${quoteType(actual)}`, type, start);
+  if (actual === type) return constants.byteString(type, bytes);
+  if (type.kind !== TypeKind.Array || !['i8', 'b8'].includes(type.element.name))
+    mismatch(p, `a string of type ${quoteType(actual)}`, type, start);
+  if (type.count !== bytes.length) reportStringLength(p, type, start);
+  return constants.opaque(type);
 }
 
 function parseSplat(p: Parser, type: Type): Constant {
   const { start } = p;
   p.unit.features |= Feature.SplatConstants;
+  p.needsVersion(SPLAT_VERSION, start, p.end);
   p.next();
   p.expect(Token.OpenParen);
   const element = parseTypedConstant(p);
@@ -282,8 +282,12 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   );
   computation.type = written.erased;
   computation.writtenType = written;
+  const removal = versionWithoutExpression(opcodeName(op));
+  if ((p.module.chosenVersion ?? 0) >= removal)
+    p.report('verify/version', `LLVM ${removal} dropped ${quote(opcodeName(op))} as a constant expression`, start);
   // The other expressions are gone from LLVM, and some of them could trap.
-  const isCurrent =
-    op === Op.GetElementPtr || op === Op.Trunc || (isCast(op) && op >= Op.PtrToInt) || (isBinary(op) && (op <= Op.Sub || op === Op.Xor));
-  return isPlain && isCurrent ? constants.expression(computation) : constants.opaque(written.erased, operands);
+  const isCurrent = isPointerCast(op) || MODELLED_EXPRESSIONS.includes(op);
+  return isPlain && isCurrent && !isByteCast(computation) ? constants.expression(computation) : constants.opaque(written.erased, operands);
 }
+
+const MODELLED_EXPRESSIONS = [Op.GetElementPtr, Op.Trunc, Op.BitCast, Op.Add, Op.Sub, Op.Xor];

@@ -1,7 +1,7 @@
 import { appended } from '../ir/lists';
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
-import { evidenceOf, versionOfIntrinsic } from '../ir/versions';
+import { OLDEST_VERSION, evidenceOf, versionName, versionOfIntrinsic } from '../ir/versions';
 import { type Chunk, type LocalKey, NO_NUMBERS, Unit } from './chunk';
 import { type Keyword, entryIn } from './keywords';
 import type { LocalScope } from './local-scope';
@@ -64,6 +64,8 @@ export class Parser extends Scanner {
   lastType: Type | undefined = undefined;
   lastTypeStart = 0;
   lastTypeEnd = 0;
+  /** Whether the file is for a later LLVM than irlens knows. */
+  expectsNewWords = false;
   readonly metadataReferences = new NumberList();
   readonly metadataDefinitions = new NumberList();
   private depth = 0;
@@ -197,6 +199,21 @@ export class Parser extends Scanner {
     return symbol;
   }
 
+  /** Records that a spelling came with a version of LLVM. It is an error only where the user has set an older one. */
+  needsVersion(version: number, start: number, end: number): void {
+    this.unit.features |= evidenceOf(version);
+    const { chosenVersion } = this.module;
+    if (chosenVersion === undefined || version <= chosenVersion) return;
+    const message = `${quote(this.text.slice(start, end))} needs LLVM ${version}, but the version is set to ${versionName(chosenVersion)}`;
+    this.report('verify/version', message, start, end);
+  }
+
+  /** Does that for the keyword at the cursor. */
+  noteKeywordVersion(): void {
+    const { version } = this.word.meaning;
+    if (version !== OLDEST_VERSION && this.keyword !== '') this.needsVersion(version, this.start, this.end);
+  }
+
   checkName(bytes: string, start: number, end: number): void {
     if (bytes.includes('\0')) this.report('syntax/name', 'a name cannot hold a zero byte', start, end);
   }
@@ -228,6 +245,11 @@ export class Parser extends Scanner {
   /** Like `report`, for what LLVM 14 still accepted. */
   reportIfCurrent(code: Problem['code'], message: string, start: number, end = this.previousEnd): void {
     this.unit.newerProblems.push({ code, message, start, end });
+  }
+
+  /** Records what is a problem only if the file's LLVM turns out to be older than `version`. */
+  reportBefore(version: number, problem: Problem): void {
+    this.unit.olderProblems.push({ ...problem, validFrom: version });
   }
 
   /** Records a problem with what was read since `start`, and gives up on the statement. */

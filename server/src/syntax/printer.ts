@@ -12,6 +12,10 @@ export interface PrintStyle {
   readonly usesSplat: boolean;
   /** Whether a pointer is spelled with what it points to, and not as `ptr`. */
   readonly usesPointees?: boolean;
+  /** Whether the bits of a float are written as LLVM 23 does, `f0x…`. */
+  readonly usesFloatBits?: boolean;
+  /** Before LLVM 12 there is no `poison`. `undef` may always stand for it. */
+  readonly lacksPoison?: boolean;
 }
 
 export const READING_STYLE: PrintStyle = { nameOf: local => String(local.name), usesSplat: true };
@@ -55,14 +59,16 @@ export function printType(root: Type): string {
 
 const printWritten = (type: Type, style: PrintStyle): string => printType(style.usesPointees ? type : type.erased);
 
-function printFloat(format: FloatFormat, bits: bigint): string {
+function printFloat(format: FloatFormat, bits: bigint, { usesFloatBits }: PrintStyle): string {
+  const digits = hex(bits, format.bits / 4);
   if (format.hexPrefix !== '') {
-    const digits = hex(bits, format.bits / 4);
+    if (usesFloatBits) return `f0x${digits}`;
     return `0x${format.hexPrefix}${format.bits === 128 ? digits.slice(16) + digits.slice(0, 16) : digits}`;
   }
   const value = floatToNumber(format, bits);
   const decimal = (Object.is(value, -0) ? '-' : '') + value.toExponential(6).replace(/e([+-])(\d)$/, 'e$10$2');
-  return Number.isFinite(value) && Number(decimal) === value ? decimal : `0x${hex(convertExactly(format, bits, DOUBLE)!, 16)}`;
+  if (Number.isFinite(value) && Number(decimal) === value) return decimal;
+  return usesFloatBits ? `f0x${digits}` : `0x${hex(convertExactly(format, bits, DOUBLE)!, 16)}`;
 }
 
 const FLAG_NAMES = Object.entries(FLAGS);
@@ -102,13 +108,13 @@ export function printValue(value: Value, style = READING_STYLE): string {
     case Op.Integer:
       return isBoolean(type) ? String(value.bits === 1n) : String(signedValue(value));
     case Op.Float:
-      return printFloat(type.format!, value.bits);
+      return printFloat(type.format!, value.bits, style);
     case Op.Zero:
       return type.kind === TypeKind.Pointer ? 'null' : type.kind === TypeKind.Token ? 'none' : 'zeroinitializer';
     case Op.Undef:
       return 'undef';
     case Op.Poison:
-      return 'poison';
+      return style.lacksPoison ? 'undef' : 'poison';
     case Op.Bytes:
       return `c${printString(value.bytes)}`;
     case Op.Splat: {

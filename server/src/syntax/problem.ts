@@ -1,4 +1,5 @@
 import type { Chunk } from './chunk';
+import type { ProblemCode } from './codes';
 
 /** Offsets in a chunk. */
 export interface Span {
@@ -21,7 +22,7 @@ export interface Correction extends Replacement {
 
 /** Something wrong with the text. Unless it is a warning, LLVM rejects it too. */
 export interface Problem extends Remark {
-  readonly code: `${'syntax' | 'verify' | 'lint'}/${string}`;
+  readonly code: ProblemCode;
   /** The other end of the problem, in the same chunk. */
   readonly related?: Remark;
   /** The other end, in any chunk. It is looked up when it is shown, since that chunk may be edited while this one is not. */

@@ -1,3 +1,4 @@
+import { endOfDemangledName } from './demangled';
 import type { Keyword } from './keywords';
 import { type Encoding, bytesOf, closesString } from './strings';
 import type { Word, WordTable } from './words';
@@ -37,6 +38,9 @@ export const PUNCTUATION_TEXT = new Map([
   [Token.OpenBrace, '{'], [Token.CloseBrace, '}'], [Token.Less, '<'], [Token.Greater, '>'],
 ]);
 for (const [token, text] of PUNCTUATION_TEXT) PUNCTUATION[text.charCodeAt(0)] = token;
+
+/** The literals of LLVM 23 that start like no other number. */
+const SPECIAL_FLOAT = /[-+](?:(?:inf|qnan)(?![-\w$.:])|s?nan\(\w*\))|[-+]?0x[\dA-Fa-f]+\.[\dA-Fa-f]*[pP][-+]?\d+/y;
 
 /** Pulls one token at a time into a few fields. It allocates only for a word that it has not seen before. */
 export class Scanner {
@@ -280,12 +284,32 @@ export class Scanner {
           (codes[i] | 32) === Char.LowerE && CLASSES[codes[digits]] === Class.Digit ? this.scanDigits(digits) : i,
         );
       }
+      if (codes[i] === Char.LowerX && this.scanSpecialFloat(start)) return;
       if (codes[start] === Char.Zero && codes[start + 1] === Char.LowerX && CLASSES[codes[start + 2]] >= Class.Digit) {
         while (CLASSES[codes[i]] >= Class.Digit) i++;
         return this.finish(Token.Float, i);
       }
     }
     this.finish(codes[start] === Char.Plus ? Token.Invalid : Token.Integer, i);
+  }
+
+  private scanSpecialFloat(start: number): boolean {
+    SPECIAL_FLOAT.lastIndex = start;
+    if (!SPECIAL_FLOAT.test(this.text)) return false;
+    this.finish(Token.Float, SPECIAL_FLOAT.lastIndex);
+    return true;
+  }
+
+  /** Gives the name the word that it would have in quotes. */
+  private scanDemangledName(token: Token, sigil: number): boolean {
+    const end = this.codes[sigil + 1] === Char.Quote ? -1 : endOfDemangledName(this.text, sigil);
+    if (end < 0) return false;
+    const quoted = this.text.slice(sigil + 1, end).replaceAll('"', '\\22');
+    this.word = this.words.ofBytes(`"${quoted}"`);
+    this.word.canonical = this.words.ofBytes(bytesOf(quoted, this.encoding));
+    this.number = -1;
+    this.finish(token, end);
+    return true;
   }
 
   /** The offset after the closing quote; or, negated, the end of the line where the string is left open. */
@@ -311,11 +335,14 @@ export class Scanner {
       this.internQuoted(i, end);
       return this.finish(Token.Label, end + 1);
     }
+    const isSigil = code === Char.At || code === Char.Dollar;
+    if (isSigil && this.words.hasDemangledNames && this.scanDemangledName(code === Char.At ? Token.Global : Token.Comdat, i)) return;
     if (code === Char.At) return this.scanName(Token.Global, i + 1);
     if (code === Char.Hash) return this.scanName(digitFollows ? Token.AttributeGroup : Token.DebugRecord, i + 1);
     if (code === Char.Caret && digitFollows) return this.scanName(Token.SummaryId, i + 1);
     if ((code === Char.Minus || code === Char.Plus) && digitFollows) return this.scanNumber(i);
     if (CLASSES[code] === Class.NamePunctuation && this.scanLabel(i)) return;
+    if ((code === Char.Minus || code === Char.Plus) && this.scanSpecialFloat(i)) return;
     if (code === Char.Dollar) return this.scanName(Token.Comdat, i + 1);
     if (this.text.startsWith('...', i)) return this.finish(Token.Ellipsis, i + 3);
     if (i >= this.text.length) return this.finish(Token.End, i);

@@ -1,10 +1,15 @@
 import { DataLayout } from '../ir/data-layout';
+import { appended } from '../ir/lists';
 import type { MetadataNode } from '../ir/metadata';
 import { Feature, type FunctionBody, Module } from '../ir/module';
 import type { Block, Global } from '../ir/values';
+import { type InferredVersion, LATEST_VERSION, TYPED_POINTERS_VERSION, inferVersion, isDxil, versionOf } from '../ir/versions';
+import { namesInAssemblyOf } from './assembly';
 import type { BlockAddress, Chunk, FunctionSource, LocalKey, Unit } from './chunk';
 import { ChunkedText, type TextChange } from './chunked-text';
+import { hasDemangledName } from './demangled';
 import { MetadataIndex } from './metadata-index';
+import { assumeWorstOfMissingGroups } from './missing';
 import { type ParsedBody, type SourceMap, parseBody } from './parse-body';
 import { parseDeclarations } from './parse-entities';
 import { Parser } from './parser';
@@ -12,8 +17,24 @@ import { Scanner, Token } from './scanner';
 import { type Encoding, bytesOf } from './strings';
 import { type ModuleSymbol, SymbolKind } from './symbols';
 
-const ASSEMBLY = /\basm\b[\sa-z]*"([^"]*)"/g;
-const ASSEMBLER_NAME = /[A-Za-z_.\x80-\xff][\w.$\x80-\xff]*/g;
+export interface SourceOptions {
+  /** The text is only a part of a module, such as a section of a pass dump. What it does not declare is unknown, and no error. */
+  readonly isFragment?: boolean;
+  /** The major version of LLVM to take, whatever the text shows. */
+  readonly version?: number;
+  /**
+   * For a fragment: the `declarations.dataLayout` of the whole module, or '' where that names no target. Without it,
+   * the target of a fragment is unknown.
+   */
+  readonly dataLayout?: string;
+}
+
+/** What only the whole text can tell, function bodies included. Few files need it. */
+interface Survey {
+  readonly version: number;
+  /** The first chunk that has each unknown word. */
+  readonly firstWithWord: ReadonlyMap<string, Chunk>;
+}
 
 /** What an edit did to the module. */
 export interface ModuleChange {
@@ -39,15 +60,66 @@ export class SourceModule {
   private readonly withTypedDeclarations = new Set<Chunk>();
   /** Until the next edit, the blocks of the functions that `blockaddress`es name. */
   private readonly blockKeys = new Map<FunctionSource, ReadonlySet<LocalKey> | undefined>();
+  private readonly withIdents = new Set<Chunk>();
+  /** By the number of a node, the functions whose `!dbg` names it. */
+  private readonly subprogramUsers = new Map<number, FunctionSource[]>();
+  /** Kept up to date from the first time that a check needs it. */
+  private lastSurvey: Survey | undefined = undefined;
 
-  constructor(text: string, encoding: Encoding) {
+  constructor(
+    text: string,
+    encoding: Encoding,
+    private readonly options: SourceOptions = {},
+  ) {
     this.text = new ChunkedText(text);
     this.module = new Module(
       id => this.metadata.node(this.parser, id),
       name => this.definedGlobal(name),
     );
     this.parser = new Parser(this.module, encoding);
-    this.declare(this.text.chunks);
+    this.module.isFragment = options.isFragment ?? false;
+    this.module.chosenVersion = options.version;
+    this.declareAll();
+    if (this.parser.expectsNewWords !== this.isNewerThanKnown) this.declareAllAgain();
+  }
+
+  get isFragment(): boolean {
+    return this.module.isFragment;
+  }
+
+  /** It is final once every function's body has been read. */
+  get version(): InferredVersion {
+    return inferVersion(this.module);
+  }
+
+  /** Whether the text is held only to the rules that LLVM had while pointers were typed. It is known before the bodies are read. */
+  get isOld(): boolean {
+    const { module } = this;
+    return this.declaresTypedPointers || isDxil(module) || (module.chosenVersion ?? Infinity) <= TYPED_POINTERS_VERSION;
+  }
+
+  private get isNewerThanKnown(): boolean {
+    return (this.module.chosenVersion ?? this.module.identVersion) > LATEST_VERSION;
+  }
+
+  /** Reads any body that has not been read, so that the answer does not depend on the order in which chunks are checked. */
+  get survey(): Survey {
+    if (this.lastSurvey !== undefined) return this.lastSurvey;
+    const firstWithWord = new Map<string, Chunk>();
+    for (const chunk of this.chunks) {
+      for (const source of chunk.declarations.functions) if (!chunk.bodyUnits.has(source)) this.parseBody(source);
+      for (const { text } of chunk.units.flatMap(unit => unit.unknownWords)) if (!firstWithWord.has(text)) firstWithWord.set(text, chunk);
+    }
+    return (this.lastSurvey = { version: versionOf(this.module), firstWithWord });
+  }
+
+  get hasDemangledNames(): boolean {
+    return this.parser.words.hasDemangledNames;
+  }
+
+  /** The functions whose `!dbg` names a node. */
+  functionsWithSubprogram(id: number): readonly FunctionSource[] {
+    return this.subprogramUsers.get(id) ?? [];
   }
 
   get chunks(): readonly Chunk[] {
@@ -102,19 +174,9 @@ export class SourceModule {
     }
   }
 
-  /** The globals that the assembly code in a text may name. The assembler knows them with the prefix that the target adds. */
+  /** The globals that the assembly code in a text may name. */
   globalsInAssemblyOf(text: string): Set<Global> {
-    const globals = new Set<Global>();
-    for (let match; (match = ASSEMBLY.exec(text)) !== null;) {
-      const code = bytesOf(match[1], this.parser.encoding);
-      for (const word of new Set([...(code.match(ASSEMBLER_NAME) ?? []), ...code.split('"').filter((_, i) => i % 2 === 1)])) {
-        for (const name of [word, `\x01${word}`, word.replace(/^_/, ''), word.replace(/^(?:\.L|L_?)/, '')]) {
-          const global = this.definedGlobal(name);
-          if (global !== undefined) globals.add(global);
-        }
-      }
-    }
-    return globals;
+    return new Set([...namesInAssemblyOf(text, this.parser.encoding)].flatMap(name => this.definedGlobal(name) ?? []));
   }
 
   /** Reads a piece of a chunk's text apart from the module, which learns nothing of it. Undefined where the parser gives up. */
@@ -132,9 +194,15 @@ export class SourceModule {
 
   /** Reads a function's body afresh, so the result is the caller's to change. */
   parseBody(source: FunctionSource, map?: SourceMap): ParsedBody {
-    const parsed = parseBody(this.parser, source, map),
-      { chunk } = source,
+    const { chunk } = source,
       known = chunk.bodyUnits.get(source);
+    let parsed = parseBody(this.parser, source, map);
+    if (!parsed.isRead && known === undefined && this.findsDemangledNames(chunk)) {
+      map?.mentions.splice(0);
+      map?.debugRecords.splice(0);
+      parsed = parseBody(this.parser, source, map);
+    }
+    assumeWorstOfMissingGroups(parsed);
     if (known !== undefined) this.countFeatures(known, -1);
     chunk.bodyUnits.set(source, parsed.unit);
     this.enter(chunk, parsed.unit);
@@ -163,11 +231,25 @@ export class SourceModule {
   }
 
   edit(changes: readonly TextChange[]): ModuleChange {
+    const before = this.lastSurvey;
+    this.lastSurvey = undefined;
+    const change = this.applyEdit(changes);
+    if (before === undefined) return change;
+    const after = this.survey,
+      affected = new Set(before.version === after.version ? change.affected : this.chunks);
+    for (const [word, chunk] of [...before.firstWithWord, ...after.firstWithWord]) {
+      if (before.firstWithWord.get(word) !== after.firstWithWord.get(word) && chunk.index >= 0) affected.add(chunk);
+    }
+    for (const chunk of change.added) affected.delete(chunk);
+    return { ...change, affected };
+  }
+
+  private applyEdit(changes: readonly TextChange[]): ModuleChange {
     const { removed, added } = this.text.edit(changes);
     const before = meaningsIn(removed),
       counts = this.metadataCountsIn(removed),
-      { layout, features } = this.module;
-    const wasTyped = this.declaresTypedPointers;
+      { layout, features, identVersion } = this.module;
+    const wasOld = this.isOld;
     this.blockKeys.clear();
     for (const chunk of removed) this.retract(chunk);
     this.declare(added);
@@ -178,7 +260,7 @@ export class SourceModule {
     }
     for (const symbol of before.keys()) symbol.activate();
 
-    // Aliases and the data layout shape how later text is read. Both are rare, so the whole module is read again.
+    // Aliases, the data layout and the ident shape how other text is read. Edits to them are rare, so the whole module is read again.
     const shapesReading = (chunk: Chunk): boolean =>
       chunk.declarations.dataLayout !== undefined || chunk.declarations.definitions.some(definition => definition.alias !== undefined);
     const readingKey = (chunks: readonly Chunk[]): string =>
@@ -189,12 +271,8 @@ export class SourceModule {
     const isInPlace = removed.length === 1 && added.length === 1 && changes.length === 1;
     const changesReading =
       (removed.some(shapesReading) || added.some(shapesReading)) && (!isInPlace || readingKey(removed) !== readingKey(added));
-    if (changesReading || this.chunks.some(chunk => chunk.declarations.hasLateLayout)) {
-      for (const chunk of this.chunks) this.retract(chunk);
-      this.module.layout = new DataLayout('');
-      this.module.types.traits.clear();
-      this.metadata.dropAll();
-      this.declare(this.chunks);
+    if (changesReading || identVersion !== this.module.identVersion || this.chunks.some(chunk => chunk.declarations.hasLateLayout)) {
+      this.declareAllAgain();
       return { removed, added, affected: new Set(this.chunks), changesMeanings: true, changesReadMetadata: true };
     }
     this.module.layout = layout;
@@ -203,10 +281,11 @@ export class SourceModule {
       this.module.types.traits.clear();
     }
 
-    const affected = wasTyped === this.declaresTypedPointers ? this.dependentsOf(changed) : new Set(this.chunks);
-    // A `blockaddress` depends on the body of the function that it names.
+    const affected = wasOld === this.isOld ? this.dependentsOf(changed) : new Set(this.chunks);
+    // A `blockaddress` depends on the body of the function that it names, and a function on those that share its `!dbg`.
     for (const chunk of [...removed, ...added]) {
-      for (const { symbol } of chunk.declarations.functions) {
+      for (const { symbol, subprogram } of chunk.declarations.functions) {
+        if (subprogram !== undefined) for (const other of this.functionsWithSubprogram(subprogram)) affected.add(other.chunk);
         for (const user of this.withBlockAddresses) if (symbol.users.has(user)) affected.add(user);
       }
     }
@@ -235,14 +314,45 @@ export class SourceModule {
     return symbol?.definitions.length ? symbol.global : undefined;
   }
 
+  /** Says whether the chunk is the first to show unquoted demangled names, so that it should be read again. */
+  private findsDemangledNames({ text }: Chunk): boolean {
+    const { words } = this.parser;
+    return !words.hasDemangledNames && (words.hasDemangledNames = hasDemangledName(text));
+  }
+
+  private declareAll(): void {
+    const { isFragment, dataLayout = isFragment ? 'triple unknown' : '' } = this.options;
+    const stated = (what: string): string => new RegExp(`^${what} (.*)`, 'm').exec(dataLayout)?.[1] ?? '';
+    this.parser.expectsNewWords = this.isNewerThanKnown;
+    this.module.layout = new DataLayout(stated('datalayout'), stated('triple'));
+    this.declare(this.chunks);
+  }
+
+  private declareAllAgain(): void {
+    for (const chunk of this.chunks) this.retract(chunk);
+    this.module.types.traits.clear();
+    this.metadata.dropAll();
+    this.declareAll();
+  }
+
   private declare(chunks: readonly Chunk[]): void {
     for (const chunk of chunks) {
       chunk.declarations = parseDeclarations(this.parser, chunk);
+      if (!chunk.declarations.isRead && this.findsDemangledNames(chunk)) {
+        this.retractDefinitions(chunk);
+        chunk.declarations = parseDeclarations(this.parser, chunk);
+      }
+      if (chunk.declarations.identVersion > 0) this.withIdents.add(chunk);
+      for (const source of chunk.declarations.functions) {
+        const { subprogram } = source;
+        if (subprogram !== undefined) this.subprogramUsers.set(subprogram, appended(this.subprogramUsers.get(subprogram), source));
+      }
       this.metadata.add(chunk);
       if (chunk.declarations.features & Feature.TypedPointers) this.withTypedDeclarations.add(chunk);
       this.enter(chunk, chunk.declarations);
     }
     for (const chunk of chunks) for (const { symbol } of chunk.declarations.definitions) symbol.activate();
+    this.module.identVersion = [...this.withIdents].reduce((most, chunk) => Math.max(most, chunk.declarations.identVersion), 0);
   }
 
   private enter(chunk: Chunk, unit: Unit): void {
@@ -256,13 +366,23 @@ export class SourceModule {
       for (const { symbol } of unit.references) symbol.users.delete(chunk);
       this.countFeatures(unit, -1);
     }
-    for (const symbol of new Set(chunk.declarations.definitions.map(definition => definition.symbol))) {
-      symbol.definitions = symbol.definitions.filter(definition => definition.chunk !== chunk);
+    this.retractDefinitions(chunk);
+    for (const { subprogram } of chunk.declarations.functions) {
+      if (subprogram === undefined) continue;
+      const others = this.functionsWithSubprogram(subprogram).filter(source => source.chunk !== chunk);
+      this.subprogramUsers.set(subprogram, others);
     }
+    this.withIdents.delete(chunk);
     chunk.bodyUnits.clear();
     this.withBlockAddresses.delete(chunk);
     this.withTypedDeclarations.delete(chunk);
     this.metadata.remove(chunk);
+  }
+
+  private retractDefinitions(chunk: Chunk): void {
+    for (const symbol of new Set(chunk.declarations.definitions.map(definition => definition.symbol))) {
+      symbol.definitions = symbol.definitions.filter(definition => definition.chunk !== chunk);
+    }
   }
 
   private countFeatures({ features }: Unit, change: number): void {

@@ -1,4 +1,4 @@
-import { type AttributeGroup, type Attributes, WORST_CASE_ATTRIBUTES, indexOfAttributes } from '../ir/attributes';
+import { type AttributeGroup, type Attributes, UNKNOWN_GROUP, hasUnknownAttributes, indexOfAttributes } from '../ir/attributes';
 import type { GlobalDefinition } from '../ir/globals';
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
@@ -58,6 +58,7 @@ export class ModuleSymbol implements AttributeGroup {
   ) {
     this.global = kind === SymbolKind.Global ? new Global(module.types.ptr, spelling, bytes) : undefined;
     this.struct = kind === SymbolKind.Type ? module.types.namedStruct(SIGILS[kind] + spelling) : undefined;
+    if (kind === SymbolKind.AttributeGroup) this.activate();
   }
 
   /** Its one readable definition. With several, none counts, so that the order of edits cannot matter. */
@@ -80,8 +81,11 @@ export class ModuleSymbol implements AttributeGroup {
       struct.variant = definition?.body?.variant ?? false;
     } else {
       // LLVM takes a group that is never defined to be empty.
-      this.attributes = definition === undefined && this.definitions.length > 0 ? WORST_CASE_ATTRIBUTES : definition?.attributes;
-      this.attributesByName = indexOfAttributes(this.attributes);
+      const isMissing = definition === undefined && (this.definitions.length > 0 || this.module.isFragment);
+      const isUnknown = isMissing || hasUnknownAttributes(definition?.attributes),
+        own = indexOfAttributes(definition?.attributes);
+      this.attributes = isUnknown ? UNKNOWN_GROUP.attributes : definition?.attributes;
+      this.attributesByName = isUnknown ? new Map([...own, ...UNKNOWN_GROUP.attributesByName!]) : own;
     }
   }
 }

@@ -38,6 +38,8 @@ const enum Slot {
 
 /** Finds a word from its code units, without making a string. */
 export class WordTable {
+  /** Set once an unquoted demangled name has been met. Until then, no scanner of these words spends time looking for one. */
+  hasDemangledNames = false;
   private readonly words: Word[] = [];
   private slots = new Int32Array(1024 * Slot.Size);
   private pool = new Uint16Array(4096);

@@ -22,13 +22,15 @@ export interface AttributedSignature {
   readonly parameterAttributes: readonly Attributes[];
   /** A call may have more arguments than its type has parameters. */
   typeOf(index: number): Type;
+  /** Whether the arguments beyond the parameters are those of another call, as a statepoint's are. */
+  readonly wrapsCall?: boolean;
 }
 
 // prettier-ignore
 const FOR_POINTERS = new Set<string>([
   'noalias', 'captures', 'nocapture', 'nonnull', 'readnone', 'readonly', 'dereferenceable', 'dereferenceable_or_null', 'writable',
   'dead_on_unwind', 'dead_on_return', 'initializes', 'nest', 'swifterror', 'preallocated', 'inalloca', 'byval', 'sret', 'byref',
-  'elementtype', 'allocptr',
+  'elementtype', 'allocptr', 'nofreeobj',
 ] satisfies AttributeName[]);
 
 type Pair = readonly [AttributeName, AttributeName];
@@ -76,7 +78,7 @@ function fitsType({ name, type: argument }: Attribute, type: Type): boolean {
     case 'signext':
     case 'zeroext':
     case 'allocalign':
-      return type.kind === TypeKind.Integer;
+      return type.kind === TypeKind.Integer || type.kind === TypeKind.Byte;
     case 'align':
       return type.scalar.kind === TypeKind.Pointer;
     case 'range':
@@ -107,7 +109,8 @@ function valueProblem(list: Attributes, type: Type): Verdict {
 
 const ON_ONE_PARAMETER = new Set<string>(['nest', 'returned', 'sret', 'swiftself', 'swiftasync', 'swifterror'] satisfies AttributeName[]);
 
-function positionProblem(name: string, index: number, { type, parameterAttributes, typeOf }: AttributedSignature): Verdict {
+function positionProblem(name: string, index: number, { type, parameterAttributes, typeOf, wrapsCall }: AttributedSignature): Verdict {
+  if (wrapsCall && name === 'sret' && index >= type.members.length) return undefined;
   if (name === 'inalloca') {
     return unless(index === parameterAttributes.length - 1 || index === type.members.length - 1, '`inalloca` belongs on the last argument');
   }

@@ -2,7 +2,7 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { hasAttribute } from '../ir/attributes';
 import type { FunctionBody } from '../ir/module';
-import { Flag, Op, isExceptionPad } from '../ir/opcodes';
+import { Flag, Op, isExceptionPad, isMemoryInstruction } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Global, type Instruction, argumentCountOf, isLocal } from '../ir/values';
 import { quote } from '../syntax/parser';
@@ -16,6 +16,8 @@ import { isConvertibleCall } from './intrinsics';
 import { memoryProblem } from './memory';
 import { operandProblem } from './operands';
 import { PhiChecker } from './phis';
+
+const EXCEPTION_EDGES = new Set([Op.Invoke, Op.CallBr, Op.Resume, Op.CatchRet, Op.CleanupRet]);
 
 /** Without control flow the body has holes, and only what concerns one instruction alone is checked. */
 export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasControlFlow: boolean): void {
@@ -31,7 +33,7 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
       { op } = instruction,
       before = problems.length;
     checker.report('verify/operand', operandProblem(instruction, body.definition), instruction);
-    if (problems.length === before && op >= Op.Alloca && op <= Op.AtomicRMW) {
+    if (problems.length === before && isMemoryInstruction(op)) {
       checker.report('verify/memory', memoryProblem(instruction, body.module.layout), instruction);
       hasErrorSlot ||= (instruction.flags & Flag.SwiftError) !== 0;
     } else if (problems.length === before && instruction.call !== undefined) {
@@ -40,8 +42,7 @@ export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasContr
     if (instruction.attachments !== undefined && checker.isCurrent && !isConvertibleCall(instruction))
       checkAttachments(checker, instruction);
     if (!hasControlFlow) continue;
-    if (isExceptionPad(op) || (op >= Op.Invoke && op <= Op.CleanupRet))
-      (exceptions ??= new ExceptionChecker(checker, body)).check(instruction);
+    if (isExceptionPad(op) || EXCEPTION_EDGES.has(op)) (exceptions ??= new ExceptionChecker(checker, body)).check(instruction);
     if (op !== Op.Phi || (phis ??= new PhiChecker(checker, body.blocks.length)).check(instruction))
       checkUses(checker, analyses, instruction);
   }

@@ -46,12 +46,14 @@ function typeProblem(call: Instruction): Verdict {
 
 function attributesProblem(call: Instruction, body: FunctionBody, isIntrinsic: boolean, isCurrent: boolean): Verdict {
   const { operands } = call,
+    callee = calleeOf(call),
     { attributes, resultAttributes, argumentAttributes, constraints } = call.call!;
   const signature: AttributedSignature = {
     type: call.subjectType!,
     resultAttributes,
     parameterAttributes: argumentAttributes,
     typeOf: index => operands[index].type,
+    wrapsCall: isIntrinsic && isGlobal(callee) && callee.symbol.startsWith('llvm.experimental.gc.statepoint'),
   };
   let verdict = valueAttributesProblem(signature);
   for (let i = 0; i < argumentAttributes.length; i++) {
@@ -59,8 +61,7 @@ function attributesProblem(call: Instruction, body: FunctionBody, isIntrinsic: b
       verdict ??= argumentProblem(attribute.name, operands[i], body, isIntrinsic || constraints !== undefined);
     }
   }
-  const table = attributes && functionAttributes(attributes),
-    callee = calleeOf(call);
+  const table = attributes && functionAttributes(attributes);
   if (verdict !== undefined || table === undefined) return verdict;
   if (table.has('align')) return '`align` is not an attribute of a call';
   if (table.has('speculatable') && !isIntrinsic && callee.op !== Op.Expression) {

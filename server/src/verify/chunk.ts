@@ -1,16 +1,19 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
-import { isIntrinsicSymbol } from '../ir/intrinsics';
 import { Feature, type FunctionBody } from '../ir/module';
 import type { Chunk, FunctionSource, Unit } from '../syntax/chunk';
+import type { ProblemCode } from '../syntax/codes';
+import { quote } from '../syntax/parser';
 import { type Problem, inOrder, spanFinder } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
 import { type Reference, SymbolKind } from '../syntax/symbols';
 import { checkBody } from './body';
 import { Checker } from './checker';
+import { checkDebugOwner } from './debug-owners';
 import { checkDirectives } from './filecheck';
 import { checkDefinitions } from './globals';
+import { mayDependOnLayout } from './layout-use';
 import { checkNamedMetadata } from './named-metadata';
-import { checkBlockAddresses, checkDuplicates, checkReferences } from './names';
+import { checkBlockAddresses, checkDuplicates, checkQuotes, checkReferences } from './names';
 import { checkConstants } from './operands';
 
 export interface CheckedFunction {
@@ -19,7 +22,7 @@ export interface CheckedFunction {
   readonly body: FunctionBody;
   /** Whether no text of the body was skipped. */
   readonly isRead: boolean;
-  /** Present only where the function is valid and all that it mentions is known, so that the passes can trust it. */
+  /** Present only where the passes can trust the function. It is valid, but may name what the file does not declare. */
   readonly analyses: FunctionAnalyses | undefined;
 }
 
@@ -35,21 +38,43 @@ export interface CheckedChunk {
   readonly functions: readonly CheckedFunction[];
 }
 
-const isKnown = ({ symbol }: Reference): boolean =>
-  symbol.definition !== undefined || symbol.kind === SymbolKind.AttributeGroup || isIntrinsicSymbol(symbol.global?.symbol ?? '');
+/** What is broken or defined twice is being edited. What is not declared at all can be taken to be anything. */
+const isSettled = ({ symbol }: Reference): boolean =>
+  symbol.definition !== undefined || symbol.definitions.length === 0 || symbol.kind === SymbolKind.AttributeGroup;
+
+const MISSING_DECLARATIONS: readonly ProblemCode[] = [
+  'verify/undefined-global',
+  'verify/undefined-type',
+  'verify/undefined-comdat',
+  'verify/undefined-metadata',
+];
+
+const stopsPasses = ({ code }: Problem): boolean => !MISSING_DECLARATIONS.includes(code);
 
 /** A global whose address space is not what its mention says would make its users look wrong. */
 const hasWrittenType = ({ symbol, addressSpace }: Reference): boolean => addressSpace < 0 || symbol.global!.type.count === addressSpace;
 
 /** Checks what reading a unit has left to be checked. Returns whether the types of its values can be trusted. */
 function checkUnit(checker: Checker, unit: Unit): boolean {
-  checker.isCurrent = !checker.source.declaresTypedPointers && (unit.features & Feature.TypedPointers) === 0;
+  checker.isCurrent = !checker.source.isOld && (unit.features & Feature.TypedPointers) === 0;
   for (const problem of unit.problems) checker.problems.push(problem);
   if (checker.isCurrent) for (const problem of unit.newerProblems) checker.problems.push(problem);
+  for (const { validFrom, ...problem } of unit.olderProblems) if (checker.source.survey.version < validFrom) checker.problems.push(problem);
   checkReferences(checker, unit);
   const isTyped = unit.references.every(hasWrittenType);
   if (isTyped) checkConstants(checker, unit);
   return isTyped;
+}
+
+/** Each word that irlens does not know gets one warning in the whole file. */
+function checkUnknownWords({ source, chunk, problems }: Checker): void {
+  const reported = new Set<string>();
+  for (const { text, start, end } of inOrder(chunk.units.flatMap(unit => unit.unknownWords))) {
+    if (reported.has(text) || source.survey.firstWithWord.get(text) !== chunk) continue;
+    reported.add(text);
+    const message = `irlens does not know ${quote(text)}, which may be new in LLVM ${source.survey.version}; findings that could depend on it are left out`;
+    problems.push({ code: 'syntax/unknown-word', message, start, end, isWarning: true });
+  }
 }
 
 /** Reads a chunk's function bodies, and finds everything wrong with it. */
@@ -62,16 +87,22 @@ export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
   checkDefinitions(checker);
   if (checker.isCurrent) checkNamedMetadata(checker);
   const functionAt = spanFinder(declarations.functions),
-    withBadHeaders = new Set(inOrder(problems).map(({ start }) => functionAt(start)));
+    withBadHeaders = new Set(inOrder(problems.filter(stopsPasses)).map(({ start }) => functionAt(start)));
   const functions = declarations.functions.map((definition): CheckedFunction => {
     const { body, unit, isRead, isWhole, hasControlFlow } = source.parseBody(definition);
     const before = problems.length,
       analyses = new FunctionAnalyses(body);
-    if (checkUnit(checker, unit)) checkBody(checker, analyses, hasControlFlow);
-    const isValid = isWhole && problems.length === before && unit.references.every(isKnown) && !withBadHeaders.has(definition);
-    return { source: definition, body, isRead, analyses: isValid ? analyses : undefined };
+    const isTyped = checkUnit(checker, unit);
+    if (isTyped) checkBody(checker, analyses, hasControlFlow);
+    const isValid = isWhole && isTyped && !problems.slice(before).some(stopsPasses) && !withBadHeaders.has(definition);
+    const isUnderstood =
+      unit.references.every(isSettled) && !unit.hasUnknownEffects && (body.module.layout.isKnown || !mayDependOnLayout(body));
+    checkDebugOwner(checker, definition, unit);
+    return { source: definition, body, isRead, analyses: isValid && isUnderstood ? analyses : undefined };
   });
   checkBlockAddresses(checker);
+  checkQuotes(checker);
+  checkUnknownWords(checker);
   checkDirectives(checker);
   return { problems: inOrder(problems), functions };
 }

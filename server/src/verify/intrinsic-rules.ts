@@ -1,5 +1,6 @@
 /** What some intrinsics demand beyond their signatures. A rule runs only on a call that fits the signature. */
 import { findAttribute, hasAttribute } from '../ir/attributes';
+import { sameShape } from '../ir/casts';
 import { signedValue } from '../ir/constants';
 import { GlobalKind } from '../ir/globals';
 import type { FunctionBody } from '../ir/module';
@@ -10,7 +11,6 @@ import { type Constant, type Instruction, type Value, argumentCountOf, isGlobal,
 import { quote } from '../syntax/parser';
 import { scopeListProblem } from './attachments';
 import { type Checker, type Verdict, firstOf, isPowerOfTwo, mayFoldToLiteral, unless } from './checker';
-import { sameShape } from './operands';
 
 export interface CallContext {
   readonly checker: Checker;

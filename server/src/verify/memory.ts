@@ -14,6 +14,9 @@ export function memoryProblem(instruction: Instruction, layout: DataLayout): Ver
     op === Op.Load ? instruction.type : op === Op.Alloca ? instruction.subjectType!.erased : operands[op === Op.Store ? 0 : 1].type;
   if (isUnsized(type)) return `\`${opcodeName(op)}\` needs a type with a size, not ${quoteType(type)}`;
   if (op === Op.Alloca && (type.kind === TypeKind.Amx || isForeignTargetType(type))) return `${quoteType(type)} cannot be allocated`;
+  if (instruction.flags & Flag.Elementwise && (detail === undefined || type.kind !== TypeKind.Vector || isScalable(type))) {
+    return '`elementwise` is for an atomic access to a fixed vector';
+  }
   if (instruction.flags & Flag.SwiftError) {
     const isSingle = operands.length === 0 || (operands[0] as Constant).bits === 1n;
     return unless(type.kind === TypeKind.Pointer && isSingle, 'a `swifterror` allocation holds one pointer');
@@ -35,11 +38,13 @@ function orderingProblem({ op, alignLog }: Instruction, { ordering, failureOrder
   );
 }
 
-function atomicTypeProblem({ op, predicate }: Instruction, type: Type, layout: DataLayout): Verdict {
+function atomicTypeProblem({ op, predicate, flags }: Instruction, type: Type, layout: DataLayout): Verdict {
+  // Each element is then an access of its own.
+  if (flags & Flag.Elementwise) type = type.scalar;
   const name =
     op === Op.AtomicRMW ? `atomicrmw ${ATOMIC_OPERATIONS[predicate]}` : op === Op.CmpXchg ? 'cmpxchg' : `${opcodeName(op)} atomic`;
   const needs = (fits: boolean, what: string): Verdict => (fits ? undefined : `\`${name}\` needs ${what}, not ${quoteType(type)}`);
-  const isScalar = ({ kind }: Type): boolean => kind === TypeKind.Integer || kind === TypeKind.Float || kind === TypeKind.Pointer;
+  const isScalar = ({ kind, bits }: Type): boolean => bits > 0 || kind === TypeKind.Pointer;
   let verdict: Verdict;
   if (op === Op.CmpXchg) verdict = needs(type.kind === TypeKind.Integer || type.kind === TypeKind.Pointer, 'an integer or a pointer');
   else if (op !== Op.AtomicRMW) verdict = needs(isScalar(type.scalar), 'a number, a pointer or a vector');

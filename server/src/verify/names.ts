@@ -3,12 +3,13 @@ import { mayBeIntrinsic } from '../ir/intrinsic-signatures';
 import { Feature } from '../ir/module';
 import type { Chunk, Unit } from '../syntax/chunk';
 import { quote, quoteType } from '../syntax/parser';
-import type { Problem, Span } from '../syntax/problem';
+import type { Problem, Replacement, Span } from '../syntax/problem';
+import { Token } from '../syntax/scanner';
 import type { SourceModule } from '../syntax/source-module';
 import { type Definition, type Reference, SymbolKind } from '../syntax/symbols';
 import { type Checker, linkToDefinition, linkToNode } from './checker';
 
-const KIND_NAMES = ['global', 'type', 'comdat'];
+const UNDEFINED_CODES = ['verify/undefined-global', 'verify/undefined-type', 'verify/undefined-comdat'] as const;
 const FIRST_DEFINITION = 'first defined here';
 
 export function checkReferences({ source, chunk, problems }: Checker, unit: Unit): void {
@@ -16,6 +17,7 @@ export function checkReferences({ source, chunk, problems }: Checker, unit: Unit
     const problem = problemWith(source, chunk, reference);
     if (problem !== undefined) problems.push({ ...problem, start: reference.start, end: reference.end });
   }
+  if (source.module.isFragment) return;
   const pairs = unit.metadataReferences,
     missing = new Set<number>();
   for (let i = 0; i < pairs.length; i += 2) {
@@ -49,6 +51,7 @@ function problemWith(
 ): Omit<Problem, keyof Span> | undefined {
   const { global, definition } = symbol;
   if (symbol.definitions.length === 0 && symbol.kind !== SymbolKind.AttributeGroup) {
+    if (source.module.isFragment) return undefined;
     // An intrinsic needs no declaration.
     if (
       global !== undefined &&
@@ -57,7 +60,7 @@ function problemWith(
       return undefined;
     const written = chunk.text.slice(start, end),
       name = written === 'comdat' ? 'the comdat of the same name' : quote(written);
-    return { code: `verify/undefined-${KIND_NAMES[symbol.kind]}`, message: `${name} is not defined` };
+    return { code: UNDEFINED_CODES[symbol.kind], message: `${name} is not defined` };
   }
   if (definition?.global !== undefined && addressSpace >= 0 && addressSpace !== definition.global.addressSpace) {
     const usedAs = source.module.types.pointer(addressSpace);
@@ -86,6 +89,8 @@ export function checkDuplicates({ source, chunk, problems }: Checker): void {
     });
   for (const { symbol, isGuess, start, end } of chunk.declarations.definitions) {
     if (symbol.definitions.length === 1 || isGuess || symbol.kind === SymbolKind.AttributeGroup) continue;
+    // The variants of a constructor or destructor have one name when they are demangled.
+    if (isUnquoted(chunk.text.slice(start, end))) continue;
     if (symbol.definitions.some(other => !other.isGuess && precedes(other, chunk, start))) {
       report(chunk.text.slice(start, end), start, linkToDefinition(symbol, FIRST_DEFINITION));
     }
@@ -100,4 +105,31 @@ export function checkDuplicates({ source, chunk, problems }: Checker): void {
     }
     repeated.add(id);
   }
+}
+
+const isUnquoted = (name: string): boolean => /^[@$](?!")[-\w$.]*[^-\w$.]/.test(name);
+
+/** Reports a demangled name that lacks its quotes where it is defined, or else where each function first mentions it. */
+export function checkQuotes({ source, chunk, problems }: Checker): void {
+  if (!source.hasDemangledNames) return;
+  const defined = chunk.declarations.definitions.filter(definition => {
+    const { symbol, start } = definition;
+    return symbol.kind === SymbolKind.Global && !symbol.definitions.some(other => precedes(other, chunk, start));
+  });
+  const missing = chunk.units.flatMap(unit => unit.references).filter(({ symbol }) => symbol.definitions.length === 0);
+  for (const { start, end } of [...defined, ...missing]) {
+    if (!isUnquoted(chunk.text.slice(start, end))) continue;
+    problems.push({ code: 'syntax/unquoted-name', message: 'this name has been demangled, so LLVM reads it only in quotes', start, end });
+  }
+}
+
+/** What puts each demangled name of a chunk in quotes. */
+export function quotedNamesIn(source: SourceModule, { text }: Chunk): Replacement[] {
+  const replacements: Replacement[] = [];
+  for (const scanner = source.scan(text); !scanner.at(Token.End); scanner.next()) {
+    const { start, end } = scanner,
+      isName = scanner.at(Token.Global) || scanner.at(Token.Comdat);
+    if (isName && isUnquoted(scanner.tokenText)) replacements.push({ start, end, text: text[start] + scanner.word.text });
+  }
+  return replacements;
 }

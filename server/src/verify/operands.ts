@@ -1,17 +1,15 @@
 /** Whether an instruction's operands are of the types that its opcode takes. */
+import { isValidCast, sameShape } from '../ir/casts';
 import { elementOf, integerIn, isZero } from '../ir/constants';
 import type { GlobalDefinition } from '../ir/globals';
 import { Flag, Op, isBinary, isCast, isIntegerBinary, opcodeName } from '../ir/opcodes';
 import { Trait, traitsOf } from '../ir/type-traits';
-import { type Type, TypeKind, addressSpaceOf, isAggregate, isBoolean, isScalable, isVector, memberOf } from '../ir/types';
+import { type Type, TypeKind, isAggregate, isBoolean, isScalable, isVector, memberOf } from '../ir/types';
 import { type Instruction, type Value, isConstant } from '../ir/values';
 import type { Unit } from '../syntax/chunk';
 import { elementMismatch } from '../syntax/parse-values';
 import { quoteType } from '../syntax/parser';
 import { type Checker, mayFoldToLiteral, unless } from './checker';
-
-export const sameShape = (a: Type, b: Type): boolean =>
-  isVector(a) ? isVector(b) && a.count === b.count && a.variant === b.variant : !isVector(b);
 
 const needs = (instruction: Instruction, what: string, found: Type): string =>
   `\`${opcodeName(instruction.op)}\` needs ${what}, not ${quoteType(found)}`;
@@ -111,6 +109,9 @@ export function operandProblem(instruction: Instruction, owner?: GlobalDefinitio
     case Op.InsertElement:
     case Op.ShuffleVector:
       return vectorProblem(instruction);
+    case Op.BitInsert:
+    case Op.BitExtract:
+      return operands[0].type.scalar.kind === TypeKind.Byte ? undefined : needs(instruction, 'a byte type', operands[0].type);
     case Op.InsertValue:
       return unlessSame(
         instruction,
@@ -186,43 +187,4 @@ function vectorProblem(instruction: Instruction): string | undefined {
   const lanes = last.op === Op.Aggregate ? last.operands : isZero(last) ? [] : [elementOf(last, 0)];
   if (lanes.some(lane => lane?.op === Op.Integer && lane.bits >= 2 * type.count)) return 'the mask picks a lane that neither vector has';
   return unlessSame(instruction, 'a second vector', type, operands[1].type);
-}
-
-const sizeOf = (type: Type): number =>
-  type.kind === TypeKind.Mmx ? 64 : type.kind === TypeKind.Amx ? 8192 : type.scalar.bits * (isVector(type) ? type.count : 1);
-
-export function isValidCast(op: Op, from: Type, to: Type): boolean {
-  const a = from.scalar,
-    b = to.scalar;
-  const between = (source: TypeKind, target: TypeKind): boolean => a.kind === source && b.kind === target && sameShape(from, to);
-  switch (op) {
-    case Op.Trunc:
-      return between(TypeKind.Integer, TypeKind.Integer) && a.bits > b.bits;
-    case Op.ZExt:
-    case Op.SExt:
-      return between(TypeKind.Integer, TypeKind.Integer) && a.bits < b.bits;
-    case Op.FPTrunc:
-      return between(TypeKind.Float, TypeKind.Float) && a.bits > b.bits;
-    case Op.FPExt:
-      return between(TypeKind.Float, TypeKind.Float) && a.bits < b.bits;
-    case Op.FPToUI:
-    case Op.FPToSI:
-      return between(TypeKind.Float, TypeKind.Integer);
-    case Op.UIToFP:
-    case Op.SIToFP:
-      return between(TypeKind.Integer, TypeKind.Float);
-    case Op.PtrToInt:
-    case Op.PtrToAddr:
-      return between(TypeKind.Pointer, TypeKind.Integer);
-    case Op.IntToPtr:
-      return between(TypeKind.Integer, TypeKind.Pointer);
-    case Op.AddrSpaceCast:
-      return between(TypeKind.Pointer, TypeKind.Pointer) && addressSpaceOf(from) !== addressSpaceOf(to);
-  }
-  if (a.kind === TypeKind.Pointer || b.kind === TypeKind.Pointer) {
-    const lanesOf = (type: Type): number => (isVector(type) ? (type.variant ? -type.count : type.count) : 1);
-    return a === b && lanesOf(from) === lanesOf(to);
-  }
-  if (isAggregate(from) || isAggregate(to)) return false;
-  return sizeOf(from) === sizeOf(to) && (isVector(from) && from.variant) === (isVector(to) && to.variant);
 }

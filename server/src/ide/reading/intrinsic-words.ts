@@ -18,8 +18,8 @@ const ROUNDINGS = {
   trunc: 'toward zero',
   round: 'to nearest, with ties away from zero',
   roundeven: 'to nearest, with ties to even',
-  rint: 'as the rounding mode says',
-  nearbyint: 'as the rounding mode says, raising no exception',
+  rint: 'to nearest, with ties to even, since LLVM assumes the default rounding mode',
+  nearbyint: 'to nearest, with ties to even, since LLVM assumes the default rounding mode',
 };
 
 // prettier-ignore
@@ -47,7 +47,7 @@ export const INTRINSIC_MEANINGS: Record<string, string> = {
   ...each(
     ROUNDINGS,
     name => name,
-    how => `Rounds to a whole number ${how}.`,
+    how => `Rounds to a whole number: ${how}.`,
   ),
   ...each(
     REDUCTIONS,

@@ -1,7 +1,7 @@
 /** Looks a word up, and says what it means with a link to LangRef. */
 import { ATTRIBUTES, Place } from '../../ir/attributes';
 import { intrinsicSignatures } from '../../ir/intrinsic-signatures';
-import { OPCODES, Op, isCast, isComparison, predicatesOf } from '../../ir/opcodes';
+import { OPCODES, Op, isCast, isComparison, isMemoryInstruction, predicatesOf } from '../../ir/opcodes';
 import { entryIn } from '../../syntax/keywords';
 import { ATTRIBUTE_MEANINGS } from './attribute-words';
 import {
@@ -36,7 +36,7 @@ function meaningAfter(opcode: string, word: string): Meaning | undefined {
   if (predicate !== undefined) return { text: predicateMeaning(predicate, op === Op.FCmp), section };
   const stored = op === Op.AtomicRMW ? entryIn(ATOMIC_RESULTS, word) : undefined;
   if (stored !== undefined) return { text: `Stores ${stored}.`, section };
-  if (word === 'align' && op >= Op.Alloca && op <= Op.AtomicRMW) return { text: ATTRIBUTE_MEANINGS.align, section };
+  if (word === 'align' && isMemoryInstruction(op)) return { text: ATTRIBUTE_MEANINGS.align, section };
   if (Object.hasOwn(ATTRIBUTES, word) && op !== Op.Alloca) return undefined;
   return meaning(entryIn(FLAG_MEANINGS, word), Object.hasOwn(FAST_MATH_MEANINGS, word) ? 'fast-math-flags' : section);
 }
@@ -52,6 +52,9 @@ export function meaningOf(word: string, opcode?: string): Meaning | undefined {
   }
   if (/^i\d+$/.test(word)) {
     return meaning(`An integer of width ${word.slice(1)}. Instructions, and not the type, say whether it is signed.`, 'integer-type');
+  }
+  if (/^b\d+$/.test(word)) {
+    return meaning(`${word.slice(1)} bits of raw memory. Each may be part of a number, part of a pointer, or poison.`, 'byte-type');
   }
   const [section, words] = Object.entries(MEANINGS_BY_SECTION).find(([, table]) => Object.hasOwn(table, word)) ?? [
     'atomic-memory-ordering-constraints',

@@ -3,6 +3,7 @@ export const MEANINGS_BY_SECTION: Record<string, Record<string, string>> = {
   functions: {
     define: 'A function with its body.',
     declare: 'A function whose body is elsewhere.',
+    prefalign: 'The alignment to give the function where that costs little. Unlike `align`, it promises nothing.',
   },
   'global-variables': {
     global: 'A variable that lasts as long as the program. Its name stands for its address.',

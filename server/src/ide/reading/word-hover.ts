@@ -3,6 +3,7 @@ import { FLOAT_FORMATS } from '../../ir/floats';
 import { Op } from '../../ir/opcodes';
 import { nestingChange } from '../../rewrite/edit-list';
 import type { Chunk } from '../../syntax/chunk';
+import { FLOAT_BITS } from '../../syntax/parse-floats';
 import { parseResultType } from '../../syntax/parse-types';
 import { parseConstant } from '../../syntax/parse-values';
 import { Token } from '../../syntax/scanner';
@@ -15,7 +16,7 @@ import { explained, meaningOf, opNamed } from './meanings';
 import type { Paragraphs } from './name-hover';
 
 /** Attributes whose arguments are words that mean something else outside them. */
-const WORD_LISTS = ['memory', 'captures', 'nofpclass', 'uwtable'];
+const WORD_LISTS = ['memory', 'captures', 'nofpclass', 'uwtable', 'denormal_fpenv'];
 
 const wordOf = (lexeme: Lexeme | undefined): string => (lexeme?.token === Token.Word ? (lexeme.key as string) : '');
 
@@ -42,7 +43,7 @@ export function describeLexeme(document: Document, chunk: Chunk, lexemes: readon
       first < 0 || lexemes[first - 1]?.token === Token.Exclaim ? undefined : source.read(chunk, textFrom(first), parseResultType);
     return [type && describeType(type, layout)];
   }
-  if (token === Token.Float) return [describeFloat(document, chunk, lexemes, index)];
+  if (token === Token.Float || FLOAT_BITS.test(word)) return [describeFloat(document, chunk, lexemes, index)];
   if (token !== Token.Word && token !== Token.DebugRecord && token !== Token.MetadataName) return [];
   if (chunk.text[lexeme.end] === ':' || WORD_LISTS.includes(wordOf(lexemes[openerBefore(lexemes, index) - 1]))) {
     const owner = meaningOf(wordOf(lexemes[openerBefore(lexemes, index) - 1]));
@@ -63,7 +64,7 @@ export function describeLexeme(document: Document, chunk: Chunk, lexemes: readon
         ? checked.analyses && instructionAt(checked.body, lexeme.start)
         : source.read(chunk, textFrom(index), p => parseConstant(p, source.module.types.ptr))?.expression;
     if (gep?.op === Op.GetElementPtr) paragraphs.push(describeOffset(gep, layout));
-  } else if (source.module.types.primitives.has(word) || /^i\d+$/.test(word)) {
+  } else if (source.module.types.primitives.has(word) || /^[ib]\d+$/.test(word)) {
     const type = source.read(chunk, wordOf(lexemes[index + 1]) === 'addrspace' ? textFrom(index) : word, parseResultType);
     paragraphs.push(type && describeLayout(type, layout));
   }
@@ -72,13 +73,15 @@ export function describeLexeme(document: Document, chunk: Chunk, lexemes: readon
 
 function describeFloat({ source }: Document, chunk: Chunk, lexemes: readonly Lexeme[], index: number): string | undefined {
   const text = chunk.text.slice(lexemes[index].start, lexemes[index].end),
-    prefix = /^0x([KLMHR]?)/.exec(text)?.[1];
-  const formats = FLOAT_FORMATS.filter(({ hexPrefix }) => hexPrefix === prefix);
+    prefix = /^0x([KLMHR]?)\w+$/.exec(text)?.[1];
+  const formats = FLOAT_FORMATS.filter(({ hexPrefix, bits }) =>
+    text.startsWith('f') ? text.length === 'f0x'.length + bits / 4 : hexPrefix === prefix,
+  );
   const written = lexemes
     .slice(0, index)
     .map(wordOf)
     .findLast(word => formats.some(({ name }) => name === word));
-  const format = formats.find(({ name }) => name === written) ?? formats.at(-1);
+  const format = formats.find(({ name }) => name === written) ?? formats.find(({ name }) => name === 'double') ?? formats[0];
   const constant = format && source.read(chunk, text, p => parseConstant(p, source.module.types.primitive(format.name)));
   return constant?.op === Op.Float ? `In decimal: ${decimalOf(format!, constant.bits)}` : undefined;
 }

@@ -1,4 +1,5 @@
 /** Making the instructions of a replacement. */
+import { isValidCast } from '../../ir/casts';
 import { evaluate, inputsOf } from '../../analysis/evaluate/evaluate';
 import { maskOf } from '../../analysis/facts/known-bits';
 import { integerLanes } from '../../analysis/facts/value-facts';
@@ -9,7 +10,6 @@ import { type Type, isFloat, isInteger, shapedLike } from '../../ir/types';
 import { type Constant, type Global, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
 import { copyWith, newCast, newComparison, newIntrinsicCall } from '../../rewrite/build';
 import { newInstruction } from '../../rewrite/rewrite';
-import { isValidCast } from '../../verify/operands';
 
 const isCastOfNumbers = (op: Op, from: Type, to: Type): boolean =>
   from.scalar.bits > 0 && to.scalar.bits > 0 && shapedLike(from, to.scalar) === to && isValidCast(op, from, to);

@@ -1,0 +1,70 @@
+/**
+ * Compiler Explorer demangles names and does not quote them, as in `call i32 @area(int, int)(i32 %w, i32 %h)`.
+ * Nothing marks the end of such a name, so it is found from the shape of the rest of the line.
+ */
+import { endOfLine, startOfLine } from './strings';
+
+/** No name is looked for further than this, on either side, so that a very long line costs no more than a short one. */
+const MOST_CHARACTERS = 4000;
+
+const OPERATOR = /operator ?(?:\(\)|\[\]|<=>|<<=?|>>=?|->\*?|&&|\|\||\+\+|--|[-+*/%^&|~!=<>]=?|,|"" ?)/y;
+/** What may follow a space: before the parameters of the C++ function, and after them. */
+const BEFORE_PARAMETERS = /(?!(?:to|syncscope|unordered|monotonic|acquire|release|acq_rel|seq_cst|i\d+|ptr)\b(?!::))[\w(<&*]/y;
+const AFTER_PARAMETERS = /const\b|volatile\b|&|\(\.|\[clone /y;
+const SPECIAL_NAME = /^(?:[\w -]+ (?:for|thunk to) |operator )/;
+const IR_TYPE = /[(,] ?(?:i\d+|ptr)\b/;
+const NAMES_FUNCTION = /\b(?:define|declare|call|invoke|callbr)\b/;
+
+function matchesAt(pattern: RegExp, text: string, offset: number): boolean {
+  pattern.lastIndex = offset;
+  return pattern.test(text);
+}
+
+/** How far a name could reach, and where the last parentheses that are in no other brackets open. */
+function extentOf(line: string): { end: number; lastGroup: number } {
+  let depth = 0,
+    lastGroup = -1,
+    followsParameters = false,
+    i = 0;
+  for (; i < line.length; i++) {
+    const character = line[i];
+    if (character === 'o' && !/\w/.test(line[i - 1] ?? '') && matchesAt(OPERATOR, line, i)) {
+      i = OPERATOR.lastIndex - 1;
+    } else if (character === '"' && depth > 0) {
+      i = Math.max(i, line.indexOf('"', i + 1));
+    } else if ('(<[{'.includes(character)) {
+      if (depth++ === 0 && character === '(') lastGroup = i;
+    } else if (')>]}'.includes(character) && !line.startsWith('->', i - 1)) {
+      if (--depth < 0) break;
+      if (depth === 0 && character === ')') followsParameters = !/decltype ?$/.test(line.slice(0, lastGroup));
+    } else if (depth === 0) {
+      if (character === ':') followsParameters = false;
+      if (',;"%@\t'.includes(character)) break;
+      const goesOn = character !== ' ' || matchesAt(followsParameters ? AFTER_PARAMETERS : BEFORE_PARAMETERS, line, i + 1);
+      if (!goesOn && !line.startsWith('thunk to ', i - 'thunk'.length)) break;
+    }
+  }
+  return { end: depth > 0 ? 0 : i, lastGroup };
+}
+
+/** The end of the demangled name whose `@` or `$` is at `sigil`, or -1 where the name is an ordinary one. */
+export function endOfDemangledName(text: string, sigil: number): number {
+  const after = text.slice(sigil + 1, sigil + MOST_CHARACTERS),
+    line = after.slice(0, endOfLine(after, 0));
+  const preceding = text.slice(Math.max(0, sigil - MOST_CHARACTERS), sigil),
+    before = preceding.slice(Math.max(startOfLine(preceding, preceding.length), preceding.lastIndexOf('@') + 1));
+  const { end, lastGroup } = extentOf(line);
+  // The last parentheses after a function that is defined or called hold its parameters in the IR.
+  const isFunction = text[sigil] === '@' && NAMES_FUNCTION.test(before);
+  const name = line.slice(0, isFunction ? Math.max(0, Math.min(lastGroup, end)) : end);
+  if (/(?<!operator)%|@/.test(name) || IR_TYPE.test(name)) return -1;
+  const mayHaveParameters = isFunction || /\bptr\b|\*|comdat\($/.test(before) || line.startsWith(' =', end);
+  const isDemangled = name.includes('::') || SPECIAL_NAME.test(name) || (mayHaveParameters && /^[\w ].*[(<[]/.test(name));
+  return isDemangled ? sigil + 1 + name.length : -1;
+}
+
+/** Whether a text seems to hold such a name. */
+export function hasDemangledName(text: string): boolean {
+  for (const { index } of text.matchAll(/[@$]/g)) if (endOfDemangledName(text, index) >= 0) return true;
+  return false;
+}

@@ -1,0 +1,67 @@
+/**
+ * Debug info that is not the function's own, as after a paste from another file. LLVM then rejects the module, or drops
+ * all of its debug info. Reading every location would double the time of a check, so only telling ones are read.
+ */
+import type { MetadataNode } from '../ir/metadata';
+import type { FunctionSource, Unit } from '../syntax/chunk';
+import { quote } from '../syntax/parser';
+import type { Span } from '../syntax/problem';
+import { type Checker, type Verdict, linkToNode } from './checker';
+
+const MOST_SCOPES = 64;
+
+const kindOf = ({ kind }: MetadataNode): string => (kind === '' ? 'a plain node' : `a ${quote(`!${kind}`)}`);
+
+/** The number of the subprogram that a location lies in, after any inlining. Undefined where that cannot be told. */
+function subprogramAround(checker: Checker, location: MetadataNode): number | undefined {
+  let node: MetadataNode | undefined = location;
+  for (let step = 0; step < MOST_SCOPES && node !== undefined; step++) {
+    const outer = node.fields.get('inlinedAt') ?? node.fields.get('scope');
+    node = checker.node(outer);
+    if (node?.kind === 'DISubprogram') return typeof outer === 'number' ? outer : undefined;
+  }
+  return undefined;
+}
+
+function subprogramProblem(checker: Checker, source: FunctionSource, id: number): Verdict {
+  const node = checker.node(id);
+  if (node === undefined) return undefined;
+  if (node.kind !== 'DISubprogram') return `is ${kindOf(node)}, not the \`!DISubprogram\` of this function`;
+  if (!node.isDistinct && checker.isCurrent) return 'describes a declaration, not this function';
+  const name = node.fields.get('linkageName') ?? node.fields.get('name'),
+    users = checker.source.functionsWithSubprogram(id);
+  const owner = users.find(user => user.global.symbol === name) ?? users.reduce((a, b) => (b.chunk.index < a.chunk.index ? b : a));
+  return owner.symbol === source.symbol ? undefined : `is the debug info of ${quote(`@${owner.global.name}`)}`;
+}
+
+function locationProblem(checker: Checker, { subprogram }: FunctionSource, id: number): Verdict {
+  const node = id < 0 ? undefined : checker.node(id);
+  if (node === undefined) return undefined;
+  if (node.kind !== 'DILocation') return `is ${kindOf(node)}, not a \`!DILocation\``;
+  const around = subprogram === undefined ? undefined : subprogramAround(checker, node);
+  return around === undefined || around === subprogram ? undefined : 'is a location in another function';
+}
+
+function firstMentionOf({ metadataReferences: pairs }: Unit, id: number, from: number): Span {
+  let i = 0;
+  while (pairs[i] !== id || pairs[i + 1] < from) i += 2;
+  return { start: pairs[i + 1], end: pairs[i + 1] + `!${id >>> 0}`.length };
+}
+
+/** Gives a function one warning at most. */
+export function checkDebugOwner(checker: Checker, source: FunctionSource, body: Unit): void {
+  const { subprogram, chunk } = source;
+  const report = (verdict: Verdict, id: number, unit: Unit): boolean => {
+    if (verdict === undefined) return false;
+    checker.problems.push({
+      code: 'lint/foreign-metadata',
+      message: `${quote(`!${id >>> 0}`)} ${verdict}, so LLVM will reject the file or drop all of its debug info`,
+      ...firstMentionOf(unit, id, source.start),
+      isWarning: true,
+      elsewhere: linkToNode(checker.source, id, 'the node'),
+    });
+    return true;
+  };
+  if (subprogram !== undefined && report(subprogramProblem(checker, source, subprogram), subprogram, chunk.declarations)) return;
+  for (const id of [body.lowestLocation, body.highestLocation]) if (report(locationProblem(checker, source, id), id, body)) return;
+}
