@@ -33,7 +33,7 @@ export class BlockComments {
     return label && { start: label.start, end: label.end + (matchAt(PREDECESSORS, this.text, label.end)?.[0].length ?? 0) };
   }
 
-  update(block: Block, hasLostEdges: boolean): void {
+  update(block: Block, isRewired: boolean): void {
     const label = this.labelOf(block);
     if (label === undefined) return;
     const name = this.nameOf(block),
@@ -57,8 +57,9 @@ export class BlockComments {
       if (predecessor === undefined) return [written];
       const left = edges.get(predecessor) ?? 0;
       edges.set(predecessor, left - 1);
-      return predecessor.erased || (hasLostEdges && left <= 0) ? [] : [`%${this.nameOf(predecessor)}`];
+      return predecessor.erased || (isRewired && left <= 0) ? [] : [`%${this.nameOf(predecessor)}`];
     });
+    for (const [predecessor, left] of isRewired ? edges : []) for (let i = 0; i < left; i++) kept.push(`%${this.nameOf(predecessor)}`);
     this.list.set({ start, end: label.end + whole.length }, kept.length === 0 ? '; No predecessors!' : `; preds = ${kept.join(', ')}`);
   }
 

@@ -3,10 +3,12 @@ import { isErased } from '../analysis/function-analyses';
 import { nodeIn } from '../analysis/metadata-operands';
 import { Op, isTerminator } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { Block, type Global, type Instruction, type Value, attachmentOf, calleeOf, isGlobal } from '../ir/values';
+import { Block, type Global, type Instruction, type Value, attachmentOf, calleeOf, isConstant, isGlobal } from '../ir/values';
 import { type Mention, Role } from '../syntax/local-scope';
-import { type PrintStyle, printInstruction, printValue } from '../syntax/printer';
+import { type PrintStyle, isPrintable, printInstruction, printType, printValue } from '../syntax/printer';
 import { BlockComments } from './block-comments';
+import { BlockLayout } from './block-layout';
+import { DebugValues, debugValueCallee } from './debug-values';
 import { missingDeclarations } from './declarations';
 import { spellingOf } from './dialect';
 import { type Edit, EditList } from './edit-list';
@@ -27,16 +29,18 @@ class Emitter {
   private readonly list: EditList;
   private readonly names: Map<Instruction | Block, string>;
   private readonly style: PrintStyle;
+  private readonly layout: BlockLayout;
+  private readonly debugValues: DebugValues;
   private readonly callees = new Map<string, Global>();
 
   constructor(private readonly scratch: Scratch) {
-    const { rewriter, map, source, body } = scratch;
-    const definitions = scratch.wasConsecutive ? [] : map.mentions.filter(({ role }) => role === Role.Definition);
-    const spelledOut = new Set(definitions.map(({ target }) => target as Instruction | Block));
+    const { rewriter, source, body } = scratch;
     this.rewriter = rewriter;
     this.text = source.chunk.text;
     this.list = new EditList(scratch.module, source.chunk);
-    this.names = renamings(rewriter, scratch.wasConsecutive, spelledOut);
+    this.layout = new BlockLayout(rewriter);
+    this.debugValues = new DebugValues(scratch);
+    this.names = renamings(scratch, this.layout, this.debugValues.sourceNames);
     this.style = {
       nameOf: local => this.names.get(local) ?? String(local.name),
       ...spellingOf(body.module),
@@ -50,38 +54,72 @@ class Emitter {
     const elsewhere = this.scratch.blockAddresses
       .filter(({ target }) => this.names.has(target))
       .map(({ chunk, start, end, target }) => ({ chunk, start, end, text: `%${this.names.get(target)}` }));
-    return [...this.list.finish(), ...elsewhere, ...missingDeclarations(this.scratch.module, this.callees)];
+    const own = this.layout.withMoves(this.scratch.source.chunk, [...this.list.finish(), ...elsewhere.filter(edit => this.isInside(edit))]);
+    return [...own, ...elsewhere.filter(edit => !this.isInside(edit)), ...missingDeclarations(this.scratch.module, this.callees)];
+  }
+
+  private isInside({ chunk, start }: Edit): boolean {
+    const { source } = this.scratch;
+    return chunk === source.chunk && source.start <= start && start < source.end;
+  }
+
+  private isGone(instruction: Instruction): boolean {
+    return isErased(instruction) || (instruction.op === Op.Br && this.layout.droppedBranches.has(instruction));
+  }
+
+  /** The new instructions, by the written one whose line they go on or before. */
+  private insertions(): Map<Instruction, Instruction[]> {
+    const { anchors } = this.rewriter;
+    const inserted = new Map<Instruction, Instruction[]>();
+    for (const block of anchors.size === 0 ? [] : this.layout.order) {
+      const firstRecord = this.debugValues.firstAnchors.get(block);
+      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
+        let anchor = anchors.get(instruction);
+        if (anchor === undefined || this.isGone(instruction)) continue;
+        // No debug record may come before a phi.
+        if (instruction.op === Op.Phi && firstRecord !== undefined && firstRecord.start < anchor.start) anchor = firstRecord;
+        if (inserted.get(anchor)?.push(instruction) === undefined) inserted.set(anchor, [instruction]);
+      }
+    }
+    return inserted;
   }
 
   private emitStatements(): void {
-    const { body, map } = this.scratch,
-      { rewriter, list } = this,
-      inserted = new Map<Instruction, Instruction[]>();
-    for (const block of rewriter.anchors.size === 0 ? [] : body.blocks) {
-      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
-        const anchor = rewriter.anchors.get(instruction);
-        if (anchor !== undefined && inserted.get(anchor)?.push(instruction) === undefined) inserted.set(anchor, [instruction]);
-      }
-    }
+    const { body, map } = this.scratch;
+    const { rewriter, list, debugValues } = this;
+    const inserted = this.insertions();
     const firstRecords = new Map(
       rewriter.leading.size === 0 ? [] : map.debugRecords.toReversed().map(({ block, start }) => [block, start]),
     );
     for (let id = body.arguments.length; id < rewriter.originalCount; id++) {
-      const instruction = body.values[id],
-        added = inserted.get(instruction);
-      if (added === undefined) {
-        if (isErased(instruction)) list.remove(instruction);
+      const instruction = body.values[id];
+      const added = inserted.get(instruction);
+      const records = debugValues.before.get(instruction);
+      if (added === undefined && records === undefined) {
+        if (this.isGone(instruction)) list.remove(instruction);
         continue;
       }
-      const lines = added.map(one => this.print(one)),
-        record = firstRecords.get(added[0].block!) ?? Infinity;
+      const lines = added?.map(one => this.print(one)) ?? [];
+      const ending = added !== undefined && isTerminator(added.at(-1)!.op) ? lines.splice(-1) : [];
+      const record = (added && firstRecords.get(added[0].block!)) ?? Infinity;
       if (record < instruction.start) {
-        list.insertBefore(record, lines.splice(0, added.findLastIndex(one => rewriter.leading.has(one)) + 1), instruction.start);
+        list.insertBefore(record, lines.splice(0, added!.findLastIndex(one => rewriter.leading.has(one)) + 1), instruction.start);
       }
-      if (!isErased(instruction)) list.insertBefore(instruction.start, lines);
+      for (const { head, value, tail } of records ?? []) lines.push(head + this.printDebugOperand(value) + tail);
+      lines.push(...ending);
+      if (!this.isGone(instruction)) list.insertBefore(instruction.start, lines);
       else if (lines.length > 0) list.replace(instruction, lines);
       else list.remove(instruction);
     }
+    for (const declare of debugValues.declares) list.remove(declare);
+    if (debugValues.areCalls) this.noteCallee(debugValueCallee(body.module.types));
+  }
+
+  /** A constant that cannot be printed, such as a block's address, is given as unknown. */
+  private printDebugOperand(original: Value): string {
+    const value = this.survivorOf(original);
+    const printed = printValue(isConstant(value) && !isPrintable(value) ? this.rewriter.absent(value.type) : value, this.style);
+    return `${printType(this.style.usesPointees ? original.writtenType : original.type)} ${printed}`;
   }
 
   /** A new instruction inherits its origin's source position, and a new branch its loop's metadata too. */
@@ -130,11 +168,13 @@ class Emitter {
         continue;
       }
       while (end < mentions.length && mentions[end].user === user) end++;
-      if (isErased(user)) continue;
+      if (this.isGone(user)) continue;
+      const isRewritten = this.rewriter.grown.has(user);
+      if (isRewritten) this.emitEntries(user, mentions.slice(first, end));
       const kept = this.rewriter.keptEntries.get(user),
         newIndices = kept && new Map(kept.map((original, index) => [original, index]));
       const changes = this.rewriter.changes.get(user);
-      if (newIndices !== undefined) new Statement(this.list, user).removeEntries(mentions.slice(first, end), newIndices);
+      if (newIndices !== undefined && !isRewritten) new Statement(this.list, user).removeEntries(mentions.slice(first, end), newIndices);
       if (user.op === Op.Switch && user.operands[0].type !== (mentions[first].target as Value).type) {
         new Statement(this.list, user).retypeCases(mentions.slice(first, end));
       }
@@ -142,19 +182,30 @@ class Emitter {
       for (let i = first, operand = -1, edge = 0; i < end; i++) {
         const mention = mentions[i];
         if (mention.role === Role.Operand) operand++;
+        if (isRewritten && mention.role !== Role.Definition) continue;
         const index = newIndices === undefined ? operand : newIndices.get(operand);
         if (mention.role === Role.Callee && mention.target !== calleeOf(user)) this.noteCallee(calleeOf(user));
         if (mention.role === Role.Callee) this.emitMention(mention, calleeOf(user));
         else if (mention.role === Role.Definition || mention.role === Role.Debug) this.emitMention(mention, mention.target);
-        else if (mention.role === Role.Block && user.op === Op.Br) this.emitMention(mention, user.blocks[edge++]);
-        else if (index !== undefined) this.emitMention(mention, mention.role === Role.Operand ? user.operands[index] : mention.target);
+        else if (mention.role === Role.Block && user.op !== Op.Phi && user.op !== Op.Switch) this.emitMention(mention, user.blocks[edge++]);
+        else if (index !== undefined) this.emitMention(mention, mention.role === Role.Operand ? user.operands[index] : user.blocks[index]);
       }
     }
   }
 
+  /** A constant keeps its spelling, since not every one can be printed. */
+  private emitEntries(phi: Instruction, mentions: readonly Mention[]): void {
+    const spellings = new Map(mentions.map(mention => [mention.target, this.list.textOf(mention)]));
+    const entries = phi.operands.map((operand, i) => {
+      const spelling = isConstant(operand) ? spellings.get(operand) : undefined;
+      return `[ ${spelling ?? printValue(operand, this.style)}, %${this.style.nameOf(phi.blocks[i])} ]`;
+    });
+    new Statement(this.list, phi).setEntries(mentions, entries);
+  }
+
   private emitMention(mention: Mention, target: Value | Block): void {
     const now = mention.role === Role.Debug && !(target instanceof Block) ? this.survivorOf(target) : target;
-    if (now instanceof Block && now.erased) return;
+    if (now instanceof Block && (now.erased || (mention.role === Role.Definition && this.layout.heads.has(now)))) return;
     if (now !== mention.target) {
       this.list.replace(mention, [now instanceof Block ? `%${this.style.nameOf(now)}` : printValue(now, this.style)]);
     } else if (this.names.has(now as Instruction | Block)) {
@@ -181,7 +232,7 @@ class Emitter {
     if (rewired.size === 0 && !blocks.some(block => block.erased || this.names.has(block))) return;
     const comments = new BlockComments(this.text, blocks, this.style.nameOf, this.list);
     for (const block of blocks) {
-      if (!block.erased) {
+      if (!block.erased && !this.layout.heads.has(block)) {
         comments.update(block, rewired.has(block));
         continue;
       }

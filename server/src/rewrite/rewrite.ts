@@ -36,7 +36,24 @@ export type Step =
   /** Takes cases out of a `switch`, by the index of their operand, and deletes the blocks that this cuts off. */
   | { readonly kind: 'drop-cases'; readonly instruction: Instruction; readonly cases: ReadonlySet<number> }
   /** Exchanges the targets of a conditional branch, and their weights. */
-  | { readonly kind: 'swap-targets'; readonly instruction: Instruction };
+  | { readonly kind: 'swap-targets'; readonly instruction: Instruction }
+  /** Makes one block of an unconditional branch's own and its target, which has no other way in. The target's phis must go too. */
+  | { readonly kind: 'merge'; readonly instruction: Instruction }
+  /** Sends the edges into a block that holds only this branch straight to its target, and deletes the block. */
+  | { readonly kind: 'bypass'; readonly instruction: Instruction }
+  /** Deletes the blocks of the instruction's function that cannot be reached. */
+  | { readonly kind: 'drop-orphans'; readonly instruction: Instruction }
+  /**
+   * Starts to promote an alloca: adds its phis, and notes the stores that a debugger must hear of. Later steps give the
+   * phis their operands, since they may name each other, and take out the accesses.
+   */
+  | { readonly kind: 'promote'; readonly instruction: Instruction; readonly phis: readonly Assignment[]; readonly stores: readonly Instruction[] };
+
+/** A phi or store that gives a promoted variable a value, with its block. */
+export interface Assignment {
+  readonly instruction: Instruction;
+  readonly block: Block;
+}
 
 /** Steps that are right only together. */
 export type Rewrite = readonly Step[];

@@ -9,10 +9,11 @@ import { Op, isExceptionPad } from '../ir/opcodes';
 import type { Type } from '../ir/types';
 import { type Block, type Constant, type Instruction, type Value, isConstant, isLocal } from '../ir/values';
 import { newTerminator } from './build';
+import { blocksToKeep, bypass, mergingBranches } from './control-flow';
 import { deadCycleFrom } from './dead-cycle';
 import { fitsAnyPointee, flagsAfter, spellableFlags } from './dialect';
 import { exposesPointer } from './exposure';
-import { RESULT, type Rewrite, type Step, isNew } from './rewrite';
+import { type Assignment, RESULT, type Rewrite, type Step, isNew } from './rewrite';
 
 /** What has changed in an instruction that stays, other than its operands. */
 export class Changes {
@@ -50,7 +51,11 @@ export class Rewriter {
   readonly changes = new Map<Instruction, Changes>();
   /** For a phi or `switch` that has lost entries, the original index of each that is left. */
   readonly keptEntries = new Map<Instruction, number[]>();
-  /** Blocks that have lost a predecessor. */
+  /** Phis that have gained entries. */
+  readonly grown = new Set<Instruction>();
+  /** For a promoted alloca, its phis and then its stores. */
+  readonly promoted = new Map<Instruction, readonly Assignment[]>();
+  /** Blocks that have other predecessors now. */
   readonly rewired = new Set<Block>();
   /** Instructions that a rewrite has changed or may have enabled a rule on. The caller may drain it. */
   readonly touched: Instruction[] = [];
@@ -69,7 +74,7 @@ export class Rewriter {
     rewrite.forEach((step, i) => {
       const next = rewrite[i + 1];
       const isGoing = isRemovable(step.instruction) || (next?.kind === 'erase' && next.instruction === step.instruction);
-      if (step.kind === 'replace' && isGoing && isLocal(step.by) && isNew(step.by)) step.by.name = step.instruction.name;
+      if (step.kind === 'replace' && isGoing && isLocal(step.by) && isNew(step.by) && rewrite[0].kind !== 'promote') step.by.name = step.instruction.name;
     });
     for (const step of rewrite) this.applyStep(step, orphans);
     this.eraseUnused(orphans);
@@ -80,7 +85,8 @@ export class Rewriter {
     if (this.alreadyUnreachable === undefined) return;
     const { body } = this.analyses,
       orphans: Value[] = [],
-      kept = this.blocksToKeep(this.alreadyUnreachable);
+      // A fix deletes only what it cut off itself.
+      kept = blocksToKeep(this.analyses, this.alreadyUnreachable);
     this.alreadyUnreachable = undefined;
     const edgeCounts = body.blocks.map(block => block.predecessors.length),
       deleted: Instruction[] = [];
@@ -133,6 +139,21 @@ export class Rewriter {
         return this.terminate(instruction, newTerminator(Op.Br, instruction.type.table, [], [step.target]), orphans);
       case 'terminate':
         return this.terminate(instruction, step.by, orphans);
+      case 'merge':
+        mergingBranches.add(instruction);
+        return;
+      case 'bypass':
+        this.noteLostEdges();
+        this.rewired.add(instruction.blocks[0]);
+        for (const phi of bypass(instruction.block!, this.analyses)) this.grown.add(phi);
+        return;
+      case 'drop-orphans':
+        this.alreadyUnreachable = [];
+        return;
+      case 'promote':
+        for (const { instruction: phi, block } of step.phis) this.place(phi, block.first!, instruction);
+        this.promoted.set(instruction, [...step.phis, ...step.stores.map(store => ({ instruction: store, block: store.block! }))]);
+        return;
       default:
         this.change(step);
     }
@@ -266,27 +287,6 @@ export class Rewriter {
     for (let last; (last = block.last!) !== terminator; this.erase(last, orphans)) {
       if (last.useCount > 0) this.replace(last, this.absent(last.type));
     }
-  }
-
-  /** A fix deletes only what it cut off itself, and nothing that the remaining text still names. */
-  private blocksToKeep(alreadyUnreachable: readonly Block[]): boolean[] {
-    const { blocks } = this.analyses.body,
-      kept = table(blocks.length, false);
-    const pending = [blocks[0], ...alreadyUnreachable, ...blocks.filter(block => block.addressTaken)];
-    for (let block; (block = pending.pop()) !== undefined;) {
-      if (kept[block.id]) continue;
-      kept[block.id] = true;
-      for (const successor of block.successors) pending.push(successor);
-      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
-        const { operands } = instruction;
-        for (let i = 0; i < operands.length; i++) {
-          const operand = operands[i],
-            isLive = instruction.op !== Op.Phi || !this.analyses.dominators.isReachable(instruction.blocks[i]);
-          if (isLive && isLocal(operand) && operand.block !== undefined && !kept[operand.block.id]) pending.push(operand.block);
-        }
-      }
-    }
-    return kept;
   }
 
   /** `edges` is all zero before and after. */

@@ -95,6 +95,15 @@ export class Statement {
     });
   }
 
+  /** Writes all the entries of a phi afresh. */
+  setEntries(mentions: readonly Mention[], entries: readonly string[]): void {
+    const first = mentions.find(({ role }) => role === Role.Operand)!;
+    const last = mentions.findLast(({ role }) => role === Role.Block)!;
+    const { start } = this.tokens.findLast(token => token.end <= first.start)!;
+    const { end } = this.tokens.find(token => token.start >= last.end)!;
+    this.list.replace({ start, end }, [entries.join(', ')]);
+  }
+
   /** Of a `switch` whose condition has another type now. */
   retypeCases(mentions: readonly Mention[]): void {
     const starts = new Set(mentions.filter(({ role }) => role === Role.Operand).map(({ start }) => start));
