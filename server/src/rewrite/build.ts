@@ -126,7 +126,7 @@ function overloadsOf(name: IntrinsicName, result: Type, parameters: readonly Typ
 }
 
 /** A callee of its own making: the emitter finds the file's declaration by name, or adds one. Compare callees by `symbol`. */
-function calleeNamed(symbol: string, result: Type, parameters: readonly Type[]): Global {
+export function calleeNamed(symbol: string, result: Type, parameters: readonly Type[]): Global {
   const callee = new Global(result.table.ptr, symbol, symbol);
   callee.definition = new GlobalDefinition(result.table.function(result, parameters, false));
   callee.definition.kind = GlobalKind.Function;

@@ -1,6 +1,6 @@
 /** A promoted variable has no address to declare, so its debug record gives way to one for each value that it takes. */
 import { nodeIn } from '../analysis/metadata-operands';
-import { calleeNamed } from '../ir/build';
+import { calleeNamed } from './build';
 import { Op, isExceptionPad } from '../ir/opcodes';
 import type { TypeTable } from '../ir/types';
 import type { Block, Global, Instruction, Value } from '../ir/values';

@@ -49,7 +49,7 @@ export function variableIn(alloca: Instruction, analyses: FunctionAnalyses): Var
   if (all.some(access => accessedValue(access).type !== type)) return undefined;
   // rustc allocates bytes, and then uses them as one value.
   const isDeclared = type === declared.erased;
-  if (!isDeclared && (objectSize(alloca, body) ?? -1) !== layout.allocSizeOf(type)) return undefined;
+  if (!isDeclared && (objectSize(alloca, body) ?? -1) !== layout.of(type)?.allocSize) return undefined;
   return {
     alloca,
     type: isDeclared ? declared : type,
