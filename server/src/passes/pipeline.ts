@@ -13,4 +13,12 @@ import { simplifyControlFlow } from './simplifycfg/pass';
  * way for folds, and both for dead stores. Narrow stores are merged into a wide one before that is found dead: one store
  * is better than several. The blocks that all this has emptied go last.
  */
-export const PIPELINE: readonly Pass[] = [promoteAllocas, propagateConstants, combineInstructions, mergeStores, eliminateDeadStores, zeroAllocations, simplifyControlFlow];
+export const PIPELINE: readonly Pass[] = [
+  promoteAllocas,
+  propagateConstants,
+  combineInstructions,
+  mergeStores,
+  eliminateDeadStores,
+  zeroAllocations,
+  simplifyControlFlow,
+];

@@ -4,7 +4,7 @@ import type { Block, Instruction } from '../ir/values';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
 import { mergeableSuccessor, mergingBranches } from './control-flow';
-import { type Edit, normalised } from './edit-list';
+import { type Edit, type EditList, normalised } from './edit-list';
 import type { Rewriter } from './rewriter';
 
 const REST_OF_LINE = /[ \t]*(?:;[^\r\n]*)?(?:\r\n|\n|\r)?/y;
@@ -38,11 +38,12 @@ export class BlockLayout {
     }
   }
 
-  /** Adds to a function's edits the moving of each merged block that does not already follow the one that it continues. */
-  withMoves(chunk: Chunk, edits: readonly Edit[]): readonly Edit[] {
+  /** Finishes a function's edits, and moves each merged block that does not already follow the one that it continues. */
+  finish(chunk: Chunk, list: EditList): Edit[] {
     const moves = this.moves();
-    if (moves.size === 0) return edits;
+    if (moves.size === 0) return list.finish();
     const ends = this.blockEnds(chunk.text);
+    const edits = list.finish(new Set(ends));
     const moved = [...moves.values()].flat().toSorted((a, b) => a.id - b.id);
     const spanOf = ({ id }: Block): Span => ({ start: ends[id - 1], end: ends[id] });
     const { texts, others } = cutOut(chunk, moved.map(spanOf), normalised(edits));
@@ -81,18 +82,16 @@ export class BlockLayout {
   }
 }
 
-/** The edited text of each span, and the edits that start in none. Spans and edits are in order. */
+/** The edited text of each span, and the edits that lie in none. Spans and edits are in order. */
 function cutOut({ text }: Chunk, spans: readonly Span[], edits: readonly Edit[]): { texts: string[]; others: Edit[] } {
   const others: Edit[] = [];
   let next = 0;
   const texts = spans.map(({ start, end }) => {
-    // Statements that share a line are removed by one edit, which may reach across the end of a block.
     for (; next < edits.length && edits[next].start < start; next++) others.push(edits[next]);
-    let offset = Math.max(start, edits[next - 1]?.end ?? 0);
+    let offset = start;
     let edited = '';
     for (; next < edits.length && edits[next].start < end; offset = edits[next++].end) {
       edited += text.slice(offset, edits[next].start) + edits[next].text;
-      if (edits[next].end > end) others.push({ ...edits[next], start: end, text: '' });
     }
     return edited + text.slice(offset, end);
   });

@@ -143,15 +143,17 @@ export class EditList {
     this.removals.push({ start: span.start, end: span.end, isHeading });
   }
 
-  /** Call once, when all statements have been removed. */
-  finish(): Edit[] {
+  /** Call once, when all statements have been removed. No removal reaches across one of the `borders`. */
+  finish(borders?: ReadonlySet<number>): Edit[] {
     const { text } = this,
       removals = this.removals.toSorted((a, b) => a.start - b.start);
     for (let i = 0; i < removals.length; i++) {
       let { start, end } = removals[i];
       const { isHeading } = removals[i],
         comments = isHeading ? [] : this.commentsIn(removals[i]);
-      for (; i + 1 < removals.length && isBlank(text.slice(end, removals[i + 1].start)); end = removals[++i].end) {
+      const isNext = (span: Span | undefined): boolean =>
+        span !== undefined && isBlank(text.slice(end, span.start)) && !borders?.has(span.start);
+      for (; isNext(removals[i + 1]); end = removals[++i].end) {
         comments.push(...this.commentsIn(removals[i + 1]));
       }
       while (text[end] === ' ' || text[end] === '\t') end++;
@@ -165,7 +167,7 @@ export class EditList {
           : null;
         this.set({ start: lineStart - (above?.[0].length ?? 0), end: end + (text.startsWith('\r\n', end) ? 2 : 1) }, '');
       } else {
-        if (endsLine) while (text[start - 1] === ' ' || text[start - 1] === '\t') start--;
+        if (endsLine && !borders?.has(start)) while (text[start - 1] === ' ' || text[start - 1] === '\t') start--;
         this.set({ start, end }, '');
       }
     }

@@ -51,16 +51,14 @@ class Emitter {
     this.emitStatements();
     this.emitMentions();
     this.emitBlocks();
-    const elsewhere = this.scratch.blockAddresses
-      .filter(({ target }) => this.names.has(target))
-      .map(({ chunk, start, end, target }) => ({ chunk, start, end, text: `%${this.names.get(target)}` }));
-    const own = this.layout.withMoves(this.scratch.source.chunk, [...this.list.finish(), ...elsewhere.filter(edit => this.isInside(edit))]);
-    return [...own, ...elsewhere.filter(edit => !this.isInside(edit)), ...missingDeclarations(this.scratch.module, this.callees)];
-  }
-
-  private isInside({ chunk, start }: Edit): boolean {
-    const { source } = this.scratch;
-    return chunk === source.chunk && source.start <= start && start < source.end;
+    const { module, source, blockAddresses } = this.scratch;
+    const elsewhere: Edit[] = [];
+    for (const { chunk, start, end, target } of blockAddresses.filter(address => this.names.has(address.target))) {
+      const text = `%${this.names.get(target)}`;
+      if (chunk === source.chunk) this.list.set({ start, end }, text);
+      else elsewhere.push({ chunk, start, end, text });
+    }
+    return [...this.layout.finish(source.chunk, this.list), ...elsewhere, ...missingDeclarations(module, this.callees)];
   }
 
   private isGone(instruction: Instruction): boolean {

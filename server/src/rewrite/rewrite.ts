@@ -47,7 +47,12 @@ export type Step =
    * Starts to promote an alloca: adds its phis, and notes the stores that a debugger must hear of. Later steps give the
    * phis their operands, since they may name each other, and take out the accesses.
    */
-  | { readonly kind: 'promote'; readonly instruction: Instruction; readonly phis: readonly Assignment[]; readonly stores: readonly Instruction[] };
+  | {
+      readonly kind: 'promote';
+      readonly instruction: Instruction;
+      readonly phis: readonly Assignment[];
+      readonly stores: readonly Instruction[];
+    };
 
 /** A phi or store that gives a promoted variable a value, with its block. */
 export interface Assignment {

@@ -74,7 +74,8 @@ export class Rewriter {
     rewrite.forEach((step, i) => {
       const next = rewrite[i + 1];
       const isGoing = isRemovable(step.instruction) || (next?.kind === 'erase' && next.instruction === step.instruction);
-      if (step.kind === 'replace' && isGoing && isLocal(step.by) && isNew(step.by) && rewrite[0].kind !== 'promote') step.by.name = step.instruction.name;
+      if (step.kind === 'replace' && isGoing && isLocal(step.by) && isNew(step.by) && rewrite[0].kind !== 'promote')
+        step.by.name = step.instruction.name;
     });
     for (const step of rewrite) this.applyStep(step, orphans);
     this.eraseUnused(orphans);

@@ -7,6 +7,17 @@ import type { SourceModule } from '../syntax/source-module';
 import { isConsecutive } from './numbering';
 import { Rewriter } from './rewriter';
 
+type AddressedBlock = BlockAddress & { readonly chunk: Chunk; readonly target: Block };
+
+/** Sets `addressTaken` on the blocks that a `blockaddress` anywhere in the module names, and gives those addresses. */
+export function markAddressedBlocks(module: SourceModule, source: FunctionSource, body: FunctionBody): AddressedBlock[] {
+  return module.withTargets(body, module.blockAddressesOf(source)).flatMap(({ address, target }) => {
+    if (target === undefined) return [];
+    target.addressTaken = true;
+    return [{ ...address, target }];
+  });
+}
+
 /**
  * A private copy of a valid function, read from the current text, for rewrites to change. Its values have the same ids
  * as in any other reading of that text. Every body of the module must have been read, or a `blockaddress` may be missed.
@@ -16,7 +27,7 @@ export class Scratch {
   readonly body: FunctionBody;
   readonly rewriter: Rewriter;
   readonly wasConsecutive: boolean;
-  readonly blockAddresses: (BlockAddress & { readonly chunk: Chunk; readonly target: Block })[];
+  readonly blockAddresses: AddressedBlock[];
 
   constructor(
     readonly module: SourceModule,
@@ -25,10 +36,6 @@ export class Scratch {
     this.body = module.parseBody(source, this.map).body;
     this.rewriter = new Rewriter(new FunctionAnalyses(this.body));
     this.wasConsecutive = isConsecutive(this.body);
-    this.blockAddresses = module.withTargets(this.body, module.blockAddressesOf(source)).flatMap(({ address, target }) => {
-      if (target === undefined) return [];
-      target.addressTaken = true;
-      return [{ ...address, target }];
-    });
+    this.blockAddresses = markAddressedBlocks(module, source, this.body);
   }
 }

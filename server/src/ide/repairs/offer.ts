@@ -5,6 +5,9 @@ import type { Document } from '../../document/document';
 import { checkInSteps } from '../in-steps';
 import { type Report, reportProblem } from '../../document/reports';
 import type { Steps } from '../../document/steps';
+import type { Chunk } from '../../syntax/chunk';
+import type { Span } from '../../syntax/problem';
+import { cleanupsAt } from '../cleanup-actions';
 import { corrections } from './corrections';
 import { declarations } from './declare';
 import { nameValues, renumber, renumberings } from './numbering';
@@ -40,12 +43,16 @@ const PROVIDERS: readonly ((trouble: Trouble) => Repair[])[] = [
 /** A selection may hold thousands of problems, and a menu cannot. */
 const MOST_PROBLEMS = 10;
 
-export function repairsAt(document: Document, { start, end }: Range): OfferedRepair[] {
-  const troubles: Trouble[] = [],
-    stubs: Repair[] = [];
-  for (const chunk of document.chunksIn({ first: start.line, last: end.line })) {
+const linesOf = (chunk: Chunk, { start, end }: Range): Span => ({
+  start: chunk.offsetAt({ line: start.line, character: 0 }),
+  end: chunk.offsetAt({ line: end.line + 1, character: 0 }),
+});
+
+function troublesIn(document: Document, range: Range): Trouble[] {
+  const troubles: Trouble[] = [];
+  for (const chunk of document.chunksIn({ first: range.start.line, last: range.end.line })) {
     if (troubles.length >= MOST_PROBLEMS) break;
-    const lines = { start: chunk.offsetAt({ line: start.line, character: 0 }), end: chunk.offsetAt({ line: end.line + 1, character: 0 }) };
+    const lines = linesOf(chunk, range);
     const { problems, functions } = document.check(chunk);
     for (const problem of problems
       .filter(({ start, end }) => end >= lines.start && start < lines.end)
@@ -53,9 +60,14 @@ export function repairsAt(document: Document, { start, end }: Range): OfferedRep
       const owner = functions.find(({ source }) => source.start <= problem.start && problem.start < source.end);
       troubles.push({ document, chunk, problem, owner, text: chunk.text.slice(problem.start, problem.end) });
     }
-    if (stubs.length === 0) stubs.push(...attributeStubs(document, chunk, lines));
   }
-  const offered = troubles.flatMap(trouble =>
+  return troubles;
+}
+
+export function repairsAt(document: Document, range: Range): OfferedRepair[] {
+  const first = document.source.text.chunkAtLine(range.start.line);
+  const stubs = attributeStubs(document, first, linesOf(first, range));
+  const offered = troublesIn(document, range).flatMap(trouble =>
     PROVIDERS.flatMap(provide => provide(trouble)).map(repair => ({ ...repair, report: reportProblem(trouble.chunk, trouble.problem) })),
   );
   // A repair of a whole function or file is offered by each problem that it mends.
@@ -79,7 +91,17 @@ export function isAtFunctionHeader(document: Document, range: Range): boolean {
 
 export function refactoringsAt(document: Document, range: Range): OfferedRepair[] {
   const owner = functionOnLine(document, range);
-  return [...(owner === undefined ? [] : [...renumber(document, owner), ...nameValues(document, owner)]), ...stripDebugInfo(document)];
+  if (owner === undefined) return stripDebugInfo(document);
+  const { chunk } = owner.source;
+  const line = linesOf(chunk, { start: range.start, end: range.start });
+  // Where the numbers are an error, renumbering is a quick-fix already.
+  const isQuickFix = troublesIn(document, range).some(trouble => trouble.owner === owner && renumberings(trouble).length > 0);
+  return [
+    ...cleanupsAt(document, owner, line),
+    ...(isQuickFix ? [] : renumber(document, owner)),
+    ...nameValues(document, owner),
+    ...stripDebugInfo(document),
+  ];
 }
 
 export function* repairEdits(document: Document, { scope, range, index, title }: RepairTarget): Steps<Edit[]> {

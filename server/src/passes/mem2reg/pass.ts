@@ -8,7 +8,8 @@ const PROMOTABLE: Rule = {
   name: 'promotable',
   effect: Effect.Simplifies,
   level: 'information',
-  message: ({ instruction }) => `${describe(instruction)} can live in a register: it is only loaded and stored whole, and its address goes nowhere`,
+  message: ({ instruction }) =>
+    `${describe(instruction)} can live in a register: it is only loaded and stored whole, and its address goes nowhere`,
   title: ({ instruction }) => `Promote ${describe(instruction)} to a register`,
 };
 

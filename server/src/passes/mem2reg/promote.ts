@@ -44,7 +44,8 @@ class Promoter {
     const { alloca, loads, stores, markers } = this.variable;
     for (const load of loads) this.sources.set(load, this.valueIn(this.analyses.memory.accessOf(load, alloca)?.defining));
     // Filling in one phi may add others, which the loop then comes to.
-    for (const { state, incoming } of this.joins.values()) for (const edge of state.incoming!) incoming.set(edge.from, this.valueIn(edge.state));
+    for (const { state, incoming } of this.joins.values())
+      for (const edge of state.incoming!) incoming.set(edge.from, this.valueIn(edge.state));
     const { rank } = this.analyses.dominators;
     const inOrder = [...this.joins.values()].toSorted((a, b) => rank[a.state.block.id] - rank[b.state.block.id]);
     const joins = inOrder.filter(join => !this.forwardsOneValue(join));

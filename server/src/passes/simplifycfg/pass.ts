@@ -45,7 +45,8 @@ const ORPHAN_BLOCKS = rule(
     const others = evidence.length === 1 ? '' : `, nor to ${evidence.length - 1} more`;
     return `No path leads from the entry to the block ${nameOf(first.block!)} (${lineOf(first)})${others}`;
   },
-  ({ evidence }) => (evidence.length === 1 ? `Delete the block ${nameOf(evidence[0].instruction.block!)}` : `Delete ${evidence.length} unreachable blocks`),
+  ({ evidence }) =>
+    evidence.length === 1 ? `Delete the block ${nameOf(evidence[0].instruction.block!)}` : `Delete ${evidence.length} unreachable blocks`,
 );
 
 const found = (which: Rule, instruction: Instruction, rewrite: Rewrite, evidence = NO_EVIDENCE): Finding => ({
@@ -62,7 +63,9 @@ function orphans(terminator: Instruction, analyses: FunctionAnalyses): Finding |
   if (unreachable.length === 0) return undefined;
   const kept = blocksToKeep(analyses, []);
   const evidence = unreachable.filter(({ id }) => !kept[id]).map((block): Evidence => ({ instruction: block.first!, note: 'never runs' }));
-  return evidence.length === 0 ? undefined : found(ORPHAN_BLOCKS, terminator, [{ kind: 'drop-orphans', instruction: terminator }], evidence);
+  return evidence.length === 0
+    ? undefined
+    : found(ORPHAN_BLOCKS, terminator, [{ kind: 'drop-orphans', instruction: terminator }], evidence);
 }
 
 /** A phi cannot tell two edges from one block apart, so a block that reaches the target both ways must bring the same values. */
