@@ -127,5 +127,5 @@ export function curesAt(document: Document, { start, end }: Range): OfferedRepai
     }
   }
   // A cure for all calls, or for a string, is offered by each mistake that it mends.
-  return offered.filter(({ title }, i) => /^(?:Make this|Remove)/.test(title) || offered.findIndex(other => other.title === title) === i);
+  return offered.filter(({ title }, i) => offered.findIndex(other => other.title === title) === i);
 }

@@ -3,7 +3,7 @@ import { ATTRIBUTES, type Attributes } from '../../ir/attributes';
 import { signedValue } from '../../ir/constants';
 import type { GlobalDefinition } from '../../ir/globals';
 import type { FunctionBody } from '../../ir/module';
-import { Flag, Op } from '../../ir/opcodes';
+import { Flag, Op, TAIL_KINDS } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf } from '../../ir/values';
 import { PASSING_ATTRIBUTES, spellAttribute } from '../../lint/signatures';
@@ -104,7 +104,7 @@ export function matchCallee(call: Instruction, callee: GlobalDefinition, list: E
   if (isNamed) cursor.index += 2;
   if (isNamed && isVoid) list.replace({ start: call.start, end: cursor.current.start }, ['']);
   if (!isVoid && call.type.kind === TypeKind.Void) list.set({ start: call.start, end: call.start }, `%${freshName()} = `);
-  while (cursor.current.keyword !== 'call' && cursor.current.keyword !== 'invoke') cursor.skip();
+  if (Object.hasOwn(TAIL_KINDS, cursor.current.keyword)) cursor.skip();
   do cursor.skip();
   while (cursor.current.flag !== 0);
 
