@@ -59,7 +59,6 @@ const formatted = (mark, format, args, callee = 'printf', rest = '') => [
   `${mark}call i32 (ptr, ...) @${callee}(${['ptr @format', ...args].join(', ')})`,
   `@format = constant [${format.length + 1} x i8] c"${format}\\00" | declare i32 @scanf(ptr, ...) | ${rest}`,
 ];
-const LINUX = 'target triple = "x86_64-unknown-linux-gnu"';
 
 lint('format-arguments', {
   'a missing argument': formatted('!', '%d %d', ['i32 1']),
@@ -71,13 +70,19 @@ lint('format-arguments', {
   'an address for an int': formatted('!', '%d', ['ptr %p']),
   'an integer for a string': formatted('!', '%s', ['i32 1']),
   'a value for scanf': formatted('!', '%d', ['i32 %x'], 'scanf'),
-  'an int for a long on Linux': [formatted('!', '%ld', ['i32 1'])[0], `${LINUX} | ${formatted('', '%ld', [])[1]}`],
   'every standard directive': formatted('', '%%%-3.*s%c%hhd%llx%zu%Lf%p', ['i32 1', 'ptr %p', 'i8 1', 'i8 1', 'i64 1', 'i64 1', 'fp128 zeroinitializer', 'ptr %p']),
   'a long on an unknown target': formatted('', '%ld', ['i32 1']),
   'a spare argument': formatted('', '%d', ['i32 1', 'i32 2']),
   'numbered arguments and extensions': formatted('', '%2$s %1$d %m', ['i32 1', 'ptr %p']),
   'a part of a string without a terminator': formatted('', '%.2s', ['ptr @two'], 'printf', '@two = constant [2 x i8] c"hi"'),
   'fields that scanf skips': formatted('', '%*d %[^%] %%', ['ptr %p'], 'scanf'),
+});
+
+describe('a `long` in a format', () => {
+  it('has the width of its target', () => {
+    const count = triple => lintsOf(`target triple = "${triple}"\n${textOf(...formatted('', '%ld', ['i32 1']))}`).length;
+    assert.deepEqual(['x86_64-unknown-linux-gnu', 'x86_64-pc-windows-msvc', 'i686-unknown-linux-gnu'].map(count), [1, 0, 0]);
+  });
 });
 
 lint('unterminated-string', {

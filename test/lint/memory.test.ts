@@ -9,6 +9,8 @@ lint('null-access', {
   'a null in a variable': `${viaVariable('a', 'ptr', 'null')} | !%r = load i32, ptr %a`,
   'a field of null': `${viaVariable('a', 'ptr', 'null')} | ${gep('b', '%a', 8)} | !store i32 1, ptr %b`,
   'an element on the branch for null': `%n = icmp eq ptr %p, null | ${when('%n', `${gep('b', '%p', '%i')} | !store i8 1, ptr %b`)}`,
+  'a null in a field': `store ptr null, ptr %p | %a = load ptr, ptr %p | !store i8 0, ptr %a`,
+  'a field that may be written again': `store ptr null, ptr %p | store ptr %q, ptr %q | %a = load ptr, ptr %p | store i8 0, ptr %a`,
   'an atomic update': '!%r = atomicrmw add ptr null, i32 1 monotonic',
   'a copy from null': `!${copy('%p', 'null', 4)}`,
   'null as a string': '!call i32 @puts(ptr null)',

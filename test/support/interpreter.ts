@@ -21,6 +21,10 @@ export class Machine {
   /** Called with each instruction that has run and its result, and with each block that is entered. */
   onValue = (_body, _instruction, _value, _valueOf) => {};
   onBlock = (_body, _block) => {};
+  /** Called before an instruction runs. */
+  onStart = _instruction => {};
+  /** The instructions that are running, outermost call first. After undefined behaviour, those that met it. */
+  readonly stack = [];
   private readonly globals = new Map();
   /** The objects that unknown code has a pointer to. */
   private readonly known = new Set();
@@ -93,6 +97,7 @@ export class Machine {
       pointer.object.function = global;
       this.globals.set(global, pointer);
       if (initializer !== undefined) this.store(pointer, initializer.type, this.constant(initializer));
+      pointer.object.isConstant = global.definition?.isConstant;
     }
     return this.globals.get(global);
   }
@@ -116,6 +121,12 @@ export class Machine {
     return pointer.object.bytes;
   }
 
+  private writableBytesAt(pointer, size) {
+    const bytes = this.bytesAt(pointer, size);
+    undefinedIf(pointer.object.isConstant || pointer.object.hasEnded, 'bad write');
+    return bytes;
+  }
+
   private membersOf(pointer, type) {
     const count = type.kind === TypeKind.Struct ? type.members.length : type.count;
     return Array.from({ length: count }, (_, i) =>
@@ -127,7 +138,7 @@ export class Machine {
 
   private store(pointer, type, value) {
     const size = this.layout.of(type).storeSize,
-      bytes = this.bytesAt(pointer, size);
+      bytes = this.writableBytesAt(pointer, size);
     if (type.kind >= TypeKind.Vector)
       return this.membersOf(pointer, type).forEach(([at, member], i) => this.store(at, member, value && value[i]));
     for (let i = 0; i < size; i++) {
@@ -188,6 +199,7 @@ export class Machine {
   private call(body, args) {
     const values = [...args],
       allocas = [],
+      depth = this.stack.length,
       valueOf = value => (value.op < Op.Global ? values[value.id] : this.constant(value));
     const define = (instruction, value) => this.onValue(body, instruction, (values[instruction.id] = value), valueOf);
     body.arguments.forEach((argument, i) => define(argument, args[i]));
@@ -201,6 +213,9 @@ export class Machine {
         for (const [phi, value] of phis) define(phi, value);
         for (from = block; instruction !== undefined; instruction = instruction.next) {
           if (--this.steps < 0) throw new OutOfSteps();
+          this.stack.length = depth;
+          this.stack.push(instruction);
+          this.onStart(instruction);
           const { op, blocks } = instruction,
             operands = instruction.operands.map(valueOf);
           if (op === Op.Ret) return operands[0];
@@ -236,6 +251,7 @@ export class Machine {
       case Op.Store: {
         const isLoad = instruction.op === Op.Load,
           value = isLoad ? this.load(a, instruction.type) : this.store(b, instruction.operands[0].type, a);
+        undefinedIf(instruction.alignLog >= 0 && (isLoad ? a : b).offset % 2 ** instruction.alignLog !== 0, 'misaligned access');
         if (instruction.flags & Flag.Volatile) this.trace.push(['volatile', this.shown(isLoad ? value : a)]);
         return value;
       }
@@ -245,7 +261,7 @@ export class Machine {
         return [NULL, 0n];
       case Op.Call:
       case Op.Invoke:
-        return this.dispatch(instruction, operands.slice(0, -1), operands.at(-1).object.function);
+        return this.dispatch(instruction, operands.slice(0, -1), operands.at(-1)?.object?.function);
       default:
         return this.compute(instruction, operands);
     }
@@ -289,7 +305,12 @@ export class Machine {
   }
 
   private dispatch(call, args, callee) {
-    if (this.bodies.has(callee)) return this.call(this.bodies.get(callee), args);
+    undefinedIf(callee === undefined, 'bad callee');
+    if (this.bodies.has(callee)) {
+      const { convention, valueType } = callee.definition;
+      undefinedIf(call.call.convention !== convention || call.subjectType.erased !== valueType.erased, 'mismatched call');
+      return this.call(this.bodies.get(callee), args);
+    }
     const name = callee.intrinsic?.name ?? callee.name,
       [a, b, c] = args;
     switch (name) {
@@ -297,15 +318,19 @@ export class Machine {
         return undefinedIf(a !== 1n, 'false assumption');
       case 'lifetime.start':
       case 'lifetime.end':
+        args.at(-1).object.hasEnded = name === 'lifetime.end';
         return void args.at(-1).object.bytes.fill(POISON);
       case 'malloc':
       case 'calloc': {
         const pointer = this.allocate(Number(a * (b ?? 1n)), `heap ${String(call.name).replace(/\.\d+$/, '')}`);
+        pointer.object.isHeap = true;
         if (name === 'calloc') pointer.object.bytes.fill(0);
         return pointer;
       }
       case 'free':
+        if (a === NULL) return undefined;
         this.bytesAt(a, 0);
+        undefinedIf(!a.object.isHeap || a.offset !== 0, 'bad free');
         return void (a.object.isLive = false);
       case 'memset':
       case 'memcpy':
@@ -321,7 +346,7 @@ export class Machine {
           name === 'memcpy' && a?.object === b.object && a.offset !== b.offset && Math.abs(a.offset - b.offset) < size,
           'overlapping memcpy',
         );
-        this.bytesAt(a, size).splice(a.offset, size, ...bytes);
+        this.writableBytesAt(a, size).splice(a.offset, size, ...bytes);
         return a;
       }
     }
@@ -346,7 +371,7 @@ export class Machine {
       (effects & 64) !== 0,
     );
     const writable = [...(effects & 2 ? pointers.map(({ object }) => object) : []), ...(effects & 128 ? this.visible() : [])].filter(
-      object => object.isLive && object.bytes.length > 0,
+      object => object.isLive && !object.isConstant && object.bytes.length > 0,
     );
     const [which, where, what] = [random.below(64), random.below(16), random.below(256)],
       target = writable[which % writable.length];

@@ -33,8 +33,9 @@ export function causeOf(value: Value, place: Instruction, inspection: Inspection
       facts: Fact[] = [];
     solution.valueAt(source, place, facts);
     if (facts.length > 0) return because(`by the condition on ${lineOf(facts[0].source)}`, facts[0].source, 'this condition decides it');
-    if (source !== value) {
-      const writes = runningWritesOf(value, inspection);
+    const seen = inspection.seenBy(value);
+    if (source !== value || seen !== undefined) {
+      const writes = seen?.writes ?? runningWritesOf(value, inspection);
       if (writes.length === 1) return because(`stored on ${lineOf(writes[0])}`, writes[0], 'stored here');
       return { remark: ` (loaded on ${lineOf(value)})`, evidence: writes.map(instruction => ({ instruction, note: 'stored here' })) };
     }

@@ -3,6 +3,7 @@ import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { intrinsicOf } from '../analysis/memory/effects';
 import { Solution } from '../analysis/propagation/solver';
 import { hasAttribute } from '../ir/attributes';
+import { isUndefined } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
 import { Op, isComputation, isDivision } from '../ir/opcodes';
 import type { Instruction } from '../ir/values';
@@ -53,7 +54,10 @@ function checkInstruction(instruction: Instruction, checks: MemoryChecks): void 
     default:
       if (!isComputation(op)) return;
       undefinedValues.pass(instruction);
-      if (isDivision(op)) undefinedValues.check(operands[1], instruction, DIVISOR);
+      if (isDivision(op)) {
+        const divisor = operands[1];
+        undefinedValues.check((divisor.op === Op.Aggregate ? divisor.operands.find(isUndefined) : undefined) ?? divisor, instruction, DIVISOR);
+      }
       return checkArithmetic(instruction, inspection);
   }
 }

@@ -1,13 +1,15 @@
 /** What the lints know of one function, and the mistakes that they have found in it. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { intrinsicOf, callHas, targetOf } from '../analysis/memory/effects';
-import type { Term } from '../analysis/memory/pointers';
+import { type SeenValue, valueSeenBy } from '../analysis/memory/contents';
+import type { Base, Term } from '../analysis/memory/pointers';
 import type { Range } from '../analysis/facts/range';
 import { type Lattice, OVERDEFINED, State, hasRange, ofConstant } from '../analysis/facts/lattice';
 import type { Solution } from '../analysis/propagation/solver';
 import { isZero } from '../ir/constants';
 import type { FunctionBody } from '../ir/module';
 import { Op } from '../ir/opcodes';
+import { TypeKind } from '../ir/types';
 import { type Constant, type Global, type Instruction, type Value, calleeOf, isLocal } from '../ir/values';
 import type { CalleeSummary, Summaries } from './callee-summary';
 import { knownFunctionOf } from './library';
@@ -31,6 +33,8 @@ export class Inspection {
   /** An instruction has at most one: the first that is found. */
   readonly mistakes = new Map<Instruction, Mistake>();
   readonly running: RunningCode | undefined;
+  private storedBases: Set<Base> | undefined = undefined;
+  private seen: Map<Value, SeenValue | undefined> | undefined = undefined;
 
   /** Without a solution, only the constants that stand in the text are known. */
   constructor(
@@ -49,6 +53,25 @@ export class Inspection {
   /** The value that a load from a variable gives; any other value itself. */
   resolve(value: Value): Value {
     return value.op === Op.Load && this.solution !== undefined ? this.solution.promotion.resolve(value) : value;
+  }
+
+  /** Call for each store, other than to a variable, before the loads that it may reach. */
+  noteStore({ operands }: Instruction): void {
+    const value = this.resolve(operands[0]);
+    // Only a constant, or the address of an object that is known, can show up a mistake.
+    if (value.type.kind === TypeKind.Pointer ? value.op !== Op.Load && value.op !== Op.Argument : value.op === Op.Integer)
+      (this.storedBases ??= new Set()).add(this.analyses.aliasing.addresses.of(operands[1]).base);
+  }
+
+  /** What a load gives from memory that is no variable. The search is costly, so it is made only after a store that matters. */
+  seenBy(load: Value): SeenValue | undefined {
+    const { analyses, storedBases } = this;
+    if (load.op !== Op.Load || !storedBases?.has(analyses.aliasing.addresses.of(load.operands[0]).base)) return undefined;
+    if (!(this.seen ??= new Map()).has(load)) {
+      const seen = this.resolve(load) === load ? valueSeenBy(load as Instruction, analyses) : undefined;
+      this.seen.set(load, seen?.value.type === load.type && !seen.isUninitialised ? seen : undefined);
+    }
+    return this.seen.get(load);
   }
 
   /** A value that may be `undef` is known to be nothing in particular. */
@@ -72,7 +95,7 @@ export class Inspection {
       { terms } = first.base,
       origin = object;
     for (let step = 0; step < MOST_STEPS && object.op !== Op.Alloca && isLocal(object); step++) {
-      const source = this.resolve(object),
+      const source = this.seenBy(object)?.value ?? this.resolve(object),
         inner = source !== object ? source : (this.soleEntry(object) ?? this.constantAt(object, place));
       if (inner === undefined) break;
       // The phi of a variable is not among the function's values, so `addresses` has no place for it.

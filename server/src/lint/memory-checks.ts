@@ -41,7 +41,8 @@ export class MemoryChecks {
         undefinedValues.noteUnwritten(instruction);
     }
     if (op === Op.Store) {
-      const [value] = operands;
+      const value = operands[0];
+      if (!isVariable || !inspection.analyses.aliasing.captures.isConfined(pointer as Instruction)) inspection.noteStore(instruction);
       if (!isVariable && value.type.kind === TypeKind.Pointer) unwritten.passEscape(inspection.targetOf(value, instruction).object);
     } else if (op === Op.Load) {
       if (source !== instruction) undefinedValues.pass(instruction);
