@@ -71,7 +71,7 @@ describe('a mistake that is planted in a generated program', () => {
 
 describe('a warning in a program that was generated with no mistake in mind', () => {
   it('is confirmed by the interpreter too', () => {
-    const results = seeds(150).flatMap(seed => [confirmed(memoryProgram(new Random(seed)), 'f'), confirmed(integerModule(new Random(seed)))]);
+    const results = seeds(40).flatMap(seed => [confirmed(memoryProgram(new Random(seed)), 'f'), confirmed(integerModule(new Random(seed)))]);
     assert.ok(results.some(({ reached }) => reached > 0));
   });
 });

@@ -1,10 +1,14 @@
 /** What a function does with its parameters on every call, so that a call can be checked without looking inside it. */
 import type { Global } from '../ir/values';
 
-/** Bytes that the function accesses through a pointer parameter before it does anything else that matters. */
-export interface ParameterAccess {
+/** A parameter plus a constant. */
+export interface Derived {
   readonly index: number;
   readonly offset: number;
+}
+
+/** Bytes that the function accesses through a pointer parameter before it does anything else that matters. */
+export interface ParameterAccess extends Derived {
   readonly size: number;
   readonly verb: 'reads' | 'writes';
 }
@@ -18,6 +22,8 @@ export interface CalleeSummary {
   readonly freed: readonly number[];
   /** Where it returns a new heap object: the parameters whose product is the size. */
   readonly sizeParameters: readonly number[] | undefined;
+  /** Where it returns a parameter, or an address at a constant distance from one. */
+  readonly returned: Derived | undefined;
   readonly neverReturns: boolean;
 }
 

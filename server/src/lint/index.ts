@@ -86,7 +86,8 @@ function* inspect(analyses: FunctionAnalyses, solution: Solution, summaries: Sum
  */
 export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution, summaries?: Summaries): Generator<void, Mistake[]> {
   // A naked function's body is assembly that relies on what stands around it.
-  if (hasAttribute(analyses.body.definition.attributes, 'naked')) return [];
+  const { attributes } = analyses.body.definition;
+  if (hasAttribute(attributes, 'naked')) return [];
   const inspection = yield* inspect(analyses, solve(), summaries);
   if (inspection.mistakes.size === 0) return [];
   let mistakes = [...inspection.mistakes.values()];

@@ -74,6 +74,13 @@ export class Inspection {
     return this.seen.get(load);
   }
 
+  /** The number that a load or a call merely passes on; any other itself. */
+  numberBehind(value: Value): Value {
+    const source = this.resolve(value),
+      returned = isLocal(source) && source.call !== undefined ? this.summaryOf(source)?.returned : undefined;
+    return returned === undefined ? (this.seenBy(source)?.value ?? value) : source.operands[returned.index];
+  }
+
   /** A value that may be `undef` is known to be nothing in particular. */
   stateAt(value: Value, place: Instruction): Lattice {
     const state = !isLocal(value) ? ofConstant(value) : (this.solution?.valueAt(this.resolve(value), place) ?? OVERDEFINED);
@@ -85,7 +92,7 @@ export class Inspection {
   }
 
   rangeAt(value: Value, place: Instruction): Range | undefined {
-    return hasRange(value.type) ? this.stateAt(value, place).rangeIn(value.type) : undefined;
+    return hasRange(value.type) ? this.stateAt(this.numberBehind(value), place).rangeIn(value.type) : undefined;
   }
 
   targetOf(pointer: Value, place: Instruction): Target {
@@ -95,7 +102,9 @@ export class Inspection {
       { terms } = first.base,
       origin = object;
     for (let step = 0; step < MOST_STEPS && object.op !== Op.Alloca && isLocal(object); step++) {
-      const source = this.seenBy(object)?.value ?? this.resolve(object),
+      const returned = object.call === undefined ? undefined : this.summaryOf(object)?.returned;
+      if (returned !== undefined) offset += returned.offset;
+      const source = returned === undefined ? (this.seenBy(object)?.value ?? this.resolve(object)) : object.operands[returned.index],
         inner = source !== object ? source : (this.soleEntry(object) ?? this.constantAt(object, place));
       if (inner === undefined) break;
       // The phi of a variable is not among the function's values, so `addresses` has no place for it.

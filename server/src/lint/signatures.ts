@@ -1,7 +1,7 @@
 /** Calls that disagree with the function that they call. */
 import { callHas } from '../analysis/memory/effects';
 import { type Level, code } from '../analysis/wording';
-import { type AttributeName, type Attributes, findAttribute, hasAttribute } from '../ir/attributes';
+import { type AttributeName, type Attributes, findAttribute, hasAttribute, hasUnknownAttributes } from '../ir/attributes';
 import { GlobalKind, type GlobalDefinition } from '../ir/globals';
 import { isIntrinsicSymbol } from '../ir/intrinsics';
 import type { Module } from '../ir/module';
@@ -137,6 +137,8 @@ export function mismatchOf(call: Instruction, callee: Global, module: Module): M
   if (definition?.kind !== GlobalKind.Function) return undefined;
   const disagreement = disagreementOf(call, callee, definition, module);
   if (disagreement === undefined || isIntrinsicSymbol(callee.symbol)) return undefined;
+  // An attribute that irlens does not know may be the very one that is missed.
+  if (disagreement.rule === 'passing-attribute' && [definition.attributes, call.call!.attributes].some(hasUnknownAttributes)) return undefined;
   return {
     rule: disagreement.rule,
     instruction: call,

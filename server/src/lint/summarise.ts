@@ -1,14 +1,15 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { alwaysReturns, memoryEffectsOf } from '../analysis/memory/effects';
-import { argumentHas, isInterposable } from '../analysis/memory/objects';
+import { argumentHas } from '../analysis/memory/objects';
 import { constantOffsetOf } from '../analysis/memory/pointers';
+import { hasOpaqueResult } from '../analysis/propagation/cells';
 import { Solution } from '../analysis/propagation/solver';
-import { hasAttribute } from '../ir/attributes';
+import { hasUnknownAttributes } from '../ir/attributes';
 import type { FunctionBody } from '../ir/module';
 import { Flag, Op, isComputation, isDivision } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Instruction, type Value, isLocal } from '../ir/values';
-import type { CalleeSummary, ParameterAccess } from './callee-summary';
+import type { CalleeSummary, Derived, ParameterAccess } from './callee-summary';
 import { Inspection } from './inspection';
 import { knownFunctionOf } from './library';
 import { Lifetimes, freedByLibrary } from './lifetimes';
@@ -20,24 +21,20 @@ const LONGEST_OPENING = 64;
 const LONGEST_WRAPPER = 200;
 const MOST_ACCESSES = 8;
 
-/** A parameter plus a constant. */
-interface Derived {
-  readonly index: number;
-  readonly offset: number;
-}
-
 /**
  * Follows the straight line from the entry, up to the first branch or call that could keep the rest from running. Nearly
  * every function is asked about, so this follows the variables by itself and builds no analysis.
  */
-function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divisors'> {
+function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divisors' | 'returned'> {
   const { layout } = body.module,
     accesses: ParameterAccess[] = [],
     divisors: number[] = [];
+  // A parameter that is a copy does not point to what the caller passed.
+  const parameters = body.arguments.map(argument => (argumentHas(argument, 'byval', body) ? undefined : { index: argument.id, offset: 0 }));
   // An alloca stands here for the value that it holds.
   const derived = new Map<Value, Derived | undefined>();
   const derivedOf = (value: Value): Derived | undefined =>
-    value.op === Op.Argument ? { index: (value as Instruction).id, offset: 0 } : value.op === Op.Alloca ? undefined : derived.get(value);
+    value.op === Op.Argument ? parameters[(value as Instruction).id] : value.op === Op.Alloca ? undefined : derived.get(value);
   let instruction = body.blocks[0].first!;
   for (let count = 0; count < LONGEST_OPENING && body.arguments.length > 0; count++) {
     const { op, operands } = instruction;
@@ -51,7 +48,7 @@ function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divi
         const isWhole = (pointer as Instruction).subjectType!.erased === type;
         if (op === Op.Store) derived.set(pointer, isWhole ? derivedOf(operands[0]) : undefined);
         else if (isWhole) derived.set(instruction, derived.get(pointer));
-      } else if (size && accesses.length < MOST_ACCESSES && !argumentHas(body.arguments[base!.index], 'byval', body)) {
+      } else if (size && accesses.length < MOST_ACCESSES) {
         accesses.push({ ...base!, size, verb: op === Op.Load ? 'reads' : 'writes' });
       } else if (op === Op.Store && base === undefined) {
         // It may be to a variable, through another pointer.
@@ -72,7 +69,8 @@ function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divi
     }
     instruction = instruction.next!;
   }
-  return { accesses, divisors };
+  const result = instruction.op === Op.Ret && instruction.operands.length > 0 ? derivedOf(instruction.operands[0]) : undefined;
+  return { accesses, divisors, returned: result };
 }
 
 /** A call that returns, and changes no variable. */
@@ -107,8 +105,8 @@ function sizeParametersOf(inspection: Inspection): number[] | undefined {
 /** It rests on this function's own text, and on no other's body. */
 export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined {
   const { body } = analyses,
-    { definition, module, values } = body;
-  if (isInterposable(definition, module) || hasAttribute(definition.attributes, 'naked')) return undefined;
+    { definition, values } = body;
+  if (hasOpaqueResult(body) || hasUnknownAttributes(definition.attributes)) return undefined;
   let returns = false,
     usesHeap = false;
   for (let id = 0; id < values.length; id++) {
