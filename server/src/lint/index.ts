@@ -86,8 +86,7 @@ function* inspect(analyses: FunctionAnalyses, solution: Solution, summaries: Sum
  */
 export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution, summaries?: Summaries): Generator<void, Mistake[]> {
   // A naked function's body is assembly that relies on what stands around it.
-  const { attributes } = analyses.body.definition;
-  if (hasAttribute(attributes, 'naked')) return [];
+  if (hasAttribute(analyses.body.definition.attributes, 'naked')) return [];
   const inspection = yield* inspect(analyses, solve(), summaries);
   if (inspection.mistakes.size === 0) return [];
   let mistakes = [...inspection.mistakes.values()];
