@@ -27,6 +27,15 @@ describe('a mistake comes first', () => {
     });
   }
 
+  it('hides what a caller would conclude from a broken promise', () => {
+    const caller = 'store i32 1, ptr @var | call void @g() | %r = load i32, ptr @var | ret i32 %r',
+      textWith = body => textOf(caller, `define void @g() nounwind willreturn memory(none) { | ${body} | ret void | }`);
+    const broken = textWith('store i32 2, ptr @var');
+    assert.deepEqual(shown(broken), ['lint/broken-memory', 'lint/broken-memory']);
+    assert.equal(fixAll(broken), broken);
+    assert.match(fixAll(textWith('')), /ret i32 1/);
+  });
+
   it('hides nothing else in the function', () => {
     const text = textOf('store i8 0, ptr %p | store i8 1, ptr %p | %a = alloca i32 | ret ptr %a');
     assert.deepEqual(shown(text).toSorted(), ['dse/overwritten', 'lint/returned-stack']);

@@ -76,6 +76,7 @@ function checkConstant(access: Access, inspection: Inspection): void {
     rule: 'constant-written',
     instruction,
     focus: pointer,
+    object,
     evidence: causeOf(pointer, instruction, inspection).evidence,
     message: () => `${actionOf(access)} to ${what()}. ${undefinedBehaviour('the write may crash, or the optimiser may drop it')}`,
   });

@@ -1,5 +1,6 @@
 /** What a function does with its parameters on every call, so that a call can be checked without looking inside it. */
 import type { Global } from '../ir/values';
+import type { LintRule } from './mistake';
 
 /** A parameter plus a constant. */
 export interface Derived {
@@ -25,6 +26,8 @@ export interface CalleeSummary {
   /** Where it returns a parameter, or an address at a constant distance from one. */
   readonly returned: Derived | undefined;
   readonly neverReturns: boolean;
+  /** The lint that finds it to break a promise on which its callers rely. */
+  readonly brokenPromise: LintRule | undefined;
 }
 
 /** Undefined for a function whose body is not known. */

@@ -17,6 +17,7 @@ import type { Inspection, Target } from './inspection';
 import { type KnownFunction, knownFunctionOf } from './library';
 import { freedByLibrary } from './lifetimes';
 import type { MemoryChecks } from './memory-checks';
+import type { LintRule } from './mistake';
 import { type Promised, checkRange, rangeOfAttribute, reportNull } from './promises';
 import { mismatchOf } from './signatures';
 import { checkTailArgument } from './stack';
@@ -153,7 +154,7 @@ function checkLibraryCall(call: Instruction, known: KnownFunction, checks: Memor
   if (known.needsDisjoint && accesses.length === 2) checkOverlap(accesses[0], accesses[1], inspection);
 }
 
-function checkSummarisedCall(call: Instruction, { accesses, divisors, freed }: CalleeSummary, checks: MemoryChecks): void {
+function checkSummarisedCall(call: Instruction, { accesses, divisors, freed, brokenPromise }: CalleeSummary, checks: MemoryChecks): void {
   const { inspection, lifetimes, undefinedValues } = checks,
     { operands } = call,
     made: Access[] = [];
@@ -169,6 +170,21 @@ function checkSummarisedCall(call: Instruction, { accesses, divisors, freed }: C
   }
   for (const index of freed) lifetimes.checkFree(call, operands[index]);
   for (const index of freed) lifetimes.passFree(call, operands[index]);
+  if (brokenPromise !== undefined) reportBrokenPromise(call, brokenPromise, inspection);
+}
+
+/** The warning is inside the callee. The hint says why the passes are silent around the call. */
+function reportBrokenPromise(call: Instruction, rule: LintRule, inspection: Inspection): void {
+  const callee = calleeOf(call) as Global;
+  inspection.report({
+    rule,
+    instruction: call,
+    level: 'hint',
+    spoilsCaller: true,
+    evidence: [],
+    declarations: [{ global: callee, note: 'defined here' }],
+    message: () => `${nameOf(callee)} breaks a promise in its attributes, so the optimiser may draw false conclusions from this call`,
+  });
 }
 
 function reportZeroDivisor(call: Instruction, index: number, inspection: Inspection): void {

@@ -8,13 +8,17 @@ import type { Mistake } from './mistake';
 /** How many of the values that are computed from a faulty one are followed. */
 const MOST_FOLLOWED = 32;
 
-/** For each of the objects, the instructions that are given a pointer into it. */
-function usersOf(objects: ReadonlySet<Value>, inspection: Inspection): Map<Value, Instruction[]> {
-  const users = new Map([...objects].map(object => [object, isLocal(object) ? [object] : []]));
-  for (const user of objects.size === 0 ? [] : inspection.body.values) {
+/** By object, the loads, stores and calls that are given a pointer into it. */
+function usersOfObjects(inspection: Inspection): Map<Value, Instruction[]> {
+  const users = new Map<Value, Instruction[]>();
+  for (const user of inspection.body.values) {
     if ((user.op !== Op.Load && user.op !== Op.Store && user.call === undefined) || !inspection.running!.includes(user)) continue;
-    for (const operand of user.op === Op.Store ? [user.operands[1]] : user.operands)
-      if (operand.type.kind === TypeKind.Pointer) users.get(inspection.targetOf(operand, user).object)?.push(user);
+    for (const operand of user.op === Op.Store ? [user.operands[1]] : user.operands) {
+      if (operand.type.kind !== TypeKind.Pointer) continue;
+      const { object } = inspection.targetOf(operand, user);
+      if (!users.has(object)) users.set(object, isLocal(object) && object.block !== undefined && object.op !== Op.Phi ? [object] : []);
+      users.get(object)!.push(user);
+    }
   }
   return users;
 }
@@ -22,19 +26,31 @@ function usersOf(objects: ReadonlySet<Value>, inspection: Inspection): Map<Value
 /** What is computed from a faulty result is no better than it. */
 function consequencesOf(instruction: Instruction, { analyses }: Inspection): Instruction[] {
   const reached = new Set([instruction]);
-  for (const value of instruction.call === undefined && instruction.op !== Op.Alloca && !isDivision(instruction.op) ? reached : []) {
-    if (value.useCount > 0 && value.call === undefined && analyses.uses.some(value, user => reached.add(user).size > MOST_FOLLOWED)) break;
+  for (const value of reached) {
+    const isFollowed = value.useCount > 0 && (value === instruction || value.call === undefined);
+    if (isFollowed && analyses.uses.some(value, user => reached.add(user).size > MOST_FOLLOWED)) break;
   }
   return [...reached];
 }
 
+/** The passes can make nothing of a division that is undefined behaviour, and an alloca's address is sound wherever it is made. */
+const givesFaultyResult = ({ instruction: { op, call }, spoilsCaller }: Mistake): boolean =>
+  spoilsCaller ?? (call === undefined && op !== Op.Alloca && !isDivision(op));
+
 export function withInvolved(mistakes: readonly Mistake[], inspection: Inspection): Mistake[] {
-  const users = usersOf(new Set(mistakes.flatMap(({ object }) => object ?? [])), inspection);
+  const { captures } = inspection.analyses.aliasing,
+    isVariable = (object: Value): boolean => object.op === Op.Alloca && captures.isConfined(object as Instruction);
+  let users: Map<Value, Instruction[]> | undefined;
   return mistakes.map(mistake => {
-    const { instruction, object } = mistake,
-      ofObject = (object && users.get(object)) ?? [];
-    // One mistake is enough to hold an object's users.
-    if (object !== undefined) users.delete(object);
-    return { ...mistake, involved: [...consequencesOf(instruction, inspection), ...ofObject] };
+    const { instruction, object, spoilsCaller } = mistake,
+      involved = givesFaultyResult(mistake) ? consequencesOf(instruction, inspection) : [];
+    if (object === undefined && !spoilsCaller) return { ...mistake, involved };
+    users ??= usersOfObjects(inspection);
+    for (const each of object === undefined ? [...users.keys()].filter(key => !isVariable(key)) : [object]) {
+      for (const user of users.get(each) ?? []) involved.push(...(user.op === Op.Load ? consequencesOf(user, inspection) : [user]));
+      // One mistake is enough to hold them.
+      users.delete(each);
+    }
+    return { ...mistake, involved };
   });
 }

@@ -34,6 +34,8 @@ export interface Mistake {
   readonly declarations?: readonly { readonly global: Global; readonly note: string }[];
   /** The object that is misused. What the passes make of its other accesses is not to be trusted. */
   readonly object?: Value;
+  /** It is a call to a function that breaks a promise, so nothing is to be trusted about the result or about shared memory. */
+  readonly spoilsCaller?: true;
   readonly cure?: Cure;
   readonly level?: Level;
   /** The other instructions that the passes must leave alone, for the mistake to stay in sight. */

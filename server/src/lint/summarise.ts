@@ -1,18 +1,20 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { alwaysReturns, memoryEffectsOf } from '../analysis/memory/effects';
+import { alwaysReturns, declaredEffects, memoryEffectsOf } from '../analysis/memory/effects';
 import { argumentHas } from '../analysis/memory/objects';
 import { constantOffsetOf } from '../analysis/memory/pointers';
 import { hasOpaqueResult } from '../analysis/propagation/cells';
 import { Solution } from '../analysis/propagation/solver';
-import { hasUnknownAttributes } from '../ir/attributes';
+import { Access, Location, hasAttribute, hasUnknownAttributes } from '../ir/attributes';
 import type { FunctionBody } from '../ir/module';
 import { Flag, Op, isComputation, isDivision } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Instruction, type Value, isLocal } from '../ir/values';
+import { type Instruction, type Value, isConstant, isLocal } from '../ir/values';
 import type { CalleeSummary, Derived, ParameterAccess } from './callee-summary';
+import { mistakesIn } from './index';
 import { Inspection } from './inspection';
 import { knownFunctionOf } from './library';
 import { Lifetimes, freedByLibrary } from './lifetimes';
+import type { LintRule } from './mistake';
 import { isNullAt } from './promises';
 
 /** How many instructions from the entry are followed. */
@@ -102,25 +104,58 @@ function sizeParametersOf(inspection: Inspection): number[] | undefined {
   return sizes.every(({ op }) => op === Op.Argument) ? sizes.map(size => (size as Instruction).id) : undefined;
 }
 
+const PROMISES_TO_CALLERS = new Set<LintRule>(['broken-memory', 'broken-readonly', 'broken-nonnull', 'broken-range']);
+
+const mayWrite = (effects: number, location: Location): boolean => ((effects >> location) & Access.Write) !== 0;
+
+/** Only a function in which a promise looks broken at a glance is worth linting for its callers' sake. */
+function brokenPromiseOf(analyses: FunctionAnalyses, accesses: readonly ParameterAccess[], isSuspect: boolean): LintRule | undefined {
+  const { body } = analyses,
+    isLimited = ({ index, verb }: ParameterAccess): boolean =>
+      verb === 'writes' &&
+      (argumentHas(body.arguments[index], 'readonly', body) || !mayWrite(declaredEffects(body.definition.attributes), Location.Argument));
+  if (!isSuspect && !accesses.some(isLimited)) return undefined;
+  const steps = mistakesIn(analyses, () => Solution.of(analyses));
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value.find(({ rule, instruction }) => PROMISES_TO_CALLERS.has(rule) && (instruction.op === Op.Ret || instruction.op === Op.Store))?.rule;
+}
+
 /** It rests on this function's own text, and on no other's body. */
 export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined {
   const { body } = analyses,
-    { definition, values } = body;
-  if (hasOpaqueResult(body) || hasUnknownAttributes(definition.attributes)) return undefined;
+    { definition, values } = body,
+    { attributes, resultAttributes } = definition;
+  if (hasOpaqueResult(body) || hasUnknownAttributes(attributes)) return undefined;
+  const sparesGlobals = !mayWrite(declaredEffects(attributes), Location.Other);
   let returns = false,
-    usesHeap = false;
+    usesHeap = false,
+    isSuspect = false;
   for (let id = 0; id < values.length; id++) {
-    const value = values[id];
-    returns ||= value.op === Op.Ret;
-    if (value.call === undefined || usesHeap || values.length > LONGEST_WRAPPER) continue;
-    const known = knownFunctionOf(value, body);
-    usesHeap = known !== undefined && (known.allocates || known.parameters[0]?.use === 'frees');
+    const value = values[id],
+      { op, operands } = value;
+    if (op === Op.Ret) {
+      returns = true;
+      if (resultAttributes !== undefined && operands.length > 0 && isConstant(operands[0]))
+        isSuspect ||= hasAttribute(resultAttributes, operands[0].op === Op.Zero ? 'nonnull' : 'range');
+    } else if (op === Op.Store) {
+      isSuspect ||= sparesGlobals && isConstant(operands[1]);
+    } else if (value.call !== undefined && !usesHeap && values.length <= LONGEST_WRAPPER) {
+      const known = knownFunctionOf(value, body);
+      usesHeap = known !== undefined && (known.allocates || known.parameters[0]?.use === 'frees');
+    }
   }
-  const opening = readOpening(body),
-    neverReturns = !returns || callsExitFirst(body);
-  if (!usesHeap) return { ...opening, freed: [], sizeParameters: undefined, neverReturns };
-  const inspection = new Inspection(analyses, Solution.of(analyses));
-  return { ...opening, freed: freedParameters(inspection), sizeParameters: sizeParametersOf(inspection), neverReturns };
+  const { accesses, divisors, returned } = readOpening(body),
+    inspection = usesHeap ? new Inspection(analyses, Solution.of(analyses)) : undefined;
+  return {
+    accesses,
+    divisors,
+    returned,
+    freed: inspection === undefined ? [] : freedParameters(inspection),
+    sizeParameters: inspection && sizeParametersOf(inspection),
+    neverReturns: !returns || callsExitFirst(body),
+    brokenPromise: brokenPromiseOf(analyses, accesses, isSuspect),
+  };
 }
 
 /** A front end that writes no attributes ends `@die` with `exit` and then a `ret`. */
