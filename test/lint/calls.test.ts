@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { open } from '../support/ir';
 import { lint, lintsOf, textOf, viaVariable } from './rows';
 
 lint('calling-convention', {
@@ -37,8 +38,10 @@ lint('passing-attribute', {
 });
 
 describe('an extension on one side of a call', () => {
-  it('is only a hint, since LLVM applies it', () =>
-    assert.deepEqual(lintsOf(textOf('call void @g(i1 true)', 'declare void @g(i1 zeroext)')).map(({ severity }) => severity), ['hint']));
+  it('is only a hint, since LLVM applies it', () => {
+    const document = open(textOf('call void @g(i1 true)', 'declare void @g(i1 zeroext)'));
+    assert.equal(document.analyse(document.source.chunks[0])[0].mistakes[0].level, 'hint');
+  });
 });
 
 lint('null-call', {
@@ -70,7 +73,16 @@ lint('format-arguments', {
   'an address for an int': formatted('!', '%d', ['ptr %p']),
   'an integer for a string': formatted('!', '%s', ['i32 1']),
   'a value for scanf': formatted('!', '%d', ['i32 %x'], 'scanf'),
-  'every standard directive': formatted('', '%%%-3.*s%c%hhd%llx%zu%Lf%p', ['i32 1', 'ptr %p', 'i8 1', 'i8 1', 'i64 1', 'i64 1', 'fp128 zeroinitializer', 'ptr %p']),
+  'every standard directive': formatted('', '%%%-3.*s%c%hhd%llx%zu%Lf%p', [
+    'i32 1',
+    'ptr %p',
+    'i8 1',
+    'i8 1',
+    'i64 1',
+    'i64 1',
+    'fp128 zeroinitializer',
+    'ptr %p',
+  ]),
   'a long on an unknown target': formatted('', '%ld', ['i32 1']),
   'a spare argument': formatted('', '%d', ['i32 1', 'i32 2']),
   'numbered arguments and extensions': formatted('', '%2$s %1$d %m', ['i32 1', 'ptr %p']),

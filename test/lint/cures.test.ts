@@ -21,7 +21,10 @@ function assertCures(textOf, before, after, index = 0) {
     const [wrong, right] = [before, after].map(part => textOf(part).replaceAll('\n', lineEnd));
     assert.equal(cured(wrong, index), right);
     assert.deepEqual(lintsOf(right), []);
-    assert.deepEqual(lintsOf(fixAll(wrong)).map(({ code }) => code), lintsOf(wrong).map(({ code }) => code));
+    assert.deepEqual(
+      lintsOf(fixAll(wrong)).map(({ code }) => code),
+      lintsOf(wrong).map(({ code }) => code),
+    );
   }
 }
 
@@ -41,10 +44,16 @@ describe('the cure for a call that disagrees with its callee', () => {
     ['void @g({ i8, i8 }, i8 signext)', 'call void @g({ i8, i8 } { i8 1, i8 2 }, i8 noundef zeroext %b)', 'call void @g({ i8, i8 } { i8 1, i8 2 }, i8 signext noundef %b)'],
     ['fastcc i8 @g(ptr addrspace(1) inreg)', 'call zeroext i8 @g(ptr addrspace(1) null)', 'call fastcc i8 @g(ptr addrspace(1) inreg null)'],
   ];
-  for (const [declaration, before, after] of ROWS) it(`turns ${before} into ${after}`, () => assertCures(calling(declaration), before, after));
+  for (const [declaration, before, after] of ROWS)
+    it(`turns ${before} into ${after}`, () => assertCures(calling(declaration), before, after));
 
   it('is not offered where a value would have to be made up or converted', () => {
-    for (const call of ['call i64 @g()', 'call i64 @g(i8 %b)', 'call i64 @g(i128 18446744073709551616)', '%r = call i8 @g(i64 1) ; !\n  store i8 %r, ptr %p'])
+    for (const call of [
+      'call i64 @g()',
+      'call i64 @g(i8 %b)',
+      'call i64 @g(i128 18446744073709551616)',
+      '%r = call i8 @g(i64 1) ; !\n  store i8 %r, ptr %p',
+    ])
       assert.deepEqual(titlesIn(calling('i64 @g(i64)')(call)), [], call);
   });
 
@@ -98,7 +107,8 @@ describe('the other cures', () => {
 
   it('end a string', () =>
     assertCures(
-      string => `@s = private constant ${string}, align 1\ndeclare i32 @puts(ptr)\ndefine void @f() {\n  call i32 @puts(ptr @s) ; !\n  ret void\n}\n`,
+      string =>
+        `@s = private constant ${string}, align 1\ndeclare i32 @puts(ptr)\ndefine void @f() {\n  call i32 @puts(ptr @s) ; !\n  ret void\n}\n`,
       '[2 x i8] c"hi"',
       '[3 x i8] c"hi\\00"',
     ));

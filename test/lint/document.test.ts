@@ -10,7 +10,8 @@ const shown = text => reports(text).map(({ code }) => code);
 describe('a mistake comes first', () => {
   const ROWS = {
     'use-after-free': '%a = call ptr @malloc(i64 4) | store i32 1, ptr %a | call void @free(ptr %a) | %r = load i32, ptr %a | ret i32 %r',
-    'outside-lifetime': '%a = alloca i32 | store i32 1, ptr %a | call void @llvm.lifetime.end.p0(ptr %a) | %r = load i32, ptr %a | ret i32 %r',
+    'outside-lifetime':
+      '%a = alloca i32 | store i32 1, ptr %a | call void @llvm.lifetime.end.p0(ptr %a) | %r = load i32, ptr %a | ret i32 %r',
     'returned-stack': '%a = alloca i32 | store i32 7, ptr %a | ret ptr %a',
     'tail-call-stack': '%a = alloca i32 | store i32 7, ptr %a | tail call void @use(ptr %a)',
     'outside-alloca': '%a = alloca i32 | store i64 7, ptr %a',
@@ -54,11 +55,17 @@ describe('a warning', () => {
   it('links to each step of its story', () => {
     const [{ message, related }] = lintsOf(freed);
     assert.match(message, /^This `store` writes memory that was freed on line 4\. That is undefined behaviour, so /);
-    assert.deepEqual(related.map(({ range, message }) => `${range.start.line + 1} ${message}`), ['3 allocated here', '4 freed here']);
+    assert.deepEqual(
+      related.map(({ range, message }) => `${range.start.line + 1} ${message}`),
+      ['3 allocated here', '4 freed here'],
+    );
   });
 
   it('names the line that makes a value what it is', () => {
-    assert.match(lintsOf(textOf(`${viaVariable('a', 'i32', 0)} | %r = udiv i32 1, %a`))[0].message, /`%a`, which is zero \(stored on line 4\)/);
+    assert.match(
+      lintsOf(textOf(`${viaVariable('a', 'i32', 0)} | %r = udiv i32 1, %a`))[0].message,
+      /`%a`, which is zero \(stored on line 4\)/,
+    );
     const sum = `%a = alloca i32 | ${loop('%r = load i32, ptr %a | %s = add i32 %r, 1 | store i32 %s, ptr %a')} | call void @need(i32 %s)`;
     assert.match(lintsOf(textOf(sum))[0].message, /has no value before the loop/);
   });
@@ -79,7 +86,10 @@ describe('a warning', () => {
       document.edit([changeOf(text, from, to)]);
       document.work();
       text = text.replace(from, to);
-      assert.deepEqual(allReports(document).map(({ code }) => code), codes);
+      assert.deepEqual(
+        allReports(document).map(({ code }) => code),
+        codes,
+      );
     }
   });
 });

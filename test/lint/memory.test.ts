@@ -31,7 +31,8 @@ lint('null-access', {
     'call void @die() | store i8 0, ptr null',
     'define void @die() { | call void @exit(i32 1) | ret void | }',
   ],
-  'a variable that a callee may set': '%a = alloca ptr | store ptr null, ptr %a | call void @use(ptr %a) | %b = load ptr, ptr %a | store i8 0, ptr %b',
+  'a variable that a callee may set':
+    '%a = alloca ptr | store ptr null, ptr %a | call void @use(ptr %a) | %b = load ptr, ptr %a | store i8 0, ptr %b',
   'a variable that is set before a longjmp': `%a = alloca ptr | store ptr null, ptr %a | %j = call i32 @setjmp(ptr %q) | %again = icmp ne i32 %j, 0 | ${when('%again', '%b = load ptr, ptr %a | store i8 0, ptr %b')} | store ptr %p, ptr %a | call void @any()`,
   'an optional result that no caller wants': [
     'call void @compute(ptr null, i1 %c)',
@@ -61,8 +62,12 @@ lint('outside-alloca', {
   'a step out and back': `%a = alloca i32 | %b = getelementptr i8, ptr %a, i64 -4 | ${viaVariable('e', 'ptr', '%b')} | %g = getelementptr i8, ptr %e, i64 4 | store i32 0, ptr %g`,
   'an unknown count': `%a = alloca i32, i64 %i | ${gep('b', '%a', 400)} | store i8 0, ptr %b`,
   'a scalable vector': '%a = alloca <vscale x 8 x i8> | store <32 x i8> zeroinitializer, ptr %a',
-  'a bounded copy of a string': ['%a = alloca [4 x i8] | call ptr @strncpy(ptr %a, ptr @hello, i64 4)', 'declare ptr @strncpy(ptr, ptr, i64)'],
-  'a masked load': '%a = alloca i32 | %r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %a, i32 4, <2 x i1> <i1 true, i1 false>, <2 x i32> %v)',
+  'a bounded copy of a string': [
+    '%a = alloca [4 x i8] | call ptr @strncpy(ptr %a, ptr @hello, i64 4)',
+    'declare ptr @strncpy(ptr, ptr, i64)',
+  ],
+  'a masked load':
+    '%a = alloca i32 | %r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %a, i32 4, <2 x i1> <i1 true, i1 false>, <2 x i32> %v)',
 });
 
 lint('outside-object', {
@@ -74,13 +79,17 @@ lint('outside-object', {
     '%a = call ptr @xmalloc(i64 4) | !store i64 0, ptr %a',
     `define ptr @xmalloc(i64 %n) { | %a = call ptr @malloc(i64 %n) | %no = icmp eq ptr %a, null | ${when('%no', 'call void @exit(i32 1)')} | ret ptr %a | }`,
   ],
-  'a flexible array': '%a = call ptr @malloc(i64 64) | %b = getelementptr { i32, [0 x i32] }, ptr %a, i64 0, i32 1, i64 9 | store i32 0, ptr %b',
+  'a flexible array':
+    '%a = call ptr @malloc(i64 64) | %b = getelementptr { i32, [0 x i32] }, ptr %a, i64 0, i32 1, i64 9 | store i32 0, ptr %b',
   'an object that has grown': '%a = call ptr @malloc(i64 4) | %b = call ptr @realloc(ptr %a, i64 8) | store i64 0, ptr %b',
   'globals whose size the linker decides': [
     ['@outside', '@tentative', '@replaceable', '@marker', '@placed'].map(name => `store i64 0, ptr ${name}`).join(' | '),
     '@outside = external global i8 | @tentative = common global i8 0 | @replaceable = weak global i8 0 | @marker = global [0 x i8] zeroinitializer | @placed = global i8 0, section "table"',
   ],
-  'an allocator that promises only a least size': ['%a = call ptr @pool(i64 4) | store i64 0, ptr %a', 'declare ptr @pool(i64) allocsize(0)'],
+  'an allocator that promises only a least size': [
+    '%a = call ptr @pool(i64 4) | store i64 0, ptr %a',
+    'declare ptr @pool(i64) allocsize(0)',
+  ],
   'a freestanding malloc': ['%a = call ptr @malloc(i64 4) | store i64 0, ptr %a', '', '"no-builtins"'],
 });
 
@@ -88,7 +97,7 @@ lint('overlapping-copy', {
   'a shift by two bytes': `${gep('a', '%p', 2)} | !${copy('%a', '%p', 8)}`,
   'pointers in variables': `${viaVariable('a', 'ptr', '%p')} | ${gep('b', '%a', 4)} | !${copy('%p', '%b', 5)}`,
   'a copy onto itself': copy('%p', '%p', 8),
-  'neighbours': `${gep('a', '%p', 8)} | ${copy('%a', '%p', 8)}`,
+  neighbours: `${gep('a', '%p', 8)} | ${copy('%a', '%p', 8)}`,
   'a memmove': `${gep('a', '%p', 2)} | ${copy('%a', '%p', 8, 'memmove')}`,
   'an unknown length': `${gep('a', '%p', 2)} | ${copy('%a', '%p', '%i')}`,
 });
@@ -123,7 +132,10 @@ lint('use-after-free', {
     `%some = icmp ne ptr %p, null | ${when('%some', 'call void @_ZdlPv(ptr %p)')} | !store i8 0, ptr %p`,
     'declare void @_ZdlPv(ptr) nobuiltin',
   ],
-  'the next node of a list': loop('call void @free(ptr %n) | !%next = load ptr, ptr %n', '%n = phi ptr [ %p, %entry ], [ %next, %loop ] | '),
+  'the next node of a list': loop(
+    'call void @free(ptr %n) | !%next = load ptr, ptr %n',
+    '%n = phi ptr [ %p, %entry ], [ %next, %loop ] | ',
+  ),
   'a pointer that is loaded again': '%a = load ptr, ptr @slot | call void @free(ptr %a) | %b = load ptr, ptr @slot | !store i8 0, ptr %b',
   'a string that is printed': [`${FREE} | !call i32 (ptr, ...) @printf(ptr @s, ptr %p)`, '@s = constant [3 x i8] c"%s\\00"'],
   'a free in a function of the file': ['call void @release(ptr %p) | !store i8 0, ptr %p', RELEASE],
@@ -131,9 +143,12 @@ lint('use-after-free', {
   'a free on one path': `${when('%c', FREE)} | store i8 0, ptr %p`,
   'a new object on each trip': loop('%a = call ptr @malloc(i64 4) | store i8 0, ptr %a | call void @free(ptr %a)'),
   'a variable that is given a new object': `${viaVariable('a', 'ptr', '%p')} | call void @free(ptr %a) | store ptr %q, ptr %a.addr | %b = load ptr, ptr %a.addr | store i8 0, ptr %b`,
-  'a global that is given a new object': '%a = load ptr, ptr @slot | call void @free(ptr %a) | store ptr %q, ptr %p | %b = load ptr, ptr @slot | store i8 0, ptr %b',
-  'a global that a call may set': '%a = load ptr, ptr @slot | call void @free(ptr %a) | call void @any() | %b = load ptr, ptr @slot | store i8 0, ptr %b',
-  'a global that was set before the free': '%a = load ptr, ptr @slot | store ptr %q, ptr @slot | call void @free(ptr %a) | %b = load ptr, ptr @slot | store i8 0, ptr %b',
+  'a global that is given a new object':
+    '%a = load ptr, ptr @slot | call void @free(ptr %a) | store ptr %q, ptr %p | %b = load ptr, ptr @slot | store i8 0, ptr %b',
+  'a global that a call may set':
+    '%a = load ptr, ptr @slot | call void @free(ptr %a) | call void @any() | %b = load ptr, ptr @slot | store i8 0, ptr %b',
+  'a global that was set before the free':
+    '%a = load ptr, ptr @slot | store ptr %q, ptr @slot | call void @free(ptr %a) | %b = load ptr, ptr @slot | store i8 0, ptr %b',
   'the next element on each trip': loop(
     `${gep('e', '%p', '%k', 'ptr')} | %a = load ptr, ptr %e | store i8 0, ptr %a | call void @free(ptr %a) | %n = add i64 %k, 1`,
     '%k = phi i64 [ 0, %entry ], [ %n, %loop ] | ',
@@ -144,7 +159,10 @@ lint('use-after-free', {
     'call void @drop(ptr %p) | store i8 0, ptr %p',
     `define void @drop(ptr %a) { | %n = load i32, ptr %a | %last = icmp eq i32 %n, 1 | ${when('%last', 'call void @free(ptr %a)')} | ret void | }`,
   ],
-  'an object that is constructed again in place': ['call void @_ZdlPvS_(ptr %p, ptr %p) | store i8 0, ptr %p', 'declare void @_ZdlPvS_(ptr, ptr)'],
+  'an object that is constructed again in place': [
+    'call void @_ZdlPvS_(ptr %p, ptr %p) | store i8 0, ptr %p',
+    'declare void @_ZdlPvS_(ptr, ptr)',
+  ],
 });
 
 lint('double-free', {
@@ -225,7 +243,8 @@ lint('undefined-value', {
   'an undef that was stored': `${viaVariable('a', 'i32', 'undef')} | !call void @need(i32 %a)`,
   "LLVM's mark for unreachable code": 'store i1 true, ptr poison | store i8 0, ptr null',
   'an undef that is masked off': '%a = and i32 undef, 0 | call void @need(i32 %a)',
-  'a vector that is filled in': '%a = insertelement <1 x i32> poison, i32 %x, i64 0 | %b = extractelement <1 x i32> %a, i64 0 | call void @need(i32 %b)',
+  'a vector that is filled in':
+    '%a = insertelement <1 x i32> poison, i32 %x, i64 0 | %b = extractelement <1 x i32> %a, i64 0 | call void @need(i32 %b)',
   'an argument without noundef': 'call void @use(ptr undef)',
 });
 

@@ -22,7 +22,8 @@ function confirmed(text, name = 'main') {
   const endings = INPUTS.map((inputs, seed) => {
     const machine = new Machine(document, seed),
       started = new Set();
-    machine.onStart = instruction => mistakes.filter(mistake => mistake.instruction === instruction).forEach(mistake => started.add(mistake));
+    machine.onStart = instruction =>
+      mistakes.filter(mistake => mistake.instruction === instruction).forEach(mistake => started.add(mistake));
     // A load of what was never written, and a poisonous computation, go wrong only where their value is used.
     machine.onValue = (_body, instruction, value) => {
       for (const mistake of started) {
@@ -71,7 +72,10 @@ describe('a mistake that is planted in a generated program', () => {
 
 describe('a warning in a program that was generated with no mistake in mind', () => {
   it('is confirmed by the interpreter too', () => {
-    const results = seeds(40).flatMap(seed => [confirmed(memoryProgram(new Random(seed)), 'f'), confirmed(integerModule(new Random(seed)))]);
+    const results = seeds(40).flatMap(seed => [
+      confirmed(memoryProgram(new Random(seed)), 'f'),
+      confirmed(integerModule(new Random(seed))),
+    ]);
     assert.ok(results.some(({ reached }) => reached > 0));
   });
 });

@@ -122,7 +122,12 @@ export function plantedProgram(random, kind, route, isWrong) {
       else random.pick(harmless)();
     }
   };
-  code.lines.push('  %array = alloca [4 x i32], align 4', '  %record = alloca [2 x i64]', '  %variable = alloca i64', '  %other = alloca i32');
+  code.lines.push(
+    '  %array = alloca [4 x i32], align 4',
+    '  %record = alloca [2 x i64]',
+    '  %variable = alloca i64',
+    '  %other = alloca i32',
+  );
   code.emit('store i32 %x, ptr %other');
   statements(0)();
   const made = make(code, isWrong);
@@ -158,6 +163,6 @@ export function plantedProgram(random, kind, route, isWrong) {
 
 /** Every kind of mistake by every route, `count` times each. */
 export const plantings = count =>
-  Object.keys(MISTAKES).flatMap(kind =>
-    Object.keys(ROUTES).flatMap(route => Array.from({ length: count }, () => ({ kind, route }))),
-  ).map(({ kind, route }, seed) => ({ kind, route, seed }));
+  Object.keys(MISTAKES)
+    .flatMap(kind => Object.keys(ROUTES).flatMap(route => Array.from({ length: count }, () => ({ kind, route }))))
+    .map(({ kind, route }, seed) => ({ kind, route, seed }));

@@ -31,7 +31,11 @@ export function textOf(row, rest = '', header = '') {
 
 export function lintsOf(text, passes = '') {
   const found = reports(text, passes);
-  assert.deepEqual(found.filter(({ severity }) => severity === 'error').map(({ message }) => message), [], text);
+  assert.deepEqual(
+    found.filter(({ severity }) => severity === 'error').map(({ message }) => message),
+    [],
+    text,
+  );
   return found.filter(({ code }) => code.startsWith('lint/'));
 }
 
@@ -39,7 +43,11 @@ export function lintsOf(text, passes = '') {
 export function assertMarked(rule, text) {
   const lines = text.split('\n'),
     expected = lines.filter(line => line.includes('; !')).map(line => `lint/${rule}: ${line}`);
-  assert.deepEqual(lintsOf(text).map(({ code, range }) => `${code}: ${lines[range.start.line]}`), expected, text.replace(PRELUDE, '\n'));
+  assert.deepEqual(
+    lintsOf(text).map(({ code, range }) => `${code}: ${lines[range.start.line]}`),
+    expected,
+    text.replace(PRELUDE, '\n'),
+  );
 }
 
 /** `cases` has a row, or the arguments of `textOf`, by its name. Some must get the warning, and some must not. */

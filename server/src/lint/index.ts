@@ -56,7 +56,11 @@ function checkInstruction(instruction: Instruction, checks: MemoryChecks): void 
       undefinedValues.pass(instruction);
       if (isDivision(op)) {
         const divisor = operands[1];
-        undefinedValues.check((divisor.op === Op.Aggregate ? divisor.operands.find(isUndefined) : undefined) ?? divisor, instruction, DIVISOR);
+        undefinedValues.check(
+          (divisor.op === Op.Aggregate ? divisor.operands.find(isUndefined) : undefined) ?? divisor,
+          instruction,
+          DIVISOR,
+        );
       }
       return checkArithmetic(instruction, inspection);
   }

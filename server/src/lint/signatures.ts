@@ -138,7 +138,8 @@ export function mismatchOf(call: Instruction, callee: Global, module: Module): M
   const disagreement = disagreementOf(call, callee, definition, module);
   if (disagreement === undefined || isIntrinsicSymbol(callee.symbol)) return undefined;
   // An attribute that irlens does not know may be the very one that is missed.
-  if (disagreement.rule === 'passing-attribute' && [definition.attributes, call.call!.attributes].some(hasUnknownAttributes)) return undefined;
+  if (disagreement.rule === 'passing-attribute' && [definition.attributes, call.call!.attributes].some(hasUnknownAttributes))
+    return undefined;
   return {
     rule: disagreement.rule,
     instruction: call,

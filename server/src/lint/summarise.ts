@@ -118,7 +118,9 @@ function brokenPromiseOf(analyses: FunctionAnalyses, accesses: readonly Paramete
   const steps = mistakesIn(analyses, () => Solution.of(analyses));
   let step = steps.next();
   while (!step.done) step = steps.next();
-  return step.value.find(({ rule, instruction }) => PROMISES_TO_CALLERS.has(rule) && (instruction.op === Op.Ret || instruction.op === Op.Store))?.rule;
+  return step.value.find(
+    ({ rule, instruction }) => PROMISES_TO_CALLERS.has(rule) && (instruction.op === Op.Ret || instruction.op === Op.Store),
+  )?.rule;
 }
 
 /** It rests on this function's own text, and on no other's body. */

@@ -91,7 +91,10 @@ function curesOf(document: Document, checked: CheckedFunction, { cure, instructi
     case 'match-callee': {
       const { callee } = cure;
       if (!canMatchCallee(instruction, callee.definition!, checked.body)) return [];
-      const single = { title: `Make this call match @${callee.name}`, edits: () => matchingEdits(document, checked, [instruction], callee) },
+      const single = {
+          title: `Make this call match @${callee.name}`,
+          edits: () => matchingEdits(document, checked, [instruction], callee),
+        },
         all = { title: `Make all calls to @${callee.name} match it`, edits: () => everyMatchingEdit(document, callee) };
       return hasOtherMismatch(document, callee, instruction) ? [single, all] : [single];
     }
@@ -121,7 +124,8 @@ export function curesAt(document: Document, { start, end }: Range): OfferedRepai
       to = chunk.offsetAt({ line: end.line + 1, character: 0 });
     for (const { function: checked, mistakes } of document.analyse(chunk)) {
       for (const mistake of mistakes) {
-        if (mistake.cure === undefined || mistake.instruction.end <= from || mistake.instruction.start >= to || count++ >= MOST_MISTAKES) continue;
+        if (mistake.cure === undefined || mistake.instruction.end <= from || mistake.instruction.start >= to || count++ >= MOST_MISTAKES)
+          continue;
         for (const cure of curesOf(document, checked, mistake)) offered.push({ ...cure, report: reportMistake(chunk, mistake) });
       }
     }

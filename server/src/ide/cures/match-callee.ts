@@ -28,7 +28,8 @@ export function canMatchCallee(call: Instruction, callee: GlobalDefinition, body
   if (!members.every((type, i) => operands[i].type === type || (argumentAttributes[i] === undefined && canBeRetyped(operands[i], type))))
     return false;
   // These attributes need the argument to come from a special instruction.
-  const isSpecial = (list: Attributes): boolean => (['inalloca', 'preallocated', 'swifterror'] as const).some(each => spellAttribute(list, each));
+  const isSpecial = (list: Attributes): boolean =>
+    (['inalloca', 'preallocated', 'swifterror'] as const).some(each => spellAttribute(list, each));
   if ([...argumentAttributes, ...callee.parameterAttributes].some(isSpecial)) return false;
   if (element === call.type) return true;
   // A result that goes away takes its number with it, which later numbers would miss.
