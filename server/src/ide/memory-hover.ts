@@ -1,78 +1,142 @@
-/** Why a store is needed, and what a load may read, as Markdown. */
-import type { Location } from '../analysis/memory/aliasing';
-import { intrinsicOf } from '../analysis/memory/effects';
+/** Why a store is needed, what a load may read, and what would let either go, as Markdown. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
+import type { Location } from '../analysis/memory/aliasing';
+import { mayReturnTwice } from '../analysis/memory/calls';
+import { intrinsicOf, isPlainAccess } from '../analysis/memory/effects';
+import { clobbersInLoop } from '../analysis/memory/invariance';
 import { isOwnObject } from '../analysis/memory/objects';
+import { accessOnLine } from '../analysis/memory/wording';
+import { lineOf, withLines } from '../analysis/wording';
 import { Flag, Op, Ordering } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Instruction, calleeOf, isGlobal, orderingOf } from '../ir/values';
-import { type Keeper, Need, fateOf } from '../passes/dse/fate';
-import { ENDING_NOTES } from '../passes/dse/pass';
+import { type Instruction, type Value, orderingOf } from '../ir/values';
+import { findingAt } from '../passes/driver';
+import { UseKind } from '../passes/dse/exits';
+import { type Use, livenessOf } from '../passes/dse/liveness';
+import { examineWrite } from '../passes/dse/pass';
 import { removableWrite } from '../passes/dse/writes';
-import { describe } from '../passes/finding';
-import type { Linker } from './lattice-hover';
+import { DEFAULT_PASSES, Effect, type PassName, describe, replacementIn } from '../passes/finding';
+import type { Span } from '../syntax/problem';
+import { type Question, conditionsFor } from './memory-why-not';
 
 const MOST_LISTED = 8;
+const EVERY_PASS = { passes: new Set<PassName>(DEFAULT_PASSES) };
+const FOLDS_ALONE = { passes: new Set<PassName>(['instcombine']) };
 
-function nameOf(instruction: Instruction): string {
-  if (instruction.call === undefined)
-    return instruction.op === Op.Load ? `the load ${describe(instruction)}` : instruction.op === Op.Store ? 'the store' : 'the instruction';
-  const callee = calleeOf(instruction);
-  return isGlobal(callee) ? `the call to ${describe(callee)}` : 'the call';
+/** `linker` makes a link to a line of the same function. */
+export function explainAccess(instruction: Instruction, analyses: FunctionAnalyses, linker: (span: Span) => string): string | undefined {
+  const isAccess = instruction.op === Op.Load || instruction.op === Op.Store || removableWrite(instruction, analyses) !== undefined;
+  if (!isAccess || !analyses.solution.isExecutable(instruction.block!)) return undefined;
+  const paragraphs = instruction.op === Op.Load ? explainLoad(instruction, analyses) : explainWrite(instruction, analyses),
+    text = paragraphs.filter(paragraph => paragraph !== undefined).join('\n\n');
+  return text === '' ? undefined : withLines(text, start => linker({ start, end: start }));
 }
 
-export function explainAccess(instruction: Instruction, analyses: FunctionAnalyses, linker: Linker): string | undefined {
-  if (instruction.op === Op.Load) return explainLoad(instruction, analyses, linker);
+const isRemoved: Question = (write, analyses) => examineWrite(write, analyses)?.rule.effect === Effect.Removes;
+
+function explainWrite(instruction: Instruction, analyses: FunctionAnalyses): (string | undefined)[] {
+  // A finding says all that there is to say, and is shown in the same hover.
+  if (findingAt(analyses, EVERY_PASS, instruction)?.rewrite.some(step => step.kind === 'erase' && step.instruction === instruction))
+    return [];
   const write = removableWrite(instruction, analyses),
-    noun = instruction.op === Op.Store ? 'store' : 'write';
-  if (write === undefined)
-    return instruction.op === Op.Store
-      ? `This store is **kept**: it is ${instruction.flags & Flag.Volatile ? 'volatile' : 'atomic'}.`
-      : undefined;
-  const { keeper, killers } = fateOf(write, analyses);
-  if (keeper !== undefined) return `This ${noun} is **kept**: ${reasonOf(keeper, write.location, analyses, linker)}.`;
-  const endings = killers
-    .slice(0, MOST_LISTED)
-    .map(killer => `\n- ${ENDING_NOTES[killer.ending].replace(/ here$/, '')} at ${linker(killer.instruction)}`);
-  return `Nothing reads what this ${noun} writes.\n${endings.join('')}`;
+    subject = `This ${instruction.op === Op.Store ? 'store' : 'write'} is **kept**`;
+  if (write === undefined) return [`${subject}: it is ${instruction.flags & Flag.Volatile ? 'volatile' : 'atomic'}.`];
+  const { use } = livenessOf(write, analyses);
+  if (use === undefined) return [];
+  const conditions = use.instruction && conditionsFor(isRemoved, instruction, [use.instruction], analyses);
+  return [`${subject}: ${reasonOf(use, write.location, analyses)}.`, conditions && `It would be dead if ${conditions}.`];
 }
 
-function reasonOf({ instruction, need }: Keeper, location: Location, analyses: FunctionAnalyses, linker: Linker): string {
-  if (instruction === undefined) return 'irlens stopped looking before it had followed every path';
+function reasonOf({ instruction, kind }: Use, location: Location, analyses: FunctionAnalyses): string {
+  if (instruction === undefined) return 'too many accesses follow it for irlens to look at them all';
   const { aliasing, body } = analyses,
     { object } = location.address,
-    what = `${nameOf(instruction)} at ${linker(instruction)}`;
+    user = accessOnLine(instruction);
   const capture = isOwnObject(object, body) ? aliasing.captures.before(object, instruction)?.instruction : undefined;
-  const escape = capture === undefined || capture === instruction ? '' : `, since the pointer escapes at ${linker(capture)}`;
-  switch (need) {
-    case Need.Returned:
-      return `the caller can see it after the \`ret\` at ${linker(instruction)}${escape}`;
-    case Need.Unwinds:
-      return `${instruction.call === undefined ? `the function unwinds at ${linker(instruction)}` : `${what} may unwind`}, and then the caller can see it${escape}`;
-    case Need.EndlessLoop:
-      return `the loop at ${linker(instruction)} never ends, and other code can see the memory meanwhile`;
-    case Need.HiddenEdge:
-      return `${what} may jump back to a call that returns twice`;
+  const escape = capture === undefined || capture === instruction ? '' : `, since ${describe(object)} escapes on ${lineOf(capture)}`;
+  // A caller has its own pointer to what it passed in.
+  const reachedBy = object.op === Op.Argument ? '' : escape;
+  switch (kind) {
+    case UseKind.Return:
+      return `the caller can read it after the \`ret\` on ${lineOf(instruction)}${reachedBy}`;
+    case UseKind.Unwinding:
+      return `${instruction.call === undefined ? `the function unwinds on ${lineOf(instruction)}` : `${user} may unwind`}, and then the caller can read it${reachedBy}`;
+    case UseKind.LongJump:
+      return `${user} may leave this function by \`longjmp\`, and then the caller can read it${reachedBy}`;
+    case UseKind.EndlessLoop:
+      return `the loop that closes on ${lineOf(instruction)} never ends, and other code can read the memory meanwhile`;
+    case UseKind.HiddenEdge:
+      return reasonOfHiddenEdge(instruction, analyses);
   }
-  const synchronises = instruction.op === Op.Fence || orderingOf(instruction) > Ordering.Monotonic;
-  if (synchronises) return `${what} synchronises, so another thread may read it${escape}`;
-  const pointers = instruction.operands.filter(({ type }) => type.kind === TypeKind.Pointer);
-  const isDirect = pointers.some(pointer => aliasing.addresses.of(pointer).object === object);
-  const isSure = instruction.op === Op.Load && aliasing.mustAlias(aliasing.locationOf(instruction), location);
-  return `${what} ${isSure ? 'reads' : 'may read'} it${isDirect ? '' : escape}`;
+  if (instruction.op === Op.Fence || orderingOf(instruction) > Ordering.Monotonic)
+    return `${user} synchronises with other threads, which may then read it${escape}`;
+  if (instruction.op === Op.Load) {
+    const read = aliasing.locationOf(instruction);
+    if (read.address.base === location.address.base && read.start < location.end && location.start < read.end && location.isExact)
+      return `${user} reads it`;
+    return `${user} may read it, since ${describe(instruction.operands[0])} may point to the same memory`;
+  }
+  const isGiven = (pointer: Value): boolean => pointer.type.kind === TypeKind.Pointer && aliasing.addresses.of(pointer).object === object;
+  const given = instruction.operands.find(isGiven);
+  return `${user} may read it${given === undefined ? escape : ` through ${describe(given)}`}`;
 }
 
-function explainLoad(load: Instruction, analyses: FunctionAnalyses, linker: Linker): string {
-  const { writes, reachesEntry, isComplete } = analyses.memory.writesReaching(load),
-    { object } = analyses.aliasing.locationOf(load).address;
-  const lines = writes.slice(0, MOST_LISTED).map(write => {
-    const isFresh = write.op === Op.Alloca || intrinsicOf(write)?.name.startsWith('lifetime');
-    return isFresh
-      ? `nothing: it is uninitialised from ${linker(write)}`
-      : `${write === object ? 'the allocation' : nameOf(write)} at ${linker(write)}`;
-  });
+function reasonOfHiddenEdge(call: Instruction, { body }: FunctionAnalyses): string {
+  const twice = body.values.find(value => value.call !== undefined && mayReturnTwice(value));
+  if (twice === undefined) return `this function is a coroutine, which may be suspended at ${accessOnLine(call)}`;
+  return twice === call
+    ? `${accessOnLine(call)} may return a second time`
+    : `${accessOnLine(call)} may jump back to ${accessOnLine(twice)}, which returns twice`;
+}
+
+function explainLoad(load: Instruction, analyses: FunctionAnalyses): (string | undefined)[] {
+  const { solution, memory, aliasing } = analyses,
+    { object } = aliasing.locationOf(load).address;
+  const finding = findingAt(analyses, FOLDS_ALONE, load);
+  // Its finding names the one write or load that it repeats.
+  if (finding !== undefined && finding.rule.effect === Effect.Simplifies) return [];
+  const { writes, reachesEntry, isComplete } = memory.writesReaching(load, (from, to) => solution.isFeasible(from, to));
+  const lines = writes
+    .toSorted((a, b) => a.id - b.id)
+    .slice(0, MOST_LISTED)
+    .map(write => describeSource(write, load, analyses));
   if (reachesEntry)
-    lines.push(object.op === Op.Alloca ? 'nothing: it may be uninitialised' : 'whatever wrote it before this function was called');
-  if (!isComplete || writes.length > MOST_LISTED || analyses.hasHiddenEdges) lines.push('and perhaps more');
-  return `This load may read what was written by:\n${lines.map(line => `\n- ${line}`).join('')}`;
+    lines.unshift(object.op === Op.Alloca ? 'uninitialised memory' : 'what the memory held when this function was called');
+  if (!isComplete || writes.length > MOST_LISTED || analyses.hasHiddenEdges) lines.push('what other instructions write');
+  const sources = lines.length === 1 ? `This load reads ${lines[0]}.` : `This load may read:\n${lines.map(line => `\n- ${line}`).join('')}`;
+  return [sources, isPlainAccess(load) ? (whyNotForwarded(load, writes, analyses) ?? whyNotInvariant(load, analyses)) : undefined];
+}
+
+function describeSource(write: Instruction, load: Instruction, { aliasing }: FunctionAnalyses): string {
+  const { address, start, end } = aliasing.locationOf(load),
+    marker = intrinsicOf(write)?.name;
+  if (write.op === Op.Alloca) return `uninitialised memory, from the \`alloca\` on ${lineOf(write)}`;
+  if (marker === 'lifetime.start' || marker === 'lifetime.end') return `uninitialised memory, after ${accessOnLine(write)}`;
+  if (write === address.object) return `what the memory held when ${accessOnLine(write)} returned it`;
+  const written = aliasing.sureWrite(write),
+    isSure = written?.address.base === address.base && written.start < end && start < written.end;
+  return `what ${accessOnLine(write)} ${isSure ? 'writes' : 'may write'}`;
+}
+
+function whyNotForwarded(load: Instruction, writes: readonly Instruction[], analyses: FunctionAnalyses): string | undefined {
+  const values = new Set<string>();
+  const isForwarded: Question = (copy, assumed) => {
+    const finding = findingAt(assumed, FOLDS_ALONE, copy),
+      value = finding?.rule.effect === Effect.Simplifies ? replacementIn(finding) : undefined;
+    if (value !== undefined) values.add(describe(value));
+    return value !== undefined;
+  };
+  const conditions = conditionsFor(isForwarded, load, writes, analyses);
+  return conditions && `It would be ${values.size === 1 ? [...values][0] : 'a value that is already at hand'} if ${conditions}.`;
+}
+
+const isInvariant: Question = (load, analyses) => clobbersInLoop(load, analyses)?.length === 0;
+
+function whyNotInvariant(load: Instruction, analyses: FunctionAnalyses): string | undefined {
+  const clobbers = clobbersInLoop(load, analyses);
+  if (clobbers === undefined) return undefined;
+  if (clobbers.length === 0) return 'It is loop-invariant: nothing in its loop changes this memory.';
+  const conditions = conditionsFor(isInvariant, load, clobbers, analyses),
+    others = clobbers.length === 1 ? '' : ` and ${clobbers.length - 1} more`;
+  return conditions && `It is not loop-invariant, because of ${accessOnLine(clobbers[0])}${others}. It would be if ${conditions}.`;
 }

@@ -13,6 +13,7 @@ import { allocates, declaredAccess, knownPointerParameter, libraryFunctionOf, ma
 import { intrinsicOf, memoryEffectsOf } from './effects';
 import type { FunctionAnalyses } from '../function-analyses';
 import { objectSize } from './objects';
+import { StoreRuns } from './store-runs';
 import { table } from '../tables';
 
 /** How many accesses one walk looks at. Past that it gives up. */
@@ -83,7 +84,7 @@ type EdgeTest = (from: Block, to: Block) => boolean;
 
 /** Erasing instructions leaves it valid: their accesses stay, and a walk passes over them. */
 export class MemorySSA {
-  readonly returns: Instruction[] = [];
+  readonly storeRuns: StoreRuns;
   private readonly shared = new Partition(undefined);
   private readonly partitions: Partition[] = [this.shared];
   /** By the id of an alloca. */
@@ -95,6 +96,7 @@ export class MemorySSA {
     const { body, dominators } = analyses,
       order: MemoryAccess[] = [],
       blocks = dominators.treeOrder;
+    this.storeRuns = new StoreRuns(analyses.aliasing);
     this.partitionsById = table<Partition | undefined>(body.values.length, undefined);
     this.accesses = table<MemoryAccess | undefined>(body.values.length, undefined);
     for (const block of blocks)
@@ -110,9 +112,15 @@ export class MemorySSA {
     return partition.isLinked ? access : undefined;
   }
 
+  /** The state from which to look back for the writes to `location` that come before the one that makes `access`. */
+  stateBefore(access: MemoryAccess, location: Location): MemoryAccess {
+    return this.storeRuns.around(access, location).first.defining!;
+  }
+
   /** Takes an erased instruction's accesses out of their chains, so that they no longer count against the scan limit. */
   unlink(instruction: Instruction): void {
     for (let access = this.accesses[instruction.id]; access !== undefined; access = access.sibling) {
+      if (this.storeRuns.holds(access)) continue;
       const state = access.defining!;
       let count = 0,
         last: MemoryAccess | undefined,
@@ -271,7 +279,6 @@ export class MemorySSA {
       case Op.Resume:
       case Op.CleanupRet:
       case Op.CatchSwitch:
-        if (op === Op.Ret) this.returns.push(instruction);
         return this.add(instruction, shared, Access.Read, order);
       case Op.Br:
       case Op.Switch:

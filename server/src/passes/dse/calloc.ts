@@ -1,6 +1,7 @@
 import { withoutType } from '../../analysis/memory/aliasing';
 import { isMemset, isVolatileCall, libraryFunctionOf, mayFailCheck } from '../../analysis/memory/calls';
 import { WalkStep } from '../../analysis/memory/memory-ssa';
+import { lineOf } from '../../analysis/wording';
 import { Access, hasAttribute } from '../../ir/attributes';
 import { integer, isZero } from '../../ir/constants';
 import { INTEGER_PREDICATES, Op } from '../../ir/opcodes';
@@ -14,7 +15,8 @@ const CALLOC: Rule = {
   pass: 'dse',
   name: 'calloc',
   effect: Effect.Simplifies,
-  message: () => 'This clears a fresh allocation, which `calloc` would give already cleared',
+  level: 'information',
+  message: ({ evidence: [malloc] }) => `This clears all that \`malloc\` gave on ${lineOf(malloc.instruction)}: one \`calloc\` does both`,
   title: () => 'Allocate with calloc',
 };
 

@@ -4,6 +4,8 @@ import { argumentAttribute } from '../../analysis/memory/calls';
 import { intrinsicOf, isPlainAccess } from '../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { WalkStep } from '../../analysis/memory/memory-ssa';
+import { linesOf } from '../../analysis/memory/wording';
+import { lineOf } from '../../analysis/wording';
 import { Access } from '../../ir/attributes';
 import { integer } from '../../ir/constants';
 import { Flag, Op } from '../../ir/opcodes';
@@ -11,20 +13,25 @@ import { addressSpaceOf } from '../../ir/types';
 import type { Constant, Instruction } from '../../ir/values';
 import { newGep } from '../../rewrite/build';
 import type { Step } from '../../rewrite/rewrite';
-import { Effect, type Evidence, type Finding, type Pass, type Rule } from '../finding';
-import { Ending, type Fate, fateOf } from './fate';
+import { Effect, type Finding, type Pass, type Rule } from '../finding';
+import { evidenceOfKills, inTextOrder } from './dead';
+import { type Liveness, isOverwrite, livenessOf } from './liveness';
 import type { Write } from './writes';
 
 const LENGTH = 2;
 const bytes = (count: bigint): string => `${count} byte${count === 1n ? '' : 's'}`;
 const newLengthIn = ({ rewrite: [step] }: Finding): bigint => (step.kind === 'operand' ? (step.value as Constant).bits : 0n);
 
-const PARTLY_DEAD: Rule = {
+export const PARTLY_DEAD: Rule = {
   pass: 'dse',
   name: 'partly-overwritten',
   effect: Effect.Simplifies,
-  message: finding =>
-    `Partly dead write: only ${bytes(newLengthIn(finding))} of ${(finding.instruction.operands[LENGTH] as Constant).bits} need to be written, since the rest are overwritten`,
+  level: 'hint',
+  message(finding) {
+    const length = (finding.instruction.operands[LENGTH] as Constant).bits,
+      overwrites = finding.evidence.map(({ instruction }) => instruction);
+    return `Partly dead write: ${bytes(length - newLengthIn(finding))} of these ${length} can be left out, since nothing reads that part before it is overwritten (${linesOf(overwrites, 'and')})`;
+  },
   title: finding => `Shorten to ${bytes(newLengthIn(finding))}`,
 };
 
@@ -32,7 +39,8 @@ const MERGEABLE: Rule = {
   pass: 'dse',
   name: 'mergeable',
   effect: Effect.Simplifies,
-  message: () => 'This constant can be part of the wider one that is stored before it',
+  level: 'hint',
+  message: ({ evidence: [wide] }) => `This store can be merged into the wider one on ${lineOf(wide.instruction)}: both store constants`,
   title: () => 'Merge into the wider store',
 };
 
@@ -42,19 +50,18 @@ export const isShortenable = ({ instruction, location }: Write): boolean =>
 /** Cuts whole units of alignment from the ends of a `memset` or `memcpy`: less than a unit would save nothing. */
 export function shorten(
   { instruction: call, location }: Write,
-  fate: Fate,
-  evidence: readonly Evidence[],
+  { kills, liveStart, liveEnd }: Liveness,
   { body, layout }: FunctionAnalyses,
 ): Finding | undefined {
-  if (!fate.killers.some(({ ending }) => ending <= Ending.PartlyOverwritten)) return undefined;
+  if (!kills.some(isOverwrite)) return undefined;
   const { name } = intrinsicOf(call)!,
     { operands } = call,
     pointers = name.startsWith('memcpy') ? [0, 1] : [0];
   const elementSize = name.endsWith('atomic') ? Number((operands[3] as Constant).bits) : 1;
   const unit = Math.max(elementSize, ...pointers.map(index => argumentAttribute(call, index, 'align')?.numbers![0] ?? 1));
   const size = location.end - location.start,
-    from = Math.floor(Math.max(0, fate.neededStart - location.start) / unit) * unit;
-  const to = Math.min(size, Math.ceil((fate.neededEnd - location.start) / unit) * unit);
+    from = Math.floor(Math.max(0, liveStart - location.start) / unit) * unit;
+  const to = Math.min(size, Math.ceil((liveEnd - location.start) / unit) * unit);
   if (!(from < to && to - from < size)) return undefined;
   const { types } = body.module,
     steps: Step[] = [
@@ -74,7 +81,7 @@ export function shorten(
       { kind: 'drop-attributes', instruction: call, argument: index, names: ['dereferenceable', 'dereferenceable_or_null'] },
     );
   }
-  return { rule: PARTLY_DEAD, instruction: call, evidence, rewrite: steps };
+  return { rule: PARTLY_DEAD, instruction: call, evidence: evidenceOfKills(inTextOrder(kills.filter(isOverwrite))), rewrite: steps };
 }
 
 const MOST_MERGED_BITS = 128;
@@ -84,7 +91,8 @@ const storesWholeBytes = (store: Instruction): boolean =>
 
 /** The constant store that is the last to write the location on every path to `store`, if it writes more than that. */
 function widerStoreBefore(store: Instruction, location: Location, { aliasing, memory }: FunctionAnalyses): Instruction | undefined {
-  const start = memory.accessOf(store, location.address.object)?.defining;
+  const access = memory.accessOf(store, location.address.object),
+    start = access && memory.stateBefore(access, location);
   let wide: Instruction | undefined;
   const isFound =
     start !== undefined &&
@@ -115,7 +123,7 @@ const examiner: Pass['examiner'] = analyses => store => {
   const outer = analyses.aliasing.locationOf(wide),
     [old, part] = [wide.operands[0] as Constant, store.operands[0] as Constant];
   if (
-    fateOf({ instruction: wide, location: { ...outer, start: location.start, end: location.end }, extent: undefined }, analyses).keeper !==
+    livenessOf({ instruction: wide, location: { ...outer, start: location.start, end: location.end }, extent: undefined }, analyses).use !==
     undefined
   )
     return undefined;
@@ -134,4 +142,4 @@ const examiner: Pass['examiner'] = analyses => store => {
   };
 };
 
-export const mergeStores: Pass = { name: 'dse', rules: [PARTLY_DEAD, MERGEABLE], looksAt: op => op === Op.Store, examiner };
+export const mergeStores: Pass = { name: 'dse', rules: [MERGEABLE], looksAt: op => op === Op.Store, examiner };

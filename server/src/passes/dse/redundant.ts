@@ -3,13 +3,55 @@ import { Iteration, type Location, withoutType } from '../../analysis/memory/ali
 import { allocatesZeroes, isMemset } from '../../analysis/memory/calls';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { AccessKind, type MemoryAccess, WalkStep } from '../../analysis/memory/memory-ssa';
+import { valueSeenAt } from '../../analysis/memory/contents';
+import { accessOnLine, linesOf } from '../../analysis/memory/wording';
+import { lineOf } from '../../analysis/wording';
 import { Access } from '../../ir/attributes';
 import { integer, isZero, sameValue, scalarOf } from '../../ir/constants';
 import { INTEGER_PREDICATES, Op, Ordering } from '../../ir/opcodes';
 import { TypeKind, isAggregate } from '../../ir/types';
 import { type Constant, type Instruction, type Value, isLocal, orderingOf } from '../../ir/values';
-import type { Evidence } from '../finding';
+import { erase } from '../../rewrite/rewrite';
+import { Effect, type Finding, type Rule, describe } from '../finding';
+import { isRoutine } from './routine';
 import type { Write } from './writes';
+
+interface RedundantWrite extends Finding {
+  readonly write: Write;
+}
+
+export const NO_OP: Rule = {
+  pass: 'dse',
+  name: 'no-op',
+  effect: Effect.Removes,
+  level: 'warning',
+  message({ instruction, evidence, write }: RedundantWrite) {
+    const [first, second] = instruction.operands,
+      witnesses = evidence.map(({ instruction: witness }) => witness);
+    const claim =
+      instruction.op === Op.Store
+        ? `Redundant store: ${describe(second)} already holds ${describe(first)}`
+        : `Redundant write: each of these bytes is already ${describe(second)}`;
+    return `${claim}, ${witnesses.length === 1 ? causeIn(witnesses[0], write) : `as ${linesOf(witnesses, 'or')} shows on each path`}`;
+  },
+  title: () => 'Remove dead store',
+};
+
+const leavesUninitialised = (write: Write): boolean => write.instruction.operands.some(({ op }) => op === Op.Undef);
+
+function causeIn(witness: Instruction, write: Write): string {
+  if (leavesUninitialised(write)) return `since nothing has written the memory after ${lineOf(witness)}`;
+  if (witness.op === Op.Load) return `which was loaded from there on ${lineOf(witness)}`;
+  if (witness.op === Op.Br) return `as the branch on ${lineOf(witness)} has tested`;
+  return `since ${accessOnLine(witness)} ${witness === write.location.address.object ? 'gave memory that is all zeroes' : 'put it there'}`;
+}
+
+function noteOn(witness: Instruction, write: Write): string {
+  if (leavesUninitialised(write)) return 'uninitialised from here';
+  if (witness.op === Op.Load) return 'loaded from there here';
+  if (witness.op === Op.Br) return 'found equal to it here';
+  return witness === write.location.address.object ? 'allocated as zeroes here' : 'already written here';
+}
 
 /** How far up the dominator tree a comparison of the memory's value is looked for. */
 const MOST_DOMINATORS = 6;
@@ -31,17 +73,32 @@ function repeatedByte(write: Instruction, analyses: FunctionAnalyses): Value | u
   return bits === BigInt.asUintN(type.bits, (bits << 8n) | (bits & 0xffn)) ? integer(byte, bits) : undefined;
 }
 
-/** Why the write changes nothing, if it does not. */
-export function redundancyOf(write: Write, analyses: FunctionAnalyses): Evidence[] | undefined {
+/** The finding for a write that changes nothing. */
+export function redundantWrite(write: Write, analyses: FunctionAnalyses): RedundantWrite | undefined {
+  const witnesses = witnessesOf(write, analyses)?.toSorted((a, b) => a.id - b.id),
+    { instruction } = write;
+  if (witnesses === undefined) return undefined;
+  const evidence = witnesses.map(witness => ({ instruction: witness, note: noteOn(witness, write) }));
+  const level = isRoutine(write, false, analyses) ? 'hint' : undefined;
+  return { rule: NO_OP, instruction, evidence, rewrite: erase(instruction), level, write };
+}
+
+/** The instructions that show the memory to hold the value already, one for each path to the write. */
+function witnessesOf(write: Write, analyses: FunctionAnalyses): readonly Instruction[] | undefined {
   const { instruction, location } = write,
-    { memory } = analyses;
-  const access = memory.accessOf(instruction, location.address.object);
-  if (access === undefined || analyses.hasHiddenEdges || (instruction.op !== Op.Store && !isMemset(instruction, analyses.body)))
-    return undefined;
-  const value = instruction.op === Op.Store ? instruction.operands[0] : undefined;
-  if (value?.op === Op.Undef) return undefined;
-  const reading = value && readingOf(value, instruction, location, analyses);
-  return (reading && evidenceFor(write, access, reading, analyses)) ?? evidenceFor(write, access, undefined, analyses);
+    access = analyses.memory.accessOf(instruction, location.address.object),
+    isStore = instruction.op === Op.Store;
+  if (access === undefined || analyses.hasHiddenEdges || (!isStore && !isMemset(instruction, analyses.body))) return undefined;
+  const value = instruction.operands[isStore ? 0 : 1];
+  if (value.op === Op.Undef) {
+    // Other memory may hold poison, which is worse than undef.
+    const seen = valueSeenAt(instruction, withoutType(location), value.type, analyses);
+    return seen?.isUninitialised ? seen.writes : undefined;
+  }
+  const reading = isStore ? readingOf(value, instruction, location, analyses) : undefined;
+  // The state that the load saw may lie among the stores that the other search leaps over.
+  const sinceLoad = reading && searchBack(write, access.defining!, reading, analyses);
+  return sinceLoad ?? searchBack(write, analyses.memory.stateBefore(access, location), undefined, analyses);
 }
 
 /** A load that shows the location to have held the value, and the branch that compared the two where there is one. */
@@ -76,32 +133,32 @@ function readingOf(value: Value, store: Instruction, location: Location, { alias
   return undefined;
 }
 
-function evidenceFor(
+function searchBack(
   { instruction, location, extent }: Write,
-  access: MemoryAccess,
+  start: MemoryAccess,
   reading: Reading | undefined,
   analyses: FunctionAnalyses,
-): Evidence[] | undefined {
+): Instruction[] | undefined {
   const { aliasing, memory, body } = analyses,
     { object, base } = location.address,
     bytes = withoutType(location),
-    evidence: Evidence[] = [];
+    witnesses: Instruction[] = [];
   const value = instruction.op === Op.Store ? instruction.operands[0] : undefined,
     byte = repeatedByte(instruction, analyses);
   const loadAccess = reading && memory.accessOf(reading.load, object),
     stateAtLoad = loadAccess?.kind === AccessKind.Use ? loadAccess.defining : loadAccess;
-  const end = (at: Instruction, note: string): WalkStep => {
-    if (!evidence.some(known => known.instruction === at)) evidence.push({ instruction: at, note });
+  const end = (witness: Instruction): WalkStep => {
+    if (!witnesses.includes(witness)) witnesses.push(witness);
     return WalkStep.EndPath;
   };
   const judge = (state: MemoryAccess, iteration: Iteration): WalkStep => {
     if (state === stateAtLoad)
-      return reading!.branch === undefined ? end(reading!.load, 'loaded from there here') : end(reading!.branch, 'found equal to it here');
+      return end(reading!.branch ?? reading!.load);
     const earlier = state.instruction;
     if (earlier?.block === undefined) return WalkStep.Continue;
     if (earlier === object)
       return earlier.call !== undefined && byte !== undefined && isZero(byte) && allocatesZeroes(earlier, body)
-        ? end(earlier, 'allocated as zeroes here')
+        ? end(earlier)
         : WalkStep.Fail;
     if ((aliasing.accessTo(earlier, bytes, iteration) & Access.Write) === 0) return WalkStep.Continue;
     if (iteration === Iteration.Stale || orderingOf(earlier) > Ordering.Unordered) return WalkStep.Fail;
@@ -113,17 +170,17 @@ function evidenceFor(
       sameValue(earlier.operands[0], value) &&
       aliasing.mustAlias(aliasing.locationOf(earlier), location)
     ) {
-      return end(earlier, 'already written here');
+      return end(earlier);
     }
     if (byte === undefined || repeatedByte(earlier, analyses) !== byte) return WalkStep.Fail;
     const written = aliasing.sureWrite(earlier);
     return written?.address.base === base && written.start <= location.start && location.end <= written.end
-      ? end(earlier, 'already written here')
+      ? end(earlier)
       : WalkStep.Continue;
   };
   // The walk's first step settles nearly every store, so that is tried before anything is made for it.
-  if (judge(access.defining!, Iteration.Same) === WalkStep.Fail) return undefined;
-  return memory.walkBack(access.defining!, memory.rankOf(location, value, byte, extent), judge) && evidence.length > 0
-    ? evidence
+  if (judge(start, Iteration.Same) === WalkStep.Fail) return undefined;
+  return memory.walkBack(start, memory.rankOf(location, value, byte, extent), judge) && witnesses.length > 0
+    ? witnesses
     : undefined;
 }

@@ -16,7 +16,7 @@ import { type Fold, found, rules } from '../rule';
 
 export const RULES = rules({
   'only-written': {
-    reason: 'it is never read, and its address goes nowhere',
+    reason: 'nothing reads it, and no other code is given its address',
     level: 'information',
     effect: Effect.Removes,
     claim: ({ instruction: allocation }) => `${describe(allocation)} is not needed`,
@@ -73,8 +73,9 @@ function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses):
   for (const pointer of derived) analyses.uses.forEach(pointer, user => (isDerived(user) ? derived : writers).add(user));
   for (const writer of writers) if (mistakeIn(writer, analyses) !== undefined) return undefined;
   const rewrite = [...writers, ...derived].flatMap(erase);
-  const evidence = [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'Goes with it' }));
-  return found(RULES['only-written'], allocation, rewrite, evidence);
+  const evidence = [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'removed with it' }));
+  // What matters about an alloca is said at its dead stores.
+  return { ...found(RULES['only-written'], allocation, rewrite, evidence), level: allocation.op === Op.Alloca ? 'hint' : undefined };
 }
 
 function onlyReads(user: Instruction, index: number, { body }: FunctionAnalyses): boolean {
@@ -102,7 +103,7 @@ function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): F
   if (alloca.alignLog < 0 || variable!.alignLog < alloca.alignLog || !(size! <= objectSize(from, body)!)) return undefined;
   if (length.op !== Op.Integer || (length as Constant).bits !== BigInt(size!)) return undefined;
   const rewrite: Step[] = [...[copy, ...markers].flatMap(erase), ...replace(alloca, from)];
-  return found(RULES['constant-copy'], alloca, rewrite, [{ instruction: copy, note: 'Copied here' }]);
+  return found(RULES['constant-copy'], alloca, rewrite, [{ instruction: copy, note: 'copied here' }]);
 }
 
 export const foldAlloca: Fold = (alloca, { analyses }) => {

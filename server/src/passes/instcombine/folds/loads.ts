@@ -6,6 +6,8 @@ import { alignLogOf, mayReturnTwice } from '../../../analysis/memory/calls';
 import { type SeenValue, contentsBefore, valueOnEveryPath } from '../../../analysis/memory/contents';
 import { isPlainAccess } from '../../../analysis/memory/effects';
 import type { Address } from '../../../analysis/memory/pointers';
+import { accessOnLine, linesOf } from '../../../analysis/memory/wording';
+import { lineOf } from '../../../analysis/wording';
 import { attachedNode } from '../../../analysis/metadata-operands';
 import { Access } from '../../../ir/attributes';
 import { containsConstant, integerIn, isUndefined, isZero, poison, zero } from '../../../ir/constants';
@@ -14,22 +16,16 @@ import { TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, attachmentOf, isConstant, isLocal } from '../../../ir/values';
 import { newCast, newLoad } from '../../../rewrite/build';
 import { newInstruction, replace } from '../../../rewrite/rewrite';
-import { Effect, type Finding } from '../../finding';
-import { type Fold, found, replaced, rules } from '../rule';
+import { Effect, type Finding, describe } from '../../finding';
+import { type Fold, because, found, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'load-constant': {
     reason: 'it is read from a constant',
-    example: [
-      '@one = constant i32 1',
-      '@two = constant i32 2',
-      '%a = select i1 %c, ptr @one, ptr @two',
-      '%r = load i32, ptr %a',
-      'ret i32 %r',
-    ],
+    example: ['@limit = constant i32 100', '%r = load i32, ptr @limit', 'ret i32 %r'],
   },
   'load-stored': {
-    reason: 'that was written here, and nothing has changed it since',
+    reason: 'that value was written to this address, and nothing has changed it since',
     example: [
       'store i32 %x, ptr %p',
       '%a = getelementptr i8, ptr %p, i64 4',
@@ -39,11 +35,13 @@ export const RULES = rules({
     ],
   },
   'load-loaded': {
-    reason: 'it was loaded before, and nothing has changed it since',
-    example: ['!1 = !{i32 0, i32 9}', '%a = load i32, ptr %p', '%b = load i32, ptr %p, !range !1', 'call void @use(i32 %a)', 'ret i32 %b'],
+    reason: 'the same address was loaded before, and nothing has changed it since',
+    example: [ '%a = load i32, ptr %p', '%b = load i32, ptr %p', 'call void @use(i32 %a)', 'ret i32 %b'],
   },
   'load-copied': {
-    reason: 'these bytes are a copy, so they can be read where they came from',
+    reason: 'the copy may then no longer be needed',
+    claim: ({ instruction, evidence: [{ instruction: copy }] }) =>
+      `${describe(instruction)} can be loaded straight from ${describe(copy.operands[1])}, where ${accessOnLine(copy)} gets it`,
     effect: Effect.Canonicalises,
     example: [
       '%a = alloca ptr',
@@ -113,13 +111,19 @@ function forwardWrite(load: Instruction, { value, writes, copy }: SeenValue, ana
   if (forwarded === undefined) return undefined;
   const evidence = writes.filter(write => write !== copy).map(instruction => ({ instruction, note: 'written here' }));
   if (copy !== undefined) evidence.push({ instruction: copy, note: 'copied here' });
-  return replaced(writes[0] === copy ? RULES['load-constant'] : RULES['load-stored'], load, forwarded, evidence);
+  const isFromConstant = writes[0] === copy;
+  return because(replaced(RULES[isFromConstant ? 'load-constant' : 'load-stored'], load, forwarded, evidence), () => {
+    if (isFromConstant) return `${accessOnLine(copy)} copied that from a constant`;
+    const origin = writes.length === 1 ? `${accessOnLine(writes[0])} wrote that` : `on each path ${linesOf(writes, 'or')} wrote that`;
+    return copy === undefined ? `${origin}, and nothing has changed it since` : `${origin}, and ${accessOnLine(copy)} copied it`;
+  });
 }
 
 function forwardLoad(load: Instruction, location: Location, analyses: FunctionAnalyses): Finding | undefined {
   const earlier = earlierLoadOf(load, location, analyses);
   if (earlier === undefined || !standsFor(earlier, load, analyses)) return undefined;
-  return replaced(RULES['load-loaded'], load, reinterpreted(earlier, load, analyses), [{ instruction: earlier, note: 'loaded here' }]);
+  const finding = replaced(RULES['load-loaded'], load, reinterpreted(earlier, load, analyses), [{ instruction: earlier, note: 'loaded here' }]);
+  return because(finding, () => `${lineOf(earlier)} loaded the same address, and nothing has changed it since`);
 }
 
 /** Only a copy into a local that is read whole may go once the load passes it by. */

@@ -8,6 +8,7 @@ import { lanesOf } from '../../../analysis/evaluate/evaluate';
 import { constantContentsOf, readConstant } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { objectSize } from '../../../analysis/memory/objects';
+import { lineOf } from '../../../analysis/wording';
 import { hasAttribute } from '../../../ir/attributes';
 import { integer, integerIn, isUndefined, isZero, sameValue, scalarOf } from '../../../ir/constants';
 import { IntrinsicKind, type IntrinsicName } from '../../../ir/intrinsics';
@@ -73,8 +74,8 @@ export const RULES = rules({
   'lifetime-empty': {
     reason: 'nothing happens between the start and the end of this lifetime',
     effect: Effect.Removes,
-    claim: () => 'This marker does nothing',
-    title: () => 'Remove the marker',
+    claim: ({ evidence: [start] }) => `This marker and the one on ${lineOf(start.instruction)} do nothing`,
+    title: () => 'Remove both markers',
     example: ['%a = alloca i8', 'call void @llvm.lifetime.start.p0(ptr %a)', 'call void @llvm.lifetime.end.p0(ptr %a)', 'ret ptr %a'],
   },
   'assume-known': {
@@ -180,7 +181,7 @@ function removeEmptyLifetime(end: Instruction, analyses: FunctionAnalyses): Find
     if (intrinsic?.kind !== IntrinsicKind.Lifetime && !isInert(earlier)) return undefined;
     if (intrinsic?.kind !== IntrinsicKind.Lifetime || objectOfMarker(earlier) !== objectOfMarker(end)) continue;
     if (intrinsic.name !== 'lifetime.start' || earlier.operands[0] !== end.operands[0]) return undefined;
-    return found(RULES['lifetime-empty'], end, [...erase(earlier), ...erase(end)], [{ instruction: earlier, note: 'It starts here' }]);
+    return found(RULES['lifetime-empty'], end, [...erase(earlier), ...erase(end)], [{ instruction: earlier, note: 'it starts here' }]);
   }
   return undefined;
 }

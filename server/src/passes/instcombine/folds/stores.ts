@@ -1,4 +1,7 @@
 /** Stores that change nothing, and two stores that can be one. */
+import { withoutType } from '../../../analysis/memory/aliasing';
+import { valueSeenAt } from '../../../analysis/memory/contents';
+import { lineOf } from '../../../analysis/wording';
 import { memoryEffectsOf, isPlainAccess, isRemovable } from '../../../analysis/memory/effects';
 import { isPlainNumber } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
@@ -14,33 +17,30 @@ import { type Fold, found, rules } from '../rule';
 
 export const RULES = rules({
   'store-poison': {
-    reason: 'whatever the memory holds will do for poison',
+    reason: 'it stores poison, so the memory may as well keep its old value',
     effect: Effect.Removes,
     claim: () => 'This store does nothing',
     title: () => 'Remove the store',
     example: ['store i32 poison, ptr %p', 'ret void'],
   },
   'store-undef': {
-    reason: 'the alloca has held nothing but undef so far',
+    reason: 'the memory is still uninitialised, which is the same as undef',
     effect: Effect.Removes,
     claim: () => 'This store does nothing',
     title: () => 'Remove the store',
     example: ['%a = alloca i32', 'store i32 undef, ptr %a', 'call void @use(ptr %a)', 'ret void'],
   },
   'store-merge': {
-    reason: 'both ways into the next block store to this address',
-    claim: () => 'This store and another can be one store in the next block',
+    reason: 'both paths into that block end by storing to this address',
+    claim: ({ evidence: [other] }) => `This store and the one on ${lineOf(other.instruction)} can be one store in the block after them`,
     title: () => 'Merge the two stores',
     example: [
-      '!0 = !{}',
       'br i1 %c, label %a, label %b',
       'a:',
-      'store i32 1, ptr %q',
-      'store i32 %x, ptr %p, align 16, !nontemporal !0, !noalias !0',
+      'store i32 %x, ptr %p',
       'br label %z',
       'b:',
-      'store i32 1, ptr %q',
-      'store i32 %y, ptr %p, align 1, !noalias !0',
+      'store i32 %y, ptr %p',
       'br label %z',
       'z:',
       'ret void',
@@ -75,14 +75,10 @@ function lastEffectBefore(instruction: Instruction): Instruction | null | undefi
   return earlier ?? null;
 }
 
-/** Undef cannot simply be left unwritten: the memory may hold poison, which is worse. */
-function isUntouched(store: Instruction, { aliasing }: FunctionAnalyses): boolean {
-  const { object } = aliasing.addresses.of(store.operands[1]);
-  let earlier = store.previous;
-  for (let left = MOST_SCANNED; left > 0 && earlier !== object && earlier !== undefined; left--, earlier = earlier.previous) {
-    if (!isInert(earlier) && earlier.op !== Op.Alloca && earlier.op !== Op.Load) return false;
-  }
-  return earlier === object && object.op === Op.Alloca;
+/** Undef cannot simply be left unwritten: memory that has been written may hold poison, which is worse. */
+function isUntouched(store: Instruction, analyses: FunctionAnalyses): boolean {
+  const location = withoutType(analyses.aliasing.locationOf(store));
+  return valueSeenAt(store, location, store.operands[0].type, analyses)?.isUninitialised ?? false;
 }
 
 const isPointerCast = ({ op, type }: Instruction): boolean => op === Op.BitCast && type.kind === TypeKind.Pointer;
@@ -142,7 +138,7 @@ function mergeStores(store: Instruction, { layout, dominators }: FunctionAnalyse
   merged.alignLog = store.alignLog === other.alignLog ? store.alignLog : Math.min(alignOf(store), alignOf(other));
   merged.attachments = sharedAttachments(store, other);
   const rewrite = [{ kind: 'insert', instruction: join.first!, added: merged } as const, ...erase(store), ...erase(other)];
-  return found(RULES['store-merge'], store, rewrite, [{ instruction: other, note: 'The other store' }]);
+  return found(RULES['store-merge'], store, rewrite, [{ instruction: other, note: 'the other store' }]);
 }
 
 const hasPlainBytes = (type: Type, { layout }: FunctionAnalyses): boolean =>

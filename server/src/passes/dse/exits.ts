@@ -1,0 +1,85 @@
+/** The ways in which control leaves a function, and whether other code can see a write's bytes afterwards. */
+import type { FunctionAnalyses } from '../../analysis/function-analyses';
+import type { Location } from '../../analysis/memory/aliasing';
+import { allocates, mayJumpOut, mayUnwind } from '../../analysis/memory/calls';
+import { intrinsicOf } from '../../analysis/memory/effects';
+import { argumentHas } from '../../analysis/memory/objects';
+import { hasAttribute } from '../../ir/attributes';
+import { Flag, Op, isCall } from '../../ir/opcodes';
+import { TypeKind } from '../../ir/types';
+import { type Instruction, type Value, isLocal } from '../../ir/values';
+
+/** How written bytes may come to be seen. */
+export const enum UseKind {
+  Read,
+  Return,
+  Unwinding,
+  LongJump,
+  EndlessLoop,
+  /** `setjmp` or a coroutine may take control where the control-flow graph does not show. */
+  HiddenEdge,
+  /** The search gave up. */
+  Unknown,
+}
+
+/** The caller does not look at the memory behind such a parameter again. */
+const OWNED_BY_CALLEE = ['byval', 'inalloca', 'preallocated', 'dead_on_return'] as const;
+
+/** `catch ptr null` takes every exception, and an empty filter lets none through. */
+const takesAll = ({ op, type }: Value): boolean => (type.kind === TypeKind.Array ? type.count === 0 : op === Op.Zero);
+
+/** An exception that matches no clause of a `landingpad` without `cleanup` leaves the function without entering it. */
+function maySkipPad({ blocks: [, target] }: Instruction): boolean {
+  let pad = target.first!;
+  while (pad.op === Op.Phi) pad = pad.next!;
+  return pad.op === Op.LandingPad && (pad.flags & Flag.Cleanup) === 0 && !pad.operands.some(takesAll);
+}
+
+/** Whether the bytes can be seen because control leaves the function at this instruction, or never does. */
+export function useByLeaving(instruction: Instruction, location: Location, analyses: FunctionAnalyses): UseKind | undefined {
+  const kind = exitAt(instruction, analyses);
+  switch (kind) {
+    case undefined:
+    case UseKind.HiddenEdge:
+      return kind;
+    case UseKind.EndlessLoop:
+      return analyses.aliasing.isShared(location, instruction) ? kind : undefined;
+    default:
+      return outlivesFunction(location.address.object, instruction, analyses) ? kind : undefined;
+  }
+}
+
+function exitAt(instruction: Instruction, analyses: FunctionAnalyses): UseKind | undefined {
+  const { op } = instruction,
+    { body } = analyses;
+  switch (op) {
+    case Op.Ret:
+      return UseKind.Return;
+    case Op.Resume:
+    case Op.CleanupRet:
+    case Op.CatchSwitch:
+      return UseKind.Unwinding;
+    // MemorySSA gives a branch an access only where it closes an endless loop.
+    case Op.Br:
+    case Op.Switch:
+    case Op.IndirectBr:
+      return UseKind.EndlessLoop;
+  }
+  if (!isCall(op)) return undefined;
+  if (analyses.hasHiddenEdges && intrinsicOf(instruction) === undefined) return UseKind.HiddenEdge;
+  const unwindsToCaller = mayUnwind(instruction, body) && (op !== Op.Invoke || maySkipPad(instruction));
+  if (unwindsToCaller && !hasAttribute(body.definition.attributes, 'nounwind')) return UseKind.Unwinding;
+  return mayJumpOut(instruction, body) ? UseKind.LongJump : undefined;
+}
+
+function outlivesFunction(pointer: Value, exit: Instruction, { aliasing, body, hasHiddenEdges }: FunctionAnalyses): boolean {
+  const returns = exit.op === Op.Ret;
+  const outlives = (object: Value): boolean => {
+    if (object.op === Op.Alloca) return false;
+    if (object.op === Op.Argument)
+      return !OWNED_BY_CALLEE.some(name => argumentHas(object, name, body)) && (returns || !argumentHas(object, 'dead_on_unwind', body));
+    if (!isLocal(object) || !isCall(object.op) || !allocates(object, body)) return true;
+    return aliasing.captures.before(object, exit) !== undefined || (returns && aliasing.captures.of(object).returnedBy !== undefined);
+  };
+  return (hasHiddenEdges && pointer.op !== Op.Alloca) || (aliasing.objectsOf(pointer)?.some(outlives) ?? true);
+}
