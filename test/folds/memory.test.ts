@@ -31,6 +31,23 @@ describe('folds of loads', () => {
   fold('load-stored', `${set('%p', 1, 16)} | %r = load i16, ptr %p | ret i16 %r`, `${set('%p', 1, 16)} | ret i16 257`, [
     `${set('%p', 1, 3)} | %r = load i32, ptr %p | ret i32 %r`,
   ]);
+  const bothStore = join =>
+    diamond('store i32 %x, ptr %p', 'store i32 %x, ptr %p | %n = getelementptr i8, ptr %p, i64 4 | store i8 0, ptr %n', join);
+  fold('load-stored', bothStore('%r = load i32, ptr %p | ret i32 %r'), bothStore('ret i32 %x'), [
+    diamond('store i32 %x, ptr %p', 'store i32 %y, ptr %p', '%r = load i32, ptr %p | ret i32 %r'),
+    diamond('store i32 %x, ptr %p', 'store i32 %x, ptr %q', '%r = load i32, ptr %p | ret i32 %r'),
+    `store i32 %x, ptr %p | ${diamond('store i8 0, ptr %q', 'call void @any() memory(none)', '%r = load i32, ptr %p | ret i32 %r')}`,
+  ]);
+  const loop = (flags, load = '%r = load i32, ptr %p | ', result = '%r') =>
+    `store i32 7, ptr %p | %a = getelementptr inbounds { i32, [9 x i32] }, ptr %p, i64 0, i32 1 | br label %l | l: | ${load}` +
+    `%n = load volatile i64, ptr %a | %b = getelementptr ${flags} i32, ptr %a, i64 %n | store i32 %x, ptr %b | br i1 %c, label %l, label %z | z: | ret i32 ${result}`;
+  fold('load-stored', loop('inbounds nuw'), loop('inbounds nuw', '', '7'), [loop('inbounds')]);
+  fold(
+    'load-stored',
+    `store i32 %x, ptr @var | ${copy('%p', '@var', 8)} | %r = load i32, ptr %p | ret i32 %r`,
+    `store i32 %x, ptr @var | ${copy('%p', '@var', 8)} | ret i32 %x`,
+    [`${copy('%p', '@var', 8)} | store i32 %x, ptr @var | %r = load i32, ptr %p | ret i32 %r`],
+  );
   fold(
     'load-loaded',
     '%a = load i32, ptr %p | %b = load i32, ptr %p, !range !1 | call void (...) @use(i32 %a) | ret i32 %b',
@@ -146,8 +163,8 @@ describe('folds of calls', () => {
   const gathered = mask => `%r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr %p, <2 x i1> ${mask}, <2 x i32> %v) | ret <2 x i32> %r`;
   fold('masked-load-uniform', gathered('zeroinitializer'), 'ret <2 x i32> %v', [gathered('<i1 true, i1 false>')]);
   const lives = between =>
-    `%a = alloca i8 | call void @llvm.lifetime.start.p0(ptr %a) | ${between}call void @llvm.lifetime.end.p0(ptr %a) | ret ptr %a`;
-  fold('lifetime-empty', lives(''), '%a = alloca i8 | ret ptr %a', [lives('call void (...) @use(ptr %a) | ')]);
+    `%a = alloca i8 | call void @llvm.lifetime.start.p0(ptr %a) | ${between}call void @llvm.lifetime.end.p0(ptr %a) | call void (...) @use(i1 %c) | ret void`;
+  fold('lifetime-empty', lives(''), 'call void (...) @use(i1 %c) | ret void', [lives('call void (...) @use(ptr %a) | ')]);
   fold('assume-known', 'call void @llvm.assume(i1 true) | ret void', 'ret void', [
     'call void @llvm.assume(i1 true) [ "nonnull"(ptr %p) ] | ret void',
     'call void @llvm.assume(i1 false) | ret void',

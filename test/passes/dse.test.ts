@@ -312,7 +312,7 @@ describe('dead stores', () => {
             'declare void @g() nounwind memory(none)\n!0 = !{}',
           ),
           'dse',
-        ).length,
+        ).filter(({ code }) => code.startsWith('dse/')).length,
         1,
       ));
 
@@ -336,6 +336,7 @@ describe('dead stores', () => {
       'loop-carried': [],
       'memcpy-onto-itself': ['i32 67'],
       'merge-volatile-atomic': ['i8 7'],
+      'noop-changes-type': [],
       'operand-bundle': ['i32 92'],
       'scalable-size': [],
       'setjmp-heap': [],

@@ -6,6 +6,8 @@ import { fixAll, reports } from '../support/ir';
 const KEPT = {
   'dse-shorten-self-read': /i64 16, i1 false\)/,
   'dse-calloc-defined': /call void @llvm.memset/,
+  'dse-noop-changes-type': /store float 0.0/,
+  'lib-memcpy-calls-itself': /call void @llvm.memmove/,
   'ic-phi-previous-trip': /%p = phi/,
   'dse-setjmp-capture': /%v = load/,
   'ic-swifterror-phi': /%r = phi ptr \[ %x/,

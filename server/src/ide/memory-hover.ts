@@ -100,8 +100,7 @@ function explainLoad(load: Instruction, analyses: FunctionAnalyses): (string | u
     .toSorted((a, b) => a.id - b.id)
     .slice(0, MOST_LISTED)
     .map(write => describeSource(write, load, analyses));
-  if (reachesEntry)
-    lines.unshift(object.op === Op.Alloca ? 'uninitialised memory' : 'what the memory held when this function was called');
+  if (reachesEntry) lines.unshift(object.op === Op.Alloca ? 'uninitialised memory' : 'what the memory held when this function was called');
   if (!isComplete || writes.length > MOST_LISTED || analyses.hasHiddenEdges) lines.push('what other instructions write');
   const sources = lines.length === 1 ? `This load reads ${lines[0]}.` : `This load may read:\n${lines.map(line => `\n- ${line}`).join('')}`;
   return [sources, isPlainAccess(load) ? (whyNotForwarded(load, writes, analyses) ?? whyNotInvariant(load, analyses)) : undefined];

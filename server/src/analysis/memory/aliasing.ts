@@ -6,7 +6,6 @@ import type { FunctionBody } from '../../ir/module';
 import { Flag, Op, Ordering, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, type Instruction, type Value, attachmentOf, isLocal, orderingOf } from '../../ir/values';
-import { attachedNode } from '../metadata-operands';
 import { AliasMetadata } from './alias-metadata';
 import { argumentAttribute, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise } from './calls';
 import { Captures } from './captures';
@@ -120,9 +119,9 @@ export class Aliasing {
    * type that `!tbaa` speaks of, so the same bits under another tag are a change.
    */
   keepsType(earlier: Instruction, write: Instruction): boolean {
-    const before = attachedNode(earlier, 'tbaa', this.body.module);
+    const before = attachmentOf(earlier, 'tbaa')?.node;
     // What is written without a tag may be read as any type.
-    return (before === undefined && earlier.op !== Op.Load) || before === attachedNode(write, 'tbaa', this.body.module);
+    return (before === undefined && earlier.op !== Op.Load) || before === attachmentOf(write, 'tbaa')?.node;
   }
 
   /** Whether the two are just the same bytes. */

@@ -24,9 +24,10 @@ export const variableOf = (object: Value): GlobalDefinition | undefined =>
 
 const REPLACEABLE_LINKAGES = new Set(['weak', 'linkonce', 'common', 'extern_weak', 'appending']);
 
-/** Whether the linker or the loader may put a definition with other contents in its place. */
+/** Whether the linker or the loader may put a definition with other contents in its place. `noipa` asks us to assume so. */
 export function isInterposable(definition: GlobalDefinition, module: Module): boolean {
   const { linkage, isDefined, dsoLocal, visibility } = definition;
+  if (hasAttribute(definition.attributes, 'noipa')) return true;
   const isPreemptable = !dsoLocal && visibility === 'default' && !hasLocalLinkage(definition);
   return !isDefined || REPLACEABLE_LINKAGES.has(linkage) || (isPreemptable && (module.features & Feature.SemanticInterposition) !== 0);
 }

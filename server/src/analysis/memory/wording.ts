@@ -14,7 +14,11 @@ export function nameOfAccess(access: Instruction): string {
   if (access.call === undefined) return `the ${code(opcodeName(access.op))}`;
   const callee = calleeOf(access),
     intrinsic = intrinsicOf(access);
-  return intrinsic !== undefined ? `the ${code(intrinsic.name)}` : isGlobal(callee) ? `the call to ${code(printValue(callee))}` : 'the call';
+  return intrinsic !== undefined
+    ? `the ${code(intrinsic.name)}`
+    : isGlobal(callee)
+      ? `the call to ${code(printValue(callee))}`
+      : 'the call';
 }
 
 /** "the store on line 12". */

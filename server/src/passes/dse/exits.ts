@@ -4,7 +4,8 @@ import type { Location } from '../../analysis/memory/aliasing';
 import { allocates, mayJumpOut, mayUnwind } from '../../analysis/memory/calls';
 import { intrinsicOf } from '../../analysis/memory/effects';
 import { argumentHas } from '../../analysis/memory/objects';
-import { hasAttribute } from '../../ir/attributes';
+import { findAttribute, hasAttribute } from '../../ir/attributes';
+import type { FunctionBody } from '../../ir/module';
 import { Flag, Op, isCall } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
@@ -23,7 +24,7 @@ export const enum UseKind {
 }
 
 /** The caller does not look at the memory behind such a parameter again. */
-const OWNED_BY_CALLEE = ['byval', 'inalloca', 'preallocated', 'dead_on_return'] as const;
+const OWNED_BY_CALLEE = ['byval', 'inalloca', 'preallocated'] as const;
 
 /** `catch ptr null` takes every exception, and an empty filter lets none through. */
 const takesAll = ({ op, type }: Value): boolean => (type.kind === TypeKind.Array ? type.count === 0 : op === Op.Zero);
@@ -45,7 +46,7 @@ export function useByLeaving(instruction: Instruction, location: Location, analy
     case UseKind.EndlessLoop:
       return analyses.aliasing.isShared(location, instruction) ? kind : undefined;
     default:
-      return outlivesFunction(location.address.object, instruction, analyses) ? kind : undefined;
+      return outlivesFunction(location, instruction, analyses) ? kind : undefined;
   }
 }
 
@@ -72,12 +73,24 @@ function exitAt(instruction: Instruction, analyses: FunctionAnalyses): UseKind |
   return mayJumpOut(instruction, body) ? UseKind.LongJump : undefined;
 }
 
-function outlivesFunction(pointer: Value, exit: Instruction, { aliasing, body, hasHiddenEdges }: FunctionAnalyses): boolean {
-  const returns = exit.op === Op.Ret;
+/** `dead_on_return(N)` speaks only of the first N bytes behind the parameter. */
+function isDeadOnReturn(parameter: Instruction, { address, start, end }: Location, body: FunctionBody): boolean {
+  const attribute = findAttribute(body.definition.parameterAttributes[parameter.id], 'dead_on_return'),
+    size = attribute?.numbers?.[0];
+  if (size === undefined) return attribute !== undefined;
+  return address.object === parameter && address.base.terms.length === 0 && start >= 0 && end <= size;
+}
+
+function outlivesFunction(location: Location, exit: Instruction, { aliasing, body, hasHiddenEdges }: FunctionAnalyses): boolean {
+  const returns = exit.op === Op.Ret,
+    pointer = location.address.object;
   const outlives = (object: Value): boolean => {
     if (object.op === Op.Alloca) return false;
-    if (object.op === Op.Argument)
-      return !OWNED_BY_CALLEE.some(name => argumentHas(object, name, body)) && (returns || !argumentHas(object, 'dead_on_unwind', body));
+    if (object.op === Op.Argument) {
+      if (OWNED_BY_CALLEE.some(name => argumentHas(object, name, body)) || isDeadOnReturn(object as Instruction, location, body))
+        return false;
+      return returns || !argumentHas(object, 'dead_on_unwind', body);
+    }
     if (!isLocal(object) || !isCall(object.op) || !allocates(object, body)) return true;
     return aliasing.captures.before(object, exit) !== undefined || (returns && aliasing.captures.of(object).returnedBy !== undefined);
   };

@@ -30,7 +30,7 @@ export const PARTLY_DEAD: Rule = {
   message(finding) {
     const length = (finding.instruction.operands[LENGTH] as Constant).bits,
       overwrites = finding.evidence.map(({ instruction }) => instruction);
-    return `Partly dead write: ${bytes(length - newLengthIn(finding))} of these ${length} can be left out, since nothing reads that part before it is overwritten (${linesOf(overwrites, 'and')})`;
+    return `Partly dead write: nothing reads ${length - newLengthIn(finding)} of these ${length} bytes (some are overwritten on ${linesOf(overwrites, 'and')})`;
   },
   title: finding => `Shorten to ${bytes(newLengthIn(finding))}`,
 };

@@ -152,8 +152,7 @@ function searchBack(
     return WalkStep.EndPath;
   };
   const judge = (state: MemoryAccess, iteration: Iteration): WalkStep => {
-    if (state === stateAtLoad)
-      return end(reading!.branch ?? reading!.load);
+    if (state === stateAtLoad) return end(reading!.branch ?? reading!.load);
     const earlier = state.instruction;
     if (earlier?.block === undefined) return WalkStep.Continue;
     if (earlier === object)
@@ -180,7 +179,5 @@ function searchBack(
   };
   // The walk's first step settles nearly every store, so that is tried before anything is made for it.
   if (judge(start, Iteration.Same) === WalkStep.Fail) return undefined;
-  return memory.walkBack(start, memory.rankOf(location, value, byte, extent), judge) && witnesses.length > 0
-    ? witnesses
-    : undefined;
+  return memory.walkBack(start, memory.rankOf(location, value, byte, extent), judge) && witnesses.length > 0 ? witnesses : undefined;
 }

@@ -3,7 +3,6 @@ import { argumentAttribute, isVolatileCall, knownPointerParameter, libraryFuncti
 import { callHas, intrinsicOf, isPlainAccess, isRemovable } from '../../../analysis/memory/effects';
 import { constantContentsOf } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { mistakeIn } from '../../../analysis/mistakes';
 import { objectSize, variableOf } from '../../../analysis/memory/objects';
 import { Access } from '../../../ir/attributes';
 import { IntrinsicKind } from '../../../ir/intrinsics';
@@ -71,7 +70,6 @@ function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses):
   const writers = new Set<Instruction>(),
     derived = new Set([allocation]);
   for (const pointer of derived) analyses.uses.forEach(pointer, user => (isDerived(user) ? derived : writers).add(user));
-  for (const writer of writers) if (mistakeIn(writer, analyses) !== undefined) return undefined;
   const rewrite = [...writers, ...derived].flatMap(erase);
   const evidence = [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'removed with it' }));
   // What matters about an alloca is said at its dead stores.
@@ -90,7 +88,7 @@ function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): F
   const isOnlyRead = everyUse(alloca, analyses, (user, index) => {
     const intrinsic = intrinsicOf(user);
     if (intrinsic?.kind === IntrinsicKind.Lifetime) return markers.add(user).size > 0;
-    if (index !== 0 || intrinsic?.name !== 'memcpy') return onlyReads(user, index, analyses) && mistakeIn(user, analyses) === undefined;
+    if (index !== 0 || intrinsic?.name !== 'memcpy') return onlyReads(user, index, analyses);
     return copy === undefined && !isVolatileCall((copy = user));
   });
   if (!isOnlyRead || copy === undefined) return undefined;

@@ -36,7 +36,7 @@ export const RULES = rules({
   },
   'load-loaded': {
     reason: 'the same address was loaded before, and nothing has changed it since',
-    example: [ '%a = load i32, ptr %p', '%b = load i32, ptr %p', 'call void @use(i32 %a)', 'ret i32 %b'],
+    example: ['%a = load i32, ptr %p', '%b = load i32, ptr %p', 'call void @use(i32 %a)', 'ret i32 %b'],
   },
   'load-copied': {
     reason: 'the copy may then no longer be needed',
@@ -122,7 +122,9 @@ function forwardWrite(load: Instruction, { value, writes, copy }: SeenValue, ana
 function forwardLoad(load: Instruction, location: Location, analyses: FunctionAnalyses): Finding | undefined {
   const earlier = earlierLoadOf(load, location, analyses);
   if (earlier === undefined || !standsFor(earlier, load, analyses)) return undefined;
-  const finding = replaced(RULES['load-loaded'], load, reinterpreted(earlier, load, analyses), [{ instruction: earlier, note: 'loaded here' }]);
+  const finding = replaced(RULES['load-loaded'], load, reinterpreted(earlier, load, analyses), [
+    { instruction: earlier, note: 'loaded here' },
+  ]);
   return because(finding, () => `${lineOf(earlier)} loaded the same address, and nothing has changed it since`);
 }
 
