@@ -24,13 +24,40 @@ join:
 attributes #3 = { cold }
 `;
 
+const CAPABILITIES = {
+  textDocument: {
+    completion: { completionItem: { documentationFormat: ['markdown'] } },
+    signatureHelp: { signatureInformation: { parameterInformation: { labelOffsetSupport: true } } },
+  },
+};
+
 describe('completion', () => {
-  const server = useServer();
+  const server = useServer(CAPABILITIES);
   const offered = async text => (await server.ask('textDocument/completion', text))?.items.map(item => item.textEdit.newText) ?? [];
 
   it('puts a global that starts with what is typed before hundreds that only hold it', async () => {
     const declarations = `${Array.from({ length: 300 }, (_, i) => `declare void @a${i}z()\n`).join('')}declare void @zoo()\n`;
     for (const line of ['call void @z‸', 'store ptr @z‸']) assert.equal((await offered(declarations + inFunction(line)))[0], '@zoo');
+  });
+
+  it('puts the commonest word first', async () => {
+    const firsts = {
+      'ca‸': 'call',
+      '%x = l‸': 'load',
+      '%x = p‸': 'phi',
+      '%x = alloca p‸': 'ptr',
+      's‸': 'store',
+      'r‸': 'ret',
+      'b‸': 'br',
+      'store <2 x float> <float 1.0, ‸': 'float',
+    };
+    for (const [line, first] of Object.entries(firsts)) assert.equal((await offered(inFunction(line)))[0], first, line);
+  });
+
+  it('never puts another name before one that may have been typed in full', async () => {
+    const first = async line => (await offered(`define void @f() {\n  br label %while.cond\nwhile.cond:\n  ${line}\nexit2:\n}`))[0];
+    for (const name of ['%end', '%cond', '%exit', '%while']) assert.equal(await first(`br label ${name}‸`), name);
+    assert.equal(await first('br label %wh‸'), '%while.cond');
   });
 
   /** `expected` is the whole list in order; or has `+` before what must be in it, and `-` before what must not. */
@@ -69,25 +96,26 @@ describe('completion', () => {
         '%x = alloca [4 x ‸': ['+i8', '+%pair', '-void'],
         '%x = sitofp i32 %n ‸': ['to'],
         '%x = sitofp i32 %n to ‸': ['+double', '-i64'],
-        'store atomic i32 1, ptr %p ‸': ['syncscope', 'unordered', 'monotonic', 'release', 'seq_cst'],
+        'store atomic i32 1, ptr %p ‸': ['seq_cst', 'monotonic', 'unordered', 'release', 'syncscope'],
         'store i32 1, ptr %p, ‸': ['+align', '+!tbaa'],
         '%x = atomicrmw um‸': ['+umax', '-add'],
         'br label %‸': ['%left', '%right', '%join'],
-        'br ‸': ['i1', 'label'],
+        'br ‸': ['label', 'i1'],
         'ret ‸': ['i32'],
         'switch i32 %n, label %join [\n    i32 1, label %l‸': ['%left'],
         'invoke void @take(i64 1, float 1.0)\n    ‸': ['+to', '-add'],
         'call void @take(i64 1, float 1.0)\n  ‸': ['+add', '-nounwind'],
         'call void @‸': ['@take'],
+        'call i32 @pr‸': ['(ptr, ...) @printf'],
+        'call i32 (ptr, ...) @pr‸': ['@printf'],
         'call @pr‸': ['i32 (ptr, ...) @printf'],
         'call void @take(i64 1, ‸': ['float'],
         'call void @take(%‸': ['i64 %wide'],
         'call void @take(i64 ‸': ['+%wide', '+noundef', '-nounwind'],
         'call void @take(i64 1, float 1.0) #‸': ['#3'],
         '%x = call i32 @llvm.ctp‸': ['+@llvm.ctpop', '-@llvm.abs'],
-        'store <2 x float> <float 1.0, ‸': ['float'],
         'store ptr getelementptr inbounds (%pair, ptr @‸': ['+@count'],
-        'store i64 ptrtoint (ptr null to ‸': ['i64'],
+        'store i64 ptrtoint (ptr null to ‸': ['+i64', '-null'],
         '%x = alloca <‸': ['vscale'],
         '#dbg_value(%ne‸': ['i32 %near'],
         '%x = what i32 %ne‸': ['%near'],
@@ -117,6 +145,7 @@ describe('completion', () => {
       'declare void @f(ptr ‸': ['+nonnull', '+captures', '-nounwind'],
       'declare void @f() memory(argmem: ‸': ['+readwrite', '-nounwind'],
       'attributes #0 = { cold "a"="b" nou‸': ['+nounwind', '-noundef'],
+      'attributes #0 = { denormal_fpenv(‸': ['+preservesign', '-nounwind'],
       '@g = private ‸': ['+constant', '+unnamed_addr', '-internal'],
       '@g = global [2 x ptr] [ptr @‸': ['@g'],
       '$c = comdat any\n@g = global i8 0, comdat(‸': ['$c'],
@@ -138,8 +167,20 @@ describe('completion', () => {
   });
 });
 
-describe('signature help', () => {
+describe('a client that declares no capabilities', () => {
   const server = useServer();
+
+  it('gets plain text, the first kinds of item, and parameters as strings', async () => {
+    const { items } = await server.ask('textDocument/completion', inFunction('%x = free‸'));
+    assert.match(items[0].documentation, /^Its operand.*agree\.$/);
+    assert.ok(items.every(({ kind }) => kind <= 18));
+    const { signatures } = await server.ask('textDocument/signatureHelp', inFunction('call void @take(‸'));
+    assert.deepEqual(signatures[0].parameters, [{ label: 'i64' }, { label: 'float' }]);
+  });
+});
+
+describe('signature help', () => {
+  const server = useServer(CAPABILITIES);
 
   /** The signature, with the active parameter between `«` and `»`. */
   async function signature(line) {

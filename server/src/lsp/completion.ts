@@ -1,5 +1,12 @@
 /** Completion and signature help. */
-import { type CompletionItem, CompletionItemKind, type MarkupContent, MarkupKind, type ServerCapabilities } from 'vscode-languageserver';
+import {
+  type ClientCapabilities,
+  type CompletionItem,
+  CompletionItemKind,
+  type MarkupContent,
+  MarkupKind,
+  type ServerCapabilities,
+} from 'vscode-languageserver';
 import { type CompletionKind, completionsAt } from '../ide/completion/completions';
 import { signatureAt } from '../ide/completion/signatures';
 import { type Meaning, explained } from '../ide/reading/meanings';
@@ -18,8 +25,17 @@ const ITEM_KINDS: Record<CompletionKind, CompletionItemKind> = {
   group: CompletionItemKind.Property, comdat: CompletionItemKind.Module,
 };
 
-const documentationOf = (meaning: Meaning | undefined): MarkupContent | undefined =>
-  meaning && { kind: MarkupKind.Markdown, value: explained(meaning) };
+/** A client that lists no kinds knows those of the first version of the protocol. */
+function kindFor({ textDocument }: ClientCapabilities, kind: CompletionKind): CompletionItemKind {
+  const wanted = ITEM_KINDS[kind],
+    isKnown = textDocument?.completion?.completionItemKind?.valueSet?.includes(wanted) ?? wanted <= CompletionItemKind.Reference;
+  if (isKnown) return wanted;
+  return kind === 'type' ? CompletionItemKind.Class : kind === 'constant' ? CompletionItemKind.Value : CompletionItemKind.Keyword;
+}
+
+function documentationOf(meaning: Meaning | undefined, formats: readonly MarkupKind[] = []): MarkupContent | string | undefined {
+  return meaning && (formats.includes(MarkupKind.Markdown) ? { kind: MarkupKind.Markdown, value: explained(meaning) } : meaning.text);
+}
 
 export function serveCompletion(server: Server): void {
   server.connection.onCompletion(
@@ -31,9 +47,9 @@ export function serveCompletion(server: Server): void {
           isIncomplete: true,
           items: completions.items.map(({ label, kind, text, detail, meaning }, rank): CompletionItem => ({
             label,
-            kind: ITEM_KINDS[kind],
+            kind: kindFor(server.client, kind),
             detail,
-            documentation: documentationOf(meaning),
+            documentation: documentationOf(meaning, server.client.textDocument?.completion?.completionItem?.documentationFormat),
             filterText: label,
             sortText: String(rank).padStart(4, '0'),
             textEdit: { range: completions.range, newText: text ?? label },
@@ -48,8 +64,16 @@ export function serveCompletion(server: Server): void {
       const signature = signatureAt(document, position);
       if (signature === undefined) return undefined;
       const { label, parameters, active, meaning } = signature;
+      const support = server.client.textDocument?.signatureHelp?.signatureInformation;
+      const takesOffsets = support?.parameterInformation?.labelOffsetSupport ?? false;
       return {
-        signatures: [{ label, documentation: documentationOf(meaning), parameters: parameters.map(offsets => ({ label: offsets })) }],
+        signatures: [
+          {
+            label,
+            documentation: documentationOf(meaning, support?.documentationFormat),
+            parameters: parameters.map(offsets => ({ label: takesOffsets ? offsets : label.slice(...offsets) })),
+          },
+        ],
         activeSignature: 0,
         activeParameter: active,
       };

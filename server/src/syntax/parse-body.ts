@@ -51,6 +51,13 @@ export function parseBody(p: Parser, source: FunctionSource, map?: SourceMap): P
   }
 }
 
+/** Reads one statement, and any label before it, as if it were the first of a function. The parser must have a scope. */
+export function parseLoneStatement(p: Parser, { global, definition }: FunctionSource): void {
+  const parser = new BodyParser(p, p.scope!, new FunctionBody(p.module, global, definition), undefined);
+  if (p.at(Token.Label)) parser.parseStatement();
+  parser.parseStatement();
+}
+
 const CONFUSES_BLOCKS = new Set(['verify/missing-terminator', 'verify/empty-function', 'verify/duplicate', 'verify/numbering']);
 
 const isConnected = (body: FunctionBody, unit: Unit): boolean =>
@@ -125,7 +132,7 @@ class BodyParser {
     return !this.isDamaged;
   }
 
-  private parseStatement(): void {
+  parseStatement(): void {
     const { p, scope } = this,
       { start } = p;
     p.beginStatement();

@@ -78,7 +78,7 @@ function recover(p: Parser, hasName: boolean): void {
   } while (!p.at(Token.End) && (p.start < failedAt || !(startsEntity(p.text, p.start) || followsBody(p))));
 }
 
-function parseEntity(p: Parser, declarations: Declarations): void {
+export function parseEntity(p: Parser, declarations: Declarations): void {
   switch (p.token) {
     case Token.MetadataId:
     case Token.Exclaim:

@@ -16,6 +16,7 @@ import { Parser } from './parser';
 import { Scanner, Token } from './scanner';
 import { type Encoding, bytesOf } from './strings';
 import { type ModuleSymbol, SymbolKind } from './symbols';
+import { type Trial, tryStatement } from './trial';
 
 export interface SourceOptions {
   /** The text is only a part of a module, such as a section of a pass dump. What it does not declare is unknown, and no error. */
@@ -182,6 +183,10 @@ export class SourceModule {
   /** Reads a piece of a chunk's text apart from the module, which learns nothing of it. Undefined where the parser gives up. */
   read<Result>(chunk: Chunk, text: string, parse: (p: Parser) => Result): Result | undefined {
     return this.parser.readApart(chunk, text, parse);
+  }
+
+  tryStatement(chunk: Chunk, text: string, owner: FunctionSource | undefined): Trial {
+    return tryStatement(this.parser, chunk, text, owner);
   }
 
   /** A scanner over part of a chunk, which shares the module's words. */

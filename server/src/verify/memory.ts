@@ -9,7 +9,7 @@ import { type Verdict, isPowerOfTwo, unless } from './checker';
 
 export function memoryProblem(instruction: Instruction, layout: DataLayout): Verdict {
   const { op, operands, detail } = instruction;
-  if (op === Op.Fence) return unless(detail!.ordering >= Ordering.Acquire, 'a fence is `acquire`, `release`, `acq_rel` or `seq_cst`');
+  if (op === Op.Fence) return orderingProblem(op, detail!.ordering);
   const type =
     op === Op.Load ? instruction.type : op === Op.Alloca ? instruction.subjectType!.erased : operands[op === Op.Store ? 0 : 1].type;
   if (isUnsized(type)) return `\`${opcodeName(op)}\` needs a type with a size, not ${quoteType(type)}`;
@@ -21,20 +21,30 @@ export function memoryProblem(instruction: Instruction, layout: DataLayout): Ver
     const isSingle = operands.length === 0 || (operands[0] as Constant).bits === 1n;
     return unless(type.kind === TypeKind.Pointer && isSingle, 'a `swifterror` allocation holds one pointer');
   }
-  return detail && (orderingProblem(instruction, detail) ?? atomicTypeProblem(instruction, type, layout));
+  return detail && (atomicProblem(instruction, detail) ?? atomicTypeProblem(instruction, type, layout));
 }
 
-function orderingProblem({ op, alignLog }: Instruction, { ordering, failureOrdering }: Detail): Verdict {
-  if (op === Op.Load || op === Op.Store) {
-    const barred = op === Op.Load ? Ordering.Release : Ordering.Acquire;
-    if (ordering === barred || ordering === Ordering.AcquireRelease)
-      return op === Op.Load ? 'a load cannot release' : 'a store cannot acquire';
-    return unless(alignLog >= 0, 'an atomic access must state its alignment');
+export function orderingProblem(op: Op, ordering: Ordering): Verdict {
+  const doesBoth = ordering === Ordering.AcquireRelease;
+  switch (op) {
+    case Op.Fence:
+      return unless(ordering >= Ordering.Acquire, 'a fence is `acquire`, `release`, `acq_rel` or `seq_cst`');
+    case Op.Load:
+      return unless(ordering !== Ordering.Release && !doesBoth, 'a load cannot release');
+    case Op.Store:
+      return unless(ordering !== Ordering.Acquire && !doesBoth, 'a store cannot acquire');
+    default:
+      return unless(ordering !== Ordering.Unordered, `\`${opcodeName(op)}\` cannot be \`unordered\``);
   }
-  if (ordering === Ordering.Unordered || failureOrdering === Ordering.Unordered) return `\`${opcodeName(op)}\` cannot be \`unordered\``;
-  return unless(
-    failureOrdering !== Ordering.Release && failureOrdering !== Ordering.AcquireRelease,
-    'a `cmpxchg` that fails only loads, so it cannot release',
+}
+
+function atomicProblem({ op, alignLog }: Instruction, { ordering, failureOrdering }: Detail): Verdict {
+  if (op === Op.Load || op === Op.Store)
+    return orderingProblem(op, ordering) ?? unless(alignLog >= 0, 'an atomic access must state its alignment');
+  return (
+    orderingProblem(op, ordering) ??
+    orderingProblem(op, failureOrdering) ??
+    unless(orderingProblem(Op.Load, failureOrdering) === undefined, 'a `cmpxchg` that fails only loads, so it cannot release')
   );
 }
 

@@ -2,7 +2,9 @@
 import type { Position, Range } from 'vscode-languageserver-textdocument';
 import { intrinsicNames } from '../../ir/intrinsic-signatures';
 import { type Type, TypeKind, isBoolean } from '../../ir/types';
-import type { Global, Instruction } from '../../ir/values';
+import type { Global, Instruction, Value } from '../../ir/values';
+import { KEYWORDS, KEYWORD_CLASSES } from '../../syntax/keywords';
+import { Role } from '../../syntax/local-scope';
 import { printType } from '../../syntax/printer';
 import { type Definition, SymbolKind } from '../../syntax/symbols';
 import type { Document } from '../../document/document';
@@ -12,9 +14,12 @@ import { definitionsIn, matchesLoosely } from '../navigation/outline';
 import { type Meaning, intrinsicMeaning, meaningOf } from '../reading/meanings';
 import { valuesAvailableAt } from './available';
 import { type Context, contextAt } from './context';
-import type { Expectation, TypeTest, WordKind } from './walk';
+import { type TypeTest, isData, typesAfter } from './operand-types';
+import type { Prefix } from './prefix';
+import { rankOf, wordsAfter } from './words';
 
-export type CompletionKind = WordKind | 'type' | 'value' | 'constant' | 'block' | 'function' | 'variable' | 'group' | 'comdat';
+export type CompletionKind =
+  'opcode' | 'keyword' | 'attribute' | 'field' | 'type' | 'value' | 'constant' | 'block' | 'function' | 'variable' | 'group' | 'comdat';
 
 export interface Completion {
   /** What is shown, and matched with what has been typed. */
@@ -40,17 +45,22 @@ export function completionsAt(document: Document, position: Position): Completio
     { chunk, typed, offset } = context;
   if (typed === undefined) return undefined;
   const offers = new Offers(document, context, chunk.text.slice(typed.start, offset));
-  // An operand or a type is nearly always what is wanted where an optional word could stand too.
-  const isOptional = ({ what }: Expectation): number => Number(what === 'words');
-  const items =
-    context.expectations.length === 0
-      ? offers.anyName()
-      : context.expectations.toSorted((a, b) => isOptional(a) - isOptional(b)).flatMap(expectation => offers.meeting(expectation));
+  const readable = context.prefixes.filter(({ trial }) => trial.isConsumed);
+  const items = readable.length === 0 ? offers.anyName() : readable.flatMap(prefix => offers.after(prefix));
   const distinct = new Map(items.toReversed().map(item => [item.text ?? item.label, item]));
-  const ranked = items
-    .filter(item => distinct.get(item.text ?? item.label) === item)
-    .toSorted((a, b) => Number(b.label.startsWith(offers.typed)) - Number(a.label.startsWith(offers.typed)));
+  const closeness = ({ label }: Completion): number => (label === offers.typed ? 2 : Number(label.startsWith(offers.typed)));
+  const ranked = items.filter(item => distinct.get(item.text ?? item.label) === item).toSorted((a, b) => closeness(b) - closeness(a));
+  if (ranked.length > 0 && isTypedInFull(offers.typed, ranked[0])) ranked.unshift({ label: offers.typed, kind: ranked[0].kind });
   return { range: chunk.rangeOf(typed), items: ranked.slice(0, MOST_OFFERED) };
+}
+
+/**
+ * Whether what is typed may be the whole of a name that is not defined yet. It is then offered first, so that accepting
+ * changes nothing: `%end` must become neither `%while.cond` nor `%end2`.
+ */
+function isTypedInFull(typed: string, { label, kind }: Completion): boolean {
+  if (!/^[%@][-\w$.]+$/.test(typed)) return false;
+  return !label.startsWith(typed) || (kind === 'block' && /^[\d._]/.test(label.slice(typed.length)));
 }
 
 const testFor = (fits: TypeTest | Type): TypeTest => (typeof fits === 'function' ? fits : type => type.erased === fits.erased);
@@ -64,8 +74,16 @@ const CONSTANT_WORDS: Partial<Record<TypeKind, readonly string[]>> = {
 
 function constantsOf(type: Type): string[] {
   if (type.kind === TypeKind.Token) return ['none'];
-  if (type.kind < TypeKind.Integer) return [];
+  if (!isData(type)) return [];
   return [...(isBoolean(type) ? ['true', 'false'] : (CONSTANT_WORDS[type.kind] ?? [])), 'poison', 'undef'];
+}
+
+const CONSTANT_KEYWORDS: readonly string[] = [...KEYWORD_CLASSES.constant, ...KEYWORD_CLASSES.opcode, 'asm'];
+
+function kindOfWord(word: string, { opcode, owner }: Prefix): CompletionKind {
+  if (word.endsWith(':')) return 'field';
+  if (owner !== undefined && opcode === undefined) return 'opcode';
+  return KEYWORDS.get(word)?.attribute === undefined ? 'keyword' : 'attribute';
 }
 
 class Offers {
@@ -79,31 +97,62 @@ class Offers {
     this.sigil = /^[%@$#!]?/.exec(typed)![0];
   }
 
-  meeting(expectation: Expectation): Completion[] {
-    switch (expectation.what) {
-      case 'words':
-        return this.words(expectation.words, expectation.kind, expectation.opcode);
-      case 'type': {
-        const { fits, takesValue } = expectation;
-        return [...(takesValue && this.sigil !== '' ? this.values(testFor(fits), { writesType: true }) : []), ...this.types(fits)];
-      }
-      case 'value': {
-        const { type, isIncoming } = expectation;
-        return [...this.values(testFor(type), { isIncoming }), ...this.words(constantsOf(type), 'constant')];
-      }
-      case 'block':
-        return this.blocks(expectation.isIncoming);
-      case 'callee':
-        return this.callees(expectation.written);
-      case 'group':
-        return this.named(SymbolKind.AttributeGroup).map(one => ({
-          label: textAt(one),
-          kind: 'group',
-          detail: one.signature.slice(0, 200),
-        }));
-      case 'comdat':
-        return this.named(SymbolKind.Comdat).map(one => ({ label: textAt(one), kind: 'comdat' }));
+  /** Names come first. Types and other words are in the order of how common they are. */
+  after(prefix: Prefix): Completion[] {
+    const local = prefix.localAfter(),
+      { lastType } = prefix.trial;
+    if (local?.role === Role.Block) return this.blocks(prefix.opcode === 'phi');
+    if (local?.role === Role.Callee) return [...this.callees(lastType), ...this.keywords(prefix, word => word === 'asm')];
+    const valueType = local === undefined ? (prefix.accepts('poison') ? lastType : undefined) : (local.target as Value).writtenType;
+    if (valueType !== undefined) {
+      return [
+        ...this.values(testFor(valueType), { isIncoming: prefix.opcode === 'phi', isConstant: local === undefined }),
+        ...this.words(constantsOf(valueType), 'constant'),
+        ...this.keywords(prefix, word => !CONSTANT_KEYWORDS.includes(word)),
+      ];
     }
+    const typed = prefix.accepts('i8') || prefix.accepts('ptr') ? this.typesAndOperands(prefix) : [];
+    const words = [...typed.filter(({ kind }) => kind === 'type'), ...this.keywords(prefix)];
+    if (prefix.localAfter('label')?.role === Role.Block) words.push(...this.words(['label'], 'keyword'));
+    // The elements of an array or vector are all of one type.
+    const repeated = /[[<][^()[\]<>{}]*,\s*$/.test(prefix.text) && lastType !== undefined ? printType(lastType) : undefined;
+    const rank = ({ label }: Completion): number => (label === repeated ? -1 : rankOf(label));
+    return [...typed.filter(({ kind }) => kind !== 'type'), ...this.symbols(prefix), ...words.toSorted((a, b) => rank(a) - rank(b))];
+  }
+
+  /** Where a value follows the type, picking a value writes both. */
+  private typesAndOperands(prefix: Prefix): Completion[] {
+    const role = prefix.localAfter('ptr')?.role,
+      isOperand = role === Role.Operand || role === Role.Debug;
+    const fits = typesAfter(prefix, isOperand),
+      types = this.types(fits).filter(({ label }) => !['void', 'metadata', 'token'].includes(label) || prefix.accepts(label));
+    if (role === Role.Callee) return [...this.callees(undefined), ...types];
+    const takesValue = this.sigil !== '' && (isOperand || prefix.accepts('ptr null'));
+    return [...(takesValue ? this.values(testFor(fits), { writesType: true, isConstant: !isOperand }) : []), ...types];
+  }
+
+  private keywords(prefix: Prefix, isWanted: (word: string) => boolean = () => true): Completion[] {
+    const { lastType, lastTypeEnd } = prefix.trial,
+      followsType = lastType !== undefined && lastTypeEnd === prefix.text.trimEnd().length;
+    // After any other type, `addrspace` would start a typed pointer.
+    const isUsual = (word: string): boolean => word !== 'addrspace' || !followsType || lastType.kind === TypeKind.Pointer;
+    const takesType = prefix.accepts('i8');
+    return wordsAfter(prefix, word => this.matches(word) && isWanted(word) && isUsual(word) && !(takesType && word === 'target')).flatMap(
+      word => this.words([word], kindOfWord(word, prefix), prefix.opcode),
+    );
+  }
+
+  private symbols(prefix: Prefix): Completion[] {
+    const usable = (kind: SymbolKind): Definition[] => (prefix.mayName(kind) ? this.named(kind) : []);
+    return [
+      ...usable(SymbolKind.Global).map((one): Completion => ({ label: textAt(one), kind: 'function' })),
+      ...usable(SymbolKind.Comdat).map((one): Completion => ({ label: textAt(one), kind: 'comdat' })),
+      ...usable(SymbolKind.AttributeGroup).map((one): Completion => ({
+        label: textAt(one),
+        kind: 'group',
+        detail: one.signature.slice(0, 200),
+      })),
+    ];
   }
 
   /** Where the statement cannot be followed, a sigil still says what kind of name is wanted. */
@@ -172,14 +221,16 @@ class Offers {
     return [...new Set([...prefixed.slice(0, MOST_OFFERED), ...globals.slice(0, MOST_OFFERED)])];
   }
 
-  private values(fits: TypeTest, { isIncoming = false, writesType = false } = {}): Completion[] {
+  private values(fits: TypeTest, { isIncoming = false, writesType = false, isConstant = false } = {}): Completion[] {
     const offer = (label: string, kind: CompletionKind, type: Type, shown: Type): Completion[] => {
       const prefix = writesType ? this.spelled(type) : '';
       return prefix === undefined ? [] : [{ label, kind, text: `${prefix} ${label}`.trimStart(), detail: printType(shown) }];
     };
     const globals = this.best(this.globals().filter(({ type, intrinsic }) => fits(type) && intrinsic === undefined));
     return [
-      ...this.locals(fits, isIncoming).flatMap(({ name, writtenType }) => offer(`%${name}`, 'value', writtenType, writtenType)),
+      ...(isConstant ? [] : this.locals(fits, isIncoming)).flatMap(({ name, writtenType }) =>
+        offer(`%${name}`, 'value', writtenType, writtenType),
+      ),
       ...globals.flatMap(({ name, writtenType, definition }) => {
         const held = definition?.valueType ?? writtenType;
         return offer(`@${name}`, held.kind === TypeKind.Function ? 'function' : 'variable', writtenType, held);
@@ -199,19 +250,21 @@ class Offers {
       .map(label => ({ label, kind: 'block' }));
   }
 
-  /** Before the type has been written, picking a function writes that too. */
+  /** Picking a function also writes what is missing of its type. */
   private callees(written: Type | undefined): Completion[] {
     if (written === undefined && this.sigil !== '@') return [];
     const resultOf = (type: Type): Type => (type.variant ? type : type.element);
     const fitting = this.globals().filter(({ definition }) => {
       const type = definition?.valueType;
       if (type?.kind !== TypeKind.Function) return false;
-      return written === undefined || written.erased === resultOf(type).erased || written.erased === type.erased;
+      return written === undefined || written.erased === type.element.erased || written.erased === type.erased;
     });
     const functions = this.best(fitting).map(({ name, symbol, definition }): Completion => {
       const type = definition!.valueType,
-        label = `@${name}`,
-        text = written === undefined ? `${printType(resultOf(type))} ${label}` : label;
+        label = `@${name}`;
+      // A call to a variadic function gives the function's whole type, of which the result may have been written.
+      const missing = printType(resultOf(type)).slice(written === undefined ? 0 : printType(type.element).length);
+      const text = written?.kind === TypeKind.Function ? label : `${missing} ${label}`.trimStart();
       return { label, kind: 'function', text, detail: printType(type), meaning: intrinsicMeaning(symbol) };
     });
     if (written === undefined) return functions;

@@ -1,23 +1,22 @@
-/** What is being typed at a cursor, and what the statement around it allows there. */
+/** What is being typed at a cursor, and the statement that leads up to it. */
 import type { Position } from 'vscode-languageserver-textdocument';
+import type { Document } from '../../document/document';
+import { OPCODES, TAIL_KINDS } from '../../ir/opcodes';
 import type { Span } from '../../syntax/problem';
 import { Token } from '../../syntax/scanner';
 import { startOfLine } from '../../syntax/strings';
 import type { CheckedFunction } from '../../verify/chunk';
-import type { Document } from '../../document/document';
 import { type Cursor, cursorAt, lexemesAround } from '../lexemes';
 import { functionAt } from '../locals';
-import { walkEntity } from './entity-walk';
-import { STATEMENT_WORDS, walkInstruction } from './instruction-walk';
-import { type Expectation, type OpenCall, Walk } from './walk';
+import { Prefix } from './prefix';
 
 export interface Context extends Cursor {
   /** The function whose body the cursor is in. */
   readonly scope: CheckedFunction | undefined;
   /** The word or name that a completion replaces. Undefined in a comment, a string or a number. */
   readonly typed: Span | undefined;
-  readonly expectations: readonly Expectation[];
-  readonly call: OpenCall | undefined;
+  /** The statement up to what is typed. After a `landingpad`, a line may go on with it or start another, so there are two. */
+  readonly prefixes: readonly Prefix[];
 }
 
 const STATEMENT_START = /[ \t]*(?:(?:%(?:[-\w$.]+|"[^"\n]*")[ \t]*=[ \t]*)|(?=[#\w"]))([#\w]*)/y;
@@ -25,13 +24,16 @@ const STATEMENT_START = /[ \t]*(?:(?:%(?:[-\w$.]+|"[^"\n]*")[ \t]*=[ \t]*)|(?=[#
 const LONG_OPCODES = ['switch', 'invoke', 'callbr', 'landingpad', 'indirectbr', 'catchswitch', 'phi', 'call', 'tail', 'musttail', 'notail'];
 const MOST_CONTINUED_LINES = 2000;
 
+const startsStatement = (word: string): boolean =>
+  Object.hasOwn(OPCODES, word) || Object.hasOwn(TAIL_KINDS, word) || word.startsWith('#dbg');
+
 /** The start of the line on which the cursor's instruction begins. */
 function startOfStatement(text: string, offset: number, bodyStart: number): number {
   const ownLine = Math.max(bodyStart, startOfLine(text, offset));
   for (let start = ownLine, lines = 0; start >= bodyStart && lines < MOST_CONTINUED_LINES; start = startOfLine(text, start - 1), lines++) {
     STATEMENT_START.lastIndex = start;
     const match = STATEMENT_START.exec(text.slice(0, offset));
-    if (match === null || (!match[0].includes('=') && !STATEMENT_WORDS.includes(match[1]))) continue;
+    if (match === null || (!match[0].includes('=') && !startsStatement(match[1]))) continue;
     return LONG_OPCODES.includes(match[1]) ? start : ownLine;
   }
   return ownLine;
@@ -56,27 +58,13 @@ export function contextAt(document: Document, position: Position): Context {
     typed = typedAt(document, cursor);
   const around = functionAt(document, cursor);
   const scope = around && offset >= around.source.bodyStart && offset <= around.source.bodyEnd ? around : undefined;
-  const walkFrom = (start: number): { walk: Walk; isWhole: boolean } => {
-    let walk!: Walk;
-    const isWhole = document.source.read(chunk, chunk.text.slice(start, typed.start), p => {
-      walk = new Walk(p);
-      if (scope === undefined) walkEntity(walk);
-      else walkInstruction(walk, scope.source.definition.valueType.element);
-      return true;
-    });
-    return { walk, isWhole: isWhole ?? false };
-  };
+  const prefixFrom = (start: number): Prefix => new Prefix(document.source, chunk, chunk.text.slice(start, typed.start), scope?.source);
   const ownLine = Math.max(scope?.source.bodyStart ?? 0, startOfLine(chunk.text, offset));
   const start = scope === undefined ? ownLine : startOfStatement(chunk.text, typed.start, scope.source.bodyStart);
-  const { walk, isWhole } = walkFrom(start);
+  const whole = prefixFrom(start),
+    { isComplete, isConsumed } = whole.trial;
   // The instruction on an earlier line may be over. Of what could still follow one, only a landing pad's clauses get a line.
-  const isOver = start < ownLine && (isWhole || walk.expectations.length === 0);
-  const earlier = isOver && walk.opcode !== 'landingpad' ? [] : walk.expectations;
-  return {
-    ...cursor,
-    scope,
-    typed: typed.span,
-    call: walk.call,
-    expectations: [...earlier, ...(isOver ? walkFrom(ownLine).walk.expectations : [])],
-  };
+  const isOver = start < ownLine && (isComplete || !isConsumed);
+  const prefixes = !isOver ? [whole] : whole.opcode === 'landingpad' ? [whole, prefixFrom(ownLine)] : [prefixFrom(ownLine)];
+  return { ...cursor, scope, typed: typed.span, prefixes };
 }

@@ -1,11 +1,17 @@
 import type { Position } from 'vscode-languageserver-textdocument';
 import { type IntrinsicSignature, intrinsicSignatures, isChosenType } from '../../ir/intrinsic-signatures';
+import { type Type, TypeKind } from '../../ir/types';
+import { type Value, isGlobal } from '../../ir/values';
+import { nestingChange } from '../../rewrite/edit-list';
 import { printType } from '../../syntax/printer';
 import type { Document } from '../../document/document';
+import { Token } from '../../syntax/scanner';
+import type { SourceModule } from '../../syntax/source-module';
+import type { ModuleSymbol } from '../../syntax/symbols';
 import { functionSourceOf } from '../navigation/names';
 import { type Meaning, intrinsicMeaning } from '../reading/meanings';
 import { contextAt } from './context';
-import type { OpenCall } from './walk';
+import type { Prefix } from './prefix';
 
 export interface Signature {
   readonly label: string;
@@ -20,6 +26,31 @@ interface Parts {
   readonly result: string;
   readonly parameters: readonly string[];
   readonly isVariadic: boolean;
+}
+
+/** The argument list that is open at the cursor. */
+interface OpenCall {
+  /** Undefined for an indirect call. */
+  readonly callee: ModuleSymbol | undefined;
+  readonly type: Type | undefined;
+  readonly calleeText: string;
+  readonly argument: number;
+}
+
+function openCallIn(source: SourceModule, prefix: Prefix): OpenCall | undefined {
+  const mention = prefix.callee;
+  if (mention === undefined) return undefined;
+  const scanner = source.scan(prefix.text.slice(mention.end));
+  if (!scanner.at(Token.OpenParen)) return undefined;
+  let argument = 0;
+  for (let depth = 0; !scanner.at(Token.End); scanner.next()) {
+    if ((depth += nestingChange(scanner.token)) === 0) return undefined;
+    if (depth === 1 && scanner.at(Token.Comma)) argument++;
+  }
+  const target = mention.target as Value,
+    callee = isGlobal(target) ? source.symbolOf(target) : undefined;
+  const type = [callee?.global!.definition?.valueType, prefix.calleeType].find(candidate => candidate?.kind === TypeKind.Function);
+  return { callee, type, calleeText: prefix.text.slice(mention.start, mention.end), argument };
 }
 
 function declaredParts({ type, callee }: OpenCall): Parts | undefined {
@@ -47,7 +78,7 @@ function intrinsicParts({ results, parameters, isVariadic }: IntrinsicSignature)
 
 /** The signature of the call whose argument list is open at the position. */
 export function signatureAt(document: Document, position: Position): Signature | undefined {
-  const { call } = contextAt(document, position);
+  const call = openCallIn(document.source, contextAt(document, position).prefixes[0]);
   if (call === undefined) return undefined;
   const symbol = call.callee?.global!.symbol ?? '',
     parts = declaredParts(call) ?? intrinsicSignatures(symbol).map(intrinsicParts)[0];
