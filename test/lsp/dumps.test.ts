@@ -1,55 +1,80 @@
 // What `-print-after-all` writes: banners in three spellings, repeated modules and functions, a bare loop and machine IR.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { positionOf } from '../support/ir';
+import { ir, positionOf } from '../support/ir';
 import { useServer } from './cursor';
 
 const DUMP = fs.readFileSync('test/fixtures/print-after-all.txt', 'utf8');
 const linesWith = pattern => DUMP.split('\n').flatMap((line, index) => (pattern.test(line) ? [index] : []));
 const lineOf = needle => positionOf(DUMP, needle).line;
 
+const CLIENT = { textDocument: { documentSymbol: { hierarchicalDocumentSymbolSupport: true } }, experimental: { irlensStatus: true } };
+
 describe('a dump of every pass', () => {
-  const server = useServer({ textDocument: { documentSymbol: { hierarchicalDocumentSymbolSupport: true } } });
+  const server = useServer(CLIENT);
   const definitionLines = async (needle, offset) =>
-    (await server.editor.at('textDocument/definition', needle, offset)).map(({ range }) => range.start.line);
+    (await server.editor.at('textDocument/definition', needle, offset))?.map(({ range }) => range.start.line);
   before(() => server.editor.open(DUMP));
 
-  it('has every copy of a function in its outline, and folds each', async () => {
+  it('has no error', async () =>
+    assert.deepEqual(
+      (await server.editor.settledDiagnostics()).filter(({ severity }) => severity === 1),
+      [],
+    ));
+
+  it('names the pass in its outline, and folds each section and function', async () => {
     const symbols = await server.editor.request('textDocument/documentSymbol'),
       folds = await server.editor.request('textDocument/foldingRange');
-    const functions = symbols.filter(({ name }) => name === '@sum' || name === '@square');
     assert.deepEqual(
-      functions.map(({ range }) => [range.start.line, range.end.line]),
-      linesWith(/^define/).map((line, index) => [line, linesWith(/^}/)[index]]),
+      symbols.map(({ name }) => name),
+      [
+        'module after Annotation2MetadataPass',
+        'module after GlobalOptPass',
+        'loop of @sum after LICMPass',
+        '@sum after InstCombinePass',
+        'machine IR after X86 DAG->DAG Instruction Selection (x86-isel)',
+        '@square after Module Verifier (verify)',
+      ],
     );
-    for (const line of linesWith(/^define/)) assert.ok(folds.some(({ startLine }) => startLine === line));
+    assert.deepEqual(
+      symbols[1].children.map(({ name }) => name),
+      ['@sum after GlobalOptPass', '@square after GlobalOptPass'],
+    );
+    for (const line of linesWith(/^define|\*\*\* IR/))
+      assert.ok(
+        folds.some(({ startLine }) => startLine === line),
+        `${line}`,
+      );
+    const found = await server.editor.request('workspace/symbol', { query: 'sum instcomb' });
+    assert.deepEqual(
+      found.map(({ name }) => name),
+      ['@sum after InstCombinePass'],
+    );
   });
 
-  it('resolves a value and a label within their own copy', async () => {
+  it('resolves a value and a label within their own section', async () => {
     assert.deepEqual(await definitionLines('%2, ptr @total, align 8', 1), [lineOf('%2 = tail call')]);
     assert.deepEqual(await definitionLines('%3\n\n3:', 1), [lineOf('%2 = tail call') + 3]);
+    assert.deepEqual(await definitionLines('%5, %3 ]', 1), [lineOf('%5 = add')]);
   });
 
-  it('finds a global from a function that is dumped alone, and from machine IR', async () => {
-    for (const needle of ['@total, align 8', '@total, $noreg'])
-      assert.ok((await definitionLines(needle, 1)).includes(lineOf('@total = dso_local local_unnamed_addr')), needle);
-  });
-
-  it('goes to the copy in the same section, or else to the latest before it', async () => {
+  it('finds the globals of a function that is dumped alone in the latest whole module', async () => {
     for (const needle of ['= call fastcc i32 @square', 'tail call fastcc i32 @square'])
       assert.deepEqual(await definitionLines(needle, needle.length - 1), [34], needle);
     assert.deepEqual(await definitionLines('call i32 @square', 10), [12]);
-    assert.deepEqual(await definitionLines('align 4, !tbaa !0', 16), [19]);
-    assert.deepEqual(await definitionLines('align 8, !tbaa !0', 16), [41]);
-  });
-
-  it('shows that copy in a hover and in the call hierarchy', async () => {
-    const hover = async needle => (await server.editor.at('textDocument/hover', needle, 1)).contents.value;
-    assert.match(await hover('#0 {\n  %2 = tail call'), /uwtable/);
-    assert.doesNotMatch(await hover('#0 {'), /uwtable/);
     const [item] = await server.editor.at('textDocument/prepareCallHierarchy', 'tail call'),
       [{ to }] = await server.editor.request('callHierarchy/outgoingCalls', { item });
     assert.deepEqual([item.range.start.line, to.range.start.line], [57, 34]);
+  });
+
+  it('does not guess at its metadata, which is numbered afresh, and leaves machine IR alone', async () => {
+    assert.deepEqual(await definitionLines('align 4, !tbaa !0', 16), [19]);
+    assert.deepEqual(await definitionLines('align 8, !tbaa !0', 16), []);
+    assert.equal(await definitionLines('@total, $noreg', 1), undefined);
+  });
+
+  it('renames nothing whose uses it cannot all see', async () => {
+    await assert.rejects(server.editor.at('textDocument/rename', '%5, %3 ]', 1, { newName: 'x' }), /every use/);
   });
 
   it('draws the copy at the cursor', async () => {
@@ -58,5 +83,78 @@ describe('a dump of every pass', () => {
       blocks.map(({ name }) => name),
       ['%1', '%3'],
     );
+  });
+});
+
+const HISTORY = ir(`
+  ; *** IR Dump After FirstPass on f ***
+  define i32 @f(i32 %0) {
+    %2 = add i32 %0, 0
+    %3 = mul i32 %2, 4
+    %4 = call i32 @g(i32 %3)
+    ret i32 %4
+  }
+  ; *** IR Dump After IdlePass on f ***
+  define i32 @f(i32 %0) {
+    %2 = add i32 %0, 0
+    %3 = mul i32 %2, 4
+    %4 = call i32 @g(i32 %3)
+    ret i32 %4
+  }
+  ; *** IR Dump After SimplifyPass on f ***
+  define i32 @f(i32 %0) {
+    %2 = mul i32 %0, 4
+    %3 = call i32 @g(i32 %2)
+    ret i32 %3
+  }
+  ; *** IR Dump After LoopPass on loop %l in function f ***
+  ; Loop:
+  l:
+    call void @h(i32 %0)
+    br label %l
+`);
+
+describe("a function's history", () => {
+  const server = useServer(CLIENT);
+  before(() => server.editor.open(HISTORY));
+  const hover = async needle => (await server.editor.at('textDocument/hover', needle, 1)).contents.value.replace(/\]\([^)]*\)|\[/g, '');
+
+  it('has findings in each section', async () => {
+    const folds = (await server.editor.settledDiagnostics()).filter(({ message }) => message.includes('`%2`') && message.includes('`%0`'));
+    assert.deepEqual(folds.map(({ range }) => range.start.line).slice(0, 2), [2, 9]);
+  });
+
+  it('says above each section what changed, without counting renumbering', async () => {
+    const lenses = await server.editor.request('textDocument/codeLens'),
+      commands = await Promise.all(
+        lenses.map(async lens => (await server.editor.connection.sendRequest('codeLens/resolve', lens)).command),
+      );
+    assert.deepEqual(
+      commands.slice(0, 9).map(({ title, arguments: given }) => [title, given?.[1]]),
+      [
+        ['@f after FirstPass', undefined],
+        ['No earlier change', undefined],
+        ['Next change: SimplifyPass', 14],
+        ['No change to @f', undefined],
+        ['No earlier change', undefined],
+        ['Next change: SimplifyPass', 14],
+        ['2 lines of @f changed after SimplifyPass', 14],
+        ['No earlier change', undefined],
+        ['No later change', undefined],
+      ],
+    );
+    const { after } = await server.editor.at('irlens/passDiff', '; *** IR Dump After SimplifyPass');
+    assert.equal(after, 'define i32 @f(i32 %0) {\n  %3 = mul i32 %0, 4\n  %4 = call i32 @g(i32 %3)\n  ret i32 %4\n}\n');
+  });
+
+  it('says in a hover which pass changed or removed an instruction', async () => {
+    assert.match(await hover('add i32'), /- Already there after FirstPass\n- Removed after SimplifyPass/);
+    assert.match(await hover('mul i32 %2'), /- Changed after SimplifyPass, to `%2 = mul i32 %0, 4`/);
+    assert.doesNotMatch(await hover('call i32 @g'), /Changed|Removed/);
+  });
+
+  it("resolves a loop's names against its function", async () => {
+    const [{ range }] = await server.editor.at('textDocument/definition', '@h(i32 %0', 8);
+    assert.equal(range.start.line, 15);
   });
 });

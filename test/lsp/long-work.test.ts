@@ -11,7 +11,7 @@ import { allReports } from '../../server/src/document/reports';
 import { DEFAULT_SETTINGS } from '../../server/src/document/settings';
 import { completed } from '../../server/src/document/steps';
 import { runJob } from '../../server/src/lsp/jobs';
-import { Scheduler } from '../../server/src/lsp/scheduler';
+import { Scheduler } from '../../server/src/document/scheduler';
 import { applyEdits } from '../../server/src/rewrite/edit-list';
 import { changeOf, lineRange, open, positionOf, reports } from '../support/ir';
 import { LARGE } from '../support/large';

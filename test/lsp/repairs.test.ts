@@ -144,7 +144,7 @@ describe('repairs and refactorings', () => {
       await applied('define void @f(i8* %p) {\n  call void @g(i8* %p)\n  ret void\n}', '@g', 'Declare `@g`'),
       /declare void @g\(i8\*\)$/,
     );
-    assert.deepEqual(await titlesAt('define void @function() {\n  load i8, ptr @g\n  ret void\n}', '@g'), []);
+    assert.deepEqual(await titlesAt('define void @function() {\n  load volatile i8, ptr @g\n  ret void\n}', '@g'), []);
   });
 
   it('adds, removes and redirects the entries of a phi', async () => {

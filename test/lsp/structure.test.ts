@@ -63,8 +63,8 @@ describe('structure', () => {
     await server.editor.open('declare void @_ZN4core3fmt5write17h0123456789abcdefE()\ndeclare void @barrier()', 'file:///other.ll');
     const found = async query =>
       (await server.ask('workspace/symbol', MODULE, { query })).map(({ name, location }) => `${name} ${location.uri}`).toSorted();
-    assert.deepEqual(await found('bar'), ['@barrier file:///other.ll', 'foo::bar(int) file:///test.ll']);
-    assert.deepEqual(await found('fmt::wrt'), ['core::fmt::write file:///other.ll']);
+    assert.deepEqual(await found('bar'), ['@barrier file:///other.ll', 'foo::bar(int)  @_ZN3foo3barEi file:///test.ll']);
+    assert.deepEqual(await found('fmt::wrt'), ['core::fmt::write  @_ZN4core3fmt5write17h0123456789abcdefE file:///other.ll']);
   });
 
   it('lists callers and callees, but not what only takes an address', async () => {
@@ -101,7 +101,7 @@ describe('structure', () => {
 
   describe('semantic tokens', () => {
     async function decoded({ data }) {
-      const { capabilities } = await server.editor.connection.sendRequest('initialize', { processId: process.pid, capabilities: {} });
+      const { capabilities } = server.editor.initialized;
       const { tokenTypes, tokenModifiers } = capabilities.semanticTokensProvider.legend,
         tokens = [];
       for (let i = 0, line = 0, character = 0; i < data.length; i += 5) {
@@ -137,7 +137,7 @@ describe('structure', () => {
     });
 
     it('come only by range in a long document', async () => {
-      await assert.rejects(server.ask('textDocument/semanticTokens/full', long), { code: -32802 });
+      assert.equal(await server.ask('textDocument/semanticTokens/full', long), null);
       const range = { start: { line: 1, character: 0 }, end: { line: 1, character: 9 } };
       assert.deepEqual(await decoded(await server.editor.request('textDocument/semanticTokens/range', { range })), [
         '@g variable declaration static readonly',

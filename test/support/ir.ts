@@ -1,9 +1,12 @@
+// @ts-nocheck -- Scripts import this file, and their type check is not meant for test code.
 // Fixtures are IR text. A comment `; => code` marks each line on which a diagnostic is expected.
 import assert from 'node:assert/strict';
 import { Document } from '../../server/src/document/document';
 import { editsFor, fixesInSteps } from '../../server/src/ide/fixes';
 import { allReports } from '../../server/src/document/reports';
-import { settingsWithOnly } from '../../server/src/document/settings';
+import { finalReports } from '../../server/src/document/file-reports';
+import { TextFile } from '../../server/src/document/text-file';
+import { DEFAULT_SETTINGS, settingsWithOnly } from '../../server/src/document/settings';
 import { completed } from '../../server/src/document/steps';
 import { DEFAULT_PASSES } from '../../server/src/passes/finding';
 import { applyEdits } from '../../server/src/rewrite/edit-list';
@@ -19,19 +22,23 @@ export function ir(text) {
     .replace(/ +$/, '');
 }
 
+function rethrow(error) {
+  throw error;
+}
+
 /** `passes` is a comma list, as on the command line. */
 export function open(text, passes = ALL, trigger = 'onSave') {
   const document = new Document(text, {
     settings: { ...settingsWithOnly(passes.split(',')), trigger },
-    onFault: error => {
-      throw error;
-    },
+    onFault: rethrow,
   });
   document.work();
   return document;
 }
 
-export const reports = (text, passes = ALL) => allReports(open(text, passes));
+export const openFile = (text, settings = {}) => new TextFile(text, { settings: { ...DEFAULT_SETTINGS, ...settings }, onFault: rethrow });
+
+export const reports = (text, passes = ALL) => [...finalReports(openFile(text, { passes: passes.split(',') }))];
 export const errors = text => reports(text, '').filter(report => report.severity === 'error');
 
 /** The diagnostics are exactly those that the fixture marks. Fix-all leaves valid IR, on which it has nothing more to do. */

@@ -1,3 +1,4 @@
+// @ts-nocheck -- Scripts import this file, and their type check is not meant for test code.
 // Modules that are large in one way each. `scale.test.ts` sees that they are ordinary input, and `scripts/bench-scale.ts` times them.
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join('\n');

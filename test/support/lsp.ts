@@ -1,3 +1,4 @@
+// @ts-nocheck -- Scripts import this file, and their type check is not meant for test code.
 // An editor's side of the protocol, talking to the built `irlens lsp`.
 import { spawn } from 'node:child_process';
 import { PassThrough } from 'node:stream';
@@ -6,11 +7,33 @@ import { StreamMessageReader, StreamMessageWriter, createMessageConnection } fro
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { changeOf, positionOf } from './ir';
 
+/** What nearly every editor can do. A test turns one off by giving it as undefined. */
+const USUAL = {
+  hover: { contentFormat: ['markdown'] },
+  completion: {
+    completionItem: { documentationFormat: ['markdown'] },
+    completionItemKind: { valueSet: Array.from({ length: 25 }, (_, i) => i + 1) },
+  },
+  signatureHelp: { signatureInformation: { documentationFormat: ['markdown'], parameterInformation: { labelOffsetSupport: true } } },
+  documentSymbol: { symbolKind: { valueSet: Array.from({ length: 26 }, (_, i) => i + 1) } },
+  codeAction: { codeActionLiteralSupport: { codeActionKind: { valueSet: [] } } },
+};
+
+function withUsual(capabilities) {
+  const textDocument = { ...capabilities.textDocument };
+  for (const [feature, usual] of Object.entries(USUAL)) textDocument[feature] = { ...usual, ...textDocument[feature] };
+  return { ...capabilities, textDocument };
+}
+
 export class Editor {
   /** The server's log, which holds its internal faults. */
   readonly log = [];
   readonly notifications = [];
   readonly connection;
+  /** The answer to `initialize`. */
+  initialized;
+  /** What the server's requests are answered with, by method. */
+  answers = {};
   private readonly server;
   private wake = () => {};
   private document;
@@ -35,9 +58,17 @@ export class Editor {
       else editor.notifications.push({ method, params });
       editor.wake();
     });
-    editor.connection.onRequest(method => void editor.notifications.push({ method }));
+    editor.connection.onRequest((method, params) => {
+      editor.notifications.push({ method, params });
+      return editor.answers[method];
+    });
     editor.connection.listen();
-    await editor.connection.sendRequest('initialize', { processId: process.pid, rootUri: null, capabilities, initializationOptions });
+    editor.initialized = await editor.connection.sendRequest('initialize', {
+      processId: process.pid,
+      rootUri: null,
+      capabilities: withUsual(capabilities),
+      initializationOptions,
+    });
     await editor.connection.sendNotification('initialized', {});
     return editor;
   }

@@ -130,7 +130,6 @@ describe('FileCheck directives', () => {
       '; CHECK lines are below',
       '; CHECK-NEXT would fail here',
       '; CHECKS: none',
-      '; RUN: FileCheck %s --check-prefix CHECK',
       '; COM: CHECk: x',
       '; CHECK-EMPTY:',
       '; NOTE: see CHECK above',

@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
-import { type Report, type Severity, finalReports } from '../document/reports';
+import { type Report, type Severity } from '../document/reports';
+import { finalReports } from '../document/file-reports';
 import { toDiagnostic } from '../lsp/diagnostics';
 import type { Input } from './input';
 import type { Output } from './output';
@@ -24,7 +25,7 @@ export function check(input: Input, { format, printed, deniesFindings, isColoure
   const summary = { ...emptySummary(), files: 1 };
   let code = ExitCode.Fine;
   function* reports(): Generator<Report> {
-    for (const report of finalReports(input.document)) {
+    for (const report of finalReports(input.file, printed.at(-1))) {
       if (!printed.includes(report.severity)) continue;
       if (report.severity === 'error' || (deniesFindings && !report.isAdvisory)) code = ExitCode.Errors;
       summary.bySeverity[report.severity]++;

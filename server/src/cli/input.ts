@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
-import { Document } from '../document/document';
+import type { Document } from '../document/document';
+import { TextFile } from '../document/text-file';
 import type { Settings } from '../document/settings';
 import type { Encoding } from '../syntax/strings';
 import { prepareFor } from './engine';
@@ -9,6 +10,7 @@ import type { Output } from './output';
 import { ExitCode, reasonOf } from './terminal';
 
 export interface Input extends Entry {
+  readonly file: TextFile;
   readonly document: Document;
   readonly encoding: Encoding;
   /** The byte order mark that the document's text leaves out, as the encoding spells it; or empty. */
@@ -44,7 +46,8 @@ export function readInput(entry: Entry, settings: Settings, output: Output): Inp
   const { text, encoding, mark } = contents;
   const onFault = (error: unknown): void =>
     output.complain(`${entry.path}: internal error, so one function was passed over: ${(error as Error).stack}`, ExitCode.Failed);
-  return { ...entry, document: new Document(text, { settings, encoding, onFault }), encoding, mark };
+  const file = new TextFile(text, { settings, encoding, onFault });
+  return { ...entry, file, document: file.documents().next().value!, encoding, mark };
 }
 
 /** A line of the file without its line break, from the column `from` and for at most `most` columns. */

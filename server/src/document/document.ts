@@ -1,29 +1,27 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
-import { Solution } from '../analysis/propagation/solver';
-import { mistakesIn } from '../lint';
-import type { Mistake } from '../lint/mistake';
-import { findingsIn } from '../passes/driver';
+import type { Global } from '../ir/values';
 import { type Finding, type PassName, isFixedByAll } from '../passes/finding';
-import type { Chunk, FunctionSource } from '../syntax/chunk';
+import type { Chunk } from '../syntax/chunk';
 import type { TextChange } from '../syntax/chunked-text';
+import { inOrder } from '../syntax/problem';
 import { SourceModule } from '../syntax/source-module';
 import type { Encoding } from '../syntax/strings';
 import { type CheckedChunk, type CheckedFunction, checkChunk } from '../verify/chunk';
-import { type GlobalFinding, globalFindingsIn } from './global-findings';
-import { CalleeSummaries, hiddenBy } from './mistakes';
+import { type FunctionFindings, findingsOf } from './function-findings';
+import { type GlobalFinding, definitionOf, globalFindingsIn } from './global-findings';
+import { hasIgnores, unknownCodesIn } from './ignores';
+import { Levels } from './levels';
+import { CalleeSummaries } from './mistakes';
 import { ModuleAnalysis } from './module-analysis';
-import { type Settings, enabledPasses } from './settings';
+import { findingEntries, globalEntry, levelOfGlobalFinding } from './reports';
+import { SavePolicy, keyOf } from './save-policy';
+import type { Settings } from './settings';
+import { ShownFindings, totalOf } from './shown-findings';
 import { type Steps, completed } from './steps';
 
 export interface LineRange {
   readonly first: number;
   readonly last: number;
-}
-
-export interface FunctionFindings {
-  readonly function: CheckedFunction;
-  readonly findings: readonly Finding[];
-  readonly mistakes: readonly Mistake[];
 }
 
 export interface DocumentOptions {
@@ -33,10 +31,19 @@ export interface DocumentOptions {
   readonly onFault: (error: unknown) => void;
 }
 
+/** Where a module stands in a file of several. */
+export interface Placement {
+  readonly firstLine: number;
+  /** Whether it holds only some functions of its module. */
+  readonly isFragment: boolean;
+  /** That of a fragment's module, where it is known. */
+  readonly dataLayout?: string;
+  /** The latest whole module before it, in which a fragment's globals and types are looked up. */
+  wholeModule(): Document | undefined;
+}
+
 /** With more chunks than this, solving the module is too slow to do on every request. */
 const MOST_CHUNKS_OF_SMALL = 300;
-
-const textOf = ({ chunk, start, end }: FunctionSource): string => chunk.text.slice(start, end);
 
 const renewed = (checked: CheckedFunction): CheckedFunction => ({
   ...checked,
@@ -44,42 +51,56 @@ const renewed = (checked: CheckedFunction): CheckedFunction => ({
 });
 
 /**
- * An open document and all that is known of it. An edit only drops results and queues work; the caller decides when
+ * One module's text and all that is known of it. An edit only drops results and queues work; the caller decides when
  * that is done. A result that is present is true of the current text, but for what it takes from other functions:
  * that is brought up to date by `solve`.
  */
 export class Document {
   readonly source: SourceModule;
   settings: Settings;
-  passes: ReadonlySet<PassName>;
-  /** The chunks that have problems, and those that have findings. */
+  levels: Levels;
   readonly withProblems = new Set<Chunk>();
-  readonly withFindings = new Map<Chunk, readonly FunctionFindings[]>();
+  readonly shown = new ShownFindings();
+  readonly shownOfGlobals = new ShownFindings();
   globalFindings: readonly GlobalFinding[] = [];
+  readonly calleeSummaries = new CalleeSummaries(this);
+  readonly savePolicy = new SavePolicy();
   readonly moduleAnalysis: ModuleAnalysis;
   /** Counts the times that solving has changed what is known of a function that was not edited. */
   revision = 0;
   readonly onFault: DocumentOptions['onFault'];
-  private functionFindingCount = 0;
-  private readonly summaries = new CalleeSummaries(this);
   private readonly checked = new Map<Chunk, CheckedChunk>();
   private readonly unchecked: Set<Chunk>;
   private readonly unanalysed = new Set<Chunk>();
-  /** Chunks with a function that has been edited since the last save. */
-  private readonly withdrawn = new Set<Chunk>();
-  /** The analysis in the middle of which `work` paused. */
-  private paused: { readonly chunk: Chunk; readonly steps: Steps<void> } | undefined = undefined;
+  private readonly analysed = new Map<Chunk, readonly FunctionFindings[]>();
+  /** Of functions that were analysed only as far as their first fix. */
+  private filters = new WeakMap<CheckedFunction, FunctionFindings['isWanted']>();
+  /** The analyses that have begun and not ended. */
+  private readonly paused = new Map<Chunk, Steps<void>>();
   /** The module's features when the present findings and solution were made, or -1 if they were not always the same. */
   private analysedFeatures: number | undefined = undefined;
 
-  constructor(text: string, { settings, encoding = 'utf8', onFault }: DocumentOptions) {
-    this.source = new SourceModule(text, encoding);
+  constructor(
+    text: string,
+    { settings, encoding = 'utf8', onFault }: DocumentOptions,
+    readonly placement?: Placement,
+  ) {
+    this.source = new SourceModule(text, encoding, {
+      isFragment: placement?.isFragment,
+      dataLayout: placement?.dataLayout,
+      version: settings.llvmVersion,
+    });
+    if (placement !== undefined) this.source.text.moveTo(placement.firstLine);
     this.settings = settings;
-    this.passes = enabledPasses(settings);
+    this.levels = new Levels(settings);
     this.onFault = onFault;
     this.moduleAnalysis = new ModuleAnalysis(this.source, chunk => this.check(chunk));
     this.unchecked = new Set(this.source.chunks);
     this.reanalyseAll();
+  }
+
+  get passes(): ReadonlySet<PassName> {
+    return this.levels.passes;
   }
 
   /** How many steps of work are queued. */
@@ -88,7 +109,7 @@ export class Document {
   }
 
   get findingCount(): number {
-    return this.functionFindingCount + this.globalFindings.length;
+    return totalOf(this.shown.counts) + totalOf(this.shownOfGlobals.counts);
   }
 
   /** Whether every error has been found. */
@@ -107,23 +128,9 @@ export class Document {
   /** Returns the new chunks, which the user is waiting to hear about. */
   edit(changes: readonly TextChange[]): readonly Chunk[] {
     const { removed, added, affected, changesMeanings, changesReadMetadata } = this.source.edit(changes);
-    this.paused = undefined;
-    const shown = new Map(
-      removed
-        .filter(chunk => !this.withdrawn.has(chunk))
-        .flatMap(chunk => chunk.declarations.functions)
-        .map(source => [source.symbol, source]),
-    );
-    for (const chunk of removed) {
-      this.forget(chunk);
-      this.withdrawn.delete(chunk);
-    }
-    for (const chunk of added) {
-      const isEdited = chunk.declarations.functions.some(
-        source => !shown.has(source.symbol) || textOf(shown.get(source.symbol)!) !== textOf(source),
-      );
-      if (isEdited && this.settings.trigger !== 'onType') this.withdrawn.add(chunk);
-    }
+    this.paused.clear();
+    if (this.settings.trigger === 'onSave') this.savePolicy.noteEdit(removed, added, chunk => this.keysFoundIn(chunk));
+    for (const chunk of removed) this.forget(chunk);
     for (const chunk of [...added, ...affected]) {
       this.forget(chunk);
       this.unchecked.add(chunk);
@@ -135,20 +142,19 @@ export class Document {
       this.reanalyseAll();
     }
     this.moduleAnalysis.invalidate(changesMeanings || affected.size > 0);
-    this.globalFindings = this.globalFindings.filter(({ definition }) => definition.chunk.index >= 0);
+    this.setGlobalFindings(this.globalFindings.filter(({ definition }) => definition.chunk.index >= 0));
+    this.filters = new WeakMap();
     return added;
   }
 
   save(): void {
-    const edited = [...this.withdrawn];
-    this.withdrawn.clear();
-    for (const chunk of edited) this.queueAnalysis(chunk);
+    for (const chunk of this.savePolicy.save()) this.show(chunk);
   }
 
   configure(settings: Settings): void {
     this.settings = settings;
-    this.passes = enabledPasses(settings);
-    this.withdrawn.clear();
+    this.levels = new Levels(settings);
+    this.savePolicy.save();
     this.reanalyseAll();
   }
 
@@ -166,8 +172,7 @@ export class Document {
         if (shouldPause()) return;
       }
       for (const chunk of this.unanalysed) {
-        const steps = this.paused?.chunk === chunk ? this.paused.steps : this.analyseInSteps(chunk);
-        this.paused = { chunk, steps };
+        const steps = this.stepsFor(chunk);
         while (!steps.next().done) if (shouldPause()) return;
         if (shouldPause()) return;
       }
@@ -206,6 +211,7 @@ export class Document {
     let result = this.checked.get(chunk);
     if (result === undefined) {
       result = this.guarded(() => checkChunk(this.source, chunk)) ?? { problems: [], functions: [] };
+      if (hasIgnores(chunk)) result = { ...result, problems: inOrder([...result.problems, ...unknownCodesIn(chunk)]) };
       this.checked.set(chunk, result);
       this.unchecked.delete(chunk);
       if (result.problems.length > 0) this.withProblems.add(chunk);
@@ -213,11 +219,26 @@ export class Document {
     return result;
   }
 
-  /** The chunk's findings, made now if they were queued. A chunk that waits for a save has none. */
+  /** The chunk's findings, made now if they were queued. Those that wait for a save are among them. */
   analyse(chunk: Chunk): readonly FunctionFindings[] {
     this.check(chunk);
-    if (this.unanalysed.has(chunk)) completed(this.paused?.chunk === chunk ? this.paused.steps : this.analyseInSteps(chunk));
-    return this.withFindings.get(chunk) ?? [];
+    if (this.unanalysed.has(chunk)) completed(this.stepsFor(chunk));
+    return this.analysed.get(chunk) ?? [];
+  }
+
+  /** The same, for a caller that can pause. */
+  *analyseInTurn(chunk: Chunk): Steps<readonly FunctionFindings[]> {
+    while (this.unanalysed.has(chunk)) {
+      this.stepsFor(chunk).next();
+      yield;
+    }
+    return this.analyse(chunk);
+  }
+
+  /** Gives back the memory of a chunk's findings. They are made again on request. */
+  release(chunk: Chunk): void {
+    this.dropFindings(chunk);
+    this.queueAnalysis(chunk);
   }
 
   /** Analyses the chunks that the user is looking at, without waiting for the module's first solution. */
@@ -229,25 +250,28 @@ export class Document {
     for (const chunk of chunks) this.analyse(chunk);
   }
 
-  /** Whether the passes' results are shown for the chunk. */
-  isAnalysed(chunk: Chunk): boolean {
-    return this.settings.trigger !== 'off' && !this.withdrawn.has(chunk);
+  /** Whether the passes run on the chunk. */
+  isAnalysed(_chunk: Chunk): boolean {
+    return this.settings.trigger !== 'off';
   }
 
   /** Whether fix-all would change the function's current text, whether or not its findings are shown. */
   *needsFixing(checked: CheckedFunction): Steps<boolean> {
-    const { chunk } = checked.source,
-      isKnown = this.isAnalysed(chunk) && !this.unanalysed.has(chunk);
-    const findings = isKnown
-      ? this.withFindings.get(chunk)?.find(result => result.function === checked)?.findings
-      : (yield* this.findingsOf(checked, isFixedByAll)).findings;
-    return findings?.some(isFixedByAll) ?? false;
+    const { findings, isWanted } = this.knownFindingsOf(checked) ?? (yield* findingsOf(this, checked, isFixedByAll));
+    this.filters.set(checked, isWanted);
+    return findings.some(isFixedByAll);
   }
 
-  /** Which findings may be shown and fixed in a function, or in a scratch copy of it. */
+  /** Which findings may be fixed in a function, or in a scratch copy of it. */
   filterFor(checked: CheckedFunction): (finding: Finding) => boolean {
-    const isHidden = hiddenBy(this.analyse(checked.source.chunk).find(result => result.function === checked)?.mistakes ?? []);
-    return finding => !isHidden(finding);
+    return (
+      this.knownFindingsOf(checked)?.isWanted ?? this.filters.get(checked) ?? completed(findingsOf(this, checked, () => true)).isWanted
+    );
+  }
+
+  /** Whether fix-all may remove a variable that only ever holds its initial value. */
+  mayRemove(global: Global): boolean {
+    return levelOfGlobalFinding(this, { name: 'constant-global', definition: definitionOf(this, global)! }) !== 'off';
   }
 
   guarded<Result>(work: () => Result): Result | undefined {
@@ -268,36 +292,50 @@ export class Document {
     }
   }
 
+  private knownFindingsOf(checked: CheckedFunction): FunctionFindings | undefined {
+    return this.analysed.get(checked.source.chunk)?.find(result => result.function === checked);
+  }
+
+  private keysFoundIn(chunk: Chunk): Set<string> | undefined {
+    if (this.unanalysed.has(chunk)) return undefined;
+    const keys = (this.analysed.get(chunk) ?? []).flatMap(({ findings, mistakes }) => [
+      ...findings.map(({ rule, instruction }) => keyOf(rule.pass, instruction)),
+      ...mistakes.map(({ instruction }) => keyOf('lint', instruction)),
+    ]);
+    return new Set(keys);
+  }
+
+  private stepsFor(chunk: Chunk): Steps<void> {
+    if (!this.paused.has(chunk)) this.paused.set(chunk, this.analyseInSteps(chunk));
+    return this.paused.get(chunk)!;
+  }
+
   private *analyseInSteps(chunk: Chunk): Steps<void> {
     const { functions } = this.check(chunk),
       results: FunctionFindings[] = [];
     this.relyOnFeatures();
     for (const checked of functions) {
-      const result = yield* this.findingsOf(checked);
-      if (result.findings.length + result.mistakes.length > 0) results.push(result);
+      const result = yield* this.guardedSteps(findingsOf(this, checked));
+      if (result !== undefined) results.push(result);
     }
     this.unanalysed.delete(chunk);
-    if (this.paused?.chunk === chunk) this.paused = undefined;
-    if (results.length > 0) this.withFindings.set(chunk, results);
-    for (const { findings } of results) this.functionFindingCount += findings.length;
+    this.paused.delete(chunk);
+    this.analysed.set(chunk, results);
+    this.show(chunk);
   }
 
-  private *findingsOf(checked: CheckedFunction, isEnough?: (finding: Finding) => boolean): Steps<FunctionFindings> {
-    const { analyses } = checked;
-    if (analyses === undefined) return { function: checked, findings: [], mistakes: [] };
-    const { moduleAnalysis, passes } = this,
-      computed = moduleAnalysis.solution?.computed,
-      context = moduleAnalysis.summaryOf(analyses)?.context;
-    let solution = computed?.get(analyses);
-    const mistakes =
-        (yield* this.guardedSteps(mistakesIn(analyses, () => (solution ??= Solution.of(analyses, context)), this.summaries.of))) ?? [],
-      isHidden = hiddenBy(mistakes);
-    const findings = yield* this.guardedSteps(
-      findingsIn(analyses, { passes, context, solution, isWanted: finding => !isHidden(finding) }, isEnough),
-    );
-    computed?.delete(analyses);
-    analyses.release();
-    return { function: checked, findings: findings ?? [], mistakes };
+  private show(chunk: Chunk): void {
+    this.shown.set(chunk, findingEntries(this, chunk, this.analysed.get(chunk) ?? [], this.savePolicy.keysShownIn(chunk)));
+  }
+
+  private setGlobalFindings(findings: readonly GlobalFinding[]): void {
+    const { shownOfGlobals } = this;
+    this.globalFindings = findings;
+    shownOfGlobals.clear();
+    for (const finding of findings) {
+      const { chunk } = finding.definition;
+      shownOfGlobals.set(chunk, [...shownOfGlobals.in(chunk), globalEntry(this, finding)]);
+    }
   }
 
   /** When that finishes the solving, the functions that have news are analysed again. */
@@ -309,31 +347,19 @@ export class Document {
     if (isFinished === false) return;
     if (isFinished === undefined) moduleAnalysis.finish(undefined);
     const { solution } = moduleAnalysis;
-    for (const {
-      analyses,
-      source: { chunk },
-    } of moduleAnalysis.outline.functions) {
-      if (
-        before?.summaries.get(analyses) === solution?.summaries.get(analyses) ||
-        this.unanalysed.has(chunk) ||
-        !this.checked.has(chunk) ||
-        !this.isAnalysed(chunk)
-      )
-        continue;
-      this.dropFindings(chunk);
-      this.unanalysed.add(chunk);
+    const withNews = moduleAnalysis.outline.functions
+      .filter(({ analyses }) => before?.summaries.get(analyses) !== solution?.summaries.get(analyses))
+      .map(({ source }) => source.chunk);
+    for (const chunk of [...withNews, ...(this.guarded(() => this.calleeSummaries.refresh()) ?? [])]) {
+      this.paused.delete(chunk);
+      if (!this.analysed.has(chunk)) continue;
+      this.release(chunk);
       this.revision++;
     }
-    for (const chunk of this.guarded(() => this.summaries.refresh()) ?? []) {
-      if (this.unanalysed.has(chunk) || !this.isAnalysed(chunk)) continue;
-      this.dropFindings(chunk);
-      this.queueAnalysis(chunk);
-      this.revision++;
-    }
-    this.globalFindings =
-      (solution && this.passes.has('sccp') && this.settings.trigger !== 'off'
-        ? this.guarded(() => globalFindingsIn(this, solution))
-        : undefined) ?? [];
+    this.filters = new WeakMap();
+    const findsGlobals = solution !== undefined && this.passes.has('sccp') && this.settings.trigger !== 'off';
+    const found = findsGlobals ? this.guarded(() => globalFindingsIn(this, solution)) : undefined;
+    this.setGlobalFindings(found?.filter(finding => levelOfGlobalFinding(this, finding) !== 'off') ?? []);
   }
 
   private relyOnFeatures(): void {
@@ -347,23 +373,26 @@ export class Document {
   }
 
   private reanalyseAll(): void {
-    this.analysedFeatures = this.paused = undefined;
-    this.withFindings.clear();
-    this.functionFindingCount = 0;
+    this.analysedFeatures = undefined;
+    this.paused.clear();
+    this.analysed.clear();
+    this.shown.clear();
+    this.filters = new WeakMap();
     this.unanalysed.clear();
-    this.globalFindings = [];
+    this.setGlobalFindings([]);
     this.moduleAnalysis.finish(undefined);
     this.moduleAnalysis.invalidate(false);
     for (const chunk of this.source.chunks) this.queueAnalysis(chunk);
   }
 
   private queueAnalysis(chunk: Chunk): void {
-    if (chunk.declarations.functions.length > 0 && this.isAnalysed(chunk)) this.unanalysed.add(chunk);
+    if (chunk.declarations.functions.length > 0 && this.settings.trigger !== 'off') this.unanalysed.add(chunk);
   }
 
   private dropFindings(chunk: Chunk): void {
-    for (const { findings } of this.withFindings.get(chunk) ?? []) this.functionFindingCount -= findings.length;
-    this.withFindings.delete(chunk);
+    this.analysed.delete(chunk);
+    this.paused.delete(chunk);
+    this.shown.set(chunk, []);
   }
 
   private forget(chunk: Chunk): void {

@@ -1,14 +1,26 @@
-/** Problems and findings as the user sees them. */
+/** Problems, mistakes and findings as the user sees them. */
 import type { Range } from 'vscode-languageserver-textdocument';
-import { withLines } from '../analysis/wording';
+import { type Evidence, withLines } from '../analysis/wording';
+import type { Global } from '../ir/values';
 import type { Mistake } from '../lint/mistake';
 import { Effect, type Finding } from '../passes/finding';
 import type { Chunk } from '../syntax/chunk';
 import type { Problem } from '../syntax/problem';
-import type { Document, LineRange } from './document';
+import type { Document } from './document';
+import type { FunctionFindings } from './function-findings';
 import type { GlobalFinding } from './global-findings';
+import { isIgnored } from './ignores';
+import { type Levels, codeOf } from './levels';
+import { keyOf } from './save-policy';
+import type { RuleLevel, Severity } from './settings';
+import { underlineOf } from './underline';
 
-export type Severity = 'error' | 'warning' | 'information' | 'hint';
+export type { Severity };
+
+interface Related {
+  readonly range: Range;
+  readonly message: string;
+}
 
 export interface Report {
   readonly range: Range;
@@ -18,17 +30,45 @@ export interface Report {
   readonly isFaded: boolean;
   /** It tells the reader something, but is nothing that must be fixed. */
   readonly isAdvisory?: boolean;
-  readonly related: readonly { readonly range: Range; readonly message: string }[];
+  readonly related: readonly Related[];
+}
+
+/** Something that is shown in a chunk. Its words are made only when they are asked for. */
+export interface Entry {
+  readonly start: number;
+  readonly severity: Severity;
+  report(): Report;
 }
 
 const MOST_RELATED = 10;
 
-export function reportProblem(chunk: Chunk, problem: Problem): Report {
-  const { code, message, related, elsewhere, isWarning } = problem,
+export const withLineNumbers = (chunk: Chunk, message: string): string =>
+  withLines(message, start => `line ${chunk.positionAt(start).line + 1}`);
+
+function atName({ source }: Document, global: Global, message: string): Related[] {
+  const { definition } = source.symbolOf(global);
+  return definition === undefined ? [] : [{ range: definition.chunk.rangeOf(definition), message }];
+}
+
+function relatedTo(document: Document, chunk: Chunk, evidence: readonly Evidence[]): Related[] {
+  return evidence.slice(0, MOST_RELATED).flatMap(({ instruction, note, owner }) => {
+    const message = withLineNumbers(chunk, note),
+      home = owner === undefined ? chunk : document.source.symbolOf(owner).definition?.chunk;
+    // The other function may have been edited since, and then the instruction's offsets are of an older text.
+    const isInPlace =
+      home === chunk || (home && document.check(home).functions.some(({ body }) => body.values[instruction.id] === instruction));
+    return isInPlace ? [{ range: home!.rangeOf(underlineOf(home!, instruction)), message }] : atName(document, owner!, message);
+  });
+}
+
+const usualLevelOf = ({ isWarning }: Problem): Severity => (isWarning ? 'warning' : 'error');
+
+export function reportProblem(chunk: Chunk, problem: Problem, severity = usualLevelOf(problem)): Report {
+  const { code, message, related, elsewhere } = problem,
     other = related === undefined ? elsewhere?.() : { ...related, chunk };
   return {
     range: chunk.rangeOf(problem),
-    severity: isWarning ? 'warning' : 'error',
+    severity,
     code,
     message,
     isFaded: false,
@@ -36,43 +76,50 @@ export function reportProblem(chunk: Chunk, problem: Problem): Report {
   };
 }
 
+/** For a finding whose rule is not off. */
 export function reportFinding(document: Document, chunk: Chunk, finding: Finding, message = finding.rule.message(finding)): Report {
   const { rule, instruction } = finding,
     { block } = instruction;
-  const severity =
-    (finding.level ?? rule.level) === 'hint' || rule.effect === Effect.Canonicalises || rule.isOptional
-      ? 'hint'
-      : (document.settings.severities[rule.pass] as Severity);
   return {
-    range: chunk.rangeOf(rule.coversBlock ? { start: block!.start, end: block!.last!.end } : instruction),
-    severity,
+    range: chunk.rangeOf(
+      rule.coversBlock ? { start: block!.start, end: block!.last!.end } : underlineOf(chunk, instruction, finding.focus),
+    ),
+    severity: document.levels.ofFinding(finding) as Severity,
     isAdvisory: rule.isOptional,
-    code: `${rule.pass}/${rule.name}`,
-    message: withLines(message, start => `line ${chunk.positionAt(start).line + 1}`),
+    code: codeOf(rule),
+    message: withLineNumbers(chunk, message),
     isFaded: rule.effect === Effect.Removes,
-    related: finding.evidence
-      .slice(0, MOST_RELATED)
-      .map(evidence => ({ range: chunk.rangeOf(evidence.instruction), message: evidence.note })),
+    related: relatedTo(document, chunk, finding.evidence),
   };
 }
 
-export const reportMistake = (chunk: Chunk, mistake: Mistake): Report => ({
-  range: chunk.rangeOf(mistake.instruction),
-  severity: 'warning',
+const levelOfMistake = ({ levels }: Document, { rule, level }: Mistake): Severity =>
+  (levels.setFor(`lint/${rule}`) ?? level ?? 'warning') as Severity;
+
+/** For a mistake whose rule is not off. */
+export const reportMistake = (document: Document, chunk: Chunk, mistake: Mistake): Report => ({
+  range: chunk.rangeOf(underlineOf(chunk, mistake.instruction, mistake.focus)),
+  severity: levelOfMistake(document, mistake),
   code: `lint/${mistake.rule}`,
-  message: withLines(mistake.message(), start => `line ${chunk.positionAt(start).line + 1}`),
+  message: withLineNumbers(chunk, mistake.message()),
   isFaded: false,
-  related: mistake.evidence
-    .filter(({ owner }) => owner === undefined)
-    .map(({ instruction, note }) => ({ range: chunk.rangeOf(instruction), message: note })),
+  related: [
+    ...relatedTo(document, chunk, mistake.evidence),
+    ...(mistake.declarations ?? []).flatMap(({ global, note }) => atName(document, global, note)),
+  ],
 });
 
-export function reportGlobalFinding({ settings }: Document, { name, definition, message }: GlobalFinding): Report {
-  const isAdvisory = name === 'uncalled',
-    severity = isAdvisory ? 'hint' : (settings.severities.sccp as Severity);
+export function levelOfGlobalFinding({ levels }: Document, { name, definition }: Pick<GlobalFinding, 'name' | 'definition'>): RuleLevel {
+  if (isIgnored(definition.chunk, definition, `sccp/${name}`)) return 'off';
+  return levels.setFor(`sccp/${name}`) ?? levels.inPass('sccp', name === 'uncalled' ? 'hint' : 'information');
+}
+
+export function reportGlobalFinding(document: Document, finding: GlobalFinding): Report {
+  const { name, definition, message } = finding,
+    isAdvisory = name === 'uncalled';
   return {
     range: definition.chunk.rangeOf(definition),
-    severity,
+    severity: levelOfGlobalFinding(document, finding) as Severity,
     code: `sccp/${name}`,
     message,
     isFaded: isAdvisory,
@@ -81,115 +128,85 @@ export function reportGlobalFinding({ settings }: Document, { name, definition, 
   };
 }
 
+/** A comment silences a warning, but never what LLVM rejects. */
+export function problemEntries(levels: Levels, chunk: Chunk, problems: readonly Problem[]): Entry[] {
+  return problems.flatMap((problem): Entry[] => {
+    const severity = levels.setFor(problem.code) ?? usualLevelOf(problem);
+    if (severity === 'off' || (problem.isWarning && isIgnored(chunk, problem, problem.code))) return [];
+    return [{ start: problem.start, severity, report: () => reportProblem(chunk, problem, severity) }];
+  });
+}
+
+class FindingEntry implements Entry {
+  readonly severity: Severity;
+  /** Every keystroke publishes the same findings again. */
+  private message: string | undefined = undefined;
+
+  constructor(
+    private readonly document: Document,
+    private readonly chunk: Chunk,
+    private readonly finding: Finding,
+  ) {
+    this.severity = document.levels.ofFinding(finding) as Severity;
+  }
+
+  get start(): number {
+    return this.finding.instruction.start;
+  }
+
+  report(): Report {
+    const { finding } = this;
+    return reportFinding(this.document, this.chunk, finding, (this.message ??= finding.rule.message(finding)));
+  }
+}
+
+/** In the order of the text. With `keys`, only those that the save policy lets through. */
+export function findingEntries(
+  document: Document,
+  chunk: Chunk,
+  results: readonly FunctionFindings[],
+  keys?: ReadonlySet<string>,
+): Entry[] {
+  const entries: Entry[] = [];
+  for (const { findings, mistakes } of results) {
+    for (const mistake of mistakes) {
+      if (keys?.has(keyOf('lint', mistake.instruction)) === false) continue;
+      const report = (): Report => reportMistake(document, chunk, mistake);
+      entries.push({ start: mistake.instruction.start, severity: levelOfMistake(document, mistake), report });
+    }
+    for (const finding of findings)
+      if (keys?.has(keyOf(finding.rule.pass, finding.instruction)) !== false) entries.push(new FindingEntry(document, chunk, finding));
+  }
+  return results.some(({ mistakes }) => mistakes.length > 0) ? entries.toSorted((a, b) => a.start - b.start) : entries;
+}
+
+export const globalEntry = (document: Document, finding: GlobalFinding): Entry => ({
+  start: finding.definition.start,
+  severity: levelOfGlobalFinding(document, finding) as Severity,
+  report: () => reportGlobalFinding(document, finding),
+});
+
+/** How many of the problems make LLVM reject the text, whatever level they are shown at. */
 export const errorCount = (document: Document): number =>
   [...document.withProblems].reduce((sum, chunk) => sum + document.check(chunk).problems.filter(problem => !problem.isWarning).length, 0);
 
-/** One kind of result, by chunk, in the order of the text. */
-interface Results<Item> {
+/** One kind of entry, by chunk, in the order of the text. */
+export interface Entries {
   readonly chunks: readonly Chunk[];
-  itemsOf(chunk: Chunk): readonly Item[];
-  startOf(item: Item): number;
-  report(chunk: Chunk, item: Item): Report;
+  entriesOf(chunk: Chunk): readonly Entry[];
 }
 
-const inOrder = (chunks: Iterable<Chunk>): Chunk[] => [...chunks].toSorted((a, b) => a.index - b.index);
-
-const problemsOf = (document: Document): Results<Problem> => ({
-  chunks: inOrder(document.withProblems),
-  itemsOf: chunk => document.check(chunk).problems,
-  startOf: problem => problem.start,
-  report: reportProblem,
+export const problemsOf = (document: Document): Entries => ({
+  chunks: [...document.withProblems].toSorted((a, b) => a.index - b.index),
+  entriesOf: chunk => problemEntries(document.levels, chunk, document.check(chunk).problems),
 });
 
-function findingsOf(document: Document, messageOf?: (finding: Finding) => string): Results<Finding | Mistake | GlobalFinding> {
-  const ofGlobals = new Map<Chunk, GlobalFinding[]>();
-  for (const finding of document.globalFindings)
-    ofGlobals.set(finding.definition.chunk, [...(ofGlobals.get(finding.definition.chunk) ?? []), finding]);
-  return {
-    chunks: document.source.chunks.filter(chunk => document.withFindings.has(chunk) || ofGlobals.has(chunk)),
-    itemsOf: chunk => [
-      ...(ofGlobals.get(chunk) ?? []),
-      ...(document.withFindings.get(chunk)?.flatMap(({ findings, mistakes }) => [...mistakes, ...findings]) ?? []),
-    ],
-    startOf: finding => ('rule' in finding ? finding.instruction : finding.definition).start,
-    report: (chunk, finding) =>
-      'instruction' in finding && !('rewrite' in finding)
-        ? reportMistake(chunk, finding)
-        : 'rule' in finding
-          ? reportFinding(document, chunk, finding, messageOf?.(finding))
-          : reportGlobalFinding(document, finding),
-  };
-}
+export const shownFindingsOf = ({ source, shown, shownOfGlobals }: Document): Entries => ({
+  chunks: source.chunks.filter(chunk => shown.has(chunk) || shownOfGlobals.has(chunk)),
+  entriesOf: chunk => [...shownOfGlobals.in(chunk), ...shown.in(chunk)],
+});
 
-function* every<Item>({ chunks, itemsOf, report }: Results<Item>): Generator<Report> {
-  for (const chunk of chunks) for (const item of itemsOf(chunk)) yield report(chunk, item);
-}
-
-/** Every keystroke publishes the same findings again. A message tells of its own function only, and holds no position. */
-const messages = new WeakMap<Finding, string>();
-
-function messageOf(finding: Finding): string {
-  if (!messages.has(finding)) messages.set(finding, finding.rule.message(finding));
-  return messages.get(finding)!;
-}
+export const reportsOf = ({ chunks, entriesOf }: Entries): Report[] => chunks.flatMap(entriesOf).map(entry => entry.report());
 
 /** All that has been found so far: errors first. */
-export const allReports = (document: Document): Report[] => [...every(problemsOf(document)), ...every(findingsOf(document, messageOf))];
-
-/** All that there is to find: errors first. A chunk is analysed when its turn comes, so the first reports do not wait for the last. */
-export function* finalReports(document: Document): Generator<Report> {
-  document.checkAll();
-  yield* every(problemsOf(document));
-  document.solve();
-  const findings = findingsOf(document);
-  for (const chunk of document.source.chunks) {
-    document.analyse(chunk);
-    for (const item of findings.itemsOf(chunk)) yield findings.report(chunk, item);
-  }
-}
-
-/** VS Code draws only the first 500 diagnostics of a file. */
-const MOST_PUBLISHED = 500;
-const MOST_PUBLISHED_ERRORS = 300;
-/** Beyond the views themselves. Every keystroke sends them again, so they are few. */
-const NEARBY = 40;
-
-/** Whether what is published depends on the views. */
-export const exceedsLimit = (document: Document): boolean => document.findingCount + errorCount(document) > MOST_PUBLISHED;
-
-/** Everything if it fits; otherwise errors first, and of each kind those in and nearest to the views. */
-export function publishedReports(document: Document, views: readonly LineRange[]): Report[] {
-  if (!exceedsLimit(document)) return allReports(document);
-  const errors = nearest(problemsOf(document), views, MOST_PUBLISHED_ERRORS, MOST_PUBLISHED_ERRORS);
-  return [...errors, ...nearest(findingsOf(document, messageOf), views, NEARBY, MOST_PUBLISHED - errors.length)];
-}
-
-/** The items in the views and up to `nearby` more, but at most `most`. */
-function nearest<Item>(results: Results<Item>, views: readonly LineRange[], nearby: number, most: number): Report[] {
-  const distanceTo = (line: number): number => Math.min(...views.map(({ first, last }) => Math.max(0, first - line, line - last)));
-  const { chunks, itemsOf, startOf } = results,
-    near = new Set<Chunk>();
-  for (const { first, last } of views) {
-    const above = chunks.findLastIndex(chunk => chunk.firstLine + chunk.lineBreaks < first);
-    for (let i = above, outside = 0; i >= 0 && outside < nearby; i--) {
-      near.add(chunks[i]);
-      outside += itemsOf(chunks[i]).length;
-    }
-    for (let i = above + 1, outside = 0; i < chunks.length && outside < nearby; i++) {
-      near.add(chunks[i]);
-      if (chunks[i].firstLine > last) outside += itemsOf(chunks[i]).length;
-    }
-  }
-  const candidates = [...near].flatMap(chunk =>
-    itemsOf(chunk).map(item => {
-      const { line } = chunk.positionAt(startOf(item));
-      return { chunk, item, line, distance: distanceTo(line) };
-    }),
-  );
-  const count = Math.min(most, nearby + candidates.filter(({ distance }) => distance === 0).length);
-  return candidates
-    .toSorted((a, b) => a.distance - b.distance)
-    .slice(0, count)
-    .toSorted((a, b) => a.line - b.line)
-    .map(({ chunk, item }) => results.report(chunk, item));
-}
+export const allReports = (document: Document): Report[] => [...reportsOf(problemsOf(document)), ...reportsOf(shownFindingsOf(document))];

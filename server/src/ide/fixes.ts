@@ -10,6 +10,7 @@ import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
 import { type SoundFunction, isSound } from '../verify/chunk';
 import type { Document } from '../document/document';
+import { moduleFixEdits } from '../document/fix-all';
 import { viewOf } from './function-view';
 import { usersOf } from '../document/global-findings';
 import { type Report, reportFinding, reportGlobalFinding } from '../document/reports';
@@ -18,7 +19,7 @@ import { type Steps, completed } from '../document/steps';
 import { ModuleRewriter } from '../document/module-rewriter';
 
 /** Where an entity starts. */
-interface Place {
+interface EntityStart {
   readonly chunk: number;
   readonly start: number;
 }
@@ -26,9 +27,9 @@ interface Place {
 /** Names a fix without holding any IR. It means something only for the version of the text that it was offered for. */
 export type FixTarget =
   | { readonly scope: 'document' }
-  | (Place & { readonly scope: 'function' | 'global' | 'result' })
-  | (Place & { readonly scope: 'finding'; readonly instruction: number; readonly pass: PassName })
-  | (Place & { readonly scope: 'call'; readonly instruction: number });
+  | (EntityStart & { readonly scope: 'function' | 'global' | 'result' })
+  | (EntityStart & { readonly scope: 'finding'; readonly instruction: number; readonly pass: PassName })
+  | (EntityStart & { readonly scope: 'call'; readonly instruction: number });
 
 export interface OfferedFix {
   readonly title: string;
@@ -54,9 +55,10 @@ export function* fixesInSteps(document: Document, range: Range): Steps<OfferedFi
       to = chunk.offsetAt({ line: range.end.line + 1, character: 0 });
     const isSelected: Selection = ({ start, end }) => end > from && start < to;
     // An edit elsewhere may have made a finding false. The editor asks at every move, so only a finding is worth the wait.
-    const mayBeFalse = document.moduleAnalysis.isOutdated || !document.isLarge;
-    if (mayBeFalse && document.analyse(chunk).some(({ findings }) => findings.some(({ instruction }) => isSelected(instruction))))
-      yield* document.solveInSteps();
+    const hasFinding = (yield* document.analyseInTurn(chunk)).some(({ findings }) =>
+      findings.some(({ instruction }) => isSelected(instruction)),
+    );
+    if (!document.isLarge || (hasFinding && document.moduleAnalysis.isOutdated)) yield* document.solveInSteps();
     for (const {
       function: { source },
       findings,
@@ -129,11 +131,10 @@ export const editsFor = (document: Document, target: FixTarget): Edit[] => compl
  * `passes` are for fixing all of a function or the document, and may hold `sccp` only if the document's do.
  */
 export function* editsInSteps(document: Document, target: FixTarget, passes = document.passes): Steps<Edit[]> {
+  if (target.scope === 'document') return yield* moduleFixEdits(document, passes);
   yield* document.solveInSteps();
   const moduleRewriter = new ModuleRewriter(document, passes);
-  if (target.scope === 'document') yield* moduleRewriter.fixEverything();
-  else if (target.chunk < document.source.chunks.length)
-    yield* fixAt(document, moduleRewriter, document.source.chunks[target.chunk], target);
+  if (target.chunk < document.source.chunks.length) yield* fixAt(document, moduleRewriter, document.source.chunks[target.chunk], target);
   return yield* moduleRewriter.finish();
 }
 
@@ -158,7 +159,11 @@ function* fixAt(
     yield* moduleRewriter.fixFunction(checked, moduleRewriter.passes.has('sccp') ? context : undefined);
   } else if (target.scope === 'finding') {
     moduleRewriter.change(checked, ({ rewriter, body }) => {
-      const finding = findingAt(rewriter.analyses, { passes: new Set([target.pass]), context }, body.values[target.instruction]);
+      const finding = findingAt(
+        rewriter.analyses,
+        { passes: new Set([target.pass]), context, isWanted: document.filterFor(checked) },
+        body.values[target.instruction],
+      );
       if (finding !== undefined) rewriter.apply(finding.rewrite);
     });
   } else if (target.scope === 'call') {

@@ -9,7 +9,7 @@ export interface SourceFile {
 /** What the features need from outside the document. */
 export interface Host {
   /** The name in the source language, if the global's is a mangled one. */
-  demangled(global: Global): string | undefined;
+  demangled(global: Pick<Global, 'symbol'>): string | undefined;
   /** The URI of a source file that the document at `uri` names, if that file exists. */
   locate(file: SourceFile, uri: string): string | undefined;
 }

@@ -1,6 +1,9 @@
 import type { Position } from 'vscode-languageserver-textdocument';
 import { analysisHoverAt } from './analysis-hover';
 import type { Document } from '../document/document';
+import type { TextFile } from '../document/text-file';
+import { findingHoverAt } from './finding-hover';
+import { historyHoverAt } from './history/instruction';
 import type { Host } from './host';
 import { cursorAt, indexAt, lexemesAround } from './lexemes';
 import type { Hover } from './markdown';
@@ -10,12 +13,16 @@ import { describeName } from './reading/name-hover';
 import { describeLexeme } from './reading/word-hover';
 import type { Steps } from '../document/steps';
 
-/** What the passes know, and under it what the text means. */
-export function* hoverAt(host: Host, document: Document, uri: string, position: Position): Steps<Hover | undefined> {
+/** What the passes know, what a fix would do, the instruction's history in a dump, and last what the text means. */
+export function* hoverAt(host: Host, file: TextFile, uri: string, position: Position): Steps<Hover | undefined> {
+  const document = file.documentAt(position.line);
+  if (document === undefined) return undefined;
   const analysis = yield* document.guardedSteps(analysisHoverAt(document, uri, position));
+  const fix = yield* document.guardedSteps(findingHoverAt(document, position));
+  const history = yield* historyHoverAt(file, uri, position.line);
   const reading = readingHoverAt(host, document, uri, position);
-  if (analysis === undefined || reading === undefined) return analysis ?? reading;
-  return { range: reading.range, markdown: `${analysis.markdown}\n\n---\n\n${reading.markdown}` };
+  const markdown = [analysis?.markdown, fix, history, reading?.markdown].filter(Boolean).join('\n\n---\n\n');
+  return markdown === '' ? undefined : { range: (reading ?? analysis)?.range ?? { start: position, end: position }, markdown };
 }
 
 function readingHoverAt(host: Host, document: Document, uri: string, position: Position): Hover | undefined {

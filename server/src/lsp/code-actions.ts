@@ -1,33 +1,39 @@
 import {
+  ApplyWorkspaceEditRequest,
+  type CancellationToken,
   type ClientCapabilities,
   type CodeAction,
   CodeActionKind,
   type CodeActionParams,
   CodeActionTriggerKind,
+  type Command,
   LSPErrorCodes,
+  type Range,
   ResponseError,
   type ServerCapabilities,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import { type FixTarget, editsInSteps, fixesInSteps } from '../ide/fixes';
-import { lineCountOf } from '../ide/navigation/outline';
-import { type OfferedRepair, type RepairTarget, isAtFunctionHeader, refactoringsAt, repairEdits, repairsAt } from '../ide/repairs/offer';
-import type { Report } from '../document/reports';
+import { fixAllEdits } from '../document/fix-all';
+import type { OpenFile } from '../document/open-file';
 import type { Steps } from '../document/steps';
+import { type Wanted, actionsAt, editsOf } from '../ide/actions';
+import { isAtFunctionHeader } from '../ide/repairs/offer';
+import type { Edit } from '../rewrite/edit-list';
 import { toDiagnostic } from './diagnostics';
 import { toJoinedEdit, toTextEdit, toWorkspaceEdit } from './edits';
-import type { OpenDocument } from './open-document';
 import { type Server, WITH_PROGRESS } from './server';
 
 const FIX_ALL = `${CodeActionKind.SourceFixAll}.irlens`;
+/** For a client that takes only commands in place of code actions. */
+const APPLY = 'irlens.applyAction';
 
-export const CODE_ACTIONS: ServerCapabilities = {
-  codeActionProvider: {
-    ...WITH_PROGRESS,
-    codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL],
-    resolveProvider: true,
-  },
-};
+const takesLiterals = (client: ClientCapabilities): boolean => client.textDocument?.codeAction?.codeActionLiteralSupport !== undefined;
+
+export function codeActionCapabilities(client: ClientCapabilities): ServerCapabilities {
+  if (!takesLiterals(client)) return { codeActionProvider: true, executeCommandProvider: { commands: [APPLY] } };
+  const codeActionKinds = [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, FIX_ALL];
+  return { codeActionProvider: { ...WITH_PROGRESS, codeActionKinds, resolveProvider: true } };
+}
 
 /** For a client that cannot resolve lazily, fix-all is computed unasked only for this many findings, and refactorings for this many lines. */
 const MOST_FIXED_UNASKED = 200;
@@ -36,76 +42,95 @@ const MOST_REFACTORED_UNASKED = 20_000;
 /** Separate edits leave the cursor in place. VS Code joins any more than this itself, and takes minutes over 100,000. */
 const MOST_SEPARATE_EDITS = 1000;
 
-type Target = FixTarget | RepairTarget;
-
+/** Names an action without holding any IR. Without a place, it is fix-all, which is right for any version of the text. */
 interface ActionData {
   readonly uri: string;
   readonly version: number;
-  readonly target: Target;
-}
-
-interface Offer {
-  readonly kind: string;
   readonly title: string;
-  readonly target: Target;
-  readonly report?: Report;
-  readonly isPreferred?: boolean;
+  readonly place?: {
+    readonly range: Range;
+    readonly wanted: Wanted;
+    /** The start of what it mends, since several actions may have one title. */
+    readonly mends?: Range['start'];
+  };
 }
 
-function* codeActions(open: OpenDocument, { range, context }: CodeActionParams, client: ClientCapabilities): Steps<CodeAction[]> {
-  const { document, uri, version } = open,
+function* workspaceEdit(open: OpenFile, edits: readonly Edit[], client: ClientCapabilities): Steps<WorkspaceEdit> {
+  const { file } = open,
+    isJoined = edits.length > MOST_SEPARATE_EDITS && file.kind === 'module';
+  open.expect(edits);
+  return toWorkspaceEdit(open, isJoined ? [yield* toJoinedEdit(file.chunks, edits)] : edits.map(toTextEdit), client);
+}
+
+function* codeActions(open: OpenFile, { range, context }: CodeActionParams, client: ClientCapabilities): Steps<(CodeAction | Command)[]> {
+  const { file, uri, version } = open,
     { QuickFix, RefactorRewrite } = CodeActionKind;
-  const isLazy = client.textDocument?.codeAction?.resolveSupport?.properties.includes('edit') ?? false;
+  const isLazy = !takesLiterals(client) || client.textDocument?.codeAction?.resolveSupport?.properties.includes('edit') === true;
   const isAsked = (kind: string): boolean | undefined =>
     context.only?.some(only => kind === only || only === '' || kind.startsWith(`${only}.`));
-  const repairOffers = (kind: string, scope: RepairTarget['scope'], repairs: readonly OfferedRepair[]): Offer[] =>
-    repairs.map((repair, index) => ({ ...repair, kind, target: { scope, range, index, title: repair.title } }));
-  const offers: Offer[] = [];
-  if (isAsked(QuickFix) !== false) {
-    offers.push(...repairOffers(QuickFix, 'repair', repairsAt(document, range)));
+  const document = file.documentAt(range.start.line);
+  // Offered on every line unasked, refactorings would put a light bulb on every line.
+  const isWelcome =
+    context.triggerKind === CodeActionTriggerKind.Invoked || (document !== undefined && isAtFunctionHeader(document, range));
+  const wanted: Wanted = {
+    quickFixes: isAsked(QuickFix) !== false,
+    suggestions: isAsked(RefactorRewrite) !== false,
+    refactorings: isAsked(RefactorRewrite) ?? (isWelcome && (isLazy || file.lineCount <= MOST_REFACTORED_UNASKED)),
+  };
+  const offered: CodeAction[] = [];
+  for (const action of yield* actionsAt(file, range, wanted)) {
+    const { title, report, isPreferred, isRefactoring } = action,
+      data: ActionData = { uri, version, title, place: { range, wanted, mends: report?.range.start } };
+    const how = isLazy ? { data } : { edit: yield* workspaceEdit(open, yield* editsOf(file, range, action), client) };
+    offered.push({
+      title,
+      kind: isRefactoring ? RefactorRewrite : QuickFix,
+      diagnostics: report && [toDiagnostic(report, uri)],
+      isPreferred,
+      ...how,
+    });
   }
-  if (isAsked(QuickFix) !== false || isAsked(RefactorRewrite)) {
-    const fixes = (yield* fixesInSteps(document, range)).map((fix): Offer => ({
-      ...fix,
-      kind: fix.isRefactoring ? RefactorRewrite : QuickFix,
-      isPreferred: fix.report && !fix.isRefactoring,
-    }));
-    offers.push(...fixes.filter(({ kind }) => isAsked(kind) !== false));
+  const count = open.documents.reduce((sum, { findingCount }) => sum + findingCount, 0);
+  if (file.settings.trigger !== 'off' && (isAsked(FIX_ALL) ?? (count > 0 && (isLazy || count <= MOST_FIXED_UNASKED)))) {
+    const title = 'Fix all irlens findings',
+      how = isLazy
+        ? { data: { uri, version, title } satisfies ActionData }
+        : { edit: yield* workspaceEdit(open, yield* fixAllEdits(file), client) };
+    offered.push({ title, kind: FIX_ALL, ...how });
   }
-  // Offered on every line unasked, these would put a light bulb on every line.
-  const isWelcome = context.triggerKind === CodeActionTriggerKind.Invoked || isAtFunctionHeader(document, range);
-  if (isAsked(RefactorRewrite) ?? (isWelcome && (isLazy || lineCountOf(document) <= MOST_REFACTORED_UNASKED))) {
-    offers.push(...repairOffers(RefactorRewrite, 'refactoring', refactoringsAt(document, range)));
-  }
-  if (isAsked(FIX_ALL) ?? (document.findingCount > 0 && (isLazy || document.findingCount <= MOST_FIXED_UNASKED))) {
-    offers.push({ kind: FIX_ALL, title: 'Fix all irlens findings', target: { scope: 'document' } });
-  }
-  const actions: CodeAction[] = [];
-  for (const { title, kind, target, report, isPreferred } of offers) {
-    const how = isLazy ? { data: { uri, version, target } satisfies ActionData } : { edit: yield* workspaceEdit(open, target, client) };
-    actions.push({ title, kind, diagnostics: report && [toDiagnostic(report, uri)], isPreferred, ...how });
-  }
-  return actions;
+  return takesLiterals(client) ? offered : offered.map(({ title, data }) => ({ title, command: APPLY, arguments: [data] }));
 }
 
-function* workspaceEdit(open: OpenDocument, target: Target, client: ClientCapabilities): Steps<WorkspaceEdit> {
-  const edits = yield* 'range' in target ? repairEdits(open.document, target) : editsInSteps(open.document, target);
-  const textEdits = edits.length > MOST_SEPARATE_EDITS ? [yield* toJoinedEdit(open.document.source.chunks, edits)] : edits.map(toTextEdit);
-  return toWorkspaceEdit(open, textEdits, client);
+function* editsFor({ file }: OpenFile, { title, place }: ActionData): Steps<Edit[]> {
+  if (place === undefined) return file.settings.trigger === 'off' ? [] : yield* fixAllEdits(file);
+  const actions = yield* actionsAt(file, place.range, place.wanted),
+    action = actions.find(each => each.title === title && JSON.stringify(each.report?.range.start) === JSON.stringify(place.mends));
+  return action === undefined ? [] : yield* editsOf(file, place.range, action);
 }
 
 export function serveCodeActions(server: Server): void {
-  const { connection, documents } = server;
+  const { connection, files } = server;
 
-  connection.onCodeAction(server.inSteps('looking for fixes', (open, params) => codeActions(open, params, server.client)));
-
-  connection.onCodeActionResolve(async (action, token) => {
-    if (action.data === undefined) return action;
-    const { uri, version: offeredFor, target } = action.data as ActionData,
-      open = documents.get(uri);
-    if (open === undefined || (open.version !== offeredFor && target.scope !== 'document')) {
+  function resolve(data: ActionData, token: CancellationToken): Promise<WorkspaceEdit> {
+    const open = files.get(data.uri);
+    if (open === undefined || (open.version !== data.version && data.place !== undefined)) {
       throw new ResponseError(LSPErrorCodes.ContentModified, 'The text has changed since this fix was offered.');
     }
-    return { ...action, edit: await server.run(open, action.title, workspaceEdit(open, target, server.client), token) };
+    function* steps(): Steps<WorkspaceEdit> {
+      return yield* workspaceEdit(open!, yield* editsFor(open!, data), server.client);
+    }
+    return server.run(open, data.title, steps(), token);
+  }
+
+  connection.onCodeAction(server.inFile('looking for fixes', (open, params: CodeActionParams) => codeActions(open, params, server.client)));
+
+  connection.onCodeActionResolve(async (action, token) =>
+    action.data === undefined ? action : { ...action, edit: await resolve(action.data, token) },
+  );
+
+  connection.onExecuteCommand(async ({ command, arguments: [data] = [] }, token) => {
+    if (command !== APPLY || data === undefined) return null;
+    await connection.sendRequest(ApplyWorkspaceEditRequest.type, { label: data.title, edit: await resolve(data, token) });
+    return null;
   });
 }

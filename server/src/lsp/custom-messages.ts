@@ -13,10 +13,17 @@ export const STATUS = 'irlens/status';
 export interface StatusParams {
   readonly uri: string;
   readonly errors: number;
+  readonly warnings: number;
+  readonly information: number;
+  readonly hints: number;
   readonly findings: number;
-  /** How many diagnostics were published, which in a large file is fewer. */
+  /** How many diagnostics other than hints were published, which in a large file is fewer. */
   readonly shown: number;
   readonly isBusy: boolean;
+  /** While they are `waiting` for a save, the passes report nothing new. */
+  readonly passes: 'on' | 'off' | 'waiting';
+  /** The version of LLVM that the file is read as. */
+  readonly version?: string;
 }
 
 /** A request for the `Graph` of the function at a position. The answer is null outside a function. */
@@ -30,3 +37,7 @@ export interface PreviewParams extends Partial<GraphParams> {
   /** The one pass to apply. */
   readonly pass?: string;
 }
+
+/** A request for what the pass at a line of a dump changed: a `title`, and the text `before` and `after`. */
+export const PASS_DIFF = 'irlens/passDiff';
+export type PassDiffParams = TextDocumentPositionParams;

@@ -3,7 +3,7 @@ import { mapInSteps } from '../ide/in-steps';
 import type { Steps } from '../document/steps';
 import { type Edit, editedTexts } from '../rewrite/edit-list';
 import type { Chunk } from '../syntax/chunk';
-import type { OpenDocument } from './open-document';
+import type { OpenFile } from '../document/open-file';
 
 export const toTextEdit = (edit: Edit): TextEdit => ({ range: edit.chunk.rangeOf(edit), newText: edit.text });
 
@@ -19,7 +19,7 @@ export function* toJoinedEdit(chunks: readonly Chunk[], edits: readonly Edit[]):
 }
 
 /** It carries the document's version where the client can check that. */
-export function toWorkspaceEdit({ uri, version }: OpenDocument, edits: TextEdit[], client: ClientCapabilities): WorkspaceEdit {
+export function toWorkspaceEdit({ uri, version }: OpenFile, edits: TextEdit[], client: ClientCapabilities): WorkspaceEdit {
   return client.workspace?.workspaceEdit?.documentChanges
     ? { documentChanges: [{ textDocument: { uri, version }, edits }] }
     : { changes: { [uri]: edits } };

@@ -1,5 +1,6 @@
-import type { Range, ServerCapabilities, TextEdit } from 'vscode-languageserver';
-import type { Document, LineRange } from '../document/document';
+import type { DocumentRangeFormattingParams, Range, ServerCapabilities, TextEdit } from 'vscode-languageserver';
+import type { LineRange } from '../document/document';
+import type { TextFile } from '../document/text-file';
 import { formatLines } from '../ide/format';
 import { mapInSteps } from '../ide/in-steps';
 import type { Steps } from '../document/steps';
@@ -15,13 +16,17 @@ const linesOf = ({ start, end }: Range): LineRange => ({
 });
 
 /** Formats the lines that `range` touches, or all. LLVM has one style, so the editor's options do not count. */
-function* formatting(document: Document, range?: Range): Steps<TextEdit[]> {
-  const edits = yield* formatLines(document, range === undefined ? { first: 0, last: Infinity } : linesOf(range));
-  return yield* mapInSteps(edits, toTextEdit);
+function* formatting(file: TextFile, range?: Range): Steps<TextEdit[]> {
+  const lines = range === undefined ? { first: 0, last: Infinity } : linesOf(range),
+    edits: TextEdit[][] = [];
+  for (const document of file.documents(lines)) edits.push(yield* mapInSteps(yield* formatLines(document, lines), toTextEdit));
+  return edits.flat();
 }
 
 export function serveFormatting(server: Server): void {
   const { connection } = server;
-  connection.onDocumentFormatting(server.inSteps('formatting', ({ document }) => formatting(document)));
-  connection.onDocumentRangeFormatting(server.inSteps('formatting', ({ document }, { range }) => formatting(document, range)));
+  connection.onDocumentFormatting(server.inFile('formatting', ({ file }) => formatting(file)));
+  connection.onDocumentRangeFormatting(
+    server.inFile('formatting', ({ file }, { range }: DocumentRangeFormattingParams) => formatting(file, range)),
+  );
 }

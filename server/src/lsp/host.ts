@@ -10,7 +10,7 @@ import type { Global } from '../ir/values';
 const MANGLED = /^\x01?((?:_?_[ZR]|\?).{1,4000})$/;
 
 let isLoaded = false;
-const demangledNames = new WeakMap<Global, string | undefined>();
+const demangledNames = new WeakMap<object, string | undefined>();
 
 /** The package expects a bundler to link its WebAssembly. Doing that here puts off the cost until a name needs it. */
 function loadDemangler(): void {
@@ -33,7 +33,7 @@ function demangle(mangled: string): string | undefined {
   }
 }
 
-function demangled(global: Global): string | undefined {
+function demangled(global: Pick<Global, 'symbol'>): string | undefined {
   const mangled = MANGLED.exec(global.symbol)?.[1];
   if (mangled !== undefined && !demangledNames.has(global)) demangledNames.set(global, demangle(mangled));
   return demangledNames.get(global);

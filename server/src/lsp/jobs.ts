@@ -1,7 +1,7 @@
 import { type CancellationToken, LSPErrorCodes, ResponseError, type WorkDoneProgressReporter } from 'vscode-languageserver';
 import type { Steps } from '../document/steps';
 import { Progress, type ProgressWindow } from './progress';
-import { type Scheduler, type Slice, runSlice } from './scheduler';
+import { type Scheduler, type Slice, runSlice } from '../document/scheduler';
 
 /** The work for one request. */
 export interface Job<Result> {

@@ -1,23 +1,19 @@
 /** The language server, on standard input and output. */
-import { DidChangeConfigurationNotification, MarkupKind, TextDocumentSyncKind } from 'vscode-languageserver/node';
+import { TextDocumentSyncKind } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
-import { hintsIn } from '../ide/hints';
-import { hoverAt } from '../ide/hover';
-import { lineCountOf } from '../ide/navigation/outline';
-import { errorCount, publishedReports } from '../document/reports';
-import { DEFAULT_SETTINGS, readSettings } from '../document/settings';
-import { CODE_ACTIONS, serveCodeActions } from './code-actions';
+import { OpenFile } from '../document/open-file';
+import { Scheduler } from '../document/scheduler';
+import { codeActionCapabilities, serveCodeActions } from './code-actions';
 import { COMPLETION, serveCompletion } from './completion';
-import { STATUS, type StatusParams, VIEWS, type ViewsParams } from './custom-messages';
-import { toDiagnostic } from './diagnostics';
+import { Configuration } from './configuration';
+import { VIEWS, type ViewsParams } from './custom-messages';
 import { FORMATTING, serveFormatting } from './formatting';
-import { host } from './host';
+import { HISTORY, serveHistory } from './history';
+import { HOVERS_AND_HINTS, serveHoversAndHints } from './hovers';
 import { releaseMemorySoon } from './memory';
 import { NAVIGATION, serveNavigation } from './navigation';
-import { type DocumentListener, OpenDocument } from './open-document';
-import { Progress } from './progress';
-import { Scheduler } from './scheduler';
-import { Server, WITH_PROGRESS } from './server';
+import { Publisher } from './publisher';
+import { Server } from './server';
 import { STRUCTURE, serveStructure } from './structure';
 import { connect } from './transport';
 import { serveViews } from './views';
@@ -25,131 +21,68 @@ import { serveViews } from './views';
 const scheduler = new Scheduler(),
   connection = connect(scheduler);
 const server = new Server(connection, scheduler),
-  { documents } = server;
-let settings = DEFAULT_SETTINGS;
-/** A client that reports its views knows better than the ranges for which it wants hints. */
-let reportsViews = false;
-
-/** By document, for a client that has no status of its own to show. */
-const analyses = new Map<string, Progress>();
-
-function showAnalysis(uri: string, isWorking: boolean): void {
-  if (isWorking === analyses.has(uri)) return;
-  if (isWorking) return void analyses.set(uri, new Progress(connection.window, 'analysing', false));
-  analyses.get(uri)!.end();
-  analyses.delete(uri);
-}
-
-function fault(error: unknown): void {
-  connection.console.error(`irlens failed: ${error instanceof Error ? error.stack : String(error)}`);
-}
-
-const listener: DocumentListener = {
-  publish({ uri, version: documentVersion, document, views, isWorking }) {
-    const diagnostics = publishedReports(document, views).map(report => toDiagnostic(report, uri));
-    connection.sendDiagnostics({ uri, version: documentVersion, diagnostics }).catch(fault);
-    if (server.client.experimental?.irlensStatus !== true) return showAnalysis(uri, isWorking);
-    const errors = errorCount(document);
-    const status: StatusParams = {
-      uri,
-      errors,
-      findings: document.findingCount,
-      shown: diagnostics.length,
-      // With errors, what is left may wait until the user has mended them.
-      isBusy: isWorking || (document.backlog > 0 && errors === 0),
-    };
-    connection.sendNotification(STATUS, status).catch(fault);
-  },
-  analysed() {
-    if (server.client.workspace?.inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(fault);
-  },
-  fault,
-};
-
-function configure(section: unknown): void {
-  const latest = readSettings(section);
-  if (JSON.stringify(latest) === JSON.stringify(settings)) return;
-  settings = latest;
-  for (const open of documents.values()) open.configure(settings);
-}
-
-const fetchSettings = (): void =>
-  void connection.workspace.getConfiguration('irlens').then(section => section && configure(section), fault);
+  { files } = server;
+const configuration = new Configuration(server),
+  publisher = new Publisher(server);
 
 connection.onInitialize(({ capabilities, initializationOptions }) => {
   server.client = capabilities;
-  configure(initializationOptions);
+  configuration.initialise(initializationOptions);
   return {
     serverInfo: { name: 'irlens', version },
     capabilities: {
       textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
-      hoverProvider: WITH_PROGRESS,
-      inlayHintProvider: true,
-      ...CODE_ACTIONS,
+      ...HOVERS_AND_HINTS,
+      ...codeActionCapabilities(capabilities),
       ...FORMATTING,
       ...NAVIGATION,
       ...STRUCTURE,
       ...COMPLETION,
+      ...HISTORY,
     },
   };
 });
 
-connection.onInitialized(() => {
-  if (server.client.workspace?.didChangeConfiguration?.dynamicRegistration) {
-    connection.client.register(DidChangeConfigurationNotification.type, { section: 'irlens' }).catch(fault);
-  }
-  if (server.client.workspace?.configuration) fetchSettings();
+connection.onInitialized(() => configuration.start());
+
+connection.onDidOpenTextDocument(({ textDocument: { uri, version: textVersion, text } }) => {
+  files.get(uri)?.close();
+  files.set(uri, new OpenFile(uri, textVersion, text, configuration.settingsFor(uri), scheduler, publisher));
 });
 
-connection.onDidChangeConfiguration(change => {
-  if (change.settings?.irlens !== undefined) configure(change.settings.irlens);
-  else if (server.client.workspace?.configuration) fetchSettings();
+connection.onDidChangeTextDocument(({ textDocument, contentChanges }) => {
+  const open = files.get(textDocument.uri);
+  open?.change(textDocument.version, contentChanges);
+  const [change] = contentChanges;
+  if (open !== undefined && contentChanges.length === 1 && 'range' in change) server.notePlace(open, change.range.start.line);
 });
 
-connection.onDidOpenTextDocument(({ textDocument }) => {
-  documents.get(textDocument.uri)?.close();
-  documents.set(textDocument.uri, new OpenDocument(textDocument, settings, scheduler, listener));
+connection.onDidSaveTextDocument(({ textDocument: { uri } }) => {
+  files.get(uri)?.configure(configuration.settingsFor(uri));
+  files.get(uri)?.save();
 });
-
-connection.onDidChangeTextDocument(({ textDocument, contentChanges }) =>
-  documents.get(textDocument.uri)?.change(textDocument.version, contentChanges),
-);
-connection.onDidSaveTextDocument(({ textDocument }) => documents.get(textDocument.uri)?.save());
 
 connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {
-  const closed = documents.get(uri);
+  const closed = files.get(uri);
   if (closed === undefined) return;
   closed.close();
-  documents.delete(uri);
+  files.delete(uri);
   // Closing a small file is not worth a pause in a large one.
-  if ([...documents.values()].every(({ document }) => lineCountOf(document) <= lineCountOf(closed.document))) releaseMemorySoon(fault);
-  showAnalysis(uri, false);
-  connection.sendDiagnostics({ uri, diagnostics: [] }).catch(fault);
+  if ([...files.values()].every(({ file }) => file.lineCount <= closed.file.lineCount)) releaseMemorySoon(server.fault);
+  publisher.withdraw(uri);
 });
 
 connection.onNotification(VIEWS, ({ uri, views }: ViewsParams) => {
-  reportsViews = true;
-  documents.get(uri)?.look(views);
+  server.reportsViews = true;
+  files.get(uri)?.look(views);
 });
 
-connection.languages.inlayHint.on(
-  server.inDocument((open, { range }) => {
-    if (!reportsViews) open.look([{ first: range.start.line, last: range.end.line }]);
-    return hintsIn(open.document, range).map(({ position, label }) => ({ position, label, paddingLeft: true }));
-  }),
-);
-
-connection.onHover(
-  server.inSteps('solving the module', function* ({ document, uri }, { position }) {
-    const hover = yield* hoverAt(host, document, uri, position);
-    return hover && { range: hover.range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } };
-  }),
-);
-
+serveHoversAndHints(server);
 serveCodeActions(server);
 serveFormatting(server);
 serveNavigation(server);
 serveStructure(server);
 serveCompletion(server);
 serveViews(server);
+serveHistory(server);
 connection.listen();

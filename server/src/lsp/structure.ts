@@ -6,18 +6,21 @@ import {
   type Range,
   ResponseError,
   type SelectionRange,
+  type SelectionRangeParams,
   type SemanticTokens,
+  type SemanticTokensRangeParams,
   SemanticTokensBuilder,
   type ServerCapabilities,
   type SymbolInformation,
   SymbolKind,
   type TextDocumentPositionParams,
 } from 'vscode-languageserver';
-import type { Document } from '../document/document';
+import type { TextFile } from '../document/text-file';
 import { mapInSteps } from '../ide/in-steps';
 import { callableAt, calleesOf, callersOf } from '../ide/navigation/calls';
-import { type Entity, type EntityKind, entitiesMatching, entityOf, lineCountOf, outlineOf } from '../ide/navigation/outline';
-import { foldsOf, selectionsAt } from '../ide/navigation/structure';
+import { type Entity, type EntityKind, entityOf } from '../ide/navigation/outline';
+import { fileEntitiesMatching, fileFoldsOf, fileOutlineOf } from '../ide/navigation/file-outline';
+import { selectionsAt } from '../ide/navigation/structure';
 import { type TokenRole, tokensIn } from '../ide/navigation/token-roles';
 import type { Definition } from '../syntax/symbols';
 import { host } from './host';
@@ -32,7 +35,16 @@ const SYMBOL_KINDS: Record<EntityKind, SymbolKind> = {
   comdat: SymbolKind.Namespace,
   group: SymbolKind.Property,
   block: SymbolKind.Key,
+  section: SymbolKind.Module,
 };
+
+/** The kinds that a client need not announce. */
+const FIRST_KINDS: readonly SymbolKind[] = Array.from({ length: SymbolKind.Array }, (_, i) => (i + 1) as SymbolKind);
+
+function symbolKindOf(kind: EntityKind, known = FIRST_KINDS): SymbolKind {
+  if (known.includes(SYMBOL_KINDS[kind])) return SYMBOL_KINDS[kind];
+  return kind === 'type' ? SymbolKind.Class : SymbolKind.Field;
+}
 
 const MODIFIERS = ['declaration', 'static', 'readonly', 'defaultLibrary'];
 
@@ -68,30 +80,31 @@ export const STRUCTURE: ServerCapabilities = {
   semanticTokensProvider: { legend: { tokenTypes: TOKEN_TYPES, tokenModifiers: MODIFIERS }, full: true, range: true },
 };
 
-const toSymbol = ({ name, detail, kind, range, nameRange, children }: Entity): DocumentSymbol => ({
+const toSymbol = ({ name, detail, kind, range, nameRange, children }: Entity, kinds?: SymbolKind[]): DocumentSymbol => ({
   name,
   detail,
-  kind: SYMBOL_KINDS[kind],
+  kind: symbolKindOf(kind, kinds),
   range,
   selectionRange: nameRange,
-  children: children?.map(toSymbol),
+  children: children?.map(child => toSymbol(child, kinds)),
 });
 
-const toFlatSymbol = (uri: string, { name, kind, range }: Entity): SymbolInformation => ({
+const toFlatSymbol = (uri: string, { name, kind, range }: Entity, kinds?: SymbolKind[]): SymbolInformation => ({
   name,
-  kind: SYMBOL_KINDS[kind],
+  kind: symbolKindOf(kind, kinds),
   location: { uri, range },
 });
 
 const toItem = (uri: string, definition: Definition): CallHierarchyItem => ({ ...toSymbol(entityOf(host, definition)), uri });
 
-function semanticTokens(document: Document, range: Range): SemanticTokens {
-  const builder = new SemanticTokensBuilder();
+function semanticTokens(file: TextFile, range: Range): SemanticTokens {
+  const builder = new SemanticTokensBuilder(),
+    documents = file.documents({ first: range.start.line, last: range.end.line });
   for (const {
     range: { start, end },
     role,
     isDefinition,
-  } of tokensIn(document, range)) {
+  } of [...documents].flatMap(document => [...tokensIn(document, range)])) {
     const [type, ...modifiers] = TOKENS[role];
     const bits = modifiers.reduce((sum, modifier) => sum | (1 << MODIFIERS.indexOf(modifier)), Number(isDefinition));
     if (start.line === end.line)
@@ -101,21 +114,23 @@ function semanticTokens(document: Document, range: Range): SemanticTokens {
 }
 
 export function serveStructure(server: Server): void {
-  const { connection, documents } = server,
+  const { connection, files } = server,
     { callHierarchy, semanticTokens: tokens } = connection.languages;
 
   connection.onDocumentSymbol(
-    server.inSteps('listing symbols', function* ({ document, uri }) {
-      const outline = yield* outlineOf(host, document),
-        nests = server.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport;
-      return nests ? yield* mapInSteps(outline, toSymbol) : outline.map(entity => toFlatSymbol(uri, entity));
+    server.inFile('listing symbols', function* ({ file, uri }) {
+      const outline = yield* fileOutlineOf(host, file),
+        { hierarchicalDocumentSymbolSupport: nests, symbolKind } = server.client.textDocument?.documentSymbol ?? {};
+      if (nests) return yield* mapInSteps(outline, entity => toSymbol(entity, symbolKind?.valueSet));
+      const flat = outline.flatMap(entity => (entity.kind === 'section' ? [entity, ...(entity.children ?? [])] : entity));
+      return flat.map(entity => toFlatSymbol(uri, entity, symbolKind?.valueSet));
     }),
   );
 
   connection.onWorkspaceSymbol(async ({ query }, token) => {
-    const searches = [...documents.values()].map(async open => {
-      const entities = await server.run(open, 'finding symbols', entitiesMatching(host, open.document, query), token);
-      return entities.map(entity => toFlatSymbol(open.uri, entity));
+    const searches = [...files.values()].map(async open => {
+      const entities = await server.run(open, 'finding symbols', fileEntitiesMatching(host, open.file, query), token);
+      return entities.map(entity => toFlatSymbol(open.uri, entity, server.client.workspace?.symbol?.symbolKind?.valueSet));
     });
     return (await Promise.all(searches)).flat();
   });
@@ -136,32 +151,37 @@ export function serveStructure(server: Server): void {
   );
 
   callHierarchy.onOutgoingCalls(({ item: { uri, selectionRange } }) => {
-    const open = documents.get(uri),
-      calls = open ? calleesOf(open.document, selectionRange.start) : [];
+    const document = files.get(uri)?.file.documentAt(selectionRange.start.line),
+      calls = document ? calleesOf(document, selectionRange.start) : [];
     return calls.map(({ other, ranges }) => ({ to: toItem(uri, other), fromRanges: ranges }));
   });
 
   connection.onFoldingRanges(
-    server.inSteps('finding folds', function* ({ document }) {
-      return (yield* foldsOf(document)).map(({ first, last }) => ({ startLine: first, endLine: last }));
+    server.inFile('finding folds', function* ({ file }) {
+      return (yield* fileFoldsOf(file)).map(({ first, last }) => ({ startLine: first, endLine: last }));
     }),
   );
 
-  connection.onSelectionRanges(
-    server.inDocument(({ document }, { positions }) =>
-      positions.map(position =>
-        selectionsAt(document, position).reduceRight<SelectionRange | undefined>((parent, range) => ({ range, parent }), undefined)!,
-      ),
-    ),
-  );
+  connection.onSelectionRanges(({ textDocument, positions }: SelectionRangeParams) => {
+    const file = files.get(textDocument.uri)?.file;
+    return positions.map(position => {
+      const document = file?.documentAt(position.line),
+        ranges = document === undefined ? [{ start: position, end: position }] : selectionsAt(document, position);
+      return ranges.reduceRight<SelectionRange | undefined>((parent, range) => ({ range, parent }), undefined)!;
+    });
+  });
 
-  tokens.onRange(server.inDocument(({ document }, { range }) => semanticTokens(document, range)));
+  tokens.onRange(({ textDocument, range }: SemanticTokensRangeParams) => {
+    const open = server.fileOf({ textDocument, range });
+    return open === undefined ? null : semanticTokens(open.file, range);
+  });
 
-  tokens.on(
-    server.inDocument(({ document }) => {
-      // After an empty answer VS Code would stop asking for the range in view; after a cancelled one it goes on.
-      if (lineCountOf(document) > MOST_LINES_AT_ONCE) throw new ResponseError(LSPErrorCodes.ServerCancelled, 'Ask for tokens by range.');
-      return semanticTokens(document, { start: { line: 0, character: 0 }, end: { line: Infinity, character: 0 } });
-    }),
-  );
+  tokens.on(({ textDocument }) => {
+    const file = files.get(textDocument.uri)?.file;
+    if (file !== undefined && file.lineCount <= MOST_LINES_AT_ONCE)
+      return semanticTokens(file, { start: { line: 0, character: 0 }, end: { line: Infinity, character: 0 } });
+    // After an empty answer VS Code would stop asking for the range in view. Other editors log a refusal as a fault.
+    if (file !== undefined && server.isExtension) throw new ResponseError(LSPErrorCodes.ServerCancelled, 'Ask for tokens by range.');
+    return null;
+  });
 }

@@ -1,5 +1,12 @@
-import { type Connection, type Message, StreamMessageWriter, createConnection } from 'vscode-languageserver/node';
-import type { Scheduler } from './scheduler';
+import {
+  type Connection,
+  ErrorCodes,
+  Message,
+  type ResponseMessage,
+  StreamMessageWriter,
+  createConnection,
+} from 'vscode-languageserver/node';
+import type { Scheduler } from '../document/scheduler';
 
 /** The library's own writer waits for a later turn, behind a slice of work, and wakes the editor twice for each message. */
 class PromptWriter extends StreamMessageWriter {
@@ -11,14 +18,33 @@ class PromptWriter extends StreamMessageWriter {
   }
 }
 
+type Phase = 'new' | 'running' | 'shut down';
+
+/** The error that LSP names for a message that comes at the wrong time. */
+function refusalOf(method: string, phase: Phase): ResponseMessage['error'] {
+  if (method === 'exit') return undefined;
+  if (phase === 'shut down') return { code: ErrorCodes.InvalidRequest, message: 'The server has been shut down.' };
+  if (phase === 'running')
+    return method === 'initialize' ? { code: ErrorCodes.InvalidRequest, message: 'The server is initialised already.' } : undefined;
+  return method === 'initialize' ? undefined : { code: ErrorCodes.ServerNotInitialized, message: 'Send initialize first.' };
+}
+
 /** A connection on standard input and output, whose messages go before the scheduler's work. */
 export function connect(scheduler: Scheduler): Connection {
+  const writer = new PromptWriter(process.stdout);
+  let phase: Phase = 'new';
   process.stdin.on('data', () => scheduler.giveWay());
   // The overloads leave out a stream with a writer, which the library takes, and then exits when the stream ends.
-  return createConnection(process.stdin, new PromptWriter(process.stdout) as unknown as NodeJS.WritableStream, {
+  return createConnection(process.stdin, writer as unknown as NodeJS.WritableStream, {
     messageStrategy: {
       handleMessage(message, handle) {
         scheduler.giveWay();
+        if (!Message.isRequest(message) && !Message.isNotification(message)) return handle(message);
+        const error = refusalOf(message.method, phase);
+        if (error !== undefined)
+          return Message.isRequest(message) ? writer.write({ jsonrpc: '2.0', id: message.id, error } as ResponseMessage) : undefined;
+        if (message.method === 'initialize') phase = 'running';
+        if (message.method === 'shutdown') phase = 'shut down';
         return handle(message);
       },
     },

@@ -11,7 +11,7 @@ export interface TextChange {
 
 const isBefore = (a: Position, b: Position): boolean => a.line < b.line || (a.line === b.line && a.character < b.character);
 
-const rangeOf = ({ range }: TextChange): Range => {
+export const rangeOf = ({ range }: TextChange): Range => {
   if (range === undefined) return { start: { line: 0, character: 0 }, end: { line: Infinity, character: 0 } };
   return isBefore(range.end, range.start) ? { start: range.end, end: range.start } : range;
 };
@@ -19,6 +19,8 @@ const rangeOf = ({ range }: TextChange): Range => {
 /** The document as a sequence of chunks. After any edits they are the chunks that splitting its text afresh would give. */
 export class ChunkedText {
   chunks: Chunk[];
+  /** Where the text starts in its file, which may hold several modules. */
+  private firstLine = 0;
 
   constructor(text: string) {
     this.chunks = split(text).pieces.map(piece => new Chunk(piece.text, piece.leavesOpen));
@@ -27,6 +29,12 @@ export class ChunkedText {
 
   get text(): string {
     return this.textOf(0, this.chunks.length - 1);
+  }
+
+  moveTo(line: number): void {
+    if (line === this.firstLine) return;
+    this.firstLine = line;
+    this.renumberFrom(0);
   }
 
   chunkAtLine(line: number): Chunk {
@@ -125,7 +133,7 @@ export class ChunkedText {
 
   private renumberFrom(first: number): void {
     const { chunks } = this;
-    let line = first === 0 ? 0 : chunks[first - 1].firstLine + chunks[first - 1].lineBreaks;
+    let line = first === 0 ? this.firstLine : chunks[first - 1].firstLine + chunks[first - 1].lineBreaks;
     for (let index = first; index < chunks.length; index++) {
       chunks[index].index = index;
       chunks[index].firstLine = line;

@@ -14,7 +14,7 @@ export const PROBLEM_CODES = [
   'verify/undefined-block', 'verify/undefined-comdat', 'verify/undefined-global', 'verify/undefined-metadata', 'verify/undefined-type',
   'verify/undefined-value', 'verify/use-list', 'verify/version', 'verify/void-name',
 
-  'lint/filecheck', 'lint/filecheck-label', 'lint/filecheck-pattern', 'lint/filecheck-prefix', 'lint/foreign-metadata', 'lint/old-form',
+  'lint/filecheck', 'lint/filecheck-label', 'lint/filecheck-pattern', 'lint/filecheck-prefix', 'lint/foreign-metadata', 'lint/old-form', 'lint/unknown-rule',
 ] as const;
 
 export type ProblemCode = (typeof PROBLEM_CODES)[number];

@@ -9,7 +9,6 @@ import { type Reference, SymbolKind } from '../syntax/symbols';
 import { checkBody } from './body';
 import { Checker } from './checker';
 import { checkDebugOwner } from './debug-owners';
-import { checkDirectives } from './filecheck';
 import { checkDefinitions } from './globals';
 import { mayDependOnLayout } from './layout-use';
 import { checkNamedMetadata } from './named-metadata';
@@ -103,6 +102,5 @@ export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
   checkBlockAddresses(checker);
   checkQuotes(checker);
   checkUnknownWords(checker);
-  checkDirectives(checker);
   return { problems: inOrder(problems), functions };
 }

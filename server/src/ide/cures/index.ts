@@ -126,7 +126,7 @@ export function curesAt(document: Document, { start, end }: Range): OfferedRepai
       for (const mistake of mistakes) {
         if (mistake.cure === undefined || mistake.instruction.end <= from || mistake.instruction.start >= to || count++ >= MOST_MISTAKES)
           continue;
-        for (const cure of curesOf(document, checked, mistake)) offered.push({ ...cure, report: reportMistake(chunk, mistake) });
+        for (const cure of curesOf(document, checked, mistake)) offered.push({ ...cure, report: reportMistake(document, chunk, mistake) });
       }
     }
   }

@@ -12,7 +12,6 @@ import { checkInSteps, flatMapInSteps } from '../in-steps';
 import { type Key, type Lexeme, covers, cursorAt, indexAt, lexemesAround, lexemesNear } from '../lexemes';
 import { type Local, functionAt, localsOf } from '../locals';
 import { type Steps, completed } from '../../document/steps';
-import { meantAt } from './dumps';
 
 /** A `list` is named metadata, and a `summary` an entry of the ThinLTO summary. */
 export const SIGILS = { local: '%', global: '@', type: '%', comdat: '$', group: '#', metadata: '!', list: '!', summary: '^' } as const;
@@ -25,11 +24,11 @@ export interface Name {
   readonly scope?: CheckedFunction;
 }
 
-export interface Place extends Span {
+export interface ChunkSpan extends Span {
   readonly chunk: Chunk;
 }
 
-export interface Occurrence extends Place {
+export interface Occurrence extends ChunkSpan {
   readonly name: Name;
   readonly isDefinition: boolean;
 }
@@ -59,7 +58,7 @@ export const localOf = ({ scope, key }: Name): Local | undefined => scope && loc
 export const functionSourceOf = (symbol: ModuleSymbol): FunctionSource | undefined =>
   symbol.definitions[0]?.chunk.declarations.functions.find(source => source.symbol === symbol);
 
-export const textAt = ({ chunk, start, end }: Place): string => chunk.text.slice(start, end);
+export const textAt = ({ chunk, start, end }: ChunkSpan): string => chunk.text.slice(start, end);
 
 /** Tells, for the lexemes of one chunk, a type from a local, and a function's own block from one in a `blockaddress`. */
 class Resolver {
@@ -215,18 +214,25 @@ export function* occurrencesOf(document: Document, name: Name): Steps<Occurrence
   return yield* occurrencesIn(document, name, yield* chunksWith(document, name));
 }
 
+/** A function that is dumped alone numbers its groups and metadata afresh, so only names can be looked up in its module. */
+function symbolDefinitionsOf(document: Document, name: Name): readonly Definition[] {
+  const own = symbolOf(document, name)?.definitions ?? [],
+    whole = own.length > 0 || name.kind === 'group' ? undefined : document.placement?.wholeModule();
+  return whole === undefined ? own : (symbolOf(whole, name)?.definitions ?? []);
+}
+
 /** The definition of a global, type, comdat or group that an occurrence means. */
 export function symbolDefinitionOf(document: Document, occurrence: Occurrence): Definition | undefined {
-  return meantAt(document, occurrence, symbolOf(document, occurrence.name)?.definitions ?? [])[0];
+  return symbolDefinitionsOf(document, occurrence.name)[0];
 }
 
 /** For a local that is numbered without saying so, the place is its argument, its instruction or the start of its block. */
-export function definitionsOf(document: Document, occurrence: Occurrence): readonly Place[] {
+export function definitionsOf(document: Document, occurrence: Occurrence): readonly ChunkSpan[] {
   const { name } = occurrence,
     symbol = symbolOf(document, name);
-  if (symbol !== undefined) return meantAt(document, occurrence, symbol.definitions);
+  if (symbol !== undefined) return symbolDefinitionsOf(document, name);
   const written = completed(occurrencesIn(document, name, definingChunks(document, name))).filter(({ isDefinition }) => isDefinition);
-  if (name.scope === undefined) return meantAt(document, occurrence, written);
+  if (name.scope === undefined) return written;
   const local = written.length === 0 ? localOf(name) : undefined;
   return local === undefined ? written : [{ chunk: name.scope.source.chunk, start: local.start, end: local.end }];
 }

@@ -11,7 +11,7 @@ import { extentOf, functionAt } from '../locals';
 import type { Steps } from '../../document/steps';
 import { textAt } from './names';
 
-export type EntityKind = 'function' | 'declaration' | 'variable' | 'constant' | 'type' | 'comdat' | 'group' | 'block';
+export type EntityKind = 'function' | 'declaration' | 'variable' | 'constant' | 'type' | 'comdat' | 'group' | 'block' | 'section';
 
 export interface Entity {
   readonly name: string;
@@ -25,7 +25,8 @@ export interface Entity {
 const MOST_LINES_WITH_BLOCKS = 30_000;
 const MOST_DETAIL = 120;
 
-export const lineCountOf = ({ source: { chunks } }: Document): number => chunks.at(-1)!.firstLine + chunks.at(-1)!.lineBreaks + 1;
+export const lineCountOf = ({ source: { chunks } }: Document): number =>
+  chunks.at(-1)!.firstLine + chunks.at(-1)!.lineBreaks + 1 - chunks[0].firstLine;
 
 /** Editors ask for the outline and the folds after every edit, so those of a long document leave blocks out. */
 export const listsBlocks = (document: Document): boolean => lineCountOf(document) <= MOST_LINES_WITH_BLOCKS;
@@ -62,6 +63,10 @@ export function entityOf(host: Host, definition: Definition): Entity {
   };
 }
 
+/** An editor searches only the names of symbols, so a demangled name is followed by the one that is written. */
+const searchable = (host: Host, definition: Definition, entity: Entity): Entity =>
+  readableName(host, definition) === undefined ? entity : { ...entity, name: `${entity.name}  ${textAt(definition)}`, detail: '' };
+
 export function definitionsIn(document: Document): Definition[] {
   // Completion asks at every key, and `flatMap` takes several times as long.
   const definitions: Definition[] = [];
@@ -86,7 +91,7 @@ export function outlineOf(host: Host, document: Document): Steps<Entity[]> {
         range: chunk.rangeOf(extentOf(block)),
         nameRange: chunk.rangeOf(block),
       }));
-    return { ...entity, children };
+    return { ...searchable(host, definition, entity), children };
   });
 }
 
@@ -98,7 +103,7 @@ export function matchesLoosely(text: string, query: string): boolean {
   return true;
 }
 
-const MOST_FOUND = 500;
+export const MOST_FOUND = 500;
 
 /** Those that hold the query as it is come first. */
 export function* entitiesMatching(host: Host, document: Document, query: string): Steps<Entity[]> {
@@ -110,5 +115,5 @@ export function* entitiesMatching(host: Host, document: Document, query: string)
     else if (names.some(name => matchesLoosely(name, query))) loose.push(definition);
     yield;
   }
-  return [...exact, ...loose].slice(0, MOST_FOUND).map(definition => entityOf(host, definition));
+  return [...exact, ...loose].slice(0, MOST_FOUND).map(definition => searchable(host, definition, entityOf(host, definition)));
 }

@@ -11,6 +11,8 @@ import { type Key, covers } from '../lexemes';
 import { keyOf, localsOf, spelledOut } from '../locals';
 import type { Steps } from '../../document/steps';
 import { type Name, type Occurrence, SIGILS, chunksWithLocalsOf, localOf, occurrencesLike, occurrencesOf, symbolOf, textAt } from './names';
+import type { TextFile } from '../../document/text-file';
+import { checkMentionsOf } from './filecheck';
 import { definitionsIn } from './outline';
 
 /** Its message is for the user. */
@@ -29,6 +31,8 @@ const isIntrinsic = ({ kind, key }: Name): boolean => kind === 'global' && typeo
 /** Throws where no new name could be given. */
 export function checkRenamable(document: Document, name: Name): void {
   const { kind, key, scope } = name;
+  if (document.placement?.isFragment && (scope === undefined || scope.source.global.name === '0'))
+    refuse('This section of the dump does not hold every use of the name.');
   if (isIntrinsic(name)) refuse("An intrinsic's name is its meaning, so it cannot be renamed.");
   if (kind === 'list') refuse('Named metadata is found by its name, so it cannot be renamed.');
   if (key === '' || (kind === 'global' && typeof key === 'number' && document.source.module.features & Feature.NamelessGlobals)) {
@@ -67,6 +71,21 @@ export function* renameEdits(document: Document, name: Name, typed: string): Ste
   let edits: Edit[] = [];
   for (const one of names) edits = edits.concat(yield* respelled(document, one, key));
   return normalised(name.kind === 'comdat' ? [...edits, ...implicitComdatUses(document, name, key)] : edits);
+}
+
+/** What the `edits` that rename a global need in the `CHECK` lines. In a `split-file` test, another part may have the name too. */
+export function checkRenameEdits(file: TextFile, here: Occurrence, edits: readonly Edit[]): Edit[] {
+  const renamed = edits.find(({ chunk, start }) => chunk === here.chunk && start === here.start)?.text.slice(1),
+    { kind, key } = here.name;
+  if (kind !== 'global' || typeof key === 'number' || renamed === undefined || file.testText.length === 0) return [];
+  const owners = [...file.documents()].filter(document => symbolOf(document, here.name)!.definitions.length > 0);
+  if (owners.length > 1) return [];
+  return checkMentionsOf(file.testText, textAt(here).slice(1)).map(({ piece, start, end, isIr }) => ({
+    chunk: piece,
+    start,
+    end,
+    text: isIr ? renamed : renamed.replaceAll('"', ''),
+  }));
 }
 
 function* respelled(document: Document, name: Name, key: Key): Steps<Edit[]> {

@@ -7,7 +7,6 @@ import type { Document } from '../../document/document';
 import type { Host } from '../host';
 import { successorsOf } from '../locals';
 import { codeBlock, inlineCode } from '../markdown';
-import { meantAt } from '../navigation/dumps';
 import {
   type Name,
   type Occurrence,
@@ -58,8 +57,7 @@ export function describeName(host: Host, document: Document, uri: string, occurr
     }
     case 'metadata': {
       const id = name.key as number,
-        copies = source.metadata.ownersOf(id).map(chunk => ({ chunk, ...source.metadata.spanIn(chunk, id | 0) })),
-        [node] = meantAt(document, occurrence, copies);
+        [node] = source.metadata.ownersOf(id).map(chunk => ({ chunk, ...source.metadata.spanIn(chunk, id | 0) }));
       return [node && !isDefinition ? codeBlock(textAt(node)) : undefined, describeSource(host, document, uri, id)];
     }
   }
