@@ -7,7 +7,7 @@ import { printTypedValue } from '../syntax/printer';
 import type { Span } from '../syntax/problem';
 import type { Document } from '../document/document';
 import { type FunctionView, viewOf } from './function-view';
-import { type Linker, explainCall, explainGlobal, explainLattice } from './lattice-hover';
+import { type CallExplanation, type Linker, explainCall, explainGlobal, explainValue } from './lattice-hover';
 import { covers, cursorAt } from './lexemes';
 import { functionAt } from './locals';
 import { type Hover, codeBlock, link } from './markdown';
@@ -45,33 +45,29 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
     mention = view.mentions.find(isHere),
     statement = view.body.values.find(isHere);
   if (propagates && view.analyses !== undefined && (mention ?? statement) !== undefined && !isProvisional) yield* document.solveInSteps();
-  const solution = propagates ? view.solution : undefined,
+  const values = propagates ? view.values : undefined,
+    solution = values?.solution,
     target = mention?.target;
   if (target instanceof Block)
     return hover(mention!, [target.id >= 0 && solution?.isExecutable(target) === false ? 'This block is never executed.' : undefined]);
-  const aboutStatement = (): (string | undefined)[] =>
-    statement?.block === undefined || !isOn || !view.analyses?.dominators.isReachable(statement.block)
-      ? []
-      : [
-          solution && !isProvisional ? explainCall(document, statement, solution) : undefined,
-          document.passes.has('dse') ? explainAccess(statement, view.analyses, linker) : undefined,
-        ];
+  const isExplained = isOn && statement?.block !== undefined && view.analyses?.dominators.isReachable(statement.block) === true;
+  const aboutCall = (): CallExplanation | undefined => (isExplained && values && !isProvisional ? explainCall(document, statement, values) : undefined),
+    aboutAccess = (): string | undefined => (isExplained && document.passes.has('dse') ? explainAccess(statement, view.analyses!, linker) : undefined);
   if (target !== undefined && isLocal(target)) {
     if (target.op === Op.Forward) return undefined;
     const use =
       mention!.role === Role.Operand && mention!.user !== undefined
         ? ([mention!.user, operandIndex(view, mention!.user, mention!)] as const)
         : undefined;
-    const lattice = solution && explainLattice(document, target, use, solution, linker);
+    const isDefinition = mention!.role === Role.Definition,
+      call = isDefinition ? aboutCall() : undefined,
+      access = isDefinition ? aboutAccess() : undefined;
+    // A hover gives one answer, its most precise.
+    const lattice = values && !call?.refinesResult ? explainValue(document, { value: target, use, listsStores: access !== undefined }, values, linker) : undefined;
     const caveat = solution && isProvisional ? PROVISIONAL : undefined;
-    return hover(mention!, [
-      codeBlock(printTypedValue(target)),
-      lattice,
-      caveat,
-      ...(mention!.role === Role.Definition ? aboutStatement() : []),
-    ]);
+    return hover(mention!, [codeBlock(printTypedValue(target)), lattice, caveat, call?.text, access]);
   }
-  return statement && hover(mention ?? statement, aboutStatement());
+  return statement && hover(mention ?? statement, [aboutCall()?.text, aboutAccess()]);
 }
 
 const operandIndex = ({ mentions }: FunctionView, user: Instruction, mention: Span): number =>

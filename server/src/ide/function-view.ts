@@ -1,7 +1,10 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
 import type { FunctionBody } from '../ir/module';
 import type { Context } from '../analysis/propagation/cells';
-import { Solution } from '../analysis/propagation/solver';
+import type { Solution } from '../analysis/propagation/solver';
+import { examinerOf } from '../passes/driver';
+import type { PassName } from '../passes/finding';
+import { KnownValues } from './known-values';
 import type { Mention } from '../syntax/local-scope';
 import type { SourceMap } from '../syntax/parse-body';
 import type { CheckedFunction } from '../verify/chunk';
@@ -13,7 +16,7 @@ export class FunctionView {
   readonly mentions: readonly Mention[];
   /** Undefined for a function with errors. */
   readonly analyses: FunctionAnalyses | undefined;
-  private solved: { readonly context: Context | undefined; readonly solution: Solution } | undefined = undefined;
+  private known: { readonly context: Context | undefined; readonly passes: ReadonlySet<PassName>; readonly values: KnownValues } | undefined = undefined;
 
   constructor(
     private readonly document: Document,
@@ -26,12 +29,19 @@ export class FunctionView {
   }
 
   /** In the context that the module was last solved for. Call `Document.solve` first where that must be the present one. */
+  get values(): KnownValues | undefined {
+    const { analyses, known } = this,
+      { passes, moduleAnalysis } = this.document;
+    if (analyses === undefined) return undefined;
+    const context = moduleAnalysis.summaryOf(this.checked.analyses!)?.context;
+    if (known !== undefined && known.context === context && known.passes === passes) return known.values;
+    const examine = examinerOf(analyses, { passes, context });
+    this.known = { context, passes, values: new KnownValues(analyses.solution, examine) };
+    return this.known.values;
+  }
+
   get solution(): Solution | undefined {
-    if (this.analyses === undefined) return undefined;
-    const context = this.document.moduleAnalysis.summaryOf(this.checked.analyses!)?.context;
-    if (this.solved === undefined || this.solved.context !== context)
-      this.solved = { context, solution: Solution.of(this.analyses, context) };
-    return this.solved.solution;
+    return this.values?.solution;
   }
 }
 

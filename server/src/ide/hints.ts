@@ -1,25 +1,36 @@
+/** Inlay hints: constants, ranges that say something, and where a decided branch goes. */
 import type { Position, Range } from 'vscode-languageserver-textdocument';
 import { inputsOf, isDefinite } from '../analysis/evaluate/evaluate';
-import { promisedRange } from '../analysis/facts/promises';
-import { Op } from '../ir/opcodes';
-import type { Type } from '../ir/types';
-import { Block, type Instruction, isLocal } from '../ir/values';
-import { printRange } from '../passes/sccp/explain';
 import { type Lattice, OVERDEFINED, State, constantFor, ofConstant } from '../analysis/facts/lattice';
-import type { Solution } from '../analysis/propagation/solver';
+import { asPromised } from '../analysis/facts/promises';
 import { transfer } from '../analysis/facts/transfer';
-import { Role } from '../syntax/local-scope';
-import { printValue } from '../syntax/printer';
+import { printRange, spell } from '../analysis/facts/wording';
+import type { Context } from '../analysis/propagation/cells';
+import { isConditional } from '../analysis/propagation/edges';
 import type { Document } from '../document/document';
+import type { FunctionBody } from '../ir/module';
+import { type Type, TypeKind } from '../ir/types';
+import { Block, type Instruction, isLocal } from '../ir/values';
+import type { PassName } from '../passes/finding';
+import { Role } from '../syntax/local-scope';
+import type { CheckedFunction } from '../verify/chunk';
 import { type FunctionView, viewOf } from './function-view';
-import { isLiveUse } from './lattice-hover';
+import type { KnownValues } from './known-values';
 
 export interface Hint {
   readonly position: Position;
   readonly label: string;
 }
 
+/** At an offset in its function's chunk. */
+type PlacedLabel = readonly [offset: number, label: string];
+
 const MOST_CHARACTERS = 40;
+/** A range is shown if it has at most this many values, and at most a quarter of its type's. */
+const MOST_SHOWN_VALUES = 1n << 24n;
+
+/** The hints of whole functions. Some editors ask for the whole text after every edit. */
+const keptHints = new WeakMap<CheckedFunction, { context: Context | undefined; passes: ReadonlySet<PassName>; labels: readonly PlacedLabel[] }>();
 
 export function hintsIn(document: Document, range: Range): Hint[] {
   const hints: Hint[] = [];
@@ -30,65 +41,86 @@ export function hintsIn(document: Document, range: Range): Hint[] {
       to = chunk.offsetAt(range.end);
     for (const checked of document.isAnalysed(chunk) ? document.check(chunk).functions : []) {
       if (checked.analyses === undefined || checked.source.end < from || checked.source.start > to) continue;
-      const found = document.guarded(() => hintsOfFunction(viewOf(document, checked), offset => from <= offset && offset <= to)) ?? [];
-      for (const [offset, label] of found.toSorted(([a], [b]) => a - b)) {
-        hints.push({
-          position: chunk.positionAt(offset),
-          label: label.length > MOST_CHARACTERS ? `${label.slice(0, MOST_CHARACTERS)}…` : label,
-        });
-      }
+      for (const [offset, label] of document.guarded(() => labelsBetween(document, checked, from, to)) ?? [])
+        hints.push({ position: chunk.positionAt(offset), label });
     }
   }
   return hints;
 }
 
-function constantLabel(lattice: Lattice, type: Type): string | undefined {
-  const constant = constantFor(lattice, type);
-  return constant && `= ${printValue(constant)}`;
+function labelsBetween(document: Document, checked: CheckedFunction, from: number, to: number): readonly PlacedLabel[] {
+  const { passes } = document,
+    context = document.moduleAnalysis.summaryOf(checked.analyses!)?.context,
+    kept = keptHints.get(checked);
+  const isInView = (offset: number): boolean => from <= offset && offset <= to;
+  if (kept !== undefined && kept.context === context && kept.passes === passes) return kept.labels.filter(([offset]) => isInView(offset));
+  const labels = labelsOf(viewOf(document, checked), isInView).filter(([offset]) => isInView(offset)).toSorted(([a], [b]) => a - b);
+  if (isInView(checked.source.start) && isInView(checked.source.end)) keptHints.set(checked, { context, passes, labels });
+  return labels;
 }
 
-function hintsOfFunction(view: FunctionView, isInView: (offset: number) => boolean): [offset: number, label: string][] {
-  const {
-      body,
-      mentions,
-      checked: { source },
-    } = view,
-    solution = view.solution!,
-    found: [number, string][] = [];
-  const add = (offset: number, label: string | undefined): unknown => label !== undefined && found.push([offset, label]);
-  const result = isInView(source.bodyStart) ? stateLabel(solution.result, body.definition.valueType.erased.element) : undefined;
-  add(source.bodyStart, result && `returns ${result.replace(/^= /, '')}`);
-  for (const value of body.values)
-    if (isInView(value.end) && (value.block === undefined || solution.isExecutable(value.block))) add(value.end, labelOf(value, solution));
+function labelsOf(view: FunctionView, isInView: (offset: number) => boolean): PlacedLabel[] {
+  const { body, mentions, checked } = view,
+    values = view.values!,
+    found: PlacedLabel[] = [];
+  const add = (offset: number, label: string | undefined): void => {
+    if (label !== undefined) found.push([offset, label.length > MOST_CHARACTERS ? `${label.slice(0, MOST_CHARACTERS)}…` : label]);
+  };
+  const { bodyStart } = checked.source,
+    result = isInView(bodyStart) ? stateLabel(values.solution.result, body.definition.valueType.erased.element) : undefined;
+  add(bodyStart, result && `returns ${result.replace(/^= /, '')}`);
+  for (const value of body.values) {
+    const isShown = (isInView(value.start) || isInView(value.end)) && (value.block === undefined || values.solution.isExecutable(value.block)),
+      label = isShown ? labelOf(value, values) : undefined;
+    if (label !== undefined) add(endOfOperation(value, checked.source.chunk.text), label);
+  }
   let operandCount = 0;
   mentions.forEach(({ target, role, user, end }, i) => {
     if (mentions[i - 1]?.user !== user) operandCount = 0;
     if (role !== Role.Operand || user === undefined) return;
-    const index = operandCount++;
-    if (!isInView(end) || target instanceof Block || !isLocal(target) || !isLiveUse(solution, user, index)) return;
+    const use = [user, operandCount++] as const;
+    if (!isInView(end) || target instanceof Block || !isLocal(target) || !values.isLive(use)) return;
     // An instruction with a hint of its own would be crowded by its operands'.
-    if (labelOf(user, solution) === undefined) add(end, constantLabel(solution.valueAtUse(user, index), target.type));
+    if (labelOf(user, values) === undefined) add(end, constantLabel(values.atUse(use).state, target.type));
   });
   return found;
 }
 
-const stateLabel = (lattice: Lattice, type: Type): string | undefined =>
-  lattice.state === State.Range ? printRange(lattice.rangeIn(type)) : constantLabel(lattice, type);
+/** An instruction's alignment, attribute groups and metadata. Its hint goes before them, beside what it computes. */
+const TRAILER = /(?:,\s*(?:align\s+\d+|![-\w$.]+\s+!\d+)|\s#\d+)+$/;
+const MOST_TRAILING = 200;
 
-function labelOf(value: Instruction, solution: Solution): string | undefined {
-  const { op, type, blocks, operands } = value,
-    lattice = solution.valueOf(value);
-  if (op === Op.Br || op === Op.Switch || op === Op.IndirectBr) {
+function endOfOperation({ start, end }: Instruction, text: string): number {
+  const tail = text.slice(Math.max(start, end - MOST_TRAILING), end);
+  return end - (TRAILER.exec(tail)?.[0].length ?? 0);
+}
+
+function constantLabel(lattice: Lattice, type: Type): string | undefined {
+  const constant = constantFor(lattice, type);
+  return constant && `= ${spell(constant)}`;
+}
+
+function stateLabel(lattice: Lattice, type: Type): string | undefined {
+  if (lattice.state !== State.Range) return constantLabel(lattice, type);
+  const range = lattice.rangeIn(type);
+  return range.size <= MOST_SHOWN_VALUES && range.size * 4n <= 1n << BigInt(range.width) ? printRange(range) : undefined;
+}
+
+function labelOf(value: Instruction, values: KnownValues): string | undefined {
+  const { type, blocks } = value,
+    { solution } = values;
+  if (isConditional(value)) {
     const targets = new Set(blocks.filter(block => solution.isFeasible(value.block!, block)));
-    return operands.length > 0 && targets.size === 1 && new Set(blocks).size > 1 ? `→ %${[...targets][0].name}` : undefined;
+    return targets.size === 1 && new Set(blocks).size > 1 ? `→ %${[...targets][0].name}` : undefined;
   }
-  return lattice.state === State.Range && !saysMore(value, lattice, solution) ? undefined : stateLabel(lattice, type);
+  if (type.kind === TypeKind.Void) return undefined;
+  const { state } = values.atDefinition(value);
+  return state.state === State.Range && !saysMore(value, state, solution.analyses.body) ? undefined : stateLabel(state, type);
 }
 
 /** Whether a range is narrower than what the instruction's own text shows, by enough to be worth the room. */
-function saysMore(value: Instruction, lattice: Lattice, { analyses: { body } }: Solution): boolean {
+function saysMore(value: Instruction, lattice: Lattice, body: FunctionBody): boolean {
   const inputs = inputsOf(value)?.map(input => (isDefinite(input) ? ofConstant(input) : OVERDEFINED)),
-    range = lattice.rangeIn(value.type);
-  const plain = (inputs === undefined ? OVERDEFINED : transfer(value, inputs, body)).rangeIn(value.type);
-  return range.size * 2n < (promisedRange(value, body) ?? plain).intersect(plain).size;
+    evident = asPromised(value, inputs === undefined ? OVERDEFINED : transfer(value, inputs, body), body);
+  return lattice.rangeIn(value.type).size * 2n < evident.rangeIn(value.type).size;
 }

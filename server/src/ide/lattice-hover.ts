@@ -1,82 +1,60 @@
-/** A value's lattice state and the reasons for it, as Markdown. Text from the file comes in only through `describe`. */
-import type { Fact } from '../analysis/facts/conditions';
-import { KnownBits } from '../analysis/facts/known-bits';
-import type { Range } from '../analysis/facts/range';
-import { ValueFacts } from '../analysis/facts/value-facts';
+/** What is known of a value and why, as Markdown. Text from the file comes in only as quoted code. */
+import { type Lattice, OVERDEFINED, State, constantFor, hasRange, join } from '../analysis/facts/lattice';
+import { describeState } from '../analysis/facts/wording';
+import { evidenceOfBranches, explain, firstOverdefined } from '../analysis/propagation/causes';
+import { VALUE, cellReadBy, typeOfCell } from '../analysis/propagation/cells';
+import { Solution } from '../analysis/propagation/solver';
+import { type Evidence, withLines } from '../analysis/wording';
+import type { Document } from '../document/document';
+import { definitionOf, usersOf } from '../document/global-findings';
 import { GlobalKind } from '../ir/globals';
 import { Op } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
-import type { Global, Instruction } from '../ir/values';
-import { type Evidence, describe } from '../passes/finding';
-import { VALUE, cellReadBy, typeOfCell } from '../analysis/propagation/cells';
-import { causesOf, describeState, evidenceOfFacts, firstOverdefined } from '../passes/sccp/explain';
-import { type Lattice, OVERDEFINED, State, constantFor, hasRange } from '../analysis/facts/lattice';
+import type { Constant, Global, Instruction } from '../ir/values';
+import { describe } from '../passes/finding';
 import { accessesTo, callsTo } from '../passes/sccp/module-findings';
-import { Solution } from '../analysis/propagation/solver';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
 import type { SoundFunction } from '../verify/chunk';
-import type { Document } from '../document/document';
-import { definitionOf, usersOf } from '../document/global-findings';
+import type { KnownValues, Use } from './known-values';
 import { targetWithConstants } from './specialise';
 
 /** Makes a link to a span, in the hovered chunk unless another is given. */
 export type Linker = (span: Span, chunk?: Chunk) => string;
 
 const MOST_LINKS = 5;
-const MOST_SHOWN_BITS = 64;
+const WIDENED = 'it keeps changing, so its range was widened and may hold values that never occur';
 
-const hex = (bits: bigint): string => `0x${bits.toString(16).toUpperCase()}`;
-
-/** The other ways to read an integer or a range, where they differ. */
-function otherReadings(range: Range): string {
-  const [low, high] = range.bounds(false),
-    isWhole = high - low + 1n === range.size,
-    readings: string[] = [];
-  const both = (print: (value: bigint) => string): string => (low === high ? `\`${print(low)}\`` : `[${print(low)}, ${print(high)}]`);
-  if (range.width === 1 || !isWhole) return '';
-  if (range.bounds(true)[0] < 0n && range.bounds(true)[1] < 0n) readings.push(`unsigned ${both(String)}`);
-  if (high > 9n) readings.push(both(hex));
+/** The other ways to read an integer, where they differ. */
+function otherReadings({ op, type, bits }: Constant): string {
+  if (op !== Op.Integer || type.bits === 1 || !hasRange(type)) return '';
+  const readings = [];
+  if (BigInt.asIntN(type.bits, bits) < 0n) readings.push(`unsigned \`${bits}\``);
+  if (bits > 9n) readings.push(`\`0x${bits.toString(16).toUpperCase()}\``);
   return readings.length === 0 ? '' : ` (${readings.join(', ')})`;
 }
 
 function printState(lattice: Lattice, type: Type): string {
-  const text = describeState(lattice, type).replace(/^in /, ''),
+  const text = describeState(lattice, type),
+    constant = constantFor(lattice, type),
     orUndef = lattice.mayBeUndef && lattice.state !== State.Undef ? ', or `undef`' : '';
-  if (constantFor(lattice, type) !== undefined)
-    return `**constant** ${text}${lattice.constant?.op === Op.Integer && hasRange(type) ? otherReadings(lattice.rangeIn(type)) : ''}${orUndef}`;
+  if (constant !== undefined) return `**constant** ${text}${otherReadings(constant)}${orUndef}`;
   switch (lattice.state) {
     case State.Unknown:
       return '**unknown**: it is never computed';
     case State.Range:
-      return `**range** ${text}${otherReadings(lattice.rangeIn(type))}${orUndef}`;
+      return `${text.startsWith('in ') ? `**range** ${text.slice('in '.length)}` : `**${text}**`}${orUndef}`;
     case State.Fields:
       return `**by field** ${text}`;
+    case State.Overdefined:
+      return '**overdefined**: it may be any value';
     default:
       return `**${text.replaceAll('`', '')}**${orUndef}`;
   }
 }
 
-function printKnownBits(value: Instruction, at: Instruction, lattice: Lattice, solution: Solution): string | undefined {
-  const { type } = value;
-  if (type.kind !== TypeKind.Integer || type.bits === 1 || type.bits > MOST_SHOWN_BITS || lattice.state <= State.Constant) return undefined;
-  const { zeros, ones } = new ValueFacts(solution.analyses)
-    .at(at)
-    .bits(value)
-    .both(KnownBits.of(lattice.rangeIn(type)));
-  const digits = Array.from({ length: type.bits }, (_, i) => 1n << BigInt(type.bits - 1 - i)).map(bit =>
-    zeros & bit ? '0' : ones & bit ? '1' : '?',
-  );
-  return (zeros | ones) === 0n ? undefined : `Known bits: \`${digits.join('').replace(/(?<=.)(?=(?:.{8})+$)/g, ' ')}\``;
-}
-
 /** Links to what `find` picks in each function that uses a global. */
-function linksAmongUsers(
-  document: Document,
-  global: Global,
-  find: (user: SoundFunction) => readonly Instruction[],
-  linker: Linker,
-): string {
+function linksAmongUsers(document: Document, global: Global, find: (user: SoundFunction) => readonly Instruction[], linker: Linker): string {
   const definition = definitionOf(document, global),
     links: string[] = [];
   for (const user of definition === undefined ? [] : usersOf(document, definition)) {
@@ -86,84 +64,92 @@ function linksAmongUsers(
   return links.join(', ');
 }
 
+/** Why the callers say what they do of an argument. */
+function reasonOfArgument(document: Document, argument: Instruction, solution: Solution, linker: Linker): string | undefined {
+  const { global } = solution.analyses.body,
+    module = document.moduleAnalysis.isStale ? undefined : document.moduleAnalysis.solution;
+  if (module === undefined) return undefined;
+  const isKnown = solution.valueOf(argument) !== OVERDEFINED;
+  if (module.valueOf(global, argument.id) === OVERDEFINED && isKnown) return undefined;
+  if (!module.tracked.has(global)) return `${describe(global)} may be called from outside this file, or through its address`;
+  if (module.uncalled.has(global)) return `nothing calls ${describe(global)} yet, so it may be given anything`;
+  const calls = linksAmongUsers(document, global, ({ body }) => callsTo(global, body), linker);
+  if (!isKnown) return `nothing is known that holds for all of its calls: ${calls}`;
+  return `that is what its callers pass: ${calls}${module.wasWidened(global, argument.id) ? `; ${WIDENED}` : ''}`;
+}
+
 /** The reason that lies in other functions, if one does. */
 function reasonElsewhere(document: Document, value: Instruction, solution: Solution, linker: Linker): string | undefined {
-  if (document.moduleAnalysis.isStale) return undefined;
-  const { global } = solution.analyses.body,
-    module = document.moduleAnalysis.solution,
-    read = cellReadBy(value);
-  if (value.op === Op.Argument) {
-    if (!module?.tracked.has(global)) return `${describe(global)} may be called from outside this file, or through its address`;
-    if (module.uncalled.has(global)) return `nothing calls ${describe(global)} yet, so it may be given anything`;
-    return `that is what its callers pass: ${linksAmongUsers(document, global, ({ body }) => callsTo(global, body), linker)}`;
-  }
-  const definition = read && solution.valueOf(value) !== OVERDEFINED ? definitionOf(document, read) : undefined;
-  if (definition === undefined) return undefined;
-  if (value.op !== Op.Load) return `that is what ${describe(read!)} returns: ${linker(definition, definition.chunk)}`;
-  const stores = linksAmongUsers(
-    document,
-    read!,
-    ({ body }) => accessesTo(new Set([read!]), body).filter(({ op }) => op === Op.Store),
-    linker,
-  );
-  return `${describe(read!)} holds only its initial value (${linker(definition, definition.chunk)})${stores === '' ? '' : ` and what is stored at ${stores}`}`;
+  if (value.op === Op.Argument) return reasonOfArgument(document, value, solution, linker);
+  const read = cellReadBy(value),
+    definition = read && solution.cell(read, VALUE) !== OVERDEFINED ? definitionOf(document, read) : undefined;
+  if (definition === undefined || document.moduleAnalysis.isStale) return undefined;
+  const home = linker(definition, definition.chunk),
+    widened = document.moduleAnalysis.solution?.wasWidened(read!, VALUE) ? `; ${WIDENED}` : '';
+  if (value.op !== Op.Load) return `that is what ${describe(read!)} (${home}) returns${widened}`;
+  const storesIn = ({ body }: SoundFunction): Instruction[] => accessesTo(new Set([read!]), body).filter(({ op }) => op === Op.Store),
+    stores = linksAmongUsers(document, read!, storesIn, linker);
+  return `${describe(read!)} holds only its initial value (${home})${stores === '' ? '' : ` and what is stored at ${stores}`}${widened}`;
 }
 
-/** Whether the operand is ever read. A phi reads it on an edge. */
-export const isLiveUse = (solution: Solution, user: Instruction, index: number): boolean =>
-  user.op === Op.Phi ? solution.isFeasible(user.blocks[index], user.block!) : solution.isExecutable(user.block!);
+export interface ValueHover {
+  readonly value: Instruction;
+  /** At a use, the state is the one that holds there. */
+  readonly use: Use | undefined;
+  /** Whether another paragraph lists the stores that a load reads. */
+  readonly listsStores: boolean;
+}
 
-/** At a use, the state is the one that holds there. */
-export function explainLattice(
-  document: Document,
-  value: Instruction,
-  use: readonly [Instruction, number] | undefined,
-  solution: Solution,
-  linker: Linker,
-): string {
-  const [user, index] = use ?? [],
-    facts: Fact[] = [],
-    item = ({ instruction, note }: Evidence): string => `${note} (${linker(instruction)})`;
-  const isLive = user !== undefined && isLiveUse(solution, user, index!);
-  const defined = solution.valueOf(value),
-    narrowed = isLive ? solution.valueAtUse(user, index!, facts) : defined;
-  const lattice = narrowed.state === State.Unknown ? defined : narrowed,
-    reasons = lattice === defined ? [] : evidenceOfFacts(facts).map(item);
-  if (defined !== OVERDEFINED && defined.state !== State.Unknown) {
-    reasons.push(...[reasonElsewhere(document, value, solution, linker) ?? []].flat(), ...causesOf(value, solution).map(item));
-  } else if (lattice === OVERDEFINED) {
+export function explainValue(document: Document, { value, use, listsStores }: ValueHover, values: KnownValues, linker: Linker): string {
+  const { solution } = values,
+    defined = values.atDefinition(value),
+    known = use !== undefined && values.isLive(use) ? values.atUse(use) : defined;
+  const item = ({ instruction, note }: Evidence): string => `${note} (${linker(instruction)})`,
+    linked = (text: string): string => withLines(text, start => linker({ start, end: start }));
+  const reasons = evidenceOfBranches([...known.conditions, ...defined.conditions], value, solution).map(item);
+  if (defined.finding !== undefined) {
+    reasons.push(linked(defined.finding.rule.message(defined.finding)));
+  } else if (defined.solved !== OVERDEFINED && defined.solved.state !== State.Unknown) {
+    const elsewhere = reasonElsewhere(document, value, solution, linker),
+      { reason, evidence } = explain(value, solution);
+    if (elsewhere !== undefined || evidence.length === 0) reasons.push(elsewhere ?? linked(reason));
+    else reasons.push(...evidence.filter(({ instruction }) => !listsStores || !isWrite(instruction)).map(item));
+    if (solution.wasWidened(solution.promotion.resolve(value) as Instruction)) reasons.push(WIDENED);
+  } else if (known.state === OVERDEFINED) {
     const cause = firstOverdefined(value, solution),
-      why = cause.instruction.op === Op.Argument ? reasonElsewhere(document, cause.instruction, solution, linker) : undefined;
-    reasons.push(
-      item(cause) +
-        (why === undefined ? '' : `; ${why.replace('that is what its callers pass', 'its callers pass too many different values')}`),
-    );
+      why = cause.instruction.op === Op.Argument ? reasonOfArgument(document, cause.instruction, solution, linker) : undefined;
+    reasons.push((cause.instruction === value && use === undefined ? cause.note : item(cause)) + (why === undefined ? '' : `; ${why}`));
   }
-  const at = isLive && user.op !== Op.Phi ? user : value.block === undefined ? solution.analyses.body.blocks[0].first! : value;
-  const bits = solution.isExecutable(at.block!) ? printKnownBits(value, at, lattice, solution) : undefined;
-  const heading = `Lattice value${lattice === defined ? '' : ' here'}: ${printState(lattice, value.type)}`;
-  return [heading, bits, reasons.map(reason => `- ${reason}`).join('\n')].filter(Boolean).join('\n\n');
+  const heading = `Lattice value${known === defined ? '' : ' here'}: ${printState(known.state, value.type)}`;
+  return [heading, [...new Set(reasons)].map(reason => `- ${reason}`).join('\n')].filter(Boolean).join('\n\n');
 }
 
-/** What the callee does for this call's constant arguments. */
-export function explainCall(document: Document, call: Instruction, caller: Solution): string | undefined {
-  const target = targetWithConstants(document, call, caller);
+const isWrite = ({ op, type, useCount }: Instruction): boolean => op === Op.Store || (op === Op.Call && type.kind === TypeKind.Void && useCount === 0);
+
+export interface CallExplanation {
+  readonly text: string;
+  /** Whether it says more of the result than holds for every call. */
+  readonly refinesResult: boolean;
+}
+
+/** What the callee does for this call's constant arguments, where that is less than it may do for any. */
+export function explainCall(document: Document, call: Instruction, values: KnownValues): CallExplanation | undefined {
+  const target = targetWithConstants(document, call, values.solution);
   if (target === undefined) return undefined;
   const { analyses, source } = target.callee,
     solution = Solution.of(analyses, target.context),
     { result } = solution,
     { blocks } = analyses.body;
-  const dead = blocks.filter(block => !solution.isExecutable(block)).length;
-  const outcome =
-    call.type.kind === TypeKind.Void
-      ? ''
-      : result.state === State.Unknown
-        ? 'never returns, and '
-        : result === OVERDEFINED
-          ? 'may return anything, and '
-          : `returns ${describeState(result, call.type).replace(/^(?=in |not )/, 'a value ')}, and `;
+  const dead = blocks.filter(block => !solution.isExecutable(block)).length,
+    hasResult = call.type.kind !== TypeKind.Void,
+    general = values.atDefinition(call).state;
   analyses.release();
-  return `For these arguments ${describe(source.global)} ${outcome}${dead === 0 ? 'may run' : `never runs ${dead} of`} its ${blocks.length === 1 ? 'one block' : `${blocks.length} blocks`}.`;
+  const refinesResult = hasResult && !result.equals(general) && join(general, result, call.type) === general,
+    outcomes: string[] = [];
+  if (refinesResult && result.state === State.Unknown) outcomes.push('never returns');
+  else if (refinesResult) outcomes.push(`returns ${describeState(result, call.type).replace(/^(?=in |not |odd)/, 'a value that is ')}`);
+  if (dead > 0) outcomes.push(`never runs ${dead} of its ${blocks.length} blocks`);
+  return outcomes.length === 0 ? undefined : { text: `For these arguments ${describe(source.global)} ${outcomes.join(', and ')}.`, refinesResult };
 }
 
 /** What a variable of the file holds, or a function returns. The module must be solved. */

@@ -1,19 +1,18 @@
 /** Runs the passes over one function: once, to show what they find, or until nothing is left, to fix it. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { isEvidentMistake } from '../lint';
+import type { Context } from '../analysis/propagation/cells';
+import type { Solution } from '../analysis/propagation/solver';
 import { hasAttribute } from '../ir/attributes';
-import { Op } from '../ir/opcodes';
+import { Op, isTerminator } from '../ir/opcodes';
+import { TypeKind } from '../ir/types';
 import { type Instruction, isConstant } from '../ir/values';
+import { isEvidentMistake } from '../lint';
 import { isExpressible } from '../rewrite/dialect';
 import { bringsOnlyAvailableCalls } from '../rewrite/library-calls';
 import { keepsOperandForms } from '../rewrite/operand-forms';
 import type { Rewriter } from '../rewrite/rewriter';
-import { eliminateDeadStores } from './dse/pass';
 import { Effect, type Examiner, type Finding, type Pass, type PassName, isFixedByAll, replacementIn } from './finding';
 import { PIPELINE } from './pipeline';
-import type { Context } from '../analysis/propagation/cells';
-import { propagateConstants, unreachableFinding } from './sccp/pass';
-import { Solution } from '../analysis/propagation/solver';
 
 /** So that a server can answer others in the middle of a large function. */
 const INSTRUCTIONS_PER_STEP = 200;
@@ -28,15 +27,15 @@ export interface Run {
   readonly isWanted?: (finding: Finding) => boolean;
 }
 
-function prepare(pass: Pass, analyses: FunctionAnalyses, { context, solution, isWanted }: Run): Examiner {
-  const examine = pass.examiner(analyses, () => solution ?? Solution.of(analyses, context)),
-    { module } = analyses.body;
+function prepare(pass: Pass, analyses: FunctionAnalyses, { isWanted }: Run, isFixing: boolean): Examiner {
+  const examine = pass.examiner(analyses, isFixing),
+    { body } = analyses;
   return instruction => {
     const finding = pass.looksAt(instruction.op) ? examine(instruction) : undefined;
     return finding !== undefined &&
       isWanted?.(finding) !== false &&
-      isExpressible(finding.rewrite, module) &&
-      bringsOnlyAvailableCalls(finding.rewrite, analyses.body) &&
+      isExpressible(finding.rewrite, body.module) &&
+      bringsOnlyAvailableCalls(finding.rewrite, body) &&
       keepsOperandForms(finding.rewrite, analyses)
       ? finding
       : undefined;
@@ -50,61 +49,77 @@ const passesFor = ({ body }: FunctionAnalyses, { passes }: Run): Pass[] =>
 /** From the least specific kind of finding to the most. */
 const enum Specificity {
   Cosmetic,
-  FromRanges,
-  Fold,
-  Propagated,
-  FoldedToConstant,
-  PartlyDead,
-  Dead,
+  Simpler,
+  Decided,
+  /** A constant that its own pass knows to follow from another finding. No other pass should underline it again. */
+  Consequence,
+  ChangesWrite,
+  RemovesWrite,
   Mistake,
 }
 
 function specificity(finding: Finding): Specificity {
-  const { pass, effect, isOptional } = finding.rule,
+  const { rule, instruction, rewrite } = finding,
     value = replacementIn(finding);
-  if (effect === Effect.Warns) return Specificity.Mistake;
-  if (effect === Effect.Canonicalises || isOptional) return Specificity.Cosmetic;
-  if (pass === 'dse') return effect === Effect.Removes ? Specificity.Dead : Specificity.PartlyDead;
-  if (pass === 'sccp') return value === undefined || isConstant(value) ? Specificity.Propagated : Specificity.FromRanges;
-  return value !== undefined && isConstant(value) ? Specificity.FoldedToConstant : Specificity.Fold;
+  if (rule.effect === Effect.Warns) return Specificity.Mistake;
+  if (rule.effect === Effect.Canonicalises || rule.isOptional) return Specificity.Cosmetic;
+  if (rule.pass === 'dse') return rule.effect === Effect.Removes ? Specificity.RemovesWrite : Specificity.ChangesWrite;
+  const dropsEdges = isTerminator(instruction.op) && rewrite.some(({ kind }) => kind === 'jump' || kind === 'drop-cases' || kind === 'terminate');
+  if (value === undefined ? !dropsEdges : !isConstant(value)) return Specificity.Simpler;
+  return finding.level === 'hint' ? Specificity.Consequence : Specificity.Decided;
+}
+
+/** Of two values that say as much, the later pass's is shown: it names a rule where the earlier pass has only computed. */
+function isBetter(later: Finding, earlier: Finding): boolean {
+  const rank = specificity(later),
+    winsTies = (rank === Specificity.Simpler || rank === Specificity.Decided) && later.instruction.type.kind !== TypeKind.Void;
+  return winsTies ? rank >= specificity(earlier) : rank > specificity(earlier);
 }
 
 function bestFinding(examiners: readonly Examiner[], instruction: Instruction): Finding | undefined {
   let best: Finding | undefined;
   for (let i = 0; i < examiners.length; i++) {
     const finding = examiners[i](instruction);
-    if (finding !== undefined && (best === undefined || specificity(finding) > specificity(best))) best = finding;
+    if (finding !== undefined && (best === undefined || isBetter(finding, best))) best = finding;
   }
   return best;
 }
 
-/** Only constant propagation has anything to say of an argument. */
-const forArguments = (analyses: FunctionAnalyses, run: Run): Pass[] => passesFor(analyses, run).filter(pass => pass === propagateConstants);
+/** The finding of the passes at any reachable instruction or argument of one function, as long as that is not changed. */
+export function examinerOf(analyses: FunctionAnalyses, run: Run): Examiner {
+  analyses.setContext(run.context, run.solution);
+  const examiners = passesFor(analyses, run).map(pass => prepare(pass, analyses, run, false));
+  return instruction => bestFinding(examiners, instruction);
+}
+
+/** What the passes of `run` find at one instruction or argument. */
+export const findingAt = (analyses: FunctionAnalyses, run: Run, instruction: Instruction): Finding | undefined =>
+  examinerOf(analyses, run)(instruction);
 
 /**
  * At most one finding for each instruction, in the order of the text. Each holds by itself; two may not hold together.
  * It stops after the block in which one `isEnough`.
  */
-export function* findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (finding: Finding) => boolean): Generator<void, Finding[]> {
-  const propagates = forArguments(analyses, given).length > 0,
+export function* findingsIn(analyses: FunctionAnalyses, run: Run, isEnough?: (finding: Finding) => boolean): Generator<void, Finding[]> {
+  analyses.setContext(run.context, run.solution);
+  const { dominators, body } = analyses,
+    passes = passesFor(analyses, run),
+    examiners = passes.map(pass => prepare(pass, analyses, run, false)),
     findings: Finding[] = [];
-  const run = propagates ? { ...given, solution: given.solution ?? Solution.of(analyses, given.context) } : given;
-  const examiners = passesFor(analyses, run).map(pass => prepare(pass, analyses, run)),
-    solution = propagates ? run.solution : undefined;
-  const { dominators } = analyses;
   let isDone = false,
     examined = 0;
   const add = (finding: Finding | undefined): void => {
-    if (finding === undefined || run.isWanted?.(finding) === false) return;
+    if (finding === undefined) return;
     findings.push(finding);
     isDone ||= isEnough?.(finding) ?? false;
   };
-  if (propagates) for (const argument of analyses.body.arguments) add(examiners[0](argument));
-  for (const block of analyses.body.blocks) {
+  for (const argument of body.arguments) add(bestFinding(examiners, argument));
+  for (const block of body.blocks) {
     if (isDone) break;
     if (block.erased) continue;
-    if (solution?.isExecutable(block) === false) {
-      if (block.first!.op !== Op.Unreachable) add(unreachableFinding(block, solution));
+    const objector = passes.findIndex(pass => pass.rulesOut?.(block, analyses));
+    if (objector >= 0) {
+      add(examiners[objector](block.first!));
     } else if (dominators.isReachable(block)) {
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
         add(bestFinding(examiners, instruction));
@@ -118,35 +133,27 @@ export function* findingsIn(analyses: FunctionAnalyses, given: Run, isEnough?: (
   return findings;
 }
 
-/** What the passes of `run` find at one instruction or argument. */
-export const findingAt = (analyses: FunctionAnalyses, run: Run, instruction: Instruction): Finding | undefined =>
-  bestFinding(
-    (instruction.op === Op.Argument ? forArguments : passesFor)(analyses, run).map(pass => prepare(pass, analyses, run)),
-    instruction,
-  );
-
 /** Real code is done in a few. A chain in which each round unlocks one more step would otherwise take quadratic time. */
 const MOST_ROUNDS = 24;
 /** For each instruction in one round. It is reached only if two rules undo each other. */
 const MOST_VISITS = 20;
 
 /** A rewrite only refines the function, so its context stays true throughout. */
-export function* applyAll(rewriter: Rewriter, given: Run): Generator<void, void> {
-  const run = { ...given, solution: undefined },
-    passes = passesFor(rewriter.analyses, run);
+export function* applyAll(rewriter: Rewriter, run: Run): Generator<void, void> {
+  const passes = passesFor(rewriter.analyses, run);
+  rewriter.analyses.setContext(run.context);
   // It ends when every pass in turn has found nothing.
   for (let turn = 0, quiet = 0; quiet < passes.length && turn < MOST_ROUNDS * passes.length; turn++) {
     const pass = passes[turn % passes.length];
-    // Removing a dead store brings others within the scan limit, and only from the end does one sweep catch them all.
-    quiet = (yield* applyPass(rewriter, pass, run, pass === eliminateDeadStores && turn >= passes.length)) ? 0 : quiet + 1;
+    quiet = (yield* applyPass(rewriter, pass, run, pass.sweepsBackwards === true && turn >= passes.length)) ? 0 : quiet + 1;
   }
 }
 
 function* applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boolean): Generator<void, boolean> {
   const { analyses, touched } = rewriter,
     { dominators, body } = analyses,
-    examine = prepare(pass, analyses, run);
-  const worklist = pass === propagateConstants ? [...body.arguments] : [];
+    examine = prepare(pass, analyses, run, true);
+  const worklist = [...body.arguments];
   for (const block of dominators.order)
     for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) worklist.push(instruction);
   if (isBackwards) worklist.reverse();
@@ -165,9 +172,11 @@ function* applyPass(rewriter: Rewriter, pass: Pass, run: Run, isBackwards: boole
     rewriter.apply(finding.rewrite);
     analyses.revision++;
     changed = true;
-    // A solution does not improve as it is applied, so constant propagation has no second look.
-    for (const again of touched.splice(0))
-      if (pass !== propagateConstants && again.op !== Op.Argument && waiting.size < waiting.add(again).size) worklist.push(again);
+    for (const again of touched.splice(0)) {
+      if (pass.isOneSweep || again.op === Op.Argument || waiting.has(again)) continue;
+      waiting.add(again);
+      worklist.push(again);
+    }
   }
   rewriter.settle();
   touched.length = 0;

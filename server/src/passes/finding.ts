@@ -1,10 +1,10 @@
+import { spell } from '../analysis/facts/wording';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { type Evidence, type Level, code } from '../analysis/wording';
 import type { Op } from '../ir/opcodes';
-import type { Instruction, Value } from '../ir/values';
+import type { Block, Instruction, Value } from '../ir/values';
 import { type Rewrite, isNew } from '../rewrite/rewrite';
-import { printInstruction, printValue } from '../syntax/printer';
-import type { Solution } from '../analysis/propagation/solver';
+import { printInstruction } from '../syntax/printer';
 
 export { type Evidence, code };
 
@@ -64,8 +64,14 @@ export interface Pass {
   readonly rules: readonly Rule[];
   /** Whether it can have anything to say of an instruction with this opcode. */
   looksAt(op: Op): boolean;
-  /** `solve` gives what constant propagation knows of the function as it is now. */
-  examiner(analyses: FunctionAnalyses, solve: () => Solution): Examiner;
+  /** With `isFixing`, no finding will be shown, so none needs its evidence. */
+  examiner(analyses: FunctionAnalyses, isFixing: boolean): Examiner;
+  /** Whether it knows that a block never runs. It is then asked about the block's first instruction alone, and other passes about none. */
+  rulesOut?(block: Block, analyses: FunctionAnalyses): boolean;
+  /** Its own rewrites bring it nothing new, so fix-all does not ask it again about what they touch. */
+  readonly isOneSweep?: boolean;
+  /** After the first round, fix-all asks it from the end of the function. */
+  readonly sweepsBackwards?: boolean;
 }
 
 const NESTING_STYLE = {
@@ -75,7 +81,7 @@ const NESTING_STYLE = {
 
 /** A value in a message: its name or its digits, or for a new instruction what that computes. */
 export function describe(value: Value): string {
-  return code(isNew(value) ? printInstruction(value as Instruction, NESTING_STYLE).replaceAll('%\0', '') : printValue(value));
+  return code(isNew(value) ? printInstruction(value as Instruction, NESTING_STYLE).replaceAll('%\0', '') : spell(value));
 }
 
 export const isFixedByAll = ({ rule, rewrite }: Finding): boolean => rewrite.length > 0 && !rule.isOptional;
@@ -83,4 +89,6 @@ export const isFixedByAll = ({ rule, rewrite }: Finding): boolean => rewrite.len
 /** The value that a finding's first step puts in its instruction's place. */
 export const replacementIn = ({ rewrite: { 0: step } }: Finding): Value | undefined => (step?.kind === 'replace' ? step.by : undefined);
 
-export const replaceTitle = (finding: Finding): string => `Replace with ${describe(replacementIn(finding)!).slice(1, -1)}`;
+/** A title is plain text, so it has no backticks. */
+export const replaceTitle = (finding: Finding): string =>
+  `Replace ${describe(finding.instruction).slice(1, -1)} with ${describe(replacementIn(finding)!).slice(1, -1)}`;

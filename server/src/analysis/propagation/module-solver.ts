@@ -38,6 +38,11 @@ export class ModuleSolution {
   valueOf(global: Global, index: number): Lattice {
     return this.cells.get(global, index)?.value ?? OVERDEFINED;
   }
+
+  /** Whether the solver gave up following a cell's range value by value. */
+  wasWidened(global: Global, index: number): boolean {
+    return this.cells.get(global, index)?.isWidened ?? false;
+  }
 }
 
 interface Cell {
@@ -45,6 +50,7 @@ interface Cell {
   readonly index: number;
   value: Lattice;
   changes: number;
+  isWidened: boolean;
   readers: FunctionNode[];
   /** For `withoutRepeats`. */
   isListed: boolean;
@@ -140,7 +146,7 @@ export function* solveModule(
   const isTracked = (global: Global): boolean =>
     hasLocalLinkage(global.definition!) && !hasOwnSection(global.definition!) && !hidden.has(global) && !isExposed(global);
   const addCell = (global: Global, index: number, value: Lattice): Cell =>
-    cells.set(global, index, all[all.push({ global, index, value, changes: 0, readers: NO_READERS, isListed: false }) - 1]);
+    cells.set(global, index, all[all.push({ global, index, value, changes: 0, isWidened: false, readers: NO_READERS, isListed: false }) - 1]);
   const wake = (node: FunctionNode): void => {
     if (node.isCalled && !node.isQueued) node.isQueued = queue.push(node) > 0;
   };
@@ -160,6 +166,7 @@ export function* solveModule(
       joined = join(cell.value, value, type);
     if (joined === cell.value) return;
     cell.value = ++cell.changes > MOST_CHANGES ? widened(cell.value, joined, type) : joined;
+    cell.isWidened ||= !cell.value.equals(joined);
     for (let i = 0; i < cell.readers.length; i++) {
       const reader = cell.readers[i];
       reader.news = appended(reader.news, cell);

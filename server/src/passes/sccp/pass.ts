@@ -1,125 +1,42 @@
-import type { Fact } from '../../analysis/facts/conditions';
-import { isRemovable } from '../../analysis/memory/effects';
-import { bitsOfInterval } from '../../analysis/facts/range-operations';
-import { integerIn, sameValue, undef } from '../../ir/constants';
-import { Flag, Op } from '../../ir/opcodes';
-import { type Block, type Global, type Instruction, isLocal } from '../../ir/values';
-import { newInstruction, erase, jump, replace } from '../../rewrite/rewrite';
-import { newTerminator } from '../../rewrite/build';
-import {
-  Effect,
-  type Evidence,
-  type Examiner,
-  type Finding,
-  NO_EVIDENCE,
-  type Pass,
-  type Rule,
-  code,
-  describe,
-  replaceTitle,
-  replacementIn,
-} from '../finding';
-import { plainFormOf } from '../../analysis/facts/plain-form';
-import { VALUE, accessedVariable } from '../../analysis/propagation/cells';
-import { feasibleCases } from '../../analysis/propagation/edges';
-import { causesOf, describeState, evidenceOfFacts } from './explain';
+/** Turns what the solver knows of a function into findings. */
 import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, hasRange } from '../../analysis/facts/lattice';
+import { plainFormOf } from '../../analysis/facts/plain-form';
+import { isRemovable } from '../../analysis/memory/effects';
+import { type Explanation, causesAtUse, citing, explain } from '../../analysis/propagation/causes';
+import { VALUE, accessedVariable } from '../../analysis/propagation/cells';
+import { feasibleCases, isConditional } from '../../analysis/propagation/edges';
 import type { Solution } from '../../analysis/propagation/solver';
+import { lineOf } from '../../analysis/wording';
+import { integerIn, sameValue, undef } from '../../ir/constants';
+import { Flag, Op, isComparison } from '../../ir/opcodes';
+import { type Block, type Instruction, isLocal } from '../../ir/values';
+import { newTerminator } from '../../rewrite/build';
+import { type Rewrite, erase, jump, newInstruction, replace } from '../../rewrite/rewrite';
+import { NO_EVIDENCE, type Pass, type Rule, describe } from '../finding';
+import { isMinorBranch, isMinorConstant } from './levels';
+import {
+  CONSTANT,
+  DEAD_CASES,
+  DECIDED_BRANCH,
+  type ExplainedFinding,
+  REDUNDANT_MASK,
+  RULES,
+  SOLE_EDGE,
+  UNCHANGED_GLOBAL,
+  UNREACHABLE,
+  UNSIGNED,
+} from './rules';
 
-const reasonIn = ({ evidence }: Finding, otherwise: string): string =>
-  evidence.length === 0
-    ? otherwise
-    : evidence
-        .slice(0, 2)
-        .map(({ note }) => note)
-        .join(' and ');
-
-const CONSTANT: Rule = {
-  pass: 'sccp',
-  name: 'constant',
-  effect: Effect.Simplifies,
-  message(finding) {
-    const { instruction } = finding,
-      { op, operands } = instruction;
-    const reason =
-      op === Op.Argument
-        ? 'every call passes that value'
-        : op === Op.Phi
-          ? 'every edge that can be taken brings that value'
-          : instruction.call !== undefined && finding.evidence.length === 0
-            ? `that is all that ${describe(operands.at(-1)!)} can return here`
-            : reasonIn(finding, op === Op.Load ? 'the memory holds nothing else' : 'its operands allow nothing else');
-    return `${describe(instruction)} is always ${describe(replacementIn(finding)!)}: ${reason}`;
+export const propagateConstants: Pass = {
+  name: 'sccp',
+  rules: RULES,
+  looksAt: () => true,
+  examiner(analyses, isFixing) {
+    const examination = new Examination(analyses.solution, isFixing);
+    return instruction => examination.examine(instruction);
   },
-  title: replaceTitle,
-};
-
-const targetIn = ({ rewrite: [step] }: Finding): string => (step.kind === 'jump' ? `%${step.target.name}` : '');
-
-const DECIDED_BRANCH: Rule = {
-  pass: 'sccp',
-  name: 'decided-branch',
-  effect: Effect.Simplifies,
-  message: finding =>
-    `This always goes to ${code(targetIn(finding))}: ${reasonIn(finding, `its condition is ${describe(finding.instruction.operands[0])}`)}`,
-  title: finding => `Replace with br label ${targetIn(finding)}`,
-};
-
-const DEAD_CASES: Rule = {
-  pass: 'sccp',
-  name: 'dead-cases',
-  effect: Effect.Simplifies,
-  message: finding => `Some cases of this switch are never taken: ${reasonIn(finding, '')}`,
-  title: () => 'Remove the cases that are never taken',
-};
-
-const UNSIGNED: Rule = {
-  pass: 'sccp',
-  name: 'unsigned',
-  effect: Effect.Canonicalises,
-  message: finding =>
-    `${describe(finding.instruction)} can be ${describe(replacementIn(finding)!)}: ${reasonIn(finding, 'nothing is negative')}`,
-  title: replaceTitle,
-};
-
-const REDUNDANT_MASK: Rule = {
-  pass: 'sccp',
-  name: 'redundant-mask',
-  effect: Effect.Simplifies,
-  message: finding =>
-    `${describe(finding.instruction)} is always ${describe(replacementIn(finding)!)}: ${reasonIn(finding, 'the mask clears nothing')}`,
-  title: replaceTitle,
-};
-
-const SOLE_EDGE: Rule = {
-  pass: 'sccp',
-  name: 'sole-edge',
-  effect: Effect.Canonicalises,
-  message: finding => `${describe(finding.instruction)} is always ${describe(replacementIn(finding)!)}: only one block leads here`,
-  title: replaceTitle,
-};
-
-const UNCHANGED_GLOBAL: Rule = {
-  pass: 'sccp',
-  name: 'unchanged-global',
-  effect: Effect.Removes,
-  message: ({
-    instruction: {
-      operands: [, global],
-    },
-  }) => `This store changes nothing: ${describe(global)} only ever holds ${describe((global as Global).definition!.initializer!)}`,
-  title: () => 'Remove the store',
-};
-
-const UNREACHABLE: Rule = {
-  pass: 'sccp',
-  name: 'unreachable',
-  effect: Effect.Removes,
-  isOptional: true,
-  coversBlock: true,
-  message: ({ instruction, evidence }) =>
-    `Block ${code(`%${instruction.block!.name}`)} is never executed${evidence.length === 0 ? '' : `: ${evidence[0].note}`}`,
-  title: () => '',
+  rulesOut: (block, { solution }) => !solution.isExecutable(block),
+  isOneSweep: true,
 };
 
 const UNSIGNED_FORMS = new Map([
@@ -130,128 +47,158 @@ const UNSIGNED_FORMS = new Map([
   [Op.SRem, Op.URem],
 ]);
 
-export const propagateConstants: Pass = {
-  name: 'sccp',
-  rules: [CONSTANT, DECIDED_BRANCH, DEAD_CASES, UNSIGNED, REDUNDANT_MASK, SOLE_EDGE, UNCHANGED_GLOBAL, UNREACHABLE],
-  looksAt: () => true,
-  examiner: (_, solve) => examinerFor(solve()),
-};
+const MOST_DECIDING_BRANCHES = 3;
+const UNEXPLAINED: Explanation = { reason: '', evidence: NO_EVIDENCE };
 
-function examinerFor(solution: Solution): Examiner {
-  return instruction => {
-    if (instruction.block !== undefined && !solution.isExecutable(instruction.block)) return undefined;
-    const { op, type } = instruction;
-    if (op === Op.Br || op === Op.Switch || op === Op.IndirectBr)
-      return instruction.operands.length === 0 ? undefined : examineBranch(instruction, solution);
-    if (op === Op.Store) return examineStore(instruction, solution);
+const because = (reason: string): Explanation => ({ reason, evidence: NO_EVIDENCE });
+
+const hasAttachedCall = ({ call }: Instruction): boolean => call?.bundles.some(({ tag }) => tag === 'clang.arc.attachedcall') ?? false;
+
+/** Whether a state holds at every use of its value. */
+const isFirm = (lattice: Lattice): boolean => lattice.state > State.Undef && lattice !== OVERDEFINED && !lattice.mayBeUndef;
+
+class Examination {
+  constructor(
+    private readonly solution: Solution,
+    private readonly isFixing: boolean,
+  ) {}
+
+  examine(instruction: Instruction): ExplainedFinding | undefined {
+    const { solution } = this,
+      { op, type, block } = instruction;
+    if (block !== undefined && !solution.isExecutable(block)) return instruction === block.first ? this.unreachable(block) : undefined;
+    if (isConditional(instruction)) return this.examineBranch(instruction);
+    if (op === Op.Store) return this.examineStore(instruction);
     const lattice = solution.valueOf(instruction),
-      value = lattice === UNDEF && isWrittenUndef(instruction, solution) ? undef(type) : constantFor(lattice, type);
-    if (value === undefined && op === Op.Phi) return examinePhi(instruction);
-    if (value === undefined) return op === Op.And || UNSIGNED_FORMS.has(op) ? examineRanges(instruction, solution) : undefined;
+      value = lattice === UNDEF && this.isWrittenUndef(instruction) ? undef(type) : constantFor(lattice, type);
+    if (value === undefined && op === Op.Phi) return this.examinePhi(instruction);
+    if (value === undefined) return op === Op.And ? this.examineMask(instruction) : this.examineSigns(instruction);
     if (hasAttachedCall(instruction)) return undefined;
     const hasEffects = !isRemovable(instruction);
     const isIdle = hasEffects && op === Op.Call && plainFormOf(instruction, solution.analyses.body) !== undefined;
     if (instruction.useCount === 0 && hasEffects && !isIdle) return undefined;
     const rewrite = isIdle ? [...replace(instruction, value), ...erase(instruction)] : replace(instruction, value);
-    return { rule: CONSTANT, instruction, evidence: causesOf(instruction, solution), rewrite };
-  };
-}
-
-/** An `undef` that stands in a constant, as padding does. One that is read from an alloca is a mistake, to be left in sight. */
-const isWrittenUndef = (instruction: Instruction, { promotion }: Solution): boolean =>
-  instruction.op === Op.Load
-    ? promotion.resolve(instruction) === instruction
-    : instruction.op === Op.ExtractValue && !isLocal(instruction.operands[0]);
-
-/** What a folded branch leaves behind. */
-function examinePhi(phi: Instruction): Finding | undefined {
-  const { blocks, operands } = phi;
-  return blocks.every(block => block === blocks[0])
-    ? { rule: SOLE_EDGE, instruction: phi, evidence: NO_EVIDENCE, rewrite: replace(phi, operands[0]) }
-    : undefined;
-}
-
-const hasAttachedCall = ({ call }: Instruction): boolean => call?.bundles.some(({ tag }) => tag === 'clang.arc.attachedcall') ?? false;
-
-/** Fades a block that is never executed. The branch that avoids it has the fix. */
-export function unreachableFinding(block: Block, solution: Solution): Finding {
-  const deciding = block.predecessors.filter(predecessor => solution.isExecutable(predecessor)).slice(0, 3);
-  return {
-    rule: UNREACHABLE,
-    instruction: block.first!,
-    evidence: deciding.map(({ last }) => ({ instruction: last!, note: 'the branch to it is never taken' })),
-    rewrite: [],
-  };
-}
-
-/** An operand's state at its use, and why, where the operand is not a constant as written. */
-function operandEvidence(user: Instruction, index: number, solution: Solution): Evidence[] {
-  const operand = user.operands[index],
-    facts: Fact[] = [],
-    lattice = solution.valueAtUse(user, index, facts);
-  return isLocal(operand)
-    ? [{ instruction: operand, note: `${describe(operand)} is ${describeState(lattice, operand.type)}` }, ...evidenceOfFacts(facts)]
-    : [];
-}
-
-function examineBranch(terminator: Instruction, solution: Solution): Finding | undefined {
-  const { op, blocks, operands } = terminator,
-    block = terminator.block!,
-    condition = solution.valueAtUse(terminator, 0);
-  if (condition === OVERDEFINED || condition.state <= State.Undef) return undefined;
-  const [target, ...others] = new Set(blocks.filter(successor => solution.isFeasible(block, successor)));
-  if (target === undefined) return undefined;
-  if (others.length === 0)
     return {
-      rule: DECIDED_BRANCH,
-      instruction: terminator,
-      evidence: operandEvidence(terminator, 0, solution),
-      rewrite: jump(terminator, target),
+      ...this.found(CONSTANT, instruction, rewrite, () => explain(instruction, solution)),
+      level: !this.isFixing && isMinorConstant(instruction, solution) ? 'hint' : undefined,
+      focus: instruction,
+      mayBeUndef: lattice.mayBeUndef && lattice !== UNDEF,
     };
-  const live = op === Op.Switch && hasRange(operands[0].type) ? feasibleCases(terminator, condition) : [];
-  if (live.length === 0) return undefined;
-  const finding = { rule: DEAD_CASES, instruction: terminator, evidence: operandEvidence(terminator, 0, solution) },
+  }
+
+  private found(rule: Rule, instruction: Instruction, rewrite: Rewrite, explanation: () => Explanation): ExplainedFinding {
+    const { reason, evidence } = this.isFixing ? UNEXPLAINED : explanation();
+    return { rule, instruction, evidence, rewrite, reason };
+  }
+
+  /** What is known of some operands where they are used. */
+  private explainOperands(user: Instruction, indices: readonly number[]): Explanation {
+    const evidence = indices.flatMap(index => causesAtUse(user, index, this.solution));
+    return evidence.length > 0 ? citing(evidence) : because(`its operand is ${describe(user.operands[0])}`);
+  }
+
+  /** An `undef` that stands in a constant, as padding does. One that is read from an alloca is a mistake, to be left in sight. */
+  private isWrittenUndef(instruction: Instruction): boolean {
+    return instruction.op === Op.Load
+      ? this.solution.promotion.resolve(instruction) === instruction
+      : instruction.op === Op.ExtractValue && !isLocal(instruction.operands[0]);
+  }
+
+  /** Fades a block that is never executed. The branch that avoids it has the fix. */
+  private unreachable(block: Block): ExplainedFinding | undefined {
+    if (block.first!.op === Op.Unreachable) return undefined;
+    return this.found(UNREACHABLE, block.first!, [], () => {
+      const deciding = [...new Set(block.predecessors)].filter(from => this.solution.isExecutable(from)).slice(0, MOST_DECIDING_BRANCHES);
+      if (block.predecessors.length === 0) return because('no branch leads to it');
+      if (deciding.length === 0) return because('only blocks that are never executed lead to it');
+      return {
+        reason: `the branch to it at ${deciding.map(({ last }) => lineOf(last!)).join(' or ')} is never taken`,
+        evidence: deciding.map(({ last }) => ({ instruction: last!, note: 'the branch to it is never taken' })),
+      };
+    });
+  }
+
+  /** What a folded branch leaves behind. */
+  private examinePhi(phi: Instruction): ExplainedFinding | undefined {
+    const { blocks, operands } = phi;
+    if (blocks.some(block => block !== blocks[0])) return undefined;
+    return this.found(SOLE_EDGE, phi, replace(phi, operands[0]), () => because('its block has only one predecessor'));
+  }
+
+  /** That a comparison is true says little, so its own reason is given. */
+  private explainCondition(terminator: Instruction): Explanation {
+    const { solution } = this,
+      [condition] = terminator.operands,
+      outer = this.explainOperands(terminator, [0]);
+    if (!isLocal(condition)) return because(`its condition is ${describe(condition)}`);
+    if (!isComparison(condition.op) || solution.valueOf(condition).constant === undefined) return outer;
+    const inner = explain(condition, solution);
+    return { reason: `${outer.reason}, because ${inner.reason}`, evidence: [...outer.evidence, ...inner.evidence] };
+  }
+
+  private examineBranch(terminator: Instruction): ExplainedFinding | undefined {
+    const { solution } = this,
+      { op, blocks, operands } = terminator,
+      condition = solution.valueAtUse(terminator, 0);
+    if (condition === OVERDEFINED || condition.state <= State.Undef) return undefined;
+    const [target, ...others] = new Set(blocks.filter(successor => solution.isFeasible(terminator.block!, successor)));
+    if (target === undefined) return undefined;
+    const isDecided = others.length === 0,
+      hasCases = op === Op.Switch && hasRange(operands[0].type);
+    const rewrite = isDecided ? jump(terminator, target) : hasCases ? withOnlyCases(terminator, feasibleCases(terminator, condition)) : undefined;
+    if (rewrite === undefined) return undefined;
+    return {
+      ...this.found(isDecided ? DECIDED_BRANCH : DEAD_CASES, terminator, rewrite, () => this.explainCondition(terminator)),
+      level: isMinorBranch(terminator, solution) ? 'hint' : undefined,
+      focus: operands[0],
+      mayBeUndef: condition.mayBeUndef,
+    };
+  }
+
+  private examineStore(store: Instruction): ExplainedFinding | undefined {
+    const global = store.detail === undefined ? accessedVariable(store) : undefined,
+      held = global && this.solution.cell(global, VALUE);
+    if (held?.constant === undefined || held.mayBeUndef || !sameValue(held.constant, global!.definition!.initializer!)) return undefined;
+    return this.found(UNCHANGED_GLOBAL, store, erase(store), () => because(`${describe(global!)} only ever holds ${describe(held.constant!)}`));
+  }
+
+  private examineMask(and: Instruction): ExplainedFinding | undefined {
+    const { type, operands } = and,
+      mask = integerIn(operands[1]);
+    if (mask === undefined || !hasRange(type)) return undefined;
+    const masked = this.solution.valueAtUse(and, 0),
+      known = isFirm(masked) ? masked : OVERDEFINED;
+    if ((known.bitsIn(type).possible & ~mask.bits) !== 0n) return undefined;
+    const explanation = (): Explanation => (known === OVERDEFINED ? because('it has every bit set') : this.explainOperands(and, [0]));
+    return { ...this.found(REDUNDANT_MASK, and, replace(and, operands[0]), explanation), focus: operands[1] };
+  }
+
+  private examineSigns(instruction: Instruction): ExplainedFinding | undefined {
+    const { op, type, operands, flags } = instruction,
+      unsignedOp = UNSIGNED_FORMS.get(op);
+    if (unsignedOp === undefined || !hasRange(operands[0].type)) return undefined;
+    const signed = op === Op.SDiv || op === Op.SRem ? [0, 1] : [0];
+    for (const index of signed) {
+      const state = this.solution.valueAtUse(instruction, index);
+      if (!isFirm(state) || !state.rangeIn(operands[0].type).isNonNegative) return undefined;
+    }
+    const unsigned = newInstruction(unsignedOp, type, [...operands], operands.length === 1 ? Flag.NNeg : flags);
+    return this.found(UNSIGNED, instruction, replace(instruction, unsigned), () => this.explainOperands(instruction, signed));
+  }
+}
+
+/** Cuts a switch down to the edges with these indices, if that changes it. */
+function withOnlyCases(terminator: Instruction, live: readonly number[]): Rewrite | undefined {
+  const { blocks, operands } = terminator,
     kept = new Set(live);
+  if (live.length === 0) return undefined;
   if (kept.has(0) || blocks[0].first!.op === Op.Unreachable) {
     const cases = new Set([...blocks.keys()].filter(index => index > 0 && !kept.has(index)));
-    return cases.size === 0 ? undefined : { ...finding, rewrite: [{ kind: 'drop-cases', instruction: terminator, cases }] };
+    return cases.size === 0 ? undefined : [{ kind: 'drop-cases', instruction: terminator, cases }];
   }
   // The cases cover every value, so the last of them can be the default.
-  const last = live.pop()!,
-    by = newTerminator(
-      Op.Switch,
-      terminator.type.table,
-      [operands[0], ...live.map(index => operands[index])],
-      [last, ...live].map(index => blocks[index]),
-    );
-  return { ...finding, rewrite: [{ kind: 'terminate', instruction: terminator, by }] };
-}
-
-function examineStore(store: Instruction, solution: Solution): Finding | undefined {
-  const global = store.detail === undefined ? accessedVariable(store) : undefined,
-    held = global && solution.cell(global, VALUE);
-  const isUnchanged = held?.constant !== undefined && !held.mayBeUndef && sameValue(held.constant, global!.definition!.initializer!);
-  return isUnchanged ? { rule: UNCHANGED_GLOBAL, instruction: store, evidence: NO_EVIDENCE, rewrite: erase(store) } : undefined;
-}
-
-function examineRanges(instruction: Instruction, solution: Solution): Finding | undefined {
-  const { op, type, operands, flags } = instruction,
-    inputType = operands[0].type;
-  if (!hasRange(inputType)) return undefined;
-  const isFirm = (lattice: Lattice): boolean => lattice.state > State.Undef && lattice !== OVERDEFINED && !lattice.mayBeUndef;
-  const first = solution.valueAtUse(instruction, 0);
-  if (!isFirm(first) && op !== Op.And) return undefined;
-  const range = (isFirm(first) ? first : OVERDEFINED).rangeIn(inputType);
-  const evidence = (): Evidence[] => (isFirm(first) ? operandEvidence(instruction, 0, solution) : []);
-  if (op === Op.And) {
-    const mask = integerIn(operands[1]);
-    const isRedundant = mask !== undefined && (bitsOfInterval(range.bounds(false))[1] & ~mask.bits) === 0n;
-    return isRedundant
-      ? { rule: REDUNDANT_MASK, instruction, evidence: evidence(), rewrite: replace(instruction, operands[0]) }
-      : undefined;
-  }
-  const divisor = op === Op.SDiv || op === Op.SRem ? solution.valueAtUse(instruction, 1) : undefined;
-  if (!range.isNonNegative || (divisor !== undefined && !(isFirm(divisor) && divisor.rangeIn(inputType).isNonNegative))) return undefined;
-  const unsigned = newInstruction(UNSIGNED_FORMS.get(op)!, type, [...operands], operands.length === 1 ? Flag.NNeg : flags);
-  return { rule: UNSIGNED, instruction, evidence: evidence(), rewrite: replace(instruction, unsigned) };
+  const others = live.slice(0, -1),
+    values = [operands[0], ...others.map(index => operands[index])],
+    targets = [live.at(-1)!, ...others].map(index => blocks[index]);
+  return [{ kind: 'terminate', instruction: terminator, by: newTerminator(Op.Switch, terminator.type.table, values, targets) }];
 }

@@ -1,0 +1,45 @@
+/** Which constants are worth an underline: the first of a chain, and none that a front end leaves as a matter of course. */
+import { inputsOf } from '../../analysis/evaluate/evaluate';
+import { accessedVariable } from '../../analysis/propagation/cells';
+import type { Solution } from '../../analysis/propagation/solver';
+import { Op, isCast } from '../../ir/opcodes';
+import { type Instruction, type Value, isLocal } from '../../ir/values';
+
+const MOST_STEPS = 8;
+
+/** Whether it only hands on its first operand, or a part of it. */
+const isPlumbing = ({ op }: Instruction): boolean =>
+  isCast(op) || op === Op.GetElementPtr || op === Op.ExtractValue || op === Op.InsertValue || op === Op.Freeze;
+
+/** Whether a value is a constant that has been underlined already, itself or further up its chain. */
+function isReported(value: Value, solution: Solution): boolean {
+  for (let step = 0; step < MOST_STEPS; step++) {
+    const source = solution.promotion.resolve(value);
+    if (!isLocal(source) || solution.isPromotedPhi(source) || solution.valueOf(source).constant === undefined) return false;
+    if (!isPlumbing(source)) return true;
+    value = source.operands[0];
+  }
+  return true;
+}
+
+/** A phi is constant through a branch that is decided, or through what comes into its loop. */
+function followsFromEdges({ operands, blocks, block }: Instruction, solution: Solution): boolean {
+  const { dominators } = solution.analyses;
+  return blocks.some(
+    (from, i) => !solution.isFeasible(from, block!) || (!dominators.dominates(block!, from) && isReported(operands[i], solution)),
+  );
+}
+
+/** Whether a value that is constant deserves no more than a hint. */
+export function isMinorConstant(value: Instruction, solution: Solution): boolean {
+  const { op, operands } = value;
+  if (op === Op.Phi) return followsFromEdges(value, solution);
+  // That a variable may be uninitialised is news. Otherwise its store, or the global's own finding, shows the constant.
+  if (op === Op.Load && solution.promotion.resolve(value) !== value) return !solution.valueOf(value).mayBeUndef;
+  if (op === Op.Load) return accessedVariable(value) !== undefined || isReported(operands[0], solution);
+  return isPlumbing(value) || (inputsOf(value)?.some(input => isReported(input, solution)) ?? false);
+}
+
+/** The same for a branch that is decided. A front end writes `br i1 true` where it has decided the branch itself. */
+export const isMinorBranch = ({ operands: [condition] }: Instruction, solution: Solution): boolean =>
+  !isLocal(condition) || isReported(condition, solution);

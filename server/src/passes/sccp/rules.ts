@@ -1,0 +1,79 @@
+/** The rules of constant propagation, and their words. */
+import { nameOfBlock } from '../../analysis/propagation/causes';
+import type { Level } from '../../analysis/wording';
+import type { Block, Global } from '../../ir/values';
+import { Effect, type Finding, type Rule, describe, replaceTitle, replacementIn } from '../finding';
+
+/** A finding whose reason was put into words while the solution was at hand. */
+export interface ExplainedFinding extends Finding {
+  readonly reason: string;
+  /** On some path the value is `undef`, which may be taken for the constant. */
+  readonly mayBeUndef?: boolean;
+}
+
+function rule(name: string, effect: Effect, level: Level, claim: (finding: ExplainedFinding) => string, title: Rule['title']): Rule {
+  const message = (finding: ExplainedFinding): string => `${claim(finding)}: ${finding.reason}`;
+  return { pass: 'sccp', name, effect, level, message, title };
+}
+
+const replacementClaim = (finding: ExplainedFinding): string =>
+  `${describe(finding.instruction)} ${finding.mayBeUndef ? 'can be taken to be' : 'is always'} ${describe(replacementIn(finding)!)}`;
+
+const targetIn = ({ rewrite: [step] }: Finding): Block => (step as { target: Block }).target;
+
+export const CONSTANT = rule('constant', Effect.Simplifies, 'information', replacementClaim, replaceTitle);
+
+export const DECIDED_BRANCH = rule(
+  'decided-branch',
+  Effect.Simplifies,
+  'information',
+  finding => `This ${finding.mayBeUndef ? 'can be taken to go' : 'always goes'} to ${nameOfBlock(targetIn(finding))}`,
+  finding => `Replace with br label %${targetIn(finding).name}`,
+);
+
+export const DEAD_CASES = rule(
+  'dead-cases',
+  Effect.Simplifies,
+  'information',
+  ({ instruction: { operands }, rewrite: [step] }) => {
+    if (step.kind !== 'drop-cases') return 'The default of this switch is never taken';
+    const [first, ...others] = step.cases;
+    if (others.length === 0) return `The case ${describe(operands[first])} of this switch is never taken`;
+    return `The case ${describe(operands[first])} and ${others.length} more of this switch are never taken`;
+  },
+  () => 'Remove the cases that are never taken',
+);
+
+export const UNSIGNED = rule(
+  'unsigned',
+  Effect.Canonicalises,
+  'hint',
+  finding => `${describe(finding.instruction)} can be ${describe(replacementIn(finding)!)}, since nothing is negative`,
+  replaceTitle,
+);
+
+export const REDUNDANT_MASK = rule(
+  'redundant-mask',
+  Effect.Simplifies,
+  'information',
+  finding => `${replacementClaim(finding)}, since the mask clears no bit that can be set`,
+  replaceTitle,
+);
+
+export const SOLE_EDGE = rule('sole-edge', Effect.Canonicalises, 'hint', replacementClaim, replaceTitle);
+
+export const UNCHANGED_GLOBAL = rule(
+  'unchanged-global',
+  Effect.Removes,
+  'information',
+  () => 'This store changes nothing',
+  ({ instruction }) => `Remove the store to @${(instruction.operands[1] as Global).name}`,
+);
+
+export const UNREACHABLE: Rule = {
+  ...rule('unreachable', Effect.Removes, 'hint', ({ instruction }) => `Block ${nameOfBlock(instruction.block!)} is never executed`, () => ''),
+  isOptional: true,
+  coversBlock: true,
+};
+
+export const RULES: readonly Rule[] = [CONSTANT, DECIDED_BRANCH, DEAD_CASES, UNSIGNED, REDUNDANT_MASK, SOLE_EDGE, UNCHANGED_GLOBAL, UNREACHABLE];
