@@ -44,7 +44,7 @@ describe('lattice hovers and hints', () => {
   it('show the range at a use, and the branch that narrows it', () => {
     assert.match(
       hover('shl i8 %x', 8),
-      /Lattice value here: \*\*range\*\* \[0, 9\]\n\nKnown bits: `0000\?\?\?\?`\n\n- `%x ult 10` holds after this branch \(<line 14>\)/,
+      /Lattice value here: \*\*range\*\* \[0, 9\]\n\n- `%x` is less than `10` as unsigned after the branch \(<line 14>\)$/,
     );
   });
 
@@ -55,10 +55,53 @@ describe('lattice hovers and hints', () => {
   it('link to the calls that make an argument constant', () => assert.match(hover('%k, i1'), /callers pass: <line 17>, <line 20>/));
 
   it('name the first cause of an overdefined value', () =>
-    assert.match(hover('%sum'), /overdefined[^]*`%x` is the result of `@input`, whose body is not in this file \(<line 11>\)/));
+    assert.match(hover('%sum'), /overdefined[^]*depends on `%x`, which is the result of `@input`, whose body is not in this file \(<line 11>\)/));
 
   it('solve a callee for one call', () =>
     assert.match(hover('@scale(i8 3, i1 true'), /For these arguments `@scale` returns `-3`, and never runs 1 of its 3 blocks/));
+
+  it('give only the more precise of two answers for a call', () => {
+    assert.doesNotMatch(hover('%a = call'), /range/);
+    assert.doesNotMatch(hover('%b = call'), /For these arguments/);
+  });
+
+  it('say why the result of a call is not known', () => {
+    const calling = (definition, convention) =>
+      hoverIn(`define ${definition} i8 @g() {\n  ret i8 1\n}\ndefine i8 @f() {\n  %r = call ${convention} i8 @g()\n  ret i8 %r\n}`)('%r =');
+    assert.match(calling('internal fastcc', ''), /which is `fastcc` but is called as `ccc`/);
+    assert.match(calling('weak', ''), /which is `weak`, so the linker may pick another body/);
+  });
+
+  it('explain each edge of a phi, and say that its range was widened', () => {
+    const loop = hoverIn(
+      ir(`
+      define void @f(i32 %n) {
+      entry:
+        br label %loop
+      never:
+        br label %loop
+      loop:
+        %i = phi i32 [ 0, %entry ], [ %next, %loop ], [ -1, %never ]
+        %next = add nsw i32 %i, 1
+        br label %loop
+      }`),
+    )('%i =');
+    assert.deepEqual(loop.split('\n').slice(4), [
+      'Lattice value: **range** [0, 2147483647]',
+      '',
+      '- the edge from `%never`, which would bring `-1`, is never taken (<line 5>)',
+      '- the edge from `%entry` brings `0` (<line 3>)',
+      '- the edge from `%loop` brings `%next`, which is in [1, 2147483647] there (<line 9>)',
+      '- it keeps changing, so its range was widened and may hold values that never occur',
+    ]);
+  });
+
+  it('put a hint before the metadata, and leave out a range that says almost nothing', () => {
+    const text = 'define i32 @f(i32 range(i32 0, -2147483648) %x) {\n  %a = add i32 1, 2, !note !0\n  %b = lshr i32 %x, 2\n  ret i32 %b\n}\n!0 = !{}';
+    assert.deepEqual(hintsIn(open(text), { start: { line: 0, character: 0 }, end: { line: 5, character: 0 } }), [
+      { position: { line: 1, character: '  %a = add i32 1, 2'.length }, label: '= 3' },
+    ]);
+  });
 
   it('keep a name inside its code span', () => assert.match(hover('%four ='), /- `%"\\60\[z\]\(u\)"` is `2`/));
 

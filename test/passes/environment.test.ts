@@ -158,6 +158,8 @@ define internal i32 @get() {\n  %v = load i32, ptr @count\n  ret i32 %v\n}\n`;
       'call get; incl count(%rip)',
       'bl _get\\0Aadrp x0,\\09_count@PAGE',
       'movl $$get, .Lcount',
+      '$(call get$|call get$); incl count$$',
+      '$(bl g$|call g$)et; mov $0count',
       'jmp \\22get\\22; .long count+4',
     ]) {
       assert.deepEqual(codesWith(`module asm "${code}"`), [], code);

@@ -22,7 +22,7 @@ describe('constant propagation on generated modules', () => {
       const assertInside = (lattice, { type, name }, value) => {
         if (value === POISON || !hasRange(type) || lattice.state === State.Overdefined) return;
         narrow++;
-        assert.ok(lattice.state > State.Undef && lattice.rangeIn(type).has(value), `seed ${seed}: %${name} was ${value}\n${text}`);
+        assert.ok(lattice.state > State.Undef && lattice.mayBe(value, type), `seed ${seed}: %${name} was ${value}\n${text}`);
       };
       for (let run = 0; run < 8; run++) {
         const machine = new Machine(document, run);

@@ -102,6 +102,61 @@ describe('constant propagation', () => {
         ret void
       }`));
 
+    it('follows known bits, round a loop and into a switch', () =>
+      check(`
+      define void @f(i8 %n, i8 %x) {
+      entry:
+        br label %loop
+      loop:
+        %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+        %low = and i8 %i, 3 ; => sccp/constant
+        %third = and i8 %i, 4
+        %next = add i8 %i, 4
+        %more = icmp ne i8 %next, %n
+        br i1 %more, label %loop, label %done
+      done:
+        %even = and i8 %x, 2
+        switch i8 %even, label %end [ i8 1, label %odd  i8 2, label %two ] ; => sccp/dead-cases
+      odd: ; => sccp/unreachable
+        ret void
+      two:
+        %bit = and i8 %x, 2 ; => sccp/constant
+        %other = and i8 %x, 4
+        ret void
+      end:
+        ret void
+      }`));
+
+    it('learns of a value from a branch on its extension', () =>
+      check(`
+      define void @f(i8 %c) {
+        %a = zext i8 %c to i32
+        %small = icmp slt i32 %a, 10
+        br i1 %small, label %yes, label %no
+      yes:
+        %b = zext i8 %c to i32
+        %below = icmp slt i32 %b, 20 ; => sccp/constant
+        %tiny = icmp slt i32 %b, 5
+        ret void
+      no:
+        ret void
+      }`));
+
+    it('keeps the state of a large state machine among its cases', () => {
+      const cases = Array.from({ length: 40 }, (_, i) => i);
+      check(`
+      define i32 @f() {
+      entry:
+        br label %loop
+      loop:
+        %state = phi i32 [ 0, %entry ], ${cases.map(i => `[ ${(i + 1) % 40}, %s${i} ]`).join(', ')}
+        switch i32 %state, label %other [ ${cases.map(i => `i32 ${i}, label %s${i}`).join(' ')} ] ; => sccp/dead-cases
+      ${cases.map(i => `s${i}: br label %loop`).join(' ')}
+      other: ; => sccp/unreachable
+        ret i32 1
+      }`);
+    });
+
     it('decides an indirectbr', () =>
       check(`
       define void @f() {
@@ -314,6 +369,21 @@ describe('constant propagation', () => {
       }`,
         'sccp',
       ));
+
+    it('leaves what is in a section of its own, where other code may find it', () => {
+      const codes = (variable, function_) =>
+        reports(`
+        @slot = internal global i32 1 ${variable}
+        define internal i32 @get(i32 %x) ${function_} {
+          %v = load i32, ptr @slot
+          %r = udiv i32 %x, %v
+          ret i32 %r
+        }`).map(({ code }) => code);
+      for (const variable of ['section "mine"', '"data-section"="mine"', '"bss-section"="mine"'])
+        for (const function_ of ['section "init"', '"implicit-section-name"="init"']) assert.deepEqual(codes(variable, function_), []);
+      assert.deepEqual(codes('section "mine"', 'section ".text.startup"'), ['sccp/uncalled']);
+      assert.ok(codes('', 'section "init"').includes('sccp/constant-global'));
+    });
 
     it('takes text that cannot be read to do anything with what it names', () =>
       assert.deepEqual(

@@ -55,7 +55,7 @@ export class ModuleAnalysis {
     const { summaries } = completed(
       solveModule(
         functions.map(({ analyses }) => analyses),
-        global => exposed.has(global) || surroundings.isNamedOutside(global, chunks),
+        global => this.source.isFragment || exposed.has(global) || surroundings.isNamedOutside(global, chunks),
         () => undefined,
       ),
     );
@@ -69,7 +69,7 @@ export class ModuleAnalysis {
       const exposed = globalsOf(this.outline.exposures);
       this.running = solveModule(
         this.outline.functions.map(({ analyses }) => analyses),
-        global => exposed.has(global),
+        global => this.source.isFragment || exposed.has(global),
         analyses => {
           const summary = this.solution?.summaries.get(analyses);
           return summary !== undefined && this.addressesHaveChanged && dependsOnAddresses(summary) ? undefined : summary;

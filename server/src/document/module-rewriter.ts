@@ -110,7 +110,7 @@ export class ModuleRewriter {
       const exposed = globalsOf(outline.exposures.filter(({ chunk }) => !gone.has(chunk)));
       solution = yield* solveModule(
         outline.functions.map(checked => this.current(checked)),
-        global => exposed.has(global),
+        global => document.source.isFragment || exposed.has(global),
         analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)),
       );
     }

@@ -86,8 +86,8 @@ function labelsOf(view: FunctionView, isInView: (offset: number) => boolean): Pl
   return found;
 }
 
-/** An instruction's alignment, attribute groups and metadata. Its hint goes before them, beside what it computes. */
-const TRAILER = /(?:,\s*(?:align\s+\d+|![-\w$.]+\s+!\d+)|\s#\d+)+$/;
+/** An instruction's attribute groups and metadata. Its hint goes before them, beside what it computes. */
+const TRAILER = /(?:,\s*![-\w$.]+\s+!\d+|\s#\d+)+$/;
 const MOST_TRAILING = 200;
 
 function endOfOperation({ start, end }: Instruction, text: string): number {

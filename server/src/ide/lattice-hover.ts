@@ -74,7 +74,7 @@ function reasonOfArgument(document: Document, argument: Instruction, solution: S
   if (!module.tracked.has(global)) return `${describe(global)} may be called from outside this file, or through its address`;
   if (module.uncalled.has(global)) return `nothing calls ${describe(global)} yet, so it may be given anything`;
   const calls = linksAmongUsers(document, global, ({ body }) => callsTo(global, body), linker);
-  if (!isKnown) return `nothing is known that holds for all of its calls: ${calls}`;
+  if (!isKnown) return `between them, its calls may pass anything: ${calls}`;
   return `that is what its callers pass: ${calls}${module.wasWidened(global, argument.id) ? `; ${WIDENED}` : ''}`;
 }
 
@@ -138,6 +138,7 @@ export function explainCall(document: Document, call: Instruction, values: Known
   if (target === undefined) return undefined;
   const { analyses, source } = target.callee,
     solution = Solution.of(analyses, target.context),
+    forAnyCall = Solution.of(analyses, document.moduleAnalysis.summaryOf(analyses)?.context),
     { result } = solution,
     { blocks } = analyses.body;
   const dead = blocks.filter(block => !solution.isExecutable(block)).length,
@@ -148,7 +149,7 @@ export function explainCall(document: Document, call: Instruction, values: Known
     outcomes: string[] = [];
   if (refinesResult && result.state === State.Unknown) outcomes.push('never returns');
   else if (refinesResult) outcomes.push(`returns ${describeState(result, call.type).replace(/^(?=in |not |odd)/, 'a value that is ')}`);
-  if (dead > 0) outcomes.push(`never runs ${dead} of its ${blocks.length} blocks`);
+  if (blocks.some(block => forAnyCall.isExecutable(block) && !solution.isExecutable(block))) outcomes.push(`never runs ${dead} of its ${blocks.length} blocks`);
   return outcomes.length === 0 ? undefined : { text: `For these arguments ${describe(source.global)} ${outcomes.join(', and ')}.`, refinesResult };
 }
 

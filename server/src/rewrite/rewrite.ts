@@ -1,7 +1,5 @@
 import type { AttributeName } from '../ir/attributes';
-import { Op } from '../ir/opcodes';
-import type { Type } from '../ir/types';
-import { type Block, Instruction, type Value, isLocal } from '../ir/values';
+import { type Block, type Instruction, type Value, isLocal } from '../ir/values';
 
 /**
  * One change to a function. A value in a step may be a *new* instruction, one that is in no block yet, and so may its
@@ -75,11 +73,4 @@ export const setOperand = (instruction: Instruction, index: number, value: Value
 
 export const isNew = (value: Value): boolean => isLocal(value) && value.id < 0;
 
-/** `build.ts` has the instructions that need more than this. */
-export function newInstruction(op: Op, type: Type, operands: Value[], flags = 0, predicate = 0): Instruction {
-  const instruction = new Instruction(op, type, operands);
-  instruction.flags = flags;
-  instruction.predicate = predicate;
-  if (op === Op.Select || op === Op.Freeze || op === Op.Phi) instruction.writtenType = operands.at(-1)!.writtenType;
-  return instruction;
-}
+export { newInstruction } from '../ir/build';

@@ -15,7 +15,7 @@ import {
 } from '../../ir/constants';
 import { IntrinsicKind, type IntrinsicName } from '../../ir/intrinsics';
 import type { FunctionBody } from '../../ir/module';
-import { Flag, Op, Outcome, isBinary, isCast, isComputation, isIntegerBinary } from '../../ir/opcodes';
+import { Flag, Op, Outcome, isCast, isComputation, isFloatBinary, isFloatCast, isIntegerCast } from '../../ir/opcodes';
 import { type Type, TypeKind, isScalable } from '../../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf, isConstant, isGlobal } from '../../ir/values';
 import { intrinsicOf } from '../memory/effects';
@@ -30,6 +30,8 @@ export const MAX_EVALUATED_BITS = 16384;
 const MOST_LANES = 1024;
 
 const isExpression = ({ op }: Constant): boolean => op === Op.Expression;
+/** Its value is settled by the linker or the loader, if at all. */
+const isComputedLater = ({ op }: Constant): boolean => op === Op.Expression || op === Op.Opaque;
 const isUnknown = (part: Constant): boolean => part.op === Op.Opaque || (isGlobal(part) && (part.definition?.threadLocal ?? true));
 const variesOrIsUnknown = (part: Constant): boolean => isUndefined(part) || isUnknown(part);
 
@@ -147,7 +149,7 @@ class Evaluation {
           return this.regroup(first);
     }
     if (name === 'is.constant') {
-      return containsConstant(first, part => isGlobal(part) || part.op >= Op.Expression) ? undefined : boolean(type, true);
+      return containsConstant(first, part => isGlobal(part) || isComputedLater(part)) ? undefined : boolean(type, true);
     }
     if (name?.startsWith('vector.') || name === 'get.active.lane.mask') return this.acrossLanes(name, inputs);
     const overflow = name && overflowOperationOf(name);
@@ -181,7 +183,7 @@ class Evaluation {
 
   private freeze(constant: Constant): Constant | undefined {
     // An expression may be poison, and then the frozen value is another.
-    if (containsConstant(constant, part => part.op >= Op.Expression && part.operands.length > 0)) return undefined;
+    if (containsConstant(constant, part => isComputedLater(part) && part.operands.length > 0)) return undefined;
     if (!this.mayChoose || !containsConstant(constant, isUndefined)) return constant;
     if (constant.type.kind === TypeKind.Target) return undefined;
     return isUndefined(constant) ? zero(constant.type) : buildAggregate(constant.type, index => this.freeze(constant.operands[index]));
@@ -290,7 +292,7 @@ class Evaluation {
     if (isCast(op)) return this.cast(first, type);
     if (op === Op.FNeg) return withSign(first, ~first.bits);
     if (op === Op.FCmp) return this.floats?.comparison(predicate, first, second);
-    if (isBinary(op) && !isIntegerBinary(op)) return this.floats?.binary(op, first, second);
+    if (isFloatBinary(op)) return this.floats?.binary(op, first, second);
     if (name !== undefined && !isIntegerIntrinsic(name)) {
       return first.op === Op.Float ? this.floats?.intrinsic(name, type, inputs) : undefined;
     }
@@ -318,8 +320,8 @@ class Evaluation {
 
   private cast(operand: Constant, to: Type): Constant | undefined {
     const { op, flags, writtenType } = this.instruction;
-    if (op >= Op.FPTrunc && op <= Op.SIToFP) return this.floats?.cast(op, operand, to);
-    if (op <= Op.SExt) {
+    if (isFloatCast(op)) return this.floats?.cast(op, operand, to);
+    if (isIntegerCast(op)) {
       return operand.op === Op.Integer ? integerOrPoison(to, integerCast(op, flags, operand.type.bits, to.bits, operand.bits)) : undefined;
     }
     if (to.kind === TypeKind.Pointer || operand.type.kind === TypeKind.Pointer) {

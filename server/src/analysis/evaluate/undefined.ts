@@ -2,7 +2,7 @@
 import { aggregate, boolean, float, integer, isUndefined, poison, scalarOf, undef, zero } from '../../ir/constants';
 import { fitsInNumber, preferredNaN, quietBitOf } from '../../ir/floats';
 import type { IntrinsicName } from '../../ir/intrinsics';
-import { INTEGER_PREDICATES, Op, Outcome, isCast } from '../../ir/opcodes';
+import { INTEGER_PREDICATES, Op, Outcome, isBinary, isCast, isComparison, isFloatBinary } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant } from '../../ir/values';
 import { intrinsicOf } from '../memory/effects';
@@ -16,7 +16,7 @@ function spreadsPoison(instruction: Instruction): boolean {
   const { op } = instruction;
   return op === Op.Call
     ? !ACROSS_LANES.test(intrinsicOf(instruction)!.name)
-    : op <= Op.FCmp || op === Op.GetElementPtr || op === Op.ExtractElement;
+    : isBinary(op) || isCast(op) || isComparison(op) || op === Op.FNeg || op === Op.GetElementPtr || op === Op.ExtractElement;
 }
 
 const isNaNConstant = (value: Value): boolean => scalarOf(value).op === Op.Float && Number.isNaN(numberIn(scalarOf(value) as Constant));
@@ -47,7 +47,7 @@ export function resultDespiteUndefined(instruction: Instruction, type: Type, inp
   const place = inputs.findIndex(input => input.op === Op.Undef),
     name = intrinsicOf(instruction)?.name;
   if (op === Op.FCmp) return place >= 0 || inputs.some(isNaNConstant) ? boolean(type, (predicate & Outcome.Unordered) !== 0) : undefined;
-  if ((op >= Op.FAdd && op <= Op.FRem) || (name !== undefined && NAN_IN_NAN_OUT.has(name))) {
+  if (isFloatBinary(op) || (name !== undefined && NAN_IN_NAN_OUT.has(name))) {
     return inputs.some(input => isNaNConstant(input) || (input.op === Op.Undef && input.type === type)) ? nanFrom(type, inputs) : undefined;
   }
   if (place < 0) return undefined;

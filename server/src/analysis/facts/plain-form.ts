@@ -4,13 +4,11 @@ import { callHas } from '../memory/effects';
 import { isStrict } from '../evaluate/floats';
 import { boolean } from '../../ir/constants';
 import { IntrinsicKind, type IntrinsicName, intrinsicNamed } from '../../ir/intrinsics';
-import { LIBRARY } from '../../ir/library';
 import type { FunctionBody } from '../../ir/module';
-import { FLOAT_PREDICATES, Flag, OPCODES, Op } from '../../ir/opcodes';
+import { FLOAT_PREDICATES, Flag, OPCODES, Op, isFloatBinary, isFloatCast } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Instruction, calleeOf, isGlobal } from '../../ir/values';
-import { newIntrinsicCall } from '../../rewrite/build';
-import { newInstruction } from '../../rewrite/rewrite';
+import { newInstruction, newIntrinsicCall } from '../../ir/build';
 import { entryIn } from '../../syntax/keywords';
 
 const CONSTRAINED_NAME = /^llvm\.experimental\.constrained\.([a-z]\w*)/;
@@ -48,8 +46,8 @@ function inDefaultEnvironment({ type, flags, operands }: Instruction, name: stri
     return intrinsic?.kind === IntrinsicKind.Pure ? newIntrinsicCall(intrinsic.name, type, inputs, flags & Flag.Fast) : undefined;
   }
   const predicate = op === Op.FCmp ? entryIn<number>(FLOAT_PREDICATES, String(firstWord)) : 0;
-  const isConversion = op >= Op.FPTrunc && op <= Op.SIToFP;
-  const isFloatOperation = op === Op.FCmp || (op >= Op.FAdd && op <= Op.FRem) || isConversion;
+  const isConversion = isFloatCast(op);
+  const isFloatOperation = op === Op.FCmp || isFloatBinary(op) || isConversion;
   return isFloatOperation && predicate !== undefined && inputs.length === (isConversion ? 1 : 2)
     ? newInstruction(op, type, inputs, flags & Flag.Fast, predicate)
     : undefined;
@@ -64,8 +62,7 @@ export function asIntrinsic(call: Instruction, body: FunctionBody): Instruction 
   if (name.endsWith('abs') && type === inputs[0].type && type.kind === TypeKind.Integer) {
     return newIntrinsicCall('abs', type, [inputs[0], boolean(type.table.boolean, true)]);
   }
-  // Inside the library itself, an intrinsic may be compiled to a call of the very function that it is in.
-  if (type.kind !== TypeKind.Float || LIBRARY.has(body.global.symbol) || isStrict(body) || callHas(call, 'strictfp')) return undefined;
+  if (type.kind !== TypeKind.Float || isStrict(body) || callHas(call, 'strictfp')) return undefined;
   const stem = name.replace(/f$/, '');
   return newIntrinsicCall(
     stem === 'fmin' ? 'minnum' : stem === 'fmax' ? 'maxnum' : (stem as IntrinsicName),

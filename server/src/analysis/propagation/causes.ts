@@ -1,4 +1,5 @@
 /** Why a value has the state that the solver gave it, in words and places. What other functions say is left to the caller. */
+import { isUndefined } from '../../ir/constants';
 import { GlobalKind } from '../../ir/globals';
 import { IntrinsicKind, isIntrinsicSymbol } from '../../ir/intrinsics';
 import { INTEGER_PREDICATES, Op, isCall, opcodeName } from '../../ir/opcodes';
@@ -53,7 +54,9 @@ export function causesAtUse(user: Instruction, index: number, solution: Solution
   const branches = evidenceOfBranches(facts, operand, solution),
     isSettled = facts.some(({ left, predicate, right }) => left === source && predicate === INTEGER_PREDICATES.eq && !isLocal(right));
   if (own === OVERDEFINED || own.state === State.Unknown || isSettled) return branches;
-  return [evidenceOfState(operand, solution.valueOf(operand)), ...branches];
+  const defined = solution.valueOf(operand),
+    isNarrowedSince = !solution.valueAtUse(user, index).equals(defined);
+  return [evidenceOfState(operand, defined), ...(isNarrowedSince ? branches : [])];
 }
 
 /** The facts may name an earlier load of the variable that `value` is loaded from. */
@@ -67,7 +70,7 @@ function edgeWithoutValue(start: Value, solution: Solution): readonly [from: Blo
   for (const phi of phis) {
     for (const [i, operand] of phi.operands.entries()) {
       if (!solution.isFeasible(phi.blocks[i], phi.block!)) continue;
-      if (operand.op === Op.Undef || operand.op === Op.Poison) return [phi.blocks[i], phi.block!];
+      if (isUndefined(operand)) return [phi.blocks[i], phi.block!];
       if (solution.isPromotedPhi(operand) && phis.size < MOST_STEPS) phis.add(operand as Instruction);
     }
   }
@@ -91,7 +94,8 @@ function explainPromotedLoad(load: Instruction, source: Value, solution: Solutio
     edge = edgeWithoutValue(source, solution),
     evidence = [...stores.map(evidenceOfWrite), ...branches];
   if (solution.valueOf(source) === UNDEF && stores.length === 0) return plainly('nothing has been stored there');
-  const written = isComplete && stores.length > 0 ? `that is what is stored at ${listed(stores.map(lineOf))}` : 'that is what is stored before it';
+  const valued = stores.filter(({ op, operands }) => op !== Op.Store || !isUndefined(operands[0]));
+  const written = isComplete && valued.length > 0 ? `that is what is stored at ${listed(valued.map(lineOf))}` : 'that is what is stored before it';
   if (edge === undefined) return { reason: written, evidence };
   const [from, to] = edge,
     what = stores.length < writes.length ? 'uninitialised' : '`undef`';

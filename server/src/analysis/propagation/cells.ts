@@ -62,6 +62,7 @@ export function hasOpaqueResult({ definition, module }: FunctionBody): boolean {
   return (
     isInterposable(definition, module) ||
     hasAttribute(definition.attributes, 'naked') ||
+    hasAttribute(definition.attributes, 'noipa') ||
     hasAttribute(definition.attributes, 'presplitcoroutine')
   );
 }

@@ -5,6 +5,7 @@
  */
 import { hasLocalLinkage } from '../memory/effects';
 import type { FunctionAnalyses } from '../function-analyses';
+import { hasAttribute } from '../../ir/attributes';
 import { GlobalKind } from '../../ir/globals';
 import { appended } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
@@ -143,7 +144,7 @@ export function* solveModule(
     if (node.previous === undefined) yield;
   }
 
-  const isTracked = (global: Global): boolean =>
+  const isTracked = (global: Global): boolean => !hasAttribute(global.definition!.attributes, 'noipa') &&
     hasLocalLinkage(global.definition!) && !hasOwnSection(global.definition!) && !hidden.has(global) && !isExposed(global);
   const addCell = (global: Global, index: number, value: Lattice): Cell =>
     cells.set(global, index, all[all.push({ global, index, value, changes: 0, isWidened: false, readers: NO_READERS, isListed: false }) - 1]);

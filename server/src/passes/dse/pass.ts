@@ -15,6 +15,8 @@ export const eliminateDeadStores: Pass = {
   rules: [OVERWRITTEN, NEVER_READ, NO_OP, PARTLY_DEAD],
   looksAt: op => op === Op.Store || op === Op.Call,
   examiner,
+  // Removing a dead store brings others within the scan limit, and only from the end does one sweep catch them all.
+  sweepsBackwards: true,
 };
 
 function examiner(analyses: FunctionAnalyses): Examiner {

@@ -15,7 +15,8 @@ const isPlumbing = ({ op }: Instruction): boolean =>
 function isReported(value: Value, solution: Solution): boolean {
   for (let step = 0; step < MOST_STEPS; step++) {
     const source = solution.promotion.resolve(value);
-    if (!isLocal(source) || solution.isPromotedPhi(source) || solution.valueOf(source).constant === undefined) return false;
+    if (!isLocal(source) || solution.valueOf(source).constant === undefined) return false;
+    if (solution.isPromotedPhi(source)) return solution.valueOf(source).mayBeUndef;
     if (!isPlumbing(source)) return true;
     value = source.operands[0];
   }

@@ -1,7 +1,7 @@
 /** The rules of constant propagation, and their words. */
 import { nameOfBlock } from '../../analysis/propagation/causes';
 import type { Level } from '../../analysis/wording';
-import type { Block, Global } from '../../ir/values';
+import type { Block, Global, Instruction } from '../../ir/values';
 import { Effect, type Finding, type Rule, describe, replaceTitle, replacementIn } from '../finding';
 
 /** A finding whose reason was put into words while the solution was at hand. */
@@ -36,7 +36,11 @@ export const DEAD_CASES = rule(
   Effect.Simplifies,
   'information',
   ({ instruction: { operands }, rewrite: [step] }) => {
-    if (step.kind !== 'drop-cases') return 'The default of this switch is never taken';
+    if (step.kind !== 'drop-cases') {
+      // One case that is taken becomes the new default.
+      const dead = operands.length - (step as { by: Instruction }).by.operands.length - 1;
+      return dead === 0 ? 'The default of this switch is never taken' : `The default and ${dead} of the cases of this switch are never taken`;
+    }
     const [first, ...others] = step.cases;
     if (others.length === 0) return `The case ${describe(operands[first])} of this switch is never taken`;
     return `The case ${describe(operands[first])} and ${others.length} more of this switch are never taken`;
