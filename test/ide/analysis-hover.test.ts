@@ -55,7 +55,10 @@ describe('lattice hovers and hints', () => {
   it('link to the calls that make an argument constant', () => assert.match(hover('%k, i1'), /callers pass: <line 17>, <line 20>/));
 
   it('name the first cause of an overdefined value', () =>
-    assert.match(hover('%sum'), /overdefined[^]*depends on `%x`, which is the result of `@input`, whose body is not in this file \(<line 11>\)/));
+    assert.match(
+      hover('%sum'),
+      /overdefined[^]*depends on `%x`, which is the result of `@input`, whose body is not in this file \(<line 11>\)/,
+    ));
 
   it('solve a callee for one call', () =>
     assert.match(hover('@scale(i8 3, i1 true'), /For these arguments `@scale` returns `-3`, and never runs 1 of its 3 blocks/));
@@ -97,7 +100,8 @@ describe('lattice hovers and hints', () => {
   });
 
   it('put a hint before the metadata, and leave out a range that says almost nothing', () => {
-    const text = 'define i32 @f(i32 range(i32 0, -2147483648) %x) {\n  %a = add i32 1, 2, !note !0\n  %b = lshr i32 %x, 2\n  ret i32 %b\n}\n!0 = !{}';
+    const text =
+      'define i32 @f(i32 range(i32 0, -2147483648) %x) {\n  %a = add i32 1, 2, !note !0\n  %b = lshr i32 %x, 2\n  ret i32 %b\n}\n!0 = !{}';
     assert.deepEqual(hintsIn(open(text), { start: { line: 0, character: 0 }, end: { line: 5, character: 0 } }), [
       { position: { line: 1, character: '  %a = add i32 1, 2'.length }, label: '= 3' },
     ]);

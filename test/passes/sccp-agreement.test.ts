@@ -87,7 +87,9 @@ describe('findings, hints and hovers', () => {
             twin = copy.values[instruction.id];
           assertInside(values.atDefinition(twin), twin, value);
           if (instruction.op === Op.Phi) return;
-          instruction.operands.forEach((operand, i) => isLocal(operand) && assertInside(values.atUse([twin, i]), operand, valueOf(operand)));
+          instruction.operands.forEach(
+            (operand, i) => isLocal(operand) && assertInside(values.atUse([twin, i]), operand, valueOf(operand)),
+          );
         };
         machine.run('main', [random.pick([0, 1, 7, random.below(256)]), random.below(256)]);
       }

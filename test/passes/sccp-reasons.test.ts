@@ -35,7 +35,9 @@ describe('the reason for a constant', () => {
 
   it('leaves out a store that never runs', () =>
     assert.ok(
-      messages(stored('store i32 1, ptr %x').replace('br i1 %c', 'br i1 false')).includes('`%v` is always `1`: that is what is stored at line 4'),
+      messages(stored('store i32 1, ptr %x').replace('br i1 %c', 'br i1 false')).includes(
+        '`%v` is always `1`: that is what is stored at line 4',
+      ),
     ));
 
   it('quotes a comparison of loads as it is written', () =>

@@ -379,9 +379,9 @@ describe('constant propagation', () => {
           %r = udiv i32 %x, %v
           ret i32 %r
         }`).map(({ code }) => code);
-      for (const variable of ['section "mine"', '"data-section"="mine"', '"bss-section"="mine"'])
+      for (const variable of [', section "mine"', '"data-section"="mine"', '"bss-section"="mine"'])
         for (const function_ of ['section "init"', '"implicit-section-name"="init"']) assert.deepEqual(codes(variable, function_), []);
-      assert.deepEqual(codes('section "mine"', 'section ".text.startup"'), ['sccp/uncalled']);
+      assert.deepEqual(codes(', section "mine"', 'section ".text.startup"'), ['sccp/uncalled']);
       assert.ok(codes('', 'section "init"').includes('sccp/constant-global'));
     });
 

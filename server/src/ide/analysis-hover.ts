@@ -51,8 +51,10 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
   if (target instanceof Block)
     return hover(mention!, [target.id >= 0 && solution?.isExecutable(target) === false ? 'This block is never executed.' : undefined]);
   const isExplained = isOn && statement?.block !== undefined && view.analyses?.dominators.isReachable(statement.block) === true;
-  const aboutCall = (): CallExplanation | undefined => (isExplained && values && !isProvisional ? explainCall(document, statement, values) : undefined),
-    aboutAccess = (): string | undefined => (isExplained && document.passes.has('dse') ? explainAccess(statement, view.analyses!, linker) : undefined);
+  const aboutCall = (): CallExplanation | undefined =>
+      isExplained && values && !isProvisional ? explainCall(document, statement, values) : undefined,
+    aboutAccess = (): string | undefined =>
+      isExplained && document.passes.has('dse') ? explainAccess(statement, view.analyses!, linker) : undefined;
   if (target !== undefined && isLocal(target)) {
     if (target.op === Op.Forward) return undefined;
     const use =
@@ -63,7 +65,10 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
       call = isDefinition ? aboutCall() : undefined,
       access = isDefinition ? aboutAccess() : undefined;
     // A hover gives one answer, its most precise.
-    const lattice = values && !call?.refinesResult ? explainValue(document, { value: target, use, listsStores: access !== undefined }, values, linker) : undefined;
+    const lattice =
+      values && !call?.refinesResult
+        ? explainValue(document, { value: target, use, listsStores: access !== undefined }, values, linker)
+        : undefined;
     const caveat = solution && isProvisional ? PROVISIONAL : undefined;
     return hover(mention!, [codeBlock(printTypedValue(target)), lattice, caveat, call?.text, access]);
   }

@@ -16,7 +16,8 @@ export class FunctionView {
   readonly mentions: readonly Mention[];
   /** Undefined for a function with errors. */
   readonly analyses: FunctionAnalyses | undefined;
-  private known: { readonly context: Context | undefined; readonly passes: ReadonlySet<PassName>; readonly values: KnownValues } | undefined = undefined;
+  private known:
+    { readonly context: Context | undefined; readonly passes: ReadonlySet<PassName>; readonly values: KnownValues } | undefined = undefined;
 
   constructor(
     private readonly document: Document,

@@ -30,7 +30,10 @@ const MOST_CHARACTERS = 40;
 const MOST_SHOWN_VALUES = 1n << 24n;
 
 /** The hints of whole functions. Some editors ask for the whole text after every edit. */
-const keptHints = new WeakMap<CheckedFunction, { context: Context | undefined; passes: ReadonlySet<PassName>; labels: readonly PlacedLabel[] }>();
+const keptHints = new WeakMap<
+  CheckedFunction,
+  { context: Context | undefined; passes: ReadonlySet<PassName>; labels: readonly PlacedLabel[] }
+>();
 
 export function hintsIn(document: Document, range: Range): Hint[] {
   const hints: Hint[] = [];
@@ -54,7 +57,9 @@ function labelsBetween(document: Document, checked: CheckedFunction, from: numbe
     kept = keptHints.get(checked);
   const isInView = (offset: number): boolean => from <= offset && offset <= to;
   if (kept !== undefined && kept.context === context && kept.passes === passes) return kept.labels.filter(([offset]) => isInView(offset));
-  const labels = labelsOf(viewOf(document, checked), isInView).filter(([offset]) => isInView(offset)).toSorted(([a], [b]) => a - b);
+  const labels = labelsOf(viewOf(document, checked), isInView)
+    .filter(([offset]) => isInView(offset))
+    .toSorted(([a], [b]) => a - b);
   if (isInView(checked.source.start) && isInView(checked.source.end)) keptHints.set(checked, { context, passes, labels });
   return labels;
 }
@@ -70,7 +75,8 @@ function labelsOf(view: FunctionView, isInView: (offset: number) => boolean): Pl
     result = isInView(bodyStart) ? stateLabel(values.solution.result, body.definition.valueType.erased.element) : undefined;
   add(bodyStart, result && `returns ${result.replace(/^= /, '')}`);
   for (const value of body.values) {
-    const isShown = (isInView(value.start) || isInView(value.end)) && (value.block === undefined || values.solution.isExecutable(value.block)),
+    const isShown =
+        (isInView(value.start) || isInView(value.end)) && (value.block === undefined || values.solution.isExecutable(value.block)),
       label = isShown ? labelOf(value, values) : undefined;
     if (label !== undefined) add(endOfOperation(value, checked.source.chunk.text), label);
   }

@@ -54,7 +54,12 @@ function printState(lattice: Lattice, type: Type): string {
 }
 
 /** Links to what `find` picks in each function that uses a global. */
-function linksAmongUsers(document: Document, global: Global, find: (user: SoundFunction) => readonly Instruction[], linker: Linker): string {
+function linksAmongUsers(
+  document: Document,
+  global: Global,
+  find: (user: SoundFunction) => readonly Instruction[],
+  linker: Linker,
+): string {
   const definition = definitionOf(document, global),
     links: string[] = [];
   for (const user of definition === undefined ? [] : usersOf(document, definition)) {
@@ -124,7 +129,8 @@ export function explainValue(document: Document, { value, use, listsStores }: Va
   return [heading, [...new Set(reasons)].map(reason => `- ${reason}`).join('\n')].filter(Boolean).join('\n\n');
 }
 
-const isWrite = ({ op, type, useCount }: Instruction): boolean => op === Op.Store || (op === Op.Call && type.kind === TypeKind.Void && useCount === 0);
+const isWrite = ({ op, type, useCount }: Instruction): boolean =>
+  op === Op.Store || (op === Op.Call && type.kind === TypeKind.Void && useCount === 0);
 
 export interface CallExplanation {
   readonly text: string;
@@ -149,8 +155,11 @@ export function explainCall(document: Document, call: Instruction, values: Known
     outcomes: string[] = [];
   if (refinesResult && result.state === State.Unknown) outcomes.push('never returns');
   else if (refinesResult) outcomes.push(`returns ${describeState(result, call.type).replace(/^(?=in |not |odd)/, 'a value that is ')}`);
-  if (blocks.some(block => forAnyCall.isExecutable(block) && !solution.isExecutable(block))) outcomes.push(`never runs ${dead} of its ${blocks.length} blocks`);
-  return outcomes.length === 0 ? undefined : { text: `For these arguments ${describe(source.global)} ${outcomes.join(', and ')}.`, refinesResult };
+  if (blocks.some(block => forAnyCall.isExecutable(block) && !solution.isExecutable(block)))
+    outcomes.push(`never runs ${dead} of its ${blocks.length} blocks`);
+  return outcomes.length === 0
+    ? undefined
+    : { text: `For these arguments ${describe(source.global)} ${outcomes.join(', and ')}.`, refinesResult };
 }
 
 /** What a variable of the file holds, or a function returns. The module must be solved. */

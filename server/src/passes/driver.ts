@@ -64,7 +64,8 @@ function specificity(finding: Finding): Specificity {
   if (rule.effect === Effect.Warns) return Specificity.Mistake;
   if (rule.effect === Effect.Canonicalises || rule.isOptional) return Specificity.Cosmetic;
   if (rule.pass === 'dse') return rule.effect === Effect.Removes ? Specificity.RemovesWrite : Specificity.ChangesWrite;
-  const dropsEdges = isTerminator(instruction.op) && rewrite.some(({ kind }) => kind === 'jump' || kind === 'drop-cases' || kind === 'terminate');
+  const dropsEdges =
+    isTerminator(instruction.op) && rewrite.some(({ kind }) => kind === 'jump' || kind === 'drop-cases' || kind === 'terminate');
   if (value === undefined ? !dropsEdges : !isConstant(value)) return Specificity.Simpler;
   return finding.level === 'hint' ? Specificity.Consequence : Specificity.Decided;
 }

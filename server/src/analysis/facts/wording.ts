@@ -96,7 +96,8 @@ function describeOrder(predicate: number, right: Value): string {
 
 /** `alias` is a load that reads the very value that the fact is about, such as the next load of the same variable. */
 export function evidenceOfFact({ op, predicate, writtenLeft, writtenRight, source }: Fact, alias?: Value): Evidence {
-  const subject = alias === undefined || alias === writtenLeft ? nameOf(writtenLeft) : `${nameOf(writtenLeft)}, the same value as ${nameOf(alias)},`;
+  const subject =
+    alias === undefined || alias === writtenLeft ? nameOf(writtenLeft) : `${nameOf(writtenLeft)}, the same value as ${nameOf(alias)},`;
   const claim =
     op === Op.ICmp
       ? `${subject} is ${describeOrder(predicate, writtenRight)}`

@@ -95,7 +95,8 @@ function explainPromotedLoad(load: Instruction, source: Value, solution: Solutio
     evidence = [...stores.map(evidenceOfWrite), ...branches];
   if (solution.valueOf(source) === UNDEF && stores.length === 0) return plainly('nothing has been stored there');
   const valued = stores.filter(({ op, operands }) => op !== Op.Store || !isUndefined(operands[0]));
-  const written = isComplete && valued.length > 0 ? `that is what is stored at ${listed(valued.map(lineOf))}` : 'that is what is stored before it';
+  const written =
+    isComplete && valued.length > 0 ? `that is what is stored at ${listed(valued.map(lineOf))}` : 'that is what is stored before it';
   if (edge === undefined) return { reason: written, evidence };
   const [from, to] = edge,
     what = stores.length < writes.length ? 'uninitialised' : '`undef`';
@@ -120,10 +121,13 @@ function explainPhi(phi: Instruction, solution: Solution): Explanation {
   const withoutValue = taken.filter(i => solution.valueOf(operands[i]) === UNDEF),
     from = (indices: readonly number[]): string => listed(indices.map(i => `${nameOfBlock(blocks[i])} (${lineOf(blocks[i].last!)})`));
   const exceptions = [
-    untaken.length === 0 ? '' : `${untaken.length === 1 ? 'the edge' : 'the edges'} from ${from(untaken)} ${untaken.length === 1 ? 'is' : 'are'} never taken`,
+    untaken.length === 0
+      ? ''
+      : `${untaken.length === 1 ? 'the edge' : 'the edges'} from ${from(untaken)} ${untaken.length === 1 ? 'is' : 'are'} never taken`,
     withoutValue.length === 0 ? '' : `it has no defined value from ${from(withoutValue)}`,
   ].filter(Boolean);
-  const reason = exceptions.length === 0 ? 'every edge brings that value' : `${exceptions.join(', ')}, and every other edge brings that value`;
+  const reason =
+    exceptions.length === 0 ? 'every edge brings that value' : `${exceptions.join(', ')}, and every other edge brings that value`;
   return { reason, evidence };
 }
 
@@ -133,9 +137,15 @@ function explainComputation(instruction: Instruction, inputs: readonly Value[], 
   const unchosen = condition?.op === Op.Integer ? (condition.bits === 1n ? 2 : 1) : -1;
   const states = inputs.map((input, i) => (input === operands[i] ? solution.valueAtUse(instruction, i) : OVERDEFINED));
   const implying: Fact[] = [];
-  if (op === Op.ICmp && states.some(({ constant }) => constant === undefined) && solution.impliedComparison(instruction, implying) !== undefined)
+  if (
+    op === Op.ICmp &&
+    states.some(({ constant }) => constant === undefined) &&
+    solution.impliedComparison(instruction, implying) !== undefined
+  )
     return citing(evidenceOfBranches(implying, operands[0], solution));
-  const evidence = withoutRepeats(inputs.flatMap((input, i) => (i === unchosen || input !== operands[i] ? [] : causesAtUse(instruction, i, solution))));
+  const evidence = withoutRepeats(
+    inputs.flatMap((input, i) => (i === unchosen || input !== operands[i] ? [] : causesAtUse(instruction, i, solution))),
+  );
   if (evidence.length > 0) return citing(evidence);
   if (unchosen >= 0) return plainly('its condition is a constant');
   const variable = inputs.find(isLocal);
@@ -214,7 +224,8 @@ function whyResultIsUnknown(call: Instruction, { analyses }: Solution): string {
   if (callee.definition?.kind !== GlobalKind.Function) return 'another name for a function, which is not followed';
   if (target === undefined) return 'whose type is not the one that the call uses';
   if (!target.isDefined) return 'whose body is not in this file';
-  if (target.convention !== call.call!.convention) return `which is ${code(target.convention)} but is called as ${code(call.call!.convention)}`;
+  if (target.convention !== call.call!.convention)
+    return `which is ${code(target.convention)} but is called as ${code(call.call!.convention)}`;
   if (cellReadBy(call) === undefined) return `which is ${code(target.linkage)}, so the linker may pick another body`;
   return isInterposable(target, analyses.body.module) ? 'which the loader may replace' : 'whose result is not known';
 }

@@ -144,10 +144,18 @@ export function* solveModule(
     if (node.previous === undefined) yield;
   }
 
-  const isTracked = (global: Global): boolean => !hasAttribute(global.definition!.attributes, 'noipa') &&
-    hasLocalLinkage(global.definition!) && !hasOwnSection(global.definition!) && !hidden.has(global) && !isExposed(global);
+  const isTracked = (global: Global): boolean =>
+    !hasAttribute(global.definition!.attributes, 'noipa') &&
+    hasLocalLinkage(global.definition!) &&
+    !hasOwnSection(global.definition!) &&
+    !hidden.has(global) &&
+    !isExposed(global);
   const addCell = (global: Global, index: number, value: Lattice): Cell =>
-    cells.set(global, index, all[all.push({ global, index, value, changes: 0, isWidened: false, readers: NO_READERS, isListed: false }) - 1]);
+    cells.set(
+      global,
+      index,
+      all[all.push({ global, index, value, changes: 0, isWidened: false, readers: NO_READERS, isListed: false }) - 1],
+    );
   const wake = (node: FunctionNode): void => {
     if (node.isCalled && !node.isQueued) node.isQueued = queue.push(node) > 0;
   };

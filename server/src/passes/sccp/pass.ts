@@ -145,7 +145,11 @@ class Examination {
     if (target === undefined) return undefined;
     const isDecided = others.length === 0,
       hasCases = op === Op.Switch && hasRange(operands[0].type);
-    const rewrite = isDecided ? jump(terminator, target) : hasCases ? withOnlyCases(terminator, feasibleCases(terminator, condition)) : undefined;
+    const rewrite = isDecided
+      ? jump(terminator, target)
+      : hasCases
+        ? withOnlyCases(terminator, feasibleCases(terminator, condition))
+        : undefined;
     if (rewrite === undefined) return undefined;
     return {
       ...this.found(isDecided ? DECIDED_BRANCH : DEAD_CASES, terminator, rewrite, () => this.explainCondition(terminator)),
@@ -159,7 +163,9 @@ class Examination {
     const global = store.detail === undefined ? accessedVariable(store) : undefined,
       held = global && this.solution.cell(global, VALUE);
     if (held?.constant === undefined || held.mayBeUndef || !sameValue(held.constant, global!.definition!.initializer!)) return undefined;
-    return this.found(UNCHANGED_GLOBAL, store, erase(store), () => because(`${describe(global!)} only ever holds ${describe(held.constant!)}`));
+    return this.found(UNCHANGED_GLOBAL, store, erase(store), () =>
+      because(`${describe(global!)} only ever holds ${describe(held.constant!)}`),
+    );
   }
 
   private examineMask(and: Instruction): ExplainedFinding | undefined {

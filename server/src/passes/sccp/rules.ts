@@ -39,7 +39,9 @@ export const DEAD_CASES = rule(
     if (step.kind !== 'drop-cases') {
       // One case that is taken becomes the new default.
       const dead = operands.length - (step as { by: Instruction }).by.operands.length - 1;
-      return dead === 0 ? 'The default of this switch is never taken' : `The default and ${dead} of the cases of this switch are never taken`;
+      return dead === 0
+        ? 'The default of this switch is never taken'
+        : `The default and ${dead} of the cases of this switch are never taken`;
     }
     const [first, ...others] = step.cases;
     if (others.length === 0) return `The case ${describe(operands[first])} of this switch is never taken`;
@@ -75,9 +77,24 @@ export const UNCHANGED_GLOBAL = rule(
 );
 
 export const UNREACHABLE: Rule = {
-  ...rule('unreachable', Effect.Removes, 'hint', ({ instruction }) => `Block ${nameOfBlock(instruction.block!)} is never executed`, () => ''),
+  ...rule(
+    'unreachable',
+    Effect.Removes,
+    'hint',
+    ({ instruction }) => `Block ${nameOfBlock(instruction.block!)} is never executed`,
+    () => '',
+  ),
   isOptional: true,
   coversBlock: true,
 };
 
-export const RULES: readonly Rule[] = [CONSTANT, DECIDED_BRANCH, DEAD_CASES, UNSIGNED, REDUNDANT_MASK, SOLE_EDGE, UNCHANGED_GLOBAL, UNREACHABLE];
+export const RULES: readonly Rule[] = [
+  CONSTANT,
+  DECIDED_BRANCH,
+  DEAD_CASES,
+  UNSIGNED,
+  REDUNDANT_MASK,
+  SOLE_EDGE,
+  UNCHANGED_GLOBAL,
+  UNREACHABLE,
+];
