@@ -371,16 +371,16 @@ describe('constant propagation', () => {
       ));
 
     it('leaves what is in a section of its own, where other code may find it', () => {
-      const codes = (variable, function_) =>
+      const codes = (variable, placement) =>
         reports(`
         @slot = internal global i32 1 ${variable}
-        define internal i32 @get(i32 %x) ${function_} {
+        define internal i32 @get(i32 %x) ${placement} {
           %v = load i32, ptr @slot
           %r = udiv i32 %x, %v
           ret i32 %r
         }`).map(({ code }) => code);
       for (const variable of [', section "mine"', '"data-section"="mine"', '"bss-section"="mine"'])
-        for (const function_ of ['section "init"', '"implicit-section-name"="init"']) assert.deepEqual(codes(variable, function_), []);
+        for (const placement of ['section "init"', '"implicit-section-name"="init"']) assert.deepEqual(codes(variable, placement), []);
       assert.deepEqual(codes(', section "mine"', 'section ".text.startup"'), ['sccp/uncalled']);
       assert.ok(codes('', 'section "init"').includes('sccp/constant-global'));
     });
