@@ -2,7 +2,7 @@ import { Flag, Op } from '../ir/opcodes';
 import type { Type } from '../ir/types';
 import type { Instruction, Value } from '../ir/values';
 import type { Inspection, Target } from './inspection';
-import { actorOf } from './words';
+import { actorOf, counted } from './words';
 
 /** Bytes that an instruction accesses whenever it runs. */
 export interface Access {
@@ -10,8 +10,10 @@ export interface Access {
   readonly pointer: Value;
   /** Where the first of them is. */
   readonly target: Target;
-  /** It is at least so many, and never 0. */
+  /** It is never 0. */
   readonly size: number;
+  /** Whether there may be more of them. */
+  readonly isLeast?: boolean;
   /** An argument with `dereferenceable` or `sret` is only promised to be there. */
   readonly verb: 'reads' | 'writes' | 'needs';
   /** The alignment that the instruction claims for the address. */
@@ -40,6 +42,8 @@ export function accessBy(instruction: Instruction, inspection: Inspection): Acce
     align,
   };
 }
+
+export const describeSize = ({ size, isLeast }: Access): string => `${isLeast ? 'at least ' : ''}${counted(size, 'byte')}`;
 
 /** The start of a message, such as "This `load` reads". */
 export const actionOf = ({ instruction, verb }: Access): string => `${actorOf(instruction)} ${verb}`;

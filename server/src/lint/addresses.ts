@@ -10,7 +10,7 @@ import { GlobalKind } from '../ir/globals';
 import { Flag, Op } from '../ir/opcodes';
 import { type Type, TypeKind, addressSpaceOf } from '../ir/types';
 import { type Instruction, type Value, isConstant, isGlobal, isLocal } from '../ir/values';
-import { type Access, actionOf } from './access';
+import { type Access, actionOf, describeSize } from './access';
 import { causeOf } from './causes';
 import type { Inspection, Target } from './inspection';
 import { knownFunctionOf } from './library';
@@ -142,7 +142,7 @@ function checkBounds(access: Access, inspection: Inspection): void {
     object,
     evidence: [...allocationOf(object), ...(index?.evidence ?? [])],
     message: () =>
-      `${actionOf(access)} ${counted(size, 'byte')} ${where} ${describeObject(object)}, which has only ${counted(capacity, 'byte')}. ` +
+      `${actionOf(access)} ${describeSize(access)} ${where} ${describeObject(object)}, which has only ${counted(capacity, 'byte')}. ` +
       undefinedBehaviour('it may hit other memory, or the optimiser may drop it'),
   });
 }
@@ -217,7 +217,7 @@ export function checkOverlap(to: Access, from: Access, inspection: Inspection): 
     instruction: to.instruction,
     evidence: [],
     message: () =>
-      `${actorOf(to.instruction)} copies ${counted(to.size, 'byte')} between addresses that are only ${distance} apart. ` +
+      `${actorOf(to.instruction)} copies ${describeSize(to)} between addresses that are only ${distance} apart. ` +
       undefinedBehaviour('a byte may be overwritten before it is read. `memmove` allows the overlap'),
   });
 }

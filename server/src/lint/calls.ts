@@ -88,8 +88,8 @@ export function checkIndirectBranch(branch: Instruction, inspection: Inspection)
   });
 }
 
-function accessThrough(call: Instruction, pointer: Value, target: Target, verb: Access['verb'], size: number, align = 1): Access {
-  return { instruction: call, pointer, target, verb, size, align };
+function accessThrough(call: Instruction, pointer: Value, target: Target, verb: Access['verb'], size: number): Access {
+  return { instruction: call, pointer, target, verb, size, align: 1 };
 }
 
 function checkArgument(call: Instruction, index: number, checks: MemoryChecks): void {
@@ -128,8 +128,8 @@ function checkLibraryCall(call: Instruction, known: KnownFunction, checks: Memor
   const { inspection } = checks,
     { operands } = call,
     accesses: Access[] = [];
-  const checked = (pointer: Value, verb: Access['verb'], size: number, align?: number): Access => {
-    const access = accessThrough(call, pointer, inspection.targetOf(pointer, call), verb, size, align);
+  const checked = (pointer: Value, verb: Access['verb'], size: number, isLeast = true, align = 1): Access => {
+    const access = { instruction: call, pointer, target: inspection.targetOf(pointer, call), verb, size, isLeast, align };
     checks.check(access);
     return access;
   };
@@ -138,8 +138,10 @@ function checkLibraryCall(call: Instruction, known: KnownFunction, checks: Memor
   for (const { index, use, lengthIndex } of known.parameters) {
     const pointer = operands[index];
     if (use === 'reads' || use === 'writes') {
-      const size = lengthIndex === undefined ? 1 : Number(inspection.rangeAt(operands[lengthIndex], call)?.bounds(false)[0] ?? 0);
-      if (size > 0) accesses.push(checked(pointer, use, size, argumentAttribute(call, index, 'align')?.numbers![0]));
+      const lengths = lengthIndex === undefined ? undefined : inspection.rangeAt(operands[lengthIndex], call),
+        size = lengthIndex === undefined ? 1 : Math.min(Number(lengths?.bounds(false)[0] ?? 0), Number.MAX_SAFE_INTEGER),
+        isLeast = lengths?.only !== BigInt(size);
+      if (size > 0) accesses.push(checked(pointer, use, size, isLeast, argumentAttribute(call, index, 'align')?.numbers![0]));
     } else if (use === 'reallocates') {
       checks.lifetimes.checkFree(call, pointer);
     } else if (use === 'string') {

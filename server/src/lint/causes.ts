@@ -1,5 +1,7 @@
 /** Why a value is what a warning says that it is. */
 import type { Fact } from '../analysis/facts/conditions';
+import { OVERDEFINED } from '../analysis/facts/lattice';
+import { hasLocalLinkage } from '../analysis/memory/effects';
 import { accessedVariable } from '../analysis/propagation/cells';
 import { type Evidence, lineOf } from '../analysis/wording';
 import { Op, isCast } from '../ir/opcodes';
@@ -39,15 +41,17 @@ export function causeOf(value: Value, place: Instruction, inspection: Inspection
       if (writes.length === 1) return because(`stored on ${lineOf(writes[0])}`, writes[0], 'stored here');
       return { remark: ` (loaded on ${lineOf(value)})`, evidence: writes.map(instruction => ({ instruction, note: 'stored here' })) };
     }
-    if (step === MOST_STEPS || !(isCast(value.op) || value.op === Op.GetElementPtr)) return causeOfDefinition(value);
+    // A cast has a range of its own making, unless something is known of its operand.
+    const isPassedOn = value.op === Op.GetElementPtr || (isCast(value.op) && inspection.stateAt(value.operands[0], place) !== OVERDEFINED);
+    if (step === MOST_STEPS || !isPassedOn) return causeOfDefinition(value, inspection);
     value = value.operands[0];
   }
   return EVIDENT;
 }
 
-function causeOfDefinition(value: Instruction): Cause {
+function causeOfDefinition(value: Instruction, { body }: Inspection): Cause {
   const variable = accessedVariable(value);
-  if (value.op === Op.Argument) return { remark: ' (on every call in this file)', evidence: [] };
+  if (value.op === Op.Argument) return { remark: hasLocalLinkage(body.definition) ? ' (on every call)' : '', evidence: [] };
   if (variable !== undefined) return because(`${nameOf(variable)} never holds anything else`, value, 'loaded here');
   if (value.call !== undefined) return because(`returned by ${nameOf(calleeOf(value))} on ${lineOf(value)}`, value, 'returned here');
   return because(`computed on ${lineOf(value)}`, value, 'computed here');

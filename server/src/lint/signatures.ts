@@ -119,7 +119,7 @@ function attributeDisagreement(call: Instruction, definition: GlobalDefinition, 
     const clash = (callee: string): string =>
       here === undefined
         ? `lacks ${code(there!)}, which ${callee} declares for it`
-        : `is ${code(here)}, but ${callee} declares ${there === undefined ? 'no such thing' : code(there)}`;
+        : `is ${code(here)}, but ${callee} declares it ${there === undefined ? 'without that' : code(there)}`;
     return {
       rule: 'passing-attribute',
       focus: i < 0 ? undefined : call.operands[i],
