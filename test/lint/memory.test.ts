@@ -11,6 +11,15 @@ lint('null-access', {
   'an element on the branch for null': `%n = icmp eq ptr %p, null | ${when('%n', `${gep('b', '%p', '%i')} | !store i8 1, ptr %b`)}`,
   'a null in a field': `store ptr null, ptr %p | %a = load ptr, ptr %p | !store i8 0, ptr %a`,
   'a field that may be written again': `store ptr null, ptr %p | store ptr %q, ptr %q | %a = load ptr, ptr %p | store i8 0, ptr %a`,
+  'a null in a field, behind its check': `store ptr null, ptr %p | %a = load ptr, ptr %p | %some = icmp ne ptr %a, null | ${when('%some', '%b = load ptr, ptr %p | store i8 0, ptr %b')}`,
+  'a null behind a check that is a call': [
+    `${viaVariable('a', 'ptr', 'null')} | %some = call i1 @is_set(ptr %a) | ${when('%some', 'store i8 0, ptr %a')}`,
+    'declare i1 @is_set(ptr)',
+  ],
+  'a null behind the check of something else': [
+    `${viaVariable('a', 'ptr', 'null')} | %some = call i1 @is_set(ptr %p) | ${when('%some', '!store i8 0, ptr %a')}`,
+    'declare i1 @is_set(ptr)',
+  ],
   'an atomic update': '!%r = atomicrmw add ptr null, i32 1 monotonic',
   'a copy from null': `!${copy('%p', 'null', 4)}`,
   'null as a string': '!call i32 @puts(ptr null)',

@@ -28,7 +28,7 @@ const describeOperand = (operand: Value, value: string, { remark }: Cause): stri
 
 function checkDivision(division: Instruction, inspection: Inspection): void {
   const { op, operands } = division,
-    divisor = inspection.constantAt(inspection.numberBehind(operands[1]), division);
+    divisor = inspection.constantAt(inspection.numberBehind(operands[1], division), division);
   if (divisor === undefined) return;
   if (isZero(divisor) || lanesOf(divisor)?.some(isZero)) {
     const cause = causeOf(operands[1], division, inspection),

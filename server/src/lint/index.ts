@@ -12,6 +12,7 @@ import { checkAddress } from './addresses';
 import { checkArithmetic } from './arithmetic';
 import type { Summaries } from './callee-summary';
 import { checkCall, checkCallee, checkIndirectBranch } from './calls';
+import { mayBeCheckedByCall } from './guards';
 import { Inspection } from './inspection';
 import { withInvolved } from './involved';
 import { MemoryChecks } from './memory-checks';
@@ -93,7 +94,7 @@ export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution, s
   if (hasAttribute(analyses.body.definition.attributes, 'naked')) return [];
   const inspection = yield* inspect(analyses, solve(), summaries);
   if (inspection.mistakes.size === 0) return [];
-  let mistakes = [...inspection.mistakes.values()];
+  let mistakes = [...inspection.mistakes.values()].filter(mistake => !mayBeCheckedByCall(mistake, inspection));
   // General code is often wrong for the values that its callers happen to pass, on a path that they never take. So what
   // other functions do counts only against the lines that run on every call.
   const isSure = ({ instruction, cure }: Mistake): boolean => cure !== undefined || inspection.running!.isUnconditional(instruction);

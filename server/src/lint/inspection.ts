@@ -12,6 +12,7 @@ import { Op } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Constant, type Global, type Instruction, type Value, calleeOf, isLocal } from '../ir/values';
 import type { CalleeSummary, Summaries } from './callee-summary';
+import { isGuarded } from './guards';
 import { knownFunctionOf } from './library';
 import type { Mistake } from './mistake';
 import { RunningCode } from './running-code';
@@ -74,11 +75,20 @@ export class Inspection {
     return this.seen.get(load);
   }
 
-  /** The number that a load or a call merely passes on; any other itself. */
-  numberBehind(value: Value): Value {
-    const source = this.resolve(value),
-      returned = isLocal(source) && source.call !== undefined ? this.summaryOf(source)?.returned : undefined;
-    return returned === undefined ? (this.seenBy(source)?.value ?? value) : source.operands[returned.index];
+  /**
+   * What a load from other memory than a variable, or a call, merely passes on. Constant propagation does not see that, so
+   * it cannot have decided a check of the same memory or call. Such a value counts only where no such check may guard it.
+   */
+  passedOn(value: Value, place: Instruction): { readonly value: Value; readonly offset: number } | undefined {
+    const returned = isLocal(value) && value.call !== undefined ? this.summaryOf(value)?.returned : undefined,
+      seen = returned === undefined ? this.seenBy(value) : undefined;
+    if (returned === undefined && seen === undefined) return undefined;
+    if (isGuarded(place, seen?.writes[0]?.block ?? this.body.blocks[0], this, () => true) !== false) return undefined;
+    return { value: seen?.value ?? value.operands[returned!.index], offset: returned?.offset ?? 0 };
+  }
+
+  numberBehind(value: Value, place: Instruction): Value {
+    return this.passedOn(this.resolve(value), place)?.value ?? value;
   }
 
   /** A value that may be `undef` is known to be nothing in particular. */
@@ -92,7 +102,7 @@ export class Inspection {
   }
 
   rangeAt(value: Value, place: Instruction): Range | undefined {
-    return hasRange(value.type) ? this.stateAt(this.numberBehind(value), place).rangeIn(value.type) : undefined;
+    return hasRange(value.type) ? this.stateAt(this.numberBehind(value, place), place).rangeIn(value.type) : undefined;
   }
 
   targetOf(pointer: Value, place: Instruction): Target {
@@ -102,9 +112,9 @@ export class Inspection {
       { terms } = first.base,
       origin = object;
     for (let step = 0; step < MOST_STEPS && object.op !== Op.Alloca && isLocal(object); step++) {
-      const returned = object.call === undefined ? undefined : this.summaryOf(object)?.returned;
-      if (returned !== undefined) offset += returned.offset;
-      const source = returned === undefined ? (this.seenBy(object)?.value ?? this.resolve(object)) : object.operands[returned.index],
+      const passed = this.passedOn(object, place);
+      offset += passed?.offset ?? 0;
+      const source = passed?.value ?? this.resolve(object),
         inner = source !== object ? source : (this.soleEntry(object) ?? this.constantAt(object, place));
       if (inner === undefined) break;
       // The phi of a variable is not among the function's values, so `addresses` has no place for it.
