@@ -84,6 +84,7 @@ lint('format-arguments', {
     'ptr %p',
   ]),
   'a long on an unknown target': formatted('', '%ld', ['i32 1']),
+  'the words of a language without types': formatted('', '%s%c', ['i64 %i', 'i64 %i']),
   'a spare argument': formatted('', '%d', ['i32 1', 'i32 2']),
   'numbered arguments and extensions': formatted('', '%2$s %1$d %m', ['i32 1', 'ptr %p']),
   'a part of a string without a terminator': formatted('', '%.2s', ['ptr @two'], 'printf', '@two = constant [2 x i8] c"hi"'),

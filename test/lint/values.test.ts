@@ -83,6 +83,7 @@ lint('broken-memory', {
   'a store through an argument': [`${viaVariable('a', 'ptr', '%p')} | !store i32 1, ptr %a`, '', 'readonly'],
   'a store through a loaded pointer': ['%a = load ptr, ptr %p | !store i32 1, ptr %a', '', 'memory(read)'],
   output: ['!call i32 @puts(ptr @hello)', '', 'memory(none)'],
+  'constant memory on a GPU': ['%a = addrspacecast ptr %p to ptr addrspace(4) | %r = load i32, ptr addrspace(4) %a', '', 'memory(none)'],
   'its own stack, and constants': ['%a = alloca i32 | %r = load i32, ptr @one | store i32 %r, ptr %a', '', 'memory(none)'],
   'its own stack, through a loaded pointer': [
     '%a = alloca i32 | %h = alloca [2 x ptr] | %e = getelementptr ptr, ptr %h, i64 %i | store ptr %a, ptr %e | %b = load ptr, ptr %e | store i32 0, ptr %b',

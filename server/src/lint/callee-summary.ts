@@ -25,6 +25,7 @@ export interface CalleeSummary {
   readonly sizeParameters: readonly number[] | undefined;
   /** Where it returns a parameter, or an address at a constant distance from one. */
   readonly returned: Derived | undefined;
+  readonly returnsConstant: boolean;
   readonly neverReturns: boolean;
   /** The lint that finds it to break a promise on which its callers rely. */
   readonly brokenPromise: LintRule | undefined;

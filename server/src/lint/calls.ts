@@ -171,7 +171,8 @@ function checkSummarisedCall(call: Instruction, { accesses, divisors, freed, bro
     if (isZero(inspection.constantAt(operands[index], call) ?? operands[index])) reportZeroDivisor(call, index, inspection);
   }
   for (const index of freed) lifetimes.checkFree(call, operands[index]);
-  for (const index of freed) lifetimes.passFree(call, operands[index]);
+  // A function that unwinds may not have got as far as the free.
+  if (call.op === Op.Call) for (const index of freed) lifetimes.passFree(call, operands[index]);
   if (brokenPromise !== undefined) reportBrokenPromise(call, brokenPromise, inspection);
 }
 

@@ -61,12 +61,14 @@ const HAS_OWN_PRINTF = /^(?:avr|msp430|spir|amdgcn|r600|nvptx)/;
 function widthsFor(length: string, { layout }: Module): readonly number[] {
   const { bits } = layout.pointer(0),
     isKnown = layout.triple !== '';
-  if (length === 'hh') return [32, 16, 8];
+  if (length === 'hh') return [32, 16, 8, bits];
   if (length === 'h') return [32, 16];
   if (length === 'l') return !isKnown ? [64, 32] : /windows|mingw|uefi/.test(layout.triple) ? [32, bits] : [bits];
   if (length === 'z' || length === 't') return isKnown ? [bits] : [64, 32];
   return length === '' ? [32] : [64];
 }
+
+const POINTERS = { pointer: 'a pointer', string: 'a pointer to a string', destination: 'a pointer to store through' };
 
 /** What the argument should have been, if it is not. */
 function wantedFor({ kind, length }: Conversion, call: Instruction, index: number, module: Module): string | undefined {
@@ -76,8 +78,9 @@ function wantedFor({ kind, length }: Conversion, call: Instruction, index: numbe
   // An ABI may pass a number inside a struct, in memory, or as integers.
   if (type.kind === TypeKind.Struct || argumentAttribute(call, index, 'byval') !== undefined) return undefined;
   if (kind === 'float') return type.name === 'double' || length === 'L' ? undefined : 'a `double`';
-  if (kind === 'pointer') return isPointer || bits === module.layout.pointer(0).bits ? undefined : 'a pointer';
-  if (kind !== 'integer') return isPointer ? undefined : kind === 'string' ? 'a pointer to a string' : 'a pointer to store through';
+  // A language without types passes an address as an integer.
+  const isAddress = isPointer || (type.kind === TypeKind.Integer && bits === module.layout.pointer(0).bits);
+  if (kind !== 'integer') return isAddress ? undefined : POINTERS[kind];
   const widths = widthsFor(length, module),
     isExtended = bits < 32 && (argumentAttribute(call, index, 'zeroext') ?? argumentAttribute(call, index, 'signext')) !== undefined;
   return (type.kind === TypeKind.Integer || isPointer) && widths.includes(isExtended ? 32 : bits) ? undefined : `an \`i${widths[0]}\``;
@@ -120,5 +123,7 @@ export function checkFormat(call: Instruction, { text, global, index, isScan }: 
       argument,
     );
   }
-  return conversions.flatMap(({ kind, isUnbounded }, i) => (kind === 'string' && isUnbounded ? [call.operands[first + i]] : []));
+  return conversions
+    .flatMap(({ kind, isUnbounded }, i) => (kind === 'string' && isUnbounded ? [call.operands[first + i]] : []))
+    .filter(({ type }) => type.kind === TypeKind.Pointer);
 }

@@ -41,10 +41,11 @@ export function withInvolved(mistakes: readonly Mistake[], inspection: Inspectio
   const { captures } = inspection.analyses.aliasing,
     isVariable = (object: Value): boolean => object.op === Op.Alloca && captures.isConfined(object as Instruction);
   let users: Map<Value, Instruction[]> | undefined;
+  const firstSpoiler = mistakes.find(({ spoilsCaller }) => spoilsCaller);
   return mistakes.map(mistake => {
-    const { instruction, object, spoilsCaller } = mistake,
+    const { instruction, object } = mistake,
       involved = givesFaultyResult(mistake) ? consequencesOf(instruction, inspection) : [];
-    if (object === undefined && !spoilsCaller) return { ...mistake, involved };
+    if (object === undefined && mistake !== firstSpoiler) return { ...mistake, involved };
     users ??= usersOfObjects(inspection);
     for (const each of object === undefined ? [...users.keys()].filter(key => !isVariable(key)) : [object]) {
       for (const user of users.get(each) ?? []) involved.push(...(user.op === Op.Load ? consequencesOf(user, inspection) : [user]));

@@ -103,7 +103,8 @@ export class Lifetimes {
           undefinedBehaviour('it may hit another object, and the optimiser may delete the stores before the free'),
       });
     }
-    const markers = end === undefined ? [...this.lives!.get(object)!.starts] : ends,
+    const [start] = this.lives!.get(object)!.starts,
+      markers = end === undefined ? [start] : ends,
       when = (): string =>
         end === undefined ? `before its lifetime starts on ${lineOf(markers[0])}` : `after its lifetime has ended on ${linesOf(ends)}`;
     inspection.report({

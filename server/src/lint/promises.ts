@@ -14,7 +14,7 @@ import {
   hasAttribute,
 } from '../ir/attributes';
 import { Op } from '../ir/opcodes';
-import { TypeKind } from '../ir/types';
+import { TypeKind, addressSpaceOf } from '../ir/types';
 import { type Global, type Instruction, type Value, attachmentOf } from '../ir/values';
 import { type Access, actionOf } from './access';
 import { causeOf } from './causes';
@@ -122,6 +122,8 @@ export class MemoryPromises {
     const { origin } = access.target,
       { body } = this.inspection,
       isWrite = access.verb === 'writes';
+    // Reading constant memory is no effect, and metadata or a GPU's address space may say that it is that.
+    if (!isWrite && (addressSpaceOf(access.pointer.type) !== 0 || attachmentOf(access.instruction, 'invariant.load'))) return;
     if (origin.op === Op.Argument) {
       const limit = argumentHas(origin, 'readnone', body)
         ? 'readnone'

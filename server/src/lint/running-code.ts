@@ -30,6 +30,8 @@ export class RunningCode {
   private readonly lastRun: (Instruction | undefined)[];
   /** All walks share it, so that together they take linear time. */
   private budget: number;
+  /** The last block that dominates every `ret`. */
+  private lastCommon: Block | undefined = undefined;
 
   constructor(
     private readonly analyses: FunctionAnalyses,
@@ -65,7 +67,12 @@ export class RunningCode {
   /** Whether every call of the function that returns has run the instruction. */
   isUnconditional({ block }: Instruction): boolean {
     const { dominators } = this.analyses;
-    return block === this.blocks[0] || (this.returns.length > 0 && this.returns.every(ret => dominators.dominates(block!, ret.block!)));
+    if (this.lastCommon === undefined) {
+      this.lastCommon = this.returns[0]?.block ?? this.blocks[0];
+      for (const ret of this.returns)
+        while (!dominators.dominates(this.lastCommon, ret.block!)) this.lastCommon = dominators.parentOf(this.lastCommon)!;
+    }
+    return dominators.dominates(block!, this.lastCommon);
   }
 
   /**

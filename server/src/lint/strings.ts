@@ -7,9 +7,16 @@ import { type Access, actionOf } from './access';
 import type { Inspection } from './inspection';
 import { nameOf, undefinedBehaviour } from './words';
 
+/** A string that is written as a list of numbers is read again at each call. */
+const LONGEST_LIST = 1024;
+
 function bytesOf({ op, bytes, operands, type }: Constant): string | undefined {
   if (op === Op.Bytes) return bytes;
-  const isBytes = op === Op.Aggregate && type.element.bits === 8 && operands.every(element => element.op === Op.Integer);
+  const isBytes =
+    op === Op.Aggregate &&
+    operands.length <= LONGEST_LIST &&
+    type.element.bits === 8 &&
+    operands.every(element => element.op === Op.Integer);
   return isBytes ? operands.map(({ bits }) => String.fromCharCode(Number(bits))).join('') : undefined;
 }
 

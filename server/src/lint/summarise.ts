@@ -132,12 +132,14 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
   const sparesGlobals = !mayWrite(declaredEffects(attributes), Location.Other);
   let returns = false,
     usesHeap = false,
+    returnsConstant = true,
     isSuspect = false;
   for (let id = 0; id < values.length; id++) {
     const value = values[id],
       { op, operands } = value;
     if (op === Op.Ret) {
       returns = true;
+      returnsConstant &&= operands.length > 0 && isConstant(operands[0]) && body.blocks.length === 1;
       if (resultAttributes !== undefined && operands.length > 0 && isConstant(operands[0]))
         isSuspect ||= hasAttribute(resultAttributes, operands[0].op === Op.Zero ? 'nonnull' : 'range');
     } else if (op === Op.Store) {
@@ -153,6 +155,7 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
     accesses,
     divisors,
     returned,
+    returnsConstant,
     freed: inspection === undefined ? [] : freedParameters(inspection),
     sizeParameters: inspection && sizeParametersOf(inspection),
     neverReturns: !returns || callsExitFirst(body),

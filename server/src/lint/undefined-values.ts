@@ -9,6 +9,7 @@ import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Instruction, type Value, isLocal } from '../ir/values';
 import { allocationOf } from './addresses';
 import { runningWritesOf } from './causes';
+import { isGuardedBy } from './guards';
 import type { Inspection } from './inspection';
 import { describeObject, nameOf, undefinedBehaviour } from './words';
 
@@ -88,6 +89,8 @@ export class UndefinedValues {
     }
     const { object } = inspection.targetOf(origin.operands[0], origin),
       missing = isCarried ? 'which has no value before the loop' : 'but nothing has been stored there';
+    // A tag or a count in the same object may say that this part is not in use.
+    if (isGuardedBy(object, place, inspection)) return;
     inspection.report({
       rule: 'uninitialised',
       instruction: origin,
@@ -163,11 +166,17 @@ export class UndefinedValues {
     switch (op) {
       case Op.Trunc:
       case Op.ZExt:
+      case Op.BitCast:
+      case Op.PtrToInt:
+      case Op.IntToPtr:
+      case Op.Add:
         return bits & all;
+      case Op.SExt:
+        return bits === allBitsOf(operands[0].type) ? all : bits;
       case Op.And:
         return bits & (number ?? 0n);
       case Op.Mul:
-        return number ? all : 0n;
+        return number ? (bits * (number & -number)) & all : 0n;
       case Op.Shl:
       case Op.LShr:
       case Op.AShr:
@@ -175,11 +184,17 @@ export class UndefinedValues {
       case Op.Sub:
       case Op.Xor:
         // Front ends clear a register by taking it from itself.
-        return this.inspection.resolve(operands[0]) === this.inspection.resolve(operands[1]) ? 0n : all;
+        return this.inspection.resolve(operands[0]) === this.inspection.resolve(operands[1]) ? 0n : bits;
       case Op.ICmp:
         return number !== undefined && isEquality(instruction.predicate) && (number & ~bits) !== 0n ? 0n : all;
       case Op.Or:
         return 0n;
+      case Op.UDiv:
+      case Op.SDiv:
+      case Op.URem:
+      case Op.SRem:
+        // Only the lowest bit is sure to depend on the dividend.
+        return bits === all && number !== undefined && number > 1n ? 1n : 0n;
       default:
         return all;
     }
