@@ -35,7 +35,7 @@ describe('structure', () => {
       [
         ['%T', SymbolKind.Struct, 0, 0],
         ['@g', SymbolKind.Constant, 1, 1],
-        ['foo::bar(int)', SymbolKind.Function, 2, 11],
+        ['foo::bar(int)  @_ZN3foo3barEi', SymbolKind.Function, 2, 11],
         ['@leaf', SymbolKind.Interface, 12, 12],
         ['@main', SymbolKind.Function, 13, 15],
         ['#0', SymbolKind.Property, 16, 16],
