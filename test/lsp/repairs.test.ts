@@ -125,7 +125,7 @@ describe('repairs and refactorings', () => {
     } ; end
     @after = global i8 0`,
       'printf',
-      'Declare all 2 missing functions',
+      'Declare everything that is missing',
       `
     define void @f(ptr %p) {
       %n = call i32 (ptr, ...) @printf(ptr noundef %p, i32 1)
@@ -139,12 +139,11 @@ describe('repairs and refactorings', () => {
     @after = global i8 0`,
     ));
 
-  it('declares in the dialect of the file, and nothing that is not called', async () => {
+  it('declares in the dialect of the file', async () => {
     assert.match(
       await applied('define void @f(i8* %p) {\n  call void @g(i8* %p)\n  ret void\n}', '@g', 'Declare `@g`'),
       /declare void @g\(i8\*\)$/,
     );
-    assert.deepEqual(await titlesAt('define void @function() {\n  load volatile i8, ptr @g\n  ret void\n}', '@g'), []);
   });
 
   it('adds, removes and redirects the entries of a phi', async () => {

@@ -31,7 +31,6 @@ export const flagsAfter = ({ op, flags: present }: Instruction, flags: number, m
 /** Whether the rewrite can be written into this module's text. A finding whose rewrite cannot is dropped. */
 export function isExpressible(rewrite: Rewrite, module: Module): boolean {
   if (rewrite.length === 0) return true;
-  if (module.features & Feature.UseListOrders) return false;
   const only = rewrite[0];
   if (rewrite.length === 1 && only.kind === 'flags') return flagsAfter(only.instruction, only.flags, module) !== only.instruction.flags;
   for (let i = 0; i < rewrite.length; i++) if (!isStepExpressible(rewrite[i], module)) return false;

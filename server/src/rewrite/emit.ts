@@ -16,11 +16,12 @@ import { renamings } from './numbering';
 import type { Changes, Rewriter } from './rewriter';
 import type { Scratch } from './scratch';
 import { Statement } from './statement';
+import { falseLocalOrders, withoutFalseGlobalOrders } from './use-lists';
 
 /** The edits are not yet `normalised`. */
 export function emitEdits(scratch: Scratch): Edit[] {
   scratch.rewriter.settle();
-  return new Emitter(scratch).emit();
+  return withoutFalseGlobalOrders(scratch.module, new Emitter(scratch).emit());
 }
 
 class Emitter {
@@ -51,6 +52,7 @@ class Emitter {
     this.emitStatements();
     this.emitMentions();
     this.emitBlocks();
+    for (const directive of falseLocalOrders(this.scratch, this.layout)) this.list.remove(directive);
     const { module, source, blockAddresses } = this.scratch;
     const elsewhere: Edit[] = [];
     for (const { chunk, start, end, target } of blockAddresses.filter(address => this.names.has(address.target))) {

@@ -11,7 +11,7 @@ import { cleanupsAt } from '../cleanup-actions';
 import { corrections } from './corrections';
 import { declarations } from './declare';
 import { nameValues, renumber, renumberings } from './numbering';
-import { attributeStubs, metadataRemovals } from './pasted';
+import { attributeStubs, foreignMetadataRemovals, metadataRemovals, quotings } from './pasted';
 import { phiRepairs } from './phis';
 import type { Repair, Trouble } from './repair';
 import { respellings } from './spelling';
@@ -34,10 +34,12 @@ export interface OfferedRepair extends Repair {
 const PROVIDERS: readonly ((trouble: Trouble) => Repair[])[] = [
   corrections,
   renumberings,
-  respellings,
+  quotings,
   declarations,
+  respellings,
   phiRepairs,
   metadataRemovals,
+  foreignMetadataRemovals,
 ];
 
 /** A selection may hold thousands of problems, and a menu cannot. */

@@ -1,5 +1,8 @@
 /** "Did you mean": the known names that are nearest to an unknown one. */
 import leven from 'leven';
+import type { GlobalDefinition } from '../../ir/globals';
+import { TypeKind } from '../../ir/types';
+import { Instruction } from '../../ir/values';
 import { intrinsicNames } from '../../ir/intrinsic-signatures';
 import { type Edit, EditList } from '../../rewrite/edit-list';
 import { KEYWORDS, KEYWORD_CLASSES } from '../../syntax/keywords';
@@ -11,6 +14,7 @@ import { SymbolKind } from '../../syntax/symbols';
 import { viewOf } from '../function-view';
 import { textAt } from '../navigation/names';
 import { definitionsIn } from '../navigation/outline';
+import { GlobalDeclarations } from './missing-globals';
 import type { Repair, Trouble } from './repair';
 
 const MOST_SUGGESTED = 3;
@@ -36,12 +40,31 @@ const definedNames = ({ document }: Trouble, kind: SymbolKind): string[] =>
     .filter(({ symbol }) => symbol.kind === kind)
     .map(textAt);
 
+/** The globals that could stand where the missing one does: in its address space, and with the type that its uses need. */
+function fittingGlobals({ document, chunk, problem }: Trouble): string[] {
+  const { source } = document;
+  const reference = chunk.units.flatMap(unit => unit.references).find(({ start }) => start === problem.start)!;
+  const needed = new GlobalDeclarations(source, document.check(chunk).functions).valueTypeOf({ ...reference, chunk });
+  const fits = ({ addressSpace, valueType }: GlobalDefinition): boolean => {
+    if (reference.addressSpace >= 0 && addressSpace !== reference.addressSpace) return false;
+    if (needed === undefined) return true;
+    if (source.module.hasTypedPointers) return valueType === needed;
+    // An access may be to the first member of an aggregate, and an address may be worked out in bytes or in elements.
+    const isAggregate = valueType.kind === TypeKind.Struct || valueType.kind === TypeKind.Array;
+    return valueType.erased === needed.erased || (isAggregate && needed.kind !== TypeKind.Function);
+  };
+  return definitionsIn(document)
+    .filter(({ global }) => global !== undefined && fits(global))
+    .map(textAt);
+}
+
 function candidatesFor(trouble: Trouble): Iterable<string> {
   const { chunk, problem, owner, text } = trouble;
   switch (problem.code) {
     case 'verify/undefined-value': {
       const others = owner!.body.values.filter(({ name, start, end }) => name !== '' && (problem.start < start || problem.start >= end));
-      return others.map(({ name }) => `%${name}`);
+      const used = viewOf(trouble.document, owner!).mentions.find(({ start }) => start === problem.start)?.target;
+      return others.filter(({ type }) => !(used instanceof Instruction) || type === used.type).map(({ name }) => `%${name}`);
     }
     case 'verify/undefined-block':
       return problem.elsewhere === undefined ? owner!.body.blocks.map(({ name }) => `%${name}`) : [];
@@ -52,7 +75,7 @@ function candidatesFor(trouble: Trouble): Iterable<string> {
     case 'verify/undefined-global': {
       const suffix = /^@llvm\.[^.]*(.*)/.exec(text)?.[1];
       return [
-        ...definedNames(trouble, SymbolKind.Global),
+        ...fittingGlobals(trouble),
         ...(suffix === undefined ? [] : intrinsicNames().map(name => `@llvm.${name}${suffix}`)),
       ];
     }

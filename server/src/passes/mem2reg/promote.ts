@@ -52,9 +52,15 @@ class Promoter {
     return [
       { kind: 'promote', instruction: alloca, phis: joins.map(({ phi, state }) => ({ instruction: phi, block: state.block })), stores },
       ...joins.flatMap(join => this.entriesOf(join)),
-      ...loads.map((load): Step => ({ kind: 'replace', instruction: load, by: this.resolved(load) })),
+      ...loads.map(load => this.stepFor(load)),
       ...[...stores, ...markers, alloca].map((instruction): Step => ({ kind: 'erase', instruction })),
     ];
+  }
+
+  /** With typed pointers, the type of a value is known only from its uses, so one without any cannot be replaced. */
+  private stepFor(load: Instruction): Step {
+    const isUntyped = load.useCount === 0 && this.analyses.body.module.hasTypedPointers;
+    return isUntyped ? { kind: 'erase', instruction: load } : { kind: 'replace', instruction: load, by: this.resolved(load) };
   }
 
   /** Code that cannot be reached has no state. */
