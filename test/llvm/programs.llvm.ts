@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { createPatch } from 'diff';
 import { allReports } from '../../server/src/document/reports';
+import { PASS_NAMES } from '../../server/src/passes/finding';
 import { applied, fixAll, fixesAt, lineRange, open, reports } from '../support/ir';
 import { Editor } from '../support/lsp';
 import { Random, seeds } from '../support/random';
@@ -48,13 +49,36 @@ describe('csmith programs', () => {
         fixed = fixAll(text);
       const again = fixAll(fixed);
       assert.ok(again === fixed, `a second run changes more:\n${createPatch('', fixed, again).slice(0, 2000)}`);
-      for (const changed of [fixed, fixSome(text, new Random(seed), 4)]) {
+      const cleaned = fixAll(text, 'mem2reg,simplifycfg');
+      const readable = fixAll(text, PASS_NAMES.join());
+      for (const changed of [fixed, cleaned, readable, fixSome(text, new Random(seed), 4)]) {
         assertAssembles(changed, version);
         // A few of csmith's programs do not end.
         if (expected !== undefined) assert.equal(behaviourOf(changed, version), expected);
       }
     });
   }
+
+  for (const version of VERSIONS) {
+    it(`keep no more allocas after mem2reg than after opt's: clang ${version}`, () => {
+      const text = compile(run('csmith', ['--seed', String(FIRST_SEED), '--max-funcs', '4']).stdout, version, 'unoptimised', true);
+      const allocas = ir => ir.split(' = alloca ').length - 1;
+      const reference = run(`opt-${version}`, ['-S', '-passes=mem2reg'], text.replaceAll(' optnone ', ' ')).stdout;
+      assert.ok(allocas(reference) < allocas(text));
+      assert.ok(allocas(fixAll(text, 'mem2reg')) <= allocas(reference));
+    });
+  }
+
+  it('stay valid when they are fixed with their use-list orders written out', () => {
+    const plain = compile(run('csmith', ['--seed', '4', '--max-funcs', '4']).stdout, 22, 'unoptimised', false);
+    const text = run('opt-22', ['-S', '-preserve-ll-uselistorder'], plain.replaceAll(' optnone ', ' ')).stdout;
+    const ordered = run('opt-22', ['-S', '-passes=sroa', '-preserve-ll-uselistorder'], text).stdout;
+    assert.match(ordered, /uselistorder/);
+    for (const passes of ['dse', 'instcombine', PASS_NAMES.join()]) {
+      assert.notEqual(fixAll(ordered, passes), ordered);
+      assertAssembles(fixAll(ordered, passes));
+    }
+  });
 
   it('have the same findings with and without debug info', () => {
     const text = compile(run('csmith', ['--seed', '4', '--max-funcs', '4']).stdout, 22, 'after sroa', true);
@@ -90,6 +114,9 @@ describe('csmith programs in an editor', () => {
 
 describe('llvm-stress functions', () => {
   it('are read without an error, and stay valid when fixed', () => {
-    for (const seed of seeds(20)) assertAssembles(fixAll(run('llvm-stress-22', [`-seed=${seed + FIRST_SEED}`, '-size=150']).stdout));
+    for (const seed of seeds(20)) {
+      const text = run('llvm-stress-22', [`-seed=${seed + FIRST_SEED}`, '-size=150']).stdout;
+      for (const fixed of [fixAll(text), fixAll(text, 'mem2reg,simplifycfg')]) assertAssembles(fixed);
+    }
   });
 });

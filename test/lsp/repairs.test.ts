@@ -34,6 +34,12 @@ describe('repairs and refactorings', () => {
       assert.equal(await applied(before, needle, title, { ...options, lineBreak }), ir(after).replaceAll('\n', lineBreak));
   }
 
+  it('offers to renumber once, though it is both a repair and a refactoring', async () => {
+    const text = 'define i32 @f(i32 %0) {\n  %2 = mul i32 %0, %0\n  %2 = mul i32 %2, %0\n  ret i32 %2\n}';
+    const titles = await titlesAt(text, '%2 = mul i32 %2', { context: { diagnostics: [], triggerKind: 1 } });
+    assert.equal(titles.filter(title => title === 'Renumber this function').length, 1);
+  });
+
   it('renumbers after an inserted line, where the latest definition of a number counts', () =>
     checkAction(
       `

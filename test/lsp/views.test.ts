@@ -94,8 +94,34 @@ describe('the preview request', () => {
     assert.deepEqual(await server.ask('irlens/preview', MODULE, { pass: 'sccp' }), {
       before: firstFunction(text),
       after: firstFunction(fixAll(text, 'sccp')),
+      name: '@f',
     });
     assert.equal(await server.ask('irlens/preview', `‸\n${text}`), null);
+  });
+
+  const numbered = name =>
+    `define i32 @${name}(i32 %0, ptr %1) {\n  %3 = add i32 %0, 0\n  %4 = load volatile i32, ptr %1\n  store volatile i32 %4, ptr %1\n  ret i32 %3\n}\n`;
+  const fixed = name => numbered(name).replace('  %3 = add i32 %0, 0\n', '').replace('ret i32 %3', 'ret i32 %0');
+
+  it('leaves the values their numbers', async () => {
+    assert.equal((await server.ask('irlens/preview', numbered('f') + numbered('g'))).after, fixed('f') + fixed('g'));
+    assert.equal((await server.ask('irlens/preview', `‸${numbered('f')}`)).after, fixed('f'));
+  });
+
+  it('shows only the changed functions of a long file, as many as an editor can compare', async () => {
+    const long = `define void @same() {\n  ret void\n}\n${'\n'.repeat(20_000)}`;
+    const heading = '; This file is long, so only what changes is shown.';
+    assert.deepEqual(await server.ask('irlens/preview', long + numbered('f')), {
+      before: `${heading}\n\n${numbered('f')}`,
+      after: `${heading}\n\n${fixed('f')}`,
+    });
+    const { after } = await server.ask('irlens/preview', numbered('f') + numbered('g') + '\n'.repeat(20_000));
+    assert.equal(after, `${heading} 1 more function changes too: preview any of them by itself.\n\n${fixed('f')}`);
+  });
+
+  it('can be of a pass that is off', async () => {
+    const variable = 'define i8 @f() {\n  %v = alloca i8\n  store i8 1, ptr %v\n  %r = load i8, ptr %v\n  ret i8 %r\n}\n';
+    assert.equal((await server.ask('irlens/preview', variable, { pass: 'mem2reg' })).after, 'define i8 @f() {\n  ret i8 1\n}\n');
   });
 
   it('leaves a half-typed function as it is', async () => {

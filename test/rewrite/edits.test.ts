@@ -271,13 +271,4 @@ describe('the text of a fix', () => {
     assert.match(fixAll(body('<i8 1, i8 1>')), /ret <2 x i8> <i8 2, i8 2>/);
     assert.match(fixAll(body('splat (i8 1)')), /ret <2 x i8> splat \(i8 2\)/);
   });
-
-  it('offers nothing that would upset a use-list order', () =>
-    check(`
-    define i32 @f(i32 %x) {
-      %a = add i32 %x, 0
-      %b = add i32 %a, %x
-      ret i32 %b
-      uselistorder i32 %x, { 1, 0 }
-    }`));
 });

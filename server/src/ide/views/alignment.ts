@@ -19,6 +19,9 @@ export interface Alignment {
   readonly respelled: string;
 }
 
+/** A fix renumbers only values and blocks. When LLVM prints a module, it numbers the metadata and attribute groups afresh too. */
+type Renumbered = 'locals' | 'all';
+
 const ROUNDS = 3;
 
 const LINE = /([^\r\n]*)(\r\n|\n|\r|$)/g;
@@ -56,10 +59,12 @@ class Line {
   constructor(
     readonly text: string,
     readonly lineBreak: string,
+    renumbered: Renumbered,
   ) {
     this.code = CODE.exec(text)![0].trimEnd();
     this.comment = text.slice(this.code.length);
     this.shape = respell(this.code, name => {
+      if (renumbered === 'locals' && !isLocal(name)) return name;
       this.names.push(name);
       return `${name[0]}?`;
     }).trim();
@@ -93,8 +98,8 @@ class Line {
   }
 }
 
-const linesOf = (text: string): Line[] =>
-  [...text.matchAll(LINE)].filter(([whole]) => whole !== '').map(([, line, lineBreak]) => new Line(line, lineBreak));
+const linesOf = (text: string, renumbered: Renumbered): Line[] =>
+  [...text.matchAll(LINE)].filter(([whole]) => whole !== '').map(([, line, lineBreak]) => new Line(line, lineBreak, renumbered));
 
 /** For each numbered name of the second text that has one, its name in the first. No two get the same. */
 function vote(before: readonly Line[], after: readonly Line[], partners: readonly number[]): Map<string, string> {
@@ -150,9 +155,9 @@ function spellerFor(before: readonly Line[], oldNames: Map<string, string>): Spe
   };
 }
 
-export function align(beforeText: string, afterText: string): Alignment {
-  const before = linesOf(beforeText);
-  const after = linesOf(afterText);
+export function align(beforeText: string, afterText: string, renumbered: Renumbered = 'all'): Alignment {
+  const before = linesOf(beforeText, renumbered);
+  const after = linesOf(afterText, renumbered);
   if (beforeText === afterText) return { lines: before.map((_, i) => ({ kind: 'kept', before: i, after: i })), respelled: afterText };
   let oldNames = new Map<string, string>();
   let partners: number[] = [];
