@@ -124,6 +124,11 @@ describe('the preview request', () => {
     assert.equal((await server.ask('irlens/preview', variable, { pass: 'mem2reg' })).after, 'define i8 @f() {\n  ret i8 1\n}\n');
   });
 
+  it('covers every module of a file that has several', async () => {
+    const parts = body => `; RUN: split-file %s %t\n;--- a.ll\n${body('f')};--- b.ll\n${body('f')}`;
+    assert.deepEqual(await server.ask('irlens/preview', parts(numbered)), { before: parts(numbered), after: parts(fixed) });
+  });
+
   it('leaves a half-typed function as it is', async () => {
     const { before, after } = await server.ask('irlens/preview', MODULE.replace('ret i32 1', 'ret i32'));
     assert.equal(after, before);

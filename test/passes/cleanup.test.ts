@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { completed } from '../../server/src/document/steps';
-import { refactoringsAt, repairEdits } from '../../server/src/ide/repairs/offer';
-import { applyEdits } from '../../server/src/rewrite/edit-list';
+import { refactoringsAt } from '../../server/src/ide/repairs/offer';
 import { check, checkFix, fixAll, ir, lineRange, open, positionOf, reports } from '../support/ir';
+import { afterRepair } from '../support/repairs';
 
 const LOOP = ir(`
   define i32 @f(i32 %n) {
@@ -279,8 +278,7 @@ describe('the actions that clean up', () => {
   const titles = (needle, passes?) => refactoringsAt(open(LOOP, passes), at(needle)).map(({ title }) => title);
   function apply(needle, title) {
     const document = open(LOOP);
-    const target = { scope: 'refactoring', range: at(needle), index: titles(needle).indexOf(title), title };
-    return applyEdits(document.source.chunks, completed(repairEdits(document, target)));
+    return afterRepair(document, refactoringsAt(document, at(needle)).find(repair => repair.title === title));
   }
 
   it('promote the variable at the cursor, and no other', () => {

@@ -1,8 +1,13 @@
 import { allReports } from '../../server/src/document/reports';
 import { completed } from '../../server/src/document/steps';
-import { repairEdits, repairsAt } from '../../server/src/ide/repairs/offer';
-import { applyEdits } from '../../server/src/rewrite/edit-list';
+import { repairsAt } from '../../server/src/ide/repairs/offer';
+import { applyEdits, normalised } from '../../server/src/rewrite/edit-list';
 import { lineRange, open } from './ir';
+
+export function afterRepair(document, repair) {
+  const edits = repair.edits();
+  return applyEdits(document.source.chunks, normalised(Array.isArray(edits) ? edits : completed(edits)));
+}
 
 export const repairTitles = (text, line) => repairsAt(open(text, ''), lineRange(line)).map(({ title }) => title);
 
@@ -10,11 +15,8 @@ export const repairTitles = (text, line) => repairsAt(open(text, ''), lineRange(
 export function repaired(text, pattern) {
   const document = open(text, '');
   for (const line of new Set(allReports(document).map(({ range }) => range.start.line))) {
-    const offered = repairsAt(document, lineRange(line));
-    const index = offered.findIndex(({ title }) => pattern.test(title));
-    if (index < 0) continue;
-    const target = { scope: 'repair', range: lineRange(line), index, title: offered[index].title };
-    return applyEdits(document.source.chunks, completed(repairEdits(document, target)));
+    const repair = repairsAt(document, lineRange(line)).find(({ title }) => pattern.test(title));
+    if (repair !== undefined) return afterRepair(document, repair);
   }
   return text;
 }

@@ -13,9 +13,9 @@ export function serveViews(server: Server): void {
   );
   server.connection.onRequest(
     PREVIEW,
-    server.inSteps('optimising', ({ document }, { position, pass }: PreviewParams) =>
+    server.inFile('optimising', ({ file }, { position, pass }: PreviewParams) =>
       previewOf(
-        document,
+        file,
         position,
         PASS_NAMES.find(name => name === pass),
       ),

@@ -3,11 +3,11 @@ import type { Position } from 'vscode-languageserver-textdocument';
 import { Document } from '../../document/document';
 import { settingsWithOnly } from '../../document/settings';
 import type { Steps } from '../../document/steps';
+import type { TextFile } from '../../document/text-file';
 import type { PassName } from '../../passes/finding';
 import { type Edit, applyEdits, editedTexts } from '../../rewrite/edit-list';
-import type { Chunk } from '../../syntax/chunk';
 import { lineBreakIn } from '../../syntax/strings';
-import { editsInSteps } from '../fixes';
+import { type FixTarget, editsInSteps } from '../fixes';
 import { cursorAt } from '../lexemes';
 import { functionAt } from '../locals';
 import { align } from './alignment';
@@ -22,16 +22,24 @@ export interface Preview {
 /** An editor's diff gives up on much more than this, and marks everything. */
 const MOST_LINES = 20_000;
 
-/** The same text, and so the same chunks, under one pass. Only a document with `sccp` turned on solves the module. */
-const withOnly = ({ source, onFault }: Document, pass: PassName): Document =>
-  new Document(source.text.text, { settings: settingsWithOnly([pass]), onFault });
+/** Only a document with `sccp` turned on solves the module, so its preview may need a copy. The same text gives the same chunks. */
+function* editsUnder(original: Document, target: FixTarget, pass: PassName | undefined): Steps<Edit[]> {
+  if (pass === undefined) return yield* editsInSteps(original, target);
+  if (pass !== 'sccp' || original.passes.has(pass)) return yield* editsInSteps(original, target, new Set([pass]));
+  const { source, settings, onFault } = original;
+  const copy = new Document(source.text.text, { settings: { ...settingsWithOnly([pass]), llvmVersion: settings.llvmVersion }, onFault });
+  return (yield* editsInSteps(copy, target)).map(edit => ({ ...edit, chunk: source.chunks[edit.chunk.index] }));
+}
 
 const withOldNumbers = (before: string, after: string): string => align(before, after, 'locals').respelled;
 
 /** A long file shows only what has changed, and only as much of that as fits. */
-function* previewOfFile(chunks: readonly Chunk[], edits: readonly Edit[]): Steps<Preview> {
-  const isLong = chunks.reduce((sum, { lineBreaks }) => sum + lineBreaks, 0) > MOST_LINES;
-  const candidates = isLong ? [...new Set(edits.map(({ chunk }) => chunk))] : chunks;
+function* previewOfFile(file: TextFile, pass: PassName | undefined): Steps<Preview> {
+  const ofModules: Edit[][] = [];
+  for (const document of file.documents()) ofModules.push(yield* editsUnder(document, { scope: 'document' }, pass));
+  const edits = ofModules.flat();
+  const isLong = file.lineCount > MOST_LINES;
+  const candidates = isLong ? [...new Set(edits.map(({ chunk }) => chunk))] : file.chunks;
   let before = '';
   let after = '';
   let shown = 0;
@@ -39,7 +47,7 @@ function* previewOfFile(chunks: readonly Chunk[], edits: readonly Edit[]): Steps
   for (const edited of editedTexts(candidates, edits)) {
     const { text, lineBreaks, declarations } = candidates[shown];
     lines += lineBreaks;
-    if (shown > 0 && lines > MOST_LINES) break;
+    if (isLong && shown > 0 && lines > MOST_LINES) break;
     shown++;
     before += text;
     after += declarations.functions.length === 1 ? withOldNumbers(text, edited) : edited;
@@ -52,16 +60,14 @@ function* previewOfFile(chunks: readonly Chunk[], edits: readonly Edit[]): Steps
   return { before: heading + before, after: heading + after };
 }
 
-/** Without a position it is of the whole document, and without a pass it is of those that the settings turn on. */
-export function* previewOf(original: Document, position: Position | undefined, pass: PassName | undefined): Steps<Preview | undefined> {
-  const document = pass === 'sccp' && !original.passes.has(pass) ? withOnly(original, pass) : original;
-  const passes = pass === undefined ? document.passes : new Set([pass]);
-  const { source } = document;
-  if (position === undefined) return yield* previewOfFile(source.chunks, yield* editsInSteps(document, { scope: 'document' }, passes));
-  const checked = functionAt(document, cursorAt(source, position));
-  if (checked === undefined) return undefined;
+/** Without a position it is of the whole file, and without a pass it is of those that the settings turn on. */
+export function* previewOf(file: TextFile, position: Position | undefined, pass: PassName | undefined): Steps<Preview | undefined> {
+  if (position === undefined) return yield* previewOfFile(file, pass);
+  const document = file.documentAt(position.line);
+  const checked = document && functionAt(document, cursorAt(document.source, position));
+  if (document === undefined || checked === undefined) return undefined;
   const { chunk, start, end, global } = checked.source;
-  const edits = yield* editsInSteps(document, { scope: 'function', chunk: chunk.index, start }, passes);
+  const edits = yield* editsUnder(document, { scope: 'function', chunk: chunk.index, start }, pass);
   const fixed = applyEdits([chunk], edits.filter(edit => edit.chunk === chunk && edit.start >= start && edit.start < end));
   const before = `${chunk.text.slice(start, end)}\n`;
   const after = `${fixed.slice(start, end + fixed.length - chunk.text.length)}\n`;
