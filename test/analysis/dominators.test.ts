@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { Frontiers } from '../../server/src/analysis/flow/frontiers';
 import { open } from '../support/ir';
 import { Random, seeds } from '../support/random';
 
@@ -8,7 +9,21 @@ function reachableWithout(body, avoided) {
   return seen;
 }
 
-describe('dominators', () => {
+function iteratedFrontier(dominators, written, region) {
+  const isBelow = (a, b) => a !== b && dominators.dominates(a, b);
+  const sources = new Set(written);
+  const joins = new Set();
+  for (const block of sources) {
+    for (const join of dominators.order.filter(from => dominators.dominates(block, from)).flatMap(from => from.successors)) {
+      if (isBelow(block, join) || (region !== undefined && !isBelow(region, join))) continue;
+      joins.add(join.name);
+      sources.add(join);
+    }
+  }
+  return [...joins].toSorted();
+}
+
+describe('dominators and their frontiers', () => {
   it('agree with the definition on random graphs', () => {
     for (const seed of seeds(200)) {
       const random = new Random(seed),
@@ -24,6 +39,14 @@ describe('dominators', () => {
       for (const a of body.blocks) {
         const rest = reachableWithout(body, a);
         for (const b of body.blocks) assert.equal(dominators.dominates(a, b), !rest.has(b), `seed ${seed}: ${a.name}, ${b.name}`);
+      }
+      const frontiers = new Frontiers(dominators);
+      for (let search = 0; search < 4; search++) {
+        const written = dominators.order.filter(() => random.chance(0.3));
+        const region = random.chance(0.5) ? random.pick(dominators.order) : undefined;
+        const found = [];
+        frontiers.forEachIterated(written, region, join => found.push(join.name) > 0);
+        assert.deepEqual(found.toSorted(), iteratedFrontier(dominators, written, region), `seed ${seed}`);
       }
     }
   });

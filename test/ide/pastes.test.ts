@@ -36,14 +36,18 @@ describe('declaring everything that is missing', () => {
   });
 
   it('takes the types that typed pointers spell out', () => {
-    const text = repaired('define void @f(%handle* %h) {\n  store void (i8*)* @callback, void (i8*)** @slot\n  ret void\n}', /^Declare everything/);
+    const text = repaired(
+      'define void @f(%handle* %h) {\n  store void (i8*)* @callback, void (i8*)** @slot\n  ret void\n}',
+      /^Declare everything/,
+    );
     for (const line of ['%handle = type opaque', '@slot = external global void (i8*)*', 'declare void @callback(i8*)'])
       assert.ok(text.split('\n').includes(line), text);
   });
 });
 
 describe('a respelling', () => {
-  const titles = (definition, use) => repairTitles(`${definition}\ndefine void @function(i32 %count, ptr %mount) {\n  ${use}\n  ret void\n}`, 2);
+  const titles = (definition, use) =>
+    repairTitles(`${definition}\ndefine void @function(i32 %count, ptr %mount) {\n  ${use}\n  ret void\n}`, 2);
 
   it('comes after the declarations', () =>
     assert.deepEqual(titles('@.str = constant i8 0', 'call void @puts(ptr @.str.1)').slice(0, 4), [

@@ -48,7 +48,11 @@ describe('a function that is pasted from other clang output', () => {
             text = repaired(text, /^Declare/);
             // A name that is there with another type, as a string's often is, cannot be declared.
             if (version === 14 && before !== pasted && pasted.includes('@.str,')) continue;
-            assert.deepEqual(errors(text).map(({ message }) => message), [], text);
+            assert.deepEqual(
+              errors(text).map(({ message }) => message),
+              [],
+              text,
+            );
             assertAssembles(text, version);
           }
         }

@@ -114,7 +114,10 @@ describe('repairs and refactorings', () => {
       exit:
         ret void
       }`;
-    assert.deepEqual((await titlesAt(text, 'load')).filter(title => title.startsWith('Change')), ['Change `%nod` to `%node`', 'Change `@totl` to `@total`']);
+    assert.deepEqual(
+      (await titlesAt(text, 'load')).filter(title => title.startsWith('Change')),
+      ['Change `%nod` to `%node`', 'Change `@totl` to `@total`'],
+    );
     assert.equal((await titlesAt(text, 'stoer'))[0], 'Change `stoer` to `store`');
     assert.ok((await titlesAt(text, 'umxa')).includes('Change `@llvm.umxa.i8` to `@llvm.umax.i8`'));
     assert.deepEqual(await titlesAt(text, 'exot'), ['Change `%exot` to `%exit`']);

@@ -278,7 +278,10 @@ describe('the actions that clean up', () => {
   const titles = (needle, passes?) => refactoringsAt(open(LOOP, passes), at(needle)).map(({ title }) => title);
   function apply(needle, title) {
     const document = open(LOOP);
-    return afterRepair(document, refactoringsAt(document, at(needle)).find(repair => repair.title === title));
+    return afterRepair(
+      document,
+      refactoringsAt(document, at(needle)).find(repair => repair.title === title),
+    );
   }
 
   it('promote the variable at the cursor, and no other', () => {

@@ -77,6 +77,11 @@ export class Dominators {
     return this.entered[block.id];
   }
 
+  /** How many blocks it dominates, itself included. */
+  treeSizeOf(block: Block): number {
+    return this.size[block.id];
+  }
+
   /** By block id, the joins at which the block's dominance ends. */
   frontiers(): (Block[] | undefined)[] {
     const frontiers = table<Block[] | undefined>(this.rank.length, undefined);

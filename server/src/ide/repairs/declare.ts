@@ -20,7 +20,9 @@ const IMPLICIT_INTRINSICS_VERSION = 19;
 function canBeDeclared({ module }: SourceModule, { definitions, global }: ModuleSymbol): boolean {
   if (definitions.length > 0) return false;
   // Numbered globals must be defined in the order of their numbers.
-  return global === undefined || (global.symbol !== '' && (!isIntrinsicSymbol(global.symbol) || versionOf(module) < IMPLICIT_INTRINSICS_VERSION));
+  return (
+    global === undefined || (global.symbol !== '' && (!isIntrinsicSymbol(global.symbol) || versionOf(module) < IMPLICIT_INTRINSICS_VERSION))
+  );
 }
 
 /** The first mention of each name that the chunks lack. */
@@ -71,7 +73,9 @@ function declaring({ document, owner }: Trouble, missing: readonly Missing[]): E
   const types = new TypeDefinitions(source, functions);
   const lineBreak = lineBreakIn(source.chunks[0].text);
   const ofKind = (kind: SymbolKind): Missing[] => missing.filter(({ symbol }) => symbol.kind === kind);
-  const declared = ofKind(SymbolKind.Global).filter(({ symbol: { global } }) => !isIntrinsicSymbol(global!.symbol) || globals.isCalled(global!));
+  const declared = ofKind(SymbolKind.Global).filter(
+    ({ symbol: { global } }) => !isIntrinsicSymbol(global!.symbol) || globals.isCalled(global!),
+  );
   const lines = declared.map(one => globals.declarationOf(one));
   const variables = [...ofKind(SymbolKind.Comdat).map(comdatOf), ...lines.filter(line => line.startsWith('@'))];
   const paragraphs = [...(variables.length > 0 ? [variables.join(lineBreak)] : []), ...lines.filter(line => !line.startsWith('@'))];
@@ -96,5 +100,7 @@ export function declarations(trouble: Trouble): Repair[] {
   // An unknown name that starts with `llvm.` is a slip, and cannot be declared.
   if (own === undefined || isIntrinsicSymbol(symbol!.global?.symbol ?? '')) return [];
   const single: Repair = { title: `Declare ${text === 'comdat' ? 'the comdat' : quote(text)}`, edits: () => declaring(trouble, [own]) };
-  return all.length === 1 ? [single] : [{ title: 'Declare everything that is missing', edits: () => declaring(trouble, everything()) }, single];
+  return all.length === 1
+    ? [single]
+    : [{ title: 'Declare everything that is missing', edits: () => declaring(trouble, everything()) }, single];
 }

@@ -79,7 +79,8 @@ export class GlobalDeclarations {
     for (const user of computationsIn(functions).toReversed()) {
       const callee = user.call && calleeOf(user);
       if (callee !== undefined) this.calls.set(callee, user);
-      if (callee !== undefined && isGlobal(callee) && callee.symbol.startsWith('llvm.threadlocal.address')) this.threadLocals.add(user.operands[0]);
+      if (callee !== undefined && isGlobal(callee) && callee.symbol.startsWith('llvm.threadlocal.address'))
+        this.threadLocals.add(user.operands[0]);
       user.operands.forEach((operand, index) => {
         const pointee = isGlobal(operand) ? pointeeFor(user, index) : undefined;
         // An address into it says more than an access to its start does.

@@ -90,7 +90,11 @@ export function foreignMetadataRemovals({ document, chunk, problem, owner }: Tro
   const { start, end, global } = owner.source;
   if (!nodeMentionsIn(chunk).some(({ offset }) => start <= offset && offset < end)) return [];
   const edits = (): Edit[] =>
-    removing(document, chunk, annotationsIn(document, chunk).filter(annotation => start <= annotation.start && annotation.start < end));
+    removing(
+      document,
+      chunk,
+      annotationsIn(document, chunk).filter(annotation => start <= annotation.start && annotation.start < end),
+    );
   return [{ title: `Drop all metadata from ${quote(`@${global.name}`)}`, edits }];
 }
 

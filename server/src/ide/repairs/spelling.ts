@@ -74,10 +74,7 @@ function candidatesFor(trouble: Trouble): Iterable<string> {
       return text === 'comdat' ? [] : definedNames(trouble, SymbolKind.Comdat);
     case 'verify/undefined-global': {
       const suffix = /^@llvm\.[^.]*(.*)/.exec(text)?.[1];
-      return [
-        ...fittingGlobals(trouble),
-        ...(suffix === undefined ? [] : intrinsicNames().map(name => `@llvm.${name}${suffix}`)),
-      ];
+      return [...fittingGlobals(trouble), ...(suffix === undefined ? [] : intrinsicNames().map(name => `@llvm.${name}${suffix}`))];
     }
     case 'syntax/expected': {
       // A single letter is the end of an unfinished line as often as a word.

@@ -55,7 +55,8 @@ function* previewOfFile(file: TextFile, pass: PassName | undefined): Steps<Previ
   }
   if (!isLong) return { before, after };
   const left = candidates.slice(shown).reduce((sum, { declarations }) => sum + declarations.functions.length, 0);
-  const rest = left === 0 ? '' : ` ${left} more ${left === 1 ? 'function changes' : 'functions change'} too: preview any of them by itself.`;
+  const rest =
+    left === 0 ? '' : ` ${left} more ${left === 1 ? 'function changes' : 'functions change'} too: preview any of them by itself.`;
   const heading = `; This file is long, so only what changes is shown.${rest}${lineBreakIn(before).repeat(2)}`;
   return { before: heading + before, after: heading + after };
 }
@@ -68,7 +69,10 @@ export function* previewOf(file: TextFile, position: Position | undefined, pass:
   if (document === undefined || checked === undefined) return undefined;
   const { chunk, start, end, global } = checked.source;
   const edits = yield* editsUnder(document, { scope: 'function', chunk: chunk.index, start }, pass);
-  const fixed = applyEdits([chunk], edits.filter(edit => edit.chunk === chunk && edit.start >= start && edit.start < end));
+  const fixed = applyEdits(
+    [chunk],
+    edits.filter(edit => edit.chunk === chunk && edit.start >= start && edit.start < end),
+  );
   const before = `${chunk.text.slice(start, end)}\n`;
   const after = `${fixed.slice(start, end + fixed.length - chunk.text.length)}\n`;
   return { before, after: withOldNumbers(before, after), name: `@${global.name}` };
