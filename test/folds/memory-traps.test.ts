@@ -27,6 +27,25 @@ describe('traps among the folds of memory, addresses and phis', () => {
     );
   });
 
+  it('reads a parameter in place of its copy only if the parameter cannot change, and has been read by then', () => {
+    const copying = (attributes, block) => `declare void @any()
+      define i8 @f(ptr ${attributes} %p, i64 %i, i1 %c) {
+        %a = alloca [32 x i8], align 1
+        br i1 %c, label %copy, label %${block}
+      copy:
+        call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %p, i64 32, i1 false)
+        call void @any()
+        br label %read
+      read:
+        %element = getelementptr i8, ptr %a, i64 %i
+        %v = load i8, ptr %element
+        ret i8 %v
+      }`;
+    assert.doesNotMatch(fixAll(copying('noalias readonly', 'copy')), /alloca/);
+    for (const text of [copying('readonly', 'copy'), copying('noalias', 'copy'), copying('noalias readonly', 'read')])
+      assert.match(fixAll(text), /alloca/);
+  });
+
   it('lets a narrow mask clear the high bits of a pointer', () =>
     check(`
     declare i8* @llvm.ptrmask.p0i8.i32(i8*, i32)

@@ -48,6 +48,17 @@ describe('folds of loads', () => {
     `store i32 %x, ptr @var | ${copy('%p', '@var', 8)} | ret i32 %x`,
     [`${copy('%p', '@var', 8)} | store i32 %x, ptr @var | %r = load i32, ptr %p | ret i32 %r`],
   );
+  const field = (offset, type) =>
+    `%a = alloca { i32, i32 } | store { i32, i32 } %s, ptr %a | %b = getelementptr i8, ptr %a, i64 ${offset} | %r = load ${type}, ptr %b | ret ${type} %r`;
+  fold('load-stored', field(4, 'i32'), '%r = extractvalue { i32, i32 } %s, 1 | ret i32 %r', [field(2, 'i32'), field(0, 'i64')]);
+  const fields = second =>
+    `%a = alloca [2 x i32] | store i32 %x, ptr %a | %b = getelementptr i8, ptr %a, i64 4 | ${second}%r = load { i32, i32 }, ptr %a | ret { i32, i32 } %r`;
+  fold(
+    'load-fields',
+    fields('store i32 %y, ptr %b | '),
+    '%r.1 = insertvalue { i32, i32 } poison, i32 %x, 0 | %r = insertvalue { i32, i32 } %r.1, i32 %y, 1 | ret { i32, i32 } %r',
+    [fields('store i16 0, ptr %b | '), fields('store i32 %y, ptr %b | call void (...) @use(ptr %a) | ')],
+  );
   fold(
     'load-loaded',
     '%a = load i32, ptr %p | %b = load i32, ptr %p, !range !1 | call void (...) @use(i32 %a) | ret i32 %b',
@@ -135,12 +146,33 @@ describe('folds of allocations', () => {
     ['%a = call ptr @malloc(i64 4) nobuiltin | store i32 1, ptr %a | ret void'],
     heap,
   );
+  const readers = 'declare void @look(ptr readonly captures(none))\ndeclare void @keep(ptr readonly captures(address))';
   const copied = (align, use) =>
     `%a = alloca [6 x i8], align ${align} | ${copy('%a', '@text', 6)} | %b = getelementptr i8, ptr %a, i64 %i | ${use} | ret i8 %r`;
-  fold('constant-copy', copied(4, '%r = load i8, ptr %b'), '%b = getelementptr i8, ptr @text, i64 %i | %r = load i8, ptr %b | ret i8 %r', [
-    copied(8, '%r = load i8, ptr %b'),
-    copied(4, 'store i8 0, ptr %a | %r = load i8, ptr %b'),
-  ]);
+  fold(
+    'constant-copy',
+    copied(4, '%r = load i8, ptr %b'),
+    '%b = getelementptr i8, ptr @text, i64 %i | %r = load i8, ptr %b | ret i8 %r',
+    [
+      copied(8, 'call void @look(ptr %a) | %r = load i8, ptr %b'),
+      copied(4, 'call void @keep(ptr %a) | %r = load i8, ptr %b'),
+      copied(4, 'store i8 0, ptr %a | %r = load i8, ptr %b'),
+    ],
+    readers,
+  );
+  fold(
+    'constant-copy',
+    copied(8, '%r = load i8, ptr %b, align 8'),
+    '%b = getelementptr i8, ptr @text, i64 %i | %r = load i8, ptr %b, align 4 | ret i8 %r',
+    [copied(8, '%r = load volatile i8, ptr %b')],
+  );
+  fold(
+    'constant-copy',
+    `%a = alloca [6 x i8], align 1 | ${copy('%a', '@text', 6)} | call void @look(ptr %a) | ret void`,
+    'call void @look(ptr @text) | ret void',
+    [`%a = alloca [6 x i8], align 1 | ${copy('%a', '%p', 6)} | call void @look(ptr %a) | ret void`],
+    readers,
+  );
   fold('free-null', 'call void @free(ptr null) | ret void', 'ret void', ['call void @free(ptr %p) | ret void'], heap);
 });
 
@@ -152,6 +184,12 @@ describe('folds of calls', () => {
   fold('memory-as-store', `${copy('align 2 %p', '@text', 2)} | ret void`, 'store i16 25960, ptr %p, align 2 | ret void', [
     `${set('%p', 0, 3)} | ret void`,
     `${copy('%p', '%q', 4)} | ret void`,
+  ]);
+  const spilled = (store, size) => `%a = alloca [8 x i8] | store ${store}, ptr %a | ${copy('%p', '%a', size)} | ret void`;
+  fold('memory-as-store', spilled('ptr %q', 8), 'store ptr %q, ptr %p, align 1 | ret void', [
+    spilled('i32 %x', 8),
+    spilled('i64 %i', 4),
+    spilled('i1 %c', 1),
   ]);
   fold('memmove-apart', `${copy('%p', '@text', '%i', 'memmove')} | ret void`, `${copy('%p', '@text', '%i')} | ret void`, [
     `${copy('%p', '%q', 9, 'memmove')} | ret void`,

@@ -204,6 +204,19 @@ describe('dead stores', () => {
         ret void
       }`));
 
+    it('because the only store since then wrote the same value, to the same bytes or to none of them', () =>
+      check(`
+      define void @f(ptr %p, ptr %q) {
+        %v = load i32, ptr %p, align 4
+        store i32 %v, ptr %q, align 4
+        store i32 %v, ptr %p, align 4 ; => dse/no-op
+        fence seq_cst
+        %w = load i32, ptr %p, align 4
+        store i32 %w, ptr %q, align 2
+        store i32 %w, ptr %p, align 4
+        ret void
+      }`));
+
     it('because a branch found it there, or calloc put it there', () =>
       check(`
       declare ptr @calloc(i64, i64)

@@ -19,8 +19,9 @@ const MOST_SET_BYTES = 64;
 
 /** What the search along one chain came to. It stops at the first phi. */
 export class Contents {
-  /** Of the type that was asked for, or else a stored value of another type that starts at the same byte. */
+  /** Of the type that was asked for, or else a stored value of another type that has the bytes at `offset`. */
   value: Value | undefined = undefined;
+  offset = 0;
   /** Whether nothing has written the bytes since their object began or ended its life. The value is then `undef`. */
   isUninitialised = false;
   /** The nearest copy that the bytes came through. */
@@ -36,8 +37,9 @@ export class Contents {
 }
 
 export interface SeenValue {
-  /** It is available at the read. Its type is as in `Contents`. */
+  /** It is available at the read. Its type and `offset` are as in `Contents`. */
   readonly value: Value;
+  readonly offset: number;
   /** What put it there on each path. For uninitialised memory, the allocation or a lifetime marker. */
   readonly writes: readonly Instruction[];
   /** The nearest copy, if the bytes came through the same one on every path. */
@@ -56,21 +58,20 @@ export function filledWith(byte: Value, type: Type, layout: DataLayout): Constan
 const covers = (outer: Location, inner: Location): boolean =>
   outer.isExact && outer.address.base === inner.address.base && outer.start <= inner.start && inner.end <= outer.end;
 
-function valueStored(
-  store: Instruction,
-  { location }: Contents,
-  type: Type,
-  analyses: FunctionAnalyses,
-  resolve: Resolver,
-): Value | undefined {
-  const written = analyses.aliasing.locationOf(store),
-    value = resolve(store.operands[0]),
+/** Gives the search the value that a store wrote, if that holds all of the bytes. */
+function readStored(store: Instruction, value: Value, contents: Contents, type: Type, { aliasing, layout }: FunctionAnalyses): void {
+  const { location } = contents,
+    written = aliasing.locationOf(store),
     offset = location.start - written.start;
-  if (written.address.base !== location.address.base) return undefined;
+  if (written.address.base !== location.address.base) return;
   // This holds for a scalable vector too, whose size is not known.
-  if (offset === 0 && value.type === type) return value;
-  if (!covers(written, location)) return undefined;
-  return isConstant(value) ? readConstant(value, offset, type, analyses.layout) : offset === 0 ? value : undefined;
+  if (offset === 0 && value.type === type) {
+    contents.value = value;
+  } else if (covers(written, location)) {
+    const part = isConstant(value) ? readConstant(value, offset, type, layout) : undefined;
+    contents.value = part ?? value;
+    contents.offset = part === undefined ? offset : 0;
+  }
 }
 
 /** Lets a caller put what it knows of a stored value in that value's place. */
@@ -119,7 +120,7 @@ function stepBack(contents: Contents, type: Type, analyses: FunctionAnalyses, re
   if (writer.op === Op.Store) {
     // No other thread can see an alloca that has a chain of its own.
     if (isPlainAccess(writer) || state.partition.alloca !== undefined)
-      contents.value = valueStored(writer, contents, type, analyses, resolve);
+      readStored(writer, resolve(writer.operands[0]), contents, type, analyses);
     return false;
   }
   const isCopy = isMemoryCopy(writer, body);
@@ -163,13 +164,15 @@ export function valueOnEveryPath(first: Contents, type: Type, analyses: Function
   const writes = ends.map(({ state, location }) => state.instruction ?? (location.address.object as Instruction));
   return {
     value,
+    offset: ends[0].offset,
     writes: writes.length === 1 ? writes : [...new Set(writes)].toSorted((a, b) => a.id - b.id),
     copy: first.copy,
     isUninitialised: ends[0].isUninitialised,
   };
 }
 
-const agree = (a: Contents, b: Contents): boolean => a.isUninitialised === b.isUninitialised && sameValue(a.value!, b.value!);
+const agree = (a: Contents, b: Contents): boolean =>
+  a.isUninitialised === b.isUninitialised && a.offset === b.offset && sameValue(a.value!, b.value!);
 
 function endsBeyondPhis(first: Contents, type: Type, analyses: FunctionAnalyses): Contents[] | undefined {
   const { memory } = analyses,

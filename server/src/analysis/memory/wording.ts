@@ -27,6 +27,7 @@ export const accessOnLine = (access: Instruction): string => `${nameOfAccess(acc
 /** "line 3, line 8 or line 12". A long list is cut short. */
 export function linesOf(instructions: readonly Instruction[], conjunction: 'and' | 'or'): string {
   const lines = instructions.slice(0, instructions.length > MOST_LINES ? MOST_LINES - 1 : MOST_LINES).map(lineOf);
-  if (instructions.length > lines.length) lines.push(`${instructions.length - lines.length} other lines`);
+  if (instructions.length > lines.length)
+    lines.push(`${conjunction === 'or' ? 'one of ' : ''}${instructions.length - lines.length} other lines`);
   return lines.length === 1 ? lines[0] : `${lines.slice(0, -1).join(', ')} ${conjunction} ${lines.at(-1)}`;
 }

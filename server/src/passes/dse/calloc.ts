@@ -7,7 +7,6 @@ import { integer, isZero } from '../../ir/constants';
 import { INTEGER_PREDICATES, Op } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import { newLibraryCall } from '../../rewrite/build';
-import { bringsOnlyAvailableCalls } from '../../rewrite/library-calls';
 import { erase, replace } from '../../rewrite/rewrite';
 import { Effect, type Pass, type Rule } from '../finding';
 
@@ -54,7 +53,6 @@ const examiner: Pass['examiner'] = analyses => memset => {
     });
   if (!isUntouched || analyses.hasHiddenEdges) return undefined;
   const calloc = newLibraryCall('calloc', malloc.subjectType!.element, [integer(length.type, 1), length]);
-  if (!bringsOnlyAvailableCalls(replace(malloc, calloc), body)) return undefined;
   return {
     rule: CALLOC,
     instruction: memset,

@@ -3,6 +3,7 @@ import { Iteration, type Location, withoutType } from '../../analysis/memory/ali
 import { allocatesZeroes, isMemset } from '../../analysis/memory/calls';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { AccessKind, type MemoryAccess, WalkStep } from '../../analysis/memory/memory-ssa';
+import { nameOf } from '../../analysis/facts/wording';
 import { valueSeenAt } from '../../analysis/memory/contents';
 import { accessOnLine, linesOf } from '../../analysis/memory/wording';
 import { lineOf } from '../../analysis/wording';
@@ -30,9 +31,9 @@ export const NO_OP: Rule = {
       witnesses = evidence.map(({ instruction: witness }) => witness);
     const claim =
       instruction.op === Op.Store
-        ? `Redundant store: ${describe(second)} already holds ${describe(first)}`
+        ? `Redundant store: ${describe(second)} already holds ${nameOf(first)}`
         : `Redundant write: each of these bytes is already ${describe(second)}`;
-    return `${claim}, ${witnesses.length === 1 ? causeIn(witnesses[0], write) : `as ${linesOf(witnesses, 'or')} shows on each path`}`;
+    return `${claim}, ${witnesses.length === 1 ? causeIn(witnesses[0], write) : `whichever way it is reached (see ${linesOf(witnesses, 'and')})`}`;
   },
   title: () => 'Remove dead store',
 };
@@ -133,6 +134,8 @@ function readingOf(value: Value, store: Instruction, location: Location, { alias
   return undefined;
 }
 
+const isAlignedToSize = ({ alignLog }: Instruction, { start, end }: Location): boolean => alignLog >= 0 && 2 ** alignLog >= end - start;
+
 function searchBack(
   { instruction, location, extent }: Write,
   start: MemoryAccess,
@@ -163,13 +166,10 @@ function searchBack(
     if (iteration === Iteration.Stale || orderingOf(earlier) > Ordering.Unordered) return WalkStep.Fail;
     if (earlier === instruction) return WalkStep.Continue;
     if (!aliasing.keepsType(earlier, instruction)) return WalkStep.Fail;
-    if (
-      earlier.op === Op.Store &&
-      value !== undefined &&
-      sameValue(earlier.operands[0], value) &&
-      aliasing.mustAlias(aliasing.locationOf(earlier), location)
-    ) {
-      return end(earlier);
+    if (earlier.op === Op.Store && value !== undefined && sameValue(earlier.operands[0], value)) {
+      if (aliasing.mustAlias(aliasing.locationOf(earlier), location)) return end(earlier);
+      // Two such stores write the same bytes or none in common, so either way the value stays.
+      if (isAlignedToSize(earlier, location) && isAlignedToSize(instruction, location)) return WalkStep.Continue;
     }
     if (byte === undefined || repeatedByte(earlier, analyses) !== byte) return WalkStep.Fail;
     const written = aliasing.sureWrite(earlier);

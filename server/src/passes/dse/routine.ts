@@ -8,7 +8,7 @@ import { type Instruction, type Value, isLocal } from '../../ir/values';
 import type { Write } from './writes';
 
 /** The names that clang and rustc give to slots of their own. */
-const COMPILER_SLOT = /^(?:retval|(?:agg\.|ref\.)?tmp|coerce|cleanup\.dest|.*\.dbg\.spill)/;
+const COMPILER_SLOT = /^(?:retval|(?:agg\.|ref\.)?tmp|coerce|_\d+(?:\.i\d*)*$|cleanup\.dest|.*\.dbg\.spill)/;
 
 /** `isUnread` says that nothing in the function reads the object. */
 export function isRoutine({ instruction, location }: Write, isUnread: boolean, { body }: FunctionAnalyses): boolean {

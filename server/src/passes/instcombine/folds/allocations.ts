@@ -1,14 +1,23 @@
 /** Allocations that are never read, and allocas that are only a copy of a constant. */
-import { argumentAttribute, isVolatileCall, knownPointerParameter, libraryFunctionOf, mayFailCheck } from '../../../analysis/memory/calls';
+import {
+  alignLogOf,
+  argumentAttribute,
+  declaredAccess,
+  isVolatileCall,
+  knownPointerParameter,
+  libraryFunctionOf,
+  mayFailCheck,
+} from '../../../analysis/memory/calls';
 import { callHas, intrinsicOf, isPlainAccess, isRemovable } from '../../../analysis/memory/effects';
 import { constantContentsOf } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import { objectSize, variableOf } from '../../../analysis/memory/objects';
+import { argumentHas, objectSize, variableOf } from '../../../analysis/memory/objects';
 import { Access } from '../../../ir/attributes';
+import { integerIn } from '../../../ir/constants';
 import { IntrinsicKind } from '../../../ir/intrinsics';
-import { Flag, Op, Ordering } from '../../../ir/opcodes';
+import { Flag, Op, Ordering, isCall } from '../../../ir/opcodes';
 import { TypeKind } from '../../../ir/types';
-import { type Constant, type Instruction, calleeOf, isGlobal, orderingOf } from '../../../ir/values';
+import { type Instruction, argumentCountOf, calleeOf, isConstant, isGlobal, orderingOf } from '../../../ir/values';
 import { type Step, erase, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
 import { type Fold, found, rules } from '../rule';
@@ -29,7 +38,8 @@ export const RULES = rules({
     ],
   },
   'constant-copy': {
-    reason: 'it is only a copy of that constant, and is only read',
+    reason: 'it is only a copy of that memory, and neither of them is ever changed',
+    claim: ({ instruction, evidence: [copy] }) => `${describe(instruction)} can be replaced by ${describe(copy.instruction.operands[1])}`,
     example: [
       '@text = constant [6 x i8] c"hello\\00", align 4',
       '%a = alloca [6 x i8], align 4',
@@ -76,32 +86,73 @@ function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses):
   return { ...found(RULES['only-written'], allocation, rewrite, evidence), level: allocation.op === Op.Alloca ? 'hint' : undefined };
 }
 
+const ALIAS_METADATA = ['tbaa', 'tbaa.struct', 'alias.scope', 'noalias'];
+
+const keepsNoAddress = (call: Instruction, index: number): boolean =>
+  argumentAttribute(call, index, 'nocapture') !== undefined || argumentAttribute(call, index, 'captures')?.numbers![0] === 0;
+
 function onlyReads(user: Instruction, index: number, { body }: FunctionAnalyses): boolean {
   if (user.op === Op.Load) return isPlainAccess(user);
-  if (user.op !== Op.Call || isVolatileCall(user) || (user.type.kind === TypeKind.Pointer && user.useCount > 0)) return false;
-  return knownPointerParameter(user, index, body)?.access === Access.Read || argumentAttribute(user, index, 'byval') !== undefined;
+  if (!isCall(user.op) || index >= argumentCountOf(user) || isVolatileCall(user)) return false;
+  if (argumentAttribute(user, index, 'byval') !== undefined) return true;
+  const known = knownPointerParameter(user, index, body);
+  if (known !== undefined) return known.access === Access.Read && (user.type.kind !== TypeKind.Pointer || user.useCount === 0);
+  // The optimiser may add writes through a `writable` parameter.
+  const mayBeWritten = (declaredAccess(user, index) & Access.Write) !== 0 || argumentAttribute(user, index, 'writable') !== undefined;
+  return !mayBeWritten && keepsNoAddress(user, index);
+}
+
+/** The log2 of the alignment of a copy's source, if that holds the same bytes for as long as `readers` may look at them. */
+function alignmentOfUnchangingSource(copy: Instruction, readers: readonly Instruction[], analyses: FunctionAnalyses): number | undefined {
+  const { body, aliasing, dominators } = analyses,
+    [to, from] = copy.operands,
+    { object, base, offset } = aliasing.addresses.of(from),
+    stated = alignLogOf(copy, 1);
+  const followsCopy = (reader: Instruction): boolean =>
+    reader.block === copy.block ? analyses.precedes(copy, reader) : dominators.dominates(copy.block!, reader.block!);
+  if (from.op === Op.Argument) {
+    const isConstantMemory = argumentHas(from, 'noalias', body) && argumentHas(from, 'readonly', body) && !analyses.hasHiddenEdges;
+    return isConstantMemory && readers.every(followsCopy) ? stated : undefined;
+  }
+  const variable = variableOf(object);
+  if (!isConstant(from) || constantContentsOf(object, body.module) === undefined || variable!.threadLocal) return undefined;
+  if (base.terms.length > 0 || offset < 0 || !(offset + objectSize(to, body)! <= objectSize(object, body)!)) return undefined;
+  return offset === 0 ? Math.max(0, variable!.alignLog) : readers.every(followsCopy) ? stated : 0;
 }
 
 function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): Finding | undefined {
-  const markers = new Set<Instruction>();
+  const markers = new Set<Instruction>(),
+    readers: Instruction[] = [];
   let copy: Instruction | undefined;
   const isOnlyRead = everyUse(alloca, analyses, (user, index) => {
     const intrinsic = intrinsicOf(user);
     if (intrinsic?.kind === IntrinsicKind.Lifetime) return markers.add(user).size > 0;
-    if (index !== 0 || intrinsic?.name !== 'memcpy') return onlyReads(user, index, analyses);
-    return copy === undefined && !isVolatileCall((copy = user));
+    if (index === 0 && intrinsic?.name === 'memcpy') return copy === undefined && !isVolatileCall((copy = user));
+    readers.push(user);
+    return onlyReads(user, index, analyses);
   });
   if (!isOnlyRead || copy === undefined) return undefined;
-  const { body } = analyses,
-    [to, from, length] = copy.operands,
-    size = objectSize(alloca, body),
-    variable = variableOf(from);
-  if (to !== alloca || constantContentsOf(from, body.module) === undefined || from.type !== alloca.type || variable!.threadLocal)
-    return undefined;
-  if (alloca.alignLog < 0 || variable!.alignLog < alloca.alignLog || !(size! <= objectSize(from, body)!)) return undefined;
-  if (length.op !== Op.Integer || (length as Constant).bits !== BigInt(size!)) return undefined;
+  const [to, from, length] = copy.operands;
+  if (to !== alloca || from.type !== alloca.type || Number(integerIn(length)?.bits) !== objectSize(alloca, analyses.body)) return undefined;
+  const alignLog = alignmentOfUnchangingSource(copy, readers, analyses);
+  if (alignLog === undefined) return undefined;
   const rewrite: Step[] = [...[copy, ...markers].flatMap(erase), ...replace(alloca, from)];
+  if (from.op === Op.Argument) {
+    // The copy may be what lets the bytes be read as another type than the caller stored. A callee's own tags cannot be dropped.
+    if (readers.some(reader => reader.op !== Op.Load && intrinsicOf(reader) === undefined)) return undefined;
+    for (const instruction of readers) rewrite.push({ kind: 'drop-attachments', instruction, kinds: ALIAS_METADATA });
+  }
+  if (alloca.alignLog < 0 || alloca.alignLog > alignLog) {
+    // A load can be told that its address is less aligned than before. A callee cannot.
+    if (readers.some(reader => reader.op !== Op.Load)) return undefined;
+    for (const load of readers) if (load.alignLog > alignLog || load.alignLog < 0) rewrite.push(...lessAligned(load, alignLog, analyses));
+  }
   return found(RULES['constant-copy'], alloca, rewrite, [{ instruction: copy, note: 'copied here' }]);
+}
+
+function lessAligned(load: Instruction, alignLog: number, { layout }: FunctionAnalyses): Step[] {
+  const isNaturalEnough = load.alignLog < 0 && Math.log2(layout.of(load.type)?.align ?? Infinity) <= alignLog;
+  return isNaturalEnough ? [] : [{ kind: 'align', instruction: load, alignLog }];
 }
 
 export const foldAlloca: Fold = (alloca, { analyses }) => {

@@ -3,7 +3,7 @@ import { constantContentsOf, isPlainNumber, loadFromConstant, readConstant } fro
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import type { Location } from '../../../analysis/memory/aliasing';
 import { alignLogOf, mayReturnTwice } from '../../../analysis/memory/calls';
-import { type SeenValue, contentsBefore, valueOnEveryPath } from '../../../analysis/memory/contents';
+import { type SeenValue, contentsBefore, valueOnEveryPath, valueSeenAt } from '../../../analysis/memory/contents';
 import { isPlainAccess } from '../../../analysis/memory/effects';
 import type { Address } from '../../../analysis/memory/pointers';
 import { accessOnLine, linesOf } from '../../../analysis/memory/wording';
@@ -11,10 +11,11 @@ import { lineOf } from '../../../analysis/wording';
 import { attachedNode } from '../../../analysis/metadata-operands';
 import { Access } from '../../../ir/attributes';
 import { containsConstant, integerIn, isUndefined, isZero, poison, zero } from '../../../ir/constants';
+import type { DataLayout } from '../../../ir/data-layout';
 import { Op, isCall, isComputation } from '../../../ir/opcodes';
-import { TypeKind } from '../../../ir/types';
+import { type Type, TypeKind, isAggregate, lengthOf, memberOf } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, attachmentOf, isConstant, isLocal } from '../../../ir/values';
-import { newCast, newLoad } from '../../../rewrite/build';
+import { newCast, newLoad, newMemberAccess } from '../../../rewrite/build';
 import { newInstruction, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
 import { type Fold, because, found, replaced, rules } from '../rule';
@@ -34,14 +35,28 @@ export const RULES = rules({
       'ret float %r',
     ],
   },
+  'load-fields': {
+    reason: 'the value that was stored to each of them is still at hand',
+    effect: Effect.Canonicalises,
+    claim: ({ instruction }) => `${describe(instruction)} can be built from its fields with \`insertvalue\``,
+    title: ({ instruction }) => `Build ${describe(instruction).slice(1, -1)} from its fields`,
+    example: [
+      '%a = alloca { i32, i32 }',
+      'store i32 %x, ptr %a',
+      '%second = getelementptr i8, ptr %a, i64 4',
+      'store i32 %y, ptr %second',
+      '%r = load { i32, i32 }, ptr %a',
+      'ret { i32, i32 } %r',
+    ],
+  },
   'load-loaded': {
     reason: 'the same address was loaded before, and nothing has changed it since',
     example: ['%a = load i32, ptr %p', '%b = load i32, ptr %p', 'call void @use(i32 %a)', 'ret i32 %b'],
   },
   'load-copied': {
-    reason: 'the copy may then no longer be needed',
+    reason: 'that is where these bytes were copied from',
     claim: ({ instruction, evidence: [{ instruction: copy }] }) =>
-      `${describe(instruction)} can be loaded straight from ${describe(copy.operands[1])}, where ${accessOnLine(copy)} gets it`,
+      `${describe(instruction)} can be loaded straight from ${describe(copy.operands[1])}, before ${accessOnLine(copy)}`,
     effect: Effect.Canonicalises,
     example: [
       '%a = alloca ptr',
@@ -106,8 +121,46 @@ function standsFor(earlier: Instruction, load: Instruction, { body }: FunctionAn
 const isWritable = (constant: Constant | undefined): constant is Constant =>
   constant !== undefined && !containsConstant(constant, part => part.op === Op.Opaque);
 
-function forwardWrite(load: Instruction, { value, writes, copy }: SeenValue, analyses: FunctionAnalyses): Finding | undefined {
-  const forwarded = isConstant(value) && !isWritable(value) ? undefined : reinterpreted(value, load, analyses);
+/** What a load gives that reads `offset` bytes into a stored value. */
+function partOf(stored: Value, offset: number, load: Instruction, analyses: FunctionAnalyses): Value | undefined {
+  if (offset === 0 && (stored.type === load.type || !isAggregate(stored.type))) return reinterpreted(stored, load, analyses);
+  const fields = isLocal(stored) ? fieldsOf(stored.type, analyses.layout) : undefined,
+    index = fields?.findIndex(field => field.offset === offset && field.type === load.type) ?? -1;
+  return index < 0 ? undefined : newMemberAccess(Op.ExtractValue, load.type, [stored], [index]);
+}
+
+const MOST_FIELDS = 8;
+
+/** The members of a small struct or array, with their offsets. */
+function fieldsOf(type: Type, layout: DataLayout): { type: Type; offset: number }[] | undefined {
+  const sizes = isAggregate(type) && lengthOf(type) <= MOST_FIELDS ? layout.of(type) : undefined;
+  if (sizes === undefined) return undefined;
+  return Array.from({ length: lengthOf(type) }, (_, i) => ({
+    type: memberOf(type, i)!,
+    offset: type.kind === TypeKind.Struct ? sizes.offsets[i] : i * layout.of(type.element)!.allocSize,
+  }));
+}
+
+/** Front ends return a small struct by storing its fields to a local, and loading the whole. */
+function forwardFields(load: Instruction, location: Location, analyses: FunctionAnalyses): Finding | undefined {
+  const fields = location.address.object.op === Op.Alloca ? fieldsOf(load.type, analyses.layout) : undefined,
+    writes = new Set<Instruction>();
+  if (fields === undefined || fields.length === 0) return undefined;
+  let whole: Value = poison(load.type);
+  for (const [index, { type, offset }] of fields.entries()) {
+    const start = location.start + offset,
+      seen = valueSeenAt(load, { ...location, start, end: start + analyses.layout.of(type)!.storeSize }, type, analyses);
+    if (seen === undefined || seen.isUninitialised || seen.value.type !== type) return undefined;
+    if (isConstant(seen.value) && !isWritable(seen.value)) return undefined;
+    whole = newMemberAccess(Op.InsertValue, load.type, [whole, seen.value], [index]);
+    for (const write of seen.writes) writes.add(write);
+  }
+  const evidence = [...writes].map(instruction => ({ instruction, note: 'written here' }));
+  return replaced(RULES['load-fields'], load, whole, evidence);
+}
+
+function forwardWrite(load: Instruction, { value, offset, writes, copy }: SeenValue, analyses: FunctionAnalyses): Finding | undefined {
+  const forwarded = isConstant(value) && !isWritable(value) ? undefined : partOf(value, offset, load, analyses);
   if (forwarded === undefined) return undefined;
   const evidence = writes.filter(write => write !== copy).map(instruction => ({ instruction, note: 'written here' }));
   if (copy !== undefined) evidence.push({ instruction: copy, note: 'copied here' });
@@ -175,6 +228,7 @@ export const foldLoad: Fold = (load, { analyses }) => {
   return (
     (seen && forwardWrite(load, seen, analyses)) ??
     forwardLoad(load, location, analyses) ??
+    forwardFields(load, location, analyses) ??
     (contents?.copy && loadFromSource(load, location, contents.copy))
   );
 };

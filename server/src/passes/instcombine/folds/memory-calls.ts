@@ -2,7 +2,7 @@
 import { attachedNode, nodeIn } from '../../../analysis/metadata-operands';
 import type { Aliasing } from '../../../analysis/memory/aliasing';
 import { alignLogOf, isVolatileCall } from '../../../analysis/memory/calls';
-import { filledWith } from '../../../analysis/memory/contents';
+import { filledWith, valueSeenAt } from '../../../analysis/memory/contents';
 import { intrinsicOf } from '../../../analysis/memory/effects';
 import { lanesOf } from '../../../analysis/evaluate/evaluate';
 import { constantContentsOf, readConstant } from '../../../analysis/evaluate/memory';
@@ -13,6 +13,7 @@ import { hasAttribute } from '../../../ir/attributes';
 import { integer, integerIn, isUndefined, isZero, sameValue, scalarOf } from '../../../ir/constants';
 import { IntrinsicKind, type IntrinsicName } from '../../../ir/intrinsics';
 import { Flag, Op } from '../../../ir/opcodes';
+import { type Type, isAggregate } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf, attachmentOf, isConstant } from '../../../ir/values';
 import { intrinsicCallee, newLoad, newStore } from '../../../rewrite/build';
 import { erase, setOperand } from '../../../rewrite/rewrite';
@@ -41,7 +42,7 @@ export const RULES = rules({
     example: ['call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %p, i64 %i, i1 false)', 'ret void'],
   },
   'memory-as-store': {
-    reason: 'it writes the bytes of one small constant',
+    reason: 'it writes just one small value, which is known',
     effect: Effect.Canonicalises,
     claim: () => 'This can be a store',
     title: () => 'Replace with a store',
@@ -120,6 +121,21 @@ const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] =>
 /** Under `!tbaa`, a copy onto itself is how a program lets the same bytes be read as another type. */
 const usesTypeTags = ({ body }: FunctionAnalyses): boolean => body.values.some(value => attachmentOf(value, 'tbaa') !== undefined);
 
+/** The one value that a small copy moves. It keeps the type that it was stored with, so a pointer stays a pointer. */
+function valueCopiedBy(copy: Instruction, type: Type, analyses: FunctionAnalyses): Value | undefined {
+  const { layout, aliasing, body } = analyses,
+    address = aliasing.addresses.of(copy.operands[1]),
+    constant = constantContentsOf(address.object, body.module);
+  if (constant !== undefined) {
+    const part = address.base.terms.length === 0 ? readConstant(constant, address.offset, type, layout) : undefined;
+    return part?.op === Op.Integer ? part : undefined;
+  }
+  const source = { address, start: address.offset, end: address.offset + type.bits / 8, isExact: true, access: undefined },
+    seen = valueSeenAt(copy, source, type, analyses);
+  if (seen === undefined || seen.offset !== 0 || isUndefined(seen.value) || seen.value.op === Op.Opaque) return undefined;
+  return layout.bitsOf(seen.value.type) === type.bits && !isAggregate(seen.value.type) ? seen.value : undefined;
+}
+
 function foldTransfer(call: Instruction, name: IntrinsicName, analyses: FunctionAnalyses): Finding | undefined {
   const [to, from, length] = call.operands,
     { aliasing, layout } = analyses,
@@ -129,22 +145,16 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
   if (isSet && from.op === Op.Poison) return found(RULES['memory-no-bytes'], call, erase(call));
   if (!isSet && sameValue(to, from)) return usesTypeTags(analyses) ? undefined : found(RULES['memory-onto-itself'], call, erase(call));
   if (name.endsWith('atomic')) return undefined;
-  const size = Number(integerIn(length)?.bits),
-    source = isSet ? undefined : aliasing.addresses.of(from);
-  const contents = source && constantContentsOf(source.object, analyses.body.module);
+  const size = Number(integerIn(length)?.bits);
   if (size === 1 || size === 2 || size === 4 || size === 8) {
-    const type = call.type.table.integer(8 * size);
-    const value = isSet
-      ? filledWith(from, type, layout)
-      : source!.base.terms.length === 0
-        ? contents && readConstant(contents, source!.offset, type, layout)
-        : undefined;
-    if (value?.op === Op.Integer) return found(RULES['memory-as-store'], call, insteadOf(call, newStore(value, to, alignLogOf(call, 0))));
+    const type = call.type.table.integer(8 * size),
+      value = isSet ? filledWith(from, type, layout) : valueCopiedBy(call, type, analyses);
+    if (value !== undefined) return found(RULES['memory-as-store'], call, insteadOf(call, newStore(value, to, alignLogOf(call, 0))));
   }
   if (name !== 'memmove') return undefined;
   // The call's own metadata speaks of both of its accesses at once.
   const isApart =
-    contents !== undefined ||
+    constantContentsOf(aliasing.addresses.of(from).object, analyses.body.module) !== undefined ||
     (call.attachments === undefined && !aliasing.mayAlias(aliasing.argumentLocation(call, 0), aliasing.argumentLocation(call, 1)));
   if (!isApart) return undefined;
   const { element, members } = call.subjectType!;
