@@ -3,33 +3,37 @@ import assert from 'node:assert';
 import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 import { build } from 'esbuild';
 import { require as requireTypeScript } from 'tsx/cjs/api';
 
-const { compileRules } = requireTypeScript('./rules/compile.ts', import.meta.url);
-fs.writeFileSync('server/src/passes/instcombine/engine/compiled.js', compileRules());
+const load = file => requireTypeScript(file, import.meta.url);
+const { noticesFor } = load('./notices.ts'),
+  { linkWebAssembly } = load('./link-wasm.ts');
 
-const COMMON = {
-  outdir: 'dist',
-  bundle: true,
+fs.writeFileSync('server/src/passes/instcombine/engine/compiled.js', load('./rules/compile.ts').compileRules());
+
+const COMMON = { outdir: 'dist', bundle: true, metafile: true, logLevel: 'warning' };
+const FOR_NODE = {
+  ...COMMON,
   platform: 'node',
   target: 'node20',
-  metafile: true,
-  logLevel: 'warning',
   // Its default build loads its parts in a way that a bundler cannot follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
-const bundle = async options => (await build({ ...COMMON, ...options })).metafile;
+const SMALL = { minify: true, charset: 'utf8' };
 
 // V8 would take old bytecode for that of any new text of the same length.
-for (const file of fs.existsSync('dist') ? fs.readdirSync('dist') : []) if (file.endsWith('.bytecode')) fs.rmSync(path.join('dist', file));
-const metafiles = await Promise.all([
-  bundle({
+fs.rmSync('dist', { recursive: true, force: true });
+fs.mkdirSync('dist');
+const results = await Promise.all([
+  build({
+    ...FOR_NODE,
     entryPoints: { irlens: 'server/src/cli/launcher.ts', server: 'server/src/lsp/main.ts', extension: 'client/src/extension.ts' },
     external: ['vscode'],
+    plugins: [linkWebAssembly('demangler.wasm')],
   }),
-  bundle({
+  build({
+    ...FOR_NODE,
     entryPoints: { commands: 'server/src/cli/main.ts' },
     banner: { js: '(function (require, __dirname, __filename) {' },
     footer: { js: '})' },
@@ -37,16 +41,12 @@ const metafiles = await Promise.all([
     minifyWhitespace: true,
     lineLimit: 200,
   }),
+  build({ ...COMMON, ...SMALL, entryPoints: ['client/webview/graph.ts', 'client/webview/graph.css'], outdir: 'dist/webview' }),
+  // Graphviz's module asks for its own URL, which only an ES module has.
+  build({ ...FOR_NODE, ...SMALL, entryPoints: ['client/src/graph/layout-worker.ts'], format: 'esm', outExtension: { '.js': '.mjs' } }),
 ]);
 assert(isAscii(fs.readFileSync('dist/commands.js')), 'the launcher reads dist/commands.js as ASCII');
 fs.chmodSync('dist/irlens.js', 0o755);
 execFileSync(process.execPath, ['--require', 'tsx/cjs', 'scripts/save-bytecode.ts', 'check', 'examples'], { stdio: [0, 'ignore', 2] });
 
-const inputs = metafiles.flatMap(metafile => Object.keys(metafile.inputs));
-const packages = new Set(inputs.flatMap(file => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
-const notices = [...packages].toSorted().map(folder => {
-  const { name, version } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
-  const licence = fs.readdirSync(folder).find(file => /^licen[cs]e/i.test(file)) ?? 'README.md';
-  return `${name} ${version}\n\n${fs.readFileSync(path.join(folder, licence), 'utf8')}`;
-});
-fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices.join(`\n${'-'.repeat(80)}\n`));
+fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))));

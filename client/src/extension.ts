@@ -1,11 +1,20 @@
 import { type ExtensionContext, type TextDocument, Uri, commands, window, workspace } from 'vscode';
-import { type ClientCapabilities, DidSaveTextDocumentNotification, LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
+import {
+  type ClientCapabilities,
+  DidSaveTextDocumentNotification,
+  LanguageClient,
+  type Middleware,
+  State,
+  TransportKind,
+} from 'vscode-languageclient/node';
 import { SERVER_FLAG } from '../../server/src/lsp/v8-flags';
 import { STATUS, type StatusParams, VIEWS, type ViewsParams } from '../../server/src/lsp/custom-messages';
+import { CursorKeeper } from './cursor-keeper';
 import { GraphPanel } from './graph/panel';
-import { linkToRenderedManual, registerManual } from './manual';
-import { explainOversizedFiles } from './oversized-files';
+import { OversizedFiles } from './oversized-files';
+import { registerGoToLine, withWorkingLinks } from './places';
 import { Previews } from './previews';
+import { handleDiagnostics, isEditable, registerManual } from './problems';
 import { StatusItem } from './status-item';
 
 const LANGUAGE = 'llvm';
@@ -20,12 +29,31 @@ async function openExample({ extensionUri }: ExtensionContext): Promise<void> {
   await window.showTextDocument(await workspace.openTextDocument({ language: LANGUAGE, content: new TextDecoder().decode(bytes) }));
 }
 
+const middlewareWith = (cursors: CursorKeeper): Middleware => ({
+  handleDiagnostics,
+  async provideHover(document, position, token, next) {
+    const hover = await next(document, position, token);
+    return hover && withWorkingLinks(hover, document.uri);
+  },
+  async resolveCodeAction(action, token, next) {
+    const resolved = await next(action, token);
+    for (const [uri, edits] of resolved?.edit?.entries() ?? []) cursors.expect(uri, edits);
+    return resolved;
+  },
+  async provideDocumentFormattingEdits(document, options, token, next) {
+    const edits = await next(document, options, token);
+    cursors.expect(document.uri, edits ?? []);
+    return edits;
+  },
+});
+
 export async function activate(context: ExtensionContext): Promise<void> {
+  const cursors = new CursorKeeper();
   const server = { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio, options: { execArgv: [SERVER_FLAG] } };
   const languageClient = (client = new LanguageClient('irlens', 'irlens', server, {
     documentSelector: [{ language: LANGUAGE }],
     initializationOptions: () => workspace.getConfiguration('irlens'),
-    middleware: { handleDiagnostics: linkToRenderedManual },
+    middleware: middlewareWith(cursors),
   }));
   languageClient.registerFeature({
     fillClientCapabilities: (capabilities: ClientCapabilities) => void (capabilities.experimental = { irlensStatus: true }),
@@ -66,16 +94,19 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const graph = new GraphPanel(languageClient, context.extensionUri, LANGUAGE);
   context.subscriptions.push(
     status,
-    explainOversizedFiles(),
-    registerManual(),
+    cursors,
+    new OversizedFiles(languageClient, context.asAbsolutePath('dist/irlens.js')),
+    registerGoToLine(),
+    registerManual(context),
     graph,
     previews,
     commands.registerCommand('irlens.openExample', () => openExample(context)),
     commands.registerCommand('irlens.showGraph', () => graph.show()),
     commands.registerCommand('irlens.previewFunction', () => previews.show('function')),
     commands.registerCommand('irlens.previewFile', () => previews.show('file')),
+    commands.registerCommand('irlens.showPassDiff', (uri: string, line: number) => previews.showPass(uri, line)),
     languageClient.onNotification(STATUS, (params: StatusParams) => {
-      status.update(params);
+      if (isEditable(Uri.parse(params.uri))) status.update(params);
       // A status follows every edit, save and change of settings.
       graph.refreshSoon();
     }),

@@ -1,6 +1,6 @@
 import { Disposable, ProgressLocation, Uri, commands, window, workspace } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import { PREVIEW, type PreviewParams } from '../../server/src/lsp/custom-messages';
+import { PASS_DIFF, type PassDiffParams, PREVIEW, type PreviewParams } from '../../server/src/lsp/custom-messages';
 
 /** Also the extension of the previews' own language, which has the grammar and no server: a lone function would be full of errors. */
 const SCHEME = 'irlens-preview';
@@ -10,9 +10,11 @@ const CHOICES = [
   { label: 'dse', description: 'dead stores', pass: 'dse' },
   { label: 'instcombine', description: 'folds', pass: 'instcombine' },
   { label: 'sccp', description: 'propagated constants', pass: 'sccp' },
+  { label: 'mem2reg', description: 'variables in registers', pass: 'mem2reg' },
+  { label: 'simplifycfg', description: 'fewer blocks', pass: 'simplifycfg' },
 ];
 
-/** Read-only diffs of a function or file against its fix-all result. */
+/** Read-only diffs of a function or file against its fix-all result, and of what a pass changed in a dump. */
 export class Previews {
   private readonly texts = new Map<string, string>();
   private count = 0;
@@ -46,6 +48,13 @@ export class Previews {
       this.hold(preview.after),
       `${name} ↔ ${choice.pass ?? 'optimised'}`,
     );
+  }
+
+  /** `line` is that of the pass's banner. */
+  async showPass(uri: string, line: number): Promise<void> {
+    const params: PassDiffParams = { textDocument: { uri }, position: { line, character: 0 } };
+    const diff = await this.client.sendRequest<{ title: string; before: string; after: string } | null>(PASS_DIFF, params);
+    if (diff !== null) await commands.executeCommand('vscode.diff', this.hold(diff.before), this.hold(diff.after), diff.title);
   }
 
   dispose(): void {

@@ -1,7 +1,6 @@
 import { Disposable, StatusBarAlignment, window, workspace } from 'vscode';
 import type { StatusParams } from '../../server/src/lsp/custom-messages';
-
-const counted = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+import { statusText } from './status-text';
 
 /** The counts for the whole of the active file, which in a large one are more than the Problems list holds. */
 export class StatusItem {
@@ -34,10 +33,6 @@ export class StatusItem {
     const document = window.activeTextEditor?.document;
     const status = document?.languageId === this.language ? this.statuses.get(document.uri.toString()) : undefined;
     if (status === undefined) return this.item.hide();
-    const { errors, findings, shown, isBusy } = status;
-    this.item.text = `${isBusy ? '$(sync~spin) ' : ''}irlens: ${counted(errors, 'error')}, ${counted(findings, 'finding')}`;
-    this.item.tooltip =
-      shown < errors + findings ? `The ${shown} nearest to the view are shown. Scroll to see others.` : 'Show the Problems list';
-    this.item.show();
+    Object.assign(this.item, statusText(status)).show();
   }
 }

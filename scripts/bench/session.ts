@@ -28,7 +28,8 @@ export class Session {
   }
 
   get isBusy(): boolean {
-    return this.editor.notifications.findLast(({ method }) => method === 'irlens/status')?.params.isBusy !== false;
+    const notifications: readonly { method: string; params?: { isBusy?: boolean } }[] = this.editor.notifications;
+    return notifications.findLast(({ method }) => method === 'irlens/status')?.params?.isBusy !== false;
   }
 
   async settled(): Promise<void> {

@@ -35,6 +35,11 @@ describe('command line', () => {
       [[], /command/],
       [['check'], /needs a file/],
       [['check', '--passes', 'gvn', '-'], /not a pass/],
+      [['check', '--rule', 'dse/overwriten=off', '-'], /did you mean `dse\/overwritten`/],
+      [['fix', '--rule', 'dse=loud', '-'], /`loud` is not a level/],
+      [['check', '--rule', 'dse', '-'], /CODE=LEVEL/],
+      [['check', '--min-severity', 'off', '-'], /not a severity/],
+      [['check', '--jobs', '0', '-'], /a number/],
       [['fix', '--format', 'json', '-'], /--format/],
       [['fix', '--write', '--diff', 'a'], /together/],
       [['check', 'missing.ll'], /no such file/],
@@ -84,6 +89,30 @@ describe('command line', () => {
       assert.deepEqual([several.status, several.stderr, several.stdout === one.stdout], [2, one.stderr, true]);
       if (command.includes('json')) assert.equal(JSON.parse(several.stdout).length, 11);
     }
+  });
+
+  it('takes levels from --rule first, and then from the nearest irlens.json', () => {
+    write('irlens.json', '{ "rules": { "dse": "error" } }');
+    write('own/irlens.json', '{ "rules": { "dse/overwritten": "off" } }');
+    for (const name of ['deep/er/a.ll', 'own/b.ll']) write(name, TOUR);
+    const run = (...args) => irlens(args, TOUR, { cwd: inFolder() });
+    const levels = (...args) => run('check', ...args).stdout.match(/\w+(?= dse\/overwritten:)/g);
+    assert.deepEqual([levels('.'), levels('-'), run('check', '.').status], [['error'], ['error'], 1]);
+    assert.deepEqual(levels('--rule', 'dse=off', '--rule', 'dse/overwritten=information', '.'), ['information', 'information']);
+    assert.deepEqual(
+      ['deep/er/a.ll', 'own/b.ll'].map(name => run('fix', name).stdout.includes('store i32 0')),
+      [false, true],
+    );
+  });
+
+  it('names the place of a fault in irlens.json once, still checks, and fixes nothing', () => {
+    write('irlens.json', '{\n  "rules": { "dse/nothing": "off" }\n}');
+    for (const name of ['a.ll', 'deep/b.ll']) write(name, TOUR);
+    const { status, stdout, stderr } = irlens(['check', '.'], '', { cwd: inFolder() });
+    assert.deepEqual([status, stdout.match(/warning dse/g).length], [2, 2]);
+    assert.match(stderr, /^irlens: irlens\.json:2:14: .*`dse\/nothing`.*\n$/);
+    const fixed = irlens(['fix', inFolder('a.ll')]);
+    assert.deepEqual([fixed.status, fixed.stdout], [2, TOUR]);
   });
 
   it('has --help and --version', () => {

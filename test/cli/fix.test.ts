@@ -4,7 +4,9 @@ import fs from 'node:fs';
 import { applyPatch } from 'diff';
 import { fix } from '../../server/src/cli/fix';
 import { Output } from '../../server/src/cli/output';
-import { fixAll, open } from '../support/ir';
+import { DEFAULT_SETTINGS } from '../../server/src/document/settings';
+import { TextFile } from '../../server/src/document/text-file';
+import { fixAll } from '../support/ir';
 import { IRLENS, TOUR, irlens, useFolder } from './support';
 
 describe('irlens fix', () => {
@@ -18,11 +20,11 @@ describe('irlens fix', () => {
 
   /** Runs `fix --write` in this process, with `interfere` called on the fixed text just before it is verified and written. */
   function writeWith(interfere) {
-    const document = open(TOUR),
-      edit = document.edit.bind(document),
+    const file = new TextFile(TOUR, { settings: DEFAULT_SETTINGS, onFault: assert.ifError }),
+      edit = file.edit.bind(file),
       messages = [];
-    document.edit = changes => edit(changes.map(change => ({ ...change, text: interfere(change.text) })));
-    const input = { path: write('a.ll', TOUR), document, encoding: 'utf8', mark: '' };
+    file.edit = changes => edit(changes.map(change => ({ ...change, text: interfere(change.text) })));
+    const input = { path: write('a.ll', TOUR), file, encoding: 'utf8', mark: '' };
     fix(input, { result: 'write' }, new Output(message => messages.push(message)));
     return { status: messages.at(-1).code, stderr: messages.at(-2).text };
   }
@@ -69,6 +71,22 @@ describe('irlens fix', () => {
       { status, stderr } = irlens(['fix', '--write', file]);
     assert.deepEqual([status, fs.readFileSync(file, 'utf8')], [1, `${TOUR}?`]);
     assert.match(stderr, /error syntax\/expected/);
+  });
+
+  it('fixes each module of a split-file test, and leaves its other parts', () => {
+    const parts = fixed => `; RUN: split-file %s %t\n;--- a.ll\n${fixed(TOUR)};--- notes.txt\n?\n;--- b.ll\n${fixed(TOUR)}`;
+    const [before, after] = [parts(text => text), parts(text => fixAll(text))];
+    assert.equal(irlens(['fix', '-'], before).stdout, after);
+    assert.equal(applyPatch(before, irlens(['fix', '--diff', '-'], before).stdout), after);
+    assert.deepEqual([irlens(['fix', '--write', write('a.ll', before)]).status, read('a.ll')], [0, after]);
+  });
+
+  it('promotes variables and merges blocks when asked for those passes, and only then', () => {
+    const text =
+      'define i32 @f(i1 %c) {\n  %v = alloca i32\n  store i32 1, ptr %v\n  br i1 %c, label %a, label %b\na:\n  store i32 2, ptr %v\n  br label %b\nb:\n  %r = load i32, ptr %v\n  br label %end\nend:\n  ret i32 %r\n}\n';
+    assert.match(irlens(['fix', '-'], text).stdout, /end:/);
+    const { stdout } = irlens(['fix', '--passes', 'mem2reg,simplifycfg', '-'], text);
+    assert.deepEqual([/%v\S* = phi /.test(stdout), /alloca|end:/.test(stdout)], [true, false]);
   });
 
   it('does not write a result that fails the verifier', () => {

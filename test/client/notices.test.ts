@@ -8,4 +8,11 @@ describe('the third-party notices', () => {
     for (const part of [`graphviz-${graphvizVersion}.tar.gz`, 'Eclipse Public License - v 2.0', '1. DEFINITIONS'])
       assert.ok(notices.includes(part), part);
   });
+
+  it('name every Rust crate that has left its path in the demangler', () => {
+    const notices = fs.readFileSync('dist/THIRD-PARTY-NOTICES.txt', 'utf8');
+    const crates = [...fs.readFileSync('dist/demangler.wasm', 'latin1').matchAll(/\/([a-z_-]+)-(\d+\.\d+\.\d+)\/src\//g)];
+    assert.ok(crates.length > 0);
+    for (const [, name, version] of crates) assert.ok(notices.includes(`${name} ${version}`), name);
+  });
 });

@@ -49,6 +49,7 @@ local function session()
   vim.lsp.buf.code_action({ context = { only = { 'source.fixAll.irlens' } }, apply = true })
   wait_for('fix-all', function() return holds('ret i32 42') end)
   vim.cmd('silent write')
+  seen.log = vim.lsp.log.get_filename()
 end
 
 local ok, failure = pcall(session)

@@ -58,6 +58,12 @@ describe('the views in VS Code', () => {
     await eventually(() => assert.match(code.read('graph.svg'), /^<svg xmlns=.*fill="rgb.*%product = mul.*<\/svg>$/s));
   });
 
+  it('comes back after a reload of the window', async () => {
+    await showGraph('graph.ll', '%product = mul');
+    await Promise.all([code.page.waitForEvent('load'), code.command('Developer: Reload Window')]);
+    await waitForBlock('%fast');
+  });
+
   it('follows an edit', async () => {
     await showGraph('edited.ll', 'store i32 0');
     await code.goToText('edited.ll', 'ret void', 0);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import { eventually, useVsCode } from './vscode';
 
 const PROGRAM = `
@@ -48,7 +49,7 @@ describe('in VS Code', () => {
     await eventually(async () => assert.ok(await entry.evaluate(heading => Math.abs(heading.getBoundingClientRect().top) < 200)));
   });
 
-  it('shows errors while typing, and findings again on save', async () => {
+  it('shows errors while typing, and findings after a save', async () => {
     await code.open('edit.ll');
     await code.goToText('edit.ll', '17, ptr', 0);
     await code.page.keyboard.type('?');
@@ -57,7 +58,6 @@ describe('in VS Code', () => {
     await code.page.keyboard.press('Backspace');
     await code.page.keyboard.type('9');
     await code.status.getByText('0 errors').waitFor();
-    assert.deepEqual((await code.lines()).find(({ text }) => text.includes('917')).squiggles, []);
     await code.page.keyboard.press('Control+s');
     await code.sees(/store i32 917/, 'warning');
   });
@@ -72,7 +72,7 @@ describe('in VS Code', () => {
     await code.goToText('write.ll', 'ret void', 0);
     await code.page.keyboard.insertText('call void @_ZN3foo3barEv()\nstore %fi');
     await code.summon('Control+Space', '.suggest-widget .monaco-list-row.focused', '%first');
-    await code.page.keyboard.press('Enter');
+    await code.page.keyboard.press('Tab');
     await code.sees(/^store i32 %firstret void/);
     await code.page.keyboard.press('ArrowUp');
     await code.hover('foo::bar()');
@@ -95,17 +95,47 @@ describe('in VS Code', () => {
     await code.page.locator('.quick-input-widget .monaco-list-row', { hasText: 'LLVM IR' }).first().click();
     await code.sees(/%sum = add i32 2, 3 ?= 5/, 'info');
   });
+
+  it("follows a hover's links in an untitled file, to a line and to the manual", async () => {
+    const tour = fs.readFileSync('examples/tour.ll', 'utf8').split('\n'),
+      lineOf = needle => tour.findIndex(line => line.includes(needle)) + 1;
+    await code.command('irlens: Open Example');
+    await code.sees(/store i32 0, ptr @counter/, 'warning');
+    await code.goTo(lineOf('store i32 %start'), 4);
+    await (await code.hover('kept')).locator('a', { hasText: `line ${lineOf('ret void')}` }).click();
+    await eventually(async () => assert.deepEqual(await code.cursor(), [lineOf('ret void'), 3]));
+    await code.goTo(lineOf('store i32 0, ptr @counter'), 4);
+    await (await code.hover('dse/overwritten')).getByText('dse/overwritten').click();
+    await code.webview.locator('h3#overwritten').waitFor();
+  });
+
+  it("shows its README with the pictures, and no broken one on the extension's page", async () => {
+    await code.command('Extensions: Show Installed Extensions');
+    await code.page.locator('.extension-list-item', { hasText: 'irlens' }).click();
+    await code.webview.getByText('irlens: Open Manual').waitFor();
+    const pictures = code.webview.locator('img');
+    assert.equal(await pictures.count(), 0);
+    await code.closeAll();
+    await code.command('irlens: Open Manual');
+    await pictures.first().waitFor({ state: 'attached' });
+    await eventually(async () => assert.ok(await pictures.evaluateAll(all => all.every(picture => picture.naturalWidth > 100))));
+  });
 });
 
 describe('in an untrusted workspace of VS Code', () => {
-  const code = useVsCode(() => ({ 'all.ll': compiled(), 'huge.ll': `; ${'-'.repeat(1021)}\n`.repeat(51 * 1024) }), {
+  const code = useVsCode(() => ({ 'all.ll': compiled(), 'huge.ll': `; ${'-'.repeat(1021)}\n`.repeat(51 * 1024) + compiled() }), {
     isTrusted: false,
     settings: { 'editor.codeActionsOnSave': { 'source.fixAll.irlens': 'explicit' } },
   });
 
-  it('points to the command line for a file that is too large for extensions', async () => {
+  it('checks a file that is too large for extensions, and again when it changes on disk', async () => {
     await code.open('huge.ll');
-    await code.page.locator('.notification-toast', { hasText: /50 MB.*irlens check/ }).waitFor();
+    await code.page.locator('.notification-toast', { hasText: /50 MB.*checked it on disk/ }).waitFor();
+    await code.problems(rows => assert.match(rows.join(), /huge\.ll.*dse\/overwritten/s));
+    fs.appendFileSync(`${code.folder}/huge.ll`, '?');
+    await code.problems(rows => assert.match(rows.join(), /syntax\//));
+    await code.closeAll();
+    await code.problems(rows => assert.deepEqual(rows, []));
   });
 
   it('fixes everything on save where editor.codeActionsOnSave asks', async () => {
@@ -116,5 +146,37 @@ describe('in an untrusted workspace of VS Code', () => {
     await eventually(() => assert.match(code.read('all.ll'), /ret i32 42/));
     assert.doesNotMatch(code.read('all.ll'), /store i32 17/);
     execFileSync('llvm-as-22', ['-disable-output'], { input: code.read('all.ll') });
+  });
+});
+
+describe('in VS Code, in a Git repository', () => {
+  const git = (cwd, ...args) => execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], { cwd });
+  const code = useVsCode(() => ({ 'changed.ll': compiled() }), {
+    settings: { 'git.enabled': true },
+    prepare(folder) {
+      for (const args of [
+        ['init', '-q'],
+        ['add', '.'],
+        ['commit', '-qm', 'Start'],
+      ])
+        git(folder, ...args);
+      fs.writeFileSync(`${folder}/changed.ll`, compiled().replace('store i32 17', 'store i32 18'));
+    },
+  });
+
+  it("adds nothing to the Problems list for a file's old version, and the status item agrees with the list", async () => {
+    await code.open('changed.ll');
+    await code.sees(/store i32 18/, 'warning');
+    const count = Number(/(\d+) findings/.exec(await code.status.innerText())[1]);
+    await code.command('Git: Open Changes');
+    const old = code.page.locator('.monaco-diff-editor .editor.original');
+    // A hover on the old version shows that the server has read it.
+    await eventually(async () => {
+      await code.page.mouse.move(0, 0);
+      await old.getByText('@reset').first().hover();
+      await code.page.locator('.monaco-hover', { hasText: 'reset' }).filter({ visible: true }).first().waitFor({ timeout: 5000 });
+    });
+    assert.equal(await old.locator('[class*=squiggly-]').count(), 0);
+    await code.problems(rows => assert.equal(rows.filter(row => /irlens/.test(row)).length, count));
   });
 });

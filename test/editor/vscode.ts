@@ -1,3 +1,4 @@
+// @ts-nocheck -- Scripts import this file, and their type check is not meant for test code.
 // A real VS Code (code-server, in Chromium) with irlens.vsix installed. It listens on loopback and reaches no other host.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
@@ -54,13 +55,14 @@ export class VsCode {
     return fs.readFileSync(path.join(this.folder, name), 'utf8');
   }
 
-  /** `files` holds the texts of the folder's files, by name. */
-  async start(files, { settings = {}, isTrusted = true, viewport = { width: 1280, height: 900 } } = {}) {
+  /** `files` holds the texts of the folder's files, by name. `prepare` is called with the folder once they are in it. */
+  async start(files, { settings = {}, isTrusted = true, prepare = () => {}, viewport = { width: 1280, height: 900 } } = {}) {
     this.root = fs.mkdtempSync(path.join(os.tmpdir(), 'irlens-editor-'));
     const program = editorProgram('code-server'),
       inRoot = name => path.join(this.root, name);
     for (const folder of [this.folder, inRoot('data/User')]) fs.mkdirSync(folder, { recursive: true });
     for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(this.folder, name), text);
+    prepare(this.folder);
     fs.writeFileSync(inRoot('data/User/settings.json'), JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
 
     const env = {
@@ -123,6 +125,8 @@ export class VsCode {
   async pick(query, row) {
     const box = this.page.locator('.quick-input-widget');
     await eventually(async () => {
+      // A box that is still open would not list commands that have come since.
+      if (await box.isVisible()) await this.page.keyboard.press('Escape');
       await this.page.keyboard.press('F1');
       await box.locator('input[type=text]').fill(query, { timeout: 5000 });
       await box.locator('.monaco-list-row', { hasText: row }).first().click({ timeout: 10_000 });
@@ -137,6 +141,25 @@ export class VsCode {
     await this.pick(name, name);
     await this.page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
     await this.editor.locator('.view-line').first().waitFor();
+  }
+
+  /** Saves the active file, and gives its text. */
+  async save(name) {
+    await this.page.keyboard.press('Control+s');
+    await this.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
+    return this.read(name);
+  }
+
+  /** Opens the Problems list, and waits until its rows, for files and for problems, pass `check`. */
+  async problems(check) {
+    if (!(await this.page.locator('.markers-panel').isVisible())) await this.command('View: Focus Problems');
+    await eventually(async () => check(await this.page.locator('.markers-panel .monaco-list-row').allInnerTexts()));
+  }
+
+  /** The line and column of the cursor, from 1. */
+  async cursor() {
+    const text = await this.page.locator('[id="status.editor.selection"]').innerText();
+    return text.match(/\d+/g).slice(0, 2).map(Number);
   }
 
   /** Drops unsaved changes. */

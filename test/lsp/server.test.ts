@@ -161,7 +161,9 @@ describe('language server', () => {
     assert.ok(diagnostics.length <= 500);
     assert.equal(diagnostics[0].severity, 1);
     await editor.diagnostics(() =>
-      editor.notifications.some(({ params }) => params.findings === 2000 && params.errors === 1 && !params.isBusy),
+      editor.notifications.some(
+        ({ params }) => params.warnings + params.information + params.hints === 2000 && params.errors === 1 && !params.isBusy,
+      ),
     );
   });
 

@@ -7,6 +7,7 @@ import type { FromWebview, ToWebview } from './protocol';
 
 /** Milliseconds to let typing and the cursor settle. */
 const SETTLE = 100;
+const VIEW_TYPE = 'irlens.graph';
 
 /** Nothing of the user's is in this page. The script adds the graph, as text nodes. */
 const pageFor = (webview: Webview, assets: Uri): string => `<!DOCTYPE html>
@@ -40,7 +41,10 @@ export class GraphPanel {
   private readonly listeners = Disposable.from(
     window.onDidChangeActiveTextEditor(editor => this.follow(editor)),
     window.onDidChangeTextEditorSelection(() => this.follow(window.activeTextEditor)),
+    window.onDidChangeVisibleTextEditors(() => this.editor === undefined && this.followAny()),
     workspace.onDidCloseTextDocument(() => this.refreshSoon()),
+    // After a reload of the window, VS Code hands back the panel that was open.
+    window.registerWebviewPanelSerializer(VIEW_TYPE, { deserializeWebviewPanel: async panel => this.adopt(panel) }),
   );
 
   constructor(
@@ -54,13 +58,7 @@ export class GraphPanel {
   show(): void {
     this.follow(window.activeTextEditor);
     if (this.panel !== undefined) return this.panel.reveal(undefined, true);
-    const assets = Uri.joinPath(this.extension, 'dist/webview'),
-      place = { viewColumn: ViewColumn.Beside, preserveFocus: true };
-    const options = { enableScripts: true, localResourceRoots: [assets] };
-    const panel = (this.panel = window.createWebviewPanel('irlens.graph', 'Control Flow', place, options));
-    panel.webview.html = pageFor(panel.webview, assets);
-    panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
-    panel.onDidDispose(() => (this.panel = undefined));
+    this.adopt(window.createWebviewPanel(VIEW_TYPE, 'Control Flow', { viewColumn: ViewColumn.Beside, preserveFocus: true }));
   }
 
   refreshSoon(): void {
@@ -71,7 +69,22 @@ export class GraphPanel {
   dispose(): void {
     this.listeners.dispose();
     this.layouter.dispose();
+  }
+
+  private adopt(panel: WebviewPanel): void {
+    const assets = Uri.joinPath(this.extension, 'dist/webview');
     this.panel?.dispose();
+    this.panel = panel;
+    if (this.editor === undefined) this.followAny();
+    panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
+    panel.webview.html = pageFor(panel.webview, assets);
+    panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
+    panel.onDidDispose(() => (this.panel = undefined));
+  }
+
+  /** No text editor is active while the graph itself has the focus. */
+  private followAny(): void {
+    this.follow([window.activeTextEditor, ...window.visibleTextEditors].find(editor => editor?.document.languageId === this.language));
   }
 
   private follow(editor: TextEditor | undefined): void {

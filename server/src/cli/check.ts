@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
-import { type Report, type Severity } from '../document/reports';
 import { finalReports } from '../document/file-reports';
+import type { Report } from '../document/reports';
+import type { Severity } from '../document/settings';
 import { toDiagnostic } from '../lsp/diagnostics';
 import type { Input } from './input';
 import type { Output } from './output';
@@ -14,19 +15,18 @@ export const FORMATS = ['text', 'json', 'sarif'] as const;
 export interface CheckOptions {
   readonly command: 'check';
   readonly format: (typeof FORMATS)[number];
-  /** The severities to print. */
-  readonly printed: readonly Severity[];
+  /** The least severity that is printed. */
+  readonly least: Severity;
   readonly deniesFindings: boolean;
   readonly isColoured: boolean;
 }
 
 /** Prints one file's part of the output, and sends its counts. */
-export function check(input: Input, { format, printed, deniesFindings, isColoured }: CheckOptions, output: Output): void {
+export function check(input: Input, { format, least, deniesFindings, isColoured }: CheckOptions, output: Output): void {
   const summary = { ...emptySummary(), files: 1 };
   let code = ExitCode.Fine;
   function* reports(): Generator<Report> {
-    for (const report of finalReports(input.file, printed.at(-1))) {
-      if (!printed.includes(report.severity)) continue;
+    for (const report of finalReports(input.file, least)) {
       if (report.severity === 'error' || (deniesFindings && !report.isAdvisory)) code = ExitCode.Errors;
       summary.bySeverity[report.severity]++;
       summary.byCode.set(report.code, (summary.byCode.get(report.code) ?? 0) + 1);

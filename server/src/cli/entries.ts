@@ -1,6 +1,7 @@
 /** The files that a command's paths stand for. */
 import { fstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Config } from '../document/config-file';
 import { reasonOf } from './terminal';
 
 /** A file to read, or a path that could not be looked at. */
@@ -9,6 +10,8 @@ export interface Entry {
   /** 0 where it is not known, as for a pipe. */
   readonly size: number;
   readonly failure?: string;
+  /** What the nearest irlens.json says. */
+  readonly config?: Config;
 }
 
 /** Just under the longest string that V8 can make. */

@@ -1,5 +1,6 @@
-import { allReports, errorCount } from '../document/reports';
-import { editsFor } from '../ide/fixes';
+import { isValid, problemReports } from '../document/file-reports';
+import { fixAllEdits } from '../document/fix-all';
+import { completed } from '../document/steps';
 import { type Edit, applyEdits, editedTexts } from '../rewrite/edit-list';
 import { realPathOf } from './entries';
 import type { Input } from './input';
@@ -17,38 +18,38 @@ export interface FixOptions {
 }
 
 export function fix(input: Input, { result, isColoured }: FixOptions, output: Output): void {
-  const { path, document, encoding, mark } = input;
-  document.checkAll();
-  output.print(textOf(input, allReports(document), isColoured), 'stderr');
-  const hasErrors = errorCount(document) > 0,
-    edits = hasErrors ? [] : editsFor(document, { scope: 'document' });
-  if (hasErrors) output.complain(`${path} has errors, so it is left as it is`, ExitCode.Errors);
+  const { path, file, config, encoding, mark } = input;
+  output.print(textOf(input, problemReports(file), isColoured), 'stderr');
+  let edits: readonly Edit[] = [];
+  if (!isValid(file)) output.complain(`${path} has errors, so it is left as it is`, ExitCode.Errors);
+  // What could not be read may have turned a rule off.
+  else if (config?.problems.length) output.complain(`${path} is left as it is until its irlens.json is mended`, ExitCode.Failed);
+  else edits = completed(fixAllEdits(file));
   if (result === 'print') {
     // Also with errors: in a pipe, printing nothing would lose the user's text.
     output.print([mark], 'stdout', encoding);
-    output.print(editedTexts(document.source.chunks, edits), 'stdout', encoding);
+    output.print(editedTexts(file.chunks, edits), 'stdout', encoding);
   } else if (edits.length > 0) {
     (result === 'diff' ? printDiff : write)(input, edits, output);
   }
 }
 
 function printDiff(input: Input, edits: readonly Edit[], output: Output): void {
-  const { path, document, encoding, mark } = input;
+  const { path, file, encoding, mark } = input;
   // Neither `git apply` nor `patch` changes a file through a symbolic link.
   const name = diffName(realPathOf(input), process.cwd());
-  output.print([unifiedDiff(name, mark, document.source.chunks, edits)], 'stdout', encoding);
+  output.print([unifiedDiff(name, mark, file.chunks, edits)], 'stdout', encoding);
   if (isOutside(name))
     output.complain(`${path} is outside this folder. For a diff that applies, run irlens in a folder above the file`, ExitCode.Fine);
 }
 
 /** The file is the user's only copy, so the result is verified first. That reads again only the chunks that changed. */
-function write({ path, document, encoding, mark }: Input, edits: readonly Edit[], output: Output): void {
-  const original = Buffer.from(mark + applyEdits(document.source.chunks, []), encoding),
-    text = applyEdits(document.source.chunks, edits);
-  document.edit([{ text }]);
-  document.checkAll();
+function write({ path, file, encoding, mark }: Input, edits: readonly Edit[], output: Output): void {
+  const original = Buffer.from(mark + file.text, encoding),
+    text = applyEdits(file.chunks, edits);
+  file.edit([{ text }]);
   try {
-    if (errorCount(document) > 0) throw new Error('internal error: the fixed text has errors');
+    if (!isValid(file)) throw new Error('internal error: the fixed text has errors');
     const otherLinks = replaceFile(path, original, Buffer.from(mark + text, encoding));
     if (otherLinks > 0)
       output.complain(`${path} had a hard link, and is now a file of its own: its other names keep the old text`, ExitCode.Fine);

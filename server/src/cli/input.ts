@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
-import type { Document } from '../document/document';
 import { TextFile } from '../document/text-file';
 import type { Settings } from '../document/settings';
 import type { Encoding } from '../syntax/strings';
@@ -11,7 +10,6 @@ import { ExitCode, reasonOf } from './terminal';
 
 export interface Input extends Entry {
   readonly file: TextFile;
-  readonly document: Document;
   readonly encoding: Encoding;
   /** The byte order mark that the document's text leaves out, as the encoding spells it; or empty. */
   readonly mark: string;
@@ -46,16 +44,15 @@ export function readInput(entry: Entry, settings: Settings, output: Output): Inp
   const { text, encoding, mark } = contents;
   const onFault = (error: unknown): void =>
     output.complain(`${entry.path}: internal error, so one function was passed over: ${(error as Error).stack}`, ExitCode.Failed);
-  const file = new TextFile(text, { settings, encoding, onFault });
-  return { ...entry, file, document: file.documents().next().value!, encoding, mark };
+  return { ...entry, file: new TextFile(text, { settings, encoding, onFault }), encoding, mark };
 }
 
 /** A line of the file without its line break, from the column `from` and for at most `most` columns. */
-export function lineText({ document }: Input, line: number, from: number, most: number): string {
-  const chunk = document.source.text.chunkAtLine(line);
+export function lineText({ file }: Input, line: number, from: number, most: number): string {
+  const chunk = file.chunkAtLine(line);
   return chunk.text.slice(chunk.offsetAt({ line, character: from }), chunk.offsetAt({ line, character: from + most }));
 }
 
 /** The name of the function that a line belongs to, or an empty string. */
-export const functionNameAt = ({ document }: Input, line: number): string =>
-  document.source.text.chunkAtLine(line).declarations.functions[0]?.global.name ?? '';
+export const functionNameAt = ({ file }: Input, line: number): string =>
+  file.chunkAtLine(line).declarations.functions[0]?.global.name ?? '';

@@ -2,14 +2,16 @@ import { join } from 'node:path';
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { isMainThread, workerData } from 'node:worker_threads';
 import { version } from '../../../package.json';
+import { problemWithRule } from '../document/levels';
+import { DEFAULT_SETTINGS, type RuleLevel, SEVERITIES, type Settings } from '../document/settings';
 import { SERVER_FLAG } from '../lsp/v8-flags';
 import { DEFAULT_PASSES, PASS_NAMES } from '../passes/finding';
 import { type CheckOptions, FORMATS } from './check';
+import { withConfigs } from './configs';
 import { isRunElsewhere, v8 } from './engine';
 import { distinct, entriesAt, largestSize } from './entries';
 import type { FixOptions } from './fix';
 import { runTask } from './run';
-import { SEVERITIES } from './summary';
 import type { Task } from './task';
 import { ExitCode, complain, hasColours, write } from './terminal';
 import { serve, threadCount } from './threads';
@@ -26,6 +28,9 @@ A PATH is a file, a folder to search for .ll files, or - for standard input.
 Options of check and fix:
   --passes LIST          Some of ${PASS_NAMES.join(', ')}, with commas between.
                          The default is ${DEFAULT_PASSES.join(',')}. Lints always run.
+  --rule CODE=LEVEL      Set a rule or a group to error, warning, information, hint or off.
+                         It may be repeated, and wins over the nearest irlens.json.
+  --llvm-version NUMBER  Read and write the IR of this LLVM. The default is what each file shows.
   --jobs COUNT           Work on so many files at once. The default suits the files and the machine.
 
 Options of check:
@@ -47,7 +52,12 @@ The exit code is 0 without errors, 1 with errors, and 2 for a wrong call or a fi
 class UsageError extends Error {}
 
 const EVERYWHERE = { help: { type: 'boolean', short: 'h' }, version: { type: 'boolean', short: 'v' } } as const;
-const ON_FILES = { passes: { type: 'string', default: DEFAULT_PASSES.join(',') }, jobs: { type: 'string' } } as const;
+const ON_FILES = {
+  passes: { type: 'string', default: DEFAULT_PASSES.join(',') },
+  rule: { type: 'string', multiple: true },
+  'llvm-version': { type: 'string' },
+  jobs: { type: 'string' },
+} as const;
 
 const OPTIONS = {
   check: {
@@ -69,13 +79,32 @@ function oneOf<Choice extends string>(choices: readonly Choice[], what: string, 
   return given as Choice;
 }
 
+function numberFrom(option: string, given: string | undefined): number | undefined {
+  if (given !== undefined && !/^[1-9]\d?$/.test(given)) throw new UsageError(`${option} takes a number from 1 to 99`);
+  return given === undefined ? undefined : Number(given);
+}
+
+function ruleFrom(given: string): [code: string, level: RuleLevel] {
+  const [code, level, ...rest] = given.split('=');
+  const problem = level === undefined || rest.length > 0 ? 'Write CODE=LEVEL, such as dse/no-op=off' : problemWithRule(code, level);
+  if (problem !== undefined) throw new UsageError(`--rule ${given}: ${problem}`);
+  return [code, level as RuleLevel];
+}
+
+const settingsFrom = (values: Values): Settings => ({
+  ...DEFAULT_SETTINGS,
+  passes: values.passes.split(',').map(name => oneOf(PASS_NAMES, 'a pass', name.trim())),
+  rules: [Object.fromEntries((values.rule ?? []).map(ruleFrom))],
+  llvmVersion: numberFrom('--llvm-version', values['llvm-version']),
+});
+
 function checkOptions(values: Values): CheckOptions {
   const format = oneOf(FORMATS, 'a format', values.format);
   const least = oneOf(SEVERITIES, 'a severity', values['min-severity'] ?? (format === 'json' ? 'hint' : 'information'));
   return {
     command: 'check',
     format,
-    printed: SEVERITIES.slice(0, SEVERITIES.indexOf(least) + 1),
+    least,
     deniesFindings: values['deny-findings'] ?? false,
     isColoured: hasColours('stdout'),
   };
@@ -100,15 +129,15 @@ async function run(args: string[]): Promise<void> {
   }
   const { values, positionals: paths } = parseArgs({ args, options: OPTIONS[command] as FileOptions, allowPositionals: true });
   if (paths.length === 0) throw new UsageError(`${command} needs a file, a folder or -`);
-  if (values.jobs !== undefined && !/^[1-9]\d?$/.test(values.jobs)) throw new UsageError('--jobs takes a number from 1 to 99');
+  const jobs = numberFrom('--jobs', values.jobs);
   const task: Task = {
     ...(command === 'check' ? checkOptions(values) : fixOptions(values, paths)),
-    passes: values.passes.split(',').map(name => oneOf(PASS_NAMES, 'a pass', name.trim())),
+    settings: settingsFrom(values),
   };
   const found = paths.flatMap(path => entriesAt(path)),
     entries = values.write || values.diff ? distinct(found) : found;
   if (isRunElsewhere(largestSize(entries))) return;
-  await runTask(task, entries, values.jobs === undefined ? threadCount(entries) : Math.min(Number(values.jobs), entries.length));
+  await runTask(task, withConfigs(entries), Math.min(jobs ?? threadCount(entries), entries.length));
 }
 
 function main(): void {

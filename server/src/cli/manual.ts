@@ -1,5 +1,5 @@
 /** Describes rules in the words of the installed manual, so that each is described once. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { entryFor } from '../lsp/diagnostics';
 
 export interface ManualEntry {
@@ -33,7 +33,7 @@ export function manualEntries(codes: readonly string[]): ManualEntry[] {
   const pages = new Map<string, Map<string, string>>();
   return codes.map(code => {
     const url = new URL(entryFor(code)!.href);
-    if (!pages.has(url.pathname)) pages.set(url.pathname, sectionsOf(url));
+    if (!pages.has(url.pathname)) pages.set(url.pathname, existsSync(url) ? sectionsOf(url) : new Map());
     const entry = url.hash === '' ? undefined : pages.get(url.pathname)!.get(url.hash.slice(1));
     const markdown = entry ?? GROUPS[code.split('/')[0]] ?? `A finding of the rule ${code}.`;
     const paragraph = markdown.split('\n\n', 1)[0].replaceAll('\n', ' ').replaceAll('`', '');

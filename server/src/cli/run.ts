@@ -1,8 +1,9 @@
 /** Runs a task on all of its files, and prints what comes between and after their own output. */
+import { SEVERITIES } from '../document/settings';
 import { prepareFor } from './engine';
 import { type Entry, totalSize } from './entries';
 import { MOST_RESULTS, toSarif } from './sarif';
-import { SEVERITIES, type Summary, addTo, emptySummary, grouped, summaryText } from './summary';
+import { type Summary, addTo, emptySummary, grouped, summaryText } from './summary';
 import type { Task } from './task';
 import { ExitCode, clearProgress, complain, raiseExitCode, write } from './terminal';
 import { performAll } from './threads';
@@ -25,7 +26,7 @@ export async function runTask(task: Task, entries: readonly Entry[], threads: nu
   if (task.command === 'fix') return;
   if (isJson) write('stdout', lastPrinted === undefined ? '[]\n' : ']\n');
   else if (task.format === 'sarif') printSarif(total);
-  else write('stdout', summaryText(total, task.printed));
+  else write('stdout', summaryText(total, task.least));
 }
 
 function printSarif({ results, bySeverity }: Summary): void {

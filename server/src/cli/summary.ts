@@ -1,8 +1,6 @@
 /** What `check` has found, counted over all its files. */
-import type { Severity } from '../document/reports';
+import { SEVERITIES, type Severity } from '../document/settings';
 import type { SarifResult } from './sarif';
-
-export const SEVERITIES: readonly Severity[] = ['error', 'warning', 'information', 'hint'];
 
 const NOUNS: Record<Severity, readonly [one: string, several: string]> = {
   error: ['error', 'errors'],
@@ -44,8 +42,9 @@ export const grouped = (count: number): string => String(count).replace(/\B(?=(?
 const counted = (count: number, [one, several]: readonly [string, string]): string => `${grouped(count)} ${count === 1 ? one : several}`;
 
 /** The end of the text format: the counts of the severities that are printed, then the commonest rules. A clean run stays silent. */
-export function summaryText({ files, bySeverity, byCode }: Summary, printed: readonly Severity[]): string {
+export function summaryText({ files, bySeverity, byCode }: Summary, least: Severity): string {
   if (byCode.size === 0) return '';
+  const printed = SEVERITIES.slice(0, SEVERITIES.indexOf(least) + 1);
   const counts = printed.map(severity => counted(bySeverity[severity], NOUNS[severity])).join(', ');
   const commonest = [...byCode].toSorted(([a, ofA], [b, ofB]) => ofB - ofA || (a < b ? -1 : 1)).slice(0, MOST_RULES_LISTED);
   const width = grouped(commonest[0][1]).length;

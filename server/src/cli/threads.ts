@@ -7,8 +7,12 @@ import type { Message } from './output';
 import { type Task, perform } from './task';
 import { showProgress } from './terminal';
 
-/** Each thread compiles irlens for itself, and runs slowly until it has. With a smaller share it would end before that pays. */
-const LEAST_BYTES_PER_THREAD = 1_500_000;
+/**
+ * Each thread compiles irlens for itself, which keeps a second core busy for a while. A thread pays if it gets so many bytes:
+ * the first figure where that core is free, and the second where it is not.
+ */
+const LEAST_SHARE = 1_500_000;
+const LEAST_SHARE_ON_BUSY_CORES = 3_500_000;
 const MOST_THREADS = 8;
 
 export interface Work {
@@ -27,11 +31,13 @@ interface FileOutput {
 export function threadCount(entries: readonly Entry[]): number {
   const total = totalSize(entries),
     largest = largestSize(entries);
-  const useful = Math.min(total / LEAST_BYTES_PER_THREAD, 1 + (total - largest) / LEAST_BYTES_PER_THREAD, Math.ceil(total / largest));
-  if (!(useful >= 2)) return 1;
+  const threadsFor = (share: number): number => Math.min(total / share, 1 + (total - largest) / LEAST_SHARE, Math.ceil(total / largest));
+  if (total === 0 || threadsFor(LEAST_SHARE) < 2) return 1;
   const { availableParallelism, freemem }: typeof import('node:os') = require('node:os');
-  const memory = Math.min(freemem(), process.constrainedMemory() || Infinity);
-  return Math.max(1, Math.floor(Math.min(useful, MOST_THREADS, availableParallelism(), memory / (largest * HEAP_PER_BYTE))));
+  const cores = availableParallelism(),
+    memory = Math.min(freemem(), process.constrainedMemory() || Infinity);
+  const useful = Math.max(Math.min(cores / 2, threadsFor(LEAST_SHARE)), Math.min(cores, threadsFor(LEAST_SHARE_ON_BUSY_CORES)));
+  return Math.max(1, Math.floor(Math.min(useful, MOST_THREADS, memory / (largest * HEAP_PER_BYTE))));
 }
 
 function* taken({ entries, untaken }: Work): Generator<number> {

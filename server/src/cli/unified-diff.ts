@@ -19,12 +19,16 @@ function headerName(name: string): string {
  */
 export function unifiedDiff(name: string, mark: string, chunks: readonly Chunk[], edits: readonly Edit[]): string {
   const text = mark + chunks.map(chunk => chunk.text).join(''),
-    chunkStarts = [mark.length],
+    chunkStarts = new Map<Chunk, number>(),
     hunks: StructuredPatchHunk[] = [];
-  for (const chunk of chunks) chunkStarts.push(chunkStarts.at(-1)! + chunk.text.length);
+  let length = mark.length;
+  for (const chunk of chunks) {
+    chunkStarts.set(chunk, length);
+    length += chunk.text.length;
+  }
   const placed = edits.map(({ chunk, start, end, text: replacement }) => ({
-    start: chunkStarts[chunk.index] + start,
-    end: chunkStarts[chunk.index] + end,
+    start: chunkStarts.get(chunk)! + start,
+    end: chunkStarts.get(chunk)! + end,
     replacement,
   }));
   const linesBack = (offset: number): number => {

@@ -16,7 +16,6 @@ export interface StatusParams {
   readonly warnings: number;
   readonly information: number;
   readonly hints: number;
-  readonly findings: number;
   /** How many diagnostics other than hints were published, which in a large file is fewer. */
   readonly shown: number;
   readonly isBusy: boolean;

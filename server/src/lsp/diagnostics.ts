@@ -9,11 +9,26 @@ const UNNECESSARY = 1;
 
 /** The manual is installed beside `dist/`. */
 const MANUAL = pathToFileURL(join(__dirname, '..', 'docs')).href;
-const PAGES: Record<string, string | undefined> = { instcombine: 'rules', lint: 'rules', dse: 'findings', sccp: 'findings' };
+/** The pages on which each rule has a heading, by group. */
+const RULE_PAGES: Record<string, string | undefined> = {
+  dse: 'dead-stores',
+  sccp: 'constants',
+  instcombine: 'rules',
+  lint: 'mistakes',
+  mem2reg: 'cleaning-up',
+  simplifycfg: 'cleaning-up',
+};
+/** The lints that are explained with their subject, on another page. */
+const OTHER_PAGES: readonly (readonly [codePrefix: string, page: string])[] = [
+  ['lint/filecheck', 'filecheck'],
+  ['lint/old-form', 'errors'],
+  ['lint/foreign-metadata', 'pasting'],
+  ['lint/unknown-rule', 'settings'],
+];
 
 export function entryFor(code: string): Diagnostic['codeDescription'] {
   const [group, rule] = code.split('/'),
-    page = code === 'lint/filecheck' || code === 'lint/old-form' ? undefined : PAGES[group];
+    page = OTHER_PAGES.find(([prefix]) => code.startsWith(prefix))?.[1] ?? RULE_PAGES[group];
   return { href: page === undefined ? `${MANUAL}/errors.md` : `${MANUAL}/${page}.md#${rule}` };
 }
 

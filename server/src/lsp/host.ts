@@ -1,7 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import * as demangler from 'gecko-profiler-demangle/index_bg.js';
 import type { Host, SourceFile } from '../ide/host';
 import type { Global } from '../ir/values';
 
@@ -9,20 +8,11 @@ import type { Global } from '../ir/values';
 // oxlint-disable-next-line no-control-regex
 const MANGLED = /^\x01?((?:_?_[ZR]|\?).{1,4000})$/;
 
-let isLoaded = false;
 const demangledNames = new WeakMap<object, string | undefined>();
 
-/** The package expects a bundler to link its WebAssembly. Doing that here puts off the cost until a name needs it. */
-function loadDemangler(): void {
-  const module = new WebAssembly.Module(readFileSync(path.join(__dirname, 'demangler.wasm')));
-  const { exports } = new WebAssembly.Instance(module, { './index_bg.js': demangler });
-  demangler['__wbg_set_wasm'](exports);
-  (exports['__wbindgen_start'] as () => void)();
-  isLoaded = true;
-}
-
 function demangle(mangled: string): string | undefined {
-  if (!isLoaded) loadDemangler();
+  // Loading it compiles its WebAssembly, so that waits until a name needs it.
+  const demangler: typeof import('gecko-profiler-demangle') = require('gecko-profiler-demangle');
   try {
     const readable = demangler.demangle_any(mangled);
     // What it cannot read, it gives back, less a leading underscore.
@@ -40,8 +30,6 @@ function demangled(global: Pick<Global, 'symbol'>): string | undefined {
 }
 
 function isFile(candidate: string): boolean {
-  // On Windows, even looking at `\\host\share` would connect to a machine that the IR names.
-  if (/^[\\/]{2}/.test(candidate)) return false;
   try {
     return statSync(candidate).isFile();
   } catch {
@@ -49,12 +37,17 @@ function isFile(candidate: string): boolean {
   }
 }
 
-/** Where it was compiled, or else beside the IR, in case both have moved. */
-function locate({ name, directory }: SourceFile, uri: string): string | undefined {
-  const folder = uri.startsWith('file:///') ? path.dirname(fileURLToPath(uri)) : undefined;
-  const candidates = [path.resolve(folder ?? '', directory, name), ...(folder === undefined ? [] : [path.resolve(folder, name)])];
-  const found = candidates.find(isFile);
-  return found && pathToFileURL(found).href;
+/**
+ * The URI of the source where it was compiled, or else beside the IR, in case both have moved.
+ * `paths` and `exists` are those of this machine, except in tests.
+ */
+export function locate({ name, directory }: SourceFile, uri: string, paths = path, exists = isFile): string | undefined {
+  const platform = { windows: paths.sep === '\\' };
+  const folder = uri.startsWith('file:///') ? paths.dirname(fileURLToPath(uri, platform)) : undefined;
+  const candidates = [paths.resolve(folder ?? '', directory, name), ...(folder === undefined ? [] : [paths.resolve(folder, name)])];
+  // On Windows, even looking at `\\host\share` would connect to a machine that the IR names.
+  const found = candidates.find(candidate => !/^[\\/]{2}/.test(candidate) && exists(candidate));
+  return found && pathToFileURL(found, platform).href;
 }
 
 export const host: Host = { demangled, locate };

@@ -70,7 +70,6 @@ function statusOf(open: OpenFile, { counts, reports, isWorking }: Publication): 
     warnings: counts.warning,
     information: counts.information,
     hints: counts.hint,
-    findings: counts.warning + counts.information + counts.hint,
     shown: reports.filter(({ severity }) => severity !== 'hint').length,
     // With errors, what is left may wait until the user has mended them.
     isBusy: isWorking || (counts.error === 0 && documents.some(({ backlog }) => backlog > 0)),

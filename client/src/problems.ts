@@ -1,0 +1,29 @@
+/** What goes into the Problems list, and where its links lead. */
+import { type Diagnostic, type Disposable, type ExtensionContext, ExtensionMode, Uri, commands, workspace } from 'vscode';
+import type { Middleware } from 'vscode-languageclient/node';
+
+const OPEN_MANUAL = 'irlens.openManual';
+
+/** Without an entry, the command opens the README. The package has that as MANUAL.md, since packaging changes its links. */
+export function registerManual({ extensionUri, extensionMode }: ExtensionContext): Disposable {
+  const front = Uri.joinPath(extensionUri, extensionMode === ExtensionMode.Production ? 'MANUAL.md' : 'README.md');
+  return commands.registerCommand(OPEN_MANUAL, (entry?: string) =>
+    commands.executeCommand('markdown.showPreview', entry === undefined ? front : Uri.parse(entry)),
+  );
+}
+
+/** A diagnostic's code links to its entry in the manual. VS Code would open that file as plain text, at the top. */
+export function withRenderedManual(diagnostics: Diagnostic[]): Diagnostic[] {
+  for (const { code } of diagnostics) {
+    if (typeof code === 'object')
+      code.target = Uri.from({ scheme: 'command', path: OPEN_MANUAL, query: JSON.stringify([String(code.target)]) });
+  }
+  return diagnostics;
+}
+
+/** Git's old version of a file, and any other copy that cannot be edited, keeps its hovers and navigation but adds no problems. */
+export const isEditable = ({ scheme }: Uri): boolean =>
+  scheme === 'untitled' || scheme === 'vscode-notebook-cell' || workspace.fs.isWritableFileSystem(scheme) === true;
+
+export const handleDiagnostics: Middleware['handleDiagnostics'] = (uri, diagnostics, next) =>
+  next(uri, isEditable(uri) ? withRenderedManual(diagnostics) : []);
