@@ -8,11 +8,12 @@ const keyOf = (line: string): string => line.replace(/;.*|\s+|(?<=%)\d+|^\s*\d+(
 
 const nameIn = (line: string): string | undefined => /^\s*define\s[^@]*(@(?:"[^"]*"|[-\w$.]+))/.exec(line)?.[1];
 
-/** The first and last line of the function that starts at `first`, or of the whole text. */
+/** The first and last line of the function that starts at `first`, or for -1 of the whole text. */
 function extentOf(lines: readonly string[], first: number): [first: number, last: number] {
+  if (first < 0) return [0, lines.length - 1];
   let last = first;
-  while (last < lines.length - 1 && (first < 0 || !/^\s*\}\s*(?:;.*)?$/.test(lines[last]))) last++;
-  return [Math.max(first, 0), last];
+  while (last < lines.length - 1 && !/^\s*\}\s*(?:;.*)?$/.test(lines[last])) last++;
+  return [first, last];
 }
 
 function linesByKey(lines: readonly string[], [first, last]: readonly [number, number]): Map<string, number[]> {

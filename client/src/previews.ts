@@ -1,5 +1,6 @@
 import { Disposable, ProgressLocation, Uri, commands, window, workspace } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
+import type { Preview } from '../../server/src/ide/views/preview';
 import { PASS_DIFF, type PassDiffParams, PREVIEW, type PreviewParams } from '../../server/src/lsp/custom-messages';
 
 /** Also the extension of the previews' own language, which has the grammar and no server: a lone function would be full of errors. */
@@ -35,13 +36,13 @@ export class Previews {
     );
     const params: PreviewParams = { textDocument, position: scope === 'file' ? undefined : position, pass: choice.pass };
     const preview = await window.withProgress({ location: ProgressLocation.Window, title: 'irlens: optimising' }, () =>
-      this.client.sendRequest<{ before: string; after: string } | null>(PREVIEW, params),
+      this.client.sendRequest<Preview | null>(PREVIEW, params),
     );
     if (preview === null) return void window.showInformationMessage('Put the cursor in a function to preview it.');
     if (preview.before === preview.after) {
       return void window.showInformationMessage(`There is nothing to fix in this ${scope}. A function with errors is left as it is.`);
     }
-    const name = editor.document.uri.path.split('/').at(-1);
+    const name = preview.name ?? editor.document.uri.path.split('/').at(-1);
     await commands.executeCommand(
       'vscode.diff',
       this.hold(preview.before),

@@ -101,6 +101,7 @@ describe('the views in VS Code', () => {
       .getByText(/ret\si32\s42/)
       .waitFor();
     assert.doesNotMatch(await side('modified').innerText(), /@reset/);
+    await code.page.locator('.tab.active', { hasText: '@answer ↔ optimised' }).waitFor();
     await preview('Preview Optimised File', 'dead stores');
     await side('modified').getByText('@reset').waitFor();
     const text = await side('modified').innerText();
