@@ -221,6 +221,10 @@ lint('uninitialised', {
   'an index': `%a = alloca i64 | !%r = load i64, ptr %a | ${gep('b', '%p', '%r')} | store i8 0, ptr %b`,
   'a divisor': '%a = alloca i32 | !%r = load i32, ptr %a | %s = sdiv i32 %x, %r',
   'a noundef argument': '%a = alloca i32 | !%r = load i32, ptr %a | %s = add i32 %r, 1 | call void @need(i32 %s)',
+  'a branch in a function of the file': [
+    '%a = alloca i32 | !%r = load i32, ptr %a | call void @g(i32 %r)',
+    `define void @g(i32 %n) { | ${BRANCH('%n')} | ret void | }`,
+  ],
   'a noundef load': ['%a = alloca i32 | !%r = load i32, ptr %a, !noundef !0', '!0 = !{}'],
   'the first of two copies': `%a = alloca i32 | !%r = load i32, ptr %a | ${viaVariable('s', 'i32', '%r')} | ${BRANCH('%s')}`,
   'a store on a branch that is never taken': `%a = alloca i32 | ${when('false', 'store i32 0, ptr %a')} | !%r = load i32, ptr %a | ${BRANCH('%r')}`,

@@ -3,7 +3,7 @@
 import { FunctionBuilder } from '../support/programs';
 
 const PRELUDE = `
-@cell = global i64 0
+@cell = global i64 0, align 8
 @word = global i32 0
 @fixed = constant i32 1
 declare void @print(i32) nounwind
@@ -124,8 +124,8 @@ export function plantedProgram(random, kind, route, isWrong) {
   };
   code.lines.push(
     '  %array = alloca [4 x i32], align 4',
-    '  %record = alloca [2 x i64]',
-    '  %variable = alloca i64',
+    '  %record = alloca [2 x i64], align 8',
+    '  %variable = alloca i64, align 8',
     '  %other = alloca i32',
   );
   code.emit('store i32 %x, ptr %other');

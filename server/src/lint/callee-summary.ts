@@ -19,6 +19,8 @@ export interface CalleeSummary {
   readonly accesses: readonly ParameterAccess[];
   /** The parameters that it divides by. */
   readonly divisors: readonly number[];
+  /** The parameter that decides its first branch. */
+  readonly condition: number | undefined;
   /** The parameters that are freed by the time that it returns. */
   readonly freed: readonly number[];
   /** Where it returns a new heap object: the parameters whose product is the size. */

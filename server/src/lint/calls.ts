@@ -22,7 +22,7 @@ import { type Promised, checkRange, rangeOfAttribute, reportNull } from './promi
 import { mismatchOf } from './signatures';
 import { checkTailArgument } from './stack';
 import { readString } from './strings';
-import { ADDRESS, DIVISOR, NOUNDEF } from './undefined-values';
+import { ADDRESS, CONDITION_IN_CALLEE, DIVISOR, NOUNDEF } from './undefined-values';
 import { NEVER_REACHED, actorOf, describeObject, nameOf, undefinedBehaviour } from './words';
 
 export function checkCall(call: Instruction, checks: MemoryChecks): void {
@@ -156,7 +156,7 @@ function checkLibraryCall(call: Instruction, known: KnownFunction, checks: Memor
   if (known.needsDisjoint && accesses.length === 2) checkOverlap(accesses[0], accesses[1], inspection);
 }
 
-function checkSummarisedCall(call: Instruction, { accesses, divisors, freed, brokenPromise }: CalleeSummary, checks: MemoryChecks): void {
+function checkSummarisedCall(call: Instruction, { accesses, divisors, condition, freed, brokenPromise }: CalleeSummary, checks: MemoryChecks): void {
   const { inspection, lifetimes, undefinedValues } = checks,
     { operands } = call,
     made: Access[] = [];
@@ -166,6 +166,7 @@ function checkSummarisedCall(call: Instruction, { accesses, divisors, freed, bro
     checks.check((made[i] = accessThrough(call, operands[index], { ...target, offset: target.offset + offset }, verb, size)));
     for (let k = 0; k < i; k++) if (accesses[k].index !== index) checkNoAlias([accesses[k].index, index], [made[k], made[i]], inspection);
   }
+  if (condition !== undefined) undefinedValues.check(operands[condition], call, CONDITION_IN_CALLEE);
   for (const index of divisors) {
     undefinedValues.check(operands[index], call, DIVISOR);
     if (isZero(inspection.constantAt(operands[index], call) ?? operands[index])) reportZeroDivisor(call, index, inspection);

@@ -27,7 +27,7 @@ const MOST_ACCESSES = 8;
  * Follows the straight line from the entry, up to the first branch or call that could keep the rest from running. Nearly
  * every function is asked about, so this follows the variables by itself and builds no analysis.
  */
-function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divisors' | 'returned'> {
+function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divisors' | 'condition' | 'returned'> {
   const { layout } = body.module,
     accesses: ParameterAccess[] = [],
     divisors: number[] = [];
@@ -72,7 +72,9 @@ function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divi
     instruction = instruction.next!;
   }
   const result = instruction.op === Op.Ret && instruction.operands.length > 0 ? derivedOf(instruction.operands[0]) : undefined;
-  return { accesses, divisors, returned: result };
+  let tested = instruction.op === Op.Br || instruction.op === Op.Switch ? instruction.operands.at(0) : undefined;
+  if (tested?.op === Op.ICmp && isConstant(tested.operands[1])) tested = tested.operands[0];
+  return { accesses, divisors, condition: tested && derivedOf(tested)?.index, returned: result };
 }
 
 /** A call that returns, and changes no variable. */
@@ -149,11 +151,12 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
       usesHeap = known !== undefined && (known.allocates || known.parameters[0]?.use === 'frees');
     }
   }
-  const { accesses, divisors, returned } = readOpening(body),
+  const { accesses, divisors, condition, returned } = readOpening(body),
     inspection = usesHeap ? new Inspection(analyses, Solution.of(analyses)) : undefined;
   return {
     accesses,
     divisors,
+    condition,
     returned,
     returnsConstant,
     freed: inspection === undefined ? [] : freedParameters(inspection),

@@ -20,9 +20,10 @@ export interface Sink {
 }
 
 export const CONDITION: Sink = { reaches: 'decides the branch', consequence: 'the optimiser may take either way, or neither' };
+export const CONDITION_IN_CALLEE: Sink = { ...CONDITION, reaches: 'decides a branch in the function that is called' };
 export const ADDRESS: Sink = { reaches: 'is used as an address', consequence: 'the optimiser may delete that code' };
 export const DIVISOR: Sink = { reaches: 'is used as a divisor', consequence: 'the optimiser may take it for zero, and delete that code' };
-export const NOUNDEF: Sink = { reaches: 'is promised to be `noundef`', consequence: 'the optimiser may delete that code' };
+export const NOUNDEF: Sink = { reaches: 'goes where `noundef` promises a real value', consequence: 'the optimiser may delete that code' };
 
 /** The bits of a value that have no defined value, and why. */
 interface Undefined {
@@ -110,6 +111,8 @@ export class UndefinedValues {
     if (widthOf(value.type) === 0) return undefined;
     if (value.op === Op.Load) return this.undefinedInLoad(value);
     if (value.op === Op.Phi) return this.undefinedInPhi(value);
+    const returned = value.call === undefined ? undefined : this.inspection.summaryOf(value)?.returned;
+    if (returned !== undefined) return this.undefinedIn(value.operands[returned.index]);
     const { operands } = value;
     for (let i = 0; i < operands.length && passesOn(value, i); i++) {
       const input = widthOf(operands[i].type) === 0 ? undefined : this.undefinedIn(operands[i]),
