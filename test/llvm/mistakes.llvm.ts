@@ -6,7 +6,8 @@ import { lintsOf } from '../lint/rows';
 import { Random, seeds } from '../support/random';
 import { run } from './tools';
 
-const isFoundByOpt = (text, passes) => /^(?:Undefined|Unusual|Pessimization)/m.test(run('opt-22', ['-disable-output', `-passes=${passes}`], text).stderr);
+const isFoundByOpt = (text, passes) =>
+  /^(?:Undefined|Unusual|Pessimization)/m.test(run('opt-22', ['-disable-output', `-passes=${passes}`], text).stderr);
 
 /** How many of the programs get a warning from irlens, from LLVM's lint, and from that after `sroa`. */
 const countsFor = texts =>

@@ -156,7 +156,11 @@ function checkLibraryCall(call: Instruction, known: KnownFunction, checks: Memor
   if (known.needsDisjoint && accesses.length === 2) checkOverlap(accesses[0], accesses[1], inspection);
 }
 
-function checkSummarisedCall(call: Instruction, { accesses, divisors, condition, freed, brokenPromise }: CalleeSummary, checks: MemoryChecks): void {
+function checkSummarisedCall(
+  call: Instruction,
+  { accesses, divisors, condition, freed, brokenPromise }: CalleeSummary,
+  checks: MemoryChecks,
+): void {
   const { inspection, lifetimes, undefinedValues } = checks,
     { operands } = call,
     made: Access[] = [];
