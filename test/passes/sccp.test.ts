@@ -340,6 +340,42 @@ describe('constant propagation', () => {
       assert.match(actionsAt(text, '@spare').Remove(), /; not yet used\n; => sccp\/uncalled\ndefine i32 @f/);
     });
 
+    it('takes a function that only dead code calls for dead, and leaves it whole', () => {
+      const text = ir(`
+        @level = internal global i32 0
+        define internal void @raise(i32 %by) {
+          %old = load i32, ptr @level
+          %new = add i32 %old, %by
+          store i32 %new, ptr @level
+          ret void
+        }
+        define i32 @f() {
+          br i1 false, label %debug, label %done ; => sccp/decided-branch
+        debug: ; => sccp/unreachable
+          call void @raise(i32 1)
+          br label %done
+        done:
+          %level = load i32, ptr @level ; => sccp/constant
+          ret i32 %level
+        }`);
+      check(text);
+      assert.ok(fixAll(text, 'sccp').startsWith(text.slice(0, text.indexOf('define i32 @f'))));
+      assert.match(fixAll(text.replace('call void @raise(i32 1)', ''), 'sccp'), /ret i32 %level/);
+    });
+
+    it('follows the address of a constant into a function that touches only its arguments', () =>
+      check(`
+      @table = constant [2 x i8] c"ab"
+      define internal i8 @second(ptr noalias %p) memory(argmem: read) { ; => sccp/constant
+        %q = getelementptr i8, ptr %p, i64 1 ; => sccp/constant
+        %v = load i8, ptr %q ; => sccp/constant
+        ret i8 %v
+      }
+      define i8 @f() {
+        %r = call i8 @second(ptr @table) ; => sccp/constant
+        ret i8 %r
+      }`));
+
     it('drops a global that only ever holds its initial value, and no other', () =>
       checkFix(
         `

@@ -2,13 +2,14 @@ import type { FunctionAnalyses } from '../analysis/function-analyses';
 import type { Global } from '../ir/values';
 import { applyAll, findingsIn } from '../passes/driver';
 import { isFixedByAll } from '../passes/finding';
-import type { Context } from '../analysis/propagation/cells';
+import { type Context, accessedVariable } from '../analysis/propagation/cells';
 import {
   RESULT_PROMISES,
   accessesTo,
   accessorsOf,
   callsTo,
   constantVariables,
+  findingWithoutAccess,
   withoutAccess,
   withoutResultPromises,
   withoutResults,
@@ -96,7 +97,7 @@ export class ModuleRewriter {
         if (yield* round === 0 ? this.needsFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
         yield;
       }
-      const variables = known === undefined ? new Set<Global>() : constantVariables(known),
+      const variables = known === undefined ? new Set<Global>() : this.removableVariables(known, owners),
         stripped = known === undefined ? [] : accessorsOf(variables, known).map(user => owners.get(user)!);
       this.removeVariables(variables, stripped);
       const changed = new Set<FunctionAnalyses>();
@@ -175,6 +176,17 @@ export class ModuleRewriter {
     for (const [global, definition] of byGlobal)
       if (!named.has(global)) this.edit(definition, list => list.remove(spanOfEntity(definition)));
     return normalised([...edits, ...this.otherEdits]);
+  }
+
+  /** The variables that only ever hold their initial values, less those whose finding or accesses the user has silenced. */
+  private removableVariables(solution: ModuleSolution, owners: ReadonlyMap<FunctionAnalyses, CheckedFunction>): Set<Global> {
+    const variables = new Set([...constantVariables(solution)].filter(global => this.document.mayRemove(global)));
+    for (const analyses of accessorsOf(variables, solution)) {
+      const isWanted = this.document.filterFor(owners.get(analyses)!);
+      for (const access of accessesTo(variables, analyses.body))
+        if (!isWanted(findingWithoutAccess(access))) variables.delete(accessedVariable(access)!);
+    }
+    return variables;
   }
 
   private current(checked: CheckedFunction): FunctionAnalyses {

@@ -5,15 +5,12 @@ import { type Lattice, OVERDEFINED, State, constantFor, ofConstant } from '../an
 import { asPromised } from '../analysis/facts/promises';
 import { transfer } from '../analysis/facts/transfer';
 import { printRange, spell } from '../analysis/facts/wording';
-import type { Context } from '../analysis/propagation/cells';
 import { isConditional } from '../analysis/propagation/edges';
 import type { Document } from '../document/document';
 import type { FunctionBody } from '../ir/module';
 import { type Type, TypeKind } from '../ir/types';
 import { Block, type Instruction, isLocal } from '../ir/values';
-import type { PassName } from '../passes/finding';
 import { Role } from '../syntax/local-scope';
-import type { CheckedFunction } from '../verify/chunk';
 import { type FunctionView, viewOf } from './function-view';
 import type { KnownValues } from './known-values';
 
@@ -29,12 +26,6 @@ const MOST_CHARACTERS = 40;
 /** A range is shown if it has at most this many values, and at most a quarter of its type's. */
 const MOST_SHOWN_VALUES = 1n << 24n;
 
-/** The hints of whole functions. Some editors ask for the whole text after every edit. */
-const keptHints = new WeakMap<
-  CheckedFunction,
-  { context: Context | undefined; passes: ReadonlySet<PassName>; labels: readonly PlacedLabel[] }
->();
-
 export function hintsIn(document: Document, range: Range): Hint[] {
   const hints: Hint[] = [];
   if (!document.passes.has('sccp') || document.settings.trigger === 'off') return hints;
@@ -42,26 +33,15 @@ export function hintsIn(document: Document, range: Range): Hint[] {
   for (const chunk of document.chunksIn({ first: range.start.line, last: range.end.line })) {
     const from = chunk.offsetAt(range.start),
       to = chunk.offsetAt(range.end);
-    for (const checked of document.isAnalysed(chunk) ? document.check(chunk).functions : []) {
+    for (const checked of document.check(chunk).functions) {
       if (checked.analyses === undefined || checked.source.end < from || checked.source.start > to) continue;
-      for (const [offset, label] of document.guarded(() => labelsBetween(document, checked, from, to)) ?? [])
-        hints.push({ position: chunk.positionAt(offset), label });
+      const isInView = (offset: number): boolean => from <= offset && offset <= to,
+        labels = document.guarded(() => labelsOf(viewOf(document, checked), isInView)) ?? [];
+      for (const [offset, label] of labels.toSorted(([a], [b]) => a - b))
+        if (isInView(offset)) hints.push({ position: chunk.positionAt(offset), label });
     }
   }
   return hints;
-}
-
-function labelsBetween(document: Document, checked: CheckedFunction, from: number, to: number): readonly PlacedLabel[] {
-  const { passes } = document,
-    context = document.moduleAnalysis.summaryOf(checked.analyses!)?.context,
-    kept = keptHints.get(checked);
-  const isInView = (offset: number): boolean => from <= offset && offset <= to;
-  if (kept !== undefined && kept.context === context && kept.passes === passes) return kept.labels.filter(([offset]) => isInView(offset));
-  const labels = labelsOf(viewOf(document, checked), isInView)
-    .filter(([offset]) => isInView(offset))
-    .toSorted(([a], [b]) => a - b);
-  if (isInView(checked.source.start) && isInView(checked.source.end)) keptHints.set(checked, { context, passes, labels });
-  return labels;
 }
 
 function labelsOf(view: FunctionView, isInView: (offset: number) => boolean): PlacedLabel[] {

@@ -96,11 +96,13 @@ function numericAddress(pointer: Constant, layout: DataLayout): bigint | undefin
 export function evaluatePointerCast(op: Op, operand: Constant, written: Type, layout: DataLayout): Constant | undefined {
   const to = written.erased;
   if (op === Op.IntToPtr) {
+    if (operand.expression?.op === Op.PtrToInt) return expressionOf(op, written, [operand]);
     return operand.op !== Op.Integer ? undefined : operand.bits === 0n ? zero(to) : expressionOf(op, written, [operand]);
   }
   if (op === Op.BitCast && (operand.op === Op.Zero || written === to)) return operand;
   if (op === Op.BitCast && operand.expression?.op === op) return evaluatePointerCast(op, operand.operands[0], written, layout);
   if (op === Op.BitCast && operand.writtenType === written) return operand;
+  if (op === Op.AddrSpaceCast && operand.expression?.op === Op.IntToPtr) return expressionOf(op, written, [operand]);
   const address = op === Op.PtrToInt ? numericAddress(operand, layout) : undefined;
   if (address !== undefined) return integer(to, address);
   return op !== Op.PtrToAddr && isGlobal(addressOfConstant(operand, layout).base) ? expressionOf(op, written, [operand]) : undefined;

@@ -32,8 +32,10 @@ export class ModuleSolution {
   readonly computed = new Map<FunctionAnalyses, Solution>();
   /** Internal functions and variables of which every use is known. */
   readonly tracked = new Set<Global>();
-  /** Tracked functions that no executable call reaches, and that were taken to have any arguments. */
+  /** Tracked functions that nothing calls, and that were taken to have any arguments. */
   readonly uncalled = new Set<Global>();
+  /** Tracked functions that are called only from code that never runs. They are told nothing, and what they do does not count. */
+  readonly neverRun = new Set<Global>();
   readonly cells = new CellMap<Cell>();
 
   valueOf(global: Global, index: number): Lattice {
@@ -120,6 +122,20 @@ class FunctionNode {
     const { usage, context, answers, previous } = this;
     return this.solution === undefined && previous?.context.length === context.length ? previous : { usage, context, answers };
   }
+}
+
+/** The functions that another one has a call of. */
+function calleesOfAny(nodes: ReadonlyMap<Global, FunctionNode>): Set<Global> {
+  const callees = new Set<Global>();
+  for (const [global, { usage }] of nodes) for (const callee of usage.calls) if (callee !== global) callees.add(callee);
+  return callees;
+}
+
+/** The functions that those which are called have calls of, directly or not, whether or not those calls run. */
+function calleesOfCalled(nodes: ReadonlyMap<Global, FunctionNode>): Set<Global> {
+  const reached = new Set([...nodes.keys()].filter(global => nodes.get(global)!.isCalled));
+  for (const global of reached) for (const callee of nodes.get(global)?.usage.calls ?? []) reached.add(callee);
+  return reached;
 }
 
 /**
@@ -216,24 +232,24 @@ export function* solveModule(
   yield* exchange();
 
   // The author may be about to call what nothing calls yet. Those with no call at all go first, and may call the rest.
-  const named = new Set<Global>();
+  // A function whose calls are all in code that never runs is different: it is as dead as that code.
   const uncalled = [...nodes.values()].filter(({ isCalled }) => !isCalled);
-  for (const [global, { usage }] of uncalled.length === 0 ? [] : nodes)
-    for (const callee of usage.calls) if (callee !== global) named.add(callee);
-  for (const isNamed of [false, true]) {
+  for (const spared of [calleesOfAny, calleesOfCalled]) {
+    const waiting = uncalled.length === 0 ? undefined : spared(nodes);
     for (const node of uncalled) {
       const { global } = node.analyses.body;
-      if (node.isCalled || named.has(global) !== isNamed) continue;
+      if (node.isCalled || waiting!.has(global)) continue;
       result.uncalled.add(global);
       assumeCalled(node);
       yield* exchange();
     }
     // What is still unknown comes from a function that never returns. Calls may wait behind it.
-    for (const cell of unknownCells()) if (cell.index === VALUE && nodes.get(cell.global)!.isCalled) lower(cell, OVERDEFINED);
+    for (const cell of unknownCells()) if (cell.index === VALUE && nodes.get(cell.global)?.isCalled) lower(cell, OVERDEFINED);
     yield* exchange();
   }
   for (const cell of unknownCells()) lower(cell, OVERDEFINED);
   yield* exchange();
+  for (const { isCalled, analyses } of uncalled) if (!isCalled) result.neverRun.add(analyses.body.global);
 
   nodes.forEach(({ analyses, summary, solution }) => {
     result.summaries.set(analyses, summary);

@@ -1,4 +1,6 @@
 import { declaredEffects } from '../memory/effects';
+import { variableOf } from '../memory/objects';
+import type { Constant } from '../../ir/values';
 import { Access, type Attributes, Location, hasAttribute } from '../../ir/attributes';
 import { Op } from '../../ir/opcodes';
 import { type Type, TypeKind, isAggregate } from '../../ir/types';
@@ -7,6 +9,12 @@ import { type Lattice, NOT_NULL, OVERDEFINED, State, UNDEF, UNKNOWN, hasRange } 
 const COPYING_ATTRIBUTES = ['byval', 'inalloca', 'preallocated'] as const;
 const EXCLUSIVE_ATTRIBUTES = ['noalias', 'initializes', 'dead_on_return', 'dead_on_unwind', 'writable'] as const;
 
+function pointsIntoConstant(address: Constant): boolean {
+  let base = address;
+  while (base.expression?.op === Op.GetElementPtr || base.expression?.op === Op.BitCast) base = base.operands[0];
+  return variableOf(base)?.isConstant === true;
+}
+
 /** What a parameter is known to be when this is passed to it. */
 export function admitted(value: Lattice, type: Type, functionAttributes: Attributes, attributes: Attributes): Lattice {
   if (value === OVERDEFINED || value === UNKNOWN || hasRange(type) || type.scalar.kind === TypeKind.Float) return value;
@@ -14,6 +22,8 @@ export function admitted(value: Lattice, type: Type, functionAttributes: Attribu
   if (COPYING_ATTRIBUTES.some(name => hasAttribute(attributes, name))) return OVERDEFINED;
   if (value.state === State.NotNull || value === UNDEF || value.constant?.op === Op.Zero) return value;
   // These attributes are about what goes through the parameter, which an address written in its place would not.
+  // To read constant memory is no access in their sense.
+  if (value.constant !== undefined && pointsIntoConstant(value.constant)) return value;
   const effects = declaredEffects(functionAttributes),
     isLimited = ((effects >> Location.Argument) & ~(effects >> Location.Other) & Access.ReadWrite) !== 0;
   return !isLimited && !EXCLUSIVE_ATTRIBUTES.some(name => hasAttribute(attributes, name))

@@ -82,11 +82,11 @@ export class Solution {
   }
 
   /** Without a context, nothing is known of other functions. */
-  static of(analyses: FunctionAnalyses, context: Context = [[]]): Solution {
+  static of(analyses: FunctionAnalyses, context: Context = []): Solution {
     const expected = new CellMap<boolean>();
     for (const batch of context) for (const { global, index } of batch) expected.set(global, index, true);
     const solution = new Solution(analyses, (global, index) => expected.get(global, index) ?? false);
-    for (const batch of context) solution.receive(batch);
+    for (const batch of context.length === 0 ? [[]] : context) solution.receive(batch);
     return solution;
   }
 

@@ -12,6 +12,8 @@ import { keepsOperandForms } from '../../rewrite/operand-forms';
 import { RESULT, type Rewrite, type Step, erase, replace, setOperand } from '../../rewrite/rewrite';
 import { VALUE, accessedVariable, exactCallee, hasOpaqueResult } from '../../analysis/propagation/cells';
 import type { ModuleSolution } from '../../analysis/propagation/module-solver';
+import { type Finding, NO_EVIDENCE } from '../finding';
+import { CONSTANT, UNCHANGED_GLOBAL } from './rules';
 
 /** Removing a numbered global would leave a gap that older LLVM rejects, and a comdat may be named after its member. */
 export const isRemovableGlobal = ({ symbol, definition }: Global): boolean => symbol !== '' && !definition!.hasComdat;
@@ -34,6 +36,14 @@ export const accessesTo = (globals: ReadonlySet<Global>, { values }: FunctionBod
 export const withoutAccess = (access: Instruction): Rewrite =>
   access.op === Op.Load ? replace(access, accessedVariable(access)!.definition!.initializer!) : erase(access);
 
+/** The same as a finding, which the user may have turned off or silenced. */
+export const findingWithoutAccess = (access: Instruction): Finding => ({
+  rule: access.op === Op.Load ? CONSTANT : UNCHANGED_GLOBAL,
+  instruction: access,
+  evidence: NO_EVIDENCE,
+  rewrite: withoutAccess(access),
+});
+
 /** The variables that can go because they only ever hold their initial value. */
 export function constantVariables(solution: ModuleSolution): Set<Global> {
   const unchanged = new Set([...solution.tracked].filter(global => isUnchanged(global, solution) && isRemovableGlobal(global))),
@@ -45,8 +55,9 @@ export function constantVariables(solution: ModuleSolution): Set<Global> {
       const global = accessedVariable(access)!,
         rewrite = withoutAccess(access);
       if (access.op === Op.Load) loaded.add(global);
-      // An ordered access synchronises, whatever it reads.
-      if (access.detail !== undefined || !isExpressible(rewrite, body.module) || !keepsOperandForms(rewrite, analyses))
+      // An ordered access synchronises, whatever it reads. A function that never runs may store anything, and is left whole.
+      const mustStay = access.detail !== undefined || solution.neverRun.has(body.global);
+      if (mustStay || !isExpressible(rewrite, body.module) || !keepsOperandForms(rewrite, analyses))
         unchanged.delete(global);
     }
   }
@@ -69,7 +80,7 @@ const returnsIn = ({ values }: FunctionBody): Instruction[] =>
 export function hasUnreadResult(body: FunctionBody, callers: readonly FunctionAnalyses[], solution: ModuleSolution): boolean {
   const { global, definition, values } = body;
   if (definition.valueType.element.kind === TypeKind.Void || definition.valueType.element.kind === TypeKind.Token) return false;
-  if (!solution.tracked.has(global) || solution.uncalled.has(global) || hasOpaqueResult(body) || values.some(mustBeReturned)) return false;
+  if (!solution.tracked.has(global) || solution.uncalled.has(global) || solution.neverRun.has(global) || hasOpaqueResult(body) || values.some(mustBeReturned)) return false;
   const isUnread = ({ useCount, flags, call }: Instruction): boolean =>
     useCount === 0 && (flags & Flag.MustTail) === 0 && call!.bundles.length === 0;
   return returnsIn(body).length > 0 && callers.every(caller => callsTo(global, caller.body).every(isUnread));
