@@ -117,7 +117,7 @@ describe('the reason for a constant', () => {
 });
 
 describe('the underline of a constant', () => {
-  it('is on the first of a chain, and not on reloads, casts or the branch that follows', () =>
+  it('is on the first of a chain, and on the branch that it decides, but not on reloads or casts', () =>
     assert.deepEqual(
       underlined(`
       declare void @use(i64)
@@ -136,22 +136,20 @@ describe('the underline of a constant', () => {
       no:
         ret void
       }`),
-      ['%double = mul i32 %v, 2'],
+      ['%double = mul i32 %v, 2', 'br i1 %big, label %yes, label %no'],
     ));
 
-  it('is on a branch whose condition has none', () =>
+  it('is not on a branch whose condition has one', () =>
     assert.deepEqual(
       underlined(`
       define i8 @f() {
-        %slot = alloca i1
-        store i1 true, ptr %slot
-        %c = load i1, ptr %slot
+        %c = icmp ult i8 1, 2
         br i1 %c, label %yes, label %no
       yes:
         ret i8 1
       no:
         ret i8 2
       }`),
-      ['br i1 %c, label %yes, label %no'],
+      ['%c = icmp ult i8 1, 2'],
     ));
 });

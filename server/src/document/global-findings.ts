@@ -24,7 +24,7 @@ export const usersOf = (document: Document, { symbol }: Definition): SoundFuncti
 export function globalFindingsIn(document: Document, solution: ModuleSolution): GlobalFinding[] {
   const { source } = document,
     findings: GlobalFinding[] = [];
-  if (source.isFragment || source.module.features & (Feature.UseListOrders | Feature.NamelessGlobals | Feature.Summary)) return findings;
+  if (source.isFragment || source.module.features & (Feature.NamelessGlobals | Feature.Summary)) return findings;
   const add = (name: GlobalFinding['name'], global: Global, what: string): unknown =>
     findings.push({
       name,

@@ -18,6 +18,7 @@ import { type ModuleSolution, type Summary, hasSameContext, solveModule } from '
 import { type Edit, EditList, applyEdits, normalised } from '../rewrite/edit-list';
 import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';
+import { withoutFalseGlobalOrders } from '../rewrite/use-lists';
 import type { Span } from '../syntax/problem';
 import type { Definition } from '../syntax/symbols';
 import type { CheckedFunction } from '../verify/chunk';
@@ -159,7 +160,7 @@ export class ModuleRewriter {
       for (const edit of document.guarded(() => emitEdits(scratch)) ?? []) edits.push(edit);
       yield;
     }
-    if (this.doomed.size === 0) return normalised([...edits, ...this.otherEdits]);
+    if (this.doomed.size === 0) return normalised([...edits, ...withoutFalseGlobalOrders(document.source, this.otherEdits)]);
     // A debug record or a piece of metadata may still name a variable, and then it stays, as does all that it names.
     const inOrder = normalised(edits),
       byGlobal = new Map([...this.doomed].map(definition => [definition.symbol.global!, definition]));
@@ -175,7 +176,7 @@ export class ModuleRewriter {
         if (symbol.global !== undefined) named.add(symbol.global);
     for (const [global, definition] of byGlobal)
       if (!named.has(global)) this.edit(definition, list => list.remove(spanOfEntity(definition)));
-    return normalised([...edits, ...this.otherEdits]);
+    return normalised([...edits, ...withoutFalseGlobalOrders(document.source, this.otherEdits)]);
   }
 
   /** The variables that only ever hold their initial values, less those whose finding or accesses the user has silenced. */

@@ -70,11 +70,14 @@ function specificity(finding: Finding): Specificity {
   return finding.level === 'hint' ? Specificity.Consequence : Specificity.Decided;
 }
 
-/** Of two values that say as much, the later pass's is shown: it names a rule where the earlier pass has only computed. */
+/**
+ * Of two values that say as much, the later pass's is shown: it names a rule where the earlier pass has only computed.
+ * But a mere hint must not take the underline from a constant that others follow from.
+ */
 function isBetter(later: Finding, earlier: Finding): boolean {
-  const rank = specificity(later),
-    winsTies = (rank === Specificity.Simpler || rank === Specificity.Decided) && later.instruction.type.kind !== TypeKind.Void;
-  return winsTies ? rank >= specificity(earlier) : rank > specificity(earlier);
+  const rank = specificity(later);
+  if (rank !== specificity(earlier) || later.instruction.type.kind === TypeKind.Void) return rank > specificity(earlier);
+  return rank === Specificity.Simpler || (rank === Specificity.Decided && later.rule.level !== 'hint');
 }
 
 function bestFinding(examiners: readonly Examiner[], instruction: Instruction): Finding | undefined {

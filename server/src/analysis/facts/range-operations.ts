@@ -57,6 +57,9 @@ function pairwise(a: Range, b: Range, isSigned: boolean, excess: Excess, combine
 
 function withWrapFlags(a: Range, b: Range, flags: number, combine: Combine): Range {
   if (a.isFull && b.isFull) return a;
+  // The step of a loop's counter. Read as unsigned, it says nothing more.
+  if ((flags & Flag.Wrap) === Flag.Nsw && (combine === SUM || combine === DIFFERENCE) && a.isUnbroken(true) && b.isUnbroken(true))
+    return pairwise(a, b, true, Excess.Drop, combine);
   const unsigned = pairwise(a, b, false, flags & Flag.Nuw ? Excess.Drop : Excess.Wrap, combine);
   return unsigned.intersect(pairwise(a, b, true, flags & Flag.Nsw ? Excess.Drop : Excess.Wrap, combine));
 }

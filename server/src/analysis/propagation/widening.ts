@@ -7,9 +7,9 @@ import { trailingZeros } from '../evaluate/integers';
 import { type Lattice, State, join, ofConstant, ofFields, ofRangeWithBits } from '../facts/lattice';
 import { Range } from '../facts/range';
 
-/** A phi may change once for each of its entries, up to a limit, and a few times more. */
+/** A phi may change once for each of its entries, up to a limit, and once more. */
 const MOST_COUNTED_ENTRIES = 8,
-  SPARE_CHANGES = 3;
+  SPARE_CHANGES = 1;
 
 export const isDueForWidening = ({ operands }: Instruction, changes: number): boolean =>
   changes > Math.min(operands.length, MOST_COUNTED_ENTRIES) + SPARE_CHANGES;

@@ -41,6 +41,10 @@ export function isMinorConstant(value: Instruction, solution: Solution): boolean
   return isPlumbing(value) || (inputsOf(value)?.some(input => isReported(input, solution)) ?? false);
 }
 
-/** The same for a branch that is decided. A front end writes `br i1 true` where it has decided the branch itself. */
-export const isMinorBranch = ({ operands: [condition] }: Instruction, solution: Solution): boolean =>
-  !isLocal(condition) || isReported(condition, solution);
+/**
+ * A decided branch is news even at the end of a chain, unless its own condition is underlined. A front end writes
+ * `br i1 true` where it has decided the branch itself.
+ */
+export function isMinorBranch({ operands: [condition] }: Instruction, solution: Solution): boolean {
+  return !isLocal(condition) || (solution.valueOf(condition).constant !== undefined && !isMinorConstant(condition, solution));
+}

@@ -57,8 +57,7 @@ export function constantVariables(solution: ModuleSolution): Set<Global> {
       if (access.op === Op.Load) loaded.add(global);
       // An ordered access synchronises, whatever it reads. A function that never runs may store anything, and is left whole.
       const mustStay = access.detail !== undefined || solution.neverRun.has(body.global);
-      if (mustStay || !isExpressible(rewrite, body.module) || !keepsOperandForms(rewrite, analyses))
-        unchanged.delete(global);
+      if (mustStay || !isExpressible(rewrite, body.module) || !keepsOperandForms(rewrite, analyses)) unchanged.delete(global);
     }
   }
   return new Set([...unchanged].filter(global => loaded.has(global)));
@@ -80,7 +79,14 @@ const returnsIn = ({ values }: FunctionBody): Instruction[] =>
 export function hasUnreadResult(body: FunctionBody, callers: readonly FunctionAnalyses[], solution: ModuleSolution): boolean {
   const { global, definition, values } = body;
   if (definition.valueType.element.kind === TypeKind.Void || definition.valueType.element.kind === TypeKind.Token) return false;
-  if (!solution.tracked.has(global) || solution.uncalled.has(global) || solution.neverRun.has(global) || hasOpaqueResult(body) || values.some(mustBeReturned)) return false;
+  if (
+    !solution.tracked.has(global) ||
+    solution.uncalled.has(global) ||
+    solution.neverRun.has(global) ||
+    hasOpaqueResult(body) ||
+    values.some(mustBeReturned)
+  )
+    return false;
   const isUnread = ({ useCount, flags, call }: Instruction): boolean =>
     useCount === 0 && (flags & Flag.MustTail) === 0 && call!.bundles.length === 0;
   return returnsIn(body).length > 0 && callers.every(caller => callsTo(global, caller.body).every(isUnread));
