@@ -1,11 +1,25 @@
-/** Writes docs/rules.md. */
+/** Writes docs/rules.md. Each example is run, so the page shows what irlens really says and does. */
 import fs from 'node:fs';
 import type { FoldRule } from '../../server/src/passes/instcombine/rule';
 import { ALL_RULES, RULE_GROUPS } from '../../server/src/passes/instcombine/table';
+import { quickFixOf } from './documents';
+import { moduleOf } from './example';
 
-function entry({ name, declaration: { reason, patterns } }: FoldRule): string {
-  const code = patterns === undefined ? '' : `\n\`\`\`\n${patterns.map(source => source.replace(/\s+/g, ' ')).join('\n')}\n\`\`\`\n`;
-  return `### ${name}\n\n${reason[0].toUpperCase()}${reason.slice(1)}.\n${code}`;
+const block = (language: string, text: string): string => `\`\`\`${language}\n${text.trimEnd()}\n\`\`\``;
+
+function entry({ name, level, declaration: { reason, patterns, example } }: FoldRule): string {
+  const before = moduleOf(example),
+    fix = quickFixOf(name, before);
+  if (fix === undefined) throw new Error(`the example of ${name} does not get its finding:\n${before}`);
+  const paragraphs = [
+    `### ${name}`,
+    `${reason[0].toUpperCase()}${reason.slice(1)}. Default level: ${level}.`,
+    block('llvm', before),
+    `> ${fix.message}`,
+    block('llvm', fix.after),
+    ...(patterns === undefined ? [] : ['Patterns:', block('', patterns.map(source => source.replace(/\s+/g, ' ')).join('\n'))]),
+  ];
+  return `${paragraphs.join('\n\n')}\n`;
 }
 
 export function ruleReference(): string {

@@ -15,27 +15,6 @@ describe('folds of constants', () => {
   ]);
 });
 
-describe('lints', () => {
-  const stays = (rule, row, ...fine) => fold(rule, row, row, fine);
-  fold('division-by-zero', '%a = urem i32 %x, 0 | %r = and i32 %a, 0 | ret i32 %r', '%a = urem i32 %x, 0 | ret i32 0', [
-    '%r = udiv i32 0, %x | ret i32 %r',
-  ]);
-  stays('division-overflow', '%r = sdiv i8 -128, -1 | ret i8 %r', '%r = udiv i8 -128, -1 | ret i8 %r');
-  stays('oversized-shift', '%r = shl i32 %x, 32 | ret i32 %r', '%r = shl <2 x i32> %v, <i32 1, i32 32> | ret <2 x i32> %r');
-  stays('missing-lane', '%r = extractelement <2 x i32> %v, i32 2 | ret i32 %r', '%r = extractelement <2 x i32> %v, i32 1 | ret i32 %r');
-  stays('always-poison', '%r = add nsw i8 127, 1 | ret i8 %r', '%r = add nuw i8 127, 1 | ret i8 %r', '%r = add i8 poison, 1 | ret i8 %r');
-  stays(
-    'null-access',
-    'store i8 0, ptr null | ret void',
-    'store volatile i8 0, ptr null | ret void',
-    'store i8 0, ptr addrspace(1) null | ret void',
-  );
-  stays('null-call', 'call void null() | ret void', 'call void %p() | ret void');
-  stays('constant-written', 'store i8 0, ptr @one | ret void', 'store i8 0, ptr @var | ret void');
-  const at = offset => `%a = alloca i32 | %b = getelementptr i8, ptr %a, i64 ${offset} | store i16 0, ptr %b | ret void`;
-  stays('outside-alloca', at(3), at(2), at('%i'));
-});
-
 describe('folds of addresses', () => {
   const gep = (name, rest) => `%${name} = getelementptr ${rest}`;
   fold('gep-zero', `${gep('r', '{ i8, i8 }, ptr %p, i64 0, i32 0')} | ret ptr %r`, 'ret ptr %p', [

@@ -66,7 +66,7 @@ describe('what is known of integers', () => {
       }`);
     const links = reports(text, 'instcombine').map(({ range, related }) => [
       range.start.line + 1,
-      related.map(link => link.range.start.line + 1),
+      related.filter(({ message }) => /branch|switch|assume/.test(message)).map(link => link.range.start.line + 1),
     ]);
     assert.deepEqual(links.slice(0, 3), [
       [6, [5]],
@@ -94,7 +94,8 @@ describe('the evidence of a fold', () => {
       'instcombine',
     )
       .find(({ code }) => code === 'instcombine/known-value')
-      .related.map(link => link.range.start.line + 1);
+      .related.filter(({ message }) => message.includes('assume'))
+      .map(link => link.range.start.line + 1);
 
   it('leaves out the conditions that it does not need', () =>
     assert.deepEqual([15, 31, 4096, 4096 + 16].map(linksOf), [[], [7], [4], [7, 4]]));
@@ -195,7 +196,7 @@ describe('the integer mechanisms', () => {
   );
 });
 
-describe('the search for a shorter form', () => {
+describe('forms that are proved by cases', () => {
   fold('proven-constant', '%a = icmp ult i32 %x, 5 | %b = icmp sgt i32 %x, 9 | %r = and i1 %a, %b | ret i1 %r', 'ret i1 false', [
     '%a = icmp ugt i32 %x, 5 | %b = icmp slt i32 %x, 3 | %r = and i1 %a, %b | ret i1 %r',
   ]);
@@ -219,9 +220,11 @@ describe('the search for a shorter form', () => {
 
   fold(
     'proven-shorter',
-    '%a = and i32 %x, %y | %b = xor i32 %x, %y | %r = add i32 %a, %b | ret i32 %r',
-    '%r = or i32 %x, %y | ret i32 %r',
-    ['%a = and i32 %x, %y | %b = xor i32 %x, %y | %r = sub i32 %a, %b | ret i32 %r'],
+    '%a = icmp ult i32 %x, 9 | %b = icmp eq i32 %x, 9 | %k = select i1 %b, i32 7, i32 %y | %r = select i1 %a, i32 7, i32 %k | ret i32 %r',
+    '%r.1 = icmp ugt i32 %x, 9 | %r = select i1 %r.1, i32 %y, i32 7 | ret i32 %r',
+    [
+      '%a = icmp ult i32 %x, 9 | %b = icmp ugt i32 %x, 5 | %k = select i1 %b, i32 7, i32 %y | %r = select i1 %a, i32 %k, i32 3 | ret i32 %r',
+    ],
   );
 });
 
@@ -266,7 +269,7 @@ describe('traps of the combiner', () => {
       /%r = select/,
     );
     stays(
-      'i1 %gate, i16 noundef range(i16 0, 2) %flag',
+      'i1 %gate, i16 noundef range(i16 -1, 2) %flag',
       '%low = trunc nsw i16 %flag to i1 | %r = select i1 %gate, i1 true, i1 %low | ret i1 %r',
     );
     assert.equal(

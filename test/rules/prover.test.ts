@@ -1,8 +1,9 @@
 // The samples stop most wrong candidates before the prover sees them, so random functions say little about the prover itself.
 import assert from 'node:assert/strict';
 import { ValueFacts } from '../../server/src/analysis/facts/value-facts';
+import { numberIn } from '../../server/src/passes/instcombine/algorithms/lane-evaluator';
 import { Circuit, constantBits } from '../../server/src/passes/instcombine/algorithms/search/circuit';
-import { Cone, inputsIn, numberIn } from '../../server/src/passes/instcombine/algorithms/search/cone';
+import { Cone, inputsIn } from '../../server/src/passes/instcombine/algorithms/search/cone';
 import { Diagrams, TOO_LARGE, TRUE } from '../../server/src/passes/instcombine/algorithms/search/diagrams';
 import { Prover } from '../../server/src/passes/instcombine/algorithms/search/prover';
 import { Noise } from '../../server/src/passes/instcombine/algorithms/search/samples';

@@ -1,7 +1,7 @@
 // Runs integer functions under the checker's semantics, to compare one with its fixed form. A value is an outcome for each lane.
 import assert from 'node:assert/strict';
 import { Op, opcodeName } from '../../server/src/ir/opcodes';
-import { fixAll, open } from '../support/ir';
+import { fixAll, open, reports } from '../support/ir';
 import { edgeValue } from './checker';
 import { POISON, UNDEFINED, choices, refines, semanticsOf } from './semantics';
 
@@ -116,6 +116,7 @@ export function assertFixRefines(text, random, runs = 120) {
     const show = lanes => (Array.isArray(lanes) ? lanes.map(lane => choices(lane).join('|')).join(' ') : lanes);
     assert.fail(`on ${inputs.map(show).join(', ')}\n${text}\ngives ${show(was)}, but\n${fixed}\ngives ${show(is)}`);
   }
-  assert.equal(fixAll(fixed, 'instcombine'), fixed);
+  // Fix-all leaves a mistake and its users alone, but its other fixes may take the mistake away.
+  if (reports(text, '').length === 0) assert.equal(fixAll(fixed, 'instcombine'), fixed);
   return fixed;
 }

@@ -22,7 +22,7 @@ export const makesPromises = ({ call, attachments }: Instruction): boolean =>
   call !== undefined && (call.resultAttributes !== undefined || attachments !== undefined || call.argumentAttributes.some(Boolean));
 
 /** Whether an instruction may give poison or undef although no operand is. */
-function mayCreatePoison(instruction: Instruction): boolean {
+export function mayCreatePoison(instruction: Instruction): boolean {
   const { op, operands, flags, type } = instruction;
   if (flags & POISONING_FLAGS) return true;
   switch (op) {

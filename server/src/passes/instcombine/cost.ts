@@ -1,5 +1,9 @@
-/** Whether a rewrite is worth making. */
-import { isRemovable } from '../../analysis/memory/effects';
+/**
+ * Whether a rewrite is worth making. Every instruction costs one. An intrinsic that stands for several plain instructions
+ * costs more when it is brought in, because LLVM prefers `zext (icmp ne x, 0)` to a call that happens to give the same.
+ */
+import { intrinsicOf, isRemovable } from '../../analysis/memory/effects';
+import type { IntrinsicName } from '../../ir/intrinsics';
 import { Op } from '../../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
 import { isNew } from '../../rewrite/rewrite';
@@ -7,21 +11,35 @@ import { isNew } from '../../rewrite/rewrite';
 /** How many instructions that go are counted. */
 const MOST_COUNTED = 64;
 
-/** By how many instructions the function shrinks when `result` stands for `root`. */
-export function savingOf(root: Instruction, result: Value): number {
-  const addedUses = new Map<Value, number>();
-  let saving = 0;
+// prettier-ignore
+const SURCHARGES: Partial<Record<IntrinsicName, number>> = {
+  umin: 1, umax: 1, smin: 1, smax: 1, abs: 1,
+  'uadd.sat': 1, 'usub.sat': 1, 'sadd.sat': 1, 'ssub.sat': 1,
+  ucmp: 2, scmp: 2,
+};
+
+function surchargeOf(instruction: Instruction): number {
+  const name = intrinsicOf(instruction)?.name;
+  return name === undefined ? 0 : (SURCHARGES[name] ?? 0);
+}
+
+/** What changes when `result` stands for `root`. Both figures are what goes, less what comes. */
+function balanceOf(root: Instruction, result: Value): { instructions: number; surcharges: number } {
+  const addedUses = new Map<Value, number>(),
+    balance = { instructions: 0, surcharges: 0 };
   const keep = (value: Value): void => {
     if (!isLocal(value)) return;
     const isFirst = !addedUses.has(value);
     addedUses.set(value, (addedUses.get(value) ?? 0) + 1);
     if (!isFirst || !isNew(value)) return;
-    saving--;
+    balance.instructions--;
+    balance.surcharges -= surchargeOf(value);
     value.operands.forEach(keep);
   };
   keep(result);
   for (let i = 0, going = [root]; i < going.length && i < MOST_COUNTED; i++) {
-    saving++;
+    balance.instructions++;
+    balance.surcharges += surchargeOf(going[i]);
     for (const operand of going[i].operands) {
       if (!isLocal(operand) || operand.op === Op.Argument || operand.op === Op.Phi) continue;
       const added = (addedUses.get(operand) ?? 0) - 1;
@@ -29,9 +47,18 @@ export function savingOf(root: Instruction, result: Value): number {
       if (operand.useCount + added === 0 && isRemovable(operand)) going.push(operand);
     }
   }
-  return saving;
+  return balance;
 }
 
-/** A rewrite that lowers the cost cannot be part of a cycle. */
+/** By how much the cost falls. LLVM leaves an intrinsic that is there already, so taking one apart earns no more than its count. */
+export function savingOf(root: Instruction, result: Value): number {
+  const { instructions, surcharges } = balanceOf(root, result);
+  return instructions + Math.min(surcharges, 0);
+}
+
+/** A rewrite that saves something leaves fewer instructions, so it cannot be part of a cycle. */
 export const ifCheaper = (root: Instruction, result: Value | undefined): Value | undefined =>
   result !== undefined && result !== root && savingOf(root, result) > 0 ? result : undefined;
+
+/** This is all that is asked of a pattern, since its replacement is the form that LLVM prefers. */
+export const addsNoInstruction = (root: Instruction, result: Value): boolean => balanceOf(root, result).instructions >= 0;

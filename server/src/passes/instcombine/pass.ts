@@ -3,11 +3,13 @@ import { ValueFacts } from '../../analysis/facts/value-facts';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import type { Instruction } from '../../ir/values';
 import { isExpressible } from '../../rewrite/dialect';
-import type { Evidence, Finding, Pass } from '../finding';
+import { keepsOperandForms } from '../../rewrite/operand-forms';
+import { Effect, type Evidence, type Finding, type Pass } from '../finding';
 import { Matcher } from './engine/matcher';
-import type { Combiner } from './rule';
+import { foldBySearch } from './folds/shorter-forms';
+import type { Combiner, FoldFinding } from './rule';
 import { ALL_RULES, foldsFor, hasFolds } from './table';
-import { evidenceOf, replacementClaim } from './wording';
+import { conditionsOf, groundsOf, replacementClaim } from './wording';
 
 /** What the `ignored` branches and assumptions say is left out. */
 export function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instruction[]): Combiner {
@@ -16,7 +18,7 @@ export function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instr
 }
 
 /** Afterwards, the combiner's facts hold the conditions that the finding rests on. */
-export function firstFinding(instruction: Instruction, combiner: Combiner): Finding | undefined {
+export function firstFinding(instruction: Instruction, combiner: Combiner): FoldFinding | undefined {
   const folds = foldsFor(instruction),
     facts = combiner.facts.at(instruction);
   for (let i = 0; i < folds.length; i++) {
@@ -28,7 +30,8 @@ export function firstFinding(instruction: Instruction, combiner: Combiner): Find
 }
 
 /** The analyses note every condition that told them anything. One is needed only if the finding is lost without it. */
-function neededEvidence(finding: Finding, noted: readonly Evidence[], analyses: FunctionAnalyses): readonly Evidence[] {
+function neededConditions(finding: Finding, noted: readonly Evidence[], analyses: FunctionAnalyses): readonly Evidence[] {
+  if (noted.length === 0) return noted;
   const claim = replacementClaim(finding);
   let ignored: readonly Instruction[] = [],
     needed = noted;
@@ -37,19 +40,25 @@ function neededEvidence(finding: Finding, noted: readonly Evidence[], analyses: 
       without = firstFinding(finding.instruction, combiner);
     if (without?.rule !== finding.rule || replacementClaim(without) !== claim) continue;
     ignored = [...ignored, source];
-    needed = evidenceOf(combiner.facts);
+    needed = conditionsOf(combiner.facts);
   }
   return needed;
 }
 
-/** Which of the conditions are needed is worked out only for a finding that is shown. */
-function withConditions(finding: Finding, { analyses, facts }: Combiner): Finding {
-  const noted = evidenceOf(facts);
-  let needed: readonly Evidence[] | undefined;
+/** The grounds are worked out only for a finding that is shown. */
+function withGrounds(finding: FoldFinding, { analyses, facts }: Combiner): FoldFinding {
+  const noted = conditionsOf(facts),
+    { instruction, subjects = [] } = finding;
+  let grounds: readonly Evidence[] | undefined;
+  const find = (): readonly Evidence[] =>
+    (grounds ??= groundsOf(subjects, neededConditions(finding, noted, analyses), new ValueFacts(analyses).at(instruction)));
   return {
     ...finding,
+    get grounds() {
+      return find();
+    },
     get evidence() {
-      return (needed ??= [...finding.evidence, ...neededEvidence(finding, noted, analyses)]);
+      return [...finding.evidence, ...find()];
     },
   };
 }
@@ -58,11 +67,21 @@ export const combineInstructions: Pass = {
   name: 'instcombine',
   rules: ALL_RULES,
   looksAt: hasFolds,
-  examiner(analyses) {
+  examiner(analyses, isFixing) {
     const combiner = combinerFor(analyses);
     return instruction => {
       const finding = firstFinding(instruction, combiner);
-      return finding === undefined || combiner.facts.used.length === 0 ? finding : withConditions(finding, combiner);
+      if (finding === undefined || isFixing) return finding;
+      return finding.subjects === undefined && combiner.facts.used.length === 0 ? finding : withGrounds(finding, combiner);
     };
   },
 };
+
+/** What the search finds at a reachable instruction that no fold simplifies. It is too slow to ask of every instruction. */
+export function searchedFinding(instruction: Instruction, analyses: FunctionAnalyses): Finding | undefined {
+  const combiner = combinerFor(analyses),
+    usual = firstFinding(instruction, combiner);
+  if (usual !== undefined && usual.rule.effect !== Effect.Canonicalises) return undefined;
+  const finding = foldBySearch(instruction, combiner);
+  return finding && keepsOperandForms(finding.rewrite, analyses) ? finding : undefined;
+}

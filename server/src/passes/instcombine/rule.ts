@@ -8,11 +8,13 @@ import { type Instruction, type Value, isLocal } from '../../ir/values';
 import { type Rewrite, type Step, erase, isNew, replace } from '../../rewrite/rewrite';
 import { Effect, type Evidence, type Finding, NO_EVIDENCE, type Rule } from '../finding';
 import type { Matcher } from './engine/matcher';
-import { replacementClaim, replacementTitle } from './wording';
+import { bypassedOperands, citeAll, replacementClaim, replacementTitle } from './wording';
 
 export interface Declaration {
   /** Why the rewrite is right, as the second half of a sentence. */
   readonly reason: string;
+  /** The reason adds nothing to the facts, so a message that has them leaves it out. */
+  readonly isToldByFacts?: boolean;
   /** `information` is for a fold that tells something about the program. What any front end leaves for the optimiser is a hint. */
   readonly level?: Level;
   /** The default is `Effect.Simplifies`. */
@@ -30,6 +32,10 @@ export interface Declaration {
 export interface FoldFinding extends Finding {
   /** The fact that decides this finding, which its message gives in place of the rule's reason. */
   readonly cause?: () => string | undefined;
+  /** The values whose ranges, bits or classes decide it. */
+  readonly subjects?: readonly Value[];
+  /** What is known of those, and the branches that it rests on. The pass fills this in. */
+  readonly grounds?: readonly Evidence[];
 }
 
 export class FoldRule implements Rule {
@@ -46,8 +52,15 @@ export class FoldRule implements Rule {
   }
 
   message(finding: FoldFinding): string {
-    const { claim = replacementClaim, reason } = this.declaration;
-    return `${claim(finding)}: ${finding.cause?.() ?? reason}`;
+    return `${(this.declaration.claim ?? replacementClaim)(finding)}: ${finding.cause?.() ?? this.explanationOf(finding)}`;
+  }
+
+  private explanationOf(finding: FoldFinding): string {
+    const { claim, reason, isToldByFacts } = this.declaration,
+      { grounds = NO_EVIDENCE } = finding,
+      facts = grounds.length > 0 || claim !== undefined ? grounds : bypassedOperands(finding);
+    if (facts.length === 0) return reason;
+    return isToldByFacts ? citeAll(facts) : `${reason}, since ${citeAll(facts)}`;
   }
 
   title(finding: Finding): string {
@@ -107,3 +120,7 @@ export const replacedCall = (rule: Rule, call: Instruction, result: Value | unde
 /** Gives a finding its deciding fact. The words are made only if the finding is shown. */
 export const because = (finding: Finding | undefined, cause: () => string | undefined): FoldFinding | undefined =>
   finding && { ...finding, cause };
+
+/** Says that what the analyses know of these values decides the finding. Its message then gives that, with lines. */
+export const decidedBy = (finding: Finding | undefined, subjects: readonly Value[]): FoldFinding | undefined =>
+  finding && { ...finding, subjects };

@@ -95,7 +95,7 @@ const structural = (...own: Fold[]): Fold[] => [removeUnused, foldConstants, ...
  * What says most comes first: that the instruction is not needed, then that it can be cheaper, then its usual form.
  * The `early` folds go before the patterns. The `onIntegers` ones follow them, and see only integers that the analyses can hold.
  */
-function arithmetic({ early = [], onIntegers = [] }: { early?: Fold[]; onIntegers?: Fold[] } = {}): Fold[] {
+function arithmetic({ early = [], onIntegers = [], last = [] }: { early?: Fold[]; onIntegers?: Fold[]; last?: Fold[] } = {}): Fold[] {
   return [
     removeUnused,
     foldConstants,
@@ -109,6 +109,7 @@ function arithmetic({ early = [], onIntegers = [] }: { early?: Fold[]; onInteger
     shorterForms.foldToShorterForm,
     selectArms.foldSelectArms,
     canonicalPatterns,
+    ...last,
     constants.putConstantLast,
   ];
 }
@@ -150,8 +151,8 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
   [Op.Shl]: arithmetic({ onIntegers: [collectTerms, ...SHIFT] }),
   [Op.LShr]: arithmetic({ onIntegers: SHIFT }),
   [Op.AShr]: arithmetic({ onIntegers: SHIFT }),
-  [Op.And]: arithmetic({ early: [foldClassTests], onIntegers: [...LOGIC, casts.foldMaskedWidth] }),
-  [Op.Or]: arithmetic({ early: [foldClassTests], onIntegers: LOGIC }),
+  [Op.And]: arithmetic({ early: [foldClassTests], onIntegers: [bitwise.substituteInLogic, comparisons.mergeComparedParts, ...LOGIC, casts.foldMaskedWidth] }),
+  [Op.Or]: arithmetic({ early: [foldClassTests], onIntegers: [bitwise.substituteInLogic, comparisons.mergeComparedParts, ...LOGIC] }),
   [Op.Xor]: arithmetic({ early: [foldClassTests], onIntegers: [...LOGIC, collectTerms] }),
 
   [Op.FAdd]: arithmetic({ early: [foldSoleFloat] }),
@@ -162,14 +163,14 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
   [Op.FPTrunc]: PLAIN, [Op.FPExt]: PLAIN, [Op.FPToUI]: PLAIN, [Op.FPToSI]: PLAIN, [Op.UIToFP]: PLAIN, [Op.SIToFP]: PLAIN,
   [Op.PtrToInt]: structural(addresses.foldPointerToInteger).map(unlessExposing),
   [Op.PtrToAddr]: structural(), [Op.IntToPtr]: structural(), [Op.AddrSpaceCast]: structural(),
-  [Op.BitCast]: arithmetic({ early: [addresses.foldBitcast, stores.foldCastOfLoad] }),
+  [Op.BitCast]: arithmetic({ early: [addresses.foldBitcast, vectors.foldBitcastOfLane, stores.foldCastOfLoad] }),
 
   [Op.ICmp]: arithmetic({
     early: [pointerComparisons.foldPointerComparison, pointerComparisons.foldTableComparison],
     onIntegers: [withConstants.solveComparison, foldDemandedBits, absorbComplements],
   }),
   [Op.FCmp]: arithmetic({ early: [floatClasses.foldFloatComparison, pointerComparisons.foldTableComparison] }),
-  [Op.Select]: arithmetic({ early: [foldClassTests, foldSoleFloat], onIntegers: [absorbComplements] }),
+  [Op.Select]: arithmetic({ early: [foldClassTests, foldSoleFloat, overflow.foldSaturation], onIntegers: [absorbComplements], last: [selects.foldLogicalSelect] }),
   [Op.Freeze]: structural(),
   [Op.Phi]: [removeUnused, phis.foldPhi],
 
@@ -177,7 +178,7 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
   [Op.ExtractElement]: structural(vectors.foldExtractElement),
   [Op.InsertElement]: structural(vectors.foldLanes),
   [Op.ShuffleVector]: structural(vectors.foldLanes, vectors.foldBlend),
-  [Op.ExtractValue]: [...structural(aggregates.foldExtractValue, overflow.foldOverflowMember), shorterForms.foldToShorterForm],
+  [Op.ExtractValue]: structural(aggregates.foldExtractValue, aggregates.foldExtractOfLoad, overflow.foldOverflowMember),
   [Op.InsertValue]: structural(aggregates.foldInsertValue),
 
   [Op.Alloca]: [removeUnused, allocations.foldAlloca],

@@ -40,6 +40,8 @@ export class Match implements Scope {
   /** 1 where an operation's first two operands are matched the other way round. */
   readonly swaps: number[] = [];
   readonly predicates: number[] = [];
+  /** The values whose ranges, bits or classes a guard has relied on. */
+  subjects: Value[] | undefined = undefined;
   lane = 0;
   ownBits = 0;
 
@@ -81,11 +83,13 @@ export class Match implements Scope {
   }
 
   nonZero(x: Slot): boolean {
-    return this.facts.isNonZero(this.values[x]);
+    const isKnown = this.facts.isNonZero(this.values[x]);
+    this.about(x, isKnown && this.facts.range(this.values[x])?.has(0n) !== true);
+    return isKnown;
   }
 
   nonNegative(x: Slot): boolean {
-    return this.facts.isNonNegative(this.values[x]);
+    return this.about(x, this.facts.isNonNegative(this.values[x]));
   }
 
   powerOfTwo(x: Slot): boolean {
@@ -105,31 +109,36 @@ export class Match implements Scope {
   }
 
   disjoint(x: Slot, y: Slot): boolean {
-    return this.facts.areDisjoint(this.values[x], this.values[y]);
+    return this.about(y, this.about(x, this.facts.areDisjoint(this.values[x], this.values[y])));
   }
 
   clear(x: Slot, mask: bigint): boolean {
-    return this.facts.areClear(this.values[x], mask);
+    return this.about(x, this.facts.areClear(this.values[x], mask));
   }
 
   signBits(x: Slot, count: bigint): boolean {
-    return this.facts.signBits(this.values[x]) >= count;
+    return this.about(x, this.facts.signBits(this.values[x]) >= count);
   }
 
   is(x: Slot, predicate: number, constant: bigint): boolean {
     const range = this.facts.range(this.values[x]);
-    return range?.compare(predicate, Range.single(range.width, constant)) === true;
+    return this.about(x, range?.compare(predicate, Range.single(range.width, constant)) === true);
   }
 
   holds(x: Slot, predicate: number, y: Slot): boolean {
-    return this.facts.holds(predicate, this.values[x], this.values[y]);
+    return this.about(y, this.about(x, this.facts.holds(predicate, this.values[x], this.values[y])));
   }
 
   holdsInStep(x: Slot, predicate: number, y: Slot): boolean {
-    return this.facts.compare(predicate, this.values[x], this.values[y]) === true;
+    return this.about(y, this.about(x, this.facts.compare(predicate, this.values[x], this.values[y]) === true));
   }
 
   never(x: Slot, classes: number): boolean {
-    return (floatClassesOf(this.values[x], this.facts) & classes) === 0;
+    return this.about(x, (floatClassesOf(this.values[x], this.facts) & classes) === 0);
+  }
+
+  private about(x: Slot, isKnown: boolean): boolean {
+    if (isKnown) (this.subjects ??= []).push(this.values[x]);
+    return isKnown;
   }
 }

@@ -9,9 +9,8 @@ import { type Type, TypeKind, shapedLike } from '../../../ir/types';
 import type { Constant, Instruction, Value } from '../../../ir/values';
 import { isExpressible } from '../../../rewrite/dialect';
 import { isNew } from '../../../rewrite/rewrite';
-import type { Finding } from '../../finding';
-import { savingOf } from '../cost';
-import { replaced } from '../rule';
+import { addsNoInstruction } from '../cost';
+import { type FoldFinding, decidedBy, replaced } from '../rule';
 import { evaluateFormula } from './formula';
 import { Match, everyLane, laneOf } from './match';
 import { Kind, NONE, Stage, type Term } from './packed';
@@ -31,7 +30,8 @@ function isLiteral({ kind, detail }: Term, lane: Constant): boolean {
 
 const hasLiteralInEveryLane = (term: Term, value: Value): boolean => everyLane(value, term.link === NONE, lane => isLiteral(term, lane));
 
-const isPlainNumber = ({ scalar: { bits, format } }: Type): boolean => bits > 0 && (format === undefined || fitsInNumber(format));
+const isPlainNumber = ({ scalar: { kind, format } }: Type): boolean =>
+  kind === TypeKind.Integer || (format !== undefined && fitsInNumber(format));
 
 /** A rule speaks of one lane, so a `bitcast` must keep the lanes apart. */
 const keepsLanes = ({ type, operands: [{ type: from }] }: Instruction): boolean =>
@@ -54,12 +54,15 @@ export class Matcher {
   }
 
   /** Tries the rules of one stage. The facts must be those at the instruction. */
-  examine(instruction: Instruction, stage: Stage): Finding | undefined {
+  examine(instruction: Instruction, stage: Stage): FoldFinding | undefined {
     const cases = casesFor(instruction, stage);
     for (let i = 0; i < cases.length; i++) {
       this.facts.forgetUsed();
       const finding = replaced(cases[i].rule, instruction, this.apply(cases[i], instruction));
-      if (finding !== undefined && isExpressible(finding.rewrite, this.facts.analyses.body.module)) return finding;
+      if (finding !== undefined && isExpressible(finding.rewrite, this.facts.analyses.body.module)) {
+        const { subjects } = this.match;
+        return subjects === undefined ? finding : decidedBy(finding, subjects);
+      }
     }
     return undefined;
   }
@@ -133,6 +136,7 @@ export class Matcher {
       { values } = match,
       root = values[0] as Instruction;
     if (candidate.refusesPointers && root.type.scalar.kind === TypeKind.Pointer) return false;
+    match.subjects = undefined;
     let lanes = 1;
     for (let slot = 0; slot < pattern.length; slot++) {
       if (values[slot].type.scalar.bits > MAX_EVALUATED_BITS) return false;
@@ -152,7 +156,10 @@ export class Matcher {
     match.lane = 0;
     const result = (this.result = new Replacement(match, candidate, lanes).build(candidate.replacement, root.type));
     return (
-      result !== undefined && result !== root && result.type === root.type && (!isNew(result) || isNew(root) || savingOf(root, result) >= 0)
+      result !== undefined &&
+      result !== root &&
+      result.type === root.type &&
+      (!isNew(result) || isNew(root) || addsNoInstruction(root, result))
     );
   }
 }

@@ -1,12 +1,14 @@
 /** `extractvalue` and `insertvalue`. */
+import { isPlainAccess } from '../../../analysis/memory/effects';
 import { elementOf } from '../../../ir/constants';
 import { Op } from '../../../ir/opcodes';
 import { lengthOf } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
-import { newMemberAccess } from '../../../rewrite/build';
-import { isNew, newInstruction } from '../../../rewrite/rewrite';
+import { newLoad, newMemberAccess } from '../../../rewrite/build';
+import { isNew, newInstruction, replace } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
-import { type Fold, replaced, rules } from '../rule';
+import { hasOneUse } from '../build';
+import { type Fold, found, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'extract-inserted': {
@@ -46,12 +48,16 @@ export const RULES = rules({
     ],
   },
   'insert-overwritten': {
-    reason: 'the member that was inserted before is overwritten here',
+    reason: 'the member that was inserted before is overwritten',
     example: ['%a = insertvalue { i32, i32 } %s, i32 %x, 0', '%r = insertvalue { i32, i32 } %a, i32 %y, 0', 'ret { i32, i32 } %r'],
   },
   'insert-poison': {
     reason: 'what is there already will do for poison',
     example: ['%r = insertvalue { i32, i32 } %s, i32 poison, 0', 'ret { i32, i32 } %r'],
+  },
+  'extract-loaded': {
+    reason: 'only the first member of what is loaded is used',
+    example: ['%pair = load { ptr, i64 }, ptr %p, align 8', '%r = extractvalue { ptr, i64 } %pair, 0', 'ret ptr %r'],
   },
 });
 
@@ -96,6 +102,15 @@ export const foldExtractValue: Fold = extract => {
     extract,
     newMemberAccess(Op.ExtractValue, extract.writtenType, [...whole.operands], [...pathOf(whole), ...path]),
   );
+};
+
+/** The first member lies at the aggregate's own address. Any other would need a `getelementptr`, and so save nothing. */
+export const foldExtractOfLoad: Fold = extract => {
+  const [load] = extract.operands;
+  if (!hasOneUse(load) || load.op !== Op.Load || !isPlainAccess(load) || load.alignLog < 0 || pathOf(extract).some(index => index > 0))
+    return undefined;
+  const added = newLoad(extract.writtenType, load.operands[0], load.alignLog);
+  return found(RULES['extract-loaded'], extract, [{ kind: 'insert', instruction: load, added }, ...replace(extract, added)]);
 };
 
 /** The aggregate that a chain of insertions puts together again. */

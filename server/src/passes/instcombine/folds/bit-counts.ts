@@ -14,7 +14,7 @@ export const RULES = rules({
       'bitreverse (lshr (bitreverse x), y) => shl x, y',
       'bitreverse x:i1 => x',
     ],
-    example: [],
+    example: ['%t1 = call i32 @llvm.bswap.i32(i32 %x)', '%r = call i32 @llvm.bswap.i32(i32 %t1)', 'ret i32 %r'],
   },
   'ctpop-order': {
     reason: 'the order of the bits does not change their number',
@@ -24,12 +24,12 @@ export const RULES = rules({
       'ctpop (shl nuw x, y) => ctpop x',
       'ctpop (lshr exact x, y) => ctpop x',
     ],
-    example: [],
+    example: ['%t1 = call i32 @llvm.bswap.i32(i32 %x)', '%r = call i32 @llvm.ctpop.i32(i32 %t1)', 'ret i32 %r'],
   },
   'ctpop-known': {
     reason: 'the value has at most one bit set',
     patterns: ['ctpop x => x if clear(x, ONES - 1)', 'ctpop x => 1 if powerOfTwo(x)'],
-    example: [],
+    example: ['%bit = and i32 %x, 1', '%r = call i32 @llvm.ctpop.i32(i32 %bit)', 'ret i32 %r'],
   },
   'ctpop-parts': {
     reason: 'the bits can be counted at once',
@@ -41,12 +41,12 @@ export const RULES = rules({
       'ctpop (and (not x), (add x, -1)) => cttz x, false',
       'ctpop (or x, (neg x)) => sub {W}, (cttz x, false)',
     ],
-    example: [],
+    example: ['%t1 = xor i32 %x, -1', '%t2 = call i32 @llvm.ctpop.i32(i32 %t1)', '%r = sub i32 32, %t2', 'ret i32 %r'],
   },
   'count-reversed': {
     reason: 'reversing exchanges leading and trailing zeros',
     patterns: ['ctlz (bitreverse x), C => cttz x, C', 'cttz (bitreverse x), C => ctlz x, C'],
-    example: [],
+    example: ['%t1 = call i32 @llvm.bitreverse.i32(i32 %x)', '%r = call i32 @llvm.ctlz.i32(i32 %t1, i1 true)', 'ret i32 %r'],
   },
   'cttz-lowest-bit': {
     reason: 'the operation keeps the lowest bit that is set',
@@ -57,7 +57,7 @@ export const RULES = rules({
       'cttz (select c, x, (neg x)), C => cttz x, C',
       'cttz (select c, (neg x), x), C => cttz x, C',
     ],
-    example: [],
+    example: ['%t1 = sub i32 0, %x', '%r = call i32 @llvm.cttz.i32(i32 %t1, i1 true)', 'ret i32 %r'],
   },
   'count-shifted': {
     reason: 'the count follows from the amount of the shift',
@@ -72,7 +72,7 @@ export const RULES = rules({
       '[ctlz|cttz] x:i1, true => false',
       '[ctlz|cttz] x:i1, false => not x',
     ],
-    example: [],
+    example: ['%t1 = shl i32 5, %x', '%r = call i32 @llvm.cttz.i32(i32 %t1, i1 true)', 'ret i32 %r'],
   },
   'count-lowest-bit': {
     reason: 'the position of the lowest bit is the number of trailing zeros',
@@ -80,7 +80,13 @@ export const RULES = rules({
       'xor (ctlz (and x, (neg x)), true), {W - 1} => cttz x, true if isPowerOfTwo(W)',
       'sub {W - 1}, (ctlz (and x, (neg x)), true) => cttz x, true',
     ],
-    example: [],
+    example: [
+      '%t1 = sub i32 0, %x',
+      '%t2 = and i32 %x, %t1',
+      '%t3 = call i32 @llvm.ctlz.i32(i32 %t2, i1 true)',
+      '%r = xor i32 %t3, 31',
+      'ret i32 %r',
+    ],
   },
   'funnel-by-zero': {
     reason: 'a funnel shift by a multiple of the width gives one operand',
@@ -91,12 +97,12 @@ export const RULES = rules({
       'fshr x, y, z => y if isPowerOfTwo(W) && clear(z, W - 1)',
       '[fshl|fshr] C, C, z => C if C == 0 || C == ONES',
     ],
-    example: [],
+    example: ['%r = call i32 @llvm.fshl.i32(i32 %x, i32 %y, i32 256)', 'ret i32 %r'],
   },
   'funnel-half': {
     reason: 'one half of the funnel adds nothing',
     patterns: ['fshl x, 0, C => shl x, {C % W}', 'fshl 0, x, C => lshr x, {W - C % W} if C % W != 0'],
-    example: [],
+    example: ['%r = call i32 @llvm.fshl.i32(i32 %x, i32 0, i32 5)', 'ret i32 %r'],
   },
   'funnel-amount': {
     reason: 'a funnel shift takes its amount modulo the width already',
@@ -105,7 +111,7 @@ export const RULES = rules({
       '[fshl|fshr] x, y, (urem z, {W}) => [fshl|fshr] x, y, z',
       '[fshl|fshr] x, x, (sub C, z) => [fshr|fshl] x, x, z if isPowerOfTwo(W) && C % W == 0',
     ],
-    example: [],
+    example: ['%t1 = and i32 %z, 255', '%r = call i32 @llvm.fshl.i32(i32 %x, i32 %y, i32 %t1)', 'ret i32 %r'],
   },
   'funnel-by-hand': {
     reason: 'the two shifts together are a funnel shift',
@@ -123,12 +129,12 @@ export const RULES = rules({
       'or (shl x, z), (lshr y, (sub {W}, z)) => fshl x, y, z',
       'or (lshr x, z), (shl y, (sub {W}, z)) => fshr y, x, z',
     ],
-    example: [],
+    example: ['%t1 = shl i32 %x, 8', '%t2 = lshr i32 %y, 24', '%r = or i32 %t1, %t2', 'ret i32 %r'],
   },
   'funnel-constant': {
-    reason: 'a funnel shift by a constant usually goes left, by less than the width',
+    reason: 'LLVM makes a funnel shift by a constant go left, by less than the width',
     effect: Effect.Canonicalises,
     patterns: ['fshr x, y, C => fshl x, y, {W - C % W} if C % W != 0', 'fshl x, y, C => fshl x, y, {C % W} if C >= W'],
-    example: [],
+    example: ['%r = call i32 @llvm.fshr.i32(i32 %x, i32 %y, i32 3)', 'ret i32 %r'],
   },
 });

@@ -2,42 +2,43 @@
 import { Effect } from '../../finding';
 import { unchangedOperand, withoutUndemandedSteps } from '../algorithms/demanded-bits';
 import { withComplementsAbsorbed } from '../algorithms/opposites';
+import { logicUnderEquality } from '../algorithms/substitute';
 import { minimisedLogic } from '../algorithms/truth-table';
-import { type Fold, replaced, rules } from '../rule';
+import { type Fold, decidedBy, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'and-zero': {
-    reason: 'and with zero clears every bit',
+    reason: '`and` with zero clears every bit',
     patterns: ['and x, 0 => 0'],
-    example: [],
+    example: ['%r = and i32 %x, 0', 'ret i32 %r'],
   },
   'and-ones': {
-    reason: 'and with all ones keeps every bit',
+    reason: '`and` with all ones keeps every bit',
     patterns: ['and x, -1 => x'],
-    example: [],
+    example: ['%r = and i32 %x, -1', 'ret i32 %r'],
   },
   'and-self': {
-    reason: 'and with itself changes nothing',
+    reason: '`and` with itself changes nothing',
     level: 'information',
     patterns: ['and x, x => x'],
-    example: [],
+    example: ['%r = and i32 %x, %x', 'ret i32 %r'],
   },
   'and-complement': {
     reason: 'a value and its complement share no bit',
     level: 'information',
     patterns: ['and (not x), x => 0'],
-    example: ['%n = xor <2 x i32> %v, <i32 -1, i32 poison>', '%r = and <2 x i32> %n, %v', 'ret <2 x i32> %r'],
+    example: ['%not = xor i32 %x, -1', '%r = and i32 %not, %x', 'ret i32 %r'],
   },
   'and-absorb': {
-    reason: 'the or only adds bits that the and takes away',
+    reason: 'the `or` only adds bits that the `and` takes away',
     level: 'information',
     patterns: ['and (or x, y), x => x'],
-    example: [],
+    example: ['%t1 = or i32 %x, %y', '%r = and i32 %t1, %x', 'ret i32 %r'],
   },
   'and-constants': {
     reason: 'the two masks can be combined',
     patterns: ['and (and x, C1), C2 => and x, {C1 & C2} if (C1 & C2) != C1'],
-    example: [],
+    example: ['%t1 = and i32 %x, 5', '%r = and i32 %t1, 3', 'ret i32 %r'],
   },
   'and-of-nots': {
     reason: 'one negation does for both, by De Morgan’s law',
@@ -47,59 +48,59 @@ export const RULES = rules({
   'and-single-bit': {
     reason: 'the value has at most one bit set',
     patterns: ['and x, (neg x) => x if powerOfTwoOrZero(x)', 'and x, (add x, -1) => 0 if powerOfTwoOrZero(x)'],
-    example: [],
+    example: ['%bit = shl i32 1, %x', '%below = add i32 %bit, -1', '%r = and i32 %bit, %below', 'ret i32 %r'],
   },
   'or-zero': {
-    reason: 'or with zero changes nothing',
+    reason: '`or` with zero changes nothing',
     patterns: ['or x, 0 => x'],
-    example: [],
+    example: ['%r = or i32 %x, 0', 'ret i32 %r'],
   },
   'or-ones': {
-    reason: 'or with all ones sets every bit',
+    reason: '`or` with all ones sets every bit',
     patterns: ['or x, -1 => -1'],
-    example: [],
+    example: ['%r = or i32 %x, -1', 'ret i32 %r'],
   },
   'or-self': {
-    reason: 'or with itself changes nothing',
+    reason: '`or` with itself changes nothing',
     level: 'information',
     patterns: ['or x, x => x'],
-    example: [],
+    example: ['%r = or i32 %x, %x', 'ret i32 %r'],
   },
   'or-complement': {
     reason: 'a value and its complement have every bit between them',
     level: 'information',
     patterns: ['or (not x), x => -1'],
-    example: [],
+    example: ['%t1 = xor i32 %x, -1', '%r = or i32 %t1, %x', 'ret i32 %r'],
   },
   'or-absorb': {
-    reason: 'the and has no bit that the other operand lacks',
+    reason: 'the `and` has no bit that the other operand lacks',
     level: 'information',
     patterns: ['or (and x, y), x => x'],
-    example: [],
+    example: ['%t1 = and i32 %x, %y', '%r = or i32 %t1, %x', 'ret i32 %r'],
   },
   'or-constants': {
     reason: 'the two masks can be combined',
     patterns: ['or (or x, C1), C2 => or x, {C1 | C2} if (C1 | C2) != C1'],
-    example: [],
+    example: ['%t1 = or i32 %x, 5', '%r = or i32 %t1, 3', 'ret i32 %r'],
   },
   'or-of-nots': {
     reason: 'one negation does for both, by De Morgan’s law',
     patterns: ['or n@(not x), m@(not y) => not (and x, y) if oneUse(n) && oneUse(m)'],
-    example: [],
+    example: ['%t1 = xor i32 %x, -1', '%t2 = xor i32 %y, -1', '%r = or i32 %t1, %t2', 'ret i32 %r'],
   },
   'xor-zero': {
-    reason: 'xor with zero changes nothing',
+    reason: '`xor` with zero changes nothing',
     patterns: ['xor x, 0 => x'],
-    example: [],
+    example: ['%r = xor i32 %x, 0', 'ret i32 %r'],
   },
   'xor-self': {
-    reason: 'xor with itself clears every bit',
+    reason: '`xor` with itself clears every bit',
     level: 'information',
     patterns: ['xor x, x => 0'],
-    example: [],
+    example: ['%r = xor i32 %x, %x', 'ret i32 %r'],
   },
   'xor-cancel': {
-    reason: 'xor with the same value twice cancels',
+    reason: '`xor` with the same value twice cancels',
     level: 'information',
     patterns: ['xor (xor x, y), y => x'],
     example: ['%a = xor i32 %y, %x', '%r = xor i32 %y, %a', 'ret i32 %r'],
@@ -117,17 +118,17 @@ export const RULES = rules({
       'not (sub C, x) => add x, {~C}',
       'xor (lshr (xor x, C1), C2), C3 => xor (lshr x, C2), {(C1 >> C2) ^ C3} if C2 < W',
     ],
-    example: [],
+    example: ['%t1 = xor i32 %x, 5', '%r = xor i32 %t1, 3', 'ret i32 %r'],
   },
   'xor-of-nots': {
     reason: 'the two negations cancel',
     patterns: ['xor (not x), (not y) => xor x, y'],
-    example: [],
+    example: ['%t1 = xor i32 %x, -1', '%t2 = xor i32 %y, -1', '%r = xor i32 %t1, %t2', 'ret i32 %r'],
   },
   'not-comparison': {
     reason: 'the opposite comparison needs no negation',
     patterns: ['not n@(icmp p x, y) => icmp {inverse(p)} x, y if oneUse(n)'],
-    example: [],
+    example: ['%t1 = icmp ult i32 %x, %y', '%r = xor i1 %t1, true', 'ret i1 %r'],
   },
   'logic-of-casts': {
     reason: 'one cast of the result does for both operands',
@@ -135,7 +136,7 @@ export const RULES = rules({
       '[and|or|xor] n@(cast=[[zext|sext]] x), m@(cast y) => cast ([and|or|xor] x, y) if oneUse(n) && oneUse(m)',
       '[and|or|xor] n@(trunc x), m@(trunc y) => trunc ([and|or|xor] x, y) if oneUse(n) && oneUse(m)',
     ],
-    example: [],
+    example: ['%t1 = zext i32 %x to i64', '%t2 = zext i32 %y to i64', '%r = and i64 %t1, %t2', 'ret i64 %r'],
   },
   'logic-of-boolean': {
     reason: 'a widened boolean only chooses',
@@ -149,7 +150,7 @@ export const RULES = rules({
       'xor (zext b:i1), C => select b, {C ^ 1}, C',
       'or (zext b:i1), C => select b, {C | 1}, C',
     ],
-    example: [],
+    example: ['%t1 = sext i1 %b to i32', '%r = and i32 %t1, %x', 'ret i32 %r'],
   },
   'logic-of-tests': {
     reason: 'one test of the combined bits does for both',
@@ -164,8 +165,10 @@ export const RULES = rules({
       'xor (icmp slt x, 0), (icmp sgt y, -1) => icmp sgt (xor x, y), -1',
       'and (icmp ult x, C), (icmp ult y, C) => icmp ult (or x, y), C if isPowerOfTwo(C)',
       'or (icmp ugt x, C), (icmp ugt y, C) => icmp ugt (or x, y), C if isMask(C)',
+      'or (icmp slt (and x, y), 0), (icmp sgt (or x, y), -1) => icmp sgt (xor x, y), -1',
+      'and (icmp sgt (and x, y), -1), (icmp slt (or x, y), 0) => icmp slt (xor x, y), 0',
     ],
-    example: [],
+    example: ['%t1 = icmp eq i32 %x, 0', '%t2 = icmp eq i32 %y, 0', '%r = and i1 %t1, %t2', 'ret i1 %r'],
   },
   'logic-of-masks': {
     reason: 'one test under both masks does for both',
@@ -177,15 +180,30 @@ export const RULES = rules({
       'xor (icmp [eq|ne] (and x, C), 0), (icmp [eq|ne] (and y, C), 0) => icmp ne (and (xor x, y), C), 0 if isPowerOfTwo(C)',
       'xor (icmp eq (and x, C), 0), (icmp ne (and y, C), 0) => icmp eq (and (xor x, y), C), 0 if isPowerOfTwo(C)',
     ],
-    example: [],
+    example: [
+      '%t1 = and i32 %x, %y',
+      '%t2 = icmp eq i32 %t1, %y',
+      '%t3 = and i32 %x, %z',
+      '%t4 = icmp eq i32 %t3, %z',
+      '%r = and i1 %t2, %t4',
+      'ret i1 %r',
+    ],
   },
   'logic-two-ranges': {
     reason: 'the two ranges differ in just one bit',
     patterns: [
       `[or|and] (icmp [ult|ugt] (add x, C1), D), (icmp [ult|ugt] (add x, C2), D) => icmp [ult|ugt] (add (and x, {~(C1 - C2)}), C1), D
         if isPowerOfTwo(wrap(C1 - C2)) && [D|(D+1)] > 0 && (-C1 & mask(trailingZeros(wrap(C1 - C2)) + 1)) + [D|(D+1)] <= wrap(C1 - C2)`,
+      '[or|and] (icmp [eq|ne] x, C1), (icmp [eq|ne] x, C2) => icmp [eq|ne] (and x, {~(C1 ^ C2)}), {C1 & C2} if isPowerOfTwo(C1 ^ C2)',
     ],
-    example: [],
+    example: [
+      '%t1 = add i32 %x, 12',
+      '%t2 = icmp ult i32 %t1, 4',
+      '%t3 = add i32 %x, 4',
+      '%t4 = icmp ult i32 %t3, 4',
+      '%r = or i1 %t2, %t4',
+      'ret i1 %r',
+    ],
   },
   'logic-wrapping-test': {
     reason: 'subtracting one makes zero the greatest value',
@@ -195,7 +213,7 @@ export const RULES = rules({
       'or (icmp eq x, C1), (icmp ugt (add x, C2), y) => icmp uge (add x, {C2 - 1}), y if wrap(C1 + C2) == 0',
       'and (icmp ne x, C1), (icmp ule (add x, C2), y) => icmp ult (add x, {C2 - 1}), y if wrap(C1 + C2) == 0',
     ],
-    example: [],
+    example: ['%t1 = icmp eq i32 %x, 0', '%t2 = icmp ugt i32 %x, %y', '%r = or i1 %t1, %t2', 'ret i1 %r'],
   },
   'logic-choice': {
     reason: 'a condition and its negation choose between two values',
@@ -204,7 +222,7 @@ export const RULES = rules({
       'or (select c, x, false), (select (not c), y, false) => select c, x, y',
       'or (select c, x, 0), (select c, 0, y) => select c, x, y',
     ],
-    example: [],
+    example: ['%t1 = and i1 %c, %x', '%t2 = xor i1 %c, true', '%t3 = and i1 %t2, %y', '%r = or i1 %t1, %t3', 'ret i1 %r'],
   },
   'logic-range-check': {
     reason: 'one unsigned comparison also rules out the negative values',
@@ -212,7 +230,24 @@ export const RULES = rules({
       'and (icmp sgt x, -1), (icmp p x, y) => icmp {toUnsigned(p)} x, y if (p == slt || p == sle) && nonNegative(y)',
       'or (icmp slt x, 0), (icmp p x, y) => icmp {toUnsigned(p)} x, y if (p == sgt || p == sge) && nonNegative(y)',
     ],
-    example: [],
+    example: [
+      '%size = and i32 %n, 255',
+      '%low = icmp sgt i32 %i, -1',
+      '%high = icmp slt i32 %i, %size',
+      '%r = and i1 %low, %high',
+      'ret i1 %r',
+    ],
+  },
+  'logic-substitute': {
+    reason: 'the equality tells what the other test gives',
+    level: 'information',
+    example: [
+      '%zero = icmp eq i32 %x, 0',
+      '%product = mul i32 %x, %y',
+      '%none = icmp eq i32 %product, 0',
+      '%r = or i1 %zero, %none',
+      'ret i1 %r',
+    ],
   },
   'logic-narrow': {
     reason: 'the operation needs only the bits that the value had before it was widened',
@@ -222,11 +257,10 @@ export const RULES = rules({
       'and n@(sext x), C => zext (and x, {C}) if oneUse(n) && C <= mask(width(x))',
       '[or|xor] n@(zext x), C => zext ([or|xor] x, {C}) if oneUse(n) && C <= mask(width(x))',
     ],
-    example: [],
+    example: ['%t1 = zext i8 %x to i32', '%r = and i32 %t1, 3', 'ret i32 %r'],
   },
   'known-bits': {
-    reason: 'the other operand changes no bit that is not known already',
-    level: 'information',
+    reason: 'the operation changes no bit',
     example: ['%a = lshr i32 %x, 24', '%r = and i32 %a, 255', 'ret i32 %r'],
   },
   'demanded-bits': {
@@ -241,13 +275,24 @@ export const RULES = rules({
     reason: 'the operands can absorb the complement',
     example: ['%a = xor i32 %x, -1', '%k = add i32 %a, %y', '%r = xor i32 %k, -1', 'ret i32 %r'],
   },
+  'logic-overflow-test': {
+    reason: 'one of the tests for overflow says what the other does',
+    patterns: [
+      '[and|or] n@(icmp [uge|ult] (add x, y), x), (icmp [uge|ult] (add x, y), y) => icmp [uge|ult] (not x), y',
+      '[or|and] (icmp [ne|eq] (add x, y), 0), (icmp [ult|uge] (add x, y), x) => [true|false] if nonZero(x)',
+      '[and|or] (icmp [ne|eq] x, y), (icmp [uge|ult] (sub x, y), x) => icmp [ult|uge] x, y if nonZero(y)',
+    ],
+    example: ['%t1 = add i32 %x, %y', '%t2 = icmp uge i32 %t1, %x', '%t3 = icmp uge i32 %t1, %y', '%r = and i1 %t2, %t3', 'ret i1 %r'],
+  },
 });
 
 export const foldDemandedBits: Fold = (instruction, { facts }) =>
-  replaced(RULES['known-bits'], instruction, unchangedOperand(instruction, facts)) ??
+  decidedBy(replaced(RULES['known-bits'], instruction, unchangedOperand(instruction, facts)), instruction.operands) ??
   replaced(RULES['demanded-bits'], instruction, withoutUndemandedSteps(instruction, facts));
 
 export const minimiseLogic: Fold = (instruction, { facts }) =>
   replaced(RULES['truth-table'], instruction, minimisedLogic(instruction, facts));
 
 export const absorbComplements: Fold = instruction => replaced(RULES['absorb-not'], instruction, withComplementsAbsorbed(instruction));
+
+export const substituteInLogic: Fold = (logic, combiner) => replaced(RULES['logic-substitute'], logic, logicUnderEquality(logic, combiner));

@@ -8,13 +8,13 @@ export const RULES = rules({
     reason: 'no unsigned value is below zero',
     level: 'information',
     patterns: ['icmp ult x, 0 => false'],
-    example: [],
+    example: ['%r = icmp ult i32 %x, 0', 'ret i1 %r'],
   },
   'icmp-at-least-zero': {
     reason: 'every unsigned value is at least zero',
     level: 'information',
     patterns: ['icmp uge x, 0 => true'],
-    example: [],
+    example: ['%r = icmp uge i32 %x, 0', 'ret i1 %r'],
   },
   'icmp-of-boolean': {
     reason: 'the value is a boolean already',
@@ -27,7 +27,7 @@ export const RULES = rules({
       'icmp uge x, true => x',
       'icmp sle x, true => x',
     ],
-    example: [],
+    example: ['%t1 = zext i1 %x to i32', '%r = icmp ne i32 %t1, 0', 'ret i1 %r'],
   },
   'icmp-extension': {
     reason: 'the value can be compared before it is widened',
@@ -35,7 +35,7 @@ export const RULES = rules({
       'icmp p (zext x), C => icmp {toUnsigned(p)} x, {C} if C <= mask(width(x))',
       'icmp p (sext x), C => icmp p x, {C} if wrap(C + (1 << width(x) - 1)) <= mask(width(x))',
     ],
-    example: [],
+    example: ['%t1 = zext i32 %x to i64', '%r = icmp ult i64 %t1, 5', 'ret i1 %r'],
   },
   'icmp-difference': {
     reason: 'a difference compares with zero as its operands do with each other',
@@ -53,7 +53,7 @@ export const RULES = rules({
       'icmp eq (udiv x, y), 0 => icmp ult x, y',
       'icmp ne (udiv x, y), 0 => icmp uge x, y',
     ],
-    example: [],
+    example: ['%t1 = sub i32 %x, %y', '%r = icmp eq i32 %t1, 0', 'ret i1 %r'],
   },
   'icmp-undo': {
     reason: 'the operation can be undone on the constant instead',
@@ -75,7 +75,7 @@ export const RULES = rules({
       'icmp p (bitreverse x), C => icmp p x, (bitreverse C) if isEquality(p)',
       'icmp p (fshl x, x, C1), C2 => icmp p x, {C2 >> C1 % W | C2 << W - C1 % W} if isEquality(p)',
     ],
-    example: [],
+    example: ['%t1 = xor i32 %x, 3', '%r = icmp eq i32 %t1, 4', 'ret i1 %r'],
   },
   'icmp-keeps-zero': {
     reason: 'the operation gives zero only for zero',
@@ -88,8 +88,12 @@ export const RULES = rules({
       'icmp p (ctpop x), {W} => icmp p x, -1 if isEquality(p)',
       'icmp p (cttz x, _), {W} => icmp p x, 0 if isEquality(p)',
       'icmp p (umin x, y), 0 => icmp p x, 0 if isEquality(p) && nonZero(y)',
+      'icmp p (bitcast ([uitofp|sitofp] x)), 0 => icmp p x, 0 if isEquality(p)',
+      'icmp p (abs x, _), 0 => icmp p x, 0 if isEquality(p)',
+      `icmp p ([or|add] (lshr x, C1), (zext (icmp ne (and x, C2), 0))), 0 => icmp p x, 0
+        if isEquality(p) && C1 > 0 && C1 < W && C2 == mask(C1)`,
     ],
-    example: [],
+    example: ['%t1 = shl nuw i32 %x, %y', '%r = icmp eq i32 %t1, 0', 'ret i1 %r'],
   },
   'icmp-keeps-sign': {
     reason: 'the operation keeps the sign',
@@ -113,8 +117,10 @@ export const RULES = rules({
       'icmp sgt (shl nsw x, y), 0 => icmp sgt x, 0',
       'icmp slt (shl nsw x, y), 1 => icmp slt x, 1 if W > 1',
       'icmp sgt (smin x, y), 0 => icmp sgt x, 0 if is(y, sgt, 0)',
+      'icmp [slt|sgt] (bitcast ([[uitofp|fabs]] x)), [0|-1] => [false|true]',
+      'icmp [slt|sgt] (bitcast (sitofp x)), [0|-1] => icmp [slt|sgt] x, [0|-1]',
     ],
-    example: [],
+    example: ['%t1 = ashr i32 %x, %y', '%r = icmp slt i32 %t1, 0', 'ret i1 %r'],
   },
   'icmp-mask': {
     reason: 'the mask can be moved instead of the value',
@@ -129,7 +135,7 @@ export const RULES = rules({
       'icmp p (and (shl 1, x), C), 0 => icmp {inverse(p)} x, {trailingZeros(C)} if isEquality(p) && isPowerOfTwo(C)',
       'icmp p (and (lshr C1, x), 1), 0 => icmp {inverse(p)} x, {trailingZeros(C1)} if isEquality(p) && isPowerOfTwo(C1)',
     ],
-    example: [],
+    example: ['%t1 = lshr i32 %x, 5', '%t2 = and i32 %t1, 3', '%r = icmp ult i32 %t2, 3', 'ret i1 %r'],
   },
   'icmp-shifted-constant': {
     reason: 'only one amount moves the first constant on to the second',
@@ -141,7 +147,7 @@ export const RULES = rules({
       'icmp eq (shl C, x), 0 => icmp ugt x, {W - 1 - trailingZeros(C)} if C != 0 && (C & 1) == 0',
       'icmp ne (shl C, x), 0 => icmp ult x, {W - trailingZeros(C)} if C != 0 && (C & 1) == 0',
     ],
-    example: [],
+    example: ['%t1 = shl i32 3, %x', '%r = icmp eq i32 %t1, 12', 'ret i1 %r'],
   },
   'icmp-single-bit': {
     reason: 'this is how a value with at most one bit is tested for',
@@ -151,10 +157,10 @@ export const RULES = rules({
       'icmp eq (and x, (neg x)), x => icmp ult (ctpop x), 2 if W > 1',
       'icmp ne (and x, (neg x)), x => icmp ugt (ctpop x), 1',
     ],
-    example: [],
+    example: ['%t1 = add i32 %x, -1', '%t2 = and i32 %x, %t1', '%r = icmp eq i32 %t2, 0', 'ret i1 %r'],
   },
   'icmp-strict': {
-    reason: 'a comparison with a constant is usually strict',
+    reason: 'LLVM makes a comparison with a constant strict',
     effect: Effect.Canonicalises,
     patterns: [
       'icmp ule x, C => icmp ult x, {C + 1} if C != ONES',
@@ -162,10 +168,10 @@ export const RULES = rules({
       'icmp sle x, C => icmp slt x, {C + 1} if C != SMAX',
       'icmp sge x, C => icmp sgt x, {C - 1} if C != SMIN',
     ],
-    example: [],
+    example: ['%r = icmp ule i32 %x, 5', 'ret i1 %r'],
   },
   'icmp-boundary': {
-    reason: 'a comparison at the end of the range is usually a test of equality or of the sign',
+    reason: 'LLVM writes a comparison at the end of the range as a test of equality or of the sign',
     effect: Effect.Canonicalises,
     patterns: [
       'icmp eq x, false => not x',
@@ -182,11 +188,20 @@ export const RULES = rules({
       'icmp ugt x, {SMAX} => icmp slt x, 0',
       'icmp p n@(and x, C), C => icmp {inverse(p)} n, 0 if isEquality(p) && isPowerOfTwo(C)',
     ],
-    example: [],
+    example: ['%r = icmp ult i32 %x, 1', 'ret i1 %r'],
   },
   'icmp-solve': {
     reason: 'the comparison can be solved for the variable',
     example: ['%a = sdiv i32 %x, 10', '%r = icmp sgt i32 %a, -3', 'ret i1 %r'],
+  },
+  'icmp-parity': {
+    reason: 'the two sides always differ in their lowest bit',
+    level: 'information',
+    patterns: [
+      'icmp [eq|ne] (sub C, x), x => [false|true] if (C & 1) == 1',
+      'icmp [eq|ne] (and x, (add x, C1)), C2 => [false|true] if (C1 & C2 & 1) == 1',
+    ],
+    example: ['%t1 = sub i32 5, %x', '%r = icmp eq i32 %t1, %x', 'ret i1 %r'],
   },
 });
 

@@ -1,12 +1,14 @@
 /** `icmp` of two integers that are both variable. */
-import { rules } from '../rule';
+import { mergedParts } from '../algorithms/compared-parts';
+import { ifCheaper } from '../cost';
+import { type Fold, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'icmp-self': {
     reason: 'a value equals itself',
     level: 'information',
     patterns: ['icmp p x, x => {p & eq}'],
-    example: [],
+    example: ['%r = icmp eq i32 %x, %x', 'ret i1 %r'],
   },
   'icmp-extensions': {
     reason: 'both sides can be compared before they are widened',
@@ -33,12 +35,12 @@ export const RULES = rules({
       'icmp p (trunc nuw x), (zext y) => icmp p x, (zext:x y) if !isSigned(p)',
       'icmp p (trunc nsw x), (sext y) => icmp p x, (sext:x y)',
     ],
-    example: [],
+    example: ['%t1 = trunc nuw i32 %x to i8', '%t2 = trunc nuw i32 %y to i8', '%r = icmp ult i8 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-complements': {
     reason: 'complementing both sides turns the comparison round',
     patterns: ['icmp p (not x), (not y) => icmp p y, x'],
-    example: [],
+    example: ['%t1 = xor i32 %x, -1', '%t2 = xor i32 %y, -1', '%r = icmp ult i32 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-same-term': {
     reason: 'the same term on both sides cancels',
@@ -57,7 +59,7 @@ export const RULES = rules({
       'icmp p (xor x, {SMIN}), (xor y, {SMIN}) => icmp {isSigned(p) ? toUnsigned(p) : toSigned(p)} x, y',
       'icmp p (xor x, {SMAX}), (xor y, {SMAX}) => icmp {isSigned(p) ? toUnsigned(p) : toSigned(p)} y, x',
     ],
-    example: [],
+    example: ['%t1 = add i32 %x, %z', '%t2 = add i32 %y, %z', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-offsets': {
     reason: 'only the difference of the two constants counts',
@@ -68,7 +70,7 @@ export const RULES = rules({
       'icmp p (add nsw x, C1), (add nsw y, C2) => icmp p (add nsw x, {C1 - C2}), y if isSigned(p) && C1 < SMIN && C1 > C2',
       'icmp p (add nsw x, C1), (add nsw y, C2) => icmp p (add nsw x, {C1 - C2}), y if isSigned(p) && C1 >= SMIN && C1 < C2',
     ],
-    example: [],
+    example: ['%t1 = add i32 %x, 3', '%t2 = add i32 %y, 5', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-off-by-one': {
     reason: 'a strict comparison with one more is a loose one without it',
@@ -82,7 +84,7 @@ export const RULES = rules({
       'icmp ult (add x, -1), y => icmp ule x, y if nonZero(x)',
       'icmp uge (add x, -1), y => icmp ugt x, y if nonZero(x)',
     ],
-    example: [],
+    example: ['%t1 = add nsw i32 %x, 1', '%r = icmp sle i32 %t1, %y', 'ret i1 %r'],
   },
   'icmp-same-factor': {
     reason: 'scaling both sides alike, without loss, changes no comparison',
@@ -99,7 +101,7 @@ export const RULES = rules({
       'icmp p (sdiv exact x, z), (sdiv exact y, z) => icmp p x, y if isEquality(p) || is(z, sgt, 0)',
       'icmp p (shl 1, x), (shl 1, y) => icmp p x, y if !isSigned(p)',
     ],
-    example: [],
+    example: ['%t1 = shl nuw i32 %x, %z', '%t2 = shl nuw i32 %y, %z', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-permutations': {
     reason: 'moving the bits of both sides alike changes no equality',
@@ -107,7 +109,7 @@ export const RULES = rules({
       'icmp p (op=[bswap|bitreverse] x), (op y) => icmp p x, y if isEquality(p)',
       'icmp p ([fshl|fshr] x, x, z), ([fshl|fshr] y, y, z) => icmp p x, y if isEquality(p)',
     ],
-    example: [],
+    example: ['%t1 = call i32 @llvm.bswap.i32(i32 %x)', '%t2 = call i32 @llvm.bswap.i32(i32 %y)', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-shifted-masks': {
     reason: 'the two shifts of a bit test can be one',
@@ -117,7 +119,7 @@ export const RULES = rules({
       `icmp p (and ([lshr|shl] x, (sub C1, z)), ([shl|lshr] y, (add z, C2))), 0 => icmp p (and ([lshr|shl] x, {C1 + C2}), y), 0
         if isEquality(p) && wrap(C1 + C2) < W`,
     ],
-    example: [],
+    example: ['%t1 = lshr i32 %x, 3', '%t2 = shl i32 %y, 5', '%t3 = and i32 %t1, %t2', '%r = icmp eq i32 %t3, 0', 'ret i1 %r'],
   },
   'icmp-under-mask': {
     reason: 'a value is unchanged by a mask just where it has no other bit',
@@ -129,7 +131,7 @@ export const RULES = rules({
         if isEquality(p) || p == ult || p == uge`,
       'icmp p (and x, m@(add (shl 1, y), -1)), x => icmp {p == eq || p == uge ? ule : ugt} x, m if isEquality(p) || p == ult || p == uge',
     ],
-    example: [],
+    example: ['%t1 = and i32 %x, 3', '%r = icmp eq i32 %t1, %x', 'ret i1 %r'],
   },
   'icmp-above-mask': {
     reason: 'a value is above a mask of low bits just where a shift leaves some',
@@ -137,7 +139,7 @@ export const RULES = rules({
       'icmp [ugt|ule] x, n@(not (shl -1, y)) => icmp [ne|eq] (lshr x, y), 0 if oneUse(n)',
       'icmp [ugt|ule] x, n@(add (shl 1, y), -1) => icmp [ne|eq] (lshr x, y), 0 if oneUse(n)',
     ],
-    example: [],
+    example: ['%t1 = shl i32 -1, %y', '%t2 = xor i32 %t1, -1', '%r = icmp ugt i32 %x, %t2', 'ret i1 %r'],
   },
   'icmp-overflow': {
     reason: 'this is how an overflow is tested for',
@@ -149,7 +151,7 @@ export const RULES = rules({
       'icmp p (zext n@(trunc x)), x => icmp {p == eq ? ult : uge} x, {1 << width(n)} if isEquality(p)',
       'icmp p (lshr (shl x, C), C), x => icmp {p == eq ? ule : ugt} x, {ONES >> C} if isEquality(p) && C < W',
     ],
-    example: [],
+    example: ['%t1 = shl i32 %x, 5', '%t2 = ashr i32 %t1, 5', '%r = icmp eq i32 %t2, %x', 'ret i1 %r'],
   },
   'icmp-high-bits': {
     reason: 'only the high bits are compared',
@@ -157,7 +159,7 @@ export const RULES = rules({
       `icmp p n@([lshr|ashr] x, C), m@([lshr|ashr] y, C) => icmp {p == eq ? ult : uge} (xor x, y), {1 << C}
         if isEquality(p) && C < W && oneUse(n) && oneUse(m)`,
     ],
-    example: [],
+    example: ['%t1 = lshr i32 %x, 5', '%t2 = lshr i32 %y, 5', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-scaled-down': {
     reason: 'dividing or shifting a value that is not zero makes it smaller',
@@ -169,7 +171,7 @@ export const RULES = rules({
       'icmp [ule|ugt] (lshr (mul x, C1), C2), x => [true|false] if C2 < W && C1 <= 1 << C2',
       'icmp [ule|ugt] (udiv (shl x, C1), C2), x => [true|false] if C1 < W && 1 << C1 <= C2',
     ],
-    example: [],
+    example: ['%t1 = mul i32 %x, 5', '%t2 = udiv i32 %t1, 5', '%r = icmp ule i32 %t2, %x', 'ret i1 %r'],
   },
   'icmp-remainder': {
     reason: 'a remainder is smaller than its divisor',
@@ -178,6 +180,38 @@ export const RULES = rules({
       'icmp slt (srem x, y), y => icmp sgt y, -1',
       'icmp sgt (srem x, y), y => icmp slt y, 0',
     ],
-    example: [],
+    example: ['%t1 = srem i32 %x, %y', '%r = icmp slt i32 %t1, %y', 'ret i1 %r'],
+  },
+  'icmp-ordered': {
+    reason: 'one side is never below the other, whatever the values are',
+    level: 'information',
+    patterns: [
+      'icmp [ule|ugt] ([[and|or]] x, C1), ([[and|or]] x, C2) => [true|false] if (C1 & C2) == C1',
+      'icmp [sle|sgt] ([[and|or]] x, C1), ([[and|or]] x, C2) => [true|false] if (C1 & C2) == C1 && (C1 ^ C2) < SMIN',
+      'icmp [sge|slt] (or x, y), x => [true|false] if nonNegative(y) || is(x, slt, 0)',
+      'icmp [sle|sgt] (and x, y), x => [true|false] if is(y, slt, 0) || nonNegative(x)',
+      'icmp [uge|ult] (uadd.sat x, y), (add x, y) => [true|false]',
+      'icmp [ule|ugt] (usub.sat x, y), (sub x, y) => [true|false]',
+      'icmp [ule|ugt] (zext x), (sext x) => [true|false]',
+      'icmp [sge|slt] (zext x), (sext x) => [true|false]',
+      'icmp p (shl nuw x, C1), (shl nuw x, C2) => {p & ult ? 1 : 0} if !isSigned(p) && C1 < C2 && nonZero(x)',
+      'icmp [slt|sge] (add x, C1), (add nsw x, C2) => [true|false] if C1 < C2 && C2 < SMIN',
+    ],
+    example: ['%t1 = and i32 %x, 4', '%t2 = and i32 %x, 5', '%r = icmp ule i32 %t1, %t2', 'ret i1 %r'],
+  },
+  'icmp-parts': {
+    reason: 'the parts of two values can be compared at once',
+    example: [
+      '%a = trunc i16 %x to i8',
+      '%b = trunc i16 %y to i8',
+      '%low = icmp eq i8 %a, %b',
+      '%c = lshr i16 %x, 8',
+      '%d = lshr i16 %y, 8',
+      '%high = icmp eq i16 %c, %d',
+      '%r = and i1 %low, %high',
+      'ret i1 %r',
+    ],
   },
 });
+
+export const mergeComparedParts: Fold = logic => replaced(RULES['icmp-parts'], logic, ifCheaper(logic, mergedParts(logic)));

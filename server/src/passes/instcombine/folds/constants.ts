@@ -17,7 +17,8 @@ export const RULES = rules({
     effect: Effect.Removes,
     claim: ({ instruction }) =>
       instruction.type.kind === TypeKind.Void ? 'This call is not needed' : `${describe(instruction)} is not needed`,
-    title: () => 'Remove the unused instruction',
+    title: ({ instruction }) =>
+      `Remove the unused ${instruction.type.kind === TypeKind.Void ? 'call' : describe(instruction).slice(1, -1)}`,
     example: ['%a = add i32 %x, %y', '%b = load i32, ptr %p', 'ret void'],
   },
   'constant-fold': {
@@ -30,7 +31,7 @@ export const RULES = rules({
     example: ['%r = mul i32 %x, undef', 'ret i32 %r'],
   },
   'constant-last': {
-    reason: 'a constant is usually the second operand',
+    reason: 'LLVM puts a constant second',
     effect: Effect.Canonicalises,
     example: ['%r = icmp slt i32 5, %x', 'ret i1 %r'],
   },

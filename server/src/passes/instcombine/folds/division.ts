@@ -6,17 +6,17 @@ export const RULES = rules({
   'div-one': {
     reason: 'dividing by one changes nothing',
     patterns: ['[udiv|sdiv] x, 1 => x'],
-    example: [],
+    example: ['%r = udiv i32 %x, 1', 'ret i32 %r'],
   },
   'rem-one': {
     reason: 'dividing by one or minus one leaves no remainder',
     patterns: ['urem x, 1 => 0', 'srem x, 1 => 0', 'srem x, -1 => 0', 'srem x, (sext b:i1) => 0'],
-    example: [],
+    example: ['%r = urem i32 %x, 1', 'ret i32 %r'],
   },
   'div-zero': {
     reason: 'zero divided by anything is zero',
     patterns: ['[udiv|sdiv|urem|srem] 0, x => 0'],
-    example: [],
+    example: ['%r = udiv i32 0, %x', 'ret i32 %r'],
   },
   'div-self': {
     reason: 'a value divides itself once',
@@ -31,18 +31,18 @@ export const RULES = rules({
       'srem (neg x), x => 0',
       'srem (sub x, y), (sub y, x) => 0',
     ],
-    example: [],
+    example: ['%r = udiv i32 %x, %x', 'ret i32 %r'],
   },
   'div-by-bit': {
     reason: 'the divisor is zero or one, and it may not be zero',
     level: 'information',
     patterns: ['[udiv|sdiv] x, y => x if clear(y, ONES - 1)', '[urem|srem] x, y => 0 if clear(y, ONES - 1)'],
-    example: [],
+    example: ['%bit = and i32 %y, 1', '%r = udiv i32 %x, %bit', 'ret i32 %r'],
   },
   'div-by-select': {
     reason: 'the divisor may not be zero, so it is the other choice',
     patterns: ['op=[udiv|sdiv|urem|srem] x, (select c, y, 0) => op x, y', 'op=[udiv|sdiv|urem|srem] x, (select c, 0, y) => op x, y'],
-    example: [],
+    example: ['%t1 = select i1 %c, i32 %y, i32 0', '%r = udiv i32 %x, %t1', 'ret i32 %r'],
   },
   'div-cancel': {
     reason: 'the product did not wrap, so dividing restores the other factor',
@@ -57,7 +57,7 @@ export const RULES = rules({
       'sdiv (shl nsw x, z), (shl nsw y, z) => sdiv x, y if is(y, ne, -1)',
       'udiv (mul nuw x, y), (shl nuw x, z) => lshr y, z',
     ],
-    example: [],
+    example: ['%t1 = mul nuw i32 %x, %y', '%r = udiv i32 %t1, %y', 'ret i32 %r'],
   },
   'rem-multiple': {
     reason: 'a multiple of the divisor leaves no remainder',
@@ -72,7 +72,7 @@ export const RULES = rules({
       'srem (mul nsw x, C1), (mul nsw x, C2) => 0 if C2 != 0 && signed(C1) % signed(C2) == 0',
       'srem x, C => 0 if isPowerOfTwo(C) && clear(x, C - 1)',
     ],
-    example: [],
+    example: ['%t1 = mul nuw i32 %x, %y', '%r = urem i32 %t1, %y', 'ret i32 %r'],
   },
   'div-smaller': {
     reason: 'the dividend is smaller than the divisor',
@@ -86,7 +86,7 @@ export const RULES = rules({
       'sdiv (srem x, y), y => 0',
       'srem n@(srem x, y), y => n',
     ],
-    example: [],
+    example: ['%byte = zext i8 %x to i32', '%r = urem i32 %byte, 1000', 'ret i32 %r'],
   },
   'div-constants': {
     reason: 'the two constants can be combined first',
@@ -107,7 +107,7 @@ export const RULES = rules({
       'urem (urem x, C1), C2 => urem x, C2 if C2 != 0 && C1 % C2 == 0',
       'srem (srem x, C1), C2 => srem x, C2 if C2 != 0 && C2 != ONES && signed(C1) % signed(C2) == 0',
     ],
-    example: [],
+    example: ['%t1 = udiv i32 %x, 5', '%r = udiv i32 %t1, 3', 'ret i32 %r'],
   },
   'div-sum': {
     reason: 'each term of the sum can be divided',
@@ -115,7 +115,7 @@ export const RULES = rules({
       'udiv (add nuw (mul nuw x, C1), C2), C1 => add x, {C2 / C1} if C1 != 0',
       'sdiv (add nsw (mul nsw x, C1), C2), C1 => add x, {signed(C2) / signed(C1)} if C1 != 0 && signed(C2) % signed(C1) == 0',
     ],
-    example: [],
+    example: ['%scaled = mul nuw i32 %x, 5', '%sum = add nuw i32 %scaled, 10', '%r = udiv i32 %sum, 5', 'ret i32 %r'],
   },
   'div-same-factor': {
     reason: 'the factor that both sides share cancels',
@@ -132,7 +132,7 @@ export const RULES = rules({
       'urem (mul nuw x, C1), (shl nuw x, C2) => mul nuw x, {C1 & mask(C2)} if C2 < W',
       'urem (shl nuw C1, x), (shl nuw C2, x) => shl nuw {C1 % C2}, x if C2 != 0',
     ],
-    example: [],
+    example: ['%t1 = shl nuw i32 %x, %y', '%t2 = shl nuw i32 %x, %z', '%r = udiv i32 %t1, %t2', 'ret i32 %r'],
   },
   'div-power-of-two': {
     reason: 'this division by a power of two is a shift',
@@ -144,7 +144,7 @@ export const RULES = rules({
       'sdiv exact x, C => ashr exact x, {trailingZeros(C)} if isPowerOfTwo(C) && C != SMIN',
       'sdiv exact x, (shl nsw 1, y) => ashr exact x, y',
     ],
-    example: [],
+    example: ['%r = udiv i32 %x, 4', 'ret i32 %r'],
   },
   'rem-power-of-two': {
     reason: 'an unsigned remainder by a power of two is a mask',
@@ -153,12 +153,12 @@ export const RULES = rules({
       'select (icmp slt n@(srem x, C), 0), (add n, C), n => and x, {C - 1} if isPowerOfTwo(C)',
       'add (and (ashr n@(srem x, C), {W - 1}), C), n => and x, {C - 1} if isPowerOfTwo(C)',
     ],
-    example: [],
+    example: ['%r = urem i32 %x, 4', 'ret i32 %r'],
   },
   'div-minus-one': {
     reason: 'dividing by minus one negates',
     patterns: ['sdiv x, -1 => sub nsw 0, x', 'sdiv x, (sext b:i1) => sub nsw 0, x'],
-    example: [],
+    example: ['%r = sdiv i32 %x, -1', 'ret i32 %r'],
   },
   'div-narrow': {
     reason: 'the operands fit the narrower type that they came from',
@@ -166,7 +166,7 @@ export const RULES = rules({
       '[udiv|urem] (zext x), (zext y) => zext ([udiv|urem] x, y)',
       '[udiv|urem] (zext x), C => zext ([udiv|urem] x, {C}) if C <= mask(width(x))',
     ],
-    example: [],
+    example: ['%t1 = zext i32 %x to i64', '%t2 = zext i32 %y to i64', '%r = udiv i64 %t1, %t2', 'ret i64 %r'],
   },
   'div-unsigned': {
     reason: 'neither operand is negative',
@@ -175,12 +175,27 @@ export const RULES = rules({
       'sdiv exact? x, y => udiv exact? x, y if nonNegative(y) && nonNegative(x)',
       'srem x, y => urem x, y if nonNegative(y) && nonNegative(x)',
     ],
-    example: [],
+    example: ['%half = lshr i32 %x, 1', '%r = sdiv i32 %half, 3', 'ret i32 %r'],
   },
   'rem-positive': {
     reason: 'the sign of the divisor does not matter to a remainder',
     effect: Effect.Canonicalises,
     patterns: ['srem x, C => srem x, {-C} if C > SMIN'],
-    example: [],
+    example: ['%r = srem i32 %x, -16', 'ret i32 %r'],
+  },
+  'div-floor': {
+    reason: 'rounding the quotient down is a shift',
+    patterns: [
+      'add (sdiv x, C), (sext (icmp slt (srem x, C), 0)) => ashr x, {trailingZeros(C)} if isPowerOfTwo(C) && C != SMIN',
+      'add (sdiv x, C), (ashr (srem x, C), {W - 1}) => ashr x, {trailingZeros(C)} if isPowerOfTwo(C) && C != SMIN',
+    ],
+    example: [
+      '%t1 = sdiv i32 %x, 4',
+      '%t2 = srem i32 %x, 4',
+      '%t3 = icmp slt i32 %t2, 0',
+      '%t4 = sext i1 %t3 to i32',
+      '%r = add i32 %t1, %t4',
+      'ret i32 %r',
+    ],
   },
 });

@@ -6,23 +6,23 @@ export const RULES = rules({
   'fadd-negative-zero': {
     reason: 'adding negative zero changes nothing',
     patterns: ['fadd x, -0.0 => x', 'fsub x, 0.0 => x'],
-    example: [],
+    example: ['%r = fadd float %x, -0.0', 'ret float %r'],
   },
   'fadd-zero': {
-    reason: 'adding zero changes at most the sign of a zero, which does not matter here',
+    reason: 'adding zero changes at most the sign of a zero, which `nsz` or the operand rules out',
     patterns: [
       'fadd nsz x, 0.0 => x',
       'fsub nsz x, -0.0 => x',
       'fadd x, 0.0 => x if never(x, nzero)',
       'fsub x, -0.0 => x if never(x, nzero)',
     ],
-    example: [],
+    example: ['%r = fadd nsz float %x, 0.0', 'ret float %r'],
   },
   'fadd-cancel': {
     reason: 'a number less itself is zero, and a NaN is ruled out',
     level: 'information',
     patterns: ['fsub nnan x, x => 0.0', 'fadd nnan (fneg x), x => 0.0', 'fsub x, x => 0.0 if never(x, nan | inf)'],
-    example: [],
+    example: ['%r = fsub nnan float %x, %x', 'ret float %r'],
   },
   'fadd-infinity': {
     reason: 'nothing but a NaN comes of adding to an infinity, and that is ruled out',
@@ -33,12 +33,12 @@ export const RULES = rules({
       'fsub nnan -inf, x => -inf',
       'fsub nnan x, inf => -inf',
     ],
-    example: [],
+    example: ['%r = fadd nnan float %x, 0x7FF0000000000000', 'ret float %r'],
   },
   'fmul-one': {
     reason: 'multiplying or dividing by one changes nothing',
     patterns: ['fmul x, 1.0 => x', 'fdiv x, 1.0 => x'],
-    example: [],
+    example: ['%r = fmul float %x, 1.0', 'ret float %r'],
   },
   'fmul-zero': {
     reason: 'the result is a zero, since a NaN is ruled out',
@@ -52,23 +52,23 @@ export const RULES = rules({
       'fmul x, 0.0 => -0.0 if never(x, nan | inf | pnorm | psub | pzero)',
       'fmul x, -0.0 => 0.0 if never(x, nan | inf | pnorm | psub | pzero)',
     ],
-    example: [],
+    example: ['%r = fmul nnan nsz float %x, 0.0', 'ret float %r'],
   },
   'fdiv-self': {
     reason: 'a number divided by itself is one, and a NaN is ruled out',
     level: 'information',
     patterns: ['fdiv nnan x, x => 1.0', 'fdiv nnan (fneg x), x => -1.0', 'fdiv nnan x, (fneg x) => -1.0'],
-    example: [],
+    example: ['%r = fdiv nnan float %x, %x', 'ret float %r'],
   },
   'fdiv-magnitude': {
     reason: 'a number divided by its magnitude is its sign',
     patterns: ['fdiv nnan fast? x, (fabs x) => copysign nnan fast? 1.0, x', 'fdiv nnan fast? (fabs x), x => copysign nnan fast? 1.0, x'],
-    example: [],
+    example: ['%t1 = call float @llvm.fabs.f32(float %x)', '%r = fdiv nnan float %x, %t1', 'ret float %r'],
   },
   'fdiv-power-of-two': {
     reason: 'dividing by a power of two is multiplying by its exact reciprocal',
     patterns: ['fdiv fast? x, C => fmul fast? x, {1.0 / C} if moderate(x, C) && Math.abs(C) == 2.0 ** Math.round(Math.log2(Math.abs(C)))'],
-    example: [],
+    example: ['%r = fdiv float %x, 4.0', 'ret float %r'],
   },
   'fneg-form': {
     reason: 'this is a negation',
@@ -79,12 +79,12 @@ export const RULES = rules({
       'fmul fast? x, -1.0 => fneg fast? x',
       'fdiv fast? x, -1.0 => fneg fast? x',
     ],
-    example: [],
+    example: ['%r = fsub float -0.0, %x', 'ret float %r'],
   },
   'fneg-twice': {
     reason: 'negating twice cancels',
     patterns: ['fneg (fneg x) => x', '[fmul|fdiv] fast? (fneg x), (fneg y) => [fmul|fdiv] fast? x, y'],
-    example: [],
+    example: ['%t1 = fneg float %x', '%r = fneg float %t1', 'ret float %r'],
   },
   'fneg-absorbed': {
     reason: 'the operation can take the negation in',
@@ -112,23 +112,28 @@ export const RULES = rules({
       'fneg n@(select c, m@(fneg x), y) => select c, x, (fneg y) if oneUse(n) && oneUse(m)',
       'fneg n@(select c, x, m@(fneg y)) => select c, (fneg x), y if oneUse(n) && oneUse(m)',
     ],
-    example: [],
+    example: ['%t1 = fneg float %y', '%r = fadd float %x, %t1', 'ret float %r'],
   },
   'fneg-select': {
     reason: 'both arms are negated, so the result can be instead',
     patterns: ['select c, n@(fneg x), m@(fneg y) => fneg (select c, x, y) if oneUse(n) && oneUse(m)'],
-    example: [],
+    example: ['%t1 = fneg float %x', '%t2 = fneg float %y', '%r = select i1 %c, float %t1, float %t2', 'ret float %r'],
   },
   'float-either-order': {
     reason: 'the two selects give the same two values, in one order or the other',
     patterns: ['op=[fadd|fmul|minnum|maxnum|minimum|maximum] fast? (select c, x, y), (select c, y, x) => op fast? x, y'],
-    example: [],
+    example: [
+      '%t1 = select i1 %c, float %x, float %y',
+      '%t2 = select i1 %c, float %y, float %x',
+      '%r = fadd float %t1, %t2',
+      'ret float %r',
+    ],
   },
   'fsub-constant': {
     reason: 'subtracting a constant is adding its negation',
     effect: Effect.Canonicalises,
     patterns: ['fsub fast? x, C => fadd fast? x, {-C}'],
-    example: [],
+    example: ['%r = fsub float %x, 5.0', 'ret float %r'],
   },
   'float-reassociate': {
     reason: '`reassoc` lets these operations cancel',
@@ -149,7 +154,7 @@ export const RULES = rules({
       'fmul reassoc arcp fast? x, n@(fdiv reassoc arcp fast? 1.0, y) => fdiv reassoc arcp fast? x, y if oneUse(n)',
       'fdiv reassoc arcp fast? x, (fdiv reassoc arcp fast? 1.0, y) => fmul reassoc arcp fast? x, y',
     ],
-    example: [],
+    example: ['%t1 = fsub reassoc float %x, %y', '%r = fadd reassoc nsz float %t1, %y', 'ret float %r'],
   },
   'float-constants': {
     reason: '`reassoc` lets the constants be combined first',
@@ -165,7 +170,7 @@ export const RULES = rules({
       'fsub reassoc nsz fast? (fmul reassoc fast? x, C), x => fmul reassoc nsz fast? x, {C - 1.0}',
       'fsub reassoc nsz fast? x, (fmul reassoc fast? x, C) => fmul reassoc nsz fast? x, {1.0 - C}',
     ],
-    example: [],
+    example: ['%t1 = fadd reassoc nsz float %x, 5.0', '%r = fadd reassoc nsz float %t1, 3.0', 'ret float %r'],
   },
   'float-factor': {
     reason: '`reassoc` lets the common factor be taken out',
@@ -175,7 +180,7 @@ export const RULES = rules({
       `[fadd|fsub] reassoc nsz fast? n@(fdiv reassoc x, z), m@(fdiv reassoc y, z)
         => fdiv reassoc nsz fast? ([fadd|fsub] reassoc nsz fast? x, y), z if oneUse(n) && oneUse(m)`,
     ],
-    example: [],
+    example: ['%t1 = fmul reassoc float %x, %z', '%t2 = fmul reassoc float %y, %z', '%r = fadd reassoc nsz float %t1, %t2', 'ret float %r'],
   },
   'float-conversions': {
     reason: 'the conversion in between is exact',
@@ -197,7 +202,7 @@ export const RULES = rules({
       'sitofp (zext x) => uitofp x',
       'uitofp (zext x) => uitofp x',
     ],
-    example: [],
+    example: ['%t1 = fpext half %x to float', '%r = fpext float %t1 to double', 'ret double %r'],
   },
   'float-narrow': {
     reason: 'the wider type has so many more digits that the narrow operation rounds alike',
@@ -210,6 +215,12 @@ export const RULES = rules({
       'fptrunc n@(select c, m@(fpext x), y) => select c, x, (fptrunc y) if oneUse(n) && oneUse(m)',
       'fptrunc n@(select c, x, m@(fpext y)) => select c, (fptrunc x), y if oneUse(n) && oneUse(m)',
     ],
-    example: [],
+    example: [
+      '%t1 = fpext float %x to double',
+      '%t2 = fpext float %y to double',
+      '%t3 = fadd double %t1, %t2',
+      '%r = fptrunc double %t3 to float',
+      'ret float %r',
+    ],
   },
 });

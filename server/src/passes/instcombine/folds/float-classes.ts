@@ -7,22 +7,24 @@ import { intrinsicOf, isRemovable } from '../../../analysis/memory/effects';
 import { FLOAT_CLASSES, findAttribute } from '../../../ir/attributes';
 import { boolean, float, integer, integerIn, isZero, poison, scalarOf, zero } from '../../../ir/constants';
 import { fitsInNumber, numberToFloat } from '../../../ir/floats';
-import { Flag, Op, Outcome } from '../../../ir/opcodes';
+import { FLOAT_PREDICATES, Flag, Op, Outcome } from '../../../ir/opcodes';
 import { TypeKind, shapedLike } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { copyWith, newComparison, newIntrinsicCall } from '../../../rewrite/build';
 import { setOperand } from '../../../rewrite/rewrite';
 import { savingOf } from '../cost';
-import { type Fold, found, replaced, rules } from '../rule';
+import { type Fold, decidedBy, found, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'float-class-decides': {
-    reason: 'the classes that its operands can be in leave one answer',
+    reason: 'the test has only one answer',
+    isToldByFacts: true,
     level: 'information',
     example: ['%t = fcmp ogt float %f, 1.0', 'call void @llvm.assume(i1 %t)', '%r = fcmp une float %f, 0.0', 'ret i1 %r'],
   },
   'float-one-value': {
     reason: 'it can be in only one class, which has only one value',
+    isToldByFacts: true,
     level: 'information',
     example: ['%t = fcmp oeq float %f, 0.0', 'call void @llvm.assume(i1 %t)', '%r = call float @llvm.fabs.f32(float %f)', 'ret float %r'],
   },
@@ -32,13 +34,18 @@ export const RULES = rules({
   },
   'float-class-test': {
     reason: 'one test of the class says all of this',
-    example: ['%a = fcmp oeq float %f, 0x7FF0000000000000', '%b = fcmp oeq float %f, 0.0', '%r = or i1 %a, %b', 'ret i1 %r'],
+    example: [
+      '%infinite = fcmp oeq float %x, 0x7FF0000000000000',
+      '%nan = call i1 @llvm.is.fpclass.f32(float %x, i32 3)',
+      '%r = or i1 %infinite, %nan',
+      'ret i1 %r',
+    ],
   },
   'float-excluded-class': {
     reason: 'what `nofpclass` rules out of the result need not be computed',
     claim: () => 'This can return something simpler',
     title: () => 'Return the simpler value',
-    example: [],
+    example: ['define nofpclass(inf) float @f(i1 %c, float %x) {', '%r = select i1 %c, float 0x7FF0000000000000, float %x', 'ret float %r'],
   },
 });
 
@@ -71,11 +78,14 @@ export const foldFloatComparison: Fold = (comparison, { facts }) => {
     flags,
     type,
   } = comparison;
+  if (predicate === FLOAT_PREDICATES.false || predicate === FLOAT_PREDICATES.true) return undefined;
   const [a, b] = [left, right].map(operand => floatClassesOf(operand, facts) & allowedBy(flags));
   const outcomes =
     outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : outcomesOfConversion(left, right, facts));
   const met = predicate & outcomes;
-  return met === 0 || met === outcomes ? replaced(RULES['float-class-decides'], comparison, boolean(type, met !== 0)) : undefined;
+  return met === 0 || met === outcomes
+    ? decidedBy(replaced(RULES['float-class-decides'], comparison, boolean(type, met !== 0)), comparison.operands)
+    : undefined;
 };
 
 /** Scaling by no power of two, and doing twice what changes nothing the second time. */
@@ -215,7 +225,8 @@ export const foldClassTests: Fold = (instruction, { analyses, facts }) => {
   if (test === undefined || shapedLike(test.value.type, type.scalar) !== type) return undefined;
   const possible = floatClassesOf(test.value, facts),
     met = possible & test.classes;
-  if (met === 0 || met === possible) return replaced(RULES['float-class-decides'], instruction, boolean(type, met !== 0));
+  if (met === 0 || met === possible)
+    return decidedBy(replaced(RULES['float-class-decides'], instruction, boolean(type, met !== 0)), [test.value]);
   if (!fitsInNumber(test.value.type.scalar.format!) || isStrict(body)) return undefined;
   const result = newClassTest(test, instruction);
   return savingOf(instruction, result) > 0 ? replaced(RULES['float-class-test'], instruction, result) : undefined;

@@ -7,7 +7,7 @@ export const RULES = rules({
     reason: 'the predicate holds for all operands, or for none',
     level: 'information',
     patterns: ['fcmp false x, y => false', 'fcmp true x, y => true'],
-    example: [],
+    example: ['%r = fcmp true float %x, %y', 'ret i1 %r'],
   },
   'fcmp-same-operands': {
     reason: 'two comparisons of the same operands are one',
@@ -18,12 +18,12 @@ export const RULES = rules({
       'select (fcmp fast? p x, y), true, (fcmp fast? q x, y) => fcmp fast? {p | q} x, y',
       'xor (fcmp p x, y), (fcmp q x, y) => fcmp {p ^ q} x, y',
     ],
-    example: [],
+    example: ['%less = fcmp olt float %x, %y', '%equal = fcmp oeq float %x, %y', '%r = or i1 %less, %equal', 'ret i1 %r'],
   },
   'fcmp-not': {
     reason: 'the opposite predicate needs no negation',
     patterns: ['xor n@(fcmp fast? p x, y), true => fcmp fast? {floatInverse(p)} x, y if oneUse(n)'],
-    example: [],
+    example: ['%t1 = fcmp ogt float %x, %y', '%r = xor i1 %t1, true', 'ret i1 %r'],
   },
   'fcmp-nan-test': {
     reason: 'it only tests one operand for NaN',
@@ -34,7 +34,7 @@ export const RULES = rules({
       'fcmp fast? [une|ugt|ult|uno] x, x => fcmp fast? uno x, 0.0',
       'fcmp fast? [ord|uno] x, y => fcmp fast? [ord|uno] x, 0.0 if !isConstant(y) && never(y, nan)',
     ],
-    example: [],
+    example: ['%r = fcmp oeq float %x, %x', 'ret i1 %r'],
   },
   'fcmp-nan-tests': {
     reason: 'one comparison tests both for NaN',
@@ -51,8 +51,10 @@ export const RULES = rules({
       'or (fcmp uno x, C1), (fcmp p x, C2) => fcmp {p | fcmp.uno} x, C2',
       'and (fcmp ord x, C1), (fcmp p n@(fabs x), C2) => fcmp {p & fcmp.ord} n, C2',
       'or (fcmp uno x, C1), (fcmp p n@(fabs x), C2) => fcmp {p | fcmp.uno} n, C2',
+      'or (fcmp ord x, C), (fcmp p (fabs x), y) => true if p >= fcmp.uno',
+      'and (fcmp uno x, C), (fcmp p (fabs x), y) => false if p <= fcmp.ord',
     ],
-    example: [],
+    example: ['%t1 = fcmp ord float %x, 5.0', '%t2 = fcmp ord float %y, 4.0', '%r = and i1 %t1, %t2', 'ret i1 %r'],
   },
   'fcmp-band': {
     reason: 'a band around zero is a bound on the magnitude',
@@ -61,7 +63,7 @@ export const RULES = rules({
         => fcmp pred (fabs x), C
         if oneUse(n) && oneUse(m)`,
     ],
-    example: [],
+    example: ['%t1 = fcmp olt float %x, 5.0', '%t2 = fcmp ogt float %x, -5.0', '%r = and i1 %t1, %t2', 'ret i1 %r'],
   },
   'fcmp-negated': {
     reason: 'negating both sides only turns the comparison round',
@@ -70,7 +72,7 @@ export const RULES = rules({
       'fcmp fast? p (fneg x), C => fcmp fast? {swapped(p)} x, {-C}',
       'fcmp fast? p (fneg x), x => fcmp fast? {swapped(p)} x, 0.0',
     ],
-    example: [],
+    example: ['%t1 = fneg float %x', '%t2 = fneg float %y', '%r = fcmp ogt float %t1, %t2', 'ret i1 %r'],
   },
   'fcmp-extended': {
     reason: 'extending changes no comparison',
@@ -78,7 +80,7 @@ export const RULES = rules({
       'fcmp fast? p (fpext x), (fpext y) => fcmp fast? p x, y',
       'fcmp fast? p (fpext x), C => fcmp fast? p x, {C} if representable(x, C) && notFlushed(C)',
     ],
-    example: [],
+    example: ['%t1 = fpext float %x to double', '%t2 = fpext float %y to double', '%r = fcmp ogt double %t1, %t2', 'ret i1 %r'],
   },
   'fcmp-magnitude': {
     reason: 'the sign plays no part in this comparison',
@@ -87,7 +89,7 @@ export const RULES = rules({
         => fcmp fast? [oeq|one|ueq|une|ord|uno|one|une|oeq|ueq|ord|uno] x, 0.0`,
       'fcmp pred=[oeq|une|ogt|ule|oge|ult] (sqrt x), [[0.0|-0.0]] => fcmp pred x, 0.0',
     ],
-    example: [],
+    example: ['%t1 = call float @llvm.fabs.f32(float %x)', '%r = fcmp oeq float %t1, 0.0', 'ret i1 %r'],
   },
   'fcmp-integer': {
     reason: 'a converted integer can be compared as it is',
@@ -106,7 +108,7 @@ export const RULES = rules({
       `fcmp [ole|ule|ogt|ugt] n@(uitofp x), C => icmp [ule|ule|ugt|ugt] x, {floor(C)}
         if holdsIntegers(n, width(x)) && Number.isFinite(C) && notFlushed(C) && fitsUnsignedIn(x, floor(C))`,
     ],
-    example: [],
+    example: ['%t1 = sitofp i32 %x to float', '%r = fcmp oeq float %t1, 0.0', 'ret i1 %r'],
   },
   'fcmp-bounded': {
     reason: 'the minimum or maximum is already on one side of the constant',
@@ -119,7 +121,7 @@ export const RULES = rules({
         => false
         if (C1 [<|>] C2 ? (p & op=[fcmp.olt|fcmp.ogt]) == 0 : C1 == C2 && (p & (op | fcmp.oeq)) == 0) && notFlushed(C1) && notFlushed(C2)`,
     ],
-    example: [],
+    example: ['%t1 = call float @llvm.minnum.f32(float %x, float 3.0)', '%r = fcmp olt float %t1, 4.0', 'ret i1 %r'],
   },
   'fcmp-rounded': {
     reason: 'rounding down never gives more, and rounding up never less',
@@ -130,7 +132,7 @@ export const RULES = rules({
       'fcmp [ole|oge] ([floor|ceil] x), x => fcmp ord x, 0.0',
       'fcmp [ugt|ult] ([floor|ceil] x), x => fcmp uno x, 0.0',
     ],
-    example: [],
+    example: ['%t1 = call float @llvm.floor.f32(float %x)', '%r = fcmp ogt float %t1, %x', 'ret i1 %r'],
   },
   'fcmp-through': {
     reason: 'the operation cannot change this comparison',
@@ -141,7 +143,7 @@ export const RULES = rules({
       'fcmp pred=[ogt|olt|one|ueq|uge|ule] n@(fsub x, y), C => fcmp pred x, y if C == 0.0 && oneUse(n) && exactSubnormals()',
       'fcmp p n@(fsub nnan x, y), C => fcmp p x, y if C == 0.0 && oneUse(n) && exactSubnormals()',
     ],
-    example: [],
+    example: ['%t1 = fadd float %x, 0.0', '%r = fcmp ogt float %t1, %y', 'ret i1 %r'],
   },
   'select-float-zero': {
     reason: 'scaling a zero changes nothing',
@@ -149,7 +151,7 @@ export const RULES = rules({
       'select (fcmp oeq x, 0.0), (fmul x, C), x => x if C > 0.0 && C < Infinity && exactSubnormals()',
       'select (fcmp [une|one] x, 0.0), x, (fmul x, C) => x if C > 0.0 && C < Infinity && exactSubnormals()',
     ],
-    example: [],
+    example: ['%t1 = fcmp oeq float %x, 0.0', '%t2 = fmul float %x, 5.0', '%r = select i1 %t1, float %t2, float %x', 'ret float %r'],
   },
   'select-float-equal': {
     reason: 'the arms are equal where it matters, and that number has only one form',
@@ -161,7 +163,7 @@ export const RULES = rules({
       'select nsz (fcmp oeq x, y), x, y => y if exactSubnormals()',
       'select nsz (fcmp une x, y), x, y => x if exactSubnormals()',
     ],
-    example: [],
+    example: ['%t1 = fcmp oeq float %x, 5.0', '%r = select i1 %t1, float 5.0, float %x', 'ret float %r'],
   },
   'select-fabs': {
     reason: 'this picks the magnitude',
@@ -174,7 +176,8 @@ export const RULES = rules({
       'select (fcmp nnan [ogt|ugt] x, C), x, (fsub 0.0, x) => fabs x if C == 0.0 && exactSubnormals()',
       'select nnan (fcmp [ole|ule] x, C), (fsub 0.0, x), x => fabs x if C == 0.0 && exactSubnormals()',
       'select nnan (fcmp [ogt|ugt] x, C), x, (fsub 0.0, x) => fabs x if C == 0.0 && exactSubnormals()',
+      'select (icmp [slt|sgt] (bitcast x), [0|-1]), [(fneg x), x|x, (fneg x)] => fabs x',
     ],
-    example: [],
+    example: ['%t1 = fcmp olt float %x, 0.0', '%t2 = fneg float %x', '%r = select nnan nsz i1 %t1, float %t2, float %x', 'ret float %r'],
   },
 });

@@ -15,7 +15,7 @@ export const RULES = rules({
       'copysign (fneg x), x => x',
       'copysign x, n@(fneg x) => n',
     ],
-    example: [],
+    example: ['%t1 = call float @llvm.fabs.f32(float %x)', '%r = call float @llvm.fabs.f32(float %t1)', 'ret float %r'],
   },
   'sign-overwritten': {
     reason: 'the sign that the operand is given does not count',
@@ -31,7 +31,7 @@ export const RULES = rules({
       'cos fast? (fneg x) => cos fast? x',
       'cos fast? (fabs x) => cos fast? x',
     ],
-    example: [],
+    example: ['%t1 = fneg float %x', '%r = call float @llvm.fabs.f32(float %t1)', 'ret float %r'],
   },
   'copysign-known': {
     reason: 'the sign to copy is known',
@@ -42,7 +42,7 @@ export const RULES = rules({
       'copysign x, n@(fneg (fabs y)) => fneg (fabs x)',
       'fneg n@(copysign x, m@(fneg y)) => copysign x, y if oneUse(n)',
     ],
-    example: [],
+    example: ['%t1 = call float @llvm.fabs.f32(float %y)', '%r = call float @llvm.copysign.f32(float %x, float %t1)', 'ret float %r'],
   },
   'round-whole': {
     reason: 'it is a whole number already',
@@ -52,7 +52,7 @@ export const RULES = rules({
       '[floor|ceil|llvm.trunc|round|roundeven|rint|nearbyint] n@(sitofp x) => n',
       '[floor|ceil|llvm.trunc|round|roundeven|rint|nearbyint] n@(uitofp x) => n',
     ],
-    example: [],
+    example: ['%t1 = call float @llvm.floor.f32(float %x)', '%r = call float @llvm.floor.f32(float %t1)', 'ret float %r'],
   },
   'float-extreme-same': {
     reason: 'it has nothing new to choose from',
@@ -65,7 +65,7 @@ export const RULES = rules({
       'op=[minimum|maximum|minnum|maxnum] (op x, y), ([maximum|minimum|maxnum|minnum] x, y) => op x, y',
       '[minnum|maxnum|minimumnum|maximumnum] x, nan => x',
     ],
-    example: [],
+    example: ['%r = call float @llvm.minnum.f32(float %x, float %x)', 'ret float %r'],
   },
   'float-extreme-infinite': {
     reason: 'an infinity always wins, or never does',
@@ -77,7 +77,7 @@ export const RULES = rules({
       '[minnum|maxnum] nnan x, [inf|-inf] => x',
       '[minimumnum|maximumnum] nnan x, [inf|-inf] => x',
     ],
-    example: [],
+    example: ['%r = call float @llvm.minnum.f32(float %x, float 0xFFF0000000000000)', 'ret float %r'],
   },
   'float-extreme-negated': {
     reason: 'negating both operands turns a minimum into a maximum',
@@ -87,7 +87,7 @@ export const RULES = rules({
       'fadd (maximum x, y), (minimum x, y) => fadd x, y',
       'fmul (maximum x, y), (minimum x, y) => fmul x, y',
     ],
-    example: [],
+    example: ['%t1 = fneg float %x', '%t2 = fneg float %y', '%r = call float @llvm.minimum.f32(float %t1, float %t2)', 'ret float %r'],
   },
   'fma-trivial': {
     reason: 'one half of the multiply-add does nothing',
@@ -98,16 +98,16 @@ export const RULES = rules({
       '[fma|fmuladd] nnan nsz x, 0.0, y => y',
       'op=[fma|fmuladd] fast? (fneg x), (fneg y), z => op fast? x, y, z',
     ],
-    example: [],
+    example: ['%r = call float @llvm.fma.f32(float %x, float 1.0, float %y)', 'ret float %r'],
   },
   'pow-trivial': {
     reason: 'this power needs no library',
     patterns: ['pow x, 1.0 => x', 'pow 1.0, x => 1.0', 'pow x, C => 1.0 if C == 0.0'],
-    example: [],
+    example: ['%r = call float @llvm.pow.f32(float %x, float 1.0)', 'ret float %r'],
   },
   'float-inverse': {
     reason: '`reassoc` lets a function and its inverse cancel',
     patterns: ['[exp|exp2|exp10] reassoc ([log|log2|log10] reassoc x) => x', '[log|log2|log10] reassoc ([exp|exp2|exp10] reassoc x) => x'],
-    example: [],
+    example: ['%t1 = call reassoc float @llvm.log.f32(float %x)', '%r = call reassoc float @llvm.exp.f32(float %t1)', 'ret float %r'],
   },
 });

@@ -1,28 +1,31 @@
 /** Results that follow from what is known of the operands. */
 import { isNeverPoison, isNeverUndef } from '../../../analysis/facts/definedness';
 import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
-import { integer } from '../../../ir/constants';
-import { Op } from '../../../ir/opcodes';
+import { integer, isZero } from '../../../ir/constants';
+import { Op, isEquality } from '../../../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../../../ir/values';
 import { setOperand } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
 import { knownResult } from '../algorithms/simplify';
-import { type Fold, found, replaced, rules } from '../rule';
-import { evidenceOf } from '../wording';
+import { type Fold, type FoldFinding, decidedBy, found, replaced, rules } from '../rule';
+import { conditionsOf, groundsOf } from '../wording';
 
 export const RULES = rules({
   'known-value': {
-    reason: 'what is known of its operands leaves no other result',
+    reason: 'there is only one possible result',
+    isToldByFacts: true,
     level: 'information',
     example: ['%a = shl i32 %x, 4', '%r = and i32 %a, 15', 'ret i32 %r'],
   },
   'known-comparison': {
-    reason: 'what is known of its operands decides the comparison',
+    reason: 'the comparison has only one answer',
+    isToldByFacts: true,
     level: 'information',
-    example: ['%a = urem i32 %x, %y', '%r = icmp ult i32 %a, %y', 'ret i1 %r'],
+    example: ['%byte = zext i8 %x to i32', '%r = icmp slt i32 %byte, 300', 'ret i1 %r'],
   },
   'known-condition': {
-    reason: 'the condition is known here',
+    reason: 'the `select` always makes the same choice',
+    isToldByFacts: true,
     level: 'information',
     example: [
       '%t = icmp eq ptr %p, %q',
@@ -35,7 +38,7 @@ export const RULES = rules({
     ],
   },
   'known-at-use': {
-    reason: 'the condition is known where the result is used',
+    reason: 'the choice is known where the result is used',
     level: 'information',
     example: [
       '%t = icmp eq ptr %p, %q',
@@ -53,6 +56,7 @@ export const RULES = rules({
   },
   'known-return': {
     reason: 'every bit of the returned value is known',
+    isToldByFacts: true,
     effect: Effect.Canonicalises,
     claim: finding => `${describe(finding.instruction.operands[0])} is always ${returned(finding)}`,
     title: finding => `Return ${returned(finding).slice(1, -1)}`,
@@ -76,14 +80,25 @@ function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | un
 }
 
 /** Where a `select` has one use, in another block, what is known there counts too. */
-function foldAtOnlyUse(select: Instruction, facts: ValueFacts): Finding | undefined {
+function foldAtOnlyUse(select: Instruction, facts: ValueFacts): FoldFinding | undefined {
   let user = select;
   facts.analyses.uses.forEach(select, found => (user = found));
   if (user.block === select.block || user.op === Op.Phi || !facts.analyses.dominators.isReachable(user.block!)) return undefined;
   const chosen = chosenOperand(select, facts.at(user)),
-    evidence = evidenceOf(facts);
+    grounds = groundsOf([], conditionsOf(facts), facts);
   facts.at(select);
-  return replaced(RULES['known-at-use'], select, chosen, evidence);
+  const finding = replaced(RULES['known-at-use'], select, chosen, grounds);
+  return finding && { ...finding, grounds };
+}
+
+/** Otherwise it is decided by how the two sides are related, and their ranges would be a false reason. */
+function isDecidedByEachSide({ predicate, operands: [a, b] }: Instruction, facts: ValueFacts): boolean {
+  if (!isAnalysable(a)) return isZero(b);
+  const [x, y] = [facts.bits(a), facts.bits(b)];
+  return (
+    facts.range(a)!.compare(predicate, facts.range(b)!) !== undefined ||
+    (isEquality(predicate) && ((x.ones & y.zeros) | (x.zeros & y.ones)) !== 0n)
+  );
 }
 
 export const foldKnownResult: Fold = (instruction, { facts }) => {
@@ -93,10 +108,9 @@ export const foldKnownResult: Fold = (instruction, { facts }) => {
     return replaced(RULES['freeze-defined'], instruction, first);
   const chosen = op === Op.Select ? chosenOperand(instruction, facts) : undefined;
   if (chosen !== undefined) return replaced(RULES['known-condition'], instruction, chosen);
-  return (
-    replaced(op === Op.ICmp ? RULES['known-comparison'] : RULES['known-value'], instruction, knownResult(instruction, facts)) ??
-    (op === Op.Select && instruction.useCount === 1 ? foldAtOnlyUse(instruction, facts) : undefined)
-  );
+  const finding = replaced(RULES[op === Op.ICmp ? 'known-comparison' : 'known-value'], instruction, knownResult(instruction, facts));
+  if (finding === undefined) return op === Op.Select && instruction.useCount === 1 ? foldAtOnlyUse(instruction, facts) : undefined;
+  return op !== Op.ICmp || isDecidedByEachSide(instruction, facts) ? decidedBy(finding, instruction.operands) : finding;
 };
 
 export const foldReturn: Fold = (instruction, { facts }) => {

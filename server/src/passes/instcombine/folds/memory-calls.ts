@@ -77,7 +77,13 @@ export const RULES = rules({
     effect: Effect.Removes,
     claim: ({ evidence: [start] }) => `This marker and the one on ${lineOf(start.instruction)} do nothing`,
     title: () => 'Remove both markers',
-    example: ['%a = alloca i8', 'call void @llvm.lifetime.start.p0(ptr %a)', 'call void @llvm.lifetime.end.p0(ptr %a)', 'ret ptr %a'],
+    example: [
+      '%a = alloca i8',
+      'call void @use(ptr %a)',
+      'call void @llvm.lifetime.start.p0(ptr %a)',
+      'call void @llvm.lifetime.end.p0(ptr %a)',
+      'ret void',
+    ],
   },
   'assume-known': {
     reason: 'it is true, or has just been made',
@@ -104,8 +110,9 @@ export const RULES = rules({
   'object-size': {
     reason: 'the object and the place in it are known',
     example: [
-      '@text = constant [6 x i8] c"hello\\00", align 4',
-      '%r = call i64 @llvm.objectsize.i64.p0(ptr getelementptr (i8, ptr @text, i64 2), i1 false, i1 false, i1 false)',
+      '%buffer = alloca [16 x i8]',
+      '%rest = getelementptr i8, ptr %buffer, i64 2',
+      '%r = call i64 @llvm.objectsize.i64.p0(ptr %rest, i1 false, i1 false, i1 false)',
       'ret i64 %r',
     ],
   },

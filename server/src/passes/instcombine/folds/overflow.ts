@@ -9,11 +9,12 @@ import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/v
 import { copyWith, newComparison, newMemberAccess } from '../../../rewrite/build';
 import { newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
-import { type Fold, replaced, rules } from '../rule';
+import { intrinsic } from '../build';
+import { type Fold, decidedBy, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'overflow-decided': {
-    reason: 'the ranges of the operands decide whether it overflows',
+    reason: 'it is known whether it overflows',
     level: 'information',
     example: [
       '%h = lshr i32 %x, 1',
@@ -23,7 +24,7 @@ export const RULES = rules({
     ],
   },
   'overflow-unread': {
-    reason: 'nothing asks whether it overflows',
+    reason: 'the value alone needs no test for overflow',
     example: ['%a = call { i32, i1 } @llvm.smul.with.overflow.i32(i32 %x, i32 %y)', '%r = extractvalue { i32, i1 } %a, 0', 'ret i32 %r'],
   },
   'overflow-only': {
@@ -34,6 +35,16 @@ export const RULES = rules({
     reason: 'a constant operand comes last',
     effect: Effect.Canonicalises,
     example: ['%a = call { i32, i1 } @llvm.umul.with.overflow.i32(i32 5, i32 %x)', '%r = extractvalue { i32, i1 } %a, 1', 'ret i1 %r'],
+  },
+  'overflow-saturate': {
+    reason: 'choosing the limit on overflow is a saturating operation',
+    example: [
+      '%sum = call { i32, i1 } @llvm.uadd.with.overflow.i32(i32 %x, i32 %y)',
+      '%value = extractvalue { i32, i1 } %sum, 0',
+      '%over = extractvalue { i32, i1 } %sum, 1',
+      '%r = select i1 %over, i32 -1, i32 %value',
+      'ret i32 %r',
+    ],
   },
 });
 
@@ -76,7 +87,10 @@ export const foldOverflowCall: Fold = (call, { facts }) => {
   const isZeroResult = op === Op.Sub ? left === right : op === Op.Mul && [left, right].some(operand => integerIn(operand)?.bits === 0n);
   const known = aggregate(type, [isZeroResult ? zero(left.type) : poison(left.type), boolean(type.members[1], overflows)]);
   const value = newInstruction(op, left.type, [left, right], overflows ? 0 : flag);
-  return replaced(RULES['overflow-decided'], call, isZeroResult ? known : newMemberAccess(Op.InsertValue, type, [known, value], [0]));
+  return decidedBy(
+    replaced(RULES['overflow-decided'], call, isZeroResult ? known : newMemberAccess(Op.InsertValue, type, [known, value], [0])),
+    [left, right],
+  );
 };
 
 function overflowTest({ operands: [left, right] }: Instruction, op: Op, isSigned: boolean): Value | undefined {
@@ -95,9 +109,50 @@ function overflowTest({ operands: [left, right] }: Instruction, op: Op, isSigned
 export const foldOverflowMember: Fold = extract => {
   const call = extract.operands[0] as Instruction,
     operation = operationOf(call);
-  if (operation === undefined || call.useCount > 1) return undefined;
+  if (operation === undefined) return undefined;
+  // A product with a power of two is a shift, which is worth having apart from the test.
+  const factor = operation.op === Op.Mul ? integerIn(call.operands[1])?.bits : undefined,
+    becomesShift = factor !== undefined && (factor & (factor - 1n)) === 0n && extract.detail!.indices[0] === 0;
+  if (call.useCount > 1 && !becomesShift) return undefined;
   if (extract.detail!.indices[0] === 0) {
     return replaced(RULES['overflow-unread'], extract, newInstruction(operation.op, extract.type, call.operands.slice(0, 2)));
   }
   return replaced(RULES['overflow-only'], extract, overflowTest(call, operation.op, operation.flag === Flag.Nsw));
+};
+
+const isMember = (value: Value, index: number): boolean =>
+  value.op === Op.ExtractValue && (value as Instruction).detail!.indices[0] === index;
+
+/** Whether `limit` is the least signed number where the exact result is too small, and the greatest where it is too large. */
+function isSignedLimit(limit: Value, { operands: [left, right] }: Instruction, op: Op): boolean {
+  const [test, yes, no] = limit.operands;
+  if (limit.op !== Op.Select || test.op !== Op.ICmp || left.type.scalar.bits < 3) return false;
+  const {
+      predicate,
+      operands: [tested, bound],
+    } = test as Instruction,
+    half = 1n << BigInt(left.type.scalar.bits - 1),
+    number = integerIn(bound) && signedValue(integerIn(bound)!);
+  // On overflow an operand is not zero, and the first one is only zero in a difference that is too large.
+  const zeroCounts = op === Op.Sub && tested === left,
+    isNegativeTest = predicate === slt && (number === 0n || (number === 1n && !zeroCounts)),
+    isPositiveTest = predicate === sgt && (number === -1n || (number === 0n && !zeroCounts));
+  if ((tested !== left && tested !== right) || !(isNegativeTest || isPositiveTest)) return false;
+  const [low, high] = isNegativeTest === (op === Op.Add || tested === left) ? [yes, no] : [no, yes];
+  return integerIn(low)?.bits === half && integerIn(high)?.bits === half - 1n;
+}
+
+export const foldSaturation: Fold = select => {
+  const [overflows, limit, result] = select.operands;
+  if (!isMember(overflows, 1) || !isMember(result, 0) || result.operands[0] !== overflows.operands[0]) return undefined;
+  const call = result.operands[0] as Instruction,
+    operation = operationOf(call);
+  if (operation === undefined || operation.op === Op.Mul) return undefined;
+  const { op, flag } = operation,
+    isLimit =
+      flag === Flag.Nsw
+        ? isSignedLimit(limit, call, op)
+        : integerIn(limit) && signedValue(integerIn(limit)!) === (op === Op.Add ? -1n : 0n);
+  const name = `${flag === Flag.Nsw ? 's' : 'u'}${op === Op.Add ? 'add' : 'sub'}.sat` as const;
+  return isLimit ? replaced(RULES['overflow-saturate'], select, intrinsic(name, call.operands[0], call.operands[1])) : undefined;
 };

@@ -35,7 +35,7 @@ export const RULES = rules({
   'pointer-compare-objects': {
     reason: 'the pointers lie inside different objects',
     level: 'information',
-    example: ['%a = alloca i8', '%b = alloca i8', '%e = getelementptr i8, ptr %a, i64 0', '%r = icmp eq ptr %e, %b', 'ret i1 %r'],
+    example: ['%a = alloca i32', '%b = alloca i32', '%r = icmp eq ptr %a, %b', 'ret i1 %r'],
   },
   'pointer-compare-casts': {
     reason: 'the casts keep every bit of the addresses',

@@ -1,15 +1,15 @@
 /** Works out each choice of a `select` by itself. */
 import { inputsOf, isDefinite } from '../../../analysis/evaluate/evaluate';
-import { isNeverPoison, makesPromises } from '../../../analysis/facts/definedness';
+import { isNeverPoison } from '../../../analysis/facts/definedness';
 import { boolean, integer } from '../../../ir/constants';
-import { Flag, INTEGER_PREDICATES, Op, isDivision, isIntegerBinary, isPointerCast } from '../../../ir/opcodes';
+import { Flag, INTEGER_PREDICATES, Op, isDivision, isIntegerBinary } from '../../../ir/opcodes';
 import { TypeKind } from '../../../ir/types';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { isNew, newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
-import { isLaneWiseCall } from '../algorithms/lanes';
 import { simplified } from '../algorithms/simplify';
-import { choice, evaluated, hasOneUse, isNumeric, isWellTyped, withInputs } from '../build';
+import { isArithmetic, substituted } from '../algorithms/substitute';
+import { choice, evaluated, hasOneUse, isWellTyped, withInputs } from '../build';
 import { savingOf } from '../cost';
 import { type Combiner, type Fold, replaced, rules } from '../rule';
 
@@ -28,14 +28,6 @@ export const RULES = rules({
     example: ['%e = icmp eq i32 %x, 3', '%m = mul i32 %x, %x', '%r = select i1 %e, i32 9, i32 %m', 'ret i32 %r'],
   },
 });
-
-const MOST_DEPTH = 3;
-
-/** Whether it computes a number from its inputs alone, and lane by lane if they are vectors. */
-const isArithmetic = (instruction: Instruction): boolean =>
-  instruction.op === Op.Call
-    ? instruction.type.scalar.bits > 0 && isLaneWiseCall(instruction)
-    : isNumeric(instruction.op) && !isPointerCast(instruction.op) && instruction.op !== Op.BitCast;
 
 function inChoice(value: Value, condition: Value, isTrue: boolean): Value {
   if (value === condition) return boolean(value.type, isTrue);
@@ -78,21 +70,6 @@ const pushIntoSelect: Fold = (root, combiner) => {
   }
   return undefined;
 };
-
-/** `value` with `from` replaced by `to`, if `finish` leaves no new instruction in it. */
-function substituted(
-  value: Value,
-  from: Value,
-  to: Value,
-  depth: number,
-  finish: (part: Instruction) => Value | undefined,
-): Value | undefined {
-  if (value === from) return to;
-  if (!isLocal(value) || depth === MOST_DEPTH || !isArithmetic(value) || makesPromises(value)) return value;
-  const inputs = inputsOf(value)!,
-    changed = inputs.map(input => substituted(input, from, to, depth + 1, finish) ?? input);
-  return changed.every((input, i) => input === inputs[i]) ? value : finish(withInputs(value, changed, value.flags));
-}
 
 /** Fast-math flags let an operation give other values than the exact one. */
 const exactly = (part: Instruction): Value | undefined =>

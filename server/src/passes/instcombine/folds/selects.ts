@@ -1,23 +1,30 @@
 /** `select`. */
+import { isNeverPoison, mayCreatePoison } from '../../../analysis/facts/definedness';
+import type { ValueFacts } from '../../../analysis/facts/value-facts';
+import { integerIn, isZero } from '../../../ir/constants';
+import { Op } from '../../../ir/opcodes';
+import { type Value, isConstant, isLocal } from '../../../ir/values';
 import { Effect } from '../../finding';
-import { rules } from '../rule';
+import { isArithmetic } from '../algorithms/substitute';
+import { binary } from '../build';
+import { type Fold, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'select-true': {
     reason: 'the condition is true',
     patterns: ['select true, x, y => x'],
-    example: [],
+    example: ['%r = select i1 true, i32 %x, i32 %y', 'ret i32 %r'],
   },
   'select-false': {
     reason: 'the condition is false',
     patterns: ['select false, x, y => y'],
-    example: [],
+    example: ['%r = select i1 false, i32 %x, i32 %y', 'ret i32 %r'],
   },
   'select-same': {
     reason: 'both choices are the same',
     level: 'information',
     patterns: ['select c, x, x => x'],
-    example: [],
+    example: ['%r = select i1 %c, i32 %x, i32 %x', 'ret i32 %r'],
   },
   'select-poison': {
     reason: 'a choice that is poison or undef may be taken for the other',
@@ -30,7 +37,7 @@ export const RULES = rules({
       'select undef, x, y => y if isConstant(y)',
       'select undef, x, y => x',
     ],
-    example: [],
+    example: ['%r = select i1 %c, i32 %x, i32 poison', 'ret i32 %r'],
   },
   'select-condition': {
     reason: 'the choice is the condition itself',
@@ -44,12 +51,12 @@ export const RULES = rules({
       'select c, 1, 0 => zext c',
       'select c, -1, 0 => sext c',
     ],
-    example: [],
+    example: ['%r = select i1 %c, i1 true, i1 false', 'ret i1 %r'],
   },
   'select-not': {
     reason: 'exchanging the choices saves the negation',
     patterns: ['select (not c), x, y => select c, y, x if W != 1 || !isConstant(x) && !isConstant(y)'],
-    example: [],
+    example: ['%t1 = xor i1 %c, true', '%r = select i1 %t1, i32 %x, i32 %y', 'ret i32 %r'],
   },
   'select-nested': {
     reason: 'the inner choice is made by the same condition',
@@ -59,7 +66,7 @@ export const RULES = rules({
       'select c, (select (not c), x, y), z => select c, y, z',
       'select c, x, (select (not c), y, z) => select c, x, y',
     ],
-    example: [],
+    example: ['%t1 = select i1 %c, i32 %x, i32 %y', '%r = select i1 %c, i32 %t1, i32 %z', 'ret i32 %r'],
   },
   'select-equal': {
     reason: 'where the values are equal, either will do',
@@ -75,8 +82,11 @@ export const RULES = rules({
       'select (icmp [ult|slt] x, C1), C2, x => [umax|smax] x, C2 if C1 != [0|SMIN] && C2 == wrap(C1 - 1)',
       'select (icmp [ugt|sgt] x, C1), x, C2 => [umax|smax] x, C2 if C1 != [ONES|SMAX] && C2 == wrap(C1 + 1)',
       'select (icmp [ugt|sgt] x, C1), C2, x => [umin|smin] x, C2 if C1 != [ONES|SMAX] && C2 == wrap(C1 + 1)',
+      'select (icmp [ult|ugt|slt|sgt] x, y), n@(not x), m@(not y) => [umax|umin|smax|smin] n, m',
+      'select (icmp [ult|ugt|slt|sgt] x, C), n@(not x), {~C} => [umax|umin|smax|smin] n, {~C}',
+      'select (icmp [ult|ugt|slt|sgt] x, C), {~C}, n@(not x) => [umin|umax|smin|smax] n, {~C}',
     ],
-    example: [],
+    example: ['%t1 = icmp ult i32 %x, %y', '%r = select i1 %t1, i32 %x, i32 %y', 'ret i32 %r'],
   },
   'select-abs': {
     reason: 'it picks the absolute value',
@@ -84,12 +94,12 @@ export const RULES = rules({
       'select (icmp slt x, C), (sub [nsw|] 0, x), x => abs x, [true|false] if C <= 1 && W > 1',
       'select (icmp sgt x, C), x, (sub [nsw|] 0, x) => abs x, [true|false] if C == 0 || C == ONES',
     ],
-    example: [],
+    example: ['%t1 = icmp slt i32 %x, 1', '%t2 = sub nsw i32 0, %x', '%r = select i1 %t1, i32 %t2, i32 %x', 'ret i32 %r'],
   },
   'select-sign': {
     reason: 'the sign bit can be shifted into place',
     patterns: ['select (icmp sgt x, -1), 0, -1 => ashr x, {W - 1}', 'select (icmp sgt x, -1), 0, 1 => lshr x, {W - 1}'],
-    example: [],
+    example: ['%t1 = icmp sgt i32 %x, -1', '%r = select i1 %t1, i32 0, i32 -1', 'ret i32 %r'],
   },
   'select-bit': {
     reason: 'the bit that is tested is the difference between the choices',
@@ -101,8 +111,12 @@ export const RULES = rules({
         if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 < C1`,
       'select (icmp eq n@(and x, C), 0), y, ([or|xor|add] y, C) => [or|xor|add] y, n if isPowerOfTwo(C)',
       'select (icmp ne n@(and x, C), 0), ([or|xor|add] y, C), y => [or|xor|add] y, n if isPowerOfTwo(C)',
+      `select (icmp [eq|ne] n@(and x, C1), 0), [0, C2|C2, 0] => shl nuw n, {trailingZeros(C2 / C1)}
+        if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 > C1`,
+      `select (icmp [eq|ne] n@(and x, C1), 0), [0, C2|C2, 0] => lshr exact n, {trailingZeros(C1 / C2)}
+        if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 < C1`,
     ],
-    example: [],
+    example: ['%t1 = and i32 %x, 2', '%t2 = icmp eq i32 %t1, 0', '%r = select i1 %t2, i32 8, i32 10', 'ret i32 %r'],
   },
   'select-count': {
     reason: 'the count gives the width for zero by itself',
@@ -120,7 +134,12 @@ export const RULES = rules({
       'select (icmp eq x, -1), C, (trunc ([ctlz|cttz] (not x), _)) => trunc ([ctlz|cttz] (not x), false) if C == width(x)',
       'select (icmp ne x, -1), (trunc ([ctlz|cttz] (not x), _)), C => trunc ([ctlz|cttz] (not x), false) if C == width(x)',
     ],
-    example: [],
+    example: [
+      '%t1 = icmp eq i32 %x, 0',
+      '%t2 = call i32 @llvm.ctlz.i32(i32 %x, i1 true)',
+      '%r = select i1 %t1, i32 32, i32 %t2',
+      'ret i32 %r',
+    ],
   },
   'select-zero-amount': {
     reason: 'a rotation by zero gives the value anyway',
@@ -128,8 +147,14 @@ export const RULES = rules({
       'select (icmp eq z, 0), x, ([fshl|fshr] x, x, z) => [fshl|fshr] x, x, z',
       'select (icmp eq z, 0), x, (fshl x, y, z) => fshl x, y, z if notPoison(y)',
       'select (icmp eq z, 0), y, (fshr x, y, z) => fshr x, y, z if notPoison(x)',
+      'select (icmp ne z, 0), ([fshl|fshr] x, x, z), x => [fshl|fshr] x, x, z',
     ],
-    example: [],
+    example: [
+      '%t1 = icmp eq i32 %z, 0',
+      '%t2 = call i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 %z)',
+      '%r = select i1 %t1, i32 %x, i32 %t2',
+      'ret i32 %r',
+    ],
   },
   'select-clamp': {
     reason: 'the choices clamp the value to the narrow type',
@@ -140,13 +165,30 @@ export const RULES = rules({
         if C1 == SMIN && C2 == 2 * C1`,
       `select (icmp ult (add x, C1), C2), (trunc x), (select (icmp slt x, 0), {SMIN}, {SMAX}) => trunc (smin (smax x, {-C1}), {C1 - 1})
         if C1 == SMIN && C2 == 2 * C1`,
+      `select (icmp ult (add x, C1), C2), x, (select (icmp sgt x, -1), {C1 - 1}, {-C1}) => smin (smax x, {-C1}), {C1 - 1}
+        if C2 == 2 * C1 && C1 > 0`,
     ],
-    example: [],
+    example: [
+      '%t1 = add i32 %x, 128',
+      '%t2 = icmp ult i32 %t1, 256',
+      '%t3 = trunc i32 %x to i8',
+      '%t4 = ashr i32 %x, 31',
+      '%t5 = trunc i32 %t4 to i8',
+      '%t6 = xor i8 %t5, 127',
+      '%r = select i1 %t2, i8 %t3, i8 %t6',
+      'ret i8 %r',
+    ],
   },
   'select-zero-product': {
     reason: 'a product with zero is zero anyway',
     patterns: ['select (icmp eq x, 0), 0, (mul x, y) => mul x, y if notPoison(y)'],
-    example: [],
+    example: [
+      'define i32 @f(i32 %x, i32 noundef %y) {',
+      '%zero = icmp eq i32 %x, 0',
+      '%product = mul i32 %x, %y',
+      '%r = select i1 %zero, i32 0, i32 %product',
+      'ret i32 %r',
+    ],
   },
   'select-shared-operation': {
     reason: 'both choices do the same thing, so the choice can come first',
@@ -160,26 +202,74 @@ export const RULES = rules({
       'select c, n@(icmp p x, y), m@(icmp p x, z) => icmp p x, (select c, y, z) if oneUse(n) && oneUse(m)',
       'select c, n@(cast=[zext|sext|trunc] x), m@(cast y) => cast (select c, x, y) if oneUse(n) && oneUse(m)',
     ],
-    example: [],
+    example: ['%t1 = add i32 %x, %y', '%t2 = add i32 %x, %z', '%r = select i1 %c, i32 %t1, i32 %t2', 'ret i32 %r'],
   },
   'select-identity': {
     reason: 'where it is chosen, the operation changes nothing',
     patterns: [
       'select c@(icmp eq y, [0|0|0|0|0|0|0|1|-1]), ([add|or|xor|sub|shl|lshr|ashr|mul|and] x, y), z => select c, x, z',
       'select c@(icmp ne y, [0|0|0|0|0|0|0|1|-1]), z, ([add|or|xor|sub|shl|lshr|ashr|mul|and] x, y) => select c, z, x',
+      'select (icmp eq y, [0|0|0|0|0|0|0|1|-1]), x, n@([add|or|xor|sub|shl|lshr|ashr|mul|and] x, y) => n if W > 1',
+      'select (icmp ne y, [0|0|0|0|0|0|0|1|-1]), n@([add|or|xor|sub|shl|lshr|ashr|mul|and] x, y), x => n if W > 1',
+      'select (icmp eq x, y), 0, ([sub|xor] x, y) => [sub|xor] x, y',
+      'select (icmp ne x, y), ([sub|xor] x, y), 0 => [sub|xor] x, y',
     ],
-    example: [],
+    example: ['%t1 = icmp eq i32 %y, 0', '%t2 = add i32 %x, %y', '%r = select i1 %t1, i32 %t2, i32 %z', 'ret i32 %r'],
   },
   'select-logic': {
-    reason: 'the other operand is never poison, so nothing needs guarding',
+    reason: 'the other operand brings no poison of its own, so nothing needs guarding',
     effect: Effect.Canonicalises,
     patterns: ['select c, x, false => and c, x if notPoison(x)', 'select c, true, x => or c, x if notPoison(x)'],
-    example: [],
+    example: ['define i1 @f(i1 %a, i1 noundef %b) {', '%r = select i1 %a, i1 %b, i1 false', 'ret i1 %r'],
   },
   'select-own-condition': {
     reason: 'the condition is known in each choice',
     effect: Effect.Canonicalises,
     patterns: ['select c, c, x => select c, true, x', 'select c, x, c => select c, x, false'],
-    example: [],
+    example: ['%r = select i1 %c, i1 %c, i1 %x', 'ret i1 %r'],
+  },
+  'select-factor': {
+    reason: 'both sides test the same condition first',
+    patterns: [
+      'select (select c, a, false), true, (select c, b, false) => select c, (select a, true, b), false',
+      'select (select c, true, a), (select c, true, b), false => select c, true, (select a, b, false)',
+      'select (and c, a), true, [(select c, b, false)|(and c, b)] => select c, (select a, true, b), false',
+      'select (or c, a), [(select c, true, b)|(or c, b)], false => select c, true, (select a, b, false)',
+      'select (select c, a, false), true, (and c, b) => select c, (select a, true, b), false',
+      'select (select c, true, a), (or c, b), false => select c, true, (select a, b, false)',
+    ],
+    example: [
+      '%t1 = select i1 %c, i1 %a, i1 false',
+      '%t2 = select i1 %c, i1 %b, i1 false',
+      '%r = select i1 %t1, i1 true, i1 %t2',
+      'ret i1 %r',
+    ],
   },
 });
+
+const MOST_POISON_DEPTH = 3;
+
+/** The values whose poison surely makes `value` poison. */
+function poisonSourcesOf(value: Value, depth = 0): Value[] {
+  if (!isLocal(value) || depth === MOST_POISON_DEPTH || value.op === Op.Call || !isArithmetic(value)) return [value];
+  const inputs = value.op === Op.Select ? [value.operands[0]] : value.operands;
+  return [value, ...inputs.flatMap(input => poisonSourcesOf(input, depth + 1))];
+}
+
+function isPoisonOnlyWith(value: Value, sources: readonly Value[], facts: ValueFacts, depth = 0): boolean {
+  if (isConstant(value)) return isNeverPoison(value, facts);
+  if (sources.includes(value)) return true;
+  const isTransparent = depth < MOST_POISON_DEPTH && value.op !== Op.Call && isArithmetic(value) && !mayCreatePoison(value);
+  return isTransparent && value.operands.every(operand => isPoisonOnlyWith(operand, sources, facts, depth + 1));
+}
+
+/** `select c, x, false` guards against poison in `x`. It need not where `x` is poison only if `c` is. */
+export const foldLogicalSelect: Fold = (select, { facts }) => {
+  const [condition, yes, no] = select.operands;
+  if (condition.type !== select.type) return undefined;
+  const isAnd = isZero(no),
+    other = isAnd ? yes : no;
+  if (!(isAnd || integerIn(yes)?.bits === 1n) || isConstant(other) || !isPoisonOnlyWith(other, poisonSourcesOf(condition), facts))
+    return undefined;
+  return replaced(RULES['select-logic'], select, binary(isAnd ? Op.And : Op.Or, condition, other));
+};

@@ -7,7 +7,7 @@ export const RULES = rules({
   'shift-by-zero': {
     reason: 'a shift by zero changes nothing',
     patterns: ['[shl|lshr|ashr] x, 0 => x'],
-    example: [],
+    example: ['%r = shl i32 %x, 0', 'ret i32 %r'],
   },
   'shift-only-zero': {
     reason: 'zero is the only amount that does not give poison',
@@ -19,23 +19,23 @@ export const RULES = rules({
       '[lshr|ashr] exact C, y => C if (C & 1) == 1',
       'shl nuw x, y => x if is(x, slt, 0)',
     ],
-    example: [],
+    example: ['%t1 = sext i1 %b to i32', '%r = shl i32 %x, %t1', 'ret i32 %r'],
   },
   'shift-zero': {
     reason: 'shifting zero gives zero',
     patterns: ['[shl|lshr|ashr] 0, x => 0'],
-    example: [],
+    example: ['%r = shl i32 0, %x', 'ret i32 %r'],
   },
   'shift-self': {
     reason: 'a value has fewer bits than its own size',
     level: 'information',
     patterns: ['[lshr|ashr] x, x => 0'],
-    example: [],
+    example: ['%r = lshr i32 %x, %x', 'ret i32 %r'],
   },
   'ashr-sign': {
     reason: 'every bit is a copy of the sign already',
-    patterns: ['ashr x, y => x if signBits(x, W)'],
-    example: [],
+    patterns: ['ashr x, y => x if signBits(x, W)', 'ashr (shl -1, x), x => -1'],
+    example: ['%all = sext i1 %b to i32', '%r = ashr i32 %all, %y', 'ret i32 %r'],
   },
   'shift-twice': {
     reason: 'the two shifts can be one',
@@ -48,7 +48,7 @@ export const RULES = rules({
       'shift=[shl|lshr|ashr] (shift x, (sub C1, y)), (add y, C2) => shift x, {C1 + C2} if wrap(C1 + C2) < W',
       'shift=[shl|lshr|ashr] (shift x, (add y, C2)), (sub C1, y) => shift x, {C1 + C2} if wrap(C1 + C2) < W',
     ],
-    example: [],
+    example: ['%t1 = shl i32 %x, 5', '%r = shl i32 %t1, 3', 'ret i32 %r'],
   },
   'shift-cancel': {
     reason: 'the first shift lost nothing, so shifting back restores the value',
@@ -61,7 +61,7 @@ export const RULES = rules({
       'shl ([lshr|ashr] x, C), C => x if C < W && clear(x, mask(C))',
       'lshr (or (shl nuw x, C), y), C => x if C < W && clear(y, ONES ^ mask(C))',
     ],
-    example: [],
+    example: ['%t1 = shl nuw i32 %x, %y', '%r = lshr i32 %t1, %y', 'ret i32 %r'],
   },
   'shift-difference': {
     reason: 'the first shift lost nothing, so only the difference of the amounts counts',
@@ -71,12 +71,12 @@ export const RULES = rules({
       'shl ([lshr|ashr] exact x, C1), C2 => [lshr|ashr] exact x, {C1 - C2} if C1 < W && C2 < C1',
       'shl ([lshr|ashr] exact x, C1), C2 => shl x, {C2 - C1} if C2 < W && C1 < C2',
     ],
-    example: [],
+    example: ['%t1 = shl nuw i32 %x, 5', '%r = lshr i32 %t1, 3', 'ret i32 %r'],
   },
   'shift-mask': {
     reason: 'shifting there and back only clears bits',
     patterns: ['lshr (shl x, C), C => and x, {ONES >> C} if C < W', 'shl ([lshr|ashr] x, C), C => and x, {ONES << C} if C < W'],
-    example: [],
+    example: ['%t1 = shl i32 %x, 5', '%r = lshr i32 %t1, 5', 'ret i32 %r'],
   },
   'shift-constants': {
     reason: 'the constants can be combined first',
@@ -100,7 +100,7 @@ export const RULES = rules({
       'lshr (mul nuw x, C1), C2 => mul nuw x, {C1 >> C2} if C2 < W && (C1 & mask(C2)) == 0',
       'lshr (udiv x, C1), C2 => udiv x, {C1 << C2} if C2 < W && fitsUnsigned(C1 << C2)',
     ],
-    example: [],
+    example: ['%t1 = mul i32 %x, 5', '%r = shl i32 %t1, 3', 'ret i32 %r'],
   },
   'shift-displaced': {
     reason: 'both operands are constants shifted by the same amount, but for a constant',
@@ -116,7 +116,7 @@ export const RULES = rules({
       'xor (ashr C1, x), (ashr C2, (add x, C3)) => ashr {C1 ^ (signed(C2) >> C3)}, x if C3 < W',
       'add (shl C1, x), (shl C2, (add x, C3)) => shl {C1 + (C2 << C3)}, x if C3 < W',
     ],
-    example: [],
+    example: ['%a = shl i32 1, %x', '%next = add i32 %x, 2', '%b = shl i32 3, %next', '%r = or i32 %a, %b', 'ret i32 %r'],
   },
   'shift-through': {
     reason: 'the shifts cancel across the operation between them',
@@ -127,7 +127,7 @@ export const RULES = rules({
       'shl n@(and m@([lshr|ashr] x, z), y), z => and x, (shl y, z) if oneUse(n) && oneUse(m)',
       'lshr (add (shl x, C1), C2), C1 => and (add x, {C2 >> C1}), {ONES >> C1} if C1 < W',
     ],
-    example: [],
+    example: ['%t1 = lshr i32 %x, 5', '%t2 = and i32 %t1, 4', '%t3 = add i32 %t2, %y', '%r = shl i32 %t3, 5', 'ret i32 %r'],
   },
   'shift-needless-mask': {
     reason: 'the mask clears only bits that the shift drops',
@@ -140,7 +140,14 @@ export const RULES = rules({
       '[lshr|ashr] (and x, (shl -1, y)), y => [lshr|ashr] x, y',
       '[lshr|ashr] (shl ([lshr|ashr] x, y), y), y => [lshr|ashr] x, y',
     ],
-    example: [],
+    example: [
+      '%t1 = shl i32 1, %y',
+      '%t2 = add i32 %t1, -1',
+      '%t3 = and i32 %x, %t2',
+      '%t4 = sub i32 32, %y',
+      '%r = shl i32 %t3, %t4',
+      'ret i32 %r',
+    ],
   },
   'shift-boolean': {
     reason: 'a widened boolean only chooses between two constants',
@@ -149,7 +156,7 @@ export const RULES = rules({
       'shl (sext b:i1), C => select b, {ONES << C}, 0 if C < W',
       'lshr (sext b:i1), C => select b, {ONES >> C}, 0 if C < W',
     ],
-    example: [],
+    example: ['%t1 = zext i1 %b to i32', '%r = shl i32 %t1, 5', 'ret i32 %r'],
   },
   'shift-extension': {
     reason: 'the two shifts extend the sign of a narrow value',
@@ -159,7 +166,7 @@ export const RULES = rules({
       'sext (ashr (shl (trunc x), C), C) => ashr (shl x, {W - width(C) + C}), {W - width(C) + C} if C < width(C)',
       'neg (and (lshr x, C), 1) => ashr (shl x, {W - 1 - C}), {W - 1} if C < W',
     ],
-    example: [],
+    example: ['%t1 = zext i8 %x to i32', '%t2 = shl i32 %t1, 24', '%r = ashr i32 %t2, 24', 'ret i32 %r'],
   },
   'shift-sign': {
     reason: 'only the sign is left, which the operand keeps',
@@ -171,13 +178,13 @@ export const RULES = rules({
       'lshr (ctpop x), C => zext (icmp eq x, -1) if isPowerOfTwo(W) && C == trailingZeros(W)',
       'lshr ([ctlz|cttz] x, _), C => zext (icmp eq x, 0) if isPowerOfTwo(W) && C == trailingZeros(W)',
     ],
-    example: [],
+    example: ['%t1 = ashr i32 %x, %y', '%r = lshr i32 %t1, 31', 'ret i32 %r'],
   },
   'ashr-unsigned': {
     reason: 'the value is not negative',
     effect: Effect.Canonicalises,
     patterns: ['ashr exact? x, y => lshr exact? x, y if nonNegative(x)'],
-    example: [],
+    example: ['%byte = zext i8 %x to i32', '%r = ashr i32 %byte, 4', 'ret i32 %r'],
   },
   'bit-moves': {
     reason: 'fewer steps put every bit in the same place',

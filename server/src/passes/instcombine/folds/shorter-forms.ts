@@ -1,13 +1,14 @@
-/** Forms that no pattern gives, which a search finds and proves. */
+/** Forms that no pattern gives, which are proved by going through all cases or by the search. */
 import { Op } from '../../../ir/opcodes';
 import { type Value, isConstant } from '../../../ir/values';
 import { isNew } from '../../../rewrite/rewrite';
+import { shorterFormByCases } from '../algorithms/cases/index';
 import { shorterFormOf } from '../algorithms/search/index';
 import { type Fold, type FoldRule, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'proven-constant': {
-    reason: 'its parts depend on each other so that no input gives another result',
+    reason: 'no input gives another result',
     level: 'information',
     example: ['%a = icmp ult i32 %x, 5', '%b = icmp sgt i32 %x, 9', '%r = and i1 %a, %b', 'ret i1 %r'],
   },
@@ -22,7 +23,13 @@ export const RULES = rules({
   },
   'proven-shorter': {
     reason: 'that gives the same for every input, in fewer steps',
-    example: ['%a = and i32 %x, %y', '%b = xor i32 %x, %y', '%r = add i32 %a, %b', 'ret i32 %r'],
+    example: [
+      '%below = icmp ult i32 %x, 9',
+      '%nine = icmp eq i32 %x, 9',
+      '%other = select i1 %nine, i32 7, i32 %y',
+      '%r = select i1 %below, i32 7, i32 %other',
+      'ret i32 %r',
+    ],
   },
 });
 
@@ -32,6 +39,12 @@ function ruleFor(result: Value): FoldRule {
 }
 
 export const foldToShorterForm: Fold = (root, { facts }) => {
+  const result = shorterFormByCases(root, facts);
+  return result && replaced(ruleFor(result), root, result);
+};
+
+/** This one is not in the table. It runs on request. */
+export const foldBySearch: Fold = (root, { facts }) => {
   const result = shorterFormOf(root, facts);
   return result && replaced(ruleFor(result), root, result);
 };

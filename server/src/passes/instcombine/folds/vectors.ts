@@ -6,7 +6,7 @@ import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { intrinsicOf } from '../../../analysis/memory/effects';
 import { aggregate, integer, poison, sameValue, splat } from '../../../ir/constants';
 import { Op, isBinary, isDivision } from '../../../ir/opcodes';
-import { TypeKind, shapedLike } from '../../../ir/types';
+import { type Type, TypeKind, isFloat, isInteger, shapedLike } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { copyWith, newCast, newIntrinsicCall } from '../../../rewrite/build';
 import { isNew, newInstruction } from '../../../rewrite/rewrite';
@@ -22,7 +22,7 @@ import {
   splatValueOf,
   withoutUnneededLanes,
 } from '../algorithms/lanes';
-import { savingOf } from '../cost';
+import { ifCheaper, savingOf } from '../cost';
 import { type Fold, replaced, rules } from '../rule';
 
 export const RULES = rules({
@@ -84,6 +84,10 @@ export const RULES = rules({
       '%r = call i32 @llvm.vector.reduce.add.v2i32(<2 x i32> %a)',
       'ret i32 %r',
     ],
+  },
+  'lane-bitcast': {
+    reason: 'the bits can be taken as they are, without the steps between',
+    example: ['%v = insertelement <1 x float> poison, float %x, i32 0', '%r = bitcast <1 x float> %v to i32', 'ret i32 %r'],
   },
 });
 
@@ -211,6 +215,36 @@ function asInsertions(root: Instruction, ends: readonly Origin[]): Value[] {
   return [...splatted, variables.reduce<Value>((into, i) => insert(into, i, i), base)];
 }
 
+const isNumber = (type: Type): boolean => isInteger(type) || isFloat(type);
+
+/** An insertion into a vector that has just one lane. */
+const isSoleLane = ({ op, type, operands }: Value): boolean =>
+  op === Op.InsertElement && type.count === 1 && !type.variant && indexIn(operands[2]) === 0;
+
+/** The part of a lane that `value` is, as a lane of the same vector cut into narrower ones. */
+function asNarrowLane(value: Value, type: Type, { layout }: FunctionAnalyses): Value | undefined {
+  const isLowPart = value.op === Op.Trunc,
+    isSplit = value.op === Op.ExtractElement && value.operands[0].op === Op.BitCast;
+  const lane = isLowPart ? value.operands[0] : isSplit ? value.operands[0].operands[0] : undefined;
+  if (lane?.op !== Op.ExtractElement || !isShortVector(lane.operands[0].type) || !isNumber(lane.type) || layout.bigEndian) return undefined;
+  const [vector, index] = lane.operands,
+    parts = lane.type.bits / type.bits,
+    part = isLowPart ? 0 : indexIn(value.operands[1]);
+  if (!Number.isInteger(parts) || type.bits % 8 !== 0 || !(part < parts && indexIn(index) < vector.type.count)) return undefined;
+  const narrow = newCast(Op.BitCast, vector, type.table.vector(type, vector.type.count * parts, false));
+  return newInstruction(Op.ExtractElement, type, [narrow, integer(type.table.integer(64), indexIn(index) * parts + part)]);
+}
+
+export const foldBitcastOfLane: Fold = (cast, { analyses }) => {
+  const [source] = cast.operands,
+    { type } = cast;
+  if (!isNumber(type) || !isNumber(source.type)) return undefined;
+  if (isSoleLane(source)) return replaced(RULES['lane-bitcast'], cast, newCast(Op.BitCast, source.operands[1], type));
+  return type.kind === TypeKind.Vector
+    ? undefined
+    : replaced(RULES['lane-bitcast'], cast, ifCheaper(cast, asNarrowLane(source, type, analyses)));
+};
+
 /** For an `insertelement` or a `shufflevector`. */
 export const foldLanes: Fold = (root, { analyses: { body } }) => {
   const {
@@ -220,6 +254,8 @@ export const foldLanes: Fold = (root, { analyses: { body } }) => {
   } = root;
   if (op === Op.InsertElement) {
     if (missesEveryLane(third, type)) return replaced(RULES['lane-known'], root, poison(type));
+    if (isSoleLane(root) && second.op === Op.BitCast && isNumber(second.type))
+      return replaced(RULES['lane-bitcast'], root, newCast(Op.BitCast, second.operands[0], type));
     const putsBack = second.op === Op.ExtractElement && second.operands[0] === first && second.operands[1] === third;
     if (putsBack || second.op === Op.Poison || (first.op === Op.Splat && first.operands[0] === second)) {
       return replaced(RULES['lane-unchanged'], root, first);

@@ -5,20 +5,21 @@ import { Op } from '../../../../ir/opcodes';
 import { type Type, isInteger, shapedLike } from '../../../../ir/types';
 import { type Instruction, type Value, isConstant } from '../../../../ir/values';
 import { savingOf } from '../../cost';
-import { type Cone, holderOfInputs, numberIn, operationOf, widthOf } from './cone';
-import type { Sample, Samples } from './samples';
+import { type Lane, numberIn, operationOf } from '../lane-evaluator';
+import { type Cone, holderOfInputs, widthOf } from './cone';
+import type { Samples } from './samples';
 
 /** An expression that is built only if it turns out to be useful. */
 export interface Operand {
   readonly width: number;
-  readonly at: (i: number) => Sample;
+  readonly at: (i: number) => Lane;
   readonly build: () => Value;
 }
 
 /** A value of the cone. */
 export interface Part extends Operand {
   readonly value: Value;
-  readonly column: readonly Sample[];
+  readonly column: readonly Lane[];
 }
 
 /** The search sees neither a constant's poison lanes nor what a call's attributes turn into poison. */
@@ -32,6 +33,7 @@ export class BuildingBlocks {
   readonly parts: readonly Part[];
   /** An operation is proposed only where the cone has one of its family. */
   readonly chooses: boolean;
+  readonly clamps: boolean;
   readonly shifts: boolean;
   readonly counts: boolean;
   private readonly types: readonly Type[];
@@ -56,6 +58,7 @@ export class BuildingBlocks {
       names = operations.filter(operation => typeof operation === 'string');
     const has = (...ops: Op[]): boolean => ops.some(op => operations.includes(op));
     this.chooses = names.length > 0 || has(Op.Select, Op.ICmp, Op.AShr);
+    this.clamps = names.length > 0 || has(Op.Select, Op.AShr);
     this.shifts = names.some(name => name.startsWith('fsh')) || has(Op.Shl, Op.LShr, Op.AShr);
     this.counts = names.some(name => name.startsWith('ct'));
   }

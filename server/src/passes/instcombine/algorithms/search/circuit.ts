@@ -2,7 +2,8 @@
 import { tabulate } from '../../../../analysis/tables';
 import { Flag, Op, Outcome } from '../../../../ir/opcodes';
 import type { Instruction } from '../../../../ir/values';
-import { operationOf, widthOf } from './cone';
+import { operationOf } from '../lane-evaluator';
+import { widthOf } from './cone';
 import { type Diagram, type Diagrams, FALSE, TRUE } from './diagrams';
 
 /** The lowest bit first. */

@@ -1,31 +1,25 @@
 /** The part of an expression in which paths from the root meet again. What lies beyond that is a leaf. */
-import { isNeverPoison, isNeverUndef, makesPromises } from '../../../../analysis/facts/definedness';
+import { isNeverPoison, isNeverUndef } from '../../../../analysis/facts/definedness';
 import { KnownBits } from '../../../../analysis/facts/known-bits';
 import { Range } from '../../../../analysis/facts/range';
 import { type ValueFacts, integerInputsOf } from '../../../../analysis/facts/value-facts';
 import { intrinsicOf } from '../../../../analysis/memory/effects';
 import { isZero } from '../../../../ir/constants';
-import type { IntrinsicName } from '../../../../ir/intrinsics';
 import { Op, isShift } from '../../../../ir/opcodes';
 import { type Type, TypeKind } from '../../../../ir/types';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../../ir/values';
 import { constantIn } from '../../build';
+import { numberIn, operationOf } from '../lane-evaluator';
 
 const MOST_WIDTH = 128,
   MOST_DEPTH = 5,
   MOST_OPERATIONS = 20,
-  MOST_LEAVES = 6,
-  MOST_VISITS = 64;
+  MOST_LEAVES = 6;
 
 /** A pointer is only compared, and any other type only chosen, so a few bits can stand for it. */
-export const widthOf = ({ scalar }: Type): number => (scalar.kind === TypeKind.Integer ? scalar.bits : 4);
+export const OTHER_BITS = 4;
 
-export const numberIn = (value: Value): bigint | undefined =>
-  constantIn(value) ?? (value.type.scalar.kind === TypeKind.Pointer && isZero(value) ? 0n : undefined);
-
-/** An opcode or an intrinsic. For a result of an overflow intrinsic, that intrinsic. */
-export const operationOf = (instruction: Instruction): Op | IntrinsicName =>
-  intrinsicOf(instruction.op === Op.ExtractValue ? (instruction.operands[0] as Instruction) : instruction)?.name ?? instruction.op;
+export const widthOf = ({ scalar }: Type): number => (scalar.kind === TypeKind.Integer ? scalar.bits : OTHER_BITS);
 
 /** How many inputs an instruction has, or 0 if the search does not know it. */
 function arityOf(value: Value): number {
@@ -77,42 +71,6 @@ export const holderOfInputs = (value: Value): Value => (value.op === Op.ExtractV
 
 export const inputsIn = (value: Value): readonly Value[] => holderOfInputs(value).operands.slice(0, arityOf(value));
 
-/** Scratch space for `meetsAgain`, which is asked about most integer instructions. It holds ids, so that it keeps no closed document alive. */
-const met: number[] = [],
-  branches: number[] = [];
-let metCount = 0,
-  visits = 0;
-
-function reachesOtherBranch(value: Value, branch: number, depth: number): boolean {
-  if (!isLocal(value) || ++visits > MOST_VISITS) return false;
-  if (value.useCount > 1) {
-    for (let i = 0; i < metCount; i++) if (met[i] === value.id) return branches[i] !== branch;
-    met[metCount] = value.id;
-    branches[metCount++] = branch;
-  }
-  const { operands } = holderOfInputs(value);
-  for (let i = depth < MOST_DEPTH ? arityOf(value) - 1 : -1; i >= 0; i--)
-    if (reachesOtherBranch(operands[i], branch, depth + 1)) return true;
-  return value.op === Op.ExtractValue && operands.length === 3 && reachesOtherBranch(value.operands[0], branch, MOST_DEPTH);
-}
-
-/** Whether two operands, of the root or of the one variable that it works on, depend on the same value. */
-export function meetsAgain(root: Value, depth = 0): boolean {
-  const arity = arityOf(root),
-    { operands } = holderOfInputs(root);
-  let variables = 0,
-    variable = root;
-  metCount = visits = 0;
-  for (let i = 0; i < arity; i++) {
-    if (isConstant(operands[i])) continue;
-    variables++;
-    variable = operands[i];
-  }
-  if (variables === 1) return depth < 2 && meetsAgain(variable, depth + 1);
-  for (let i = 0; i < arity; i++) if (reachesOtherBranch(operands[i], i, depth + 1)) return true;
-  return false;
-}
-
 /** Whether an operation has so few results that they tell what its operand was like. */
 function hasFewResults(value: Value): boolean {
   const { op, operands, type } = value;
@@ -123,7 +81,7 @@ function hasFewResults(value: Value): boolean {
 }
 
 /** Whether it is computed from nothing but booleans, signs, counts and shifted constants. */
-export function isOnFew(value: Value, depth = 0): boolean {
+function isOnFew(value: Value, depth = 0): boolean {
   const arity = depth < MOST_DEPTH - 1 ? arityOf(value) : 0;
   if (arity === 0 || hasFewResults(value)) return arity > 0;
   for (let i = 0; i < arity; i++) {
@@ -215,29 +173,5 @@ export class Cone {
         value => value.op === Op.Select && value.type === this.root.type && [value, ...value.operands.slice(1)].some(isCompared),
       );
     return this.leaves.length <= MOST_LEAVES && !mixesPointers;
-  }
-
-  /** Equal for cones in which the search goes the same way. */
-  get shape(): string {
-    const values = [...this.leaves.map(({ value }) => value), ...this.operations];
-    const leaves = this.leaves.map(({ value, known, range, mayBePoison, mayBeUndef }) => {
-      const bounds = range.isFull && known.isUnknown ? [] : [known.zeros, known.ones, range.lower, range.size];
-      return [value.type.id, isLocal(value) ? value.useCount : -1, Number(mayBePoison), Number(mayBeUndef), bounds];
-    });
-    const operations = this.operations.map(operation => {
-      const inputs = this.inputs
-        .get(operation)!
-        .map(input => (values.includes(input) ? values.indexOf(input) : `${input.op}#${numberIn(input)}`));
-      return [
-        operationOf(operation),
-        operation.type.id,
-        operation.flags,
-        operation.predicate,
-        operation === this.root ? 0 : operation.useCount,
-        makesPromises(holderOfInputs(operation) as Instruction),
-        inputs,
-      ];
-    });
-    return `${leaves.join(' ')}:${operations.join(' ')}`;
   }
 }

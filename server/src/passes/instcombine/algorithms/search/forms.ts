@@ -6,12 +6,12 @@ import { Op } from '../../../../ir/opcodes';
 import { TypeKind, isInteger, shapedLike } from '../../../../ir/types';
 import { type Value, isConstant } from '../../../../ir/values';
 import { binary, choice, complement, intrinsic, resized } from '../../build';
+import { type Lane, numberIn } from '../lane-evaluator';
+import type { BuildingBlocks, Operand, Part } from './building-blocks';
 import { comparisonsOfTwo, thresholds, windows } from './comparisons';
-import { numberIn, widthOf } from './cone';
+import { widthOf } from './cone';
 import type { Goal } from './goal';
 import { PICKS, operations, sums } from './operations';
-import type { Operand, BuildingBlocks, Part } from './building-blocks';
-import type { Sample } from './samples';
 
 const JOINS = [Op.Xor, Op.Or, Op.And, Op.Sub, Op.Add];
 
@@ -139,7 +139,7 @@ export class Forms {
         goal.derive(i => value(i) + at(i)),
         operand => binary(Op.Sub, operand, part),
       );
-      for (const name of rest > 0 && this.blocks.chooses ? PICKS : []) {
+      for (const name of rest > 0 && this.blocks.clamps ? PICKS : []) {
         if (!goal.every(i => integerIntrinsic(name, goal.width, [value(i), at(i)]) === value(i))) continue;
         yield* around(
           goal.where(i => value(i) !== at(i)),
@@ -164,7 +164,7 @@ export class Forms {
     for (const { value: a, column } of this.blocks.partsOf(goal.type)) {
       for (const b of this.existing(goal.where(i => !goal.isMetAt(i, column[i])))) {
         const other = this.blocks.parts.find(({ value }) => value === b);
-        const otherAt = (i: number): Sample => (other === undefined ? numberIn(b) : other.at(i));
+        const otherAt = (i: number): Lane => (other === undefined ? numberIn(b) : other.at(i));
         const test = goal.derive(
           i => BigInt(goal.isMetAt(i, column[i])),
           i => BigInt(goal.care(i) !== 0n && column[i] !== otherAt(i)),

@@ -1,8 +1,8 @@
 import { maskOf } from '../../../../analysis/facts/known-bits';
 import { table } from '../../../../analysis/tables';
 import type { Type } from '../../../../ir/types';
+import type { Lane } from '../lane-evaluator';
 import { widthOf } from './cone';
-import type { Sample } from './samples';
 
 /** What an expression should give in each sample, and which bits of that matter. Most goals fail early, so each is worked out on demand. */
 export class Goal {
@@ -49,11 +49,11 @@ export class Goal {
     return true;
   }
 
-  isMetAt(i: number, sample: Sample): boolean {
+  isMetAt(i: number, sample: Lane): boolean {
     return sample !== undefined && (sample === this.value(i) || (sample & this.care(i)) === this.value(i));
   }
 
-  isMetBy(column: readonly Sample[]): boolean {
+  isMetBy(column: readonly Lane[]): boolean {
     for (let i = 0; i < this.count; i++) if (this.care(i) !== 0n && !this.isMetAt(i, column[i])) return false;
     return true;
   }

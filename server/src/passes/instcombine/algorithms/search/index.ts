@@ -4,14 +4,14 @@
  */
 import type { ValueFacts } from '../../../../analysis/facts/value-facts';
 import { zero } from '../../../../ir/constants';
-import type { Module } from '../../../../ir/module';
 import { Op } from '../../../../ir/opcodes';
 import { type Instruction, type Value, isConstant } from '../../../../ir/values';
 import { isExpressible } from '../../../../rewrite/dialect';
 import { isNew, replace } from '../../../../rewrite/rewrite';
 import { savingOf } from '../../cost';
+import { numberIn } from '../lane-evaluator';
 import { BuildingBlocks } from './building-blocks';
-import { Cone, inputsIn, isOnFew, meetsAgain, numberIn } from './cone';
+import { Cone, inputsIn } from './cone';
 import { TOO_LARGE } from './diagrams';
 import { Forms } from './forms';
 import { Goal } from './goal';
@@ -21,11 +21,7 @@ import { Samples } from './samples';
 const MOST_COST = 3,
   MOST_CANDIDATES = 10_000,
   MOST_PROOFS = 12,
-  MOST_CUTS = 8,
-  MOST_REMEMBERED = 20_000;
-
-/** The shapes for which there is nothing to find, by module. Real code repeats a few shapes many times. */
-const fruitless = new WeakMap<Module, Set<string>>();
+  MOST_CUTS = 8;
 
 /** The existing instructions that a candidate uses. */
 const reusedIn = (value: Value): Value[] =>
@@ -108,27 +104,14 @@ function search(cone: Cone, going: number): Value | undefined {
   return undefined;
 }
 
-function searchWithinLimits(cone: Cone, going: number): Value | undefined {
+/** It may take tens of milliseconds for one instruction, so it runs only on request. */
+export function shorterFormOf(root: Instruction, facts: ValueFacts): Value | undefined {
+  const cone = inputsIn(root).length > 0 ? new Cone(root, facts) : undefined;
+  if (cone === undefined || !cone.isSearchable) return undefined;
   try {
-    return search(cone, going);
+    return search(cone, Math.min(savingOf(root, zero(root.type)), cone.operations.length));
   } catch (error) {
     if (error === TOO_LARGE) return undefined;
     throw error;
   }
-}
-
-export function shorterFormOf(root: Instruction, facts: ValueFacts): Value | undefined {
-  const { module } = facts.analyses.body;
-  const isJoined = meetsAgain(root),
-    going = isJoined || isOnFew(root) ? savingOf(root, zero(root.type)) : 0;
-  if (!isJoined && going < 3) return undefined;
-  const cone = new Cone(root, facts),
-    shape = `${module.features} ${going} ${cone.shape}`;
-  const shapes = fruitless.get(module) ?? fruitless.set(module, new Set()).get(module)!;
-  if (shapes.has(shape)) return undefined;
-  const result = cone.isSearchable ? searchWithinLimits(cone, Math.min(going, cone.operations.length)) : undefined;
-  if (result !== undefined) return result;
-  if (shapes.size === MOST_REMEMBERED) shapes.clear();
-  shapes.add(shape);
-  return undefined;
 }

@@ -80,6 +80,8 @@ function* shifts(goal: Goal, a: Part, others: readonly Part[]): Generator<Value>
 
 function* threeWayComparisons(goal: Goal, blocks: BuildingBlocks): Generator<Value> {
   if (!goal.every(i => goal.value(i) <= 1n || goal.value(i) === goal.care(i))) return;
+  // With only two of the three results, it is an extended comparison.
+  if ([0n, 1n, goal.all].some(result => goal.every(i => goal.value(i) !== result))) return;
   for (const parts of blocks
     .typesLike(goal.type)
     .filter(isInteger)
@@ -95,7 +97,7 @@ export function* operations(goal: Goal, blocks: BuildingBlocks): Generator<Value
   for (const a of blocks.variablesOf(goal.type)) {
     const others = blocks.partsOf(goal.type).filter(other => other !== a);
     if (blocks.counts) yield* counts(goal, a);
-    if (blocks.chooses) yield* clamps(goal, a, others);
+    if (blocks.clamps) yield* clamps(goal, a, others);
     if (blocks.shifts || blocks.chooses) yield* shifts(goal, a, blocks.shifts ? others : []);
   }
   if (blocks.chooses) yield* threeWayComparisons(goal, blocks);

@@ -1,8 +1,9 @@
 /** Proves that one expression refines another over the same leaves, or finds inputs on which it does not. */
 import { isShift } from '../../../../ir/opcodes';
 import { type Instruction, type Value, isConstant } from '../../../../ir/values';
+import { numberIn, operationOf } from '../lane-evaluator';
 import { Circuit, type Word, constantBits } from './circuit';
-import { type Cone, inputsIn, numberIn, operationOf, widthOf } from './cone';
+import { type Cone, inputsIn, widthOf } from './cone';
 import { type Diagram, Diagrams, FALSE, TRUE } from './diagrams';
 import type { Assignment, Noise } from './samples';
 

@@ -1,22 +1,13 @@
 /** Inputs on which to try a candidate before it is proved. They are the same for every cone of one shape. */
-import {
-  integerBinary,
-  integerCast,
-  integerComparison,
-  integerIntrinsic,
-  overflowOperationOf,
-} from '../../../../analysis/evaluate/integers';
 import { maskOf } from '../../../../analysis/facts/known-bits';
 import { modulusOf } from '../../../../analysis/facts/range';
-import { Op, isIntegerBinary, isShift } from '../../../../ir/opcodes';
+import { Op, isShift } from '../../../../ir/opcodes';
 import { type Instruction, type Value, isConstant } from '../../../../ir/values';
-import { type Cone, inputsIn, numberIn, operationOf, widthOf } from './cone';
-
-/** Undefined is poison. */
-export type Sample = bigint | undefined;
+import { type Evaluator, type Lane, evaluatorOf, numberIn, operationOf } from '../lane-evaluator';
+import { type Cone, OTHER_BITS, inputsIn, widthOf } from './cone';
 
 /** A sample for each leaf. */
-export type Assignment = Sample[];
+export type Assignment = Lane[];
 
 export class Noise {
   private state = 0x2545f491;
@@ -33,41 +24,11 @@ export class Noise {
   }
 }
 
-type Evaluator = (a: Sample, b: Sample, c: Sample) => Sample;
-
-function evaluatorOf(instruction: Instruction, inputs: readonly Value[]): Evaluator {
-  const { op, flags, predicate } = instruction,
-    operation = operationOf(instruction),
-    from = widthOf(inputs[0].type);
-  const to = widthOf(instruction.type),
-    all = maskOf(to);
-  if (op === Op.Select) return (a, b, c) => (a === undefined ? undefined : a === 1n ? b : c);
-  const overflow = typeof operation === 'string' ? overflowOperationOf(operation) : undefined;
-  const compute = (a: bigint, b: bigint, c: bigint): bigint | boolean | undefined => {
-    if (overflow !== undefined) {
-      return instruction.detail!.indices[0] === 0
-        ? integerBinary(overflow.op, 0, from, a, b)
-        : integerBinary(overflow.op, overflow.flag, from, a, b) === undefined;
-    }
-    if (typeof operation === 'string') return integerIntrinsic(operation, from, [a, b, c]);
-    return op === Op.ICmp
-      ? integerComparison(predicate, flags, from, a, b)
-      : isIntegerBinary(op)
-        ? integerBinary(op, flags, from, a, b)
-        : integerCast(op, flags, from, to, a);
-  };
-  return (a, b, c) => {
-    const result =
-      a === undefined || (b === undefined && inputs.length > 1) || (c === undefined && inputs.length > 2) ? undefined : compute(a, b!, c!);
-    return result === undefined ? undefined : typeof result === 'boolean' ? (result ? 1n : 0n) : result & all;
-  };
-}
-
 const COMPARES = /^[su](?:min|max|cmp|sub\.sat|sub\.with\.overflow)$/;
 
 export class Samples {
   /** What each value of the cone is in each sample. The root is poison in none. */
-  readonly columns = new Map<Value, Sample[]>();
+  readonly columns = new Map<Value, Lane[]>();
   readonly noise = new Noise();
   count = 0;
   private readonly evaluators = new Map<Value, Evaluator>();
@@ -75,10 +36,11 @@ export class Samples {
 
   constructor(private readonly cone: Cone) {
     cone.leaves.forEach(({ value }, index) => this.leafIndices.set(value, index));
-    for (const operation of cone.operations) this.evaluators.set(operation, evaluatorOf(operation, cone.inputs.get(operation)!));
+    for (const operation of cone.operations)
+      this.evaluators.set(operation, evaluatorOf(operation, cone.inputs.get(operation)!, OTHER_BITS));
     for (const value of [...this.leafIndices.keys(), ...cone.constants, ...cone.operations]) this.columns.set(value, []);
     // A result that has not been seen yet goes first, so that a wrong candidate fails at once.
-    const seen = new Map<Sample, number>();
+    const seen = new Map<Lane, number>();
     const ranked = this.assignments().map(assignment => {
       const result = this.valueOf(cone.root, assignment);
       return { assignment, rank: seen.set(result, (seen.get(result) ?? 0) + 1).get(result)! };
@@ -104,12 +66,12 @@ export class Samples {
 
   /** Whether a tree of new instructions over the values of the cone gives what the root gives, in every sample. */
   agreesWith(candidate: Value): boolean {
-    const reader = (value: Value | undefined): ((i: number) => Sample) => {
+    const reader = (value: Value | undefined): ((i: number) => Lane) => {
       const column = value && this.columns.get(value);
       if (value === undefined || column !== undefined) return i => column?.[i];
       if (isConstant(value)) return () => numberIn(value);
       const inputs = inputsIn(value),
-        evaluate = evaluatorOf(value, inputs),
+        evaluate = evaluatorOf(value, inputs, OTHER_BITS),
         [a, b, c] = [0, 1, 2].map(i => reader(inputs[i]));
       return i => evaluate(a(i), b(i), c(i));
     };
@@ -119,7 +81,7 @@ export class Samples {
     return true;
   }
 
-  private valueOf(value: Value | undefined, assignment: Assignment, known = new Map<Value, Sample>()): Sample {
+  private valueOf(value: Value | undefined, assignment: Assignment, known = new Map<Value, Lane>()): Lane {
     const inputs = value && this.cone.inputs.get(value);
     if (value === undefined || inputs === undefined) {
       return value && (this.leafIndices.has(value) ? assignment[this.leafIndices.get(value)!] : numberIn(value));

@@ -1,0 +1,202 @@
+/**
+ * Every case of a decision. A test sees only the order of its operands, or only which bits they have, so a few inputs stand for
+ * all others. Two forms that agree in all these cases agree on every input.
+ */
+import { integerComparison } from '../../../../analysis/evaluate/integers';
+import { isNeverPoison } from '../../../../analysis/facts/definedness';
+import { maskOf } from '../../../../analysis/facts/known-bits';
+import type { ValueFacts } from '../../../../analysis/facts/value-facts';
+import { intrinsicOf } from '../../../../analysis/memory/effects';
+import { tabulate } from '../../../../analysis/tables';
+import { integer } from '../../../../ir/constants';
+import { Flag, INTEGER_PREDICATES, Op, Outcome, isEquality, isIntegerBinary } from '../../../../ir/opcodes';
+import { type Instruction, type Value, isLocal } from '../../../../ir/values';
+import { type Lane, evaluatorOf } from '../lane-evaluator';
+import { type Decision, Theory, isBit, isIntegral, isMinOrMax, isThreeWay, literalIn, offsetIn, testedBits } from './decision';
+import { Group, POINTER_BITS, widthOf } from './group';
+
+const MOST_CASES = 600;
+
+const { ule, uge, sle, sge, ult, ugt, slt, sgt, ne } = INTEGER_PREDICATES;
+
+/** What a value is in each case. */
+export type Column = readonly Lane[];
+
+/** Whether one is computed from the other, or both from one value. The facts may then know their order. */
+function areRelated(a: Value, b: Value): boolean {
+  if (!isLocal(a) || !isLocal(b) || a.op === Op.Phi || b.op === Op.Phi) return false;
+  return a.operands.includes(b) || b.operands.includes(a) || (a.op === b.op && isIntegerBinary(a.op) && a.operands[0] === b.operands[0]);
+}
+
+/** The constants among which an extended bit or a three-way comparison chooses. */
+function resultsOf(step: Instruction): number[] {
+  if (isThreeWay(step)) return [-1, 0, 1];
+  return (step.op === Op.ZExt || step.op === Op.SExt) && isBit(step.operands[0]) ? [0, step.op === Op.ZExt ? 1 : -1] : [];
+}
+
+export class CaseTable {
+  readonly columns = new Map<Value, Column>();
+  readonly groups = new Map<Value, Group>();
+  /** Pairs of variables whose order the facts gave. That holds only where an undef under both is the same in both. */
+  readonly related: [Value, Value][] = [];
+  count = 0;
+
+  private constructor(readonly decision: Decision) {}
+
+  /** There is none where the cases are too many, or would not cover every input. */
+  static of(decision: Decision, facts: ValueFacts): CaseTable | undefined {
+    const table = new CaseTable(decision);
+    for (const variable of decision.variables) table.join(variable, []);
+    for (const [step, inputs] of decision.steps) {
+      if (step.op === Op.Select) table.join(step, inputs.slice(1));
+      else if (decision.theory === Theory.Order) table.groupByOrder(step, inputs);
+      else table.groupByBits(step, inputs);
+    }
+    return table.fill(facts) ? table : undefined;
+  }
+
+  /** For a value of the decision, a constant, or a tree of new instructions over those. */
+  columnOf(value: Value): Column {
+    const known = this.columns.get(value);
+    if (known !== undefined) return known;
+    const literal = literalIn(value);
+    return literal === undefined ? this.evaluate(value as Instruction, this.inputsOf(value)) : Array<Lane>(this.count).fill(literal);
+  }
+
+  /** Of a step, or of a new instruction. */
+  inputsOf(value: Value): readonly Value[] {
+    const { op, operands } = value,
+      isOnOffset = offsetIn(value) !== undefined && !this.columns.has(operands[0]);
+    if (this.decision.steps.has(value as Instruction)) return this.decision.steps.get(value as Instruction)!;
+    return isOnOffset ? [operands[0].operands[0], operands[1]] : op === Op.Call ? operands.slice(0, 2) : operands;
+  }
+
+  variablesIn(group: Group): Value[] {
+    return this.decision.variables.filter(variable => this.groups.get(variable) === group);
+  }
+
+  private join(member: Value | undefined, others: readonly Value[]): Group {
+    const group = new Group();
+    if (member !== undefined) group.members.push(member);
+    // A bit has only two values, so both are tried whatever it is compared with.
+    for (const other of others.filter(value => !isBit(value))) {
+      const its = this.groups.get(other);
+      if (its === undefined) group.constants.push(other);
+      else if (!group.members.includes(other)) group.absorb(its);
+    }
+    for (const value of group.members) this.groups.set(value, group);
+    return group;
+  }
+
+  private groupByBits(step: Instruction, inputs: readonly Value[]): void {
+    if (isBit(step)) this.join(step, []);
+    const group = this.join(isBit(step) ? undefined : step, inputs);
+    group.isTested = true;
+    if (isBit(step)) group.marks.push(step.op === Op.ICmp ? testedBits(step)! : 1n);
+  }
+
+  private groupByOrder(step: Instruction, inputs: readonly Value[]): void {
+    const picks = isMinOrMax(step),
+      offset = offsetIn(step);
+    if (!picks) {
+      const own = this.join(step, []),
+        results = resultsOf(step);
+      own.constants.push(...results.map(result => integer(step.type, result)));
+      own.hasArithmetic = results.length === 0;
+    }
+    const group = this.join(picks ? step : undefined, offset === undefined ? inputs : [inputs[0]]);
+    group.isTested = true;
+    if (offset !== undefined) {
+      const added = literalIn(offset.operands[1])!,
+        bound = literalIn(inputs[1])!,
+        sign = 1n << BigInt(widthOf(offset) - 1);
+      group.marks.push(bound - added, bound + 1n - added, -added, sign - added, 0n, sign);
+      group.isSigned = group.isUnsigned = true;
+    } else if (step.op === Op.ICmp) {
+      const sameSign = (step.flags & Flag.SameSign) !== 0,
+        isSigned = (step.predicate & Outcome.Signed) !== 0;
+      group.isSigned ||= sameSign || isSigned;
+      group.isUnsigned ||= sameSign || (!isSigned && !isEquality(step.predicate));
+    } else if (picks || isThreeWay(step)) {
+      if (intrinsicOf(step)!.name.startsWith('s')) group.isSigned = true;
+      else group.isUnsigned = true;
+    } else {
+      group.hasArithmetic = true;
+    }
+  }
+
+  /** The cases of a group's variables, with those in which some are poison. */
+  private casesOf(group: Group, variables: readonly Value[], facts: ValueFacts): Lane[][] | undefined {
+    const { root, theory } = this.decision,
+      [first] = variables;
+    // Pointers that are equal cannot stand for each other.
+    if ((group.hasArithmetic && !isBit(first)) || (group.isTested && !isIntegral(first) && group === this.groups.get(root)))
+      return undefined;
+    let cases: Lane[][] | undefined;
+    if (isBit(first)) cases = [[0n], [1n]];
+    // A value that is only chosen needs no more than a mark that no other value has.
+    else if (!group.isTested) cases = [variables.map(variable => BigInt(-1 - this.decision.variables.indexOf(variable)))];
+    else if (theory === Theory.Order) cases = this.orderings(group, variables, facts);
+    else
+      cases = group
+        .bitPatterns(variables.length, MOST_CASES)
+        ?.map(values => values.map((value, i) => value & maskOf(widthOf(variables[i]))));
+    variables.forEach((variable, i) => {
+      if (cases === undefined || isNeverPoison(variable, facts)) return;
+      const poisoned = cases.map(values => values.with(i, undefined));
+      cases.push(...new Map(poisoned.map(values => [String(values), values])).values());
+    });
+    return cases;
+  }
+
+  private orderings(group: Group, variables: readonly Value[], facts: ValueFacts): bigint[][] | undefined {
+    const options = group.representatives(variables.length);
+    if (options.length ** variables.length > MOST_CASES) return undefined;
+    let cases: bigint[][] = [[]];
+    variables.forEach((variable, i) => {
+      cases = cases.flatMap(earlier => options.map(option => [...earlier, option]));
+      for (let j = 0; j < i; j++) {
+        const predicate = this.knownOrder(variables[j], variable, group, facts);
+        if (predicate === undefined) continue;
+        this.related.push([variables[j], variable]);
+        cases = cases.filter(values => integerComparison(predicate, 0, group.width, values[j], values[i]));
+      }
+    });
+    return cases;
+  }
+
+  private fill(facts: ValueFacts): boolean {
+    const groups = [...new Set(this.decision.variables.map(variable => this.groups.get(variable)!))],
+      casesByGroup = groups.map(group => this.casesOf(group, this.variablesIn(group), facts));
+    this.count = casesByGroup.reduce((count, cases) => count * (cases?.length ?? Infinity), 1);
+    if (!(this.count <= MOST_CASES)) return false;
+    let period = 1;
+    groups.forEach((group, g) => {
+      const cases = casesByGroup[g]!;
+      for (const [i, variable] of this.variablesIn(group).entries()) {
+        this.columns.set(
+          variable,
+          tabulate(this.count, k => cases[Math.floor(k / period) % cases.length][i]),
+        );
+      }
+      period *= cases.length;
+    });
+    for (const [step, inputs] of this.decision.steps) this.columns.set(step, this.evaluate(step, inputs));
+    return true;
+  }
+
+  private knownOrder(a: Value, b: Value, group: Group, facts: ValueFacts): number | undefined {
+    if (!isIntegral(a) || !areRelated(a, b)) return undefined;
+    return [ult, ugt, slt, sgt, ule, uge, sle, sge, ne].find(predicate => group.orders(predicate) && facts.compare(predicate, a, b));
+  }
+
+  private evaluate(step: Instruction, inputs: readonly Value[]): Column {
+    const [a, b, c] = inputs.map(input => this.columnOf(input)),
+      compute = evaluatorOf(step, inputs, POINTER_BITS),
+      offset = inputs[0] === step.operands[0] ? undefined : offsetIn(step);
+    if (offset === undefined) return a.map((lane, i) => compute(lane, b?.[i], c?.[i]));
+    const add = evaluatorOf(offset, offset.operands, POINTER_BITS),
+      added = literalIn(offset.operands[1]);
+    return a.map((lane, i) => compute(add(lane, added, undefined), b[i], undefined));
+  }
+}
