@@ -63,8 +63,9 @@ export function grammar(): object {
       rule('entity.name.function.decorator', String.raw`#\d+`),
       rule('support.class.metadata', String.raw`!(?:DI|Generic)\w+`),
       rule('variable.other.property.metadata', String.raw`![-\w$.\\]+|\^\d+`),
-      rule('constant.numeric', word(String.raw`[-+]?\d+(?:\.\d*(?:[eE][-+]?\d+)?)?|[us]?0x[KLMHR]?\h+`)),
-      rule(SCOPES.type, word(String.raw`i\d+`)),
+      rule('constant.numeric', word(String.raw`[-+]?0x\h+\.\h*[pP][-+]?\d+|[-+](?:inf|qnan|s?nan\(0x\h+\))`)),
+      rule('constant.numeric', word(String.raw`[-+]?\d+(?:\.\d*(?:[eE][-+]?\d+)?)?|[usf]?0x[KLMHR]?\h+`)),
+      rule(SCOPES.type, word(String.raw`[ib]\d+`)),
       rule(
         'support.constant.debug-info',
         word(String.raw`DW_\w+|DI(?:SP)?Flag\w+|CSK_\w+|(?:No|Full)Debug|(?:LineTables|DebugDirectives)Only`),

@@ -209,7 +209,9 @@ describe('a file for a later LLVM than irlens knows', () => {
   it('gets one warning for each unknown word, and the findings that cannot depend on one', () => {
     const found = reports(text + ident(30));
     assert.deepEqual(
-      found.filter(({ code }) => code === 'syntax/unknown-word').map(({ message, severity }) => `${severity} ${/`(.*?)`/.exec(message)[1]}`),
+      found
+        .filter(({ code }) => code === 'syntax/unknown-word')
+        .map(({ message, severity }) => `${severity} ${/`(.*?)`/.exec(message)[1]}`),
       ['shiny', 'newmem', 'sparkling', 'glossy', 'colour', 'DW_ATE_quantum', 'DINovelty'].map(word => `warning ${word}`),
     );
     assert.deepEqual(
@@ -250,8 +252,17 @@ describe('a triple without a data layout', () => {
   const pointerBits = triple => read(`target triple = "${triple}"`).source.module.layout.pointer(0).bits;
 
   it('gives the byte order and the width of pointers where it is known', () => {
-    assert.deepEqual(['x86_64-linux', 'csky-linux', 'powerpcspe-linux', 'mipsisa32r6-linux', 'armv7eb'].map(firstByte), ['1', '1', '0', '0', '0']);
-    assert.deepEqual(['mips64-linux-gnuabin32', 'aarch64-linux-gnu_ilp32', 'csky', 'mips64-linux-gnuabi64'].map(pointerBits), [32, 32, 32, 64]);
+    assert.deepEqual(['x86_64-linux', 'csky-linux', 'powerpcspe-linux', 'mipsisa32r6-linux', 'armv7eb'].map(firstByte), [
+      '1',
+      '1',
+      '0',
+      '0',
+      '0',
+    ]);
+    assert.deepEqual(
+      ['mips64-linux-gnuabin32', 'aarch64-linux-gnu_ilp32', 'csky', 'mips64-linux-gnuabi64'].map(pointerBits),
+      [32, 32, 32, 64],
+    );
   });
 
   it('otherwise allows only the findings that need neither', () => {

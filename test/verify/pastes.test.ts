@@ -175,7 +175,13 @@ describe('demangled names without quotes', () => {
   });
 
   it('are not seen in ordinary mistakes', () => {
-    for (const line of ['call void @g i32 1)', 'call void @g(i32 1)(i32 2)', 'call void @g(i32 1', 'store ptr @g ptr @g', 'call void @g(1, 2)']) {
+    for (const line of [
+      'call void @g i32 1)',
+      'call void @g(i32 1)(i32 2)',
+      'call void @g(i32 1',
+      'store ptr @g ptr @g',
+      'call void @g(1, 2)',
+    ]) {
       const source = new SourceModule(`declare void @g(i32)\ndefine void @f() {\n  ${line}\n  ret void\n}`, 'utf8');
       checked(source);
       assert.equal(source.hasDemangledNames, false, line);
@@ -185,10 +191,30 @@ describe('demangled names without quotes', () => {
 
 describe('assembly', () => {
   it('names a global beside any escape, and in any of its strings', () => {
-    for (const code of ['"call f"', '"mov $$f, $0"', '"$(call f$|nop$)"', '"$(nop$|f$)"', '"call f$0"', '"nop"\n  "call f"', '(target_cpu: "x") "call _f"']) {
+    for (const code of [
+      '"call f"',
+      '"mov $$f, $0"',
+      '"$(call f$|nop$)"',
+      '"$(nop$|f$)"',
+      '"call f$0"',
+      '"nop"\n  "call f"',
+      '(target_cpu: "x") "call _f"',
+    ]) {
       const source = new SourceModule('declare void @f()\ndeclare void @other()', 'utf8');
-      assert.deepEqual([...source.globalsInAssemblyOf(`asm ${code}`)].map(({ name }) => name), ['f'], code);
+      assert.deepEqual(
+        [...source.globalsInAssemblyOf(`asm ${code}`)].map(({ name }) => name),
+        ['f'],
+        code,
+      );
     }
+  });
+});
+
+describe('a choice of dialects', () => {
+  it('may cut a name in two', () => {
+    const source = new SourceModule('declare void @get()\ndeclare void @set()\ndeclare void @let()', 'utf8');
+    const named = [...source.globalsInAssemblyOf('asm "call $(g$|s$)et"')].map(({ name }) => name);
+    assert.deepEqual(named, ['get', 'set']);
   });
 });
 

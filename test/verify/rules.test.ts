@@ -64,6 +64,18 @@ describe('the rules of the verifier', () => {
       '',
     ));
 
+  it('follow an edit to a node whose verdict several functions share', () => {
+    const load = name => `define void @${name}(ptr %p) {\n  %a = load i8, ptr %p, !tbaa !0\n  ret void\n}\n`;
+    const text = `${load('f')}${load('g')}!0 = !{!1, !1, i64 0}\n!1 = !{!"char", !2, i64 0}\n!2 = !{!"root"}\n`;
+    const document = open(text, '');
+    document.edit([changeOf(text, '!"char", !2', '!"char", !1')]);
+    document.work();
+    assert.deepEqual(
+      allReports(document).map(report => report.code),
+      ['verify/metadata', 'verify/metadata'],
+    );
+  });
+
   it('follow edits to the types, groups and nodes that they have read', () => {
     let text = ir(`
       %inner = type { i8 }

@@ -1,5 +1,5 @@
 /** Making and taking apart constants. Scalars and splats of them are interned, so `===` compares those. */
-import { Op } from './opcodes';
+import { Op, isUnevaluated } from './opcodes';
 import { type Type, TypeKind, isScalable, lengthOf, memberOf } from './types';
 import { Constant, type Instruction, type Value } from './values';
 
@@ -44,7 +44,7 @@ export function zero(type: Type): Constant {
 export function splat(type: Type, element: Constant): Constant {
   if (element.op === Op.Undef) return undef(type);
   if (element.op === Op.Poison) return poison(type);
-  return element.op >= Op.Expression ? new Constant(Op.Splat, type, [element]) : interned(Op.Splat, type, element, 0n, [element]);
+  return isUnevaluated(element.op) ? new Constant(Op.Splat, type, [element]) : interned(Op.Splat, type, element, 0n, [element]);
 }
 
 export function aggregate(type: Type, elements: readonly Constant[]): Constant {

@@ -133,7 +133,7 @@ const NAMES_BY_SIGNATURE = {
   'void(...)': 'fake.use icall.branch.funnel localescape objc.clang.arc.noop.use objc.clang.arc.use',
   'fp($0 $0 $0)': 'fma fmuladd',
   'int(fp)': 'fptosi.sat fptoui.sat llrint llround lrint lround',
-  'pointer(i32!)': 'frameaddress',
+  'pointer(i32!)': 'frameaddress returnaddress',
   '{fp int}($0)': 'frexp',
   'int($0 $0 $0)': 'fshl fshr',
   'vector(int $1)': 'get.active.lane.mask',
@@ -187,7 +187,6 @@ const NAMES_BY_SIGNATURE = {
   'any($0 int)': 'ptrmask',
   'i1(ptr metadata)': 'public.type.test type.test',
   'i64()': 'readcyclecounter readsteadycounter',
-  'ptr(i32!)': 'returnaddress',
   '{int i1x$0}($0 $0)': `
     sadd.with.overflow smul.with.overflow ssub.with.overflow uadd.with.overflow umul.with.overflow usub.with.overflow`,
   'int(int $1)': 'scmp ucmp',

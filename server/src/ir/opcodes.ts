@@ -148,6 +148,8 @@ export const isCall = (op: Op): boolean => (traits[op] & Trait.Call) !== 0;
 export const isExceptionPad = (op: Op): boolean => (traits[op] & Trait.ExceptionPad) !== 0;
 /** An `alloca`, a load, a store, a fence or an atomic update. */
 export const isMemoryInstruction = (op: Op): boolean => (traits[op] & Trait.MemoryInstruction) !== 0;
+/** A constant expression or an opaque constant, which LLVM may fold to anything. */
+export const isUnevaluated = (op: Op): boolean => op === Op.Expression || op === Op.Opaque;
 /** Whether the result depends on the operands alone. */
 export const isComputation = (op: Op): boolean => (traits[op] & Trait.Computation) !== 0;
 

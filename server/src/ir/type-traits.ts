@@ -53,7 +53,7 @@ export const isUnsized = (type: Type): boolean => (traitsOf(type) & Trait.Unsize
 
 /** A target type of no target that LLVM knows. It can be passed around, but has no place in memory. */
 export const isForeignTargetType = ({ kind, name }: Type): boolean =>
-  kind === TypeKind.Target && !/^target\("(?:spirv|aarch64|riscv|dx|amdgcn|llvm)\./.test(name);
+  kind === TypeKind.Target && !/^target\("(?:spirv|aarch64|riscv|dx|amdgcn|wasm|llvm)\./.test(name);
 
 /** Every struct of a ring asks, so a longer search would be quadratic. */
 const MOST_SEARCHED = 100;

@@ -5,13 +5,27 @@ import { type Encoding, bytesOf } from './strings';
 const ASSEMBLY = /\basm\b(?:\s*\([^()]*\))?[\sa-z]*((?:"[^"]*"(?:\s|;.*)*)+)/g;
 const SEPARATE_NAME = /[A-Za-z_.\x80-\xff][\w.\x80-\xff]*/g;
 const NAME_WITH_DOLLARS = /[A-Za-z_.$\x80-\xff][\w.$\x80-\xff]*/g;
-/** In inline assembly `$$` is a dollar, and the others choose a dialect or stand for an operand. */
-const TEMPLATE_ESCAPE = /\$(?:[$(|)]|\d+|\{[^}]*\})/g;
+/** Inline assembly writes a dollar as `$$`, an operand as `$0` or `${0:x}`, and a choice of dialects as `$(a$|b$)`. */
+const TEMPLATE_ESCAPE = /\$(?:[$(|)]|\d+|\{[^}$]*\})/g;
+const DIALECTS = [0, 1, 2];
+
+/** What the assembler is given in one dialect, with a space for each operand. */
+function expanded(code: string, dialect: number): string {
+  let text = '',
+    from = 0,
+    choice: number | undefined;
+  for (const { 0: escape, index } of code.matchAll(TEMPLATE_ESCAPE)) {
+    const isChoice = /[(|)]/.test(escape[1]);
+    if ((choice ?? dialect) === dialect) text += code.slice(from, index) + (isChoice ? '' : escape === '$$' ? '$' : ' ');
+    if (isChoice) choice = escape === '$(' ? 0 : escape === '$|' && choice !== undefined ? choice + 1 : undefined;
+    from = index + escape.length;
+  }
+  return text + code.slice(from);
+}
 
 /** A `$` may be part of a name, or the mark of an immediate before one, so every reading is given. */
 function wordsIn(code: string): string[] {
-  const expanded = code.replace(TEMPLATE_ESCAPE, escape => (escape === '$$' ? '$' : ' '));
-  return [code, expanded].flatMap(text => [
+  return [...new Set([code, ...DIALECTS.map(dialect => expanded(code, dialect))])].flatMap(text => [
     ...(text.match(SEPARATE_NAME) ?? []),
     ...(text.match(NAME_WITH_DOLLARS) ?? []).flatMap(word => [word, word.replace(/^\$/, '')]),
     ...text.split('"').filter((_, i) => i % 2 === 1),

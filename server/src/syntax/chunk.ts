@@ -3,7 +3,7 @@ import type { GlobalDefinition } from '../ir/globals';
 import type { MetadataNode } from '../ir/metadata';
 import type { Type } from '../ir/types';
 import type { Constant, Global, Instruction } from '../ir/values';
-import type { Problem, Span } from './problem';
+import type { OlderProblem, Problem, Span } from './problem';
 import type { Definition, ModuleSymbol, Reference } from './symbols';
 import type { Word } from './words';
 
@@ -23,8 +23,7 @@ export class Unit {
   readonly problems: Problem[] = [];
   /** Problems that were none in LLVM 14, and so are none in a file with typed pointers. */
   readonly newerProblems: Problem[] = [];
-  /** Problems that are none from some version on. */
-  readonly olderProblems: (Problem & { readonly validFrom: number })[] = [];
+  readonly olderProblems: OlderProblem[] = [];
   /** Words that were skipped, in a file for a later LLVM than irlens knows. */
   readonly unknownWords: (Span & { readonly text: string })[] = [];
   /** Each `uselistorder` directive. */

@@ -5,13 +5,32 @@ import { parseNodeBody } from './parse-entities';
 import type { Parser } from './parser';
 import type { Span } from './problem';
 
+/** A node that someone has asked for. */
+interface Entry {
+  readonly text: string | undefined;
+  /** Null until it is built. */
+  node: MetadataNode | undefined | null;
+  isAnalysed: boolean;
+}
+
 /** Which chunk defines each numbered node, and the nodes that someone has asked for. */
 export class MetadataIndex {
   /** By node number. A list only for a number that is defined more than once. */
   private readonly owners: (Chunk | Chunk[] | undefined)[] = [];
-  private readonly built = new Map<number, { text: string | undefined; node: MetadataNode | undefined; isAnalysed: boolean }>();
+  private readonly built = new Map<number, Entry>();
   /** The nodes that the check of each chunk has read. */
   private readonly readBy = new Map<Chunk, Set<number>>();
+  /** What the verifier has found of numbered nodes, by the kind of check. Thousands of functions may share one `!tbaa` tag. */
+  private readonly verdicts = new Map<string, Map<number, string | undefined>>();
+  private readonly verdictReaders = new Set<Chunk>();
+
+  /** They hold until a built node changes, and `reader` is then checked again. */
+  verdictsFor(kind: string, reader: Chunk): Map<number, string | undefined> {
+    this.verdictReaders.add(reader);
+    let verdicts = this.verdicts.get(kind);
+    if (verdicts === undefined) this.verdicts.set(kind, (verdicts = new Map()));
+    return verdicts;
+  }
 
   /** How many definitions the number has. */
   count(id: number): number {
@@ -20,7 +39,8 @@ export class MetadataIndex {
   }
 
   ownersOf(id: number): readonly Chunk[] {
-    return [this.owners[id >>> 0] ?? []].flat();
+    const owner = this.owners[id >>> 0] ?? [];
+    return Array.isArray(owner) ? [...owner] : [owner];
   }
 
   add(chunk: Chunk): void {
@@ -36,6 +56,7 @@ export class MetadataIndex {
 
   remove(chunk: Chunk): void {
     this.readBy.delete(chunk);
+    this.verdictReaders.delete(chunk);
     const triples = chunk.declarations.metadataDefinitions;
     for (let i = 0; i < triples.length; i += 3) {
       const id = triples[i] >>> 0,
@@ -52,29 +73,40 @@ export class MetadataIndex {
    * of a unit.
    */
   node(p: Parser, id: number, reader?: Chunk): MetadataNode | undefined {
+    const entry = this.entryFor(id, reader);
+    if (entry.node === null) entry.node = entry.text === undefined ? undefined : p.readApart(this.ownersOf(id)[0], entry.text, build);
+    return entry.node;
+  }
+
+  /** The text of a node's definition, for a check that need not build it. `reader` is checked again when it changes. */
+  textFor(id: number, reader: Chunk): string | undefined {
+    return this.entryFor(id, reader).text;
+  }
+
+  private entryFor(id: number, reader: Chunk | undefined): Entry {
     let entry = this.built.get(id);
-    if (entry === undefined) {
-      const text = this.textOf(id),
-        node = text === undefined ? undefined : p.readApart(this.ownersOf(id)[0], text, build);
-      this.built.set(id, (entry = { text, node, isAnalysed: false }));
-    }
+    if (entry === undefined) this.built.set(id, (entry = { text: this.textOf(id), node: null, isAnalysed: false }));
     if (reader === undefined) entry.isAnalysed = true;
     else this.readBy.set(reader, (this.readBy.get(reader) ?? new Set<number>()).add(id));
-    return entry.node;
+    return entry;
   }
 
   /** Forgets the built nodes among `ids` whose text has changed, and adds their readers to `readers`. Says whether an analysis read one. */
   dropChanged(ids: Iterable<number>, readers: Set<Chunk>): boolean {
     const changed = [...ids].filter(id => this.built.has(id) && this.built.get(id)!.text !== this.textOf(id));
     const wasAnalysed = changed.some(id => this.built.get(id)!.isAnalysed);
+    if (changed.length === 0) return false;
     for (const id of changed) this.built.delete(id);
-    if (changed.length > 0) for (const [reader, read] of this.readBy) if (changed.some(id => read.has(id))) readers.add(reader);
+    this.verdicts.clear();
+    for (const reader of this.verdictReaders) readers.add(reader);
+    for (const [reader, read] of this.readBy) if (changed.some(id => read.has(id))) readers.add(reader);
     return wasAnalysed;
   }
 
   /** Call when the same text may now read differently. */
   dropAll(): void {
     this.built.clear();
+    this.verdicts.clear();
   }
 
   /** Where a chunk first defines a node. */
@@ -85,7 +117,7 @@ export class MetadataIndex {
     return { start: triples[i + 1], end: triples[i + 2] };
   }
 
-  textOf(id: number): string | undefined {
+  private textOf(id: number): string | undefined {
     if (this.count(id) !== 1) return undefined;
     const [chunk] = this.ownersOf(id),
       { start, end } = this.spanIn(chunk, id);

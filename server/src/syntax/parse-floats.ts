@@ -79,16 +79,16 @@ function decimalBits(p: Parser, type: Type, text: string, start: number): bigint
   const bits = fitsInNumber(format)
     ? rounded(p, format, text, BigInt(whole + fraction), 10n, Number(exponent) - fraction.length, start)
     : undefined;
-  if (PRINTED_DECIMAL.test(text)) p.unit.features |= Feature.RoundedDecimals;
+  const older = { start, end, validFrom: FLOAT_LITERALS_VERSION, isEvidence: PRINTED_DECIMAL.test(text) };
+  if (older.isEvidence) p.unit.features |= Feature.RoundedDecimals;
   if (bits === undefined) {
-    p.reportBefore(FLOAT_LITERALS_VERSION, { code: 'verify/constant-type', message: bitsNeeded(format), start, end });
+    p.unit.olderProblems.push({ ...older, code: 'verify/constant-type', message: bitsNeeded(format) });
   } else {
     const nearest = printValue(constants.float(type, bits));
-    p.reportBefore(FLOAT_LITERALS_VERSION, {
+    p.unit.olderProblems.push({
+      ...older,
       code: 'verify/inexact-float',
       message: `${quoteType(type)} cannot hold ${quote(text)} exactly, and LLVM rounds a constant only from version 23; the nearest is written ${quote(nearest)}`,
-      start,
-      end,
       correction: { title: `Write the nearest ${quoteType(type)}, ${quote(nearest)}`, start, end, text: nearest },
     });
   }

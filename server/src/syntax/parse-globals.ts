@@ -213,6 +213,10 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
 
 /** The offset of the brace that ends the body, or -1. A stray or missing brace inside does not move it. */
 function findClosingBrace(p: Parser): number {
+  // Most bodies have no other brace, and `indexOf` shows that many times faster than a scan.
+  const { text } = p,
+    first = text.indexOf('}', p.end);
+  if (text[first - 1] === '\n' && !text.includes('}', first + 1)) return first;
   let lastOnOwnLine = -1;
   for (let depth = 1; ;) {
     p.skipToBrace();

@@ -247,11 +247,6 @@ export class Parser extends Scanner {
     this.unit.newerProblems.push({ code, message, start, end });
   }
 
-  /** Records what is a problem only if the file's LLVM turns out to be older than `version`. */
-  reportBefore(version: number, problem: Problem): void {
-    this.unit.olderProblems.push({ ...problem, validFrom: version });
-  }
-
   /** Records a problem with what was read since `start`, and gives up on the statement. */
   fail(code: Problem['code'], message: string, start: number, end = this.previousEnd): never {
     this.report(code, message, start, end);

@@ -32,6 +32,13 @@ export interface Problem extends Remark {
   readonly isWarning?: boolean;
 }
 
+/** What is a problem only if the file's LLVM turns out to be older than `validFrom`. */
+export interface OlderProblem extends Problem {
+  readonly validFrom: number;
+  /** Whether the spelling itself shows that version, unless the file has typed pointers or the user has set another. */
+  readonly isEvidence: boolean;
+}
+
 export const inOrder = <Item extends Span>(spans: readonly Item[]): Item[] => spans.toSorted((a, b) => a.start - b.start);
 
 /** Finds the span that holds each of a rising series of offsets. Of nested spans it gives the outer. */

@@ -3,11 +3,12 @@ import { appended } from '../ir/lists';
 import type { MetadataNode } from '../ir/metadata';
 import { Feature, type FunctionBody, Module } from '../ir/module';
 import type { Block, Global } from '../ir/values';
-import { type InferredVersion, LATEST_VERSION, TYPED_POINTERS_VERSION, inferVersion, isDxil, versionOf } from '../ir/versions';
+import { type InferredVersion, LATEST_VERSION, TYPED_POINTERS_VERSION, inferVersion, isDxil } from '../ir/versions';
 import { namesInAssemblyOf } from './assembly';
 import type { BlockAddress, Chunk, FunctionSource, LocalKey, Unit } from './chunk';
 import { ChunkedText, type TextChange } from './chunked-text';
 import { hasDemangledName } from './demangled';
+import { addMetadataDependents, dependentsOf, meaningsIn, metadataCountsIn } from './dependents';
 import { MetadataIndex } from './metadata-index';
 import { assumeWorstOfMissingGroups } from './missing';
 import { type ParsedBody, type SourceMap, parseBody } from './parse-body';
@@ -15,6 +16,7 @@ import { parseDeclarations } from './parse-entities';
 import { Parser } from './parser';
 import { Scanner, Token } from './scanner';
 import { type Encoding, bytesOf } from './strings';
+import { type Survey, chunksAffectedBy, surveyOf } from './survey';
 import { type ModuleSymbol, SymbolKind } from './symbols';
 import { type Trial, tryStatement } from './trial';
 
@@ -28,13 +30,6 @@ export interface SourceOptions {
    * the target of a fragment is unknown.
    */
   readonly dataLayout?: string;
-}
-
-/** What only the whole text can tell, function bodies included. Few files need it. */
-interface Survey {
-  readonly version: number;
-  /** The first chunk that has each unknown word. */
-  readonly firstWithWord: ReadonlyMap<string, Chunk>;
 }
 
 /** What an edit did to the module. */
@@ -99,19 +94,12 @@ export class SourceModule {
     return this.declaresTypedPointers || isDxil(module) || (module.chosenVersion ?? Infinity) <= TYPED_POINTERS_VERSION;
   }
 
-  private get isNewerThanKnown(): boolean {
+  get isNewerThanKnown(): boolean {
     return (this.module.chosenVersion ?? this.module.identVersion) > LATEST_VERSION;
   }
 
-  /** Reads any body that has not been read, so that the answer does not depend on the order in which chunks are checked. */
   get survey(): Survey {
-    if (this.lastSurvey !== undefined) return this.lastSurvey;
-    const firstWithWord = new Map<string, Chunk>();
-    for (const chunk of this.chunks) {
-      for (const source of chunk.declarations.functions) if (!chunk.bodyUnits.has(source)) this.parseBody(source);
-      for (const { text } of chunk.units.flatMap(unit => unit.unknownWords)) if (!firstWithWord.has(text)) firstWithWord.set(text, chunk);
-    }
-    return (this.lastSurvey = { version: versionOf(this.module), firstWithWord });
+    return (this.lastSurvey ??= surveyOf(this));
   }
 
   get hasDemangledNames(): boolean {
@@ -240,11 +228,7 @@ export class SourceModule {
     this.lastSurvey = undefined;
     const change = this.applyEdit(changes);
     if (before === undefined) return change;
-    const after = this.survey,
-      affected = new Set(before.version === after.version ? change.affected : this.chunks);
-    for (const [word, chunk] of [...before.firstWithWord, ...after.firstWithWord]) {
-      if (before.firstWithWord.get(word) !== after.firstWithWord.get(word) && chunk.index >= 0) affected.add(chunk);
-    }
+    const affected = new Set([...change.affected, ...chunksAffectedBy(before, this.survey, this.chunks)]);
     for (const chunk of change.added) affected.delete(chunk);
     return { ...change, affected };
   }
@@ -252,7 +236,7 @@ export class SourceModule {
   private applyEdit(changes: readonly TextChange[]): ModuleChange {
     const { removed, added } = this.text.edit(changes);
     const before = meaningsIn(removed),
-      counts = this.metadataCountsIn(removed),
+      counts = metadataCountsIn(this.metadata, removed),
       { layout, features, identVersion } = this.module;
     const wasOld = this.isOld;
     this.blockKeys.clear();
@@ -286,7 +270,7 @@ export class SourceModule {
       this.module.types.traits.clear();
     }
 
-    const affected = wasOld === this.isOld ? this.dependentsOf(changed) : new Set(this.chunks);
+    const affected = wasOld === this.isOld ? dependentsOf(changed) : new Set(this.chunks);
     // A `blockaddress` depends on the body of the function that it names, and a function on those that share its `!dbg`.
     for (const chunk of [...removed, ...added]) {
       for (const { symbol, subprogram } of chunk.declarations.functions) {
@@ -294,8 +278,9 @@ export class SourceModule {
         for (const user of this.withBlockAddresses) if (symbol.users.has(user)) affected.add(user);
       }
     }
-    const ids = new Set([...counts.keys(), ...this.metadataCountsIn(added).keys()]);
-    this.addMetadataDependents(
+    const ids = new Set([...counts.keys(), ...metadataCountsIn(this.metadata, added).keys()]);
+    addMetadataDependents(
+      this,
       [...ids].filter(id => counts.get(id) !== this.metadata.count(id) || this.metadata.count(id) > 1),
       affected,
     );
@@ -396,54 +381,4 @@ export class SourceModule {
     this.module.features = 0;
     for (const [set, count] of this.featureCounts) if (count > 0) this.module.features |= set;
   }
-
-  private metadataCountsIn(chunks: readonly Chunk[]): Map<number, number> {
-    const counts = new Map<number, number>();
-    for (const {
-      declarations: { metadataDefinitions: triples },
-    } of chunks) {
-      for (let i = 0; i < triples.length; i += 3) counts.set(triples[i], this.metadata.count(triples[i]));
-    }
-    return counts;
-  }
-
-  /** The chunks that define or mention these symbols, or mention one whose declaration does, and so on. Extends `changed`. */
-  private dependentsOf(changed: Set<ModuleSymbol>): Set<Chunk> {
-    const dependents = new Set<Chunk>(),
-      spread = new Set<Chunk>();
-    for (const symbol of changed) {
-      for (const { chunk } of symbol.definitions) dependents.add(chunk);
-      for (const chunk of symbol.users) {
-        dependents.add(chunk);
-        if (spread.has(chunk) || !chunk.declarations.references.some(reference => changed.has(reference.symbol))) continue;
-        spread.add(chunk);
-        for (const definition of chunk.declarations.definitions) changed.add(definition.symbol);
-      }
-    }
-    return dependents;
-  }
-
-  private addMetadataDependents(ids: readonly number[], dependents: Set<Chunk>): void {
-    if (ids.length === 0) return;
-    const sought = new Set(ids),
-      lowest = ids.reduce((a, b) => Math.min(a, b)),
-      highest = ids.reduce((a, b) => Math.max(a, b));
-    const mentionsAny = ({ metadataReferences: pairs }: Unit): boolean => {
-      for (let i = 0; i < pairs.length; i += 2) if (pairs[i] >= lowest && pairs[i] <= highest && sought.has(pairs[i])) return true;
-      return false;
-    };
-    for (const chunk of this.chunks) if (chunk.units.some(mentionsAny)) dependents.add(chunk);
-    for (const id of ids) for (const chunk of this.metadata.ownersOf(id)) dependents.add(chunk);
-  }
-}
-
-/** For each symbol that the chunks define, a text that differs whenever its meaning may. */
-function meaningsIn(chunks: readonly Chunk[]): Map<ModuleSymbol, string> {
-  const meanings = new Map<ModuleSymbol, string>();
-  for (const chunk of chunks) {
-    for (const { symbol, signature, isGuess } of chunk.declarations.definitions) {
-      meanings.set(symbol, `${meanings.get(symbol) ?? ''}\0${isGuess || signature}`);
-    }
-  }
-  return meanings;
 }

@@ -1,6 +1,6 @@
 import { constantOperand } from '../analysis/metadata-operands';
 import { MetadataNode, type MetadataOperand } from '../ir/metadata';
-import { Op } from '../ir/opcodes';
+import { Op, isUnevaluated } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import type { Global } from '../ir/values';
 import type { Chunk } from '../syntax/chunk';
@@ -27,7 +27,7 @@ export const isPowerOfTwo = (value: number): boolean => Number.isInteger(Math.lo
 
 /** LLVM folds a constant expression as it reads it, so one may stand where only a literal is allowed. */
 export const mayFoldToLiteral = ({ op, operands }: { op: Op; operands: readonly { op: Op }[] }): boolean =>
-  op >= Op.Expression || ((op === Op.Splat || op === Op.Aggregate) && operands.some(operand => operand.op >= Op.Expression));
+  isUnevaluated(op) || ((op === Op.Splat || op === Op.Aggregate) && operands.some(operand => isUnevaluated(operand.op)));
 
 function isUnfoldedNumber(operand: MetadataOperand): boolean {
   const constant = constantOperand(operand);
@@ -47,8 +47,6 @@ export class Checker {
   readonly problems: Problem[] = [];
   /** False where there are typed pointers. Only the rules that LLVM 14 had apply then. */
   isCurrent = true;
-  /** For `judgeMetadata`, by the kind of check and then by node. */
-  private verdicts: Map<string, Map<number, Verdict>> | undefined = undefined;
   private metUnreadableNode = false;
 
   constructor(
@@ -78,19 +76,18 @@ export class Checker {
   /**
    * Applies a rule to a node, and reports at `span` with a link to the node. A rule that meets a missing or broken node
    * is ignored, since that has had its error, and so is one that meets a number that LLVM would fold first.
-   * Give `memoKey` where the verdict depends on the node alone.
+   * Give `memoKey` where the verdict depends on the node alone. It then serves the whole module.
    */
   judgeMetadata(operand: MetadataNode | number, span: Span, rule: (node: MetadataNode) => Verdict, memoKey?: string): void {
     const id = typeof operand === 'number' ? operand : undefined;
-    let memo = memoKey === undefined || id === undefined ? undefined : this.verdicts?.get(memoKey),
-      verdict = memo?.get(id!);
+    const memo = memoKey === undefined || id === undefined ? undefined : this.source.metadata.verdictsFor(memoKey, this.chunk);
+    let verdict = memo?.get(id!);
     if (!memo?.has(id!)) {
       this.metUnreadableNode = false;
       const node = this.node(operand),
         found = node && rule(node);
       verdict = this.metUnreadableNode ? undefined : found;
-      if (memoKey !== undefined && id !== undefined)
-        (this.verdicts ??= new Map()).set(memoKey, (memo = (memo ?? new Map()).set(id, verdict)));
+      memo?.set(id!, verdict);
     }
     if (verdict === undefined) return;
     const elsewhere = id === undefined ? undefined : linkToNode(this.source, id, 'the node');

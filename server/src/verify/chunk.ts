@@ -3,7 +3,7 @@ import { Feature, type FunctionBody } from '../ir/module';
 import type { Chunk, FunctionSource, Unit } from '../syntax/chunk';
 import type { ProblemCode } from '../syntax/codes';
 import { quote } from '../syntax/parser';
-import { type Problem, inOrder, spanFinder } from '../syntax/problem';
+import { type OlderProblem, type Problem, inOrder, spanFinder } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
 import { type Reference, SymbolKind } from '../syntax/symbols';
 import { checkBody } from './body';
@@ -53,12 +53,19 @@ const stopsPasses = ({ code }: Problem): boolean => !MISSING_DECLARATIONS.includ
 /** A global whose address space is not what its mention says would make its users look wrong. */
 const hasWrittenType = ({ symbol, addressSpace }: Reference): boolean => addressSpace < 0 || symbol.global!.type.count === addressSpace;
 
+/** The survey reads every function, so it is asked last. */
+function isOlderThan({ source, isCurrent }: Checker, { validFrom, isEvidence }: OlderProblem): boolean {
+  const { chosenVersion, identVersion } = source.module;
+  if (chosenVersion !== undefined) return chosenVersion < validFrom;
+  return identVersion < validFrom && !(isEvidence && isCurrent) && source.survey.version < validFrom;
+}
+
 /** Checks what reading a unit has left to be checked. Returns whether the types of its values can be trusted. */
 function checkUnit(checker: Checker, unit: Unit): boolean {
   checker.isCurrent = !checker.source.isOld && (unit.features & Feature.TypedPointers) === 0;
   for (const problem of unit.problems) checker.problems.push(problem);
   if (checker.isCurrent) for (const problem of unit.newerProblems) checker.problems.push(problem);
-  for (const { validFrom, ...problem } of unit.olderProblems) if (checker.source.survey.version < validFrom) checker.problems.push(problem);
+  for (const problem of unit.olderProblems) if (isOlderThan(checker, problem)) checker.problems.push(problem);
   checkReferences(checker, unit);
   const isTyped = unit.references.every(hasWrittenType);
   if (isTyped) checkConstants(checker, unit);

@@ -23,19 +23,35 @@ function subprogramAround(checker: Checker, location: MetadataNode): number | un
   return undefined;
 }
 
+/** Building a node is dear, so the usual case is recognised by its text, as LLVM prints it. Anything else is built and judged. */
+const SUBPROGRAM = /^!\d+ = distinct !DISubprogram\(/;
+const NESTED_SCOPE = /^!\d+ = (?:distinct )?!DI(?:Location\([\w:, ]*scope: !(\d+)(?:, inlinedAt: !(\d+))?\)|LexicalBlock\(scope: !(\d+),)/;
+
+function plainlyLiesIn({ source, chunk }: Checker, location: number, subprogram: number): boolean {
+  let id = location;
+  for (let step = 0; step < MOST_SCOPES && id !== subprogram; step++) {
+    const match = NESTED_SCOPE.exec(source.metadata.textFor(id, chunk) ?? '');
+    if (match === null || (step === 0 && match[3] !== undefined)) return false;
+    id = Number(match[2] ?? match[1] ?? match[3]);
+  }
+  return id === subprogram && location !== subprogram;
+}
+
 function subprogramProblem(checker: Checker, source: FunctionSource, id: number): Verdict {
+  const users = checker.source.functionsWithSubprogram(id);
+  if (users.length === 1 && SUBPROGRAM.test(checker.source.metadata.textFor(id, checker.chunk) ?? '')) return undefined;
   const node = checker.node(id);
   if (node === undefined) return undefined;
   if (node.kind !== 'DISubprogram') return `is ${kindOf(node)}, not the \`!DISubprogram\` of this function`;
   if (!node.isDistinct && checker.isCurrent) return 'describes a declaration, not this function';
-  const name = node.fields.get('linkageName') ?? node.fields.get('name'),
-    users = checker.source.functionsWithSubprogram(id);
+  const name = node.fields.get('linkageName') ?? node.fields.get('name');
   const owner = users.find(user => user.global.symbol === name) ?? users.reduce((a, b) => (b.chunk.index < a.chunk.index ? b : a));
   return owner.symbol === source.symbol ? undefined : `is the debug info of ${quote(`@${owner.global.name}`)}`;
 }
 
 function locationProblem(checker: Checker, { subprogram }: FunctionSource, id: number): Verdict {
-  const node = id < 0 ? undefined : checker.node(id);
+  if (id < 0 || (subprogram !== undefined && plainlyLiesIn(checker, id, subprogram))) return undefined;
+  const node = checker.node(id);
   if (node === undefined) return undefined;
   if (node.kind !== 'DILocation') return `is ${kindOf(node)}, not a \`!DILocation\``;
   const around = subprogram === undefined ? undefined : subprogramAround(checker, node);

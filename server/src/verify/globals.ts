@@ -5,7 +5,7 @@ import { containsConstant } from '../ir/constants';
 import { type GlobalDefinition, GlobalKind, type Linkage } from '../ir/globals';
 import { mayBeIntrinsic } from '../ir/intrinsic-signatures';
 import { isIntrinsicSymbol } from '../ir/intrinsics';
-import { Op } from '../ir/opcodes';
+import { Op, isUnevaluated } from '../ir/opcodes';
 import { Trait, holdsItself, isForeignTargetType, traitsOf } from '../ir/type-traits';
 import { TypeKind } from '../ir/types';
 import { type Constant, type Global, isGlobal } from '../ir/values';
@@ -127,7 +127,7 @@ const INTERPOSABLE: readonly Linkage[] = ['weak', 'linkonce'];
 
 function targetProblem(global: Global, { kind, initializer, linkage }: GlobalDefinition, isCurrent: boolean): Verdict {
   if (initializer!.type.kind !== TypeKind.Pointer) return 'the target must be a pointer';
-  if (initializer!.op > Op.Global && initializer!.op < Op.Expression) return 'the target must be a global, or an expression';
+  if (!isGlobal(initializer!) && !isUnevaluated(initializer!.op)) return 'the target must be a global, or an expression';
   const direct = isGlobal(initializer!) ? initializer.definition : undefined;
   if (kind === GlobalKind.IFunc) {
     const isOffset = initializer!.expression?.op === Op.GetElementPtr && initializer!.operands.slice(1).some(isSurelyNonzero);

@@ -63,7 +63,8 @@ export function checkIntrinsicCall(
       call,
     );
   }
-  if (!checker.isCurrent) return;
+  // LLVM often changes the signature of an intrinsic.
+  if (!checker.isCurrent || checker.source.isNewerThanKnown) return;
   const { signature, verdict } = matchOf(intrinsic, type);
   if (verdict !== undefined) return checker.reportAbout(intrinsic, 'verify/intrinsic', verdict, call);
   const context = { checker, call, body, hasControlFlow, operands: call.operands };

@@ -1,6 +1,8 @@
 /** What reading a unit left to be checked against the rest of the module. */
 import { mayBeIntrinsic } from '../ir/intrinsic-signatures';
-import { Feature } from '../ir/module';
+import { isIntrinsicSymbol } from '../ir/intrinsics';
+import { Feature, type Module } from '../ir/module';
+import type { Global } from '../ir/values';
 import type { Chunk, Unit } from '../syntax/chunk';
 import { quote, quoteType } from '../syntax/parser';
 import type { Problem, Replacement, Span } from '../syntax/problem';
@@ -44,6 +46,12 @@ export function checkBlockAddresses({ source, chunk, problems }: Checker): void 
   }
 }
 
+/** The table of intrinsics is that of LLVM 22, so in a later version any name that starts with `llvm.` may be one. */
+function needsNoDeclaration({ symbol }: Global, module: Module): boolean {
+  if (symbol === '') return (module.features & Feature.NamelessGlobals) !== 0;
+  return mayBeIntrinsic(symbol) || (isIntrinsicSymbol(symbol) && (module.chosenVersion ?? module.identVersion) > 22);
+}
+
 function problemWith(
   source: SourceModule,
   chunk: Chunk,
@@ -52,12 +60,7 @@ function problemWith(
   const { global, definition } = symbol;
   if (symbol.definitions.length === 0 && symbol.kind !== SymbolKind.AttributeGroup) {
     if (source.module.isFragment) return undefined;
-    // An intrinsic needs no declaration.
-    if (
-      global !== undefined &&
-      (mayBeIntrinsic(global.symbol) || (global.symbol === '' && source.module.features & Feature.NamelessGlobals))
-    )
-      return undefined;
+    if (global !== undefined && needsNoDeclaration(global, source.module)) return undefined;
     const written = chunk.text.slice(start, end),
       name = written === 'comdat' ? 'the comdat of the same name' : quote(written);
     return { code: UNDEFINED_CODES[symbol.kind], message: `${name} is not defined` };

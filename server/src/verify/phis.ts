@@ -1,5 +1,5 @@
 import { table } from '../analysis/tables';
-import { sameValue } from '../ir/constants';
+import { isUndefined, sameValue } from '../ir/constants';
 import { Op } from '../ir/opcodes';
 import { type Block, type Instruction, type Value, isConstant } from '../ir/values';
 import { quote } from '../syntax/parser';
@@ -75,9 +75,12 @@ export class PhiChecker {
   }
 }
 
+const SPELLED_ONE_WAY = [Op.Global, Op.Integer, Op.Float, Op.Zero, Op.Undef, Op.Poison];
+
 /** A compound constant can be spelled in several ways, which LLVM takes for the same. */
 function surelyDiffer(a: Value, b: Value): boolean {
   if (a === b || a.op === Op.Forward || b.op === Op.Forward) return false;
   if (!isConstant(a) || !isConstant(b)) return true;
-  return a.op < Op.Splat && b.op < Op.Splat && (a.op !== b.op || (a.op < Op.Zero && !sameValue(a, b)));
+  if (!SPELLED_ONE_WAY.includes(a.op) || !SPELLED_ONE_WAY.includes(b.op)) return false;
+  return a.op !== b.op || (a.op !== Op.Zero && !isUndefined(a) && !sameValue(a, b));
 }
