@@ -245,6 +245,20 @@ describe('addresses', () => {
 });
 
 describe('a write of undef', () => {
+  it('clears what the last iteration of a loop left', () =>
+    check(`
+      declare void @use(ptr captures(none))
+      define void @f(i1 %c) {
+        %a = alloca i32
+        br label %loop
+      loop:
+        store i32 undef, ptr %a
+        call void @use(ptr %a)
+        br i1 %c, label %loop, label %done
+      done:
+        ret void
+      }`));
+
   it('changes nothing only while the memory is uninitialised', () =>
     check(`
       declare void @use(ptr)

@@ -1,4 +1,3 @@
-import { appended } from '../../ir/lists';
 import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import type { Block, Instruction } from '../../ir/values';
@@ -80,25 +79,6 @@ export class Dominators {
   /** How many blocks it dominates, itself included. */
   treeSizeOf(block: Block): number {
     return this.size[block.id];
-  }
-
-  /** By block id, the joins at which the block's dominance ends. */
-  frontiers(): (Block[] | undefined)[] {
-    const frontiers = table<Block[] | undefined>(this.rank.length, undefined);
-    for (const join of this.order) {
-      if (join.predecessors.length < 2) continue;
-      for (const predecessor of join.predecessors) {
-        if (!this.isReachable(predecessor)) continue;
-        for (
-          let block = predecessor;
-          block !== this.parents[join.id] && frontiers[block.id]?.at(-1) !== join;
-          block = this.parents[block.id]!
-        ) {
-          frontiers[block.id] = appended(frontiers[block.id], join);
-        }
-      }
-    }
-    return frontiers;
   }
 
   /** The immediate dominator. */

@@ -152,8 +152,11 @@ function stepIntoSource(contents: Contents, copy: Instruction, offset: number, t
 
 /** The search for what `location` holds just before `reader`, which must be an instruction that accesses it. */
 export function contentsBefore(reader: Instruction, location: Location, type: Type, analyses: FunctionAnalyses): Contents | undefined {
-  const start = analyses.memory.accessOf(reader, location.address.object)?.defining;
-  return start && contentsAt(start, location, type, analyses);
+  const access = analyses.memory.accessOf(reader, location.address.object);
+  if (access === undefined) return undefined;
+  // MemorySSA leaves out the phis above a store that opens its alloca, so an earlier iteration's writes would be missed.
+  if (reader.op === Op.Store && access === access.partition.opening && analyses.cycles.isInCycle(access.block)) return undefined;
+  return contentsAt(access.defining!, location, type, analyses);
 }
 
 /** Takes a search on through the phis, and gives the value if it is the same on every path. */

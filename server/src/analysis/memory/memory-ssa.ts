@@ -12,6 +12,7 @@ import { Iteration, type Location } from './aliasing';
 import { allocates, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise, mayUnwind } from './calls';
 import { intrinsicOf, memoryEffectsOf } from './effects';
 import type { FunctionAnalyses } from '../function-analyses';
+import { Frontiers } from '../flow/frontiers';
 import { objectSize } from './objects';
 import { StoreRuns } from './store-runs';
 import { table } from '../tables';
@@ -338,26 +339,18 @@ export class MemorySSA {
   private placePhis(): (MemoryAccess[] | undefined)[] {
     const { body, dominators } = this.analyses;
     if (body.blocks.length === 1) return [undefined];
-    const frontiers = dominators.frontiers();
-    const phis = table<MemoryAccess[] | undefined>(body.blocks.length, undefined),
-      placed = table<Partition | undefined>(body.blocks.length, undefined);
+    const frontiers = new Frontiers(dominators),
+      phis = table<MemoryAccess[] | undefined>(body.blocks.length, undefined);
     let budget = 1000 + 16 * body.values.length;
     for (const partition of this.partitions) {
+      // Where the first access resets the alloca, phis are needed only below it.
       const { opening } = partition,
-        written = partition.written.slice(),
         region = opening !== undefined && this.resets(opening) ? opening.block : undefined;
-      for (let block; partition.isLinked && (block = written.pop()) !== undefined;) {
-        const joins = frontiers[block.id] ?? NO_BLOCKS;
-        for (let i = 0; i < joins.length; i++) {
-          const join = joins[i];
-          if (placed[join.id] === partition || (region !== undefined && (join === region || !dominators.dominates(region, join)))) continue;
-          placed[join.id] = partition;
-          if ((budget -= join.predecessors.length) < 0) partition.isLinked = false;
-          const phi = new MemoryAccess(AccessKind.Phi, partition, join, undefined);
-          phis[join.id] = appended(phis[join.id], phi);
-          written.push(join);
-        }
-      }
+      frontiers.forEachIterated(partition.written, region, join => {
+        phis[join.id] = appended(phis[join.id], new MemoryAccess(AccessKind.Phi, partition, join, undefined));
+        budget -= join.predecessors.length;
+        return (partition.isLinked = budget >= 0);
+      });
     }
     return phis;
   }
