@@ -18,7 +18,7 @@ import { type Constant, type Instruction, type Value, attachmentOf, isConstant, 
 import { newCast, newLoad, newMemberAccess } from '../../../rewrite/build';
 import { newInstruction, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding, describe } from '../../finding';
-import { type Fold, because, found, replaced, rules } from '../rule';
+import { type Fold, type FoldFinding, because, found, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'load-constant': {
@@ -159,17 +159,26 @@ function forwardFields(load: Instruction, location: Location, analyses: Function
   return replaced(RULES['load-fields'], load, whole, evidence);
 }
 
-function forwardWrite(load: Instruction, { value, offset, writes, copy }: SeenValue, analyses: FunctionAnalyses): Finding | undefined {
-  const forwarded = isConstant(value) && !isWritable(value) ? undefined : partOf(value, offset, load, analyses);
+function forwardWrite(load: Instruction, seen: SeenValue, analyses: FunctionAnalyses): FoldFinding | undefined {
+  const { value, offset, writes, copy } = seen,
+    forwarded = isConstant(value) && !isWritable(value) ? undefined : partOf(value, offset, load, analyses);
   if (forwarded === undefined) return undefined;
-  const evidence = writes.filter(write => write !== copy).map(instruction => ({ instruction, note: 'written here' }));
-  if (copy !== undefined) evidence.push({ instruction: copy, note: 'copied here' });
-  const isFromConstant = writes[0] === copy;
-  return because(replaced(RULES[isFromConstant ? 'load-constant' : 'load-stored'], load, forwarded, evidence), () => {
-    if (isFromConstant) return `${accessOnLine(copy)} copied that from a constant`;
-    const origin = writes.length === 1 ? `${accessOnLine(writes[0])} wrote that` : `on each path ${linesOf(writes, 'or')} wrote that`;
-    return copy === undefined ? `${origin}, and nothing has changed it since` : `${origin}, and ${accessOnLine(copy)} copied it`;
-  });
+  const evidence = writes.map(write => ({ instruction: write, note: write === copy ? 'copied here' : 'written here' }));
+  if (copy !== undefined && writes[0] !== copy) evidence.push({ instruction: copy, note: 'copied here' });
+  // At `-O0` one instruction in seven gets this finding, so it is made in one piece.
+  return {
+    rule: RULES[writes[0] === copy ? 'load-constant' : 'load-stored'],
+    instruction: load,
+    evidence,
+    rewrite: replace(load, forwarded),
+    cause: () => originOf(seen),
+  };
+}
+
+function originOf({ writes, copy }: SeenValue): string {
+  if (writes[0] === copy) return `${accessOnLine(copy)} copied that from a constant`;
+  const origin = writes.length === 1 ? `${accessOnLine(writes[0])} wrote that` : `on each path ${linesOf(writes, 'or')} wrote that`;
+  return copy === undefined ? `${origin}, and nothing has changed it since` : `${origin}, and ${accessOnLine(copy)} copied it`;
 }
 
 function forwardLoad(load: Instruction, location: Location, analyses: FunctionAnalyses): Finding | undefined {
