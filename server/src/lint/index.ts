@@ -6,8 +6,8 @@ import { hasAttribute } from '../ir/attributes';
 import { isUndefined } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
 import { Op, isComputation, isDivision } from '../ir/opcodes';
-import type { Instruction } from '../ir/values';
-import { accessBy } from './access';
+import { type Instruction, calleeOf, isConstant } from '../ir/values';
+import { accessBy, isWholeAlloca, pointerOf } from './access';
 import { checkAddress } from './addresses';
 import { checkArithmetic } from './arithmetic';
 import type { Summaries } from './callee-summary';
@@ -110,15 +110,17 @@ export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution, s
 
 /** Whether an instruction is a mistake by the constants that stand in the text. It is cheap, and needs no solution. */
 export function isEvidentMistake(instruction: Instruction, analyses: FunctionAnalyses): boolean {
-  const { op, block } = instruction;
-  if (block === undefined || !analyses.dominators.isReachable(block)) return false;
-  const inspection = new Inspection(analyses);
-  if (op === Op.Load || op === Op.Store) {
-    const access = accessBy(instruction, inspection);
-    if (access !== undefined) checkAddress(access, inspection);
-  } else if (isComputation(op) || intrinsicOf(instruction)?.kind === IntrinsicKind.Pure) {
+  const { op, block } = instruction,
+    inspection = new Inspection(analyses);
+  if (isComputation(op) || intrinsicOf(instruction)?.kind === IntrinsicKind.Pure) {
     checkArithmetic(instruction, inspection);
-  } else if (instruction.call !== undefined) {
+  } else if (op === Op.Load || op === Op.Store) {
+    const pointer = pointerOf(instruction),
+      isPlain = pointer.op === Op.Load || pointer.op === Op.Argument || isWholeAlloca(pointer, instruction);
+    // Addresses can be followed only in reachable code.
+    const access = isPlain || !analyses.dominators.isReachable(block!) ? undefined : accessBy(instruction, inspection);
+    if (access !== undefined) checkAddress(access, inspection);
+  } else if (instruction.call !== undefined && isConstant(calleeOf(instruction))) {
     checkCallee(instruction, inspection);
   }
   return inspection.mistakes.size > 0;

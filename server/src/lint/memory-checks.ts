@@ -1,7 +1,7 @@
 import { Op } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Instruction, attachmentOf } from '../ir/values';
-import { type Access, accessBy, accessedTypeOf, pointerOf } from './access';
+import { type Access, accessBy, isWholeAlloca, pointerOf } from './access';
 import { checkAddress } from './addresses';
 import type { Inspection } from './inspection';
 import { Lifetimes } from './lifetimes';
@@ -31,7 +31,7 @@ export class MemoryChecks {
       pointer = pointerOf(instruction),
       source = inspection.resolve(instruction);
     // Most accesses in unoptimised code are to a whole variable, where little can go wrong.
-    const isVariable = pointer.op === Op.Alloca && isWholeAlloca(pointer as Instruction, instruction);
+    const isVariable = isWholeAlloca(pointer, instruction);
     if (isVariable && (op === Op.Store || source !== instruction) && !this.lifetimes.mayBeDead(pointer)) {
       if (op === Op.Store) unwritten.passEscape(pointer);
     } else if (!marksUnreachable(instruction)) {
@@ -64,6 +64,3 @@ export class MemoryChecks {
     if (verb === 'writes') this.unwritten.passWrite(access);
   }
 }
-
-const isWholeAlloca = (alloca: Instruction, access: Instruction): boolean =>
-  alloca.operands.length === 0 && alloca.subjectType!.erased === accessedTypeOf(access);

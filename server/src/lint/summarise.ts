@@ -125,6 +125,16 @@ function brokenPromiseOf(analyses: FunctionAnalyses, accesses: readonly Paramete
   )?.rule;
 }
 
+/** Whether a call may allocate the function's result, or free one of its parameters. */
+function mayWrapHeap(call: Instruction, body: FunctionBody): boolean {
+  const known = knownFunctionOf(call, body);
+  if (known?.allocates) return body.definition.valueType.element.kind === TypeKind.Pointer;
+  if (known?.parameters[0]?.use !== 'frees') return false;
+  const [given] = call.operands,
+    pointer = given.op === Op.BitCast ? given.operands[0] : given;
+  return pointer.op === Op.Argument || (pointer.op === Op.Load && pointer.operands[0].op === Op.Alloca);
+}
+
 /** It rests on this function's own text, and on no other's body. */
 export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined {
   const { body } = analyses,
@@ -147,8 +157,7 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
     } else if (op === Op.Store) {
       isSuspect ||= sparesGlobals && isConstant(operands[1]);
     } else if (value.call !== undefined && !usesHeap && values.length <= LONGEST_WRAPPER) {
-      const known = knownFunctionOf(value, body);
-      usesHeap = known !== undefined && (known.allocates || known.parameters[0]?.use === 'frees');
+      usesHeap = mayWrapHeap(value, body);
     }
   }
   const { accesses, divisors, condition, returned } = readOpening(body),
