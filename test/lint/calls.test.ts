@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { open } from '../support/ir';
 import { lint, lintsOf, textOf, viaVariable } from './rows';
 
 lint('calling-convention', {
@@ -39,8 +38,8 @@ lint('passing-attribute', {
 
 describe('an extension on one side of a call', () => {
   it('is only a hint, since LLVM applies it', () => {
-    const document = open(textOf('call void @g(i1 true)', 'declare void @g(i1 zeroext)'));
-    assert.equal(document.analyse(document.source.chunks[0])[0].mistakes[0].level, 'hint');
+    const [{ severity }] = lintsOf(textOf('call void @g(i1 true)', 'declare void @g(i1 zeroext)'));
+    assert.equal(severity, 'hint');
   });
 });
 

@@ -100,5 +100,8 @@ const SWAP = 'define void @g(ptr noalias %a, ptr %b) { | %r = load i32, ptr %b |
 lint('broken-noalias', {
   'one pointer for both': ['!call void @g(ptr %p, ptr %p)', SWAP],
   'two fields': ['%a = getelementptr i32, ptr %p, i64 1 | call void @g(ptr %p, ptr %a)', SWAP],
-  'a callee that may only read': ['call void @g(ptr %p, ptr %p)', 'declare void @g(ptr noalias, ptr)'],
+  'a declared callee that may write': ['!call void @g(ptr %p, ptr %p)', 'declare void @g(ptr noalias, ptr)'],
+  'a callee that only reads': ['call void @g(ptr %p, ptr %p)', 'declare void @g(ptr noalias readonly, ptr readonly)'],
+  'a copy': ['call void @g(ptr %p, ptr byval(i8) %p)', 'declare void @g(ptr noalias, ptr byval(i8))'],
+  'null for both': ['call void @g(ptr null, ptr null)', 'declare void @g(ptr noalias, ptr)'],
 });

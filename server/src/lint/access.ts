@@ -22,8 +22,7 @@ export interface Access {
 
 /** For a load, a store or an atomic update. */
 export const pointerOf = ({ op, operands }: Instruction): Value => operands[op === Op.Store ? 1 : 0];
-const accessedTypeOf = ({ op, operands, type }: Instruction): Type =>
-  op === Op.Load ? type : operands[op === Op.Store ? 0 : 1].type;
+const accessedTypeOf = ({ op, operands, type }: Instruction): Type => (op === Op.Load ? type : operands[op === Op.Store ? 0 : 1].type);
 
 export const isWholeAlloca = (pointer: Value, access: Instruction): boolean =>
   pointer.op === Op.Alloca && pointer.operands.length === 0 && (pointer as Instruction).subjectType!.erased === accessedTypeOf(access);

@@ -20,6 +20,7 @@ import type { MemoryChecks } from './memory-checks';
 import type { LintRule } from './mistake';
 import { type Promised, checkRange, rangeOfAttribute, reportNull } from './promises';
 import { mismatchOf } from './signatures';
+import { checkNoAlias, checkRepeatedArguments } from './noalias';
 import { checkTailArgument } from './stack';
 import { readString } from './strings';
 import { ADDRESS, CONDITION_IN_CALLEE, DIVISOR, NOUNDEF } from './undefined-values';
@@ -35,6 +36,7 @@ export function checkCall(call: Instruction, checks: MemoryChecks): void {
   for (let index = 0; index < argumentCountOf(call); index++) checkArgument(call, index, checks);
   if (known !== undefined && !isVolatileCall(call)) checkLibraryCall(call, known, checks);
   if (summary !== undefined) return checkSummarisedCall(call, summary, checks);
+  if (known === undefined) checkRepeatedArguments(call, inspection);
   const freed = freedByLibrary(call, known, body);
   if (freed === undefined) return;
   checks.undefinedValues.check(freed, call, ADDRESS);
@@ -205,27 +207,5 @@ function reportZeroDivisor(call: Instruction, index: number, inspection: Inspect
     evidence,
     declarations: [{ global: callee, note: 'defined here' }],
     message: () => `Argument ${index + 1} is zero${remark}, and ${nameOf(callee)} divides by it. ${NEVER_REACHED}`,
-  });
-}
-
-/** For two accesses that a callee makes through different parameters. */
-function checkNoAlias(indices: readonly number[], [a, b]: readonly Access[], inspection: Inspection): void {
-  const call = a.instruction,
-    [x, y] = [a.target, b.target];
-  if (x.object !== y.object || x.terms.length + y.terms.length > 0 || (a.verb === 'reads' && b.verb === 'reads')) return;
-  const exclusive = indices.find(index => argumentAttribute(call, index, 'noalias'));
-  if (exclusive === undefined || x.offset >= y.offset + b.size || y.offset >= x.offset + a.size) return;
-  const callee = calleeOf(call) as Global,
-    other = indices.find(index => index !== exclusive)!;
-  inspection.report({
-    rule: 'broken-noalias',
-    instruction: call,
-    focus: call.operands[exclusive],
-    object: x.object,
-    evidence: [],
-    declarations: [{ global: callee, note: 'defined here' }],
-    message: () =>
-      `Argument ${exclusive + 1} is \`noalias\`, but argument ${other + 1} points to the same bytes, and ${nameOf(callee)} writes them. ` +
-      undefinedBehaviour('the optimiser may reorder the accesses through the two'),
   });
 }
