@@ -23,6 +23,8 @@ function examplesOf(code) {
 function afterQuickFix(text, passes, { range, code }) {
   const file = openFile(text, { passes: [passes] }),
     action = completed(actionsAt(file, range, { quickFixes: true })).find(({ report }) => report?.code === code);
+  // A block that never runs has its fix on the branch.
+  if ((action?.title ?? 'Ignore').startsWith('Ignore')) return text;
   return applyEdits(file.chunks, completed(editsOf(file, range, action)));
 }
 

@@ -6,13 +6,13 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
 import { Document } from '../../server/src/document/document';
 import { editsFor } from '../../server/src/ide/fixes';
-import { refactoringsAt, repairEdits } from '../../server/src/ide/repairs/offer';
+import { refactoringsAt } from '../../server/src/ide/repairs/offer';
 import { allReports } from '../../server/src/document/reports';
 import { DEFAULT_SETTINGS } from '../../server/src/document/settings';
 import { completed } from '../../server/src/document/steps';
 import { runJob } from '../../server/src/lsp/jobs';
 import { Scheduler } from '../../server/src/document/scheduler';
-import { applyEdits } from '../../server/src/rewrite/edit-list';
+import { applyEdits, normalised } from '../../server/src/rewrite/edit-list';
 import { changeOf, lineRange, open, positionOf, reports } from '../support/ir';
 import { LARGE } from '../support/large';
 import { useServer } from './cursor';
@@ -163,10 +163,10 @@ describe('stripping debug info', () => {
     const functions = Array.from({ length: 50 }, (_, i) => `define void @f${i}() {\n  ret void\n}\n`).join('');
     const document = open(`${functions}!llvm.dbg.cu = !{}\n`),
       range = lineRange(150),
-      [{ title }] = refactoringsAt(document, range);
-    const steps = repairEdits(document, { scope: 'refactoring', range, index: 0, title });
+      [repair] = refactoringsAt(document, range);
+    const steps = repair.edits();
     for (let step = 0; step < 50; step++) assert.equal(steps.next().done, false);
-    assert.equal(applyEdits(document.source.chunks, completed(steps)), functions);
+    assert.equal(applyEdits(document.source.chunks, normalised(completed(steps))), functions);
   });
 });
 

@@ -250,11 +250,6 @@ export class Document {
     for (const chunk of chunks) this.analyse(chunk);
   }
 
-  /** Whether the passes run on the chunk. */
-  isAnalysed(_chunk: Chunk): boolean {
-    return this.settings.trigger !== 'off';
-  }
-
   /** Whether fix-all would change the function's current text, whether or not its findings are shown. */
   *needsFixing(checked: CheckedFunction): Steps<boolean> {
     const { findings, isWanted } = this.knownFindingsOf(checked) ?? (yield* findingsOf(this, checked, isFixedByAll));

@@ -10,6 +10,7 @@ import { curesAt } from './cures';
 import { editsInSteps, fixesInSteps } from './fixes';
 import { checkInSteps } from './in-steps';
 import { type OfferedRepair, refactoringsAt, repairsAt } from './repairs/offer';
+import { shorterFormAt } from './shorter-form';
 
 export interface Action extends OfferedRepair {
   /** It reshapes the code, where a quick-fix mends something. */
@@ -102,7 +103,7 @@ export function* actionsAt(file: TextFile, range: Range, wanted: Wanted): Steps<
     : [];
   const refactorings = [
     ...(wanted.suggestions ? ofFindings.filter(({ isRefactoring }) => isRefactoring) : []),
-    ...(wanted.refactorings ? refactoringsAt(document, range).map(asRefactoring) : []),
+    ...(wanted.refactorings ? [...shorterFormAt(document, range), ...refactoringsAt(document, range)].map(asRefactoring) : []),
   ];
   // A refactoring that mends an error here is on offer as a quick-fix already.
   return [...quickFixes, ...refactorings.filter(({ title }) => !quickFixes.some(fix => fix.title === title))];

@@ -74,7 +74,7 @@ export function* fixesInSteps(document: Document, range: Range): Steps<OfferedFi
       if (findings.some(isFixedByAll))
         others.push({ title: `Fix all in function @${source.global.name}`, target: { scope: 'function', ...place } });
     }
-    if (document.isAnalysed(chunk) && document.passes.has('sccp')) addModuleFixes(document, chunk, isSelected, single, others);
+    if (document.settings.trigger !== 'off' && document.passes.has('sccp')) addModuleFixes(document, chunk, isSelected, single, others);
   }
   return [...single, ...others];
 }

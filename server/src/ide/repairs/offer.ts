@@ -1,9 +1,6 @@
 /** The fixes for errors, and the refactorings, that are on offer in a range. */
 import type { Range } from 'vscode-languageserver-textdocument';
 import type { Document } from '../../document/document';
-import { type Edit, normalised } from '../../rewrite/edit-list';
-import { checkInSteps } from '../in-steps';
-import type { Steps } from '../../document/steps';
 import { type Report, reportProblem } from '../../document/reports';
 import type { Chunk } from '../../syntax/chunk';
 import type { Span } from '../../syntax/problem';
@@ -16,15 +13,6 @@ import { phiRepairs } from './phis';
 import type { Repair, Trouble } from './repair';
 import { respellings } from './spelling';
 import { stripDebugInfo } from './strip-debug-info';
-
-/** Names a repair without holding any IR, by where it was offered. It means something only for that version of the text. */
-export interface RepairTarget {
-  readonly scope: 'repair' | 'refactoring';
-  readonly range: Range;
-  readonly index: number;
-  /** What is on offer can change while the rest of the file is still being checked. */
-  readonly title: string;
-}
 
 export interface OfferedRepair extends Repair {
   /** The problem that it mends. */
@@ -97,13 +85,4 @@ export function refactoringsAt(document: Document, range: Range): OfferedRepair[
   const { chunk } = owner.source;
   const line = linesOf(chunk, { start: range.start, end: range.start });
   return [...cleanupsAt(document, owner, line), ...renumber(document, owner), ...nameValues(document, owner), ...stripDebugInfo(document)];
-}
-
-export function* repairEdits(document: Document, { scope, range, index, title }: RepairTarget): Steps<Edit[]> {
-  const repair = (scope === 'repair' ? repairsAt : refactoringsAt)(document, range).at(index);
-  if (repair?.title !== title) return [];
-  // An edit may reach into any function, as it does for a `blockaddress`.
-  yield* checkInSteps(document);
-  const edits = document.guarded(() => repair.edits()) ?? [];
-  return normalised(Array.isArray(edits) ? edits : ((yield* document.guardedSteps(edits)) ?? []));
 }
