@@ -12,6 +12,7 @@ import { covers, cursorAt } from './lexemes';
 import { functionAt } from './locals';
 import { type Hover, codeBlock, link } from './markdown';
 import { explainAccess } from './memory-hover';
+import { explainMissedFold } from './why-not-fold';
 import { lineCountOf } from './navigation/outline';
 import type { Steps } from '../document/steps';
 
@@ -55,6 +56,8 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
       isExplained && values && !isProvisional ? explainCall(document, statement, values) : undefined,
     aboutAccess = (): string | undefined =>
       isExplained && document.passes.has('dse') ? explainAccess(statement, view.analyses!, linker) : undefined;
+  const aboutFolds = (): string | undefined =>
+    isExplained && document.passes.has('instcombine') ? explainMissedFold(statement, view.body, linker) : undefined;
   if (target !== undefined && isLocal(target)) {
     if (target.op === Op.Forward) return undefined;
     const use =
@@ -70,9 +73,16 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
         ? explainValue(document, { value: target, use, listsStores: access !== undefined }, values, linker)
         : undefined;
     const caveat = solution && isProvisional ? PROVISIONAL : undefined;
-    return hover(mention!, [codeBlock(printTypedValue(target)), lattice, caveat, call?.text, access]);
+    return hover(mention!, [
+      codeBlock(printTypedValue(target)),
+      lattice,
+      caveat,
+      call?.text,
+      access,
+      isDefinition ? aboutFolds() : undefined,
+    ]);
   }
-  return statement && hover(mention ?? statement, [aboutCall()?.text, aboutAccess()]);
+  return statement && hover(mention ?? statement, [aboutCall()?.text, aboutAccess(), aboutFolds()]);
 }
 
 const operandIndex = ({ mentions }: FunctionView, user: Instruction, mention: Span): number =>

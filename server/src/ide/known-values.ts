@@ -1,6 +1,6 @@
 /** What is known of a function's values, from every source at once. Hovers and inlay hints read this, so they agree with the findings. */
 import type { Fact } from '../analysis/facts/conditions';
-import { Lattice, State, constantFor, meet } from '../analysis/facts/lattice';
+import { Lattice, State, UNDEF, constantFor, meet } from '../analysis/facts/lattice';
 import { ValueFacts } from '../analysis/facts/value-facts';
 import type { Solution } from '../analysis/propagation/solver';
 import { sameValue } from '../ir/constants';
@@ -76,7 +76,7 @@ export class KnownValues {
     if (step?.kind !== 'replace' || step.instruction !== value || isNew(step.by)) return known;
     if (isConstant(step.by)) {
       const solved = constantFor(known.solved, value.type),
-        isSame = solved !== undefined && sameValue(solved, step.by);
+        isSame = solved === undefined ? state === UNDEF && step.by.op === Op.Undef : sameValue(solved, step.by);
       return isSame ? known : { ...known, state: new Lattice(State.Constant, false, step.by), finding };
     }
     const other = meet(state, this.solution.valueAt(step.by, value), value.type);

@@ -80,7 +80,7 @@ function reasonOfArgument(document: Document, argument: Instruction, solution: S
   if (module.uncalled.has(global)) return `nothing calls ${describe(global)} yet, so it may be given anything`;
   if (module.neverRun.has(global)) return `no call of ${describe(global)} is ever executed`;
   const calls = linksAmongUsers(document, global, ({ body }) => callsTo(global, body), linker);
-  if (!isKnown) return `between them, its calls may pass anything: ${calls}`;
+  if (!isKnown) return `nothing is known of what its callers pass: ${calls}`;
   return `that is what its callers pass: ${calls}${module.wasWidened(global, argument.id) ? `; ${WIDENED}` : ''}`;
 }
 

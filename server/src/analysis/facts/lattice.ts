@@ -170,6 +170,9 @@ export function ofRangeWithBits(type: Type, range: Range, bits: KnownBits | unde
   return new Lattice(State.Range, mayBeUndef, undefined, range, all);
 }
 
+export const withoutBits = (lattice: Lattice, type: Type): Lattice =>
+  lattice.extraBits === undefined ? lattice : ofRange(type, lattice.rangeIn(type), lattice.mayBeUndef);
+
 /** An integer of which both are true. The bits may narrow the range. */
 export function ofInteger(type: Type, range: Range, bits: KnownBits | undefined, mayBeUndef = false): Lattice {
   if (bits === undefined || bits.isUnknown) return ofRange(type, range, mayBeUndef);

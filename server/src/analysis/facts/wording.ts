@@ -40,14 +40,14 @@ export function printRange(range: Range): string {
 
 const hex = (bits: bigint): string => `0x${bits.toString(16).toUpperCase()}`;
 
-/** What the bits say beyond the range, to follow "is". */
+/** What the bits say beyond the range. */
 function describeBits(bits: KnownBits, { zeros, ones }: KnownBits): string {
   const clear = bits.zeros & ~zeros,
     set = bits.ones & ~ones;
   if (set === 0n && clear === maskOf(bits.trailingZeros)) return `a multiple of ${clear + 1n}`;
   if (set === 1n && clear === 0n) return 'odd';
   const parts = [set === 0n ? '' : `the bits ${hex(set)} set`, clear === 0n ? '' : `the bits ${hex(clear)} clear`];
-  return `a value with ${parts.filter(Boolean).join(' and ')}`;
+  return `with ${parts.filter(Boolean).join(' and ')}`;
 }
 
 function describeInteger(lattice: Lattice, type: Type): string {
@@ -57,6 +57,7 @@ function describeInteger(lattice: Lattice, type: Type): string {
   // A range that nearly every value is in only repeats what the low bits say.
   const isVague = range.size * 4n > Range.full(range.width).size * 3n && range.includes(extraBits.range);
   const bits = describeBits(extraBits, KnownBits.of(range));
+  if (bits.startsWith('with ')) return isVague ? `a value ${bits}` : `${printRange(range)}, ${bits}`;
   return isVague ? bits : `${printRange(range)} and ${bits}`;
 }
 

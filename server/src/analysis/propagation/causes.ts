@@ -2,19 +2,21 @@
 import { isUndefined } from '../../ir/constants';
 import { GlobalKind } from '../../ir/globals';
 import { IntrinsicKind, isIntrinsicSymbol } from '../../ir/intrinsics';
-import { INTEGER_PREDICATES, Op, isCall, opcodeName } from '../../ir/opcodes';
+import { INTEGER_PREDICATES, Op, isCall, isComparison, isComputation, opcodeName } from '../../ir/opcodes';
 import { type Block, type Global, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { inputsOf } from '../evaluate/evaluate';
 import { addressOfConstant } from '../evaluate/pointers';
 import type { Fact } from '../facts/conditions';
-import { OVERDEFINED, State, UNDEF } from '../facts/lattice';
+import { OVERDEFINED, State, UNDEF, withoutBits } from '../facts/lattice';
 import { plainFormOf } from '../facts/plain-form';
 import { asPromised } from '../facts/promises';
+import { isFieldAccess } from '../facts/transfer';
 import { cite, describeState, evidenceOfFact, evidenceOfState, nameOf } from '../facts/wording';
 import { hasLocalLinkage, intrinsicOf, targetOf } from '../memory/effects';
 import { isInterposable } from '../memory/objects';
 import { type Evidence, code, lineOf } from '../wording';
 import { cellReadBy } from './cells';
+import { resultOf } from './results';
 import type { Solution } from './solver';
 
 export interface Explanation {
@@ -42,7 +44,7 @@ const withoutRepeats = (evidence: readonly Evidence[]): Evidence[] =>
   evidence.filter(({ note }, i) => evidence.findIndex(other => other.note === note) === i);
 
 /** What is known of an operand where it is used: the branches that narrow it, and its own state if they do not say it all. */
-export function causesAtUse(user: Instruction, index: number, solution: Solution): Evidence[] {
+export function causesAtUse(user: Instruction, index: number, solution: Solution, needsBits = true): Evidence[] {
   const operand = user.operands[index],
     facts: Fact[] = [];
   if (!isLocal(operand)) return [];
@@ -56,7 +58,7 @@ export function causesAtUse(user: Instruction, index: number, solution: Solution
   if (own === OVERDEFINED || own.state === State.Unknown || isSettled) return branches;
   const defined = solution.valueOf(operand),
     isNarrowedSince = !solution.valueAtUse(user, index).equals(defined);
-  return [evidenceOfState(operand, defined), ...(isNarrowedSince ? branches : [])];
+  return [evidenceOfState(operand, needsBits ? defined : withoutBits(defined, operand.type)), ...(isNarrowedSince ? branches : [])];
 }
 
 /** The facts may name an earlier load of the variable that `value` is loaded from. */
@@ -143,9 +145,19 @@ function explainComputation(instruction: Instruction, inputs: readonly Value[], 
     solution.impliedComparison(instruction, implying) !== undefined
   )
     return citing(evidenceOfBranches(implying, operands[0], solution));
-  const evidence = withoutRepeats(
-    inputs.flatMap((input, i) => (i === unchosen || input !== operands[i] ? [] : causesAtUse(instruction, i, solution))),
-  );
+  if (op === Op.ExtractValue && isLocal(operands[0]) && isFieldAccess(instruction)) {
+    const field = `field ${instruction.detail!.indices[0]} of ${nameOf(operands[0])}`;
+    return citing([{ instruction: operands[0], note: `${field} is ${describeState(solution.valueOf(instruction), instruction.type)}` }]);
+  }
+  // Known bits are mentioned only where the ranges alone would not give the result, and the indices of an address only where it is constant.
+  const result = solution.valueOf(instruction),
+    ranges = states.map((state, i) => withoutBits(state, inputs[i].type)),
+    needsBits = op === Op.Call || !resultOf(instruction, ranges, solution.analyses.body).equals(result);
+  const matters = (i: number): boolean =>
+    i !== unchosen && inputs[i] === operands[i] && (i === 0 || result.state !== State.NotNull || op === Op.Select);
+  const evidence = withoutRepeats(inputs.flatMap((_, i) => (matters(i) ? causesAtUse(instruction, i, solution, needsBits) : [])));
+  if (op === Op.PtrToInt && result.extraBits !== undefined)
+    return { reason: `${nameOf(operands[0])} is aligned to ${2 ** result.extraBits.trailingZeros} bytes`, evidence: [] };
   if (evidence.length > 0) return citing(evidence);
   if (unchosen >= 0) return plainly('its condition is a constant');
   const variable = inputs.find(isLocal);
@@ -210,7 +222,10 @@ function ownReason(value: Instruction, solution: Solution): string {
   }
   if (op === Op.Load) return `is loaded from ${global === undefined ? 'memory' : nameOf(global)}, whose contents are not known`;
   if (op === Op.Alloca) return 'is the address of a stack slot';
-  if (!isCall(op)) return `is the result of ${code(opcodeName(op))}, and what is known of its operands does not limit that`;
+  if (op === Op.LandingPad) return 'describes the exception that was thrown';
+  if (isComparison(op)) return 'is a comparison that may go either way';
+  if (isComputation(op)) return `is the result of ${code(opcodeName(op))}, and what is known of its operands does not limit that`;
+  if (!isCall(op)) return `is the result of ${code(opcodeName(op))}, which is not known before the program runs`;
   const callee = calleeOf(value);
   if (value.call!.constraints !== undefined) return 'is the result of inline assembly';
   if (!isGlobal(callee)) return 'is the result of an indirect call';

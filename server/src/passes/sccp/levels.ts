@@ -1,5 +1,6 @@
 /** Which constants are worth an underline: the first of a chain, and none that a front end leaves as a matter of course. */
 import { inputsOf } from '../../analysis/evaluate/evaluate';
+import { intrinsicOf } from '../../analysis/memory/effects';
 import { accessedVariable } from '../../analysis/propagation/cells';
 import type { Solution } from '../../analysis/propagation/solver';
 import { Op, isCast } from '../../ir/opcodes';
@@ -8,8 +9,11 @@ import { type Instruction, type Value, isLocal } from '../../ir/values';
 const MOST_STEPS = 8;
 
 /** Whether it only hands on its first operand, or a part of it. */
-const isPlumbing = ({ op }: Instruction): boolean =>
-  isCast(op) || op === Op.GetElementPtr || op === Op.ExtractValue || op === Op.InsertValue || op === Op.Freeze;
+function isPlumbing(instruction: Instruction): boolean {
+  const { op } = instruction;
+  if (op === Op.Call) return intrinsicOf(instruction)?.name === 'expect';
+  return isCast(op) || op === Op.GetElementPtr || op === Op.ExtractValue || op === Op.InsertValue || op === Op.Freeze;
+}
 
 /** Whether a value is a constant that has been underlined already, itself or further up its chain. */
 function isReported(value: Value, solution: Solution): boolean {
