@@ -6,11 +6,10 @@ const GO_TO_LINE = 'irlens.goToLine';
 async function goToLine(uri: string, line: number, character?: number): Promise<void> {
   const editor = await window.showTextDocument(Uri.parse(uri));
   editor.selection = new Selection(line, character ?? 0, line, character ?? 0);
-  // A whole line is the heading of what follows it.
-  editor.revealRange(
-    editor.selection,
-    character === undefined ? TextEditorRevealType.AtTop : TextEditorRevealType.InCenterIfOutsideViewport,
-  );
+  if (character !== undefined) return editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
+  // A whole line is the heading of what follows it. The line before it goes to the top, so that its code lenses are in view too.
+  const above = Math.max(0, line - 1);
+  editor.revealRange(new Selection(above, 0, above, 0), TextEditorRevealType.AtTop);
 }
 
 export const registerGoToLine = (): Disposable => commands.registerCommand(GO_TO_LINE, goToLine);

@@ -20,13 +20,13 @@ export function statusText({ errors, warnings, information, hints, shown, isBusy
     (passes !== 'off' || findings > 0) && counted(findings, 'finding'),
     hints > 0 && counted(hints, 'hint'),
   ];
-  const parts = [counts.filter(Boolean).join(', '), state?.text, version && `LLVM ${version}`];
+  const parts = [counts.filter(Boolean).join(', '), state?.text, version];
   const sentences = [
     findings > 0 && `The findings are ${counted(warnings, 'warning')} and ${information.toLocaleString('en')} for information.`,
     hints > 0 && 'Hints are marked with dots in the text, and are not in the Problems list.',
     shown < errors + findings && `The Problems list has the ${shown} nearest to the view. Scroll to see others.`,
     state?.tooltip,
-    version && `The file is read as LLVM ${version}. The setting irlens.llvmVersion overrides that.`,
+    version && `The file is read as ${version}. The setting irlens.llvmVersion overrides that.`,
     'Click to show the Problems list.',
   ];
   return {

@@ -6,7 +6,7 @@ describe('the status item', () => {
   const of = status => statusText({ ...NOTHING, ...status });
 
   it('counts what the Problems list shows, and hints apart', () => {
-    const { text, tooltip } = of({ errors: 1, warnings: 2, information: 3, hints: 1200, shown: 6, version: '22' });
+    const { text, tooltip } = of({ errors: 1, warnings: 2, information: 3, hints: 1200, shown: 6, version: 'LLVM 22' });
     assert.equal(text, 'irlens: 1 error, 5 findings, 1,200 hints · LLVM 22');
     assert.doesNotMatch(tooltip, /Scroll/);
     assert.match(of({ warnings: 900, shown: 40 }).tooltip, /40 nearest/);

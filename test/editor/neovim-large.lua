@@ -2,15 +2,19 @@
 local seen = {}
 
 local function wait_for(what, test)
-  assert(vim.wait(90000, test, 50), 'gave up waiting for ' .. what)
+  assert(vim.wait(90000, test, 200), 'gave up waiting for ' .. what)
 end
 
 local function dead_stores()
   return #vim.tbl_filter(function(diagnostic) return diagnostic.code == 'dse/overwritten' end, vim.diagnostic.get(0))
 end
 
+-- The hints on the lines that define %sum.
 local function hints()
-  return vim.tbl_map(function(hint) return hint.inlay_hint.label end, vim.lsp.inlay_hint.get({ bufnr = 0 }))
+  local found = vim.tbl_filter(function(hint)
+    return vim.fn.getline(hint.inlay_hint.position.line + 1):find('%sum =', 1, true) ~= nil
+  end, vim.lsp.inlay_hint.get({ bufnr = 0 }))
+  return vim.tbl_map(function(hint) return hint.inlay_hint.label end, found)
 end
 
 local function session()

@@ -50,7 +50,13 @@ describe('typing in VS Code, with default settings', () => {
     'fix-all.ll': MANY,
     'format.ll': MANY,
   }));
-  const type = text => code.page.keyboard.type(text, { delay: 15 });
+  async function type(text) {
+    for (const key of text) {
+      // VS Code indents only once it has coloured the lines before, which it does 50 ms after an edit.
+      if (key === ':' || key === '\n') await code.page.evaluate(() => new Promise(resolve => setTimeout(resolve, 100)));
+      await code.page.keyboard.type(key);
+    }
+  }
   const press = key => code.page.keyboard.press(key);
   const suggestion = text => code.page.locator('.suggest-widget.visible .monaco-list-row.focused', { hasText: text });
 
