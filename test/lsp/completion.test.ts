@@ -24,15 +24,8 @@ join:
 attributes #3 = { cold }
 `;
 
-const CAPABILITIES = {
-  textDocument: {
-    completion: { completionItem: { documentationFormat: ['markdown'] } },
-    signatureHelp: { signatureInformation: { parameterInformation: { labelOffsetSupport: true } } },
-  },
-};
-
 describe('completion', () => {
-  const server = useServer(CAPABILITIES);
+  const server = useServer();
   const offered = async text => (await server.ask('textDocument/completion', text))?.items.map(item => item.textEdit.newText) ?? [];
 
   it('puts a global that starts with what is typed before hundreds that only hold it', async () => {
@@ -168,7 +161,12 @@ describe('completion', () => {
 });
 
 describe('a client that declares no capabilities', () => {
-  const server = useServer();
+  const server = useServer({
+    textDocument: {
+      completion: { completionItem: undefined, completionItemKind: undefined },
+      signatureHelp: { signatureInformation: undefined },
+    },
+  });
 
   it('gets plain text, the first kinds of item, and parameters as strings', async () => {
     const { items } = await server.ask('textDocument/completion', inFunction('%x = free‸'));
@@ -180,7 +178,7 @@ describe('a client that declares no capabilities', () => {
 });
 
 describe('signature help', () => {
-  const server = useServer(CAPABILITIES);
+  const server = useServer();
 
   /** The signature, with the active parameter between `«` and `»`. */
   async function signature(line) {

@@ -140,6 +140,7 @@ describe('demangled names without quotes', () => {
     'A::operator bool() const',
     'A::operator%(A)',
     'A::~A()',
+    'bool std::operator<<char, T>(S<char> const&)',
     'unsigned long const& std::max<unsigned long>(unsigned long const&, unsigned long const&)',
     'bool std::operator< <int>(P<int>, void (*)(int, ...))',
     '(anonymous namespace)::g(char const*)',

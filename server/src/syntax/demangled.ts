@@ -2,12 +2,13 @@
  * Compiler Explorer demangles names and does not quote them, as in `call i32 @area(int, int)(i32 %w, i32 %h)`.
  * Nothing marks the end of such a name, so it is found from the shape of the rest of the line.
  */
-import { endOfLine, startOfLine } from './strings';
+import { startOfLine } from './strings';
 
 /** No name is looked for further than this, on either side, so that a very long line costs no more than a short one. */
 const MOST_CHARACTERS = 4000;
 
-const OPERATOR = /operator ?(?:\(\)|\[\]|<=>|<<=?|>>=?|->\*?|&&|\|\||\+\+|--|[-+*/%^&|~!=<>]=?|,|"" ?)/y;
+/** In `operator<<char>` the operator is `<`, and the template's arguments follow. */
+const OPERATOR = /operator ?(?:\(\)|\[\]|<=>|<<=?(?!\w)|>>=?|->\*?|&&|\|\||\+\+|--|[-+*/%^&|~!=<>]=?|,|"" ?)/y;
 /** What may follow a space: before the parameters of the C++ function, and after them. */
 const BEFORE_PARAMETERS = /(?!(?:to|syncscope|unordered|monotonic|acquire|release|acq_rel|seq_cst|i\d+|ptr)\b(?!::))[\w(<&*]/y;
 const AFTER_PARAMETERS = /const\b|volatile\b|&|\(\.|\[clone /y;
@@ -28,6 +29,7 @@ function extentOf(line: string): { end: number; lastGroup: number } {
     i = 0;
   for (; i < line.length; i++) {
     const character = line[i];
+    if (character === '\n' || character === '\r') break;
     if (character === 'o' && !/\w/.test(line[i - 1] ?? '') && matchesAt(OPERATOR, line, i)) {
       i = OPERATOR.lastIndex - 1;
     } else if (character === '"' && depth > 0) {
@@ -49,10 +51,10 @@ function extentOf(line: string): { end: number; lastGroup: number } {
 
 /** The end of the demangled name whose `@` or `$` is at `sigil`, or -1 where the name is an ordinary one. */
 export function endOfDemangledName(text: string, sigil: number): number {
-  const after = text.slice(sigil + 1, sigil + MOST_CHARACTERS),
-    line = after.slice(0, endOfLine(after, 0));
-  const preceding = text.slice(Math.max(0, sigil - MOST_CHARACTERS), sigil),
-    before = preceding.slice(Math.max(startOfLine(preceding, preceding.length), preceding.lastIndexOf('@') + 1));
+  const line = text.slice(sigil + 1, sigil + MOST_CHARACTERS),
+    preceding = text.slice(Math.max(0, sigil - MOST_CHARACTERS), sigil);
+  const sinceLastName = preceding.slice(preceding.lastIndexOf('@') + 1),
+    before = sinceLastName.slice(startOfLine(sinceLastName, sinceLastName.length));
   const { end, lastGroup } = extentOf(line);
   // The last parentheses after a function that is defined or called hold its parameters in the IR.
   const isFunction = text[sigil] === '@' && NAMES_FUNCTION.test(before);
