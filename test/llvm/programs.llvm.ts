@@ -53,8 +53,8 @@ describe('csmith programs', () => {
       const readable = fixAll(text, PASS_NAMES.join());
       for (const changed of [fixed, cleaned, readable, fixSome(text, new Random(seed), 4)]) {
         assertAssembles(changed, version);
-        // A few of csmith's programs do not end.
-        if (expected !== undefined) assert.equal(behaviourOf(changed, version), expected);
+        // A few of csmith's programs do not end, and clang may turn such a loop into undefined behaviour.
+        if (expected?.startsWith('0\n')) assert.equal(behaviourOf(changed, version), expected);
       }
     });
   }
