@@ -54,7 +54,7 @@ describe('the hover on a store', () => {
   it('says what keeps it', () => {
     assert.equal(reason('store i32 1,'), 'the call to `@log` on line 8 may read it.');
     assert.equal(reason('store i32 2'), 'the call to `@raise` on line 10 may unwind, and then the caller can read it.');
-    assert.equal(reason('store i32 4'), 'the load `%other` on line 13 may read it, since `%q` may point to the same memory.');
+    assert.equal(reason('store i32 4'), 'the load `%other` on line 13 may read it, since `%p` and `%q` may point to the same memory.');
     assert.equal(reason('store i32 5'), 'the load `%v` on line 15 reads it.');
     assert.equal(reason('store volatile'), 'it is volatile.');
     assert.equal(reason('store i32 7'), 'the call to `@log` on line 19 may read it, since `%local` escapes on line 6.');
@@ -145,7 +145,7 @@ describe('the hover on a load', () => {
     }`)('%v = load');
     assert.match(
       loop('%step', '%out'),
-      /It is not loop-invariant, because of the store on line 9\. It would be if `%out` or `%step` were `noalias`\.$/,
+      /It is not loop-invariant, since the store on line 9 may change it\. It would be if `%out` or `%step` were `noalias`\.$/,
     );
     assert.match(loop('%step', '%own'), /It is loop-invariant/);
     assert.doesNotMatch(loop('%element', '%out'), /invariant/);

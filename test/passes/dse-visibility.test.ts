@@ -234,6 +234,53 @@ describe('addresses', () => {
         ret void
       }`));
 
+  it('are followed through a variable that is assigned once', () => {
+    const program = (marker, extra = '', late = '') => `
+      declare ptr @malloc(i64)
+      declare void @free(ptr)
+      declare void @keep(ptr)
+      define void @f(ptr %other) {
+        %slot = alloca ptr
+        %new = call ptr @malloc(i64 4)
+        store ptr %new, ptr %slot
+        %first = load ptr, ptr %slot
+        ${extra}
+        store i32 1, ptr %first ${marker}
+        ${late}
+        %second = load ptr, ptr %slot
+        call void @free(ptr %second)
+        ret void
+      }`;
+    check(program('; => dse/never-read'));
+    check(program('; => dse/never-read', '', 'call void @keep(ptr null)'));
+    check(program('', 'call void @keep(ptr %first)', 'call void @keep(ptr null)'));
+    check(program('', 'call void @keep(ptr %slot)', 'call void @keep(ptr null)'));
+    check(program('', 'call void @keep(ptr %first)', 'store ptr %other, ptr %slot'));
+  });
+
+  it('are not followed through a variable that is read before it is assigned', () =>
+    check(`
+      declare ptr @next()
+      define void @f(i1 %c) {
+      entry:
+        %slot = alloca ptr
+        br label %loop
+      loop:
+        %started = phi i1 [ false, %entry ], [ true, %assign ]
+        %new = call ptr @next()
+        br i1 %started, label %clear, label %assign
+      clear:
+        %previous = load ptr, ptr %slot
+        store i32 1, ptr %previous
+        store i32 2, ptr %new
+        br label %assign
+      assign:
+        store ptr %new, ptr %slot
+        br i1 %c, label %loop, label %done
+      done:
+        ret void
+      }`));
+
   it('are dead on return only as far as the attribute says', () =>
     check(`
       define void @f(ptr dead_on_return(4) %p) {

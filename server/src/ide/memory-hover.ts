@@ -1,20 +1,19 @@
 /** Why a store is needed, what a load may read, and what would let either go, as Markdown. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import type { Location } from '../analysis/memory/aliasing';
 import { mayReturnTwice } from '../analysis/memory/calls';
 import { intrinsicOf, isPlainAccess } from '../analysis/memory/effects';
 import { clobbersInLoop } from '../analysis/memory/invariance';
 import { isOwnObject } from '../analysis/memory/objects';
-import { accessOnLine } from '../analysis/memory/wording';
+import { accessOnLine, linesOf } from '../analysis/memory/wording';
 import { lineOf, withLines } from '../analysis/wording';
 import { Flag, Op, Ordering } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Instruction, type Value, orderingOf } from '../ir/values';
+import { type Instruction, type Value, isLocal, orderingOf } from '../ir/values';
 import { findingAt } from '../passes/driver';
 import { UseKind } from '../passes/dse/exits';
 import { type Use, livenessOf } from '../passes/dse/liveness';
 import { examineWrite } from '../passes/dse/pass';
-import { removableWrite } from '../passes/dse/writes';
+import { type Write, removableWrite } from '../passes/dse/writes';
 import { DEFAULT_PASSES, Effect, type PassName, describe, replacementIn } from '../passes/finding';
 import type { Span } from '../syntax/problem';
 import { type Question, conditionsFor } from './memory-why-not';
@@ -36,21 +35,21 @@ const isRemoved: Question = (write, analyses) => examineWrite(write, analyses)?.
 
 function explainWrite(instruction: Instruction, analyses: FunctionAnalyses): (string | undefined)[] {
   // A finding says all that there is to say, and is shown in the same hover.
-  if (findingAt(analyses, EVERY_PASS, instruction)?.rewrite.some(step => step.kind === 'erase' && step.instruction === instruction))
-    return [];
+  const rule = findingAt(analyses, EVERY_PASS, instruction)?.rule;
+  if (rule !== undefined && (rule.effect === Effect.Removes || rule.pass === 'dse')) return [];
   const write = removableWrite(instruction, analyses),
     subject = `This ${instruction.op === Op.Store ? 'store' : 'write'} is **kept**`;
   if (write === undefined) return [`${subject}: it is ${instruction.flags & Flag.Volatile ? 'volatile' : 'atomic'}.`];
   const { use } = livenessOf(write, analyses);
   if (use === undefined) return [];
   const conditions = use.instruction && conditionsFor(isRemoved, instruction, [use.instruction], analyses);
-  return [`${subject}: ${reasonOf(use, write.location, analyses)}.`, conditions && `It would be dead if ${conditions}.`];
+  return [`${subject}: ${reasonOf(use, write, analyses)}.`, conditions && `It would be dead if ${conditions}.`];
 }
 
-function reasonOf({ instruction, kind }: Use, location: Location, analyses: FunctionAnalyses): string {
+function reasonOf({ instruction, kind }: Use, write: Write, analyses: FunctionAnalyses): string {
   if (instruction === undefined) return 'too many accesses follow it for irlens to look at them all';
   const { aliasing, body } = analyses,
-    { object } = location.address,
+    { object } = write.location.address,
     user = accessOnLine(instruction);
   const capture = isOwnObject(object, body) ? aliasing.captures.before(object, instruction)?.instruction : undefined;
   const escape = capture === undefined || capture === instruction ? '' : `, since ${describe(object)} escapes on ${lineOf(capture)}`;
@@ -71,14 +70,26 @@ function reasonOf({ instruction, kind }: Use, location: Location, analyses: Func
   if (instruction.op === Op.Fence || orderingOf(instruction) > Ordering.Monotonic)
     return `${user} synchronises with other threads, which may then read it${escape}`;
   if (instruction.op === Op.Load) {
-    const read = aliasing.locationOf(instruction);
-    if (read.address.base === location.address.base && read.start < location.end && location.start < read.end && location.isExact)
-      return `${user} reads it`;
-    return `${user} may read it, since ${describe(instruction.operands[0])} may point to the same memory`;
+    if (surelyOverlaps(write.instruction, instruction, analyses)) return `${user} reads it`;
+    const pointers = [write.instruction.operands[write.instruction.op === Op.Store ? 1 : 0], instruction.operands[0]];
+    const isPair = pointers[0] !== pointers[1] && pointers[0].type.kind === TypeKind.Pointer;
+    return `${user} may read it${isPair ? `, since ${pointers.map(describe).join(' and ')} may point to the same memory` : ''}`;
   }
   const isGiven = (pointer: Value): boolean => pointer.type.kind === TypeKind.Pointer && aliasing.addresses.of(pointer).object === object;
   const given = instruction.operands.find(isGiven);
   return `${user} may read it${given === undefined ? escape : ` through ${describe(given)}`}`;
+}
+
+/** Whether the load reads some of the bytes that the write wrote, whenever it gets to see that write. */
+function surelyOverlaps(write: Instruction, load: Instruction, analyses: FunctionAnalyses): boolean {
+  const { aliasing, dominators, cycles } = analyses,
+    written = aliasing.sureWrite(write),
+    { address, start, end } = aliasing.locationOf(load);
+  if (written?.address.base !== address.base || end <= written.start || written.end <= start) return false;
+  // The same pointer may be another address in a later iteration of a loop.
+  const varies = (value: Value): boolean => isLocal(value) && value.block !== undefined && cycles.isInCycle(value.block);
+  if (!varies(address.object) && !address.base.terms.some(term => varies(term.value))) return true;
+  return write.block === load.block ? analyses.precedes(write, load) : dominators.dominates(write.block!, load.block!);
 }
 
 function reasonOfHiddenEdge(call: Instruction, { body }: FunctionAnalyses): string {
@@ -106,15 +117,13 @@ function explainLoad(load: Instruction, analyses: FunctionAnalyses): (string | u
   return [sources, isPlainAccess(load) ? (whyNotForwarded(load, writes, analyses) ?? whyNotInvariant(load, analyses)) : undefined];
 }
 
-function describeSource(write: Instruction, load: Instruction, { aliasing }: FunctionAnalyses): string {
-  const { address, start, end } = aliasing.locationOf(load),
+function describeSource(write: Instruction, load: Instruction, analyses: FunctionAnalyses): string {
+  const { address } = analyses.aliasing.locationOf(load),
     marker = intrinsicOf(write)?.name;
   if (write.op === Op.Alloca) return `uninitialised memory, from the \`alloca\` on ${lineOf(write)}`;
   if (marker === 'lifetime.start' || marker === 'lifetime.end') return `uninitialised memory, after ${accessOnLine(write)}`;
   if (write === address.object) return `what the memory held when ${accessOnLine(write)} returned it`;
-  const written = aliasing.sureWrite(write),
-    isSure = written?.address.base === address.base && written.start < end && start < written.end;
-  return `what ${accessOnLine(write)} ${isSure ? 'writes' : 'may write'}`;
+  return `what ${accessOnLine(write)} ${surelyOverlaps(write, load, analyses) ? 'writes' : 'may write'}`;
 }
 
 function whyNotForwarded(load: Instruction, writes: readonly Instruction[], analyses: FunctionAnalyses): string | undefined {
@@ -136,6 +145,6 @@ function whyNotInvariant(load: Instruction, analyses: FunctionAnalyses): string 
   if (clobbers === undefined) return undefined;
   if (clobbers.length === 0) return 'It is loop-invariant: nothing in its loop changes this memory.';
   const conditions = conditionsFor(isInvariant, load, clobbers, analyses),
-    others = clobbers.length === 1 ? '' : ` and ${clobbers.length - 1} more`;
-  return conditions && `It is not loop-invariant, because of ${accessOnLine(clobbers[0])}${others}. It would be if ${conditions}.`;
+    culprit = clobbers.length === 1 ? accessOnLine(clobbers[0]) : linesOf(clobbers, 'or');
+  return conditions && `It is not loop-invariant, since ${culprit} may change it. It would be if ${conditions}.`;
 }

@@ -23,6 +23,8 @@ type Assumption = (copy: FunctionBody) => void;
 export type Question = (instruction: Instruction, analyses: FunctionAnalyses) => boolean;
 
 const MOST_OBSTACLES = 4;
+/** Each guess costs a copy of the function, and a hover must not keep the server from other requests. */
+const MOST_INSTRUCTIONS = 5000;
 
 /** The copy has its own instructions, blocks and header, and shares the module. */
 function copyOf(body: FunctionBody): FunctionBody {
@@ -94,6 +96,7 @@ export function conditionsFor(
   obstacles: readonly Instruction[],
   analyses: FunctionAnalyses,
 ): string | undefined {
+  if (analyses.body.values.length > MOST_INSTRUCTIONS) return undefined;
   const { body, aliasing } = analyses,
     tried = obstacles.slice(0, MOST_OBSTACLES),
     objectsOf = (instruction: Instruction): Value[] => pointersOf(instruction).map(pointer => aliasing.addresses.of(pointer).object);

@@ -246,7 +246,7 @@ export class Aliasing {
     return (
       this.isTooSmall(x, b) ||
       this.isTooSmall(y, a) ||
-      [x, y].some(object => isOwnObject(object, this.body) && this.captures.isConfined(object))
+      [x, y].some(object => isOwnObject(object, this.body) && this.captures.isTracked(object))
     );
   }
 

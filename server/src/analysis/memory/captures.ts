@@ -23,6 +23,7 @@ export interface CaptureInfo {
 
 const NO_CAPTURES: readonly Capture[] = [];
 const CONFINED: CaptureInfo = { captures: NO_CAPTURES, returnedBy: undefined, isMerged: false };
+const IN_SLOTS: CaptureInfo = { ...CONFINED };
 const MOST_CAPTURES_TRIED = 8;
 
 /** Follows the pointers into each of a function's own objects: allocas, fresh allocations and `noalias` arguments. */
@@ -37,9 +38,15 @@ export class Captures {
     return (this.infos[object.id] ??= this.follow(object));
   }
 
-  /** Whether every pointer into the object is an offset from it, and stays in this function. */
+  /** Whether every pointer into the object is an offset from it, and is neither stored nor let out of this function. */
   isConfined(object: Instruction): boolean {
     return this.of(object) === CONFINED;
+  }
+
+  /** Whether `Addresses` traces every pointer into the object back to it. That also allows a pointer slot to hold one. */
+  isTracked(object: Instruction): boolean {
+    const info = this.of(object);
+    return info === CONFINED || info === IN_SLOTS;
   }
 
   /** A capture that may have happened by the time that `instruction` is done. */
@@ -60,9 +67,10 @@ export class Captures {
   }
 
   private follow(object: Instruction): CaptureInfo {
-    const { uses, dominators, body } = this.analyses,
+    const { uses, dominators, body, aliasing } = this.analyses,
       pointers = [object];
     let captures: Capture[] | undefined, returnedBy: Instruction | undefined, merges: Set<Instruction> | undefined;
+    let isInSlot = false;
     const visit = (user: Instruction, index: number): void => {
       const { op } = user;
       if ((op === Op.Load || (op === Op.Store && index === 1)) && (user.flags & Flag.Volatile) === 0) return;
@@ -70,6 +78,11 @@ export class Captures {
       if (op === Op.ICmp || op === Op.PtrToAddr || !dominators.isReachable(user.block!)) return;
       if (index === 0 && isOffset(user)) {
         pointers.push(user);
+      } else if (op === Op.Store && index === 0 && aliasing.addresses.slots.onlyStoreTo(user.operands[1]) === user) {
+        isInSlot = true;
+        uses.forEach(user.operands[1] as Instruction, load => {
+          if (load.op === Op.Load && dominators.isReachable(load.block!)) pointers.push(load);
+        });
       } else if (op === Op.Phi || op === Op.Select) {
         if ((merges ??= new Set()).size < merges.add(user).size) pointers.push(user);
       } else if (op === Op.Ret) {
@@ -81,7 +94,7 @@ export class Captures {
       }
     };
     while (pointers.length > 0) uses.forEach(pointers.pop()!, visit);
-    if (captures === undefined && returnedBy === undefined && merges === undefined) return CONFINED;
+    if (captures === undefined && returnedBy === undefined && merges === undefined) return isInSlot ? IN_SLOTS : CONFINED;
     if (captures !== undefined && captures.length > 1) {
       const { cycles } = this.analyses;
       captures.sort((a, b) => cycles.orderOf(a.block) - cycles.orderOf(b.block) || a.instruction.id - b.instruction.id);

@@ -261,7 +261,7 @@ export class MemorySSA {
         return;
       }
       case Op.Alloca:
-        if (!this.analyses.hasHiddenEdges && this.analyses.aliasing.captures.isConfined(instruction)) {
+        if (!this.analyses.hasHiddenEdges && this.analyses.aliasing.captures.isTracked(instruction)) {
           this.partitions.push((this.partitionsById[instruction.id] = new Partition(instruction)));
           this.add(instruction, this.partitionOf(instruction), Access.Write, order);
         }

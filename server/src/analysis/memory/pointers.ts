@@ -7,6 +7,7 @@ import { type Type, TypeKind, addressSpaceOf } from '../../ir/types';
 import { type Constant, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { type FunctionAnalyses, isErased } from '../function-analyses';
 import { table } from '../tables';
+import { PointerSlots } from './pointer-slots';
 
 /** A variable number of bytes: `value`, extended to the width of an index, times `scale`. */
 export interface Term {
@@ -153,6 +154,7 @@ function startOf(object: Value): Address {
 
 /** The addresses of the pointers in a function's reachable code. */
 export class Addresses {
+  readonly slots: PointerSlots;
   private readonly ofLocals: (Address | undefined)[];
   private ofConstants: Map<Value, Address> | undefined = undefined;
   /** The bases with terms, by the value of their last term. */
@@ -162,19 +164,31 @@ export class Addresses {
   constructor(private readonly analyses: FunctionAnalyses) {
     this.ofLocals = table<Address | undefined>(analyses.body.values.length, undefined);
     this.layout = analyses.layout;
+    this.slots = new PointerSlots(analyses);
   }
 
   of(pointer: Value): Address {
     let address = this.known(pointer);
     if (address !== undefined) return address;
     let chain: Value[] | undefined;
-    for (let value = pointer; address === undefined; address ??= this.known((value = value.operands[0]))) {
-      const step = isLocal(value) ? value : value.expression;
-      if (step !== undefined && isOffset(step)) chain = appended(chain, value);
-      else address = this.remember(value, startOf(value));
+    for (let value = pointer; address === undefined;) {
+      const source = this.sourceOf(value);
+      if (source === undefined) {
+        address = this.remember(value, startOf(value));
+      } else {
+        chain = appended(chain, value);
+        address = this.known((value = source));
+      }
     }
     for (let value; (value = chain?.pop()) !== undefined;) address = this.remember(value, this.advance(address, value));
     return address;
+  }
+
+  /** The pointer that this one is an offset from, or a copy of. */
+  private sourceOf(pointer: Value): Value | undefined {
+    if (pointer.op === Op.Load) return this.slots.onlyStoreTo(pointer.operands[0])?.operands[0];
+    const step = isLocal(pointer) ? pointer : pointer.expression;
+    return step !== undefined && isOffset(step) ? pointer.operands[0] : undefined;
   }
 
   private known(pointer: Value): Address | undefined {

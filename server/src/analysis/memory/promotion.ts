@@ -34,7 +34,7 @@ export class Promotion {
     const { body } = analyses;
     this.sources = table<Value | undefined>(body.values.length, undefined);
     this.budget = 1000 + 8 * body.values.length;
-    if (!body.values.some(value => value.op === Op.Alloca && value.block !== undefined && analyses.aliasing.captures.isConfined(value)))
+    if (!body.values.some(value => value.op === Op.Alloca && value.block !== undefined && analyses.aliasing.captures.isTracked(value)))
       return;
     const { aliasing, dominators } = analyses;
     for (const block of dominators.order) {
