@@ -3,6 +3,7 @@ import { OPCODES, Op } from '../../server/src/ir/opcodes';
 import {
   type IndexedCase,
   Kind,
+  Literal,
   NONE,
   type PackedCase,
   type PackedTerm,
@@ -18,6 +19,8 @@ import { casesOf } from './variants';
 const keyOf = ({ text }: Node): number | string =>
   text.startsWith('llvm.') ? text.slice('llvm.'.length) : OPCODES[text as keyof typeof OPCODES][0];
 const widthOf = ({ type }: Node): number => Number(/^i(\d+)$/.exec(type ?? '')?.[1] ?? 0);
+
+const LITERALS: Record<string, Literal> = { '0': Literal.Zero, '1': Literal.One, '-1': Literal.AllOnes };
 
 const DEFAULTS = [undefined, 0, 0, 0, 0, 0, 0, NONE, NONE];
 
@@ -41,10 +44,17 @@ class CaseCompiler {
 
   compile({ name, effect }: FoldRule, index: number): IndexedCase {
     const { pattern, replacement } = this.parsed,
-      [first, second] = pattern.operands.map(node => this.shapeOf(node));
+      [first, second, third] = pattern.operands.map(node => this.shapeOf(node));
     const stage =
       effect === Effect.Canonicalises ? Stage.Canonicalises : replacement.kind === 'operation' ? Stage.Simplifies : Stage.Removes;
-    return [stage, first, second ?? NONE, literalPredicate(pattern) ?? NONE, JSON.stringify(this.pack(name, index))];
+    return [
+      stage,
+      first,
+      second ?? NONE,
+      pattern.text === 'select' ? third : NONE,
+      literalPredicate(pattern) ?? NONE,
+      JSON.stringify(this.pack(name, index)),
+    ];
   }
 
   private pack(name: string, index: number): PackedCase {
@@ -79,6 +89,7 @@ class CaseCompiler {
     const [kind, detail] = this.patternTerm(node, this.parsed.slots.indexOf(node), false);
     if (kind === Kind.Any || kind === Kind.Bound) return NONE;
     if (kind === Kind.Operation) return typeof detail === 'string' ? Op.Call : (detail ?? 0);
+    if (kind === Kind.Integer) return LITERALS[node.text] ?? Op.Integer;
     return kind === Kind.Poison ? Op.Poison : kind === Kind.Undef ? Op.Undef : Op.Integer;
   }
 

@@ -43,6 +43,16 @@ describe('the message of a fold', () => {
       /since `%half` is in \[0, 2147483647\] \(line 2\)$/,
     ));
 
+  it('cites no operand that plays no part', () =>
+    assert.doesNotMatch(messageOf('%a = mul i32 %x, %y | %r = icmp ult i32 %a, 0 | ret i1 %r'), /since/));
+
+  it('is a hint where only an assumption uses the result', () => {
+    const severityOf = use =>
+      reports(textOf(`%a = zext i8 %x to i32 | %t = icmp slt i32 %a, 300 | call void @${use}(i1 %t) | ret void`), 'instcombine')[0]
+        .severity;
+    assert.deepEqual(['use', 'llvm.assume'].map(severityOf), ['information', 'hint']);
+  });
+
   it('has a title that names the value and keeps its end', () => {
     const type = '%"class.std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>>"';
     const text = `${type} = type { i64, { i32, i32 } }

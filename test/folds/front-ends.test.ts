@@ -83,6 +83,21 @@ describe('folds of what GPU compilers and Zig write', () => {
   ]);
 });
 
+describe('folds of what rustc writes', () => {
+  const optional = use => `%a = select i1 %c, ptr null, ptr %p | ${use}`;
+  fold('address-not-null', optional('%r = load i32, ptr %a | ret i32 %r'), '%r = load i32, ptr %p | ret i32 %r', [
+    optional('%r = load volatile i32, ptr %a | ret i32 %r'),
+    optional('store ptr %a, ptr %q | ret void'),
+    optional('%r = getelementptr i8, ptr %a, i64 8 | ret ptr %r'),
+    optional('%r = getelementptr inbounds i8, ptr %a, i64 %i | ret ptr %r'),
+  ]);
+
+  const joined = (select, condition, value) =>
+    `e: | ${select}br i1 ${condition}, label %a, label %z | a: | call void @any() | br label %z | z: | %r = phi i32 [ ${value}, %e ], [ 0, %a ] | ret i32 %r`;
+  const select = '%k = select i1 %c, i32 %x, i32 %y | ';
+  fold('known-at-use', joined(select, '%c', '%k'), joined('', '%c', '%y'), [joined(`${select}%t = icmp eq ptr %p, %q | `, '%t', '%k')]);
+});
+
 describe('a fold', () => {
   it('brings in no call in place of a comparison and an extension', () => {
     const text = ir(`

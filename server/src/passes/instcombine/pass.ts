@@ -1,6 +1,7 @@
 /** Asks the folds of `table.ts` about one instruction at a time. */
 import { ValueFacts } from '../../analysis/facts/value-facts';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
+import { intrinsicOf } from '../../analysis/memory/effects';
 import type { Instruction } from '../../ir/values';
 import { isExpressible } from '../../rewrite/dialect';
 import { keepsOperandForms } from '../../rewrite/operand-forms';
@@ -63,6 +64,10 @@ function withGrounds(finding: FoldFinding, { analyses, facts }: Combiner): FoldF
   };
 }
 
+/** Front ends repeat their assumptions freely, so it is no news that one is true. */
+const isOnlyAssumed = (condition: Instruction, { uses }: FunctionAnalyses): boolean =>
+  condition.useCount === 1 && uses.some(condition, user => intrinsicOf(user)?.name === 'assume');
+
 export const combineInstructions: Pass = {
   name: 'instcombine',
   rules: ALL_RULES,
@@ -70,8 +75,9 @@ export const combineInstructions: Pass = {
   examiner(analyses, isFixing) {
     const combiner = combinerFor(analyses);
     return instruction => {
-      const finding = firstFinding(instruction, combiner);
+      let finding = firstFinding(instruction, combiner);
       if (finding === undefined || isFixing) return finding;
+      if (finding.rule.level !== 'hint' && isOnlyAssumed(instruction, analyses)) finding = { ...finding, level: 'hint' };
       return finding.subjects === undefined && combiner.facts.used.length === 0 ? finding : withGrounds(finding, combiner);
     };
   },

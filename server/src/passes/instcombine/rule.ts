@@ -8,7 +8,7 @@ import { type Instruction, type Value, isLocal } from '../../ir/values';
 import { type Rewrite, type Step, erase, isNew, replace } from '../../rewrite/rewrite';
 import { Effect, type Evidence, type Finding, NO_EVIDENCE, type Rule } from '../finding';
 import type { Matcher } from './engine/matcher';
-import { bypassedOperands, citeAll, replacementClaim, replacementTitle } from './wording';
+import { bypassedOperands, citeAll, definitionsOf, replacementClaim, replacementTitle } from './wording';
 
 export interface Declaration {
   /** Why the rewrite is right, as the second half of a sentence. */
@@ -34,6 +34,8 @@ export interface FoldFinding extends Finding {
   readonly cause?: () => string | undefined;
   /** The values whose ranges, bits or classes decide it. */
   readonly subjects?: readonly Value[];
+  /** The operands whose definitions matter to it. By default, those that its result no longer uses. */
+  readonly definitions?: readonly Value[];
   /** What is known of those, and the branches that it rests on. The pass fills this in. */
   readonly grounds?: readonly Evidence[];
 }
@@ -58,7 +60,7 @@ export class FoldRule implements Rule {
   private explanationOf(finding: FoldFinding): string {
     const { claim, reason, isToldByFacts } = this.declaration,
       { grounds = NO_EVIDENCE } = finding,
-      facts = grounds.length > 0 || claim !== undefined ? grounds : bypassedOperands(finding);
+      facts = grounds.length > 0 || claim !== undefined ? grounds : definitionsOf(finding.definitions ?? bypassedOperands(finding));
     if (facts.length === 0) return reason;
     return isToldByFacts ? citeAll(facts) : `${reason}, since ${citeAll(facts)}`;
   }

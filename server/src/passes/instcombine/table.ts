@@ -174,7 +174,7 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
   [Op.Freeze]: structural(),
   [Op.Phi]: [removeUnused, phis.foldPhi],
 
-  [Op.GetElementPtr]: [removeUnused, foldConstants, addresses.foldGep, phiUsers.foldIntoPhi],
+  [Op.GetElementPtr]: [removeUnused, foldConstants, addresses.foldGep, addresses.foldNullChoice, phiUsers.foldIntoPhi],
   [Op.ExtractElement]: structural(vectors.foldExtractElement),
   [Op.InsertElement]: structural(vectors.foldLanes),
   [Op.ShuffleVector]: structural(vectors.foldLanes, vectors.foldBlend),
@@ -182,8 +182,8 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
   [Op.InsertValue]: structural(aggregates.foldInsertValue),
 
   [Op.Alloca]: [removeUnused, allocations.foldAlloca],
-  [Op.Load]: [removeUnused, loads.foldLoad],
-  [Op.Store]: [stores.foldStore],
+  [Op.Load]: [removeUnused, loads.foldLoad, addresses.foldNullChoice],
+  [Op.Store]: [stores.foldStore, addresses.foldNullChoice],
   [Op.Call]: [
     removeUnused, constrainedFloats.foldConstrained, libraryCalls.foldLibraryCall, allocations.foldHeapAllocation, foldSoleFloat,
   ],

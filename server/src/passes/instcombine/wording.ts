@@ -6,7 +6,7 @@ import { FLOAT_CLASSES } from '../../ir/attributes';
 import { Op, isComputation } from '../../ir/opcodes';
 import { isFloat } from '../../ir/types';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
-import { isNew, newInstruction } from '../../rewrite/rewrite';
+import { type Step, isNew, newInstruction } from '../../rewrite/rewrite';
 import { escapeOf, printInstruction } from '../../syntax/printer';
 import { type Evidence, type Finding, NO_EVIDENCE } from '../finding';
 
@@ -46,6 +46,9 @@ export function resultOf({ instruction, rewrite }: Finding): Value {
   }
   return changed;
 }
+
+/** For a rewrite whose one step sets an operand. */
+export const newOperandIn = ({ rewrite: [step] }: Finding): Value => (step as Step & { kind: 'operand' }).value;
 
 export function replacementClaim(finding: Finding): string {
   const result = resultOf(finding);
@@ -89,13 +92,14 @@ export function groundsOf(subjects: readonly Value[], conditions: readonly Evide
 const uses = (result: Value, value: Value): boolean =>
   result === value || (isNew(result) && result.operands.some(part => uses(part, value)));
 
-/** The operands that the rewrite sees through, with what they compute. */
-export function bypassedOperands(finding: Finding): Evidence[] {
+/** The operands that the result no longer uses. */
+export function bypassedOperands(finding: Finding): Value[] {
   const result = resultOf(finding),
     { op, operands } = finding.instruction;
-  if (op === Op.Phi) return [];
-  const bypassed = [...new Set(operands)].filter(isQuotable).filter(operand => !uses(result, operand));
-  return bypassed.slice(0, MOST_CITED).map(definitionOf);
+  return op === Op.Phi ? [] : operands.filter(operand => !uses(result, operand));
 }
+
+export const definitionsOf = (values: readonly Value[]): Evidence[] =>
+  [...new Set(values)].filter(isQuotable).slice(0, MOST_CITED).map(definitionOf);
 
 export const citeAll = (evidence: readonly Evidence[]): string => evidence.map(cite).join(' and ');

@@ -10,7 +10,7 @@ import type { Constant, Instruction, Value } from '../../../ir/values';
 import { isExpressible } from '../../../rewrite/dialect';
 import { isNew } from '../../../rewrite/rewrite';
 import { addsNoInstruction } from '../cost';
-import { type FoldFinding, decidedBy, replaced } from '../rule';
+import { type FoldFinding, replaced } from '../rule';
 import { evaluateFormula } from './formula';
 import { Match, everyLane, laneOf } from './match';
 import { Kind, NONE, Stage, type Term } from './packed';
@@ -60,8 +60,10 @@ export class Matcher {
       this.facts.forgetUsed();
       const finding = replaced(cases[i].rule, instruction, this.apply(cases[i], instruction));
       if (finding !== undefined && isExpressible(finding.rewrite, this.facts.analyses.body.module)) {
-        const { subjects } = this.match;
-        return subjects === undefined ? finding : decidedBy(finding, subjects);
+        const { subjects, values } = this.match,
+          { pattern } = cases[i];
+        const definitions = values.filter((_, slot) => pattern[slot]?.parent === 0 && pattern[slot].kind === Kind.Operation);
+        return { rule: finding.rule, instruction, evidence: finding.evidence, rewrite: finding.rewrite, subjects, definitions };
       }
     }
     return undefined;

@@ -60,11 +60,20 @@ export type PackedCase = readonly [
   refusesPointers: boolean,
 ];
 
-/** What an operand must be for a case to match: an opcode, with all that may be a number taken as `Op.Integer`; or `NONE`. */
-export type Shape = Op | typeof NONE;
+/** The numbers that patterns name most often. As shapes, they are numbered beyond the opcodes. */
+export const enum Literal {
+  Zero = 100,
+  One,
+  AllOnes,
+  /** Any other integer. */
+  Other,
+}
+
+/** What an operand must be for a case to match: an opcode, with all that may be a number taken as `Op.Integer`; a literal; or `NONE`. */
+export type Shape = Op | Literal | typeof NONE;
 
 /** What the index needs to pass over a case without unpacking it. `json` is a `PackedCase`. */
-export type IndexedCase = readonly [stage: Stage, first: Shape, second: Shape, predicate: number, json: string];
+export type IndexedCase = readonly [stage: Stage, first: Shape, second: Shape, third: Shape, predicate: number, json: string];
 
 /** The cases of one opcode or intrinsic, and their formulas. Until it is called, it costs only its text. */
 export type PackedGroup = () => readonly [cases: readonly IndexedCase[], formulas: readonly Formula[]];

@@ -1,13 +1,26 @@
-/** Finds the few cases that could match an instruction, by its opcode, its predicate and the opcodes of its first two operands. */
+/** Finds the few cases that could match an instruction, by its opcode, its predicate and the shapes of its operands. */
+import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate/evaluate';
+import { maskOf } from '../../../analysis/facts/known-bits';
 import { intrinsicOf } from '../../../analysis/memory/effects';
 import { type IntrinsicName, isCommutativeIntrinsic } from '../../../ir/intrinsics';
-import { OP_COUNT, Op, isCommutative, isComparison, swappedPredicate } from '../../../ir/opcodes';
-import type { Instruction, Value } from '../../../ir/values';
+import { Op, isCommutative, isComparison, swappedPredicate } from '../../../ir/opcodes';
+import type { Constant, Instruction, Value } from '../../../ir/values';
 import type { FoldRule } from '../rule';
 import { ALL_RULES } from '../table';
 import { TABLE } from './compiled';
 import type { Formula } from './formula';
-import { type IndexedCase, Kind, NONE, type PackedCase, type PackedGroup, type PackedTerm, Stage, Term } from './packed';
+import {
+  type IndexedCase,
+  Kind,
+  Literal,
+  NONE,
+  type PackedCase,
+  type PackedGroup,
+  type PackedTerm,
+  type Shape,
+  Stage,
+  Term,
+} from './packed';
 
 export interface Case {
   readonly rule: FoldRule;
@@ -45,11 +58,23 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
 
 const RULES_BY_NAME = new Map(ALL_RULES.map(rule => [rule.name, rule]));
 
-const PREDICATES = 32;
+const SHAPES = Literal.Other + 1,
+  PREDICATES = 32;
 
-const shapeOf = ({ op }: Value): Op => (op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? Op.Integer : op);
+function shapeOf(value: Value): Shape {
+  const { op } = value;
+  if (op !== Op.Integer) return op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? Op.Integer : op;
+  const { bits, type } = value as Constant;
+  if (bits === 0n) return Literal.Zero;
+  // `true` is both 1 and -1.
+  if (type.bits === 1 || type.bits > MAX_EVALUATED_BITS) return Op.Integer;
+  return bits === 1n ? Literal.One : bits === maskOf(type.bits) ? Literal.AllOnes : Literal.Other;
+}
 
-const admits = (wanted: number, given: number): boolean => wanted === NONE || wanted === given;
+const isNumber = (shape: Shape): boolean => shape === Op.Integer || shape >= Literal.Zero;
+
+const admits = (wanted: Shape, given: Shape): boolean =>
+  wanted === NONE || wanted === given || (wanted === Op.Integer && isNumber(given)) || (given === Op.Integer && isNumber(wanted));
 
 class Group {
   private readonly indexed: readonly IndexedCase[];
@@ -64,26 +89,28 @@ class Group {
     [this.indexed, this.formulas] = packed();
   }
 
-  casesFor({ operands, predicate }: Instruction, stage: Stage): readonly Case[] {
+  casesFor({ op, operands, predicate }: Instruction, stage: Stage): readonly Case[] {
     const first = shapeOf(operands[0]),
-      second = operands.length > 1 ? shapeOf(operands[1]) : first;
-    const key = ((stage * OP_COUNT + first) * OP_COUNT + second) * PREDICATES + predicate;
-    return this.selections.get(key) ?? this.selections.set(key, this.select(stage, first, second, predicate)).get(key)!;
+      second = operands.length > 1 ? shapeOf(operands[1]) : first,
+      third = op === Op.Select ? shapeOf(operands[2]) : first;
+    const key = (((stage * SHAPES + first) * SHAPES + second) * SHAPES + third) * PREDICATES + predicate;
+    return this.selections.get(key) ?? this.selections.set(key, this.select(stage, first, second, third, predicate)).get(key)!;
   }
 
-  private select(stage: Stage, first: Op, second: Op, predicate: number): readonly Case[] {
+  private select(stage: Stage, first: Shape, second: Shape, third: Shape, predicate: number): readonly Case[] {
     const swapped = swappedPredicate(predicate);
     return this.indexed
       .filter(
-        ({ 0: itsStage, 1: left, 2: right, 3: wanted }) =>
+        ({ 0: itsStage, 1: left, 2: right, 3: last, 4: wanted }) =>
           itsStage === stage &&
-          ((admits(left, first) && admits(right, second) && admits(wanted, predicate)) ||
-            (this.mayCommute && admits(left, second) && admits(right, first) && admits(wanted, swapped))),
+          admits(last, third) &&
+          ((admits(left, first) && admits(right, second) && (wanted === NONE || wanted === predicate)) ||
+            (this.mayCommute && admits(left, second) && admits(right, first) && (wanted === NONE || wanted === swapped))),
       )
       .map(indexed => this.unpacked.get(indexed) ?? this.unpacked.set(indexed, this.unpack(indexed)).get(indexed)!);
   }
 
-  private unpack({ 4: json }: IndexedCase): Case {
+  private unpack({ 5: json }: IndexedCase): Case {
     const [name, index, pattern, replacement, guard, refusesPointers] = JSON.parse(json) as PackedCase,
       { formulas } = this;
     return {

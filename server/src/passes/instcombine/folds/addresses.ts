@@ -1,17 +1,18 @@
 /** `getelementptr`, `ptrmask`, and casts of pointers. */
-import { intrinsicOf } from '../../../analysis/memory/effects';
-import { plainPointerBits } from '../../../analysis/evaluate/pointers';
+import { isNullValid, plainPointerBits } from '../../../analysis/evaluate/pointers';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
+import { intrinsicOf } from '../../../analysis/memory/effects';
 import { variableOf } from '../../../analysis/memory/objects';
 import { constantOffsetOf } from '../../../analysis/memory/pointers';
 import { integer, integerIn, isZero, signedValue } from '../../../ir/constants';
-import { Flag, Op } from '../../../ir/opcodes';
+import { Flag, Op, opcodeName } from '../../../ir/opcodes';
 import { type Type, TypeKind, addressSpaceOf, memberOf } from '../../../ir/types';
 import { type Instruction, type Value, isLocal } from '../../../ir/values';
 import { copyWith, newCast, newGep } from '../../../rewrite/build';
-import { newInstruction } from '../../../rewrite/rewrite';
+import { newInstruction, setOperand } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
-import { type Fold, replaced, rules } from '../rule';
+import { type Fold, found, replaced, rules } from '../rule';
+import { newOperandIn, quoted } from '../wording';
 
 export const RULES = rules({
   'gep-zero': {
@@ -65,6 +66,12 @@ export const RULES = rules({
   'bitcast-twice': {
     reason: 'two bitcasts in a row are one',
     example: ['%a = bitcast i64 %i to double', '%r = bitcast double %a to <2 x i32>', 'ret <2 x i32> %r'],
+  },
+  'address-not-null': {
+    reason: 'the other choice is null, which cannot be used in this way',
+    claim: finding => `This \`${opcodeName(finding.instruction.op)}\` can use ${quoted(newOperandIn(finding))}`,
+    title: finding => `Use ${quoted(newOperandIn(finding)).slice(1, -1)} as the address`,
+    example: ['%address = select i1 %c, ptr %p, ptr null', '%r = load i32, ptr %address', 'ret i32 %r'],
   },
 });
 
@@ -160,6 +167,20 @@ export const foldGep: Fold = (gep, { analyses }) => {
   if (!arms.every(arm => variableOf(arm)?.threadLocal === false)) return undefined;
   const moved = arms.map(arm => newGep(gep.writtenType, gep.subjectType!, [arm, ...operands.slice(1)], gep.flags));
   return replaced(RULES['gep-select'], gep, newInstruction(Op.Select, type, [condition, ...moved]));
+};
+
+/** For a load, a store, or an offset within bounds. Rust's `Option<&T>` leaves such a `select`. */
+export const foldNullChoice: Fold = (user, { analyses: { body, layout } }) => {
+  const index = user.op === Op.Store ? 1 : 0,
+    address = user.operands[index];
+  if (address.op !== Op.Select || address.type.kind !== TypeKind.Pointer || isNullValid(address.type, body)) return undefined;
+  const [, yes, no] = address.operands;
+  if ((yes.op === Op.Zero) === (no.op === Op.Zero)) return undefined;
+  const rulesOutNull =
+    user.op === Op.GetElementPtr
+      ? (user.flags & Flag.InBounds) !== 0 && Boolean(constantOffsetOf(user, layout))
+      : (user.flags & Flag.Volatile) === 0 && Boolean(layout.of((user.op === Op.Store ? user.operands[0] : user).type)?.storeSize);
+  return rulesOutNull ? found(RULES['address-not-null'], user, setOperand(user, index, yes.op === Op.Zero ? no : yes)) : undefined;
 };
 
 /** The address that a `getelementptr` of bytes gives, where its pointer is known as a number. Such a pointer has no provenance left to expose. */

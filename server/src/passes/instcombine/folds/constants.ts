@@ -9,7 +9,7 @@ import { TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant } from '../../../ir/values';
 import { erase, newInstruction } from '../../../rewrite/rewrite';
 import { Effect, describe } from '../../finding';
-import { type Fold, found, replaced, rules } from '../rule';
+import { type Fold, type FoldFinding, found, replaced, rules } from '../rule';
 
 export const RULES = rules({
   unused: {
@@ -51,13 +51,18 @@ function isSpoiled({ op, flags }: Instruction, inputs: readonly Value[]): boolea
   return (flags & (Flag.NNaN | Flag.NInf)) !== 0 && op !== Op.Select && inputs.some(isForbidden);
 }
 
+function decidedByUndefined(instruction: Instruction, result: Value | undefined): FoldFinding | undefined {
+  const finding = replaced(RULES['undefined-operand'], instruction, result);
+  return finding && { ...finding, definitions: [] };
+}
+
 export const foldConstants: Fold = (instruction, { analyses: { body } }) => {
   const inputs = inputsOf(instruction);
   if (inputs === undefined) return undefined;
   if (inputs.every(isConstant)) return replaced(RULES['constant-fold'], instruction, evaluateRefining(instruction, inputs, body));
-  if (isSpoiled(instruction, inputs)) return replaced(RULES['undefined-operand'], instruction, poison(instruction.type));
+  if (isSpoiled(instruction, inputs)) return decidedByUndefined(instruction, poison(instruction.type));
   if (!inputs.some(mayDecide) || isStrict(body)) return undefined;
-  return replaced(RULES['undefined-operand'], instruction, resultDespiteUndefined(instruction, instruction.type, inputs));
+  return decidedByUndefined(instruction, resultDespiteUndefined(instruction, instruction.type, inputs));
 };
 
 export const putConstantLast: Fold = instruction => {

@@ -1,14 +1,15 @@
 /** Results that follow from what is known of the operands. */
 import { isNeverPoison, isNeverUndef } from '../../../analysis/facts/definedness';
 import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
+import type { Evidence } from '../../../analysis/wording';
 import { integer, isZero } from '../../../ir/constants';
 import { Op, isEquality } from '../../../ir/opcodes';
-import { type Instruction, type Value, isLocal } from '../../../ir/values';
+import { type Block, type Instruction, type Value, isLocal } from '../../../ir/values';
 import { setOperand } from '../../../rewrite/rewrite';
-import { Effect, type Finding, describe } from '../../finding';
+import { Effect, describe } from '../../finding';
 import { knownResult } from '../algorithms/simplify';
 import { type Fold, type FoldFinding, decidedBy, found, replaced, rules } from '../rule';
-import { conditionsOf, groundsOf } from '../wording';
+import { conditionsOf, newOperandIn, quoted } from '../wording';
 
 export const RULES = rules({
   'known-value': {
@@ -39,7 +40,6 @@ export const RULES = rules({
   },
   'known-at-use': {
     reason: 'the choice is known where the result is used',
-    level: 'information',
     example: [
       '%t = icmp eq ptr %p, %q',
       '%r = select i1 %t, i32 %x, i32 %y',
@@ -58,13 +58,11 @@ export const RULES = rules({
     reason: 'every bit of the returned value is known',
     isToldByFacts: true,
     effect: Effect.Canonicalises,
-    claim: finding => `${describe(finding.instruction.operands[0])} is always ${returned(finding)}`,
-    title: finding => `Return ${returned(finding).slice(1, -1)}`,
+    claim: finding => `${describe(finding.instruction.operands[0])} is always ${quoted(newOperandIn(finding))}`,
+    title: finding => `Return ${quoted(newOperandIn(finding)).slice(1, -1)}`,
     example: ['%t = icmp eq i32 %x, 7', 'br i1 %t, label %in, label %out', 'in:', 'ret i32 %x', 'out:', 'ret i32 0'],
   },
 });
-
-const returned = ({ rewrite: [step] }: Finding): string => describe((step as { value: Value }).value);
 
 function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | undefined {
   const [condition] = operands,
@@ -79,14 +77,25 @@ function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | un
   return answer === undefined ? undefined : operands[answer ? 1 : 2];
 }
 
-/** Where a `select` has one use, in another block, what is known there counts too. */
+/** The choice on the edge into a phi, where the branch that takes that edge has the same condition. */
+function chosenOnEdge({ operands }: Instruction, branch: Instruction, target: Block): Value | undefined {
+  const isSameCondition = branch.op === Op.Br && branch.operands[0] === operands[0] && branch.blocks[0] !== branch.blocks[1];
+  return isSameCondition ? operands[branch.blocks[0] === target ? 1 : 2] : undefined;
+}
+
+/** Where a `select` has one use, in another block or on an edge, what is known there counts too. */
 function foldAtOnlyUse(select: Instruction, facts: ValueFacts): FoldFinding | undefined {
   let user = select;
   facts.analyses.uses.forEach(select, found => (user = found));
-  if (user.block === select.block || user.op === Op.Phi || !facts.analyses.dominators.isReachable(user.block!)) return undefined;
-  const chosen = chosenOperand(select, facts.at(user)),
-    grounds = groundsOf([], conditionsOf(facts), facts);
-  facts.at(select);
+  const place = user.op === Op.Phi ? user.blocks[user.operands.indexOf(select)].last! : user;
+  if (!facts.analyses.dominators.isReachable(place.block!)) return undefined;
+  let chosen = user.op === Op.Phi ? chosenOnEdge(select, place, user.block!) : undefined,
+    grounds: readonly Evidence[] = [{ instruction: place, note: 'the branch has the same condition' }];
+  if (chosen === undefined && place.block !== select.block) {
+    chosen = chosenOperand(select, facts.at(place));
+    grounds = conditionsOf(facts);
+    facts.at(select);
+  }
   const finding = replaced(RULES['known-at-use'], select, chosen, grounds);
   return finding && { ...finding, grounds };
 }

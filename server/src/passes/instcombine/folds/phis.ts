@@ -103,7 +103,6 @@ export const RULES = rules({
   },
   'phi-dead-cycle': {
     reason: 'it only feeds itself round a loop',
-    level: 'information',
     effect: Effect.Removes,
     claim: ({ instruction: phi }) => `${describe(phi)} is not needed`,
     title: () => 'Remove the unused cycle',
