@@ -1,6 +1,6 @@
 import { isRemovable } from '../analysis/memory/effects';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { mistakeIn } from '../analysis/mistakes';
+import { isEvidentMistake } from '../lint';
 import { table } from '../analysis/tables';
 import { Attribute, type AttributeName, type Attributes } from '../ir/attributes';
 import { poison, respelled, undef } from '../ir/constants';
@@ -272,7 +272,7 @@ export class Rewriter {
       const dead = value.useCount === 0 && isRemovable(value) ? [value] : deadCycleFrom(value, this.analyses);
       if (dead === undefined && value.useCount <= FEW_USES) this.touched.push(value);
       if (dead === undefined || dead.some(member => exposesPointer(member, this.analyses))) continue;
-      if (mistakeIn(value, this.analyses) === undefined) for (const member of dead) this.erase(member, orphans);
+      if (!isEvidentMistake(value, this.analyses)) for (const member of dead) this.erase(member, orphans);
     }
   }
 
