@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { allReports } from '../../server/src/document/reports';
 import { completionsAt } from '../../server/src/ide/completion/completions';
 import { signatureAt } from '../../server/src/ide/completion/signatures';
 import { checkChunk } from '../../server/src/verify/chunk';
@@ -21,8 +20,8 @@ describe('asking the parser what may come next', () => {
     }
     assert.ok(answered > 100, `${answered} answers`);
     assert.deepEqual(
-      document.source.chunks.flatMap(chunk => checkChunk(document.source, chunk).problems.map(({ code }) => code)),
-      allReports(document).map(({ code }) => code),
+      document.source.chunks.flatMap(chunk => checkChunk(document.source, chunk).problems),
+      [],
     );
     assert.ok(document.source.module.layout === layout && document.source.module.features === features);
   });

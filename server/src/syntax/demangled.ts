@@ -65,8 +65,15 @@ export function endOfDemangledName(text: string, sigil: number): number {
   return isDemangled ? sigil + 1 + name.length : -1;
 }
 
+/** A line that has such a name has one among its first few, and any broken text is searched. */
+const MOST_TRIED_ON_LINE = 8;
+
 /** Whether a text seems to hold such a name. */
 export function hasDemangledName(text: string): boolean {
-  for (const { index } of text.matchAll(/[@$]/g)) if (endOfDemangledName(text, index) >= 0) return true;
+  let tried = 0;
+  for (const { 0: found, index } of text.matchAll(/[@$\n]/g)) {
+    if (found === '\n') tried = 0;
+    else if (tried++ < MOST_TRIED_ON_LINE && endOfDemangledName(text, index) >= 0) return true;
+  }
   return false;
 }
