@@ -50,6 +50,8 @@ class Emitter {
 
   emit(): Edit[] {
     this.emitStatements();
+    for (const declare of this.debugValues.declares) this.list.remove(declare);
+    if (this.debugValues.areCalls) this.noteCallee(debugValueCallee(this.scratch.body.module.types));
     this.emitMentions();
     this.emitBlocks();
     for (const directive of falseLocalOrders(this.scratch, this.layout)) this.list.remove(directive);
@@ -111,8 +113,6 @@ class Emitter {
       else if (lines.length > 0) list.replace(instruction, lines);
       else list.remove(instruction);
     }
-    for (const declare of debugValues.declares) list.remove(declare);
-    if (debugValues.areCalls) this.noteCallee(debugValueCallee(body.module.types));
   }
 
   /** A constant that cannot be printed, such as a block's address, is given as unknown. */
