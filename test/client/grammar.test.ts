@@ -4,7 +4,7 @@ import { OnigScanner, OnigString, loadWASM } from 'vscode-oniguruma';
 import { INITIAL, Registry } from 'vscode-textmate';
 import { contributes } from '../../package.json';
 import { generatedFiles } from '../../scripts/generated';
-import { DEFAULT_SETTINGS, readSettings } from '../../server/src/document/settings';
+import { readSettings } from '../../server/src/document/settings';
 
 describe('TextMate grammar', () => {
   let grammar;
@@ -96,9 +96,9 @@ describe('extension manifest', () => {
         .slice(1)
         .reduceRight((inner, part) => ({ [part]: inner }), value);
     for (const [key, setting] of Object.entries(contributes.configuration.properties)) {
-      for (const value of setting.enum)
+      for (const value of setting.enum ?? [setting.default, setting.type === 'object' ? { dse: 'off' } : 19])
         assert.equal(
-          JSON.stringify(readSettings(sectionWith(key, value))) === JSON.stringify(DEFAULT_SETTINGS),
+          JSON.stringify(readSettings(sectionWith(key, value))) === JSON.stringify(readSettings({})),
           value === setting.default,
           key,
         );

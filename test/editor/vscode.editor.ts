@@ -44,8 +44,8 @@ describe('in VS Code', () => {
   it("opens the manual at a finding's entry", async () => {
     await code.open('read.ll');
     await code.goToText('read.ll', '%mul =');
-    await (await code.hover('constant-fold')).getByText('constant-fold').click();
-    const entry = code.webview.locator('h3#constant-fold');
+    await (await code.hover('sccp/constant')).getByText('sccp/constant').click();
+    const entry = code.webview.locator('h3#constant');
     await eventually(async () => assert.ok(await entry.evaluate(heading => Math.abs(heading.getBoundingClientRect().top) < 200)));
   });
 
@@ -170,12 +170,8 @@ describe('in VS Code, in a Git repository', () => {
     const count = Number(/(\d+) findings/.exec(await code.status.innerText())[1]);
     await code.command('Git: Open Changes');
     const old = code.page.locator('.monaco-diff-editor .editor.original');
-    // A hover on the old version shows that the server has read it.
-    await eventually(async () => {
-      await code.page.mouse.move(0, 0);
-      await old.getByText('@reset').first().hover();
-      await code.page.locator('.monaco-hover', { hasText: 'reset' }).filter({ visible: true }).first().waitFor({ timeout: 5000 });
-    });
+    // An inlay hint in the old version shows that the server has analysed it.
+    await old.getByText(/=\s42/).first().waitFor();
     assert.equal(await old.locator('[class*=squiggly-]').count(), 0);
     await code.problems(rows => assert.equal(rows.filter(row => /irlens/.test(row)).length, count));
   });
