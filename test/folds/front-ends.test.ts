@@ -8,6 +8,21 @@ describe('folds of tests and choices', () => {
     guarded('add i32 %x, %y'),
   ]);
 
+  const checked = logic =>
+    `%a = call { i32, i1 } @llvm.umul.with.overflow.i32(i32 %x, i32 %y) | %o = extractvalue { i32, i1 } %a, 1 | ${logic}`;
+  const nonZero = '%t = icmp ne i32 %x, 0';
+  fold('logic-substitute', checked(`${nonZero} | %r = and i1 %t, %o | ret i1 %r`), checked('ret i1 %o'), [
+    checked(`${nonZero} | %r = or i1 %t, %c | ret i1 %r`),
+  ]);
+
+  it('keeps the select that hides a poison factor from an overflow test', () =>
+    assert.match(
+      fixAll(
+        `define i1 @f(i32 %x, i32 %y) {\n${checked(`${nonZero} | %r = select i1 %t, i1 %o, i1 false | ret i1 %r`).replaceAll(' | ', '\n')}\n}`,
+      ),
+      /select/,
+    ));
+
   const halves = (by, other) =>
     `%a = trunc i64 %i to i32 | %b = trunc i64 %j to i32 | %l = icmp eq i32 %a, %b | %d = lshr i64 %i, ${by} | %e = lshr i64 %j, ${other} | %h = icmp eq i64 %d, %e | %r = and i1 %l, %h | ret i1 %r`;
   fold('icmp-parts', halves(32, 32), '%r = icmp eq i64 %i, %j | ret i1 %r', [halves(32, 33)]);

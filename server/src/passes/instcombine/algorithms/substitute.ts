@@ -2,6 +2,7 @@
 import { inputsOf, isDefinite } from '../../../analysis/evaluate/evaluate';
 import { makesPromises } from '../../../analysis/facts/definedness';
 import { intrinsicOf } from '../../../analysis/memory/effects';
+import { newInstruction } from '../../../ir/build';
 import { boolean, integer, integerIn, isZero } from '../../../ir/constants';
 import { INTEGER_PREDICATES, Op, isEquality, isPointerCast } from '../../../ir/opcodes';
 import { isInteger } from '../../../ir/types';
@@ -19,10 +20,12 @@ export const isArithmetic = (instruction: Instruction): boolean =>
     ? instruction.type.scalar.bits > 0 && isLaneWiseCall(instruction)
     : isNumeric(instruction.op) && !isPointerCast(instruction.op) && instruction.op !== Op.BitCast;
 
-function isOverflowOfProductWith(value: Value, factor: Value): boolean {
+/** Where `value` tells whether a product with `factor` overflows, the other factor. */
+function otherFactorIn(value: Value, factor: Value): Value | undefined {
   const [call] = value.operands;
-  if (value.op !== Op.ExtractValue || (value as Instruction).detail!.indices[0] !== 1 || !isLocal(call)) return false;
-  return intrinsicOf(call)?.name.endsWith('mul.with.overflow') === true && call.operands.includes(factor);
+  if (value.op !== Op.ExtractValue || (value as Instruction).detail!.indices[0] !== 1 || !isLocal(call)) return undefined;
+  const isProduct = intrinsicOf(call)?.name.endsWith('mul.with.overflow') === true && call.operands.includes(factor);
+  return isProduct ? call.operands[call.operands[0] === factor ? 1 : 0] : undefined;
 }
 
 /** `value` with `from` replaced by `to`, if `finish` leaves no new instruction in it. */
@@ -34,7 +37,9 @@ export function substituted(
   finish: (part: Instruction) => Value | undefined,
 ): Value | undefined {
   if (value === from) return to;
-  if (isZero(to) && isOverflowOfProductWith(value, from)) return boolean(value.type, false);
+  const otherFactor = isZero(to) ? otherFactorIn(value, from) : undefined;
+  // The other factor may be poison, so it is for `finish` to say whether the product may be taken for zero.
+  if (otherFactor !== undefined) return finish(newInstruction(Op.Mul, to.type, [otherFactor, to])) && boolean(value.type, false);
   if (!isLocal(value) || depth === MOST_DEPTH || !isArithmetic(value) || makesPromises(value)) return value;
   const inputs = inputsOf(value)!,
     changed = inputs.map(input => substituted(input, from, to, depth + 1, finish) ?? input);
