@@ -199,7 +199,7 @@ describe('the steps of a rewrite', () => {
   });
 
   it('keeps to typed pointers', () => {
-    const text = 'define void @f(i8* %p, i32* %q, i8 %x) {\n  ret void\n}\n',
+    const text = 'define void @f(i8* %p, i32* %q, i8 %x) {\n  ret void\n}\n!llvm.ident = !{!0}\n!0 = !{!"clang version 14.0.6"}\n',
       before = (at, added) => [{ kind: 'insert', instruction: at('ret'), added }];
     assert.equal(
       rewritten(text, at => before(at, newStore(at('%x'), at('%q'), 0))),
