@@ -9,6 +9,7 @@ const SETTINGS = {
   'workbench.editor.decorations.badges': false,
   'breadcrumbs.enabled': false,
   'editor.fontSize': 13,
+  'editor.scrollbar.horizontal': 'hidden',
   'editor.glyphMargin': false,
   'editor.hover.above': false,
   'editor.occurrencesHighlight': 'off',
@@ -57,7 +58,7 @@ async function takeGraph(): Promise<void> {
 
 /** The C on the left, and what clang makes of it on the right. */
 async function takeClangOutput(): Promise<void> {
-  await code.page.setViewportSize({ width: 1140, height: 720 });
+  await code.page.setViewportSize({ width: 1140, height: 790 });
   await code.open('sample.c');
   await code.command('View: New Editor Group to the Right');
   await code.open('sample.ll');
@@ -66,13 +67,19 @@ async function takeClangOutput(): Promise<void> {
   await code.page.mouse.down();
   await code.page.mouse.move(330, y + 300, { steps: 3 });
   await code.page.mouse.up();
-  await code.goTo(1);
-  // Scrolls the module's header out of view.
-  for (let line = 0; line < 5; line++) await code.page.keyboard.press('Control+ArrowDown');
   await code.sees(/%call = call .*= 64/, 'info');
   const lines = code.read('sample.ll').split('\n'),
     lastLoad = lines.findIndex((line: string) => line.startsWith('  ret i32')) - 1;
-  await code.goTo(lastLoad + 1, lines[lastLoad].lastIndexOf('%') + 2);
+  // The arrow keys scroll by whole lines and leave the view alone, where Go to Line would centre it.
+  const press = async (key: string, times: number): Promise<void> => {
+    for (let i = 0; i < times; i++) await code.page.keyboard.press(key);
+  };
+  await press('ArrowDown', lastLoad);
+  await press('ArrowRight', lines[lastLoad].lastIndexOf('%'));
+  await press(
+    'Control+ArrowDown',
+    lines.findIndex((line: string) => line.startsWith('define')),
+  );
   await code.hover('freed');
   await take('clang');
 }

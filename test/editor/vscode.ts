@@ -202,7 +202,7 @@ export class VsCode {
   }
 
   /** Waits for a line that matches `pattern`, with a squiggle of the kind if one is given. */
-  sees(pattern, squiggle = undefined) {
+  sees(pattern, squiggle?: string) {
     return eventually(async () => {
       const lines = await this.lines();
       const isSeen = lines.some(({ text, squiggles }) => pattern.test(text) && (squiggle === undefined || squiggles.includes(squiggle)));
