@@ -2,8 +2,9 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import type { Context } from '../analysis/propagation/cells';
 import type { Solution } from '../analysis/propagation/solver';
+import { table } from '../analysis/tables';
 import { hasAttribute } from '../ir/attributes';
-import { Op, isTerminator } from '../ir/opcodes';
+import { OP_COUNT, Op, isTerminator } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Instruction, isConstant } from '../ir/values';
 import { isEvidentMistake } from '../lint';
@@ -25,6 +26,8 @@ export interface Run {
   readonly solution?: Solution;
   /** A finding that is not wanted is neither given nor applied. */
   readonly isWanted?: (finding: Finding) => boolean;
+  /** No finding that is a hint by default will be shown or fixed, so `findingsIn` may leave those out. */
+  readonly skipsHints?: boolean;
 }
 
 function prepare(pass: Pass, analyses: FunctionAnalyses, { isWanted }: Run, isFixing: boolean): Examiner {
@@ -89,6 +92,17 @@ function bestFinding(examiners: readonly Examiner[], instruction: Instruction): 
   return best;
 }
 
+/** A pass that has only hints for an opcode is asked only where another has found something, since its hint may take that one's place. */
+function sparingHints(passes: readonly Pass[], examiners: readonly Examiner[]): Examiner {
+  const loudByOpcode: (readonly Examiner[] | undefined)[] = table(OP_COUNT, undefined);
+  return instruction => {
+    const { op } = instruction,
+      loud = (loudByOpcode[op] ??= examiners.filter((_, i) => !passes[i].onlyHintsAt?.(op)));
+    const finding = bestFinding(loud, instruction);
+    return finding === undefined || loud.length === examiners.length ? finding : bestFinding(examiners, instruction);
+  };
+}
+
 /** The finding of the passes at any reachable instruction or argument of one function, as long as that is not changed. */
 export function examinerOf(analyses: FunctionAnalyses, run: Run): Examiner {
   analyses.setContext(run.context, run.solution);
@@ -110,6 +124,7 @@ export function* findingsIn(analyses: FunctionAnalyses, run: Run, isEnough?: (fi
     passes = passesFor(analyses, run),
     examiners = passes.map(pass => prepare(pass, analyses, run, false)),
     findings: Finding[] = [];
+  const examine = run.skipsHints ? sparingHints(passes, examiners) : (instruction: Instruction) => bestFinding(examiners, instruction);
   let isDone = false,
     examined = 0;
   const add = (finding: Finding | undefined): void => {
@@ -126,7 +141,7 @@ export function* findingsIn(analyses: FunctionAnalyses, run: Run, isEnough?: (fi
       add(examiners[objector](block.first!));
     } else if (dominators.isReachable(block)) {
       for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
-        add(bestFinding(examiners, instruction));
+        add(examine(instruction));
         if (++examined % INSTRUCTIONS_PER_STEP !== 0) continue;
         yield;
         // Other work has released the analyses that the examiners were made with.
