@@ -150,6 +150,7 @@ export const RULES = rules({
       'add (sext (not x)), (sext x) => -1',
       'sub (trunc (add x, C)), (trunc x) => {C}',
       'sub x, (trunc (add ([sext|zext] x), C)) => {-C}',
+      'sub ([sext|zext nneg] (add nsw x, y)), ([[sext|zext nneg]] x) => sext y',
     ],
     example: [
       '%t1 = add nsw i32 %x, %y',

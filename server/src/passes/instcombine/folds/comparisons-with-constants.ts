@@ -92,6 +92,8 @@ export const RULES = rules({
       'icmp p (abs x, _), 0 => icmp p x, 0 if isEquality(p)',
       `icmp p ([or|add] (lshr x, C1), (zext (icmp ne (and x, C2), 0))), 0 => icmp p x, 0
         if isEquality(p) && C1 > 0 && C1 < W && C2 == mask(C1)`,
+      'icmp [eq|ne] ([[add|or|uadd.sat]] x, (zext (icmp eq x, 0))), 0 => [false|true]',
+      'icmp [ugt|ult] (cttz x, _), C => icmp [eq|ne] (and x, {mask([C + 1|C])}), 0 if C < W',
     ],
     example: ['%t1 = shl nuw i32 %x, %y', '%r = icmp eq i32 %t1, 0', 'ret i1 %r'],
   },
@@ -119,6 +121,7 @@ export const RULES = rules({
       'icmp sgt (smin x, y), 0 => icmp sgt x, 0 if is(y, sgt, 0)',
       'icmp [slt|sgt] (bitcast ([[uitofp|fabs]] x)), [0|-1] => [false|true]',
       'icmp [slt|sgt] (bitcast (sitofp x)), [0|-1] => icmp [slt|sgt] x, [0|-1]',
+      'icmp [eq|ne] (abs x, true), x => icmp [sgt|slt] x, [-1|0]',
     ],
     example: ['%t1 = ashr i32 %x, %y', '%r = icmp slt i32 %t1, 0', 'ret i1 %r'],
   },

@@ -150,6 +150,8 @@ export const RULES = rules({
       'icmp p (sext n@(trunc x)), x => icmp {p == eq ? ult : uge} (add x, {1 << width(n) - 1}), {1 << width(n)} if isEquality(p)',
       'icmp p (zext n@(trunc x)), x => icmp {p == eq ? ult : uge} x, {1 << width(n)} if isEquality(p)',
       'icmp p (lshr (shl x, C), C), x => icmp {p == eq ? ule : ugt} x, {ONES >> C} if isEquality(p) && C < W',
+      `icmp [eq|ne] (ashr (trunc x), {W - 1}), (trunc (lshr x, C)) => icmp [ult|uge] (add x, {1 << C - 1}), {1 << C}
+        if C == W && 2 * C == width(x)`,
     ],
     example: ['%t1 = shl i32 %x, 5', '%t2 = ashr i32 %t1, 5', '%r = icmp eq i32 %t2, %x', 'ret i1 %r'],
   },
@@ -196,6 +198,9 @@ export const RULES = rules({
       'icmp [sge|slt] (zext x), (sext x) => [true|false]',
       'icmp p (shl nuw x, C1), (shl nuw x, C2) => {p & ult ? 1 : 0} if !isSigned(p) && C1 < C2 && nonZero(x)',
       'icmp [slt|sge] (add x, C1), (add nsw x, C2) => [true|false] if C1 < C2 && C2 < SMIN',
+      'icmp [sge|slt] (abs x, _), x => [true|false]',
+      'icmp [ule|ugt] (abs x, _), x => [true|false]',
+      'icmp [sle|sgt] (add x, C1), (add nsw x, C2) => [true|false] if C1 <= C2 && C2 < SMIN',
     ],
     example: ['%t1 = and i32 %x, 4', '%t2 = and i32 %x, 5', '%r = icmp ule i32 %t1, %t2', 'ret i1 %r'],
   },

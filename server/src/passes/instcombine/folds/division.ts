@@ -152,6 +152,7 @@ export const RULES = rules({
       'urem x, C => and x, {C - 1} if isPowerOfTwo(C)',
       'select (icmp slt n@(srem x, C), 0), (add n, C), n => and x, {C - 1} if isPowerOfTwo(C)',
       'add (and (ashr n@(srem x, C), {W - 1}), C), n => and x, {C - 1} if isPowerOfTwo(C)',
+      'add (select (icmp slt n@(srem x, C), 0), C, 0), n => and x, {C - 1} if isPowerOfTwo(C)',
     ],
     example: ['%r = urem i32 %x, 4', 'ret i32 %r'],
   },

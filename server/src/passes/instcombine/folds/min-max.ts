@@ -24,6 +24,8 @@ export const RULES = rules({
       'umax [(and x, C1), n@(and x, C2)|(or x, C1), n@(or x, C2)] => n if (C1 & C2) == C1',
       '[umin|smax] n@(zext x), (sext x) => n',
       '[umax|smin] (zext x), n@(sext x) => n',
+      'smin [n@(and x, C1), (and x, C2)|n@(or x, C1), (or x, C2)] => n if (C1 & C2) == C1 && (C1 ^ C2) < SMIN',
+      'smax [(and x, C1), n@(and x, C2)|(or x, C1), n@(or x, C2)] => n if (C1 & C2) == C1 && (C1 ^ C2) < SMIN',
     ],
     example: ['%byte = zext i8 %x to i32', '%r = call i32 @llvm.umin.i32(i32 %byte, i32 1000)', 'ret i32 %r'],
   },

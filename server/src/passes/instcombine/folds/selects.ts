@@ -245,6 +245,21 @@ export const RULES = rules({
       'ret i1 %r',
     ],
   },
+  'select-round-up': {
+    reason: 'adding one less than the alignment leaves an aligned value as it is',
+    patterns: [
+      'select (icmp eq (and x, M), 0), x, (and (add x, C), {~M}) => and (add x, M), {~M} if isMask(M) && (C == M || C == M + 1)',
+      'select (icmp eq (and x, M), 0), x, (add (and x, {~M}), {M + 1}) => and (add x, M), {~M} if isMask(M)',
+    ],
+    example: [
+      '%rest = and i64 %x, 15',
+      '%aligned = icmp eq i64 %rest, 0',
+      '%more = add i64 %x, 16',
+      '%up = and i64 %more, -16',
+      '%r = select i1 %aligned, i64 %x, i64 %up',
+      'ret i64 %r',
+    ],
+  },
 });
 
 const MOST_POISON_DEPTH = 3;
