@@ -53,6 +53,11 @@ describe('the message of a fold', () => {
     assert.deepEqual(['use', 'llvm.assume'].map(severityOf), ['information', 'hint']);
   });
 
+  it('is a hint on a cast, whatever its rule', () => {
+    const [{ code, severity }] = reports(textOf('%a = shl i32 %x, 8 | %r = trunc i32 %a to i8 | ret i8 %r'), 'instcombine');
+    assert.deepEqual([code, severity], ['instcombine/known-value', 'hint']);
+  });
+
   it('has a title that names the value and keeps its end', () => {
     const type = '%"class.std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>>"';
     const text = `${type} = type { i64, { i32, i32 } }

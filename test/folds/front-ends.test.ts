@@ -50,7 +50,8 @@ describe('folds of tests and choices', () => {
     `%k = add i32 %x, %y | %a = icmp ult i32 %k, %x | %b = icmp ult i32 %k, ${other} | %r = or i1 %a, %b | ret i1 %r`;
   fold('logic-overflow-test', wrapped('%y'), '%r.1 = xor i32 %x, -1 | %r = icmp ult i32 %r.1, %y | ret i1 %r', [wrapped(9)]);
 
-  const rounded = step => `%a = and i32 %x, 7 | %t = icmp eq i32 %a, 0 | %b = add i32 %x, ${step} | %d = and i32 %b, -8 | %r = select i1 %t, i32 %x, i32 %d | ret i32 %r`;
+  const rounded = step =>
+    `%a = and i32 %x, 7 | %t = icmp eq i32 %a, 0 | %b = add i32 %x, ${step} | %d = and i32 %b, -8 | %r = select i1 %t, i32 %x, i32 %d | ret i32 %r`;
   fold('select-round-up', rounded(8), '%r.1 = add i32 %x, 7 | %r = and i32 %r.1, -8 | ret i32 %r', [rounded(9)]);
 
   const floored = by => `%d = sdiv i32 %x, ${by} | %m = srem i32 %x, ${by} | %n = ashr i32 %m, 31 | %r = add i32 %d, %n | ret i32 %r`;

@@ -2,6 +2,7 @@
 import { ValueFacts } from '../../analysis/facts/value-facts';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { intrinsicOf } from '../../analysis/memory/effects';
+import { Op, isCast } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import { isExpressible } from '../../rewrite/dialect';
 import { keepsOperandForms } from '../../rewrite/operand-forms';
@@ -64,6 +65,9 @@ function withGrounds(finding: FoldFinding, { analyses, facts }: Combiner): FoldF
   };
 }
 
+/** Whatever the rule, a fold of an access, an address or a cast is what a front end has left for the optimiser. */
+const onlyHintsAt = (op: Op): boolean => op === Op.Load || op === Op.Store || op === Op.GetElementPtr || isCast(op);
+
 /** Front ends repeat their assumptions freely, so it is no news that one is true. */
 const isOnlyAssumed = (condition: Instruction, { uses }: FunctionAnalyses): boolean =>
   condition.useCount === 1 && uses.some(condition, user => intrinsicOf(user)?.name === 'assume');
@@ -72,12 +76,15 @@ export const combineInstructions: Pass = {
   name: 'instcombine',
   rules: ALL_RULES,
   looksAt: hasFolds,
+  onlyHintsAt,
   examiner(analyses, isFixing) {
     const combiner = combinerFor(analyses);
     return instruction => {
       let finding = firstFinding(instruction, combiner);
       if (finding === undefined || isFixing) return finding;
-      if (finding.rule.level !== 'hint' && isOnlyAssumed(instruction, analyses)) finding = { ...finding, level: 'hint' };
+      if (finding.rule.level !== 'hint' && (onlyHintsAt(instruction.op) || isOnlyAssumed(instruction, analyses))) {
+        finding = { ...finding, level: 'hint' };
+      }
       return finding.subjects === undefined && combiner.facts.used.length === 0 ? finding : withGrounds(finding, combiner);
     };
   },
