@@ -258,6 +258,38 @@ describe('addresses', () => {
     check(program('', 'call void @keep(ptr %first)', 'store ptr %other, ptr %slot'));
   });
 
+  it('are the same after their variables are loaded again, unless one was assigned in between', () => {
+    const twice = (marker, between) => `
+      define void @f(ptr %a, ptr %b, i32 %n, i1 %c) {
+        %p = alloca ptr
+        %i = alloca i32
+        store ptr %a, ptr %p
+        store i32 %n, ptr %i
+        br i1 %c, label %change, label %join
+      change:
+        store ptr %b, ptr %p
+        store i32 7, ptr %i
+        br label %join
+      join:
+        %p1 = load ptr, ptr %p
+        %i1 = load i32, ptr %i
+        %wide1 = sext i32 %i1 to i64
+        %first = getelementptr i32, ptr %p1, i64 %wide1
+        store i32 1, ptr %first ${marker}
+        ${between}
+        %p2 = load ptr, ptr %p
+        %i2 = load i32, ptr %i
+        %wide2 = sext i32 %i2 to i64
+        %second = getelementptr i32, ptr %p2, i64 %wide2
+        store i32 2, ptr %second
+        ret void
+      }`;
+    check(twice('; => dse/overwritten', ''));
+    check(twice('', 'store ptr %b, ptr %p'));
+    check(twice('', 'store i32 0, ptr %i'));
+    check(twice('', 'store i8 0, ptr %i'));
+  });
+
   it('are not followed through a variable that is read before it is assigned', () =>
     check(`
       declare ptr @next()

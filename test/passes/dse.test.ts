@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { check as checkWith, checkFix, ir, reports } from '../support/ir';
+import { check as checkWith, checkFix, fixAll, ir, reports } from '../support/ir';
 
 const check = fixture => checkWith(fixture, 'dse');
 const notes = fixture => reports(ir(fixture), 'dse')[0].related.map(({ range, message }) => `${range.start.line + 1}: ${message}`);
@@ -288,6 +288,20 @@ describe('dead stores', () => {
         store i8 1, ptr %p
         ret i32 %v
       }`));
+
+    it("calls an allocator's clearing variant, but not to clear less than all", () => {
+      const clearing = length =>
+        ir(`
+      declare noalias ptr @grab(i64, i64) allockind("alloc") allocsize(1) "alloc-variant-zeroed"="grab_zeroed"
+      declare noalias ptr @grab_zeroed(i64, i64) allockind("alloc,zeroed")
+      define ptr @f(i64 %align, i64 %size) {
+        %p = call ptr @grab(i64 %align, i64 %size)
+        call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 ${length}, i1 false)
+        ret ptr %p
+      }`);
+      assert.match(fixAll(clearing('%size'), 'dse'), /%p = call ptr @grab_zeroed\(i64 %align, i64 %size\)\n {2}ret/);
+      check(clearing('%align'));
+    });
 
     it('turns malloc and memset into calloc, but not where only some paths clear', () =>
       check(`

@@ -23,7 +23,7 @@ export interface CaptureInfo {
 
 const NO_CAPTURES: readonly Capture[] = [];
 const CONFINED: CaptureInfo = { captures: NO_CAPTURES, returnedBy: undefined, isMerged: false };
-const IN_SLOTS: CaptureInfo = { ...CONFINED };
+const IN_VARIABLES: CaptureInfo = { ...CONFINED };
 const MOST_CAPTURES_TRIED = 8;
 
 /** Follows the pointers into each of a function's own objects: allocas, fresh allocations and `noalias` arguments. */
@@ -43,10 +43,10 @@ export class Captures {
     return this.of(object) === CONFINED;
   }
 
-  /** Whether `Addresses` traces every pointer into the object back to it. That also allows a pointer slot to hold one. */
+  /** Whether `Addresses` traces every pointer into the object back to it. That also allows a variable that is assigned once to hold one. */
   isTracked(object: Instruction): boolean {
     const info = this.of(object);
-    return info === CONFINED || info === IN_SLOTS;
+    return info === CONFINED || info === IN_VARIABLES;
   }
 
   /** A capture that may have happened by the time that `instruction` is done. */
@@ -70,7 +70,7 @@ export class Captures {
     const { uses, dominators, body, aliasing } = this.analyses,
       pointers = [object];
     let captures: Capture[] | undefined, returnedBy: Instruction | undefined, merges: Set<Instruction> | undefined;
-    let isInSlot = false;
+    let isInVariable = false;
     const visit = (user: Instruction, index: number): void => {
       const { op } = user;
       if ((op === Op.Load || (op === Op.Store && index === 1)) && (user.flags & Flag.Volatile) === 0) return;
@@ -78,8 +78,8 @@ export class Captures {
       if (op === Op.ICmp || op === Op.PtrToAddr || !dominators.isReachable(user.block!)) return;
       if (index === 0 && isOffset(user)) {
         pointers.push(user);
-      } else if (op === Op.Store && index === 0 && aliasing.addresses.slots.onlyStoreTo(user.operands[1]) === user) {
-        isInSlot = true;
+      } else if (op === Op.Store && index === 0 && aliasing.addresses.variables.onlyStoreTo(user.operands[1]) === user) {
+        isInVariable = true;
         uses.forEach(user.operands[1] as Instruction, load => {
           if (load.op === Op.Load && dominators.isReachable(load.block!)) pointers.push(load);
         });
@@ -94,7 +94,7 @@ export class Captures {
       }
     };
     while (pointers.length > 0) uses.forEach(pointers.pop()!, visit);
-    if (captures === undefined && returnedBy === undefined && merges === undefined) return isInSlot ? IN_SLOTS : CONFINED;
+    if (captures === undefined && returnedBy === undefined && merges === undefined) return isInVariable ? IN_VARIABLES : CONFINED;
     if (captures !== undefined && captures.length > 1) {
       const { cycles } = this.analyses;
       captures.sort((a, b) => cycles.orderOf(a.block) - cycles.orderOf(b.block) || a.instruction.id - b.instruction.id);

@@ -7,7 +7,7 @@ import { type Type, TypeKind, addressSpaceOf } from '../../ir/types';
 import { type Constant, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { type FunctionAnalyses, isErased } from '../function-analyses';
 import { table } from '../tables';
-import { PointerSlots } from './pointer-slots';
+import { StackVariables } from './stack-variables';
 
 /** A variable number of bytes: `value`, extended to the width of an index, times `scale`. */
 export interface Term {
@@ -38,6 +38,7 @@ export interface Address {
 const NO_TERMS: readonly Term[] = [];
 const MOST_TERMS = 6;
 const MOST_INDEX_STEPS = 4;
+const MOST_RELOADS = 8;
 
 const indexBitsOf = (pointer: Value, layout: DataLayout): number => layout.pointer(addressSpaceOf(pointer.type)).indexBits;
 
@@ -147,6 +148,8 @@ export function isOffset(instruction: Instruction): boolean {
   return isGlobal(callee) && SAME_ADDRESS.test(callee.symbol);
 }
 
+const hasErasedValue = ({ value }: Term): boolean => isErased(value);
+
 function startOf(object: Value): Address {
   const base = { object, terms: NO_TERMS, addressSpace: addressSpaceOf(object.type) };
   return { object, base, offset: 0, least: 0, most: 0, isInBounds: true };
@@ -154,7 +157,7 @@ function startOf(object: Value): Address {
 
 /** The addresses of the pointers in a function's reachable code. */
 export class Addresses {
-  readonly slots: PointerSlots;
+  readonly variables: StackVariables;
   private readonly ofLocals: (Address | undefined)[];
   private ofConstants: Map<Value, Address> | undefined = undefined;
   /** The bases with terms, by the value of their last term. */
@@ -164,7 +167,7 @@ export class Addresses {
   constructor(private readonly analyses: FunctionAnalyses) {
     this.ofLocals = table<Address | undefined>(analyses.body.values.length, undefined);
     this.layout = analyses.layout;
-    this.slots = new PointerSlots(analyses);
+    this.variables = new StackVariables(analyses);
   }
 
   of(pointer: Value): Address {
@@ -186,7 +189,7 @@ export class Addresses {
 
   /** The pointer that this one is an offset from, or a copy of. */
   private sourceOf(pointer: Value): Value | undefined {
-    if (pointer.op === Op.Load) return this.slots.onlyStoreTo(pointer.operands[0])?.operands[0];
+    if (pointer.op === Op.Load) return this.variables.repeatedBy(pointer);
     const step = isLocal(pointer) ? pointer : pointer.expression;
     return step !== undefined && isOffset(step) ? pointer.operands[0] : undefined;
   }
@@ -198,7 +201,7 @@ export class Addresses {
         ? this.ofLocals[pointer.id]
         : undefined;
     // A rewrite may have replaced the object, say a load by the alloca that was stored.
-    return address !== undefined && isErased(address.object) ? undefined : address;
+    return address !== undefined && (isErased(address.object) || address.base.terms.some(hasErasedValue)) ? undefined : address;
   }
 
   private remember(pointer: Value, address: Address): Address {
@@ -234,12 +237,20 @@ export class Addresses {
     const mayWrap = !isInBounds && (from.most + most >= limit || from.least + least <= -limit);
     return {
       object,
-      base: terms.length === 0 ? base : this.intern(object, [...base.terms, ...terms], base.addressSpace),
+      base:
+        terms.length === 0 ? base : this.intern(object, [...base.terms, ...terms.map(term => this.earliestForm(term))], base.addressSpace),
       offset: from.offset + added,
       least: mayWrap ? -Infinity : from.least + least,
       most: mayWrap ? Infinity : from.most + most,
       isInBounds,
     };
+  }
+
+  /** The same term on the first of the values that its own repeats. */
+  private earliestForm(term: Term): Term {
+    let { value } = term;
+    for (let step = 0, earlier; step < MOST_RELOADS && (earlier = this.variables.repeatedBy(value)) !== undefined; step++) value = earlier;
+    return value === term.value ? term : { ...term, value };
   }
 
   /** An address at an unknown distance from the object. `distance` is the value that decides it. */
