@@ -107,6 +107,12 @@ describe('lattice hovers and hints', () => {
     ]);
   });
 
+  it('say which flag a fold lacks', () => {
+    const dividing = flag => hoverIn(`define i8 @f(i8 %x) {\n  %m = mul ${flag} i8 %x, 3\n  %r = sdiv i8 %m, 3\n  ret i8 %r\n}`)('%r =');
+    assert.match(dividing(''), /`%x`.*`nsw`/);
+    assert.doesNotMatch(dividing('nsw'), /`nsw`/);
+  });
+
   it('keep a name inside its code span', () => assert.match(hover('%four ='), /- `%"\\60\[z\]\(u\)"` is `2`/));
 
   it('hint at constants, arguments, results and ranges that say more than the opcode', () => {

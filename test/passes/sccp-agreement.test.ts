@@ -5,6 +5,7 @@ import { analysisHoverAt } from '../../server/src/ide/analysis-hover';
 import { viewOf } from '../../server/src/ide/function-view';
 import { hintsIn } from '../../server/src/ide/hints';
 import { State, hasRange } from '../../server/src/analysis/facts/lattice';
+import { ValueFacts } from '../../server/src/analysis/facts/value-facts';
 import { Op } from '../../server/src/ir/opcodes';
 import { isLocal } from '../../server/src/ir/values';
 import { Machine } from '../support/interpreter';
@@ -40,6 +41,29 @@ function assertAgreement(text, label) {
   });
   return codes;
 }
+
+describe('the facts that are kept from one question to the next', () => {
+  it('are those that asking afresh gives, with the same causes, in any order', () => {
+    let known = 0;
+    for (const seed of seeds(40)) {
+      const random = new Random(seed);
+      for (const { analyses, body } of open(integerModule(random)).moduleAnalysis.outline.functions) {
+        const shared = new ValueFacts(analyses),
+          places = body.values.filter(({ op, block }) => op !== Op.Phi && block !== undefined && analyses.dominators.isReachable(block));
+        for (let i = 0; i < 2 * places.length; i++) {
+          const place = random.pick(places),
+            value = random.pick([place, ...place.operands]),
+            fresh = new ValueFacts(analyses).at(place),
+            state = fresh.state(value);
+          assert.ok(shared.at(place).state(value).equals(state), `seed ${seed}: %${value.name}`);
+          assert.deepEqual(...[shared, fresh].map(({ used }) => new Set(used.map(({ source }) => source.id))), `seed ${seed}`);
+          if (state.state === State.Range) known++;
+        }
+      }
+    }
+    assert.ok(known > 300, `only ${known} ranges were compared`);
+  });
+});
 
 describe('findings, hints and hovers', () => {
   it('agree where only a fold knows the constant', () => {

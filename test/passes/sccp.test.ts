@@ -157,6 +157,22 @@ describe('constant propagation', () => {
       }`);
     });
 
+    it('makes a constant of an address that went through an integer, but does not take it for the object', () =>
+      assert.match(
+        fixAll(
+          ir(`
+      @g = constant i8 1
+      define i8 @f() {
+        %n = ptrtoint ptr @g to i64
+        %p = inttoptr i64 %n to ptr
+        %v = load i8, ptr %p
+        ret i8 %v
+      }`),
+          'sccp',
+        ),
+        /load i8, ptr inttoptr \(i64 ptrtoint \(ptr @g to i64\) to ptr\)/,
+      ));
+
     it('decides an indirectbr', () =>
       check(`
       define void @f() {
@@ -420,6 +436,18 @@ describe('constant propagation', () => {
       assert.deepEqual(codes(', section "mine"', 'section ".text.startup"'), ['sccp/uncalled']);
       assert.ok(codes('', 'section "init"').includes('sccp/constant-global'));
     });
+
+    it('follows nothing into or out of a noipa function', () =>
+      check(`
+      define internal i32 @g(i32 %x) noipa {
+        store volatile i32 %x, ptr @sink
+        ret i32 2
+      }
+      define i32 @f() {
+        %r = call i32 @g(i32 1)
+        ret i32 %r
+      }
+      @sink = global i32 0`));
 
     it('takes text that cannot be read to do anything with what it names', () =>
       assert.deepEqual(

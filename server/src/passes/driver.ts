@@ -58,13 +58,11 @@ const enum Specificity {
   Consequence,
   ChangesWrite,
   RemovesWrite,
-  Mistake,
 }
 
 function specificity(finding: Finding): Specificity {
   const { rule, instruction, rewrite } = finding,
     value = replacementIn(finding);
-  if (rule.effect === Effect.Warns) return Specificity.Mistake;
   if (rule.effect === Effect.Canonicalises || rule.isOptional) return Specificity.Cosmetic;
   if (rule.pass === 'dse') return rule.effect === Effect.Removes ? Specificity.RemovesWrite : Specificity.ChangesWrite;
   const dropsEdges =

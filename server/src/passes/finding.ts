@@ -19,8 +19,6 @@ export const enum Effect {
   Simplifies,
   /** The rewrite only gives the code its usual form. It is shown as a hint. */
   Canonicalises,
-  /** The author has made a mistake. It is shown as a `lint` warning, and has no rewrite. */
-  Warns,
 }
 
 export interface Rule {
