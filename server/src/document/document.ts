@@ -3,7 +3,7 @@ import type { Global } from '../ir/values';
 import { type Finding, type PassName, isFixedByAll } from '../passes/finding';
 import type { Chunk } from '../syntax/chunk';
 import type { TextChange } from '../syntax/chunked-text';
-import { inOrder } from '../syntax/problem';
+import { type Problem, inOrder } from '../syntax/problem';
 import { SourceModule } from '../syntax/source-module';
 import type { Encoding } from '../syntax/strings';
 import { type CheckedChunk, type CheckedFunction, checkChunk } from '../verify/chunk';
@@ -13,6 +13,7 @@ import { hasIgnores, unknownCodesIn } from './ignores';
 import { Levels } from './levels';
 import { CalleeSummaries } from './mistakes';
 import { ModuleAnalysis } from './module-analysis';
+import { provisionalProblems } from './provisional-problems';
 import { findingEntries, globalEntry, levelOfGlobalFinding } from './reports';
 import { SavePolicy, keyOf } from './save-policy';
 import type { Settings } from './settings';
@@ -70,6 +71,8 @@ export class Document {
   revision = 0;
   readonly onFault: DocumentOptions['onFault'];
   private readonly checked = new Map<Chunk, CheckedChunk>();
+  /** Of long chunks that have been edited, and are not yet checked again. */
+  private readonly provisional = new Map<Chunk, readonly Problem[]>();
   private readonly unchecked: Set<Chunk>;
   private readonly unanalysed = new Set<Chunk>();
   private readonly analysed = new Map<Chunk, readonly FunctionFindings[]>();
@@ -117,6 +120,11 @@ export class Document {
     return this.unchecked.size === 0;
   }
 
+  /** Whether every chunk has problems to show, if only provisional ones. */
+  get isSkimmed(): boolean {
+    return this.unchecked.size === this.provisional.size;
+  }
+
   get isLarge(): boolean {
     return this.source.chunks.length > MOST_CHUNKS_OF_SMALL;
   }
@@ -130,11 +138,18 @@ export class Document {
     const { removed, added, affected, changesMeanings, changesReadMetadata } = this.source.edit(changes);
     this.paused.clear();
     if (this.settings.trigger === 'onSave') this.savePolicy.noteEdit(removed, added, chunk => this.keysFoundIn(chunk));
+    const isLocal = changes.length === 1 && removed.length === 1 && added.length === 1 && !changesMeanings,
+      known = isLocal ? this.knownProblemsOf(removed[0]) : undefined;
     for (const chunk of removed) this.forget(chunk);
     for (const chunk of [...added, ...affected]) {
       this.forget(chunk);
       this.unchecked.add(chunk);
       this.queueAnalysis(chunk);
+    }
+    const provisional = known && this.guarded(() => provisionalProblems(this.source, removed[0], known, added[0], changes[0]));
+    if (provisional !== undefined) {
+      this.provisional.set(added[0], provisional);
+      if (provisional.length > 0) this.withProblems.add(added[0]);
     }
     if (changesReadMetadata) {
       // What is kept for a function, here or by a feature, may rest on the old metadata.
@@ -207,6 +222,11 @@ export class Document {
     return text.chunks.slice(text.chunkAtLine(first).index, text.chunkAtLine(last).index + 1);
   }
 
+  /** Those to show now. They may be provisional. */
+  problemsOf(chunk: Chunk): readonly Problem[] {
+    return this.knownProblemsOf(chunk) ?? this.check(chunk).problems;
+  }
+
   check(chunk: Chunk): CheckedChunk {
     let result = this.checked.get(chunk);
     if (result === undefined) {
@@ -214,7 +234,9 @@ export class Document {
       if (hasIgnores(chunk)) result = { ...result, problems: inOrder([...result.problems, ...unknownCodesIn(chunk)]) };
       this.checked.set(chunk, result);
       this.unchecked.delete(chunk);
+      this.provisional.delete(chunk);
       if (result.problems.length > 0) this.withProblems.add(chunk);
+      else this.withProblems.delete(chunk);
     }
     return result;
   }
@@ -285,6 +307,10 @@ export class Document {
       this.onFault(error);
       return undefined;
     }
+  }
+
+  private knownProblemsOf(chunk: Chunk): readonly Problem[] | undefined {
+    return this.checked.get(chunk)?.problems ?? this.provisional.get(chunk);
   }
 
   private knownFindingsOf(checked: CheckedFunction): FunctionFindings | undefined {
@@ -392,6 +418,6 @@ export class Document {
 
   private forget(chunk: Chunk): void {
     this.dropFindings(chunk);
-    for (const holder of [this.checked, this.unchecked, this.unanalysed, this.withProblems]) holder.delete(chunk);
+    for (const holder of [this.checked, this.provisional, this.unchecked, this.unanalysed, this.withProblems]) holder.delete(chunk);
   }
 }

@@ -19,6 +19,7 @@ const BREATHER = 40;
 const LONG_BACKLOG = 300;
 /** The passes on a longer chunk would hold up the answer to a keystroke. */
 const MOST_CHARACTERS_ANALYSED_AT_ONCE = 20_000;
+const MOST_REPORTS_AT_ONCE = 2000;
 /** In a longer file of several modules, only those in view are read. */
 const MOST_LINES_READ_WHOLE = 30_000;
 /** In such a file, how many modules stay in memory once they are out of view. */
@@ -57,6 +58,8 @@ export class OpenFile {
   private readonly postponed = new Set<Chunk>();
   /** Whether the user has done something that has had no answer yet. */
   private isAwaited = true;
+  /** Whether nothing has happened for a while since the last answer. */
+  private isQuiet = false;
   private expectsFix = false;
   private revision = 0;
   private pause: NodeJS.Timeout | undefined = undefined;
@@ -186,14 +189,15 @@ export class OpenFile {
     this.resume();
   }
 
-  private resume(): void {
+  private resume(isQuiet = false): void {
+    this.isQuiet = isQuiet;
     clearTimeout(this.breather);
     this.scheduler.add(this.slice);
   }
 
   /** While the user types, the passes wait for a pause where they would take long: in a large file, for one without errors. */
   private isPutOff(document: Document): boolean {
-    if (!document.isChecked) return false;
+    if (!document.isSkimmed) return false;
     if (this.postponed.size > 0) return true;
     return document.isLarge && document.needsSolving && (this.isTyping || (document.savePolicy.isWaiting && errorCount(document) > 0));
   }
@@ -233,12 +237,14 @@ export class OpenFile {
   private publish(documents: readonly Document[], isWorking: boolean): void {
     const { listener } = this,
       counts = countsOf(this);
-    // Typing, and work in progress, send only what is near. The rest follows when they end.
-    const isWhole = totalOf(counts) <= FEW_REPORTS || !(this.isTyping || isWorking),
+    // Sending many reports takes long. So those near the view go first, and the rest follow when all is quiet.
+    const most = this.isTyping || isWorking ? FEW_REPORTS : this.isQuiet ? Infinity : MOST_REPORTS_AT_ONCE;
+    const isWhole = totalOf(counts) <= most || (listener.limit <= FEW_REPORTS && !isWorking),
       reports = isWhole ? publishedReports(this, listener.limit) : reportsNear(this);
     const findings = sumOf(documents, ({ findingCount }) => findingCount),
       revision = sumOf(documents, document => document.revision);
-    this.isAwaited = false;
+    this.isAwaited = this.isQuiet = false;
+    if (!isWhole && !isWorking && !this.isTyping) this.breather = setTimeout(() => this.resume(true), PAUSE);
     this.last = { time: performance.now(), errors: sumOf(documents, errorCount), findings, isWhole };
     listener.publish(this, { reports, counts, isWorking, isPartial: !this.isReadWhole || totalOf(counts) > listener.limit });
     if (this.revision !== revision) listener.analysed();
@@ -250,7 +256,7 @@ export class OpenFile {
     let hasProblems = false;
     for (const [document, chunks] of this.edited.splice(0)) {
       for (const chunk of chunks.slice(0, LONG_BACKLOG))
-        if (chunk.index >= 0 && document.check(chunk).problems.length > 0) hasProblems = true;
+        if (chunk.index >= 0 && document.problemsOf(chunk).length > 0) hasProblems = true;
     }
     return hasProblems;
   }

@@ -79,11 +79,11 @@ function nearest({ chunks, entriesOf }: Entries, views: readonly LineRange[], ne
   for (const { first, last } of views) {
     const above = chunks.findLastIndex(chunk => chunk.firstLine + chunk.lineBreaks < first);
     for (let i = above, outside = 0; i >= 0 && outside < nearby; i--) {
-      near.add(chunks[i]);
+      if (entriesOf(chunks[i]).length > 0) near.add(chunks[i]);
       outside += entriesOf(chunks[i]).length;
     }
     for (let i = above + 1, outside = 0; i < chunks.length && outside < nearby; i++) {
-      near.add(chunks[i]);
+      if (entriesOf(chunks[i]).length > 0) near.add(chunks[i]);
       if (chunks[i].firstLine > last) outside += entriesOf(chunks[i]).length;
     }
   }

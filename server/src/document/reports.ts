@@ -139,7 +139,8 @@ export function problemEntries(levels: Levels, chunk: Chunk, problems: readonly 
 
 class FindingEntry implements Entry {
   readonly severity: Severity;
-  /** Every keystroke publishes the same findings again. */
+  /** Every keystroke publishes the same findings again, and most leave them on their lines. */
+  private latest: { readonly firstLine: number; readonly report: Report } | undefined = undefined;
   private message: string | undefined = undefined;
 
   constructor(
@@ -155,8 +156,12 @@ class FindingEntry implements Entry {
   }
 
   report(): Report {
-    const { finding } = this;
-    return reportFinding(this.document, this.chunk, finding, (this.message ??= finding.rule.message(finding)));
+    const { finding, chunk, latest } = this;
+    if (latest?.firstLine === chunk.firstLine) return latest.report;
+    const report = reportFinding(this.document, chunk, finding, (this.message ??= finding.rule.message(finding)));
+    // Evidence in another function moves by itself.
+    if (finding.evidence.every(({ owner }) => owner === undefined)) this.latest = { firstLine: chunk.firstLine, report };
+    return report;
   }
 }
 
@@ -188,7 +193,7 @@ export const globalEntry = (document: Document, finding: GlobalFinding): Entry =
 
 /** How many of the problems make LLVM reject the text, whatever level they are shown at. */
 export const errorCount = (document: Document): number =>
-  [...document.withProblems].reduce((sum, chunk) => sum + document.check(chunk).problems.filter(problem => !problem.isWarning).length, 0);
+  [...document.withProblems].reduce((sum, chunk) => sum + document.problemsOf(chunk).filter(problem => !problem.isWarning).length, 0);
 
 /** One kind of entry, by chunk, in the order of the text. */
 export interface Entries {
@@ -198,12 +203,12 @@ export interface Entries {
 
 export const problemsOf = (document: Document): Entries => ({
   chunks: [...document.withProblems].toSorted((a, b) => a.index - b.index),
-  entriesOf: chunk => problemEntries(document.levels, chunk, document.check(chunk).problems),
+  entriesOf: chunk => problemEntries(document.levels, chunk, document.problemsOf(chunk)),
 });
 
 export const shownFindingsOf = ({ source, shown, shownOfGlobals }: Document): Entries => ({
-  chunks: source.chunks.filter(chunk => shown.has(chunk) || shownOfGlobals.has(chunk)),
-  entriesOf: chunk => [...shownOfGlobals.in(chunk), ...shown.in(chunk)],
+  chunks: source.chunks,
+  entriesOf: chunk => (shownOfGlobals.has(chunk) ? [...shownOfGlobals.in(chunk), ...shown.in(chunk)] : shown.in(chunk)),
 });
 
 export const reportsOf = ({ chunks, entriesOf }: Entries): Report[] => chunks.flatMap(entriesOf).map(entry => entry.report());

@@ -43,8 +43,10 @@ function bannerStartsIn(text: string): number[] {
   return starts;
 }
 
+const callsSplitFile = (text: string): boolean => text.includes('RUN:') && SPLITTING.test(text);
+
 /** Whether adding this text to a module may make it a file of several. */
-export const maySplit = (text: string): boolean => text.includes('split-file') || bannerStartsIn(text).length > 0;
+export const maySplit = (text: string): boolean => callsSplitFile(text) || bannerStartsIn(text).length > 0;
 
 /** The offset of the first character that is neither blank nor in a comment. */
 function startOfCode(text: string): number {
@@ -111,7 +113,7 @@ function kindOfPart({ heading, body }: Omit<SectionText, 'kind'>): SectionKind {
 export function sectionsOf(text: string): { readonly kind: FileKind; readonly sections: SectionText[] } {
   const bannerStarts = bannerStartsIn(text);
   if (bannerStarts.length > MOST_BANNERS_OUTSIDE_DUMP) return { kind: 'dump', sections: sectionsOfDump(text) };
-  const partStarts = text.includes('split-file') && SPLITTING.test(text) ? [...text.matchAll(PART_HEADING)].map(({ index }) => index) : [];
+  const partStarts = callsSplitFile(text) ? [...text.matchAll(PART_HEADING)].map(({ index }) => index) : [];
   if (partStarts.length > 0) return { kind: 'parts', sections: cutAt(text, partStarts).map(part => ({ ...part, kind: kindOfPart(part) })) };
   if (bannerStarts.length > 0 && !isOneModule(text, bannerStarts)) return { kind: 'dump', sections: sectionsOfDump(text) };
   return { kind: 'module', sections: [{ kind: SectionKind.Module, heading: '', body: text }] };

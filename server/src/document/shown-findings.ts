@@ -9,12 +9,14 @@ export const noCounts = (): Counts => ({ error: 0, warning: 0, information: 0, h
 
 export const totalOf = ({ error, warning, information, hint }: Counts): number => error + warning + information + hint;
 
+const NO_ENTRIES: readonly Entry[] = [];
+
 export class ShownFindings {
   readonly counts = noCounts();
   private readonly byChunk = new Map<Chunk, readonly Entry[]>();
 
   in(chunk: Chunk): readonly Entry[] {
-    return this.byChunk.get(chunk) ?? [];
+    return this.byChunk.get(chunk) ?? NO_ENTRIES;
   }
 
   has(chunk: Chunk): boolean {

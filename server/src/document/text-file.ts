@@ -128,7 +128,7 @@ export class TextFile {
   /** Returns the new chunks, each with its module. */
   edit(changes: readonly TextChange[]): [Document, readonly Chunk[]][] {
     const added = this.sole === undefined ? this.editSections(changes) : this.editSole(this.sole, changes);
-    this.mayBeTest ||= added.length === 0 || added.some(([, chunks]) => chunks.some(({ text }) => mayBeOfTest(text)));
+    this.mayBeTest ||= this.kind === 'parts' || added.some(([, chunks]) => chunks.some(({ text }) => mayBeOfTest(text)));
     this.knownTestProblems = undefined;
     this.noteRunLines();
     return added;
@@ -230,7 +230,7 @@ export class TextFile {
   }
 }
 
-const mayBeOfTest = (text: string): boolean => text.includes('RUN:') || text.includes('CHECK');
+const mayBeOfTest = (text: string): boolean => text.includes('RUN:') || text.includes('CHECK-') || text.includes('CHECK:');
 
 function linesOf(change: TextChange): LineRange {
   const { start, end } = rangeOf(change);

@@ -1,7 +1,8 @@
 /** Sends diagnostics, and says how far the work has come. */
-import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
+import { type Diagnostic, MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import type { FileListener, OpenFile, Publication } from '../document/open-file';
 import { FEW_REPORTS, MANY_REPORTS } from '../document/published';
+import type { Report } from '../document/reports';
 import { versionName } from '../ir/versions';
 import type { SourceModule } from '../syntax/source-module';
 import { STATUS, type StatusParams } from './custom-messages';
@@ -13,6 +14,7 @@ export class Publisher implements FileListener {
   readonly fault: Server['fault'];
   /** By file, for a client that has no status of its own to show. */
   private readonly progress = new Map<string, Progress>();
+  private readonly diagnostics = new WeakMap<Report, Diagnostic>();
   private readonly toldOfLimit = new WeakSet<OpenFile>();
 
   constructor(private readonly server: Server) {
@@ -28,7 +30,7 @@ export class Publisher implements FileListener {
       { uri, version } = open;
     if (isExtension) connection.sendNotification(STATUS, statusOf(open, publication)).catch(this.fault);
     connection
-      .sendDiagnostics({ uri, version, diagnostics: publication.reports.map(report => toDiagnostic(report, uri)) })
+      .sendDiagnostics({ uri, version, diagnostics: publication.reports.map(report => this.diagnosticOf(report, uri)) })
       .catch(this.fault);
     if (isExtension) return;
     this.showProgress(uri, publication.isWorking);
@@ -47,6 +49,11 @@ export class Publisher implements FileListener {
   withdraw(uri: string): void {
     this.showProgress(uri, false);
     this.server.connection.sendDiagnostics({ uri, diagnostics: [] }).catch(this.fault);
+  }
+
+  private diagnosticOf(report: Report, uri: string): Diagnostic {
+    if (!this.diagnostics.has(report)) this.diagnostics.set(report, toDiagnostic(report, uri));
+    return this.diagnostics.get(report)!;
   }
 
   private showProgress(uri: string, isWorking: boolean): void {

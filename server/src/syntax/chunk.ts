@@ -121,9 +121,12 @@ export class Chunk {
   constructor(
     readonly text: string,
     public leavesOpen: boolean,
+    /** Positions in it will be asked for at once, so its lines are found once for both. */
+    isEdited = false,
   ) {
     let count = 0;
-    forEachLineBreak(text, () => count++);
+    if (isEdited) count = this.lineStarts.length - 1;
+    else forEachLineBreak(text, () => count++);
     this.lineBreaks = count;
   }
 

@@ -111,7 +111,7 @@ export class ChunkedText {
     const replaced = chunks.slice(from, last + 1),
       reusable = reusableAmong(replaced);
     const fresh = pieces.map(piece => {
-      const chunk = reusable(piece.text) ?? new Chunk(piece.text, piece.leavesOpen);
+      const chunk = reusable(piece.text) ?? new Chunk(piece.text, piece.leavesOpen, pieces.length <= 2);
       chunk.leavesOpen = piece.leavesOpen;
       if (chunk.index < 0) added.add(chunk);
       return chunk;

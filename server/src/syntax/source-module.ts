@@ -14,6 +14,7 @@ import { assumeWorstOfMissingGroups } from './missing';
 import { type ParsedBody, type SourceMap, parseBody } from './parse-body';
 import { parseDeclarations } from './parse-entities';
 import { Parser } from './parser';
+import type { Problem, Span } from './problem';
 import { Scanner, Token } from './scanner';
 import { type Encoding, bytesOf } from './strings';
 import { type Survey, chunksAffectedBy, surveyOf } from './survey';
@@ -171,6 +172,11 @@ export class SourceModule {
   /** Reads a piece of a chunk's text apart from the module, which learns nothing of it. Undefined where the parser gives up. */
   read<Result>(chunk: Chunk, text: string, parse: (p: Parser) => Result): Result | undefined {
     return this.parser.readApart(chunk, text, parse);
+  }
+
+  /** What the parser makes of some whole statements of a function, without the rest. The module learns nothing of it. */
+  problemsInPartOf(source: FunctionSource, { start, end }: Span): readonly Problem[] {
+    return parseBody(this.parser, { ...source, parameters: [], bodyStart: start, bodyEnd: end, end }).unit.problems;
   }
 
   tryStatement(chunk: Chunk, text: string, owner: FunctionSource | undefined): Trial {
