@@ -3,9 +3,11 @@ import { allReports } from '../../server/src/document/reports';
 import { changeOf, open, positionAt, reports } from '../support/ir';
 import { Random } from '../support/random';
 
-const block = i => `b${i}:\n  %v${i} = load volatile i32, ptr %p, align 4\n  switch i32 %v${i}, label %b${i + 1} [\n    i32 0, label %b${i + 1}\n  ]\n`;
+const block = i =>
+  `b${i}:\n  %v${i} = load volatile i32, ptr %p, align 4\n  switch i32 %v${i}, label %b${i + 1} [\n    i32 0, label %b${i + 1}\n  ]\n`;
 const LONG = `define void @f(ptr %p) {\n${Array.from({ length: 1000 }, (_, i) => block(i)).join('')}b1000:\n  ret void\n}\n`;
-const errorsOf = all => all.filter(({ severity }) => severity === 'error').map(({ range, code }) => `${range.start.line}:${range.start.character} ${code}`);
+const errorsOf = all =>
+  all.filter(({ severity }) => severity === 'error').map(({ range, code }) => `${range.start.line}:${range.start.character} ${code}`);
 
 describe('a keystroke in a very long function', () => {
   it('gets its syntax error, and keeps the others in place, without the function being read again', () => {

@@ -82,7 +82,7 @@ describe('language server', () => {
     await editor.apply(actions[0].edit);
     assert.equal(editor.text, TOUR.replace('  store i32 0, ptr @counter\n', ''));
     const [replace] = await editor.at('textDocument/codeAction', '%plain =');
-    assert.equal(replace.title, 'Replace with %message');
+    assert.equal(replace.title, 'Replace %plain with %message');
   });
 
   it('resolves a fix with the version of the text, and refuses one that was offered for another', async () => {

@@ -255,8 +255,7 @@ export class OpenFile {
   private checkEdited(): boolean {
     let hasProblems = false;
     for (const [document, chunks] of this.edited.splice(0)) {
-      for (const chunk of chunks.slice(0, LONG_BACKLOG))
-        if (chunk.index >= 0 && document.problemsOf(chunk).length > 0) hasProblems = true;
+      for (const chunk of chunks.slice(0, LONG_BACKLOG)) if (chunk.index >= 0 && document.problemsOf(chunk).length > 0) hasProblems = true;
     }
     return hasProblems;
   }

@@ -33,7 +33,13 @@ function statementsAround(text: string, lines: Span, body: Span): Span {
 }
 
 /** `known` are the problems of `old`, which one change has turned into `chunk`. Undefined where it must be checked whole. */
-export function provisionalProblems(source: SourceModule, old: Chunk, known: readonly Problem[], chunk: Chunk, change: TextChange): Problem[] | undefined {
+export function provisionalProblems(
+  source: SourceModule,
+  old: Chunk,
+  known: readonly Problem[],
+  chunk: Chunk,
+  change: TextChange,
+): Problem[] | undefined {
   const { text, declarations } = chunk;
   if (text.length < LEAST_CHARACTERS || change.range === undefined || declarations.problems.length > 0) return undefined;
   const editStart = chunk.offsetAt(change.range.start),
