@@ -12,7 +12,7 @@ import { showProgress } from './terminal';
  * the first figure where that core is free, and the second where it is not.
  */
 const LEAST_SHARE = 1_500_000;
-const LEAST_SHARE_ON_BUSY_CORES = 3_500_000;
+const LEAST_SHARE_ON_BUSY_CORES = 10_000_000;
 const MOST_THREADS = 8;
 
 export interface Work {
