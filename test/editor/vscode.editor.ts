@@ -176,3 +176,21 @@ describe('in VS Code, in a Git repository', () => {
     await code.problems(rows => assert.equal(rows.filter(row => /irlens/.test(row)).length, count));
   });
 });
+
+describe('in VS Code, with an irlens.json', () => {
+  const code = useVsCode(() => ({ 'team.ll': compiled(), 'irlens.json': '{ "rules": { "dse": "error",  } }\n' }));
+
+  it("completes its rules' codes, and applies its levels again when it is saved", async () => {
+    await code.open('team.ll');
+    await code.sees(/store i32 17/, 'error');
+    await code.open('irlens.json');
+    await code.goToText('irlens.json', ',  }', 2);
+    await code.page.keyboard.insertText('"dse/overwri');
+    await code.summon('Control+Space', '.suggest-widget .monaco-list-row.focused', 'dse/overwritten');
+    await code.page.keyboard.press('Escape');
+    await code.page.keyboard.insertText('tten": "information"');
+    await code.save('irlens.json');
+    await code.open('team.ll');
+    await code.sees(/store i32 17/, 'info');
+  });
+});
