@@ -37,7 +37,13 @@ int first_sample(void) {
 const CLANG_OPTIONS = ['-S', '-emit-llvm', '-fno-discard-value-names', '-xc', '-', '-o', '-'];
 
 const code = new VsCode();
-const take = (name: string): Promise<unknown> => code.page.locator('.part.editor').screenshot({ path: `docs/images/${name}.png` });
+
+async function take(name: string): Promise<void> {
+  await code.page.locator('.part.editor').screenshot({ path: `docs/images/${name}.png` });
+}
+
+/** What the pointer rests on is highlighted, so it goes to the title bar. */
+const movePointerAway = (): Promise<void> => code.page.mouse.move(100, 15);
 
 async function takeTour(): Promise<void> {
   await code.open('tour.ll');
@@ -52,13 +58,14 @@ async function takeGraph(): Promise<void> {
   await code.page.setViewportSize({ width: 1140, height: 520 });
   await code.goToText('tour.ll', '%product = mul');
   await code.command('Show Control-Flow Graph');
+  await movePointerAway();
   await code.webview.locator('.finding').first().waitFor();
   await take('graph');
 }
 
 /** The C on the left, and what clang makes of it on the right. */
 async function takeClangOutput(): Promise<void> {
-  await code.page.setViewportSize({ width: 1140, height: 790 });
+  await code.page.setViewportSize({ width: 1140, height: 784 });
   await code.open('sample.c');
   await code.command('View: New Editor Group to the Right');
   await code.open('sample.ll');
@@ -67,6 +74,7 @@ async function takeClangOutput(): Promise<void> {
   await code.page.mouse.down();
   await code.page.mouse.move(330, y + 300, { steps: 3 });
   await code.page.mouse.up();
+  await movePointerAway();
   await code.sees(/%call = call .*= 64/, 'info');
   const lines = code.read('sample.ll').split('\n'),
     lastLoad = lines.findIndex((line: string) => line.startsWith('  ret i32')) - 1;
