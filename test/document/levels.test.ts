@@ -49,6 +49,17 @@ describe('rule levels', () => {
     assert.deepEqual(levels({ rules: [{ instcombine: 'warning' }] }, test), ['dse warning', 'instcombine warning']);
   });
 
+  it('give the same findings above hints whether or not hints are asked for', () => {
+    const text = fs.readFileSync('examples/clang-output.ll', 'utf8');
+    for (const rules of [[], [{ instcombine: 'warning' }]]) {
+      const all = [...finalReports(openFile(text, { rules }))];
+      assert.deepEqual(
+        [...finalReports(openFile(text, { rules }), 'information')],
+        all.filter(({ severity }) => severity !== 'hint'),
+      );
+    }
+  });
+
   it('underline a statement without its alignment and metadata', () => {
     const [{ range }] = reports(TEXT);
     assert.equal(TEXT.split('\n')[1].slice(range.start.character, range.end.character), 'store i32 1, ptr %p');

@@ -69,6 +69,8 @@ export class Document {
   readonly moduleAnalysis: ModuleAnalysis;
   /** Counts the times that solving has changed what is known of a function that was not edited. */
   revision = 0;
+  /** Set by a reader who will neither show nor fix a finding that is a hint by default. */
+  skipsHints = false;
   readonly onFault: DocumentOptions['onFault'];
   private readonly checked = new Map<Chunk, CheckedChunk>();
   /** Of long chunks that have been edited, and are not yet checked again. */

@@ -22,7 +22,9 @@ export function* finalReports(file: TextFile, least: Severity = 'hint'): Generat
   const wanted = new Set(SEVERITIES.slice(0, SEVERITIES.indexOf(least) + 1));
   yield* reportsOf(file.testEntries).filter(({ severity }) => wanted.has(severity));
   for (const document of file.documents()) {
+    document.skipsHints = least !== 'hint' && !document.levels.raisesHints;
     for (const entry of finalEntries(document)) if (wanted.has(entry.severity)) yield entry.report();
+    document.skipsHints = false;
     const section = file.sectionAt(document.source.chunks[0].firstLine);
     if (section?.loaded === document) section.loaded = undefined;
   }

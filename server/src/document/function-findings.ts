@@ -45,7 +45,7 @@ export function* findingsOf(
     isHidden = hiddenBy(allMistakes);
   if (levels.passes.has('simplifycfg')) markAddressedBlocks(document.source, source, body);
   const isOn = (finding: Finding): boolean => levels.ofFinding(finding) !== 'off' && !isHidden(finding),
-    run = { passes: levels.passes, context, solution: analyses.solution, isWanted: isOn };
+    run = { passes: levels.passes, context, solution: analyses.solution, isWanted: isOn, skipsHints: document.skipsHints };
   const found = (yield* document.guardedSteps(findingsIn(analyses, run, mayIgnore ? undefined : isEnough))) ?? [];
   analyses.release();
   const mistakes = allMistakes.filter(

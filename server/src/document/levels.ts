@@ -72,6 +72,11 @@ export class Levels {
     return undefined;
   }
 
+  /** Whether the user has set a level that may make more than a hint of what is one by default. */
+  get raisesHints(): boolean {
+    return this.settings.rules.flatMap(Object.values).some(level => level !== 'hint' && level !== 'off');
+  }
+
   ofFinding({ rule, level }: Finding): RuleLevel {
     if (!this.byRule.has(rule)) this.byRule.set(rule, this.setFor(codeOf(rule)));
     return this.byRule.get(rule) ?? this.inPass(rule.pass, level ?? defaultLevelOf(rule));
