@@ -1,8 +1,9 @@
 // Times the command line and the server on .ll files, beside `opt` where that is installed. A time is a median, or a single run.
-// Usage: npm run bench -- [--only commands,opening,cursor,long,edits,memory] FILE...
+// Usage: npm run bench -- [--only commands,opening,cursor,long,edits,memory,dump] FILE...
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { parseArgs } from 'node:util';
+import { dump } from './bench/dump';
 import { placesIn } from './bench/places';
 import { cursor, edits, long, memory, opening } from './bench/server';
 import { Session } from './bench/session';
@@ -10,15 +11,23 @@ import { repeated, reportTimes, timed } from './bench/timing';
 
 const OPT = process.env.OPT ?? 'opt-22';
 const PIPELINE = '-passes=ipsccp,function(instcombine<no-verify-fixpoint>,dse)';
-const SERVER_PARTS = { opening, cursor, long, edits, memory };
+const SERVER_PARTS = { opening, cursor, long, edits, memory, dump };
 const PARTS = ['commands', ...Object.keys(SERVER_PARTS)];
 
 async function benchCommands(file: string): Promise<void> {
   const commands: Record<string, string[]> = {
     'node, doing nothing': [process.execPath, '-e', '0'],
     'irlens check': [process.execPath, 'dist/irlens.js', 'check'],
+    'irlens check, the lints alone': [
+      process.execPath,
+      'dist/irlens.js',
+      'check',
+      ...['dse', 'instcombine', 'sccp'].map(pass => `--rule=${pass}=off`),
+    ],
+    'irlens fix, mem2reg alone': [process.execPath, 'dist/irlens.js', 'fix', '--passes=mem2reg'],
     'irlens fix': [process.execPath, 'dist/irlens.js', 'fix'],
     'opt, verifying': [OPT, '-disable-output', '-passes=verify'],
+    'opt, mem2reg, printing': [OPT, '-S', '-passes=mem2reg'],
     'opt, three passes': [OPT, '-disable-output', PIPELINE],
     'opt, three passes, printing': [OPT, '-S', PIPELINE],
   };

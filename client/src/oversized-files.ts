@@ -13,7 +13,7 @@ import {
   workspace,
 } from 'vscode';
 import type { Diagnostic, LanguageClient } from 'vscode-languageclient/node';
-import { withRenderedManual } from './problems';
+import { asShown } from './problems';
 
 const MOST_SHARED = 50 * 1024 * 1024;
 /** The Problems list takes no more from one file. */
@@ -96,7 +96,7 @@ export class OversizedFiles {
       const gravest = found.toSorted((a, b) => a.severity! - b.severity!).slice(0, MOST_LISTED);
       const diagnostics = await this.client.protocol2CodeConverter.asDiagnostics(gravest);
       if (running.signal.aborted) return;
-      this.problems.set(uri, withRenderedManual(diagnostics));
+      this.problems.set(uri, asShown(diagnostics));
       if (isFirst) void tellResult(name!, found.length);
     } catch (error) {
       if (!running.signal.aborted) void window.showWarningMessage(`irlens could not check this file: ${(error as Error).message}`);

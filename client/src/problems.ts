@@ -1,6 +1,7 @@
 /** What goes into the Problems list, and where its links lead. */
 import { type Diagnostic, type Disposable, type ExtensionContext, ExtensionMode, Uri, commands, workspace } from 'vscode';
 import type { Middleware } from 'vscode-languageclient/node';
+import { plainMessage } from './plain-message';
 
 const OPEN_MANUAL = 'irlens.openManual';
 
@@ -12,9 +13,11 @@ export function registerManual({ extensionUri, extensionMode }: ExtensionContext
   );
 }
 
-/** A diagnostic's code links to its entry in the manual. VS Code would open that file as plain text, at the top. */
-export function withRenderedManual(diagnostics: Diagnostic[]): Diagnostic[] {
-  for (const { code } of diagnostics) {
+/** With plain messages, and with links to the rendered manual, which VS Code would otherwise open as text, at the top. */
+export function asShown(diagnostics: Diagnostic[]): Diagnostic[] {
+  for (const diagnostic of diagnostics) {
+    const { code, relatedInformation = [] } = diagnostic;
+    for (const part of [diagnostic, ...relatedInformation]) part.message = plainMessage(part.message);
     if (typeof code === 'object')
       code.target = Uri.from({ scheme: 'command', path: OPEN_MANUAL, query: JSON.stringify([String(code.target)]) });
   }
@@ -26,4 +29,4 @@ export const isEditable = ({ scheme }: Uri): boolean =>
   scheme === 'untitled' || scheme === 'vscode-notebook-cell' || workspace.fs.isWritableFileSystem(scheme) === true;
 
 export const handleDiagnostics: Middleware['handleDiagnostics'] = (uri, diagnostics, next) =>
-  next(uri, isEditable(uri) ? withRenderedManual(diagnostics) : []);
+  next(uri, isEditable(uri) ? asShown(diagnostics) : []);

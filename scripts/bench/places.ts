@@ -4,6 +4,8 @@ import type { Position } from 'vscode-languageserver';
 export interface Places {
   /** In the names of instructions, spread evenly over the file. */
   readonly values: readonly Position[];
+  /** In the opcodes of stores and loads, whose hovers also say why they are not optimised. */
+  readonly accesses: readonly Position[];
   /** In the name of an instruction of the longest function. */
   readonly inLargest: Position | undefined;
   /** In the definitions of the most mentioned names. */
@@ -19,6 +21,11 @@ export interface Places {
 
 const SAMPLES = 11;
 const NAME = /[@%!](?:[-\w$.]+|"[^"\n]*")/g;
+
+const ACCESS = /^( +(?:%\S+ = )?)(?:store|load) /;
+
+const sampleOf = (all: readonly Position[]): Position[] =>
+  all.length === 0 ? [] : Array.from({ length: SAMPLES }, (_, i) => all[Math.floor(((i + 0.5) / SAMPLES) * all.length)]);
 
 export function placesIn(text: string): Places {
   const lines = text.split('\n'),
@@ -44,7 +51,8 @@ export function placesIn(text: string): Places {
     .map((first, index) => ({ first, length: ends[index] - first }))
     .toSorted((a, b) => b.length - a.length);
   return {
-    values: values.length === 0 ? [] : Array.from({ length: SAMPLES }, (_, i) => values[Math.floor(((i + 0.5) / SAMPLES) * values.length)]),
+    values: sampleOf(values),
+    accesses: sampleOf(linesLike(ACCESS).map(line => ({ line, character: ACCESS.exec(lines[line])![1].length + 1 }))),
     inLargest: largest && values.find(({ line }) => line >= largest.first + largest.length / 2),
     function: hotFunction,
     node,

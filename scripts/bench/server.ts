@@ -34,8 +34,13 @@ export async function opening(session: Session, { values }: Places, text: string
   for (const [method, all] of times) reportTimes(`${nameOf(method)}, during the passes`, all);
 }
 
-export async function cursor(session: Session, { values, inLargest }: Places): Promise<void> {
+export async function cursor(session: Session, { values, accesses, inLargest }: Places): Promise<void> {
   if (inLargest === undefined) return;
+  if (accesses.length > 0)
+    reportTimes(
+      'hover of an access, with why not',
+      await repeated(accesses.length, run => timed(() => session.ask('textDocument/hover', accesses[run]))),
+    );
   for (const method of AT_CURSOR) {
     reportTimes(nameOf(method), await repeated(values.length, run => timed(() => session.ask(method, values[run]))));
     reportTimes('  in the largest function', await repeated(3, () => timed(() => session.ask(method, inLargest))));

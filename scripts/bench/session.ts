@@ -38,7 +38,7 @@ export class Session {
 
   /** Saves, and waits for all findings. */
   async save(): Promise<void> {
-    // The status that follows the last diagnostics comes before this answer.
+    // Whatever the server was about to publish comes before this answer.
     await this.ask('textDocument/selectionRange', { line: 0, character: 0 });
     this.editor.notifications.length = 0;
     await this.editor.save();

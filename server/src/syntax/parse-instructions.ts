@@ -45,7 +45,7 @@ export function parseInstruction(p: Parser): Instruction {
   else if (op === Op.Call) parseCall(p, instruction);
   else parseControlFlow(p, instruction);
   if (hasUnmodelledFlag || isByteCast(instruction)) hideFromPasses(p, instruction);
-  instruction.writtenType = instruction.type;
+  if (instruction.op !== Op.Load) instruction.writtenType = instruction.type;
   while (p.followsComma || p.accept(Token.Comma)) {
     if (instruction.call !== undefined && p.word === p.debugLocationWord) instruction.call.isLocated = true;
     instruction.attachments = parseAttachment(p, instruction.attachments);
@@ -89,7 +89,8 @@ function parseMemoryAccess(p: Parser, instruction: Instruction): void {
     { op } = instruction;
   switch (op) {
     case Op.Load:
-      instruction.type = parseAccessedType(p, 'load').erased;
+      instruction.writtenType = parseAccessedType(p, 'load');
+      instruction.type = instruction.writtenType.erased;
       instruction.operands = [parseTypedValue(p)];
       break;
     case Op.Store:
