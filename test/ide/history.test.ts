@@ -137,7 +137,7 @@ define i32 @f() {\n  %v = call i32 @get()\n  ret i32 %v\n}
     const text = `define i32 @f(ptr %p, ptr %q) {
   store i32 1, ptr %p, !tbaa !3\n  store i32 2, ptr %q, !tbaa !4\n  %v = load i32, ptr %p, !tbaa !3\n  ret i32 %v\n}
 !0 = !{!"root"}\n!1 = !{!"a", !0, i64 0}\n!2 = !{!"b", !0, i64 0}\n!3 = !{!1, !1, i64 0}\n!4 = !{!2, !2, i64 0}\n`;
-    const hover = document => completed(analysisHoverAt(document, 'file:///a.ll', positionOf(text, 'load'))).markdown,
+    const hover = document => completed(analysisHoverAt(document, 'file:///a.ll', positionOf(text, '%v', 1))).markdown,
       document = opened(text, 'onType'),
       before = hover(document);
     document.edit([changeOf(text, '"b", !0', '"b", !1')]);

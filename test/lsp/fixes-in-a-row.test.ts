@@ -110,5 +110,9 @@ describe('the light bulb', () => {
         'Before the fix:\n```llvm\n%2 = add i32 %0, 0\n%3 = call i32 @f(i32 %2)\n```\nAfter it:\n```llvm\n%3 = call i32 @f(i32 %0)\n```',
       ),
     );
+    const access = number =>
+      `  %${number} = load ptr, ptr %0\n  %${number + 1} = getelementptr i8, ptr %${number}, i64 ${number}\n  store i8 0, ptr %${number + 1}\n`;
+    await editor.open(`define void @f(ptr noalias %0) {\n${access(2)}${access(4)}  store i8 1, ptr %3\n  ret void\n}`);
+    assert.match((await editor.at('textDocument/hover', 'store')).contents.value, /The fix removes:\n```llvm\nstore i8 0, ptr %3\n```/);
   });
 });

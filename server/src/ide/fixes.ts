@@ -8,7 +8,8 @@ import { hasUnreadResult } from '../passes/sccp/module-findings';
 import type { Edit } from '../rewrite/edit-list';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
-import { type SoundFunction, isSound } from '../verify/chunk';
+import type { Scratch } from '../rewrite/scratch';
+import { type CheckedFunction, type SoundFunction, isSound } from '../verify/chunk';
 import type { Document } from '../document/document';
 import { moduleFixEdits } from '../document/fix-all';
 import { viewOf } from './function-view';
@@ -138,6 +139,14 @@ export function* editsInSteps(document: Document, target: FixTarget, passes = do
   return yield* moduleRewriter.finish();
 }
 
+/** Asks the pass again about an instruction of the function's copy, so that a finding that no longer holds changes nothing. */
+export function applyFinding(document: Document, checked: CheckedFunction, { rewriter, body }: Scratch, id: number, pass: PassName): void {
+  const context = document.moduleAnalysis.summaryOf(checked.analyses!)?.context,
+    run = { passes: new Set([pass]), context, isWanted: document.filterFor(checked) };
+  const finding = findingAt(rewriter.analyses, run, body.values[id]);
+  if (finding !== undefined) rewriter.apply(finding.rewrite);
+}
+
 function* fixAt(
   document: Document,
   moduleRewriter: ModuleRewriter,
@@ -158,14 +167,7 @@ function* fixAt(
   if (target.scope === 'function') {
     yield* moduleRewriter.fixFunction(checked, moduleRewriter.passes.has('sccp') ? context : undefined);
   } else if (target.scope === 'finding') {
-    moduleRewriter.change(checked, ({ rewriter, body }) => {
-      const finding = findingAt(
-        rewriter.analyses,
-        { passes: new Set([target.pass]), context, isWanted: document.filterFor(checked) },
-        body.values[target.instruction],
-      );
-      if (finding !== undefined) rewriter.apply(finding.rewrite);
-    });
+    moduleRewriter.change(checked, scratch => applyFinding(document, checked, scratch, target.instruction, target.pass));
   } else if (target.scope === 'call') {
     const { body, mentions, solution } = viewOf(document, checked),
       call = body.values[target.instruction],

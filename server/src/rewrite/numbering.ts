@@ -44,7 +44,9 @@ export function renamings(scratch: Scratch, layout: BlockLayout, sourceNames: Re
   const spelledOut = new Set(wasConsecutive ? [] : map.mentions.filter(({ role }) => role === Role.Definition).map(({ target }) => target));
   const names = new Map<Local, string>();
   const suffixes = new Map<string, number>();
-  let next = 0;
+  let next = scratch.keepsNumbers
+    ? [...body.values, ...body.blocks].reduce((last, { name }) => Math.max(last, Number(name) || 0), 0) + 1
+    : 0;
   let taken: Set<string> | undefined;
   forEachLocal(body, layout.order, local => {
     const origin = local instanceof Instruction ? rewriter.origins.get(local) : undefined;
@@ -59,6 +61,8 @@ export function renamings(scratch: Scratch, layout: BlockLayout, sourceNames: Re
       suffixes.set(stem, suffix);
       taken.add(`${stem}.${suffix}`);
       names.set(local, `${stem}.${suffix}`);
+    } else if (scratch.keepsNumbers) {
+      if (local.name === '') names.set(local, String(next++));
     } else if (typeof local.name === 'number' || local.name === '') {
       if (!wasConsecutive && local.name !== '' && (origin !== undefined || spelledOut.has(local))) next = Math.max(next, local.name);
       if (local.name !== next) names.set(local, String(next));

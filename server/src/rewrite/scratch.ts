@@ -27,6 +27,8 @@ export class Scratch {
   readonly body: FunctionBody;
   readonly rewriter: Rewriter;
   readonly wasConsecutive: boolean;
+  /** For edits that are only shown: every value keeps its number, and a new one gets a number past the others. */
+  keepsNumbers = false;
   readonly blockAddresses: AddressedBlock[];
 
   constructor(
