@@ -99,6 +99,54 @@ describe('lattice hovers and hints', () => {
     ]);
   });
 
+  it('do not claim a loop test of its counter, nor call a range widened once the test has narrowed it', () => {
+    const counter = hoverIn(
+      ir(`
+      define void @f() {
+      entry:
+        br label %head
+      head:
+        %i = phi i32 [ 0, %entry ], [ %next, %body ]
+        %more = icmp slt i32 %i, 8
+        br i1 %more, label %body, label %done
+      body:
+        %next = add nsw i32 %i, 1
+        br label %head
+      done:
+        ret void
+      }`),
+    )('%i =');
+    assert.deepEqual(counter.split('\n').slice(4), [
+      'Lattice value: **range** [0, 8]',
+      '',
+      '- the edge from `%entry` brings `0` (<line 3>)',
+      '- the edge from `%body` brings `%next`, which is in [1, 8] there (<line 10>)',
+      '- on the way to the phi, `%i` is less than `8` after the branch (<line 7>)',
+    ]);
+  });
+
+  it('name the attribute, the stored value, the stores of a global and the branch that avoids a block', () => {
+    const at = hoverIn(
+      ir(`
+      @state = internal global i8 0
+      define ptr @f(ptr dereferenceable(4) %p) {
+        %slot = alloca ptr
+        store ptr %p, ptr %slot
+        store i8 1, ptr @state
+        %q = load ptr, ptr %slot
+        br i1 true, label %yes, label %no
+      yes:
+        ret ptr %q
+      no:
+        ret ptr null
+      }`),
+    );
+    assert.match(at('%p)'), /not null\*\*\n\n- it has the attribute `dereferenceable`$/);
+    assert.match(at('ret ptr %q', 9), /- `%p`, which is not null, is stored \(<line 4>\)$/);
+    assert.match(at('@state'), /\[0, 1\]\n\n- no other file can use it, so it has only its initial value and what is stored at <line 5>$/);
+    assert.equal(at('%no'), 'This block is never executed: the branch to it at <line 7> is never taken.');
+  });
+
   it('put a hint before the metadata, and leave out a range that says almost nothing', () => {
     const text =
       'define i32 @f(i32 range(i32 0, -2147483648) %x) {\n  %a = add i32 1, 2, !note !0\n  %b = lshr i32 %x, 2\n  ret i32 %b\n}\n!0 = !{}';

@@ -98,6 +98,52 @@ describe('the reason for a constant', () => {
       ],
     ));
 
+  it('traces a decided branch back to where its constant comes from', () =>
+    assert.deepEqual(
+      messages(`
+      @verbose = internal global i32 0
+      define i8 @f() {
+        %v = load i32, ptr @verbose
+        %twice = mul i32 %v, 2
+        %on = icmp ne i32 %twice, 0
+        br i1 %on, label %yes, label %no
+      yes:
+        ret i8 1
+      no:
+        ret i8 2
+      }`).slice(-2),
+      [
+        'This always goes to `%no`: `%on` is `false` (line 5), because `%v` is `0` (line 3), since `@verbose` never holds anything else',
+        'Block `%yes` is never executed: the branch to it at line 6 is never taken, because `%on` is `false` (line 5)',
+      ],
+    ));
+
+  it('says why a checked operation never overflows', () =>
+    assert.deepEqual(
+      messages(`
+      define i1 @f(i8 range(i8 0, 10) %x) {
+        %sum = call { i8, i1 } @llvm.sadd.with.overflow.i8(i8 %x, i8 1)
+        %flag = extractvalue { i8, i1 } %sum, 1
+        ret i1 %flag
+      }`),
+      ['`%flag` is always `false`: `%sum` never overflows (line 2), as `%x` is in [0, 9] (line 1)'],
+    ));
+
+  it('leaves out a branch that the conclusion does not need', () =>
+    assert.deepEqual(
+      messages(`
+      define i8 @f(i8 range(i8 0, 100) %x) {
+        %c = icmp ult i8 %x, 50
+        br i1 %c, label %yes, label %no
+      yes:
+        %r = srem i8 %x, 5
+        ret i8 %r
+      no:
+        ret i8 2
+      }`),
+      ['`%r` can be `urem i8 %x, 5`, since nothing is negative: `%x` is in [0, 99] (line 1)'],
+    ));
+
   it('comes with a fix that names the value', () => {
     const document = open(
       ir(`

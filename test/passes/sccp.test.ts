@@ -392,6 +392,22 @@ describe('constant propagation', () => {
         ret i8 %r
       }`));
 
+    it('keeps null out of a function that touches only its arguments, where memory can be at null', () =>
+      check(`
+      define internal i8 @far(ptr addrspace(1) %p) memory(argmem: read) {
+        %v = load i8, ptr addrspace(1) %p
+        ret i8 %v
+      }
+      define internal i1 @near(ptr %p) memory(argmem: read) { ; => sccp/constant
+        %c = icmp eq ptr %p, null ; => sccp/constant
+        ret i1 %c
+      }
+      define i8 @f() {
+        call i1 @near(ptr null)
+        %r = call i8 @far(ptr addrspace(1) null)
+        ret i8 %r
+      }`));
+
     it('drops a global that only ever holds its initial value, and no other', () =>
       checkFix(
         `

@@ -33,7 +33,11 @@ export function globalFindingsIn(document: Document, solution: ModuleSolution): 
       title: `Remove @${global.name}`,
     });
   for (const global of constantVariables(solution))
-    add('constant-global', global, `only ever holds ${describe(global.definition!.initializer!)}`);
+    add(
+      'constant-global',
+      global,
+      `only ever holds ${describe(global.definition!.initializer!)}: no other file can use it, and no store in this one changes it`,
+    );
   for (const global of [...solution.uncalled].filter(isRemovableGlobal)) {
     const { symbol, chunk } = definitionOf(document, global)!;
     if ([...symbol.users].every(user => user === chunk) && chunk.declarations.functions.length === 1)

@@ -7,7 +7,7 @@ import { printTypedValue } from '../syntax/printer';
 import type { Span } from '../syntax/problem';
 import type { Document } from '../document/document';
 import { type FunctionView, viewOf } from './function-view';
-import { type CallExplanation, type Linker, explainCall, explainGlobal, explainValue } from './lattice-hover';
+import { type CallExplanation, type Linker, explainBlock, explainCall, explainGlobal, explainValue } from './lattice-hover';
 import { covers, cursorAt } from './lexemes';
 import { functionAt } from './locals';
 import { type Hover, codeBlock, link } from './markdown';
@@ -37,7 +37,7 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
     if (!propagates || name.symbol.global.definition?.isDefined !== true) return undefined;
     if (isProvisional) return hover(name, [PROVISIONAL]);
     yield* document.solveInSteps();
-    return hover(name, [explainGlobal(document, name.symbol.global)]);
+    return hover(name, [explainGlobal(document, name.symbol.global, linker)]);
   }
 
   const checked = functionAt(document, { chunk, offset });
@@ -49,8 +49,7 @@ export function* analysisHoverAt(document: Document, uri: string, position: Posi
   const values = propagates ? view.values : undefined,
     solution = values?.solution,
     target = mention?.target;
-  if (target instanceof Block)
-    return hover(mention!, [target.id >= 0 && solution?.isExecutable(target) === false ? 'This block is never executed.' : undefined]);
+  if (target instanceof Block) return hover(mention!, [solution && explainBlock(target, solution, linker)]);
   const isExplained = isOn && statement?.block !== undefined && view.analyses?.dominators.isReachable(statement.block) === true;
   const aboutCall = (): CallExplanation | undefined =>
       isExplained && values && !isProvisional ? explainCall(document, statement, values) : undefined,

@@ -1,8 +1,10 @@
 /** What is known of a value and why, as Markdown. Text from the file comes in only as quoted code. */
 import { type Lattice, OVERDEFINED, State, constantFor, hasRange, join } from '../analysis/facts/lattice';
-import { describeState } from '../analysis/facts/wording';
-import { evidenceOfBranches, explain, firstOverdefined } from '../analysis/propagation/causes';
+import { describeFields, describeState, showsRange } from '../analysis/facts/wording';
+import { hasLocalLinkage } from '../analysis/memory/effects';
+import { causesAtUse, evidenceOfBranches, explain, explainDeadBlock, untakenEdges } from '../analysis/propagation/causes';
 import { VALUE, cellReadBy, typeOfCell } from '../analysis/propagation/cells';
+import { firstOverdefined } from '../analysis/propagation/overdefined';
 import { Solution } from '../analysis/propagation/solver';
 import { type Evidence, withLines } from '../analysis/wording';
 import type { Document } from '../document/document';
@@ -10,7 +12,7 @@ import { definitionOf, usersOf } from '../document/global-findings';
 import { GlobalKind } from '../ir/globals';
 import { Op } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
-import type { Constant, Global, Instruction } from '../ir/values';
+import type { Block, Constant, Global, Instruction } from '../ir/values';
 import { describe } from '../passes/finding';
 import { accessesTo, callsTo } from '../passes/sccp/module-findings';
 import type { Chunk } from '../syntax/chunk';
@@ -45,7 +47,7 @@ function printState(lattice: Lattice, type: Type): string {
     case State.Range:
       return `${text.startsWith('in ') ? `**range** ${text.slice('in '.length)}` : `**${text}**`}${orUndef}`;
     case State.Fields:
-      return `**by field** ${text}`;
+      return `**by field**: ${describeFields(lattice, type)}`;
     case State.Overdefined:
       return '**overdefined**: it may be any value';
     default:
@@ -76,7 +78,8 @@ function reasonOfArgument(document: Document, argument: Instruction, solution: S
   if (module === undefined) return undefined;
   const isKnown = solution.valueOf(argument) !== OVERDEFINED;
   if (module.valueOf(global, argument.id) === OVERDEFINED && isKnown) return undefined;
-  if (!module.tracked.has(global)) return `${describe(global)} may be called from outside this file, or through its address`;
+  if (!hasLocalLinkage(global.definition!)) return `${describe(global)} may be called from outside this file`;
+  if (!module.tracked.has(global)) return `${describe(global)} may have callers that irlens cannot see, as through its address`;
   if (module.uncalled.has(global)) return `nothing calls ${describe(global)} yet, so it may be given anything`;
   if (module.neverRun.has(global)) return `no call of ${describe(global)} is ever executed`;
   const calls = linksAmongUsers(document, global, ({ body }) => callsTo(global, body), linker);
@@ -93,9 +96,26 @@ function reasonElsewhere(document: Document, value: Instruction, solution: Solut
   const home = linker(definition, definition.chunk),
     widened = document.moduleAnalysis.solution?.wasWidened(read!, VALUE) ? `; ${WIDENED}` : '';
   if (value.op !== Op.Load) return `that is what ${describe(read!)} (${home}) returns${widened}`;
-  const storesIn = ({ body }: SoundFunction): Instruction[] => accessesTo(new Set([read!]), body).filter(({ op }) => op === Op.Store),
-    stores = linksAmongUsers(document, read!, storesIn, linker);
-  return `${describe(read!)} holds only its initial value (${home})${stores === '' ? '' : ` and what is stored at ${stores}`}${widened}`;
+  return `${describe(read!)} holds only its initial value (${home})${andStores(document, read!, linker)}${widened}`;
+}
+
+function andStores(document: Document, variable: Global, linker: Linker): string {
+  const storesIn = ({ body }: SoundFunction): Instruction[] => accessesTo(new Set([variable]), body).filter(({ op }) => op === Op.Store),
+    stores = linksAmongUsers(document, variable, storesIn, linker);
+  return stores === '' ? '' : ` and what is stored at ${stores}`;
+}
+
+const withLinks = (text: string, linker: Linker): string => withLines(text, start => linker({ start, end: start }));
+
+const withReasons = (heading: string, reasons: readonly string[]): string =>
+  [heading, [...new Set(reasons)].map(reason => `- ${reason}`).join('\n')].filter(Boolean).join('\n\n');
+
+/** Whether the range that is shown is still the widened one, and not what a loop's test has left of it. */
+function showsWidening(value: Instruction, shown: Lattice, solution: Solution): boolean {
+  const phi = solution.promotion.resolve(value) as Instruction,
+    { type } = value;
+  if (!solution.wasWidened(phi)) return false;
+  return !hasRange(type) || (showsRange(shown, type) && shown.rangeIn(type).size * 2n > solution.valueOf(phi).rangeIn(type).size);
 }
 
 export interface ValueHover {
@@ -110,25 +130,35 @@ export function explainValue(document: Document, { value, use, listsStores }: Va
   const { solution } = values,
     defined = values.atDefinition(value),
     known = use !== undefined && values.isLive(use) ? values.atUse(use) : defined;
-  const item = ({ instruction, note }: Evidence): string => `${note} (${linker(instruction)})`,
-    linked = (text: string): string => withLines(text, start => linker({ start, end: start }));
-  const reasons = evidenceOfBranches([...known.conditions, ...defined.conditions], value, solution).map(item);
+  const item = ({ instruction, note }: Evidence): string => `${note} (${linker(instruction)})`;
+  // The conditions that narrow a phi's definition hold on its edges, where the phi may still have its value of the last round.
+  const isPhi = value.op === Op.Phi,
+    conditions = isPhi ? (known === defined ? [] : known.conditions) : [...known.conditions, ...defined.conditions];
+  const reasons = evidenceOfBranches(conditions, value, solution).map(item);
   if (defined.finding !== undefined) {
-    reasons.push(linked(defined.finding.rule.message(defined.finding)));
+    reasons.push(withLinks(defined.finding.rule.message(defined.finding), linker));
   } else if (defined.solved !== OVERDEFINED && defined.solved.state !== State.Unknown) {
     const elsewhere = reasonElsewhere(document, value, solution, linker),
       { reason, evidence } = explain(value, solution);
-    if (elsewhere !== undefined || evidence.length === 0) reasons.push(elsewhere ?? linked(reason));
+    if (elsewhere !== undefined || evidence.length === 0) reasons.push(elsewhere ?? withLinks(reason, linker));
     else reasons.push(...evidence.filter(({ instruction }) => !listsStores || !isWrite(instruction)).map(item));
-    if (solution.wasWidened(solution.promotion.resolve(value) as Instruction)) reasons.push(WIDENED);
+    if (showsWidening(value, known.state, solution)) reasons.push(WIDENED);
   } else if (known.state === OVERDEFINED) {
     const cause = firstOverdefined(value, solution),
       why = cause.instruction.op === Op.Argument ? reasonOfArgument(document, cause.instruction, solution, linker) : undefined;
     reasons.push((cause.instruction === value && use === undefined ? cause.note : item(cause)) + (why === undefined ? '' : `; ${why}`));
+    if (isPhi) reasons.push(...untakenEdges(value, solution).map(item));
+    if (value.op === Op.ICmp && cause.instruction === value)
+      reasons.push(...[0, 1].flatMap(i => causesAtUse(value, i, solution)).map(item));
   }
-  const heading = `Lattice value${known === defined ? '' : ' here'}: ${printState(known.state, value.type)}`;
-  return [heading, [...new Set(reasons)].map(reason => `- ${reason}`).join('\n')].filter(Boolean).join('\n\n');
+  if (isPhi) reasons.push(...evidenceOfBranches(defined.conditions, value, solution).map(each => `on the way to the phi, ${item(each)}`));
+  return withReasons(`Lattice value${known === defined ? '' : ' here'}: ${printState(known.state, value.type)}`, reasons);
 }
+
+export const explainBlock = (block: Block, solution: Solution, linker: Linker): string | undefined =>
+  block.id < 0 || solution.isExecutable(block)
+    ? undefined
+    : `This block is never executed: ${withLinks(explainDeadBlock(block, solution).reason, linker)}.`;
 
 const isWrite = ({ op, type, useCount }: Instruction): boolean =>
   op === Op.Store || (op === Op.Call && type.kind === TypeKind.Void && useCount === 0);
@@ -164,8 +194,18 @@ export function explainCall(document: Document, call: Instruction, values: Known
 }
 
 /** What a variable of the file holds, or a function returns. The module must be solved. */
-export function explainGlobal(document: Document, global: Global): string | undefined {
-  const lattice = document.moduleAnalysis.solution?.valueOf(global, VALUE) ?? OVERDEFINED;
+export function explainGlobal(document: Document, global: Global, linker: Linker): string | undefined {
+  const module = document.moduleAnalysis.solution,
+    lattice = module?.valueOf(global, VALUE) ?? OVERDEFINED;
   if (lattice === OVERDEFINED) return undefined;
-  return `${global.definition!.kind === GlobalKind.Function ? 'Returns' : 'Holds'}: ${printState(lattice, typeOfCell(global, VALUE))}`;
+  const { kind, parameterAttributes } = global.definition!,
+    state = printState(lattice, typeOfCell(global, VALUE)),
+    widened = module!.wasWidened(global, VALUE) ? [WIDENED] : [];
+  if (kind !== GlobalKind.Function)
+    return withReasons(`Holds: ${state}`, [
+      `no other file can use it, so it has only its initial value${andStores(document, global, linker)}`,
+      ...widened,
+    ]);
+  const restsOnCallers = parameterAttributes.some((_, index) => module!.valueOf(global, index) !== OVERDEFINED);
+  return withReasons(`Returns: ${state}`, [...(restsOnCallers ? ['for the arguments that this file passes to it'] : []), ...widened]);
 }

@@ -3,7 +3,7 @@ import { type Attribute, type AttributeName, findAttribute } from '../../ir/attr
 import type { FunctionBody } from '../../ir/module';
 import { Op, isCall } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
-import type { Constant, Instruction } from '../../ir/values';
+import { type Constant, type Instruction, attachmentOf } from '../../ir/values';
 import { resultAttribute } from '../memory/calls';
 import { intrinsicOf } from '../memory/effects';
 import { attachedNode } from '../metadata-operands';
@@ -47,4 +47,15 @@ export function asPromised(value: Instruction, state: Lattice, body: FunctionBod
   if (type.scalar.kind === TypeKind.Pointer) return state === OVERDEFINED && promisesNonNull(value, body) ? NOT_NULL : state;
   const range = hasRange(type) ? promisedRange(value, body) : undefined;
   return range === undefined ? state : narrowed(state, range, type);
+}
+
+/** The promise that `asPromised` relies on, as a clause. */
+export function describePromise(value: Instruction, body: FunctionBody): string {
+  for (const name of ['range', 'nonnull', 'dereferenceable'] as const) {
+    if (attributeOf(value, name, body) !== undefined) return `it has the attribute \`${name}\``;
+    if (attachmentOf(value, name) !== undefined) return `it has \`!${name}\` metadata`;
+  }
+  return value.op === Op.Argument
+    ? 'it has the attribute `byval`'
+    : '`vscale` is at least 1, and within any `vscale_range` of the function';
 }

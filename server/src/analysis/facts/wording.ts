@@ -7,7 +7,7 @@ import { printValue } from '../../syntax/printer';
 import { type Evidence, code, lineOf } from '../wording';
 import type { Fact } from './conditions';
 import { KnownBits, maskOf } from './known-bits';
-import { type Lattice, State, constantFor } from './lattice';
+import { type Lattice, OVERDEFINED, State, UNDEF, constantFor } from './lattice';
 import { Range } from './range';
 
 /** The fewest digits that read back as the same bits. */
@@ -27,15 +27,13 @@ export const spell = (value: Value): string => (value.op === Op.Float ? decimalO
 
 export const nameOf = (value: Value): string => code(spell(value));
 
-const isUnbroken = (range: Range, isSigned: boolean): boolean => range.bounds(isSigned)[1] - range.bounds(isSigned)[0] + 1n === range.size;
-
 /** A range with no negative number reads the same both ways, and one that has is plainly signed. Any other says that it is unsigned. */
 export function printRange(range: Range): string {
   const excluded = range.complement();
   const print = (each: Range): string =>
-    isUnbroken(each, true) ? `[${each.bounds(true).join(', ')}]` : `[${each.bounds(false).join(', ')}] as unsigned`;
+    each.isUnbroken(true) ? `[${each.bounds(true).join(', ')}]` : `[${each.bounds(false).join(', ')}] as unsigned`;
   if (excluded.size === 1n && range.width > 1) return `not ${excluded.bounds(true)[0]}`;
-  return isUnbroken(range, true) || isUnbroken(range, false) ? `in ${print(range)}` : `not in ${print(excluded)}`;
+  return range.isUnbroken(true) || range.isUnbroken(false) ? `in ${print(range)}` : `not in ${print(excluded)}`;
 }
 
 const hex = (bits: bigint): string => `0x${bits.toString(16).toUpperCase()}`;
@@ -50,16 +48,28 @@ function describeBits(bits: KnownBits, { zeros, ones }: KnownBits): string {
   return `with ${parts.filter(Boolean).join(' and ')}`;
 }
 
+/** A range that nearly every value is in only repeats what the low bits say, and is left out. */
+export function showsRange(lattice: Lattice, type: Type): boolean {
+  const range = lattice.rangeIn(type),
+    { extraBits } = lattice;
+  return extraBits === undefined || range.size * 4n <= Range.full(range.width).size * 3n || !range.includes(extraBits.range);
+}
+
 function describeInteger(lattice: Lattice, type: Type): string {
   const range = lattice.rangeIn(type),
     { extraBits } = lattice;
   if (extraBits === undefined) return printRange(range);
-  // A range that nearly every value is in only repeats what the low bits say.
-  const isVague = range.size * 4n > Range.full(range.width).size * 3n && range.includes(extraBits.range);
+  const isVague = !showsRange(lattice, type);
   const bits = describeBits(extraBits, KnownBits.of(range));
   if (bits.startsWith('with ')) return isVague ? `a value ${bits}` : `${printRange(range)}, ${bits}`;
   return isVague ? bits : `${printRange(range)} and ${bits}`;
 }
+
+/** The fields of which something is known. The solver does not tell a field that is `undef` from one that is `poison`. */
+export const describeFields = ({ fields }: Lattice, { members }: Type): string =>
+  fields
+    .flatMap((field, i) => (field === OVERDEFINED ? [] : `field ${i} is ${field === UNDEF ? 'not set' : describeState(field, members[i])}`))
+    .join(' and ');
 
 /** To follow "is". */
 export function describeState(lattice: Lattice, type: Type): string {
@@ -75,7 +85,7 @@ export function describeState(lattice: Lattice, type: Type): string {
     case State.NotNull:
       return 'not null';
     case State.Fields:
-      return `{ ${lattice.fields.map((field, i) => describeState(field, type.members[i])).join(', ')} }`;
+      return `a struct whose ${describeFields(lattice, type)}`;
     default:
       return 'any value';
   }
@@ -83,7 +93,7 @@ export function describeState(lattice: Lattice, type: Type): string {
 
 export const evidenceOfState = (value: Instruction, lattice: Lattice): Evidence => ({
   instruction: value,
-  note: `${nameOf(value)} is ${describeState(lattice, value.type)}${lattice.mayBeUndef && lattice.state !== State.Undef ? ' wherever it is not `undef`' : ''}`,
+  note: `${nameOf(value)} ${lattice.mayBeUndef && lattice.state !== State.Undef ? 'can be taken to be' : 'is'} ${describeState(lattice, value.type)}`,
 });
 
 function describeOrder(predicate: number, right: Value): string {

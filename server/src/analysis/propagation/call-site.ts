@@ -10,7 +10,7 @@ import type { Solution } from './solver';
 export function constantArguments(call: Instruction, caller: Solution): Lattice[] | undefined {
   const { attributes, argumentAttributes } = call.call!;
   const passed = call.subjectType!.members.map((type, i) =>
-    admitted(caller.valueAtUse(call, i), type.erased, attributes, argumentAttributes[i]),
+    admitted(caller.valueAtUse(call, i), type.erased, attributes, argumentAttributes[i], caller.analyses.body),
   );
   return passed.some(({ constant }) => constant !== undefined)
     ? passed.map(value => (value.state === State.Unknown ? OVERDEFINED : value))

@@ -1,19 +1,18 @@
 /** Why a value has the state that the solver gave it, in words and places. What other functions say is left to the caller. */
 import { isUndefined } from '../../ir/constants';
-import { GlobalKind } from '../../ir/globals';
-import { IntrinsicKind, isIntrinsicSymbol } from '../../ir/intrinsics';
-import { INTEGER_PREDICATES, Op, isCall, isComparison, isComputation, opcodeName } from '../../ir/opcodes';
-import { type Block, type Global, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
+import { IntrinsicKind } from '../../ir/intrinsics';
+import { INTEGER_PREDICATES, Op } from '../../ir/opcodes';
+import { type Block, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { inputsOf } from '../evaluate/evaluate';
+import { overflowOperationOf } from '../evaluate/integers';
 import { addressOfConstant } from '../evaluate/pointers';
 import type { Fact } from '../facts/conditions';
-import { OVERDEFINED, State, UNDEF, withoutBits } from '../facts/lattice';
+import { type Lattice, OVERDEFINED, State, UNDEF, withoutBits } from '../facts/lattice';
 import { plainFormOf } from '../facts/plain-form';
-import { asPromised } from '../facts/promises';
+import { asPromised, describePromise } from '../facts/promises';
 import { isFieldAccess } from '../facts/transfer';
 import { cite, describeState, evidenceOfFact, evidenceOfState, nameOf } from '../facts/wording';
-import { hasLocalLinkage, intrinsicOf, targetOf } from '../memory/effects';
-import { isInterposable } from '../memory/objects';
+import { hasLocalLinkage, intrinsicOf } from '../memory/effects';
 import { type Evidence, code, lineOf } from '../wording';
 import { cellReadBy } from './cells';
 import { resultOf } from './results';
@@ -28,6 +27,7 @@ export interface Explanation {
 
 const MOST_CITED = 3,
   MOST_EDGES = 8,
+  MOST_LINKS = 6,
   MOST_STEPS = 50;
 
 export const nameOfBlock = ({ name }: Block): string => code(`%${name}`);
@@ -43,8 +43,19 @@ export const citing = (evidence: readonly Evidence[]): Explanation => ({ reason:
 const withoutRepeats = (evidence: readonly Evidence[]): Evidence[] =>
   evidence.filter(({ note }, i) => evidence.findIndex(other => other.note === note) === i);
 
+/** What a conclusion rests on, beside the ranges that its operands are defined with. */
+interface Needs {
+  readonly needsBits?: boolean;
+  readonly needsBranches?: boolean;
+}
+
 /** What is known of an operand where it is used: the branches that narrow it, and its own state if they do not say it all. */
-export function causesAtUse(user: Instruction, index: number, solution: Solution, needsBits = true): Evidence[] {
+export function causesAtUse(
+  user: Instruction,
+  index: number,
+  solution: Solution,
+  { needsBits = true, needsBranches = true }: Needs = {},
+): Evidence[] {
   const operand = user.operands[index],
     facts: Fact[] = [];
   if (!isLocal(operand)) return [];
@@ -57,7 +68,7 @@ export function causesAtUse(user: Instruction, index: number, solution: Solution
     isSettled = facts.some(({ left, predicate, right }) => left === source && predicate === INTEGER_PREDICATES.eq && !isLocal(right));
   if (own === OVERDEFINED || own.state === State.Unknown || isSettled) return branches;
   const defined = solution.valueOf(operand),
-    isNarrowedSince = !solution.valueAtUse(user, index).equals(defined);
+    isNarrowedSince = needsBranches && !solution.valueAtUse(user, index).equals(defined);
   return [evidenceOfState(operand, needsBits ? defined : withoutBits(defined, operand.type)), ...(isNarrowedSince ? branches : [])];
 }
 
@@ -81,9 +92,12 @@ function edgeWithoutValue(start: Value, solution: Solution): readonly [from: Blo
 
 const leavesUnwritten = (write: Instruction): boolean => write.op === Op.Alloca || intrinsicOf(write)?.kind === IntrinsicKind.Lifetime;
 
-function evidenceOfWrite(write: Instruction): Evidence {
-  const note = write.op === Op.Store ? `${nameOf(write.operands[0])} is stored` : `${nameOf(calleeOf(write))} writes it`;
-  return { instruction: write, note };
+function evidenceOfWrite(write: Instruction, solution: Solution): Evidence {
+  if (write.op !== Op.Store) return { instruction: write, note: `${nameOf(calleeOf(write))} writes it` };
+  const [stored] = write.operands,
+    state = isLocal(stored) ? solution.valueAtUse(write, 0) : OVERDEFINED,
+    known = state === OVERDEFINED ? '' : `, which is ${describeState(state, stored.type)},`;
+  return { instruction: write, note: `${nameOf(stored)}${known} is stored` };
 }
 
 function explainPromotedLoad(load: Instruction, source: Value, solution: Solution): Explanation {
@@ -94,7 +108,7 @@ function explainPromotedLoad(load: Instruction, source: Value, solution: Solutio
   const { writes, isComplete } = solution.analyses.memory.writesReaching(load, (from, to) => solution.isFeasible(from, to));
   const stores = writes.filter(write => !leavesUnwritten(write)).toSorted((a, b) => a.id - b.id),
     edge = edgeWithoutValue(source, solution),
-    evidence = [...stores.map(evidenceOfWrite), ...branches];
+    evidence = [...stores.map(store => evidenceOfWrite(store, solution)), ...branches];
   if (solution.valueOf(source) === UNDEF && stores.length === 0) return plainly('nothing has been stored there');
   const valued = stores.filter(({ op, operands }) => op !== Op.Store || !isUndefined(operands[0]));
   const written =
@@ -106,6 +120,15 @@ function explainPromotedLoad(load: Instruction, source: Value, solution: Solutio
   return { reason: `${written}, but ${cite(gap)}`, evidence: [...evidence, gap] };
 }
 
+/** The edges into a phi that are never taken. */
+export function untakenEdges({ blocks, operands, block }: Instruction, solution: Solution): Evidence[] {
+  const untaken = [...new Map(blocks.map((from, i) => [from, operands[i]]))].filter(([from]) => !solution.isFeasible(from, block!));
+  return untaken.slice(0, MOST_EDGES).map(([from, operand]) => ({
+    instruction: from.last!,
+    note: `the edge from ${nameOfBlock(from)}, which would bring ${nameOf(operand)}, is never taken`,
+  }));
+}
+
 /** Each edge, those that are never taken first. */
 function explainPhi(phi: Instruction, solution: Solution): Explanation {
   const { blocks, operands, type } = phi,
@@ -113,10 +136,9 @@ function explainPhi(phi: Instruction, solution: Solution): Explanation {
   const isTaken = (i: number): boolean => solution.isFeasible(blocks[i], phi.block!),
     untaken = edges.filter(i => !isTaken(i)),
     taken = edges.filter(isTaken);
-  const evidence = [...untaken, ...taken].slice(0, MOST_EDGES).map((i): Evidence => {
+  const brought = taken.slice(0, MOST_EDGES).map((i): Evidence => {
     const edge = `the edge from ${nameOfBlock(blocks[i])}`,
       operand = operands[i];
-    if (!isTaken(i)) return { instruction: blocks[i].last!, note: `${edge}, which would bring ${nameOf(operand)}, is never taken` };
     const state = isLocal(operand) ? `, which is ${describeState(solution.valueAtUse(phi, i), type)} there` : '';
     return { instruction: blocks[i].last!, note: `${edge} brings ${nameOf(operand)}${state}` };
   });
@@ -130,7 +152,20 @@ function explainPhi(phi: Instruction, solution: Solution): Explanation {
   ].filter(Boolean);
   const reason =
     exceptions.length === 0 ? 'every edge brings that value' : `${exceptions.join(', ')}, and every other edge brings that value`;
-  return { reason, evidence };
+  return { reason, evidence: [...untakenEdges(phi, solution), ...brought].slice(0, MOST_EDGES) };
+}
+
+/** The flag of a `with.overflow` intrinsic is explained by the intrinsic's arguments. */
+function explainField(extraction: Instruction, solution: Solution): Explanation {
+  const aggregate = extraction.operands[0] as Instruction,
+    [index] = extraction.detail!.indices,
+    state = solution.valueOf(extraction),
+    name = intrinsicOf(aggregate)?.name;
+  if (index === 0 || name === undefined || overflowOperationOf(name) === undefined || state.constant?.op !== Op.Integer)
+    return citing([{ instruction: aggregate, note: `field ${index} of ${nameOf(aggregate)} is ${describeState(state, extraction.type)}` }]);
+  const outcome = { instruction: aggregate, note: `${nameOf(aggregate)} ${state.constant.bits === 0n ? 'never' : 'always'} overflows` },
+    { reason, evidence } = explain(aggregate, solution);
+  return { reason: `${cite(outcome)}, as ${reason}`, evidence: [outcome, ...evidence] };
 }
 
 function explainComputation(instruction: Instruction, inputs: readonly Value[], solution: Solution): Explanation {
@@ -145,21 +180,25 @@ function explainComputation(instruction: Instruction, inputs: readonly Value[], 
     solution.impliedComparison(instruction, implying) !== undefined
   )
     return citing(evidenceOfBranches(implying, operands[0], solution));
-  if (op === Op.ExtractValue && isLocal(operands[0]) && isFieldAccess(instruction)) {
-    const field = `field ${instruction.detail!.indices[0]} of ${nameOf(operands[0])}`;
-    return citing([{ instruction: operands[0], note: `${field} is ${describeState(solution.valueOf(instruction), instruction.type)}` }]);
-  }
-  // Known bits are mentioned only where the ranges alone would not give the result, and the indices of an address only where it is constant.
+  if (op === Op.ExtractValue && isLocal(operands[0]) && isFieldAccess(instruction)) return explainField(instruction, solution);
+  // Known bits and branches are mentioned only where the result needs them, and the indices of an address only where it is constant.
   const result = solution.valueOf(instruction),
-    ranges = states.map((state, i) => withoutBits(state, inputs[i].type)),
-    needsBits = op === Op.Call || !resultOf(instruction, ranges, solution.analyses.body).equals(result);
+    suffice = (weaker: readonly Lattice[]): boolean =>
+      op !== Op.Call && resultOf(instruction, weaker, solution.analyses.body).equals(result);
+  const needs = {
+    needsBits: !suffice(states.map((state, i) => withoutBits(state, inputs[i].type))),
+    needsBranches: !suffice(inputs.map(input => solution.valueOf(input))),
+  };
   const matters = (i: number): boolean =>
     i !== unchosen && inputs[i] === operands[i] && (i === 0 || result.state !== State.NotNull || op === Op.Select);
-  const evidence = withoutRepeats(inputs.flatMap((_, i) => (matters(i) ? causesAtUse(instruction, i, solution, needsBits) : [])));
+  const evidence = withoutRepeats(inputs.flatMap((_, i) => (matters(i) ? causesAtUse(instruction, i, solution, needs) : [])));
   if (op === Op.PtrToInt && result.extraBits !== undefined)
     return { reason: `${nameOf(operands[0])} is aligned to ${2 ** result.extraBits.trailingZeros} bytes`, evidence: [] };
   if (evidence.length > 0) return citing(evidence);
   if (unchosen >= 0) return plainly('its condition is a constant');
+  if (op === Op.Select && result.mayBeUndef) return plainly('its other choice has no defined value');
+  if (op === Op.InsertValue)
+    return plainly(`it is ${nameOf(operands[0])} with ${nameOf(operands[1])} in field ${instruction.detail!.indices[0]}`);
   const variable = inputs.find(isLocal);
   return plainly(variable === undefined ? 'its operands are constants' : `that holds for any value of ${nameOf(variable)}`);
 }
@@ -172,8 +211,7 @@ export function explain(value: Instruction, solution: Solution): Explanation {
   if (source !== value) return explainPromotedLoad(value, source, solution);
   if (op === Op.Phi) return explainPhi(value, solution);
   if (op === Op.Alloca) return plainly('it is the address of a stack slot');
-  if (asPromised(value, OVERDEFINED, body).equals(solution.valueOf(value)))
-    return plainly(op === Op.Load ? 'its metadata says so' : 'its attributes say so');
+  if (asPromised(value, OVERDEFINED, body).equals(solution.valueOf(value))) return plainly(describePromise(value, body));
   const inputs = inputsOf((op === Op.Call ? plainFormOf(value, body) : undefined) ?? value);
   if (inputs !== undefined) return explainComputation(value, inputs, solution);
   if (op === Op.Argument) return plainly(`every call of ${nameOf(body.global)} passes that value`);
@@ -188,59 +226,36 @@ export function explain(value: Instruction, solution: Solution): Explanation {
   return plainly(`${nameOf(global)} returns nothing else${isNarrowed ? ' for the arguments that this file passes to it' : ''}`);
 }
 
-/** Follows overdefined operands back to the first value that is so by itself. */
-export function firstOverdefined(start: Instruction, solution: Solution): Evidence {
-  const seen = new Set([start]);
-  let written = start,
-    value = start;
-  for (let next; seen.size < MOST_STEPS && (next = overdefinedInput(value, seen, solution)) !== undefined; seen.add((value = next))) {
-    if (!solution.isPromotedPhi(next)) written = next;
+/** Why a terminator goes where it does. That its condition is a constant says little, so that is traced back to its cause. */
+export function explainCondition(terminator: Instruction, solution: Solution): Explanation {
+  const [condition] = terminator.operands,
+    outer = causesAtUse(terminator, 0, solution);
+  if (!isLocal(condition)) return plainly(`its condition is ${nameOf(condition)}`);
+  const isConstantValue = (evidence: readonly Evidence[]): boolean =>
+    evidence.length === 1 && solution.valueOf(evidence[0].instruction).constant !== undefined;
+  if (!isConstantValue(outer)) return citing(outer);
+  const chain = [...outer];
+  let cause = explain(condition, solution);
+  while (isConstantValue(cause.evidence) && chain.length < MOST_LINKS) {
+    chain.push(cause.evidence[0]);
+    cause = explain(cause.evidence[0].instruction, solution);
   }
-  const link = written === start ? nameOf(written) : `it depends on ${nameOf(written)}, which`;
-  return { instruction: written, note: `${link} ${ownReason(value, solution)}` };
+  const first = chain.length === 1 ? '' : `${cite(chain.at(-1)!)}, since `;
+  return { reason: `${cite(chain[0])}, because ${first}${cause.reason}`, evidence: [...chain, ...cause.evidence] };
 }
 
-function overdefinedInput(value: Instruction, seen: ReadonlySet<Instruction>, solution: Solution): Instruction | undefined {
-  const source = solution.promotion.resolve(value),
-    inputs = source !== value ? [source] : value.op === Op.Phi ? value.operands : (inputsOf(value) ?? []);
-  const isWayIn = (i: number): boolean =>
-    solution.isFeasible(value.blocks[i], value.block!) && !solution.analyses.dominators.dominates(value.block!, value.blocks[i]);
-  return inputs.find(
-    (input, i): input is Instruction =>
-      isLocal(input) && !seen.has(input) && solution.valueOf(input) === OVERDEFINED && (value.op !== Op.Phi || isWayIn(i)),
-  );
-}
-
-function ownReason(value: Instruction, solution: Solution): string {
-  const { op } = value,
-    global = cellReadBy(value);
-  if (op === Op.Argument) return 'is an argument';
-  if (op === Op.Phi) {
-    const { dominators } = solution.analyses,
-      isInLoop = value.blocks.some(from => dominators.dominates(value.block!, from) && solution.isFeasible(from, value.block!));
-    return isInLoop ? 'changes in a loop' : 'may have different values on different paths';
-  }
-  if (op === Op.Load) return `is loaded from ${global === undefined ? 'memory' : nameOf(global)}, whose contents are not known`;
-  if (op === Op.Alloca) return 'is the address of a stack slot';
-  if (op === Op.LandingPad) return 'describes the exception that was thrown';
-  if (isComparison(op)) return 'is a comparison that may go either way';
-  if (isComputation(op)) return `is the result of ${code(opcodeName(op))}, and what is known of its operands does not limit that`;
-  if (!isCall(op)) return `is the result of ${code(opcodeName(op))}, which is not known before the program runs`;
-  const callee = calleeOf(value);
-  if (value.call!.constraints !== undefined) return 'is the result of inline assembly';
-  if (!isGlobal(callee)) return 'is the result of an indirect call';
-  return `is the result of ${nameOf(callee)}, ${whyResultIsUnknown(value, solution)}`;
-}
-
-function whyResultIsUnknown(call: Instruction, { analyses }: Solution): string {
-  const callee = calleeOf(call) as Global,
-    target = targetOf(call);
-  if (isIntrinsicSymbol(callee.symbol)) return 'an intrinsic whose result is not known';
-  if (callee.definition?.kind !== GlobalKind.Function) return 'another name for a function, which is not followed';
-  if (target === undefined) return 'whose type is not the one that the call uses';
-  if (!target.isDefined) return 'whose body is not in this file';
-  if (target.convention !== call.call!.convention)
-    return `which is ${code(target.convention)} but is called as ${code(call.call!.convention)}`;
-  if (cellReadBy(call) === undefined) return `which is ${code(target.linkage)}, so the linker may pick another body`;
-  return isInterposable(target, analyses.body.module) ? 'which the loader may replace' : 'whose result is not known';
+/** Why a block is never executed. */
+export function explainDeadBlock({ predecessors }: Block, solution: Solution): Explanation {
+  const deciding = [...new Set(predecessors)]
+    .filter(from => solution.isExecutable(from))
+    .slice(0, MOST_CITED)
+    .map(({ last }) => last!);
+  if (predecessors.length === 0) return plainly('no branch leads to it');
+  if (deciding.length === 0) return plainly('only blocks that are never executed lead to it');
+  const causes = deciding.length === 1 ? causesAtUse(deciding[0], 0, solution) : [],
+    why = causes.length === 0 ? '' : `, because ${citing(causes).reason}`;
+  return {
+    reason: `the branch to it at ${deciding.map(lineOf).join(' or ')} is never taken${why}`,
+    evidence: [...deciding.map(instruction => ({ instruction, note: 'the branch to it is never taken' })), ...causes],
+  };
 }

@@ -1,7 +1,9 @@
+import { isNullValid } from '../evaluate/pointers';
 import { declaredEffects } from '../memory/effects';
 import { variableOf } from '../memory/objects';
 import type { Constant } from '../../ir/values';
 import { Access, type Attributes, Location, hasAttribute } from '../../ir/attributes';
+import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import { type Type, TypeKind, isAggregate } from '../../ir/types';
 import { type Lattice, NOT_NULL, OVERDEFINED, State, UNDEF, UNKNOWN, hasRange } from '../facts/lattice';
@@ -16,11 +18,13 @@ function pointsIntoConstant(address: Constant): boolean {
 }
 
 /** What a parameter is known to be when this is passed to it. */
-export function admitted(value: Lattice, type: Type, functionAttributes: Attributes, attributes: Attributes): Lattice {
+export function admitted(value: Lattice, type: Type, functionAttributes: Attributes, attributes: Attributes, body: FunctionBody): Lattice {
   if (value === OVERDEFINED || value === UNKNOWN || hasRange(type) || type.scalar.kind === TypeKind.Float) return value;
   if (type.kind !== TypeKind.Pointer && type.kind !== TypeKind.Vector && !isAggregate(type)) return OVERDEFINED;
   if (COPYING_ATTRIBUTES.some(name => hasAttribute(attributes, name))) return OVERDEFINED;
-  if (value.state === State.NotNull || value === UNDEF || value.constant?.op === Op.Zero) return value;
+  if (value.state === State.NotNull || value === UNDEF) return value;
+  // Where memory can be at null, it is an address like any other.
+  if (value.constant?.op === Op.Zero && (isAggregate(type) || !isNullValid(type, body))) return value;
   // These attributes are about what goes through the parameter, which an address written in its place would not.
   // To read constant memory is no access in their sense.
   if (value.constant !== undefined && pointsIntoConstant(value.constant)) return value;

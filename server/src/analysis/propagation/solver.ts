@@ -333,6 +333,7 @@ export class Solution {
         type,
         body.definition.attributes,
         body.definition.parameterAttributes[instruction.id],
+        body,
       );
     }
     const source = this.promotion.resolve(instruction);
@@ -366,7 +367,7 @@ export class Solution {
     for (let i = 0; i < global.definition!.parameterAttributes.length; i++) {
       const { type } = operands[i];
       if (this.sent.get(global, i) !== OVERDEFINED)
-        this.send(global, i, admitted(this.valueAtUse(instruction, i), type, attributes, argumentAttributes[i]), type);
+        this.send(global, i, admitted(this.valueAtUse(instruction, i), type, attributes, argumentAttributes[i], this.analyses.body), type);
     }
   }
 

@@ -1,14 +1,13 @@
 /** Turns what the solver knows of a function into findings. */
-import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, hasRange } from '../../analysis/facts/lattice';
+import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, hasRange, withoutBits } from '../../analysis/facts/lattice';
 import { plainFormOf } from '../../analysis/facts/plain-form';
 import { isRemovable } from '../../analysis/memory/effects';
-import { type Explanation, causesAtUse, citing, explain } from '../../analysis/propagation/causes';
+import { type Explanation, causesAtUse, citing, explain, explainCondition, explainDeadBlock } from '../../analysis/propagation/causes';
 import { VALUE, accessedVariable } from '../../analysis/propagation/cells';
 import { feasibleCases, isConditional } from '../../analysis/propagation/edges';
 import type { Solution } from '../../analysis/propagation/solver';
-import { lineOf } from '../../analysis/wording';
 import { integerIn, sameValue, undef } from '../../ir/constants';
-import { Flag, Op, isComparison } from '../../ir/opcodes';
+import { Flag, Op } from '../../ir/opcodes';
 import { type Block, type Instruction, isLocal } from '../../ir/values';
 import { newTerminator } from '../../rewrite/build';
 import { type Rewrite, erase, jump, newInstruction, replace } from '../../rewrite/rewrite';
@@ -47,7 +46,6 @@ const UNSIGNED_FORMS = new Map([
   [Op.SRem, Op.URem],
 ]);
 
-const MOST_DECIDING_BRANCHES = 3;
 const UNEXPLAINED: Explanation = { reason: '', evidence: NO_EVIDENCE };
 
 const because = (reason: string): Explanation => ({ reason, evidence: NO_EVIDENCE });
@@ -91,9 +89,14 @@ class Examination {
     return { rule, instruction, evidence, rewrite, reason };
   }
 
-  /** What is known of some operands where they are used. */
-  private explainOperands(user: Instruction, indices: readonly number[]): Explanation {
-    const evidence = indices.flatMap(index => causesAtUse(user, index, this.solution));
+  /** Why some operands pass a test where they are used. Branches and known bits are left out where an operand passes without them. */
+  private explainOperands(user: Instruction, indices: readonly number[], passes: (state: Lattice) => boolean): Explanation {
+    const { solution } = this;
+    const evidence = indices.flatMap(index => {
+      const operand = user.operands[index],
+        needsBits = !passes(withoutBits(solution.valueAtUse(user, index), operand.type));
+      return causesAtUse(user, index, solution, { needsBits, needsBranches: !passes(solution.valueOf(operand)) });
+    });
     return evidence.length > 0 ? citing(evidence) : because(`its operand is ${describe(user.operands[0])}`);
   }
 
@@ -107,15 +110,7 @@ class Examination {
   /** Fades a block that is never executed. The branch that avoids it has the fix. */
   private unreachable(block: Block): ExplainedFinding | undefined {
     if (block.first!.op === Op.Unreachable) return undefined;
-    return this.found(UNREACHABLE, block.first!, [], () => {
-      const deciding = [...new Set(block.predecessors)].filter(from => this.solution.isExecutable(from)).slice(0, MOST_DECIDING_BRANCHES);
-      if (block.predecessors.length === 0) return because('no branch leads to it');
-      if (deciding.length === 0) return because('only blocks that are never executed lead to it');
-      return {
-        reason: `the branch to it at ${deciding.map(({ last }) => lineOf(last!)).join(' or ')} is never taken`,
-        evidence: deciding.map(({ last }) => ({ instruction: last!, note: 'the branch to it is never taken' })),
-      };
-    });
+    return this.found(UNREACHABLE, block.first!, [], () => explainDeadBlock(block, this.solution));
   }
 
   /** What a folded branch leaves behind. */
@@ -123,17 +118,6 @@ class Examination {
     const { blocks, operands } = phi;
     if (blocks.some(block => block !== blocks[0])) return undefined;
     return this.found(SOLE_EDGE, phi, replace(phi, operands[0]), () => because('its block has only one predecessor'));
-  }
-
-  /** That a comparison is true says little, so its own reason is given. */
-  private explainCondition(terminator: Instruction): Explanation {
-    const { solution } = this,
-      [condition] = terminator.operands,
-      outer = this.explainOperands(terminator, [0]);
-    if (!isLocal(condition)) return because(`its condition is ${describe(condition)}`);
-    if (!isComparison(condition.op) || solution.valueOf(condition).constant === undefined) return outer;
-    const inner = explain(condition, solution);
-    return { reason: `${outer.reason}, because ${inner.reason}`, evidence: [...outer.evidence, ...inner.evidence] };
   }
 
   private examineBranch(terminator: Instruction): ExplainedFinding | undefined {
@@ -152,7 +136,7 @@ class Examination {
         : undefined;
     if (rewrite === undefined) return undefined;
     return {
-      ...this.found(isDecided ? DECIDED_BRANCH : DEAD_CASES, terminator, rewrite, () => this.explainCondition(terminator)),
+      ...this.found(isDecided ? DECIDED_BRANCH : DEAD_CASES, terminator, rewrite, () => explainCondition(terminator, solution)),
       level: isMinorBranch(terminator, solution) ? 'hint' : undefined,
       focus: operands[0],
       mayBeUndef: condition.mayBeUndef,
@@ -174,8 +158,9 @@ class Examination {
     if (mask === undefined || !hasRange(type)) return undefined;
     const masked = this.solution.valueAtUse(and, 0),
       known = isFirm(masked) ? masked : OVERDEFINED;
-    if ((known.bitsIn(type).possible & ~mask.bits) !== 0n) return undefined;
-    const explanation = (): Explanation => (known === OVERDEFINED ? because('it has every bit set') : this.explainOperands(and, [0]));
+    const fits = (state: Lattice): boolean => (state.bitsIn(type).possible & ~mask.bits) === 0n;
+    if (!fits(known)) return undefined;
+    const explanation = (): Explanation => (known === OVERDEFINED ? because('it has every bit set') : this.explainOperands(and, [0], fits));
     return { ...this.found(REDUNDANT_MASK, and, replace(and, operands[0]), explanation), focus: operands[1] };
   }
 
@@ -184,12 +169,12 @@ class Examination {
       unsignedOp = UNSIGNED_FORMS.get(op);
     if (unsignedOp === undefined || !hasRange(operands[0].type)) return undefined;
     const signed = op === Op.SDiv || op === Op.SRem ? [0, 1] : [0];
-    for (const index of signed) {
-      const state = this.solution.valueAtUse(instruction, index);
-      if (!isFirm(state) || !state.rangeIn(operands[0].type).isNonNegative) return undefined;
-    }
+    const isNonNegative = (state: Lattice): boolean => isFirm(state) && state.rangeIn(operands[0].type).isNonNegative;
+    if (!signed.every(index => isNonNegative(this.solution.valueAtUse(instruction, index)))) return undefined;
     const unsigned = newInstruction(unsignedOp, type, [...operands], operands.length === 1 ? Flag.NNeg : flags);
-    return this.found(UNSIGNED, instruction, replace(instruction, unsigned), () => this.explainOperands(instruction, signed));
+    return this.found(UNSIGNED, instruction, replace(instruction, unsigned), () =>
+      this.explainOperands(instruction, signed, isNonNegative),
+    );
   }
 }
 
