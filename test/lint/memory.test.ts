@@ -5,6 +5,10 @@ const gep = (name, base, offset, type = 'i8') => `%${name} = getelementptr inbou
 const GET = linkage => `define ${linkage} i32 @get(ptr %a) { | ${viaVariable('b', 'ptr', '%a')} | %r = load i32, ptr %b`;
 
 lint('null-access', {
+  'a callee for which null is valid': [
+    'call void @g(ptr null)',
+    'define void @g(ptr %a) null_pointer_is_valid { | store i8 0, ptr %a | ret void | }',
+  ],
   'a null in the text': '!store i8 0, ptr null',
   'a null in a variable': `${viaVariable('a', 'ptr', 'null')} | !%r = load i32, ptr %a`,
   'a field of null': `${viaVariable('a', 'ptr', 'null')} | ${gep('b', '%a', 8)} | !store i32 1, ptr %b`,
@@ -233,6 +237,9 @@ lint('uninitialised', {
   'the other field of a heap object': `%m = call ptr @malloc(i64 8) | ${viaVariable('a', 'ptr', '%m')} | store i32 0, ptr %a | ${gep('b', '%a', 4)} | !%r = load i32, ptr %b | ${BRANCH('%r')}`,
   'a variable that is let out only later': `%a = alloca i32 | !%r = load i32, ptr %a | ${BRANCH('%r')} | call void @use(ptr %a)`,
   'any element of an array': `%a = alloca [4 x i32] | ${gep('b', '%a', '%i', 'i32')} | !%r = load i32, ptr %b | ${BRANCH('%r')}`,
+  'a comparison that its bits decide': `%a = alloca i8 | !%r = load i8, ptr %a | %w = zext i8 %r to i32 | %t = icmp slt i32 %w, 255 | ${when('%t', 'call void @any()')}`,
+  'a comparison that holds for every byte': `%a = alloca i8 | %r = load i8, ptr %a | %w = zext i8 %r to i32 | %t = icmp slt i32 %w, 256 | ${when('%t', 'call void @any()')}`,
+  'a comparison that fails for every signed byte': `%a = alloca i8 | %r = load i8, ptr %a | %w = sext i8 %r to i32 | %t = icmp sgt i32 -128, %w | ${when('%t', 'call void @any()')}`,
   'a value that is only copied': '%a = alloca i32 | %r = load i32, ptr %a | store i32 %r, ptr %p | ret i32 %r',
   'a store on one path': `%a = alloca i32 | ${when('%c', 'store i32 0, ptr %a')} | %r = load i32, ptr %a | ${BRANCH('%r')}`,
   'a store on an earlier trip': `%a = alloca i32 | ${loop(`${when('%d', '%r = load i32, ptr %a | call void @need(i32 %r)')} | store i32 %x, ptr %a`)}`,
@@ -293,5 +300,6 @@ lint('alloca-in-loop', {
   'a call to alloca in C': loop('%a = alloca i8, i64 %i | call void @use(ptr %a)'),
   'a list on the stack': loop('%a = alloca ptr | store ptr %head, ptr %a', '%head = phi ptr [ null, %entry ], [ %a, %loop ] | '),
   'a loop that never goes round': 'br label %l | l: | %a = alloca i32 | br i1 false, label %l, label %done | done:',
+  'a block that ends the program': loop(when('%d', '%a = alloca i32 | call void @use(ptr %a) | call void @exit(i32 1)')),
   'a block outside any loop': when('%c', '%a = alloca i32'),
 });

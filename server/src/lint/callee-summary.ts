@@ -28,6 +28,8 @@ export interface CalleeSummary {
   /** Where it returns a parameter, or an address at a constant distance from one. */
   readonly returned: Derived | undefined;
   readonly returnsConstant: boolean;
+  /** Its attributes let it access memory at null. */
+  readonly allowsNull: boolean;
   readonly neverReturns: boolean;
   /** The lint that finds it to break a promise on which its callers rely. */
   readonly brokenPromise: LintRule | undefined;

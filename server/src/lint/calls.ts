@@ -160,7 +160,7 @@ function checkLibraryCall(call: Instruction, known: KnownFunction, checks: Memor
 
 function checkSummarisedCall(
   call: Instruction,
-  { accesses, divisors, condition, freed, brokenPromise }: CalleeSummary,
+  { accesses, divisors, condition, freed, brokenPromise, allowsNull }: CalleeSummary,
   checks: MemoryChecks,
 ): void {
   const { inspection, lifetimes, undefinedValues } = checks,
@@ -169,7 +169,8 @@ function checkSummarisedCall(
   for (let i = 0; i < accesses.length; i++) {
     const { index, offset, size, verb } = accesses[i],
       target = inspection.targetOf(operands[index], call);
-    checks.check((made[i] = accessThrough(call, operands[index], { ...target, offset: target.offset + offset }, verb, size)));
+    made[i] = accessThrough(call, operands[index], { ...target, offset: target.offset + offset }, verb, size);
+    if (!allowsNull || target.object.op !== Op.Zero) checks.check(made[i]);
     for (let k = 0; k < i; k++) if (accesses[k].index !== index) checkNoAlias([accesses[k].index, index], [made[k], made[i]], inspection);
   }
   if (condition !== undefined) undefinedValues.check(operands[condition], call, CONDITION_IN_CALLEE);

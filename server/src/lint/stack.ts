@@ -7,7 +7,7 @@ import { Access } from '../ir/attributes';
 import { IntrinsicKind } from '../ir/intrinsics';
 import { Flag, Op } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Instruction, type Value, calleeOf, isConstant, isGlobal, isLocal } from '../ir/values';
+import { type Block, type Instruction, type Value, calleeOf, isConstant, isGlobal, isLocal } from '../ir/values';
 import { allocationOf } from './addresses';
 import type { Inspection } from './inspection';
 import { describeObject, nameOf } from './words';
@@ -65,6 +65,14 @@ function growingCycles({ analyses, running }: Inspection): Map<number, Instructi
   return latches;
 }
 
+/** The blocks from which the running code can come to one of the latches. A call such as `exit` cuts the way there. */
+function blocksLeadingTo(latches: Iterable<Instruction>, { analyses: { cycles }, running }: Inspection): Set<Block> {
+  const blocks = new Set(Array.from(latches, latch => latch.block!));
+  for (const block of blocks)
+    for (const from of block.predecessors) if (running!.takes(from, block) && cycles.orderOf(from) === cycles.orderOf(block)) blocks.add(from);
+  return blocks;
+}
+
 /** Whether the memory of one trip may still be wanted in the next, as in a list that is built on the stack. */
 function isKeptAcrossTrips(alloca: Instruction, { analyses }: Inspection): boolean {
   const { aliasing, cycles, uses } = analyses,
@@ -78,13 +86,14 @@ function isKeptAcrossTrips(alloca: Instruction, { analyses }: Inspection): boole
 
 /** `allocas` are those outside the entry block. */
 export function checkAllocasInLoops(allocas: readonly Instruction[], inspection: Inspection): void {
-  const latches = growingCycles(inspection);
+  const latches = growingCycles(inspection),
+    repeated = blocksLeadingTo(latches.values(), inspection);
   for (const alloca of allocas) {
     const latch = latches.get(inspection.analyses.cycles.orderOf(alloca.block!)),
       [count] = alloca.operands;
     // A count of bytes is how C's `alloca()` looks, which asks for new memory each time.
     const isMeant = (count !== undefined && alloca.subjectType!.bits === 8) || (alloca.flags & Flag.InAlloca) !== 0;
-    if (latch === undefined || isMeant || isKeptAcrossTrips(alloca, inspection)) continue;
+    if (latch === undefined || !repeated.has(alloca.block!) || isMeant || isKeptAcrossTrips(alloca, inspection)) continue;
     inspection.report({
       rule: 'alloca-in-loop',
       instruction: alloca,

@@ -1,3 +1,4 @@
+import { isNullValid } from '../analysis/evaluate/pointers';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { alwaysReturns, declaredEffects, memoryEffectsOf } from '../analysis/memory/effects';
 import { argumentHas } from '../analysis/memory/objects';
@@ -168,6 +169,7 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
     condition,
     returned,
     returnsConstant,
+    allowsNull: isNullValid(body.module.types.pointer(0), body),
     freed: inspection === undefined ? [] : freedParameters(inspection),
     sizeParameters: inspection && sizeParametersOf(inspection),
     neverReturns: !returns || callsExitFirst(body),

@@ -1,6 +1,7 @@
 /** Memory that was never written, `undef` and poison, where they reach a place that needs a real value. */
 import { intrinsicOf } from '../analysis/memory/effects';
 import { UNDEF } from '../analysis/facts/lattice';
+import { Range } from '../analysis/facts/range';
 import { lineOf } from '../analysis/wording';
 import { isUndefined } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
@@ -189,7 +190,7 @@ export class UndefinedValues {
         // Front ends clear a register by taking it from itself.
         return this.inspection.resolve(operands[0]) === this.inspection.resolve(operands[1]) ? 0n : bits;
       case Op.ICmp:
-        return number !== undefined && isEquality(instruction.predicate) && (number & ~bits) !== 0n ? 0n : all;
+        return number !== undefined && isDecided(instruction, index, bits, number) ? 0n : all;
       case Op.Or:
         return 0n;
       case Op.UDiv:
@@ -202,6 +203,17 @@ export class UndefinedValues {
         return all;
     }
   }
+}
+
+/** Whether a comparison with `number` may come out the same whatever the undefined `bits` of its operand `index` are. */
+function isDecided({ operands, predicate }: Instruction, index: number, bits: bigint, number: bigint): boolean {
+  if (isEquality(predicate) && (number & ~bits) !== 0n) return true;
+  const operand = operands[index],
+    width = operand.type.bits,
+    half = operand.op === Op.SExt ? 1n << BigInt(operand.operands[0].type.bits - 1) : undefined;
+  const possible = half === undefined ? Range.between(width, 0n, bits) : Range.between(width, -half, half - 1n),
+    constant = Range.single(width, number);
+  return (index === 0 ? possible.compare(predicate, constant) : constant.compare(predicate, possible)) !== undefined;
 }
 
 /** Which of a phi's origins says the most: a load, then a constant, then another phi. */
