@@ -17,6 +17,23 @@ function hoverIn(fixture) {
   };
 }
 
+describe('the reason that a store is needed', () => {
+  it('is a reader that can run', () => {
+    const hover = hoverIn(`
+    declare void @log()
+    define void @f(ptr %p) {
+      store i32 1, ptr %p
+      br i1 false, label %verbose, label %done
+    verbose:
+      call void @log()
+      br label %done
+    done:
+      ret void
+    }`);
+    assert.match(hover('store i32 1'), /the caller can read it after the `ret` on line 9/);
+  });
+});
+
 describe('the hover on a store', () => {
   const hover = hoverIn(`
     declare void @keep(ptr)
@@ -104,8 +121,22 @@ describe('the hover on a load', () => {
     }`);
     assert.equal(
       hover('%v = load'),
-      'This load may read:\n\n- what the memory held when this function was called\n- what the store on line 4 writes',
+      'This load may read:\n\n- what the memory held when this function was called\n- `%x`, stored on line 4',
     );
+  });
+
+  it('puts many calls on one line', () => {
+    const hover = hoverIn(`
+    declare void @any()
+    define i32 @f(ptr %p) {
+      store i32 0, ptr %p
+      call void @any()
+      call void @any()
+      call void @any()
+      %v = load i32, ptr %p
+      ret i32 %v
+    }`);
+    assert.match(hover('%v = load'), /read:\n\n- `0`, stored on line 3\n- what the calls on line 4, line 5 and line 6 may write/);
   });
 
   it('says what would let a store be forwarded to it', () => {

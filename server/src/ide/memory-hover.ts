@@ -1,11 +1,13 @@
 /** Why a store is needed, what a load may read, and what would let either go, as Markdown. */
+import { nameOf } from '../analysis/facts/wording';
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { mayReturnTwice } from '../analysis/memory/calls';
+import { mayReturnTwice, suspends } from '../analysis/memory/calls';
 import { intrinsicOf, isPlainAccess } from '../analysis/memory/effects';
 import { clobbersInLoop } from '../analysis/memory/invariance';
 import { isOwnObject } from '../analysis/memory/objects';
 import { accessOnLine, linesOf } from '../analysis/memory/wording';
 import { lineOf, withLines } from '../analysis/wording';
+import { Access } from '../ir/attributes';
 import { Flag, Op, Ordering } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Instruction, type Value, isLocal, orderingOf } from '../ir/values';
@@ -19,6 +21,8 @@ import type { Span } from '../syntax/problem';
 import { type Question, conditionsFor } from './memory-why-not';
 
 const MOST_LISTED = 8;
+/** More calls than this share one line of the list. */
+const MOST_CALLS_LISTED = 2;
 const EVERY_PASS = { passes: new Set<PassName>(DEFAULT_PASSES) };
 const FOLDS_ALONE = { passes: new Set<PassName>(['instcombine']) };
 
@@ -35,12 +39,15 @@ const isRemoved: Question = (write, analyses) => examineWrite(write, analyses)?.
 
 function explainWrite(instruction: Instruction, analyses: FunctionAnalyses): (string | undefined)[] {
   // A finding says all that there is to say, and is shown in the same hover.
-  const rule = findingAt(analyses, EVERY_PASS, instruction)?.rule;
+  const finding = findingAt(analyses, EVERY_PASS, instruction),
+    rule = finding?.rule;
   if (rule !== undefined && (rule.effect === Effect.Removes || rule.pass === 'dse')) return [];
   const write = removableWrite(instruction, analyses),
-    subject = `This ${instruction.op === Op.Store ? 'store' : 'write'} is **kept**`;
+    isMoved = finding?.rewrite.some(step => step.kind === 'erase' && step.instruction === instruction),
+    subject = `This ${instruction.op === Op.Store ? 'store' : 'write'} is **${isMoved ? 'not dead' : 'kept'}**`;
   if (write === undefined) return [`${subject}: it is ${instruction.flags & Flag.Volatile ? 'volatile' : 'atomic'}.`];
-  const { use } = livenessOf(write, analyses);
+  // A reader that can run is the better reason.
+  const use = livenessOf(write, analyses, false, block => analyses.solution.isExecutable(block)).use ?? livenessOf(write, analyses).use;
   if (use === undefined) return [];
   const conditions = use.instruction && conditionsFor(isRemoved, instruction, [use.instruction], analyses);
   return [`${subject}: ${reasonOf(use, write, analyses)}.`, conditions && `It would be dead if ${conditions}.`];
@@ -55,7 +62,9 @@ function reasonOf({ instruction, kind }: Use, write: Write, analyses: FunctionAn
   const escape = capture === undefined || capture === instruction ? '' : `, since ${describe(object)} escapes on ${lineOf(capture)}`;
   // A caller has its own pointer to what it passed in.
   const reachedBy = object.op === Op.Argument ? '' : escape;
-  switch (kind) {
+  // That a call may read the bytes is a plainer reason than that it may leave the function.
+  const isRead = instruction.call !== undefined && (aliasing.accessTo(instruction, write.location) & Access.Read) !== 0;
+  switch (isRead ? UseKind.Read : kind) {
     case UseKind.Return:
       return `the caller can read it after the \`ret\` on ${lineOf(instruction)}${reachedBy}`;
     case UseKind.Unwinding:
@@ -93,7 +102,7 @@ function surelyOverlaps(write: Instruction, load: Instruction, analyses: Functio
 }
 
 function reasonOfHiddenEdge(call: Instruction, { body }: FunctionAnalyses): string {
-  const twice = body.values.find(value => value.call !== undefined && mayReturnTwice(value));
+  const twice = body.values.find(value => value.call !== undefined && mayReturnTwice(value) && !suspends(value));
   if (twice === undefined) return `this function is a coroutine, which may be suspended at ${accessOnLine(call)}`;
   return twice === call
     ? `${accessOnLine(call)} may return a second time`
@@ -107,12 +116,13 @@ function explainLoad(load: Instruction, analyses: FunctionAnalyses): (string | u
   // Its finding names the one write or load that it repeats.
   if (finding !== undefined && finding.rule.effect === Effect.Simplifies) return [];
   const { writes, reachesEntry, isComplete } = memory.writesReaching(load, (from, to) => solution.isFeasible(from, to));
-  const lines = writes
-    .toSorted((a, b) => a.id - b.id)
-    .slice(0, MOST_LISTED)
-    .map(write => describeSource(write, load, analyses));
+  const sorted = writes.toSorted((a, b) => a.id - b.id),
+    calls = sorted.filter(write => write.call !== undefined && write !== object && !intrinsicOf(write) && !surelyOverlaps(write, load, analyses)),
+    listed = calls.length > MOST_CALLS_LISTED ? sorted.filter(write => !calls.includes(write)) : sorted;
+  const lines = listed.slice(0, MOST_LISTED).map(write => describeSource(write, load, analyses));
+  if (listed !== sorted) lines.push(`what the calls on ${linesOf(calls, 'and')} may write`);
   if (reachesEntry) lines.unshift(object.op === Op.Alloca ? 'uninitialised memory' : 'what the memory held when this function was called');
-  if (!isComplete || writes.length > MOST_LISTED || analyses.hasHiddenEdges) lines.push('what other instructions write');
+  if (!isComplete || listed.length > MOST_LISTED || analyses.hasHiddenEdges) lines.push('what other instructions write');
   const sources = lines.length === 1 ? `This load reads ${lines[0]}.` : `This load may read:\n${lines.map(line => `\n- ${line}`).join('')}`;
   return [sources, isPlainAccess(load) ? (whyNotForwarded(load, writes, analyses) ?? whyNotInvariant(load, analyses)) : undefined];
 }
@@ -123,7 +133,10 @@ function describeSource(write: Instruction, load: Instruction, analyses: Functio
   if (write.op === Op.Alloca) return `uninitialised memory, from the \`alloca\` on ${lineOf(write)}`;
   if (marker === 'lifetime.start' || marker === 'lifetime.end') return `uninitialised memory, after ${accessOnLine(write)}`;
   if (write === address.object) return `what the memory held when ${accessOnLine(write)} returned it`;
-  return `what ${accessOnLine(write)} ${surelyOverlaps(write, load, analyses) ? 'writes' : 'may write'}`;
+  if (!surelyOverlaps(write, load, analyses)) return `what ${accessOnLine(write)} may write`;
+  const { aliasing } = analyses,
+    isWhole = write.op === Op.Store && write.operands[0].type === load.type && aliasing.mustAlias(aliasing.locationOf(write), aliasing.locationOf(load));
+  return isWhole ? `${nameOf(write.operands[0])}, stored on ${lineOf(write)}` : `what ${accessOnLine(write)} writes`;
 }
 
 function whyNotForwarded(load: Instruction, writes: readonly Instruction[], analyses: FunctionAnalyses): string | undefined {

@@ -85,15 +85,17 @@ export function deadWrite(write: Write, found: readonly Kill[], analyses: Functi
   if (found.length === 0 && object.op !== Op.Alloca) return undefined;
   const hasOwnChain = partition.alloca !== undefined,
     isUnread = hasOwnChain && !partition.hasReads,
-    kills = inTextOrder(hasOwnChain ? [...found, ...returnsAfter(instruction, found, analyses)] : found);
+    isOverwritten = found.some(isOverwrite);
+  // Where nothing reads the object at all, the end of its life is beside the point.
+  const kills = isUnread && !isOverwritten ? [] : inTextOrder(hasOwnChain ? [...found, ...returnsAfter(instruction, found, analyses)] : found);
   return {
-    rule: found.some(isOverwrite) ? OVERWRITTEN : NEVER_READ,
+    rule: isOverwritten ? OVERWRITTEN : NEVER_READ,
     instruction,
     evidence: kills.length > 0 ? evidenceOfKills(kills) : [{ instruction: object as Instruction, note: 'allocated here' }],
     rewrite: erase(instruction),
     level: isRoutine(write, isUnread, analyses) ? 'hint' : undefined,
     object,
     kills,
-    isUnread: isUnread && !found.some(isOverwrite),
+    isUnread: isUnread && !isOverwritten,
   };
 }

@@ -9,7 +9,7 @@ import type { Base } from '../../analysis/memory/pointers';
 import { Access } from '../../ir/attributes';
 import { Op, isCall } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
-import { type Instruction, type Value, isLocal } from '../../ir/values';
+import { type Block, type Instruction, type Value, isLocal } from '../../ir/values';
 import { UseKind, useByLeaving } from './exits';
 import { type Write, initializedBy, writesAlike } from './writes';
 
@@ -81,6 +81,8 @@ const subsumes = (earlier: Path, path: Path): boolean =>
   (earlier.translation === undefined || earlier.translation === path.translation) &&
   includes(earlier.parts, path.parts);
 
+type BlockTest = (block: Block) => boolean;
+
 const GAVE_UP: Use = { instruction: undefined, kind: UseKind.Unknown };
 const MOST_PHIS = 8;
 
@@ -94,6 +96,7 @@ class LivenessWalk implements Liveness {
   constructor(
     private readonly analyses: FunctionAnalyses,
     private readonly write: Write,
+    private readonly mayRun: BlockTest | undefined,
   ) {
     this.object = write.location.address.object;
   }
@@ -111,6 +114,7 @@ class LivenessWalk implements Liveness {
         { state, iteration, translation } = path;
       for (let user = state.firstUser; user !== undefined; user = user.nextUser) {
         if (--budget < 0) return this.giveUp(start);
+        if (this.mayRun?.(user.block) === false) continue;
         const parts = user.instruction!.block === undefined ? path.parts : this.visit(user.instruction!, path);
         if (this.use !== undefined && (!wantsExtent || (this.liveStart <= location.start && this.liveEnd >= location.end))) return;
         if (user.kind === AccessKind.Def && parts.length > 0) pending.push({ state: user, iteration, parts, translation });
@@ -161,9 +165,7 @@ class LivenessWalk implements Liveness {
       exit = useByLeaving(instruction, write.location, analyses);
     let { parts } = path;
     if (exit !== undefined) {
-      // That a call may read the bytes is the plainer reason.
-      const kind = isCall(instruction.op) && parts.some(part => this.reads(instruction, part, iteration)) ? UseKind.Read : exit;
-      this.addUse({ instruction, kind }, parts[0].start, parts.at(-1)!.end);
+      this.addUse({ instruction, kind: exit }, parts[0].start, parts.at(-1)!.end);
       return [];
     }
     if (instruction === write.instruction) {
@@ -252,11 +254,12 @@ class LivenessWalk implements Liveness {
   }
 }
 
-export function livenessOf(write: Write, analyses: FunctionAnalyses, wantsExtent = false): Liveness {
+/** With `mayRun`, the accesses in other blocks are left out. */
+export function livenessOf(write: Write, analyses: FunctionAnalyses, wantsExtent = false, mayRun?: BlockTest): Liveness {
   const { memory } = analyses,
     access = memory.accessOf(write.instruction, write.location.address.object);
   if (access?.kind !== AccessKind.Def) return { use: GAVE_UP, kills: [], liveStart: -Infinity, liveEnd: Infinity };
-  const walk = new LivenessWalk(analyses, write);
+  const walk = new LivenessWalk(analyses, write, mayRun);
   walk.run(memory.storeRuns.around(access, write.location).last, wantsExtent);
   return walk;
 }
