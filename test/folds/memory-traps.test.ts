@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { check, fixAll } from '../support/ir';
+import { check, fixAll, reports } from '../support/ir';
 
 describe('traps among the folds of memory, addresses and phis', () => {
   it('keeps a phi that the pad of its block takes', () => {
@@ -24,6 +24,50 @@ describe('traps among the folds of memory, addresses and phis', () => {
     assert.deepEqual(
       ['i32 %p', ''].map(argument => fixAll(unwinding(argument)).match(/= add/g).length),
       [2, 1],
+    );
+  });
+
+  it('does not trust `noalias` in a coroutine, whose caller runs while it is suspended', () => {
+    const storing = (attributes, call) => `declare void @any()
+      define i32 @f(ptr noalias %p, ptr %q) ${attributes} {
+        %before = load i32, ptr %p
+        ${call}
+        %after = load i32, ptr %p
+        store i32 1, ptr %p
+        store i32 2, ptr %q
+        %again = load i32, ptr %p
+        %sum = add i32 %before, %after
+        %r = mul i32 %sum, %again
+        ret i32 %r
+      }`;
+    const suspend = 'call i8 @llvm.coro.suspend(token none, i1 false)';
+    assert.deepEqual(
+      [storing('presplitcoroutine', suspend), storing('', suspend), storing('', 'call void @any()')].map(
+        text => fixAll(text).match(/= load/g).length,
+      ),
+      [3, 3, 1],
+    );
+  });
+
+  it('makes no plain load of an atomic copy', () =>
+    check(`
+    define i32 @f(ptr %p) {
+      %a = alloca i32
+      call void @llvm.memcpy.element.unordered.atomic.p0.p0.i64(ptr align 4 %a, ptr align 4 %p, i64 4, i32 4)
+      %r = load i32, ptr %a
+      ret i32 %r
+    }`));
+
+  it('takes ranges that a pasted function leaves out to be different', () => {
+    const loading = node => `define i32 @f(ptr %p) {
+      %a = load i32, ptr %p, !range !7
+      %b = load i32, ptr %p, !range ${node}
+      %r = mul i32 %a, %b
+      ret i32 %r
+    }`;
+    assert.deepEqual(
+      ['!7', '!8'].map(node => reports(loading(node)).some(({ code }) => code === 'instcombine/load-loaded')),
+      [true, false],
     );
   });
 

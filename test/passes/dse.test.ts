@@ -22,6 +22,19 @@ describe('dead stores', () => {
         ret void
       }`));
 
+    it('but not across a barrier, where the other threads of a kernel read a `noalias` parameter', () =>
+      check(`
+      declare void @barrier() convergent nounwind willreturn
+      declare void @other() nounwind willreturn
+      define void @f(ptr noalias %p) {
+        store i32 1, ptr %p
+        call void @barrier()
+        store i32 2, ptr %p ; => dse/overwritten
+        call void @other()
+        store i32 3, ptr %p
+        ret void
+      }`));
+
     it('by several parts together, each of which is linked', () =>
       assert.deepEqual(
         notes(`

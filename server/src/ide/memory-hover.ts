@@ -117,7 +117,9 @@ function explainLoad(load: Instruction, analyses: FunctionAnalyses): (string | u
   if (finding !== undefined && finding.rule.effect === Effect.Simplifies) return [];
   const { writes, reachesEntry, isComplete } = memory.writesReaching(load, (from, to) => solution.isFeasible(from, to));
   const sorted = writes.toSorted((a, b) => a.id - b.id),
-    calls = sorted.filter(write => write.call !== undefined && write !== object && !intrinsicOf(write) && !surelyOverlaps(write, load, analyses)),
+    calls = sorted.filter(
+      write => write.call !== undefined && write !== object && !intrinsicOf(write) && !surelyOverlaps(write, load, analyses),
+    ),
     listed = calls.length > MOST_CALLS_LISTED ? sorted.filter(write => !calls.includes(write)) : sorted;
   const lines = listed.slice(0, MOST_LISTED).map(write => describeSource(write, load, analyses));
   if (listed !== sorted) lines.push(`what the calls on ${linesOf(calls, 'and')} may write`);
@@ -135,7 +137,10 @@ function describeSource(write: Instruction, load: Instruction, analyses: Functio
   if (write === address.object) return `what the memory held when ${accessOnLine(write)} returned it`;
   if (!surelyOverlaps(write, load, analyses)) return `what ${accessOnLine(write)} may write`;
   const { aliasing } = analyses,
-    isWhole = write.op === Op.Store && write.operands[0].type === load.type && aliasing.mustAlias(aliasing.locationOf(write), aliasing.locationOf(load));
+    isWhole =
+      write.op === Op.Store &&
+      write.operands[0].type === load.type &&
+      aliasing.mustAlias(aliasing.locationOf(write), aliasing.locationOf(load));
   return isWhole ? `${nameOf(write.operands[0])}, stored on ${lineOf(write)}` : `what ${accessOnLine(write)} writes`;
 }
 

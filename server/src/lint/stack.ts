@@ -69,7 +69,8 @@ function growingCycles({ analyses, running }: Inspection): Map<number, Instructi
 function blocksLeadingTo(latches: Iterable<Instruction>, { analyses: { cycles }, running }: Inspection): Set<Block> {
   const blocks = new Set(Array.from(latches, latch => latch.block!));
   for (const block of blocks)
-    for (const from of block.predecessors) if (running!.takes(from, block) && cycles.orderOf(from) === cycles.orderOf(block)) blocks.add(from);
+    for (const from of block.predecessors)
+      if (running!.takes(from, block) && cycles.orderOf(from) === cycles.orderOf(block)) blocks.add(from);
   return blocks;
 }
 

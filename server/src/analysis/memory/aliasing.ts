@@ -7,11 +7,11 @@ import { Flag, Op, Ordering, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, type Instruction, type Value, attachmentOf, isLocal, orderingOf } from '../../ir/values';
 import { AliasMetadata } from './alias-metadata';
-import { argumentAttribute, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise } from './calls';
+import { argumentAttribute, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise, suspends } from './calls';
 import { Captures } from './captures';
-import { intrinsicOf, memoryEffectsOf } from './effects';
+import { callHas, intrinsicOf, memoryEffectsOf } from './effects';
 import type { FunctionAnalyses } from '../function-analyses';
-import { isOwnObject, objectSize, variableOf } from './objects';
+import { argumentHas, isOwnObject, objectSize, variableOf } from './objects';
 import { type Address, Addresses, type Term } from './pointers';
 
 /** The bytes from `start` up to `end`, counted from the address's base. Either may be infinite. */
@@ -42,6 +42,7 @@ export class Aliasing {
   readonly addresses: Addresses;
   readonly captures: Captures;
   private readonly body: FunctionBody;
+  private isCoroutine: boolean | undefined = undefined;
   private metadata: AliasMetadata | undefined = undefined;
 
   constructor(private readonly analyses: FunctionAnalyses) {
@@ -167,7 +168,7 @@ export class Aliasing {
   isShared(location: Location, at: Instruction): boolean {
     return (
       this.objectsOf(location.address.object)?.some(
-        object => !isOwnObject(object, this.body) || this.captures.before(object, at) !== undefined,
+        object => !this.isOwn(object) || this.captures.before(object, at) !== undefined || this.isSharedAtBarrier(object, at),
       ) ?? true
     );
   }
@@ -189,6 +190,18 @@ export class Aliasing {
       }
     }
     return objects;
+  }
+
+  /** `noalias` holds only until the function first returns, and a coroutine runs on after that. */
+  private isOwn(object: Value): object is Instruction {
+    if (!isOwnObject(object, this.body)) return false;
+    if (object.op !== Op.Argument || !this.analyses.hasHiddenEdges) return true;
+    return !(this.isCoroutine ??= this.body.values.some(value => value.call !== undefined && suspends(value)));
+  }
+
+  /** Every thread of a GPU kernel is given the same `noalias` pointer, and they exchange values through it at a barrier. */
+  private isSharedAtBarrier(object: Value, at: Instruction): boolean {
+    return argumentHas(object, 'noalias', this.body) && at.call !== undefined && callHas(at, 'convergent');
   }
 
   private sized(access: Instruction, pointer: Value, type: Type): Location {
@@ -243,19 +256,14 @@ export class Aliasing {
     const xs = this.objectsOf(x),
       ys = this.objectsOf(y);
     if (xs !== undefined && ys !== undefined) return xs.every(one => ys.every(other => isApart(one, other)));
-    return (
-      this.isTooSmall(x, b) ||
-      this.isTooSmall(y, a) ||
-      [x, y].some(object => isOwnObject(object, this.body) && this.captures.isTracked(object))
-    );
+    return this.isTooSmall(x, b) || this.isTooSmall(y, a) || [x, y].some(object => this.isOwn(object) && this.captures.isTracked(object));
   }
 
   /** Whether `other` cannot point into `object`. */
   private excludes(object: Value, other: Value): boolean {
-    const { body } = this;
-    if (!isOwnObject(object, body)) return variableOf(object) !== undefined && variableOf(other) !== undefined;
+    if (!this.isOwn(object)) return variableOf(object) !== undefined && variableOf(other) !== undefined;
     if (!isLocal(other)) return other.op === Op.Global || this.captures.of(object).captures.length === 0;
-    return other.op === Op.Argument || isOwnObject(other, body) || this.captures.before(object, other) === undefined;
+    return other.op === Op.Argument || this.isOwn(other) || this.captures.before(object, other) === undefined;
   }
 
   /** Whether the object cannot hold the location. An `inbounds` offset must lie in the same object as what it was added to. */

@@ -210,9 +210,16 @@ export const mayJumpOut = (call: Instruction, body: FunctionBody): boolean =>
 /** Front ends that are written by hand often leave the attribute out. */
 const RETURNS_TWICE = /^(?:_*(?:sig)?setjmp\d?(?:ex)?|vfork|getcontext|savectx|llvm\.eh\.sjlj\.setjmp)$/;
 
+/** Whether the call suspends a coroutine. It comes back once to leave the function, and again when that is resumed. */
+export function suspends(call: Instruction): boolean {
+  const callee = calleeOf(call);
+  return isGlobal(callee) && callee.symbol.startsWith('llvm.coro.suspend');
+}
+
 export function mayReturnTwice(call: Instruction): boolean {
   const callee = calleeOf(call);
-  return callHas(call, 'returns_twice') || (isGlobal(callee) && callee.symbol.length < 20 && RETURNS_TWICE.test(callee.symbol));
+  if (callHas(call, 'returns_twice') || suspends(call)) return true;
+  return isGlobal(callee) && callee.symbol.length < 20 && RETURNS_TWICE.test(callee.symbol);
 }
 
 const memoryFunctionOf = (call: Instruction, body: FunctionBody): string =>

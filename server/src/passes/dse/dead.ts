@@ -87,7 +87,8 @@ export function deadWrite(write: Write, found: readonly Kill[], analyses: Functi
     isUnread = hasOwnChain && !partition.hasReads,
     isOverwritten = found.some(isOverwrite);
   // Where nothing reads the object at all, the end of its life is beside the point.
-  const kills = isUnread && !isOverwritten ? [] : inTextOrder(hasOwnChain ? [...found, ...returnsAfter(instruction, found, analyses)] : found);
+  const kills =
+    isUnread && !isOverwritten ? [] : inTextOrder(hasOwnChain ? [...found, ...returnsAfter(instruction, found, analyses)] : found);
   return {
     rule: isOverwritten ? OVERWRITTEN : NEVER_READ,
     instruction,

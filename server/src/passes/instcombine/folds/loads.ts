@@ -4,11 +4,10 @@ import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import type { Location } from '../../../analysis/memory/aliasing';
 import { alignLogOf, mayReturnTwice } from '../../../analysis/memory/calls';
 import { type SeenValue, contentsBefore, valueOnEveryPath, valueSeenAt } from '../../../analysis/memory/contents';
-import { isPlainAccess } from '../../../analysis/memory/effects';
+import { intrinsicOf, isPlainAccess } from '../../../analysis/memory/effects';
 import type { Address } from '../../../analysis/memory/pointers';
 import { accessOnLine, linesOf } from '../../../analysis/memory/wording';
 import { lineOf } from '../../../analysis/wording';
-import { attachedNode } from '../../../analysis/metadata-operands';
 import { Access } from '../../../ir/attributes';
 import { containsConstant, integerIn, isUndefined, isZero, poison, zero } from '../../../ir/constants';
 import type { DataLayout } from '../../../ir/data-layout';
@@ -107,15 +106,15 @@ function reinterpreted(value: Value, load: Instruction, { layout }: FunctionAnal
 /** Without `!noundef`, these make a load poison where another load of the same bytes is not. */
 const POISONING = ['range', 'nonnull', 'align', 'nofpclass'];
 
-function standsFor(earlier: Instruction, load: Instruction, { body }: FunctionAnalyses): boolean {
+function standsFor(earlier: Instruction, load: Instruction): boolean {
   // One poison lane would spoil the others.
   if (earlier.type !== load.type && load.type.kind === TypeKind.Vector) return false;
   if (earlier.attachments === undefined || attachmentOf(earlier, 'noundef') !== undefined) return true;
-  return POISONING.every(
-    kind =>
-      attachmentOf(earlier, kind) === undefined ||
-      (earlier.type === load.type && attachedNode(earlier, kind, body.module) === attachedNode(load, kind, body.module)),
-  );
+  // The nodes themselves may be missing from a pasted function, so their numbers are compared.
+  return POISONING.every(kind => {
+    const node = attachmentOf(earlier, kind)?.node;
+    return node === undefined || (earlier.type === load.type && node === attachmentOf(load, kind)?.node);
+  });
 }
 
 const isWritable = (constant: Constant | undefined): constant is Constant =>
@@ -183,7 +182,7 @@ function originOf({ writes, copy }: SeenValue): string {
 
 function forwardLoad(load: Instruction, location: Location, analyses: FunctionAnalyses): Finding | undefined {
   const earlier = earlierLoadOf(load, location, analyses);
-  if (earlier === undefined || !standsFor(earlier, load, analyses)) return undefined;
+  if (earlier === undefined || !standsFor(earlier, load)) return undefined;
   const finding = replaced(RULES['load-loaded'], load, reinterpreted(earlier, load, analyses), [
     { instruction: earlier, note: 'loaded here' },
   ]);
@@ -194,6 +193,8 @@ function forwardLoad(load: Instruction, location: Location, analyses: FunctionAn
 function loadFromSource(load: Instruction, { address, start, end }: Location, copy: Instruction): Finding | undefined {
   const [, source, length] = copy.operands;
   if (address.object.op !== Op.Alloca || Number(integerIn(length)?.bits) !== end - start) return undefined;
+  // An atomic copy may race with another thread, and a plain load may not.
+  if (intrinsicOf(copy)?.name.endsWith('atomic')) return undefined;
   const added = newLoad(load.writtenType, source, alignLogOf(copy, 1));
   const rewrite = [{ kind: 'insert', instruction: copy, added } as const, ...replace(load, added)];
   return found(RULES['load-copied'], load, rewrite, [{ instruction: copy, note: 'copied here' }]);
