@@ -37,7 +37,7 @@ describe('folds of tests and choices', () => {
     'select-factor',
     factored('%c, i1 %b'),
     '%a = icmp eq i32 %x, 0 | %b = icmp eq i64 %i, 0 | %r.1 = select i1 %a, i1 true, i1 %b | %r = select i1 %c, i1 %r.1, i1 false | ret i1 %r',
-    [factored('%b, i1 %c')],
+    [factored('%b, i1 %a')],
   );
 
   const masks = second => `%a = and i32 %x, 5 | %b = and i32 %x, ${second} | %r = icmp ule i32 %a, %b | ret i1 %r`;

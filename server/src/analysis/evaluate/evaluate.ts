@@ -20,7 +20,15 @@ import { type Type, TypeKind, isScalable } from '../../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf, isConstant, isGlobal } from '../../ir/values';
 import { intrinsicOf } from '../memory/effects';
 import { FloatEvaluator, breaksFlags, isStrict, numberIn, withSign } from './floats';
-import { integerBinary, integerCast, integerComparison, integerIntrinsic, isIntegerIntrinsic, overflowOperationOf } from './integers';
+import {
+  fixedPointProduct,
+  integerBinary,
+  integerCast,
+  integerComparison,
+  integerIntrinsic,
+  isIntegerIntrinsic,
+  overflowOperationOf,
+} from './integers';
 import { isPlainNumber, numberOfBits } from './memory';
 import { evaluateAddress, evaluateDistance, evaluatePointerCast, evaluatePointerComparison } from './pointers';
 import { missesEveryLane, resultDespiteUndefined } from './undefined';
@@ -152,6 +160,12 @@ class Evaluation {
       return containsConstant(first, part => isGlobal(part) || isComputedLater(part)) ? undefined : boolean(type, true);
     }
     if (name?.startsWith('vector.') || name === 'get.active.lane.mask') return this.acrossLanes(name, inputs);
+    if (name === 'sincos' && type.members.length === 2) {
+      const [sine, cosine] = type.members.map((member, i) =>
+        this.eachLane(member, inputs, (lane, parts) => this.floats?.intrinsic(i === 0 ? 'sin' : 'cos', lane, parts)),
+      );
+      return sine && cosine && aggregate(type, [sine, cosine]);
+    }
     const overflow = name && overflowOperationOf(name);
     if (overflow === undefined) return this.eachLane(type, inputs, (lane, parts) => this.scalar(lane, parts));
     const [value, overflows] = type.members.map((member, i) =>
@@ -293,6 +307,14 @@ class Evaluation {
     if (op === Op.FNeg) return withSign(first, ~first.bits);
     if (op === Op.FCmp) return this.floats?.comparison(predicate, first, second);
     if (isFloatBinary(op)) return this.floats?.binary(op, first, second);
+    if (name?.includes('mul.fix') && inputs.length === 3 && inputs.every(input => input.op === Op.Integer) && inputs[2].bits <= width) {
+      const product = fixedPointProduct(
+        name,
+        width,
+        inputs.map(input => input.bits),
+      );
+      return product && (product.isExact || this.mayChoose) ? integer(type, product.bits) : undefined;
+    }
     if (name !== undefined && !isIntegerIntrinsic(name)) {
       return first.op === Op.Float ? this.floats?.intrinsic(name, type, inputs) : undefined;
     }

@@ -142,7 +142,7 @@ export class FloatEvaluator {
     const [first, second] = inputs;
     if (name === 'fabs') return withSign(first, 0n);
     if (name === 'copysign') return second.op === Op.Float ? withSign(first, second.bits) : undefined;
-    if (name === 'canonicalize' && isZero(first)) return first;
+    if (name === 'canonicalize' && (isZero(first) || withSign(first, 0n)?.bits === 0n)) return first;
     if (name === 'canonicalize' && this.body !== undefined && !this.isTrusted(type, numberIn(first) ?? 0)) return flushed(first, this.body);
     if (name === 'is.fpclass') {
       const isKnown = first.op === Op.Float && fitsInNumber(first.type.format!) && second.op === Op.Integer;
@@ -207,6 +207,13 @@ export class FloatEvaluator {
   }
 }
 
+/** A power of a whole number that no step has to round, so that the order of the multiplications makes no difference. */
+function exactPower({ format }: Type, base: number, exponent: number): number | undefined {
+  if (!Number.isInteger(base) || Math.abs(base) < 2 || exponent < 0 || exponent > format!.fractionBits) return undefined;
+  const power = Number(BigInt(base) ** BigInt(exponent));
+  return Math.abs(power) <= 2 ** format!.fractionBits ? power : undefined;
+}
+
 function valueOfIntrinsic(name: IntrinsicName, type: Type, a: number, b: number, c: number): number | undefined {
   switch (name) {
     case 'canonicalize':
@@ -232,6 +239,8 @@ function valueOfIntrinsic(name: IntrinsicName, type: Type, a: number, b: number,
       return Math.max(a, b);
     case 'fma':
       return fusedMultiplyAdd(type, a, b, c);
+    case 'powi':
+      return exactPower(type, a, b) ?? fixedValue(name, a, b);
     case 'ldexp':
       return a === 0 || !Number.isFinite(a) ? a : Math.abs(b) < 1000 ? a * 2 ** b : undefined;
     default:

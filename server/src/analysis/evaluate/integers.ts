@@ -127,3 +127,18 @@ export function integerIntrinsic(name: IntrinsicName, width: number, [a, b = 0n,
       return undefined;
   }
 }
+
+/** A `mul.fix` intrinsic, and whether it is exact. One that is not may be rounded either way, and this rounds down. */
+export function fixedPointProduct(
+  name: IntrinsicName,
+  width: number,
+  [a, b, scale]: readonly bigint[],
+): { bits: bigint; isExact: boolean } | undefined {
+  const isSigned = name.startsWith('s'),
+    size = 1n << BigInt(width),
+    low = isSigned ? -size / 2n : 0n;
+  const product = isSigned ? BigInt.asIntN(width, a) * BigInt.asIntN(width, b) : a * b,
+    rounded = product >> scale,
+    bits = clamp(rounded, low, low + size - 1n);
+  return bits === rounded || name.endsWith('.sat') ? { bits, isExact: rounded << scale === product } : undefined;
+}

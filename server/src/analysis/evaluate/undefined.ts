@@ -19,13 +19,24 @@ function spreadsPoison(instruction: Instruction): boolean {
     : isBinary(op) || isCast(op) || isComparison(op) || op === Op.FNeg || op === Op.GetElementPtr || op === Op.ExtractElement;
 }
 
-const isNaNConstant = (value: Value): boolean => scalarOf(value).op === Op.Float && Number.isNaN(numberIn(scalarOf(value) as Constant));
+const isNaNLane = (lane: Value): boolean => lane.op === Op.Float && Number.isNaN(numberIn(lane as Constant));
+
+/** A NaN in every lane that is not poison. */
+const isNaNConstant = (value: Value): boolean =>
+  value.op === Op.Aggregate
+    ? value.operands.some(isNaNLane) && value.operands.every(lane => lane.op === Op.Poison || isNaNLane(lane))
+    : isNaNLane(scalarOf(value));
 
 /** An undef operand is taken to be a NaN. One that is written out keeps its payload, as it does on most hardware. */
 function nanFrom(type: Type, inputs: readonly Value[]): Constant | undefined {
   const { format } = type.scalar,
     nan = inputs.find(isNaNConstant);
   if (format === undefined || !fitsInNumber(format)) return undefined;
+  if (nan?.op === Op.Aggregate)
+    return aggregate(
+      type,
+      nan.operands.map(lane => (isNaNLane(lane) ? nanFrom(type.element, [lane])! : (lane as Constant))),
+    );
   return float(type, nan === undefined ? preferredNaN(format) : (scalarOf(nan) as Constant).bits | quietBitOf(format));
 }
 

@@ -9,6 +9,7 @@ import { invertedPredicate } from './conditions';
 import { isNeverUndef } from './definedness';
 import { intrinsicOf } from '../memory/effects';
 import { keepsSubnormals, numberIn } from '../evaluate/floats';
+import { unconstrained } from './plain-form';
 import { attributeOf } from './promises';
 import { sourcesOfLanes } from './transfer';
 import { MOST_DEPTH, type ValueFacts } from './value-facts';
@@ -172,16 +173,16 @@ function classesOfSelect({ operands: [condition, yes, no] }: Instruction, of: (i
   return (of(1) & chosen(yes, condition.predicate)) | (of(2) & chosen(no, invertedPredicate(Op.FCmp, condition.predicate)));
 }
 
-function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: number): number {
+function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: number, isInStep: boolean): number {
   const { op, operands, flags, type } = instruction,
     known: number[] = [];
   const of = (index: number): number =>
-    (known[index] ??= relaxed(floatClassesOf(operands[index], facts, depth), op === Op.Select ? 0 : flags));
+    (known[index] ??= relaxed(floatClassesOf(operands[index], facts, depth, isInStep), op === Op.Select ? 0 : flags));
   const squares =
     (op === Op.FMul || op === Op.FDiv || op === Op.Call) &&
     operands[0] === operands[1] &&
     (flags & Flag.Nsz) === 0 &&
-    isNeverUndef(operands[0], facts);
+    (isInStep || isNeverUndef(operands[0], facts));
   switch (op) {
     case Op.FNeg:
       return negatedClasses(of(0));
@@ -197,7 +198,7 @@ function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: 
         when((of(0) | of(1)) & NAN || (of(0) & ZERO && of(1) & ZERO) || (of(0) & INF && of(1) & INF), NAN) | signsOfProduct(of(0), of(1))
       );
     case Op.FRem:
-      return when(of(0) & (NAN | INF) || of(1) & (NAN | ZERO), NAN) | (signsOf(of(0)) & ~INF);
+      return when(of(0) & (NAN | INF) || of(1) & (NAN | ZERO), NAN) | (of(0) & ZERO) | (signsOf(of(0) & ~ZERO) & ~INF);
     case Op.FPExt:
       return of(0) | when(of(0) & NAN, NAN) | (signsOf(of(0) & SUBNORMAL) & NORMAL);
     case Op.FPTrunc:
@@ -212,8 +213,12 @@ function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: 
       return classesOfSelect(instruction, of, facts);
     case Op.Phi:
       return facts.askEdges(instruction, (onEdge, value, deeper) => floatClassesOf(value, onEdge, deeper))?.reduce((a, b) => a | b) ?? ALL;
-    case Op.Call:
-      return classesOfCall(instruction, of, squares);
+    case Op.Call: {
+      // The classes of a root and of a converted integer are the same in every rounding mode.
+      const plain = unconstrained(instruction)?.plain,
+        isModeless = plain !== undefined && (plain.op === Op.UIToFP || plain.op === Op.SIToFP || intrinsicOf(plain)?.name === 'sqrt');
+      return isModeless ? classesOfOperation(plain, facts, depth, isInStep) : classesOfCall(instruction, of, squares);
+    }
     default:
       return sourcesOfLanes(instruction)?.reduce((classes, source) => classes | floatClassesOf(source, facts, depth), 0) ?? ALL;
   }
@@ -222,7 +227,8 @@ function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: 
 /** Under `nsz` a zero may have either sign. */
 const relaxed = (classes: number, flags: number): number => (classes | when(flags & Flag.Nsz && classes & ZERO, ZERO)) & allowedBy(flags);
 
-export function floatClassesOf(value: Value, facts: ValueFacts, depth = 0): number {
+/** With `isInStep`, an undef that is read twice is taken to be the same both times. That is enough to replace a test by its answer. */
+export function floatClassesOf(value: Value, facts: ValueFacts, depth = 0, isInStep = false): number {
   const { body } = facts.analyses,
     isExact = keepsSubnormals(body);
   let classes: number;
@@ -231,7 +237,7 @@ export function floatClassesOf(value: Value, facts: ValueFacts, depth = 0): numb
   } else {
     // The two halves of a `ppc_fp128` follow rules of their own.
     const isFollowed = depth < MOST_DEPTH && value.type.scalar.name !== 'ppc_fp128';
-    classes = relaxed(isFollowed ? classesOfOperation(value, facts, depth + 1) : ALL, value.flags);
+    classes = relaxed(isFollowed ? classesOfOperation(value, facts, depth + 1, isInStep) : ALL, value.flags);
     classes &= ~(attributeOf(value, 'nofpclass', body)?.numbers![0] ?? 0);
     for (const fact of isExact ? facts.conditionsOn(value) : []) {
       const narrowed = fact.op === Op.FCmp ? classes & classesWhere(value, fact.predicate, fact.left, fact.right) : classes;

@@ -136,7 +136,7 @@ function computeCast({ op, flags, type, operands }: Instruction, a: Lattice): La
 /** Not a number where the file does not say. */
 const pointerBitsOf = (pointer: Type, { module: { layout } }: FunctionBody): number => layout.pointer(addressSpaceOf(pointer)).bits;
 
-function alignLogOf(pointer: Value, body: FunctionBody): number {
+export function alignLogOf(pointer: Value, body: FunctionBody): number {
   if (pointer.op === Op.Alloca) return (pointer as Instruction).alignLog;
   if (isLocal(pointer)) return Math.log2(attributeOf(pointer, 'align', body)?.numbers?.[0] ?? 1);
   // A function's address may carry a tag in its low bits.

@@ -21,8 +21,6 @@ import { isNonZero, isPowerOfTwo, signBits } from './value-properties';
 import { compare } from './value-relations';
 import { evidenceOfFact, evidenceOfState } from './wording';
 
-export { integerLanes } from './lattice';
-
 /** How many instructions deep a question looks. */
 export const MOST_DEPTH = 6;
 /** The depth at which a question about a phi's entry, or about the other side of a condition, starts. */

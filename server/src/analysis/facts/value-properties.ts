@@ -4,6 +4,7 @@ import { Flag, INTEGER_PREDICATES, Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Instruction, type Value, isConstant } from '../../ir/values';
 import { intrinsicOf } from '../memory/effects';
+import { constantOffsetOf } from '../memory/pointers';
 import { isNonNull } from './comparisons';
 import { invertedPredicate } from './conditions';
 import { isNeverUndef } from './definedness';
@@ -40,6 +41,8 @@ function isNonZeroOperation(instruction: Instruction, facts: ValueFacts, depth: 
     case Op.Load:
     case Op.Argument:
       return false;
+    case Op.GetElementPtr:
+      return (flags & Flag.Nuw) !== 0 && (constantOffsetOf(instruction, facts.analyses.layout) ?? 0) > 0;
     case Op.ZExt:
     case Op.SExt:
       return nonZero(a);

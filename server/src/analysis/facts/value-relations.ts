@@ -1,5 +1,5 @@
 /** How two integers or pointers compare. Ask it through `ValueFacts`. */
-import { integerIn, isZero } from '../../ir/constants';
+import { integerIn, isZero, signedValue } from '../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, Outcome, isCommutative, isDivision, isEquality, isShift, swappedPredicate } from '../../ir/opcodes';
 import { type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
 import { Relation, compareStates, impliedRelations, outcomeAmong, relationsOf } from './comparisons';
@@ -102,11 +102,20 @@ function isLinkedByCondition(a: Value, b: Value, isSigned: boolean, isStrict: bo
   return link !== undefined;
 }
 
+/** Whether both add a constant to the same value without wrapping, and `a` adds no more. */
+function addsNoMore(a: Instruction, b: Instruction, isSigned: boolean): boolean {
+  const isExactSum = ({ op, flags }: Instruction): boolean =>
+    op === Op.Add ? (flags & (isSigned ? Flag.Nsw : Flag.Nuw)) !== 0 : op === Op.Or && (flags & Flag.Disjoint) !== 0;
+  if (a.operands[0] !== b.operands[0] || !isExactSum(a) || !isExactSum(b)) return false;
+  const [x, y] = [integerIn(a.operands[1]), integerIn(b.operands[1])];
+  return x !== undefined && y !== undefined && (isSigned ? signedValue(x) <= signedValue(y) : x.bits <= y.bits);
+}
+
 function isAtMost(a: Value, b: Value, isSigned: boolean, facts: ValueFacts, depth: number): boolean {
   if (a === b) return true;
   if (depth >= MOST_LINKS || isConstant(a) || isConstant(b)) return false;
   const deeper = depth + 1;
-  if (isLinkedByCondition(a, b, isSigned, false, facts, depth)) return true;
+  if (addsNoMore(a, b, isSigned) || isLinkedByCondition(a, b, isSigned, false, facts, depth)) return true;
   if (a.op === b.op && (a.op === Op.SExt || a.op === Op.ZExt) && a.operands[0].type === b.operands[0].type) {
     return isAtMost(a.operands[0], b.operands[0], isSigned && a.op === Op.SExt, facts, deeper);
   }
@@ -135,7 +144,7 @@ function argumentsOfInjection(a: Instruction, b: Instruction, facts: ValueFacts,
     flags = a.flags & b.flags;
   if (op !== b.op) return undefined;
   if (op === Op.ZExt || op === Op.SExt) return x.type === z.type ? [x, z] : undefined;
-  if (op === Op.Add || op === Op.Sub || op === Op.Xor) {
+  if (op === Op.Add || op === Op.Sub || op === Op.Xor || flags & Flag.Disjoint) {
     if (x === z || y === w) return x === z ? [y, w] : [x, z];
     return op === Op.Sub ? undefined : x === w ? [y, z] : y === z ? [x, w] : undefined;
   }

@@ -2,7 +2,7 @@
 import { isValidCast } from '../../ir/casts';
 import { evaluate, inputsOf } from '../../analysis/evaluate/evaluate';
 import { maskOf } from '../../analysis/facts/known-bits';
-import { integerLanes } from '../../analysis/facts/value-facts';
+import { integerLanes } from '../../analysis/facts/lattice';
 import { integer, integerIn } from '../../ir/constants';
 import type { IntrinsicName } from '../../ir/intrinsics';
 import { Op, isBinary, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';

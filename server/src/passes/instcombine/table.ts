@@ -28,6 +28,7 @@ import * as floatClasses from './folds/float-classes';
 import * as floatComparisons from './folds/float-comparisons';
 import * as floatIntrinsics from './folds/float-intrinsics';
 import * as known from './folds/known-values';
+import * as laneComparisons from './folds/lane-comparisons';
 import * as minMax from './folds/min-max';
 import * as multiplication from './folds/multiplication';
 import * as overflow from './folds/overflow';
@@ -65,7 +66,7 @@ export const RULE_GROUPS: Readonly<Record<string, Readonly<Record<string, FoldRu
   'Floating-point classes': floatClasses.RULES,
   Addresses: addresses.RULES,
   Aggregates: aggregates.RULES,
-  Vectors: vectors.RULES,
+  Vectors: { ...vectors.RULES, ...laneComparisons.RULES },
   Phis: { ...phis.RULES, ...phiUsers.RULES },
   Branches: branches.RULES,
   Loads: loads.RULES,
@@ -167,11 +168,11 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
 
   [Op.ICmp]: arithmetic({
     early: [pointerComparisons.foldPointerComparison, pointerComparisons.foldTableComparison],
-    onIntegers: [withConstants.solveComparison, foldDemandedBits, absorbComplements],
+    onIntegers: [laneComparisons.foldLaneComparison, withConstants.solveComparison, foldDemandedBits, absorbComplements],
   }),
   [Op.FCmp]: arithmetic({ early: [floatClasses.foldFloatComparison, pointerComparisons.foldTableComparison] }),
   [Op.Select]: arithmetic({ early: [foldClassTests, foldSoleFloat, overflow.foldSaturation], onIntegers: [absorbComplements], last: [selects.foldLogicalSelect] }),
-  [Op.Freeze]: structural(),
+  [Op.Freeze]: structural(known.foldFreeze),
   [Op.Phi]: [removeUnused, phis.foldPhi],
 
   [Op.GetElementPtr]: [removeUnused, foldConstants, addresses.foldGep, addresses.foldNullChoice, phiUsers.foldIntoPhi],

@@ -55,6 +55,9 @@ export function replacementClaim(finding: Finding): string {
   return `${nameOf(finding.instruction)} ${isNew(result) ? 'can be' : 'is always'} ${quoted(result)}`;
 }
 
+/** For a fold that picks a value where the instruction may give poison or undef, so that "is always" would be false. */
+export const refinementClaim = (finding: Finding): string => `${nameOf(finding.instruction)} can be ${quoted(resultOf(finding))}`;
+
 export const replacementTitle = (finding: Finding): string =>
   `Replace ${nameOf(finding.instruction).slice(1, -1)} with ${quoted(resultOf(finding)).slice(1, -1)}`;
 

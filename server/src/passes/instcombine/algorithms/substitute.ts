@@ -3,7 +3,7 @@ import { inputsOf, isDefinite } from '../../../analysis/evaluate/evaluate';
 import { makesPromises } from '../../../analysis/facts/definedness';
 import { intrinsicOf } from '../../../analysis/memory/effects';
 import { newInstruction } from '../../../ir/build';
-import { boolean, integer, integerIn, isZero } from '../../../ir/constants';
+import { boolean, integer, integerIn, isZero, zero } from '../../../ir/constants';
 import { INTEGER_PREDICATES, Op, isEquality, isPointerCast } from '../../../ir/opcodes';
 import { isInteger } from '../../../ir/types';
 import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
@@ -37,6 +37,7 @@ export function substituted(
   finish: (part: Instruction) => Value | undefined,
 ): Value | undefined {
   if (value === from) return to;
+  if (value.op === Op.PtrToInt && value.operands[0] === from && isZero(to)) return zero(value.type);
   const otherFactor = isZero(to) ? otherFactorIn(value, from) : undefined;
   // The other factor may be poison, so it is for `finish` to say whether the product may be taken for zero.
   if (otherFactor !== undefined) return finish(newInstruction(Op.Mul, to.type, [otherFactor, to])) && boolean(value.type, false);
@@ -67,7 +68,7 @@ export function logicUnderEquality({ op, operands, type }: Instruction, combiner
       other = operands[1 - i];
     if (equality.op !== Op.ICmp || !isEquality(equality.predicate)) continue;
     const [x, y] = equality.operands;
-    if (!isInteger(x.type) || isConstant(x) || integerIn(y) === undefined) continue;
+    if (isConstant(x) || (isInteger(x.type) ? integerIn(y) === undefined : !isZero(y))) continue;
     const known = integerIn(substituted(other, x, y, 0, part => simplified(part, combiner)) ?? other)?.bits;
     if (known === undefined) continue;
     const matters = (equality.predicate === INTEGER_PREDICATES.eq) === (op === Op.And);

@@ -79,12 +79,20 @@ export const SIZED_FUNCTIONS = {
   leadingZeros: (width: bigint, value: bigint): bigint => BigInt(leadingZeros(Number(width), value)),
 };
 
+const LARGEST_FLOATS = new Map([
+  [16n, 65504],
+  [32n, (2 - 2 ** -23) * 2 ** 127],
+  [64n, Number.MAX_VALUE],
+]);
+
 /** A formula leaves out the scope. */
 export const SCOPED_FUNCTIONS = {
   /** No type reads the constant as a zero that it is not. */
   notFlushed: (scope: Scope, value: number): boolean => scope.exactSubnormals() || value === 0 || Math.abs(value) > 1e-4,
   /** The number is far from both ends of the range of the float `x`. */
   moderate: (scope: Scope, x: Slot, value: number): boolean => Math.abs(Math.log2(Math.abs(value))) < (scope.width(x) > 16n ? 120 : 14),
+  /** The number is the greatest finite one in the type of the float `x`. A `bfloat` is left out. */
+  isLargest: (scope: Scope, x: Slot, value: number): boolean => LARGEST_FLOATS.get(scope.width(x)) === value,
   /** The type of the float `x` holds every whole number of so many bits. */
   holdsIntegers: (scope: Scope, x: Slot, bits: bigint): boolean => bits <= 53n && scope.representable(x, Number(FUNCTIONS.mask(bits))),
   fitsSignedIn: (scope: Scope, x: Slot, value: bigint): boolean => SIZED_FUNCTIONS.fitsSigned(scope.width(x), value),

@@ -96,6 +96,8 @@ export const RULES = rules({
       'sub x, (shl (sdiv x, C1), C2) => srem x, C1 if C2 < W && C1 == 1 << C2',
       'add (mul (urem (udiv x, C1), C2), C1), (urem x, C1) => urem x, {C1 * C2} if fitsUnsigned(C1 * C2)',
       'add (mul (srem (sdiv x, C1), C2), C1), (srem x, C1) => srem x, {C1 * C2} if C1 < SMIN && C2 < SMIN && C1 * C2 < SMIN',
+      'add (mul ([udiv|sdiv] x, C1), C2), (mul ([urem|srem] x, C1), C3) => mul x, C3 if wrap(C1 * C3) == C2',
+      'or (and x, M), (shl (urem (lshr x, C1), C2), C1) => urem x, {C2 << C1} if C1 < W && M == mask(C1) && fitsUnsigned(C2 << C1)',
     ],
     example: ['%t1 = udiv i32 %x, %y', '%t2 = mul i32 %t1, %y', '%t3 = urem i32 %x, %y', '%r = add i32 %t2, %t3', 'ret i32 %r'],
   },
@@ -151,6 +153,7 @@ export const RULES = rules({
       'sub (trunc (add x, C)), (trunc x) => {C}',
       'sub x, (trunc (add ([sext|zext] x), C)) => {-C}',
       'sub ([sext|zext nneg] (add nsw x, y)), ([[sext|zext nneg]] x) => sext y',
+      'add (zext (not x)), (zext x) => {mask(width(x))}',
     ],
     example: [
       '%t1 = add nsw i32 %x, %y',

@@ -1,4 +1,6 @@
 /** `getelementptr`, `ptrmask`, and casts of pointers. */
+import { trailingZeros } from '../../../analysis/evaluate/integers';
+import { alignLogOf } from '../../../analysis/facts/transfer';
 import { isNullValid, plainPointerBits } from '../../../analysis/evaluate/pointers';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { intrinsicOf } from '../../../analysis/memory/effects';
@@ -21,6 +23,7 @@ export const RULES = rules({
   },
   'gep-merge': {
     reason: 'two offsets in a row are one',
+    claim: ({ instruction }) => `${quoted(instruction)} can be computed straight from ${quoted(instruction.operands[0].operands[0])}`,
     example: [
       '%a = getelementptr inbounds [4 x [2 x i8]], ptr %p, i64 0, i64 %i',
       '%r = getelementptr [2 x i8], ptr %a, i64 0, i64 %j',
@@ -217,14 +220,28 @@ export const foldBitcast: Fold = (cast, { analyses: { body } }) => {
 
 const isMask = (value: Value): value is Instruction => isLocal(value) && intrinsicOf(value)?.name === 'ptrmask';
 
-export const foldPointerMask: Fold = (call, { analyses: { layout } }) => {
+const MOST_ALIGNMENT_DEPTH = 4;
+
+/** How many of the lowest bits of an address are known to be zero. */
+function clearLowBitsOf(pointer: Value, analyses: FunctionAnalyses, depth = 0): number {
+  const lowZerosOf = (bits: bigint | undefined): number => (bits ? trailingZeros(bits) : 0);
+  if (depth < MOST_ALIGNMENT_DEPTH && isMask(pointer)) {
+    return Math.max(lowZerosOf(integerIn(pointer.operands[1])?.bits), clearLowBitsOf(pointer.operands[0], analyses, depth + 1));
+  }
+  const offset = depth < MOST_ALIGNMENT_DEPTH && isScalarGep(pointer) ? constantOffsetOf(pointer, analyses.layout) : undefined;
+  if (offset === undefined) return alignLogOf(pointer, analyses.body);
+  return Math.min(lowZerosOf(BigInt(offset)), clearLowBitsOf(pointer.operands[0], analyses, depth + 1));
+}
+
+export const foldPointerMask: Fold = (call, { analyses }) => {
   if (!isMask(call)) return undefined;
   const [pointer, mask, callee] = call.operands,
     constant = integerIn(mask);
   // Older versions of LLVM take a narrow mask, and extend it with zeros.
   const keepsAll =
-    mask.type.scalar.bits >= layout.pointer(addressSpaceOf(pointer.type)).bits &&
-    ((constant !== undefined && signedValue(constant) === -1n) || (mask.op === Op.PtrToInt && mask.operands[0] === pointer));
+    mask.type.scalar.bits >= analyses.layout.pointer(addressSpaceOf(pointer.type)).bits &&
+    ((constant !== undefined && ~signedValue(constant) >> BigInt(Math.max(0, clearLowBitsOf(pointer, analyses))) === 0n) ||
+      (mask.op === Op.PtrToInt && mask.operands[0] === pointer));
   if (keepsAll || isZero(pointer) || (isMask(pointer) && pointer.operands[1] === mask))
     return replaced(RULES['pointer-mask'], call, pointer);
   const inner = isMask(pointer) && pointer.operands[1].type === mask.type ? integerIn(pointer.operands[1]) : undefined;

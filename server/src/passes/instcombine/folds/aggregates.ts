@@ -9,6 +9,7 @@ import { isNew, newInstruction, replace } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
 import { hasOneUse } from '../build';
 import { type Fold, found, replaced, rules } from '../rule';
+import { refinementClaim } from '../wording';
 
 export const RULES = rules({
   'extract-inserted': {
@@ -38,7 +39,8 @@ export const RULES = rules({
     ],
   },
   'insert-rebuilt': {
-    reason: 'each member goes back where it was taken from',
+    reason: 'it is put together from the members of that value, each in its old place',
+    claim: refinementClaim,
     example: [
       '%m = extractvalue { i32, i32 } %s, 0',
       '%n = extractvalue { i32, i32 } %s, 1',
@@ -53,6 +55,7 @@ export const RULES = rules({
   },
   'insert-poison': {
     reason: 'what is there already will do for poison',
+    claim: refinementClaim,
     example: ['%r = insertvalue { i32, i32 } %s, i32 poison, 0', 'ret { i32, i32 } %r'],
   },
   'extract-loaded': {
@@ -130,11 +133,15 @@ function originalOf(insert: Instruction): Value | undefined {
   return undefined;
 }
 
-export const foldInsertValue: Fold = insert => {
+export const foldInsertValue: Fold = (insert, { analyses: { uses } }) => {
   const [whole, member] = insert.operands;
   if (member.op === Op.Poison || (member.op === Op.Undef && whole.op === Op.Undef)) return replaced(RULES['insert-poison'], insert, whole);
   const original = originalOf(insert);
-  if (original !== undefined) return replaced(RULES['insert-rebuilt'], insert, original);
+  if (original !== undefined) {
+    // Only the end of a chain is reported, since the earlier steps lack some members.
+    const goesOn = insert.useCount === 1 && uses.some(insert, user => user.op === Op.InsertValue && originalOf(user) === original);
+    return goesOn ? undefined : replaced(RULES['insert-rebuilt'], insert, original);
+  }
   const passed: Instruction[] = [];
   for (let earlier = whole; earlier.op === Op.InsertValue && passed.length < MOST_STEPS; earlier = earlier.operands[0]) {
     if (startsWith(pathOf(earlier), pathOf(insert))) {

@@ -165,12 +165,14 @@ export const foldAlloca: Fold = (alloca, { analyses }) => {
 };
 
 /** C++ lets a compiler leave out the allocation of a new-expression, whose call is marked `builtin`. */
-const OPERATOR_NEW = /^_Zn[wa][jm]$/;
+export function isNewExpression(call: Instruction): boolean {
+  const callee = calleeOf(call);
+  return isGlobal(callee) && /^_Zn[wa][jm]$/.test(callee.symbol) && callHas(call, 'builtin');
+}
 
 export const foldHeapAllocation: Fold = (call, { analyses }) => {
   const callee = calleeOf(call);
   if (call.type.kind !== TypeKind.Pointer || !isGlobal(callee) || call.flags & Flag.MustTail || isRemovable(call)) return undefined;
-  const allocates =
-    libraryFunctionOf(call, analyses.body)?.heapRole === 'allocates' || (OPERATOR_NEW.test(callee.symbol) && callHas(call, 'builtin'));
+  const allocates = libraryFunctionOf(call, analyses.body)?.heapRole === 'allocates' || isNewExpression(call);
   return allocates ? removeOnlyWritten(call, analyses) : undefined;
 };

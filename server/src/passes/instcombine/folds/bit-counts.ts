@@ -28,7 +28,7 @@ export const RULES = rules({
   },
   'ctpop-known': {
     reason: 'the value has at most one bit set',
-    patterns: ['ctpop x => x if clear(x, ONES - 1)', 'ctpop x => 1 if powerOfTwo(x)'],
+    patterns: ['ctpop x => x if clear(x, ONES - 1)', 'ctpop x => 1 if powerOfTwo(x)', 'ctpop (and x, (neg x)) => 1 if nonZero(x)'],
     example: ['%bit = and i32 %x, 1', '%r = call i32 @llvm.ctpop.i32(i32 %bit)', 'ret i32 %r'],
   },
   'ctpop-parts': {
@@ -79,6 +79,7 @@ export const RULES = rules({
     patterns: [
       'xor (ctlz (and x, (neg x)), true), {W - 1} => cttz x, true if isPowerOfTwo(W)',
       'sub {W - 1}, (ctlz (and x, (neg x)), true) => cttz x, true',
+      'xor (ctlz (and x, (neg x)), _), {W - 1} => cttz x, true if isPowerOfTwo(W) && nonZero(x)',
     ],
     example: [
       '%t1 = sub i32 0, %x',
@@ -128,6 +129,11 @@ export const RULES = rules({
       'or ([shl|lshr] x, z), ([lshr|shl] x, (and (sub C, z), {W - 1})) => [fshl|fshr] x, x, z if isPowerOfTwo(W) && C % W == 0',
       'or (shl x, z), (lshr y, (sub {W}, z)) => fshl x, y, z',
       'or (lshr x, z), (shl y, (sub {W}, z)) => fshr y, x, z',
+      `trunc (or ([shl|lshr] (zext x), n@(and z, C1)), ([lshr|shl] (zext y), (sub C2, n))) => [fshl x, y|fshr y, x], (trunc z)
+        if isPowerOfTwo(C2) && C2 == width(x) && C1 == C2 - 1`,
+      `trunc (or ([shl|lshr] (zext x), z), ([lshr|shl] (zext x), (sub C, z))) => [fshl|fshr] x, x, (trunc z)
+        if isPowerOfTwo(C) && C == width(x)`,
+      'or ([shl|lshr] x, (zext z)), ([lshr|shl] y, (zext (sub C, z))) => [fshl x, y|fshr y, x], (zext z) if C == W',
     ],
     example: ['%t1 = shl i32 %x, 8', '%t2 = lshr i32 %y, 24', '%r = or i32 %t1, %t2', 'ret i32 %r'],
   },

@@ -135,6 +135,9 @@ export const RULES = rules({
     patterns: [
       '[and|or|xor] n@(cast=[[zext|sext]] x), m@(cast y) => cast ([and|or|xor] x, y) if oneUse(n) && oneUse(m)',
       '[and|or|xor] n@(trunc x), m@(trunc y) => trunc ([and|or|xor] x, y) if oneUse(n) && oneUse(m)',
+      '[and|or|xor] (lshr x, {W - 1}), n@(zext c@(icmp p x, C)) => zext ([and|or|xor] (icmp slt x, 0), c) if oneUse(n)',
+      '[and|or|xor] (ashr x, {W - 1}), n@(sext c@(icmp p x, C)) => sext ([and|or|xor] (icmp slt x, 0), c) if oneUse(n)',
+      'and (ashr x, {W - 1}), n@(zext c@(icmp p x, C)) => zext (and (icmp slt x, 0), c) if oneUse(n)',
     ],
     example: ['%t1 = zext i32 %x to i64', '%t2 = zext i32 %y to i64', '%r = and i64 %t1, %t2', 'ret i64 %r'],
   },
@@ -195,6 +198,8 @@ export const RULES = rules({
       `[or|and] (icmp [ult|ugt] (add x, C1), D), (icmp [ult|ugt] (add x, C2), D) => icmp [ult|ugt] (add (and x, {~(C1 - C2)}), C1), D
         if isPowerOfTwo(wrap(C1 - C2)) && [D|(D+1)] > 0 && (-C1 & mask(trailingZeros(wrap(C1 - C2)) + 1)) + [D|(D+1)] <= wrap(C1 - C2)`,
       '[or|and] (icmp [eq|ne] x, C1), (icmp [eq|ne] x, C2) => icmp [eq|ne] (and x, {~(C1 ^ C2)}), {C1 & C2} if isPowerOfTwo(C1 ^ C2)',
+      `select (icmp ult (add x, C1), D), true, (icmp ult (add x, C2), D) => icmp ult (add (and x, {~(C1 - C2)}), C1), D
+        if isPowerOfTwo(wrap(C1 - C2)) && D > 0 && (-C1 & mask(trailingZeros(wrap(C1 - C2)) + 1)) + D <= wrap(C1 - C2)`,
     ],
     example: [
       '%t1 = add i32 %x, 12',
@@ -221,6 +226,7 @@ export const RULES = rules({
       'or (and c:i1, x), (and (not c), y) => select c, x, y',
       'or (select c, x, false), (select (not c), y, false) => select c, x, y',
       'or (select c, x, 0), (select c, 0, y) => select c, x, y',
+      'or (and c:i1, x), (not (or c, y)) => select c, x, (not y)',
     ],
     example: ['%t1 = and i1 %c, %x', '%t2 = xor i1 %c, true', '%t3 = and i1 %t2, %y', '%r = or i1 %t1, %t3', 'ret i1 %r'],
   },

@@ -8,8 +8,8 @@ import { type Fold, found, rules } from '../rule';
 
 export const RULES = rules({
   'branch-negated': {
-    reason: 'exchanging the targets undoes the negation',
-    claim: ({ instruction: { operands } }) => `This can branch on ${describe(operands[0].operands[0])}`,
+    reason: 'its condition only negates that value',
+    claim: ({ instruction: { operands } }) => `This can branch on ${describe(operands[0].operands[0])} with its targets exchanged`,
     title: () => 'Exchange the targets',
     example: ['%n = xor i1 %c, true', 'br i1 %n, label %a, label %b', 'a:', 'ret i32 1', 'b:', 'ret i32 2'],
   },

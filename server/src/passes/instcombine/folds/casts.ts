@@ -87,7 +87,7 @@ export const RULES = rules({
     example: ['%t1 = sext i32 %x to i64', '%t2 = lshr i64 %t1, 3', '%r = trunc i64 %t2 to i32', 'ret i32 %r'],
   },
   'trunc-to-bit': {
-    reason: 'the low bit is the result of a simpler test',
+    reason: 'that gives the same bit with less work',
     patterns: [
       'trunc:i1 (shl C, x) => icmp eq x, 0 if (C & 1) == 1',
       'trunc:i1 (lshr C, x) => icmp eq x, {trailingZeros(C)} if isPowerOfTwo(C)',

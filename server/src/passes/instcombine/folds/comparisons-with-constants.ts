@@ -34,6 +34,7 @@ export const RULES = rules({
     patterns: [
       'icmp p (zext x), C => icmp {toUnsigned(p)} x, {C} if C <= mask(width(x))',
       'icmp p (sext x), C => icmp p x, {C} if wrap(C + (1 << width(x) - 1)) <= mask(width(x))',
+      'icmp p (trunc x), C => icmp p x, {C} if !isSigned(p) && clear(x, mask(width(x)) ^ ONES)',
     ],
     example: ['%t1 = zext i32 %x to i64', '%r = icmp ult i64 %t1, 5', 'ret i1 %r'],
   },
@@ -122,6 +123,11 @@ export const RULES = rules({
       'icmp [slt|sgt] (bitcast ([[uitofp|fabs]] x)), [0|-1] => [false|true]',
       'icmp [slt|sgt] (bitcast (sitofp x)), [0|-1] => icmp [slt|sgt] x, [0|-1]',
       'icmp [eq|ne] (abs x, true), x => icmp [sgt|slt] x, [-1|0]',
+      'icmp sgt (or x, C), 0 => icmp sgt x, -1 if C > 0 && C < SMIN',
+      'icmp slt (or x, C), 1 => icmp slt x, 0 if C > 0 && C < SMIN',
+      'icmp [slt|sgt] (or x, (neg x)), [0|-1] => icmp [ne|eq] x, 0',
+      'icmp [slt|sgt] (or (ashr x, {W - 1}), (zext (icmp sgt x, 0))), [1|0] => icmp [slt|sgt] x, [1|0] if W > 1',
+      'icmp [slt|sgt] (or (ashr x, {W - 1}), (lshr (neg x), {W - 1})), [1|0] => icmp [slt|sgt] x, [1|0] if W > 1',
     ],
     example: ['%t1 = ashr i32 %x, %y', '%r = icmp slt i32 %t1, 0', 'ret i1 %r'],
   },
@@ -137,6 +143,13 @@ export const RULES = rules({
       'icmp p (and (add x, C1), C2), C3 => icmp p (and x, C2), {C3 - C1 & C2} if isEquality(p) && isMask(C2) && C3 <= C2',
       'icmp p (and (shl 1, x), C), 0 => icmp {inverse(p)} x, {trailingZeros(C)} if isEquality(p) && isPowerOfTwo(C)',
       'icmp p (and (lshr C1, x), 1), 0 => icmp {inverse(p)} x, {trailingZeros(C1)} if isEquality(p) && isPowerOfTwo(C1)',
+      `icmp p (and (shl C1, x), C2), 0 => icmp {inverse(p)} x, {trailingZeros(C2) - trailingZeros(C1)}
+        if isEquality(p) && isPowerOfTwo(C1) && isPowerOfTwo(C2) && C1 <= C2`,
+      `icmp p (and (lshr C1, x), C2), 0 => icmp {inverse(p)} x, {trailingZeros(C1) - trailingZeros(C2)}
+        if isEquality(p) && isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 <= C1`,
+      'icmp [eq|ne] (and (shl 1, x), C), 0 => icmp [uge|ult] x, {countOnes(C)} if isMask(C)',
+      'icmp [eq|ne] n@(trunc (shl 1, x)), 0 => icmp [uge|ult] x, {width(n)}',
+      'icmp p (and (not x), y), 0 => icmp {inverse(p)} (and x, y), 0 if isEquality(p) && powerOfTwo(y) && notUndef(y)',
     ],
     example: ['%t1 = lshr i32 %x, 5', '%t2 = and i32 %t1, 3', '%r = icmp ult i32 %t2, 3', 'ret i1 %r'],
   },

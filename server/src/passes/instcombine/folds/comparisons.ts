@@ -7,7 +7,7 @@ export const RULES = rules({
   'icmp-self': {
     reason: 'a value equals itself',
     level: 'information',
-    patterns: ['icmp p x, x => {p & eq}'],
+    patterns: ['icmp p x, x => {p & eq}', 'icmp p (op=[add|mul] x, C), (op x, C) => {p & eq}'],
     example: ['%r = icmp eq i32 %x, %x', 'ret i1 %r'],
   },
   'icmp-extensions': {
@@ -19,6 +19,7 @@ export const RULES = rules({
       'icmp p (zext x), (zext y) => icmp {toUnsigned(p)} (zext:y x), y',
       'icmp p (sext x), (sext y) => icmp p (sext:y x), y',
       'icmp p (zext b:i1), (sext c:i1) => icmp p (or b, c), false if isEquality(p)',
+      'icmp p (zext x), n@(and y, C) => icmp p x, (trunc:x y) if isEquality(p) && C == mask(width(x)) && oneUse(n)',
     ],
     example: ['%a = zext i32 %x to i64', '%b = zext i32 %y to i64', '%r = icmp slt i64 %a, %b', 'ret i1 %r'],
   },
@@ -130,6 +131,9 @@ export const RULES = rules({
       `icmp p (and x, m@([not|zext] ([shl|lshr] -1, y))), x => icmp {p == eq || p == uge ? ule : ugt} x, m
         if isEquality(p) || p == ult || p == uge`,
       'icmp p (and x, m@(add (shl 1, y), -1)), x => icmp {p == eq || p == uge ? ule : ugt} x, m if isEquality(p) || p == ult || p == uge',
+      'icmp [slt|sge] x, (and x, y) => icmp [slt|sge] x, 0 if nonNegative(y)',
+      'icmp [eq|ne|ult|uge] (and x, m@(add y, -1)), x => icmp [ule|ugt|ugt|ule] x, m if powerOfTwoOrZero(y)',
+      'icmp [eq|ne|ult|uge] (and x, m@(xor y, (add y, -1))), x => icmp [ule|ugt|ugt|ule] x, m if notUndef(y)',
     ],
     example: ['%t1 = and i32 %x, 3', '%r = icmp eq i32 %t1, %x', 'ret i1 %r'],
   },
@@ -142,7 +146,7 @@ export const RULES = rules({
     example: ['%t1 = shl i32 -1, %y', '%t2 = xor i32 %t1, -1', '%r = icmp ugt i32 %x, %t2', 'ret i1 %r'],
   },
   'icmp-overflow': {
-    reason: 'this is how an overflow is tested for',
+    reason: 'the operation loses bits exactly when the value is outside that range',
     patterns: [
       'icmp p (add x, y), x => icmp {p == ult ? ugt : ule} x, (not y) if (p == ult || p == uge) && isConstant(y)',
       `icmp p (ashr (shl x, C), C), x => icmp {p == eq ? ult : uge} (add x, {1 << W - 1 - C}), {1 << W - C}
@@ -160,6 +164,9 @@ export const RULES = rules({
     patterns: [
       `icmp p n@([lshr|ashr] x, C), m@([lshr|ashr] y, C) => icmp {p == eq ? ult : uge} (xor x, y), {1 << C}
         if isEquality(p) && C < W && oneUse(n) && oneUse(m)`,
+      'icmp [eq|ne] (lshr x, {W - 1}), (zext (icmp sgt y, -1)) => icmp [slt|sgt] (xor x, y), [0|-1]',
+      'icmp [eq|ne] (ashr x, {W - 1}), (sext (icmp sgt y, -1)) => icmp [slt|sgt] (xor x, y), [0|-1]',
+      'icmp [eq|ne] (lshr x, {W - 1}), (zext (icmp ne x, 0)) => icmp [sle|sgt] x, 0',
     ],
     example: ['%t1 = lshr i32 %x, 5', '%t2 = lshr i32 %y, 5', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },
@@ -172,6 +179,9 @@ export const RULES = rules({
       'icmp [ule|ugt] (udiv (mul x, C1), C2), x => [true|false] if C1 <= C2',
       'icmp [ule|ugt] (lshr (mul x, C1), C2), x => [true|false] if C2 < W && C1 <= 1 << C2',
       'icmp [ule|ugt] (udiv (shl x, C1), C2), x => [true|false] if C1 < W && 1 << C1 <= C2',
+      'icmp [slt|sge] (udiv x, C), x => icmp [sgt|sle] x, 0 if C > 1',
+      'icmp [slt|sge] (lshr x, C), x => icmp [sgt|sle] x, 0 if C > 0',
+      'icmp [sle|sgt] ([[udiv|lshr]] x, C), x => icmp [sgt|slt] x, [-1|0] if C > [[1|0]]',
     ],
     example: ['%t1 = mul i32 %x, 5', '%t2 = udiv i32 %t1, 5', '%r = icmp ule i32 %t2, %x', 'ret i1 %r'],
   },
@@ -201,6 +211,7 @@ export const RULES = rules({
       'icmp [sge|slt] (abs x, _), x => [true|false]',
       'icmp [ule|ugt] (abs x, _), x => [true|false]',
       'icmp [sle|sgt] (add x, C1), (add nsw x, C2) => [true|false] if C1 <= C2 && C2 < SMIN',
+      'icmp p (shl nuw nsw x, C1), (shl nuw nsw x, C2) => {p & ult ? 1 : 0} if isSigned(p) && C1 < C2 && nonZero(x)',
     ],
     example: ['%t1 = and i32 %x, 4', '%t2 = and i32 %x, 5', '%r = icmp ule i32 %t1, %t2', 'ret i1 %r'],
   },

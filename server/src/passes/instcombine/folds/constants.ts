@@ -9,7 +9,8 @@ import { TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant } from '../../../ir/values';
 import { erase, newInstruction } from '../../../rewrite/rewrite';
 import { Effect, describe } from '../../finding';
-import { type Fold, type FoldFinding, found, replaced, rules } from '../rule';
+import { type Fold, found, replaced, rules } from '../rule';
+import { refinementClaim } from '../wording';
 
 export const RULES = rules({
   unused: {
@@ -27,6 +28,7 @@ export const RULES = rules({
   },
   'undefined-operand': {
     reason: 'an operand that is poison, undef or a NaN decides the result',
+    claim: refinementClaim,
     level: 'information',
     example: ['%r = mul i32 %x, undef', 'ret i32 %r'],
   },
@@ -40,7 +42,7 @@ export const RULES = rules({
 export const removeUnused: Fold = instruction =>
   instruction.useCount === 0 && isRemovable(instruction) ? found(RULES.unused, instruction, erase(instruction)) : undefined;
 
-const mayDecide = (input: Value): boolean => input.op === Op.Undef || input.op === Op.Poison || scalarOf(input).op === Op.Float;
+const mayDecide = (input: Value): boolean => isUndefined(input) || (isConstant(input) && input.type.scalar.kind === TypeKind.Float);
 
 /** Whether an operand alone makes it poison or undefined behaviour, in a way that is not a plain slip. */
 function isSpoiled({ op, flags }: Instruction, inputs: readonly Value[]): boolean {
@@ -51,18 +53,13 @@ function isSpoiled({ op, flags }: Instruction, inputs: readonly Value[]): boolea
   return (flags & (Flag.NNaN | Flag.NInf)) !== 0 && op !== Op.Select && inputs.some(isForbidden);
 }
 
-function decidedByUndefined(instruction: Instruction, result: Value | undefined): FoldFinding | undefined {
-  const finding = replaced(RULES['undefined-operand'], instruction, result);
-  return finding && { ...finding, definitions: [] };
-}
-
 export const foldConstants: Fold = (instruction, { analyses: { body } }) => {
   const inputs = inputsOf(instruction);
   if (inputs === undefined) return undefined;
   if (inputs.every(isConstant)) return replaced(RULES['constant-fold'], instruction, evaluateRefining(instruction, inputs, body));
-  if (isSpoiled(instruction, inputs)) return decidedByUndefined(instruction, poison(instruction.type));
+  if (isSpoiled(instruction, inputs)) return replaced(RULES['undefined-operand'], instruction, poison(instruction.type));
   if (!inputs.some(mayDecide) || isStrict(body)) return undefined;
-  return decidedByUndefined(instruction, resultDespiteUndefined(instruction, instruction.type, inputs));
+  return replaced(RULES['undefined-operand'], instruction, resultDespiteUndefined(instruction, instruction.type, inputs));
 };
 
 export const putConstantLast: Fold = instruction => {

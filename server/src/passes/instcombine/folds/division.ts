@@ -131,6 +131,7 @@ export const RULES = rules({
       'urem (shl nuw x, C1), (mul nuw x, C2) => mul nuw x, {(1 << C1) % C2} if C1 < W && C2 != 0',
       'urem (mul nuw x, C1), (shl nuw x, C2) => mul nuw x, {C1 & mask(C2)} if C2 < W',
       'urem (shl nuw C1, x), (shl nuw C2, x) => shl nuw {C1 % C2}, x if C2 != 0',
+      'udiv (mul nuw x, C1), (mul x, C2) => {C1 / C2} if C2 > 0 && C2 <= C1',
     ],
     example: ['%t1 = shl nuw i32 %x, %y', '%t2 = shl nuw i32 %x, %z', '%r = udiv i32 %t1, %t2', 'ret i32 %r'],
   },
@@ -189,6 +190,9 @@ export const RULES = rules({
     patterns: [
       'add (sdiv x, C), (sext (icmp slt (srem x, C), 0)) => ashr x, {trailingZeros(C)} if isPowerOfTwo(C) && C != SMIN',
       'add (sdiv x, C), (ashr (srem x, C), {W - 1}) => ashr x, {trailingZeros(C)} if isPowerOfTwo(C) && C != SMIN',
+      `add (sdiv x, C), (sext (icmp ugt (and x, M), {SMIN})) => ashr x, {trailingZeros(C)}
+        if isPowerOfTwo(C) && C < SMIN && M == SMIN + C - 1`,
+      'add (sdiv x, C), (sext (icmp ugt (srem x, C), {SMIN})) => ashr x, {trailingZeros(C)} if isPowerOfTwo(C) && C < SMIN',
     ],
     example: [
       '%t1 = sdiv i32 %x, 4',
@@ -196,6 +200,22 @@ export const RULES = rules({
       '%t3 = icmp slt i32 %t2, 0',
       '%t4 = sext i1 %t3 to i32',
       '%r = add i32 %t1, %t4',
+      'ret i32 %r',
+    ],
+  },
+  'div-round-up': {
+    reason: 'adding one less than the divisor rounds up as well, and the sum cannot wrap',
+    patterns: [
+      'add (lshr x, C), (zext (icmp ne (and x, M), 0)) => lshr (add x, M), C if C > 0 && C < W && M == mask(C) && is(x, ule, ONES - M)',
+      'add (udiv x, C), (zext (icmp ne (urem x, C), 0)) => udiv (add x, {C - 1}), C if C > 0 && is(x, ule, ONES - (C - 1))',
+    ],
+    example: [
+      '%x = zext i16 %n to i32',
+      '%whole = udiv i32 %x, 10',
+      '%rest = urem i32 %x, 10',
+      '%some = icmp ne i32 %rest, 0',
+      '%more = zext i1 %some to i32',
+      '%r = add i32 %whole, %more',
       'ret i32 %r',
     ],
   },

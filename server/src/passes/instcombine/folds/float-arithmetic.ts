@@ -83,7 +83,12 @@ export const RULES = rules({
   },
   'fneg-twice': {
     reason: 'negating twice cancels',
-    patterns: ['fneg (fneg x) => x', '[fmul|fdiv] fast? (fneg x), (fneg y) => [fmul|fdiv] fast? x, y'],
+    patterns: [
+      'fneg (fneg x) => x',
+      '[fmul|fdiv] fast? (fneg x), (fneg y) => [fmul|fdiv] fast? x, y',
+      'fsub -0.0, (fneg x) => x',
+      'fsub nsz 0.0, (fneg x) => x',
+    ],
     example: ['%t1 = fneg float %x', '%r = fneg float %t1', 'ret float %r'],
   },
   'fneg-absorbed': {
@@ -153,6 +158,7 @@ export const RULES = rules({
       'fdiv reassoc nnan arcp fast? x, (sqrt reassoc x) => sqrt reassoc nnan arcp fast? x',
       'fmul reassoc arcp fast? x, n@(fdiv reassoc arcp fast? 1.0, y) => fdiv reassoc arcp fast? x, y if oneUse(n)',
       'fdiv reassoc arcp fast? x, (fdiv reassoc arcp fast? 1.0, y) => fmul reassoc arcp fast? x, y',
+      'fadd reassoc nsz fast? (fsub reassoc y, x), (fadd reassoc x, z) => fadd reassoc nsz fast? y, z',
     ],
     example: ['%t1 = fsub reassoc float %x, %y', '%r = fadd reassoc nsz float %t1, %y', 'ret float %r'],
   },
@@ -169,6 +175,10 @@ export const RULES = rules({
       'fadd reassoc nsz fast? (fmul reassoc fast? x, C), x => fmul reassoc nsz fast? x, {C + 1.0}',
       'fsub reassoc nsz fast? (fmul reassoc fast? x, C), x => fmul reassoc nsz fast? x, {C - 1.0}',
       'fsub reassoc nsz fast? x, (fmul reassoc fast? x, C) => fmul reassoc nsz fast? x, {1.0 - C}',
+      `fadd reassoc nsz fast? (fmul reassoc fast? x, C1), (fmul reassoc fast? x, C2) => fmul reassoc nsz fast? x, {C1 + C2}
+        if moderate(x, C1 + C2)`,
+      'fadd reassoc nsz fast? (fadd reassoc fast? x, x), x => fmul reassoc nsz fast? x, 3.0',
+      'fadd reassoc nsz fast? (fadd reassoc fast? x, x), (fadd reassoc fast? x, x) => fmul reassoc nsz fast? x, 4.0',
     ],
     example: ['%t1 = fadd reassoc nsz float %x, 5.0', '%r = fadd reassoc nsz float %t1, 3.0', 'ret float %r'],
   },
@@ -201,6 +211,7 @@ export const RULES = rules({
       'sitofp (sext x) => sitofp x',
       'sitofp (zext x) => uitofp x',
       'uitofp (zext x) => uitofp x',
+      'fptrunc n@(cast=[sitofp|uitofp] x) => cast x if holdsIntegers(n, width(x))',
     ],
     example: ['%t1 = fpext half %x to float', '%r = fpext float %t1 to double', 'ret double %r'],
   },
@@ -220,6 +231,25 @@ export const RULES = rules({
       '%t2 = fpext float %y to double',
       '%t3 = fadd double %t1, %t2',
       '%r = fptrunc double %t3 to float',
+      'ret float %r',
+    ],
+  },
+  'float-of-integers': {
+    reason: 'both numbers and their result are whole and exact, so the integers will do',
+    patterns: [
+      `fadd n@(uitofp x), m@(uitofp y) => uitofp (add x, y)
+        if oneUse(n) && oneUse(m) && holdsIntegers(n, width(x)) && nonNegative(x) && nonNegative(y)`,
+      `[fadd|fsub] n@(sitofp x), m@(sitofp y) => sitofp ([add|sub] x, y)
+        if oneUse(n) && oneUse(m) && holdsIntegers(n, width(x)) && signBits(x, 2) && signBits(y, 2)`,
+      `fsub n@(cast=[uitofp|sitofp] x), m@(cast y) => sitofp (sub x, y)
+        if oneUse(n) && oneUse(m) && holdsIntegers(n, width(x)) && nonNegative(x) && nonNegative(y)`,
+    ],
+    example: [
+      '%a = lshr i16 %x, 1',
+      '%b = lshr i16 %y, 1',
+      '%m = uitofp i16 %a to float',
+      '%n = uitofp i16 %b to float',
+      '%r = fadd float %m, %n',
       'ret float %r',
     ],
   },

@@ -12,6 +12,7 @@ import { TypeKind, shapedLike } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { copyWith, newComparison, newIntrinsicCall } from '../../../rewrite/build';
 import { setOperand } from '../../../rewrite/rewrite';
+import { constantIn } from '../build';
 import { savingOf } from '../cost';
 import { type Fold, decidedBy, found, replaced, rules } from '../rule';
 
@@ -79,7 +80,7 @@ export const foldFloatComparison: Fold = (comparison, { facts }) => {
     type,
   } = comparison;
   if (predicate === FLOAT_PREDICATES.false || predicate === FLOAT_PREDICATES.true) return undefined;
-  const [a, b] = [left, right].map(operand => floatClassesOf(operand, facts) & allowedBy(flags));
+  const [a, b] = [left, right].map(operand => floatClassesOf(operand, facts, 0, true) & allowedBy(flags));
   const outcomes =
     outcomesOfClasses(a, b) & (left === right ? Outcome.Equal | Outcome.Unordered : outcomesOfConversion(left, right, facts));
   const met = predicate & outcomes;
@@ -89,14 +90,14 @@ export const foldFloatComparison: Fold = (comparison, { facts }) => {
 };
 
 /** Scaling by no power of two, and doing twice what changes nothing the second time. */
-export const foldFloatCall: Fold = (call, { analyses: { body } }) => {
+export const foldFloatCall: Fold = (call, { analyses: { body }, facts }) => {
   const name = nameOf(call),
     [value, exponent] = call.operands;
   const isIdle =
     name === 'canonicalize' || name === 'arithmetic.fence'
       ? nameOf(value) === name
       : name === 'ldexp'
-        ? isZero(exponent)
+        ? constantIn(exponent) === 0n || isZero(exponent) || (floatClassesOf(value, facts) & ~(FLOAT_CLASSES.zero | ninf | pinf)) === 0
         : name === 'powi' && integerIn(exponent)?.bits === 1n;
   if (isIdle && !isStrict(body)) return replaced(RULES['float-idle'], call, value);
   return name === 'powi' && isZero(exponent)

@@ -30,6 +30,8 @@ export const RULES = rules({
       '[fmul|fdiv] fast? n@(fabs x), m@(fabs y) => fabs ([fmul|fdiv] fast? x, y) if oneUse(n) && oneUse(m)',
       'cos fast? (fneg x) => cos fast? x',
       'cos fast? (fabs x) => cos fast? x',
+      'copysign (select c, [x, (fneg x)|(fneg x), x]), y => copysign x, y',
+      'cos (select c, [x, (fneg x)|(fneg x), x]) => cos x',
     ],
     example: ['%t1 = fneg float %x', '%r = call float @llvm.fabs.f32(float %t1)', 'ret float %r'],
   },
@@ -107,7 +109,21 @@ export const RULES = rules({
   },
   'float-inverse': {
     reason: '`reassoc` lets a function and its inverse cancel',
-    patterns: ['[exp|exp2|exp10] reassoc ([log|log2|log10] reassoc x) => x', '[log|log2|log10] reassoc ([exp|exp2|exp10] reassoc x) => x'],
+    patterns: [
+      '[exp|exp2|exp10] reassoc ([log|log2|log10] reassoc x) => x',
+      '[log|log2|log10] reassoc ([exp|exp2|exp10] reassoc x) => x',
+      '[log2|log10] reassoc (pow reassoc [2.0|10.0], x) => x',
+    ],
     example: ['%t1 = call reassoc float @llvm.log.f32(float %x)', '%r = call reassoc float @llvm.exp.f32(float %t1)', 'ret float %r'],
+  },
+  'float-extreme-finite': {
+    reason: '`ninf` rules out everything beyond the largest finite number',
+    patterns: [
+      '[minimum|maximum] ninf x, C => x if isLargest(x, [C|-C])',
+      '[minnum|maxnum|minimumnum|maximumnum] nnan ninf x, C => x if isLargest(x, [C|-C|C|-C])',
+      '[minimum|maximum] nnan ninf x, C => C if isLargest(x, [-C|C])',
+      '[minnum|maxnum|minimumnum|maximumnum] ninf x, C => C if isLargest(x, [-C|C|-C|C])',
+    ],
+    example: ['%r = call ninf half @llvm.minimum.f16(half %x, half 0xH7BFF)', 'ret half %r'],
   },
 });

@@ -1,9 +1,10 @@
 /** Results that follow from what is known of the operands. */
 import { isNeverPoison, isNeverUndef } from '../../../analysis/facts/definedness';
 import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
+import { argumentAttribute } from '../../../analysis/memory/calls';
 import type { Evidence } from '../../../analysis/wording';
 import { integer, isZero } from '../../../ir/constants';
-import { Op, isEquality } from '../../../ir/opcodes';
+import { Op, isCall, isEquality } from '../../../ir/opcodes';
 import { type Block, type Instruction, type Value, isLocal } from '../../../ir/values';
 import { setOperand } from '../../../rewrite/rewrite';
 import { Effect, describe } from '../../finding';
@@ -110,11 +111,37 @@ function isDecidedByEachSide({ predicate, operands: [a, b] }: Instruction, facts
   );
 }
 
+const MOST_USES = 16;
+
+/** Whether it would be undefined behaviour for `user` to run with poison or undef for `value`. */
+function needsDefined(user: Instruction, value: Value): boolean {
+  const { op, operands } = user;
+  if (op === Op.Store) return operands[1] === value;
+  if (isCall(op)) return operands.some((operand, i) => operand === value && argumentAttribute(user, i, 'noundef') !== undefined);
+  return (op === Op.Load || op === Op.AtomicRMW || op === Op.CmpXchg || op === Op.Br) && operands[0] === value;
+}
+
+/** An earlier access through a pointer, or a branch on a value, shows that it is defined. */
+export const foldFreeze: Fold = (freeze, { facts }) => {
+  const [value] = freeze.operands,
+    { analyses } = facts,
+    { uses, dominators } = analyses;
+  if (isNeverPoison(value, facts) && isNeverUndef(value, facts)) return replaced(RULES['freeze-defined'], freeze, value);
+  if (!isLocal(value) || value.useCount > MOST_USES) return undefined;
+  const runsFirst = (user: Instruction): boolean =>
+    user.block === freeze.block
+      ? analyses.precedes(user, freeze)
+      : dominators.isReachable(user.block!) && dominators.dominates(user.block!, freeze.block!);
+  let witness: Instruction | undefined;
+  uses.forEach(value, user => {
+    if (needsDefined(user, value) && runsFirst(user)) witness = user;
+  });
+  const grounds = witness && [{ instruction: witness, note: `${quoted(value)} has been used where either would be undefined behaviour` }];
+  return grounds && { ...replaced(RULES['freeze-defined'], freeze, value, grounds)!, grounds };
+};
+
 export const foldKnownResult: Fold = (instruction, { facts }) => {
-  const { op } = instruction,
-    first = instruction.operands[0];
-  if (op === Op.Freeze && isNeverPoison(first, facts) && isNeverUndef(first, facts))
-    return replaced(RULES['freeze-defined'], instruction, first);
+  const { op } = instruction;
   const chosen = op === Op.Select ? chosenOperand(instruction, facts) : undefined;
   if (chosen !== undefined) return replaced(RULES['known-condition'], instruction, chosen);
   const finding = replaced(RULES[op === Op.ICmp ? 'known-comparison' : 'known-value'], instruction, knownResult(instruction, facts));

@@ -71,6 +71,7 @@ export const RULES = rules({
       'abs (select c, (neg x), x), C => abs x, C',
       'abs (mul (abs x, _), y), _ => abs (mul x, y), false',
       'smax x, (neg x) => abs x, false',
+      'trunc (abs (sext x), _) => abs x, false',
     ],
     example: ['%t1 = call i32 @llvm.abs.i32(i32 %x, i1 false)', '%r = call i32 @llvm.abs.i32(i32 %t1, i1 true)', 'ret i32 %r'],
   },
@@ -146,6 +147,9 @@ export const RULES = rules({
       'select (icmp ugt x, C1), (add x, C2), 0 => usub.sat x, {-C2} if C2 != 0 && (C1 + C2 == ONES || C1 + C2 == ONES + 1)',
       'select (icmp ult x, C1), 0, (add x, C2) => usub.sat x, {-C2} if C2 != 0 && (C1 + C2 == ONES + 1 || C1 + C2 == ONES + 2)',
       'select (icmp [eq|ne] x, 0), [0, (add x, -1)|(add x, -1), 0] => usub.sat x, 1',
+      'select (icmp sgt x, C1), {SMAX}, (add x, C2) => sadd.sat x, C2 if C2 < SMIN && (C1 + C2 == SMAX || C1 + C2 == SMAX - 1)',
+      `select (icmp slt x, C1), {SMIN}, (add x, C2) => sadd.sat x, C2
+        if C2 > SMIN && (wrap(C1 + C2) == SMIN || wrap(C1 + C2) == SMIN + 1)`,
     ],
     example: ['%t1 = call i32 @llvm.umax.i32(i32 %x, i32 %y)', '%r = sub i32 %t1, %y', 'ret i32 %r'],
   },
@@ -156,6 +160,8 @@ export const RULES = rules({
         if C1 == mask(width(x) - 1) && (C1 ^ C2) == ONES`,
       `smin (smax ([add|sub] (sext x), (sext y)), C2), C1 => sext ([sadd.sat|ssub.sat] x, y)
         if C1 == mask(width(x) - 1) && (C1 ^ C2) == ONES`,
+      'trunc (umin (add (zext x), C1), C2) => uadd.sat x, {C1} if C2 == mask(width(x)) && C1 <= C2',
+      'trunc (umin (add (zext x), (zext y)), C) => uadd.sat x, y if C == mask(width(x))',
     ],
     example: [
       '%t1 = sext i8 %x to i32',

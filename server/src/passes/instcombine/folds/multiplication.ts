@@ -63,6 +63,9 @@ export const RULES = rules({
       'mul (mul (neg x), y), (neg z) => mul (mul x, y), z',
       'mul n@(mul x, C), m@(neg y) => mul (mul x, {-C}), y if oneUse(n) && oneUse(m)',
       'neg (mul x, C) => mul x, {-C}',
+      'mul (select c, x, (neg x)), (select c, x, (neg x)) => mul x, x',
+      'mul (select c, (neg x), x), (select c, (neg x), x) => mul x, x',
+      'mul (abs x, _), (abs x, _) => mul x, x if notUndef(x)',
     ],
     example: ['%t1 = sub i32 0, %x', '%t2 = sub i32 0, %y', '%r = mul i32 %t1, %t2', 'ret i32 %r'],
   },
@@ -97,6 +100,7 @@ export const RULES = rules({
     patterns: [
       `add (shl (add (mul (lshr y, C), [x|(and x, M)]), (mul (lshr x, C), [[y|(and y, M)]])), C), (mul (and x, M), (and y, M)) => mul x, y
         if 2 * C == W && M == mask(C)`,
+      'mul (not (shl -1, x)), y => sub (shl y, x), y if notUndef(y)',
     ],
     example: [
       '%t1 = lshr i32 %y, 16',

@@ -11,6 +11,7 @@ import { replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
 import { simplifiedAt } from '../algorithms/simplify';
 import { type Combiner, type Fold, found, replaced, rules } from '../rule';
+import { quoted } from '../wording';
 import { MOST_ENTRIES, isAvailableIn } from './phis';
 
 export const RULES = rules({
@@ -31,7 +32,7 @@ export const RULES = rules({
     ],
   },
   'phi-constants': {
-    reason: 'it can be computed ahead for each value that the phi brings',
+    reason: 'the result is known for each value that the phi brings',
     example: [
       'entry:',
       'br i1 %c, label %left, label %right',
@@ -123,7 +124,7 @@ function pushIntoPhis(instruction: Instruction, phis: readonly Instruction[], co
   const added = newPhi(instruction.writtenType, results, phi.blocks);
   const steps = [{ kind: 'insert', instruction: phi, added } as const, ...replace(instruction, added)];
   return found(moved === undefined ? RULES['phi-constants'] : RULES['phi-push'], instruction, steps, [
-    { instruction: phi, note: 'The phi' },
+    { instruction: phi, note: `${quoted(phi)} is the phi whose values decide the result` },
   ]);
 }
 

@@ -22,10 +22,12 @@ import { erase, newInstruction } from '../../../rewrite/rewrite';
 import { Effect, describe } from '../../finding';
 import { isInert } from './stores';
 import { type Combiner, type Fold, found, replaced, rules } from '../rule';
+import { quoted, refinementClaim } from '../wording';
 
 export const RULES = rules({
   'phi-same': {
-    reason: 'every edge brings the same value',
+    reason: 'every edge that brings a defined value brings that one',
+    claim: refinementClaim,
     example: [
       'entry:',
       'br i1 %c, label %left, label %right',
@@ -320,7 +322,8 @@ export const foldPhi: Fold = (phi, combiner) => {
   if (operands.length > MOST_ENTRIES || !phi.blocks.every(from => analyses.dominators.isReachable(from))) return undefined;
   const twin = earlierTwinOf(phi),
     variable = twin ? undefined : variableOnEveryEdge(phi, analyses);
-  if (twin !== undefined) return replaced(RULES['phi-repeated'], phi, twin, [{ instruction: twin, note: 'The other phi' }]);
+  if (twin !== undefined)
+    return replaced(RULES['phi-repeated'], phi, twin, [{ instruction: twin, note: `${quoted(twin)} has the same value on every edge` }]);
   if (variable !== undefined && isAvailableIn(variable, block, analyses)) return replaced(RULES['phi-same'], phi, variable);
   const finding = operands.every(({ op }) => op === Op.Integer)
     ? replaced(RULES['phi-condition'], phi, restatedCondition(phi, analyses))

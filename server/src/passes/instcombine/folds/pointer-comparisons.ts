@@ -4,9 +4,9 @@ import { constantContentsOf, readConstant } from '../../../analysis/evaluate/mem
 import { isNullValid, plainPointerBits } from '../../../analysis/evaluate/pointers';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { intrinsicOf, isPlainAccess } from '../../../analysis/memory/effects';
-import { argumentHas, objectSize } from '../../../analysis/memory/objects';
+import { argumentHas, isOwnObject, objectSize, variableOf } from '../../../analysis/memory/objects';
 import { constantOffsetOf, isOffset } from '../../../analysis/memory/pointers';
-import { boolean, integer, isZero, zero } from '../../../ir/constants';
+import { boolean, integer, integerIn, isZero, zero } from '../../../ir/constants';
 import { IntrinsicKind } from '../../../ir/intrinsics';
 import { Flag, INTEGER_PREDICATES, Op, Outcome, isCall, isEquality } from '../../../ir/opcodes';
 import { type Type, TypeKind } from '../../../ir/types';
@@ -16,6 +16,7 @@ import { newInstruction } from '../../../rewrite/rewrite';
 import { savingOf } from '../cost';
 import { type Fold, replaced, rules } from '../rule';
 import { IN_BOUNDS, indexTypeOf, isScalarGep, resultElementOf } from './addresses';
+import { isNewExpression } from './allocations';
 
 export const RULES = rules({
   'pointer-distance': {
@@ -162,6 +163,10 @@ function livesThroughout(object: Instruction, { uses }: FunctionAnalyses): boole
   return object.op === Op.Argument || (object.block!.id === 0 && object.useCount <= MOST_USES && !uses.some(object, mayMark));
 }
 
+/** The size that C++'s `new` is asked for, or zero. */
+const sizeOfNew = (object: Value): number =>
+  isCall(object.op) && isNewExpression(object as Instruction) ? Number(integerIn(object.operands[0])?.bits ?? 0) : 0;
+
 function areInDistinctObjects(left: Value, right: Value, analyses: FunctionAnalyses): boolean {
   const {
       body,
@@ -174,15 +179,21 @@ function areInDistinctObjects(left: Value, right: Value, analyses: FunctionAnaly
   const isOnStack = (object: Value): boolean => object.op === Op.Alloca || argumentHas(object, 'byval', body);
   // Two allocations may have one address, one after the other; the evaluator knows when two globals do.
   const isApart = (object: Value, other: Value): boolean =>
-    isOnStack(object) &&
-    (isOnStack(other) ? objects.every(one => livesThroughout(one as Instruction, analyses)) : other.op !== Op.Argument);
+    isOnStack(object)
+      ? isOnStack(other)
+        ? objects.every(one => livesThroughout(one as Instruction, analyses))
+        : other.op !== Op.Argument
+      : isCall(object.op) && isOwnObject(object, body) && variableOf(other)?.threadLocal === false;
   if (!isApart(a.object, b.object) && !isApart(b.object, a.object)) return false;
   // If the pointers were equal, the one object would start this far into the other.
   const distance = a.offset - b.offset,
-    [first, second] = objects.map(object => objectSize(object, body) ?? 0);
+    [first, second] = objects.map(object => objectSize(object, body) ?? sizeOfNew(object));
   const mayBeNull = objects.some(object => isCall(object.op)) && (distance !== 0 || isNullValid(left.type, body));
   return !mayBeNull && first > 0 && second > 0 && (distance >= 0 ? distance < first : -distance < second);
 }
+
+/** Both choices of a `select`, or the pointer itself. */
+const choicesOf = (pointer: Value): readonly Value[] => (pointer.op === Op.Select ? pointer.operands.slice(1) : [pointer]);
 
 export const foldPointerComparison: Fold = (comparison, { analyses }) => {
   const {
@@ -204,7 +215,7 @@ export const foldPointerComparison: Fold = (comparison, { analyses }) => {
     return replaced(RULES['pointer-compare-offsets'], comparison, compareOffsets(comparison, sums, indexTypeOf(left, analyses)));
   if (!isEquality(predicate)) return undefined;
   if (right.op !== Op.Zero) {
-    return areInDistinctObjects(left, right, analyses)
+    return choicesOf(left).every(a => choicesOf(right).every(b => areInDistinctObjects(a, b, analyses)))
       ? replaced(RULES['pointer-compare-objects'], comparison, boolean(type, predicate === INTEGER_PREDICATES.ne))
       : undefined;
   }

@@ -1,10 +1,10 @@
 /** Works out each choice of a `select` by itself. */
-import { inputsOf, isDefinite } from '../../../analysis/evaluate/evaluate';
+import { inputsOf, isDefinite, lanesOf } from '../../../analysis/evaluate/evaluate';
 import { isNeverPoison } from '../../../analysis/facts/definedness';
-import { boolean, integer } from '../../../ir/constants';
+import { aggregate, boolean, integer, isZero } from '../../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, isDivision, isIntegerBinary } from '../../../ir/opcodes';
 import { TypeKind } from '../../../ir/types';
-import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
+import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { isNew, newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
 import { simplified } from '../algorithms/simplify';
@@ -12,6 +12,7 @@ import { isArithmetic, substituted } from '../algorithms/substitute';
 import { choice, evaluated, hasOneUse, isWellTyped, withInputs } from '../build';
 import { savingOf } from '../cost';
 import { type Combiner, type Fold, replaced, rules } from '../rule';
+import { RULES as SELECT_RULES } from './selects';
 
 export const RULES = rules({
   'into-select': {
@@ -75,6 +76,20 @@ const pushIntoSelect: Fold = (root, combiner) => {
 const exactly = (part: Instruction): Value | undefined =>
   (part.type.scalar.kind === TypeKind.Float && part.flags & Flag.Fast) || !isConstant(evaluated(part)) ? undefined : evaluated(part);
 
+/** Whether `address` is `pointer` plus a multiple of `index`. Before LLVM 17, even adding zero `inbounds` could give poison. */
+const isIndexedBy = (address: Value, pointer: Value, index: Value): boolean =>
+  address.op === Op.GetElementPtr &&
+  (address as Instruction).flags === 0 &&
+  address.operands.every((operand, i) => (i === 0 ? operand === pointer : operand === index || isZero(operand)));
+
+/** A `select` between two vectors that agree wherever neither is poison. */
+function mergedLanes({ type, operands }: Instruction): Value | undefined {
+  const [yes, no] = [1, 2].map(arm => lanesOf(operands[arm] as Constant));
+  if (yes === undefined || no === undefined) return undefined;
+  const lanes = yes.map((lane, i) => (lane.op === Op.Poison ? no[i] : no[i].op === Op.Poison || no[i] === lane ? lane : undefined));
+  return lanes.every(lane => lane !== undefined) ? aggregate(type, lanes) : undefined;
+}
+
 function underEquality(select: Instruction, combiner: Combiner): Value | undefined {
   const [condition] = select.operands,
     {
@@ -87,6 +102,7 @@ function underEquality(select: Instruction, combiner: Combiner): Value | undefin
   // Equal pointers may still differ in what they may access.
   if ((!isEqual && predicate !== INTEGER_PREDICATES.ne) || x.type.scalar.kind !== TypeKind.Integer || isConstant(x)) return undefined;
   if ((x.type.kind === TypeKind.Vector) !== (select.type.kind === TypeKind.Vector) || (isConstant(y) && !isDefinite(y))) return undefined;
+  if (isZero(y) && isIndexedBy(otherArm, equalArm, x)) return otherArm;
   const refined = (from: Value, to: Value): Value => substituted(equalArm, from, to, 0, part => simplified(part, combiner)) ?? equalArm;
   const known = refined(x, y);
   if (known === otherArm || (isLocal(y) && refined(y, x) === otherArm)) return otherArm;
@@ -106,6 +122,10 @@ function underEquality(select: Instruction, combiner: Combiner): Value | undefin
 
 /** For a `select`, and for an operation on one. */
 export const foldSelectArms: Fold = (root, combiner) => {
+  if (root.op === Op.Select && root.type.kind === TypeKind.Vector && isConstant(root.operands[1]) && isConstant(root.operands[2])) {
+    const merged = mergedLanes(root);
+    if (merged !== undefined) return replaced(SELECT_RULES['select-poison'], root, merged);
+  }
   const isOnComparison = root.op === Op.Select && root.operands[0].op === Op.ICmp;
   return (
     replaced(RULES['select-substitute'], root, isOnComparison ? underEquality(root, combiner) : undefined) ?? pushIntoSelect(root, combiner)

@@ -8,6 +8,7 @@ import { Effect } from '../../finding';
 import { isArithmetic } from '../algorithms/substitute';
 import { binary } from '../build';
 import { type Fold, replaced, rules } from '../rule';
+import { refinementClaim } from '../wording';
 
 export const RULES = rules({
   'select-true': {
@@ -28,6 +29,7 @@ export const RULES = rules({
   },
   'select-poison': {
     reason: 'a choice that is poison or undef may be taken for the other',
+    claim: refinementClaim,
     patterns: [
       'select c, x, poison => x',
       'select c, poison, x => x',
@@ -98,7 +100,12 @@ export const RULES = rules({
   },
   'select-sign': {
     reason: 'the sign bit can be shifted into place',
-    patterns: ['select (icmp sgt x, -1), 0, -1 => ashr x, {W - 1}', 'select (icmp sgt x, -1), 0, 1 => lshr x, {W - 1}'],
+    patterns: [
+      'select (icmp sgt x, -1), 0, -1 => ashr x, {W - 1}',
+      'select (icmp sgt x, -1), 0, 1 => lshr x, {W - 1}',
+      'select (icmp sgt x, -1), x, (xor x, {SMIN}) => and x, {SMAX}',
+      'select (icmp slt x, 0), (xor x, {SMIN}), x => and x, {SMAX}',
+    ],
     example: ['%t1 = icmp sgt i32 %x, -1', '%r = select i1 %t1, i32 0, i32 -1', 'ret i32 %r'],
   },
   'select-bit': {
@@ -115,6 +122,8 @@ export const RULES = rules({
         if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 > C1`,
       `select (icmp [eq|ne] n@(and x, C1), 0), [0, C2|C2, 0] => lshr exact n, {trailingZeros(C1 / C2)}
         if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 < C1`,
+      'select (icmp eq (and x, C1), 0), (and (lshr x, C2), 1), 1 => zext (icmp ne (and x, {C1 | 1 << C2}), 0) if C2 < W',
+      'select (icmp eq (and x, y), 0), (and x, 1), 1 => zext (icmp ne (and x, (or y, 1)), 0)',
     ],
     example: ['%t1 = and i32 %x, 2', '%t2 = icmp eq i32 %t1, 0', '%r = select i1 %t2, i32 8, i32 10', 'ret i32 %r'],
   },
@@ -133,6 +142,7 @@ export const RULES = rules({
       'select (icmp ne x, -1), (zext ([ctlz|cttz] (not x), _)), C => zext ([ctlz|cttz] (not x), false) if C == width(x)',
       'select (icmp eq x, -1), C, (trunc ([ctlz|cttz] (not x), _)) => trunc ([ctlz|cttz] (not x), false) if C == width(x)',
       'select (icmp ne x, -1), (trunc ([ctlz|cttz] (not x), _)), C => trunc ([ctlz|cttz] (not x), false) if C == width(x)',
+      'select (icmp eq x, 0), C, (xor (ctlz (and x, (neg x)), _), {W - 1}) => cttz x, false if isPowerOfTwo(W) && C == W',
     ],
     example: [
       '%t1 = icmp eq i32 %x, 0',
@@ -167,6 +177,19 @@ export const RULES = rules({
         if C1 == SMIN && C2 == 2 * C1`,
       `select (icmp ult (add x, C1), C2), x, (select (icmp sgt x, -1), {C1 - 1}, {-C1}) => smin (smax x, {-C1}), {C1 - 1}
         if C2 == 2 * C1 && C1 > 0`,
+      'select (icmp [slt|sgt] x, C1), C1, n@([smin|smax] x, C2) => [smax|smin] n, C1 if signed(C1) [<=|>=] signed(C2)',
+      'select (icmp [slt|sgt] x, C1), n@([smax|smin] x, C2), C1 => [smin|smax] n, C1 if signed(C1) [>=|<=] signed(C2)',
+      'select (icmp [ult|ugt] x, C1), C1, n@([umin|umax] x, C2) => [umax|umin] n, C1 if C1 [<=|>=] C2',
+      `select (icmp ult (add x, C1), C2), x, (select (icmp slt x, C3), {-C1}, {C1 - 1}) => smin (smax x, {-C1}), {C1 - 1}
+        if C2 == 2 * C1 && C1 > 0 && signed(C3) >= -C1 && signed(C3) <= C1`,
+      `select (icmp ult (add x, C1), C2), x, (select (icmp sgt x, C3), {C1 - 1}, {-C1}) => smin (smax x, {-C1}), {C1 - 1}
+        if C2 == 2 * C1 && C1 > 0 && signed(C3) >= -C1 - 1 && signed(C3) < C1`,
+      `select (icmp ugt (add x, C1), C2), (select (icmp sgt x, C3), {C1 - 1}, {-C1}), x => smin (smax x, {-C1}), {C1 - 1}
+        if C2 + 1 == 2 * C1 && signed(C3) >= -C1 - 1 && signed(C3) < C1`,
+      `select (icmp ugt (add x, C1), C2), (select (icmp slt x, C3), {-C1}, {C1 - 1}), x => smin (smax x, {-C1}), {C1 - 1}
+        if C2 + 1 == 2 * C1 && signed(C3) >= -C1 && signed(C3) <= C1`,
+      `select (icmp ugt (add x, C1), C2), (xor (trunc (ashr x, {W - 1})), {SMAX}), (trunc x) => trunc (smin (smax x, {-C1}), {C1 - 1})
+        if C1 == SMIN && C2 + 1 == 2 * C1`,
     ],
     example: [
       '%t1 = add i32 %x, 128',
@@ -213,6 +236,10 @@ export const RULES = rules({
       'select (icmp ne y, [0|0|0|0|0|0|0|1|-1]), n@([add|or|xor|sub|shl|lshr|ashr|mul|and] x, y), x => n if W > 1',
       'select (icmp eq x, y), 0, ([sub|xor] x, y) => [sub|xor] x, y',
       'select (icmp ne x, y), ([sub|xor] x, y), 0 => [sub|xor] x, y',
+      'select (icmp ugt x, C1), (lshr x, C2), 0 => lshr x, C2 if C2 < W && C1 <= mask(C2)',
+      'select (icmp ult x, C1), 0, (lshr x, C2) => lshr x, C2 if C2 < W && C1 <= 1 << C2',
+      'select (icmp eq z, 0), y, (op=[shl|lshr|ashr] y, (cast=[[zext|trunc]] (shl z, C))) => op y, (cast (shl z, C)) if C < width(z)',
+      'select (icmp eq z, 0), y, (op=[shl|lshr|ashr] y, (zext ([[lshr|ashr]] z, C))) => op y, (zext ([[lshr|ashr]] z, C)) if C < width(z)',
     ],
     example: ['%t1 = icmp eq i32 %y, 0', '%t2 = add i32 %x, %y', '%r = select i1 %t1, i32 %t2, i32 %z', 'ret i32 %r'],
   },
@@ -237,6 +264,10 @@ export const RULES = rules({
       'select (or c, a), [(select c, true, b)|(or c, b)], false => select c, true, (select a, b, false)',
       'select (select c, a, false), true, (and c, b) => select c, (select a, true, b), false',
       'select (select c, true, a), (or c, b), false => select c, true, (select a, b, false)',
+      'select (select c, a, false), true, (select b, c, false) => select c, (select a, true, b), false',
+      'select (select c, true, a), (select b, true, c), false => select c, true, (select a, b, false)',
+      'select (and c, a), true, (select b, c, false) => select c, (select a, true, b), false',
+      'select (or c, a), (select b, true, c), false => select c, true, (select a, b, false)',
     ],
     example: [
       '%t1 = select i1 %c, i1 %a, i1 false',
@@ -259,6 +290,33 @@ export const RULES = rules({
       '%r = select i1 %aligned, i64 %x, i64 %up',
       'ret i64 %r',
     ],
+  },
+  'select-limit': {
+    reason: 'the constant is what the operation gives at the bound, so the operand can be limited first',
+    patterns: [
+      'select (icmp [ugt|sgt|ult|slt] x, C1), C3, (add x, C2) => add ([umin|smin|umax|smax] x, C1), C2 if wrap(C1 + C2) == C3',
+      'select (icmp [ugt|sgt|ult|slt] x, C1), (add x, C2), C3 => add ([umax|smax|umin|smin] x, C1), C2 if wrap(C1 + C2) == C3',
+      'select (icmp [ugt|sgt|ult|slt] x, C1), C3, (mul x, C2) => mul ([umin|smin|umax|smax] x, C1), C2 if wrap(C1 * C2) == C3',
+      'select (icmp [ugt|sgt|ult|slt] x, C1), (mul x, C2), C3 => mul ([umax|smax|umin|smin] x, C1), C2 if wrap(C1 * C2) == C3',
+      'select (icmp [ugt|sgt|ult|slt] x, C1), C3, (or x, C2) => or ([umin|smin|umax|smax] x, C1), C2 if wrap(C1 | C2) == C3',
+      'select (icmp [ugt|sgt|ult|slt] x, C1), (or x, C2), C3 => or ([umax|smax|umin|smin] x, C1), C2 if wrap(C1 | C2) == C3',
+      `select (icmp [ugt|ult] x, C1), (zext x), C2 => zext ([umax|umin] x, {C2})
+        if fitsUnsignedIn(x, C2) && (C2 == C1 || C2 == C1 [+|-] 1)`,
+      `select (icmp [sgt|slt] x, C1), (sext x), C2 => sext ([smax|smin] x, {C2})
+        if fitsSignedIn(x, signed(C2)) && (signed(C2) == signed(C1) || signed(C2) == signed(C1) [+|-] 1)`,
+    ],
+    example: ['%over = icmp ugt i32 %x, 10', '%scaled = mul i32 %x, 3', '%r = select i1 %over, i32 30, i32 %scaled', 'ret i32 %r'],
+  },
+  'select-part-of-condition': {
+    reason: 'one part of the condition only picks the lesser, the greater or the magnitude',
+    patterns: [
+      'select (or c, (icmp [ugt|ult|sgt|slt] x, y)), x, y => select c, x, ([umax|umin|smax|smin] x, y)',
+      'select (and c, (icmp [ugt|ult|sgt|slt] x, y)), x, y => select c, ([umax|umin|smax|smin] x, y), y',
+      'select (select c, true, (icmp [ugt|ult|sgt|slt] x, y)), x, y => select c, x, ([umax|umin|smax|smin] x, y)',
+      'select (select c, (icmp [ugt|ult|sgt|slt] x, y), false), x, y => select c, ([umax|umin|smax|smin] x, y), y',
+      'select (select c, true, (icmp sgt x, -1)), x, (neg x) => select c, x, (abs x, false)',
+    ],
+    example: ['%greater = icmp ugt i32 %x, %y', '%first = or i1 %c, %greater', '%r = select i1 %first, i32 %x, i32 %y', 'ret i32 %r'],
   },
 });
 

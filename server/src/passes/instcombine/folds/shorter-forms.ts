@@ -15,7 +15,7 @@ export const RULES = rules({
   'proven-same': {
     reason: 'the two agree on every input',
     level: 'information',
-    example: ['%a = icmp ult ptr %p, %q', '%b = icmp ne ptr %q, null', '%r = and i1 %a, %b', 'ret i1 %r'],
+    example: ['%a = icmp ult i32 %x, 5', '%b = icmp ult i32 %x, 9', '%r = and i1 %a, %b', 'ret i1 %r'],
   },
   'proven-test': {
     reason: 'one comparison is true for just the same inputs',

@@ -24,6 +24,7 @@ import {
 } from '../algorithms/lanes';
 import { ifCheaper, savingOf } from '../cost';
 import { type Fold, replaced, rules } from '../rule';
+import { refinementClaim } from '../wording';
 
 export const RULES = rules({
   'lane-known': {
@@ -50,6 +51,7 @@ export const RULES = rules({
   },
   'lane-unchanged': {
     reason: 'every lane ends up where it was',
+    claim: refinementClaim,
     example: [
       '%a = shufflevector <2 x i32> %v, <2 x i32> %w, <2 x i32> <i32 1, i32 0>',
       '%r = shufflevector <2 x i32> %a, <2 x i32> %w, <2 x i32> <i32 1, i32 0>',
@@ -94,7 +96,7 @@ export const RULES = rules({
 const MOST_DEPTH = 3;
 
 /** The same operation on inputs of another shape. */
-function reshaped(instruction: Instruction, inputs: Value[], shape: Value['type'], { body }: FunctionAnalyses): Value {
+export function reshaped(instruction: Instruction, inputs: Value[], shape: Value['type'], { body }: FunctionAnalyses): Value {
   const type = shapedLike(shape, instruction.type.scalar),
     name = intrinsicOf(instruction)?.name;
   const copy = name === undefined ? copyWith(instruction, inputs) : newIntrinsicCall(name, type, inputs, instruction.flags);
