@@ -147,6 +147,26 @@ describe('lattice hovers and hints', () => {
     assert.equal(at('%no'), 'This block is never executed: the branch to it at <line 7> is never taken.');
   });
 
+  it('trim a range to the values that its low bits allow, and give the value of a bound', () => {
+    const at = hoverIn(
+      ir(`
+      define i8 @f(i8 %x) {
+        %limit = add i8 4, 6
+        %even = shl i8 %x, 1
+        %c = icmp ult i8 %even, %limit
+        br i1 %c, label %yes, label %no
+      yes:
+        ret i8 %even
+      no:
+        ret i8 0
+      }`),
+    );
+    assert.match(
+      at('ret i8 %even', 8),
+      /\[0, 8\] and a multiple of 2\n\n- `%even` is less than `%limit` as unsigned after the branch, where `%limit` is `10`/,
+    );
+  });
+
   it('put a hint before the metadata, and leave out a range that says almost nothing', () => {
     const text =
       'define i32 @f(i32 range(i32 0, -2147483648) %x) {\n  %a = add i32 1, 2, !note !0\n  %b = lshr i32 %x, 2\n  ret i32 %b\n}\n!0 = !{}';

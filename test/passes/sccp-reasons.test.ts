@@ -144,6 +144,30 @@ describe('the reason for a constant', () => {
       ['`%r` can be `urem i8 %x, 5`, since nothing is negative: `%x` is in [0, 99] (line 1)'],
     ));
 
+  it('names the cases of a switch that are never taken', () =>
+    assert.deepEqual(
+      messages(`
+      define i8 @f(i8 %x) {
+        %k = and i8 %x, 2
+        switch i8 %k, label %a [ i8 0, label %a  i8 1, label %b  i8 2, label %b  i8 3, label %b ]
+      a:
+        ret i8 1
+      b:
+        ret i8 2
+      }`),
+      ['The default and the cases `1` and `3` of this switch are never taken: `%k` is in [0, 2] and a multiple of 2 (line 2)'],
+    ));
+
+  it('leaves out an operand that the conclusion does not need', () =>
+    assert.deepEqual(
+      messages(`
+      define i8 @f(i8 range(i8 0, 100) %x) {
+        %r = mul i8 %x, 0
+        ret i8 %r
+      }`),
+      ['`%r` is always `0`: that holds for any value of `%x`'],
+    ));
+
   it('comes with a fix that names the value', () => {
     const document = open(
       ir(`

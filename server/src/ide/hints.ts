@@ -4,7 +4,7 @@ import { inputsOf, isDefinite } from '../analysis/evaluate/evaluate';
 import { type Lattice, OVERDEFINED, State, constantFor, ofConstant } from '../analysis/facts/lattice';
 import { asPromised } from '../analysis/facts/promises';
 import { transfer } from '../analysis/facts/transfer';
-import { printRange, spell } from '../analysis/facts/wording';
+import { printRange, spell, trimmedRange } from '../analysis/facts/wording';
 import { isConditional } from '../analysis/propagation/edges';
 import type { Document } from '../document/document';
 import type { FunctionBody } from '../ir/module';
@@ -88,7 +88,7 @@ function constantLabel(lattice: Lattice, type: Type): string | undefined {
 
 function stateLabel(lattice: Lattice, type: Type): string | undefined {
   if (lattice.state !== State.Range) return constantLabel(lattice, type);
-  const range = lattice.rangeIn(type);
+  const range = trimmedRange(lattice, type);
   return range.size <= MOST_SHOWN_VALUES && range.size * 4n <= 1n << BigInt(range.width) ? printRange(range) : undefined;
 }
 

@@ -25,6 +25,8 @@ import { targetWithConstants } from './specialise';
 export type Linker = (span: Span, chunk?: Chunk) => string;
 
 const MOST_LINKS = 5;
+/** The start of a finding's message, where the hover's heading has said as much. */
+const CLAIM_OF_CONSTANT = /^`[^`]*` is always `[^%`][^`]*`: /;
 const WIDENED = 'it keeps changing, so its range was widened and may hold values that never occur';
 
 /** The other ways to read an integer, where they differ. */
@@ -49,7 +51,7 @@ function printState(lattice: Lattice, type: Type): string {
     case State.Fields:
       return `**by field**: ${describeFields(lattice, type)}`;
     case State.Overdefined:
-      return '**overdefined**: it may be any value';
+      return '**overdefined**: nothing is known of it';
     default:
       return `**${text.replaceAll('`', '')}**${orUndef}`;
   }
@@ -114,7 +116,7 @@ const withReasons = (heading: string, reasons: readonly string[]): string =>
 function showsWidening(value: Instruction, shown: Lattice, solution: Solution): boolean {
   const phi = solution.promotion.resolve(value) as Instruction,
     { type } = value;
-  if (!solution.wasWidened(phi)) return false;
+  if (!solution.wasWidened(phi) || solution.valueOf(phi) === OVERDEFINED) return false;
   return !hasRange(type) || (showsRange(shown, type) && shown.rangeIn(type).size * 2n > solution.valueOf(phi).rangeIn(type).size);
 }
 
@@ -136,13 +138,15 @@ export function explainValue(document: Document, { value, use, listsStores }: Va
     conditions = isPhi ? (known === defined ? [] : known.conditions) : [...known.conditions, ...defined.conditions];
   const reasons = evidenceOfBranches(conditions, value, solution).map(item);
   if (defined.finding !== undefined) {
-    reasons.push(withLinks(defined.finding.rule.message(defined.finding), linker));
+    reasons.push(withLinks(defined.finding.rule.message(defined.finding).replace(CLAIM_OF_CONSTANT, ''), linker));
   } else if (defined.solved !== OVERDEFINED && defined.solved.state !== State.Unknown) {
     const elsewhere = reasonElsewhere(document, value, solution, linker),
       { reason, evidence } = explain(value, solution);
     if (elsewhere !== undefined || evidence.length === 0) reasons.push(elsewhere ?? withLinks(reason, linker));
     else reasons.push(...evidence.filter(({ instruction }) => !listsStores || !isWrite(instruction)).map(item));
     if (showsWidening(value, known.state, solution)) reasons.push(WIDENED);
+  } else if (value.block !== undefined && !solution.isExecutable(value.block)) {
+    reasons.push(`its block is never executed: ${withLinks(explainDeadBlock(value.block, solution).reason, linker)}`);
   } else if (known.state === OVERDEFINED) {
     const cause = firstOverdefined(value, solution),
       why = cause.instruction.op === Op.Argument ? reasonOfArgument(document, cause.instruction, solution, linker) : undefined;

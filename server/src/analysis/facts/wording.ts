@@ -4,6 +4,7 @@ import { INTEGER_PREDICATES, Op, Outcome, isEquality, predicateName } from '../.
 import type { Type } from '../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant } from '../../ir/values';
 import { printValue } from '../../syntax/printer';
+import { trailingZeros } from '../evaluate/integers';
 import { type Evidence, code, lineOf } from '../wording';
 import type { Fact } from './conditions';
 import { KnownBits, maskOf } from './known-bits';
@@ -55,12 +56,24 @@ export function showsRange(lattice: Lattice, type: Type): boolean {
   return extraBits === undefined || range.size * 4n <= Range.full(range.width).size * 3n || !range.includes(extraBits.range);
 }
 
-function describeInteger(lattice: Lattice, type: Type): string {
+/** A state's range without the values at its ends that its low bits rule out, so that the even numbers in [1, 9] are shown as [2, 8]. */
+export function trimmedRange(lattice: Lattice, type: Type): Range {
   const range = lattice.rangeIn(type),
+    { extraBits } = lattice;
+  if (extraBits === undefined) return range;
+  const { zeros, ones } = extraBits,
+    low = maskOf(trailingZeros((zeros | ones) + 1n)),
+    last = range.lower + range.size - 1n;
+  const trimmed = Range.between(range.width, range.lower + ((ones - range.lower) & low), last - ((last - ones) & low));
+  return trimmed.isEmpty ? range : trimmed;
+}
+
+function describeInteger(lattice: Lattice, type: Type): string {
+  const range = trimmedRange(lattice, type),
     { extraBits } = lattice;
   if (extraBits === undefined) return printRange(range);
   const isVague = !showsRange(lattice, type);
-  const bits = describeBits(extraBits, KnownBits.of(range));
+  const bits = describeBits(extraBits, KnownBits.of(lattice.rangeIn(type)));
   if (bits.startsWith('with ')) return isVague ? `a value ${bits}` : `${printRange(range)}, ${bits}`;
   return isVague ? bits : `${printRange(range)} and ${bits}`;
 }
@@ -105,8 +118,11 @@ function describeOrder(predicate: number, right: Value): string {
   return `${order} ${right.op === Op.Integer ? code(String((right as Constant).bits)) : nameOf(right)} as unsigned`;
 }
 
-/** `alias` is a load that reads the very value that the fact is about, such as the next load of the same variable. */
-export function evidenceOfFact({ op, predicate, writtenLeft, writtenRight, source }: Fact, alias?: Value): Evidence {
+/**
+ * `alias` is a load that reads the very value that the fact is about, such as the next load of the same variable.
+ * `bound` is the constant that the other side is known to be.
+ */
+export function evidenceOfFact({ op, predicate, writtenLeft, writtenRight, source }: Fact, alias?: Value, bound?: Constant): Evidence {
   const subject =
     alias === undefined || alias === writtenLeft ? nameOf(writtenLeft) : `${nameOf(writtenLeft)}, the same value as ${nameOf(alias)},`;
   const claim =
@@ -114,7 +130,8 @@ export function evidenceOfFact({ op, predicate, writtenLeft, writtenRight, sourc
       ? `${subject} is ${describeOrder(predicate, writtenRight)}`
       : `${nameOf(writtenLeft)} compares ${code(predicateName(op, predicate))} with ${nameOf(writtenRight)}`;
   const place = source.op === Op.Call ? 'by the `llvm.assume`' : source.op === Op.Switch ? 'after the switch' : 'after the branch';
-  return { instruction: source, note: `${claim} ${place}` };
+  const known = bound === undefined || isConstant(writtenRight) ? '' : `, where ${nameOf(writtenRight)} is ${nameOf(bound)}`;
+  return { instruction: source, note: `${claim} ${place}${known}` };
 }
 
 /** For a message: the note with its line. */

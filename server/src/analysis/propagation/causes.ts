@@ -11,7 +11,7 @@ import { type Lattice, OVERDEFINED, State, UNDEF, withoutBits } from '../facts/l
 import { plainFormOf } from '../facts/plain-form';
 import { asPromised, describePromise } from '../facts/promises';
 import { isFieldAccess } from '../facts/transfer';
-import { cite, describeState, evidenceOfFact, evidenceOfState, nameOf } from '../facts/wording';
+import { cite, describeState, evidenceOfFact, evidenceOfState, nameOf, showsRange } from '../facts/wording';
 import { hasLocalLinkage, intrinsicOf } from '../memory/effects';
 import { type Evidence, code, lineOf } from '../wording';
 import { cellReadBy } from './cells';
@@ -32,7 +32,7 @@ const MOST_CITED = 3,
 
 export const nameOfBlock = ({ name }: Block): string => code(`%${name}`);
 
-function listed(items: readonly string[]): string {
+export function listed(items: readonly string[]): string {
   if (items.length > MOST_CITED) return `${items.slice(0, MOST_CITED).join(', ')} and ${items.length - MOST_CITED} more`;
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
 }
@@ -69,12 +69,18 @@ export function causesAtUse(
   if (own === OVERDEFINED || own.state === State.Unknown || isSettled) return branches;
   const defined = solution.valueOf(operand),
     isNarrowedSince = needsBranches && !solution.valueAtUse(user, index).equals(defined);
-  return [evidenceOfState(operand, needsBits ? defined : withoutBits(defined, operand.type)), ...(isNarrowedSince ? branches : [])];
+  return [
+    evidenceOfState(operand, needsBits || !showsRange(defined, operand.type) ? defined : withoutBits(defined, operand.type)),
+    ...(isNarrowedSince ? branches : []),
+  ];
 }
 
 /** The facts may name an earlier load of the variable that `value` is loaded from. */
-export function evidenceOfBranches(facts: readonly Fact[], value: Value, { promotion }: Solution): Evidence[] {
-  return [...new Set(facts)].map(fact => evidenceOfFact(fact, fact.left === promotion.resolve(value) ? value : undefined));
+export function evidenceOfBranches(facts: readonly Fact[], value: Value, solution: Solution): Evidence[] {
+  const subject = solution.promotion.resolve(value);
+  return [...new Set(facts)].map(fact =>
+    evidenceOfFact(fact, fact.left === subject ? value : undefined, solution.valueOf(fact.right).constant),
+  );
 }
 
 /** The edge on which a promoted load finds nothing. */
@@ -181,7 +187,7 @@ function explainComputation(instruction: Instruction, inputs: readonly Value[], 
   )
     return citing(evidenceOfBranches(implying, operands[0], solution));
   if (op === Op.ExtractValue && isLocal(operands[0]) && isFieldAccess(instruction)) return explainField(instruction, solution);
-  // Known bits and branches are mentioned only where the result needs them, and the indices of an address only where it is constant.
+  // Known bits and branches are mentioned only where the result needs them.
   const result = solution.valueOf(instruction),
     suffice = (weaker: readonly Lattice[]): boolean =>
       op !== Op.Call && resultOf(instruction, weaker, solution.analyses.body).equals(result);
@@ -189,8 +195,13 @@ function explainComputation(instruction: Instruction, inputs: readonly Value[], 
     needsBits: !suffice(states.map((state, i) => withoutBits(state, inputs[i].type))),
     needsBranches: !suffice(inputs.map(input => solution.valueOf(input))),
   };
-  const matters = (i: number): boolean =>
-    i !== unchosen && inputs[i] === operands[i] && (i === 0 || result.state !== State.NotNull || op === Op.Select);
+  // An operand is left out where the result is the same without it. One after another, since either of two may suffice.
+  const needed = [...states];
+  const matters = (i: number): boolean => {
+    if (i === unchosen || inputs[i] !== operands[i] || !isLocal(inputs[i])) return false;
+    if (suffice(needed.with(i, OVERDEFINED))) needed[i] = OVERDEFINED;
+    return needed[i] !== OVERDEFINED;
+  };
   const evidence = withoutRepeats(inputs.flatMap((_, i) => (matters(i) ? causesAtUse(instruction, i, solution, needs) : [])));
   if (op === Op.PtrToInt && result.extraBits !== undefined)
     return { reason: `${nameOf(operands[0])} is aligned to ${2 ** result.extraBits.trailingZeros} bytes`, evidence: [] };

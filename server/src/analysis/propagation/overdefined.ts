@@ -49,7 +49,7 @@ function ownReason(value: Instruction, solution: Solution): string {
   if (op === Op.Load) return `is loaded from ${global === undefined ? 'memory' : nameOf(global)}, whose contents are not known`;
   if (op === Op.Alloca) return 'is the address of a stack slot';
   if (op === Op.LandingPad) return 'describes the exception that was thrown';
-  if (isComparison(op)) return 'is a comparison that may go either way';
+  if (isComparison(op)) return 'is a comparison that is not decided by what is known of its operands';
   if (isComputation(op)) return `is the result of ${code(opcodeName(op))}, and what is known of its operands does not limit that`;
   if (!isCall(op)) return `is the result of ${code(opcodeName(op))}, which is not known before the program runs`;
   const callee = calleeOf(value);
@@ -71,5 +71,5 @@ function whyResultIsUnknown(call: Instruction, { analyses }: Solution): string {
   if (target.convention !== call.call!.convention)
     return `which is ${code(target.convention)} but is called as ${code(call.call!.convention)}`;
   if (cellReadBy(call) === undefined) return `which is ${code(target.linkage)}, so the linker may pick another body`;
-  return isInterposable(target, analyses.body.module) ? 'which the loader may replace' : 'whose result is not known';
+  return isInterposable(target, analyses.body.module) ? 'which the loader may replace' : 'whose body does not show what it returns';
 }

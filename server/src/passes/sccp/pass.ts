@@ -129,17 +129,15 @@ class Examination {
     if (target === undefined) return undefined;
     const isDecided = others.length === 0,
       hasCases = op === Op.Switch && hasRange(operands[0].type);
-    const rewrite = isDecided
-      ? jump(terminator, target)
-      : hasCases
-        ? withOnlyCases(terminator, feasibleCases(terminator, condition))
-        : undefined;
+    const live = new Set(hasCases && !isDecided ? feasibleCases(terminator, condition) : []),
+      rewrite = isDecided ? jump(terminator, target) : withOnlyCases(terminator, live);
     if (rewrite === undefined) return undefined;
     return {
       ...this.found(isDecided ? DECIDED_BRANCH : DEAD_CASES, terminator, rewrite, () => explainCondition(terminator, solution)),
       level: isMinorBranch(terminator, solution) ? 'hint' : undefined,
       focus: operands[0],
       mayBeUndef: condition.mayBeUndef,
+      deadCases: isDecided ? undefined : operands.filter((_, index) => index > 0 && !live.has(index)),
     };
   }
 
@@ -179,9 +177,9 @@ class Examination {
 }
 
 /** Cuts a switch down to the edges with these indices, if that changes it. */
-function withOnlyCases(terminator: Instruction, live: readonly number[]): Rewrite | undefined {
+function withOnlyCases(terminator: Instruction, kept: ReadonlySet<number>): Rewrite | undefined {
   const { blocks, operands } = terminator,
-    kept = new Set(live);
+    live = [...kept];
   if (live.length === 0) return undefined;
   if (kept.has(0) || blocks[0].first!.op === Op.Unreachable) {
     const cases = new Set([...blocks.keys()].filter(index => index > 0 && !kept.has(index)));

@@ -1,7 +1,7 @@
 /** The rules of constant propagation, and their words. */
-import { nameOfBlock } from '../../analysis/propagation/causes';
+import { listed, nameOfBlock } from '../../analysis/propagation/causes';
 import type { Level } from '../../analysis/wording';
-import type { Block, Global, Instruction } from '../../ir/values';
+import type { Block, Global, Value } from '../../ir/values';
 import { Effect, type Finding, type Rule, describe, replaceTitle, replacementIn } from '../finding';
 
 /** A finding whose reason was put into words while the solution was at hand. */
@@ -9,6 +9,8 @@ export interface ExplainedFinding extends Finding {
   readonly reason: string;
   /** On some path the value is `undef`, which may be taken for the constant. */
   readonly mayBeUndef?: boolean;
+  /** The values of a switch's cases that are never taken. */
+  readonly deadCases?: readonly Value[];
 }
 
 function rule(name: string, effect: Effect, level: Level, claim: (finding: ExplainedFinding) => string, title: Rule['title']): Rule {
@@ -35,17 +37,12 @@ export const DEAD_CASES = rule(
   'dead-cases',
   Effect.Simplifies,
   'information',
-  ({ instruction: { operands }, rewrite: [step] }) => {
-    if (step.kind !== 'drop-cases') {
-      // One case that is taken becomes the new default.
-      const dead = operands.length - (step as { by: Instruction }).by.operands.length - 1;
-      return dead === 0
-        ? 'The default of this switch is never taken'
-        : `The default and ${dead} of the cases of this switch are never taken`;
-    }
-    const [first, ...others] = step.cases;
-    if (others.length === 0) return `The case ${describe(operands[first])} of this switch is never taken`;
-    return `The case ${describe(operands[first])} and ${others.length} more of this switch are never taken`;
+  ({ deadCases = [], rewrite: [step] }) => {
+    const cases =
+        deadCases.length === 0 ? [] : [`${deadCases.length === 1 ? 'case' : 'cases'} ${listed(deadCases.map(each => describe(each)))}`],
+      dead = step.kind === 'drop-cases' ? cases : ['default', ...cases],
+      verb = dead.length > 1 || deadCases.length > 1 ? 'are' : 'is';
+    return `The ${dead.join(' and the ')} of this switch ${verb} never taken`;
   },
   () => 'Remove the cases that are never taken',
 );
