@@ -8,6 +8,7 @@ import {
   CodeActionTriggerKind,
   type Command,
   LSPErrorCodes,
+  type Position,
   type Range,
   ResponseError,
   type ServerCapabilities,
@@ -51,7 +52,7 @@ interface ActionData {
     readonly range: Range;
     readonly wanted: Wanted;
     /** The start of what it mends, since several actions may have one title. */
-    readonly mends?: Range['start'];
+    readonly mends?: Position;
   };
 }
 
@@ -101,10 +102,12 @@ function* codeActions(open: OpenFile, { range, context }: CodeActionParams, clie
   return takesLiterals(client) ? offered : offered.map(({ title, data }) => ({ title, command: APPLY, arguments: [data] }));
 }
 
+const isSamePosition = (a?: Position, b?: Position): boolean => a?.line === b?.line && a?.character === b?.character;
+
 function* editsFor({ file }: OpenFile, { title, place }: ActionData): Steps<Edit[]> {
   if (place === undefined) return file.settings.trigger === 'off' ? [] : yield* fixAllEdits(file);
   const actions = yield* actionsAt(file, place.range, place.wanted),
-    action = actions.find(each => each.title === title && JSON.stringify(each.report?.range.start) === JSON.stringify(place.mends));
+    action = actions.find(each => each.title === title && isSamePosition(each.report?.range.start, place.mends));
   return action === undefined ? [] : yield* editsOf(file, place.range, action);
 }
 
