@@ -138,6 +138,7 @@ describe('lattice hovers and hints', () => {
       yes:
         ret ptr %q
       no:
+        store i8 2, ptr @state
         ret ptr null
       }`),
     );
@@ -166,6 +167,12 @@ describe('lattice hovers and hints', () => {
       /\[0, 8\] and a multiple of 2\n\n- `%even` is less than `%limit` as unsigned after the branch, where `%limit` is `10`/,
     );
   });
+
+  it('give low bits as a remainder', () =>
+    assert.match(
+      hoverIn('define i8 @f(i8 %x) {\n  %a = shl i8 %x, 3\n  %b = or i8 %a, 4\n  ret i8 %b\n}')('%b ='),
+      /4 more than a multiple of 8/,
+    ));
 
   it('put a hint before the metadata, and leave out a range that says almost nothing', () => {
     const text =

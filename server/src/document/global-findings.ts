@@ -36,7 +36,7 @@ export function globalFindingsIn(document: Document, solution: ModuleSolution): 
     add(
       'constant-global',
       global,
-      `only ever holds ${describe(global.definition!.initializer!)}: no other file can use it, and no store in this one changes it`,
+      `only ever holds ${describe(global.definition!.initializer!)}: no other file can use it, and no store that is ever executed changes it`,
     );
   for (const global of [...solution.uncalled].filter(isRemovableGlobal)) {
     const { symbol, chunk } = definitionOf(document, global)!;

@@ -27,6 +27,7 @@ export type Linker = (span: Span, chunk?: Chunk) => string;
 const MOST_LINKS = 5;
 /** The start of a finding's message, where the hover's heading has said as much. */
 const CLAIM_OF_CONSTANT = /^`[^`]*` is always `[^%`][^`]*`: /;
+const FOR_THESE_CALLERS = 'for the arguments that this file passes to it';
 const WIDENED = 'it keeps changing, so its range was widened and may hold values that never occur';
 
 /** The other ways to read an integer, where they differ. */
@@ -57,7 +58,18 @@ function printState(lattice: Lattice, type: Type): string {
   }
 }
 
-/** Links to what `find` picks in each function that uses a global. */
+function thoseThatRun(
+  { moduleAnalysis }: Document,
+  { analyses, body }: SoundFunction,
+  instructions: readonly Instruction[],
+): Instruction[] {
+  if (instructions.length === 0 || moduleAnalysis.solution?.neverRun.has(body.global)) return [];
+  const solution = Solution.of(analyses, moduleAnalysis.summaryOf(analyses)?.context);
+  analyses.release();
+  return instructions.filter(({ block }) => solution.isExecutable(block!));
+}
+
+/** Links to what `find` picks in each function that uses a global, but for what never runs. */
 function linksAmongUsers(
   document: Document,
   global: Global,
@@ -67,7 +79,7 @@ function linksAmongUsers(
   const definition = definitionOf(document, global),
     links: string[] = [];
   for (const user of definition === undefined ? [] : usersOf(document, definition)) {
-    for (const instruction of find(user))
+    for (const instruction of thoseThatRun(document, user, find(user)))
       if (links.push(linker(instruction, user.source.chunk)) > MOST_LINKS) return `${links.slice(0, MOST_LINKS).join(', ')} and more`;
   }
   return links.join(', ');
@@ -89,6 +101,9 @@ function reasonOfArgument(document: Document, argument: Instruction, solution: S
   return `that is what its callers pass: ${calls}${module.wasWidened(global, argument.id) ? `; ${WIDENED}` : ''}`;
 }
 
+const restsOnCallers = ({ moduleAnalysis: { solution } }: Document, global: Global): boolean =>
+  global.definition!.parameterAttributes.some((_, index) => (solution?.valueOf(global, index) ?? OVERDEFINED) !== OVERDEFINED);
+
 /** The reason that lies in other functions, if one does. */
 function reasonElsewhere(document: Document, value: Instruction, solution: Solution, linker: Linker): string | undefined {
   if (value.op === Op.Argument) return reasonOfArgument(document, value, solution, linker);
@@ -97,7 +112,8 @@ function reasonElsewhere(document: Document, value: Instruction, solution: Solut
   if (definition === undefined || document.moduleAnalysis.isStale) return undefined;
   const home = linker(definition, definition.chunk),
     widened = document.moduleAnalysis.solution?.wasWidened(read!, VALUE) ? `; ${WIDENED}` : '';
-  if (value.op !== Op.Load) return `that is what ${describe(read!)} (${home}) returns${widened}`;
+  const callers = restsOnCallers(document, read!) ? ` ${FOR_THESE_CALLERS}` : '';
+  if (value.op !== Op.Load) return `that is what ${describe(read!)} (${home}) returns${callers}${widened}`;
   return `${describe(read!)} holds only its initial value (${home})${andStores(document, read!, linker)}${widened}`;
 }
 
@@ -202,7 +218,7 @@ export function explainGlobal(document: Document, global: Global, linker: Linker
   const module = document.moduleAnalysis.solution,
     lattice = module?.valueOf(global, VALUE) ?? OVERDEFINED;
   if (lattice === OVERDEFINED) return undefined;
-  const { kind, parameterAttributes } = global.definition!,
+  const { kind } = global.definition!,
     state = printState(lattice, typeOfCell(global, VALUE)),
     widened = module!.wasWidened(global, VALUE) ? [WIDENED] : [];
   if (kind !== GlobalKind.Function)
@@ -210,6 +226,5 @@ export function explainGlobal(document: Document, global: Global, linker: Linker
       `no other file can use it, so it has only its initial value${andStores(document, global, linker)}`,
       ...widened,
     ]);
-  const restsOnCallers = parameterAttributes.some((_, index) => module!.valueOf(global, index) !== OVERDEFINED);
-  return withReasons(`Returns: ${state}`, [...(restsOnCallers ? ['for the arguments that this file passes to it'] : []), ...widened]);
+  return withReasons(`Returns: ${state}`, [...(restsOnCallers(document, global) ? [FOR_THESE_CALLERS] : []), ...widened]);
 }

@@ -43,8 +43,9 @@ const hex = (bits: bigint): string => `0x${bits.toString(16).toUpperCase()}`;
 function describeBits(bits: KnownBits, { zeros, ones }: KnownBits): string {
   const clear = bits.zeros & ~zeros,
     set = bits.ones & ~ones;
-  if (set === 0n && clear === maskOf(bits.trailingZeros)) return `a multiple of ${clear + 1n}`;
   if (set === 1n && clear === 0n) return 'odd';
+  const step = 1n << BigInt(trailingZeros((bits.zeros | bits.ones) + 1n));
+  if ((set | clear) < step) return `${bits.ones % step === 0n ? '' : `${bits.ones % step} more than `}a multiple of ${step}`;
   const parts = [set === 0n ? '' : `the bits ${hex(set)} set`, clear === 0n ? '' : `the bits ${hex(clear)} clear`];
   return `with ${parts.filter(Boolean).join(' and ')}`;
 }

@@ -71,5 +71,7 @@ function whyResultIsUnknown(call: Instruction, { analyses }: Solution): string {
   if (target.convention !== call.call!.convention)
     return `which is ${code(target.convention)} but is called as ${code(call.call!.convention)}`;
   if (cellReadBy(call) === undefined) return `which is ${code(target.linkage)}, so the linker may pick another body`;
-  return isInterposable(target, analyses.body.module) ? 'which the loader may replace' : 'whose body does not show what it returns';
+  return isInterposable(target, analyses.body.module)
+    ? 'which the loader may replace'
+    : 'and the analysis of its body finds no limit to what it returns';
 }
