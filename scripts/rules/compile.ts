@@ -42,7 +42,7 @@ class CaseCompiler {
     return keyOf(this.parsed.pattern);
   }
 
-  compile({ name, effect }: FoldRule, index: number): IndexedCase {
+  compile({ name, effect, level }: FoldRule, index: number): IndexedCase {
     const { pattern, replacement } = this.parsed,
       [first, second, third] = pattern.operands.map(node => this.shapeOf(node));
     const stage =
@@ -54,6 +54,7 @@ class CaseCompiler {
       pattern.text === 'select' ? third : NONE,
       literalPredicate(pattern) ?? NONE,
       JSON.stringify(this.pack(name, index)),
+      level !== 'hint',
     ];
   }
 

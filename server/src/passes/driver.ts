@@ -2,9 +2,8 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import type { Context } from '../analysis/propagation/cells';
 import type { Solution } from '../analysis/propagation/solver';
-import { table } from '../analysis/tables';
 import { hasAttribute } from '../ir/attributes';
-import { OP_COUNT, Op, isTerminator } from '../ir/opcodes';
+import { Op, isTerminator } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Instruction, isConstant } from '../ir/values';
 import { isEvidentMistake } from '../lint';
@@ -90,14 +89,15 @@ function bestFinding(examiners: readonly Examiner[], instruction: Instruction): 
   return best;
 }
 
-/** A pass that has only hints for an opcode is asked only where another has found something, since its hint may take that one's place. */
-function sparingHints(passes: readonly Pass[], examiners: readonly Examiner[]): Examiner {
-  const loudByOpcode: (readonly Examiner[] | undefined)[] = table(OP_COUNT, undefined);
+/** A pass that has at most a hint is asked only where another has found more, since its hint may take that finding's place. */
+function sparingHints(passes: readonly Pass[], examiners: readonly Examiner[], analyses: FunctionAnalyses): Examiner {
+  const screened = passes.map((pass, i): Examiner => {
+    const mayMatter = pass.screen?.(analyses);
+    return mayMatter === undefined ? examiners[i] : instruction => (mayMatter(instruction) ? examiners[i](instruction) : undefined);
+  });
   return instruction => {
-    const { op } = instruction,
-      loud = (loudByOpcode[op] ??= examiners.filter((_, i) => !passes[i].onlyHintsAt?.(op)));
-    const finding = bestFinding(loud, instruction);
-    return finding === undefined || loud.length === examiners.length ? finding : bestFinding(examiners, instruction);
+    const finding = bestFinding(screened, instruction);
+    return finding === undefined || (finding.level ?? finding.rule.level) === 'hint' ? finding : bestFinding(examiners, instruction);
   };
 }
 
@@ -122,7 +122,9 @@ export function* findingsIn(analyses: FunctionAnalyses, run: Run, isEnough?: (fi
     passes = passesFor(analyses, run),
     examiners = passes.map(pass => prepare(pass, analyses, run, false)),
     findings: Finding[] = [];
-  const examine = run.skipsHints ? sparingHints(passes, examiners) : (instruction: Instruction) => bestFinding(examiners, instruction);
+  const examine = run.skipsHints
+    ? sparingHints(passes, examiners, analyses)
+    : (instruction: Instruction) => bestFinding(examiners, instruction);
   let isDone = false,
     examined = 0;
   const add = (finding: Finding | undefined): void => {

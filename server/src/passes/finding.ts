@@ -62,8 +62,8 @@ export interface Pass {
   readonly rules: readonly Rule[];
   /** Whether it can have anything to say of an instruction with this opcode. */
   looksAt(op: Op): boolean;
-  /** Whether all that it can say of an instruction with this opcode is a hint by default. */
-  onlyHintsAt?(op: Op): boolean;
+  /** A test that is quicker than the examiner, and false only where that finds nothing or a hint. */
+  screen?(analyses: FunctionAnalyses): (instruction: Instruction) => boolean;
   /** With `isFixing`, no finding will be shown, so none needs its evidence. */
   examiner(analyses: FunctionAnalyses, isFixing: boolean): Examiner;
   /** Whether it knows that a block never runs. It is then asked about the block's first instruction alone, and other passes about none. */

@@ -2,7 +2,7 @@
  * Floating-point arithmetic, for the formats that a JavaScript number holds. It declines wherever the answer may depend
  * on the target: the payload of a NaN that arithmetic gives, and subnormals, unless the function is known to keep them.
  */
-import { FLOAT_CLASSES, findAttribute, hasAttribute } from '../../ir/attributes';
+import { type Attribute, FLOAT_CLASSES, findAttribute, hasAttribute } from '../../ir/attributes';
 import { aggregate, boolean, float, integer, isZero, poison, signedValue } from '../../ir/constants';
 import { classOfFloat, fitsInNumber, floatToNumber, numberToFloat, signBitOf, smallestNormal } from '../../ir/floats';
 import type { IntrinsicName } from '../../ir/intrinsics';
@@ -12,11 +12,11 @@ import type { Type } from '../../ir/types';
 import type { Constant } from '../../ir/values';
 import { clamp, outcomeOf } from './integers';
 
+const isIeee = (mode: Attribute | undefined): boolean => mode === undefined || /^(?:ieee,?)*$/.test(mode.text ?? '');
+
 /** Whether arithmetic in this function neither reads a subnormal as zero nor flushes one. */
 export const keepsSubnormals = ({ definition: { attributes } }: FunctionBody): boolean =>
-  (['"denormal-fp-math"', '"denormal-fp-math-f32"'] as const).every(name =>
-    /^(?:ieee,?)*$/.test(findAttribute(attributes, name)?.text ?? ''),
-  );
+  isIeee(findAttribute(attributes, '"denormal-fp-math"')) && isIeee(findAttribute(attributes, '"denormal-fp-math-f32"'));
 
 /** The zero that `canonicalize` makes of a subnormal, where the function says how it flushes them. */
 function flushed(constant: Constant, { definition: { attributes } }: FunctionBody): Constant | undefined {

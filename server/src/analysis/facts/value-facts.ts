@@ -239,10 +239,11 @@ export class ValueFacts {
     if (op === Op.Phi) return this.resultOfPhi(instruction);
     if (op === Op.Freeze) return isNeverPoison(first, this) ? this.state(first, depth) : OVERDEFINED;
     if (op === Op.GetElementPtr) return transfer(instruction, [this.state(first, depth)], body);
-    const states = inputsOf(instruction)?.map((input, i) =>
-      op === Op.Select && i > 0 ? this.stateInArm(instruction, i, depth) : this.state(input, depth),
-    );
-    if (states === undefined) return OVERDEFINED;
+    const inputs = inputsOf(instruction);
+    if (inputs === undefined) return OVERDEFINED;
+    const states: Lattice[] = [];
+    for (let i = 0; i < inputs.length; i++)
+      states.push(op === Op.Select && i > 0 ? this.stateInArm(instruction, i, depth) : this.state(inputs[i], depth));
     const state = transfer(instruction, states, body),
       isSquare = op === Op.Mul && first === operands[1] && type.scalar.bits > 1 && isNeverUndef(first, this);
     if (!isSquare) return state;

@@ -26,11 +26,14 @@ export function isNonZero(value: Value, facts: ValueFacts, depth: number): boole
   if (isPointer ? isNonNull(state, facts.analyses.body) : !state.mayBe(0n, type)) return true;
   if (isConstant(value)) return integerLanes(value)?.every(({ bits }) => bits !== 0n) === true;
   // A range has no hole, so one with values on both sides of zero cannot say this.
-  const test = facts
-    .conditionsOn(value)
-    .find(({ op, left, predicate, right }) => op === Op.ICmp && left === value && excludesZero(predicate, right));
-  if (test !== undefined) facts.use(test);
-  return test !== undefined || (depth < MOST_DEPTH && isNonZeroOperation(value, facts, depth + 1));
+  const conditions = facts.conditionsOn(value);
+  for (let i = 0; i < conditions.length; i++) {
+    const { op, left, predicate, right } = conditions[i];
+    if (op !== Op.ICmp || left !== value || !excludesZero(predicate, right)) continue;
+    facts.use(conditions[i]);
+    return true;
+  }
+  return depth < MOST_DEPTH && value.op !== Op.Load && value.op !== Op.Argument && isNonZeroOperation(value, facts, depth + 1);
 }
 
 function isNonZeroOperation(instruction: Instruction, facts: ValueFacts, depth: number): boolean {
@@ -38,9 +41,6 @@ function isNonZeroOperation(instruction: Instruction, facts: ValueFacts, depth: 
     [a, b] = operands,
     nonZero = (value: Value): boolean => isNonZero(value, facts, depth);
   switch (op) {
-    case Op.Load:
-    case Op.Argument:
-      return false;
     case Op.GetElementPtr:
       return (flags & Flag.Nuw) !== 0 && (constantOffsetOf(instruction, facts.analyses.layout) ?? 0) > 0;
     case Op.ZExt:

@@ -22,11 +22,8 @@ export function compare(
 ): boolean | undefined {
   const wanted = relationsOf(predicate);
   if (a === b && isLocal(a) && usesStructure) return outcomeAmong(Relation.Equal, wanted);
-  const used: Fact[] = [];
-  let possible = impliedRelations(facts.conditionsOn(a), predicate, a, b, used);
-  for (let i = 0; i < used.length; i++) facts.use(used[i]);
+  let possible = relationsByConditions(predicate, a, b, facts);
   if (outcomeAmong(possible, wanted) !== undefined) return outcomeAmong(possible, wanted);
-  const couldDecide = (relations: number): boolean => outcomeAmong(possible & relations, wanted) !== undefined;
   if (isAnalysable(a)) {
     const byValues = compareValues(predicate, a, b, facts, depth);
     if (byValues !== undefined || !usesStructure) return byValues;
@@ -43,8 +40,17 @@ export function compare(
   }
   if (!usesStructure) return undefined;
   if (isZero(b)) possible &= relationsOf(INTEGER_PREDICATES.uge);
-  if (!couldDecide(Relation.Any) && couldDecide(~Relation.Equal) && differ(a, b, facts, depth)) possible &= ~Relation.Equal;
-  return outcomeAmong(possible, wanted);
+  const unlessEqual = outcomeAmong(possible & ~Relation.Equal, wanted);
+  return outcomeAmong(possible, wanted) ?? (unlessEqual !== undefined && differ(a, b, facts, depth) ? unlessEqual : undefined);
+}
+
+function relationsByConditions(predicate: number, a: Value, b: Value, facts: ValueFacts): number {
+  const conditions = facts.conditionsOn(a);
+  if (conditions.length === 0) return Relation.Any;
+  const used: Fact[] = [],
+    possible = impliedRelations(conditions, predicate, a, b, used);
+  for (let i = 0; i < used.length; i++) facts.use(used[i]);
+  return possible;
 }
 
 function compareValues(predicate: number, a: Value, b: Value, facts: ValueFacts, depth: number): boolean | undefined {

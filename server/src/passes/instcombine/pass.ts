@@ -10,7 +10,7 @@ import { Effect, type Evidence, type Finding, type Pass } from '../finding';
 import { Matcher } from './engine/matcher';
 import { foldBySearch } from './folds/shorter-forms';
 import type { Combiner, FoldFinding } from './rule';
-import { ALL_RULES, foldsFor, hasFolds } from './table';
+import { ALL_RULES, foldsFor, hasFolds, informingFoldsFor } from './table';
 import { conditionsOf, groundsOf, replacementClaim } from './wording';
 
 /** What the `ignored` branches and assumptions say is left out. */
@@ -20,9 +20,8 @@ export function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instr
 }
 
 /** Afterwards, the combiner's facts hold the conditions that the finding rests on. */
-export function firstFinding(instruction: Instruction, combiner: Combiner): FoldFinding | undefined {
-  const folds = foldsFor(instruction),
-    facts = combiner.facts.at(instruction);
+export function firstFinding(instruction: Instruction, combiner: Combiner, folds = foldsFor(instruction)): FoldFinding | undefined {
+  const facts = combiner.facts.at(instruction);
   for (let i = 0; i < folds.length; i++) {
     facts.forgetUsed();
     const finding = folds[i](instruction, combiner);
@@ -76,7 +75,15 @@ export const combineInstructions: Pass = {
   name: 'instcombine',
   rules: ALL_RULES,
   looksAt: hasFolds,
-  onlyHintsAt,
+  screen(analyses) {
+    const combiner = combinerFor(analyses);
+    return instruction => {
+      const folds = informingFoldsFor(instruction);
+      if (folds.length === 0 || onlyHintsAt(instruction.op)) return false;
+      const finding = firstFinding(instruction, combiner, folds);
+      return finding !== undefined && finding.rule.level !== 'hint';
+    };
+  },
   examiner(analyses, isFixing) {
     const combiner = combinerFor(analyses);
     return instruction => {

@@ -82,6 +82,8 @@ const removingPatterns: Fold = (instruction, { matcher }) => matcher.examine(ins
 const simplifyingPatterns: Fold = (instruction, { matcher }) => matcher.examine(instruction, Stage.Simplifies);
 const canonicalPatterns: Fold = (instruction, { matcher }) => matcher.examine(instruction, Stage.Canonicalises);
 
+const informingPatterns: Fold = (instruction, { matcher }) => matcher.examine(instruction, Stage.Informs);
+
 const { removeUnused, foldConstants } = constants,
   { collectTerms, absorbNegation } = addition,
   { reassociate, distribute } = multiplication,
@@ -94,9 +96,15 @@ const structural = (...own: Fold[]): Fold[] => [removeUnused, foldConstants, ...
 
 /**
  * What says most comes first: that the instruction is not needed, then that it can be cheaper, then its usual form.
- * The `early` folds go before the patterns. The `onIntegers` ones follow them, and see only integers that the analyses can hold.
+ * The `early` folds go before the patterns. The `informing` ones follow them, and then those `onIntegers`, which see only
+ * integers that the analyses can hold.
  */
-function arithmetic({ early = [], onIntegers = [], last = [] }: { early?: Fold[]; onIntegers?: Fold[]; last?: Fold[] } = {}): Fold[] {
+function arithmetic({
+  early = [],
+  informing = [],
+  onIntegers = [],
+  last = [],
+}: Partial<Record<'early' | 'informing' | 'onIntegers' | 'last', Fold[]>> = {}): Fold[] {
   return [
     removeUnused,
     foldConstants,
@@ -106,6 +114,7 @@ function arithmetic({ early = [], onIntegers = [], last = [] }: { early?: Fold[]
     removingPatterns,
     known.foldKnownResult,
     simplifyingPatterns,
+    ...informing,
     ...(onIntegers.length > 0 ? [forIntegers(onIntegers)] : []),
     shorterForms.foldToShorterForm,
     selectArms.foldSelectArms,
@@ -152,8 +161,8 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
   [Op.Shl]: arithmetic({ onIntegers: [collectTerms, ...SHIFT] }),
   [Op.LShr]: arithmetic({ onIntegers: SHIFT }),
   [Op.AShr]: arithmetic({ onIntegers: SHIFT }),
-  [Op.And]: arithmetic({ early: [foldClassTests], onIntegers: [bitwise.substituteInLogic, comparisons.mergeComparedParts, ...LOGIC, casts.foldMaskedWidth] }),
-  [Op.Or]: arithmetic({ early: [foldClassTests], onIntegers: [bitwise.substituteInLogic, comparisons.mergeComparedParts, ...LOGIC] }),
+  [Op.And]: arithmetic({ early: [foldClassTests], informing: [bitwise.substituteInLogic], onIntegers: [ comparisons.mergeComparedParts, ...LOGIC, casts.foldMaskedWidth] }),
+  [Op.Or]: arithmetic({ early: [foldClassTests], informing: [bitwise.substituteInLogic], onIntegers: [ comparisons.mergeComparedParts, ...LOGIC] }),
   [Op.Xor]: arithmetic({ early: [foldClassTests], onIntegers: [...LOGIC, collectTerms] }),
 
   [Op.FAdd]: arithmetic({ early: [foldSoleFloat] }),
@@ -168,12 +177,13 @@ const BY_OPCODE: Partial<Record<Op, readonly Fold[]>> = {
 
   [Op.ICmp]: arithmetic({
     early: [pointerComparisons.foldPointerComparison, pointerComparisons.foldTableComparison],
-    onIntegers: [laneComparisons.foldLaneComparison, withConstants.solveComparison, foldDemandedBits, absorbComplements],
+    informing: [laneComparisons.foldLaneComparison],
+    onIntegers: [ withConstants.solveComparison, foldDemandedBits, absorbComplements],
   }),
   [Op.FCmp]: arithmetic({ early: [floatClasses.foldFloatComparison, pointerComparisons.foldTableComparison] }),
   [Op.Select]: arithmetic({ early: [foldClassTests, foldSoleFloat, overflow.foldSaturation], onIntegers: [absorbComplements], last: [selects.foldLogicalSelect] }),
   [Op.Freeze]: structural(known.foldFreeze),
-  [Op.Phi]: [removeUnused, phis.foldPhi],
+  [Op.Phi]: [removeUnused, phis.foldPhi, phis.foldRestatedCondition],
 
   [Op.GetElementPtr]: [removeUnused, foldConstants, addresses.foldGep, addresses.foldNullChoice, phiUsers.foldIntoPhi],
   [Op.ExtractElement]: structural(vectors.foldExtractElement),
@@ -206,11 +216,34 @@ const OTHER_INTRINSICS = arithmetic({
   early: [memoryCalls.foldIntrinsic, vectors.foldVectorIntrinsic, floatClasses.foldFloatCall, foldSoleFloat, overflow.foldOverflowCall],
 });
 
-const FOLDS = Array.from({ length: OP_COUNT }, (_, op: Op): readonly Fold[] => BY_OPCODE[op] ?? []);
+// prettier-ignore
+/** The folds that can give more than a hint. A run that shows no hints tries these first, and the others only if one applies. */
+const INFORMING = new Set([
+  foldConstants, known.foldKnownResult, bitwise.substituteInLogic, laneComparisons.foldLaneComparison, shorterForms.foldToShorterForm,
+  pointerComparisons.foldPointerComparison, pointerComparisons.foldTableComparison, overflow.foldOverflowCall,
+  floatClasses.foldFloatComparison, foldClassTests, foldSoleFloat, phis.foldRestatedCondition, phiUsers.foldIntoPhi,
+  branches.foldBranch, branches.foldSwitch, allocations.foldHeapAllocation, memoryCalls.foldIntrinsic, libraryCalls.foldLibraryCall,
+]);
 
-export const hasFolds = (op: Op): boolean => FOLDS[op].length > 0;
-
-export function foldsFor(instruction: Instruction): readonly Fold[] {
-  const intrinsic = intrinsicOf(instruction);
-  return intrinsic === undefined ? FOLDS[instruction.op] : (BY_INTRINSIC[intrinsic.name] ?? OTHER_INTRINSICS);
+interface Row {
+  readonly all: readonly Fold[];
+  readonly informing: readonly Fold[];
 }
+
+function rowOf(all: readonly Fold[] = []): Row {
+  const informing = all.flatMap(fold => (fold === removingPatterns ? informingPatterns : INFORMING.has(fold) ? fold : []));
+  return { all, informing };
+}
+
+const OPCODE_ROWS = Array.from({ length: OP_COUNT }, (_, op: Op) => rowOf(BY_OPCODE[op])),
+  INTRINSIC_ROWS = new Map(Object.entries(BY_INTRINSIC).map(([name, folds]) => [name, rowOf(folds)])),
+  OTHER_INTRINSICS_ROW = rowOf(OTHER_INTRINSICS);
+
+function rowFor(instruction: Instruction): Row {
+  const intrinsic = intrinsicOf(instruction);
+  return intrinsic === undefined ? OPCODE_ROWS[instruction.op] : (INTRINSIC_ROWS.get(intrinsic.name) ?? OTHER_INTRINSICS_ROW);
+}
+
+export const hasFolds = (op: Op): boolean => OPCODE_ROWS[op].all.length > 0;
+export const foldsFor = (instruction: Instruction): readonly Fold[] => rowFor(instruction).all;
+export const informingFoldsFor = (instruction: Instruction): readonly Fold[] => rowFor(instruction).informing;

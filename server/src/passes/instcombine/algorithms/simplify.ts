@@ -1,5 +1,6 @@
 /** What an instruction would come to, without making new ones. The instruction need not be in the function. */
 import { evaluateRefining, inputsOf } from '../../../analysis/evaluate/evaluate';
+import { OVERDEFINED } from '../../../analysis/facts/lattice';
 import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
 import { boolean, integer } from '../../../ir/constants';
 import { Op, isDivision } from '../../../ir/opcodes';
@@ -12,7 +13,9 @@ function soleValue(value: Instruction, facts: ValueFacts): Value | undefined {
   // Ranges cost more than known bits, and only an operation that loses information narrows one down to a single value.
   const { op } = value,
     narrows = op === Op.Call || isDivision(op) || op === Op.LShr || op === Op.AShr;
-  const only = facts.bits(value).only ?? (narrows ? facts.rangeAt(value, 0).only : undefined);
+  const state = facts.state(value);
+  if (state === OVERDEFINED) return undefined;
+  const only = state.bitsIn(value.type).only ?? (narrows ? state.rangeIn(value.type).only : undefined);
   return only === undefined ? undefined : integer(value.type, only);
 }
 

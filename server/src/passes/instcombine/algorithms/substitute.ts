@@ -62,6 +62,7 @@ function readsOtherTwice(value: Value, x: Value, read: Value[], depth: number): 
 
 /** For an `and` or an `or` of `x == C` or `x != C` with a test whose result is known for that `x`. */
 export function logicUnderEquality({ op, operands, type }: Instruction, combiner: Combiner): Value | undefined {
+  if (type.scalar !== type.table.boolean) return undefined;
   const deciding = op === Op.Or ? 1n : 0n;
   for (let i = 0; i < 2; i++) {
     const equality = operands[i] as Instruction,

@@ -29,6 +29,8 @@ export const enum Stage {
   Removes,
   Simplifies,
   Canonicalises,
+  /** No round of its own: the cases of any stage whose rule is more than a hint. */
+  Informs,
 }
 
 /** The terms of a pattern or a replacement come in preorder. A term's place in its pattern is its slot. */
@@ -73,7 +75,15 @@ export const enum Literal {
 export type Shape = Op | Literal | typeof NONE;
 
 /** What the index needs to pass over a case without unpacking it. `json` is a `PackedCase`. */
-export type IndexedCase = readonly [stage: Stage, first: Shape, second: Shape, third: Shape, predicate: number, json: string];
+export type IndexedCase = readonly [
+  stage: Stage,
+  first: Shape,
+  second: Shape,
+  third: Shape,
+  predicate: number,
+  json: string,
+  informs: boolean,
+];
 
 /** The cases of one opcode or intrinsic, and their formulas. Until it is called, it costs only its text. */
 export type PackedGroup = () => readonly [cases: readonly IndexedCase[], formulas: readonly Formula[]];

@@ -101,8 +101,8 @@ class Group {
     const swapped = swappedPredicate(predicate);
     return this.indexed
       .filter(
-        ({ 0: itsStage, 1: left, 2: right, 3: last, 4: wanted }) =>
-          itsStage === stage &&
+        ({ 0: itsStage, 1: left, 2: right, 3: last, 4: wanted, 6: informs }) =>
+          (stage === Stage.Informs ? informs : itsStage === stage) &&
           admits(last, third) &&
           ((admits(left, first) && admits(right, second) && (wanted === NONE || wanted === predicate)) ||
             (this.mayCommute && admits(left, second) && admits(right, first) && (wanted === NONE || wanted === swapped))),

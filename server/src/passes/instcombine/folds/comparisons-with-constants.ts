@@ -34,7 +34,6 @@ export const RULES = rules({
     patterns: [
       'icmp p (zext x), C => icmp {toUnsigned(p)} x, {C} if C <= mask(width(x))',
       'icmp p (sext x), C => icmp p x, {C} if wrap(C + (1 << width(x) - 1)) <= mask(width(x))',
-      'icmp p (trunc x), C => icmp p x, {C} if !isSigned(p) && clear(x, mask(width(x)) ^ ONES)',
     ],
     example: ['%t1 = zext i32 %x to i64', '%r = icmp ult i64 %t1, 5', 'ret i1 %r'],
   },

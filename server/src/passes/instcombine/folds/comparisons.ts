@@ -24,7 +24,7 @@ export const RULES = rules({
     example: ['%a = zext i32 %x to i64', '%b = zext i32 %y to i64', '%r = icmp slt i64 %a, %b', 'ret i1 %r'],
   },
   'icmp-truncations': {
-    reason: 'the truncations lose nothing',
+    reason: 'truncating loses nothing',
     patterns: [
       'icmp p (trunc nuw x), (trunc nuw y) => icmp p x, y if !isSigned(p)',
       'icmp p (trunc nsw x), (trunc nsw y) => icmp p x, y',
@@ -35,6 +35,7 @@ export const RULES = rules({
       'icmp p (trunc x), (zext y) => icmp p x, (zext:x y) if !isSigned(p) && clear(x, mask(width(x)) ^ ONES)',
       'icmp p (trunc nuw x), (zext y) => icmp p x, (zext:x y) if !isSigned(p)',
       'icmp p (trunc nsw x), (sext y) => icmp p x, (sext:x y)',
+      'icmp p (trunc x), C => icmp p x, {C} if !isSigned(p) && clear(x, mask(width(x)) ^ ONES)',
     ],
     example: ['%t1 = trunc nuw i32 %x to i8', '%t2 = trunc nuw i32 %y to i8', '%r = icmp ult i8 %t1, %t2', 'ret i1 %r'],
   },

@@ -1,5 +1,6 @@
 /** Comparisons that are decided lane by lane. What is known of a whole vector is only what all its lanes have in common. */
 import { inputsOf } from '../../../analysis/evaluate/evaluate';
+import { isAnalysable } from '../../../analysis/facts/value-facts';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { aggregate, integer } from '../../../ir/constants';
 import { Op } from '../../../ir/opcodes';
@@ -67,6 +68,7 @@ export const foldLaneComparison: Fold = (comparison, combiner) => {
   if (op !== Op.ExtractElement && op !== Op.InsertElement && op !== Op.ShuffleVector) return undefined;
   const [left, right] = operands,
     scalariser = new Scalariser(combiner.analyses);
+  if (!isAnalysable(left)) return undefined;
   if (op === Op.ExtractElement) {
     const [vector, index] = left.operands;
     if (!isShortVector(vector.type) || !(indexIn(index) < vector.type.count)) return undefined;

@@ -2,6 +2,7 @@
 import { inputsOf } from '../../../analysis/evaluate/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { intrinsicOf } from '../../../analysis/memory/effects';
+import { lineOf } from '../../../analysis/wording';
 import { sameValue } from '../../../ir/constants';
 import { isCommutativeIntrinsic } from '../../../ir/intrinsics';
 import { Op, isCast, isCommutative, isDivision } from '../../../ir/opcodes';
@@ -10,7 +11,7 @@ import { copyWith, newPhi } from '../../../rewrite/build';
 import { replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
 import { simplifiedAt } from '../algorithms/simplify';
-import { type Combiner, type Fold, found, replaced, rules } from '../rule';
+import { type Combiner, type Fold, because, found, replaced, rules } from '../rule';
 import { quoted } from '../wording';
 import { MOST_ENTRIES, isAvailableIn } from './phis';
 
@@ -119,7 +120,10 @@ function pushIntoPhis(instruction: Instruction, phis: readonly Instruction[], co
     }
   }
   const isUniform = moved === undefined && results.every(result => sameValue(result, results[0]));
-  if (isUniform && isAvailableIn(results[0], phi.block!, analyses)) return replaced(RULES['phi-uniform-result'], instruction, results[0]);
+  if (isUniform && isAvailableIn(results[0], phi.block!, analyses)) {
+    const cause = (): string => `it gives that for every value that ${quoted(phi)} (${lineOf(phi)}) brings`;
+    return because(replaced(RULES['phi-uniform-result'], instruction, results[0]), cause);
+  }
   if (!goAway || results.length < 2) return undefined;
   const added = newPhi(instruction.writtenType, results, phi.blocks);
   const steps = [{ kind: 'insert', instruction: phi, added } as const, ...replace(instruction, added)];

@@ -310,6 +310,9 @@ function hasRoom(phi: Instruction, { uses }: FunctionAnalyses): boolean {
   return block.last!.op !== Op.CatchSwitch && !uses.some(phi, user => user.block === block && isExceptionPad(user.op));
 }
 
+const hasFewLiveEdges = ({ blocks }: Instruction, { dominators }: FunctionAnalyses): boolean =>
+  blocks.length <= MOST_ENTRIES && blocks.every(from => dominators.isReachable(from));
+
 export const foldPhi: Fold = (phi, combiner) => {
   const { analyses } = combiner,
     block = phi.block!,
@@ -319,14 +322,20 @@ export const foldPhi: Fold = (phi, combiner) => {
   if (sole !== undefined) return replaced(RULES['phi-same'], phi, sole);
   const cycle = deadCycleFrom(phi, analyses);
   if (cycle !== undefined) return found(RULES['phi-dead-cycle'], phi, cycle.flatMap(erase));
-  if (operands.length > MOST_ENTRIES || !phi.blocks.every(from => analyses.dominators.isReachable(from))) return undefined;
+  if (!hasFewLiveEdges(phi, analyses)) return undefined;
   const twin = earlierTwinOf(phi),
     variable = twin ? undefined : variableOnEveryEdge(phi, analyses);
   if (twin !== undefined)
     return replaced(RULES['phi-repeated'], phi, twin, [{ instruction: twin, note: `${quoted(twin)} has the same value on every edge` }]);
   if (variable !== undefined && isAvailableIn(variable, block, analyses)) return replaced(RULES['phi-same'], phi, variable);
-  const finding = operands.every(({ op }) => op === Op.Integer)
-    ? replaced(RULES['phi-condition'], phi, restatedCondition(phi, analyses))
-    : (replaced(RULES['phi-operation'], phi, sharedOperation(phi, analyses)) ?? replaced(RULES['phi-narrow'], phi, narrowed(phi)));
+  const finding =
+    replaced(RULES['phi-operation'], phi, sharedOperation(phi, analyses)) ?? replaced(RULES['phi-narrow'], phi, narrowed(phi));
   return finding && hasRoom(phi, analyses) ? finding : undefined;
+};
+
+const isInteger = ({ op }: Value): boolean => op === Op.Integer;
+
+export const foldRestatedCondition: Fold = (phi, { analyses }) => {
+  const condition = phi.operands.every(isInteger) && hasFewLiveEdges(phi, analyses) ? restatedCondition(phi, analyses) : undefined;
+  return condition && hasRoom(phi, analyses) ? replaced(RULES['phi-condition'], phi, condition) : undefined;
 };

@@ -100,12 +100,7 @@ export const RULES = rules({
   },
   'select-sign': {
     reason: 'the sign bit can be shifted into place',
-    patterns: [
-      'select (icmp sgt x, -1), 0, -1 => ashr x, {W - 1}',
-      'select (icmp sgt x, -1), 0, 1 => lshr x, {W - 1}',
-      'select (icmp sgt x, -1), x, (xor x, {SMIN}) => and x, {SMAX}',
-      'select (icmp slt x, 0), (xor x, {SMIN}), x => and x, {SMAX}',
-    ],
+    patterns: ['select (icmp sgt x, -1), 0, -1 => ashr x, {W - 1}', 'select (icmp sgt x, -1), 0, 1 => lshr x, {W - 1}'],
     example: ['%t1 = icmp sgt i32 %x, -1', '%r = select i1 %t1, i32 0, i32 -1', 'ret i32 %r'],
   },
   'select-bit': {
@@ -122,8 +117,8 @@ export const RULES = rules({
         if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 > C1`,
       `select (icmp [eq|ne] n@(and x, C1), 0), [0, C2|C2, 0] => lshr exact n, {trailingZeros(C1 / C2)}
         if isPowerOfTwo(C1) && isPowerOfTwo(C2) && C2 < C1`,
-      'select (icmp eq (and x, C1), 0), (and (lshr x, C2), 1), 1 => zext (icmp ne (and x, {C1 | 1 << C2}), 0) if C2 < W',
-      'select (icmp eq (and x, y), 0), (and x, 1), 1 => zext (icmp ne (and x, (or y, 1)), 0)',
+      'select (icmp sgt x, -1), x, (xor x, {SMIN}) => and x, {SMAX}',
+      'select (icmp slt x, 0), (xor x, {SMIN}), x => and x, {SMAX}',
     ],
     example: ['%t1 = and i32 %x, 2', '%t2 = icmp eq i32 %t1, 0', '%r = select i1 %t2, i32 8, i32 10', 'ret i32 %r'],
   },
@@ -167,7 +162,7 @@ export const RULES = rules({
     ],
   },
   'select-clamp': {
-    reason: 'the choices clamp the value to the narrow type',
+    reason: 'the choices clamp the value to a range',
     patterns: [
       `select (icmp ult (add x, C1), C2), (trunc x), (xor (trunc (ashr x, {W - 1})), {SMAX}) => trunc (smin (smax x, {-C1}), {C1 - 1})
         if C1 == SMIN && C2 == 2 * C1`,
@@ -236,10 +231,6 @@ export const RULES = rules({
       'select (icmp ne y, [0|0|0|0|0|0|0|1|-1]), n@([add|or|xor|sub|shl|lshr|ashr|mul|and] x, y), x => n if W > 1',
       'select (icmp eq x, y), 0, ([sub|xor] x, y) => [sub|xor] x, y',
       'select (icmp ne x, y), ([sub|xor] x, y), 0 => [sub|xor] x, y',
-      'select (icmp ugt x, C1), (lshr x, C2), 0 => lshr x, C2 if C2 < W && C1 <= mask(C2)',
-      'select (icmp ult x, C1), 0, (lshr x, C2) => lshr x, C2 if C2 < W && C1 <= 1 << C2',
-      'select (icmp eq z, 0), y, (op=[shl|lshr|ashr] y, (cast=[[zext|trunc]] (shl z, C))) => op y, (cast (shl z, C)) if C < width(z)',
-      'select (icmp eq z, 0), y, (op=[shl|lshr|ashr] y, (zext ([[lshr|ashr]] z, C))) => op y, (zext ([[lshr|ashr]] z, C)) if C < width(z)',
     ],
     example: ['%t1 = icmp eq i32 %y, 0', '%t2 = add i32 %x, %y', '%r = select i1 %t1, i32 %t2, i32 %z', 'ret i32 %r'],
   },
@@ -317,6 +308,30 @@ export const RULES = rules({
       'select (select c, true, (icmp sgt x, -1)), x, (neg x) => select c, x, (abs x, false)',
     ],
     example: ['%greater = icmp ugt i32 %x, %y', '%first = or i1 %c, %greater', '%r = select i1 %first, i32 %x, i32 %y', 'ret i32 %r'],
+  },
+  'select-needless': {
+    reason: 'the operation gives the other choice by itself in that case',
+    patterns: [
+      'select (icmp ugt x, C1), (lshr x, C2), 0 => lshr x, C2 if C2 < W && C1 <= mask(C2)',
+      'select (icmp ult x, C1), 0, (lshr x, C2) => lshr x, C2 if C2 < W && C1 <= 1 << C2',
+      'select (icmp eq z, 0), y, (op=[shl|lshr|ashr] y, (cast=[[zext|trunc]] (shl z, C))) => op y, (cast (shl z, C)) if C < width(z)',
+      'select (icmp eq z, 0), y, (op=[shl|lshr|ashr] y, (zext ([[lshr|ashr]] z, C))) => op y, (zext ([[lshr|ashr]] z, C)) if C < width(z)',
+    ],
+    example: ['%large = icmp ugt i32 %x, 31', '%part = lshr i32 %x, 5', '%r = select i1 %large, i32 %part, i32 0', 'ret i32 %r'],
+  },
+  'select-bit-tests': {
+    reason: 'the result is 1 where either bit is set, and one mask tests both',
+    patterns: [
+      'select (icmp eq (and x, C1), 0), (and (lshr x, C2), 1), 1 => zext (icmp ne (and x, {C1 | 1 << C2}), 0) if C2 < W',
+      'select (icmp eq (and x, y), 0), (and x, 1), 1 => zext (icmp ne (and x, (or y, 1)), 0)',
+    ],
+    example: [
+      '%high = and i32 %x, 4',
+      '%clear = icmp eq i32 %high, 0',
+      '%low = and i32 %x, 1',
+      '%r = select i1 %clear, i32 %low, i32 1',
+      'ret i32 %r',
+    ],
   },
 });
 

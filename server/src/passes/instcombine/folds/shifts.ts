@@ -18,7 +18,6 @@ export const RULES = rules({
       '[lshr|ashr] exact n@(or x, C), y => n if (C & 1) == 1',
       '[lshr|ashr] exact C, y => C if (C & 1) == 1',
       'shl nuw x, y => x if is(x, slt, 0)',
-      'shl nuw nsw x, {W - 1} => 0 if W > 1',
     ],
     example: ['%t1 = sext i1 %b to i32', '%r = shl i32 %x, %t1', 'ret i32 %r'],
   },
@@ -61,7 +60,6 @@ export const RULES = rules({
       'lshr (shl x, C), C => x if C < W && clear(x, ONES ^ mask(W - C))',
       'shl ([lshr|ashr] x, C), C => x if C < W && clear(x, mask(C))',
       'lshr (or (shl nuw x, C), y), C => x if C < W && clear(y, ONES ^ mask(C))',
-      'lshr (mul nuw x, C1), C2 => x if C2 < W && 2 * C2 >= W && C1 == (1 << C2) + 1',
     ],
     example: ['%t1 = shl nuw i32 %x, %y', '%r = lshr i32 %t1, %y', 'ret i32 %r'],
   },
@@ -174,7 +172,7 @@ export const RULES = rules({
     example: ['%t1 = zext i8 %x to i32', '%t2 = shl i32 %t1, 24', '%r = ashr i32 %t2, 24', 'ret i32 %r'],
   },
   'shift-sign': {
-    reason: 'only the sign is left, which the operand keeps',
+    reason: 'the shift leaves one bit, which can be had more directly',
     patterns: [
       'lshr (ashr x, y), {W - 1} => lshr x, {W - 1}',
       'lshr (sext x), {W - 1} => zext (icmp slt x, 0)',
