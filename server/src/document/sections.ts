@@ -24,9 +24,10 @@ export type FileKind = 'module' | 'dump' | 'parts';
 /** A file with more banners is a dump, whatever else it holds. */
 export const MOST_BANNERS_OUTSIDE_DUMP = 50;
 
-const BANNER_MARK = '*** IR ';
+/** V8 finds a text of under seven characters much faster than a longer one. */
+const BANNER_MARK = '*** IR';
 const BEFORE_BANNER = /^\ufeff?[;#]? ?$/;
-const BANNER_WORD = /^(?:Dump|Pass|Deleted|for function) /;
+const BANNER_WORD = /^ (?:Dump|Pass|Deleted|for function) /;
 const MODULE_ID = '; ModuleID = ';
 const PART_HEADING = /^(?:\S|\/\/)--- .*$/gm;
 const SPLITTING = /\bRUN:.*\bsplit-file\b/;

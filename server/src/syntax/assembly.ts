@@ -35,6 +35,8 @@ function wordsIn(code: string): string[] {
 /** The assembler knows a global with the prefix that the target adds, so each word is also given without one. */
 export function namesInAssemblyOf(text: string, encoding: Encoding): Set<string> {
   const names = new Set<string>();
+  // Every function of a large file is asked at its opening, and few have any.
+  if (!text.includes('asm')) return names;
   for (const [, strings] of text.matchAll(ASSEMBLY)) {
     for (const [, code] of strings.matchAll(/;.*|"([^"]*)"/g)) {
       for (const word of wordsIn(bytesOf(code ?? '', encoding))) {
