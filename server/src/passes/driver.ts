@@ -29,8 +29,8 @@ export interface Run {
   readonly skipsHints?: boolean;
 }
 
-function prepare(pass: Pass, analyses: FunctionAnalyses, { isWanted }: Run, isFixing: boolean): Examiner {
-  const examine = pass.examiner(analyses, isFixing),
+function prepare(pass: Pass, analyses: FunctionAnalyses, { isWanted, skipsHints }: Run, isFixing: boolean): Examiner {
+  const examine = pass.examiner(analyses, isFixing, skipsHints),
     { body } = analyses;
   return instruction => {
     const finding = pass.looksAt(instruction.op) ? examine(instruction) : undefined;
@@ -114,13 +114,13 @@ export const findingAt = (analyses: FunctionAnalyses, run: Run, instruction: Ins
 
 /**
  * At most one finding for each instruction, in the order of the text. Each holds by itself; two may not hold together.
- * It stops after the block in which one `isEnough`.
+ * With `isEnough` it only probes: it stops after the block in which one is, and gives no evidence.
  */
 export function* findingsIn(analyses: FunctionAnalyses, run: Run, isEnough?: (finding: Finding) => boolean): Generator<void, Finding[]> {
   analyses.setContext(run.context, run.solution);
   const { dominators, body } = analyses,
     passes = passesFor(analyses, run),
-    examiners = passes.map(pass => prepare(pass, analyses, run, false)),
+    examiners = passes.map(pass => prepare(pass, analyses, run, isEnough !== undefined)),
     findings: Finding[] = [];
   const examine = run.skipsHints
     ? sparingHints(passes, examiners, analyses)

@@ -64,8 +64,8 @@ export interface Pass {
   looksAt(op: Op): boolean;
   /** A test that is quicker than the examiner, and false only where that finds nothing or a hint. */
   screen?(analyses: FunctionAnalyses): (instruction: Instruction) => boolean;
-  /** With `isFixing`, no finding will be shown, so none needs its evidence. */
-  examiner(analyses: FunctionAnalyses, isFixing: boolean): Examiner;
+  /** With `isFixing` no finding will be shown, and with `skipsHints` no hint, so those need no evidence. */
+  examiner(analyses: FunctionAnalyses, isFixing: boolean, skipsHints?: boolean): Examiner;
   /** Whether it knows that a block never runs. It is then asked about the block's first instruction alone, and other passes about none. */
   rulesOut?(block: Block, analyses: FunctionAnalyses): boolean;
   /** Its own rewrites bring it nothing new, so fix-all does not ask it again about what they touch. */

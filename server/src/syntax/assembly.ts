@@ -37,13 +37,12 @@ export function namesInAssemblyOf(text: string, encoding: Encoding): Set<string>
   const names = new Set<string>();
   // Every function of a large file is asked at its opening, and few have any.
   if (!text.includes('asm')) return names;
-  for (const [, strings] of text.matchAll(ASSEMBLY)) {
-    for (const [, code] of strings.matchAll(/;.*|"([^"]*)"/g)) {
-      for (const word of wordsIn(bytesOf(code ?? '', encoding))) {
-        names.add(word).add(`\x01${word}`).add(word.replace(/^_/, ''));
-        names.add(word.replace(/^(?:\.L|L\.\.|L_?)/, ''));
-      }
-    }
+  // A kernel repeats the same few instructions thousands of times.
+  const statements = new Set(Array.from(text.matchAll(ASSEMBLY), ({ 1: strings }) => strings));
+  const codes = [...statements].flatMap(strings => Array.from(strings.matchAll(/;.*|"([^"]*)"/g), ({ 1: code }) => code ?? ''));
+  for (const word of new Set(codes.flatMap(code => wordsIn(bytesOf(code, encoding))))) {
+    names.add(word).add(`\x01${word}`).add(word.replace(/^_/, ''));
+    names.add(word.replace(/^(?:\.L|L\.\.|L_?)/, ''));
   }
   return names;
 }

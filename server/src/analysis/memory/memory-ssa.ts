@@ -205,7 +205,14 @@ export class MemorySSA {
           writes.add(instruction);
           const written = iteration === Iteration.Stale ? undefined : aliasing.sureWrite(instruction);
           const covers = written?.address.base === base && written.start <= location.start && location.end <= written.end;
-          return covers || instruction === object || resetsLifetime(instruction, object, this.analyses)
+          // Whatever its index, a load that stays in bounds reads what a write to the whole alloca left.
+          const fills =
+            written?.address.object === object &&
+            object.op === Op.Alloca &&
+            written.address.base.terms.length === 0 &&
+            written.start <= 0 &&
+            written.end >= (objectSize(object, this.analyses.body) ?? Infinity);
+          return covers || fills || instruction === object || resetsLifetime(instruction, object, this.analyses)
             ? WalkStep.EndPath
             : WalkStep.Continue;
         },

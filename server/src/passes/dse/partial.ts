@@ -30,7 +30,8 @@ export const PARTLY_DEAD: Rule = {
   message(finding) {
     const length = (finding.instruction.operands[LENGTH] as Constant).bits,
       overwrites = finding.evidence.map(({ instruction }) => instruction);
-    return `Partly dead write: nothing reads ${length - newLengthIn(finding)} of these ${length} bytes (some are overwritten on ${linesOf(overwrites, 'and')})`;
+    const dead = length - newLengthIn(finding);
+    return `Partly dead write: nothing reads ${dead} of these ${length} bytes, so it can be shorter. It is overwritten in part on ${linesOf(overwrites, 'and')}`;
   },
   title: finding => `Shorten to ${bytes(newLengthIn(finding))}`,
 };

@@ -30,8 +30,8 @@ export const propagateConstants: Pass = {
   name: 'sccp',
   rules: RULES,
   looksAt: () => true,
-  examiner(analyses, isFixing) {
-    const examination = new Examination(analyses.solution, isFixing);
+  examiner(analyses, isFixing, skipsHints = false) {
+    const examination = new Examination(analyses.solution, isFixing, skipsHints);
     return instruction => examination.examine(instruction);
   },
   rulesOut: (block, { solution }) => !solution.isExecutable(block),
@@ -59,6 +59,7 @@ class Examination {
   constructor(
     private readonly solution: Solution,
     private readonly isFixing: boolean,
+    private readonly skipsHints: boolean,
   ) {}
 
   examine(instruction: Instruction): ExplainedFinding | undefined {
@@ -76,16 +77,17 @@ class Examination {
     const isIdle = hasEffects && op === Op.Call && plainFormOf(instruction, solution.analyses.body) !== undefined;
     if (instruction.useCount === 0 && hasEffects && !isIdle) return undefined;
     const rewrite = isIdle ? [...replace(instruction, value), ...erase(instruction)] : replace(instruction, value);
+    const isMinor = !this.isFixing && isMinorConstant(instruction, solution);
     return {
-      ...this.found(CONSTANT, instruction, rewrite, () => explain(instruction, solution)),
-      level: !this.isFixing && isMinorConstant(instruction, solution) ? 'hint' : undefined,
+      ...this.found(CONSTANT, instruction, rewrite, () => (isMinor && this.skipsHints ? UNEXPLAINED : explain(instruction, solution))),
+      level: isMinor ? 'hint' : undefined,
       focus: instruction,
       mayBeUndef: lattice.mayBeUndef && lattice !== UNDEF,
     };
   }
 
   private found(rule: Rule, instruction: Instruction, rewrite: Rewrite, explanation: () => Explanation): ExplainedFinding {
-    const { reason, evidence } = this.isFixing ? UNEXPLAINED : explanation();
+    const { reason, evidence } = this.isFixing || (this.skipsHints && rule.level === 'hint') ? UNEXPLAINED : explanation();
     return { rule, instruction, evidence, rewrite, reason };
   }
 
