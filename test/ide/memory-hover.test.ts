@@ -183,3 +183,25 @@ describe('the hover on a load', () => {
     assert.doesNotMatch(loop('%out', '%out'), /invariant/);
   });
 });
+
+describe('a load from an array that has been filled', () => {
+  const sourcesAfter = length =>
+    hoverIn(`
+    define void @f(ptr %next) {
+      %a = alloca [4 x i32]
+      call void @llvm.memset.p0.i64(ptr %a, i8 0, i64 ${length}, i1 false)
+      br label %loop
+    loop:
+      %i = load volatile i64, ptr %next
+      %p = getelementptr inbounds i32, ptr %a, i64 %i
+      %v = load i32, ptr %p
+      %w = add i32 %v, 1
+      store i32 %w, ptr %p
+      br label %loop
+    }`)('%v =');
+
+  it('reads uninitialised memory only if part of it was left out', () => {
+    assert.doesNotMatch(sourcesAfter(16), /uninitialised/);
+    assert.match(sourcesAfter(12), /uninitialised/);
+  });
+});

@@ -45,7 +45,7 @@ describe('messages about memory', () => {
     define void @f(ptr %p, ptr noalias %q, i64 %x) {
       %v = load i32, ptr %p
       store i32 %v, ptr %p ; warning: Redundant store: \`%p\` already holds \`%v\`, which was loaded from there on line 2
-      call void @llvm.memset.p0.i64(ptr %q, i8 0, i64 32, i1 false) ; hint: Partly dead write: nothing reads 8 of these 32 bytes (some are overwritten on line 5 and line 7)
+      call void @llvm.memset.p0.i64(ptr %q, i8 0, i64 32, i1 false) ; hint: Partly dead write: nothing reads 8 of these 32 bytes, so it can be shorter. It is overwritten in part on line 5 and line 7
       store i64 %x, ptr %q
       %third = getelementptr i8, ptr %q, i64 16
       store i32 0, ptr %third ; warning: Redundant store: \`%third\` already holds \`0\`, since the \`memset\` on line 4 put it there

@@ -205,14 +205,10 @@ export class MemorySSA {
           writes.add(instruction);
           const written = iteration === Iteration.Stale ? undefined : aliasing.sureWrite(instruction);
           const covers = written?.address.base === base && written.start <= location.start && location.end <= written.end;
-          // Whatever its index, a load that stays in bounds reads what a write to the whole alloca left.
-          const fills =
-            written?.address.object === object &&
-            object.op === Op.Alloca &&
-            written.address.base.terms.length === 0 &&
-            written.start <= 0 &&
-            written.end >= (objectSize(object, this.analyses.body) ?? Infinity);
-          return covers || fills || instruction === object || resetsLifetime(instruction, object, this.analyses)
+          return covers ||
+            fillsAlloca(instruction, object, this.analyses) ||
+            instruction === object ||
+            resetsLifetime(instruction, object, this.analyses)
             ? WalkStep.EndPath
             : WalkStep.Continue;
         },
@@ -409,4 +405,12 @@ export function resetsLifetime(instruction: Instruction, alloca: Value, { aliasi
   // Before LLVM 22 a marker had a size, which might cover only a part.
   const coversAll = size === pointer || (size.op === Op.Integer && !isLocal(size) && size.bits >= (objectSize(alloca, body) ?? 2 ** 63));
   return object === alloca && offset === 0 && base.terms.length === 0 && coversAll;
+}
+
+/** Whatever its index, and in any iteration of a loop, a load that stays in bounds reads what such a write left. */
+function fillsAlloca(write: Instruction, object: Value, { aliasing, body }: FunctionAnalyses): boolean {
+  if (object.op !== Op.Alloca || (object as Instruction).block !== body.blocks[0]) return false;
+  const written = aliasing.sureWrite(write);
+  if (written?.address.object !== object || written.address.base.terms.length > 0) return false;
+  return written.start <= 0 && written.end >= (objectSize(object, body) ?? Infinity);
 }
