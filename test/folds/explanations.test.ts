@@ -31,6 +31,18 @@ describe('the message of a fold', () => {
       '`%r` is always `false`: `%x` is less than `%y` after the branch (line 3)',
     ));
 
+  it('gives a range that holds without the branches that it leaves out', () => {
+    const within = bound =>
+      messageOf(
+        `%a = and i32 %x, 15 | %t = icmp ugt i32 %a, 9 | br i1 %t, label %in, label %out | in: | %r = icmp ult i32 %a, ${bound} | ret i1 %r | out: | ret i1 true`,
+      );
+    assert.equal(within(16), '`%r` is always `true`: `%a` is in [0, 15] (line 2)');
+    assert.match(within(5), /after the branch \(line 4\)$/);
+  });
+
+  it('says "can be" where it picks a value for poison', () =>
+    assert.match(messageOf('%r = select i1 %c, i32 %x, i32 poison | ret i32 %r'), /^`%r` can be `%x`/));
+
   it('gives no ranges where the relation of the two sides decides', () =>
     assert.equal(
       messageOf('%b = zext i8 %y to i32 | %a = urem i32 %x, %b | %r = icmp ult i32 %a, %b | ret i1 %r'),
@@ -87,6 +99,11 @@ describe('why not folded', () => {
       answerFor('%m = mul i32 %x, %y | %r = sdiv i32 %m, %y | ret i32 %r'),
       '`%r` would be `%x` if the `mul` on the line of %m were `nsw`.',
     ));
+
+  it('offers no flag that would make nearly every result poison', () => {
+    assert.equal(answerFor('%t = icmp eq i32 %x, %y | %r = zext i1 %t to i32 | ret i32 %r'), undefined);
+    assert.equal(answerFor('%a = add i32 %x, -1 | %r = sext i32 %a to i64 | ret i64 %r')?.includes('nuw') ?? false, false);
+  });
 
   it('names only the fast-math flags that are needed', () => {
     assert.equal(answerFor('%r = fadd float %x, 0.0 | ret float %r'), '`%r` would be `%x` if this `fadd` were `nsz`.');

@@ -88,3 +88,11 @@ describe('folds of intrinsics on constants', () => {
     `%a = call { float, float } @llvm.sincos.f32(float ${angle}) | %r = extractvalue { float, float } %a, 1 | ret float %r`;
   fold('constant-fold', cosine('0.0'), 'ret float 1.000000e+00', [cosine('1.0')]);
 });
+
+describe('folds of a float that is widened', () => {
+  const rounded = name =>
+    `%a = fpext float %f to double | %b = call double @llvm.${name}.f64(double %a) | %r = fptosi double %b to i32 | ret i32 %r`;
+  fold('float-widen-later', rounded('floor'), '%b.1 = call float @llvm.floor.f32(float %f) | %r = fptosi float %b.1 to i32 | ret i32 %r', [
+    rounded('sqrt'),
+  ]);
+});

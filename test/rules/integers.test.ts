@@ -203,7 +203,7 @@ describe('forms that are proved by cases', () => {
 
   fold(
     'proven-same',
-    '%a = icmp ult ptr %p, %q | %b = icmp ne ptr %q, null | %r = and i1 %a, %b | ret i1 %r',
+    '%a = icmp ult ptr %p, %q | %b = icmp ne ptr %q, %p | %r = and i1 %a, %b | ret i1 %r',
     '%a = icmp ult ptr %p, %q | ret i1 %a',
     [
       // Where `%b` is false, the `select` hides that `%p` may be poison.

@@ -30,29 +30,29 @@ export function firstFinding(instruction: Instruction, combiner: Combiner, folds
   return undefined;
 }
 
-/** The analyses note every condition that told them anything. One is needed only if the finding is lost without it. */
-function neededConditions(finding: Finding, noted: readonly Evidence[], analyses: FunctionAnalyses): readonly Evidence[] {
-  if (noted.length === 0) return noted;
-  const claim = replacementClaim(finding);
+/**
+ * The analyses note every condition that told them anything. One is needed only if the finding is lost without it, and the
+ * ranges that a message gives leave out the others.
+ */
+function neededGrounds(finding: FoldFinding, noted: readonly Evidence[], analyses: FunctionAnalyses): readonly Evidence[] {
+  const { instruction, rule, subjects = [] } = finding;
   let ignored: readonly Instruction[] = [],
     needed = noted;
   for (const { instruction: source } of noted.toReversed()) {
     const combiner = combinerFor(analyses, [...ignored, source]),
-      without = firstFinding(finding.instruction, combiner);
-    if (without?.rule !== finding.rule || replacementClaim(without) !== claim) continue;
+      without = firstFinding(instruction, combiner);
+    if (without?.rule !== rule || replacementClaim(without) !== replacementClaim(finding)) continue;
     ignored = [...ignored, source];
     needed = conditionsOf(combiner.facts);
   }
-  return needed;
+  return groundsOf(subjects, needed, new ValueFacts(analyses, ignored).at(instruction));
 }
 
 /** The grounds are worked out only for a finding that is shown. */
 function withGrounds(finding: FoldFinding, { analyses, facts }: Combiner): FoldFinding {
-  const noted = conditionsOf(facts),
-    { instruction, subjects = [] } = finding;
+  const noted = conditionsOf(facts);
   let grounds: readonly Evidence[] | undefined;
-  const find = (): readonly Evidence[] =>
-    (grounds ??= groundsOf(subjects, neededConditions(finding, noted, analyses), new ValueFacts(analyses).at(instruction)));
+  const find = (): readonly Evidence[] => (grounds ??= neededGrounds(finding, noted, analyses));
   return {
     ...finding,
     get grounds() {

@@ -1,6 +1,7 @@
 /** Which flag or attribute is all that stops a fold. The same folds are asked with it assumed, so the answer cannot go stale. */
 import { FunctionAnalyses } from '../../analysis/function-analyses';
 import { Attribute, hasAttribute } from '../../ir/attributes';
+import { integerIn, signedValue } from '../../ir/constants';
 import type { FunctionBody } from '../../ir/module';
 import { FLAGS, Flag, Op, flagsAllowedOn, isComputation } from '../../ir/opcodes';
 import { TypeKind, isFloat } from '../../ir/types';
@@ -42,6 +43,14 @@ function valuesUnder(value: Value, depth: number): Instruction[] {
   return [value, ...(depth < MOST_DEPTH && isOperation(value) ? value.operands.flatMap(operand => valuesUnder(operand, depth + 1)) : [])];
 }
 
+/** Whether the flag would make the operation poison for nearly every input, as `nuw` does for `add x, -1`. Nobody means that. */
+function isFutile({ op, type, operands }: Instruction, name: FlagName): boolean {
+  if (name === 'nneg') return operands[0].type.scalar.bits === 1;
+  if (op === Op.Trunc) return name === 'nsw' && type.scalar.bits === 1;
+  const isNegative = (operand: Value): boolean => integerIn(operand) !== undefined && signedValue(integerIn(operand)!) < 0n;
+  return name === 'nuw' && (op === Op.Add || op === Op.Mul) && operands.some(isNegative);
+}
+
 function couldGain({ value, name }: Assumption, { definition }: FunctionBody): boolean {
   if (isAttribute(name)) {
     const suits = name === 'noundef' || value.type.kind === TypeKind.Pointer;
@@ -49,7 +58,7 @@ function couldGain({ value, name }: Assumption, { definition }: FunctionBody): b
   }
   const flag = FLAGS[name],
     suits = (flag & Flag.Fast) === 0 || isFloat(value.type) || value.op === Op.FCmp;
-  return isOperation(value) && suits && (flagsAllowedOn(value.op) & ~value.flags & flag) !== 0;
+  return isOperation(value) && suits && !isFutile(value, name) && (flagsAllowedOn(value.op) & ~value.flags & flag) !== 0;
 }
 
 /** The function is changed only while the folds look at it, and with analyses of their own, so that nothing remembers the change. */

@@ -74,12 +74,13 @@ const definitionOf = (value: Instruction): Evidence => ({ instruction: value, no
 const { nan, inf, zero, ninf, nnorm, nsub, pinf, pnorm, psub } = FLOAT_CLASSES;
 const CLASS_NAMES = Object.entries({ NaN: nan, infinite: inf, negative: ninf | nnorm | nsub, zero, positive: pinf | pnorm | psub });
 
-/** What the analyses know of a value, or else how it is computed. */
-function knowledgeOf(value: Instruction, facts: ValueFacts): Evidence | undefined {
+/** What the analyses know of a value and the branches that make it so, or else how it is computed. */
+function knowledgeOf(value: Instruction, facts: ValueFacts): Evidence[] {
   const possible = isFloat(value.type) ? floatClassesOf(value, facts) : FLOAT_CLASSES.all,
     excluded = CLASS_NAMES.filter(([, classes]) => (classes & possible) === 0).map(([name]) => name);
-  if (excluded.length > 0) return { instruction: value, note: `${nameOf(value)} is never ${excluded.join(' or ')}` };
-  return facts.evidenceOn(value)[0] ?? (isQuotable(value) ? definitionOf(value) : undefined);
+  if (excluded.length > 0) return [{ instruction: value, note: `${nameOf(value)} is never ${excluded.join(' or ')}` }];
+  const evidence = facts.evidenceOn(value);
+  return evidence.length === 0 && isQuotable(value) ? [definitionOf(value)] : evidence;
 }
 
 /** What is known of the subjects, then the conditions. A condition that names a subject says all that matters of it. */
@@ -88,8 +89,8 @@ export function groundsOf(subjects: readonly Value[], conditions: readonly Evide
     unnamed = values.filter(value => !conditions.some(({ note }) => note.includes(nameOf(value))));
   // Where one is computed from the other, that is what decides, and not the range of each.
   const derived = unnamed.filter(value => isQuotable(value) && values.some(other => value.operands.includes(other)));
-  const known = derived.length > 0 ? derived.map(definitionOf) : unnamed.flatMap(value => knowledgeOf(value, facts) ?? []);
-  return [...known, ...conditions];
+  const known = derived.length > 0 ? derived.map(definitionOf) : unnamed.flatMap(value => knowledgeOf(value, facts));
+  return [...known, ...conditions].filter(({ note }, i, all) => all.findIndex(other => other.note === note) === i);
 }
 
 const uses = (result: Value, value: Value): boolean =>

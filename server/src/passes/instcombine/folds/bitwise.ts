@@ -170,6 +170,7 @@ export const RULES = rules({
       'or (icmp ugt x, C), (icmp ugt y, C) => icmp ugt (or x, y), C if isMask(C)',
       'or (icmp slt (and x, y), 0), (icmp sgt (or x, y), -1) => icmp sgt (xor x, y), -1',
       'and (icmp sgt (and x, y), -1), (icmp slt (or x, y), 0) => icmp slt (xor x, y), 0',
+      '[and|or] ([and|or] (icmp [eq|ne] x, 0), c), (icmp [eq|ne] y, 0) => [and|or] (icmp [eq|ne] (or x, y), 0), c',
     ],
     example: ['%t1 = icmp eq i32 %x, 0', '%t2 = icmp eq i32 %y, 0', '%r = and i1 %t1, %t2', 'ret i1 %r'],
   },
@@ -182,6 +183,10 @@ export const RULES = rules({
         if powerOfTwo(y) && powerOfTwo(z)`,
       'xor (icmp [eq|ne] (and x, C), 0), (icmp [eq|ne] (and y, C), 0) => icmp ne (and (xor x, y), C), 0 if isPowerOfTwo(C)',
       'xor (icmp eq (and x, C), 0), (icmp ne (and y, C), 0) => icmp eq (and (xor x, y), C), 0 if isPowerOfTwo(C)',
+      `[and|or] ([and|or] (icmp [ne|eq] (and x, y), 0), c), (icmp [ne|eq] (and x, z), 0)
+        => [and|or] (icmp [eq|ne] (and (not x), (or y, z)), 0), c
+        if powerOfTwo(y) && powerOfTwo(z)`,
+      '[and|or] (icmp [ne|eq] (and x, y), 0), [(trunc x)|(not (trunc x))] => icmp [eq|ne] (and (not x), (or y, 1)), 0 if powerOfTwo(y)',
     ],
     example: [
       '%t1 = and i32 %x, %y',

@@ -60,6 +60,8 @@ export const RULES = rules({
       'icmp p (sub x, y), x => icmp p y, x if p == ugt || p == ule',
       'icmp p (xor x, {SMIN}), (xor y, {SMIN}) => icmp {isSigned(p) ? toUnsigned(p) : toSigned(p)} x, y',
       'icmp p (xor x, {SMAX}), (xor y, {SMAX}) => icmp {isSigned(p) ? toUnsigned(p) : toSigned(p)} y, x',
+      `icmp p n@(select c, m@(op=[add|xor] x, C1), C2), (op y, C1) => icmp p (select c, x, {C2 [-|^] C1}), y
+        if isEquality(p) && oneUse(n) && oneUse(m)`,
     ],
     example: ['%t1 = add i32 %x, %z', '%t2 = add i32 %y, %z', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },

@@ -83,6 +83,8 @@ export const RULES = rules({
       'fcmp fast? p (fpext x), (fpext y) => fcmp fast? p x, y',
       'fcmp fast? p (fpext x), C => fcmp fast? p x, {C} if representable(x, C) && notFlushed(C)',
       'fcmp [ord|uno] (fpext x), C => fcmp [ord|uno] x, 0.0',
+      'fcmp p n@(fabs (fpext x)), C => fcmp p (fabs x), {C} if oneUse(n) && representable(x, C) && notFlushed(C)',
+      'fcmp p n@(fabs (fpext x)), m@(fabs (fpext y)) => fcmp p (fabs x), (fabs y) if oneUse(n) && oneUse(m)',
     ],
     example: ['%t1 = fpext float %x to double', '%t2 = fpext float %y to double', '%r = fcmp ogt double %t1, %t2', 'ret i1 %r'],
   },

@@ -1,4 +1,5 @@
 /** The floating-point intrinsics. */
+import { Effect } from '../../finding';
 import { rules } from '../rule';
 
 export const RULES = rules({
@@ -125,5 +126,11 @@ export const RULES = rules({
       '[minnum|maxnum|minimumnum|maximumnum] ninf x, C => C if isLargest(x, [-C|C|-C|C])',
     ],
     example: ['%r = call ninf half @llvm.minimum.f16(half %x, half 0xH7BFF)', 'ret half %r'],
+  },
+  'float-widen-later': {
+    reason: 'this is exact, so it can be done before the value is widened',
+    effect: Effect.Canonicalises,
+    patterns: ['op=[floor|ceil|llvm.trunc|round|roundeven|rint|nearbyint] n@(fpext x) => fpext (op x) if oneUse(n)'],
+    example: ['%wide = fpext float %x to double', '%r = call double @llvm.floor.f64(double %wide)', 'ret double %r'],
   },
 });

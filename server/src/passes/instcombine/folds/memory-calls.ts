@@ -42,7 +42,7 @@ export const RULES = rules({
     example: ['call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %p, i64 %i, i1 false)', 'ret void'],
   },
   'memory-as-store': {
-    reason: 'it writes just one small value, which is known',
+    reason: 'it writes only 1, 2, 4 or 8 bytes, whose value is known',
     effect: Effect.Canonicalises,
     claim: () => 'This can be a store',
     title: () => 'Replace with a store',

@@ -158,6 +158,11 @@ export const RULES = rules({
     reason: 'the parts simplify once the operation is applied to each',
     example: ['%a = mul i32 %x, 3', '%k = xor i32 %a, 1', '%r = shl i32 %k, 2', 'ret i32 %r'],
   },
+  'mul-low-bits': {
+    reason: 'in the bits that the mask keeps, the factor is one',
+    patterns: ['and (mul x, C), M => and x, M if isMask(M) && (C & M) == 1'],
+    example: ['%a = mul i32 %x, 5', '%r = and i32 %a, 3', 'ret i32 %r'],
+  },
 });
 
 export const reassociate: Fold = (instruction, combiner) => replaced(RULES.reassociate, instruction, reassociated(instruction, combiner));

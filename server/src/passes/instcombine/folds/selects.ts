@@ -100,7 +100,11 @@ export const RULES = rules({
   },
   'select-sign': {
     reason: 'the sign bit can be shifted into place',
-    patterns: ['select (icmp sgt x, -1), 0, -1 => ashr x, {W - 1}', 'select (icmp sgt x, -1), 0, 1 => lshr x, {W - 1}'],
+    patterns: [
+      'select (icmp sgt x, -1), 0, -1 => ashr x, {W - 1}',
+      'select (icmp sgt x, -1), 0, 1 => lshr x, {W - 1}',
+      'select (icmp slt x, 0), (add x, [-1|1]), x => add x, ([ashr|lshr] x, {W - 1})',
+    ],
     example: ['%t1 = icmp sgt i32 %x, -1', '%r = select i1 %t1, i32 0, i32 -1', 'ret i32 %r'],
   },
   'select-bit': {
@@ -219,6 +223,8 @@ export const RULES = rules({
       'select c, n@([sdiv|srem] y, x), m@([sdiv|srem] z, x) => [sdiv|srem] (select c, y, z), x if oneUse(n) && oneUse(m) && notPoison(c)',
       'select c, n@(icmp p x, y), m@(icmp p x, z) => icmp p x, (select c, y, z) if oneUse(n) && oneUse(m)',
       'select c, n@(cast=[zext|sext|trunc] x), m@(cast y) => cast (select c, x, y) if oneUse(n) && oneUse(m)',
+      'select c, n@(op=[fadd|fsub|fmul|fdiv] fast? x, y), m@(op fast? x, z) => op fast? x, (select c, y, z) if oneUse(n) && oneUse(m)',
+      'select c, n@(op=[fsub|fdiv] fast? y, x), m@(op fast? z, x) => op fast? (select c, y, z), x if oneUse(n) && oneUse(m)',
     ],
     example: ['%t1 = add i32 %x, %y', '%t2 = add i32 %x, %z', '%r = select i1 %c, i32 %t1, i32 %t2', 'ret i32 %r'],
   },
