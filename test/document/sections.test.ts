@@ -57,6 +57,67 @@ describe('a file of several modules', () => {
       ; *** IR Dump After SROAPass on h ***
       declare void @g()`));
 
+  it('is one module wherever a comment has the look of a dump', () => {
+    const banner = '; *** IR Dump After SROAPass on f ***\n',
+      getter = '@g = internal global i32 0\ndefine i32 @get() {\n  %v = load i32, ptr @g\n  ret i32 %v\n}\n',
+      setter = 'define void @set() {\n  store i32 1, ptr @g\n  ret void\n}\n';
+    for (const text of [
+      `define void @f() {\n${banner}  ret void\n}\n`,
+      `${getter}${banner}; Loop: none\n${setter}`,
+      `; ModuleID = 'm'\n${getter}${banner}; ModuleID = 'm'\n${setter}`,
+      `; RUN: opt %s\n${banner}define void @f() {\n  ret void\n}\n`,
+    ]) {
+      assert.equal(openFile(text).kind, 'module', text);
+      assert.deepEqual(shown(openFile(text)), []);
+    }
+  });
+
+  it('assumes nothing of a part that `cat` joins to another', () => {
+    const test = command =>
+      openFile(
+        ir(`
+          ; RUN: split-file %s %t
+          ; RUN: ${command} | opt -S
+          ;--- common.ll
+          @g = internal global i32 0
+          define i32 @get() {
+            %v = load i32, ptr @g
+            ret i32 %v
+          }
+          ;--- a.ll
+          define void @set() {
+            store i32 1, ptr @g
+            ret void
+          }`),
+      );
+    assert.deepEqual(shown(test('cat %t/common.ll %t/a.ll')), []);
+    assert.deepEqual(shown(test('cat %t/common.ll \\\n          ; RUN: %t/a.ll')), []);
+    assert.ok(shown(test('cat %t/a.ll')).includes('10 verify/undefined-global'));
+  });
+
+  it('ends a section where other text follows its last entity', () => {
+    const sections = [
+      "; ModuleID = 'm'\ndefine void @f() {\n  ret void\n}\n\n!0 = !{}\n",
+      'define void @f() {\n  ret void\n}\n',
+      'define void @f() {\n  ret void\n}\n\ndeclare void @g()\n',
+    ];
+    const others = ['Running pass: SROAPass on f\n', '\na.c:3:1: warning: no return\n}\n^\n', '===---===\n  1 dse - Number of stores\n'];
+    for (const section of sections) {
+      for (const other of others) {
+        const text = `*** IR Dump After A on f ***\n${section}${other}`.repeat(2);
+        for (const each of [text, text.replaceAll('\n', '\r\n'), text.trimEnd()]) assert.deepEqual(shown(openFile(each)), [], each);
+      }
+    }
+  });
+
+  it('adds no declaration to a function that is dumped alone', () => {
+    const section = body => `; *** IR Dump After A on f ***\ndefine i32 @f(i32 %a, i32 %b) {\n${body}\n  ret i32 %r\n}\n`;
+    assert.equal(
+      fixed(section('  %c = icmp sgt i32 %a, %b\n  %r = select i1 %c, i32 %a, i32 %b')),
+      section('  %r = call i32 @llvm.smax.i32(i32 %a, i32 %b)'),
+    );
+  });
+
   it('assumes nothing of the callers that a section leaves out', () => {
     const text = ir(`
       ; *** IR Dump After InlinerPass on (f, g) ***

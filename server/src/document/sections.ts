@@ -31,6 +31,12 @@ const BANNER_WORD = /^ (?:Dump|Pass|Deleted|for function) /;
 const MODULE_ID = '; ModuleID = ';
 const PART_HEADING = /^(?:\S|\/\/)--- .*$/gm;
 const SPLITTING = /\bRUN:.*\bsplit-file\b/;
+/** A line that is neither a comment nor the rest of an entity that takes several. */
+const OTHER_TEXT = /^[^\s;})\]]/m;
+/** What a module has only once. */
+const DEFINITION = /^(?:define [^@\r\n]*(@"[^"]*"|@[^(]*)|(source_filename|@\S+) = )/gm;
+/** What a dump of single functions does not have. */
+const SIGN_OF_MODULE = /^(?:declare |attributes |target |[@!%]\S* = |; RUN:)/m;
 const BLANKS_AND_COMMENTS = /(?:\s|;[^\r\n]*)*/y;
 
 /** Quicker than a pattern, since every file is searched. */
@@ -72,22 +78,35 @@ function cutAt(text: string, starts: readonly number[]): Omit<SectionText, 'kind
   return starts[0] === 0 ? headed : [{ heading: '', body: text.slice(0, starts[0]) }, ...headed];
 }
 
+/** Where other text follows the last entity of a section, such as a compiler's warnings; or the end of the section. */
+function endOfIR(body: string): number {
+  let last = startOfLine(body, body.length);
+  while (last > 0 && !startsEntity(body, last)) last = startOfLine(body, last - 1);
+  const lastLine = body.startsWith('define', last) ? body.indexOf('\n}', last) + 1 : last;
+  if (lastLine < last || (lastLine === 0 && body.startsWith('define'))) return body.length;
+  const end = startOfNextLine(body, lastLine);
+  return OTHER_TEXT.test(body.slice(end)) ? end : body.length;
+}
+
+/** Whether a banner is followed by the blocks of a loop. */
+function isLoop(text: string): boolean {
+  const start = startOfCode(text);
+  return /^; (?:Preheader|Loop):/m.test(text.slice(0, start)) && !startsEntity(text, start);
+}
+
 /** A banner may be followed by more than its pass printed: the final module, or what the compiler had to say. */
 function dumpSections(heading: string, body: string): SectionText[] {
-  const start = startOfCode(body),
-    comments = body.slice(0, start);
+  const start = startOfCode(body);
   const laterModule = body.indexOf(`\n${MODULE_ID}`, start) + 1;
   if (laterModule > 0) return [...dumpSections(heading, body.slice(0, laterModule)), ...dumpSections('', body.slice(laterModule))];
-  if (heading !== '' && /^; (?:Preheader|Loop):/m.test(comments)) return [{ kind: SectionKind.Loop, heading, body }];
+  if (heading !== '' && isLoop(body)) return [{ kind: SectionKind.Loop, heading, body }];
   if (!startsEntity(body, start) || body[start - 1] === ' ') return [{ kind: SectionKind.Text, heading, body }];
-  if (comments.includes(MODULE_ID)) return [{ kind: SectionKind.Module, heading, body }];
-  const end = startOfNextLine(body, body.lastIndexOf('\n}') + 1),
-    rest = body.slice(end);
-  if (end <= start || body[startOfLine(body, end - 2)] !== '}' || startOfCode(rest) === rest.length || startsAsIR(rest))
-    return [{ kind: SectionKind.Fragment, heading, body }];
+  const kind = body.slice(0, start).includes(MODULE_ID) ? SectionKind.Module : SectionKind.Fragment,
+    end = endOfIR(body);
+  if (end === body.length) return [{ kind, heading, body }];
   return [
-    { kind: SectionKind.Fragment, heading, body: body.slice(0, end) },
-    { kind: SectionKind.Text, heading: '', body: rest },
+    { kind, heading, body: body.slice(0, end) },
+    { kind: SectionKind.Text, heading: '', body: body.slice(end) },
   ];
 }
 
@@ -95,27 +114,54 @@ function dumpSections(heading: string, body: string): SectionText[] {
 export const sectionsOfDump = (text: string): SectionText[] =>
   cutAt(text, bannerStartsIn(text)).flatMap(({ heading, body }) => dumpSections(heading, body));
 
+/** LLVM prints no banner between a `define` and its closing brace. */
+function isInFunction(text: string, offset: number): boolean {
+  const before = `\n${text.slice(0, offset)}`,
+    header = before.lastIndexOf('\ndefine ');
+  return header >= 0 && !/\}[ \t]*$/m.test(before.slice(header));
+}
+
 /** People paste a function into a test with its banner, which is a comment. That file is still one module. */
 function isOneModule(text: string, bannerStarts: readonly number[]): boolean {
   if (bannerStarts.some(start => text[start] !== ';' && text[start + 1] !== ';')) return false;
   const defined = new Set<string>();
-  for (const [, name = MODULE_ID] of text.matchAll(/^(?:define [^@\r\n]*(@"[^"]*"|@[^(]*)|; ModuleID = )/gm)) {
+  for (const [, functionName, name = functionName] of text.matchAll(DEFINITION)) {
     if (defined.has(name)) return false;
     defined.add(name);
   }
-  return /^(?:declare |attributes |target |[@!%]\S* = )/m.test(text) && !/^; Loop:/m.test(text);
+  const between = bannerStarts.filter(start => !isInFunction(text, start));
+  if (between.some(start => isLoop(text.slice(start)))) return false;
+  return between.length < bannerStarts.length || SIGN_OF_MODULE.test(text);
 }
 
-function kindOfPart({ heading, body }: Omit<SectionText, 'kind'>): SectionKind {
-  const name = heading.trim();
-  return name.endsWith('.ll') || (!/\.(?:mir|s|c|cpp|txt|yaml)$/.test(name) && startsAsIR(body)) ? SectionKind.Module : SectionKind.Text;
+/** The names of the files that the `RUN:` lines join to others. */
+function joinedFiles(text: string): Set<string> {
+  const script = (text.match(/\bRUN:.*/g) ?? []).join('\n').replaceAll('\\\nRUN:', ''),
+    commands = script.match(/\bcat [^|>;&\n]*(?:>>)?/g) ?? [];
+  const paths = commands.flatMap(command => {
+    const words = command.split(/\s+/).filter(word => word !== '' && !word.startsWith('-'));
+    return words.length > 2 ? words.slice(1) : [];
+  });
+  return new Set(paths.map(fileNameOf));
+}
+
+const fileNameOf = (path: string): string => path.replace(/.*[/ ]/, '');
+
+/** A part that is joined to another may use what that one defines, and be used by it. */
+function kindOfPart({ heading, body }: Omit<SectionText, 'kind'>, joined: ReadonlySet<string>): SectionKind {
+  const name = fileNameOf(heading.trim());
+  if (!name.endsWith('.ll') && (/\.(?:mir|s|c|cpp|txt|yaml)$/.test(name) || !startsAsIR(body))) return SectionKind.Text;
+  return joined.has(name) ? SectionKind.Fragment : SectionKind.Module;
 }
 
 export function sectionsOf(text: string): { readonly kind: FileKind; readonly sections: SectionText[] } {
   const bannerStarts = bannerStartsIn(text);
   if (bannerStarts.length > MOST_BANNERS_OUTSIDE_DUMP) return { kind: 'dump', sections: sectionsOfDump(text) };
   const partStarts = callsSplitFile(text) ? [...text.matchAll(PART_HEADING)].map(({ index }) => index) : [];
-  if (partStarts.length > 0) return { kind: 'parts', sections: cutAt(text, partStarts).map(part => ({ ...part, kind: kindOfPart(part) })) };
+  if (partStarts.length > 0) {
+    const joined = joinedFiles(text);
+    return { kind: 'parts', sections: cutAt(text, partStarts).map(part => ({ ...part, kind: kindOfPart(part, joined) })) };
+  }
   if (bannerStarts.length > 0 && !isOneModule(text, bannerStarts)) return { kind: 'dump', sections: sectionsOfDump(text) };
   return { kind: 'module', sections: [{ kind: SectionKind.Module, heading: '', body: text }] };
 }

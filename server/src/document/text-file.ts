@@ -161,9 +161,8 @@ export class TextFile {
 
   private editSole(sole: Document, changes: readonly TextChange[]): [Document, readonly Chunk[]][] {
     const added = sole.edit(changes);
-    const isNearCut = added.some(({ text }) => maySplit(text) || (this.maySplit && /--- |^define |^declare /m.test(text)));
-    if (!isNearCut) return [[sole, added]];
-    this.maySplit = true;
+    this.maySplit ||= added.some(({ text }) => maySplit(text));
+    if (!this.maySplit) return [[sole, added]];
     this.cut(this.text);
     return this.sole === sole ? [[sole, added]] : [];
   }
@@ -184,8 +183,7 @@ export class TextFile {
     }
     const old = sections.slice(from, to).map(({ text }) => text.text),
       text = edited(old.join(''), sections[from].firstLine, changes);
-    const added = old.length === sections.length ? this.cut(text) : this.replace(from, to, sectionsOfDump(text));
-    return added;
+    return old.length === sections.length ? this.cut(text) : this.replace(from, to, sectionsOfDump(text));
   }
 
   private cut(text: string): [Document, readonly Chunk[]][] {
@@ -214,7 +212,7 @@ export class TextFile {
       if (section.wholeModule !== wholeModule && section.kind !== SectionKind.Module) section.loaded = undefined;
       section.wholeModule = wholeModule;
       line += section.text.lineBreaks;
-      if (section.kind === SectionKind.Module) wholeModule = section;
+      if (section.kind === SectionKind.Module && this.kind === 'dump') wholeModule = section;
     }
     return added.length === 0 ? [] : [[fresh[0].loaded!, added]];
   }

@@ -13,7 +13,8 @@ export function missingDeclarations(source: SourceModule, callees: ReadonlyMap<s
   const isDeclared = (name: string): boolean =>
     (source.scan(`@${name}`).word.canonical.symbols?.[SymbolKind.Global]?.definitions.length ?? 0) > 0;
   const missing = [...callees.values()].filter(({ name, definition }) => definition !== undefined && !isDeclared(name));
-  if (missing.length === 0) return [];
+  // A function that is dumped alone has no declarations, and one would make its file look like a whole module.
+  if (missing.length === 0 || source.isFragment) return [];
   const chunk = source.chunks.findLast(({ declarations }) =>
     declarations.definitions.some(({ global }) => global?.kind === GlobalKind.Function),
   )!;
