@@ -158,3 +158,24 @@ describe("a function's history", () => {
     assert.equal(range.start.line, 15);
   });
 });
+
+describe('the history of a dump with loop passes', () => {
+  const server = useServer(CLIENT);
+  const HOISTED = '  %m = mul i32 %k, 7\n',
+    WORK = '  call void @a()\n  call void @b()\n';
+  const whole = (banner, above, inside) =>
+    `; *** IR Dump ${banner} on f ***\ndefine void @f(i32 %k) {\n${above}  br label %l\nl:\n${WORK}${inside}  call void @c(i32 %m)\n  br label %l\n}\n`;
+  const loop = banner => `; *** IR Dump ${banner} on loop %l in function f ***\n; Loop:\nl:\n  br label %l\n`;
+  let opened = 0;
+  async function story(first, between, last) {
+    await server.editor.open(whole(first, '', HOISTED) + loop(between) + whole(last, HOISTED, ''), `file:///loops${opened++}.ll`);
+    const { value } = (await server.editor.at('textDocument/hover', 'mul i32', 1)).contents;
+    return value.replace(/\]\([^)]*\)|\[/g, '').match(/^- (?:Moved|Removed|Changed).*/gm);
+  }
+
+  it('follows an instruction that moves, and names the passes that may have moved it', async () => {
+    assert.deepEqual(await story('After LCSSA', 'After LICM', 'After DSE'), ['- Moved after DSE and the loop passes before it']);
+    assert.deepEqual(await story('Before LCSSA', 'Before LICM', 'Before DSE'), ['- Moved after LCSSA and the loop passes that follow it']);
+    assert.deepEqual(await story('After LCSSA', 'After LICM', 'Before DSE'), ['- Moved in the loop passes before DSE']);
+  });
+});

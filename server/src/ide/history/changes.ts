@@ -29,9 +29,6 @@ export function* lensLinesOf(file: TextFile): Steps<number[]> {
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-export const whenOf = ({ stage, followsLoopPasses }: Version): string =>
-  followsLoopPasses ? `${stage} and the loop passes before it` : stage;
-
 function* changedAmong(versions: readonly Version[]): Steps<Version[]> {
   const counts = yield* mapInSteps(versions, ({ changedLineCount }) => changedLineCount);
   return versions.filter((_, i) => counts[i] > 0);
@@ -44,7 +41,7 @@ const subjectOf = (versions: readonly Version[]): string =>
 function* changesLens(versions: readonly Version[], line: number): Steps<Lens> {
   const changed = yield* changedAmong(versions),
     count = changed.reduce((sum, { changedLineCount }) => sum + changedLineCount, 0);
-  if (count > 0) return { title: `${counted(count, 'line')} of ${subjectOf(changed)} changed ${whenOf(changed[0])}`, comparesAt: line };
+  if (count > 0) return { title: `${counted(count, 'line')} of ${subjectOf(changed)} changed ${changed[0].cause}`, comparesAt: line };
   const isFirst = versions.every(({ previous }) => previous === undefined);
   return { title: isFirst ? `${subjectOf(versions)} ${versions[0].stage}` : `No change to ${subjectOf(versions)}` };
 }

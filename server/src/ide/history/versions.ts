@@ -36,8 +36,8 @@ export class Version {
   next: Version | undefined = undefined;
   /** When it got this text, as in "after SROAPass". */
   stage: string;
-  /** Whether passes that show only a loop have run since the previous version. */
-  followsLoopPasses = false;
+  /** The same with the loop passes, which show only their loop, if any have run since the previous version. */
+  cause: string;
   private aligned: Alignment | undefined = undefined;
 
   constructor(
@@ -45,7 +45,7 @@ export class Version {
     readonly section: Section,
     readonly span: Span,
   ) {
-    this.stage = stageOf(section);
+    this.cause = this.stage = stageOf(section);
   }
 
   get text(): string {
@@ -66,12 +66,18 @@ export class Version {
     return this.alignment?.lines.filter(({ kind }) => kind !== 'kept').length ?? 0;
   }
 
-  follow(previous: Version, latestSection: Section): void {
+  follow(previous: Version, afterLoopPasses = false): void {
     this.previous = previous;
     previous.next = this;
-    // Under a banner "Before", the text is what the pass of the banner above made.
-    const made = bannerOf(this.section)?.isBefore ? bannerOf(latestSection) : undefined;
-    if (made !== undefined) this.stage = `after ${made.pass}`;
+    const own = bannerOf(this.section),
+      above = bannerOf(previous.section);
+    // Between two banners that say "Before", the pass of the upper one has run.
+    if (own?.isBefore && above?.isBefore) {
+      this.stage = `after ${above.pass}`;
+      this.cause = afterLoopPasses ? `${this.stage} and the loop passes that follow it` : this.stage;
+    } else if (afterLoopPasses) {
+      this.cause = own?.isBefore ? `in the loop passes ${this.stage}` : `${this.stage} and the loop passes before it`;
+    }
   }
 }
 
@@ -103,7 +109,7 @@ export function* historyOf({ sections }: TextFile): Steps<History> {
       if (owner === undefined) continue;
       const loop = new Version(`a loop of ${owner.name}`, section, { start: section.heading.length, end: section.text.text.length }),
         before = latestLoops.get(owner.name);
-      if (before !== undefined && isSameLoop(before.section, section)) loop.follow(before, before.section);
+      if (before !== undefined && isSameLoop(before.section, section)) loop.follow(before);
       latestLoops.set(owner.name, loop);
       versions.set(section, [loop]);
       enclosing.set(section, owner);
@@ -112,10 +118,8 @@ export function* historyOf({ sections }: TextFile): Steps<History> {
     const found = functionsIn(section).map(({ name, start, end }) => new Version(name, section, { start, end }));
     for (const version of found) {
       const { name } = version,
-        previous = latest.get(name),
-        loop = latestLoops.get(name);
-      if (previous !== undefined) version.follow(previous, (loop ?? previous).section);
-      version.followsLoopPasses = latestLoops.delete(name);
+        previous = latest.get(name);
+      if (previous !== undefined) version.follow(previous, latestLoops.delete(name));
       latest.set((lastName = name), version);
     }
     if (found.length > 0) versions.set(section, found);
