@@ -27,6 +27,13 @@ describe('the prefixes of a test', () => {
     assert.deepEqual(warnings(OPT, '; CHECK: a'), ['filecheck-prefix CHECK']);
   });
 
+  it('are not taken from a RUN line after END, nor guessed where the environment sets them', () => {
+    assert.deepEqual(warnings(RUN, '; CHECK: a', '; END.', `${RUN} --check-prefix=NEVER`), []);
+    assert.deepEqual(warnings(`${OPT} | env FILECHECK_OPTS=--check-prefix=A FileCheck %s`, '; A-NEXT: a'), []);
+  });
+
+  it('may be turned off by a word that looks like a suffix', () => assert.deepEqual(warnings(RUN, '; CHECK: a', '; CHECK-NOTE: b'), []));
+
   it('are read from every spelling of the option', () => {
     for (const options of [
       '-check-prefixes=A,B',
@@ -105,6 +112,22 @@ describe('the labels of a test', () => {
       warnings(LLC, 'define void @first() {\n; CHECK-LABEL: _first:\n  ret void\n}', '; CHECK-LABEL: GCC_except_table0:'),
       [],
     );
+  });
+
+  it('may name a variable or a library function that a pass brings in', () => {
+    assert.deepEqual(warnings(RUN, FUNCTION, '; CHECK-LABEL: @str', '; CHECK-LABEL: @puts('), []);
+    assert.deepEqual(warnings(RUN, FUNCTION, '; CHECK-LABEL: define i32 @puts('), ['filecheck-label puts']);
+  });
+
+  it('are found for renaming with their comdat, and in the calls of assembly', () => {
+    const lines = (run, directives, ...rest) => {
+      const pieces = [run, ...directives.map(line => `; CHECK: ${line}`)].map(text => ({ text }));
+      return checkMentionsOf(pieces, 'add', ...rest).map(({ piece }) => piece.text.slice(9));
+    };
+    const calls = ['bl add', 'callq add@PLT', 'jmp _add # TAILCALL', 'add:'];
+    assert.deepEqual(lines(LLC, [...calls, 'add x0, x1', 'callq f@add', 'bl add2']), calls);
+    assert.deepEqual(lines(RUN, [...calls, 'comdat($add)']), []);
+    assert.deepEqual(lines(RUN, ['comdat($add)'], true), ['comdat($add)']);
   });
 
   it('are found for renaming, with the calls in other directives', () => {

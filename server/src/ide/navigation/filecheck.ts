@@ -2,7 +2,7 @@
 import { prefixesOf } from '../../lint/filecheck';
 import { type Directive, type VariableMention, directivesOf } from '../../lint/filecheck/directives';
 import { type Piece, type Place, escapedForRegExp } from '../../lint/filecheck/pieces';
-import { type CheckRun, scriptOf } from '../../lint/filecheck/run-lines';
+import { type CheckRun, programOf, scriptOf } from '../../lint/filecheck/run-lines';
 import { endOfLine, startOfLine } from '../../syntax/strings';
 
 export interface CheckVariable<P extends Piece> {
@@ -49,18 +49,29 @@ export interface CheckMention<P extends Piece> extends Place<P> {
   readonly isIr: boolean;
 }
 
-/** Where the directives name a global: as `@name` in any of them, and bare in a label. `name` is spelled as after its `@`. */
-export function checkMentionsOf<P extends Piece>(pieces: readonly P[], name: string): CheckMention<P>[] {
+/** What comes before a function's name in assembly. Elsewhere on a line, a bare name may as well be an opcode or a register. */
+const BEFORE_CALLEE = String.raw`\b(?:call[lq]?|jmp[lq]?|bl?|blx|jal|tail|function)\s+_?`;
+
+/**
+ * Where the directives name a global: as `@name` in any of them, and bare in a label or a call of assembly. `name` is
+ * spelled as after its `@`.
+ */
+export function checkMentionsOf<P extends Piece>(pieces: readonly P[], name: string, withComdat = false): CheckMention<P>[] {
   const { runs } = scriptOf(pieces);
   if (runs.length === 0) return [];
-  const inIr = new RegExp(`(?<=@)${escapedForRegExp(name)}(?![-\\w$.])`, 'g');
-  const bare = new RegExp(`(?<=^_?|[\\s'"])${escapedForRegExp(name)}(?=$|['":])`, 'g');
+  const escaped = escapedForRegExp(name);
+  // In assembly, `f@PLT` names no `@PLT`.
+  const inIr = new RegExp(`(?<=(?<!\\w)${withComdat ? '[@$]' : '@'})${escaped}(?![-\\w$.])`, 'g');
+  const inLabel = new RegExp(`(?<=^_?|[\\s'"])${escaped}(?=$|['":])`, 'g');
+  const inAssembly = new RegExp(`(?<=^_?)${escaped}(?=:$)|(?<=${BEFORE_CALLEE})${escaped}(?=$|@|\\s+[#/;])`, 'g');
+  const checksAssembly = runs.some(({ producers }) => producers.some(command => programOf(command) === 'llc'));
   return allDirectives(pieces, prefixSetsOf(runs)).flatMap(({ piece, start, end, suffix, literals }) => {
     const pattern = piece.text.slice(start, end);
     if (!pattern.includes(name)) return [];
-    const isIr = suffix !== '-LABEL' || /[@%]/.test(pattern);
-    return [...pattern.matchAll(isIr ? inIr : bare)]
-      .map(({ index }) => ({ piece: piece as P, start: start + index, end: start + index + name.length, isIr }))
+    const found = (where: RegExp, isIr: boolean): CheckMention<P>[] =>
+      Array.from(pattern.matchAll(where), ({ index }) => ({ piece: piece as P, start: start + index, end: start + index + name.length, isIr }));
+    const bare = suffix === '-LABEL' && !/[@%]/.test(pattern) ? inLabel : checksAssembly ? inAssembly : undefined;
+    return [...found(inIr, true), ...(bare === undefined ? [] : found(bare, false))]
       .filter(mention => literals.some(literal => literal.start <= mention.start && mention.end <= literal.end));
   });
 }

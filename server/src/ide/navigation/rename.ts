@@ -80,7 +80,8 @@ export function checkRenameEdits(file: TextFile, here: Occurrence, edits: readon
   if (kind !== 'global' || typeof key === 'number' || renamed === undefined || file.testText.length === 0) return [];
   const owners = [...file.documents()].filter(document => symbolOf(document, here.name)!.definitions.length > 0);
   if (owners.length > 1) return [];
-  return checkMentionsOf(file.testText, textAt(here).slice(1)).map(({ piece, start, end, isIr }) => ({
+  const withComdat = edits.some(({ text }) => text === `$${renamed}`);
+  return checkMentionsOf(file.testText, textAt(here).slice(1), withComdat).map(({ piece, start, end, isIr }) => ({
     chunk: piece,
     start,
     end,

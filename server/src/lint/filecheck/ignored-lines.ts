@@ -43,6 +43,7 @@ function intended(word: string, enabled: ReadonlySet<string> | undefined): strin
   const isCheck = /^CHE(?:CK|KC|K)$|^CHCEK$/i.test(head) && !enabled?.has(head);
   const prefix = isCheck ? 'CHECK' : head;
   if (tail === undefined) return prefix;
+  if (TURNED_OFF.test(tail)) return word;
   const isEnabled = enabled?.has(prefix) ?? prefix === 'CHECK';
   const isOwn = enabled === undefined ? /^CHECK/i.test(prefix) || (separator === '-' && SUFFIXES.includes(upper)) : isEnabled;
   if (!isEnabled && !isOwn) return word;

@@ -1,4 +1,5 @@
 /** Whether a `CHECK-LABEL` names a function that the output cannot have. */
+import { LIBRARY } from '../../ir/library';
 import type { Span } from '../../syntax/problem';
 import { startOfLine } from '../../syntax/strings';
 import type { Directive } from './directives';
@@ -12,6 +13,9 @@ const KEEPS_FUNCTIONS = new Set(
   jump-threading lcssa licm loop-deletion loop-idiom loop-reduce loop-rotate loop-simplify loop-unroll loop-vectorize mem2reg memcpyopt
   newgvn reassociate sccp simple-loop-unswitch simplifycfg sink slp-vectorizer sroa tailcallelim vector-combine`.split(/\s+/),
 );
+
+/** What LLVM turns calls of `printf`, `pow` and the like into. */
+const OTHER_LIBRARY_FUNCTION = /^(?:f?puts|putchar|fputc|fwrite|[fs]?iprintf|strdup|(?:exp|exp2|exp10|ldexp|sin|cos|tan|log|log2|cbrt)[fl]?)$/;
 
 const IR_LABEL = /^(?!declare\b|call\b)(?:.*?[ }])?@(?!llvm\.)([-\w$.]+)(\(|$)/;
 const ASSEMBLY_LABEL = /^_?(\w+):$/;
@@ -48,6 +52,8 @@ export function missingFunction(label: Directive, output: 'ir' | 'assembly', nam
   const match = (output === 'ir' ? IR_LABEL : ASSEMBLY_LABEL).exec(pattern);
   if (match === null || names.has(match[1]) || (output === 'assembly' && !followsDefine(label))) return undefined;
   const [whole, name, bracket] = match;
+  // Even the passes that make no function may add a variable, such as `@str`, or declare a function of the C library.
+  if (output === 'ir' && !pattern.startsWith('define') && (bracket === '' || LIBRARY.has(name) || OTHER_LIBRARY_FUNCTION.test(name))) return undefined;
   const end = label.start + whole.length - (output === 'ir' ? bracket.length : 1);
   if (!label.literals.some(literal => literal.start <= end - name.length && end <= literal.end)) return undefined;
   const canMatch = (known: string): boolean => (output === 'assembly' ? known.endsWith(name) : bracket === '' && known.startsWith(name));

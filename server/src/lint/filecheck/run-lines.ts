@@ -29,6 +29,8 @@ export interface Script {
 }
 
 const RUN_LINE = /(?<![-\w])RUN:([^\r\n]*)/g;
+/** lit reads no further than this. */
+const END_LINE = /^;[ \t]*END\.[ \t]*$/m;
 const WORD = /(?:"[^"]*"|'[^']*'|\d?>&\d|[^\s|;&])+|\|\||&&|[|;&]/g;
 const SEPARATOR = /^[|;&]+$/;
 const PREFIX = /^[A-Za-z][-\w]*$/;
@@ -43,7 +45,7 @@ const NO_LINES: readonly RunLine[] = [];
 
 const runLinesIn = cachedByPiece((piece: Piece): readonly RunLine[] => {
   if (!piece.text.includes('RUN:')) return NO_LINES;
-  return [...piece.text.matchAll(RUN_LINE)].map(({ index, 1: rest }) => {
+  return [...piece.text.slice(0, END_LINE.exec(piece.text)?.index).matchAll(RUN_LINE)].map(({ index, 1: rest }) => {
     const isContinued = rest.trimEnd().endsWith('\\');
     const words = [...(isContinued ? rest.trimEnd().slice(0, -1) : rest).matchAll(WORD)].map(({ index: offset, 0: written }) => {
       const start = index + 'RUN:'.length + offset;
@@ -52,6 +54,8 @@ const runLinesIn = cachedByPiece((piece: Piece): readonly RunLine[] => {
     return { words, isContinued };
   });
 });
+
+const endsScript = cachedByPiece(({ text }: Piece): boolean => END_LINE.test(text));
 
 /** For each line, with those that continue it, its commands. */
 function pipelinesOf(pieces: readonly Piece[]): Command[][] {
@@ -67,6 +71,7 @@ function pipelinesOf(pieces: readonly Piece[]): Command[][] {
       }
       continues = isContinued;
     }
+    if (pipelines.length > 0 && endsScript(piece, '')) break;
   }
   return pipelines.map(commands => commands.filter(command => command.length > 0));
 }
@@ -110,7 +115,7 @@ export const programOf = (command: Command): string =>
 
 /** A path such as `%s` or `%t.out` is harmless, but any other substitution may stand for options. */
 const hidesOptions = (command: Command): boolean =>
-  command.some(({ text }) => /^%(?![/:]?[sStTp](?![a-z]))|^--?comment-prefixes/.test(text));
+  command.some(({ text }) => /^%(?![/:]?[sStTp](?![a-z]))|^--?comment-prefixes|^FILECHECK_OPTS=/.test(text));
 
 export function scriptOf(pieces: readonly Piece[]): Script {
   const pipelines = pipelinesOf(pieces);
