@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { errors, fixAll, ir } from '../support/ir';
-import { repairTitles, repaired } from '../support/repairs';
+import { repairsAt } from '../../server/src/ide/repairs/offer';
+import { errors, fixAll, ir, lineRange, open } from '../support/ir';
+import { afterRepair, repairTitles, repaired } from '../support/repairs';
 
 describe('declaring everything that is missing', () => {
   it('covers functions, variables, strings, types, comdats, the personality and attribute groups', () => {
@@ -33,6 +34,22 @@ describe('declaring everything that is missing', () => {
     assert.equal(repaired(pasted, /^Declare everything/), expected);
     assert.equal(repaired(crlf(pasted), /^Declare everything/), crlf(expected));
     assert.deepEqual(errors(expected), []);
+  });
+
+  it('is offered for intrinsics alone only where the LLVM needs their declarations', () => {
+    const pasted = flag =>
+      `define i32 @f(i32 %x) {\n  %r = call i32 @llvm.ctpop.i32(i32 %x)\n  %c = icmp ${flag} eq i32 %r, 0\n  ret i32 %r\n}\n`;
+    const document = open(pasted(''), '');
+    assert.equal(afterRepair(document, repairsAt(document, lineRange(1))[0]), `${pasted('')}\ndeclare i32 @llvm.ctpop.i32(i32)\n`);
+    assert.deepEqual(repairTitles(pasted(''), 2), []);
+    assert.deepEqual(repairTitles(pasted('samesign'), 1), []);
+  });
+
+  it('does not offer a function in place of a variable whose type is missing too', () => {
+    const titles = other =>
+      repairTitles(`define void @f() {\n  %r = load %T, ptr @h\n  ret void\n}\n${other}`, 1).filter(title => title.startsWith('Change'));
+    assert.deepEqual(titles(''), []);
+    assert.deepEqual(titles('@g = global i32 0'), ['Change `@h` to `@g`']);
   });
 
   it('takes the types that typed pointers spell out', () => {

@@ -69,9 +69,15 @@ export function checkMentionsOf<P extends Piece>(pieces: readonly P[], name: str
     const pattern = piece.text.slice(start, end);
     if (!pattern.includes(name)) return [];
     const found = (where: RegExp, isIr: boolean): CheckMention<P>[] =>
-      Array.from(pattern.matchAll(where), ({ index }) => ({ piece: piece as P, start: start + index, end: start + index + name.length, isIr }));
+      Array.from(pattern.matchAll(where), ({ index }) => ({
+        piece: piece as P,
+        start: start + index,
+        end: start + index + name.length,
+        isIr,
+      }));
     const bare = suffix === '-LABEL' && !/[@%]/.test(pattern) ? inLabel : checksAssembly ? inAssembly : undefined;
-    return [...found(inIr, true), ...(bare === undefined ? [] : found(bare, false))]
-      .filter(mention => literals.some(literal => literal.start <= mention.start && mention.end <= literal.end));
+    return [...found(inIr, true), ...(bare === undefined ? [] : found(bare, false))].filter(mention =>
+      literals.some(literal => literal.start <= mention.start && mention.end <= literal.end),
+    );
   });
 }

@@ -5,6 +5,7 @@ import { versionOf } from '../../ir/versions';
 import type { Edit } from '../../rewrite/edit-list';
 import type { Chunk, FunctionSource } from '../../syntax/chunk';
 import { quote } from '../../syntax/parser';
+import type { Span } from '../../syntax/problem';
 import type { SourceModule } from '../../syntax/source-module';
 import { endOfLine, lineBreakIn, startOfLine } from '../../syntax/strings';
 import { type ModuleSymbol, SymbolKind } from '../../syntax/symbols';
@@ -66,9 +67,10 @@ function comdatOf({ chunk, start, end }: Missing): string {
   return `$${owner.symbol.global!.name} = comdat any`;
 }
 
-function declaring({ document, owner }: Trouble, missing: readonly Missing[]): Edit[] {
+function declaring({ document, owner }: Pick<Trouble, 'document' | 'owner'>, missing: readonly Missing[]): Edit[] {
   const { source } = document;
-  const functions = chunksWithProblems(document).flatMap(chunk => document.check(chunk).functions);
+  const chunks = new Set([...chunksWithProblems(document), ...missing.map(({ chunk }) => chunk)]);
+  const functions = [...chunks].flatMap(chunk => document.check(chunk).functions);
   const globals = new GlobalDeclarations(source, functions);
   const types = new TypeDefinitions(source, functions);
   const lineBreak = lineBreakIn(source.chunks[0].text);
@@ -103,4 +105,19 @@ export function declarations(trouble: Trouble): Repair[] {
   return all.length === 1
     ? [single]
     : [{ title: 'Declare everything that is missing', edits: () => declaring(trouble, everything()) }, single];
+}
+
+/** An undeclared intrinsic is no error, since a later LLVM reads the file. The one that the file seems to be for does not. */
+export function intrinsicDeclarations(document: Document, chunk: Chunk, lines: Span): Repair[] {
+  const { source } = document;
+  if (source.isFragment || versionOf(source.module) >= IMPLICIT_INTRINSICS_VERSION) return [];
+  const isIntrinsic = ({ symbol }: Pick<Missing, 'symbol'>): boolean =>
+    symbol.global?.intrinsic !== undefined && symbol.definitions.length === 0;
+  const here = chunk.units
+    .flatMap(unit => unit.references)
+    .find(one => isIntrinsic(one) && lines.start <= one.start && one.start < lines.end);
+  const owner = here && document.check(chunk).functions.find(({ source: { start, end } }) => start <= here.start && here.start < end);
+  if (owner === undefined || owner.source.bodyEnd === owner.source.end) return [];
+  const edits = (): Edit[] => declaring({ document, owner }, missingIn(source, [chunk]).filter(isIntrinsic));
+  return [{ title: `Declare this function's intrinsics, as LLVM before ${IMPLICIT_INTRINSICS_VERSION} needs`, edits }];
 }

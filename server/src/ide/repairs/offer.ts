@@ -6,7 +6,7 @@ import type { Chunk } from '../../syntax/chunk';
 import type { Span } from '../../syntax/problem';
 import { cleanupsAt } from '../cleanup-actions';
 import { corrections } from './corrections';
-import { declarations } from './declare';
+import { declarations, intrinsicDeclarations } from './declare';
 import { nameValues, renumber, renumberings } from './numbering';
 import { attributeStubs, foreignMetadataRemovals, metadataRemovals, quotings } from './pasted';
 import { phiRepairs } from './phis';
@@ -64,6 +64,7 @@ export function repairsAt(document: Document, range: Range): OfferedRepair[] {
   return [
     ...offered.filter(({ title, isPreferred }, i) => isPreferred || offered.findIndex(other => other.title === title) === i),
     ...stubs,
+    ...intrinsicDeclarations(document, first, linesOf(first, range)),
   ];
 }
 

@@ -47,7 +47,8 @@ function fittingGlobals({ document, chunk, problem }: Trouble): string[] {
   const needed = new GlobalDeclarations(source, document.check(chunk).functions).valueTypeOf({ ...reference, chunk });
   const fits = ({ addressSpace, valueType }: GlobalDefinition): boolean => {
     if (reference.addressSpace >= 0 && addressSpace !== reference.addressSpace) return false;
-    if (needed === undefined || needed.isUnknown) return true;
+    if (needed === undefined) return true;
+    if (needed.isUnknown) return valueType.kind !== TypeKind.Function;
     if (source.module.hasTypedPointers) return valueType === needed;
     // An access may be to the first member of an aggregate, and an address may be worked out in bytes or in elements.
     const isAggregate = valueType.kind === TypeKind.Struct || valueType.kind === TypeKind.Array;

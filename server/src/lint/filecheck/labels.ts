@@ -15,7 +15,8 @@ const KEEPS_FUNCTIONS = new Set(
 );
 
 /** What LLVM turns calls of `printf`, `pow` and the like into. */
-const OTHER_LIBRARY_FUNCTION = /^(?:f?puts|putchar|fputc|fwrite|[fs]?iprintf|strdup|(?:exp|exp2|exp10|ldexp|sin|cos|tan|log|log2|cbrt)[fl]?)$/;
+const OTHER_LIBRARY_FUNCTION =
+  /^(?:f?puts|putchar|fputc|fwrite|[fs]?iprintf|strdup|(?:exp|exp2|exp10|ldexp|sin|cos|tan|log|log2|cbrt)[fl]?)$/;
 
 const IR_LABEL = /^(?!declare\b|call\b)(?:.*?[ }])?@(?!llvm\.)([-\w$.]+)(\(|$)/;
 const ASSEMBLY_LABEL = /^_?(\w+):$/;
@@ -53,7 +54,8 @@ export function missingFunction(label: Directive, output: 'ir' | 'assembly', nam
   if (match === null || names.has(match[1]) || (output === 'assembly' && !followsDefine(label))) return undefined;
   const [whole, name, bracket] = match;
   // Even the passes that make no function may add a variable, such as `@str`, or declare a function of the C library.
-  if (output === 'ir' && !pattern.startsWith('define') && (bracket === '' || LIBRARY.has(name) || OTHER_LIBRARY_FUNCTION.test(name))) return undefined;
+  if (output === 'ir' && !pattern.startsWith('define') && (bracket === '' || LIBRARY.has(name) || OTHER_LIBRARY_FUNCTION.test(name)))
+    return undefined;
   const end = label.start + whole.length - (output === 'ir' ? bracket.length : 1);
   if (!label.literals.some(literal => literal.start <= end - name.length && end <= literal.end)) return undefined;
   const canMatch = (known: string): boolean => (output === 'assembly' ? known.endsWith(name) : bracket === '' && known.startsWith(name));
