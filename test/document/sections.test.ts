@@ -110,6 +110,21 @@ describe('a file of several modules', () => {
     }
   });
 
+  it('reads the module or function that a loop pass prints under a note', () => {
+    const section = above =>
+      `; *** IR Dump After LICMPass on loop %l in function f ***\n (loop: %l)\n${above}define i32 @f(i32 %x) {\n  %y = add i32 %x, 0\n  ret i32 %y\n}\n`;
+    assert.deepEqual(shown(openFile(section('').repeat(2))), ['3 instcombine/add-zero', '9 instcombine/add-zero']);
+    const text = section("; ModuleID = 'm'\n").repeat(2);
+    assert.equal(fixed(text), text.replaceAll('  %y = add i32 %x, 0\n  ret i32 %y', '  ret i32 %x'));
+  });
+
+  it('takes what follows the last dump without a banner as another section', () => {
+    const banner = '*** IR Dump After A on f ***\n',
+      copy = 'define void @f() {\n  ret void\n}\n';
+    assert.deepEqual(shown(openFile(banner + copy + copy)), []);
+    assert.equal(openFile(banner + `; ModuleID = 'm'\n${copy}`.repeat(20_000)).sections.length, 20_000);
+  });
+
   it('adds no declaration to a function that is dumped alone', () => {
     const section = body => `; *** IR Dump After A on f ***\ndefine i32 @f(i32 %a, i32 %b) {\n${body}\n  ret i32 %r\n}\n`;
     assert.equal(

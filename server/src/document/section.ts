@@ -32,7 +32,7 @@ export class Section implements SectionText {
   }
 
   get firstLineOfBody(): number {
-    return this.firstLine + (this.heading === '' ? 0 : 1);
+    return this.firstLine + (this.heading.match(/[^\r\n]+/g)?.length ?? 0);
   }
 
   /** Whether it is checked and can be fixed. A loop's blocks can only be read, since the rest of their function is missing. */

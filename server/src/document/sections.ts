@@ -14,7 +14,7 @@ export const enum SectionKind {
 
 export interface SectionText {
   readonly kind: SectionKind;
-  /** The line that starts it, with its line break; or empty. */
+  /** The line that starts it and any note on the next, with their line breaks; or empty. */
   readonly heading: string;
   readonly body: string;
 }
@@ -29,6 +29,8 @@ const BANNER_MARK = '*** IR';
 const BEFORE_BANNER = /^\ufeff?[;#]? ?$/;
 const BANNER_WORD = /^ (?:Dump|Pass|Deleted|for function) /;
 const MODULE_ID = '; ModuleID = ';
+/** Where a loop pass prints its whole function or module, this line follows the banner. */
+const LOOP_NOTE = /^ \(loop: .*\)(?:\r\n|\n|\r)/;
 const PART_HEADING = /^(?:\S|\/\/)--- .*$/gm;
 const SPLITTING = /\bRUN:.*\bsplit-file\b/;
 /** A line that is neither a comment nor the rest of an entity that takes several. */
@@ -56,8 +58,8 @@ const callsSplitFile = (text: string): boolean => text.includes('RUN:') && SPLIT
 export const maySplit = (text: string): boolean => callsSplitFile(text) || bannerStartsIn(text).length > 0;
 
 /** The offset of the first character that is neither blank nor in a comment. */
-function startOfCode(text: string): number {
-  BLANKS_AND_COMMENTS.lastIndex = 0;
+function startOfCode(text: string, from = 0): number {
+  BLANKS_AND_COMMENTS.lastIndex = from;
   BLANKS_AND_COMMENTS.test(text);
   return BLANKS_AND_COMMENTS.lastIndex;
 }
@@ -94,11 +96,32 @@ function isLoop(text: string): boolean {
   return /^; (?:Preheader|Loop):/m.test(text.slice(0, start)) && !startsEntity(text, start);
 }
 
-/** A banner may be followed by more than its pass printed: the final module, or what the compiler had to say. */
-function dumpSections(heading: string, body: string): SectionText[] {
+/** The final output may follow the last dump with no banner: a whole module, or with `-filter-print-funcs` the same functions again. */
+function outputsIn(body: string): string[] {
+  const starts = [0];
+  if (body.includes(MODULE_ID)) {
+    for (let at = 0; (at = body.indexOf(`\n${MODULE_ID}`, startOfCode(body, at)) + 1) > 0;) starts.push(at);
+  } else {
+    const defined = new Set<string>();
+    for (const { 1: name, index } of body.matchAll(DEFINITION)) {
+      const closingLine = name !== undefined && defined.has(name) ? body.lastIndexOf('\n}', index) + 1 : 0;
+      if (closingLine > starts.at(-1)!) {
+        starts.push(startOfNextLine(body, closingLine));
+        defined.clear();
+      }
+      defined.add(name);
+    }
+  }
+  return starts.map((start, i) => body.slice(start, starts[i + 1]));
+}
+
+function dumpSections(banner: string, rest: string): SectionText[] {
+  const note = banner === '' ? '' : (LOOP_NOTE.exec(rest)?.[0] ?? '');
+  return outputsIn(rest.slice(note.length)).flatMap((body, i) => sectionsOfOutput(i === 0 ? banner + note : '', body));
+}
+
+function sectionsOfOutput(heading: string, body: string): SectionText[] {
   const start = startOfCode(body);
-  const laterModule = body.indexOf(`\n${MODULE_ID}`, start) + 1;
-  if (laterModule > 0) return [...dumpSections(heading, body.slice(0, laterModule)), ...dumpSections('', body.slice(laterModule))];
   if (heading !== '' && isLoop(body)) return [{ kind: SectionKind.Loop, heading, body }];
   if (!startsEntity(body, start) || body[start - 1] === ' ') return [{ kind: SectionKind.Text, heading, body }];
   const kind = body.slice(0, start).includes(MODULE_ID) ? SectionKind.Module : SectionKind.Fragment,
