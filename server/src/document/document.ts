@@ -6,7 +6,7 @@ import type { TextChange } from '../syntax/chunked-text';
 import { type Problem, inOrder } from '../syntax/problem';
 import { SourceModule } from '../syntax/source-module';
 import type { Encoding } from '../syntax/strings';
-import { type CheckedChunk, type CheckedFunction, checkChunk } from '../verify/chunk';
+import { type CheckedChunk, type CheckedFunction, checkChunk, isSound } from '../verify/chunk';
 import { type FunctionFindings, findingsOf } from './function-findings';
 import { type GlobalFinding, definitionOf, globalFindingsIn } from './global-findings';
 import { hasIgnores, unknownCodesIn } from './ignores';
@@ -268,7 +268,7 @@ export class Document {
   /** Analyses the chunks that the user is looking at, without waiting for the module's first solution. */
   analyseFirst(chunks: readonly Chunk[]): void {
     const { moduleAnalysis } = this,
-      waiting = chunks.filter(chunk => this.unanalysed.has(chunk));
+      waiting = chunks.filter(chunk => this.unanalysed.has(chunk) && this.check(chunk).functions.some(isSound));
     if (waiting.length > 0 && this.needsSolving && moduleAnalysis.solution === undefined)
       this.guarded(() => moduleAnalysis.solveAround(waiting));
     for (const chunk of chunks) this.analyse(chunk);

@@ -38,7 +38,8 @@ export class ModuleAnalysis {
   invalidate(changesGlobals: boolean): void {
     this.isStale = true;
     this.isOutdated = this.solution !== undefined || this.early.size > 0;
-    this.running = this.surroundings = undefined;
+    this.running = undefined;
+    if (changesGlobals) this.surroundings = undefined;
     this.addressesHaveChanged ||= changesGlobals;
   }
 
