@@ -46,7 +46,7 @@ describe('the message of a fold', () => {
   it('gives no ranges where the relation of the two sides decides', () =>
     assert.equal(
       messageOf('%b = zext i8 %y to i32 | %a = urem i32 %x, %b | %r = icmp ult i32 %a, %b | ret i1 %r'),
-      '`%r` is always `true`: `%a` is `urem i32 %x, %b` (line 3) and `%b` is `zext i8 %y to i32` (line 2)',
+      '`%r` is always `true`: the comparison has only one answer, since `%a` is `urem i32 %x, %b` (line 3) and `%b` is `zext i8 %y to i32` (line 2)',
     ));
 
   it('names what the guard of a pattern relied on', () =>

@@ -1,13 +1,13 @@
 /** Why a value has the state that the solver gave it, in words and places. What other functions say is left to the caller. */
 import { isUndefined } from '../../ir/constants';
 import { IntrinsicKind } from '../../ir/intrinsics';
-import { INTEGER_PREDICATES, Op } from '../../ir/opcodes';
+import { Flag, INTEGER_PREDICATES, Op, isBinary, opcodeName } from '../../ir/opcodes';
 import { type Block, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { inputsOf } from '../evaluate/evaluate';
 import { overflowOperationOf } from '../evaluate/integers';
 import { addressOfConstant } from '../evaluate/pointers';
 import type { Fact } from '../facts/conditions';
-import { type Lattice, OVERDEFINED, State, UNDEF, withoutBits } from '../facts/lattice';
+import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, withoutBits } from '../facts/lattice';
 import { plainFormOf } from '../facts/plain-form';
 import { asPromised, describePromise } from '../facts/promises';
 import { isFieldAccess } from '../facts/transfer';
@@ -211,7 +211,16 @@ function explainComputation(instruction: Instruction, inputs: readonly Value[], 
   if (op === Op.InsertValue)
     return plainly(`it is ${nameOf(operands[0])} with ${nameOf(operands[1])} in field ${instruction.detail!.indices[0]}`);
   const variable = inputs.find(isLocal);
-  return plainly(variable === undefined ? 'its operands are constants' : `that holds for any value of ${nameOf(variable)}`);
+  if (variable !== undefined) return plainly(explainForAnyInput(instruction, variable, result));
+  const isPoison = constantFor(result, instruction.type)?.op === Op.Poison && !inputs.some(isUndefined);
+  return plainly(`its operands are constants${isPoison ? ` for which this ${code(opcodeName(op))} has no defined result` : ''}`);
+}
+
+/** For a state that follows from the operation itself. */
+function explainForAnyInput({ op, flags }: Instruction, variable: Instruction, result: Lattice): string {
+  if (op === Op.ZExt || op === Op.SExt) return `it is ${nameOf(variable)} widened from ${variable.type.scalar.bits === 1 ? '1 bit' : `${variable.type.scalar.bits} bits`}`;
+  const mayNotWrap = result.constant === undefined && isBinary(op) && (flags & (Flag.Nsw | Flag.Nuw)) !== 0;
+  return `that holds for any value of ${nameOf(variable)}${mayNotWrap ? ` for which this ${code(opcodeName(op))} does not overflow, as its flags promise` : ''}`;
 }
 
 /** The value must be in an executable block, and not overdefined. */

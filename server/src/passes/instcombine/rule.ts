@@ -32,6 +32,8 @@ export interface Declaration {
 export interface FoldFinding extends Finding {
   /** The fact that decides this finding, which its message gives in place of the rule's reason. */
   readonly cause?: () => string | undefined;
+  /** Stands in for the rule's reason where that covers several outcomes. The facts still follow it. */
+  readonly reason?: string;
   /** The values whose ranges, bits or classes decide it. */
   readonly subjects?: readonly Value[];
   /** The operands whose definitions matter to it. By default, those that its result no longer uses. */
@@ -58,11 +60,12 @@ export class FoldRule implements Rule {
   }
 
   private explanationOf(finding: FoldFinding): string {
-    const { claim, reason, isToldByFacts } = this.declaration,
-      { grounds = NO_EVIDENCE } = finding,
+    const { claim, isToldByFacts } = this.declaration,
+      { grounds = NO_EVIDENCE, reason = this.declaration.reason } = finding,
       facts = grounds.length > 0 || claim !== undefined ? grounds : definitionsOf(finding.definitions ?? bypassedOperands(finding));
     if (facts.length === 0) return reason;
-    return isToldByFacts ? citeAll(facts) : `${reason}, since ${citeAll(facts)}`;
+    // A definition alone does not say what follows from it.
+    return isToldByFacts && grounds.length > 0 ? citeAll(facts) : `${reason}, since ${citeAll(facts)}`;
   }
 
   title(finding: Finding): string {

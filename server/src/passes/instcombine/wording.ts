@@ -2,6 +2,7 @@
 import { floatClassesOf } from '../../analysis/facts/float-classes';
 import type { ValueFacts } from '../../analysis/facts/value-facts';
 import { cite, evidenceOfFact, nameOf } from '../../analysis/facts/wording';
+import { listed } from '../../analysis/propagation/causes';
 import { FLOAT_CLASSES } from '../../ir/attributes';
 import { Op, isComputation } from '../../ir/opcodes';
 import { isFloat } from '../../ir/types';
@@ -106,4 +107,4 @@ export function bypassedOperands(finding: Finding): Value[] {
 export const definitionsOf = (values: readonly Value[]): Evidence[] =>
   [...new Set(values)].filter(isQuotable).slice(0, MOST_CITED).map(definitionOf);
 
-export const citeAll = (evidence: readonly Evidence[]): string => evidence.map(cite).join(' and ');
+export const citeAll = (evidence: readonly Evidence[]): string => listed(evidence.map(cite));

@@ -68,7 +68,7 @@ export const RULES = rules({
     example: ['%t1 = mul i32 %x, 5', '%r = add i32 %t1, %x', 'ret i32 %r'],
   },
   'add-boolean': {
-    reason: 'a widened boolean only chooses between two constants',
+    reason: 'a widened boolean has only two values, so the result is one of two constants',
     patterns: [
       'add (zext b:i1), C => select b, {C + 1}, C',
       'add (sext b:i1), C => select b, {C - 1}, C',
@@ -182,7 +182,7 @@ export const RULES = rules({
     example: ['%t1 = add i32 %x, %y', '%r = sub i32 %t1, %y', 'ret i32 %r'],
   },
   'sub-twice': {
-    reason: 'subtracting from the same value twice cancels',
+    reason: 'the two subtractions cancel',
     level: 'information',
     patterns: ['sub x, (sub x, y) => y'],
     example: ['%t1 = sub i32 %x, %y', '%r = sub i32 %x, %t1', 'ret i32 %r'],
@@ -267,7 +267,7 @@ export const RULES = rules({
     example: ['%a = mul i32 %x, 6', '%b = sub i32 %y, %x', '%k = add i32 %a, %b', '%r = sub i32 %k, %y', 'ret i32 %r'],
   },
   'absorb-negation': {
-    reason: 'the operand can absorb the negation',
+    reason: 'the negation can be folded into the operand',
     example: ['%a = sub i32 %x, %y', '%b = mul i32 %a, %z', '%r = sub i32 0, %b', 'ret i32 %r'],
   },
 });

@@ -22,7 +22,7 @@ export const RULES = rules({
     example: ['%r = getelementptr { i8, i8 }, ptr %p, i64 0, i32 0', 'ret ptr %r'],
   },
   'gep-merge': {
-    reason: 'two offsets in a row are one',
+    reason: 'its pointer is itself an offset from there, and the two offsets can be added',
     claim: ({ instruction }) => `${quoted(instruction)} can be computed straight from ${quoted(instruction.operands[0].operands[0])}`,
     example: [
       '%a = getelementptr inbounds [4 x [2 x i8]], ptr %p, i64 0, i64 %i',
@@ -31,7 +31,7 @@ export const RULES = rules({
     ],
   },
   'gep-rebase': {
-    reason: 'a constant offset from a constant offset is one from the first pointer',
+    reason: 'the two constant offsets can be added',
     effect: Effect.Canonicalises,
     example: [
       '%a = getelementptr inbounds i32, ptr %p, i64 2',

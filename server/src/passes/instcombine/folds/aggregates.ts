@@ -54,7 +54,7 @@ export const RULES = rules({
     example: ['%a = insertvalue { i32, i32 } %s, i32 %x, 0', '%r = insertvalue { i32, i32 } %a, i32 %y, 0', 'ret { i32, i32 } %r'],
   },
   'insert-poison': {
-    reason: 'what is there already will do for poison',
+    reason: 'inserting poison may as well leave the member as it is',
     claim: refinementClaim,
     example: ['%r = insertvalue { i32, i32 } %s, i32 poison, 0', 'ret { i32, i32 } %r'],
   },

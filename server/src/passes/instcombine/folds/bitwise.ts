@@ -41,7 +41,7 @@ export const RULES = rules({
     example: ['%t1 = and i32 %x, 5', '%r = and i32 %t1, 3', 'ret i32 %r'],
   },
   'and-of-nots': {
-    reason: 'one negation does for both, by De Morgan’s law',
+    reason: 'De Morgan’s law turns the two negations into one',
     patterns: ['and n@(not x), m@(not y) => not (or x, y) if oneUse(n) && oneUse(m)'],
     example: ['%a = xor i32 %x, -1', '%b = xor i32 %y, -1', '%r = and i32 %a, %b', 'ret i32 %r'],
   },
@@ -84,7 +84,7 @@ export const RULES = rules({
     example: ['%t1 = or i32 %x, 5', '%r = or i32 %t1, 3', 'ret i32 %r'],
   },
   'or-of-nots': {
-    reason: 'one negation does for both, by De Morgan’s law',
+    reason: 'De Morgan’s law turns the two negations into one',
     patterns: ['or n@(not x), m@(not y) => not (and x, y) if oneUse(n) && oneUse(m)'],
     example: ['%t1 = xor i32 %x, -1', '%t2 = xor i32 %y, -1', '%r = or i32 %t1, %t2', 'ret i32 %r'],
   },
@@ -131,7 +131,7 @@ export const RULES = rules({
     example: ['%t1 = icmp ult i32 %x, %y', '%r = xor i1 %t1, true', 'ret i1 %r'],
   },
   'logic-of-casts': {
-    reason: 'one cast of the result does for both operands',
+    reason: 'both operands are cast alike, so the result can be cast once instead',
     patterns: [
       '[and|or|xor] n@(cast=[[zext|sext]] x), m@(cast y) => cast ([and|or|xor] x, y) if oneUse(n) && oneUse(m)',
       '[and|or|xor] n@(trunc x), m@(trunc y) => trunc ([and|or|xor] x, y) if oneUse(n) && oneUse(m)',
@@ -142,7 +142,7 @@ export const RULES = rules({
     example: ['%t1 = zext i32 %x to i64', '%t2 = zext i32 %y to i64', '%r = and i64 %t1, %t2', 'ret i64 %r'],
   },
   'logic-of-boolean': {
-    reason: 'a widened boolean only chooses',
+    reason: 'a widened boolean has only two values, so the operation is a choice between two results',
     patterns: [
       'and (sext b:i1), x => select b, x, 0',
       'or (sext b:i1), x => select b, -1, x',
@@ -156,7 +156,7 @@ export const RULES = rules({
     example: ['%t1 = sext i1 %b to i32', '%r = and i32 %t1, %x', 'ret i32 %r'],
   },
   'logic-of-tests': {
-    reason: 'one test of the combined bits does for both',
+    reason: 'the two tests can be one test of the combined bits',
     patterns: [
       '[and|or] (icmp [eq|ne] x, 0), (icmp [eq|ne] y, 0) => icmp [eq|ne] (or x, y), 0',
       '[and|or] (icmp [eq|ne] x, -1), (icmp [eq|ne] y, -1) => icmp [eq|ne] (and x, y), -1',
@@ -175,7 +175,7 @@ export const RULES = rules({
     example: ['%t1 = icmp eq i32 %x, 0', '%t2 = icmp eq i32 %y, 0', '%r = and i1 %t1, %t2', 'ret i1 %r'],
   },
   'logic-of-masks': {
-    reason: 'one test under both masks does for both',
+    reason: 'the two tests can be one test with both masks',
     patterns: [
       '[and|or] (icmp [eq|ne] (and x, y), y), (icmp [eq|ne] (and x, z), z) => icmp [eq|ne] (and (not x), (or y, z)), 0',
       '[and|or] (icmp [eq|ne] (and x, y), x), (icmp [eq|ne] (and x, z), x) => icmp [eq|ne] (and x, (not (and y, z))), 0',
@@ -275,7 +275,7 @@ export const RULES = rules({
     example: ['%a = lshr i32 %x, 24', '%r = and i32 %a, 255', 'ret i32 %r'],
   },
   'demanded-bits': {
-    reason: 'the step that is left out changes only bits that do not reach the result',
+    reason: 'only some bits of the operand reach the result, and the simpler form has the same bits there',
     example: ['%a = and i32 %x, -16', '%r = lshr exact i32 %a, 4', 'ret i32 %r'],
   },
   'truth-table': {
@@ -283,7 +283,7 @@ export const RULES = rules({
     example: ['%a = or i32 %x, %y', '%b = and i32 %x, %y', '%n = xor i32 %b, -1', '%r = and i32 %a, %n', 'ret i32 %r'],
   },
   'absorb-not': {
-    reason: 'the operands can absorb the complement',
+    reason: 'the complement can be folded into the operands',
     example: ['%a = xor i32 %x, -1', '%k = add i32 %a, %y', '%r = xor i32 %k, -1', 'ret i32 %r'],
   },
   'logic-overflow-test': {

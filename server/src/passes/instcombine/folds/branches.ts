@@ -21,7 +21,7 @@ export const RULES = rules({
     example: ['switch i8 3, label %a [ i8 3, label %b ]', 'a:', 'ret i32 1', 'b:', 'ret i32 2'],
   },
   'switch-operand': {
-    reason: 'the cases can be adjusted instead of the value',
+    reason: 'the value that it tests is computed from that one, and each case matches at most one value of it',
     claim: ({ instruction: { operands } }) => `This can switch on ${describe(operands[0].operands.find(isLocal)!)}`,
     title: () => 'Adjust the cases',
     example: [

@@ -6,12 +6,12 @@ import { type Fold, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'trunc-zext': {
-    reason: 'it cuts off bits that were added',
+    reason: 'the truncation cuts off bits that the extension added',
     patterns: ['trunc (zext x) => [x|zext x|trunc x]'],
     example: ['%t1 = zext i32 %x to i64', '%r = trunc i64 %t1 to i32', 'ret i32 %r'],
   },
   'trunc-sext': {
-    reason: 'it cuts off bits that were added',
+    reason: 'the truncation cuts off bits that the extension added',
     patterns: ['trunc (sext x) => [x|sext x|trunc x]'],
     example: ['%t1 = sext i32 %x to i64', '%r = trunc i64 %t1 to i32', 'ret i32 %r'],
   },
@@ -109,11 +109,11 @@ export const RULES = rules({
     example: ['%half = lshr i32 %x, 1', '%r = sext i32 %half to i64', 'ret i64 %r'],
   },
   narrow: {
-    reason: 'the narrow type holds all the bits that matter',
+    reason: 'only the low bits are kept, and they can be computed in the narrow type',
     example: ['%a = sext i32 %x to i64', '%b = zext i32 %y to i64', '%m = mul nsw i64 %a, %b', '%r = trunc i64 %m to i32', 'ret i32 %r'],
   },
   widen: {
-    reason: 'the wide type does as well, without the casts',
+    reason: 'the same result can be computed in the wide type, with fewer casts',
     example: ['%a = trunc i64 %i to i32', '%b = trunc i64 %j to i32', '%k = add i32 %a, %b', '%r = zext i32 %k to i64', 'ret i64 %r'],
   },
 });

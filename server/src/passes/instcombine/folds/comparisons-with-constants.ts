@@ -56,7 +56,7 @@ export const RULES = rules({
     example: ['%t1 = sub i32 %x, %y', '%r = icmp eq i32 %t1, 0', 'ret i1 %r'],
   },
   'icmp-undo': {
-    reason: 'the operation can be undone on the constant instead',
+    reason: 'the inverse operation can be applied to the constant instead',
     patterns: [
       'icmp p (xor x, C1), C2 => icmp p x, {C1 ^ C2} if isEquality(p)',
       'icmp p n@(add x, C1), C2 => icmp p x, {C2 - C1} if isEquality(p) && oneUse(n)',
@@ -186,7 +186,7 @@ export const RULES = rules({
     example: ['%r = icmp ule i32 %x, 5', 'ret i1 %r'],
   },
   'icmp-boundary': {
-    reason: 'LLVM writes a comparison at the end of the range as a test of equality or of the sign',
+    reason: 'LLVM writes such a comparison as a test of equality or of the sign, where that gives the same answer',
     effect: Effect.Canonicalises,
     patterns: [
       'icmp eq x, false => not x',
@@ -206,7 +206,7 @@ export const RULES = rules({
     example: ['%r = icmp ult i32 %x, 1', 'ret i1 %r'],
   },
   'icmp-solve': {
-    reason: 'the comparison can be solved for the variable',
+    reason: 'the comparison holds for just those values of the variable',
     example: ['%a = sdiv i32 %x, 10', '%r = icmp sgt i32 %a, -3', 'ret i1 %r'],
   },
   'icmp-parity': {

@@ -149,7 +149,7 @@ export const RULES = rules({
     example: ['%t1 = shl i32 -1, %y', '%t2 = xor i32 %t1, -1', '%r = icmp ugt i32 %x, %t2', 'ret i1 %r'],
   },
   'icmp-overflow': {
-    reason: 'the operation loses bits exactly when the value is outside that range',
+    reason: 'it tests whether an operation overflows or loses bits, which the size of the operand alone decides',
     patterns: [
       'icmp p (add x, y), x => icmp {p == ult ? ugt : ule} x, (not y) if (p == ult || p == uge) && isConstant(y)',
       `icmp p (ashr (shl x, C), C), x => icmp {p == eq ? ult : uge} (add x, {1 << W - 1 - C}), {1 << W - C}

@@ -92,7 +92,7 @@ export const RULES = rules({
     example: ['%t1 = fneg float %x', '%r = fneg float %t1', 'ret float %r'],
   },
   'fneg-absorbed': {
-    reason: 'the operation can take the negation in',
+    reason: 'the negation can be folded into the operation',
     patterns: [
       'fadd fast? x, (fneg y) => fsub fast? x, y',
       'fsub fast? x, (fneg y) => fadd fast? x, y',
@@ -235,7 +235,7 @@ export const RULES = rules({
     ],
   },
   'float-of-integers': {
-    reason: 'both numbers and their result are whole and exact, so the integers will do',
+    reason: 'both numbers and their result are whole and exact, so it can be computed with integers',
     patterns: [
       `fadd n@(uitofp x), m@(uitofp y) => uitofp (add x, y)
         if oneUse(n) && oneUse(m) && holdsIntegers(n, width(x)) && nonNegative(x) && nonNegative(y)`,

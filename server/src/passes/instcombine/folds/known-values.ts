@@ -26,8 +26,7 @@ export const RULES = rules({
     example: ['%byte = zext i8 %x to i32', '%r = icmp slt i32 %byte, 300', 'ret i1 %r'],
   },
   'known-condition': {
-    reason: 'the `select` always makes the same choice',
-    isToldByFacts: true,
+    reason: 'its condition always has the same value',
     level: 'information',
     example: [
       '%t = icmp eq ptr %p, %q',
@@ -77,6 +76,10 @@ function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | un
   const answer = known ?? facts.bits(condition).only;
   return answer === undefined ? undefined : operands[answer ? 1 : 2];
 }
+
+/** An overflow flag is settled by the ranges of its intrinsic's arguments. */
+const decidersOf = ({ op, operands }: Value): readonly Value[] =>
+  op === Op.ExtractValue && operands[0].op === Op.Call ? operands[0].operands.slice(0, 2) : [];
 
 /** The choice on the edge into a phi, where the branch that takes that edge has the same condition. */
 function chosenOnEdge({ operands }: Instruction, branch: Instruction, target: Block): Value | undefined {
@@ -143,7 +146,10 @@ export const foldFreeze: Fold = (freeze, { facts }) => {
 export const foldKnownResult: Fold = (instruction, { facts }) => {
   const { op } = instruction;
   const chosen = op === Op.Select ? chosenOperand(instruction, facts) : undefined;
-  if (chosen !== undefined) return replaced(RULES['known-condition'], instruction, chosen);
+  if (chosen !== undefined) {
+    const reason = chosen === instruction.operands[1] ? 'its condition is true' : 'its condition is false';
+    return { ...replaced(RULES['known-condition'], instruction, chosen)!, reason, subjects: decidersOf(instruction.operands[0]) };
+  }
   const finding = replaced(RULES[op === Op.ICmp ? 'known-comparison' : 'known-value'], instruction, knownResult(instruction, facts));
   if (finding === undefined) return op === Op.Select && instruction.useCount === 1 ? foldAtOnlyUse(instruction, facts) : undefined;
   return op !== Op.ICmp || isDecidedByEachSide(instruction, facts) ? decidedBy(finding, instruction.operands) : finding;

@@ -43,7 +43,7 @@ export const RULES = rules({
     example: ['%t1 = sext i32 %x to i64', '%t2 = sext i32 %y to i64', '%r = call i64 @llvm.umin.i64(i64 %t1, i64 %t2)', 'ret i64 %r'],
   },
   'min-max-complements': {
-    reason: 'one complement does for both operands',
+    reason: 'both operands are complemented, so the result can be complemented once instead',
     patterns: ['[umin|umax|smin|smax] n@(not x), m@(not y) => not ([umax|umin|smax|smin] x, y) if oneUse(n) && oneUse(m)'],
     example: ['%t1 = xor i32 %x, -1', '%t2 = xor i32 %y, -1', '%r = call i32 @llvm.umin.i32(i32 %t1, i32 %t2)', 'ret i32 %r'],
   },

@@ -70,7 +70,7 @@ export const RULES = rules({
     example: ['%t1 = sub i32 0, %x', '%t2 = sub i32 0, %y', '%r = mul i32 %t1, %t2', 'ret i32 %r'],
   },
   'mul-boolean': {
-    reason: 'a factor that is zero or one only chooses',
+    reason: 'one factor is zero or one, so the product is zero or the other factor',
     patterns: [
       'mul (zext b:i1), (zext c:i1) => zext (and b, c)',
       'mul (sext b:i1), (sext c:i1) => zext (and b, c)',

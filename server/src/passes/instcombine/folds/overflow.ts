@@ -10,11 +10,11 @@ import { copyWith, newComparison, newMemberAccess } from '../../../rewrite/build
 import { newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
 import { intrinsic } from '../build';
-import { type Fold, decidedBy, replaced, rules } from '../rule';
+import { type Fold, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'overflow-decided': {
-    reason: 'it is known whether it overflows',
+    reason: 'the operation never overflows, or always does',
     level: 'information',
     example: [
       '%h = lshr i32 %x, 1',
@@ -24,11 +24,11 @@ export const RULES = rules({
     ],
   },
   'overflow-unread': {
-    reason: 'the value alone needs no test for overflow',
+    reason: 'the result can be computed without the test for overflow',
     example: ['%a = call { i32, i1 } @llvm.smul.with.overflow.i32(i32 %x, i32 %y)', '%r = extractvalue { i32, i1 } %a, 0', 'ret i32 %r'],
   },
   'overflow-only': {
-    reason: 'only the overflow is used, and a comparison tells that',
+    reason: 'only the overflow flag is used, and a comparison gives the same answer',
     example: ['%a = call { i32, i1 } @llvm.ssub.with.overflow.i32(i32 %x, i32 2)', '%r = extractvalue { i32, i1 } %a, 1', 'ret i1 %r'],
   },
   'overflow-order': {
@@ -87,10 +87,12 @@ export const foldOverflowCall: Fold = (call, { facts }) => {
   const isZeroResult = op === Op.Sub ? left === right : op === Op.Mul && [left, right].some(operand => integerIn(operand)?.bits === 0n);
   const known = aggregate(type, [isZeroResult ? zero(left.type) : poison(left.type), boolean(type.members[1], overflows)]);
   const value = newInstruction(op, left.type, [left, right], overflows ? 0 : flag);
-  return decidedBy(
-    replaced(RULES['overflow-decided'], call, isZeroResult ? known : newMemberAccess(Op.InsertValue, type, [known, value], [0])),
-    [left, right],
-  );
+  const result = isZeroResult ? known : newMemberAccess(Op.InsertValue, type, [known, value], [0]);
+  return {
+    ...replaced(RULES['overflow-decided'], call, result)!,
+    reason: overflows ? 'it always overflows' : 'it never overflows',
+    subjects: [left, right],
+  };
 };
 
 function overflowTest({ operands: [left, right] }: Instruction, op: Op, isSigned: boolean): Value | undefined {

@@ -33,7 +33,7 @@ export const RULES = rules({
     ],
   },
   'phi-constants': {
-    reason: 'the result is known for each value that the phi brings',
+    reason: 'the operation simplifies for each value of the phi that it uses',
     example: [
       'entry:',
       'br i1 %c, label %left, label %right',
@@ -48,7 +48,7 @@ export const RULES = rules({
     ],
   },
   'phi-push': {
-    reason: 'it can be computed ahead on all edges of the phi but one',
+    reason: 'it can be computed for each value of the phi instead, and only one of those still needs an instruction',
     effect: Effect.Canonicalises,
     example: [
       'entry:',

@@ -42,7 +42,7 @@ export const RULES = rules({
     example: ['%r = select i1 %c, i32 %x, i32 poison', 'ret i32 %r'],
   },
   'select-condition': {
-    reason: 'the choice is the condition itself',
+    reason: 'the two choices only restate the condition',
     patterns: [
       'select c, true, false => c',
       'select c, c, false => c',
@@ -71,7 +71,7 @@ export const RULES = rules({
     example: ['%t1 = select i1 %c, i32 %x, i32 %y', '%r = select i1 %c, i32 %t1, i32 %z', 'ret i32 %r'],
   },
   'select-equal': {
-    reason: 'where the values are equal, either will do',
+    reason: 'where the values are equal, it does not matter which is chosen',
     level: 'information',
     patterns: ['select (icmp eq x, y), x, y => y', 'select (icmp ne x, y), x, y => x'],
     example: ['%e = icmp eq i32 %x, %y', '%r = select i1 %e, i32 %x, i32 %y', 'ret i32 %r'],

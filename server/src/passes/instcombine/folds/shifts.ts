@@ -153,7 +153,7 @@ export const RULES = rules({
     ],
   },
   'shift-boolean': {
-    reason: 'a widened boolean only chooses between two constants',
+    reason: 'a widened boolean has only two values, so the result is one of two constants',
     patterns: [
       'shl (zext b:i1), C => select b, {1 << C}, 0 if C < W',
       'shl (sext b:i1), C => select b, {ONES << C}, 0 if C < W',
