@@ -49,6 +49,19 @@ describe('the message of a fold', () => {
       '`%r` is always `true`: the comparison has only one answer, since `%a` is `urem i32 %x, %b` (line 3) and `%b` is `zext i8 %y to i32` (line 2)',
     ));
 
+  it('says which way a select or a test for overflow goes', () => {
+    const product = '%w = zext i8 %x to i32 | %a = call { i32, i1 } @llvm.umul.with.overflow.i32(i32 %w, i32 3)',
+      row = `${product} | %o = extractvalue { i32, i1 } %a, 1 | %r = select i1 %o, i32 -1, i32 %y | ret i32 %r`;
+    assert.equal(messageOf(row), '`%r` is always `%y`: its condition is false, since `%w` is in [0, 255] (line 4)');
+    assert.match(reports(textOf(row), 'instcombine')[0].message, /: it never overflows, since `%w` is in/);
+  });
+
+  it('says "can be" where a choice is known only at its use', () =>
+    assert.match(
+      messageOf('%r = select i1 %c, i32 %x, i32 %y | br i1 %c, label %in, label %out | out: | ret i32 0 | in: | ret i32 %r'),
+      /^`%r` can be `%x`: the choice is known at the only place/,
+    ));
+
   it('names what the guard of a pattern relied on', () =>
     assert.match(
       messageOf('%half = lshr i32 %x, 1 | %r = sdiv i32 %half, 3 | ret i32 %r'),

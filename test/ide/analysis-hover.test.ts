@@ -13,6 +13,37 @@ const hoverIn =
       '<$1>',
     );
 
+describe('the reason in a hover', () => {
+  const hover = hoverIn(
+    ir(`
+    @table = constant [2 x i32] [i32 1, i32 -2147483647]
+    define i32 @f(i64 %i, ptr %p, i32 %x) {
+      %at = getelementptr i32, ptr @table, i64 %i
+      %entry = load i32, ptr %at
+      %other = load i32, ptr %p
+      %less = sub nsw i32 %x, 1
+      %far = shl i32 1, 32
+      %wide = shl i32 %x, 40
+      %fine = shl i32 %x, %other
+      ret i32 %far
+    }`),
+  );
+
+  it('blames the index, and not the contents, of a constant table', () => {
+    assert.match(hover('%entry'), /loaded from the constant `@table`, at an index that is not known/);
+    assert.match(hover('%other'), /loaded from memory, and the analysis does not know the value there/);
+  });
+
+  it('says that a range rests on a flag', () => assert.match(hover('%less'), /`%x` for which this `sub` does not overflow/));
+
+  it('does not blame the operand of an oversized shift', () => {
+    assert.match(hover('%wide'), /`%wide` is poison, as it shifts by its whole width or more/);
+    assert.match(hover('%fine'), /depends on `%x`/);
+  });
+
+  it('says why constants give poison', () => assert.match(hover('%far'), /constants for which it has no defined result/));
+});
+
 describe('lattice hovers and hints', () => {
   const text = ir(`
     declare i8 @input()
@@ -121,7 +152,7 @@ describe('lattice hovers and hints', () => {
       '',
       '- the edge from `%entry` brings `0` (<line 3>)',
       '- the edge from `%body` brings `%next`, which is in [1, 8] there (<line 10>)',
-      '- on the way to the phi, `%i` is less than `8` after the branch (<line 7>)',
+      '- a test on the way to the phi narrows it further: `%i` is less than `8` after the branch (<line 7>)',
     ]);
   });
 

@@ -34,7 +34,7 @@ describe('reading hovers', () => {
         '%x = cmpxchg we‸ak ptr %p': /may fail/,
         'ta‸il call void @f()': /become a jump/,
         '%x = call i8 @llvm.ct‸pop.i8(i8 1)': /How many bits.*#llvm-ctpop-intrinsic/,
-        '%x = getelem‸entptr %S, ptr %p, i64 1, i32 2, i64 1': /Offset: 26 bytes/,
+        '%x = getelem‸entptr %S, ptr %p, i64 1, i32 2, i64 1': /Offset: 26 bytes from `%p`/,
         '%‸x = getelementptr %S, ptr %p, i64 %i, i32 1': /Offset: 16 × `%i` \+ 4 bytes/,
         'store ptr getelem‸entptr (%S, ptr @g, i64 0, i32 1), ptr %p': /Offset: 4 bytes/,
         '%x = alloca %‸S': /Size 16 bytes, alignment 4[^]*\| 0 \| `i8` \| 0 \| 1 \+ 3 padding \|\n\| 1 \| `i32` \| 4 \| 4 \|/,

@@ -24,7 +24,7 @@ describe('the reason for a constant', () => {
 
   it('names the path on which a variable is uninitialised', () =>
     assert.deepEqual(messages(stored('')), [
-      '`%v` can be taken to be `5`: that is what is stored at line 7, but it is uninitialised on the path from `%entry` to `%join` (line 5)',
+      '`%v` can be taken to be `5`, its only value apart from `undef`: that is what is stored at line 7, but it is uninitialised on the path from `%entry` to `%join` (line 5)',
     ]));
 
   it('does not call a stored undef uninitialised', () =>

@@ -29,6 +29,7 @@ const MOST_LINKS = 5;
 const CLAIM_OF_CONSTANT = /^`[^`]*` is always `[^%`][^`]*`: /;
 const FOR_THESE_CALLERS = 'for the arguments that this file passes to it';
 const WIDENED = 'it keeps changing, so its range was widened and may hold values that never occur';
+const MAY_BE_UNDEF = 'on some path it may come from `undef` or from uninitialised memory, and the optimiser may then choose its value';
 
 /** The other ways to read an integer, where they differ. */
 function otherReadings({ op, type, bits }: Constant): string {
@@ -97,7 +98,7 @@ function reasonOfArgument(document: Document, argument: Instruction, solution: S
   if (module.uncalled.has(global)) return `nothing calls ${describe(global)} yet, so it may be given anything`;
   if (module.neverRun.has(global)) return `no call of ${describe(global)} is ever executed`;
   const calls = linksAmongUsers(document, global, ({ body }) => callsTo(global, body), linker);
-  if (!isKnown) return `nothing is known of what its callers pass: ${calls}`;
+  if (!isKnown) return `the analysis finds no limit to what the callers of ${describe(global)} pass: ${calls}`;
   return `that is what its callers pass: ${calls}${module.wasWidened(global, argument.id) ? `; ${WIDENED}` : ''}`;
 }
 
@@ -171,7 +172,8 @@ export function explainValue(document: Document, { value, use, listsStores }: Va
     if (value.op === Op.ICmp && cause.instruction === value)
       reasons.push(...[0, 1].flatMap(i => causesAtUse(value, i, solution)).map(item));
   }
-  if (isPhi) reasons.push(...evidenceOfBranches(defined.conditions, value, solution).map(each => `on the way to the phi, ${item(each)}`));
+  if (known.state.mayBeUndef && known.state.state !== State.Undef) reasons.push(MAY_BE_UNDEF);
+  if (isPhi) reasons.push(...evidenceOfBranches(defined.conditions, value, solution).map(each => `a test on the way to the phi narrows it further: ${item(each)}`));
   return withReasons(`Lattice value${known === defined ? '' : ' here'}: ${printState(known.state, value.type)}`, reasons);
 }
 

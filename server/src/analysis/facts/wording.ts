@@ -107,7 +107,7 @@ export function describeState(lattice: Lattice, type: Type): string {
 
 export const evidenceOfState = (value: Instruction, lattice: Lattice): Evidence => ({
   instruction: value,
-  note: `${nameOf(value)} ${lattice.mayBeUndef && lattice.state !== State.Undef ? 'can be taken to be' : 'is'} ${describeState(lattice, value.type)}`,
+  note: `${nameOf(value)} is ${describeState(lattice, value.type)}${lattice.mayBeUndef && lattice.state !== State.Undef ? ' unless it is `undef`' : ''}`,
 });
 
 function describeOrder(predicate: number, right: Value): string {

@@ -7,7 +7,7 @@ import { inputsOf } from '../evaluate/evaluate';
 import { overflowOperationOf } from '../evaluate/integers';
 import { addressOfConstant } from '../evaluate/pointers';
 import type { Fact } from '../facts/conditions';
-import { type Lattice, OVERDEFINED, State, UNDEF, constantFor, withoutBits } from '../facts/lattice';
+import { type Lattice, OVERDEFINED, State, UNDEF, withoutBits } from '../facts/lattice';
 import { plainFormOf } from '../facts/plain-form';
 import { asPromised, describePromise } from '../facts/promises';
 import { isFieldAccess } from '../facts/transfer';
@@ -211,9 +211,7 @@ function explainComputation(instruction: Instruction, inputs: readonly Value[], 
   if (op === Op.InsertValue)
     return plainly(`it is ${nameOf(operands[0])} with ${nameOf(operands[1])} in field ${instruction.detail!.indices[0]}`);
   const variable = inputs.find(isLocal);
-  if (variable !== undefined) return plainly(explainForAnyInput(instruction, variable, result));
-  const isPoison = constantFor(result, instruction.type)?.op === Op.Poison && !inputs.some(isUndefined);
-  return plainly(`its operands are constants${isPoison ? ` for which this ${code(opcodeName(op))} has no defined result` : ''}`);
+  return plainly(variable === undefined ? 'its operands are constants' : explainForAnyInput(instruction, variable, result));
 }
 
 /** For a state that follows from the operation itself. */
@@ -260,7 +258,10 @@ export function explainCondition(terminator: Instruction, solution: Solution): E
     chain.push(cause.evidence[0]);
     cause = explain(cause.evidence[0].instruction, solution);
   }
-  const first = chain.length === 1 ? '' : `${cite(chain.at(-1)!)}, since `;
+  // The steps between the two ends of a long chain are left to the evidence.
+  const origin = chain.at(-1)!,
+    skipped = chain.length > 2 ? `it is computed from ${nameOf(origin.instruction)}, and ` : '',
+    first = chain.length === 1 ? '' : `${skipped}${cite(origin)}, since `;
   return { reason: `${cite(chain[0])}, because ${first}${cause.reason}`, evidence: [...chain, ...cause.evidence] };
 }
 

@@ -37,7 +37,8 @@ export function describeOffset(gep: Instruction, layout: DataLayout): string | u
   const terms: Term[] = [],
     offset = gep.type.kind === TypeKind.Pointer ? constantOffsetOf(gep, layout, terms) : undefined;
   if (offset === undefined) return undefined;
-  if (terms.length === 0) return `Offset: ${bytes(offset)}.`;
+  const base = inlineCode(printValue(gep.operands[0]));
+  if (terms.length === 0) return `Offset: ${bytes(offset)} from ${base}.`;
   const parts = terms.map(({ value, scale }) => (scale === 1 ? '' : `${scale} × `) + inlineCode(printValue(value)));
-  return `Offset: ${[...parts, ...(offset === 0 ? [] : [offset])].join(' + ')} bytes.`;
+  return `Offset: ${[...parts, ...(offset === 0 ? [] : [offset])].join(' + ')} bytes from ${base}.`;
 }

@@ -18,8 +18,10 @@ function rule(name: string, effect: Effect, level: Level, claim: (finding: Expla
   return { pass: 'sccp', name, effect, level, message, title };
 }
 
-const replacementClaim = (finding: ExplainedFinding): string =>
-  `${describe(finding.instruction)} ${finding.mayBeUndef ? 'can be taken to be' : 'is always'} ${describe(replacementIn(finding)!)}`;
+const replacementClaim = (finding: ExplainedFinding): string => {
+  const [value, constant] = [describe(finding.instruction), describe(replacementIn(finding)!)];
+  return finding.mayBeUndef ? `${value} can be taken to be ${constant}, its only value apart from \`undef\`` : `${value} is always ${constant}`;
+};
 
 const targetIn = ({ rewrite: [step] }: Finding): Block => (step as { target: Block }).target;
 

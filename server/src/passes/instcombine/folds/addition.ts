@@ -29,7 +29,7 @@ export const RULES = rules({
     example: ['%r = add nuw i32 %x, -1', 'ret i32 %r'],
   },
   'add-constants': {
-    reason: 'the two constants can be combined first',
+    reason: 'the step before it also amounts to adding or subtracting with a constant, so the two can be combined',
     patterns: [
       'add (add x, C1), C2 => x if wrap(C1 + C2) == 0',
       'add nsw nuw? (add nsw nuw? x, C1), C2 => add nsw nuw? x, {C1 + C2} if fitsSigned(signed(C1) + signed(C2))',
@@ -102,7 +102,7 @@ export const RULES = rules({
     example: ['%t1 = udiv i32 %x, %y', '%t2 = mul i32 %t1, %y', '%t3 = urem i32 %x, %y', '%r = add i32 %t2, %t3', 'ret i32 %r'],
   },
   'add-digits': {
-    reason: 'the two remainders are digits of one larger remainder',
+    reason: 'the quotient and the remainder come from the same division, so they can be combined',
     patterns: [
       'add (mul (and (udiv x, C1), C2), C1), (urem x, C1) => urem x, {C1 * (C2 + 1)} if isMask(C2) && fitsUnsigned(C1 * (C2 + 1))',
       'add (mul q@([udiv|sdiv] x, C1), C2), r@([urem|srem] x, C1) => add (mul q, {C2 - C1}), x if oneUse(r) && notUndef(x)',
@@ -119,7 +119,7 @@ export const RULES = rules({
     ],
   },
   'add-masked': {
-    reason: 'a mask and its complement split the value',
+    reason: 'the operands are parts of the same bits, which a simpler form combines in the same way',
     patterns: [
       'sub x, n@(and x, C) => and x, {~C}',
       'sub (or x, C), x => and (not x), C',
@@ -142,7 +142,7 @@ export const RULES = rules({
     example: ['%t1 = and i32 %x, 5', '%r = sub i32 %x, %t1', 'ret i32 %r'],
   },
   'add-extensions': {
-    reason: 'the sum fits the narrow type',
+    reason: 'the narrow values do not wrap, so it does not matter in which type this is computed',
     patterns: [
       'add n@(zext x), m@(zext y) => zext (add x, y) if oneUse(n) && oneUse(m) && nonNegative(x) && nonNegative(y)',
       'sub n@(zext x), m@(zext y) => zext (sub x, y) if oneUse(n) && oneUse(m) && holds(x, uge, y)',
@@ -176,7 +176,7 @@ export const RULES = rules({
     example: ['%r = sub i32 %x, %x', 'ret i32 %r'],
   },
   'sub-cancel': {
-    reason: 'subtracting what was added cancels',
+    reason: 'a term that is both added and subtracted cancels',
     level: 'information',
     patterns: ['sub (add x, y), y => x', 'sub x, (add x, y) => neg y', 'sub (sub x, y), x => neg y'],
     example: ['%t1 = add i32 %x, %y', '%r = sub i32 %t1, %y', 'ret i32 %r'],
@@ -199,7 +199,7 @@ export const RULES = rules({
     example: ['%sign = shl i32 %x, 31', '%r = sub i32 0, %sign', 'ret i32 %r'],
   },
   'sub-negation': {
-    reason: 'subtracting a negation is adding',
+    reason: 'the minus signs can be multiplied out',
     patterns: ['sub x, (neg y) => add x, y', 'neg (sub x, y) => sub y, x'],
     example: ['%t1 = sub i32 0, %y', '%r = sub i32 %x, %t1', 'ret i32 %r'],
   },
@@ -214,12 +214,12 @@ export const RULES = rules({
     example: ['%t1 = xor i32 %x, 3', '%r = sub nuw i32 3, %t1', 'ret i32 %r'],
   },
   'sub-sign': {
-    reason: 'the sign bit, negated, fills the value',
+    reason: 'negating the shifted sign bit gives the other kind of right shift',
     patterns: ['neg (lshr x, {W - 1}) => ashr x, {W - 1}', 'neg (ashr x, {W - 1}) => lshr x, {W - 1}'],
     example: ['%t1 = lshr i32 %x, 31', '%r = sub i32 0, %t1', 'ret i32 %r'],
   },
   'sub-min-max': {
-    reason: 'taking one of two values from their sum leaves the other',
+    reason: 'the lesser and the greater of two values are those two values',
     patterns: [
       'sub (add x, y), ([smin|smax|umin|umax] x, y) => [smax|smin|umax|umin] x, y',
       'sub nsw (smax x, y), (smin x, y) => abs (sub nsw x, y), true',

@@ -30,7 +30,7 @@ export const RULES = rules({
     example: ['%not = xor i32 %x, -1', '%r = and i32 %not, %x', 'ret i32 %r'],
   },
   'and-absorb': {
-    reason: 'the `or` only adds bits that the `and` takes away',
+    reason: 'the `or` has every bit of the other operand set, so the `and` gives that operand',
     level: 'information',
     patterns: ['and (or x, y), x => x'],
     example: ['%t1 = or i32 %x, %y', '%r = and i32 %t1, %x', 'ret i32 %r'],
@@ -131,7 +131,7 @@ export const RULES = rules({
     example: ['%t1 = icmp ult i32 %x, %y', '%r = xor i1 %t1, true', 'ret i1 %r'],
   },
   'logic-of-casts': {
-    reason: 'both operands are cast alike, so the result can be cast once instead',
+    reason: 'the operation can be done before the cast, so that one cast is enough',
     patterns: [
       '[and|or|xor] n@(cast=[[zext|sext]] x), m@(cast y) => cast ([and|or|xor] x, y) if oneUse(n) && oneUse(m)',
       '[and|or|xor] n@(trunc x), m@(trunc y) => trunc ([and|or|xor] x, y) if oneUse(n) && oneUse(m)',

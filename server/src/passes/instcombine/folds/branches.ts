@@ -21,7 +21,7 @@ export const RULES = rules({
     example: ['switch i8 3, label %a [ i8 3, label %b ]', 'a:', 'ret i32 1', 'b:', 'ret i32 2'],
   },
   'switch-operand': {
-    reason: 'the value that it tests is computed from that one, and each case matches at most one value of it',
+    reason: 'the operation on that value can be undone in the constants of the cases',
     claim: ({ instruction: { operands } }) => `This can switch on ${describe(operands[0].operands.find(isLocal)!)}`,
     title: () => 'Adjust the cases',
     example: [

@@ -38,7 +38,7 @@ export const RULES = rules({
     example: ['%t1 = zext i32 %x to i64', '%r = icmp ult i64 %t1, 5', 'ret i1 %r'],
   },
   'icmp-difference': {
-    reason: 'a difference compares with zero as its operands do with each other',
+    reason: 'comparing this result with zero tells how its two operands compare',
     patterns: [
       'icmp p ([sub|xor] x, y), 0 => icmp p x, y if isEquality(p)',
       'icmp p (sub nsw x, y), 0 => icmp p x, y if isSigned(p)',
@@ -78,7 +78,7 @@ export const RULES = rules({
     example: ['%t1 = xor i32 %x, 3', '%r = icmp eq i32 %t1, 4', 'ret i1 %r'],
   },
   'icmp-keeps-zero': {
-    reason: 'the operation gives zero only for zero',
+    reason: 'the operand alone tells the answer, without the operation',
     patterns: [
       'icmp p ([shl|shl|lshr|ashr|udiv|sdiv] [nuw|nsw|exact|exact|exact|exact] x, y), 0 => icmp p x, 0 if isEquality(p)',
       'icmp p (mul [nuw|nsw] x, y), 0 => icmp p x, 0 if isEquality(p) && nonZero(y)',
@@ -98,7 +98,7 @@ export const RULES = rules({
     example: ['%t1 = shl nuw i32 %x, %y', '%r = icmp eq i32 %t1, 0', 'ret i1 %r'],
   },
   'icmp-keeps-sign': {
-    reason: 'the operation keeps the sign',
+    reason: 'the sign of the result follows from the operand',
     patterns: [
       'icmp [slt|sgt] (ashr x, y), [0|-1] => icmp [slt|sgt] x, [0|-1]',
       'icmp [slt|sgt] (shl nsw x, y), [0|-1] => icmp [slt|sgt] x, [0|-1]',
@@ -131,7 +131,7 @@ export const RULES = rules({
     example: ['%t1 = ashr i32 %x, %y', '%r = icmp slt i32 %t1, 0', 'ret i1 %r'],
   },
   'icmp-mask': {
-    reason: 'the mask can be moved instead of the value',
+    reason: 'the bits can be tested without the operation before the mask',
     patterns: [
       `icmp p (and (lshr x, C1), C2), C3 => icmp p (and x, {C2 << C1}), {C3 << C1}
         if !isSigned(p) && C1 < W && fitsUnsigned((C2 | C3) << C1)`,
@@ -153,7 +153,7 @@ export const RULES = rules({
     example: ['%t1 = lshr i32 %x, 5', '%t2 = and i32 %t1, 3', '%r = icmp ult i32 %t2, 3', 'ret i1 %r'],
   },
   'icmp-shifted-constant': {
-    reason: 'only one amount moves the first constant on to the second',
+    reason: 'a constant is shifted, so the amount alone gives the answer',
     patterns: [
       `icmp p (shl C1, x), C2 => icmp p x, {trailingZeros(C2) - trailingZeros(C1)}
         if isEquality(p) && C1 != 0 && C2 != 0 && wrap(C1 << trailingZeros(C2) - trailingZeros(C1)) == C2`,
@@ -206,7 +206,7 @@ export const RULES = rules({
     example: ['%r = icmp ult i32 %x, 1', 'ret i1 %r'],
   },
   'icmp-solve': {
-    reason: 'the comparison holds for just those values of the variable',
+    reason: 'solving the comparison for the variable gives this test',
     example: ['%a = sdiv i32 %x, 10', '%r = icmp sgt i32 %a, -3', 'ret i1 %r'],
   },
   'icmp-parity': {

@@ -5,7 +5,7 @@ import { type Fold, replaced, rules } from '../rule';
 
 export const RULES = rules({
   'icmp-self': {
-    reason: 'a value equals itself',
+    reason: 'both sides are the same value',
     level: 'information',
     patterns: ['icmp p x, x => {p & eq}', 'icmp p (op=[add|mul] x, C), (op x, C) => {p & eq}'],
     example: ['%r = icmp eq i32 %x, %x', 'ret i1 %r'],
@@ -77,7 +77,7 @@ export const RULES = rules({
     example: ['%t1 = add i32 %x, 3', '%t2 = add i32 %y, 5', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-off-by-one': {
-    reason: 'a strict comparison with one more is a loose one without it',
+    reason: 'the step of one can go into the predicate',
     patterns: [
       'icmp sle (add nsw x, 1), y => icmp slt x, y if W > 1',
       'icmp sgt (add nsw x, 1), y => icmp sge x, y if W > 1',
@@ -174,7 +174,7 @@ export const RULES = rules({
     example: ['%t1 = lshr i32 %x, 5', '%t2 = lshr i32 %y, 5', '%r = icmp eq i32 %t1, %t2', 'ret i1 %r'],
   },
   'icmp-scaled-down': {
-    reason: 'dividing or shifting a value that is not zero makes it smaller',
+    reason: 'an unsigned division or a shift right never makes a value greater',
     level: 'information',
     patterns: [
       'icmp [eq|ne|ult|uge] (lshr x, y), x => [false|true|true|false] if nonZero(y) && nonZero(x)',

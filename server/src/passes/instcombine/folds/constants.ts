@@ -56,7 +56,12 @@ function isSpoiled({ op, flags }: Instruction, inputs: readonly Value[]): boolea
 export const foldConstants: Fold = (instruction, { analyses: { body } }) => {
   const inputs = inputsOf(instruction);
   if (inputs === undefined) return undefined;
-  if (inputs.every(isConstant)) return replaced(RULES['constant-fold'], instruction, evaluateRefining(instruction, inputs, body));
+  if (inputs.every(isConstant)) {
+    const result = evaluateRefining(instruction, inputs, body),
+      finding = replaced(RULES['constant-fold'], instruction, result);
+    if (result?.op !== Op.Poison || inputs.some(isUndefined)) return finding;
+    return { ...finding!, reason: 'its operands are constants for which it has no defined result' };
+  }
   if (isSpoiled(instruction, inputs)) return replaced(RULES['undefined-operand'], instruction, poison(instruction.type));
   if (!inputs.some(mayDecide) || isStrict(body)) return undefined;
   return replaced(RULES['undefined-operand'], instruction, resultDespiteUndefined(instruction, instruction.type, inputs));

@@ -19,7 +19,7 @@ export const RULES = rules({
     example: ['%r = udiv i32 0, %x', 'ret i32 %r'],
   },
   'div-self': {
-    reason: 'a value divides itself once',
+    reason: 'the operands are equal or opposite, so one divides the other exactly once',
     level: 'information',
     patterns: [
       '[udiv|sdiv] x, x => 1',
@@ -45,7 +45,7 @@ export const RULES = rules({
     example: ['%t1 = select i1 %c, i32 %y, i32 0', '%r = udiv i32 %x, %t1', 'ret i32 %r'],
   },
   'div-cancel': {
-    reason: 'the product did not wrap, so dividing restores the other factor',
+    reason: 'nothing wraps, so the divisor cancels against a factor of the dividend',
     patterns: [
       '[udiv|sdiv] (mul [nuw|nsw] x, y), y => x',
       '[udiv|sdiv] (shl [nuw|nsw] x, y), x => shl [nuw|nsw] 1, y',
@@ -148,7 +148,7 @@ export const RULES = rules({
     example: ['%r = udiv i32 %x, 4', 'ret i32 %r'],
   },
   'rem-power-of-two': {
-    reason: 'an unsigned remainder by a power of two is a mask',
+    reason: 'the remainder is not negative and the divisor is a power of two, so a mask of the low bits gives it',
     patterns: [
       'urem x, C => and x, {C - 1} if isPowerOfTwo(C)',
       'select (icmp slt n@(srem x, C), 0), (add n, C), n => and x, {C - 1} if isPowerOfTwo(C)',

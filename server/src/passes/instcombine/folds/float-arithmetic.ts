@@ -4,7 +4,7 @@ import { rules } from '../rule';
 
 export const RULES = rules({
   'fadd-negative-zero': {
-    reason: 'adding negative zero changes nothing',
+    reason: 'adding -0.0 or subtracting 0.0 changes nothing',
     patterns: ['fadd x, -0.0 => x', 'fsub x, 0.0 => x'],
     example: ['%r = fadd float %x, -0.0', 'ret float %r'],
   },
@@ -55,7 +55,7 @@ export const RULES = rules({
     example: ['%r = fmul nnan nsz float %x, 0.0', 'ret float %r'],
   },
   'fdiv-self': {
-    reason: 'a number divided by itself is one, and a NaN is ruled out',
+    reason: 'the operands have the same magnitude, and a NaN is ruled out',
     level: 'information',
     patterns: ['fdiv nnan x, x => 1.0', 'fdiv nnan (fneg x), x => -1.0', 'fdiv nnan x, (fneg x) => -1.0'],
     example: ['%r = fdiv nnan float %x, %x', 'ret float %r'],

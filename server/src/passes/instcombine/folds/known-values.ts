@@ -10,7 +10,7 @@ import { setOperand } from '../../../rewrite/rewrite';
 import { Effect, describe } from '../../finding';
 import { knownResult } from '../algorithms/simplify';
 import { type Fold, type FoldFinding, decidedBy, found, replaced, rules } from '../rule';
-import { conditionsOf, newOperandIn, quoted } from '../wording';
+import { conditionsOf, newOperandIn, quoted, refinementClaim } from '../wording';
 
 export const RULES = rules({
   'known-value': {
@@ -39,7 +39,8 @@ export const RULES = rules({
     ],
   },
   'known-at-use': {
-    reason: 'the choice is known where the result is used',
+    reason: 'the choice is known at the only place where the result is used',
+    claim: refinementClaim,
     example: [
       '%t = icmp eq ptr %p, %q',
       '%r = select i1 %t, i32 %x, i32 %y',

@@ -42,7 +42,7 @@ export const RULES = rules({
     example: ['call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %p, i64 %i, i1 false)', 'ret void'],
   },
   'memory-as-store': {
-    reason: 'it writes only 1, 2, 4 or 8 bytes, whose value is known',
+    reason: 'it writes one value of 1, 2, 4 or 8 bytes, which a single `store` can do',
     effect: Effect.Canonicalises,
     claim: () => 'This can be a store',
     title: () => 'Replace with a store',

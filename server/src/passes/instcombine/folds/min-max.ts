@@ -63,7 +63,7 @@ export const RULES = rules({
     example: ['%half = lshr i32 %x, 1', '%r = call i32 @llvm.abs.i32(i32 %half, i1 false)', 'ret i32 %r'],
   },
   'abs-sign': {
-    reason: 'the sign of the operand does not matter',
+    reason: 'only the magnitude of the operand matters',
     patterns: [
       'abs n@(abs x, _), _ => n',
       'abs (neg x), C => abs x, C',
@@ -102,7 +102,7 @@ export const RULES = rules({
     example: ['%r = call i32 @llvm.uadd.sat.i32(i32 %x, i32 -1)', 'ret i32 %r'],
   },
   'saturate-never': {
-    reason: 'the operands cannot reach the limit',
+    reason: 'it is known whether the operands reach the limit',
     patterns: [
       'uadd.sat x, C => add x, C if is(x, ule, ONES - C)',
       'uadd.sat x, C => -1 if is(x, uge, ONES - C)',

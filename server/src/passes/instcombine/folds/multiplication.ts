@@ -25,7 +25,7 @@ export const RULES = rules({
     example: ['%r = mul i32 %x, -1', 'ret i32 %r'],
   },
   'mul-cancel': {
-    reason: 'the division was exact, so multiplying restores the value',
+    reason: 'the division was exact, so it cancels against the factor',
     patterns: [
       'mul ([udiv|sdiv] exact x, y), y => x',
       'mul ([udiv|sdiv] exact x, C1), C2 => neg x if wrap(C1 + C2) == 0',
@@ -55,7 +55,7 @@ export const RULES = rules({
     example: ['%r = mul i32 %x, 8', 'ret i32 %r'],
   },
   'mul-signs': {
-    reason: 'the signs of the factors cancel',
+    reason: 'the signs can be dropped or moved into a factor',
     patterns: [
       'mul (neg x), (neg y) => mul x, y',
       'mul (abs x, _), (abs x, _) => mul x, x if notUndef(x)',
@@ -70,7 +70,7 @@ export const RULES = rules({
     example: ['%t1 = sub i32 0, %x', '%t2 = sub i32 0, %y', '%r = mul i32 %t1, %t2', 'ret i32 %r'],
   },
   'mul-boolean': {
-    reason: 'one factor is zero or one, so the product is zero or the other factor',
+    reason: 'a factor has only two values, zero and one or minus one, so no multiplication is needed',
     patterns: [
       'mul (zext b:i1), (zext c:i1) => zext (and b, c)',
       'mul (sext b:i1), (sext c:i1) => zext (and b, c)',

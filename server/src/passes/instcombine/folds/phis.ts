@@ -57,7 +57,7 @@ export const RULES = rules({
     ],
   },
   'phi-condition': {
-    reason: 'each edge brings the value that the branch above decided on',
+    reason: 'the phi only records which way an earlier branch went, which its condition already tells',
     level: 'information',
     example: [
       'entry:',

@@ -47,7 +47,7 @@ export const RULES = rules({
     example: ['%a = getelementptr inbounds i32, ptr %p, i64 %i', '%r = icmp eq ptr %a, null', 'ret i1 %r'],
   },
   'table-compare': {
-    reason: 'the table is constant, so the index alone gives the answer',
+    reason: 'the value is loaded from a constant table, and the comparison has been tried on every entry',
     level: 'information',
     example: [
       '@text = constant [6 x i8] c"hello\\00", align 4',

@@ -105,7 +105,7 @@ export const RULES = rules({
     example: ['%t1 = mul i32 %x, 5', '%r = shl i32 %t1, 3', 'ret i32 %r'],
   },
   'shift-displaced': {
-    reason: 'both operands are constants shifted by the same amount, but for a constant',
+    reason: 'both operands shift a constant, by amounts that differ by a constant',
     patterns: [
       'and (shl C1, x), (shl C2, (add x, C3)) => shl {C1 & (C2 << C3)}, x if C3 < W',
       'and (lshr C1, x), (lshr C2, (add x, C3)) => lshr {C1 & (C2 >> C3)}, x if C3 < W',
