@@ -113,7 +113,7 @@ describe('the reason for a constant', () => {
         ret i8 2
       }`).slice(-2),
       [
-        'This always goes to `%no`: `%on` is `false` (line 5), because `%v` is `0` (line 3), since `@verbose` never holds anything else',
+        'This always goes to `%no`: `%on` is `false` (line 5), because it is computed from `%v`, and `%v` is `0` (line 3), since `@verbose` never holds anything else',
         'Block `%yes` is never executed: the branch to it at line 6 is never taken, because `%on` is `false` (line 5)',
       ],
     ));

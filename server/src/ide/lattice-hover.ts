@@ -173,7 +173,12 @@ export function explainValue(document: Document, { value, use, listsStores }: Va
       reasons.push(...[0, 1].flatMap(i => causesAtUse(value, i, solution)).map(item));
   }
   if (known.state.mayBeUndef && known.state.state !== State.Undef) reasons.push(MAY_BE_UNDEF);
-  if (isPhi) reasons.push(...evidenceOfBranches(defined.conditions, value, solution).map(each => `a test on the way to the phi narrows it further: ${item(each)}`));
+  if (isPhi)
+    reasons.push(
+      ...evidenceOfBranches(defined.conditions, value, solution).map(
+        each => `a test on the way to the phi narrows it further: ${item(each)}`,
+      ),
+    );
   return withReasons(`Lattice value${known === defined ? '' : ' here'}: ${printState(known.state, value.type)}`, reasons);
 }
 

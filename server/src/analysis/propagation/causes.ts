@@ -216,7 +216,8 @@ function explainComputation(instruction: Instruction, inputs: readonly Value[], 
 
 /** For a state that follows from the operation itself. */
 function explainForAnyInput({ op, flags }: Instruction, variable: Instruction, result: Lattice): string {
-  if (op === Op.ZExt || op === Op.SExt) return `it is ${nameOf(variable)} widened from ${variable.type.scalar.bits === 1 ? '1 bit' : `${variable.type.scalar.bits} bits`}`;
+  if (op === Op.ZExt || op === Op.SExt)
+    return `it is ${nameOf(variable)} widened from ${variable.type.scalar.bits === 1 ? '1 bit' : `${variable.type.scalar.bits} bits`}`;
   const mayNotWrap = result.constant === undefined && isBinary(op) && (flags & (Flag.Nsw | Flag.Nuw)) !== 0;
   return `that holds for any value of ${nameOf(variable)}${mayNotWrap ? ` for which this ${code(opcodeName(op))} does not overflow, as its flags promise` : ''}`;
 }

@@ -20,7 +20,9 @@ function rule(name: string, effect: Effect, level: Level, claim: (finding: Expla
 
 const replacementClaim = (finding: ExplainedFinding): string => {
   const [value, constant] = [describe(finding.instruction), describe(replacementIn(finding)!)];
-  return finding.mayBeUndef ? `${value} can be taken to be ${constant}, its only value apart from \`undef\`` : `${value} is always ${constant}`;
+  return finding.mayBeUndef
+    ? `${value} can be taken to be ${constant}, its only value apart from \`undef\``
+    : `${value} is always ${constant}`;
 };
 
 const targetIn = ({ rewrite: [step] }: Finding): Block => (step as { target: Block }).target;
