@@ -137,14 +137,15 @@ export class OpenFile {
     this.listener.analysed();
   }
 
-  look(views: readonly LineRange[]): void {
+  /** With `isForHints`, the findings in view come at once, and are not left to hold up the request that follows. */
+  look(views: readonly LineRange[], isForHints = true): void {
     if (views.length === 0 || JSON.stringify(views) === JSON.stringify(this.views)) return;
     this.views = views;
     if (!this.isReadWhole) this.unloadOutOfView();
     else if (this.last.isWhole && this.documents.every(({ backlog }) => backlog === 0) && totalOf(countsOf(this)) <= this.listener.limit)
       return;
     this.schedule();
-    // The findings in view come with the hints for it, and are not left to hold up the next request.
+    if (!isForHints) return;
     this.scheduler.remove(this.slice);
     runSlice(this.slice);
   }

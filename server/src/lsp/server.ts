@@ -61,7 +61,7 @@ export class Server {
     if (this.reportsViews || last - first > MOST_LINES_IN_VIEW) return;
     if (last > first) open.look([{ first, last }]);
     else if (!open.views.some(view => view.first <= first && first <= view.last))
-      open.look([{ first: Math.max(0, first - LINES_AROUND_CURSOR), last: first + LINES_AROUND_CURSOR }]);
+      open.look([{ first: Math.max(0, first - LINES_AROUND_CURSOR), last: first + LINES_AROUND_CURSOR }], false);
   }
 
   /** The module at the request's place, or without a place the first. */
