@@ -118,6 +118,8 @@ export function intrinsicDeclarations(document: Document, chunk: Chunk, lines: S
     .find(one => isIntrinsic(one) && lines.start <= one.start && one.start < lines.end);
   const owner = here && document.check(chunk).functions.find(({ source: { start, end } }) => start <= here.start && here.start < end);
   if (owner === undefined || owner.source.bodyEnd === owner.source.end) return [];
+  // The declaration is made from a call, so one must have been read.
+  if (!new GlobalDeclarations(source, [owner]).isCalled(here!.symbol.global!)) return [];
   const edits = (): Edit[] => declaring({ document, owner }, missingIn(source, [chunk]).filter(isIntrinsic));
   return [{ title: `Declare this function's intrinsics, as LLVM before ${IMPLICIT_INTRINSICS_VERSION} needs`, edits }];
 }
