@@ -89,12 +89,9 @@ export function foreignMetadataRemovals({ document, chunk, problem, owner }: Tro
   if (owner === undefined || !ABOUT_METADATA.test(problem.code)) return [];
   const { start, end, global } = owner.source;
   if (!nodeMentionsIn(chunk).some(({ offset }) => start <= offset && offset < end)) return [];
-  const edits = (): Edit[] =>
-    removing(
-      document,
-      chunk,
-      annotationsIn(document, chunk).filter(annotation => start <= annotation.start && annotation.start < end),
-    );
+  const annotations = annotationsIn(document, chunk).filter(annotation => start <= annotation.start && annotation.start < end);
+  if (annotations.length === 0) return [];
+  const edits = (): Edit[] => removing(document, chunk, annotations);
   return [{ title: `Drop all metadata from ${quote(`@${global.name}`)}`, edits }];
 }
 
