@@ -82,7 +82,8 @@ describe('csmith programs', () => {
 
   it('have the same findings with and without debug info', () => {
     const text = compile(run('csmith', ['--seed', '4', '--max-funcs', '4']).stdout, 22, 'after sroa', true);
-    const findings = ir => reports(ir).map(({ code, message }) => `${code} ${message}`);
+    // Debug records take up lines of their own.
+    const findings = ir => reports(ir).map(({ code, message }) => `${code} ${message.replace(/\bline \d+/g, 'line')}`);
     assert.ok(findings(text).length > 20);
     assert.deepEqual(findings(run('opt-22', ['-S', '-strip-debug'], text).stdout), findings(text));
   });
