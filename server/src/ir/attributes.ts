@@ -135,6 +135,8 @@ export interface AttributeGroup {
   attributes: Attributes;
   /** The same attributes. A group is long, and is asked about at every call. */
   attributesByName: ReadonlyMap<string, Attribute> | undefined;
+  /** What `analysis/memory/effects.ts` has read from the attributes, or -1 until it has. */
+  summary: number;
 }
 
 export function indexOfAttributes(list: Attributes): Map<string, Attribute> {
@@ -172,6 +174,7 @@ export const WORST_CASE_ATTRIBUTES = FORBIDDING.reduce<Attributes>(
 export const UNKNOWN_GROUP: AttributeGroup = {
   attributes: WORST_CASE_ATTRIBUTES,
   attributesByName: indexOfAttributes(WORST_CASE_ATTRIBUTES),
+  summary: -1,
 };
 
 /** Adds to a list that it has attributes which are missing from the text, or which irlens does not know. */

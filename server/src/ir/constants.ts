@@ -81,7 +81,9 @@ export function expression(computation: Instruction): Constant {
 
 /** An interned constant serves every spelling of its type, so one with typed pointers is a copy. */
 export const respelled = (constant: Constant, writtenType: Type): Constant =>
-  constant.writtenType === writtenType ? constant : Object.assign(new Constant(constant.op, constant.type), constant, { writtenType });
+  constant.writtenType === writtenType
+    ? constant
+    : Object.assign(new Constant(constant.op, constant.type), constant, { writtenType, state: undefined });
 
 export const signedValue = (constant: Constant): bigint => BigInt.asIntN(constant.type.bits, constant.bits);
 

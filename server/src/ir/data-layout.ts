@@ -1,3 +1,4 @@
+import { emptyList } from './lists';
 import { DEFAULT_LAYOUT, WIDEST_ALIGNMENTS, layoutOfTriple } from './triples';
 import { type Type, TypeKind } from './types';
 
@@ -41,7 +42,8 @@ function isWellFormed(specification: string): boolean {
 }
 
 const roundUp = (size: number, align: number): number => Math.ceil(size / align) * align;
-const naturalAlign = (bits: number): number => 2 ** Math.ceil(Math.log2(Math.ceil(bits / 8)));
+/** `**` gives a boxed number even where it is a small integer, and `Math.round` does not. */
+const naturalAlign = (bits: number): number => Math.round(2 ** Math.ceil(Math.log2(Math.ceil(bits / 8))));
 
 const isPlacedAlike = (a: Layout, b: Layout | undefined): boolean =>
   a.allocSize === b?.allocSize && a.offsets.every((offset, i) => offset === b.offsets[i]);
@@ -54,6 +56,7 @@ export class DataLayout {
     ['G', 0],
     ['A', 0],
   ]);
+  readonly programAddressSpace: number;
   /** The first specification that could not be read. */
   readonly malformed: string | undefined;
   /** False for an unknown triple without a layout, and for a layout that cannot be read. Byte order and sizes are guesses then. */
@@ -72,7 +75,9 @@ export class DataLayout {
     v: new Map(),
   };
   private readonly pointers = new Map<number, PointerLayout>([[0, { bits: 64, align: 8, indexBits: 64, isNullZero: true }]]);
-  private readonly cache = new Map<Type, Layout>();
+  private readonly defaultPointer: PointerLayout;
+  /** By the type's id. */
+  private cache: (Layout | undefined)[] = emptyList();
   /** Where the file states no layout: another that its target may have, and the structs that the two place differently. */
   private readonly rival: DataLayout | undefined;
   private readonly disputed = new Set<Type>();
@@ -87,14 +92,12 @@ export class DataLayout {
     this.malformed = specifications.find(specification => !isWellFormed(specification));
     this.isKnown = stated !== undefined && this.malformed === undefined;
     if (this.malformed === undefined) for (const specification of specifications) this.read(specification);
-  }
-
-  get programAddressSpace(): number {
-    return this.addressSpaces.get('P')!;
+    this.defaultPointer = this.pointers.get(0)!;
+    this.programAddressSpace = this.addressSpaces.get('P')!;
   }
 
   pointer(addressSpace: number): PointerLayout {
-    return this.pointers.get(addressSpace) ?? this.pointers.get(0)!;
+    return addressSpace === 0 ? this.defaultPointer : (this.pointers.get(addressSpace) ?? this.defaultPointer);
   }
 
   /** The width of a number, a pointer or a fixed vector of them; otherwise 0. */
@@ -106,7 +109,8 @@ export class DataLayout {
 
   /** Undefined for a type whose size is unknown, too large to count exactly, or up to a target that the file does not describe. */
   of(type: Type, depth = 0): Layout | undefined {
-    let layout = this.cache.get(type);
+    const { cache } = this;
+    let layout = type.id < cache.length ? cache[type.id] : undefined;
     if (layout === undefined && depth < MAX_DEPTH && !this.disputed.has(type)) {
       layout = this.compute(type, depth + 1);
       if (layout === undefined || layout.depth > MAX_DEPTH || !Number.isSafeInteger(layout.allocSize * 8)) return undefined;
@@ -114,14 +118,15 @@ export class DataLayout {
         this.disputed.add(type);
         return undefined;
       }
-      this.cache.set(type, layout);
+      while (cache.length <= type.id) cache.push(undefined);
+      cache[type.id] = layout;
     }
     return layout;
   }
 
   /** Call when the body of a named struct has changed. */
   forgetLayouts(): void {
-    this.cache.clear();
+    this.cache = emptyList();
     this.disputed.clear();
     this.rival?.forgetLayouts();
   }

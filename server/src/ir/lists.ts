@@ -1,8 +1,21 @@
-/** `push` makes room for sixteen more, which most of the many short lists never need. Only a longer list is changed in place. */
-export function appended<Item>(list: Item[] | undefined, item: Item): Item[] {
+/**
+ * A new empty list of objects. V8 takes `[]` for a list of small integers until it is given something else, and code
+ * that meets both kinds of list is slower.
+ */
+export const emptyList = <Item>(): Item[] => [undefined as Item].slice(1);
+
+/** Serves for every list that has no items yet. */
+export const NO_ITEMS: readonly never[] = emptyList();
+
+/**
+ * `push` makes room for sixteen more, which most of the many short lists never need. Only a longer list is changed in place,
+ * so it must be the caller's own.
+ */
+export function appended<Item>(list: readonly Item[] | undefined, item: Item): Item[] {
   if (list === undefined || list.length === 0) return [item];
   if (list.length === 1) return [list[0], item];
   if (list.length === 2) return [list[0], list[1], item];
-  list.push(item);
-  return list;
+  const longer = list as Item[];
+  longer.push(item);
+  return longer;
 }

@@ -1,4 +1,5 @@
 import { FLOAT_FORMATS, type FloatFormat, type FloatName } from './floats';
+import { NO_ITEMS } from './lists';
 import type { Constant } from './values';
 
 // prettier-ignore
@@ -6,7 +7,7 @@ export const enum TypeKind { Void, Label, Metadata, Token, Amx, Mmx, Integer, Fl
 
 export const MAX_INTEGER_WIDTH = 2 ** 23;
 
-const NO_TYPES: readonly Type[] = [];
+const NO_TYPES: readonly Type[] = NO_ITEMS;
 
 /**
  * Types are interned, so `===` compares them. A typed pointer (`i8*`) is a type of its own only so that it can be
@@ -83,6 +84,7 @@ export const PRIMITIVE_NAMES = [...Object.keys(NON_NUMERIC), ...FLOAT_FORMATS.ma
 /** Owns the types of one module, and through them its constants. */
 export class TypeTable {
   size = 0;
+  globalCount = 0;
   /** What `traitsOf` has found. It holds until the body of a named struct changes. */
   readonly traits = new Map<Type, number>();
   readonly primitives = new Map<string, Type>();

@@ -1,6 +1,8 @@
 import type { Attributes } from './attributes';
 import type { GlobalDefinition } from './globals';
 import { type Intrinsic, intrinsicNamed } from './intrinsics';
+import { LIBRARY, type LibraryFunction } from './library';
+import { emptyList } from './lists';
 import type { Attachment, MetadataOperand } from './metadata';
 import { Flag, Op, Ordering } from './opcodes';
 import type { Type } from './types';
@@ -11,8 +13,8 @@ export type Value = Instruction | Constant;
 /** A local's name as its definition spells it, without the `%`; its number; or empty for an instruction without result. */
 export type LocalName = string | number;
 
-export const NO_VALUES: Constant[] = [];
-export const NO_BLOCKS: Block[] = [];
+export const NO_VALUES: Constant[] = emptyList();
+export const NO_BLOCKS: Block[] = emptyList();
 
 export class Constant {
   /** The type with its typed pointers, where the file has those. */
@@ -23,6 +25,8 @@ export class Constant {
   bytes = '';
   /** What an `Op.Expression` computes, as an instruction that belongs to no block. */
   expression: Instruction | undefined = undefined;
+  /** What the analyses have derived from the constant alone, kept by `analysis/facts/lattice.ts`. */
+  state: unknown = undefined;
 
   constructor(
     readonly op: Op,
@@ -37,7 +41,11 @@ export class Constant {
 export class Global extends Constant {
   /** Undefined while the definition is missing, broken or repeated. */
   definition: GlobalDefinition | undefined = undefined;
+  /** Dense in its module, for side tables. */
+  readonly id: number;
   readonly intrinsic: Intrinsic | undefined;
+  /** The library function of its name, whatever its type and definition. */
+  readonly library: LibraryFunction | undefined;
 
   /** `name` is spelled as in the file, without the `@`; `symbol` is its bytes. */
   constructor(
@@ -46,7 +54,9 @@ export class Global extends Constant {
     readonly symbol: string,
   ) {
     super(Op.Global, type);
+    this.id = type.table.globalCount++;
     this.intrinsic = intrinsicNamed(symbol);
+    this.library = LIBRARY.get(symbol);
   }
 }
 

@@ -48,6 +48,7 @@ export class ModuleSymbol implements AttributeGroup {
   readonly struct: Type | undefined;
   attributes: Attributes = undefined;
   attributesByName: AttributeGroup['attributesByName'] = undefined;
+  summary = -1;
 
   /** `bytes` is the name without quotes and escapes. */
   constructor(
@@ -86,6 +87,7 @@ export class ModuleSymbol implements AttributeGroup {
         own = indexOfAttributes(definition?.attributes);
       this.attributes = isUnknown ? UNKNOWN_GROUP.attributes : definition?.attributes;
       this.attributesByName = isUnknown ? new Map([...own, ...UNKNOWN_GROUP.attributesByName!]) : own;
+      this.summary = -1;
     }
   }
 }

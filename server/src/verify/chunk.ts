@@ -2,6 +2,7 @@ import { FunctionAnalyses } from '../analysis/function-analyses';
 import { Feature, type FunctionBody } from '../ir/module';
 import type { Chunk, FunctionSource, Unit } from '../syntax/chunk';
 import type { ProblemCode } from '../syntax/codes';
+import type { SourceMap } from '../syntax/parse-body';
 import { quote } from '../syntax/parser';
 import { type OlderProblem, type Problem, inOrder, spanFinder } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
@@ -19,6 +20,8 @@ export interface CheckedFunction {
   readonly source: FunctionSource;
   /** It may have holes where the function is not valid. */
   readonly body: FunctionBody;
+  /** Only where the function is to be rewritten in place. */
+  readonly map: SourceMap | undefined;
   /** Whether no text of the body was skipped. */
   readonly isRead: boolean;
   /** Present only where the passes can trust the function. It is valid, but may name what the file does not declare. */
@@ -84,7 +87,7 @@ function checkUnknownWords({ source, chunk, problems }: Checker): void {
 }
 
 /** Reads a chunk's function bodies, and finds everything wrong with it. */
-export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
+export function checkChunk(source: SourceModule, chunk: Chunk, recordsMaps = false): CheckedChunk {
   const { declarations } = chunk,
     checker = new Checker(source, chunk),
     { problems } = checker;
@@ -95,7 +98,8 @@ export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
   const functionAt = spanFinder(declarations.functions),
     withBadHeaders = new Set(inOrder(problems.filter(stopsPasses)).map(({ start }) => functionAt(start)));
   const functions = declarations.functions.map((definition): CheckedFunction => {
-    const { body, unit, isRead, isWhole, hasControlFlow } = source.parseBody(definition);
+    const map = recordsMaps ? { mentions: [], debugRecords: [] } : undefined;
+    const { body, unit, isRead, isWhole, hasControlFlow } = source.parseBody(definition, map);
     const before = problems.length,
       analyses = new FunctionAnalyses(body);
     const isTyped = checkUnit(checker, unit);
@@ -104,7 +108,7 @@ export function checkChunk(source: SourceModule, chunk: Chunk): CheckedChunk {
     const isUnderstood =
       unit.references.every(isSettled) && !unit.hasUnknownEffects && (body.module.layout.isKnown || !mayDependOnLayout(body));
     checkDebugOwner(checker, definition, unit);
-    return { source: definition, body, isRead, analyses: isValid && isUnderstood ? analyses : undefined };
+    return { source: definition, body, map, isRead, analyses: isValid && isUnderstood ? analyses : undefined };
   });
   checkBlockAddresses(checker);
   checkQuotes(checker);
