@@ -1,7 +1,10 @@
 /** A side table for dense ids. For the sizes of most functions a plain array is much cheaper to make than a typed one. */
 export function table<Item>(length: number, initial: Item): Item[] {
   // oxlint-disable-next-line unicorn/no-new-array -- `Array.from` is ten times slower.
-  return new Array<Item>(length).fill(initial);
+  const items = new Array<Item>(length);
+  // `fill` calls into the runtime, which costs more than filling most tables.
+  for (let index = 0; index < length; index++) items[index] = initial;
+  return items;
 }
 
 export function tabulate<Item>(length: number, itemAt: (index: number) => Item): Item[] {

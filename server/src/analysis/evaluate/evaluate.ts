@@ -41,11 +41,15 @@ const isExpression = ({ op }: Constant): boolean => op === Op.Expression;
 /** Its value is settled by the linker or the loader, if at all. */
 const isComputedLater = ({ op }: Constant): boolean => op === Op.Expression || op === Op.Opaque;
 const isUnknown = (part: Constant): boolean => part.op === Op.Opaque || (isGlobal(part) && (part.definition?.threadLocal ?? true));
-const variesOrIsUnknown = (part: Constant): boolean => isUndefined(part) || isUnknown(part);
 
 /** Whether a value is a constant that means the same wherever it is written. */
-export const isDefinite = (value: Value): value is Constant =>
-  value.op === Op.Integer || (isConstant(value) && !containsConstant(value, variesOrIsUnknown));
+export function isDefinite(value: Value): value is Constant {
+  if (value.op === Op.Integer) return true;
+  if (!isConstant(value) || isUndefined(value) || isUnknown(value)) return false;
+  const { operands } = value;
+  for (let i = 0; i < operands.length; i++) if (!isDefinite(operands[i])) return false;
+  return true;
+}
 
 /** The operands that an instruction's result is a function of, or undefined where it depends on anything else. */
 export function inputsOf(instruction: Instruction): readonly Value[] | undefined {

@@ -7,6 +7,7 @@ import type { Value } from '../../ir/values';
 import { isNullValid } from '../evaluate/pointers';
 import type { Fact } from './conditions';
 import { type Lattice, OVERDEFINED, State, hasRange } from './lattice';
+import { Memo } from './memo';
 
 /** Two integers are related in one of five ways: equal, or each of less and greater as unsigned with each as signed. */
 export const enum Relation {
@@ -54,13 +55,20 @@ const isNull = ({ constant }: Lattice): boolean => constant !== undefined && isZ
 /** What an `icmp` gives for every pair of values of this type in these states, if it is the same. */
 export function compareStates(predicate: number, a: Lattice, b: Lattice, type: Type, body: FunctionBody): boolean | undefined {
   if (a === OVERDEFINED && b === OVERDEFINED) return undefined;
-  if (hasRange(type)) {
-    const byRanges = a.rangeIn(type).compare(predicate, b.rangeIn(type));
-    if (byRanges !== undefined || a === OVERDEFINED || b === OVERDEFINED) return byRanges;
+  if (!hasRange(type)) {
+    const differ = isEquality(predicate) && ((isNull(a) && isNonNull(b, body)) || (isNull(b) && isNonNull(a, body)));
+    return differ ? predicate === INTEGER_PREDICATES.ne : undefined;
   }
-  if (!isEquality(predicate)) return undefined;
-  const differ = hasRange(type)
-    ? a.bitsIn(type).contradicts(b.bitsIn(type))
-    : (isNull(a) && isNonNull(b, body)) || (isNull(b) && isNonNull(a, body));
-  return differ ? predicate === INTEGER_PREDICATES.ne : undefined;
+  let outcome = outcomes.get(predicate, a.id, b.id, type);
+  if (outcome === undefined) outcomes.set(predicate, a.id, b.id, type, (outcome = compareIntegers(predicate, a, b, type) ?? null));
+  return outcome ?? undefined;
+}
+
+/** Null stands for a comparison that is not decided. */
+const outcomes = new Memo<boolean | null>(12);
+
+function compareIntegers(predicate: number, a: Lattice, b: Lattice, type: Type): boolean | undefined {
+  const byRanges = a.rangeIn(type).compare(predicate, b.rangeIn(type));
+  if (byRanges !== undefined || a === OVERDEFINED || b === OVERDEFINED || !isEquality(predicate)) return byRanges;
+  return a.bitsIn(type).contradicts(b.bitsIn(type)) ? predicate === INTEGER_PREDICATES.ne : undefined;
 }

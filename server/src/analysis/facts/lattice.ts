@@ -1,11 +1,14 @@
 /** What is known of one value. The solver and the queries of `ValueFacts` both answer in these terms. */
 import { aggregate, elementOf, integer, integerIn, sameValue, undef } from '../../ir/constants';
+import { NO_ITEMS } from '../../ir/lists';
 import { Flag, Op } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, isGlobal } from '../../ir/values';
 import { MAX_EVALUATED_BITS, isDefinite } from '../evaluate/evaluate';
 import { isPlacedInMemory } from '../memory/objects';
+import { table } from '../tables';
 import { KnownBits } from './known-bits';
+import { MOST_KEPT_BITS, Memo } from './memo';
 import { Range } from './range';
 
 /** A value only ever moves down this list. It may also be poison in any of these states. */
@@ -23,7 +26,7 @@ export const enum State {
   Overdefined,
 }
 
-const NO_FIELDS: readonly Lattice[] = [];
+const NO_FIELDS: readonly Lattice[] = NO_ITEMS;
 const MOST_FIELDS = 16,
   MOST_LANES = 256;
 
@@ -49,8 +52,13 @@ function bitsOfConstant(constant: Constant, width: number): KnownBits {
   return lanes === undefined ? KnownBits.unknown(width) : lanes.reduce((all, lane) => all.either(lane));
 }
 
+let latticeCount = 0;
+
 export class Lattice {
+  /** Stands for the state in a `Memo`. Equal states mostly are one object, but need not be. */
+  readonly id = ++latticeCount;
   private derivedBits: KnownBits | undefined = undefined;
+  private withUndef: Lattice | undefined = undefined;
 
   /**
    * With `mayBeUndef`, some path gives `undef`. That may be taken for any value in the state, so what is computed from it
@@ -97,8 +105,18 @@ export class Lattice {
 
   tainted(mayBeUndef: boolean): Lattice {
     if (!mayBeUndef || this.mayBeUndef || this.state === State.Unknown || this.state === State.Overdefined) return this;
-    const fields = this.fields.map(field => field.tainted(true));
-    return new Lattice(this.state, true, this.constant, this.range, this.extraBits, fields);
+    if (this.withUndef === undefined) {
+      const fields = this.fields === NO_FIELDS ? NO_FIELDS : this.fields.map(field => field.tainted(true));
+      this.withUndef = new Lattice(this.state, true, this.constant, this.range, this.extraBits, fields);
+    }
+    return this.withUndef;
+  }
+
+  /** For a state of `State.Range`. */
+  consistsOf(range: Range, extraBits: KnownBits | undefined): boolean {
+    const { width, lower, size } = this.range!,
+      hasSameBits = this.extraBits?.zeros === extraBits?.zeros && this.extraBits?.ones === extraBits?.ones;
+    return hasSameBits && width === range.width && lower === range.lower && size === range.size;
   }
 
   equals(other: Lattice): boolean {
@@ -106,8 +124,7 @@ export class Lattice {
     if (this.state !== other.state || this.mayBeUndef !== other.mayBeUndef) return false;
     if (this.state === State.Constant) return sameValue(this.constant!, other.constant!);
     if (this.state !== State.Range) return this.fields.every((field, i) => field.equals(other.fields[i]));
-    const hasSameBits = this.extraBits?.zeros === other.extraBits?.zeros && this.extraBits?.ones === other.extraBits?.ones;
-    return hasSameBits && this.range!.lower === other.range!.lower && this.range!.size === other.range!.size;
+    return this.consistsOf(other.range!, other.extraBits);
   }
 }
 
@@ -130,17 +147,12 @@ function isAddressOfObject(address: Constant): boolean {
 /** `blockaddress`, which the parser marks with its block's name. */
 export const isBlockAddress = ({ op, bytes }: Constant): boolean => op === Op.Opaque && bytes !== '';
 
-const integerStates = new WeakMap<Constant, Lattice>();
-
 export function ofConstant(constant: Constant): Lattice {
-  if (constant.op === Op.Integer) {
-    let lattice = integerStates.get(constant);
-    if (lattice === undefined) integerStates.set(constant, (lattice = new Lattice(State.Constant, false, constant)));
-    return lattice;
-  }
-  if (constant.op === Op.Undef || constant.op === Op.Poison) return UNDEF;
-  if (isDefinite(constant) || isBlockAddress(constant)) return new Lattice(State.Constant, false, constant);
-  const { op, type, operands } = constant as Constant;
+  const { op, type, operands } = constant;
+  // Whether an address is definite is asked each time, since an edit of its global can change that.
+  if (op === Op.Integer || isBlockAddress(constant) || isDefinite(constant))
+    return (constant.state ??= new Lattice(State.Constant, false, constant)) as Lattice;
+  if (op === Op.Undef || op === Op.Poison) return UNDEF;
   return op === Op.Aggregate && hasFields(type) ? ofFields(type, operands.map(ofConstant)) : OVERDEFINED;
 }
 
@@ -154,10 +166,55 @@ export function ofDefinedLanes(constant: Constant): Lattice {
     : OVERDEFINED;
 }
 
+const RANGE_SLOTS_LOG = 13;
+/** The latest state of each hash. They hold no IR, so all modules share them. */
+const rangeStates = table<Lattice | undefined>(1 << RANGE_SLOTS_LOG, undefined);
+const hashedNumbers = new BigUint64Array(3),
+  hashedWords = new Int32Array(hashedNumbers.buffer);
+
+/** One object for equal states lets a `Memo` know them again, and lets them share their bounds and bits. */
+function rangeState(range: Range, extraBits: KnownBits | undefined): Lattice {
+  if (range.width > MOST_KEPT_BITS) return new Lattice(State.Range, false, undefined, range, extraBits);
+  hashedNumbers[0] = range.lower;
+  hashedNumbers[1] = range.size;
+  hashedNumbers[2] = extraBits === undefined ? 0n : extraBits.zeros;
+  let hash = range.width;
+  for (let i = 0; i < hashedWords.length; i++) hash = Math.imul(hash ^ (hash >>> 15) ^ hashedWords[i], 0x9e3779b1);
+  const slot = hash >>> (32 - RANGE_SLOTS_LOG),
+    known = rangeStates[slot];
+  if (known !== undefined && known.consistsOf(range, extraBits)) return known;
+  return (rangeStates[slot] = new Lattice(State.Range, false, undefined, range, extraBits));
+}
+
+/** What a memoised operation does, where it is not an instruction's opcode. */
+export const enum Operation {
+  Join = 128,
+  Satisfy,
+  Wrap,
+  /** What else an operation depends on, such as its flags, is added in multiples of this. */
+  Variant = 256,
+}
+
+/** A constant is IR, so it is kept as its bits. */
+const results = new Memo<Lattice | bigint>(14);
+
+/** What `remembered` was told for the same operation on the same states, if that is still known. `type` is that of the result. */
+export function recalled(operation: number, a: Lattice, b: Lattice, type: Type): Lattice | undefined {
+  const result = results.get(operation, a.id, b.id, type);
+  return typeof result === 'bigint' ? ofConstant(integer(type, result)) : result;
+}
+
+export function remembered(operation: number, a: Lattice, b: Lattice, type: Type, result: Lattice): Lattice {
+  const { constant, mayBeUndef } = result,
+    kept = constant === undefined ? result : mayBeUndef ? undefined : integerIn(constant)?.bits;
+  if (kept !== undefined) results.set(operation, a.id, b.id, type, kept);
+  return result;
+}
+
 /** An empty range is unknown: no value that is not poison has been seen. */
 export function ofRange(type: Type, range: Range, mayBeUndef = false): Lattice {
   if (range.size === 1n) return ofConstant(integer(type, range.lower)).tainted(mayBeUndef);
-  return range.isEmpty ? UNKNOWN : range.isFull ? OVERDEFINED : new Lattice(State.Range, mayBeUndef, undefined, range);
+  return range.isEmpty ? UNKNOWN : range.isFull ? OVERDEFINED : rangeState(range, undefined).tainted(mayBeUndef);
 }
 
 /** Keeps the range as it is given, so that the ranges of a join only ever grow. */
@@ -167,7 +224,7 @@ export function ofRangeWithBits(type: Type, range: Range, bits: KnownBits | unde
     all = implied.both(bits);
   if (all === implied) return ofRange(type, range, mayBeUndef);
   if (all.only !== undefined) return ofRange(type, Range.single(range.width, all.only), mayBeUndef);
-  return new Lattice(State.Range, mayBeUndef, undefined, range, all);
+  return rangeState(range, all).tainted(mayBeUndef);
 }
 
 export const withoutBits = (lattice: Lattice, type: Type): Lattice =>
@@ -212,6 +269,11 @@ export function join(old: Lattice, added: Lattice, type: Type): Lattice {
   if (old === added || old === OVERDEFINED || added === UNKNOWN) return old;
   if (old === UNKNOWN || added === OVERDEFINED) return added;
   if (old === UNDEF || added === UNDEF) return (old === UNDEF ? added : old).tainted(true);
+  if (!hasRange(type)) return joinValues(old, added, type);
+  return recalled(Operation.Join, old, added, type) ?? remembered(Operation.Join, old, added, type, joinValues(old, added, type));
+}
+
+function joinValues(old: Lattice, added: Lattice, type: Type): Lattice {
   const mayBeUndef = old.mayBeUndef || added.mayBeUndef;
   let joined = OVERDEFINED;
   if (old.constant !== undefined && added.constant !== undefined && sameValue(old.constant, added.constant)) {

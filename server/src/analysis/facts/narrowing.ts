@@ -5,7 +5,7 @@ import { TypeKind } from '../../ir/types';
 import type { Instruction, Value } from '../../ir/values';
 import type { Fact } from './conditions';
 import { KnownBits } from './known-bits';
-import { type Lattice, NOT_NULL, OVERDEFINED, State, hasRange, narrowed, ofConstant } from './lattice';
+import { type Lattice, NOT_NULL, OVERDEFINED, Operation, State, hasRange, narrowed, ofConstant, recalled, remembered } from './lattice';
 import { Range } from './range';
 import { castRange } from './range-operations';
 
@@ -18,7 +18,13 @@ export const excludesZero = (predicate: number, right: Value | undefined): boole
 /** The state of a value where `value predicate other` is true. */
 export function satisfying(state: Lattice, value: Value, predicate: number, other: Lattice): Lattice {
   const { type } = value;
-  if (hasRange(type)) return narrowed(state, Range.satisfying(predicate, other.rangeIn(type)), type);
+  if (hasRange(type)) {
+    const operation = Operation.Satisfy + predicate * Operation.Variant;
+    return (
+      recalled(operation, state, other, type) ??
+      remembered(operation, state, other, type, narrowed(state, Range.satisfying(predicate, other.rangeIn(type)), type))
+    );
+  }
   if (state !== OVERDEFINED || type.kind !== TypeKind.Pointer) return state;
   if (excludesZero(predicate, other.constant) || (predicate === EQUAL && other.state === State.NotNull)) return NOT_NULL;
   // Equal pointers may differ in what they may access, so only null ever takes another's place.

@@ -55,10 +55,10 @@ function inDefaultEnvironment({ type, flags, operands }: Instruction, name: stri
 
 /** The intrinsic that does what a call to the C library does. */
 export function asIntrinsic(call: Instruction, body: FunctionBody): Instruction | undefined {
-  const name = libraryFunctionOf(call, body)?.name;
-  if (name === undefined || call.flags & Flag.MustTail || call.call!.convention !== 'ccc') return undefined;
   const { type, flags } = call,
-    inputs = call.operands.slice(0, -1);
+    name = type.kind === TypeKind.Integer || type.kind === TypeKind.Float ? libraryFunctionOf(call, body)?.name : undefined;
+  if (name === undefined || call.flags & Flag.MustTail || call.call!.convention !== 'ccc') return undefined;
+  const inputs = call.operands.slice(0, -1);
   if (name.endsWith('abs') && type === inputs[0].type && type.kind === TypeKind.Integer) {
     return newIntrinsicCall('abs', type, [inputs[0], boolean(type.table.boolean, true)]);
   }

@@ -39,10 +39,16 @@ export function promisedRange(value: Instruction, body: FunctionBody): Range | u
   );
 }
 
+function hasPromisingMetadata({ attachments }: Instruction): boolean {
+  for (let each = attachments; each !== undefined; each = each.next)
+    if (each.kind === 'range' || each.kind === 'nonnull' || each.kind === 'dereferenceable') return true;
+  return false;
+}
+
 /** What is left of a value's state, given what it is and what its attributes and metadata promise. */
 export function asPromised(value: Instruction, state: Lattice, body: FunctionBody): Lattice {
   const { op, type } = value,
-    mayPromise = op === Op.Load ? value.attachments !== undefined : op === Op.Argument || op === Op.Alloca || isCall(op);
+    mayPromise = op === Op.Load ? hasPromisingMetadata(value) : op === Op.Argument || op === Op.Alloca || value.call !== undefined;
   if (!mayPromise) return state;
   if (type.scalar.kind === TypeKind.Pointer) return state === OVERDEFINED && promisesNonNull(value, body) ? NOT_NULL : state;
   const range = hasRange(type) ? promisedRange(value, body) : undefined;

@@ -11,10 +11,28 @@ import { intrinsicOf } from '../memory/effects';
 import { compareStates, isNonNull } from './comparisons';
 import { hasUndefLane } from './definedness';
 import { KnownBits, binaryBits, castBits, intrinsicBits } from './known-bits';
-import { type Lattice, NOT_NULL, OVERDEFINED, hasFields, hasRange, join, ofConstant, ofFields, ofInteger, ofRange } from './lattice';
+import {
+  type Lattice,
+  NOT_NULL,
+  OVERDEFINED,
+  hasFields,
+  hasRange,
+  join,
+  ofConstant,
+  ofFields,
+  ofInteger,
+  ofRange,
+  Operation,
+  recalled,
+  remembered,
+} from './lattice';
+import { Memo } from './memo';
 import { attributeOf } from './promises';
 import { Range } from './range';
 import { binaryRange, castRange, intrinsicRange } from './range-operations';
+
+/** The flags that ranges and known bits heed are among these. */
+const RANGE_FLAGS = Flag.Wrap | Flag.Exact | Flag.Disjoint | Flag.NNeg;
 
 /** Whether it reads or writes one field of a struct that is followed field by field. */
 export const isFieldAccess = ({ op, detail, operands }: Instruction): boolean =>
@@ -80,24 +98,8 @@ export function transfer(instruction: Instruction, inputs: readonly Lattice[], b
   }
 }
 
-/**
- * Most operations are on any value at all and a small constant, and real code has the same few over and over. Their
- * results are shared by all modules, so none that holds a constant is kept.
- */
-const commonResults = new Map<number, Lattice>();
-const MOST_COMMON_RESULTS = 1 << 14,
-  MOST_COMMON_BITS = 64,
-  MOST_COMMON_OPERAND = 4096;
-
-/** `operand` is the constant, or for a cast the width that it starts from. */
-const keyOf = ({ op, flags, type }: Instruction, operand: number): number =>
-  (((operand * 64 + op) * (MOST_COMMON_BITS + 1) + type.scalar.bits) << 2) | (flags & Flag.Wrap) | (flags & Flag.NNeg ? 1 : 0);
-
-function remembered(key: number, result: Lattice): Lattice {
-  if (commonResults.size >= MOST_COMMON_RESULTS) commonResults.clear();
-  if (result.constant === undefined) commonResults.set(key, result);
-  return result;
-}
+/** All that the result of an integer operation depends on, besides its inputs and its type. */
+const operationOf = ({ op, flags }: Instruction): number => op + (flags & RANGE_FLAGS) * Operation.Variant;
 
 function transferBinary(instruction: Instruction, a: Lattice, b: Lattice): Lattice {
   const { op, flags, type } = instruction,
@@ -106,11 +108,8 @@ function transferBinary(instruction: Instruction, a: Lattice, b: Lattice): Latti
   if (constant !== undefined && isZero(constant) && (isAddOrSub(op) || op === Op.Or || op === Op.Xor)) return a;
   const isOneToOne = op === Op.Xor || (isAddOrSub(op) && (flags & Flag.Wrap) === 0);
   if (isOneToOne ? a === OVERDEFINED || b === OVERDEFINED : a === OVERDEFINED && b === OVERDEFINED) return OVERDEFINED;
-  const isCommon = a === OVERDEFINED && constant?.op === Op.Integer && type.bits <= MOST_COMMON_BITS,
-    operand = isCommon ? Number(b.rangeIn(type).bounds(true)[0]) : Infinity;
-  if (Math.abs(operand) >= MOST_COMMON_OPERAND) return computeBinary(instruction, a, b);
-  const key = keyOf(instruction, operand);
-  return commonResults.get(key) ?? remembered(key, computeBinary(instruction, a, b));
+  const operation = operationOf(instruction);
+  return recalled(operation, a, b, type) ?? remembered(operation, a, b, type, computeBinary(instruction, a, b));
 }
 
 function computeBinary({ op, flags, type }: Instruction, a: Lattice, b: Lattice): Lattice {
@@ -122,10 +121,9 @@ function computeBinary({ op, flags, type }: Instruction, a: Lattice, b: Lattice)
 }
 
 function transferCast(instruction: Instruction, a: Lattice): Lattice {
-  const from = instruction.operands[0].type.scalar.bits;
-  if (a !== OVERDEFINED || Math.max(from, instruction.type.scalar.bits) > MOST_COMMON_BITS) return computeCast(instruction, a);
-  const key = keyOf(instruction, from);
-  return commonResults.get(key) ?? remembered(key, computeCast(instruction, a));
+  const { type, operands } = instruction,
+    operation = operationOf(instruction) + operands[0].type.scalar.bits * (RANGE_FLAGS + 1) * Operation.Variant;
+  return recalled(operation, a, a, type) ?? remembered(operation, a, a, type, computeCast(instruction, a));
 }
 
 function computeCast({ op, flags, type, operands }: Instruction, a: Lattice): Lattice {
@@ -166,25 +164,42 @@ function transferIntrinsic(call: Instruction, inputs: readonly Lattice[]): Latti
   if (name === 'expect') return inputs[0];
   if (name.startsWith('vector.')) return transferLanes(call, inputs);
   if (!inputs.every((_, i) => hasRange(operands[i].type))) return OVERDEFINED;
-  const ranges = inputs.map((input, i) => input.rangeIn(operands[i].type));
-  if (!isIntegerIntrinsic(name)) return transferChecked(name, type, ranges);
+  if (!isIntegerIntrinsic(name)) return transferChecked(name, type, inputs[0], inputs[1]);
   if (!hasRange(type) || inputs.length < (/^(?:ctpop|bswap|bitreverse)$/.test(name) ? 1 : 2)) return OVERDEFINED;
   const width = type.scalar.bits,
+    ranges = inputs.map((input, i) => input.rangeIn(operands[i].type)),
     bits = inputs.map((input, i) => input.bitsIn(operands[i].type));
   return ofInteger(type, intrinsicRange(name, ranges, width) ?? Range.full(width), intrinsicBits(name, bits, width));
 }
 
 /** Of a `with.overflow` intrinsic. */
-function transferChecked(name: IntrinsicName, type: Type, [a, b]: readonly Range[]): Lattice {
+function transferChecked(name: IntrinsicName, type: Type, a: Lattice, b: Lattice): Lattice {
   const checked = overflowOperationOf(name);
   if (checked === undefined) return OVERDEFINED;
+  const { op, flag } = checked,
+    { 0: resultType, 1: flagType } = type.members;
+  const wrapping = Operation.Wrap + op * Operation.Variant,
+    result =
+      recalled(wrapping, a, b, resultType) ??
+      remembered(wrapping, a, b, resultType, ofRange(resultType, binaryRange(op, 0, a.rangeIn(resultType), b.rangeIn(resultType))));
+  const operation = op + flag * Operation.Variant;
+  let overflow = overflows.get(operation, a.id, b.id, resultType);
+  if (overflow === undefined) {
+    overflow = decideOverflow(op, flag, a.rangeIn(resultType), b.rangeIn(resultType)) ?? null;
+    overflows.set(operation, a.id, b.id, resultType, overflow);
+  }
+  return ofFields(type, [result, overflow === null ? OVERDEFINED : ofConstant(boolean(flagType, overflow))]);
+}
+
+/** Null stands for one that is not decided. */
+const overflows = new Memo<boolean | null>(10);
+
+/** Whether an operation always or never wraps in the sense of a flag. */
+function decideOverflow(op: Op, flag: Flag, a: Range, b: Range): boolean | undefined {
   // Twice the width holds the exact result.
-  const extension = checked.flag === Flag.Nsw ? Op.SExt : Op.ZExt,
+  const extension = flag === Flag.Nsw ? Op.SExt : Op.ZExt,
     wide = (range: Range): Range => castRange(extension, 0, range, 2 * a.width + 1);
-  const exact = binaryRange(checked.op, 0, wide(a), wide(b)),
-    fitting = wide(Range.full(a.width)),
-    [resultType, flagType] = type.members;
-  const isDecided = fitting.includes(exact) || !fitting.overlaps(exact),
-    overflow = isDecided ? ofConstant(boolean(flagType, !fitting.includes(exact))) : OVERDEFINED;
-  return ofFields(type, [ofRange(resultType, binaryRange(checked.op, 0, a, b)), overflow]);
+  const exact = binaryRange(op, 0, wide(a), wide(b)),
+    fitting = wide(Range.full(a.width));
+  return fitting.includes(exact) ? false : fitting.overlaps(exact) ? undefined : true;
 }

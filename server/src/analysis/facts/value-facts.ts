@@ -7,8 +7,9 @@ import { inputsOf } from '../evaluate/evaluate';
 import { isIntegerIntrinsic } from '../evaluate/integers';
 import type { FunctionAnalyses } from '../function-analyses';
 import { intrinsicOf } from '../memory/effects';
+import { table } from '../tables';
 import type { Evidence } from '../wording';
-import { type Fact, invertedPredicate } from './conditions';
+import { type Fact, NO_FACTS, invertedPredicate } from './condition-reader';
 import { isNeverPoison, isNeverUndef } from './definedness';
 import { KnownBits, maskOf } from './known-bits';
 import { type Lattice, OVERDEFINED, State, UNKNOWN, hasFields, hasRange, join, narrowed, ofConstant, ofDefinedLanes } from './lattice';
@@ -26,7 +27,8 @@ export const MOST_DEPTH = 6;
 /** The depth at which a question about a phi's entry, or about the other side of a condition, starts. */
 const ASIDE_DEPTH = MOST_DEPTH - 2;
 const MOST_PHI_ENTRIES = 6;
-const NO_FACTS: readonly Fact[] = [];
+/** More than any depth. Infinity would make V8 box the fields that hold it. */
+const UNBOUNDED = 1 << 20;
 
 export const isAnalysable = ({ type }: Value): boolean => hasRange(type);
 
@@ -39,24 +41,28 @@ export function integerInputsOf(call: Instruction): readonly Value[] | undefined
   return inputs !== undefined && inputs.length > 0 && inputs.every(isAnalysable) ? inputs : undefined;
 }
 
-/** A state that was found, with its cause. */
-interface Answer {
-  readonly state: Lattice;
-  /** The depth that it was asked at; or for an answer that holds in every context, how many instructions deep it had to look. */
-  readonly depth: number;
-  readonly used: readonly Fact[];
+/** What has been found of one value. */
+class Answers {
+  /** Its state in the context with this number, and the depth that it was asked at. */
+  context = -1;
+  local = OVERDEFINED;
+  depth = 0;
+  /** What its operation gives wherever it is asked about, how many instructions deep that had to look, and the cause. */
+  general: Lattice | undefined = undefined;
+  height = 0;
+  used = NO_FACTS;
 }
 
 export class ValueFacts {
   context!: Instruction;
   /** The conditions that the answers since `forgetUsed` rest on. */
   used: readonly Fact[] = NO_FACTS;
-  /** The answers that hold in this context only. */
-  private local: Map<Value, Answer> | undefined = undefined;
-  /** What operations give wherever they are asked about. One is reused only where asking afresh would find the same. */
-  private general: Map<Value, Answer> | undefined = undefined;
+  /** Those of one revision of the function. A general one is reused only where asking afresh would find the same. */
+  private answers: Map<Value, Answers> | undefined = undefined;
+  /** Counts the contexts, so that the answers that held in an earlier one only are known to be stale. */
+  private contextCount = 0;
   private revision = -1;
-  /** The greatest depth that the question at hand has reached; or infinity, once its answer depends on the context or the limit. */
+  /** The greatest depth that the question at hand has reached; or `UNBOUNDED`, once its answer depends on the context or the limit. */
   private deepest = 0;
   private onEdges: ValueFacts | undefined = undefined;
   /** The phi's operand that this context is the edge of. */
@@ -72,8 +78,8 @@ export class ValueFacts {
   at(instruction: Instruction): this {
     this.context = instruction;
     this.used = NO_FACTS;
-    this.local = undefined;
-    if (this.revision !== this.analyses.revision) this.general = undefined;
+    this.contextCount++;
+    if (this.revision !== this.analyses.revision) this.answers = undefined;
     this.revision = this.analyses.revision;
     return this;
   }
@@ -83,13 +89,15 @@ export class ValueFacts {
   }
 
   use(fact: Fact): void {
-    if (!this.used.includes(fact)) this.used = [...this.used, fact];
+    if (this.used.length === 0) this.used = [fact];
+    else if (!this.used.includes(fact)) this.used = [...this.used, fact];
   }
 
   conditionsOn(value: Value): readonly Fact[] {
     const { edge, ignored } = this,
       { conditions } = this.analyses;
-    if (edge !== undefined || conditions.concerns(value)) this.deepest = Infinity;
+    if (edge === undefined && !conditions.concerns(value)) return NO_FACTS;
+    this.deepest = UNBOUNDED;
     const facts =
       edge !== undefined && edge[0].operands[edge[1]] === value ? conditions.atUse(edge[0], edge[1]) : conditions.at(value, this.context);
     return ignored === undefined ? facts : facts.filter(({ source }) => !ignored.includes(source));
@@ -100,12 +108,13 @@ export class ValueFacts {
     if (this.edge !== undefined || phi.operands.length > MOST_PHI_ENTRIES || phi.block === undefined) return undefined;
     const facts = (this.onEdges ??= new ValueFacts(this.analyses, this.ignored)),
       results: Result[] = [];
-    phi.operands.forEach((value, index) => {
-      if (value === phi || value.op === Op.Poison || !this.analyses.dominators.isReachable(phi.blocks[index])) return;
+    for (let index = 0; index < phi.operands.length; index++) {
+      const value = phi.operands[index];
+      if (value === phi || value.op === Op.Poison || !this.analyses.dominators.isReachable(phi.blocks[index])) continue;
       facts.edge = [phi, index];
       results.push(ask(facts.at(phi.blocks[index].last!), value, ASIDE_DEPTH));
-      for (const fact of facts.used) this.use(fact);
-    });
+      this.useEach(facts.used);
+    }
     return results.length > 0 ? results : undefined;
   }
 
@@ -113,14 +122,14 @@ export class ValueFacts {
   state(value: Value, depth = 0): Lattice {
     if (isConstant(value)) return ofDefinedLanes(value);
     if (!isFollowed(value.type)) return OVERDEFINED;
-    const known = this.local?.get(value);
-    if (known !== undefined && known.depth <= depth) {
-      this.deepest = Infinity;
-      return known.state;
+    const known = this.answers?.get(value);
+    if (known !== undefined && known.context === this.contextCount && known.depth <= depth) {
+      this.deepest = UNBOUNDED;
+      return known.local;
     }
     const outer = this.deepest;
     this.deepest = depth;
-    let state = this.defined(value, depth);
+    let state = this.defined(value, depth, known);
     const facts = this.conditionsOn(value);
     for (let i = 0; i < facts.length; i++) {
       const fact = facts[i],
@@ -130,7 +139,12 @@ export class ValueFacts {
       this.use(fact);
       state = refined;
     }
-    if (this.deepest === Infinity) (this.local ??= new Map()).set(value, { state, depth, used: NO_FACTS });
+    if (this.deepest === UNBOUNDED) {
+      const answers = known ?? this.answersFor(value);
+      answers.context = this.contextCount;
+      answers.local = state;
+      answers.depth = depth;
+    }
     this.deepest = Math.max(outer, this.deepest);
     return state;
   }
@@ -207,29 +221,48 @@ export class ValueFacts {
     );
   }
 
+  private useEach(facts: readonly Fact[]): void {
+    for (let i = 0; i < facts.length; i++) this.use(facts[i]);
+  }
+
+  private answersFor(value: Value): Answers {
+    let answers = this.answers?.get(value);
+    if (answers === undefined) (this.answers ??= new Map()).set(value, (answers = new Answers()));
+    return answers;
+  }
+
   /** What a value's operation and its attributes say, before any condition on the value itself. */
-  private defined(value: Instruction, depth: number): Lattice {
+  private defined(value: Instruction, depth: number, known: Answers | undefined): Lattice {
     const { op } = value,
       { body } = this.analyses;
     // A comparison that can be decided is folded where it stands, so nothing is gained by deciding it again for each user.
     if (op === Op.ICmp) return OVERDEFINED;
     if (op === Op.Load || op === Op.Argument) return firm(asPromised(value, OVERDEFINED, body));
-    let answer = this.general?.get(value);
-    if (answer === undefined || depth + answer.depth > MOST_DEPTH) {
-      if (depth >= MOST_DEPTH) {
-        this.deepest = Infinity;
-        return firm(asPromised(value, OVERDEFINED, body));
-      }
-      const { used } = this;
-      this.used = NO_FACTS;
-      this.deepest = depth + 1;
-      answer = { state: firm(asPromised(value, firm(this.result(value, depth + 1)), body)), depth: this.deepest - depth, used: this.used };
-      this.used = used;
-      if (this.deepest < Infinity && value.id >= 0) (this.general ??= new Map()).set(value, answer);
+    if (known?.general !== undefined && depth + known.height <= MOST_DEPTH) {
+      this.deepest = depth + known.height;
+      this.useEach(known.used);
+      return known.general;
     }
-    this.deepest = depth + answer.depth;
-    for (let i = 0; i < answer.used.length; i++) this.use(answer.used[i]);
-    return answer.state;
+    if (depth >= MOST_DEPTH) {
+      this.deepest = UNBOUNDED;
+      return firm(asPromised(value, OVERDEFINED, body));
+    }
+    const outer = this.used;
+    this.used = NO_FACTS;
+    this.deepest = depth + 1;
+    const state = firm(asPromised(value, firm(this.result(value, depth + 1)), body)),
+      { used } = this;
+    if (this.deepest < UNBOUNDED && value.id >= 0) {
+      const answers = known ?? this.answersFor(value);
+      answers.general = state;
+      answers.height = this.deepest - depth;
+      answers.used = used;
+    }
+    if (outer.length > 0) {
+      this.used = outer;
+      this.useEach(used);
+    }
+    return state;
   }
 
   private result(instruction: Instruction, depth: number): Lattice {
@@ -241,9 +274,9 @@ export class ValueFacts {
     if (op === Op.GetElementPtr) return transfer(instruction, [this.state(first, depth)], body);
     const inputs = inputsOf(instruction);
     if (inputs === undefined) return OVERDEFINED;
-    const states: Lattice[] = [];
+    const states = table(inputs.length, OVERDEFINED);
     for (let i = 0; i < inputs.length; i++)
-      states.push(op === Op.Select && i > 0 ? this.stateInArm(instruction, i, depth) : this.state(inputs[i], depth));
+      states[i] = op === Op.Select && i > 0 ? this.stateInArm(instruction, i, depth) : this.state(inputs[i], depth);
     const state = transfer(instruction, states, body),
       isSquare = op === Op.Mul && first === operands[1] && type.scalar.bits > 1 && isNeverUndef(first, this);
     if (!isSquare) return state;

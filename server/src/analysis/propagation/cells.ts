@@ -4,6 +4,7 @@ import { isInterposable } from '../memory/objects';
 import { table } from '../tables';
 import { findAttribute, hasAttribute } from '../../ir/attributes';
 import { type GlobalDefinition, GlobalKind } from '../../ir/globals';
+import { NO_ITEMS } from '../../ir/lists';
 import type { FunctionBody } from '../../ir/module';
 import { Flag, Op, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
@@ -21,6 +22,8 @@ export interface Flow {
   readonly index: number;
   readonly value: Lattice;
 }
+
+export const NO_FLOWS: readonly Flow[] = NO_ITEMS;
 
 /** What a function was told of the rest of the module, batch by batch. Solving it with the same batches gives the same result. */
 export type Context = readonly (readonly Flow[])[];

@@ -1,6 +1,6 @@
 import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
-import type { Block, Constant, Instruction } from '../../ir/values';
+import { Block, type Constant, type Instruction } from '../../ir/values';
 import { countOnes } from '../facts/known-bits';
 import { type Lattice, OVERDEFINED, hasRange, isBlockAddress } from '../facts/lattice';
 
@@ -20,20 +20,27 @@ export function feasibleCases({ operands }: Instruction, condition: Lattice): nu
   return condition.rangeIn(type).size > matched && patterns > matched ? [0, ...cases] : cases;
 }
 
-/** Undefined where the terminator may go to any of them. */
-export function feasibleSuccessors(terminator: Instruction, condition: Lattice, body: FunctionBody): ReadonlySet<Block> | undefined {
+export const ALL = null;
+
+/** Some of a terminator's successors. Most often they are all, or one. */
+export type Successors = typeof ALL | Block | ReadonlySet<Block>;
+
+export const includes = (successors: Successors, block: Block): boolean =>
+  successors === ALL || successors === block || (successors instanceof Set && successors.has(block));
+
+export const listOf = (successors: Successors, terminator: Instruction): readonly Block[] =>
+  successors === ALL ? terminator.blocks : successors instanceof Block ? [successors] : [...successors];
+
+export function feasibleSuccessors(terminator: Instruction, condition: Lattice, body: FunctionBody): Successors {
   const { op, blocks, operands } = terminator,
     { constant } = condition;
-  if (condition === OVERDEFINED) return undefined;
-  if (op === Op.Switch)
-    return hasRange(operands[0].type) ? new Set(feasibleCases(terminator, condition).map(index => blocks[index])) : undefined;
-  if (op === Op.Br) return constant?.op === Op.Integer ? new Set([blocks[constant.bits === 1n ? 0 : 1]]) : undefined;
+  if (condition === OVERDEFINED) return ALL;
+  if (op === Op.Br) return constant?.op === Op.Integer ? blocks[constant.bits === 1n ? 0 : 1] : ALL;
+  if (op === Op.Switch) return hasRange(operands[0].type) ? new Set(feasibleCases(terminator, condition).map(index => blocks[index])) : ALL;
+  if (constant === undefined || !isBlockAddress(constant) || constant.operands[0] !== body.global) return ALL;
   // A quoted name of digits is another block than the one with that number, so only a sole match counts.
-  const targets =
-    constant !== undefined && isBlockAddress(constant) && constant.operands[0] === body.global
-      ? new Set(blocks.filter(({ name }) => `%${String(name).replaceAll('"', '')}` === constant.bytes))
-      : undefined;
-  return targets?.size === 1 ? targets : undefined;
+  const targets = new Set(blocks.filter(({ name }) => `%${String(name).replaceAll('"', '')}` === constant.bytes));
+  return targets.size === 1 ? targets : ALL;
 }
 
 /** Whether a terminator picks its successor by its first operand. */

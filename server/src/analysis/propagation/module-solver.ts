@@ -109,7 +109,7 @@ class FunctionNode {
     const flows = sameFlows(recorded, news) ? recorded! : news.map(({ global, index, value }): Flow => ({ global, index, value }));
     this.news = [];
     if (this.solution === undefined && flows !== recorded) {
-      this.solution = new Solution(this.analyses, () => true);
+      this.solution = new Solution(this.analyses, UNKNOWN);
       for (const earlier of this.context) this.solution.receive(earlier);
     }
     this.context = appended(this.context, flows);

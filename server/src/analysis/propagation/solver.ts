@@ -1,7 +1,7 @@
 import { boolean } from '../../ir/constants';
 import { appended } from '../../ir/lists';
-import { Flag, INTEGER_PREDICATES, Op, isCall, isTerminator } from '../../ir/opcodes';
-import { type Type, TypeKind } from '../../ir/types';
+import { Flag, INTEGER_PREDICATES, Op, isComputation, isTerminator } from '../../ir/opcodes';
+import { TypeKind } from '../../ir/types';
 import { type Block, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
 import { inputsOf } from '../evaluate/evaluate';
 import { loadFromConstant } from '../evaluate/memory';
@@ -15,18 +15,27 @@ import type { FunctionAnalyses } from '../function-analyses';
 import { hasLocalLinkage } from '../memory/effects';
 import { Promotion } from '../memory/promotion';
 import { table } from '../tables';
-import { CALLED, CellMap, type Context, type Flow, VALUE, accessedVariable, cellReadBy, exactCallee } from './cells';
-import { feasibleSuccessors, isConditional } from './edges';
+import { CALLED, type Context, type Flow, NO_FLOWS, VALUE, accessedVariable, cellReadBy, exactCallee } from './cells';
+import { Dependents } from './dependents';
+import { ALL, type Successors, feasibleSuccessors, includes, isConditional, listOf } from './edges';
+import { Mailbox } from './mailbox';
 import { admitted } from './parameters';
 import { resultOf, stateOfConstant } from './results';
 import { isDueForWidening, widenedPhi } from './widening';
-
-const ALL = 'all';
 
 const enum Progress {
   Unreached,
   Pending,
   Visited,
+}
+
+/** Where a value stands in the solver's work. */
+const enum Mark {
+  Visited = 1,
+  /** It has changed, and waits among the pending values. */
+  Pending = 2,
+  /** Added for each change since its first visit. */
+  Change = 4,
 }
 
 /**
@@ -37,81 +46,82 @@ export class Solution {
   readonly promotion: Promotion;
   readonly conditions: Conditions;
   private readonly lattice: Lattice[];
-  /** By value id, how often it has changed; or -1 before its first visit. */
-  private readonly changes: number[];
+  /** By value id, its `Mark`s. */
+  private readonly marks: number[];
+  /** The ids of the function's own values are below this, and those of promoted phis follow. */
+  private readonly ownCount: number;
   private readonly progress: Progress[];
   /** By block id, the successors that it may take. */
-  private readonly taken: (ReadonlySet<Block> | typeof ALL | undefined)[];
-  private readonly promotedPhis: (Instruction[] | undefined)[];
+  private readonly taken: (Successors | undefined)[];
+  /** By block id. Like `dependents`, it is made only if there is something to enter. */
+  private readonly promotedPhis: (Instruction[] | undefined)[] | undefined = undefined;
   /** By value id, what depends on it other than its users: through memory, or through a comparison with it. */
-  private readonly dependents: (Map<Instruction, number> | undefined)[];
-  private readonly received = new CellMap<Lattice>();
-  private readers: Map<Global, Set<Instruction>> | undefined = undefined;
-  private readonly sent = new CellMap<Lattice>();
+  private dependents: (Dependents | undefined)[] | undefined = undefined;
+  private readonly mailbox: Mailbox;
   private widened: Set<Instruction> | undefined = undefined;
-  private outbox: Flow[] = [];
   /** How many blocks have become executable but have not been visited, and the lowest rank that may be among them. */
   private pendingBlocks = 0;
   private cursor = 0;
-  private pendingValues: Instruction[] = [];
+  private pendingValues: Instruction[] | undefined = undefined;
   private pendingJoins: Set<Block> | undefined = undefined;
   /** Instructions that had no result for their inputs, such as `undef`. Better inputs may yet come. */
-  private readonly stalled: Instruction[] = [];
+  private stalled: Instruction[] | undefined = undefined;
 
-  /** A cell for which `isExpected` is false will never be heard of, so it is overdefined. */
+  /** `unheard` is the state of a cell that has not been heard of: unknown if it will be, or else overdefined. */
   constructor(
     readonly analyses: FunctionAnalyses,
-    private readonly isExpected: (global: Global, index: number) => boolean,
+    unheard: Lattice,
   ) {
     const { body } = analyses,
       promotion = (this.promotion = new Promotion(analyses)),
-      count = body.values.length + promotion.phis.length;
+      { phis } = promotion,
+      count = (this.ownCount = body.values.length) + phis.length;
     this.conditions = promotion.isEmpty ? analyses.conditions : new Conditions(analyses, count, promotion.resolve);
+    this.mailbox = new Mailbox(body, unheard);
     this.lattice = table(count, UNKNOWN);
-    this.changes = table(count, -1);
-    this.dependents = table<Map<Instruction, number> | undefined>(count, undefined);
+    this.marks = table(count, 0);
     this.progress = table(body.blocks.length, Progress.Unreached);
-    this.taken = table<ReadonlySet<Block> | typeof ALL | undefined>(body.blocks.length, undefined);
-    this.promotedPhis = table<Instruction[] | undefined>(body.blocks.length, undefined);
-    for (const phi of promotion.phis) {
-      const { operands, block } = phi;
-      this.promotedPhis[block!.id] = appended(this.promotedPhis[block!.id], phi);
-      for (let i = 0; i < operands.length; i++) this.depend(phi, operands[i], i);
+    this.taken = table<Successors | undefined>(body.blocks.length, undefined);
+    for (let i = 0; i < phis.length; i++) {
+      const { operands, block } = phis[i];
+      this.promotedPhis ??= table<Instruction[] | undefined>(body.blocks.length, undefined);
+      this.promotedPhis[block!.id] = appended(this.promotedPhis[block!.id], phis[i]);
+      for (let k = 0; k < operands.length; k++) this.depend(phis[i], operands[k], k);
     }
     this.reach(body.blocks[0]);
   }
 
   /** Without a context, nothing is known of other functions. */
   static of(analyses: FunctionAnalyses, context: Context = []): Solution {
-    const expected = new CellMap<boolean>();
-    for (const batch of context) for (const { global, index } of batch) expected.set(global, index, true);
-    const solution = new Solution(analyses, (global, index) => expected.get(global, index) ?? false);
-    for (const batch of context.length === 0 ? [[]] : context) solution.receive(batch);
+    const solution = new Solution(analyses, OVERDEFINED);
+    for (let i = 0; i < context.length; i++) solution.mailbox.expect(context[i]);
+    for (let i = 0; i < context.length; i++) solution.receive(context[i]);
+    if (context.length === 0) solution.receive(NO_FLOWS);
     return solution;
   }
 
-  receive(flows: readonly Flow[]): Flow[] {
-    const { body } = this.analyses;
-    for (const { global, index, value } of flows) this.received.set(global, index, value);
-    for (const argument of body.arguments) this.visit(argument);
-    for (const { global, index } of flows) if (index === VALUE) for (const reader of this.readers?.get(global) ?? []) this.visit(reader);
+  receive(flows: readonly Flow[]): readonly Flow[] {
+    const { mailbox } = this,
+      parameters = this.analyses.body.arguments;
+    for (let i = 0; i < flows.length; i++) mailbox.receive(flows[i], flows[i].value);
+    for (let i = 0; i < parameters.length; i++) this.visit(parameters[i]);
+    for (let i = 0; i < flows.length; i++) this.visitEach(mailbox.readersOf(flows[i]));
     this.solve();
-    const { outbox } = this;
-    this.outbox = [];
-    return outbox;
+    return mailbox.takeSent();
   }
 
   /** Where it is defined. An instruction that a rewrite has added since is overdefined. */
   valueOf(value: Value): Lattice {
     if (!isLocal(value)) return stateOfConstant(value, this.analyses.body);
-    return this.owns(value) ? this.lattice[value.id] : OVERDEFINED;
+    const { id } = value;
+    return id >= 0 && (id < this.ownCount || this.isPromotedPhi(value)) ? this.lattice[id] : OVERDEFINED;
   }
 
   /** An operand where it is used, with what the branches before say of it. */
   valueAtUse(user: Instruction, index: number, used?: Fact[]): Lattice {
     const value = user.operands[index],
       lattice = this.valueOf(value);
-    if (lattice.state <= State.Constant || !isLocal(value)) return lattice;
+    if (lattice.state <= State.Constant) return lattice;
     const subject = this.promotion.resolve(value);
     const facts = user.op === Op.Phi ? this.conditions.onEdge(subject, user.blocks[index], user.block!) : this.conditions.at(subject, user);
     return facts.length === 0 ? lattice : this.refined(lattice, subject, facts, user, index, used);
@@ -119,9 +129,11 @@ export class Solution {
 
   /** Any value where an instruction starts, with what the branches before say of it. */
   valueAt(value: Value, place: Instruction, used?: Fact[]): Lattice {
-    const lattice = this.valueOf(value),
-      subject = this.promotion.resolve(value);
-    return lattice.state <= State.Constant ? lattice : this.refined(lattice, subject, this.conditions.at(subject, place), place, 0, used);
+    const lattice = this.valueOf(value);
+    if (lattice.state <= State.Constant) return lattice;
+    const subject = this.promotion.resolve(value),
+      facts = this.conditions.at(subject, place);
+    return facts.length === 0 ? lattice : this.refined(lattice, subject, facts, place, 0, used);
   }
 
   /** What the branches before have said of the very values that an `icmp` compares. */
@@ -140,12 +152,12 @@ export class Solution {
 
   /** What has been heard of a cell. */
   cell(global: Global, index: number): Lattice {
-    return this.received.get(global, index) ?? (this.isExpected(global, index) ? UNKNOWN : OVERDEFINED);
+    return this.mailbox.heard(global, index);
   }
 
   /** What the function's `ret`s give. */
   get result(): Lattice {
-    return this.sent.get(this.analyses.body.global, VALUE) ?? UNKNOWN;
+    return this.mailbox.result;
   }
 
   isExecutable(block: Block): boolean {
@@ -154,15 +166,13 @@ export class Solution {
 
   isFeasible(from: Block, to: Block): boolean {
     const taken = this.taken[from.id];
-    return taken === ALL || (taken?.has(to) ?? false);
+    return taken === ALL || (taken !== undefined && includes(taken, to));
   }
 
   isPromotedPhi(value: Value): boolean {
-    return isLocal(value) && this.promotion.phis[value.id - this.promotion.sources.length] === value;
-  }
-
-  private owns(value: Instruction): boolean {
-    return value.id >= 0 && (value.id < this.promotion.sources.length || this.isPromotedPhi(value));
+    const { phis } = this.promotion,
+      index = value.op === Op.Phi ? (value as Instruction).id - this.ownCount : -1;
+    return index >= 0 && index < phis.length && phis[index] === value;
   }
 
   private refined(
@@ -177,9 +187,10 @@ export class Solution {
     for (let i = 0; i < facts.length; i++) {
       const fact = facts[i];
       if (fact.op !== Op.ICmp) continue;
-      this.depend(user, fact.right, index);
-      const other = this.otherSideOf(fact),
-        before = lattice;
+      const before = lattice;
+      let other = this.valueOf(fact.right);
+      if (other === OVERDEFINED) other = this.otherSideOf(fact);
+      else this.depend(user, fact.right, index);
       if (other === UNKNOWN) return UNKNOWN;
       lattice = narrowedBy(lattice, subject, fact, other);
       if (lattice !== before) used?.push(fact);
@@ -187,82 +198,93 @@ export class Solution {
     return lattice;
   }
 
-  /** A pointer that equals one which has been tested against null is not null either. */
+  /** Of a fact whose right side is overdefined. A pointer that equals one which has been tested against null is not null either. */
   private otherSideOf({ predicate, right, source }: Fact): Lattice {
-    let other = this.valueOf(right);
-    if (other !== OVERDEFINED || predicate !== INTEGER_PREDICATES.eq || right.type.kind !== TypeKind.Pointer) return other;
+    let other = OVERDEFINED;
+    if (predicate !== INTEGER_PREDICATES.eq || right.type.kind !== TypeKind.Pointer) return other;
     for (const fact of this.conditions.at(right, source))
       if (!isLocal(fact.right)) other = narrowedBy(other, right, fact, this.valueOf(fact.right));
     return other;
   }
 
-  /** `index` is the entry of a phi that is concerned, or -1 for several. */
+  /** `index` is the entry of a phi that is concerned. */
   private depend(dependent: Instruction, value: Value, index: number): void {
-    if (!isLocal(value) || !this.owns(value) || this.lattice[value.id] === OVERDEFINED) return;
-    const dependents = (this.dependents[value.id] ??= new Map<Instruction, number>());
-    dependents.set(dependent, (dependents.get(dependent) ?? index) === index ? index : -1);
+    if (!isLocal(value) || this.valueOf(value) === OVERDEFINED) return;
+    const dependents = (this.dependents ??= table<Dependents | undefined>(this.lattice.length, undefined));
+    (dependents[value.id] ??= new Dependents()).add(dependent, index);
   }
 
   private solve(): void {
+    for (;;) {
+      if (this.pendingBlocks > 0) this.visitNextBlock();
+      else if (this.pendingValues !== undefined) this.passOnChanges(this.pendingValues);
+      else if (this.pendingJoins !== undefined) this.visitJoins(this.pendingJoins);
+      else if (this.stalled !== undefined) this.giveUpOn(this.stalled);
+      else return;
+    }
+  }
+
+  /** In reverse postorder, so that a phi outside a loop has all its entries when it is first visited. */
+  private visitNextBlock(): void {
     const { order } = this.analyses.dominators;
+    while (this.progress[order[this.cursor].id] !== Progress.Pending) this.cursor++;
+    const block = order[this.cursor];
+    this.progress[block.id] = Progress.Visited;
+    this.pendingBlocks--;
+    if (this.promotedPhis !== undefined) this.visitEach(this.promotedPhis[block.id]);
+    for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.visit(instruction);
+  }
+
+  /** First in, first out: a value that changes again before its turn costs nothing more. */
+  private passOnChanges(values: readonly Instruction[]): void {
     const revisit = (user: Instruction, index: number): boolean => {
-      if (this.changes[user.id] < 0) return false;
+      if ((this.marks[user.id] & Mark.Visited) === 0) return false;
       if (user.op !== Op.Phi || index < 0) this.visit(user);
       else if (this.lattice[user.id] !== OVERDEFINED && this.isFeasible(user.blocks[index], user.block!))
         this.lower(user, this.valueAtUse(user, index));
       return false;
     };
-    const revisitDependent = (index: number, dependent: Instruction): boolean => revisit(dependent, index);
-    for (;;) {
-      if (this.pendingBlocks > 0) {
-        // In reverse postorder, so that a phi outside a loop has all its entries when it is first visited.
-        while (this.progress[order[this.cursor].id] !== Progress.Pending) this.cursor++;
-        const block = order[this.cursor];
-        this.progress[block.id] = Progress.Visited;
-        this.pendingBlocks--;
-        this.visitPromotedPhis(block);
-        for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.visit(instruction);
-      } else if (this.pendingValues.length > 0) {
-        // First in, first out: a value that changes again before its turn costs nothing more.
-        const values = this.pendingValues.length === 1 ? this.pendingValues : [...new Set(this.pendingValues)];
-        this.pendingValues = [];
-        for (let i = 0; i < values.length; i++) {
-          if (values[i].useCount > 0) this.analyses.uses.some(values[i], revisit);
-          this.dependents[values[i].id]?.forEach(revisitDependent);
-        }
-      } else if (this.pendingJoins !== undefined) {
-        for (const block of this.pendingJoins) {
-          this.visitPromotedPhis(block);
-          for (let phi = block.first!; phi.op === Op.Phi; phi = phi.next!) this.visit(phi);
-        }
-        this.pendingJoins = undefined;
-      } else if (this.stalled.length > 0) {
-        for (const instruction of this.stalled.splice(0)) this.giveUpOn(instruction);
-      } else {
-        return;
-      }
+    this.pendingValues = undefined;
+    for (let i = 0; i < values.length; i++) this.marks[values[i].id] &= ~Mark.Pending;
+    for (let i = 0; i < values.length; i++) {
+      if (values[i].useCount > 0) this.analyses.uses.some(values[i], revisit);
+      this.dependents?.[values[i].id]?.forEach(revisit);
     }
   }
 
-  private visitPromotedPhis(block: Block): void {
-    const phis = this.promotedPhis[block.id];
-    if (phis !== undefined) for (let i = 0; i < phis.length; i++) this.visit(phis[i]);
+  private visitJoins(blocks: ReadonlySet<Block>): void {
+    blocks.forEach(block => {
+      this.visitEach(this.promotedPhis?.[block.id]);
+      for (let phi = block.first!; phi.op === Op.Phi; phi = phi.next!) this.visit(phi);
+    });
+    this.pendingJoins = undefined;
   }
 
-  private giveUpOn(instruction: Instruction): void {
-    if (isTerminator(instruction.op) && this.taken[instruction.block!.id] === undefined) this.take(instruction, ALL);
-    if (this.lattice[instruction.id] === UNKNOWN && instruction.type.kind !== TypeKind.Void) this.lower(instruction, OVERDEFINED);
+  private giveUpOn(stalled: readonly Instruction[]): void {
+    this.stalled = undefined;
+    for (const instruction of stalled) {
+      if (isTerminator(instruction.op) && this.taken[instruction.block!.id] === undefined) this.take(instruction, ALL);
+      if (this.lattice[instruction.id] === UNKNOWN && instruction.type.kind !== TypeKind.Void) this.lower(instruction, OVERDEFINED);
+    }
+  }
+
+  private visitEach(instructions: readonly Instruction[] | undefined): void {
+    if (instructions !== undefined) for (let i = 0; i < instructions.length; i++) this.visit(instructions[i]);
   }
 
   private visit(instruction: Instruction): void {
     const { op, id } = instruction;
-    if (op === Op.Store || op === Op.Ret || isCall(op)) this.sendFrom(instruction);
-    if (instruction.type.kind !== TypeKind.Void && this.lattice[id] !== OVERDEFINED) this.lower(instruction, this.compute(instruction));
-    if (this.changes[id] < 0) this.changes[id] = 0;
-    if (!isTerminator(op) || this.taken[instruction.block!.id] === ALL) return;
+    if (op === Op.Store || op === Op.Ret || instruction.call !== undefined) this.sendFrom(instruction);
+    if (this.lattice[id] !== OVERDEFINED && instruction.type.kind !== TypeKind.Void) this.lower(instruction, this.compute(instruction));
+    this.marks[id] |= Mark.Visited;
+    if (instruction.blocks.length > 0) this.visitEdges(instruction);
+  }
+
+  private visitEdges(instruction: Instruction): void {
+    if (instruction.op === Op.Phi || this.taken[instruction.block!.id] === ALL) return;
     const condition = isConditional(instruction) ? this.valueAtUse(instruction, 0) : OVERDEFINED;
-    if (condition.state > State.Undef) this.take(instruction, feasibleSuccessors(instruction, condition, this.analyses.body) ?? ALL);
-    else if (!this.waits(instruction.operands[0])) this.stalled.push(instruction);
+    if (condition.state > State.Undef) this.take(instruction, feasibleSuccessors(instruction, condition, this.analyses.body));
+    else if (!this.waits(instruction.operands[0])) this.stalled = appended(this.stalled, instruction);
   }
 
   /** Whether a value is unknown only because something that it comes from is. */
@@ -272,81 +294,80 @@ export class Solution {
 
   private lower(instruction: Instruction, towards: Lattice): void {
     const { id, type } = instruction,
-      old = this.lattice[id];
-    let lowered = join(old, towards, type);
+      old = this.lattice[id],
+      marks = this.marks[id];
+    let lowered = old === UNKNOWN ? towards : join(old, towards, type);
     if (lowered === old) return;
-    if (instruction.op === Op.Phi && isDueForWidening(instruction, this.changes[id])) {
+    if (instruction.op === Op.Phi && isDueForWidening(instruction, Math.floor(marks / Mark.Change))) {
       const grown = lowered;
       lowered = widenedPhi(instruction, old, grown);
       if (!lowered.equals(grown)) (this.widened ??= new Set()).add(instruction);
     }
     this.lattice[id] = lowered;
     // What uses a value is visited after it, so the first visit need tell nobody.
-    if (this.changes[id] < 0) return;
-    this.changes[id]++;
-    this.pendingValues.push(instruction);
+    if ((marks & Mark.Visited) === 0) return;
+    this.marks[id] = (marks | Mark.Pending) + Mark.Change;
+    if ((marks & Mark.Pending) === 0) this.pendingValues = appended(this.pendingValues, instruction);
   }
 
   private compute(instruction: Instruction): Lattice {
-    const { op, operands, type } = instruction;
+    const { op } = instruction;
+    if (op === Op.Phi) return this.computePhi(instruction);
+    if (isComputation(op)) return this.computeFrom(instruction.operands, instruction, instruction);
+    const plain = op === Op.Call ? (plainFormOf(instruction, this.analyses.body) ?? instruction) : undefined,
+      inputs = plain === undefined ? undefined : inputsOf(plain);
+    return inputs === undefined ? this.computeFromElsewhere(instruction) : this.computeFrom(inputs, instruction, plain!);
+  }
+
+  private computePhi(phi: Instruction): Lattice {
+    const { operands, blocks, type } = phi;
     let lattice = UNKNOWN,
       isWaiting = false;
-    if (op === Op.Phi) {
-      for (let i = 0; i < operands.length && lattice !== OVERDEFINED; i++) {
-        if (!this.isFeasible(instruction.blocks[i], instruction.block!)) continue;
-        lattice = join(lattice, this.valueAtUse(instruction, i), type);
-        isWaiting ||= this.waits(operands[i]);
-      }
-    } else {
-      const plain = op === Op.Call ? plainFormOf(instruction, this.analyses.body) : undefined,
-        inputs = inputsOf(plain ?? instruction);
-      if (inputs !== undefined) {
-        lattice =
-          op === Op.GetElementPtr && this.valueOf(inputs[0]) === OVERDEFINED && !this.conditions.concerns(this.promotion.resolve(inputs[0]))
-            ? OVERDEFINED
-            : resultOf(plain ?? instruction, this.statesOf(inputs, instruction), this.analyses.body, plain !== undefined);
-        const implied = op === Op.ICmp && lattice === OVERDEFINED ? this.impliedComparison(instruction) : undefined;
-        if (implied !== undefined) lattice = ofConstant(boolean(type, implied));
-        isWaiting = lattice === UNKNOWN && inputs.some(this.waits, this);
-      } else {
-        lattice = this.fromElsewhere(instruction);
-        const source = this.promotion.resolve(instruction);
-        isWaiting = lattice === UNKNOWN && (source === instruction || this.waits(source));
-      }
-      lattice = asPromised(instruction, lattice, this.analyses.body);
+    for (let i = 0; i < operands.length && lattice !== OVERDEFINED; i++) {
+      if (!this.isFeasible(blocks[i], phi.block!)) continue;
+      lattice = join(lattice, this.valueAtUse(phi, i), type);
+      isWaiting ||= lattice === UNKNOWN && this.waits(operands[i]);
     }
-    if (lattice === UNKNOWN && !isWaiting) this.stalled.push(instruction);
+    if (lattice === UNKNOWN && !isWaiting) this.stalled = appended(this.stalled, phi);
     return lattice;
   }
 
-  private statesOf(inputs: readonly Value[], user: Instruction): Lattice[] {
-    return inputs.map((input, i) => (input === user.operands[i] ? this.valueAtUse(user, i) : this.valueOf(input)));
+  /** `plain` is the instruction, or the plain form of a call. */
+  private computeFrom(inputs: readonly Value[], instruction: Instruction, plain: Instruction): Lattice {
+    const { op } = instruction,
+      { body } = this.analyses;
+    if (op === Op.GetElementPtr && this.valueOf(inputs[0]) === OVERDEFINED && !this.conditions.concerns(this.promotion.resolve(inputs[0])))
+      return OVERDEFINED;
+    const states = table(inputs.length, OVERDEFINED);
+    for (let i = 0; i < inputs.length; i++)
+      states[i] = inputs[i] === instruction.operands[i] ? this.valueAtUse(instruction, i) : this.valueOf(inputs[i]);
+    const result = resultOf(plain, states, body, plain !== instruction),
+      implied = op === Op.ICmp && result === OVERDEFINED ? this.impliedComparison(instruction) : undefined;
+    if (implied !== undefined) return ofConstant(boolean(instruction.type, implied));
+    const lattice = op === Op.Call ? asPromised(instruction, result, body) : result;
+    if (lattice === UNKNOWN && !(result === UNKNOWN && inputs.some(this.waits, this))) this.stalled = appended(this.stalled, instruction);
+    return lattice;
   }
 
-  /** The value of an argument, a load or a call. */
-  private fromElsewhere(instruction: Instruction): Lattice {
-    const { op, type } = instruction,
+  private computeFromElsewhere(instruction: Instruction): Lattice {
+    const source = this.promotion.resolve(instruction),
+      isFirstVisit = (this.marks[instruction.id] & Mark.Visited) === 0;
+    if (source !== instruction && isFirstVisit) this.depend(instruction, source, 0);
+    const found = source === instruction ? this.fromOutside(instruction, isFirstVisit) : this.valueAt(source, instruction),
+      lattice = asPromised(instruction, found, this.analyses.body);
+    if (lattice === UNKNOWN && !(found === UNKNOWN && (source === instruction || this.waits(source))))
+      this.stalled = appended(this.stalled, instruction);
+    return lattice;
+  }
+
+  /** The value of an argument, a call, or a load that is not promoted. */
+  private fromOutside(instruction: Instruction, isFirstVisit: boolean): Lattice {
+    const { op, type, id } = instruction,
       { body } = this.analyses;
-    if (op === Op.Argument) {
-      return admitted(
-        this.cell(body.global, instruction.id),
-        type,
-        body.definition.attributes,
-        body.definition.parameterAttributes[instruction.id],
-        body,
-      );
-    }
-    const source = this.promotion.resolve(instruction);
-    if (source !== instruction) {
-      if (this.changes[instruction.id] < 0) this.depend(instruction, source, 0);
-      return this.valueAt(source, instruction);
-    }
+    if (op === Op.Argument)
+      return admitted(this.mailbox.heard(body.global, id), type, body.definition.attributes, body.definition.parameterAttributes[id], body);
     const global = cellReadBy(instruction);
-    if (global !== undefined) {
-      const value = this.cell(global, VALUE);
-      if (value !== OVERDEFINED) (this.readers ??= new Map()).set(global, (this.readers.get(global) ?? new Set()).add(instruction));
-      return value;
-    }
+    if (global !== undefined) return this.mailbox.read(global, isFirstVisit ? instruction : undefined);
     if (op !== Op.Load || instruction.flags & Flag.Volatile) return OVERDEFINED;
     const pointer = this.valueOf(instruction.operands[0]),
       loaded = pointer.constant && loadFromConstant(pointer.constant, type, body.module);
@@ -354,35 +375,33 @@ export class Solution {
   }
 
   private sendFrom(instruction: Instruction): void {
-    const { op, operands } = instruction;
+    const { op, operands } = instruction,
+      { mailbox } = this,
+      { body } = this.analyses;
     if (op === Op.Ret) {
-      if (operands.length > 0) this.send(this.analyses.body.global, VALUE, this.valueAtUse(instruction, 0), operands[0].type);
+      if (operands.length > 0) mailbox.send(mailbox.linkTo(body.global), VALUE, this.valueAtUse(instruction, 0), operands[0].type);
       return;
     }
     const global = op === Op.Store ? accessedVariable(instruction) : exactCallee(instruction);
     if (global === undefined || !hasLocalLinkage(global.definition!)) return;
-    if (op === Op.Store) return this.send(global, VALUE, this.valueAtUse(instruction, 0), operands[0].type);
+    const link = mailbox.linkTo(global);
+    if (op === Op.Store) return mailbox.send(link, VALUE, this.valueAtUse(instruction, 0), operands[0].type);
     const { attributes, argumentAttributes } = instruction.call!;
-    this.send(global, CALLED, OVERDEFINED, instruction.type);
+    mailbox.send(link, CALLED, OVERDEFINED, instruction.type);
     for (let i = 0; i < global.definition!.parameterAttributes.length; i++) {
+      if (mailbox.sent(link, i) === OVERDEFINED) continue;
       const { type } = operands[i];
-      if (this.sent.get(global, i) !== OVERDEFINED)
-        this.send(global, i, admitted(this.valueAtUse(instruction, i), type, attributes, argumentAttributes[i], this.analyses.body), type);
+      mailbox.send(link, i, admitted(this.valueAtUse(instruction, i), type, attributes, argumentAttributes[i], body), type);
     }
   }
 
-  private send(global: Global, index: number, added: Lattice, type: Type): void {
-    const old = this.sent.get(global, index) ?? UNKNOWN,
-      value = join(old, added, type);
-    if (value !== old) this.outbox = appended(this.outbox, { global, index, value: this.sent.set(global, index, value) });
-  }
-
-  private take(terminator: Instruction, successors: ReadonlySet<Block> | typeof ALL): void {
-    const block = terminator.block!,
-      before = this.taken[block.id] as ReadonlySet<Block> | undefined;
-    this.taken[block.id] = successors === ALL || before === undefined ? successors : new Set([...before, ...successors]);
-    const blocks = successors === ALL ? terminator.blocks : [...successors];
-    for (let i = 0; i < blocks.length; i++) if (!before?.has(blocks[i])) this.reach(blocks[i]);
+  private take(terminator: Instruction, successors: Successors): void {
+    const { id } = terminator.block!,
+      before = this.taken[id];
+    if (successors === before) return;
+    const blocks = listOf(successors, terminator);
+    this.taken[id] = successors === ALL || before === undefined ? successors : new Set([...listOf(before, terminator), ...blocks]);
+    for (let i = 0; i < blocks.length; i++) if (before === undefined || !includes(before, blocks[i])) this.reach(blocks[i]);
   }
 
   private reach(block: Block): void {
@@ -391,7 +410,7 @@ export class Solution {
       const rank = this.analyses.dominators.rank[block.id];
       this.progress[block.id] = Progress.Pending;
       this.cursor = this.pendingBlocks++ === 0 ? rank : Math.min(this.cursor, rank);
-    } else if (progress === Progress.Visited && (block.first!.op === Op.Phi || this.promotedPhis[block.id] !== undefined)) {
+    } else if (progress === Progress.Visited && (block.first!.op === Op.Phi || this.promotedPhis?.[block.id] !== undefined)) {
       (this.pendingJoins ??= new Set()).add(block);
     }
   }

@@ -6,9 +6,10 @@ import { type Explanation, causesAtUse, citing, explain, explainCondition, expla
 import { VALUE, accessedVariable } from '../../analysis/propagation/cells';
 import { feasibleCases, isConditional } from '../../analysis/propagation/edges';
 import type { Solution } from '../../analysis/propagation/solver';
+import { table } from '../../analysis/tables';
 import { integerIn, sameValue, undef } from '../../ir/constants';
-import { Flag, Op } from '../../ir/opcodes';
-import { type Block, type Instruction, isLocal } from '../../ir/values';
+import { Flag, OP_COUNT, Op } from '../../ir/opcodes';
+import { type Block, type Constant, type Instruction, isLocal } from '../../ir/values';
 import { newTerminator } from '../../rewrite/build';
 import { type Rewrite, erase, jump, newInstruction, replace } from '../../rewrite/rewrite';
 import { NO_EVIDENCE, type Pass, type Rule, describe } from '../finding';
@@ -38,13 +39,12 @@ export const propagateConstants: Pass = {
   isOneSweep: true,
 };
 
-const UNSIGNED_FORMS = new Map([
-  [Op.SExt, Op.ZExt],
-  [Op.SIToFP, Op.UIToFP],
-  [Op.AShr, Op.LShr],
-  [Op.SDiv, Op.UDiv],
-  [Op.SRem, Op.URem],
-]);
+const UNSIGNED_FORMS = table<Op | undefined>(OP_COUNT, undefined);
+UNSIGNED_FORMS[Op.SExt] = Op.ZExt;
+UNSIGNED_FORMS[Op.SIToFP] = Op.UIToFP;
+UNSIGNED_FORMS[Op.AShr] = Op.LShr;
+UNSIGNED_FORMS[Op.SDiv] = Op.UDiv;
+UNSIGNED_FORMS[Op.SRem] = Op.URem;
 
 const UNEXPLAINED: Explanation = { reason: '', evidence: NO_EVIDENCE };
 
@@ -70,8 +70,15 @@ class Examination {
     if (op === Op.Store) return this.examineStore(instruction);
     const lattice = solution.valueOf(instruction),
       value = lattice === UNDEF && this.isWrittenUndef(instruction) ? undef(type) : constantFor(lattice, type);
-    if (value === undefined && op === Op.Phi) return this.examinePhi(instruction);
-    if (value === undefined) return op === Op.And ? this.examineMask(instruction) : this.examineSigns(instruction);
+    if (value !== undefined) return this.examineConstant(instruction, lattice, value);
+    if (op === Op.Phi) return this.examinePhi(instruction);
+    if (op === Op.And) return this.examineMask(instruction);
+    return UNSIGNED_FORMS[op] === undefined ? undefined : this.examineSigns(instruction);
+  }
+
+  private examineConstant(instruction: Instruction, lattice: Lattice, value: Constant): ExplainedFinding | undefined {
+    const { solution } = this,
+      { op } = instruction;
     if (hasAttachedCall(instruction)) return undefined;
     const hasEffects = !isRemovable(instruction);
     const isIdle = hasEffects && op === Op.Call && plainFormOf(instruction, solution.analyses.body) !== undefined;
@@ -118,7 +125,7 @@ class Examination {
   /** What a folded branch leaves behind. */
   private examinePhi(phi: Instruction): ExplainedFinding | undefined {
     const { blocks, operands } = phi;
-    if (blocks.some(block => block !== blocks[0])) return undefined;
+    for (let i = 1; i < blocks.length; i++) if (blocks[i] !== blocks[0]) return undefined;
     return this.found(SOLE_EDGE, phi, replace(phi, operands[0]), () => because('its block has only one predecessor'));
   }
 
@@ -166,11 +173,11 @@ class Examination {
 
   private examineSigns(instruction: Instruction): ExplainedFinding | undefined {
     const { op, type, operands, flags } = instruction,
-      unsignedOp = UNSIGNED_FORMS.get(op);
-    if (unsignedOp === undefined || !hasRange(operands[0].type)) return undefined;
+      unsignedOp = UNSIGNED_FORMS[op]!;
+    if (!hasRange(operands[0].type)) return undefined;
     const signed = op === Op.SDiv || op === Op.SRem ? [0, 1] : [0];
     const isNonNegative = (state: Lattice): boolean => isFirm(state) && state.rangeIn(operands[0].type).isNonNegative;
-    if (!signed.every(index => isNonNegative(this.solution.valueAtUse(instruction, index)))) return undefined;
+    for (let i = 0; i < signed.length; i++) if (!isNonNegative(this.solution.valueAtUse(instruction, i))) return undefined;
     const unsigned = newInstruction(unsignedOp, type, [...operands], operands.length === 1 ? Flag.NNeg : flags);
     return this.found(UNSIGNED, instruction, replace(instruction, unsigned), () =>
       this.explainOperands(instruction, signed, isNonNegative),
