@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { TextFile } from '../document/text-file';
-import type { Settings } from '../document/settings';
+import type { DocumentOptions } from '../document/document';
 import type { Encoding } from '../syntax/strings';
 import { prepareFor } from './engine';
 import { type Entry, checkSize } from './entries';
@@ -33,7 +33,7 @@ function readText({ path, size, failure }: Entry): { text: string; encoding: Enc
 }
 
 /** Reads a file, or says why it cannot. */
-export function readInput(entry: Entry, settings: Settings, output: Output): Input | undefined {
+export function readInput(entry: Entry, options: Pick<DocumentOptions, 'settings' | 'isFixedInPlace'>, output: Output): Input | undefined {
   let contents;
   try {
     contents = readText(entry);
@@ -44,7 +44,7 @@ export function readInput(entry: Entry, settings: Settings, output: Output): Inp
   const { text, encoding, mark } = contents;
   const onFault = (error: unknown): void =>
     output.complain(`${entry.path}: internal error, so one function was passed over: ${(error as Error).stack}`, ExitCode.Failed);
-  return { ...entry, file: new TextFile(text, { settings, encoding, onFault }), encoding, mark };
+  return { ...entry, file: new TextFile(text, { ...options, encoding, onFault }), encoding, mark };
 }
 
 /** A line of the file without its line break, from the column `from` and for at most `most` columns. */

@@ -14,7 +14,7 @@ export function perform(task: Task, entry: Entry, send: (message: Message) => vo
   const output = new Output(send);
   try {
     const rules = [...task.settings.rules, entry.config?.rules ?? {}];
-    const input = readInput(entry, { ...task.settings, rules }, output);
+    const input = readInput(entry, { settings: { ...task.settings, rules }, isFixedInPlace: task.command === 'fix' }, output);
     if (input === undefined) return;
     if (task.command === 'check') check(input, task, output);
     else fix(input, task, output);

@@ -1,13 +1,13 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
 import type { Global } from '../ir/values';
-import { type Finding, type PassName, isFixedByAll } from '../passes/finding';
+import { type PassName, isFixedByAll } from '../passes/finding';
 import type { Chunk } from '../syntax/chunk';
 import type { TextChange } from '../syntax/chunked-text';
 import { type Problem, inOrder } from '../syntax/problem';
 import { SourceModule } from '../syntax/source-module';
 import type { Encoding } from '../syntax/strings';
 import { type CheckedChunk, type CheckedFunction, checkChunk, isSound } from '../verify/chunk';
-import { type FunctionFindings, findingsOf } from './function-findings';
+import { type Filter, type FunctionFindings, filterOf, findingsOf } from './function-findings';
 import { type GlobalFinding, definitionOf, globalFindingsIn } from './global-findings';
 import { hasIgnores, unknownCodesIn } from './ignores';
 import { Levels } from './levels';
@@ -28,6 +28,8 @@ export interface LineRange {
 export interface DocumentOptions {
   readonly settings: Settings;
   readonly encoding?: Encoding;
+  /** Nothing but its errors will be read after one fix-all, which therefore needs no copies of the functions. */
+  readonly isFixedInPlace?: boolean;
   /** Told of a fault in irlens itself, which costs only the chunk or function at hand. */
   readonly onFault: (error: unknown) => void;
 }
@@ -72,14 +74,15 @@ export class Document {
   /** Set by a reader who will neither show nor fix a finding that is a hint by default. */
   skipsHints = false;
   readonly onFault: DocumentOptions['onFault'];
+  private readonly isFixedInPlace: boolean;
   private readonly checked = new Map<Chunk, CheckedChunk>();
   /** Of long chunks that have been edited, and are not yet checked again. */
   private readonly provisional = new Map<Chunk, readonly Problem[]>();
   private readonly unchecked: Set<Chunk>;
   private readonly unanalysed = new Set<Chunk>();
   private readonly analysed = new Map<Chunk, readonly FunctionFindings[]>();
-  /** Of functions that were analysed only as far as their first fix. */
-  private filters = new WeakMap<CheckedFunction, FunctionFindings['isWanted']>();
+  /** Of functions that were linted for fix-all, and not analysed. */
+  private filters = new WeakMap<CheckedFunction, Filter>();
   /** The analyses that have begun and not ended. */
   private readonly paused = new Map<Chunk, Steps<void>>();
   /** The module's features when the present findings and solution were made, or -1 if they were not always the same. */
@@ -87,7 +90,7 @@ export class Document {
 
   constructor(
     text: string,
-    { settings, encoding = 'utf8', onFault }: DocumentOptions,
+    { settings, encoding = 'utf8', isFixedInPlace = false, onFault }: DocumentOptions,
     readonly placement?: Placement,
   ) {
     this.source = new SourceModule(text, encoding, {
@@ -99,6 +102,7 @@ export class Document {
     this.settings = settings;
     this.levels = new Levels(settings);
     this.onFault = onFault;
+    this.isFixedInPlace = isFixedInPlace;
     this.moduleAnalysis = new ModuleAnalysis(this.source, chunk => this.check(chunk));
     this.unchecked = new Set(this.source.chunks);
     this.reanalyseAll();
@@ -232,7 +236,7 @@ export class Document {
   check(chunk: Chunk): CheckedChunk {
     let result = this.checked.get(chunk);
     if (result === undefined) {
-      result = this.guarded(() => checkChunk(this.source, chunk)) ?? { problems: [], functions: [] };
+      result = this.guarded(() => checkChunk(this.source, chunk, this.isFixedInPlace)) ?? { problems: [], functions: [] };
       if (hasIgnores(chunk)) result = { ...result, problems: inOrder([...result.problems, ...unknownCodesIn(chunk)]) };
       this.checked.set(chunk, result);
       this.unchecked.delete(chunk);
@@ -274,18 +278,17 @@ export class Document {
     for (const chunk of chunks) this.analyse(chunk);
   }
 
-  /** Whether fix-all would change the function's current text, whether or not its findings are shown. */
-  *needsFixing(checked: CheckedFunction): Steps<boolean> {
-    const { findings, isWanted } = this.knownFindingsOf(checked) ?? (yield* findingsOf(this, checked, isFixedByAll));
-    this.filters.set(checked, isWanted);
-    return findings.some(isFixedByAll);
+  /** Whether fix-all may change the function's current text, whether or not its findings are shown. */
+  *mayNeedFixing(checked: CheckedFunction): Steps<boolean> {
+    const known = this.knownFindingsOf(checked);
+    if (known !== undefined) return known.findings.some(isFixedByAll);
+    this.filters.set(checked, yield* filterOf(this, checked));
+    return checked.analyses !== undefined;
   }
 
   /** Which findings may be fixed in a function, or in a scratch copy of it. */
-  filterFor(checked: CheckedFunction): (finding: Finding) => boolean {
-    return (
-      this.knownFindingsOf(checked)?.isWanted ?? this.filters.get(checked) ?? completed(findingsOf(this, checked, () => true)).isWanted
-    );
+  filterFor(checked: CheckedFunction): Filter {
+    return this.knownFindingsOf(checked)?.isWanted ?? this.filters.get(checked) ?? completed(filterOf(this, checked));
   }
 
   /** Whether fix-all may remove a variable that only ever holds its initial value. */

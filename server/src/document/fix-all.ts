@@ -14,7 +14,7 @@ export function* moduleFixEdits(document: Document, passes = document.passes): S
 
 /** The same for every module of a file, in the order of the text. */
 export function* fixAllEdits(file: TextFile): Steps<Edit[]> {
-  const edits: Edit[][] = [];
-  for (const document of file.documents()) edits.push(yield* moduleFixEdits(document));
-  return edits.flat();
+  const edits: Edit[] = [];
+  for (const document of file.documents()) (yield* moduleFixEdits(document)).forEach(edit => edits.push(edit));
+  return edits;
 }

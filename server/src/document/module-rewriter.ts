@@ -53,29 +53,25 @@ export class ModuleRewriter {
 
   /** Changes a function's copy. After a fault in irlens itself, the function is left as it is. */
   change<Result>(checked: CheckedFunction, work: (scratch: Scratch) => Result): Result | undefined {
-    let isDone = false;
-    const result = this.document.guarded(() => {
-      const scratch = this.scratches.get(checked) ?? new Scratch(this.document.source, checked.source),
-        value = work(scratch);
-      this.scratches.set(checked, scratch);
-      isDone = true;
-      return value;
-    });
-    if (!isDone) this.scratches.delete(checked);
-    return result;
+    try {
+      return work(this.scratchOf(checked));
+    } catch (error) {
+      this.abandon(checked, error);
+      return undefined;
+    }
   }
 
-  /** Applies every pass to a function's copy, and says whether that went without a fault. */
+  /** Applies every pass to a function's copy, and says whether that changed it. */
   *fixFunction(checked: CheckedFunction, context: Context | undefined): Steps<boolean> {
-    const rewriter = this.change(checked, scratch => scratch.rewriter);
-    if (rewriter === undefined) return false;
     try {
-      yield* applyAll(rewriter, { passes: this.passes, context, isWanted: this.document.filterFor(checked) });
-      rewriter.analyses.release();
-      return true;
+      const isWanted = this.document.filterFor(checked),
+        { rewriter } = this.scratchOf(checked),
+        { analyses, appliedCount } = rewriter;
+      yield* applyAll(rewriter, { passes: this.passes, context, isWanted });
+      analyses.release();
+      return rewriter.appliedCount > appliedCount;
     } catch (error) {
-      this.scratches.delete(checked);
-      this.document.onFault(error);
+      this.abandon(checked, error);
       return false;
     }
   }
@@ -95,13 +91,13 @@ export class ModuleRewriter {
       if (round > 0) pending = outline.functions.filter(checked => !hasSameContext(before.get(checked), summaries.get(checked)));
       const gaining: CheckedFunction[] = [];
       for (const checked of pending) {
-        if (yield* round === 0 ? this.needsFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
+        if (yield* round === 0 ? this.mayNeedFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
         yield;
       }
       const variables = known === undefined ? new Set<Global>() : this.removableVariables(known, owners),
         stripped = known === undefined ? [] : accessorsOf(variables, known).map(user => owners.get(user)!);
       this.removeVariables(variables, stripped);
-      const changed = new Set<FunctionAnalyses>();
+      const changed = new Set(stripped.map(checked => this.current(checked)));
       for (const checked of new Set([...stripped, ...gaining])) {
         if (yield* this.fixFunction(checked, summaries.get(checked)?.context)) changed.add(this.current(checked));
         yield;
@@ -157,26 +153,26 @@ export class ModuleRewriter {
     const { document } = this,
       edits: Edit[] = [];
     for (const scratch of this.scratches.values()) {
-      for (const edit of document.guarded(() => emitEdits(scratch)) ?? []) edits.push(edit);
+      if (scratch.rewriter.appliedCount > 0) document.guarded(() => emitEdits(scratch))?.forEach(edit => edits.push(edit));
       yield;
     }
-    if (this.doomed.size === 0) return normalised([...edits, ...withoutFalseGlobalOrders(document.source, this.otherEdits)]);
+    if (this.doomed.size === 0) return normalised(edits.concat(withoutFalseGlobalOrders(document.source, this.otherEdits)));
     // A debug record or a piece of metadata may still name a variable, and then it stays, as does all that it names.
-    const inOrder = normalised(edits),
-      byGlobal = new Map([...this.doomed].map(definition => [definition.symbol.global!, definition]));
+    const byGlobal = new Map([...this.doomed].map(definition => [definition.symbol.global!, definition]));
     const own = new Set([...this.doomed].filter(fillsChunk).map(({ chunk }) => chunk));
     const users = new Set([...this.doomed].flatMap(({ symbol }) => [...symbol.users]).filter(chunk => !own.has(chunk)));
     const rest = applyEdits(
       [...users].toSorted((a, b) => a.index - b.index),
-      inOrder.filter(({ chunk }) => users.has(chunk)),
+      normalised(edits.filter(({ chunk }) => users.has(chunk))),
     );
-    const named = document.source.globalsNamedIn([rest, ...inOrder.map(({ text }) => text).filter(text => text.includes('@'))].join('\n'));
+    const added = edits.filter(({ text }) => text.includes('@')).map(({ text }) => text),
+      named = document.source.globalsNamedIn([rest, ...added].join('\n'));
     for (const global of named)
       for (const { symbol } of byGlobal.get(global)?.chunk.declarations.references ?? [])
         if (symbol.global !== undefined) named.add(symbol.global);
     for (const [global, definition] of byGlobal)
       if (!named.has(global)) this.edit(definition, list => list.remove(spanOfEntity(definition)));
-    return normalised([...edits, ...withoutFalseGlobalOrders(document.source, this.otherEdits)]);
+    return normalised(edits.concat(withoutFalseGlobalOrders(document.source, this.otherEdits)));
   }
 
   /** The variables that only ever hold their initial values, less those whose finding or accesses the user has silenced. */
@@ -190,13 +186,29 @@ export class ModuleRewriter {
     return variables;
   }
 
+  private scratchOf(checked: CheckedFunction): Scratch {
+    let scratch = this.scratches.get(checked);
+    if (scratch === undefined) {
+      const { source, map, analyses } = checked;
+      this.scratches.set(checked, (scratch = new Scratch(this.document.source, source, map && analyses && { map, analyses })));
+    }
+    return scratch;
+  }
+
+  /** Takes back all that was done to a function. What was rewritten in place has to be read again for that. */
+  private abandon(checked: CheckedFunction, fault: unknown): void {
+    this.document.onFault(fault);
+    if (checked.map === undefined) this.scratches.delete(checked);
+    else this.scratches.set(checked, new Scratch(this.document.source, checked.source));
+  }
+
   private current(checked: CheckedFunction): FunctionAnalyses {
     return this.scratches.get(checked)?.rewriter.analyses ?? checked.analyses!;
   }
 
   /** The document knows only what its own passes find. */
-  private *needsFixing(checked: CheckedFunction): Steps<boolean> {
-    return this.passes === this.document.passes ? yield* this.document.needsFixing(checked) : checked.analyses !== undefined;
+  private *mayNeedFixing(checked: CheckedFunction): Steps<boolean> {
+    return this.passes === this.document.passes ? yield* this.document.mayNeedFixing(checked) : checked.analyses !== undefined;
   }
 
   /** Whether constant propagation has something to fix in a function, given a new solution of the module. */

@@ -1,7 +1,7 @@
 import type { AttributeName } from '../ir/attributes';
 import type { Chunk } from '../syntax/chunk';
 import type { Span } from '../syntax/problem';
-import { Token } from '../syntax/scanner';
+import { type Scanner, Token } from '../syntax/scanner';
 import type { SourceModule } from '../syntax/source-module';
 import { endOfLine, lineBreakIn, startOfLine } from '../syntax/strings';
 
@@ -23,33 +23,44 @@ export const nestingChange = (token: Token): number => (token < Token.OpenParen 
 
 const isInsertion = ({ start, end }: Span): boolean => start === end;
 
-const WORD_CHARACTER = /[-\w$.]/;
-const gapBetween = (before: string, after: string): string => (WORD_CHARACTER.test(before) && WORD_CHARACTER.test(after) ? ' ' : '');
+const WORD_CHARACTERS = Uint8Array.from({ length: 128 }, (_, code) => Number(/[-\w$.]/.test(String.fromCharCode(code))));
+
+function isWordCharacter(text: string, offset: number): boolean {
+  const code = offset >= 0 && offset < text.length ? text.charCodeAt(offset) : 0;
+  return code < WORD_CHARACTERS.length && WORD_CHARACTERS[code] === 1;
+}
+
+const touches = (a: Edit, b: Edit): boolean => a.end === b.start && a.chunk === b.chunk;
 
 /** Adds a space where two tokens would run together: `i32%x` must not become `i327`. */
-function keptApart(edits: readonly Edit[]): Edit[] {
-  const touches = (a: Edit | undefined, b: Edit | undefined): boolean => a?.chunk === b?.chunk && a?.end === b?.start;
-  let before = '';
-  return edits.map((edit, i) => {
-    if (!touches(edits[i - 1], edit)) before = edit.chunk.text.charAt(edit.start - 1);
-    let text = gapBetween(before, edit.text.charAt(0)) + edit.text;
-    before = text.at(-1) ?? before;
-    if (!touches(edit, edits[i + 1])) text += gapBetween(before, edit.chunk.text.charAt(edit.end));
-    return text === edit.text ? edit : { ...edit, text };
-  });
+function keepApart(edits: Edit[]): void {
+  let followsWord = false;
+  for (let i = 0; i < edits.length; i++) {
+    const edit = edits[i];
+    let { text } = edit;
+    if (i === 0 || !touches(edits[i - 1], edit)) followsWord = isWordCharacter(edit.chunk.text, edit.start - 1);
+    if (followsWord && isWordCharacter(text, 0)) text = ` ${text}`;
+    if (text !== '') followsWord = isWordCharacter(text, text.length - 1);
+    const isLast = i + 1 === edits.length || !touches(edit, edits[i + 1]);
+    if (isLast && followsWord && isWordCharacter(edit.chunk.text, edit.end)) text += ' ';
+    if (text.length > edit.text.length) edits[i] = { ...edit, text };
+  }
 }
+
+const inOrder = (a: Edit, b: Edit): number =>
+  a.chunk.index - b.chunk.index || a.start - b.start || Number(isInsertion(b)) - Number(isInsertion(a)) || b.end - a.end;
 
 /**
  * In the order of the text, without those that lie inside another, whose text is gone anyway. Insertions at one offset
  * keep their order, and come before what replaces the text there; one that repeats another is left out.
  */
 export function normalised(edits: readonly Edit[]): Edit[] {
-  const kept: Edit[] = [],
+  const sorted = edits.toSorted(inOrder),
+    kept: Edit[] = [],
     insertedHere = new Set<string>();
-  const inOrder = (a: Edit, b: Edit): number =>
-    a.chunk.index - b.chunk.index || a.start - b.start || Number(isInsertion(b)) - Number(isInsertion(a)) || b.end - a.end;
-  for (const edit of edits.toSorted(inOrder)) {
-    const last = kept.at(-1);
+  for (let i = 0; i < sorted.length; i++) {
+    const edit = sorted[i],
+      last = kept.length === 0 ? undefined : kept[kept.length - 1];
     if (isInsertion(edit)) {
       if (last?.chunk !== edit.chunk || last.start !== edit.start) insertedHere.clear();
       if (insertedHere.size === insertedHere.add(edit.text).size) continue;
@@ -57,7 +68,8 @@ export function normalised(edits: readonly Edit[]): Edit[] {
     if (last?.chunk !== edit.chunk || edit.start >= last.end) kept.push(edit);
     else if (edit.end > last.end) kept.push({ ...edit, start: last.end });
   }
-  return keptApart(kept);
+  keepApart(kept);
+  return kept;
 }
 
 /** Each chunk's text after normalised edits. */
@@ -75,13 +87,19 @@ export function* editedTexts(chunks: readonly Chunk[], edits: readonly Edit[]): 
 
 export const applyEdits = (chunks: readonly Chunk[], edits: readonly Edit[]): string => [...editedTexts(chunks, edits)].join('');
 
-const isBlank = (text: string): boolean => /^[ \t]*$/.test(text);
+function endOfBlanks(text: string, offset: number): number {
+  while (text[offset] === ' ' || text[offset] === '\t') offset++;
+  return offset;
+}
+
+const NO_COMMENTS: readonly string[] = [];
 
 /** Collects edits to one chunk. It knows lines, indentation and comments, and keeps all three. */
 export class EditList {
   readonly edits: Edit[] = [];
   private readonly removals: (Span & { isHeading: boolean })[] = [];
   private readonly text: string;
+  private scanner: Scanner | undefined = undefined;
 
   constructor(
     private readonly source: SourceModule,
@@ -91,8 +109,10 @@ export class EditList {
   }
 
   tokensIn({ start, end }: Span): TokenSpan[] {
-    const tokens: TokenSpan[] = [];
-    for (const scanner = this.source.scan(this.text.slice(start, end)); !scanner.at(Token.End); scanner.next()) {
+    const tokens: TokenSpan[] = [],
+      scanner = (this.scanner ??= this.source.scan(''));
+    scanner.load(this.text.slice(start, end));
+    for (scanner.seek(0); !scanner.at(Token.End); scanner.next()) {
       const { token, keyword } = scanner,
         flag = keyword === '' ? 0 : scanner.word.meaning.flag;
       tokens.push({ token, keyword, flag, start: start + scanner.start, end: start + scanner.end });
@@ -120,12 +140,13 @@ export class EditList {
 
   /** Replaces text as it is. */
   set({ start, end }: Span, text: string): void {
-    if (this.text.slice(start, end) !== text) this.edits.push({ chunk: this.chunk, start, end, text });
+    if (end - start !== text.length || this.text.slice(start, end) !== text) this.edits.push({ chunk: this.chunk, start, end, text });
   }
 
   /** Replaces code by `lines`, each at the code's indentation. Comments inside it move in front. */
   replace(span: Span, lines: readonly string[]): void {
-    const pieces = [...this.commentsIn(span), ...lines];
+    const comments = this.commentsIn(span),
+      pieces = comments.length === 0 ? lines : [...comments, ...lines];
     // Finding the indentation costs the line's length, and one line may hold every entry of a huge phi.
     this.set(span, pieces.length === 1 ? pieces[0] : pieces.join(this.newLineAt(span.start)));
   }
@@ -150,13 +171,12 @@ export class EditList {
     for (let i = 0; i < removals.length; i++) {
       let { start, end } = removals[i];
       const { isHeading } = removals[i],
-        comments = isHeading ? [] : this.commentsIn(removals[i]);
-      const isNext = (span: Span | undefined): boolean =>
-        span !== undefined && isBlank(text.slice(end, span.start)) && !borders?.has(span.start);
-      for (; isNext(removals[i + 1]); end = removals[++i].end) {
-        comments.push(...this.commentsIn(removals[i + 1]));
+        comments = isHeading ? [] : this.commentsIn(removals[i]).slice();
+      end = endOfBlanks(text, end);
+      while (i + 1 < removals.length && removals[i + 1].start <= end && !borders?.has(removals[i + 1].start)) {
+        comments.push(...this.commentsIn(removals[++i]));
+        end = endOfBlanks(text, removals[i].end);
       }
-      while (text[end] === ' ' || text[end] === '\t') end++;
       const lineStart = this.indentationStart(start),
         endsLine = text[end] === '\n' || text[end] === '\r';
       if (comments.length > 0) {
@@ -189,8 +209,8 @@ export class EditList {
     return lineEnd + /^[ \t]*/.exec(text.slice(start, offset))![0];
   }
 
-  private commentsIn(span: Span): string[] {
-    if (!/;|\/\*/.test(this.text.slice(span.start, span.end))) return [];
+  private commentsIn(span: Span): readonly string[] {
+    if (!/;|\/\*/.test(this.text.slice(span.start, span.end))) return NO_COMMENTS;
     const tokens = this.tokensIn(span),
       starts = [span.start, ...tokens.map(token => token.end)];
     return starts.map((start, i) => this.text.slice(start, tokens[i]?.start ?? span.end).trim()).filter(gap => gap !== '');

@@ -62,7 +62,7 @@ class Emitter {
       if (chunk === source.chunk) this.list.set({ start, end }, text);
       else elsewhere.push({ chunk, start, end, text });
     }
-    return [...this.layout.finish(source.chunk, this.list), ...elsewhere, ...missingDeclarations(module, this.callees)];
+    return this.layout.finish(source.chunk, this.list).concat(elsewhere, missingDeclarations(module, this.callees));
   }
 
   private isGone(instruction: Instruction): boolean {
@@ -126,7 +126,9 @@ class Emitter {
   private print(instruction: Instruction): string {
     const name = instruction.type.kind === TypeKind.Void ? '' : `%${this.style.nameOf(instruction)} = `;
     const parts = [name + printInstruction(instruction, this.style)];
-    for (const attachment of new Statement(this.list, this.rewriter.origins.get(instruction)!).attachments) {
+    const origin = this.rewriter.origins.get(instruction)!,
+      mayHaveAttachments = this.list.textOf(origin).includes('!');
+    for (const attachment of mayHaveAttachments ? new Statement(this.list, origin).attachments : []) {
       const isInherited =
         attachment.kind === 'dbg' || (attachment.kind === 'llvm.loop' && isTerminator(instruction.op) && instruction.blocks.length > 0);
       if (isInherited) parts.push(this.list.textOf(attachment));
@@ -208,10 +210,10 @@ class Emitter {
     if (now instanceof Block && (now.erased || (mention.role === Role.Definition && this.layout.heads.has(now)))) return;
     if (now !== mention.target) {
       this.list.replace(mention, [now instanceof Block ? `%${this.style.nameOf(now)}` : printValue(now, this.style)]);
-    } else if (this.names.has(now as Instruction | Block)) {
-      const sigil = now instanceof Block && mention.role === Role.Definition ? '' : '%';
-      this.list.set(mention, sigil + this.names.get(now as Instruction | Block));
+      return;
     }
+    const name = this.names.get(now as Instruction | Block);
+    if (name !== undefined) this.list.set(mention, now instanceof Block && mention.role === Role.Definition ? name : `%${name}`);
   }
 
   /** What a debug record should name now. */

@@ -41,6 +41,8 @@ function withoutAttributes(list: Attributes, names: readonly string[]): Attribut
 export class Rewriter {
   /** Values with a lower id were read from the text. */
   readonly originalCount: number;
+  /** How many rewrites it has applied. */
+  appliedCount = 0;
   readonly replacements = new Map<Instruction, Value>();
   /** For a new instruction, the original one whose line it goes on or before. */
   readonly anchors = new Map<Instruction, Instruction>();
@@ -71,13 +73,15 @@ export class Rewriter {
   /** Call `settle` before looking at the control flow again. */
   apply(rewrite: Rewrite): void {
     const orphans: Value[] = [];
-    rewrite.forEach((step, i) => {
-      const next = rewrite[i + 1];
-      const isGoing = isRemovable(step.instruction) || (next?.kind === 'erase' && next.instruction === step.instruction);
-      if (step.kind === 'replace' && isGoing && isLocal(step.by) && isNew(step.by) && rewrite[0].kind !== 'promote')
-        step.by.name = step.instruction.name;
-    });
-    for (const step of rewrite) this.applyStep(step, orphans);
+    this.appliedCount++;
+    for (let i = 0; i < rewrite.length; i++) {
+      const step = rewrite[i];
+      if (step.kind !== 'replace' || !isLocal(step.by) || !isNew(step.by) || rewrite[0].kind === 'promote') continue;
+      const next = rewrite.at(i + 1),
+        isGoing = isRemovable(step.instruction) || (next?.kind === 'erase' && next.instruction === step.instruction);
+      if (isGoing) step.by.name = step.instruction.name;
+    }
+    for (let i = 0; i < rewrite.length; i++) this.applyStep(rewrite[i], orphans);
     this.eraseUnused(orphans);
   }
 
@@ -259,7 +263,8 @@ export class Rewriter {
     instruction.block!.remove(instruction);
     // It may be the last of its block now.
     if (instruction.previous?.op === Op.Store) this.touched.push(instruction.previous);
-    for (const operand of instruction.operands) {
+    for (let i = 0, { operands } = instruction; i < operands.length; i++) {
+      const operand = operands[i];
       if (isLocal(operand)) operand.useCount--;
       orphans.push(operand);
     }

@@ -23,7 +23,7 @@ export function markAddressedBlocks(module: SourceModule, source: FunctionSource
  * as in any other reading of that text. Every body of the module must have been read, or a `blockaddress` may be missed.
  */
 export class Scratch {
-  readonly map: SourceMap = { mentions: [], debugRecords: [] };
+  readonly map: SourceMap;
   readonly body: FunctionBody;
   readonly rewriter: Rewriter;
   readonly wasConsecutive: boolean;
@@ -31,12 +31,15 @@ export class Scratch {
   keepsNumbers = false;
   readonly blockAddresses: AddressedBlock[];
 
+  /** `reading` is one that its owner gives up, which spares reading the text again. */
   constructor(
     readonly module: SourceModule,
     readonly source: FunctionSource,
+    reading?: { readonly map: SourceMap; readonly analyses: FunctionAnalyses },
   ) {
-    this.body = module.parseBody(source, this.map).body;
-    this.rewriter = new Rewriter(new FunctionAnalyses(this.body));
+    this.map = reading?.map ?? { mentions: [], debugRecords: [] };
+    this.rewriter = new Rewriter(reading?.analyses ?? new FunctionAnalyses(module.parseBody(source, this.map).body));
+    this.body = this.rewriter.analyses.body;
     this.wasConsecutive = isConsecutive(this.body);
     this.blockAddresses = markAddressedBlocks(module, source, this.body);
   }
