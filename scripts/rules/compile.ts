@@ -1,5 +1,5 @@
 /** Compiles the rule declarations into the table that the matcher reads. */
-import { OPCODES, Op } from '../../server/src/ir/opcodes';
+import { OPCODES, Op, swappedPredicate } from '../../server/src/ir/opcodes';
 import {
   type IndexedCase,
   Kind,
@@ -10,9 +10,10 @@ import {
   type Shape,
   Stage,
 } from '../../server/src/passes/instcombine/engine/packed';
+import { TRAITS, Trait } from '../../server/src/passes/instcombine/engine/traits';
 import { Effect } from '../../server/src/passes/finding';
 import type { FoldRule } from '../../server/src/passes/instcombine/rule';
-import { ALL_RULES } from '../../server/src/passes/instcombine/table';
+import { ALL_RULES } from '../../server/src/passes/instcombine/all-rules';
 import { type Node, type ParsedCase, literalPredicate, parseCase, predicateFormula, preorder, slotOf, translate } from './parse';
 import { casesOf } from './variants';
 
@@ -21,6 +22,8 @@ const keyOf = ({ text }: Node): number | string =>
 const widthOf = ({ type }: Node): number => Number(/^i(\d+)$/.exec(type ?? '')?.[1] ?? 0);
 
 const LITERALS: Record<string, Literal> = { '0': Literal.Zero, '1': Literal.One, '-1': Literal.AllOnes };
+
+const ANY_PREDICATE = -1;
 
 const DEFAULTS = [undefined, 0, 0, 0, 0, 0, 0, NONE, NONE];
 
@@ -42,23 +45,23 @@ class CaseCompiler {
     return keyOf(this.parsed.pattern);
   }
 
-  compile({ name, effect, level }: FoldRule, index: number): IndexedCase {
+  indexEntry({ effect, level }: FoldRule): IndexedCase {
     const { pattern, replacement } = this.parsed,
-      [first, second, third] = pattern.operands.map(node => this.shapeOf(node));
-    const stage =
-      effect === Effect.Canonicalises ? Stage.Canonicalises : replacement.kind === 'operation' ? Stage.Simplifies : Stage.Removes;
-    return [
-      stage,
+      [first, second, third] = pattern.operands.map(node => this.shapeOf(node)),
+      predicate = literalPredicate(pattern);
+    return {
+      stage: effect === Effect.Canonicalises ? Stage.Canonicalises : replacement.kind === 'operation' ? Stage.Simplifies : Stage.Removes,
+      informs: level !== 'hint',
       first,
-      second ?? NONE,
-      pattern.text === 'select' ? third : NONE,
-      literalPredicate(pattern) ?? NONE,
-      JSON.stringify(this.pack(name, index)),
-      level !== 'hint',
-    ];
+      second: second ?? NONE,
+      third: pattern.text === 'select' ? third : NONE,
+      predicates: predicate === undefined ? ANY_PREDICATE : (1 << predicate) | (1 << swappedPredicate(predicate)),
+      flags: pattern.flags,
+      traits: this.traits(),
+    };
   }
 
-  private pack(name: string, index: number): PackedCase {
+  pack(name: string, index: number): PackedCase {
     const { pattern, replacement, guard, slots } = this.parsed,
       built = preorder(replacement);
     const kept = slots.filter(node => built.some(({ text }) => text === node.name)).flatMap(preorder);
@@ -84,6 +87,22 @@ class CaseCompiler {
       guard === undefined ? NONE : this.formula(guard),
       refusesPointers,
     ];
+  }
+
+  /** Those that `traitsOf` gives for every instruction that matches. */
+  private traits(): number {
+    const { pattern, slots } = this.parsed,
+      { operands } = pattern,
+      near = [...operands, ...operands.flatMap(operand => operand.operands)];
+    let traits = operands.some(operand => widthOf(operand) === 1) ? Trait.Boolean : 0;
+    for (const node of near) {
+      const shape = this.shapeOf(node),
+        [kind, detail] = this.patternTerm(node, slots.indexOf(node), false),
+        twin = kind === Kind.Bound ? slots[detail as number] : undefined;
+      if (shape !== NONE) traits |= shape >= Literal.Zero ? Trait.Literal : TRAITS[shape];
+      if (twin !== undefined && near.includes(twin) && (operands.includes(twin) || operands.includes(node))) traits |= Trait.Repeat;
+    }
+    return traits;
   }
 
   private shapeOf(node: Node): Shape {
@@ -152,21 +171,26 @@ export const casesOfRule = ({ declaration }: FoldRule): string[] => declaration.
 
 /** The text of engine/compiled.js. */
 export function compileRules(): string {
-  const cases: Record<string, IndexedCase[]> = {},
+  const indices: Record<string, IndexedCase[]> = {},
+    cases: Record<string, string[]> = {},
     formulas: Record<string, string[]> = {};
   for (const rule of ALL_RULES) {
     for (const [index, source] of casesOfRule(rule).entries()) {
       try {
         const compiler = new CaseCompiler(source, key => (formulas[key] ??= []));
-        (cases[compiler.key] ??= []).push(compiler.compile(rule, index));
+        (indices[compiler.key] ??= []).push(compiler.indexEntry(rule));
+        (cases[compiler.key] ??= []).push(JSON.stringify(compiler.pack(rule.name, index)));
       } catch (error) {
         throw new Error(`${rule.name}: ${source}: ${(error as Error).message}`, { cause: error });
       }
     }
   }
-  const groups = Object.entries(cases).map(
-    ([key, group]) =>
-      `  '${key}': () => [${JSON.stringify(group)}, [\n${(formulas[key] ?? []).map(code => `    ${code},\n`).join('')}  ]],\n`,
+  const groups = Object.keys(cases).map(
+    key =>
+      `  '${key}': {\n` +
+      `    index: '${JSON.stringify(indices[key])}',\n` +
+      `    cases: ${JSON.stringify(cases[key].join('\n'))},\n` +
+      `    formulas: () => [\n${(formulas[key] ?? []).map(code => `      ${code},\n`).join('')}    ],\n  },\n`,
   );
   return `// Written by the build from the patterns in ../folds.\nexport const TABLE = {\n${groups.join('')}};\n`;
 }

@@ -1,7 +1,7 @@
 /** Writes docs/rules.md. Each example is run, so the page shows what irlens really says and does. */
 import fs from 'node:fs';
 import type { FoldRule } from '../../server/src/passes/instcombine/rule';
-import { ALL_RULES, RULE_GROUPS } from '../../server/src/passes/instcombine/table';
+import { ALL_RULES, RULE_GROUPS } from '../../server/src/passes/instcombine/all-rules';
 import { quickFixOf } from './documents';
 import { moduleOf } from './example';
 

@@ -3,7 +3,7 @@ import { opened } from '../../scripts/rules/documents';
 import { moduleOf } from '../../scripts/rules/example';
 import { completed } from '../../server/src/document/steps';
 import { findingsIn } from '../../server/src/passes/driver';
-import { ALL_RULES } from '../../server/src/passes/instcombine/table';
+import { ALL_RULES } from '../../server/src/passes/instcombine/all-rules';
 
 describe('a run that skips hints', () => {
   it('shows the same as a full run on the example of every fold', () => {

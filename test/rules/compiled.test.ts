@@ -11,7 +11,7 @@ import { isConstant } from '../../server/src/ir/values';
 import { Matcher } from '../../server/src/passes/instcombine/engine/matcher';
 import { Stage } from '../../server/src/passes/instcombine/engine/packed';
 import { casesFor } from '../../server/src/passes/instcombine/engine/rule-index';
-import { ALL_RULES } from '../../server/src/passes/instcombine/table';
+import { ALL_RULES } from '../../server/src/passes/instcombine/all-rules';
 import { fold } from '../folds/rows';
 import { Random } from '../support/random';
 import { witnessesOf } from './checker';
@@ -38,7 +38,7 @@ function resultOf(rule, index, instance) {
   const analyses = analysesOf(moduleOf(instance)),
     root = analyses.body.values.at(-2);
   const candidate = [Stage.Removes, Stage.Simplifies, Stage.Canonicalises]
-    .flatMap(stage => casesFor(root, stage))
+    .flatMap(stage => casesFor(root, stage) ?? [])
     .find(offered => offered.rule === rule && offered.index === index);
   return candidate && new Matcher(new ValueFacts(analyses).at(root)).apply(candidate, root);
 }

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { buildSync } from 'esbuild';
 import { casesOfRule } from '../../scripts/rules/compile';
 import { casesOf } from '../../scripts/rules/variants';
-import { ALL_RULES } from '../../server/src/passes/instcombine/table';
+import { ALL_RULES } from '../../server/src/passes/instcombine/all-rules';
 import { faultOf } from './checker';
 
 /** A case is checked again only when it, or any code that the checker or a guard can call, has changed. */

@@ -2,15 +2,14 @@
 import { ValueFacts } from '../../analysis/facts/value-facts';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { intrinsicOf } from '../../analysis/memory/effects';
-import { Op, isCast } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
-import { isExpressible } from '../../rewrite/dialect';
 import { keepsOperandForms } from '../../rewrite/operand-forms';
 import { Effect, type Evidence, type Finding, type Pass } from '../finding';
+import { ALL_RULES } from './all-rules';
 import { Matcher } from './engine/matcher';
 import { foldBySearch } from './folds/shorter-forms';
 import type { Combiner, FoldFinding } from './rule';
-import { ALL_RULES, foldsFor, hasFolds, informingFoldsFor } from './table';
+import { hasFolds, onlyHintsAt, rowFor } from './table';
 import { conditionsOf, groundsOf, replacementClaim } from './wording';
 
 /** What the `ignored` branches and assumptions say is left out. */
@@ -20,14 +19,9 @@ export function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instr
 }
 
 /** Afterwards, the combiner's facts hold the conditions that the finding rests on. */
-export function firstFinding(instruction: Instruction, combiner: Combiner, folds = foldsFor(instruction)): FoldFinding | undefined {
-  const facts = combiner.facts.at(instruction);
-  for (let i = 0; i < folds.length; i++) {
-    facts.forgetUsed();
-    const finding = folds[i](instruction, combiner);
-    if (finding !== undefined && isExpressible(finding.rewrite, combiner.analyses.body.module)) return finding;
-  }
-  return undefined;
+export function firstFinding(instruction: Instruction, combiner: Combiner, folds = rowFor(instruction).all): FoldFinding | undefined {
+  combiner.facts.at(instruction);
+  return folds.firstFinding(instruction, combiner, true);
 }
 
 /**
@@ -64,9 +58,6 @@ function withGrounds(finding: FoldFinding, { analyses, facts }: Combiner): FoldF
   };
 }
 
-/** Whatever the rule, a fold of an access, an address or a cast is what a front end has left for the optimiser. */
-const onlyHintsAt = (op: Op): boolean => op === Op.Load || op === Op.Store || op === Op.GetElementPtr || isCast(op);
-
 /** Front ends repeat their assumptions freely, so it is no news that one is true. */
 const isOnlyAssumed = (condition: Instruction, { uses }: FunctionAnalyses): boolean =>
   condition.useCount === 1 && uses.some(condition, user => intrinsicOf(user)?.name === 'assume');
@@ -78,16 +69,15 @@ export const combineInstructions: Pass = {
   screen(analyses) {
     const combiner = combinerFor(analyses);
     return instruction => {
-      const folds = informingFoldsFor(instruction);
-      if (folds.length === 0 || onlyHintsAt(instruction.op)) return false;
-      const finding = firstFinding(instruction, combiner, folds);
+      const { informing } = rowFor(instruction),
+        finding = informing && firstFinding(instruction, combiner, informing);
       return finding !== undefined && finding.rule.level !== 'hint';
     };
   },
   examiner(analyses, isFixing) {
-    const combiner = combinerFor(analyses);
+    let combiner: Combiner | undefined;
     return instruction => {
-      let finding = firstFinding(instruction, combiner);
+      let finding = firstFinding(instruction, (combiner ??= combinerFor(analyses)));
       if (finding === undefined || isFixing) return finding;
       if (finding.rule.level !== 'hint' && (onlyHintsAt(instruction.op) || isOnlyAssumed(instruction, analyses))) {
         finding = { ...finding, level: 'hint' };

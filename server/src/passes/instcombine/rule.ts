@@ -90,6 +90,20 @@ export interface Combiner {
 /** Looks at one instruction. `table.ts` says which folds see which opcode, and in what order. */
 export type Fold = (instruction: Instruction, combiner: Combiner) => FoldFinding | undefined;
 
+/** Says whether an operand with this opcode, as the first operand or a later one, is a reason to try a fold. */
+export type OperandTest = (op: Op, isFirst: boolean) => boolean;
+
+export interface GuardedFold {
+  readonly needs: OperandTest;
+  readonly fold: Fold;
+}
+
+/** A fold that finds nothing unless some operand passes the test. The test is made once for each opcode, so it costs no time. */
+export const withOperand = (needs: OperandTest, fold: Fold): GuardedFold => ({ needs, fold });
+
+export const withFirstOperand = (needs: (op: Op) => boolean, fold: Fold): GuardedFold =>
+  withOperand((op, isFirst) => isFirst && needs(op), fold);
+
 export const found = (rule: Rule, instruction: Instruction, rewrite: Rewrite, evidence: readonly Evidence[] = NO_EVIDENCE): Finding => ({
   rule,
   instruction,

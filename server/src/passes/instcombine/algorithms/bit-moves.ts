@@ -32,6 +32,8 @@ function combined(op: Op, a: Bit, b: Bit): Bit {
   }
 }
 
+export const mayMoveBits = (op: Op): boolean => isShift(op) || isIntegerCast(op) || isBitwise(op) || op === Op.Add || op === Op.Call;
+
 /** The operands through which an instruction only moves bits, or none. */
 function movedOperands(value: Value): readonly Value[] | undefined {
   const { op, operands } = value;

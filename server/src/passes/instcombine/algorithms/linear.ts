@@ -1,13 +1,15 @@
 /** Collects like terms in sums of multiples. */
 import { maskOf } from '../../../analysis/facts/known-bits';
 import { integer } from '../../../ir/constants';
-import { Flag, Op } from '../../../ir/opcodes';
+import { Flag, Op, isAddOrSub } from '../../../ir/opcodes';
 import type { Type } from '../../../ir/types';
 import { type Instruction, type Value, isLocal } from '../../../ir/values';
 import { binary, complement, complemented, constantIn, withConstant } from '../build';
 import { ifCheaper } from '../cost';
 
 const MOST_OPERATIONS = 12;
+
+export const mayBeLinear = (op: Op): boolean => isAddOrSub(op) || op === Op.Mul || op === Op.Shl || op === Op.Or || op === Op.Xor;
 
 function isLinear(value: Value): value is Instruction {
   const { op, operands } = value;

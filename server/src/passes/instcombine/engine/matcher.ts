@@ -56,13 +56,12 @@ export class Matcher {
   /** Tries the rules of one stage. The facts must be those at the instruction. */
   examine(instruction: Instruction, stage: Stage): FoldFinding | undefined {
     const cases = casesFor(instruction, stage);
-    for (let i = 0; i < cases.length; i++) {
+    for (let i = 0; cases !== undefined && i < cases.length; i++) {
       this.facts.forgetUsed();
       const finding = replaced(cases[i].rule, instruction, this.apply(cases[i], instruction));
       if (finding !== undefined && isExpressible(finding.rewrite, this.facts.analyses.body.module)) {
-        const { subjects, values } = this.match,
-          { pattern } = cases[i];
-        const definitions = values.filter((_, slot) => pattern[slot]?.parent === 0 && pattern[slot].kind === Kind.Operation);
+        const { subjects } = this.match,
+          definitions = this.openedOperands(cases[i]);
         return { rule: finding.rule, instruction, evidence: finding.evidence, rewrite: finding.rewrite, subjects, definitions };
       }
     }
@@ -84,8 +83,17 @@ export class Matcher {
     return this.matchesFrom(candidate, 0, instruction) ? this.result : undefined;
   }
 
+  /** The operands of the root whose own operations a case has matched. */
+  private openedOperands({ pattern }: Case): Value[] {
+    return this.match.values.filter(
+      (_, slot) => slot < pattern.length && pattern[slot].parent === 0 && pattern[slot].kind === Kind.Operation,
+    );
+  }
+
   private resultOf(instruction: Instruction, stage: Stage): Value | undefined {
-    return casesFor(instruction, stage).some(candidate => this.matchesFrom(candidate, 0, instruction)) ? this.result : undefined;
+    const cases = casesFor(instruction, stage);
+    for (let i = 0; cases !== undefined && i < cases.length; i++) if (this.matchesFrom(cases[i], 0, instruction)) return this.result;
+    return undefined;
   }
 
   /** Whether `value` fits the term in `slot`, and all that follows fits too. */

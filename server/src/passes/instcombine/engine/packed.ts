@@ -74,19 +74,28 @@ export const enum Literal {
 /** What an operand must be for a case to match: an opcode, with all that may be a number taken as `Op.Integer`; a literal; or `NONE`. */
 export type Shape = Op | Literal | typeof NONE;
 
-/** What the index needs to pass over a case without unpacking it. `json` is a `PackedCase`. */
-export type IndexedCase = readonly [
-  stage: Stage,
-  first: Shape,
-  second: Shape,
-  third: Shape,
-  predicate: number,
-  json: string,
-  informs: boolean,
-];
+/** What the index needs to pass over a case without unpacking it. */
+export interface IndexedCase {
+  readonly stage: Stage;
+  readonly informs: boolean;
+  readonly first: Shape;
+  readonly second: Shape;
+  readonly third: Shape;
+  /** A bit for each predicate that the root may have, with its operands in either order. */
+  readonly predicates: number;
+  /** Those that the root must have. */
+  readonly flags: number;
+  readonly traits: number;
+}
 
-/** The cases of one opcode or intrinsic, and their formulas. Until it is called, it costs only its text. */
-export type PackedGroup = () => readonly [cases: readonly IndexedCase[], formulas: readonly Formula[]];
+/** The cases of one opcode or intrinsic. Until one is needed, it costs only its text. */
+export interface PackedGroup {
+  /** The JSON of an `IndexedCase` for each case. */
+  readonly index: string;
+  /** The JSON of each `PackedCase`, on a line of its own. */
+  readonly cases: string;
+  readonly formulas: () => readonly Formula[];
+}
 
 export type PackedTable = Readonly<Partial<Record<Op | IntrinsicName, PackedGroup>>>;
 

@@ -1,12 +1,14 @@
-/** Finds the few cases that could match an instruction, by its opcode, its predicate and the shapes of its operands. */
+/** Finds the few cases that could match an instruction, by its opcode, the shapes of its operands and its traits. */
 import { MAX_EVALUATED_BITS } from '../../../analysis/evaluate/evaluate';
 import { maskOf } from '../../../analysis/facts/known-bits';
 import { intrinsicOf } from '../../../analysis/memory/effects';
+import { table } from '../../../analysis/tables';
 import { type IntrinsicName, isCommutativeIntrinsic } from '../../../ir/intrinsics';
-import { Op, isCommutative, isComparison, swappedPredicate } from '../../../ir/opcodes';
+import { appended } from '../../../ir/lists';
+import { OP_COUNT, Op, isCommutative, isComparison } from '../../../ir/opcodes';
 import type { Constant, Instruction, Value } from '../../../ir/values';
+import { ALL_RULES } from '../all-rules';
 import type { FoldRule } from '../rule';
-import { ALL_RULES } from '../table';
 import { TABLE } from './compiled';
 import type { Formula } from './formula';
 import {
@@ -21,6 +23,7 @@ import {
   Stage,
   Term,
 } from './packed';
+import { isOpaqueCall, traitsOf } from './traits';
 
 export interface Case {
   readonly rule: FoldRule;
@@ -56,13 +59,11 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
   return terms;
 }
 
-const RULES_BY_NAME = new Map(ALL_RULES.map(rule => [rule.name, rule]));
-
-const SHAPES = Literal.Other + 1,
-  PREDICATES = 32;
+const SHAPES = Literal.Other + 1;
 
 function shapeOf(value: Value): Shape {
   const { op } = value;
+  if (op < Op.Global) return op === Op.Call && isOpaqueCall(value) ? Op.Unmodelled : op;
   if (op !== Op.Integer) return op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? Op.Integer : op;
   const { bits, type } = value as Constant;
   if (bits === 0n) return Literal.Zero;
@@ -73,65 +74,121 @@ function shapeOf(value: Value): Shape {
 
 const isNumber = (shape: Shape): boolean => shape === Op.Integer || shape >= Literal.Zero;
 
+/** An operand that has not been looked at yet is given as `NONE`. */
 const admits = (wanted: Shape, given: Shape): boolean =>
-  wanted === NONE || wanted === given || (wanted === Op.Integer && isNumber(given)) || (given === Op.Integer && isNumber(wanted));
+  wanted === NONE ||
+  given === NONE ||
+  wanted === given ||
+  (wanted === Op.Integer && isNumber(given)) ||
+  (given === Op.Integer && isNumber(wanted));
 
+let rulesByName: Map<string, FoldRule> | undefined;
+
+/** The cases of one opcode or intrinsic, which are known by their places in it. */
 class Group {
-  private readonly indexed: readonly IndexedCase[];
-  private readonly formulas: readonly Formula[];
-  private readonly unpacked = new Map<IndexedCase, Case>();
-  private readonly selections = new Map<number, readonly Case[]>();
+  readonly index: readonly IndexedCase[];
+  /** By stage. */
+  private readonly selections = table<Selection | undefined>(Stage.Informs + 1, undefined);
+  private readonly unpacked: (Case | undefined)[];
+  private lines: readonly string[] | undefined = undefined;
+  private formulas: readonly Formula[] | undefined = undefined;
 
   constructor(
-    packed: PackedGroup,
-    private readonly mayCommute: boolean,
+    private readonly packed: PackedGroup,
+    readonly mayCommute: boolean,
   ) {
-    [this.indexed, this.formulas] = packed();
+    this.index = JSON.parse(packed.index) as IndexedCase[];
+    this.unpacked = table<Case | undefined>(this.index.length, undefined);
   }
 
-  casesFor({ op, operands, predicate }: Instruction, stage: Stage): readonly Case[] {
-    const first = shapeOf(operands[0]),
-      second = operands.length > 1 ? shapeOf(operands[1]) : first,
-      third = op === Op.Select ? shapeOf(operands[2]) : first;
-    const key = (((stage * SHAPES + first) * SHAPES + second) * SHAPES + third) * PREDICATES + predicate;
-    return this.selections.get(key) ?? this.selections.set(key, this.select(stage, first, second, third, predicate)).get(key)!;
+  inStage(stage: Stage): Selection {
+    return (this.selections[stage] ??= this.select(stage));
   }
 
-  private select(stage: Stage, first: Shape, second: Shape, third: Shape, predicate: number): readonly Case[] {
-    const swapped = swappedPredicate(predicate);
-    return this.indexed
-      .filter(
-        ({ 0: itsStage, 1: left, 2: right, 3: last, 4: wanted, 6: informs }) =>
-          (stage === Stage.Informs ? informs : itsStage === stage) &&
-          admits(last, third) &&
-          ((admits(left, first) && admits(right, second) && (wanted === NONE || wanted === predicate)) ||
-            (this.mayCommute && admits(left, second) && admits(right, first) && (wanted === NONE || wanted === swapped))),
-      )
-      .map(indexed => this.unpacked.get(indexed) ?? this.unpacked.set(indexed, this.unpack(indexed)).get(indexed)!);
+  caseAt(place: number): Case {
+    return (this.unpacked[place] ??= this.unpack(place));
   }
 
-  private unpack({ 5: json }: IndexedCase): Case {
-    const [name, index, pattern, replacement, guard, refusesPointers] = JSON.parse(json) as PackedCase,
-      { formulas } = this;
+  private select(stage: Stage): Selection {
+    const { index } = this,
+      places: number[] = [];
+    for (let i = 0; i < index.length; i++) if (stage === Stage.Informs ? index[i].informs : index[i].stage === stage) places.push(i);
+    return new Selection(this, places, []);
+  }
+
+  private unpack(place: number): Case {
+    const json = (this.lines ??= this.packed.cases.split('\n'))[place],
+      [name, index, pattern, replacement, guard, refusesPointers] = JSON.parse(json) as PackedCase,
+      formulas = (this.formulas ??= this.packed.formulas());
     return {
-      rule: RULES_BY_NAME.get(name)!,
+      rule: (rulesByName ??= new Map(ALL_RULES.map(rule => [rule.name, rule]))).get(name)!,
       index,
       pattern: unpack(pattern),
       replacement: unpack(replacement)[0],
-      guard: formulas[guard],
+      guard: guard === NONE ? undefined : formulas[guard],
       formulas,
       refusesPointers,
     };
   }
 }
 
-const NO_CASES: readonly Case[] = [];
-const groups = new Map<Op | IntrinsicName, Group | null>();
+/** The cases of a group that admit the shapes of the first few operands. It is a node of a tree that grows on demand. */
+class Selection {
+  /** By the shape of the next operand. */
+  private narrower: (Selection | undefined)[] | undefined = undefined;
 
-/** In the order of their declarations. */
-export function casesFor(instruction: Instruction, stage: Stage): readonly Case[] {
-  const key = intrinsicOf(instruction)?.name ?? instruction.op;
-  let group = groups.get(key);
-  if (group === undefined) groups.set(key, (group = TABLE[key] === undefined ? null : new Group(TABLE[key], commutes(key))));
-  return group === null ? NO_CASES : group.casesFor(instruction, stage);
+  constructor(
+    private readonly group: Group,
+    readonly places: readonly number[],
+    private readonly shapes: readonly Shape[],
+  ) {}
+
+  narrowedBy(shape: Shape): Selection {
+    return ((this.narrower ??= table<Selection | undefined>(SHAPES, undefined))[shape] ??= this.select([...this.shapes, shape]));
+  }
+
+  private select(shapes: readonly Shape[]): Selection {
+    const { group, places } = this,
+      [a, b = NONE, c = NONE] = shapes,
+      kept: number[] = [];
+    for (let i = 0; i < places.length; i++) {
+      const { first, second, third } = group.index[places[i]],
+        fits = (admits(first, a) && admits(second, b)) || (group.mayCommute && admits(second, a) && admits(first, b));
+      if (fits && admits(third, c)) kept.push(places[i]);
+    }
+    return new Selection(group, kept, shapes);
+  }
+}
+
+const NO_GROUP: PackedGroup = { index: '[]', cases: '', formulas: () => [] };
+const opcodeGroups = table<Group | undefined>(OP_COUNT, undefined),
+  intrinsicGroups = new Map<IntrinsicName, Group>();
+
+const newGroup = (key: Op | IntrinsicName): Group => new Group(TABLE[key] ?? NO_GROUP, commutes(key));
+
+function groupOf(instruction: Instruction): Group {
+  const { op } = instruction,
+    name = op === Op.Call ? intrinsicOf(instruction)?.name : undefined;
+  if (name === undefined) return (opcodeGroups[op] ??= newGroup(op));
+  if (!intrinsicGroups.has(name)) intrinsicGroups.set(name, newGroup(name));
+  return intrinsicGroups.get(name)!;
+}
+
+/** In the order of their declarations. Undefined where there is none. */
+export function casesFor(instruction: Instruction, stage: Stage): Case[] | undefined {
+  const { op, operands, predicate, flags } = instruction,
+    group = groupOf(instruction),
+    count = Math.min(operands.length, op === Op.Select ? 3 : 2);
+  let selection = group.inStage(stage);
+  for (let i = 0; i < count && selection.places.length > 0; i++) selection = selection.narrowedBy(shapeOf(operands[i]));
+  const { places } = selection;
+  if (places.length === 0) return undefined;
+  const traits = traitsOf(instruction);
+  let cases: Case[] | undefined;
+  for (let i = 0; i < places.length; i++) {
+    const wanted = group.index[places[i]];
+    if ((wanted.traits & ~traits) === 0 && (wanted.flags & ~flags) === 0 && ((wanted.predicates >> predicate) & 1) !== 0)
+      cases = appended(cases, group.caseAt(places[i]));
+  }
+  return cases;
 }

@@ -1,8 +1,9 @@
 /** `add` and `sub`. */
 import { Effect } from '../../finding';
-import { withTermsCollected } from '../algorithms/linear';
+import { mayBeLinear, withTermsCollected } from '../algorithms/linear';
 import { withNegationAbsorbed } from '../algorithms/opposites';
-import { type Fold, replaced, rules } from '../rule';
+import { replaced, rules, withOperand } from '../rule';
+import { isNumeric } from '../build';
 
 export const RULES = rules({
   'add-zero': {
@@ -272,6 +273,11 @@ export const RULES = rules({
   },
 });
 
-export const collectTerms: Fold = instruction => replaced(RULES['collect-terms'], instruction, withTermsCollected(instruction));
+export const collectTerms = withOperand(mayBeLinear, instruction =>
+  replaced(RULES['collect-terms'], instruction, withTermsCollected(instruction)),
+);
 
-export const absorbNegation: Fold = instruction => replaced(RULES['absorb-negation'], instruction, withNegationAbsorbed(instruction));
+export const absorbNegation = withOperand(
+  (op, isFirst) => !isFirst && isNumeric(op),
+  instruction => replaced(RULES['absorb-negation'], instruction, withNegationAbsorbed(instruction)),
+);

@@ -4,7 +4,8 @@ import { unchangedOperand, withoutUndemandedSteps } from '../algorithms/demanded
 import { withComplementsAbsorbed } from '../algorithms/opposites';
 import { logicUnderEquality } from '../algorithms/substitute';
 import { minimisedLogic } from '../algorithms/truth-table';
-import { type Fold, decidedBy, replaced, rules } from '../rule';
+import { type Fold, decidedBy, replaced, rules, withOperand } from '../rule';
+import { Op, isBitwise } from '../../../ir/opcodes';
 
 export const RULES = rules({
   'and-zero': {
@@ -301,9 +302,13 @@ export const foldDemandedBits: Fold = (instruction, { facts }) =>
   decidedBy(replaced(RULES['known-bits'], instruction, unchangedOperand(instruction, facts)), instruction.operands) ??
   replaced(RULES['demanded-bits'], instruction, withoutUndemandedSteps(instruction, facts));
 
-export const minimiseLogic: Fold = (instruction, { facts }) =>
-  replaced(RULES['truth-table'], instruction, minimisedLogic(instruction, facts));
+export const minimiseLogic = withOperand(isBitwise, (instruction, { facts }) =>
+  replaced(RULES['truth-table'], instruction, minimisedLogic(instruction, facts)),
+);
 
 export const absorbComplements: Fold = instruction => replaced(RULES['absorb-not'], instruction, withComplementsAbsorbed(instruction));
 
-export const substituteInLogic: Fold = (logic, combiner) => replaced(RULES['logic-substitute'], logic, logicUnderEquality(logic, combiner));
+export const substituteInLogic = withOperand(
+  op => op === Op.ICmp,
+  (logic, combiner) => replaced(RULES['logic-substitute'], logic, logicUnderEquality(logic, combiner)),
+);

@@ -1,8 +1,9 @@
 /** `trunc`, `zext` and `sext`. */
-import { Op } from '../../../ir/opcodes';
+import { Op, isIntegerBinary, isIntegerCast } from '../../../ir/opcodes';
 import { Effect } from '../../finding';
 import { inMaskedWidth, inResultWidth } from '../algorithms/widths';
-import { type Fold, replaced, rules } from '../rule';
+import { replaced, rules, withFirstOperand } from '../rule';
+import { isNumeric } from '../build';
 
 export const RULES = rules({
   'trunc-zext': {
@@ -118,7 +119,11 @@ export const RULES = rules({
   },
 });
 
-export const foldWidths: Fold = (cast, { facts }) =>
-  replaced(cast.op === Op.Trunc ? RULES.narrow : RULES.widen, cast, inResultWidth(cast, facts));
+export const foldWidths = withFirstOperand(
+  op => isNumeric(op) && !isIntegerCast(op),
+  (cast, { facts }) => replaced(cast.op === Op.Trunc ? RULES.narrow : RULES.widen, cast, inResultWidth(cast, facts)),
+);
 
-export const foldMaskedWidth: Fold = (instruction, { facts }) => replaced(RULES.narrow, instruction, inMaskedWidth(instruction, facts));
+export const foldMaskedWidth = withFirstOperand(isIntegerBinary, (instruction, { facts }) =>
+  replaced(RULES.narrow, instruction, inMaskedWidth(instruction, facts)),
+);

@@ -1,7 +1,8 @@
 /** `icmp` of an integer with a constant. Where the variable side only rises or only falls, `icmp-solve` needs no pattern. */
 import { Effect } from '../../finding';
 import { solvedComparison } from '../algorithms/solve';
-import { type Fold, replaced, rules } from '../rule';
+import { replaced, rules, withFirstOperand } from '../rule';
+import { Op, isIntegerBinary, isIntegerCast } from '../../../ir/opcodes';
 
 export const RULES = rules({
   'icmp-below-zero': {
@@ -220,5 +221,7 @@ export const RULES = rules({
   },
 });
 
-export const solveComparison: Fold = (instruction, { facts }) =>
-  replaced(RULES['icmp-solve'], instruction, solvedComparison(instruction, facts));
+export const solveComparison = withFirstOperand(
+  op => isIntegerBinary(op) || isIntegerCast(op) || op === Op.Call,
+  (instruction, { facts }) => replaced(RULES['icmp-solve'], instruction, solvedComparison(instruction, facts)),
+);

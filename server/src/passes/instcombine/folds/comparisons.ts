@@ -1,7 +1,8 @@
 /** `icmp` of two integers that are both variable. */
 import { mergedParts } from '../algorithms/compared-parts';
 import { ifCheaper } from '../cost';
-import { type Fold, replaced, rules } from '../rule';
+import { replaced, rules, withFirstOperand } from '../rule';
+import { Op } from '../../../ir/opcodes';
 
 export const RULES = rules({
   'icmp-self': {
@@ -233,4 +234,7 @@ export const RULES = rules({
   },
 });
 
-export const mergeComparedParts: Fold = logic => replaced(RULES['icmp-parts'], logic, ifCheaper(logic, mergedParts(logic)));
+export const mergeComparedParts = withFirstOperand(
+  op => op === Op.ICmp,
+  logic => replaced(RULES['icmp-parts'], logic, ifCheaper(logic, mergedParts(logic))),
+);

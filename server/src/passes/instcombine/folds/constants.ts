@@ -9,7 +9,7 @@ import { TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant } from '../../../ir/values';
 import { erase, newInstruction } from '../../../rewrite/rewrite';
 import { Effect, describe } from '../../finding';
-import { type Fold, found, replaced, rules } from '../rule';
+import { type Fold, found, replaced, rules, withFirstOperand, withOperand } from '../rule';
 import { refinementClaim } from '../wording';
 
 export const RULES = rules({
@@ -53,7 +53,11 @@ function isSpoiled({ op, flags }: Instruction, inputs: readonly Value[]): boolea
   return (flags & (Flag.NNaN | Flag.NInf)) !== 0 && op !== Op.Select && inputs.some(isForbidden);
 }
 
-export const foldConstants: Fold = (instruction, { analyses: { body } }) => {
+/** Beside a variable, an integer or a plain address decides nothing. */
+const mayFold = (op: Op, isFirst: boolean): boolean =>
+  op >= Op.Global && (isFirst || (op !== Op.Integer && op !== Op.Zero && op !== Op.Global));
+
+export const foldConstants = withOperand(mayFold, (instruction, { analyses: { body } }) => {
   const inputs = inputsOf(instruction);
   if (inputs === undefined) return undefined;
   if (inputs.every(isConstant)) {
@@ -65,11 +69,18 @@ export const foldConstants: Fold = (instruction, { analyses: { body } }) => {
   if (isSpoiled(instruction, inputs)) return replaced(RULES['undefined-operand'], instruction, poison(instruction.type));
   if (!inputs.some(mayDecide) || isStrict(body)) return undefined;
   return replaced(RULES['undefined-operand'], instruction, resultDespiteUndefined(instruction, instruction.type, inputs));
-};
+});
 
-export const putConstantLast: Fold = instruction => {
-  const { op, type, operands, flags, predicate } = instruction,
-    commutes = op === Op.ICmp || (isCommutative(op) && isIntegerBinary(op));
-  if (!commutes || !isConstant(operands[0]) || isConstant(operands[1])) return undefined;
-  return replaced(RULES['constant-last'], instruction, newInstruction(op, type, operands.toReversed(), flags, swappedPredicate(predicate)));
-};
+export const putConstantLast = withFirstOperand(
+  op => op >= Op.Global,
+  instruction => {
+    const { op, type, operands, flags, predicate } = instruction,
+      commutes = op === Op.ICmp || (isCommutative(op) && isIntegerBinary(op));
+    if (!commutes || isConstant(operands[1])) return undefined;
+    return replaced(
+      RULES['constant-last'],
+      instruction,
+      newInstruction(op, type, operands.toReversed(), flags, swappedPredicate(predicate)),
+    );
+  },
+);

@@ -8,13 +8,13 @@ import { FLOAT_CLASSES, findAttribute } from '../../../ir/attributes';
 import { boolean, float, integer, integerIn, isZero, poison, scalarOf, zero } from '../../../ir/constants';
 import { fitsInNumber, numberToFloat } from '../../../ir/floats';
 import { FLOAT_PREDICATES, Flag, Op, Outcome } from '../../../ir/opcodes';
-import { TypeKind, shapedLike } from '../../../ir/types';
+import { shapedLike } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { copyWith, newComparison, newIntrinsicCall } from '../../../rewrite/build';
 import { setOperand } from '../../../rewrite/rewrite';
 import { constantIn } from '../build';
 import { savingOf } from '../cost';
-import { type Fold, decidedBy, found, replaced, rules } from '../rule';
+import { type Fold, decidedBy, found, replaced, rules, withFirstOperand } from '../rule';
 
 export const RULES = rules({
   'float-class-decides': {
@@ -211,15 +211,9 @@ function joinedTest({ op, operands }: Instruction): ClassTest | undefined {
 
 /** For `is.fpclass`, and for logic on tests of one value. */
 export const foldClassTests: Fold = (instruction, { analyses, facts }) => {
-  const {
-      op,
-      type,
-      operands: [first],
-    } = instruction,
+  const { op, type } = instruction,
     { body } = analyses;
-  if (type.scalar !== type.table.boolean || (first.op !== Op.FCmp && first.op !== Op.Call && first.type.scalar.kind !== TypeKind.Float)) {
-    return undefined;
-  }
+  if (type.scalar !== type.table.boolean) return undefined;
   // Where subnormals count as zero, a comparison and a class test disagree.
   if (!keepsSubnormals(body)) return undefined;
   const test = op === Op.Call ? classTestIn(instruction) : joinedTest(instruction);
@@ -232,3 +226,5 @@ export const foldClassTests: Fold = (instruction, { analyses, facts }) => {
   const result = newClassTest(test, instruction);
   return savingOf(instruction, result) > 0 ? replaced(RULES['float-class-test'], instruction, result) : undefined;
 };
+
+export const foldLogicOnClassTests = withFirstOperand(op => op === Op.FCmp || op === Op.Call, foldClassTests);

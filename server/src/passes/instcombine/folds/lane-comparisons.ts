@@ -3,14 +3,14 @@ import { inputsOf } from '../../../analysis/evaluate/evaluate';
 import { isAnalysable } from '../../../analysis/facts/value-facts';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { aggregate, integer } from '../../../ir/constants';
-import { Op } from '../../../ir/opcodes';
+import { Op, isLaneAccess } from '../../../ir/opcodes';
 import { TypeKind } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isLocal } from '../../../ir/values';
 import { newComparison } from '../../../rewrite/build';
 import { isNew, newInstruction } from '../../../rewrite/rewrite';
 import { indexIn, isLaneWise, isShortVector, originsOf } from '../algorithms/lanes';
 import { simplified } from '../algorithms/simplify';
-import { type Combiner, type Fold, replaced, rules } from '../rule';
+import { type Combiner, replaced, rules, withFirstOperand } from '../rule';
 import { reshaped } from './vectors';
 
 export const RULES = rules({
@@ -62,10 +62,9 @@ function answerFor({ predicate }: Instruction, left: Value, right: Value, combin
   return answer?.op === Op.Integer ? (answer as Constant) : undefined;
 }
 
-export const foldLaneComparison: Fold = (comparison, combiner) => {
+export const foldLaneComparison = withFirstOperand(isLaneAccess, (comparison, combiner) => {
   const { type, operands } = comparison,
     { op } = operands[0];
-  if (op !== Op.ExtractElement && op !== Op.InsertElement && op !== Op.ShuffleVector) return undefined;
   const [left, right] = operands,
     scalariser = new Scalariser(combiner.analyses);
   if (!isAnalysable(left)) return undefined;
@@ -83,4 +82,4 @@ export const foldLaneComparison: Fold = (comparison, combiner) => {
     answers.push(answer);
   }
   return replaced(RULES['lane-comparison'], comparison, aggregate(type, answers));
-};
+});

@@ -1,7 +1,8 @@
 /** `mul`, and the laws that regroup an expression. */
 import { Effect } from '../../finding';
 import { distributed, reassociated } from '../algorithms/regroup';
-import { type Fold, replaced, rules } from '../rule';
+import { replaced, rules, withFirstOperand, withOperand } from '../rule';
+import { Op, isBitwise, isIntegerBinary } from '../../../ir/opcodes';
 
 export const RULES = rules({
   'mul-zero': {
@@ -165,6 +166,11 @@ export const RULES = rules({
   },
 });
 
-export const reassociate: Fold = (instruction, combiner) => replaced(RULES.reassociate, instruction, reassociated(instruction, combiner));
+export const reassociate = withOperand(
+  op => op === Op.Mul || op === Op.Call || isBitwise(op),
+  (instruction, combiner) => replaced(RULES.reassociate, instruction, reassociated(instruction, combiner)),
+);
 
-export const distribute: Fold = (instruction, combiner) => replaced(RULES.distribute, instruction, distributed(instruction, combiner));
+export const distribute = withFirstOperand(isIntegerBinary, (instruction, combiner) =>
+  replaced(RULES.distribute, instruction, distributed(instruction, combiner)),
+);

@@ -10,7 +10,7 @@ import { copyWith, newComparison, newMemberAccess } from '../../../rewrite/build
 import { newInstruction } from '../../../rewrite/rewrite';
 import { Effect } from '../../finding';
 import { intrinsic } from '../build';
-import { type Fold, replaced, rules } from '../rule';
+import { type Fold, replaced, rules, withFirstOperand } from '../rule';
 
 export const RULES = rules({
   'overflow-decided': {
@@ -144,7 +144,9 @@ function isSignedLimit(limit: Value, { operands: [left, right] }: Instruction, o
   return integerIn(low)?.bits === half && integerIn(high)?.bits === half - 1n;
 }
 
-export const foldSaturation: Fold = select => {
+const isExtraction = (op: Op): boolean => op === Op.ExtractValue;
+
+export const foldSaturation = withFirstOperand(isExtraction, select => {
   const [overflows, limit, result] = select.operands;
   if (!isMember(overflows, 1) || !isMember(result, 0) || result.operands[0] !== overflows.operands[0]) return undefined;
   const call = result.operands[0] as Instruction,
@@ -157,4 +159,4 @@ export const foldSaturation: Fold = select => {
         : integerIn(limit) && signedValue(integerIn(limit)!) === (op === Op.Add ? -1n : 0n);
   const name = `${flag === Flag.Nsw ? 's' : 'u'}${op === Op.Add ? 'add' : 'sub'}.sat` as const;
   return isLimit ? replaced(RULES['overflow-saturate'], select, intrinsic(name, call.operands[0], call.operands[1])) : undefined;
-};
+});

@@ -11,7 +11,7 @@ import { copyWith, newPhi } from '../../../rewrite/build';
 import { replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
 import { simplifiedAt } from '../algorithms/simplify';
-import { type Combiner, type Fold, because, found, replaced, rules } from '../rule';
+import { type Combiner, because, found, replaced, rules, withOperand } from '../rule';
 import { quoted } from '../wording';
 import { MOST_ENTRIES, isAvailableIn } from './phis';
 
@@ -149,7 +149,9 @@ function withoutExchange(instruction: Instruction, [left, right]: readonly Instr
   return applies ? copyWith(instruction, [a, b, ...operands.slice(2)]) : undefined;
 }
 
-export const foldIntoPhi: Fold = (instruction, combiner) => {
+const isPhi = (op: Op): boolean => op === Op.Phi;
+
+export const foldIntoPhi = withOperand(isPhi, (instruction, combiner) => {
   const { analyses } = combiner,
     { operands } = instruction,
     phi = operands[0]?.op === Op.Phi ? operands[0] : operands[1];
@@ -169,4 +171,4 @@ export const foldIntoPhi: Fold = (instruction, combiner) => {
   if (!phis.some(one => one.operands.some(isConstant))) return undefined;
   const isKnownOnEdges = (operand: Value): boolean => phis.includes(operand as Instruction) || isAvailableIn(operand, block, analyses);
   return operands.every(isKnownOnEdges) ? pushIntoPhis(instruction, phis, combiner) : undefined;
-};
+});

@@ -14,7 +14,7 @@ import { type Instruction, type Value, isConstant, isLocal } from '../../../ir/v
 import { newComparison } from '../../../rewrite/build';
 import { newInstruction } from '../../../rewrite/rewrite';
 import { savingOf } from '../cost';
-import { type Fold, replaced, rules } from '../rule';
+import { replaced, rules, withFirstOperand, withOperand } from '../rule';
 import { IN_BOUNDS, indexTypeOf, isScalarGep, resultElementOf } from './addresses';
 import { isNewExpression } from './allocations';
 
@@ -104,9 +104,10 @@ function sumsOf(pointer: Value, analyses: FunctionAnalyses): Sum[] {
   return sums;
 }
 
+const mayBeOffset = (op: Op): boolean => op === Op.GetElementPtr || op === Op.Expression;
+
 function sumsFromOneBase(left: Value, right: Value, analyses: FunctionAnalyses): [Sum, Sum] | undefined {
-  const mayBeOffset = ({ op }: Value): boolean => op === Op.GetElementPtr || op === Op.Expression;
-  if (left.type.kind !== TypeKind.Pointer || left.type !== right.type || !(mayBeOffset(left) || mayBeOffset(right))) return undefined;
+  if (left.type.kind !== TypeKind.Pointer || left.type !== right.type || !(mayBeOffset(left.op) || mayBeOffset(right.op))) return undefined;
   const others = sumsOf(right, analyses);
   for (const sum of sumsOf(left, analyses)) {
     const other = others.find(({ base }) => base === sum.base && base.op !== Op.Undef);
@@ -115,7 +116,9 @@ function sumsFromOneBase(left: Value, right: Value, analyses: FunctionAnalyses):
   return undefined;
 }
 
-export const foldDistance: Fold = (sub, { analyses }) => {
+const mayBeAddress = (op: Op): boolean => op === Op.PtrToInt || op === Op.Expression;
+
+export const foldDistance = withFirstOperand(mayBeAddress, (sub, { analyses }) => {
   const [left, right] = sub.operands.map(operand => (isLocal(operand) ? operand : operand.expression));
   if (left?.op !== Op.PtrToInt || right?.op !== Op.PtrToInt) return undefined;
   const { type } = sub,
@@ -132,7 +135,7 @@ export const foldDistance: Fold = (sub, { analyses }) => {
   if (scale > 1) distance = newInstruction(Op.Mul, type, [distance, integer(type, scale)], fits ? Flag.Nsw : 0);
   if (offset !== 0) distance = newInstruction(Op.Add, type, [distance, integer(type, offset)]);
   return savingOf(sub, distance) >= 0 ? replaced(RULES['pointer-distance'], sub, distance) : undefined;
-};
+});
 
 function compareOffsets({ predicate, type }: Instruction, [a, b]: [Sum, Sum], index: Type): Value | undefined {
   // Addresses inside one object are in the order of their signed offsets.
@@ -167,15 +170,18 @@ function livesThroughout(object: Instruction, { uses }: FunctionAnalyses): boole
 const sizeOfNew = (object: Value): number =>
   isCall(object.op) && isNewExpression(object as Instruction) ? Number(integerIn(object.operands[0])?.bits ?? 0) : 0;
 
+const mayBeOwn = ({ op }: Value): boolean => op === Op.Alloca || op === Op.Argument || isCall(op);
+
 function areInDistinctObjects(left: Value, right: Value, analyses: FunctionAnalyses): boolean {
   const {
       body,
       aliasing: { addresses },
     } = analyses,
     a = addresses.of(left),
-    b = addresses.of(right),
-    objects = [a.object, b.object];
+    b = addresses.of(right);
   if (a.object === b.object || a.base.terms.length + b.base.terms.length > 0) return false;
+  if (!mayBeOwn(a.object) && !mayBeOwn(b.object)) return false;
+  const objects = [a.object, b.object];
   const isOnStack = (object: Value): boolean => object.op === Op.Alloca || argumentHas(object, 'byval', body);
   // Two allocations may have one address, one after the other; the evaluator knows when two globals do.
   const isApart = (object: Value, other: Value): boolean =>
@@ -195,12 +201,13 @@ function areInDistinctObjects(left: Value, right: Value, analyses: FunctionAnaly
 /** Both choices of a `select`, or the pointer itself. */
 const choicesOf = (pointer: Value): readonly Value[] => (pointer.op === Op.Select ? pointer.operands.slice(1) : [pointer]);
 
-export const foldPointerComparison: Fold = (comparison, { analyses }) => {
-  const {
-    operands: [left, right],
-    predicate,
-    type,
-  } = comparison;
+/** A comparison with a number or with null is left as it is, unless the other side is a cast or an offset. */
+const mayDecidePointers = (op: Op, isFirst: boolean): boolean =>
+  isFirst ? op === Op.PtrToInt || op === Op.IntToPtr || mayBeOffset(op) : op !== Op.Integer && op !== Op.Zero;
+
+export const foldPointerComparison = withOperand(mayDecidePointers, (comparison, { analyses }) => {
+  const { operands, predicate, type } = comparison,
+    { 0: left, 1: right } = operands;
   if (left.op === Op.PtrToInt || left.op === Op.IntToPtr) {
     const [inner] = left.operands,
       [pointer, number] = left.op === Op.PtrToInt ? [inner, left] : [left, inner];
@@ -223,23 +230,18 @@ export const foldPointerComparison: Fold = (comparison, { analyses }) => {
   return staysInObject
     ? replaced(RULES['pointer-compare-null'], comparison, newComparison(Op.ICmp, predicate, left.operands[0], right))
     : undefined;
-};
+});
 
 const MOST_ENTRIES = 256;
 
+const isLoad = (op: Op): boolean => op === Op.Load;
+
 /** `load (gep @table, i) predicate constant`, where the indices for which that holds are none, all, or one run. */
-export const foldTableComparison: Fold = (comparison, { analyses }) => {
-  const {
-    operands: [load, right],
-    type,
-  } = comparison;
-  if (
-    !isLocal(load) ||
-    load.op !== Op.Load ||
-    !isConstant(right) ||
-    !isScalarGep(load.operands[0]) ||
-    !isConstant(load.operands[0].operands[0])
-  ) {
+export const foldTableComparison = withFirstOperand(isLoad, (comparison, { analyses }) => {
+  const { operands, type } = comparison,
+    load = operands[0] as Instruction,
+    right = operands[1];
+  if (!isConstant(right) || !isScalarGep(load.operands[0]) || !isConstant(load.operands[0].operands[0])) {
     return undefined;
   }
   const { layout, body, aliasing } = analyses,
@@ -298,4 +300,4 @@ export const foldTableComparison: Fold = (comparison, { analyses }) => {
               ? test(ugt, first - 1)
               : undefined,
   );
-};
+});

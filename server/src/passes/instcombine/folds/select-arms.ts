@@ -11,7 +11,7 @@ import { simplified } from '../algorithms/simplify';
 import { isArithmetic, substituted } from '../algorithms/substitute';
 import { choice, evaluated, hasOneUse, isWellTyped, withInputs } from '../build';
 import { savingOf } from '../cost';
-import { type Combiner, type Fold, replaced, rules } from '../rule';
+import { type Combiner, type Fold, replaced, rules, withOperand } from '../rule';
 import { RULES as SELECT_RULES } from './selects';
 
 export const RULES = rules({
@@ -38,7 +38,7 @@ function inChoice(value: Value, condition: Value, isTrue: boolean): Value {
 }
 
 const pushIntoSelect: Fold = (root, combiner) => {
-  if (!root.operands.some(({ op }) => op === Op.Select) || !isArithmetic(root)) return undefined;
+  if (!isArithmetic(root)) return undefined;
   const inputs = inputsOf(root)!,
     { facts } = combiner;
   for (const select of inputs) {
@@ -120,13 +120,14 @@ function underEquality(select: Instruction, combiner: Combiner): Value | undefin
       : choice(condition, otherArm, known);
 }
 
-/** For a `select`, and for an operation on one. */
+export const foldOperationOnSelect = withOperand(op => op === Op.Select, pushIntoSelect);
+
 export const foldSelectArms: Fold = (root, combiner) => {
-  if (root.op === Op.Select && root.type.kind === TypeKind.Vector && isConstant(root.operands[1]) && isConstant(root.operands[2])) {
+  if (root.type.kind === TypeKind.Vector && isConstant(root.operands[1]) && isConstant(root.operands[2])) {
     const merged = mergedLanes(root);
     if (merged !== undefined) return replaced(SELECT_RULES['select-poison'], root, merged);
   }
-  const isOnComparison = root.op === Op.Select && root.operands[0].op === Op.ICmp;
+  const isOnComparison = root.operands[0].op === Op.ICmp;
   return (
     replaced(RULES['select-substitute'], root, isOnComparison ? underEquality(root, combiner) : undefined) ?? pushIntoSelect(root, combiner)
   );

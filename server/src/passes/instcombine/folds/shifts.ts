@@ -1,7 +1,7 @@
 /** `shl`, `lshr` and `ashr`. */
 import { Effect } from '../../finding';
-import { withFewerBitMoves } from '../algorithms/bit-moves';
-import { type Fold, replaced, rules } from '../rule';
+import { mayMoveBits, withFewerBitMoves } from '../algorithms/bit-moves';
+import { replaced, rules, withOperand } from '../rule';
 
 export const RULES = rules({
   'shift-by-zero': {
@@ -200,5 +200,6 @@ export const RULES = rules({
   },
 });
 
-export const foldBitMoves: Fold = (instruction, { facts }) =>
-  replaced(RULES['bit-moves'], instruction, withFewerBitMoves(instruction, facts));
+export const foldBitMoves = withOperand(mayMoveBits, (instruction, { facts }) =>
+  replaced(RULES['bit-moves'], instruction, withFewerBitMoves(instruction, facts)),
+);

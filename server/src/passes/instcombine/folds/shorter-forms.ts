@@ -4,7 +4,8 @@ import { type Value, isConstant } from '../../../ir/values';
 import { isNew } from '../../../rewrite/rewrite';
 import { shorterFormByCases } from '../algorithms/cases/index';
 import { shorterFormOf } from '../algorithms/search/index';
-import { type Fold, type FoldRule, replaced, rules } from '../rule';
+import { type Fold, type FoldRule, replaced, rules, withOperand } from '../rule';
+import { mayBeStep } from '../algorithms/cases/decision';
 
 export const RULES = rules({
   'proven-constant': {
@@ -38,10 +39,10 @@ function ruleFor(result: Value): FoldRule {
   return result.op === Op.ICmp ? RULES['proven-test'] : RULES['proven-shorter'];
 }
 
-export const foldToShorterForm: Fold = (root, { facts }) => {
+export const foldToShorterForm = withOperand(mayBeStep, (root, { facts }) => {
   const result = shorterFormByCases(root, facts);
   return result && replaced(ruleFor(result), root, result);
-};
+});
 
 /** This one is not in the table. It runs on request. */
 export const foldBySearch: Fold = (root, { facts }) => {

@@ -23,7 +23,7 @@ import {
   withoutUnneededLanes,
 } from '../algorithms/lanes';
 import { ifCheaper, savingOf } from '../cost';
-import { type Fold, replaced, rules } from '../rule';
+import { type Fold, replaced, rules, withOperand } from '../rule';
 import { refinementClaim } from '../wording';
 
 export const RULES = rules({
@@ -350,8 +350,10 @@ export const foldBlend: Fold = (shuffle, { analyses: { body } }) => {
 const isUnary = (value: Value): value is Instruction => value.op === Op.ShuffleVector && value.operands[1].op === Op.Poison;
 const isReversal = (value: Value): value is Instruction => isLocal(value) && intrinsicOf(value)?.name === 'vector.reverse';
 
+const mayMoveLanes = (op: Op): boolean => op === Op.ShuffleVector || op === Op.Call;
+
 /** An operation whose variable operands are all shuffled, or all reversed, in the same way. */
-export const foldShuffledOperands: Fold = (instruction, { analyses }) => {
+export const foldShuffledOperands = withOperand(mayMoveLanes, (instruction, { analyses }) => {
   if (instruction.type.kind !== TypeKind.Vector || !isLaneWise(instruction)) return undefined;
   const inputs = inputsOf(instruction)!,
     reversed = inputs.filter(isReversal);
@@ -381,7 +383,7 @@ export const foldShuffledOperands: Fold = (instruction, { analyses }) => {
   return savingOf(instruction, result) >= (first.op === Op.Call ? 0 : 1)
     ? replaced(RULES['lane-shuffle-after'], instruction, result)
     : undefined;
-};
+});
 
 export const foldVectorIntrinsic: Fold = call => {
   const name = intrinsicOf(call)?.name,

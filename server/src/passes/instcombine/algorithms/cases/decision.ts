@@ -62,16 +62,13 @@ export function testedBits({ flags, predicate, operands }: Instruction): bigint 
 export const keepsPlaces = (value: Instruction): boolean =>
   isBitwise(value.op) || (value.op === Op.Trunc && (value.flags & Flag.Nsw) === 0);
 
-export function mayBeStep(value: Value): boolean {
-  const { op } = value;
-  return op === Op.Select || op === Op.ICmp || isSimpleArithmetic(op) || nameOf(value) !== undefined;
-}
+export const mayBeStep = (op: Op): boolean => op === Op.Select || op === Op.ICmp || op === Op.Call || isSimpleArithmetic(op);
 
 /** The inputs of a step of a decision, or undefined for anything else. */
 export function inputsOfStep(value: Value, theory: Theory): readonly Value[] | undefined {
   if (!isLocal(value)) return undefined;
   const { op, operands } = value;
-  if (!mayBeStep(value)) return undefined;
+  if (!mayBeStep(op)) return undefined;
   if (value.type.scalar.bits > MOST_WIDTH || operands[0].type.scalar.bits > MOST_WIDTH) return undefined;
   if (op === Op.Select) return value.flags === 0 ? operands : undefined;
   if (theory === Theory.Bits) {

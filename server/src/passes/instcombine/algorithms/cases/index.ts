@@ -7,7 +7,7 @@ import { isNew } from '../../../../rewrite/rewrite';
 import { isWellTyped } from '../../build';
 import { savingOf } from '../../cost';
 import { CaseTable } from './case-table';
-import { Decision, Theory, inputsOfStep, isBit, isThreeWay, keepsPlaces, literalIn, mayBeStep } from './decision';
+import { Decision, Theory, inputsOfStep, isBit, isThreeWay, keepsPlaces, literalIn } from './decision';
 import { Forms, meets } from './forms';
 
 /** Each use of undef may differ. A form that reads each such variable once gives only what the root gives when all its uses agree. */
@@ -70,6 +70,5 @@ function isWorthTrying({ root, theory, steps, hasSharing }: Decision): boolean {
 }
 
 export function shorterFormByCases(root: Instruction, facts: ValueFacts): Value | undefined {
-  if (!root.operands.some(mayBeStep)) return undefined;
   return formIn(Theory.Order, root, facts) ?? (isBit(root) || root.op === Op.Select ? formIn(Theory.Bits, root, facts) : undefined);
 }
