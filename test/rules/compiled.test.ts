@@ -38,7 +38,7 @@ function resultOf(rule, index, instance) {
   const analyses = analysesOf(moduleOf(instance)),
     root = analyses.body.values.at(-2);
   const candidate = [Stage.Removes, Stage.Simplifies, Stage.Canonicalises]
-    .flatMap(stage => casesFor(root, stage) ?? [])
+    .flatMap(stage => casesFor(root, stage))
     .find(offered => offered.rule === rule && offered.index === index);
   return candidate && new Matcher(new ValueFacts(analyses).at(root)).apply(candidate, root);
 }

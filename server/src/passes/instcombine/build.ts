@@ -5,11 +5,12 @@ import { maskOf } from '../../analysis/facts/known-bits';
 import { integerLanes } from '../../analysis/facts/lattice';
 import { integer, integerIn } from '../../ir/constants';
 import type { IntrinsicName } from '../../ir/intrinsics';
-import { Op, isBinary, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';
+import { OP_COUNT, Op, isBinary, isCast, isComparison, isIntegerBinary } from '../../ir/opcodes';
 import { type Type, isFloat, isInteger, shapedLike } from '../../ir/types';
 import { type Constant, type Global, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
 import { copyWith, newCast, newComparison, newIntrinsicCall } from '../../rewrite/build';
 import { newInstruction } from '../../rewrite/rewrite';
+import { tabulate } from '../../analysis/tables';
 
 const isCastOfNumbers = (op: Op, from: Type, to: Type): boolean =>
   from.scalar.bits > 0 && to.scalar.bits > 0 && shapedLike(from, to.scalar) === to && isValidCast(op, from, to);
@@ -60,7 +61,8 @@ export function withInputs(instruction: Instruction, inputs: readonly Value[], f
 
 /** The bits of an integer constant, or of the one that a vector repeats in all the lanes that are not poison. */
 export function constantIn(value: Value): bigint | undefined {
-  if (value.op !== Op.Aggregate) return integerIn(value)?.bits;
+  const { op } = value;
+  if (op !== Op.Aggregate) return op === Op.Integer ? (value as Constant).bits : op === Op.Splat ? integerIn(value)?.bits : undefined;
   const lanes = integerLanes(value as Constant);
   return lanes?.every(lane => lane === lanes[0]) ? lanes[0].bits : undefined;
 }
@@ -71,6 +73,10 @@ export const complemented = ({ op, operands, type }: Value): Value | undefined =
 
 export const hasOneUse = (value: Value): value is Instruction => isLocal(value) && value.useCount === 1;
 
+const IS_NUMERIC = tabulate(
+  OP_COUNT,
+  op => isBinary(op) || isCast(op) || isComparison(op) || op === Op.FNeg || op === Op.Select || op === Op.Call,
+);
+
 /** An operation that computes a number from numbers, or a call that may. The folds look through these. */
-export const isNumeric = (op: Op): boolean =>
-  isBinary(op) || isCast(op) || isComparison(op) || op === Op.FNeg || op === Op.Select || op === Op.Call;
+export const isNumeric = (op: Op): boolean => IS_NUMERIC[op];

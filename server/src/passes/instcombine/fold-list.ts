@@ -12,15 +12,13 @@ export class FoldList {
   private readonly folds: readonly Fold[];
   private readonly unguarded: number = 0;
   /** By the opcode of a first operand, and after those by that of a later one: the guarded folds that it calls for. */
-  private readonly calledFor: number[] | undefined = undefined;
+  private readonly calledFor: number[];
 
   constructor(private readonly entries: readonly (Fold | GuardedFold)[]) {
     if (entries.length > 30) throw new RangeError('too many folds for one operation');
     this.folds = entries.map(entry => ('fold' in entry ? entry.fold : entry));
-    for (let i = 0; i < entries.length; i++) {
-      if ('fold' in entries[i]) this.calledFor ??= table(2 * OP_COUNT, NOT_YET_KNOWN);
-      else this.unguarded |= 1 << i;
-    }
+    this.calledFor = table(entries.some(entry => 'fold' in entry) ? 2 * OP_COUNT : 0, NOT_YET_KNOWN);
+    for (let i = 0; i < entries.length; i++) if (!('fold' in entries[i])) this.unguarded |= 1 << i;
   }
 
   /**
@@ -30,9 +28,10 @@ export class FoldList {
   firstFinding(instruction: Instruction, combiner: Combiner, mustBeExpressible: boolean): FoldFinding | undefined {
     const { calledFor, folds } = this,
       { operands } = instruction,
-      { facts } = combiner;
+      { facts } = combiner,
+      count = calledFor.length === 0 ? 0 : operands.length;
     let pending = this.unguarded;
-    for (let i = 0; calledFor !== undefined && i < operands.length; i++) {
+    for (let i = 0; i < count; i++) {
       const { op } = operands[i],
         place = i === 0 ? op : OP_COUNT + op;
       if (calledFor[place] === NOT_YET_KNOWN) calledFor[place] = this.foldsCalledForBy(op, i === 0);

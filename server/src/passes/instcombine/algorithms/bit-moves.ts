@@ -12,7 +12,8 @@ import { savingOf } from '../cost';
 
 const MOST_WIDTH = 128,
   MOST_OPERATIONS = 400,
-  MOST_DEPTH = 70;
+  MOST_DEPTH = 70,
+  SHORTEST_CHAIN = 3;
 
 /** 0 and 1 are themselves. Bit `i` of the source is `2 * i + 2`, and its complement is one more. */
 type Bit = number;
@@ -160,21 +161,27 @@ function originOf(value: Value): Value {
   return value;
 }
 
-/** How many bit-moving instructions lead up to `value`, up to `most`. One that joins unrelated values, or that may carry, ends the chain. */
-function chainLength(value: Value, most: number, facts: ValueFacts): number {
+/**
+ * How many bit-moving instructions lead up to `value`, up to `most`. One that joins unrelated values, or that may carry, ends the
+ * chain. Without `facts` no sum is taken to carry, which gives a cheap upper bound.
+ */
+function chainLength(value: Value, most: number, facts?: ValueFacts): number {
   const operands = movedOperands(value);
   if (operands === undefined) return 0;
-  const [a, b] = operands;
-  if (b !== undefined && ((!isConstant(b) && originOf(a) !== originOf(b)) || (value.op === Op.Add && !facts.areDisjoint(a, b)))) return 0;
+  if (operands.length > 1) {
+    const { 0: a, 1: b } = operands;
+    if ((!isConstant(b) && originOf(a) !== originOf(b)) || (value.op === Op.Add && facts?.areDisjoint(a, b) === false)) return 0;
+  }
   let length = 1;
-  for (const operand of operands) {
-    if (length < most && isLocal(operand) && operand.useCount <= 2) length += chainLength(operand, most - length, facts);
+  for (let i = 0; i < operands.length && length < most; i++) {
+    const operand = operands[i];
+    if (isLocal(operand) && operand.useCount <= 2) length += chainLength(operand, most - length, facts);
   }
   return length;
 }
 
 export function withFewerBitMoves(root: Instruction, facts: ValueFacts): Value | undefined {
-  if (chainLength(root, 3, facts) < 3) return undefined;
+  if (chainLength(root, SHORTEST_CHAIN) < SHORTEST_CHAIN || chainLength(root, SHORTEST_CHAIN, facts) < SHORTEST_CHAIN) return undefined;
   const tracer = new Tracer(),
     { source, bits } = tracer.trace(root),
     anchor = bits.findIndex(bit => bit > 1);

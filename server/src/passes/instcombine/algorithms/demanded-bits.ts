@@ -13,10 +13,9 @@ const MOST_DEPTH = 4;
 
 /** An operand that has the same demanded bits as the instruction. */
 function equalOperand(instruction: Instruction, demanded: bigint, facts: ValueFacts): Value | undefined {
-  const {
-    op,
-    operands: [a, b],
-  } = instruction;
+  const { op, operands } = instruction,
+    a = operands[0],
+    b = operands[operands.length > 1 ? 1 : 0];
   if (op === Op.Add || op === Op.Sub) {
     const low = maskOf(bitLength(demanded));
     return facts.areClear(b, low) ? a : op === Op.Add && facts.areClear(a, low) ? b : undefined;

@@ -78,12 +78,13 @@ function invertedOperation(instruction: Instruction, depth: number, mayComplemen
     : undefined;
 }
 
-const containsComplement = (value: Value, depth: number): boolean =>
-  complemented(value) !== undefined ||
-  (depth < 3 &&
-    (depth === 0 || hasOneUse(value)) &&
-    isNumeric(value.op) &&
-    value.operands.some(operand => containsComplement(operand, depth + 1)));
+function containsComplement(value: Value, depth: number): boolean {
+  const { op, operands } = value;
+  if (op === Op.Xor && complemented(value) !== undefined) return true;
+  if (depth === 3 || !isNumeric(op) || (depth > 0 && !hasOneUse(value))) return false;
+  for (let i = 0; i < operands.length; i++) if (isLocal(operands[i]) && containsComplement(operands[i], depth + 1)) return true;
+  return false;
+}
 
 function withFewerComplements(root: Instruction): Value | undefined {
   const operand = complemented(root),

@@ -1,21 +1,17 @@
 /** What an instruction would come to, without making new ones. The instruction need not be in the function. */
 import { evaluateRefining, inputsOf } from '../../../analysis/evaluate/evaluate';
-import { OVERDEFINED } from '../../../analysis/facts/lattice';
 import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
 import { boolean, integer } from '../../../ir/constants';
-import { Op, isDivision } from '../../../ir/opcodes';
+import { Op } from '../../../ir/opcodes';
 import { type Instruction, type Value, isConstant } from '../../../ir/values';
 import { evaluated } from '../build';
 import type { Combiner } from '../rule';
 
 function soleValue(value: Instruction, facts: ValueFacts): Value | undefined {
-  if (!isAnalysable(value)) return undefined;
-  // Ranges cost more than known bits, and only an operation that loses information narrows one down to a single value.
-  const { op } = value,
-    narrows = op === Op.Call || isDivision(op) || op === Op.LShr || op === Op.AShr;
-  const state = facts.state(value);
-  if (state === OVERDEFINED) return undefined;
-  const only = state.bitsIn(value.type).only ?? (narrows ? state.rangeIn(value.type).only : undefined);
+  const state = isAnalysable(value) ? facts.state(value) : undefined;
+  if (state?.constant === undefined) return undefined;
+  // The lanes of a vector constant may differ.
+  const { only } = state.bitsIn(value.type);
   return only === undefined ? undefined : integer(value.type, only);
 }
 

@@ -74,9 +74,12 @@ class Resizer {
 }
 
 /** Whether there is a cast among the operands of an expression that nothing else uses. */
-const containsCast = (value: Value, depth: number): boolean =>
-  isResize(value) ||
-  (depth < MOST_DEPTH && hasOneUse(value) && isNumeric(value.op) && value.operands.some(operand => containsCast(operand, depth + 1)));
+function containsCast(value: Value, depth: number): boolean {
+  if (isResize(value)) return true;
+  if (depth === MOST_DEPTH || !hasOneUse(value) || !isNumeric(value.op)) return false;
+  for (let i = 0; i < value.operands.length; i++) if (containsCast(value.operands[i], depth + 1)) return true;
+  return false;
+}
 
 function extended(cast: Instruction, wide: Value, facts: ValueFacts): Value {
   const width = cast.type.scalar.bits,
@@ -86,7 +89,7 @@ function extended(cast: Instruction, wide: Value, facts: ValueFacts): Value {
 }
 
 export function inResultWidth(cast: Instruction, facts: ValueFacts): Value | undefined {
-  const [source] = cast.operands,
+  const source = cast.operands[0],
     isNarrowing = cast.op === Op.Trunc;
   if (isResize(source) || !isAnalysable(source) || !containsCast(source, 0)) return undefined;
   const result = new Resizer(cast.type, (isNarrowing ? cast : source).type.scalar.bits, facts).resize(source);
@@ -95,7 +98,7 @@ export function inResultWidth(cast: Instruction, facts: ValueFacts): Value | und
 
 /** A mask that keeps only the bits of a narrow operand lets the whole expression be narrow. */
 export function inMaskedWidth(and: Instruction, facts: ValueFacts): Value | undefined {
-  const [source, mask] = and.operands,
+  const { 0: source, 1: mask } = and.operands,
     bits = constantIn(mask);
   const narrow =
     bits === undefined || !hasOneUse(source)

@@ -56,7 +56,7 @@ export class Matcher {
   /** Tries the rules of one stage. The facts must be those at the instruction. */
   examine(instruction: Instruction, stage: Stage): FoldFinding | undefined {
     const cases = casesFor(instruction, stage);
-    for (let i = 0; cases !== undefined && i < cases.length; i++) {
+    for (let i = 0; i < cases.length; i++) {
       this.facts.forgetUsed();
       const finding = replaced(cases[i].rule, instruction, this.apply(cases[i], instruction));
       if (finding !== undefined && isExpressible(finding.rewrite, this.facts.analyses.body.module)) {
@@ -92,7 +92,7 @@ export class Matcher {
 
   private resultOf(instruction: Instruction, stage: Stage): Value | undefined {
     const cases = casesFor(instruction, stage);
-    for (let i = 0; cases !== undefined && i < cases.length; i++) if (this.matchesFrom(cases[i], 0, instruction)) return this.result;
+    for (let i = 0; i < cases.length; i++) if (this.matchesFrom(cases[i], 0, instruction)) return this.result;
     return undefined;
   }
 

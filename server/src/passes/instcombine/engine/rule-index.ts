@@ -4,7 +4,7 @@ import { maskOf } from '../../../analysis/facts/known-bits';
 import { intrinsicOf } from '../../../analysis/memory/effects';
 import { table } from '../../../analysis/tables';
 import { type IntrinsicName, isCommutativeIntrinsic } from '../../../ir/intrinsics';
-import { appended } from '../../../ir/lists';
+import { NO_ITEMS, appended } from '../../../ir/lists';
 import { OP_COUNT, Op, isCommutative, isComparison } from '../../../ir/opcodes';
 import type { Constant, Instruction, Value } from '../../../ir/values';
 import { ALL_RULES } from '../all-rules';
@@ -174,17 +174,17 @@ function groupOf(instruction: Instruction): Group {
   return intrinsicGroups.get(name)!;
 }
 
-/** In the order of their declarations. Undefined where there is none. */
-export function casesFor(instruction: Instruction, stage: Stage): Case[] | undefined {
+/** In the order of their declarations. */
+export function casesFor(instruction: Instruction, stage: Stage): readonly Case[] {
   const { op, operands, predicate, flags } = instruction,
     group = groupOf(instruction),
     count = Math.min(operands.length, op === Op.Select ? 3 : 2);
   let selection = group.inStage(stage);
   for (let i = 0; i < count && selection.places.length > 0; i++) selection = selection.narrowedBy(shapeOf(operands[i]));
   const { places } = selection;
-  if (places.length === 0) return undefined;
+  if (places.length === 0) return NO_ITEMS;
   const traits = traitsOf(instruction);
-  let cases: Case[] | undefined;
+  let cases: readonly Case[] = NO_ITEMS;
   for (let i = 0; i < places.length; i++) {
     const wanted = group.index[places[i]];
     if ((wanted.traits & ~traits) === 0 && (wanted.flags & ~flags) === 0 && ((wanted.predicates >> predicate) & 1) !== 0)

@@ -37,11 +37,9 @@ export const RULES = rules({
 });
 
 export const foldBranch: Fold = branch => {
-  const {
-    operands: [condition],
-    blocks,
-  } = branch;
-  if (condition === undefined) return undefined;
+  const { operands, blocks } = branch;
+  if (operands.length === 0) return undefined;
+  const condition = operands[0];
   if (blocks[0] === blocks[1]) return found(RULES['branch-one-target'], branch, jump(branch, blocks[0]));
   if (condition.op === Op.Integer)
     return found(RULES['branch-one-target'], branch, jump(branch, blocks[(condition as Constant).bits === 1n ? 0 : 1]));

@@ -66,7 +66,7 @@ export const RULES = rules({
 });
 
 function chosenOperand({ operands }: Instruction, facts: ValueFacts): Value | undefined {
-  const [condition] = operands,
+  const condition = operands[0],
     { block } = facts.context;
   if (!isLocal(condition)) return undefined;
   // A comparison in the same block has had its own turn, with the same facts.
@@ -151,8 +151,9 @@ export const foldKnownResult: Fold = (instruction, { facts }) => {
     const reason = chosen === instruction.operands[1] ? 'its condition is true' : 'its condition is false';
     return { ...replaced(RULES['known-condition'], instruction, chosen)!, reason, subjects: decidersOf(instruction.operands[0]) };
   }
-  const finding = replaced(RULES[op === Op.ICmp ? 'known-comparison' : 'known-value'], instruction, knownResult(instruction, facts));
-  if (finding === undefined) return op === Op.Select && instruction.useCount === 1 ? foldAtOnlyUse(instruction, facts) : undefined;
+  const result = knownResult(instruction, facts);
+  if (result === undefined) return op === Op.Select && instruction.useCount === 1 ? foldAtOnlyUse(instruction, facts) : undefined;
+  const finding = replaced(RULES[op === Op.ICmp ? 'known-comparison' : 'known-value'], instruction, result);
   return op !== Op.ICmp || isDecidedByEachSide(instruction, facts) ? decidedBy(finding, instruction.operands) : finding;
 };
 

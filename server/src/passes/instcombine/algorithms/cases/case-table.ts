@@ -10,7 +10,7 @@ import { intrinsicOf } from '../../../../analysis/memory/effects';
 import { tabulate } from '../../../../analysis/tables';
 import { integer } from '../../../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, Outcome, isEquality, isIntegerBinary } from '../../../../ir/opcodes';
-import { type Instruction, type Value, isLocal } from '../../../../ir/values';
+import { type Instruction, NO_VALUES, type Value, isLocal } from '../../../../ir/values';
 import { type Lane, evaluatorOf } from '../lane-evaluator';
 import { type Decision, Theory, isBit, isIntegral, isMinOrMax, isThreeWay, literalIn, offsetIn, testedBits } from './decision';
 import { Group, POINTER_BITS, widthOf } from './group';
@@ -18,6 +18,8 @@ import { Group, POINTER_BITS, widthOf } from './group';
 const MOST_CASES = 600;
 
 const { ule, uge, sle, sge, ult, ugt, slt, sgt, ne } = INTEGER_PREDICATES;
+/** The stronger ones first. */
+const ORDERS = [ult, ugt, slt, sgt, ule, uge, sle, sge, ne];
 
 /** What a value is in each case. */
 export type Column = readonly Lane[];
@@ -34,25 +36,61 @@ function resultsOf(step: Instruction): number[] {
   return (step.op === Op.ZExt || step.op === Op.SExt) && isBit(step.operands[0]) ? [0, step.op === Op.ZExt ? 1 : -1] : [];
 }
 
+/** The order that the facts give for two variables. It holds only where an undef under both is the same in both. */
+interface KnownOrder {
+  readonly predicate: number;
+  readonly a: Value;
+  readonly b: Value;
+}
+
 export class CaseTable {
   readonly columns = new Map<Value, Column>();
   readonly groups = new Map<Value, Group>();
-  /** Pairs of variables whose order the facts gave. That holds only where an undef under both is the same in both. */
-  readonly related: [Value, Value][] = [];
+  readonly orders: KnownOrder[] = [];
+  /** Spells out what the facts have said of the variables. */
+  premises = '';
   count = 0;
+  /** Those that have variables. */
+  private readonly varying: Group[] = [];
+  private readonly neverPoison: Value[] = [];
 
-  private constructor(readonly decision: Decision) {}
-
-  /** There is none where the cases are too many, or would not cover every input. */
-  static of(decision: Decision, facts: ValueFacts): CaseTable | undefined {
-    const table = new CaseTable(decision);
-    for (const variable of decision.variables) table.join(variable, []);
-    for (const [step, inputs] of decision.steps) {
-      if (step.op === Op.Select) table.join(step, inputs.slice(1));
-      else if (decision.theory === Theory.Order) table.groupByOrder(step, inputs);
-      else table.groupByBits(step, inputs);
+  /** It has no columns until it is filled. */
+  constructor(
+    readonly decision: Decision,
+    facts: ValueFacts,
+  ) {
+    const { variables, steps, theory } = decision;
+    for (let i = 0; i < variables.length; i++) this.join(variables[i], NO_VALUES);
+    steps.forEach((inputs, step) => {
+      if (step.op === Op.Select) this.join(step, inputs.slice(1));
+      else if (theory === Theory.Order) this.groupByOrder(step, inputs);
+      else this.groupByBits(step, inputs);
+    });
+    for (let i = 0; i < variables.length; i++) {
+      const group = this.groups.get(variables[i])!;
+      if (group.variables.push(variables[i]) === 1) this.varying.push(group);
     }
-    return table.fill(facts) ? table : undefined;
+    for (let i = 0; i < this.varying.length; i++) this.askAbout(this.varying[i], facts);
+  }
+
+  /** Fails where the cases are too many, or would not cover every input. */
+  fill(): boolean {
+    const casesByGroup = this.varying.map(group => this.casesOf(group));
+    this.count = casesByGroup.reduce((count, cases) => count * (cases?.length ?? Infinity), 1);
+    if (!(this.count <= MOST_CASES)) return false;
+    let period = 1;
+    this.varying.forEach((group, g) => {
+      const cases = casesByGroup[g]!;
+      for (const [i, variable] of group.variables.entries()) {
+        this.columns.set(
+          variable,
+          tabulate(this.count, k => cases[Math.floor(k / period) % cases.length][i]),
+        );
+      }
+      period *= cases.length;
+    });
+    for (const [step, inputs] of this.decision.steps) this.columns.set(step, this.evaluate(step, inputs));
+    return true;
   }
 
   /** For a value of the decision, a constant, or a tree of new instructions over those. */
@@ -71,25 +109,24 @@ export class CaseTable {
     return isOnOffset ? [operands[0].operands[0], operands[1]] : op === Op.Call ? operands.slice(0, 2) : operands;
   }
 
-  variablesIn(group: Group): Value[] {
-    return this.decision.variables.filter(variable => this.groups.get(variable) === group);
-  }
-
   private join(member: Value | undefined, others: readonly Value[]): Group {
-    const group = new Group();
-    if (member !== undefined) group.members.push(member);
-    // A bit has only two values, so both are tried whatever it is compared with.
-    for (const other of others.filter(value => !isBit(value))) {
+    const group = new Group(),
+      { members } = group;
+    if (member !== undefined) members.push(member);
+    for (let i = 0; i < others.length; i++) {
+      const other = others[i];
+      // A bit has only two values, so both are tried whatever it is compared with.
+      if (isBit(other)) continue;
       const its = this.groups.get(other);
       if (its === undefined) group.constants.push(other);
-      else if (!group.members.includes(other)) group.absorb(its);
+      else if (!members.includes(other)) group.absorb(its);
     }
-    for (const value of group.members) this.groups.set(value, group);
+    for (let i = 0; i < members.length; i++) this.groups.set(members[i], group);
     return group;
   }
 
   private groupByBits(step: Instruction, inputs: readonly Value[]): void {
-    if (isBit(step)) this.join(step, []);
+    if (isBit(step)) this.join(step, NO_VALUES);
     const group = this.join(isBit(step) ? undefined : step, inputs);
     group.isTested = true;
     if (isBit(step)) group.marks.push(step.op === Op.ICmp ? testedBits(step)! : 1n);
@@ -99,7 +136,7 @@ export class CaseTable {
     const picks = isMinOrMax(step),
       offset = offsetIn(step);
     if (!picks) {
-      const own = this.join(step, []),
+      const own = this.join(step, NO_VALUES),
         results = resultsOf(step);
       own.constants.push(...results.map(result => integer(step.type, result)));
       own.hasArithmetic = results.length === 0;
@@ -125,9 +162,32 @@ export class CaseTable {
     }
   }
 
+  private askAbout(group: Group, facts: ValueFacts): void {
+    const { variables } = group;
+    if (this.decision.theory === Theory.Order && group.isTested && !isBit(variables[0]) && !group.hasArithmetic)
+      this.askForOrders(group, facts);
+    for (let i = 0; i < variables.length; i++) {
+      const isDefined = isNeverPoison(variables[i], facts);
+      if (isDefined) this.neverPoison.push(variables[i]);
+      this.premises += isDefined ? '+' : '-';
+    }
+  }
+
+  private askForOrders(group: Group, facts: ValueFacts): void {
+    const { variables } = group;
+    for (let i = 1; i < variables.length; i++) {
+      for (let j = 0; j < i; j++) {
+        const predicate = this.knownOrder(variables[j], variables[i], group, facts);
+        if (predicate !== undefined) this.orders.push({ predicate, a: variables[j], b: variables[i] });
+        this.premises += `${predicate ?? ''},`;
+      }
+    }
+  }
+
   /** The cases of a group's variables, with those in which some are poison. */
-  private casesOf(group: Group, variables: readonly Value[], facts: ValueFacts): Lane[][] | undefined {
+  private casesOf(group: Group): Lane[][] | undefined {
     const { root, theory } = this.decision,
+      { variables } = group,
       [first] = variables;
     // Pointers that are equal cannot stand for each other.
     if ((group.hasArithmetic && !isBit(first)) || (group.isTested && !isIntegral(first) && group === this.groups.get(root)))
@@ -136,58 +196,37 @@ export class CaseTable {
     if (isBit(first)) cases = [[0n], [1n]];
     // A value that is only chosen needs no more than a mark that no other value has.
     else if (!group.isTested) cases = [variables.map(variable => BigInt(-1 - this.decision.variables.indexOf(variable)))];
-    else if (theory === Theory.Order) cases = this.orderings(group, variables, facts);
+    else if (theory === Theory.Order) cases = this.orderings(group);
     else
       cases = group
         .bitPatterns(variables.length, MOST_CASES)
         ?.map(values => values.map((value, i) => value & maskOf(widthOf(variables[i]))));
     variables.forEach((variable, i) => {
-      if (cases === undefined || isNeverPoison(variable, facts)) return;
+      if (cases === undefined || this.neverPoison.includes(variable)) return;
       const poisoned = cases.map(values => values.with(i, undefined));
       cases.push(...new Map(poisoned.map(values => [String(values), values])).values());
     });
     return cases;
   }
 
-  private orderings(group: Group, variables: readonly Value[], facts: ValueFacts): bigint[][] | undefined {
-    const options = group.representatives(variables.length);
+  private orderings(group: Group): bigint[][] | undefined {
+    const { variables, width } = group,
+      options = group.representatives(variables.length);
     if (options.length ** variables.length > MOST_CASES) return undefined;
     let cases: bigint[][] = [[]];
     variables.forEach((variable, i) => {
       cases = cases.flatMap(earlier => options.map(option => [...earlier, option]));
-      for (let j = 0; j < i; j++) {
-        const predicate = this.knownOrder(variables[j], variable, group, facts);
-        if (predicate === undefined) continue;
-        this.related.push([variables[j], variable]);
-        cases = cases.filter(values => integerComparison(predicate, 0, group.width, values[j], values[i]));
+      for (const { predicate, a } of this.orders.filter(({ b }) => b === variable)) {
+        const j = variables.indexOf(a);
+        cases = cases.filter(values => integerComparison(predicate, 0, width, values[j], values[i]));
       }
     });
     return cases;
   }
 
-  private fill(facts: ValueFacts): boolean {
-    const groups = [...new Set(this.decision.variables.map(variable => this.groups.get(variable)!))],
-      casesByGroup = groups.map(group => this.casesOf(group, this.variablesIn(group), facts));
-    this.count = casesByGroup.reduce((count, cases) => count * (cases?.length ?? Infinity), 1);
-    if (!(this.count <= MOST_CASES)) return false;
-    let period = 1;
-    groups.forEach((group, g) => {
-      const cases = casesByGroup[g]!;
-      for (const [i, variable] of this.variablesIn(group).entries()) {
-        this.columns.set(
-          variable,
-          tabulate(this.count, k => cases[Math.floor(k / period) % cases.length][i]),
-        );
-      }
-      period *= cases.length;
-    });
-    for (const [step, inputs] of this.decision.steps) this.columns.set(step, this.evaluate(step, inputs));
-    return true;
-  }
-
   private knownOrder(a: Value, b: Value, group: Group, facts: ValueFacts): number | undefined {
     if (!isIntegral(a) || !areRelated(a, b)) return undefined;
-    return [ult, ugt, slt, sgt, ule, uge, sle, sge, ne].find(predicate => group.orders(predicate) && facts.compare(predicate, a, b));
+    return ORDERS.find(predicate => group.orders(predicate) && facts.compare(predicate, a, b));
   }
 
   private evaluate(step: Instruction, inputs: readonly Value[]): Column {

@@ -1,13 +1,15 @@
 /** Reads an expression that only tests values and chooses among them. What it computes in any other way is a variable. */
 import { makesPromises } from '../../../../analysis/facts/definedness';
+import { maskOf } from '../../../../analysis/facts/known-bits';
 import { intrinsicOf } from '../../../../analysis/memory/effects';
-import { Flag, INTEGER_PREDICATES, Op, isAddOrSub, isBitwise, isEquality, isIntegerCast } from '../../../../ir/opcodes';
+import { tabulate } from '../../../../analysis/tables';
+import { Flag, INTEGER_PREDICATES, OP_COUNT, Op, isAddOrSub, isBitwise, isEquality, isIntegerCast } from '../../../../ir/opcodes';
 import { TypeKind } from '../../../../ir/types';
-import { type Instruction, type Value, isLocal } from '../../../../ir/values';
+import { type Constant, type Instruction, type Value, isLocal } from '../../../../ir/values';
 import { numberIn } from '../lane-evaluator';
 
+export const MOST_DEPTH = 5;
 const MOST_STEPS = 14,
-  MOST_DEPTH = 5,
   MOST_WIDTH = 128;
 
 const { ult, ugt, slt, sgt } = INTEGER_PREDICATES;
@@ -24,19 +26,27 @@ export const isBit = ({ type }: Value): boolean => type.scalar === type.table.bo
 export const isIntegral = ({ type }: Value): boolean => type.scalar.kind === TypeKind.Integer;
 
 /** A vector with a lane of poison counts as a variable. */
-export const literalIn = (value: Value): bigint | undefined => (value.op === Op.Aggregate ? undefined : numberIn(value));
+export function literalIn(value: Value): bigint | undefined {
+  const { op } = value;
+  return op === Op.Integer ? (value as Constant).bits : op <= Op.Global || op === Op.Aggregate ? undefined : numberIn(value);
+}
 
 const nameOf = (value: Value): string | undefined => (value.op === Op.Call ? intrinsicOf(value as Instruction)?.name : undefined);
-export const isMinOrMax = (value: Value): boolean => value.op === Op.Call && /^[su]m(?:in|ax)$/.test(nameOf(value) ?? '');
-export const isThreeWay = (value: Value): boolean => nameOf(value) === 'scmp' || nameOf(value) === 'ucmp';
 
-const isSimpleArithmetic = (op: Op): boolean => isIntegerCast(op) || isAddOrSub(op) || isBitwise(op);
+export function isMinOrMax(value: Value): boolean {
+  const name = nameOf(value);
+  return name === 'umin' || name === 'umax' || name === 'smin' || name === 'smax';
+}
+
+export const isThreeWay = (value: Value): boolean => value.op === Op.Call && (nameOf(value) === 'scmp' || nameOf(value) === 'ucmp');
+
+const IS_SIMPLE_ARITHMETIC = tabulate(OP_COUNT, op => isIntegerCast(op) || isAddOrSub(op) || isBitwise(op));
 
 /** Whether it is one of a few constants, whatever the variables are. */
 function hasFewValues(value: Value, depth = 0): boolean {
   const { op, operands } = value;
   if (isBit(value) || literalIn(value) !== undefined || isThreeWay(value)) return true;
-  if (depth === MOST_DEPTH || !(op === Op.Select || isSimpleArithmetic(op))) return false;
+  if (depth === MOST_DEPTH || !(op === Op.Select || IS_SIMPLE_ARITHMETIC[op])) return false;
   for (let i = 0; i < operands.length; i++) if (!hasFewValues(operands[i], depth + 1)) return false;
   return true;
 }
@@ -49,10 +59,11 @@ export function offsetIn({ op, operands }: Value): Instruction | undefined {
 
 /** The bits that a comparison looks at, where it is a test of bits: all of them, the sign, or those above a mask. */
 export function testedBits({ flags, predicate, operands }: Instruction): bigint | undefined {
-  const bound = literalIn(operands[1]),
-    size = 1n << BigInt(operands[0].type.scalar.bits);
   if (flags & Flag.SameSign || !isIntegral(operands[0])) return undefined;
-  if (isEquality(predicate)) return size - 1n;
+  const { bits } = operands[0].type.scalar;
+  if (isEquality(predicate)) return maskOf(bits);
+  const bound = literalIn(operands[1]),
+    size = 1n << BigInt(bits);
   if ((predicate === slt && bound === 0n) || (predicate === sgt && bound === size - 1n)) return size / 2n;
   const limit = bound === undefined ? 0n : predicate === ult ? bound : predicate === ugt ? bound + 1n : 0n;
   return limit > 0n && (limit & (limit - 1n)) === 0n ? size - limit : undefined;
@@ -62,13 +73,12 @@ export function testedBits({ flags, predicate, operands }: Instruction): bigint 
 export const keepsPlaces = (value: Instruction): boolean =>
   isBitwise(value.op) || (value.op === Op.Trunc && (value.flags & Flag.Nsw) === 0);
 
-export const mayBeStep = (op: Op): boolean => op === Op.Select || op === Op.ICmp || op === Op.Call || isSimpleArithmetic(op);
+export const mayBeStep = (op: Op): boolean => op === Op.Select || op === Op.ICmp || op === Op.Call || IS_SIMPLE_ARITHMETIC[op];
 
 /** The inputs of a step of a decision, or undefined for anything else. */
 export function inputsOfStep(value: Value, theory: Theory): readonly Value[] | undefined {
-  if (!isLocal(value)) return undefined;
   const { op, operands } = value;
-  if (!mayBeStep(op)) return undefined;
+  if (!mayBeStep(op) || !isLocal(value)) return undefined;
   if (value.type.scalar.bits > MOST_WIDTH || operands[0].type.scalar.bits > MOST_WIDTH) return undefined;
   if (op === Op.Select) return value.flags === 0 ? operands : undefined;
   if (theory === Theory.Bits) {
@@ -92,7 +102,7 @@ export class Decision {
   constructor(
     readonly root: Instruction,
     readonly theory: Theory,
-    mostDepth = MOST_DEPTH,
+    mostDepth: number,
   ) {
     this.read(root, mostDepth);
   }

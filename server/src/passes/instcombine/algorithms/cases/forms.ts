@@ -156,7 +156,7 @@ export class Forms {
     const { table } = this,
       { type } = root,
       group = table.groups.get(root)!,
-      isFinite = table.variablesIn(group).length === 0 && isIntegral(root),
+      isFinite = group.variables.length === 0 && isIntegral(root),
       results = [...new Set(goal)].filter(lane => lane !== undefined);
     const options = isFinite
       ? [...results.map(result => integer(type, result)), ...this.parts.filter(part => part.type === type && this.isFinite(part))]
@@ -226,6 +226,6 @@ export class Forms {
   }
 
   private isFinite(part: Value): boolean {
-    return this.table.variablesIn(this.table.groups.get(part)!).length === 0;
+    return this.table.groups.get(part)!.variables.length === 0;
   }
 }

@@ -14,6 +14,8 @@ const lowestBit = (bits: bigint): bigint => bits & -bits;
 export class Group {
   /** Its variables and steps. */
   readonly members: Value[] = [];
+  /** Filled in when the groups are complete. */
+  readonly variables: Value[] = [];
   readonly constants: Value[] = [];
   /** Besides the constants: where a comparison may change its answer, or the masks of the bits that are tested. */
   readonly marks: bigint[] = [];

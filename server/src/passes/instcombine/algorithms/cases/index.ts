@@ -7,66 +7,86 @@ import { isNew } from '../../../../rewrite/rewrite';
 import { isWellTyped } from '../../build';
 import { savingOf } from '../../cost';
 import { CaseTable } from './case-table';
-import { Decision, Theory, inputsOfStep, isBit, isThreeWay, keepsPlaces, literalIn } from './decision';
+import { DeadEnd, deadEndAt, keyOf, noteDeadEnd } from './dead-ends';
+import { Decision, MOST_DEPTH, Theory, inputsOfStep, isBit, isThreeWay, keepsPlaces, literalIn } from './decision';
 import { Forms, meets } from './forms';
+
+/** With one entry for each time that it is read. */
+function variablesReadBy(form: Value, table: CaseTable, read: Value[] = []): Value[] {
+  if (table.decision.variables.includes(form)) read.push(form);
+  else if (literalIn(form) === undefined) for (const input of table.inputsOf(form)) variablesReadBy(input, table, read);
+  return read;
+}
 
 /** Each use of undef may differ. A form that reads each such variable once gives only what the root gives when all its uses agree. */
 function readsUndefOnce(form: Value, table: CaseTable, facts: ValueFacts): boolean {
-  const { decision, related } = table,
-    read: Value[] = [];
-  const note = (value: Value): void => {
-    if (decision.variables.includes(value)) read.push(value);
-    else if (literalIn(value) === undefined) table.inputsOf(value).forEach(note);
-  };
-  note(form);
-  const risky = read.filter(variable => !isNeverUndef(variable, facts));
-  return new Set(risky).size === risky.length && !related.some(pair => pair.every(variable => risky.includes(variable)));
+  const risky = variablesReadBy(form, table).filter(variable => !isNeverUndef(variable, facts));
+  return new Set(risky).size === risky.length && !table.orders.some(({ a, b }) => risky.includes(a) && risky.includes(b));
 }
 
 const isValid = (form: Value): boolean => !isNew(form) || (isWellTyped(form as Instruction) && form.operands.every(isValid));
 
-function formFrom(table: CaseTable, facts: ValueFacts): Value | undefined {
-  const { root } = table.decision,
+/** `key` is that of the table. */
+function formFrom(table: CaseTable, key: string, facts: ValueFacts): Value | undefined {
+  const { root, variables } = table.decision,
     goal = table.columnOf(root);
   // A comparison of the variables is better than one of a choice between constants, even where that choice has to stay.
   const mayTie = root.op === Op.ICmp && (root.operands[0].op === Op.Select || root.operands[0].op === Op.Call);
   const isOnVariables = (form: Value): boolean =>
     form.op === Op.ICmp && form.operands.every(operand => !table.decision.steps.has(operand as Instruction) && !isNew(operand));
   let best: Value | undefined,
-    bestSaving = 0;
+    bestSaving = 0,
+    isDeadEnd = true;
   for (const form of new Forms(table).ofRoot()) {
     if (form.type !== root.type || !isValid(form)) continue;
     const saving = savingOf(root, form);
-    if (saving <= bestSaving && !(best === undefined && mayTie && isOnVariables(form))) continue;
+    if (saving <= bestSaving && !(best === undefined && mayTie && isOnVariables(form))) {
+      // What goes with a variable that is no longer read differs from place to place.
+      isDeadEnd &&= new Set(variablesReadBy(form, table)).size === variables.length;
+      continue;
+    }
     const column = table.columnOf(form);
-    if (!meets(goal, i => column[i]) || !readsUndefOnce(form, table, facts)) continue;
+    if (!meets(goal, i => column[i])) continue;
+    isDeadEnd = false;
+    if (!readsUndefOnce(form, table, facts)) continue;
     if (!isNew(form)) return form;
     [best, bestSaving] = [form, saving];
   }
+  if (isDeadEnd) noteDeadEnd(key, DeadEnd.NoShorterForm);
   return best;
 }
 
+/** Where the whole expression has too many cases, its top may not. */
+const DEPTHS = [MOST_DEPTH, 3, 2];
+
 function formIn(theory: Theory, root: Instruction, facts: ValueFacts): Value | undefined {
-  if (!inputsOfStep(root, theory)?.some(input => inputsOfStep(input, theory))) return undefined;
-  // Where the whole expression has too many cases, its top may not.
-  for (const depth of [undefined, 3, 2]) {
-    const decision = new Decision(root, theory, depth);
+  if (!hasTwoSteps(root, theory)) return undefined;
+  for (let i = 0; i < DEPTHS.length; i++) {
+    const decision = new Decision(root, theory, DEPTHS[i]);
     if (!isWorthTrying(decision)) return undefined;
-    const table = CaseTable.of(decision, facts);
-    if (table !== undefined) return formFrom(table, facts);
+    const table = new CaseTable(decision, facts),
+      key = keyOf(table),
+      deadEnd = deadEndAt(key);
+    if (deadEnd === DeadEnd.NoShorterForm) return undefined;
+    if (deadEnd === undefined && table.fill()) return formFrom(table, key, facts);
+    noteDeadEnd(key, DeadEnd.TooManyCases);
   }
   return undefined;
 }
 
+function hasTwoSteps(root: Instruction, theory: Theory): boolean {
+  const inputs = inputsOfStep(root, theory);
+  if (inputs === undefined) return false;
+  for (let i = 0; i < inputs.length; i++) if (inputsOfStep(inputs[i], theory) !== undefined) return true;
+  return false;
+}
+
 function isWorthTrying({ root, theory, steps, hasSharing }: Decision): boolean {
   if (theory === Theory.Order) return hasSharing || (root.op === Op.ICmp && steps.size > 2) || isThreeWay(root.operands[0]);
+  if (!hasSharing) return false;
   // Mere equalities have had their turn as an order, and mere logic is for the truth table.
   const all = [...steps.keys()];
-  return (
-    hasSharing &&
-    all.some(step => keepsPlaces(step) && !isBit(step.operands[0])) &&
-    all.some(step => isBit(step) && !isBit(step.operands[0]))
-  );
+  return all.some(step => keepsPlaces(step) && !isBit(step.operands[0])) && all.some(step => isBit(step) && !isBit(step.operands[0]));
 }
 
 export function shorterFormByCases(root: Instruction, facts: ValueFacts): Value | undefined {
