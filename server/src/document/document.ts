@@ -366,16 +366,13 @@ export class Document {
 
   /** When that finishes the solving, the functions that have news are analysed again. */
   private solveFurther(): void {
-    const { moduleAnalysis } = this,
-      before = moduleAnalysis.solution;
+    const { moduleAnalysis } = this;
     this.relyOnFeatures();
     const isFinished = this.guarded(() => moduleAnalysis.step());
     if (isFinished === false) return;
     if (isFinished === undefined) moduleAnalysis.finish(undefined);
     const { solution } = moduleAnalysis;
-    const withNews = moduleAnalysis.outline.functions
-      .filter(({ analyses }) => before?.summaries.get(analyses) !== solution?.summaries.get(analyses))
-      .map(({ source }) => source.chunk);
+    const withNews = moduleAnalysis.withNews.map(({ source }) => source.chunk);
     for (const chunk of [...withNews, ...(this.guarded(() => this.calleeSummaries.refresh()) ?? [])]) {
       this.paused.delete(chunk);
       if (!this.analysed.has(chunk)) continue;

@@ -1,7 +1,6 @@
 /** What passes between functions: arguments, results, and the values of internal globals. */
 import { hasLocalLinkage, targetOf } from '../memory/effects';
 import { isInterposable } from '../memory/objects';
-import { table } from '../tables';
 import { findAttribute, hasAttribute } from '../../ir/attributes';
 import { type GlobalDefinition, GlobalKind } from '../../ir/globals';
 import { NO_ITEMS } from '../../ir/lists';
@@ -27,22 +26,6 @@ export const NO_FLOWS: readonly Flow[] = NO_ITEMS;
 
 /** What a function was told of the rest of the module, batch by batch. Solving it with the same batches gives the same result. */
 export type Context = readonly (readonly Flow[])[];
-
-export class CellMap<Item> {
-  /** Many stay empty. */
-  private items: Map<Global, (Item | undefined)[]> | undefined = undefined;
-
-  get(global: Global, index: number): Item | undefined {
-    const row = this.items?.get(global);
-    return row !== undefined && index - CALLED < row.length ? row[index - CALLED] : undefined;
-  }
-
-  set(global: Global, index: number, item: Item): Item {
-    let row = (this.items ??= new Map()).get(global);
-    if (row === undefined) this.items.set(global, (row = table((global.definition?.parameterAttributes.length ?? 0) - CALLED, undefined)));
-    return (row[index - CALLED] = item);
-  }
-}
 
 export function typeOfCell(global: Global, index: number): Type {
   const type = global.definition!.valueType.erased;

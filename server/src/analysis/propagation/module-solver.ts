@@ -1,65 +1,24 @@
 /**
- * Solves a whole module by letting its functions exchange flows until none has news. The exchange always runs from the
+ * Solves a module by letting its functions exchange flows until none has news. The exchange always runs from the
  * start, in one fixed order, but a function that is told what it was told last time is not solved again: its recorded
  * answers stand in. So an edit costs only what it reaches, and the result is that of solving afresh.
  */
-import { hasLocalLinkage } from '../memory/effects';
-import type { FunctionAnalyses } from '../function-analyses';
 import { hasAttribute } from '../../ir/attributes';
 import { GlobalKind } from '../../ir/globals';
-import { appended } from '../../ir/lists';
-import { Op } from '../../ir/opcodes';
+import { NO_ITEMS, appended, emptyList } from '../../ir/lists';
 import type { Global } from '../../ir/values';
-import { CALLED, CellMap, type Context, type Flow, VALUE, hasOpaqueResult, hasOwnSection, typeOfCell } from './cells';
-import { type Lattice, OVERDEFINED, UNKNOWN, join, ofConstant } from '../facts/lattice';
-import { widened } from './widening';
+import { type Lattice, OVERDEFINED, UNKNOWN, ofConstant } from '../facts/lattice';
+import type { FunctionAnalyses } from '../function-analyses';
+import { hasLocalLinkage } from '../memory/effects';
+import { table } from '../tables';
+import { CALLED, type Context, type Flow, NO_FLOWS, VALUE, hasOpaqueResult, hasOwnSection } from './cells';
+import { Cell, type CellTable, ModuleSolution, cellIn } from './module-solution';
 import { Solution } from './solver';
+import { type Summary, sameFlows } from './summary';
 import { type Usage, usageOf } from './usage';
 
-/** How often a cell may change before its range is widened. */
-const MOST_CHANGES = 12;
-
-/** What one function was told, and what it answered, batch by batch. */
-export interface Summary {
-  readonly usage: Usage;
-  readonly context: Context;
-  readonly answers: readonly (readonly Flow[])[];
-}
-
-export class ModuleSolution {
-  readonly summaries = new Map<FunctionAnalyses, Summary>();
-  /** The solutions that were computed on the way, for whoever wants one first. */
-  readonly computed = new Map<FunctionAnalyses, Solution>();
-  /** Internal functions and variables of which every use is known. */
-  readonly tracked = new Set<Global>();
-  /** Tracked functions that nothing calls, and that were taken to have any arguments. */
-  readonly uncalled = new Set<Global>();
-  /** Tracked functions that are called only from code that never runs. They are told nothing, and what they do does not count. */
-  readonly neverRun = new Set<Global>();
-  readonly cells = new CellMap<Cell>();
-
-  valueOf(global: Global, index: number): Lattice {
-    return this.cells.get(global, index)?.value ?? OVERDEFINED;
-  }
-
-  /** Whether the solver gave up following a cell's range value by value. */
-  wasWidened(global: Global, index: number): boolean {
-    return this.cells.get(global, index)?.isWidened ?? false;
-  }
-}
-
-interface Cell {
-  readonly global: Global;
-  readonly index: number;
-  value: Lattice;
-  changes: number;
-  isWidened: boolean;
-  readers: FunctionNode[];
-  /** For `withoutRepeats`. */
-  isListed: boolean;
-}
-
-const NO_READERS: FunctionNode[] = [];
+export { ModuleSolution } from './module-solution';
+export { type Summary, hasSameContext, summaryOf } from './summary';
 
 /** In place, and without a set: there is such a list for every turn of every function. */
 function withoutRepeats(cells: Cell[]): Cell[] {
@@ -73,70 +32,277 @@ function withoutRepeats(cells: Cell[]): Cell[] {
   return cells;
 }
 
-function sameFlows(a: readonly Flow[] | undefined, b: readonly Flow[]): boolean {
-  if (a?.length !== b.length) return false;
-  for (let i = 0; i < b.length; i++)
-    if (a[i].global !== b[i].global || a[i].index !== b[i].index || !a[i].value.equals(b[i].value)) return false;
-  return true;
+function flowsFrom(cells: readonly Cell[]): Flow[] {
+  const flows = table<Flow | undefined>(cells.length, undefined);
+  for (let i = 0; i < cells.length; i++) flows[i] = { global: cells[i].global, index: cells[i].index, value: cells[i].value };
+  return flows as Flow[];
 }
-
-export const hasSameContext = (a: Summary | undefined, b: Summary | undefined): boolean =>
-  a === b || (a !== undefined && a.context.length === b?.context.length && a.context.every((batch, i) => sameFlows(batch, b.context[i])));
 
 /** A function in the exchange. */
 class FunctionNode {
+  readonly global: Global;
   readonly usage: Usage;
-  context: (readonly Flow[])[] = [];
-  answers: (readonly Flow[])[] = [];
   /** The cells that have changed since its last turn, perhaps several times. */
-  news: Cell[] = [];
-  arguments: readonly Cell[] = [];
+  news: Cell[] | undefined = undefined;
   isCalled = false;
   isQueued = false;
+  /** Whether its answers can change a cell that is read. If not, it is only told its context, and is solved when it is analysed. */
+  isHeeded = true;
   solution: Solution | undefined = undefined;
+  turns = 0;
+  /** Whether every turn so far has been as in the previous summary. The two lists are kept only once that is over. */
+  private isReplaying: boolean;
+  private context: Context = NO_ITEMS;
+  private answers: Context = NO_ITEMS;
 
   constructor(
+    readonly place: number,
     readonly analyses: FunctionAnalyses,
-    readonly previous: Summary | undefined,
+    private readonly previous: Summary | undefined,
   ) {
+    this.global = analyses.body.global;
     this.usage = previous?.usage ?? usageOf(analyses.body);
+    this.isReplaying = previous !== undefined;
   }
 
   takeTurn(): readonly Flow[] {
-    const turn = this.context.length,
-      news = withoutRepeats(this.news),
-      recorded = this.solution === undefined ? this.previous?.context[turn] : undefined;
-    const flows = sameFlows(recorded, news) ? recorded! : news.map(({ global, index, value }): Flow => ({ global, index, value }));
-    this.news = [];
-    if (this.solution === undefined && flows !== recorded) {
-      this.solution = new Solution(this.analyses, UNKNOWN);
-      for (const earlier of this.context) this.solution.receive(earlier);
+    const turn = this.turns++,
+      news = this.news === undefined ? NO_ITEMS : withoutRepeats(this.news);
+    this.news = undefined;
+    if (this.isReplaying) {
+      const { context, answers } = this.previous!,
+        isSame = turn < context.length && sameFlows(context[turn], news);
+      if (isSame && !this.isHeeded) return NO_FLOWS;
+      if (isSame && answers !== undefined) return answers[turn];
+      this.stopReplaying(turn);
     }
+    const flows = flowsFrom(news);
     this.context = appended(this.context, flows);
-    this.answers = appended(this.answers, this.solution?.receive(flows) ?? this.previous!.answers[turn]);
+    if (!this.isHeeded) return NO_FLOWS;
+    if (this.solution === undefined) {
+      this.solution = new Solution(this.analyses, UNKNOWN);
+      for (let earlier = 0; earlier < turn; earlier++) this.solution.receive(this.context[earlier]);
+    }
+    this.answers = appended(this.answers, this.solution.receive(flows));
     return this.answers[turn];
   }
 
   /** The same object as last time, if nothing is different. */
-  get summary(): Summary {
-    const { usage, context, answers, previous } = this;
-    return this.solution === undefined && previous?.context.length === context.length ? previous : { usage, context, answers };
+  summarise(): Summary {
+    if (this.isReplaying && this.previous!.context.length === this.turns) return this.previous!;
+    if (this.isReplaying) this.stopReplaying(this.turns);
+    return { usage: this.usage, context: this.context, answers: this.isHeeded ? this.answers : undefined };
+  }
+
+  private stopReplaying(turns: number): void {
+    this.isReplaying = false;
+    this.context = this.previous!.context.slice(0, turns);
+    this.answers = this.previous!.answers?.slice(0, turns) ?? NO_ITEMS;
   }
 }
 
-/** The functions that another one has a call of. */
-function calleesOfAny(nodes: ReadonlyMap<Global, FunctionNode>): Set<Global> {
-  const callees = new Set<Global>();
-  for (const [global, { usage }] of nodes) for (const callee of usage.calls) if (callee !== global) callees.add(callee);
-  return callees;
+class Exchange {
+  readonly result: ModuleSolution;
+  /** In the order of the text. */
+  readonly nodes = emptyList<FunctionNode>();
+  private readonly nodesById: (FunctionNode | undefined)[];
+  private readonly cells: CellTable;
+  /** In the order in which they were made. */
+  private readonly allCells = emptyList<Cell>();
+  /** The cells of the tracked variables. */
+  private readonly variables = emptyList<Cell>();
+  /** What the functions expose. */
+  private readonly exposed = new Set<Global>();
+  private readonly queue = emptyList<FunctionNode>();
+  private next = 0;
+
+  constructor(globalCount: number, isExposedElsewhere: (global: Global) => boolean) {
+    this.nodesById = table<FunctionNode | undefined>(globalCount, undefined);
+    this.cells = table<Cell[] | undefined>(globalCount, undefined);
+    this.result = new ModuleSolution(this.cells, either(this.exposed, isExposedElsewhere));
+  }
+
+  add(node: FunctionNode): void {
+    const { global, analyses, usage } = node,
+      { body } = analyses,
+      row = table(body.arguments.length - VALUE, this.newCell(global, VALUE, hasOpaqueResult(body) ? OVERDEFINED : UNKNOWN));
+    for (let i = 0; i < body.arguments.length; i++) this.subscribe(node, (row[i - VALUE] = this.newCell(global, i, UNKNOWN)));
+    this.cells[global.id] = row;
+    this.nodesById[global.id] = node;
+    this.nodes.push(node);
+    for (let i = 0; i < usage.exposes.length; i++) this.exposed.add(usage.exposes[i]);
+  }
+
+  /** Once every function is added. */
+  start(): void {
+    const { nodes } = this;
+    for (let i = 0; i < nodes.length; i++) this.subscribeToReads(nodes[i]);
+    for (let i = 0; i < nodes.length; i++) if (!this.track(nodes[i].global)) this.assumeCalled(nodes[i]);
+    for (let i = 0; i < nodes.length; i++) nodes[i].isHeeded = this.isHeeded(nodes[i]);
+  }
+
+  /** Yields after each turn that took any solving. */
+  *run(): Generator<void> {
+    while (this.runUntilSolving()) yield;
+  }
+
+  assumeCalled(node: FunctionNode): void {
+    const row = this.cells[node.global.id]!;
+    this.call(node);
+    for (let i = -VALUE; i < row.length; i++) this.lower(row[i], OVERDEFINED);
+  }
+
+  /** Makes the cells that are still unknown overdefined: all, or only the results of the functions that are called. */
+  giveUp(isOnlyResults: boolean): void {
+    const { allCells } = this;
+    for (let i = 0; i < allCells.length; i++) {
+      const cell = allCells[i];
+      if (cell.value !== UNKNOWN) continue;
+      const node = cell.index === VALUE ? this.nodesById[cell.global.id] : undefined;
+      if (isOnlyResults && !node?.isCalled) continue;
+      if (node?.isHeeded === false) cell.deferred = { analyses: node.analyses, turns: node.turns };
+      this.lower(cell, OVERDEFINED);
+    }
+  }
+
+  /** The uncalled functions that another one has a call of. */
+  calleesOfAny(): Set<Global> {
+    const callees = new Set<Global>();
+    for (let i = 0; i < this.nodes.length; i++) {
+      const { global, usage } = this.nodes[i];
+      for (let k = 0; k < usage.calls.length; k++)
+        if (usage.calls[k] !== global && this.isUncalled(usage.calls[k])) callees.add(usage.calls[k]);
+    }
+    return callees;
+  }
+
+  /** The uncalled functions that those which are called have calls of, directly or not, whether or not those calls run. */
+  calleesOfCalled(): Set<Global> {
+    const reached = new Set<Global>(),
+      callers = this.nodes.filter(({ isCalled }) => isCalled);
+    for (let i = 0; i < callers.length; i++) {
+      const { calls } = callers[i].usage;
+      for (let k = 0; k < calls.length; k++) {
+        if (!this.isUncalled(calls[k]) || reached.has(calls[k])) continue;
+        reached.add(calls[k]);
+        callers.push(this.nodesById[calls[k].id]!);
+      }
+    }
+    return reached;
+  }
+
+  finish(): ModuleSolution {
+    const { result, nodes, variables } = this;
+    for (let i = 0; i < nodes.length; i++) {
+      const { global, analyses, solution, isCalled } = nodes[i];
+      result.summaries.set(analyses, nodes[i].summarise());
+      if (solution !== undefined) result.computed.set(analyses, solution);
+      if (!isCalled) result.neverRun.add(global);
+    }
+    for (const { global, readers } of variables)
+      result.accessors.set(
+        global,
+        readers.map(place => nodes[place].analyses),
+      );
+    return result;
+  }
+
+  /** The cells of a global that is not tracked are overdefined from the start, but for a function's result. */
+  private isHeeded({ global, usage: { reads, calls } }: FunctionNode): boolean {
+    const { value, readers } = this.cells[global.id]![0],
+      { tracked } = this.result;
+    if (value === UNKNOWN && readers.length > 0) return true;
+    for (let i = 0; i < calls.length; i++) if (tracked.has(calls[i])) return true;
+    for (let i = 0; i < reads.length; i++) if (tracked.has(reads[i])) return true;
+    return false;
+  }
+
+  private isUncalled({ id }: Global): boolean {
+    return this.nodesById[id]?.isCalled === false;
+  }
+
+  /** Notes a global if every use of it is known, and says whether that is so. */
+  private track(global: Global): boolean {
+    const definition = global.definition!;
+    const isTracked =
+      hasLocalLinkage(definition) &&
+      !hasAttribute(definition.attributes, 'noipa') &&
+      !hasOwnSection(definition) &&
+      !this.result.isExposed(global);
+    if (isTracked) this.result.tracked.add(global);
+    return isTracked;
+  }
+
+  private newCell(global: Global, index: number, value: Lattice): Cell {
+    const cell = new Cell(global, index, value);
+    this.allCells.push(cell);
+    return cell;
+  }
+
+  private subscribeToReads(node: FunctionNode): void {
+    const { reads } = node.usage;
+    for (let i = 0; i < reads.length; i++) this.subscribe(node, (this.cells[reads[i].id] ??= table(1, this.firstCellOf(reads[i])))[0]);
+  }
+
+  /** Of a variable, or of a function that is not solved. */
+  private firstCellOf(global: Global): Cell {
+    const { kind, initializer } = global.definition!,
+      isFollowed = kind === GlobalKind.Variable && this.track(global);
+    const cell = this.newCell(global, VALUE, isFollowed && initializer !== undefined ? ofConstant(initializer) : OVERDEFINED);
+    if (isFollowed) this.variables.push(cell);
+    return cell;
+  }
+
+  private subscribe(node: FunctionNode, cell: Cell): void {
+    cell.readers = appended(cell.readers, node.place);
+    if (cell.value !== UNKNOWN) node.news = appended(node.news, cell);
+  }
+
+  /** Says whether it stopped at a turn that took solving. Otherwise no function has news. */
+  private runUntilSolving(): boolean {
+    while (this.next < this.queue.length) {
+      const node = this.queue[this.next++];
+      node.isQueued = false;
+      this.deliver(node.takeTurn());
+      if (node.solution !== undefined) return true;
+    }
+    return false;
+  }
+
+  private deliver(flows: readonly Flow[]): void {
+    for (let i = 0; i < flows.length; i++) {
+      const { global, index, value } = flows[i];
+      if (index === CALLED) this.call(this.nodesById[global.id]);
+      else this.lower(cellIn(this.cells, global, index), value);
+    }
+  }
+
+  private call(callee: FunctionNode | undefined): void {
+    if (callee === undefined || callee.isCalled) return;
+    callee.isCalled = true;
+    this.wake(callee);
+  }
+
+  private wake(node: FunctionNode): void {
+    if (!node.isCalled || node.isQueued) return;
+    node.isQueued = true;
+    this.queue.push(node);
+  }
+
+  private lower(cell: Cell | undefined, value: Lattice): void {
+    if (cell === undefined || !cell.lower(value)) return;
+    for (let i = 0; i < cell.readers.length; i++) {
+      const reader = this.nodes[cell.readers[i]];
+      reader.news = appended(reader.news, cell);
+      this.wake(reader);
+    }
+  }
 }
 
-/** The functions that those which are called have calls of, directly or not, whether or not those calls run. */
-function calleesOfCalled(nodes: ReadonlyMap<Global, FunctionNode>): Set<Global> {
-  const reached = new Set([...nodes.keys()].filter(global => nodes.get(global)!.isCalled));
-  for (const global of reached) for (const callee of nodes.get(global)?.usage.calls ?? []) reached.add(callee);
-  return reached;
-}
+const either =
+  (globals: ReadonlySet<Global>, test: (global: Global) => boolean) =>
+  (global: Global): boolean =>
+    globals.has(global) || test(global);
 
 /**
  * `functions` are those that are valid, in the order of the text. A global `isExposed` if anything else mentions it.
@@ -147,122 +313,31 @@ export function* solveModule(
   isExposed: (global: Global) => boolean,
   previous: (analyses: FunctionAnalyses) => Summary | undefined,
 ): Generator<void, ModuleSolution> {
-  const result = new ModuleSolution(),
-    { cells, tracked } = result,
-    nodes = new Map<Global, FunctionNode>(),
-    queue: FunctionNode[] = [],
-    all: Cell[] = [];
-  const hidden = new Set<Global>();
-  for (const analyses of functions) {
-    const node = new FunctionNode(analyses, previous(analyses));
-    nodes.set(analyses.body.global, node);
-    for (const global of node.usage.exposes) hidden.add(global);
-    if (node.previous === undefined) yield;
+  const exchange = new Exchange(functions.length === 0 ? 0 : functions[0].body.module.types.globalCount, isExposed);
+  for (let i = 0; i < functions.length; i++) {
+    const summary = previous(functions[i]);
+    exchange.add(new FunctionNode(i, functions[i], summary));
+    if (summary === undefined) yield;
   }
-
-  const isTracked = (global: Global): boolean =>
-    !hasAttribute(global.definition!.attributes, 'noipa') &&
-    hasLocalLinkage(global.definition!) &&
-    !hasOwnSection(global.definition!) &&
-    !hidden.has(global) &&
-    !isExposed(global);
-  const addCell = (global: Global, index: number, value: Lattice): Cell =>
-    cells.set(
-      global,
-      index,
-      all[all.push({ global, index, value, changes: 0, isWidened: false, readers: NO_READERS, isListed: false }) - 1],
-    );
-  const wake = (node: FunctionNode): void => {
-    if (node.isCalled && !node.isQueued) node.isQueued = queue.push(node) > 0;
-  };
-  const subscribe = (node: FunctionNode, cell: Cell): Cell => {
-    cell.readers = appended(cell.readers, node);
-    if (cell.value !== UNKNOWN) node.news = appended(node.news, cell);
-    return cell;
-  };
-  const call = (callee: FunctionNode | undefined): void => {
-    if (callee === undefined || callee.isCalled) return;
-    callee.isCalled = true;
-    wake(callee);
-  };
-  const lower = (cell: Cell | undefined, value: Lattice): void => {
-    if (cell === undefined || cell.value === OVERDEFINED) return;
-    const type = typeOfCell(cell.global, cell.index),
-      joined = join(cell.value, value, type);
-    if (joined === cell.value) return;
-    cell.value = ++cell.changes > MOST_CHANGES ? widened(cell.value, joined, type) : joined;
-    cell.isWidened ||= !cell.value.equals(joined);
-    for (let i = 0; i < cell.readers.length; i++) {
-      const reader = cell.readers[i];
-      reader.news = appended(reader.news, cell);
-      wake(reader);
-    }
-  };
-  const deliver = ({ global, index, value }: Flow): void =>
-    index === CALLED ? call(nodes.get(global)) : lower(cells.get(global, index), value);
-  const assumeCalled = (node: FunctionNode): void => {
-    call(node);
-    for (let i = 0; i < node.arguments.length; i++) lower(node.arguments[i], OVERDEFINED);
-  };
-  const unknownCells = (): Cell[] => all.filter(({ value }) => value === UNKNOWN);
-  let next = 0;
-  function* exchange(): Generator<void> {
-    while (next < queue.length) {
-      const node = queue[next++];
-      node.isQueued = false;
-      node.takeTurn().forEach(deliver);
-      if (node.solution !== undefined) yield;
-    }
-  }
-
-  nodes.forEach((node, global) => {
-    const { body } = node.analyses;
-    if (isTracked(global)) tracked.add(global);
-    addCell(global, VALUE, hasOpaqueResult(body) ? OVERDEFINED : UNKNOWN);
-    node.arguments = body.arguments.map(({ id }) => subscribe(node, addCell(global, id, UNKNOWN)));
-  });
-  const firstCellOf = (global: Global): Cell => {
-    const { kind, initializer } = global.definition!,
-      isFollowed = kind === GlobalKind.Variable && isTracked(global);
-    if (isFollowed) tracked.add(global);
-    return addCell(global, VALUE, isFollowed && initializer !== undefined ? ofConstant(initializer) : OVERDEFINED);
-  };
-  nodes.forEach(node => node.usage.reads.forEach(global => subscribe(node, cells.get(global, VALUE) ?? firstCellOf(global))));
-  nodes.forEach((node, global) => tracked.has(global) || assumeCalled(node));
-  yield* exchange();
+  exchange.start();
+  yield* exchange.run();
 
   // The author may be about to call what nothing calls yet. Those with no call at all go first, and may call the rest.
   // A function whose calls are all in code that never runs is different: it is as dead as that code.
-  const uncalled = [...nodes.values()].filter(({ isCalled }) => !isCalled);
-  for (const spared of [calleesOfAny, calleesOfCalled]) {
-    const waiting = uncalled.length === 0 ? undefined : spared(nodes);
+  const uncalled = exchange.nodes.filter(({ isCalled }) => !isCalled);
+  for (const isFirstRound of [true, false]) {
+    const spared = uncalled.length === 0 ? undefined : isFirstRound ? exchange.calleesOfAny() : exchange.calleesOfCalled();
     for (const node of uncalled) {
-      const { global } = node.analyses.body;
-      if (node.isCalled || waiting!.has(global)) continue;
-      result.uncalled.add(global);
-      assumeCalled(node);
-      yield* exchange();
+      if (node.isCalled || spared!.has(node.global)) continue;
+      exchange.result.uncalled.add(node.global);
+      exchange.assumeCalled(node);
+      yield* exchange.run();
     }
     // What is still unknown comes from a function that never returns. Calls may wait behind it.
-    for (const cell of unknownCells()) if (cell.index === VALUE && nodes.get(cell.global)?.isCalled) lower(cell, OVERDEFINED);
-    yield* exchange();
+    exchange.giveUp(true);
+    yield* exchange.run();
   }
-  for (const cell of unknownCells()) lower(cell, OVERDEFINED);
-  yield* exchange();
-  for (const { isCalled, analyses } of uncalled) if (!isCalled) result.neverRun.add(analyses.body.global);
-
-  nodes.forEach(({ analyses, summary, solution }) => {
-    result.summaries.set(analyses, summary);
-    if (solution !== undefined) result.computed.set(analyses, solution);
-  });
-  return result;
+  exchange.giveUp(false);
+  yield* exchange.run();
+  return exchange.finish();
 }
-
-/** Whether a summary rests on what lies at some address, which an edit elsewhere can change. */
-export const dependsOnAddresses = ({ context }: Summary): boolean =>
-  context.some(batch =>
-    batch.some(
-      ({ value }) =>
-        value.fields.length > 0 || (value.constant !== undefined && value.constant.op !== Op.Integer && value.constant.op !== Op.Zero),
-    ),
-  );

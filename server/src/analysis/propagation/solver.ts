@@ -45,6 +45,8 @@ const enum Mark {
 export class Solution {
   readonly promotion: Promotion;
   readonly conditions: Conditions;
+  /** Of one that was solved in a context: what it sent after each batch. */
+  replay: { readonly context: Context; readonly answers: readonly (readonly Flow[])[] } | undefined = undefined;
   private readonly lattice: Lattice[];
   /** By value id, its `Mark`s. */
   private readonly marks: number[];
@@ -95,8 +97,8 @@ export class Solution {
   static of(analyses: FunctionAnalyses, context: Context = []): Solution {
     const solution = new Solution(analyses, OVERDEFINED);
     for (let i = 0; i < context.length; i++) solution.mailbox.expect(context[i]);
-    for (let i = 0; i < context.length; i++) solution.receive(context[i]);
     if (context.length === 0) solution.receive(NO_FLOWS);
+    else solution.replay = { context, answers: context.map(batch => solution.receive(batch)) };
     return solution;
   }
 

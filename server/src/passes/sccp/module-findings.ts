@@ -2,7 +2,6 @@
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import type { AttributeName } from '../../ir/attributes';
 import { poison, sameValue } from '../../ir/constants';
-import { GlobalKind } from '../../ir/globals';
 import { Feature, type FunctionBody } from '../../ir/module';
 import { Flag, Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
@@ -11,7 +10,7 @@ import { isExpressible, mustBeReturned } from '../../rewrite/dialect';
 import { keepsOperandForms } from '../../rewrite/operand-forms';
 import { RESULT, type Rewrite, type Step, erase, replace, setOperand } from '../../rewrite/rewrite';
 import { VALUE, accessedVariable, exactCallee, hasOpaqueResult } from '../../analysis/propagation/cells';
-import type { ModuleSolution } from '../../analysis/propagation/module-solver';
+import type { ModuleSolution } from '../../analysis/propagation/module-solution';
 import { type Finding, NO_EVIDENCE } from '../finding';
 import { CONSTANT, UNCHANGED_GLOBAL } from './rules';
 
@@ -20,9 +19,8 @@ export const isRemovableGlobal = ({ symbol, definition }: Global): boolean => sy
 
 /** Whether a variable only ever holds its initial value. */
 function isUnchanged(global: Global, solution: ModuleSolution): boolean {
-  const { kind, initializer } = global.definition!,
-    { constant, mayBeUndef } = solution.valueOf(global, VALUE);
-  return kind === GlobalKind.Variable && constant !== undefined && !mayBeUndef && sameValue(constant, initializer!);
+  const { constant, mayBeUndef } = solution.valueOf(global, VALUE);
+  return constant !== undefined && !mayBeUndef && sameValue(constant, global.definition!.initializer!);
 }
 
 /** The loads and stores of some internal variables. */
@@ -46,7 +44,7 @@ export const findingWithoutAccess = (access: Instruction): Finding => ({
 
 /** The variables that can go because they only ever hold their initial value. */
 export function constantVariables(solution: ModuleSolution): Set<Global> {
-  const unchanged = new Set([...solution.tracked].filter(global => isUnchanged(global, solution) && isRemovableGlobal(global))),
+  const unchanged = new Set([...solution.accessors.keys()].filter(global => isUnchanged(global, solution) && isRemovableGlobal(global))),
     loaded = new Set<Global>();
   for (const analyses of accessorsOf(unchanged, solution)) {
     const { body } = analyses;
@@ -63,11 +61,10 @@ export function constantVariables(solution: ModuleSolution): Set<Global> {
   return new Set([...unchanged].filter(global => loaded.has(global)));
 }
 
-/** The functions that load or store any of the variables. */
-export const accessorsOf = (globals: ReadonlySet<Global>, { summaries }: ModuleSolution): FunctionAnalyses[] =>
-  globals.size === 0
-    ? []
-    : [...summaries.keys()].filter(analyses => summaries.get(analyses)!.usage.reads.some(global => globals.has(global)));
+/** The functions that load or store any of some tracked variables. */
+export const accessorsOf = (globals: ReadonlySet<Global>, { accessors }: ModuleSolution): FunctionAnalyses[] => [
+  ...new Set([...globals].flatMap(global => accessors.get(global)!)),
+];
 
 export const callsTo = (callee: Global, { values }: FunctionBody): Instruction[] =>
   values.filter(instruction => instruction.block !== undefined && exactCallee(instruction) === callee);
