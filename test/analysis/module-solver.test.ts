@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { printState } from '../../';
+import { describeState } from '../../server/src/analysis/facts/wording';
 import { VALUE, typeOfCell } from '../../server/src/analysis/propagation/cells';
 import { Solution } from '../../server/src/analysis/propagation/solver';
 import { summaryOf } from '../../server/src/analysis/propagation/summary';
@@ -14,7 +14,7 @@ const solvedNames = ({ moduleAnalysis }) => moduleAnalysis.solvedGlobals?.map(({
 
 function resultOf(document, name) {
   const { global } = functionNamed(document, name).body;
-  return printState(document.moduleAnalysis.solution.valueOf(global, VALUE), typeOfCell(global, VALUE));
+  return describeState(document.moduleAnalysis.solution.valueOf(global, VALUE), typeOfCell(global, VALUE));
 }
 
 /** Replaces the text at an index, saves, and checks the outcome against that of opening the new text, which it gives. */
