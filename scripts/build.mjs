@@ -28,13 +28,13 @@ fs.mkdirSync('dist');
 const results = await Promise.all([
   build({
     ...FOR_NODE,
-    entryPoints: { irlens: 'server/src/cli/launcher.ts', server: 'server/src/lsp/main.ts', extension: 'client/src/extension.ts' },
+    entryPoints: { irlens: 'server/src/cli/launcher.ts', extension: 'client/src/extension.ts' },
     external: ['vscode'],
-    plugins: [linkWebAssembly('demangler.wasm')],
   }),
   build({
     ...FOR_NODE,
-    entryPoints: { commands: 'server/src/cli/main.ts' },
+    entryPoints: { commands: 'server/src/cli/main.ts', server: 'server/src/cli/lsp.ts' },
+    plugins: [linkWebAssembly('demangler.wasm')],
     banner: { js: '(function (require, __dirname, __filename) {' },
     footer: { js: '})' },
     // Without its comments the text is ASCII, which is several times quicker to read.
@@ -45,8 +45,8 @@ const results = await Promise.all([
   // Graphviz's module asks for its own URL, which only an ES module has.
   build({ ...FOR_NODE, ...SMALL, entryPoints: ['client/src/graph/layout-worker.ts'], format: 'esm', outExtension: { '.js': '.mjs' } }),
 ]);
-assert(isAscii(fs.readFileSync('dist/commands.js')), 'the launcher reads dist/commands.js as ASCII');
+for (const path of ['dist/commands.js', 'dist/server.js']) assert(isAscii(fs.readFileSync(path)), `the launcher reads ${path} as ASCII`);
 fs.chmodSync('dist/irlens.js', 0o755);
-execFileSync(process.execPath, ['--require', 'tsx/cjs', 'scripts/save-bytecode.ts', 'check', 'examples'], { stdio: [0, 'ignore', 2] });
+execFileSync(process.execPath, ['--require', 'tsx/cjs', 'scripts/save-bytecode.ts'], { stdio: 'inherit' });
 
 fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))));

@@ -7,7 +7,6 @@ import {
   State,
   TransportKind,
 } from 'vscode-languageclient/node';
-import { SERVER_FLAG } from '../../server/src/lsp/v8-flags';
 import { STATUS, type StatusParams, VIEWS, type ViewsParams } from '../../server/src/lsp/custom-messages';
 import { CursorKeeper } from './cursor-keeper';
 import { GraphPanel } from './graph/panel';
@@ -49,7 +48,7 @@ const middlewareWith = (cursors: CursorKeeper): Middleware => ({
 
 export async function activate(context: ExtensionContext): Promise<void> {
   const cursors = new CursorKeeper();
-  const server = { module: context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio, options: { execArgv: [SERVER_FLAG] } };
+  const server = { module: context.asAbsolutePath('dist/irlens.js'), args: ['lsp'], transport: TransportKind.stdio };
   const languageClient = (client = new LanguageClient('irlens', 'irlens', server, {
     documentSelector: [{ language: LANGUAGE }],
     initializationOptions: () => workspace.getConfiguration('irlens'),

@@ -7,7 +7,7 @@ const LITTLE_WORK = 100_000;
 /** More than fixing dense code takes. Checking takes up to twenty. */
 export const HEAP_PER_BYTE = 50;
 
-export const v8 = (): typeof import('node:v8') => require('node:v8');
+const v8 = (): typeof import('node:v8') => require('node:v8');
 const childProcess = (): typeof import('node:child_process') => require('node:child_process');
 
 /**

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-/** The `irlens` executable. Compiling the commands takes longer than checking a small file, so it starts them from bytecode. */
-import { loadCommands } from './bytecode';
+/** The `irlens` executable. Compiling a command takes longer than checking a small file, so it starts each from bytecode. */
+import { loadBundle } from './bytecode';
 
-loadCommands(__dirname).run();
+loadBundle(__dirname, process.argv[2] === 'lsp' ? 'server' : 'commands').run();

@@ -1,57 +1,20 @@
-import { join } from 'node:path';
+/** The `check` and `fix` commands, from their arguments to a task. */
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { isMainThread, workerData } from 'node:worker_threads';
-import { version } from '../../../package.json';
 import { problemWithRule } from '../document/levels';
 import { DEFAULT_SETTINGS, type RuleLevel, SEVERITIES, type Settings } from '../document/settings';
-import { SERVER_FLAG } from '../lsp/v8-flags';
 import { DEFAULT_PASSES, PASS_NAMES } from '../passes/finding';
 import { type CheckOptions, FORMATS } from './check';
 import { withConfigs } from './configs';
-import { isRunElsewhere, v8 } from './engine';
+import { isRunElsewhere } from './engine';
 import { distinct, entriesAt, largestSize } from './entries';
 import type { FixOptions } from './fix';
 import { runTask } from './run';
 import type { Task } from './task';
-import { ExitCode, complain, hasColours, write } from './terminal';
+import { hasColours } from './terminal';
 import { serve, threadCount } from './threads';
+import { UsageError, runCommand } from './usage';
 
-const HELP = `irlens finds mistakes in LLVM IR, and shows what the optimiser knows about it.
-
-Usage:
-  irlens check [OPTION...] PATH...   Print errors and findings.
-  irlens fix   [OPTION...] PATH...   Apply fixes until none is left, and print the text.
-  irlens lsp   [--stdio]             Run the language server on standard input and output.
-
-A PATH is a file, a folder to search for .ll files, or - for standard input.
-
-Options of check and fix:
-  --passes LIST          Some of ${PASS_NAMES.join(', ')}, with commas between.
-                         The default is ${DEFAULT_PASSES.join(',')}. Lints always run.
-  --rule CODE=LEVEL      Set a rule or a group to error, warning, information, hint or off.
-                         It may be repeated, and wins over the nearest irlens.json.
-  --llvm-version NUMBER  Read and write the IR of this LLVM. The default is what each file shows.
-  --jobs COUNT           Work on so many files at once. The default suits the files and the machine.
-
-Options of check:
-  --format FORMAT        text (the default), json or sarif.
-  --min-severity LEVEL   Print only this level and graver ones: ${SEVERITIES.join(', ')}.
-                         The default is information, and for json hint.
-  --deny-findings        Exit with 1 if a finding is printed.
-
-Options of fix:
-  --write                Change the files in place.
-  --diff                 Print a diff for git apply or patch -p1.
-
-  -h, --help             Print this help.
-  -v, --version          Print the version.
-
-The exit code is 0 without errors, 1 with errors, and 2 for a wrong call or a file that cannot be read or written.
-`;
-
-class UsageError extends Error {}
-
-const EVERYWHERE = { help: { type: 'boolean', short: 'h' }, version: { type: 'boolean', short: 'v' } } as const;
 const ON_FILES = {
   passes: { type: 'string', default: DEFAULT_PASSES.join(',') },
   rule: { type: 'string', multiple: true },
@@ -67,8 +30,6 @@ const OPTIONS = {
     'deny-findings': { type: 'boolean' },
   },
   fix: { ...ON_FILES, write: { type: 'boolean' }, diff: { type: 'boolean' } },
-  // The protocol library reads `--clientProcessId` by itself.
-  lsp: { stdio: { type: 'boolean' }, clientProcessId: { type: 'string' } },
 } satisfies Record<string, ParseArgsConfig['options']>;
 
 type FileOptions = typeof OPTIONS.check & typeof OPTIONS.fix;
@@ -117,16 +78,9 @@ function fixOptions(values: Values, paths: readonly string[]): FixOptions {
 }
 
 async function run(args: string[]): Promise<void> {
-  const { values: asked } = parseArgs({ args, options: EVERYWHERE, strict: false });
-  if (asked.help || asked.version) return write('stdout', asked.help ? HELP : `irlens ${version}\n`);
   if (args.length === 0) throw new UsageError('a command is needed');
-  const command = oneOf(['check', 'fix', 'lsp'], 'a command', args.shift()!);
-  if (command === 'lsp') {
-    parseArgs({ args, options: OPTIONS.lsp });
-    v8().setFlagsFromString(SERVER_FLAG);
-    // A bundle of its own, so that the other commands do not pay for loading it.
-    return void require(join(__dirname, 'server.js'));
-  }
+  // The launcher has sent `lsp` elsewhere.
+  const command = oneOf(['check', 'fix', 'lsp'], 'a command', args.shift()!) as keyof typeof OPTIONS;
   const { values, positionals: paths } = parseArgs({ args, options: OPTIONS[command] as FileOptions, allowPositionals: true });
   if (paths.length === 0) throw new UsageError(`${command} needs a file, a folder or -`);
   const jobs = numberFrom('--jobs', values.jobs);
@@ -140,14 +94,5 @@ async function run(args: string[]): Promise<void> {
   await runTask(task, withConfigs(entries), Math.min(jobs ?? threadCount(entries), entries.length));
 }
 
-function main(): void {
-  // Left to end by itself, Node would first take the heap apart.
-  process.on('beforeExit', () => process.exit());
-  run(process.argv.slice(2)).catch((error: NodeJS.ErrnoException) => {
-    const isUsage = error instanceof UsageError || error.code?.startsWith('ERR_PARSE_ARGS');
-    complain(isUsage ? `${error.message}\nRun irlens --help for the usage.` : `internal error: ${error.stack}`, ExitCode.Failed);
-  });
-}
-
-if (isMainThread) main();
+if (isMainThread) void runCommand(run);
 else serve(workerData);

@@ -18,71 +18,76 @@ import { STRUCTURE, serveStructure } from './structure';
 import { connect } from './transport';
 import { serveViews } from './views';
 
-const scheduler = new Scheduler(),
-  connection = connect(scheduler);
-const server = new Server(connection, scheduler),
-  { files } = server;
-const configuration = new Configuration(server),
-  publisher = new Publisher(server);
+export function startServer(): void {
+  const scheduler = new Scheduler(),
+    connection = connect(scheduler);
+  const server = new Server(connection, scheduler);
+  const configuration = new Configuration(server),
+    publisher = new Publisher(server);
 
-connection.onInitialize(({ capabilities, initializationOptions }) => {
-  server.client = capabilities;
-  configuration.initialise(initializationOptions);
-  return {
-    serverInfo: { name: 'irlens', version },
-    capabilities: {
-      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
-      ...HOVERS_AND_HINTS,
-      ...codeActionCapabilities(capabilities),
-      ...FORMATTING,
-      ...NAVIGATION,
-      ...STRUCTURE,
-      ...COMPLETION,
-      ...HISTORY,
-    },
-  };
-});
+  connection.onInitialize(({ capabilities, initializationOptions }) => {
+    server.client = capabilities;
+    configuration.initialise(initializationOptions);
+    return {
+      serverInfo: { name: 'irlens', version },
+      capabilities: {
+        textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+        ...HOVERS_AND_HINTS,
+        ...codeActionCapabilities(capabilities),
+        ...FORMATTING,
+        ...NAVIGATION,
+        ...STRUCTURE,
+        ...COMPLETION,
+        ...HISTORY,
+      },
+    };
+  });
 
-connection.onInitialized(() => configuration.start());
+  connection.onInitialized(() => configuration.start());
 
-connection.onDidOpenTextDocument(({ textDocument: { uri, version: textVersion, text } }) => {
-  files.get(uri)?.close();
-  files.set(uri, new OpenFile(uri, textVersion, text, configuration.settingsFor(uri), scheduler, publisher));
-});
+  followDocuments(server, scheduler, configuration, publisher);
+  serveHoversAndHints(server);
+  serveCodeActions(server);
+  serveFormatting(server);
+  serveNavigation(server);
+  serveStructure(server);
+  serveCompletion(server);
+  serveViews(server);
+  serveHistory(server);
+  connection.listen();
+}
 
-connection.onDidChangeTextDocument(({ textDocument, contentChanges }) => {
-  const open = files.get(textDocument.uri);
-  open?.change(textDocument.version, contentChanges);
-  const [change] = contentChanges;
-  if (open !== undefined && contentChanges.length === 1 && 'range' in change) server.notePlace(open, change.range.start.line);
-});
+function followDocuments(server: Server, scheduler: Scheduler, configuration: Configuration, publisher: Publisher): void {
+  const { connection, files } = server;
+  connection.onDidOpenTextDocument(({ textDocument: { uri, version: textVersion, text } }) => {
+    files.get(uri)?.close();
+    files.set(uri, new OpenFile(uri, textVersion, text, configuration.settingsFor(uri), scheduler, publisher));
+  });
 
-connection.onDidSaveTextDocument(({ textDocument: { uri } }) => {
-  files.get(uri)?.configure(configuration.settingsFor(uri));
-  files.get(uri)?.save();
-});
+  connection.onDidChangeTextDocument(({ textDocument, contentChanges }) => {
+    const open = files.get(textDocument.uri);
+    open?.change(textDocument.version, contentChanges);
+    const [change] = contentChanges;
+    if (open !== undefined && contentChanges.length === 1 && 'range' in change) server.notePlace(open, change.range.start.line);
+  });
 
-connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {
-  const closed = files.get(uri);
-  if (closed === undefined) return;
-  closed.close();
-  files.delete(uri);
-  // Closing a small file is not worth a pause in a large one.
-  if ([...files.values()].every(({ file }) => file.lineCount <= closed.file.lineCount)) releaseMemorySoon(server.fault);
-  publisher.withdraw(uri);
-});
+  connection.onDidSaveTextDocument(({ textDocument: { uri } }) => {
+    files.get(uri)?.configure(configuration.settingsFor(uri));
+    files.get(uri)?.save();
+  });
 
-connection.onNotification(VIEWS, ({ uri, views }: ViewsParams) => {
-  server.reportsViews = true;
-  files.get(uri)?.look(views);
-});
+  connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {
+    const closed = files.get(uri);
+    if (closed === undefined) return;
+    closed.close();
+    files.delete(uri);
+    // Closing a small file is not worth a pause in a large one.
+    if ([...files.values()].every(({ file }) => file.lineCount <= closed.file.lineCount)) releaseMemorySoon(server.fault);
+    publisher.withdraw(uri);
+  });
 
-serveHoversAndHints(server);
-serveCodeActions(server);
-serveFormatting(server);
-serveNavigation(server);
-serveStructure(server);
-serveCompletion(server);
-serveViews(server);
-serveHistory(server);
-connection.listen();
+  connection.onNotification(VIEWS, ({ uri, views }: ViewsParams) => {
+    server.reportsViews = true;
+    files.get(uri)?.look(views);
+  });
+}

@@ -5,7 +5,7 @@ let timer: NodeJS.Timeout | undefined;
 
 /** An idle process collects no garbage for long, and only the inspector's collection makes V8 shrink its heap too. */
 export async function collectGarbage(): Promise<void> {
-  const { Session } = await import('node:inspector/promises'),
+  const { Session } = require('node:inspector/promises') as typeof import('node:inspector/promises'),
     session = new Session();
   session.connect();
   await session.post('HeapProfiler.collectGarbage');
