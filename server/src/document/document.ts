@@ -163,7 +163,8 @@ export class Document {
       this.reanalyseAll();
     }
     this.moduleAnalysis.invalidate(changesMeanings || affected.size > 0);
-    this.setGlobalFindings(this.globalFindings.filter(({ definition }) => definition.chunk.index >= 0));
+    this.globalFindings = this.globalFindings.filter(({ definition }) => definition.chunk.index >= 0);
+    for (const chunk of removed) this.shownOfGlobals.set(chunk, []);
     this.filters = new WeakMap();
     return added;
   }

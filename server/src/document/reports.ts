@@ -137,31 +137,56 @@ export function problemEntries(levels: Levels, chunk: Chunk, problems: readonly 
   });
 }
 
-class FindingEntry implements Entry {
-  readonly severity: Severity;
-  /** Every keystroke publishes the same findings again, and most leave them on their lines. */
-  private latest: { readonly firstLine: number; readonly report: Report } | undefined = undefined;
+/** Every keystroke publishes the same entries again, and most leave them on their lines. So a report is kept until its chunk moves. */
+abstract class KeptEntry implements Entry {
+  private latest: Report | undefined = undefined;
+  private firstLine = -1;
+  /** Those move by themselves. */
+  protected citesOtherChunks = false;
+
+  constructor(
+    protected readonly chunk: Chunk,
+    readonly start: number,
+    readonly severity: Severity,
+  ) {}
+
+  report(): Report {
+    if (this.latest === undefined || this.firstLine !== this.chunk.firstLine || this.citesOtherChunks) this.latest = this.make();
+    this.firstLine = this.chunk.firstLine;
+    return this.latest;
+  }
+
+  protected abstract make(): Report;
+}
+
+class FindingEntry extends KeptEntry {
   private message: string | undefined = undefined;
 
   constructor(
     private readonly document: Document,
-    private readonly chunk: Chunk,
+    chunk: Chunk,
     private readonly finding: Finding,
   ) {
-    this.severity = document.levels.ofFinding(finding) as Severity;
+    super(chunk, finding.instruction.start, document.levels.ofFinding(finding) as Severity);
   }
 
-  get start(): number {
-    return this.finding.instruction.start;
+  protected make(): Report {
+    const { finding } = this;
+    this.citesOtherChunks = finding.evidence.some(({ owner }) => owner !== undefined);
+    return reportFinding(this.document, this.chunk, finding, (this.message ??= finding.rule.message(finding)));
+  }
+}
+
+class GlobalEntry extends KeptEntry {
+  constructor(
+    private readonly document: Document,
+    private readonly finding: GlobalFinding,
+  ) {
+    super(finding.definition.chunk, finding.definition.start, levelOfGlobalFinding(document, finding) as Severity);
   }
 
-  report(): Report {
-    const { finding, chunk, latest } = this;
-    if (latest?.firstLine === chunk.firstLine) return latest.report;
-    const report = reportFinding(this.document, chunk, finding, (this.message ??= finding.rule.message(finding)));
-    // Evidence in another function moves by itself.
-    if (finding.evidence.every(({ owner }) => owner === undefined)) this.latest = { firstLine: chunk.firstLine, report };
-    return report;
+  protected make(): Report {
+    return reportGlobalFinding(this.document, this.finding);
   }
 }
 
@@ -185,11 +210,7 @@ export function findingEntries(
   return results.some(({ mistakes }) => mistakes.length > 0) ? entries.toSorted((a, b) => a.start - b.start) : entries;
 }
 
-export const globalEntry = (document: Document, finding: GlobalFinding): Entry => ({
-  start: finding.definition.start,
-  severity: levelOfGlobalFinding(document, finding) as Severity,
-  report: () => reportGlobalFinding(document, finding),
-});
+export const globalEntry = (document: Document, finding: GlobalFinding): Entry => new GlobalEntry(document, finding);
 
 /** How many of the problems make LLVM reject the text, whatever level they are shown at. */
 export const errorCount = (document: Document): number =>
@@ -206,12 +227,19 @@ export const problemsOf = (document: Document): Entries => ({
   entriesOf: chunk => problemEntries(document.levels, chunk, document.problemsOf(chunk)),
 });
 
-export const shownFindingsOf = ({ source, shown, shownOfGlobals }: Document): Entries => ({
-  chunks: source.chunks,
-  entriesOf: chunk => (shownOfGlobals.has(chunk) ? [...shownOfGlobals.in(chunk), ...shown.in(chunk)] : shown.in(chunk)),
-});
+export function shownFindingsOf({ shown, shownOfGlobals }: Document): Entries {
+  const others = shownOfGlobals.chunks.filter(chunk => !shown.has(chunk));
+  return {
+    chunks: others.length === 0 ? shown.chunks : shown.chunks.concat(others).toSorted((a, b) => a.index - b.index),
+    entriesOf: chunk => (shownOfGlobals.has(chunk) ? [...shownOfGlobals.in(chunk), ...shown.in(chunk)] : shown.in(chunk)),
+  };
+}
 
-export const reportsOf = ({ chunks, entriesOf }: Entries): Report[] => chunks.flatMap(entriesOf).map(entry => entry.report());
+export function reportsOf({ chunks, entriesOf }: Entries): Report[] {
+  const reports: Report[] = [];
+  for (const chunk of chunks) for (const entry of entriesOf(chunk)) reports.push(entry.report());
+  return reports;
+}
 
 /** All that has been found so far: errors first. */
 export const allReports = (document: Document): Report[] => [...reportsOf(problemsOf(document)), ...reportsOf(shownFindingsOf(document))];

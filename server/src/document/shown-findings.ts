@@ -14,6 +14,12 @@ const NO_ENTRIES: readonly Entry[] = [];
 export class ShownFindings {
   readonly counts = noCounts();
   private readonly byChunk = new Map<Chunk, readonly Entry[]>();
+  private inOrder: readonly Chunk[] | undefined = undefined;
+
+  /** Those that have entries, in the order of the text. No edit changes the order of the chunks that it keeps. */
+  get chunks(): readonly Chunk[] {
+    return (this.inOrder ??= [...this.byChunk.keys()].toSorted((a, b) => a.index - b.index));
+  }
 
   in(chunk: Chunk): readonly Entry[] {
     return this.byChunk.get(chunk) ?? NO_ENTRIES;
@@ -24,14 +30,17 @@ export class ShownFindings {
   }
 
   set(chunk: Chunk, entries: readonly Entry[]): void {
+    const hasEntries = entries.length > 0;
+    if (hasEntries !== this.has(chunk)) this.inOrder = undefined;
     for (const { severity } of this.in(chunk)) this.counts[severity]--;
     for (const { severity } of entries) this.counts[severity]++;
-    if (entries.length > 0) this.byChunk.set(chunk, entries);
+    if (hasEntries) this.byChunk.set(chunk, entries);
     else this.byChunk.delete(chunk);
   }
 
   clear(): void {
     this.byChunk.clear();
+    this.inOrder = undefined;
     Object.assign(this.counts, noCounts());
   }
 }

@@ -1,5 +1,5 @@
 /** Sends diagnostics, and says how far the work has come. */
-import { type Diagnostic, MessageType, ShowMessageNotification } from 'vscode-languageserver';
+import { MessageType, PublishDiagnosticsNotification, ShowMessageNotification } from 'vscode-languageserver';
 import type { FileListener, OpenFile, Publication } from '../document/open-file';
 import { FEW_REPORTS, MANY_REPORTS } from '../document/published';
 import type { Report } from '../document/reports';
@@ -9,12 +9,13 @@ import { STATUS, type StatusParams } from './custom-messages';
 import { toDiagnostic } from './diagnostics';
 import { Progress } from './progress';
 import type { Server } from './server';
+import { writeEncoded } from './transport';
 
 export class Publisher implements FileListener {
   readonly fault: Server['fault'];
   /** By file, for a client that has no status of its own to show. */
   private readonly progress = new Map<string, Progress>();
-  private readonly diagnostics = new WeakMap<Report, Diagnostic>();
+  private readonly listItems = new WeakMap<Report, Buffer>();
   private readonly toldOfLimit = new WeakSet<OpenFile>();
 
   constructor(private readonly server: Server) {
@@ -29,9 +30,7 @@ export class Publisher implements FileListener {
     const { connection, isExtension } = this.server,
       { uri, version } = open;
     if (isExtension) connection.sendNotification(STATUS, statusOf(open, publication)).catch(this.fault);
-    connection
-      .sendDiagnostics({ uri, version, diagnostics: publication.reports.map(report => this.diagnosticOf(report, uri)) })
-      .catch(this.fault);
+    this.sendDiagnostics(uri, version, publication.reports);
     if (isExtension) return;
     this.showProgress(uri, publication.isWorking);
     if (!publication.isPartial || this.toldOfLimit.has(open)) return;
@@ -51,9 +50,24 @@ export class Publisher implements FileListener {
     this.server.connection.sendDiagnostics({ uri, diagnostics: [] }).catch(this.fault);
   }
 
-  private diagnosticOf(report: Report, uri: string): Diagnostic {
-    if (!this.diagnostics.has(report)) this.diagnostics.set(report, toDiagnostic(report, uri));
-    return this.diagnostics.get(report)!;
+  /** Each keystroke sends much the same list again, so a report is encoded only once. */
+  private sendDiagnostics(uri: string, version: number, reports: readonly Report[]): void {
+    const empty = JSON.stringify({
+        jsonrpc: '2.0',
+        method: PublishDiagnosticsNotification.method,
+        params: { uri, version, diagnostics: [] },
+      }),
+      listStart = empty.lastIndexOf(']');
+    const items = reports.map(report => this.listItemOf(report, uri));
+    if (items.length > 0) items[0] = items[0].subarray(1);
+    writeEncoded([Buffer.from(empty.slice(0, listStart)), ...items, Buffer.from(empty.slice(listStart))]).catch(this.fault);
+  }
+
+  /** A comma, and the JSON of the report's diagnostic. */
+  private listItemOf(report: Report, uri: string): Buffer {
+    let item = this.listItems.get(report);
+    if (item === undefined) this.listItems.set(report, (item = Buffer.from(`,${JSON.stringify(toDiagnostic(report, uri))}`)));
+    return item;
   }
 
   private showProgress(uri: string, isWorking: boolean): void {

@@ -8,13 +8,20 @@ import {
 } from 'vscode-languageserver/node';
 import type { Scheduler } from '../document/scheduler';
 
+/**
+ * Sends a message whose JSON is at hand in pieces. One string of them all would have to be encoded again, and a write for
+ * each would wake the editor for each.
+ */
+export function writeEncoded(pieces: readonly Uint8Array[]): Promise<void> {
+  const length = pieces.reduce((sum, piece) => sum + piece.length, 0),
+    bytes = Buffer.concat([Buffer.from(`Content-Length: ${length}\r\n\r\n`), ...pieces]);
+  return new Promise((resolve, reject) => process.stdout.write(bytes, error => (error ? reject(error) : resolve())));
+}
+
 /** The library's own writer waits for a later turn, behind a slice of work, and wakes the editor twice for each message. */
 class PromptWriter extends StreamMessageWriter {
   override write(message: Message): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const body = JSON.stringify(message);
-      process.stdout.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`, error => (error ? reject(error) : resolve()));
-    });
+    return writeEncoded([Buffer.from(JSON.stringify(message))]);
   }
 }
 
