@@ -121,6 +121,10 @@ export class Attribute {
   type: Type | undefined = undefined;
   text: string | undefined = undefined;
   group: AttributeGroup | undefined = undefined;
+  /** Only in a list that the parser shares between all places that spell it: the shared lists with one more attribute. */
+  extensions: Map<number, Attribute> | undefined = undefined;
+  /** A type that the verifier has found the whole list to suit, at any parameter or result of any function or call. */
+  suitedType: Type | undefined = undefined;
 
   constructor(
     readonly name: AttributeName | '#',

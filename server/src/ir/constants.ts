@@ -1,4 +1,5 @@
 /** Making and taking apart constants. Scalars and splats of them are interned, so `===` compares those. */
+import { emptyList } from './lists';
 import { Op, isUnevaluated } from './opcodes';
 import { type Type, TypeKind, isScalable, lengthOf, memberOf } from './types';
 import { Constant, type Instruction, type Value } from './values';
@@ -13,9 +14,18 @@ function interned(op: Op, type: Type, key: unknown, bits = 0n, operands?: readon
   return constant;
 }
 
+const SMALL_INTEGERS = 256;
+
 /** Wraps `value` to the type's width; splats it for a vector type. A `number` must be a safe integer. */
 export function integer(type: Type, value: number | bigint): Constant {
   if (type.kind === TypeKind.Vector) return splat(type, integer(type.element, value));
+  if (typeof value !== 'number' || value < 0 || value >= SMALL_INTEGERS) return scalarInteger(type, value);
+  const known = (type.smallIntegers ??= emptyList());
+  while (known.length <= value) known.push(undefined);
+  return (known[value] ??= scalarInteger(type, value));
+}
+
+function scalarInteger(type: Type, value: number | bigint): Constant {
   // A literal that has been seen before is found by its number, without any bigint.
   let constant = type.constants?.get(value);
   if (constant === undefined) {

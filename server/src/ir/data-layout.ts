@@ -61,6 +61,7 @@ export class DataLayout {
   readonly malformed: string | undefined;
   /** False for an unknown triple without a layout, and for a layout that cannot be read. Byte order and sizes are guesses then. */
   readonly isKnown: boolean;
+  readonly isDxil: boolean;
   private aggregateAlign = 1;
   private alignsVectorsAsElements = false;
   private readonly aligns: Record<string, Map<number, number>> = {
@@ -92,6 +93,7 @@ export class DataLayout {
     this.malformed = specifications.find(specification => !isWellFormed(specification));
     this.isKnown = stated !== undefined && this.malformed === undefined;
     if (this.malformed === undefined) for (const specification of specifications) this.read(specification);
+    this.isDxil = triple.startsWith('dxil-ms-');
     this.defaultPointer = this.pointers.get(0)!;
     this.programAddressSpace = this.addressSpaces.get('P')!;
   }

@@ -1,4 +1,5 @@
 import type { Attributes } from './attributes';
+import { NO_ITEMS } from './lists';
 import type { Attachment } from './metadata';
 import type { Type } from './types';
 import type { Constant } from './values';
@@ -63,7 +64,7 @@ export class GlobalDefinition {
 
   convention = 'ccc';
   resultAttributes: Attributes = undefined;
-  parameterAttributes: readonly Attributes[] = [];
+  parameterAttributes: readonly Attributes[] = NO_ITEMS;
   personality: Constant | undefined = undefined;
   hasCollector = false;
 

@@ -19,3 +19,13 @@ export function appended<Item>(list: readonly Item[] | undefined, item: Item): I
   longer.push(item);
   return longer;
 }
+
+/** A list with no room to spare. The literals spare the usual lengths a call into the engine. */
+export function repeated<Item>(item: Item, count: number): Item[] {
+  if (count === 1) return [item];
+  if (count === 2) return [item, item];
+  if (count === 3) return [item, item, item];
+  const list = emptyList<Item>();
+  while (list.length < count) list.push(item);
+  return list.slice();
+}

@@ -11,6 +11,8 @@ const NO_FIELDS: ReadonlyMap<string, FieldValue> = new Map();
 
 export class MetadataNode {
   isDistinct = false;
+  /** Whether an operand is an expression that LLVM would fold to a number, once the verifier has asked. */
+  hasUnfoldedNumber: boolean | undefined = undefined;
 
   /** A tuple has `operands` and an empty `kind`. A specialised node has `fields`; those of a `DIExpression` are keyed by position. */
   constructor(
@@ -27,7 +29,7 @@ export interface Attachment {
   readonly next: Attachment | undefined;
 }
 
-/** The specialised nodes and their fields. `!` marks a required field. */
+/** The specialised nodes and their fields. `!` marks a required field. The commoner nodes have them in the order that LLVM prints. */
 export const NODE_FIELDS = {
   DIAssignID: '',
   DIBasicType: 'tag name size align dataSize encoding num_extra_inhabitants flags',
@@ -35,31 +37,31 @@ export const NODE_FIELDS = {
   DICompileUnit:
     'file! language sourceLanguageName sourceLanguageVersion producer isOptimized flags runtimeVersion splitDebugFilename emissionKind enums retainedTypes globals imports macros dwoId splitDebugInlining debugInfoForProfiling nameTableKind rangesBaseAddress sysroot sdk',
   DICompositeType:
-    'tag! name file line scope baseType size align offset flags elements runtimeLang enumKind vtableHolder templateParams identifier discriminator dataLocation associated allocated rank annotations num_extra_inhabitants specification bitStride',
+    'tag! name scope file line baseType size align offset num_extra_inhabitants flags elements runtimeLang vtableHolder templateParams identifier discriminator dataLocation associated allocated rank annotations specification enumKind bitStride',
   DIDerivedType:
-    'tag! name file line scope baseType! size align offset flags extraData dwarfAddressSpace annotations ptrAuthKey ptrAuthIsAddressDiscriminated ptrAuthExtraDiscriminator ptrAuthIsaPointer ptrAuthAuthenticatesNullValues',
+    'tag! name scope file line baseType! size align offset flags extraData dwarfAddressSpace annotations ptrAuthKey ptrAuthIsAddressDiscriminated ptrAuthExtraDiscriminator ptrAuthIsaPointer ptrAuthAuthenticatesNullValues',
   DIEnumerator: 'name! value! isUnsigned',
   DIFile: 'filename! directory! checksumkind checksum source',
   DIFixedPointType: 'tag name size align encoding flags kind factor numerator denominator',
   DIGenericSubrange: 'count lowerBound upperBound stride',
-  DIGlobalVariable: 'name scope linkageName file line type isLocal isDefinition templateParams declaration align annotations',
+  DIGlobalVariable: 'name linkageName scope file line type isLocal isDefinition declaration templateParams align annotations',
   DIGlobalVariableExpression: 'var! expr!',
-  DIImportedEntity: 'tag! scope! entity file line name elements',
+  DIImportedEntity: 'tag! name scope! entity file line elements',
   DILabel: 'scope! name! file! line! column isArtificial coroSuspendIdx',
   DILayerLoc: 'line column file kind',
   DILexicalBlock: 'scope! file line column',
   DILexicalBlockFile: 'scope! file discriminator!',
-  DILocalVariable: 'scope! name arg file line type flags align annotations',
+  DILocalVariable: 'name arg scope! file line type flags align annotations',
   DILocation: 'line column scope! inlinedAt isImplicitCode atomGroup atomRank',
   DIMacro: 'type! line name! value',
   DIMacroFile: 'type line file! nodes',
   DIModule: 'scope! name! configMacros includePath apinotes file line isDecl',
-  DINamespace: 'scope! name exportSymbols',
+  DINamespace: 'name scope! exportSymbols',
   DIObjCProperty: 'name file line setter getter attributes type',
   DIProperty: 'name file line type backing_storage',
   DIStringType: 'tag name stringLength stringLengthExpression stringLocationExpression size align encoding',
   DISubprogram:
-    'scope name linkageName file line type isLocal isDefinition scopeLine containingType virtuality virtualIndex thisAdjustment flags spFlags isOptimized unit templateParams declaration retainedNodes thrownTypes annotations targetFuncName keyInstructions',
+    'name linkageName scope file line type isLocal isDefinition scopeLine containingType virtuality virtualIndex thisAdjustment flags spFlags isOptimized unit templateParams declaration retainedNodes thrownTypes annotations targetFuncName keyInstructions',
   DISubrange: 'count lowerBound upperBound stride',
   DISubrangeType: 'name file line scope baseType size align flags lowerBound upperBound stride bias',
   DISubroutineType: 'flags cc types!',

@@ -1,6 +1,6 @@
 import { DataLayout } from './data-layout';
 import type { GlobalDefinition } from './globals';
-import { appended } from './lists';
+import { appended, emptyList } from './lists';
 import type { MetadataNode } from './metadata';
 import { TypeTable } from './types';
 import { type Block, type Global, type Instruction, NO_BLOCKS } from './values';
@@ -52,11 +52,11 @@ export class Module {
 }
 
 export class FunctionBody {
-  arguments: Instruction[] = [];
+  arguments: Instruction[] = emptyList();
   /** Indexed by id; the entry block first. */
-  blocks: Block[] = [];
+  blocks: Block[] = emptyList();
   /** Arguments and instructions, indexed by id. Ids follow the text until the function is rewritten. */
-  readonly values: Instruction[] = [];
+  readonly values: Instruction[] = emptyList();
 
   constructor(
     readonly module: Module,
@@ -76,7 +76,7 @@ export class FunctionBody {
     for (let id = 0; id < blocks.length; id++) blocks[id].predecessors = NO_BLOCKS;
     for (let id = 0; id < blocks.length; id++) {
       const block = blocks[id],
-        successors = block.erased ? NO_BLOCKS : block.successors;
+        successors = block.erased ? NO_BLOCKS : block.last!.blocks;
       for (let i = 0; i < successors.length; i++) successors[i].predecessors = appended(successors[i].predecessors, block);
     }
   }

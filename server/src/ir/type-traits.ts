@@ -19,34 +19,36 @@ function scalarTraits(type: Type): number {
 }
 
 function combine(type: Type, parts: readonly Type[]): number {
-  const { traits } = type.table;
   let all: number = type.isUnknown ? Trait.Unknown : type.opaque ? Trait.Unsized : Trait.None;
-  for (const part of parts) all |= isAggregate(part) ? traits.get(part)! : scalarTraits(part);
+  for (let i = 0; i < parts.length; i++) all |= traitsOf(parts[i]);
   if (all >= Trait.Unknown) return all & Trait.Endless || Trait.Unknown;
   const isMixed = all & Trait.Scalable && type.kind === TypeKind.Struct && !parts.every(part => part === parts[0] && isScalable(part));
   return isMixed ? all | Trait.Unsized : all;
 }
 
-/** A set of `Trait`s. Named structs may nest to any depth, so it walks them with a stack. */
-export function traitsOf(root: Type): number {
-  if (!isAggregate(root)) return scalarTraits(root);
-  const { traits } = root.table,
-    known = traits.get(root);
-  if (known !== undefined) return known;
+/** A set of `Trait`s. */
+export const traitsOf = (type: Type): number => (type.traits >= 0 ? type.traits : findTraits(type));
+
+/** Named structs may nest to any depth, so it walks them with a stack. */
+function findTraits(root: Type): number {
+  if (!isAggregate(root)) return (root.traits = scalarTraits(root));
   // A type counts as endless while it is on the stack, which is right for any part that meets it there.
-  traits.set(root, Trait.Endless);
+  root.traits = Trait.Endless;
   for (const stack = [{ type: root, parts: partsOf(root), next: 0 }]; stack.length > 0;) {
-    const top = stack.at(-1)!,
-      part = top.parts[top.next++];
-    if (part === undefined) {
-      traits.set(top.type, combine(top.type, top.parts));
+    const top = stack[stack.length - 1];
+    if (top.next === top.parts.length) {
+      top.type.traits = combine(top.type, top.parts);
+      root.table.withTraits.push(top.type);
       stack.pop();
-    } else if (isAggregate(part) && !traits.has(part)) {
-      traits.set(part, Trait.Endless);
+      continue;
+    }
+    const part = top.parts[top.next++];
+    if (part.traits < 0 && isAggregate(part)) {
+      part.traits = Trait.Endless;
       stack.push({ type: part, parts: partsOf(part), next: 0 });
     }
   }
-  return traits.get(root)!;
+  return root.traits;
 }
 
 export const isUnsized = (type: Type): boolean => (traitsOf(type) & Trait.Unsized) !== 0;

@@ -35,8 +35,16 @@ export class Type {
   erased: Type = this;
   /** A vector's element; any other type itself. */
   scalar: Type = this;
+  /** What `traitsOf` has found, or -1. It holds until the body of a named struct changes. */
+  traits = -1;
+  /** The typed pointer to it in address space 0, once there is one. */
+  pointerTo: Type | undefined = undefined;
+  /** The next type that has the same hash in the table. */
+  nextInBucket: Type | undefined = undefined;
   /** The interned constants of this type. */
   constants: Map<unknown, Constant> | undefined = undefined;
+  /** The commonest of those, by their value. */
+  smallIntegers: (Constant | undefined)[] | undefined = undefined;
 
   constructor(
     readonly table: TypeTable,
@@ -85,15 +93,15 @@ export const PRIMITIVE_NAMES = [...Object.keys(NON_NUMERIC), ...FLOAT_FORMATS.ma
 export class TypeTable {
   size = 0;
   globalCount = 0;
-  /** What `traitsOf` has found. It holds until the body of a named struct changes. */
-  readonly traits = new Map<Type, number>();
+  /** The aggregates whose `traits` are known. */
+  readonly withTraits: Type[] = [];
   readonly primitives = new Map<string, Type>();
   readonly void: Type;
   readonly boolean: Type;
   readonly ptr: Type;
   private readonly integers = new Map<number, Type>();
   private readonly bytes = new Map<number, Type>();
-  private readonly derived = new Map<number, Type[]>();
+  private readonly derived = new Map<number, Type>();
   private readonly targets = new Map<string, Type>();
 
   constructor() {
@@ -108,6 +116,10 @@ export class TypeTable {
     this.boolean = this.integer(1);
     this.ptr = this.pointer(0);
     this.primitives.set('ptr', this.ptr);
+  }
+
+  forgetTraits(): void {
+    for (const type of this.withTraits.splice(0)) type.traits = -1;
   }
 
   primitive(name: PrimitiveName): Type {
@@ -137,6 +149,7 @@ export class TypeTable {
 
   /** An opaque pointer has `void` as its pointee. */
   pointer(addressSpace: number, pointee: Type = this.void): Type {
+    if (addressSpace === 0) return (pointee.pointerTo ??= this.intern(TypeKind.Pointer, pointee, 0, false, NO_TYPES));
     return this.intern(TypeKind.Pointer, pointee, addressSpace, false, NO_TYPES);
   }
 
@@ -178,9 +191,8 @@ export class TypeTable {
   private intern(kind: TypeKind, element: Type, count: number, variant: boolean, members: readonly Type[]): Type {
     let hash = Math.imul(element.id * 16 + kind, 0x9e3779b1) + (count | 0);
     for (let i = 0; i < members.length; i++) hash = Math.imul(hash ^ members[i].id, 0x01000193);
-    let bucket = this.derived.get((hash &= 0x3fffffff));
-    if (bucket === undefined) this.derived.set(hash, (bucket = []));
-    for (const known of bucket) {
+    const first = this.derived.get((hash &= 0x3fffffff));
+    for (let known = first; known !== undefined; known = known.nextInBucket) {
       if (
         known.kind === kind &&
         known.element === element &&
@@ -195,21 +207,18 @@ export class TypeTable {
     type.count = count;
     type.variant = variant;
     type.members = members;
-    bucket.push(type);
+    type.nextInBucket = first;
+    this.derived.set(hash, type);
     if (kind === TypeKind.Vector) type.scalar = element;
-    type.erased =
-      kind === TypeKind.Pointer
-        ? this.pointer(count)
-        : this.intern(
-            kind,
-            element.erased,
-            count,
-            variant,
-            members.map(member => member.erased),
-          );
+    if (kind === TypeKind.Pointer) type.erased = this.pointer(count);
+    else if (element !== element.erased || members.some(hasTypedPointer))
+      type.erased = this.intern(kind, element.erased, count, variant, members.map(erasedOf));
     return type;
   }
 }
+
+const hasTypedPointer = (type: Type): boolean => type !== type.erased;
+const erasedOf = (type: Type): Type => type.erased;
 
 function sameTypes(a: readonly Type[], b: readonly Type[]): boolean {
   if (a.length !== b.length) return false;

@@ -1,6 +1,6 @@
 import type { Attributes } from './attributes';
 import type { GlobalDefinition } from './globals';
-import { type Intrinsic, intrinsicNamed } from './intrinsics';
+import { type Intrinsic, intrinsicNamed, isIntrinsicSymbol } from './intrinsics';
 import { LIBRARY, type LibraryFunction } from './library';
 import { emptyList } from './lists';
 import type { Attachment, MetadataOperand } from './metadata';
@@ -43,6 +43,8 @@ export class Global extends Constant {
   definition: GlobalDefinition | undefined = undefined;
   /** Dense in its module, for side tables. */
   readonly id: number;
+  /** Whether its name starts with `llvm.`. */
+  readonly isReserved: boolean;
   readonly intrinsic: Intrinsic | undefined;
   /** The library function of its name, whatever its type and definition. */
   readonly library: LibraryFunction | undefined;
@@ -55,7 +57,8 @@ export class Global extends Constant {
   ) {
     super(Op.Global, type);
     this.id = type.table.globalCount++;
-    this.intrinsic = intrinsicNamed(symbol);
+    this.isReserved = isIntrinsicSymbol(symbol);
+    this.intrinsic = this.isReserved ? intrinsicNamed(symbol) : undefined;
     this.library = LIBRARY.get(symbol);
   }
 }

@@ -133,7 +133,7 @@ export interface InferredVersion {
   readonly basis: 'setting' | 'ident' | 'spellings' | 'target' | 'default';
 }
 
-export const isDxil = ({ layout }: Module): boolean => layout.triple.startsWith('dxil-ms-');
+export const isDxil = ({ layout }: Module): boolean => layout.isDxil;
 
 /** An ident names the compiler that made the file, but a later `opt` may have printed it. So newer spellings win. */
 export function inferVersion(module: Module): InferredVersion {

@@ -1,5 +1,6 @@
 import type { Position, Range } from 'vscode-languageserver-textdocument';
 import type { GlobalDefinition } from '../ir/globals';
+import { NO_ITEMS, appended } from '../ir/lists';
 import type { MetadataNode } from '../ir/metadata';
 import type { Type } from '../ir/types';
 import type { Constant, Global, Instruction } from '../ir/values';
@@ -18,24 +19,24 @@ export interface BlockAddress extends Span {
 
 export const NO_NUMBERS: Int32Array = new Int32Array(0);
 
-/** What reading some text leaves to be checked against the rest of the module. */
+/** What reading some text leaves to be checked against the rest of the module. Most of its lists stay empty, and so shared. */
 export class Unit {
-  readonly problems: Problem[] = [];
+  problems: readonly Problem[] = NO_ITEMS;
   /** Problems that were none in LLVM 14, and so are none in a file with typed pointers. */
-  readonly newerProblems: Problem[] = [];
-  readonly olderProblems: OlderProblem[] = [];
+  newerProblems: readonly Problem[] = NO_ITEMS;
+  olderProblems: readonly OlderProblem[] = NO_ITEMS;
   /** Words that were skipped, in a file for a later LLVM than irlens knows. */
-  readonly unknownWords: (Span & { readonly text: string })[] = [];
+  unknownWords: readonly (Span & { readonly text: string })[] = NO_ITEMS;
   /** Each `uselistorder` directive. */
-  readonly useListOrders: Span[] = [];
-  references: Reference[] = [];
+  useListOrders: readonly Span[] = NO_ITEMS;
+  references: readonly Reference[] = NO_ITEMS;
   /** Pairs of a node's number and the offset of the mention. */
   metadataReferences = NO_NUMBERS;
-  readonly blockAddresses: BlockAddress[] = [];
+  blockAddresses: readonly BlockAddress[] = NO_ITEMS;
   /** Constants of a named struct type, whose fields may be defined later. */
-  readonly structConstants: (Span & { readonly constant: Constant; readonly isPacked: boolean })[] = [];
+  structConstants: readonly (Span & { readonly constant: Constant; readonly isPacked: boolean })[] = NO_ITEMS;
   /** What constant expressions compute, each with its span. Their operands' types may be defined later too. */
-  readonly expressions: Instruction[] = [];
+  expressions: readonly Instruction[] = NO_ITEMS;
   /** A set of `Feature`s. */
   features = 0;
   hasAssembly = false;
@@ -44,6 +45,16 @@ export class Unit {
   /** The lowest and the highest number of a debug location, or -1. In a file that LLVM printed, a location from elsewhere is one of them. */
   lowestLocation = -1;
   highestLocation = -1;
+
+  /** How many problems of any kind, and unknown words, it has. */
+  get remarkCount(): number {
+    return this.problems.length + this.newerProblems.length + this.olderProblems.length + this.unknownWords.length;
+  }
+
+  noteLocation(id: number): void {
+    if (id > this.highestLocation) this.highestLocation = id;
+    if (id < this.lowestLocation || this.lowestLocation < 0) this.lowestLocation = id;
+  }
 }
 
 export interface Parameter extends Span {
@@ -65,6 +76,8 @@ export interface FunctionSource extends Span {
   readonly bodyStart: number;
   /** At the closing brace, or at the end of the chunk where there is none. */
   readonly bodyEnd: number;
+  /** What its body mentions, once that has been read. */
+  bodyUnit: Unit | undefined;
 }
 
 /** `!name = !{…}` */
@@ -75,11 +88,11 @@ export interface NamedMetadata extends Span {
 
 /** Everything in a chunk but its function bodies. */
 export class Declarations extends Unit {
-  definitions: Definition[] = [];
+  definitions: readonly Definition[] = NO_ITEMS;
   /** Triples of a node's number, and the start and end of its entity. */
   metadataDefinitions = NO_NUMBERS;
-  functions: FunctionSource[] = [];
-  readonly namedMetadata: NamedMetadata[] = [];
+  functions: readonly FunctionSource[] = NO_ITEMS;
+  namedMetadata: readonly NamedMetadata[] = NO_ITEMS;
   /** All that it says of the target: the data layout, and the triple that stands in for a missing one. */
   dataLayout: string | undefined = undefined;
   /** Whether the data layout follows a definition, which was thus read without it. */
@@ -107,31 +120,39 @@ function forEachLineBreak(text: string, visit: (next: number) => void): void {
   }
 }
 
+export function countLineBreaks(text: string): number {
+  let count = 0;
+  forEachLineBreak(text, () => count++);
+  return count;
+}
+
 /** Whole lines of the document, holding whole top-level entities. Its text never changes: an edit makes a new chunk. */
 export class Chunk {
   /** Its place in the document, or -1 once an edit has replaced it. */
   index = -1;
   firstLine = 0;
-  readonly lineBreaks: number;
   declarations = NOTHING_DECLARED;
-  /** What each function's body mentions, once that has been read. */
-  readonly bodyUnits = new Map<FunctionSource, Unit>();
   private cachedLineStarts: number[] | undefined = undefined;
 
   constructor(
     readonly text: string,
     public leavesOpen: boolean,
-    /** Positions in it will be asked for at once, so its lines are found once for both. */
-    isEdited = false,
-  ) {
-    let count = 0;
-    if (isEdited) count = this.lineStarts.length - 1;
-    else forEachLineBreak(text, () => count++);
-    this.lineBreaks = count;
+    readonly lineBreaks = countLineBreaks(text),
+  ) {}
+
+  /** The declarations, and the bodies that have been read. */
+  get units(): Unit[] {
+    const { functions } = this.declarations;
+    let units: Unit[] = [this.declarations];
+    for (let i = 0; i < functions.length; i++) {
+      const { bodyUnit } = functions[i];
+      if (bodyUnit !== undefined) units = appended(units, bodyUnit);
+    }
+    return units;
   }
 
-  get units(): Unit[] {
-    return [this.declarations, ...this.bodyUnits.values()];
+  get bodyUnits(): ReadonlyMap<FunctionSource, Unit | undefined> {
+    return new Map(this.declarations.functions.map(source => [source, source.bodyUnit]));
   }
 
   /** The position in the document. */

@@ -23,7 +23,7 @@ export class ChunkedText {
   private firstLine = 0;
 
   constructor(text: string) {
-    this.chunks = split(text).pieces.map(piece => new Chunk(piece.text, piece.leavesOpen));
+    this.chunks = split(text).pieces.map(piece => new Chunk(piece.text, piece.leavesOpen, piece.lineBreaks));
     this.renumberFrom(0);
   }
 
@@ -111,7 +111,7 @@ export class ChunkedText {
     const replaced = chunks.slice(from, last + 1),
       reusable = reusableAmong(replaced);
     const fresh = pieces.map(piece => {
-      const chunk = reusable(piece.text) ?? new Chunk(piece.text, piece.leavesOpen, pieces.length <= 2);
+      const chunk = reusable(piece.text) ?? new Chunk(piece.text, piece.leavesOpen, piece.lineBreaks);
       chunk.leavesOpen = piece.leavesOpen;
       if (chunk.index < 0) added.add(chunk);
       return chunk;

@@ -54,6 +54,8 @@ export const KEYWORD_CLASSES = {
 export type Keyword = (typeof KEYWORD_CLASSES)[keyof typeof KEYWORD_CLASSES][number];
 
 export interface KeywordMeaning {
+  /** Its place among the keywords. */
+  readonly id: number;
   /** The same string object as the literal in the parser, so that comparing the two is one machine instruction. */
   readonly text: Keyword | '';
   readonly op: Op | undefined;
@@ -63,7 +65,7 @@ export interface KeywordMeaning {
   readonly version: number;
 }
 
-export const NOT_A_KEYWORD: KeywordMeaning = { text: '', op: undefined, flag: 0, attribute: undefined, version: OLDEST_VERSION };
+export const NOT_A_KEYWORD: KeywordMeaning = { id: -1, text: '', op: undefined, flag: 0, attribute: undefined, version: OLDEST_VERSION };
 
 /** A table's entry for a word, ignoring what every object inherits. */
 export const entryIn = <Entry>(table: Readonly<Record<string, Entry>>, word: string): Entry | undefined =>
@@ -72,9 +74,10 @@ export const entryIn = <Entry>(table: Readonly<Record<string, Entry>>, word: str
 export const KEYWORDS = new Map<string, KeywordMeaning>(
   Object.values(KEYWORD_CLASSES)
     .flat()
-    .map(text => [
+    .map((text, id) => [
       text,
       {
+        id,
         text,
         op: entryIn<readonly [Op, number?]>(OPCODES, text)?.[0],
         flag: entryIn<number>(FLAGS, text) ?? 0,

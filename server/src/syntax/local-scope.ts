@@ -1,4 +1,5 @@
 import { opaque } from '../ir/constants';
+import { emptyList } from '../ir/lists';
 import { Op } from '../ir/opcodes';
 import type { Type } from '../ir/types';
 import { Block, type Constant, Instruction, type LocalName, NO_VALUES, type Value, isLocal } from '../ir/values';
@@ -47,14 +48,14 @@ export class LocalScope {
   /** Whether the current instruction has an operand that is not defined yet. */
   usedForward = false;
   /** Names in text that recovery has skipped. One of them may be a definition, so none is reported as undefined. */
-  readonly excused = new Set<LocalKey>();
+  private excused: Set<LocalKey> | undefined = undefined;
   private nextNumber = 0;
   private highestNumber = -1;
   /** Apart, so that each use still finds what it means when a value and a block have been given one number. */
-  private readonly numberedValues: (Instruction | undefined)[] = [];
-  private readonly numberedBlocks: (Block | undefined)[] = [];
-  private readonly usedWords: Word[] = [];
-  private readonly forwardUses: ForwardUse[] = [];
+  private readonly numberedValues: (Instruction | undefined)[] = emptyList();
+  private readonly numberedBlocks: (Block | undefined)[] = emptyList();
+  private readonly usedWords: Word[] = emptyList();
+  private readonly forwardUses: ForwardUse[] = emptyList();
 
   /** `end` is the offset of the closing brace. Mentions are recorded only where a list is given for them. */
   constructor(
@@ -66,17 +67,23 @@ export class LocalScope {
 
   /** Reads the name of a value. */
   use(written: Type): Instruction {
-    const { p } = this,
-      key = p.localKey,
-      type = written.erased;
+    const { p } = this;
     if (p.isAssigned) p.expected('a value');
-    const value = this.find(key, false) ?? this.forward(key, new Instruction(Op.Forward, type, NO_VALUES), this.spanOf(written));
-    if (value instanceof Block) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a block, not a value`, p.start, p.end);
-    if (value.type !== type) return this.misuse(value, written);
+    const value = this.valueNamed(p.localKey, written, p.start, p.end);
+    p.next();
+    return value;
+  }
+
+  /** Counts a use of the name between `start` and `end`. */
+  valueNamed(key: LocalKey, written: Type, start: number, end: number): Instruction {
+    const type = written.erased;
+    const value =
+      this.find(key, false) ?? this.forward(key, new Instruction(Op.Forward, type, NO_VALUES), start, end, this.spanOf(written));
+    if (value instanceof Block) return this.failAt(start, 'is a block, not a value');
+    if (value.type !== type) return this.misuse(key, value, written, start, end);
     if (value.op === Op.Forward) this.usedForward = true;
     if (this.role !== Role.Debug) value.useCount++;
     if (this.role !== Role.Callee) value.writtenType = written;
-    p.next();
     return value;
   }
 
@@ -90,15 +97,21 @@ export class LocalScope {
   useBlock(role = Role.Block): Block {
     const { p } = this;
     if (p.token !== Token.Local || p.isAssigned) p.expected('the name of a block');
-    const key = p.localKey,
-      block = this.find(key, true) ?? this.forward(key, new Block(''));
-    if (!(block instanceof Block)) return p.fail('verify/type-mismatch', `${quote(p.tokenText)} is a value, not a block`, p.start, p.end);
-    this.mentions?.push({ start: p.start, end: p.end, target: block, role, user: undefined });
+    p.draft?.noteBlock();
+    const block = this.blockNamed(p.localKey, role, p.start, p.end);
     p.next();
     return block;
   }
 
+  blockNamed(key: LocalKey, role: Role, start: number, end: number): Block {
+    const block = this.find(key, true) ?? this.forward(key, new Block(''), start, end, undefined);
+    if (!(block instanceof Block)) return this.failAt(start, 'is a value, not a block');
+    this.mentions?.push({ start, end, target: block, role, user: undefined });
+    return block;
+  }
+
   useBlockAsValue(): Constant {
+    this.p.draft = undefined;
     this.useBlock(Role.Debug).addressTaken = true;
     return opaque(this.p.module.types.primitive('label'));
   }
@@ -110,8 +123,8 @@ export class LocalScope {
       known = this.find(claimed, false);
     value.name = isImplicit ? (claimed as number) : spelling;
     if (key !== undefined) this.mentions?.push({ start, end, target: value, role: Role.Definition, user: value });
-    if (known instanceof Instruction && known.op === Op.Forward) known.next = value;
-    if (this.claim(claimed, value.name, start, end)) this.bind(claimed, value);
+    if (known !== undefined && known instanceof Instruction && known.op === Op.Forward) known.next = value;
+    if (this.claim(claimed, known, value.name, start, end)) this.bind(claimed, value);
   }
 
   /** Starts a block, at its label if the token is one. */
@@ -125,7 +138,7 @@ export class LocalScope {
       known = this.find(key, true);
     const block = known instanceof Block && known.id < 0 ? known : new Block('');
     block.name = typeof key === 'number' ? key : p.word.text;
-    if (this.claim(key, block.name, start, end)) this.bind(key, block);
+    if (this.claim(key, known, block.name, start, end)) this.bind(key, block);
     block.start = start;
     block.end = isLabelled ? p.end : start;
     if (isLabelled) {
@@ -135,53 +148,67 @@ export class LocalScope {
     return block;
   }
 
+  excuse(key: LocalKey): void {
+    (this.excused ??= new Set()).add(key);
+  }
+
   /** Reports what was never defined, and puts definitions in the place of placeholders. */
   finish(forwardUsers: readonly Instruction[]): void {
-    const { p } = this;
-    for (const { key, placeholder, typeSpan, start, end } of this.forwardUses) {
-      if (placeholder.id >= 0) continue;
-      const isBlock = placeholder instanceof Block,
-        name = quote(p.text.slice(start, end));
-      const defined = (isBlock ? undefined : placeholder.next) ?? this.definition(key, isBlock) ?? this.definition(key, !isBlock);
-      if (defined === undefined) {
-        // Each undefined name is reported once, though it may have been used with several types.
-        if (placeholder !== this.find(key, isBlock)) continue;
-        const isExcused = this.excused.has(key) || this.mayBeMisnumbered(key);
-        if (!isExcused)
-          p.report(isBlock ? 'verify/undefined-block' : 'verify/undefined-value', `${name} is not defined in this function`, start, end);
-      } else if (isBlock || defined instanceof Block) {
-        if (!this.mayBeMisnumbered(key)) {
-          p.report(
-            'verify/type-mismatch',
-            `${name} is ${defined instanceof Block ? 'a block, not a value' : 'a value, not a block'}`,
-            start,
-            end,
-          );
-        }
-      } else if (defined.type === placeholder.type) {
-        defined.useCount += placeholder.useCount;
-        defined.writtenType = placeholder.writtenType;
-      } else if (!this.mayBeMisnumbered(key)) {
-        this.reportMismatch(defined, placeholder.type, typeSpan, start, end);
+    const { forwardUses, mentions } = this;
+    for (let i = 0; i < forwardUses.length; i++) if (forwardUses[i].placeholder.id < 0) this.settle(forwardUses[i]);
+    for (let i = 0; i < forwardUsers.length; i++) {
+      const { operands } = forwardUsers[i];
+      for (let j = 0; j < operands.length; j++) {
+        const value = operands[j];
+        if (isLocal(value) && value.op === Op.Forward && value.next?.type === value.type) operands[j] = value.next;
       }
     }
-    const resolved = (value: Value): Value =>
-      isLocal(value) && value.op === Op.Forward && value.next?.type === value.type ? value.next : value;
-    for (const { operands } of forwardUsers) for (let i = 0; i < operands.length; i++) operands[i] = resolved(operands[i]);
-    for (const mention of this.mentions ?? []) {
-      const { target } = mention;
-      if (target instanceof Instruction && target.op === Op.Forward) mention.target = target.next ?? target;
+    if (mentions === undefined || forwardUses.every(use => use.placeholder instanceof Block)) return;
+    for (let i = 0; i < mentions.length; i++) {
+      const { target } = mentions[i];
+      if (target instanceof Instruction && target.op === Op.Forward) mentions[i].target = target.next ?? target;
     }
   }
 
   /** Words are shared by the whole module, so a function must leave none of its locals on them. */
   release(): void {
-    for (const word of this.usedWords) word.local = undefined;
+    const { usedWords } = this;
+    for (let i = 0; i < usedWords.length; i++) usedWords[i].local = undefined;
+  }
+
+  private settle({ key, placeholder, typeSpan, start, end }: ForwardUse): void {
+    const isBlock = placeholder instanceof Block;
+    const defined = (isBlock ? undefined : placeholder.next) ?? this.definition(key, isBlock) ?? this.definition(key, !isBlock);
+    if (!isBlock && defined instanceof Instruction && defined.type === placeholder.type) {
+      defined.useCount += placeholder.useCount;
+      defined.writtenType = placeholder.writtenType;
+      return;
+    }
+    if (this.mayBeMisnumbered(key)) return;
+    const { p } = this,
+      name = quote(p.text.slice(start, end));
+    if (defined === undefined) {
+      // Each undefined name is reported once, though it may have been used with several types.
+      if (placeholder !== this.find(key, isBlock) || this.excused?.has(key)) return;
+      p.report(isBlock ? 'verify/undefined-block' : 'verify/undefined-value', `${name} is not defined in this function`, start, end);
+    } else if (isBlock || defined instanceof Block) {
+      const what = defined instanceof Block ? 'a block, not a value' : 'a value, not a block';
+      p.report('verify/type-mismatch', `${name} is ${what}`, start, end);
+    } else {
+      this.reportMismatch(defined, placeholder.type, typeSpan, start, end);
+    }
+  }
+
+  /** Gives up on the statement at a name that is of the wrong kind. */
+  private failAt(start: number, what: string): never {
+    const { p } = this;
+    p.seek(start);
+    return p.fail('verify/type-mismatch', `${quote(p.tokenText)} ${what}`, p.start, p.end);
   }
 
   /** Whether skipped text may have taken a number, so that those after it are off. */
   private mayBeMisnumbered(key: LocalKey): boolean {
-    return typeof key === 'number' && this.excused.has(-1);
+    return typeof key === 'number' && this.excused !== undefined && this.excused.has(-1);
   }
 
   private find(key: LocalKey, isBlock: boolean): Instruction | Block | undefined {
@@ -206,9 +233,15 @@ export class LocalScope {
     }
   }
 
-  private forward<Local extends Instruction | Block>(key: LocalKey, placeholder: Local, typeSpan?: Span): Local {
+  private forward<Local extends Instruction | Block>(
+    key: LocalKey,
+    placeholder: Local,
+    start: number,
+    end: number,
+    typeSpan: Span | undefined,
+  ): Local {
     this.bind(key, placeholder);
-    this.forwardUses.push({ key, placeholder, typeSpan, start: this.p.start, end: this.p.end });
+    this.forwardUses.push({ key, placeholder, typeSpan, start, end });
     return placeholder;
   }
 
@@ -216,16 +249,16 @@ export class LocalScope {
    * Checks a definition's name, and says whether later uses mean this definition. Numbers must rise, though they may
    * leave gaps. Of two with one number the later counts from then on, as whoever inserted a line would expect.
    */
-  private claim(key: LocalKey, name: LocalName, start: number, end: number): boolean {
+  private claim(key: LocalKey, found: Instruction | Block | undefined, name: LocalName, start: number, end: number): boolean {
     if (typeof key !== 'number') {
-      const known = this.definition(key, false);
+      const known = found !== undefined && found.id >= 0 ? found : undefined;
       if (name !== key.text) this.p.checkName(key.text, start, end);
       if (known !== undefined) this.reportDuplicate(known, name, start, end);
       return known === undefined;
     }
     const known = key > this.highestNumber ? undefined : (this.definition(key, false) ?? this.definition(key, true));
     // Skipped text may have had a label, in whose place a block has been numbered.
-    if (this.excused.size === 0) {
+    if (this.excused === undefined) {
       if (known !== undefined) this.reportDuplicate(known, name, start, end);
       else if (key < this.nextNumber)
         this.p.report('verify/numbering', `numbers must rise: expected %${this.nextNumber} or higher here`, start, end);
@@ -239,7 +272,7 @@ export class LocalScope {
     const isImplicit = known instanceof Block ? known.start === known.end : this.p.text[known.start] !== '%';
     if (isImplicit && known instanceof Block && known.id > 0) return reportCodeAfterTerminator(this.p, known, { start, end });
     const what = known instanceof Block ? 'block' : known.op === Op.Argument ? 'parameter' : 'instruction';
-    this.p.unit.problems.push({
+    this.p.add({
       code: 'verify/duplicate',
       start,
       end,
@@ -255,21 +288,19 @@ export class LocalScope {
       : undefined;
   }
 
-  private misuse(value: Instruction, written: Type): Instruction {
-    const { p } = this,
-      stand = new Instruction(Op.Forward, written.erased, NO_VALUES),
+  private misuse(key: LocalKey, value: Instruction, written: Type, start: number, end: number): Instruction {
+    const stand = new Instruction(Op.Forward, written.erased, NO_VALUES),
       typeSpan = this.spanOf(written);
     // Until the definition is read, there is no telling which of two uses is the wrong one.
-    if (value.op === Op.Forward) this.forwardUses.push({ key: p.localKey, placeholder: stand, typeSpan, start: p.start, end: p.end });
-    else if (!this.mayBeMisnumbered(p.localKey)) this.reportMismatch(value, stand.type, typeSpan, p.start, p.end);
-    p.next();
+    if (value.op === Op.Forward) this.forwardUses.push({ key, placeholder: stand, typeSpan, start, end });
+    else if (!this.mayBeMisnumbered(key)) this.reportMismatch(value, stand.type, typeSpan, start, end);
     return stand;
   }
 
   private reportMismatch(value: Instruction, usedAs: Type, typeSpan: Span | undefined, start: number, end: number): void {
     const name = quote(this.p.text.slice(start, end)),
       text = printType(value.writtenType);
-    this.p.unit.problems.push({
+    this.p.add({
       code: 'verify/type-mismatch',
       start,
       end,

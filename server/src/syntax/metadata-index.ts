@@ -20,12 +20,18 @@ export class MetadataIndex {
   private readonly built = new Map<number, Entry>();
   /** The nodes that the check of each chunk has read. */
   private readonly readBy = new Map<Chunk, Set<number>>();
-  /** What the verifier has found of numbered nodes, by the kind of check. Thousands of functions may share one `!tbaa` tag. */
-  private readonly verdicts = new Map<string, Map<number, string | undefined>>();
+  /** What the verifier has found of numbered nodes, by the kind of check, or `null` for nothing. Thousands of functions may share one `!tbaa` tag. */
+  private readonly verdicts = new Map<string, Map<number, string | null>>();
   private readonly verdictReaders = new Set<Chunk>();
+  /** How many definitions repeat a number. */
+  private repeats = 0;
+
+  get hasRepeats(): boolean {
+    return this.repeats > 0;
+  }
 
   /** They hold until a built node changes, and `reader` is then checked again. */
-  verdictsFor(kind: string, reader: Chunk): Map<number, string | undefined> {
+  verdictsFor(kind: string, reader: Chunk): Map<number, string | null> {
     this.verdictReaders.add(reader);
     let verdicts = this.verdicts.get(kind);
     if (verdicts === undefined) this.verdicts.set(kind, (verdicts = new Map()));
@@ -36,6 +42,13 @@ export class MetadataIndex {
   count(id: number): number {
     const owner = this.owners[id >>> 0];
     return owner === undefined ? 0 : Array.isArray(owner) ? owner.length : 1;
+  }
+
+  /** Whether every node in a unit's `metadataReferences` is defined. */
+  definesAll(pairs: Int32Array): boolean {
+    const { owners } = this;
+    for (let i = 0; i < pairs.length; i += 2) if (owners[pairs[i] >>> 0] === undefined) return false;
+    return true;
   }
 
   ownersOf(id: number): readonly Chunk[] {
@@ -49,8 +62,10 @@ export class MetadataIndex {
     for (let i = 0; i < triples.length; i += 3) {
       const id = triples[i] >>> 0,
         known = id < owners.length ? owners[id] : undefined;
-      if (Array.isArray(known)) known.push(chunk);
-      else owners[id] = known === undefined ? chunk : [known, chunk];
+      if (known !== undefined) this.repeats++;
+      if (known === undefined) owners[id] = chunk;
+      else if (Array.isArray(known)) known.push(chunk);
+      else owners[id] = [known, chunk];
     }
   }
 
@@ -63,6 +78,7 @@ export class MetadataIndex {
         known = this.owners[id];
       if (known === chunk) this.owners[id] = undefined;
       if (!Array.isArray(known)) continue;
+      this.repeats--;
       known.splice(known.lastIndexOf(chunk), 1);
       if (known.length === 1) this.owners[id] = known[0];
     }
@@ -74,7 +90,8 @@ export class MetadataIndex {
    */
   node(p: Parser, id: number, reader?: Chunk): MetadataNode | undefined {
     const entry = this.entryFor(id, reader);
-    if (entry.node === null) entry.node = entry.text === undefined ? undefined : p.readApart(this.ownersOf(id)[0], entry.text, build);
+    if (entry.node === null)
+      entry.node = entry.text === undefined ? undefined : p.readApart(this.owners[id >>> 0] as Chunk, entry.text, build);
     return entry.node;
   }
 
@@ -87,8 +104,14 @@ export class MetadataIndex {
     let entry = this.built.get(id);
     if (entry === undefined) this.built.set(id, (entry = { text: this.textOf(id), node: null, isAnalysed: false }));
     if (reader === undefined) entry.isAnalysed = true;
-    else this.readBy.set(reader, (this.readBy.get(reader) ?? new Set<number>()).add(id));
+    else this.noteReading(reader, id);
     return entry;
+  }
+
+  private noteReading(reader: Chunk, id: number): void {
+    const read = this.readBy.get(reader);
+    if (read === undefined) this.readBy.set(reader, new Set<number>().add(id));
+    else read.add(id);
   }
 
   /** Forgets the built nodes among `ids` whose text has changed, and adds their readers to `readers`. Says whether an analysis read one. */
@@ -118,9 +141,13 @@ export class MetadataIndex {
   }
 
   private textOf(id: number): string | undefined {
-    if (this.count(id) !== 1) return undefined;
-    const [chunk] = this.ownersOf(id),
-      { start, end } = this.spanIn(chunk, id);
+    const chunk = this.owners[id >>> 0];
+    if (chunk === undefined || Array.isArray(chunk)) return undefined;
+    // The numbers in a chunk mostly rise one by one.
+    const triples = chunk.declarations.metadataDefinitions,
+      guess = 3 * (id - triples[0]);
+    if (guess >= 0 && guess < triples.length && triples[guess] === id) return chunk.text.slice(triples[guess + 1], triples[guess + 2]);
+    const { start, end } = this.spanIn(chunk, id);
     return chunk.text.slice(start, end);
   }
 }

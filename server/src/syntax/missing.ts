@@ -1,13 +1,12 @@
 /** A function that was pasted without its declarations. */
 import { type Attributes, namesGroup, withUnknownAttributes } from '../ir/attributes';
 import { GlobalDefinition } from '../ir/globals';
-import { isIntrinsicSymbol } from '../ir/intrinsics';
 import type { ParsedBody } from './parse-body';
 import { ModuleSymbol, type Reference, SymbolKind } from './symbols';
 
 /** An attribute group or an intrinsic needs no declaration. */
 const isUndeclared = ({ symbol }: Reference): boolean =>
-  symbol.definitions.length === 0 && symbol.kind !== SymbolKind.AttributeGroup && !isIntrinsicSymbol(symbol.global?.symbol ?? '');
+  symbol.definitions.length === 0 && symbol.kind !== SymbolKind.AttributeGroup && !symbol.global?.isReserved;
 
 const namesMissingGroup = (list: Attributes): boolean =>
   namesGroup(list, group => group instanceof ModuleSymbol && group.definitions.length === 0);

@@ -18,7 +18,7 @@ import {
 } from '../ir/attributes';
 import { CALLING_CONVENTIONS } from '../ir/globals';
 import { TypeKind } from '../ir/types';
-import { entryIn } from './keywords';
+import { type KeywordMeaning, entryIn } from './keywords';
 import { parseType } from './parse-types';
 import { parseBounds } from './parse-values';
 import { type Parser, quote, quoteType } from './parser';
@@ -48,15 +48,16 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
       if ((syntax.places & place) === 0) {
         p.report('verify/attribute', `${quote(p.keyword)} is not an attribute of ${PLACE_NAMES[place]}`, p.start, p.end);
       }
-      const { start, word } = p,
-        isMarker = syntax.argument === Argument.None;
-      // Most lists are one `noundef`, and can all be the same one.
-      if (isMarker && list === undefined) list = word.soleAttribute ??= new Attribute(p.keyword as AttributeName, undefined);
-      else list = new Attribute(p.keyword as AttributeName, list);
+      const { start } = p,
+        { meaning } = p.word;
       p.noteKeywordVersion();
       p.next();
-      if (isMarker) continue;
-      if (skipArgumentWithNewWord(p)) {
+      if (syntax.argument === Argument.None) {
+        list = sharedList(p, meaning, undefined, list);
+        continue;
+      }
+      list = new Attribute(meaning.text as AttributeName, list);
+      if (p.expectsNewWords && skipArgumentWithNewWord(p)) {
         list = withUnknownAttributes(list.next);
         continue;
       }
@@ -71,8 +72,29 @@ export function parseAttributes(p: Parser, place: keyof typeof PLACE_NAMES, inGr
       }
       const message = argumentProblem(list);
       if (message !== undefined) p.report('verify/attribute', message, start);
+      if (list.numbers?.length === 1) list = sharedList(p, meaning, list.numbers, list.next);
     }
   }
+}
+
+/** A keyword's id and a number below this make a key that is a small integer. */
+const SHARED_NUMBERS = 2 ** 19;
+const KEYWORD_IDS = 2 ** 11;
+
+/** Adds an attribute that has at most one number. A file has few distinct lists of those, so each is made once. */
+function sharedList(p: Parser, { id, text }: KeywordMeaning, numbers: Attribute['numbers'], rest: Attributes): Attribute {
+  const number = numbers === undefined ? 0 : numbers[0];
+  const isShared = Number.isInteger(number) && number < SHARED_NUMBERS;
+  const lists = !isShared ? undefined : rest === undefined ? p.attributeLists : rest.extensions,
+    key = number * KEYWORD_IDS + id;
+  let list = lists?.get(key);
+  if (list === undefined) {
+    list = new Attribute(text as AttributeName, rest);
+    list.numbers = numbers;
+    if (lists !== undefined) list.extensions = new Map();
+    lists?.set(key, list);
+  }
+  return list;
 }
 
 /** LLVM drops `alignstack=0` and `vscale_range(0)` as it reads them. */
@@ -122,6 +144,11 @@ export function parseAlignment(p: Parser): number {
   return log;
 }
 
+function parseAlignmentInBytes(p: Parser): number {
+  const log = parseAlignment(p);
+  return log >= 0 && log < 31 ? 1 << log : 2 ** log;
+}
+
 function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGroup: boolean): void {
   if (argument === Argument.Alignment && inGroup && p.accept(Token.Equals)) {
     // In this spelling LLVM takes any number, and rounds it down to a power of two.
@@ -130,7 +157,7 @@ function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGr
     return;
   }
   if (argument === Argument.Alignment && !inGroup && !p.at(Token.OpenParen)) {
-    attribute.numbers = [2 ** parseAlignment(p)];
+    attribute.numbers = [parseAlignmentInBytes(p)];
     return;
   }
   if ((argument === Argument.UnwindTable || argument === Argument.Type || argument === Argument.OptionalSize) && !p.at(Token.OpenParen))
@@ -138,7 +165,7 @@ function parseArgument(p: Parser, attribute: Attribute, argument: Argument, inGr
   p.expect(Token.OpenParen);
   switch (argument) {
     case Argument.Alignment:
-      attribute.numbers = [2 ** parseAlignment(p)];
+      attribute.numbers = [parseAlignmentInBytes(p)];
       break;
     case Argument.Numbers:
       attribute.numbers = [p.expectUnsigned('a number')];

@@ -1,4 +1,4 @@
-import { appended } from '../ir/lists';
+import { appended, emptyList } from '../ir/lists';
 import { Feature, FunctionBody } from '../ir/module';
 import { Op, isTerminator } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
@@ -14,6 +14,8 @@ import { type Parser, quote, rethrowUnlessAbandoned } from './parser';
 import type { Span } from './problem';
 import { Token } from './scanner';
 import { rejectNamedValue } from './slips';
+import type { Templates } from './templates';
+import type { Word } from './words';
 
 /** Where a function's parts stand in its text. Only hovers and fixes need it, so only they have it recorded. */
 export interface SourceMap {
@@ -34,13 +36,13 @@ export interface ParsedBody {
   readonly hasControlFlow: boolean;
 }
 
-export function parseBody(p: Parser, source: FunctionSource, map?: SourceMap): ParsedBody {
+export function parseBody(p: Parser, templates: Templates, source: FunctionSource, map?: SourceMap): ParsedBody {
   const unit = new Unit(),
     body = new FunctionBody(p.module, source.global, source.definition);
   p.begin(source.chunk, unit, source.bodyStart);
   const scope = (p.scope = new LocalScope(p, source.bodyEnd, source.definition.valueType, map?.mentions));
   try {
-    const isRead = new BodyParser(p, scope, body, map).parse(source),
+    const isRead = new BodyParser(p, scope, body, templates, map).parse(source),
       isWhole = isRead && unit.problems.length === 0;
     const hasControlFlow = isWhole || (isRead && isConnected(body, unit));
     if (hasControlFlow) body.linkBlocks();
@@ -53,7 +55,7 @@ export function parseBody(p: Parser, source: FunctionSource, map?: SourceMap): P
 
 /** Reads one statement, and any label before it, as if it were the first of a function. The parser must have a scope. */
 export function parseLoneStatement(p: Parser, { global, definition }: FunctionSource): void {
-  const parser = new BodyParser(p, p.scope!, new FunctionBody(p.module, global, definition), undefined);
+  const parser = new BodyParser(p, p.scope!, new FunctionBody(p.module, global, definition), undefined, undefined);
   if (p.at(Token.Label)) parser.parseStatement();
   parser.parseStatement();
 }
@@ -72,7 +74,7 @@ export function parseUseListIndices(p: Parser): void {
   do indices.push(p.expectUnsigned('an index'));
   while (p.continuesList(Token.CloseBrace));
   const isRising = (list: readonly number[]): boolean => list.every((index, i) => index === i);
-  p.unit.useListOrders.push({ start: p.statementStart, end: p.previousEnd });
+  p.unit.useListOrders = appended(p.unit.useListOrders, { start: p.statementStart, end: p.previousEnd });
   if (isRising(indices) || !isRising(indices.toSorted((a, b) => a - b))) {
     p.report('verify/use-list', 'the indices must be 0, 1, 2… in another order', start);
   }
@@ -86,6 +88,24 @@ export function parseUseListOrder(p: Parser): void {
   parseUseListIndices(p);
 }
 
+/** A name without quotes is its word's text, which need not be copied. */
+const spellingOf = (p: Parser, key: Word | undefined, start: number, end: number): string =>
+  key?.text.length === end - start - 1 && p.text[start + 1] !== '"' ? key.text : p.text.slice(start + 1, end);
+
+/** Reads an instruction from its start. */
+function parseNamedInstruction(p: Parser): Instruction {
+  const { start, end } = p;
+  if (p.accept(Token.Local)) {
+    p.expect(Token.Equals);
+    if (p.keyword === '' || p.word.meaning.op === undefined) rejectNamedValue(p, p.text.slice(start, end));
+  }
+  const instruction = parseInstruction(p),
+    { token } = p;
+  const mayStartNext = token === Token.Local || token === Token.Label || token === Token.DebugRecord || p.keyword !== '';
+  if (!mayStartNext && !p.isFirstOnLine && p.start < p.scope!.end) p.expected('the end of the instruction');
+  return instruction;
+}
+
 class BodyParser {
   /** The block that still lacks its terminator. */
   private block: Block | undefined = undefined;
@@ -94,23 +114,25 @@ class BodyParser {
   private isDamaged = false;
   /** Whether debug info has been spelled as records, or as calls. */
   private usesRecords: boolean | undefined = undefined;
-  private readonly forwardUsers: Instruction[] = [];
+  private readonly forwardUsers: Instruction[] = emptyList();
 
   constructor(
     private readonly p: Parser,
     private readonly scope: LocalScope,
     private readonly body: FunctionBody,
+    private readonly templates: Templates | undefined,
     private readonly map: SourceMap | undefined,
   ) {}
 
   parse(source: FunctionSource): boolean {
     const { p, scope, body } = this;
-    for (const { type, key, start, end } of source.parameters) {
-      const argument = new Instruction(Op.Argument, type.erased, NO_VALUES);
+    for (let i = 0; i < source.parameters.length; i++) {
+      const { type, key, start, end } = source.parameters[i],
+        argument = new Instruction(Op.Argument, type.erased, NO_VALUES);
       argument.writtenType = type;
       argument.start = start;
       argument.end = end;
-      scope.defineValue(argument, key, typeof key === 'number' ? key : p.text.slice(start + 1, end), start, end);
+      scope.defineValue(argument, key, typeof key === 'number' ? key : spellingOf(p, key, start, end), start, end);
       body.register(argument);
       body.arguments = appended(body.arguments, argument);
     }
@@ -147,7 +169,8 @@ class BodyParser {
         p.report('verify/use-list', '`uselistorder` belongs after the last block', start);
     } else if (p.token === Token.DebugRecord) {
       const block = this.block ?? this.openBlock();
-      parseDebugRecord(p);
+      if (this.templates === undefined) parseDebugRecord(p);
+      else this.templates.read(parseDebugRecord);
       this.noteDebugSpelling(true, start);
       this.map?.debugRecords.push({ start, end: p.previousEnd, block });
     } else {
@@ -165,24 +188,11 @@ class BodyParser {
     if (p.token === Token.Local) {
       key = p.localKey;
       spelling = p.number >= 0 ? p.number : p.word.text;
-      p.next();
-      p.expect(Token.Equals);
-      if (p.keyword === '' || p.word.meaning.op === undefined) rejectNamedValue(p, p.text.slice(start, end));
     }
     scope.usedForward = false;
-    const instruction = parseInstruction(p);
+    const instruction = this.templates === undefined ? parseNamedInstruction(p) : this.templates.read(parseNamedInstruction);
     instruction.start = start;
     instruction.end = p.previousEnd;
-    if (
-      !p.isFirstOnLine &&
-      p.start < scope.end &&
-      p.token !== Token.Local &&
-      p.token !== Token.Label &&
-      p.token !== Token.DebugRecord &&
-      p.keyword === ''
-    ) {
-      p.expected('the end of the instruction');
-    }
     if (instruction.type.kind !== TypeKind.Void) scope.defineValue(instruction, key, spelling, start, end);
     else if (key !== undefined) p.fail('verify/void-name', 'this instruction gives no value, so it cannot have a name', start, end);
     if (instruction.op === Op.Call && isDebugCall(instruction)) {
@@ -230,10 +240,10 @@ class BodyParser {
     this.isDamaged = this.blockIsDamaged = true;
     p.seek(p.statementStart);
     // -1 stands for whichever number an unnamed value or block would have taken.
-    if (!p.at(Token.Local)) scope.excused.add(-1);
+    if (!p.at(Token.Local)) scope.excuse(-1);
     do {
       const isName = p.at(Token.Local) || p.at(Token.Label);
-      if (isName && (p.start === p.statementStart || p.isAssigned || p.at(Token.Label))) scope.excused.add(p.localKey);
+      if (isName && (p.start === p.statementStart || p.isAssigned || p.at(Token.Label))) scope.excuse(p.localKey);
       else if (p.at(Token.Word) && p.isFirstOnLine) this.excuseLabel();
       p.next();
     } while (p.start < scope.end && (p.start < failedAt || !p.startsStatement || this.isField()));
@@ -242,7 +252,7 @@ class BodyParser {
   /** `for.body` without its colon is scanned as several tokens. */
   private excuseLabel(): void {
     const { p } = this;
-    this.scope.excused.add(p.words.ofBytes(/^[-\w$.]*/.exec(p.text.slice(p.start, p.start + 1000))![0]));
+    this.scope.excuse(p.words.ofBytes(/^[-\w$.]*/.exec(p.text.slice(p.start, p.start + 1000))![0]));
   }
 
   /** Tells `line:` in a metadata node from a label. */

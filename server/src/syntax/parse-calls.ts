@@ -1,6 +1,7 @@
 import { type Attributes, Place, withUnknownAttributes } from '../ir/attributes';
 import { opaque } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
+import { NO_ITEMS } from '../ir/lists';
 import { MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { Flag } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
@@ -14,9 +15,9 @@ import { type Parser, quoteType } from './parser';
 import { Token } from './scanner';
 import { omittedType } from './slips';
 
-const NO_BUNDLES: readonly OperandBundle[] = [];
+const NO_BUNDLES: readonly OperandBundle[] = NO_ITEMS;
 
-const isDebugIntrinsic = (callee: Value): boolean => isGlobal(callee) && callee.intrinsic?.kind === IntrinsicKind.Debug;
+export const isDebugIntrinsic = (callee: Value): boolean => isGlobal(callee) && callee.intrinsic?.kind === IntrinsicKind.Debug;
 
 /** Whether a call is a debug record in its old spelling. */
 export const isDebugCall = (call: Instruction): boolean => isDebugIntrinsic(calleeOf(call)) && call.type.kind === TypeKind.Void;
@@ -82,7 +83,7 @@ export function parseCall(p: Parser, call: Instruction): void {
 
 /** LLVM reads such a call, but as one that returns a pointer, so this can only be a warning. */
 function reportOldCall(p: Parser, start: number, end: number): void {
-  p.unit.problems.push({
+  p.add({
     code: 'lint/old-form',
     start,
     end,

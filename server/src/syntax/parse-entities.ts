@@ -14,6 +14,7 @@ import { expectNodeNumber, parseNode, skipOldMetadataType } from './parse-metada
 import { parseType } from './parse-types';
 import { parseBlockOfFunction } from './parse-values';
 import { type Parser, quote, rethrowUnlessAbandoned } from './parser';
+import { skipPlainNodes } from './plain-nodes';
 import { Token } from './scanner';
 import { startsEntity } from './split';
 import { Definition, ModuleSymbol, SymbolKind } from './symbols';
@@ -23,15 +24,15 @@ const BYTE_ORDER_MARK = '\ufeff';
 /** Reads a chunk but for its function bodies, and enters its definitions under their symbols. */
 export function parseDeclarations(p: Parser, chunk: Chunk): Declarations {
   const declarations = new Declarations();
-  p.begin(chunk, declarations, chunk.text.startsWith(BYTE_ORDER_MARK) ? 1 : 0);
+  p.begin(chunk, declarations, chunk.text[0] === BYTE_ORDER_MARK ? 1 : 0);
   // No chunk starts with `target` but the first, so one that comes late follows something in its own chunk.
-  for (let isPreamble = true; !p.at(Token.End);) {
+  for (let isPreamble = true; p.token !== Token.End;) {
     const defined = declarations.definitions.length,
       belongsFirst = p.keyword === 'target' || p.keyword === 'source_filename';
     const { start, end } = p;
     try {
       p.beginStatement();
-      parseEntity(p, declarations);
+      if (p.token !== Token.MetadataId || !skipPlainNodes(p)) parseEntity(p, declarations);
       if (belongsFirst && !isPreamble) {
         p.reportIfCurrent('syntax/order', 'this belongs at the top of the file, before all other entities', start, end);
       }
@@ -50,9 +51,9 @@ export function parseDeclarations(p: Parser, chunk: Chunk): Declarations {
 /** Reads a name that is being defined. The definition counts as broken until it is given a signature. */
 export function define(p: Parser, kind: SymbolKind): Definition {
   const isNameless = kind === SymbolKind.Global && p.number < 0 && p.word.text === '""';
-  if (p.number < 0) p.checkName(p.word.canonical.text, p.start, p.end);
+  if (p.number < 0 && p.word !== p.word.canonical) p.checkName(p.word.canonical.text, p.start, p.end);
   if (isNameless) p.unit.features |= Feature.NamelessGlobals;
-  const symbol = isNameless ? new ModuleSymbol(kind, '""', '', p.module) : p.symbolHere(kind);
+  const symbol = isNameless ? new ModuleSymbol(kind, '""', undefined, p.module) : p.symbolHere(kind);
   const definition = new Definition(symbol, p.chunk, p.start, p.end);
   const declarations = p.unit as Declarations;
   symbol.definitions = appended(symbol.definitions, definition);
@@ -84,7 +85,8 @@ export function parseEntity(p: Parser, declarations: Declarations): void {
     case Token.Exclaim:
       return parseNodeDefinition(p);
     case Token.MetadataName:
-      return void declarations.namedMetadata.push(parseNamedMetadata(p));
+      declarations.namedMetadata = appended(declarations.namedMetadata, parseNamedMetadata(p));
+      return;
     case Token.SummaryId:
       return skipSummaryEntry(p);
     case Token.Global:
@@ -179,7 +181,7 @@ function parseTarget(p: Parser, declarations: Declarations): void {
   const { malformed } = (p.module.layout = new DataLayout(description, layout.triple));
   declarations.hasLateLayout = p.chunk.index > 0 || declarations.definitions.length > 0;
   if (malformed === undefined) return;
-  if (p.expectsNewWords) p.unit.unknownWords.push({ text: malformed, start, end: p.previousEnd });
+  if (p.expectsNewWords) p.unit.unknownWords = appended(p.unit.unknownWords, { text: malformed, start, end: p.previousEnd });
   else p.report('verify/data-layout', `${quote(malformed)} is not a data layout specification`, start);
 }
 

@@ -11,6 +11,7 @@ import {
   roundToFloat,
   signBitOf,
 } from '../ir/floats';
+import { appended } from '../ir/lists';
 import { Feature } from '../ir/module';
 import type { Type } from '../ir/types';
 import type { Constant } from '../ir/values';
@@ -82,10 +83,10 @@ function decimalBits(p: Parser, type: Type, text: string, start: number): bigint
   const older = { start, end, validFrom: FLOAT_LITERALS_VERSION, isEvidence: PRINTED_DECIMAL.test(text) };
   if (older.isEvidence) p.unit.features |= Feature.RoundedDecimals;
   if (bits === undefined) {
-    p.unit.olderProblems.push({ ...older, code: 'verify/constant-type', message: bitsNeeded(format) });
+    p.unit.olderProblems = appended(p.unit.olderProblems, { ...older, code: 'verify/constant-type', message: bitsNeeded(format) });
   } else {
     const nearest = printValue(constants.float(type, bits));
-    p.unit.olderProblems.push({
+    p.unit.olderProblems = appended(p.unit.olderProblems, {
       ...older,
       code: 'verify/inexact-float',
       message: `${quoteType(type)} cannot hold ${quote(text)} exactly, and LLVM rounds a constant only from version 23; the nearest is written ${quote(nearest)}`,

@@ -23,17 +23,20 @@ import { startsEntity } from './split';
 import { type Definition, SymbolKind } from './symbols';
 import { isNewWord, skipNewWord } from './unknown-words';
 
+const PREEMPTIONS = ['dso_local', 'dso_preemptable'] as const;
+const UNNAMED_ADDRESSES = ['unnamed_addr', 'local_unnamed_addr'] as const;
+
 /** Reads the words that every kind of global starts with. Returns whether a linkage was among them. */
 function parseLinkage(p: Parser, global: GlobalDefinition): boolean {
   const linkage = p.acceptOneOf(LINKAGES);
   global.linkage = linkage ?? 'external';
-  global.dsoLocal = p.acceptOneOf(['dso_local', 'dso_preemptable']) === 'dso_local';
+  global.dsoLocal = p.acceptOneOf(PREEMPTIONS) === 'dso_local';
   global.visibility = p.acceptOneOf(VISIBILITIES) ?? 'default';
   global.dllStorage = p.acceptOneOf(DLL_STORAGE_CLASSES);
   return linkage !== undefined;
 }
 
-const parseUnnamedAddress = (p: Parser): GlobalDefinition['unnamedAddress'] => p.acceptOneOf(['unnamed_addr', 'local_unnamed_addr']);
+const parseUnnamedAddress = (p: Parser): GlobalDefinition['unnamedAddress'] => p.acceptOneOf(UNNAMED_ADDRESSES);
 
 /** Reads a property that functions and variables share, if one is there. */
 function acceptProperty(p: Parser, global: GlobalDefinition, name: Definition): boolean {
@@ -64,8 +67,8 @@ function parseComdatUse(p: Parser, global: GlobalDefinition, name: Definition): 
     p.reference(SymbolKind.Comdat);
     p.expect(Token.CloseParen);
   } else {
-    const symbol = p.symbols.byWord(SymbolKind.Comdat, p.words.ofBytes(name.symbol.global!.symbol));
-    p.unit.references.push({ symbol, addressSpace: -1, start, end });
+    const symbol = p.symbols.byWord(SymbolKind.Comdat, name.symbol.word ?? p.words.ofBytes(''));
+    p.unit.references = appended(p.unit.references, { symbol, addressSpace: -1, start, end });
   }
 }
 
@@ -207,6 +210,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
     subprogram,
     bodyStart,
     bodyEnd,
+    bodyUnit: undefined,
   });
   p.seek(end);
 }

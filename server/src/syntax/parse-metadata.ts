@@ -1,4 +1,7 @@
-/** Metadata is checked where it stands, without allocating. Nodes are built only when `buildsMetadata` asks. */
+/**
+ * Metadata is checked where it stands, without allocating. Nodes are built only when `buildsMetadata` asks.
+ * A node that is written in place may hold any constant, so its statement gives no template.
+ */
 import { type Attachment, DEBUG_RECORDS, MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { Feature } from '../ir/module';
 import { TypeKind } from '../ir/types';
@@ -31,10 +34,10 @@ function takeNumber(p: Parser): number {
 
 function referToNode(p: Parser): number {
   if (p.isAssigned) p.expected('metadata');
+  p.draft?.noteNode();
   const { start } = p,
     id = takeNumber(p);
-  p.metadataReferences.push(id);
-  p.metadataReferences.push(start);
+  p.metadataReferences.pushPair(id, start);
   return id;
 }
 
@@ -70,10 +73,10 @@ function noteIdent({ unit, tokenText }: Parser): void {
   if (unit instanceof Declarations) unit.identVersion = Math.max(unit.identVersion, versionInIdent(tokenText));
 }
 
-function noteLocation({ unit }: Parser, location: MetadataNode | number): void {
+function noteLocation(p: Parser, location: MetadataNode | number): void {
   if (typeof location !== 'number') return;
-  if (location > unit.highestLocation) unit.highestLocation = location;
-  if (location < unit.lowestLocation || unit.lowestLocation < 0) unit.lowestLocation = location;
+  p.unit.noteLocation(location);
+  p.draft?.noteLocation();
 }
 
 /** Reports the word `metadata` in front of a node or string, and says whether it was there. */
@@ -81,7 +84,7 @@ export function skipOldMetadataType(p: Parser): boolean {
   const { start, end } = p;
   if (!p.acceptWord('metadata')) return false;
   if (p.keyword === 'metadata') p.expected('metadata');
-  p.unit.problems.push({
+  p.add({
     code: 'syntax/old-form',
     start,
     end,
@@ -93,6 +96,7 @@ export function skipOldMetadataType(p: Parser): boolean {
 
 export function parseTuple(p: Parser): MetadataNode {
   const operands: MetadataOperand[] | undefined = p.buildsMetadata ? [] : undefined;
+  p.draft = undefined;
   p.descend();
   p.expect(Token.OpenBrace);
   if (!p.accept(Token.CloseBrace)) {
@@ -129,10 +133,12 @@ export function parseAttachment(p: Parser, rest?: Attachment): Attachment | unde
   const node = parseNode(p);
   p.buildsMetadata = false;
   if (!isKept && p.scope !== undefined) noteLocation(p, node);
+  if (typeof node !== 'number') p.draft = undefined;
+  else if (isKept) p.draft?.noteAttachment(word.text);
   return isKept ? { kind: word.text, node, next: rest } : rest;
 }
 
-export function parseDebugRecord(p: Parser): void {
+export function parseDebugRecord(p: Parser): undefined {
   const count = (p.number < 0 ? entryIn<number>(DEBUG_RECORDS, p.word.text) : undefined) ?? p.expected('a debug record');
   p.scope!.role = Role.Debug;
   p.needsVersion(DEBUG_RECORDS_VERSION, p.start, p.end);

@@ -71,6 +71,7 @@ export function parseSpecialisedNode(p: Parser, isDistinct: boolean): MetadataNo
     word: { text: kind },
   } = p;
   if (kind === 'DIExpression') return parseExpression(p);
+  p.draft = undefined;
   if (kind === 'DILayerLocList') return parseNodeList(p);
   if (p.expectsNewWords && entryIn(NODE_FIELDS, kind) === undefined) {
     skipNewWord(p);

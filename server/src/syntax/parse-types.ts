@@ -191,7 +191,7 @@ export function parseAccessedType(p: Parser, opcode: string): Type {
   const valueFollows = p.at(Token.Local) || p.at(Token.Global) || p.keyword !== '';
   if (pointer.kind !== TypeKind.Pointer || pointer === pointer.erased || !valueFollows || p.startsStatement) p.expected('`,`');
   const pointee = printType(pointer.element);
-  p.unit.problems.push({
+  p.add({
     code: 'syntax/old-form',
     start,
     end: p.previousEnd,

@@ -1,5 +1,6 @@
 /** Operands and constants. */
 import * as constants from '../ir/constants';
+import { appended } from '../ir/lists';
 import { Feature } from '../ir/module';
 import { Op, isCast, isComparison, isComputation, isPointerCast, opcodeName } from '../ir/opcodes';
 import { type Type, TypeKind, isBoolean, lengthOf, memberOf } from '../ir/types';
@@ -19,8 +20,10 @@ import { SymbolKind } from './symbols';
 export function parseValue(p: Parser, written: Type): Value {
   const { start, scope } = p;
   if (scope === undefined) return parseConstant(p, written);
+  const step = p.draft?.beginValue(written, scope.role);
   const value =
     p.token !== Token.Local ? parseConstant(p, written) : written.kind === TypeKind.Label ? scope.useBlockAsValue() : scope.use(written);
+  p.draft?.endValue(step!, value);
   scope.mentions?.push({ start, end: p.previousEnd, target: value, role: scope.role, user: undefined });
   return value;
 }
@@ -169,12 +172,13 @@ export function elementMismatch(type: Type, elements: readonly Constant[]): stri
   if (elements.length !== lengthOf(type))
     return `${quoteType(type)} has ${lengthOf(type)} elements, but this constant has ${elements.length}`;
   // A global's address space is checked with its reference, since its definition may come later.
-  const wrong = elements.findIndex((element, i) =>
-    element.op === Op.Global ? memberOf(type, i)!.kind !== TypeKind.Pointer : element.type !== memberOf(type, i),
-  );
-  return wrong < 0
-    ? undefined
-    : `element ${wrong} must be ${quoteType(memberOf(type, wrong)!)}, but it is ${quoteType(elements[wrong].type)}`;
+  for (let i = 0; i < elements.length; i++) {
+    const element = elements[i],
+      member = memberOf(type, i)!;
+    const fits = element.op === Op.Global ? member.kind === TypeKind.Pointer : element.type === member;
+    if (!fits) return `element ${i} must be ${quoteType(member)}, but it is ${quoteType(element.type)}`;
+  }
+  return undefined;
 }
 
 function parseAggregate(p: Parser, type: Type): Constant {
@@ -199,7 +203,7 @@ function parseAggregate(p: Parser, type: Type): Constant {
   const wrong = isNamed ? undefined : elementMismatch(type, elements);
   if (wrong !== undefined) p.fail('verify/constant-type', wrong, start);
   const constant = constants.aggregate(type, elements);
-  if (isNamed) p.unit.structConstants.push({ constant, isPacked: angled, start, end: p.previousEnd });
+  if (isNamed) p.unit.structConstants = appended(p.unit.structConstants, { constant, isPacked: angled, start, end: p.previousEnd });
   return constant;
 }
 
@@ -209,7 +213,7 @@ export function parseBlockOfFunction(p: Parser, mayBeNumbered = true): Constant 
   const symbol = p.reference(SymbolKind.Global);
   p.expect(Token.Comma);
   if (!p.at(Token.Local) || (!mayBeNumbered && p.number >= 0)) p.expected(mayBeNumbered ? 'a block' : 'a named block');
-  p.unit.blockAddresses.push({ function: symbol, block: p.localKey, start: p.start, end: p.end });
+  p.unit.blockAddresses = appended(p.unit.blockAddresses, { function: symbol, block: p.localKey, start: p.start, end: p.end });
   p.next();
   return symbol.global!;
 }
@@ -277,7 +281,8 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   ) {
     mismatch(p, `an expression of type ${quoteType(computation.type)}`, written, start);
   }
-  p.unit.expressions.push(
+  p.unit.expressions = appended(
+    p.unit.expressions,
     Object.assign(new Instruction(op, computation.type, operands), computation, { writtenType: written, start, end: p.previousEnd }),
   );
   computation.type = written.erased;

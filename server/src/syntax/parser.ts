@@ -1,16 +1,19 @@
+import type { Attribute } from '../ir/attributes';
 import { appended } from '../ir/lists';
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
 import { OLDEST_VERSION, evidenceOf, versionName, versionOfIntrinsic } from '../ir/versions';
-import { type Chunk, type LocalKey, NO_NUMBERS, Unit } from './chunk';
+import { type Chunk, type LocalKey, Unit } from './chunk';
 import { type Keyword, entryIn } from './keywords';
 import type { LocalScope } from './local-scope';
+import { NumberList } from './number-list';
 import { printType } from './printer';
 import type { Problem } from './problem';
 import { PUNCTUATION_TEXT, Scanner, Token } from './scanner';
 import { startsEntity } from './split';
 import { type Encoding, bytesOf } from './strings';
 import { type ModuleSymbol, type SymbolKind, SymbolTable } from './symbols';
+import type { Draft } from './template-draft';
 import { WordTable, detached } from './words';
 
 /** How deeply types, constants and metadata may nest. */
@@ -21,27 +24,6 @@ const ABANDON = new Error('abandoned');
 
 export function rethrowUnlessAbandoned(error: unknown): void {
   if (error !== ABANDON) throw error;
-}
-
-/** A list of numbers that keeps its storage from one use to the next. */
-export class NumberList {
-  private items = new Int32Array(256);
-  private length = 0;
-
-  push(item: number): void {
-    if (this.length === this.items.length) {
-      const larger = new Int32Array(this.length * 2);
-      larger.set(this.items);
-      this.items = larger;
-    }
-    this.items[this.length++] = item;
-  }
-
-  take(): Int32Array {
-    const taken = this.length === 0 ? NO_NUMBERS : this.items.slice(0, this.length);
-    this.length = 0;
-    return taken;
-  }
 }
 
 const MOST_QUOTED = 60;
@@ -68,6 +50,10 @@ export class Parser extends Scanner {
   expectsNewWords = false;
   readonly metadataReferences = new NumberList();
   readonly metadataDefinitions = new NumberList();
+  /** The lists of one attribute that are shared, as `Attribute.extensions` holds the longer ones. */
+  readonly attributeLists = new Map<number, Attribute>();
+  /** Set while the current statement may yet become a template. */
+  draft: Draft | undefined = undefined;
   private depth = 0;
   private stamp = 0;
 
@@ -88,7 +74,13 @@ export class Parser extends Scanner {
   }
 
   finishUnit(): void {
-    this.unit.metadataReferences = this.metadataReferences.take();
+    const { unit } = this,
+      { references } = unit;
+    for (let i = 0; i < references.length; i++) {
+      const intrinsic = references[i].symbol.global?.intrinsic;
+      if (intrinsic !== undefined) unit.features |= evidenceOf(versionOfIntrinsic(intrinsic.name));
+    }
+    unit.metadataReferences = this.metadataReferences.take();
     this.scope = undefined;
   }
 
@@ -119,7 +111,8 @@ export class Parser extends Scanner {
   }
 
   expect(token: Token): void {
-    if (!this.accept(token)) this.expected(quote(PUNCTUATION_TEXT.get(token)!));
+    if (this.token !== token) this.expected(quote(PUNCTUATION_TEXT.get(token)!));
+    this.next();
   }
 
   acceptWord(keyword: Keyword): boolean {
@@ -129,7 +122,8 @@ export class Parser extends Scanner {
   }
 
   expectWord(keyword: Keyword): void {
-    if (!this.acceptWord(keyword)) this.expected(quote(keyword));
+    if (this.keyword !== keyword) this.expected(quote(keyword));
+    this.next();
   }
 
   acceptOneOf<Choice extends Keyword>(choices: readonly Choice[]): Choice | undefined {
@@ -163,9 +157,10 @@ export class Parser extends Scanner {
 
   /** After an item of a list: whether another follows. If none does, it reads the closer. */
   continuesList(closer: Token): boolean {
-    if (this.accept(Token.Comma)) return true;
-    if (!this.accept(closer)) this.expected(`\`,\` or ${quote(PUNCTUATION_TEXT.get(closer)!)}`);
-    return false;
+    const { token } = this;
+    if (token !== Token.Comma && token !== closer) this.expected(`\`,\` or ${quote(PUNCTUATION_TEXT.get(closer)!)}`);
+    this.next();
+    return token === Token.Comma;
   }
 
   /** Reads a comma, and says whether something other than a metadata attachment follows it. */
@@ -187,16 +182,18 @@ export class Parser extends Scanner {
 
   /** Reads the name of a symbol, and records that this unit depends on it. */
   reference(kind: SymbolKind, addressSpace = -1): ModuleSymbol {
-    const symbol = this.symbolHere(kind),
-      stamp = addressSpace > 0 ? -1 : this.stamp * 2 + addressSpace;
-    if (symbol.mentionStamp !== stamp || stamp < 0) {
-      symbol.mentionStamp = stamp;
-      const intrinsic = symbol.global?.intrinsic;
-      if (intrinsic !== undefined) this.unit.features |= evidenceOf(versionOfIntrinsic(intrinsic.name));
-      this.unit.references = appended(this.unit.references, { symbol, addressSpace, start: this.start, end: this.end });
-    }
+    const symbol = this.symbolHere(kind);
+    this.addReference(symbol, addressSpace, this.start, this.end);
+    this.draft?.noteReference(symbol);
     this.next();
     return symbol;
+  }
+
+  addReference(symbol: ModuleSymbol, addressSpace: number, start: number, end: number): void {
+    const stamp = addressSpace > 0 ? -1 : this.stamp * 2 + addressSpace;
+    if (symbol.mentionStamp === stamp && stamp >= 0) return;
+    symbol.mentionStamp = stamp;
+    this.unit.references = appended(this.unit.references, { symbol, addressSpace, start, end });
   }
 
   /** Records that a spelling came with a version of LLVM. It is an error only where the user has set an older one. */
@@ -221,7 +218,7 @@ export class Parser extends Scanner {
   descend(): void {
     if (++this.depth <= MAX_NESTING) return;
     const message = `irlens does not read text that nests more than ${MAX_NESTING} levels deep`;
-    this.unit.problems.push({ code: 'syntax/too-deep', message, start: this.start, end: this.end, isWarning: true });
+    this.add({ code: 'syntax/too-deep', message, start: this.start, end: this.end, isWarning: true });
     this.abandon();
   }
 
@@ -237,14 +234,18 @@ export class Parser extends Scanner {
     return (isOpcode || this.token === Token.DebugRecord) && this.isFirstOnLine;
   }
 
+  add(problem: Problem): void {
+    this.unit.problems = appended(this.unit.problems, problem);
+  }
+
   /** Records a problem with what was read since `start`, and goes on. */
   report(code: Problem['code'], message: string, start: number, end = this.previousEnd): void {
-    this.unit.problems.push({ code, message, start, end });
+    this.add({ code, message, start, end });
   }
 
   /** Like `report`, for what LLVM 14 still accepted. */
   reportIfCurrent(code: Problem['code'], message: string, start: number, end = this.previousEnd): void {
-    this.unit.newerProblems.push({ code, message, start, end });
+    this.unit.newerProblems = appended(this.unit.newerProblems, { code, message, start, end });
   }
 
   /** Records a problem with what was read since `start`, and gives up on the statement. */

@@ -13,7 +13,7 @@ export const enum Token {
 }
 
 // prettier-ignore
-const enum Char {
+export const enum Char {
   Tab = 9, LineFeed = 10, Return = 13, Space = 32, Exclaim = 33, Quote = 34, Hash = 35, Dollar = 36, Percent = 37, Star = 42,
   Plus = 43, Minus = 45, Dot = 46, Slash = 47, Zero = 48, Nine = 57, Colon = 58, Semicolon = 59, At = 64, Backslash = 92,
   Caret = 94, LowerC = 99, LowerE = 101, LowerI = 105, LowerX = 120, OpenBrace = 123, CloseBrace = 125,
@@ -42,6 +42,9 @@ for (const [token, text] of PUNCTUATION_TEXT) PUNCTUATION[text.charCodeAt(0)] = 
 /** The literals of LLVM 23 that start like no other number. */
 const SPECIAL_FLOAT = /[-+](?:(?:inf|qnan)(?![-\w$.:])|s?nan\(\w*\))|[-+]?0x[\dA-Fa-f]+\.[\dA-Fa-f]*[pP][-+]?\d+/y;
 
+/** Text without a brace that could end a body. The limit bounds the stack that the match takes. */
+const WITHIN_BODY = /(?:[^{}";/]+|"[^"\r\n]*"|;[^\r\n]*|\{[^{}";/\r\n]*\}){0,4096}/y;
+
 /** Pulls one token at a time into a few fields. It allocates only for a word that it has not seen before. */
 export class Scanner {
   text = '';
@@ -55,7 +58,7 @@ export class Scanner {
   /** An integer's value, exact only where it is a safe integer; the number of a numbered name, or -1. */
   number: number;
   /** The text's code units and a final 0: reading a typed array is much faster than reading a sliced string. */
-  protected codes = new Uint16Array(0);
+  codes = new Uint16Array(0);
   private buffer = Buffer.alloc(0);
   /** Failed searches, remembered so that a long run of bad text is not searched again from each of its characters. */
   private unlabelledStart = 0;
@@ -81,7 +84,7 @@ export class Scanner {
       this.buffer = Buffer.from(this.codes.buffer);
     }
     this.buffer.write(text, 'utf16le');
-    this.codes.fill(0, text.length, text.length + 4);
+    for (let i = 0; i < 4; i++) this.codes[text.length + i] = 0;
     this.text = text;
     this.unlabelledEnd = 0;
     this.unclosedCommentStart = Infinity;
@@ -120,7 +123,7 @@ export class Scanner {
     const { codes } = this;
     let i = (this.previousEnd = this.end),
       code = codes[i];
-    while (code === Char.Space) code = codes[++i];
+    while (code === Char.Space || code === Char.LineFeed) code = codes[++i];
     if (code < Char.Space || code === Char.Semicolon || code === Char.Slash) code = codes[(i = this.skipTrivia(i))];
     this.start = i;
     this.keyword = '';
@@ -129,25 +132,27 @@ export class Scanner {
     else if (code === Char.Percent) this.scanName(Token.Local, i + 1);
     else if (kind === Class.Digit) this.scanNumber(i);
     else if (code === Char.Exclaim) this.scanMetadata(i + 1);
-    else if (code < 128 && PUNCTUATION[code] !== Token.Invalid) this.finish(PUNCTUATION[code], i + 1);
-    else this.scanOther(code, i);
+    else if (code >= 128 || PUNCTUATION[code] === Token.Invalid) this.scanOther(code, i);
+    else {
+      this.token = PUNCTUATION[code];
+      this.end = i + 1;
+    }
   }
 
-  /** Moves to the next brace outside strings and comments, or to the end, without making tokens of what lies between. */
+  /**
+   * Moves to the next brace outside strings and comments, or to the end, without making tokens of what lies between.
+   * It may pass over a pair of braces on one line.
+   */
   skipToBrace(): void {
-    const { codes } = this,
-      { length } = this.text;
-    for (let i = this.end; ; i++) {
+    const { codes, text } = this;
+    for (let i = this.end; ;) {
+      WITHIN_BODY.lastIndex = i;
+      WITHIN_BODY.test(text);
+      i = WITHIN_BODY.lastIndex;
       const code = codes[i];
-      if (code > Char.Semicolon) {
-        if (code === Char.OpenBrace || code === Char.CloseBrace) return this.seek(i);
-      } else if (code === Char.Quote) {
-        i = Math.abs(this.endOfString(i)) - 1;
-      } else if (code === Char.Semicolon || code === Char.Slash) {
-        i = Math.max(i, this.skipTrivia(i) - 1);
-      } else if (i >= length) {
-        return this.seek(length);
-      }
+      if (i >= text.length || code === Char.OpenBrace || code === Char.CloseBrace) return this.seek(i);
+      if (code === Char.Quote) i = Math.abs(this.endOfString(i));
+      else if (code === Char.Slash) i = Math.max(i + 1, this.skipTrivia(i));
     }
   }
 
@@ -178,22 +183,20 @@ export class Scanner {
   private scanWord(start: number): void {
     const { codes } = this;
     let i = start,
-      hash = 0,
       code = codes[i];
     const afterPrefix = code === Char.LowerI ? i + 1 : code === Char.LowerC && codes[i + 1] === code ? i + 2 : i;
     if (CLASSES[codes[afterPrefix]] === Class.Digit) return this.scanNumberedWord(start, afterPrefix);
-    do {
-      hash = (Math.imul(hash, 31) + code) | 0;
-      code = codes[++i];
-    } while (CLASSES[code] >= Class.Digit);
+    do code = codes[++i];
+    while (CLASSES[code] >= Class.Digit);
     if (CLASSES[code] === Class.NamePunctuation && this.scanLabel(start)) return;
-    const word = (this.word = this.words.find(this.text, codes, start, i, hash));
+    const word = (this.word = this.words.find(this.text, codes, start, i));
     if (code === Char.Colon) {
       this.number = -1;
       this.finish(Token.Label, i + 1);
     } else {
       this.keyword = word.meaning.text;
-      this.finish(Token.Word, i);
+      this.token = Token.Word;
+      this.end = i;
     }
   }
 
@@ -202,8 +205,10 @@ export class Scanner {
     const { codes } = this,
       end = this.scanDigits(firstDigit);
     if ((CLASSES[codes[end]] !== Class.Other || codes[end] === Char.Colon) && this.scanLabel(start)) return;
-    this.intern(start, end);
-    this.finish(Token.Word, end);
+    this.word = this.words.find(this.text, codes, start, end);
+    this.number = -1;
+    this.token = Token.Word;
+    this.end = end;
   }
 
   private scanLabel(start: number): boolean {
@@ -221,10 +226,7 @@ export class Scanner {
   }
 
   private intern(start: number, end: number): void {
-    const { codes } = this;
-    let hash = 0;
-    for (let i = start; i < end; i++) hash = (Math.imul(hash, 31) + codes[i]) | 0;
-    this.word = this.words.find(this.text, codes, start, end, hash);
+    this.word = this.words.find(this.text, this.codes, start, end);
     this.number = -1;
   }
 
@@ -234,7 +236,8 @@ export class Scanner {
     if (word.canonical === word) word.canonical = this.words.ofBytes(bytesOf(word.text.slice(1, -1), this.encoding));
   }
 
-  private scanDigits(i: number): number {
+  /** Sets `number` to the value of the digits at `i`, and gives their end. */
+  scanDigits(i: number): number {
     const { codes } = this;
     let value = 0;
     for (let code = codes[i]; code >= Char.Zero && code <= Char.Nine; code = codes[++i]) value = value * 10 + (code - Char.Zero);
@@ -242,21 +245,26 @@ export class Scanner {
     return i;
   }
 
-  private scanName(token: Token, start: number): void {
+  /** Scans what follows a sigil. */
+  scanName(token: Token, start: number): void {
     const { codes } = this;
     let i = start,
-      hash = 0,
       code = codes[i];
-    if (CLASSES[code] === Class.Digit) return this.finish(token, this.scanDigits(i));
+    if (CLASSES[code] === Class.Digit) {
+      this.token = token;
+      this.end = this.scanDigits(i);
+      return;
+    }
     if (code === Char.Quote) {
       const end = this.endOfString(i);
       if (end > 0) this.internQuoted(i, end);
       return this.finish(end > 0 ? token : Token.Invalid, Math.abs(end));
     }
-    for (; CLASSES[code] !== Class.Other; code = codes[++i]) hash = (Math.imul(hash, 31) + code) | 0;
-    this.word = this.words.find(this.text, codes, start, i, hash);
+    while (CLASSES[code] !== Class.Other) code = codes[++i];
+    this.word = this.words.find(this.text, codes, start, i);
     this.number = -1;
-    this.finish(i === start ? Token.Invalid : token, i);
+    this.token = i === start ? Token.Invalid : token;
+    this.end = i;
   }
 
   private scanMetadata(start: number): void {
@@ -290,7 +298,8 @@ export class Scanner {
         return this.finish(Token.Float, i);
       }
     }
-    this.finish(codes[start] === Char.Plus ? Token.Invalid : Token.Integer, i);
+    this.token = codes[start] === Char.Plus ? Token.Invalid : Token.Integer;
+    this.end = i;
   }
 
   private scanSpecialFloat(start: number): boolean {

@@ -11,7 +11,7 @@ import { bytesOf, endOfLine, lineBreakIn, startOfLine } from './strings';
 import { SymbolKind } from './symbols';
 
 function reportSlip(p: Parser, code: ProblemCode, message: string, { start, end }: Span, correction: Correction | undefined): void {
-  p.unit.problems.push({ code, message, start, end, correction });
+  p.add({ code, message, start, end, correction });
 }
 
 const writing = (text: string, { start, end }: Span): Correction => ({ title: `Write ${quote(text)}`, start, end, text });
@@ -122,7 +122,7 @@ export function reportCodeAfterTerminator(p: Parser, block: Block, { start, end 
   for (let suffix = 1; p.text.includes(`${label}:`) || p.text.includes(`%${label}`); suffix++) label = `after${suffix}`;
   const at = isFirstOnLine ? lineStart : block.start,
     text = `${label}:${isFirstOnLine ? lineBreakIn(p.text) : ' '}`;
-  p.unit.problems.push({
+  p.add({
     code: 'verify/duplicate',
     message: `${quote(`%${block.name}`)} is already taken: a terminator ends its block, so the code after it starts an unnamed block, which takes the next number`,
     start,

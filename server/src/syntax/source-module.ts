@@ -19,6 +19,7 @@ import { Scanner, Token } from './scanner';
 import { type Encoding, bytesOf } from './strings';
 import { type Survey, chunksAffectedBy, surveyOf } from './survey';
 import { type ModuleSymbol, SymbolKind } from './symbols';
+import { Templates } from './templates';
 import { type Trial, tryStatement } from './trial';
 
 export interface SourceOptions {
@@ -51,12 +52,14 @@ export class SourceModule {
   readonly module: Module;
   readonly metadata = new MetadataIndex();
   private readonly parser: Parser;
+  private readonly templates: Templates;
   private skimmer: Scanner | undefined = undefined;
   private readonly featureCounts = new Map<number, number>();
   private readonly withBlockAddresses = new Set<Chunk>();
   private readonly withTypedDeclarations = new Set<Chunk>();
   /** Until the next edit, the blocks of the functions that `blockaddress`es name. */
   private readonly blockKeys = new Map<FunctionSource, ReadonlySet<LocalKey> | undefined>();
+  private readonly withLateLayouts = new Set<Chunk>();
   private readonly withIdents = new Set<Chunk>();
   /** By the number of a node, the functions whose `!dbg` names it. */
   private readonly subprogramUsers = new Map<number, FunctionSource[]>();
@@ -74,6 +77,7 @@ export class SourceModule {
       name => this.definedGlobal(name),
     );
     this.parser = new Parser(this.module, encoding);
+    this.templates = new Templates(this.parser);
     this.module.isFragment = options.isFragment ?? false;
     this.module.chosenVersion = options.version;
     this.declareAll();
@@ -176,7 +180,8 @@ export class SourceModule {
 
   /** What the parser makes of some whole statements of a function, without the rest. The module learns nothing of it. */
   problemsInPartOf(source: FunctionSource, { start, end }: Span): readonly Problem[] {
-    return parseBody(this.parser, { ...source, parameters: [], bodyStart: start, bodyEnd: end, end }).unit.problems;
+    const part = { ...source, parameters: [], bodyStart: start, bodyEnd: end, end };
+    return parseBody(this.parser, this.templates, part).unit.problems;
   }
 
   tryStatement(chunk: Chunk, text: string, owner: FunctionSource | undefined): Trial {
@@ -193,19 +198,22 @@ export class SourceModule {
 
   /** Reads a function's body afresh, so the result is the caller's to change. */
   parseBody(source: FunctionSource, map?: SourceMap): ParsedBody {
-    const { chunk } = source,
-      known = chunk.bodyUnits.get(source);
-    let parsed = parseBody(this.parser, source, map);
+    const { chunk, bodyUnit: known } = source;
+    let parsed = parseBody(this.parser, this.templates, source, map);
     if (!parsed.isRead && known === undefined && this.findsDemangledNames(chunk)) {
       map?.mentions.splice(0);
       map?.debugRecords.splice(0);
-      parsed = parseBody(this.parser, source, map);
+      parsed = parseBody(this.parser, this.templates, source, map);
     }
     assumeWorstOfMissingGroups(parsed);
     if (known !== undefined) this.countFeatures(known, -1);
-    chunk.bodyUnits.set(source, parsed.unit);
+    source.bodyUnit = parsed.unit;
     this.enter(chunk, parsed.unit);
     return parsed;
+  }
+
+  get hasBlockAddresses(): boolean {
+    return this.withBlockAddresses.size > 0;
   }
 
   /** Every `blockaddress` of a function's blocks, in the declarations and in the bodies read so far. */
@@ -266,14 +274,15 @@ export class SourceModule {
     const isInPlace = removed.length === 1 && added.length === 1 && changes.length === 1;
     const changesReading =
       (removed.some(shapesReading) || added.some(shapesReading)) && (!isInPlace || readingKey(removed) !== readingKey(added));
-    if (changesReading || identVersion !== this.module.identVersion || this.chunks.some(chunk => chunk.declarations.hasLateLayout)) {
+    if (changesReading || identVersion !== this.module.identVersion || this.withLateLayouts.size > 0) {
       this.declareAllAgain();
       return { removed, added, affected: new Set(this.chunks), changesMeanings: true, changesReadMetadata: true };
     }
     this.module.layout = layout;
     if ([...changed].some(symbol => symbol.kind === SymbolKind.Type)) {
       layout.forgetLayouts();
-      this.module.types.traits.clear();
+      this.module.types.forgetTraits();
+      this.templates.clear();
     }
 
     const affected = wasOld === this.isOld ? dependentsOf(changed) : new Set(this.chunks);
@@ -313,7 +322,10 @@ export class SourceModule {
   /** Says whether the chunk is the first to show unquoted demangled names, so that it should be read again. */
   private findsDemangledNames({ text }: Chunk): boolean {
     const { words } = this.parser;
-    return !words.hasDemangledNames && (words.hasDemangledNames = hasDemangledName(text));
+    if (words.hasDemangledNames || !hasDemangledName(text)) return false;
+    words.hasDemangledNames = true;
+    this.templates.clear();
+    return true;
   }
 
   private declareAll(): void {
@@ -326,33 +338,43 @@ export class SourceModule {
 
   private declareAllAgain(): void {
     for (const chunk of this.chunks) this.retract(chunk);
-    this.module.types.traits.clear();
+    this.module.types.forgetTraits();
+    this.templates.clear();
     this.metadata.dropAll();
     this.declareAll();
   }
 
   private declare(chunks: readonly Chunk[]): void {
-    for (const chunk of chunks) {
-      chunk.declarations = parseDeclarations(this.parser, chunk);
-      if (!chunk.declarations.isRead && this.findsDemangledNames(chunk)) {
-        this.retractDefinitions(chunk);
-        chunk.declarations = parseDeclarations(this.parser, chunk);
-      }
-      if (chunk.declarations.identVersion > 0) this.withIdents.add(chunk);
-      for (const source of chunk.declarations.functions) {
-        const { subprogram } = source;
-        if (subprogram !== undefined) this.subprogramUsers.set(subprogram, appended(this.subprogramUsers.get(subprogram), source));
-      }
-      this.metadata.add(chunk);
-      if (chunk.declarations.features & Feature.TypedPointers) this.withTypedDeclarations.add(chunk);
-      this.enter(chunk, chunk.declarations);
+    for (let i = 0; i < chunks.length; i++) this.declareChunk(chunks[i]);
+    for (let i = 0; i < chunks.length; i++) {
+      const { definitions } = chunks[i].declarations;
+      for (let j = 0; j < definitions.length; j++) definitions[j].symbol.activate();
     }
-    for (const chunk of chunks) for (const { symbol } of chunk.declarations.definitions) symbol.activate();
     this.module.identVersion = [...this.withIdents].reduce((most, chunk) => Math.max(most, chunk.declarations.identVersion), 0);
   }
 
+  private declareChunk(chunk: Chunk): void {
+    chunk.declarations = parseDeclarations(this.parser, chunk);
+    if (!chunk.declarations.isRead && this.findsDemangledNames(chunk)) {
+      this.retractDefinitions(chunk);
+      chunk.declarations = parseDeclarations(this.parser, chunk);
+    }
+    const { declarations } = chunk,
+      { functions } = declarations;
+    if (declarations.identVersion > 0) this.withIdents.add(chunk);
+    if (declarations.hasLateLayout) this.withLateLayouts.add(chunk);
+    for (let i = 0; i < functions.length; i++) {
+      const { subprogram } = functions[i];
+      if (subprogram !== undefined) this.subprogramUsers.set(subprogram, appended(this.subprogramUsers.get(subprogram), functions[i]));
+    }
+    if (declarations.metadataDefinitions.length > 0) this.metadata.add(chunk);
+    if (declarations.features & Feature.TypedPointers) this.withTypedDeclarations.add(chunk);
+    this.enter(chunk, declarations);
+  }
+
   private enter(chunk: Chunk, unit: Unit): void {
-    for (const { symbol } of unit.references) symbol.users.add(chunk);
+    const { references } = unit;
+    for (let i = 0; i < references.length; i++) references[i].symbol.addUser(chunk);
     if (unit.blockAddresses.length > 0) this.withBlockAddresses.add(chunk);
     this.countFeatures(unit, 1);
   }
@@ -369,7 +391,8 @@ export class SourceModule {
       this.subprogramUsers.set(subprogram, others);
     }
     this.withIdents.delete(chunk);
-    chunk.bodyUnits.clear();
+    this.withLateLayouts.delete(chunk);
+    for (const source of chunk.declarations.functions) source.bodyUnit = undefined;
     this.withBlockAddresses.delete(chunk);
     this.withTypedDeclarations.delete(chunk);
     this.metadata.remove(chunk);
@@ -383,8 +406,11 @@ export class SourceModule {
 
   private countFeatures({ features }: Unit, change: number): void {
     if (features === 0) return;
-    this.featureCounts.set(features, (this.featureCounts.get(features) ?? 0) + change);
+    const count = (this.featureCounts.get(features) ?? 0) + change;
+    this.featureCounts.set(features, count);
+    this.module.features |= features;
+    if (count > 0) return;
     this.module.features = 0;
-    for (const [set, count] of this.featureCounts) if (count > 0) this.module.features |= set;
+    for (const [set, units] of this.featureCounts) if (units > 0) this.module.features |= set;
   }
 }

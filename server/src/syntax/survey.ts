@@ -13,7 +13,7 @@ export interface Survey {
 export function surveyOf(source: SourceModule): Survey {
   const firstWithWord = new Map<string, Chunk>();
   for (const chunk of source.chunks) {
-    for (const definition of chunk.declarations.functions) if (!chunk.bodyUnits.has(definition)) source.parseBody(definition);
+    for (const definition of chunk.declarations.functions) if (definition.bodyUnit === undefined) source.parseBody(definition);
     for (const { text } of chunk.units.flatMap(unit => unit.unknownWords)) if (!firstWithWord.has(text)) firstWithWord.set(text, chunk);
   }
   return { version: versionOf(source.module), firstWithWord };

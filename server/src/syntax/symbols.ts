@@ -1,5 +1,6 @@
 import { type AttributeGroup, type Attributes, UNKNOWN_GROUP, hasUnknownAttributes, indexOfAttributes } from '../ir/attributes';
 import type { GlobalDefinition } from '../ir/globals';
+import { NO_ITEMS } from '../ir/lists';
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
 import { Global } from '../ir/values';
@@ -39,9 +40,9 @@ export class Definition implements Span {
 
 /** A module-level name. It outlives its definitions, so that an edit to one does not disturb the IR that uses it. */
 export class ModuleSymbol implements AttributeGroup {
-  definitions: Definition[] = [];
-  /** The chunks that mention it. */
-  readonly users = new Set<Chunk>();
+  definitions: readonly Definition[] = NO_ITEMS;
+  /** Most symbols have one user, and few are asked for theirs. */
+  private userOrUsers: Chunk | Set<Chunk> | undefined = undefined;
   /** Where it was last recorded as mentioned, which spares recording it twice. */
   mentionStamp = 0;
   readonly global: Global | undefined;
@@ -50,16 +51,28 @@ export class ModuleSymbol implements AttributeGroup {
   attributesByName: AttributeGroup['attributesByName'] = undefined;
   summary = -1;
 
-  /** `bytes` is the name without quotes and escapes. */
+  /** `word` is the name without quotes and escapes; a numbered symbol has none. */
   constructor(
     readonly kind: SymbolKind,
     spelling: string,
-    bytes: string,
+    readonly word: Word | undefined,
     private readonly module: Module,
   ) {
-    this.global = kind === SymbolKind.Global ? new Global(module.types.ptr, spelling, bytes) : undefined;
+    this.global = kind === SymbolKind.Global ? new Global(module.types.ptr, spelling, word?.text ?? '') : undefined;
     this.struct = kind === SymbolKind.Type ? module.types.namedStruct(SIGILS[kind] + spelling) : undefined;
     if (kind === SymbolKind.AttributeGroup) this.activate();
+  }
+
+  /** The chunks that mention it. */
+  get users(): Set<Chunk> {
+    const known = this.userOrUsers;
+    if (known instanceof Set) return known;
+    return (this.userOrUsers = known === undefined ? new Set() : new Set<Chunk>().add(known));
+  }
+
+  addUser(chunk: Chunk): void {
+    if (this.userOrUsers === undefined) this.userOrUsers = chunk;
+    else if (this.userOrUsers !== chunk) this.users.add(chunk);
   }
 
   /** Its one readable definition. With several, none counts, so that the order of edits cannot matter. */
@@ -73,14 +86,14 @@ export class ModuleSymbol implements AttributeGroup {
       { types } = this.module;
     if (global !== undefined) {
       const meaning = (global.definition = definition?.global);
-      global.type = types.pointer(meaning?.addressSpace ?? 0);
+      global.type = types.pointer(meaning === undefined ? 0 : meaning.addressSpace);
       global.writtenType = meaning === undefined ? global.type : types.pointer(meaning.addressSpace, meaning.valueType);
     } else if (struct !== undefined) {
       struct.isUnknown = definition === undefined;
       struct.opaque = definition?.body === undefined;
       struct.members = definition?.body?.erased.members ?? [];
       struct.variant = definition?.body?.variant ?? false;
-    } else {
+    } else if (this.kind === SymbolKind.AttributeGroup) {
       // LLVM takes a group that is never defined to be empty.
       const isMissing = definition === undefined && (this.definitions.length > 0 || this.module.isFragment);
       const isUnknown = isMissing || hasUnknownAttributes(definition?.attributes),
@@ -106,12 +119,12 @@ export class SymbolTable {
 
   byNumber(kind: SymbolKind, number: number): ModuleSymbol {
     let symbol = this.numbered[kind].get(number);
-    if (symbol === undefined) this.numbered[kind].set(number, (symbol = new ModuleSymbol(kind, String(number), '', this.module)));
+    if (symbol === undefined) this.numbered[kind].set(number, (symbol = new ModuleSymbol(kind, String(number), undefined, this.module)));
     return symbol;
   }
 
   byWord(kind: SymbolKind, word: Word): ModuleSymbol {
     const symbols = (word.canonical.symbols ??= [undefined, undefined, undefined]);
-    return (symbols[kind] ??= new ModuleSymbol(kind, word.text, word.canonical.text, this.module));
+    return (symbols[kind] ??= new ModuleSymbol(kind, word.text, word.canonical, this.module));
   }
 }

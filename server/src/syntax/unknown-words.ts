@@ -1,4 +1,5 @@
 /** In a file for a later LLVM than irlens knows, an unknown word is more likely new than misspelt. It is skipped and noted. */
+import { appended } from '../ir/lists';
 import type { Parser } from './parser';
 import { Token } from './scanner';
 
@@ -10,7 +11,7 @@ export const isNewWord = (p: Parser): boolean =>
   p.expectsNewWords && p.token === Token.Word && p.keyword === '' && !NUMBERED_WORD.test(p.word.text);
 
 export function noteNewWord(p: Parser, text = p.word.text): void {
-  p.unit.unknownWords.push({ text, start: p.start, end: p.end });
+  p.unit.unknownWords = appended(p.unit.unknownWords, { text, start: p.start, end: p.end });
 }
 
 /** Skips to the first token that `ends` accepts, or that closes a bracket which was already open. */

@@ -1,4 +1,3 @@
-import type { Attribute } from '../ir/attributes';
 import type { Type } from '../ir/types';
 import type { Block, Instruction } from '../ir/values';
 import { KEYWORDS, type KeywordMeaning, NOT_A_KEYWORD } from './keywords';
@@ -11,51 +10,54 @@ export class Word {
   canonical: Word = this;
   /** The type that it spells, once the parser has seen it. */
   type: Type | undefined = undefined;
-  /** The list of just the attribute that it spells. */
-  soleAttribute: Attribute | undefined = undefined;
   /** The local of this name in the function being read. */
   local: Instruction | Block | undefined = undefined;
   /** Indexed by `SymbolKind`. */
   symbols: (ModuleSymbol | undefined)[] | undefined = undefined;
 
-  constructor(readonly text: string) {
+  constructor(
+    readonly text: string,
+    readonly hash: number,
+  ) {
     this.meaning = KEYWORDS.get(text) ?? NOT_A_KEYWORD;
   }
 }
 
-/** A copy that does not keep the text around it alive, as a slice would. */
-export const detached = (slice: string): string => ` ${slice}`.slice(1);
+/** V8 copies a shorter piece of a string. */
+const SHORTEST_SLICE = 13;
 
-/** A slot of the table is four numbers. */
-const enum Slot {
-  Hash,
-  /** 0 in an empty slot. */
-  WordNumber,
-  Offset,
-  Length,
-  Size,
-}
+/** A copy that does not keep the text around it alive, as a slice would. */
+export const detached = (slice: string): string => (slice.length < SHORTEST_SLICE ? slice : ` ${slice}`.slice(1));
+
+// oxlint-disable-next-line unicorn/no-new-array -- `Array.from` is ten times slower.
+const emptySlots = (count: number): (Word | undefined)[] => new Array<Word | undefined>(count).fill(undefined);
 
 /** Finds a word from its code units, without making a string. */
 export class WordTable {
   /** Set once an unquoted demangled name has been met. Until then, no scanner of these words spends time looking for one. */
   hasDemangledNames = false;
-  private readonly words: Word[] = [];
-  private slots = new Int32Array(1024 * Slot.Size);
-  private pool = new Uint16Array(4096);
-  private poolSize = 0;
+  /** Open addressing, with at most half of the slots in use. */
+  private slots = emptySlots(1024);
+  private count = 0;
+  private scratch = new Uint16Array(32);
   private readonly byBytes = new Map<string, Word>();
 
-  /** `hash` is `h * 31 + code` over the code units, in 32 bits. */
-  find(text: string, codes: Uint16Array, start: number, end: number, hash: number): Word {
-    const { slots, pool } = this,
+  /** `codes` holds the code units of `text`. */
+  find(text: string, codes: Uint16Array, start: number, end: number): Word {
+    let hash = 0;
+    for (let i = start; i < end; i++) hash = Math.imul(hash ^ codes[i], 0x9e3779b1);
+    // The top bits of a product depend on all the bits of its factors, and thirty of them need no box.
+    hash >>>= 2;
+    const { slots } = this,
       length = end - start;
-    for (let slot = homeOf(hash, slots); ; slot = (slot + Slot.Size) & (slots.length - 1)) {
-      if (slots[slot + Slot.WordNumber] === 0) return this.add(text, codes, start, end, hash, slot);
-      if (slots[slot + Slot.Hash] !== hash || slots[slot + Slot.Length] !== length) continue;
+    for (let slot = hash >> (Math.clz32(slots.length) - 1); ; slot = (slot + 1) & (slots.length - 1)) {
+      const word = slots[slot];
+      if (word === undefined) return this.add(new Word(detached(text.slice(start, end)), hash), slot);
+      if (word.hash !== hash || word.text.length !== length) continue;
+      const spelling = word.text;
       let i = 0;
-      for (const offset = slots[slot + Slot.Offset]; i < length && pool[offset + i] === codes[start + i];) i++;
-      if (i === length) return this.words[slots[slot + Slot.WordNumber] - 1];
+      while (i < length && spelling.charCodeAt(i) === codes[start + i]) i++;
+      if (i === length) return word;
     }
   }
 
@@ -63,44 +65,31 @@ export class WordTable {
   ofBytes(bytes: string): Word {
     let word = this.byBytes.get(bytes);
     if (word === undefined) {
-      const codes = new Uint16Array(bytes.length);
-      let hash = 0;
-      for (let i = 0; i < bytes.length; i++) hash = (Math.imul(hash, 31) + (codes[i] = bytes.charCodeAt(i))) | 0;
-      word = this.find(bytes, codes, 0, bytes.length, hash);
+      if (bytes.length > this.scratch.length) this.scratch = new Uint16Array(2 * bytes.length);
+      const codes = this.scratch;
+      for (let i = 0; i < bytes.length; i++) codes[i] = bytes.charCodeAt(i);
+      word = this.find(bytes, codes, 0, bytes.length);
       this.byBytes.set(word.text, word);
     }
     return word;
   }
 
-  private add(text: string, codes: Uint16Array, start: number, end: number, hash: number, slot: number): Word {
-    const word = new Word(detached(text.slice(start, end))),
-      { slots, poolSize } = this;
-    this.poolSize += end - start;
-    if (this.poolSize > this.pool.length) {
-      const larger = new Uint16Array(2 * this.poolSize);
-      larger.set(this.pool);
-      this.pool = larger;
-    }
-    for (let i = start, { pool } = this; i < end; i++) pool[poolSize + i - start] = codes[i];
-    slots[slot + Slot.Hash] = hash;
-    slots[slot + Slot.WordNumber] = this.words.push(word);
-    slots[slot + Slot.Offset] = poolSize;
-    slots[slot + Slot.Length] = end - start;
-    if (this.words.length * 2 * Slot.Size > slots.length) this.grow();
+  private add(word: Word, slot: number): Word {
+    this.slots[slot] = word;
+    if (++this.count * 2 > this.slots.length) this.grow();
     return word;
   }
 
   private grow(): void {
     const old = this.slots,
-      slots = (this.slots = new Int32Array(old.length * 4));
-    for (let from = 0; from < old.length; from += Slot.Size) {
-      if (old[from + Slot.WordNumber] === 0) continue;
-      let to = homeOf(old[from + Slot.Hash], slots);
-      while (slots[to + Slot.WordNumber] !== 0) to = (to + Slot.Size) & (slots.length - 1);
-      for (let i = 0; i < Slot.Size; i++) slots[to + i] = old[from + i];
+      slots = (this.slots = emptySlots(old.length * 4)),
+      shift = Math.clz32(slots.length) - 1;
+    for (let from = 0; from < old.length; from++) {
+      const word = old[from];
+      if (word === undefined) continue;
+      let to = word.hash >> shift;
+      while (slots[to] !== undefined) to = (to + 1) & (slots.length - 1);
+      slots[to] = word;
     }
   }
 }
-
-/** The top bits of a product depend on all the bits of the hash. */
-const homeOf = (hash: number, slots: Int32Array): number => (Math.imul(hash, 0x9e3779b1) >>> (Math.clz32(slots.length) + 1)) & -Slot.Size;

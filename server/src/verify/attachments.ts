@@ -2,7 +2,7 @@
 import { constantOperand, integerOperand } from '../analysis/metadata-operands';
 import { signedValue } from '../ir/constants';
 import { type GlobalDefinition, GlobalKind } from '../ir/globals';
-import type { MetadataNode } from '../ir/metadata';
+import type { Attachment, MetadataNode } from '../ir/metadata';
 import { Op, isCall } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Instruction, attachmentOf } from '../ir/values';
@@ -16,6 +16,8 @@ interface AttachmentRule {
   /** A rule that depends on the node alone. */
   readonly shape?: (node: MetadataNode, checker: Checker) => Verdict;
   readonly fit?: (node: MetadataNode, instruction: Instruction) => Verdict;
+  /** The same for all instructions that `fit` cannot tell apart. */
+  readonly fitKey?: (instruction: Instruction) => string;
 }
 
 const isAccess = ({ op }: Instruction): boolean => op === Op.Load || op === Op.Store || op === Op.CmpXchg || op === Op.AtomicRMW;
@@ -41,6 +43,7 @@ const RULES = new Map<string, AttachmentRule>(
     range: {
       place: ['a load or a call', ({ op }) => op === Op.Load || op === Op.Call || op === Op.Invoke],
       fit: (node, { type }) => rangesProblem(node, type.scalar),
+      fitKey: ({ type }) => `range ${type.scalar.id}`,
     },
     'noalias.addrspace': {
       place: ['a memory access or a `call`', user => isAccess(user) || user.op === Op.Call],
@@ -84,7 +87,7 @@ const RULES = new Map<string, AttachmentRule>(
           'the node must hold strings',
         ),
     },
-    prof: { fit: weightsProblem },
+    prof: { fit: weightsProblem, fitKey: ({ op, blocks }) => `prof ${op} ${blocks.length}` },
   }),
 );
 
@@ -93,13 +96,19 @@ export function checkAttachments(checker: Checker, instruction: Instruction): vo
     const { kind, node } = attachment,
       rule = RULES.get(kind);
     // Of two attachments of a kind, the one written last counts.
-    if (rule === undefined || attachmentOf(instruction, kind) !== attachment) continue;
-    const { place, shape, fit } = rule;
-    if (place !== undefined && !place[1](instruction))
-      checker.report('verify/metadata', `${quote(`!${kind}`)} belongs on ${place[0]}`, instruction);
-    else if (shape !== undefined) checker.judgeMetadata(node, instruction, built => about(kind, shape(built, checker)), kind);
-    else if (fit !== undefined) checker.judgeMetadata(node, instruction, built => about(kind, fit(built, instruction)));
+    if (rule === undefined || (attachment !== instruction.attachments && attachmentOf(instruction, kind) !== attachment)) continue;
+    if (rule.place !== undefined && !rule.place[1](instruction)) {
+      checker.report('verify/metadata', `${quote(`!${kind}`)} belongs on ${rule.place[0]}`, instruction);
+      continue;
+    }
+    const memoKey = rule.shape === undefined ? rule.fitKey?.(instruction) : kind;
+    if (memoKey === undefined || !checker.hasPassed(node, memoKey)) judge(checker, instruction, attachment, rule, memoKey);
   }
+}
+
+function judge(checker: Checker, user: Instruction, { kind, node }: Attachment, { shape, fit }: AttachmentRule, memoKey?: string): void {
+  if (shape !== undefined) checker.judgeMetadata(node, user, built => about(kind, shape(built, checker)), memoKey);
+  else if (fit !== undefined) checker.judgeMetadata(node, user, built => about(kind, fit(built, user)), memoKey);
 }
 
 const about = (kind: string, verdict: Verdict): Verdict => verdict && `in ${quote(`!${kind}`)}, ${verdict}`;
@@ -185,10 +194,10 @@ function accessTagProblem({ operands }: MetadataNode, checker: Checker): Verdict
   const seen = new Set<MetadataNode>();
   let type: MetadataNode | undefined = accessed;
   do {
-    const [name, parent, offset, ...rest]: MetadataNode['operands'] = type.operands;
+    const { 0: name, 1: parent, 2: offset, length }: MetadataNode['operands'] = type.operands;
     seen.add(type);
     type = checker.node(parent);
-    const isScalar = typeof name === 'string' && rest.length === 0 && (offset === undefined || integerOperand(offset)?.bits === 0n);
+    const isScalar = typeof name === 'string' && length <= 3 && (offset === undefined || integerOperand(offset)?.bits === 0n);
     if (!isScalar || type === undefined || seen.has(type)) return 'the access type must be a scalar type, whose parents lead to a root';
   } while (type.operands.length >= 2);
   return undefined;

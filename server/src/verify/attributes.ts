@@ -12,7 +12,7 @@ import {
 import { isUnsized } from '../ir/type-traits';
 import { type Type, TypeKind } from '../ir/types';
 import { quote, quoteType } from '../syntax/parser';
-import { type Verdict, firstOf, isPowerOfTwo, unless } from './checker';
+import { type Verdict, isPowerOfTwo, unless } from './checker';
 
 /** The attributes of a function or a call, with the types that they apply to. */
 export interface AttributedSignature {
@@ -125,6 +125,26 @@ function positionProblem(name: string, index: number, { type, parameterAttribute
   return unless(name !== 'returned' || result === passed || mayConvert, 'a `returned` parameter must have the type of the result');
 }
 
+/** The attributes whose rules concern more than the type of their own parameter. */
+const CONTEXTUAL = new Set([...ON_ONE_PARAMETER, 'inalloca', 'immarg', 'elementtype']);
+
+/** Whether no rule can object to a list on a value of this type, whatever else the function or call has. */
+export function suits(list: Attribute, type: Type): boolean {
+  if (list.suitedType === type) return true;
+  for (let attribute: Attributes = list; attribute !== undefined; attribute = attribute.next) {
+    // An edit may change whether a type has a size.
+    if (CONTEXTUAL.has(attribute.name) || (attribute.type !== undefined && attribute.name !== 'range')) return false;
+  }
+  if (valueProblem(list, type) !== undefined) return false;
+  list.suitedType = type;
+  return true;
+}
+
+export function hasParameterWith(parameterAttributes: readonly Attributes[], name: AttributeName): boolean {
+  for (let i = 0; i < parameterAttributes.length; i++) if (findAttribute(parameterAttributes[i], name) !== undefined) return true;
+  return false;
+}
+
 /** What is wrong with the attributes of the result and the parameters. */
 export function valueAttributesProblem(signature: AttributedSignature): Verdict {
   const { type, resultAttributes, parameterAttributes } = signature;
@@ -140,16 +160,21 @@ export function valueAttributesProblem(signature: AttributedSignature): Verdict 
 
 export type AttributeTable = ReadonlyMap<string, Attribute>;
 
+const NO_ATTRIBUTES: AttributeTable = new Map();
+
 /** A function's attributes with those of its groups; undefined where a group cannot be read. */
 export function functionAttributes(list: Attributes): AttributeTable | undefined {
+  if (list === undefined) return NO_ATTRIBUTES;
+  const sole = list.next === undefined ? list.group : undefined;
+  if (sole !== undefined) return sole.attributes === WORST_CASE_ATTRIBUTES ? undefined : sole.attributesByName;
   const table = new Map<string, Attribute>();
-  for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
+  for (let attribute: Attributes = list; attribute !== undefined; attribute = attribute.next) {
     const inGroup = attribute.group?.attributes;
     if (inGroup === WORST_CASE_ATTRIBUTES) return undefined;
     // A list runs from the last written to the first, and the last one counts. Groups come after all that is written in place.
     for (let member = inGroup; member !== undefined; member = member.next) if (!table.has(member.name)) table.set(member.name, member);
   }
-  for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
+  for (let attribute: Attributes = list; attribute !== undefined; attribute = attribute.next) {
     if (!table.has(attribute.name)) table.set(attribute.name, attribute);
   }
   return table;
@@ -179,7 +204,7 @@ const STRING_VALUES = new Map([
   ]),
 ]);
 
-function argumentProblem({ name, numbers, text }: Attribute, { type, parameterAttributes }: AttributedSignature): Verdict {
+function argumentProblem({ name, numbers, text }: Attribute, type: Type, parameterAttributes: readonly Attributes[]): Verdict {
   switch (name) {
     case 'allocsize':
       return unless(
@@ -189,7 +214,7 @@ function argumentProblem({ name, numbers, text }: Attribute, { type, parameterAt
     case 'memory': {
       const mayWrite = ((numbers![0] >> Location.Argument) & Access.Write) !== 0;
       return unless(
-        mayWrite || !parameterAttributes.some(list => hasAttribute(list, 'writable')),
+        mayWrite || !hasParameterWith(parameterAttributes, 'writable'),
         '`writable` needs a `memory` that lets arguments be written',
       );
     }
@@ -213,10 +238,32 @@ function argumentProblem({ name, numbers, text }: Attribute, { type, parameterAt
   return pattern === undefined || pattern.test(text!) ? undefined : `the value of ${quote(name)} must be ${what}`;
 }
 
+/** For each table that has once been found right, the attributes whose rules depend on the signature. An edited group has a new table. */
+const dependentAttributes = new WeakMap<AttributeTable, readonly Attribute[]>();
+
 /** What is wrong with the attributes that follow the parameters. Several of these rules are newer than LLVM 14. */
-export function functionAttributesProblem(table: AttributeTable, signature: AttributedSignature, isCurrent: boolean): Verdict {
-  const pair = FUNCTION_CONFLICTS.find(([a, b]) => table.has(a) && table.has(b) && (isCurrent || a[0] !== '"'));
+export function functionAttributesProblem(
+  table: AttributeTable,
+  type: Type,
+  parameterAttributes: readonly Attributes[],
+  isCurrent: boolean,
+): Verdict {
+  const dependent = dependentAttributes.get(table);
+  if (dependent !== undefined) return isCurrent ? argumentsProblem(dependent, type, parameterAttributes) : undefined;
+  const conflicts = FUNCTION_CONFLICTS.filter(pair => table.has(pair[0]) && table.has(pair[1]));
+  const pair = conflicts.find(([name]) => isCurrent || name[0] !== '"');
   if (pair !== undefined) return conflict(...pair);
   if (table.has('optnone') && !table.has('noinline')) return '`optnone` needs `noinline`';
-  return isCurrent ? firstOf(table.values(), attribute => argumentProblem(attribute, signature)) : undefined;
+  const attributes = [...table.values()],
+    verdict = argumentsProblem(attributes, type, parameterAttributes);
+  if (verdict === undefined && conflicts.length === 0) dependentAttributes.set(table, attributes.filter(dependsOnSignature));
+  return isCurrent ? verdict : undefined;
+}
+
+const dependsOnSignature = ({ name }: Attribute): boolean => name === 'allocsize' || name === 'memory';
+
+function argumentsProblem(attributes: readonly Attribute[], type: Type, parameterAttributes: readonly Attributes[]): Verdict {
+  let verdict: Verdict;
+  for (let i = 0; i < attributes.length; i++) verdict ??= argumentProblem(attributes[i], type, parameterAttributes);
+  return verdict;
 }

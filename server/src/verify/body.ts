@@ -2,12 +2,12 @@
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { hasAttribute } from '../ir/attributes';
 import type { FunctionBody } from '../ir/module';
-import { Flag, Op, isExceptionPad, isMemoryInstruction } from '../ir/opcodes';
+import { Flag, OP_COUNT, Op, isExceptionPad, isMemoryInstruction } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Global, type Instruction, argumentCountOf, isLocal } from '../ir/values';
 import { quote } from '../syntax/parser';
 import { checkAttachments } from './attachments';
-import { functionAttributes } from './attributes';
+import { functionAttributes, hasParameterWith } from './attributes';
 import { checkCall } from './calls';
 import { type Checker, type Verdict, unless } from './checker';
 import { ExceptionChecker } from './exceptions';
@@ -17,32 +17,39 @@ import { memoryProblem } from './memory';
 import { operandProblem } from './operands';
 import { PhiChecker } from './phis';
 
-const EXCEPTION_EDGES = new Set([Op.Invoke, Op.CallBr, Op.Resume, Op.CatchRet, Op.CleanupRet]);
+/** By opcode, whether it is a pad or may have an exceptional edge. */
+const CONCERNS_EXCEPTIONS = Uint8Array.from({ length: OP_COUNT }, (_, op) =>
+  Number(isExceptionPad(op) || [Op.Invoke, Op.CallBr, Op.Resume, Op.CatchRet, Op.CleanupRet].includes(op)),
+);
 
 /** Without control flow the body has holes, and only what concerns one instruction alone is checked. */
 export function checkBody(checker: Checker, analyses: FunctionAnalyses, hasControlFlow: boolean): void {
   const { body } = analyses,
-    { problems } = checker;
-  for (const block of hasControlFlow ? new Set(body.blocks[0].predecessors) : []) {
-    checker.report('verify/entry-block', 'nothing may branch to the entry block', block.last!);
+    { values, definition } = body;
+  if (hasControlFlow && body.blocks[0].predecessors.length > 0) {
+    for (const block of new Set(body.blocks[0].predecessors)) {
+      checker.report('verify/entry-block', 'nothing may branch to the entry block', block.last!);
+    }
   }
   let phis: PhiChecker | undefined, exceptions: ExceptionChecker | undefined;
-  let hasErrorSlot = body.definition.parameterAttributes.some(attributes => hasAttribute(attributes, 'swifterror'));
-  for (let id = body.arguments.length; id < body.values.length; id++) {
-    const instruction = body.values[id],
+  let hasErrorSlot = hasParameterWith(definition.parameterAttributes, 'swifterror');
+  for (let id = body.arguments.length; id < values.length; id++) {
+    const instruction = values[id],
       { op } = instruction,
-      before = problems.length;
-    checker.report('verify/operand', operandProblem(instruction, body.definition), instruction);
-    if (problems.length === before && isMemoryInstruction(op)) {
-      checker.report('verify/memory', memoryProblem(instruction, body.module.layout), instruction);
-      hasErrorSlot ||= (instruction.flags & Flag.SwiftError) !== 0;
-    } else if (problems.length === before && instruction.call !== undefined) {
+      operandVerdict = operandProblem(instruction, definition);
+    if (operandVerdict !== undefined) {
+      checker.report('verify/operand', operandVerdict, instruction);
+    } else if (instruction.call !== undefined) {
       checkCall(checker, instruction, body, hasControlFlow);
+    } else if (isMemoryInstruction(op)) {
+      const verdict = memoryProblem(instruction, body.module.layout);
+      if (verdict !== undefined) checker.report('verify/memory', verdict, instruction);
+      hasErrorSlot ||= (instruction.flags & Flag.SwiftError) !== 0;
     }
-    if (instruction.attachments !== undefined && checker.isCurrent && !isConvertibleCall(instruction))
+    if (instruction.attachments !== undefined && checker.isCurrent && (op !== Op.Call || !isConvertibleCall(instruction)))
       checkAttachments(checker, instruction);
     if (!hasControlFlow) continue;
-    if (isExceptionPad(op) || EXCEPTION_EDGES.has(op)) (exceptions ??= new ExceptionChecker(checker, body)).check(instruction);
+    if (CONCERNS_EXCEPTIONS[op] === 1) (exceptions ??= new ExceptionChecker(checker, body)).check(instruction);
     if (op !== Op.Phi || (phis ??= new PhiChecker(checker, body.blocks.length)).check(instruction))
       checkUses(checker, analyses, instruction);
   }
@@ -66,26 +73,35 @@ const isWrappedInMetadata = (user: Instruction, index: number): boolean =>
     : user.call !== undefined &&
       (user.call.metadata?.[index] !== undefined || user.subjectType!.members[index]?.kind === TypeKind.Metadata);
 
-function checkUses(checker: Checker, { dominators }: FunctionAnalyses, instruction: Instruction): void {
-  const { operands } = instruction;
+function checkUses(checker: Checker, analyses: FunctionAnalyses, user: Instruction): void {
+  const { operands } = user;
   for (let i = 0; i < operands.length; i++) {
-    const value = operands[i];
-    if (value.op === Op.Global) {
-      const isPlainUse = instruction.call === undefined || (i < argumentCountOf(instruction) && !isWrappedInMetadata(instruction, i));
-      if (isPlainUse && checker.isCurrent) checker.report('verify/intrinsic', reservedUseProblem(value as Global), instruction);
-    } else if (isLocal(value) && !dominators.isAvailable(value, instruction, i) && !isWrappedInMetadata(instruction, i)) {
-      const name = quote(`%${value.name}`),
-        edge = instruction.op === Op.Phi ? quote(`%${instruction.blocks[i].name}`) : undefined;
-      const message =
-        edge !== undefined
-          ? `${name} is not defined on every path to the end of ${edge}`
-          : value === instruction
-            ? 'only a phi may use its own result'
-            : `${name} is not defined on every path to this use`;
-      checker.report('verify/dominance', message, instruction, { message: 'defined here', start: value.start, end: value.end });
-      return;
+    const { op } = operands[i];
+    if (op === Op.Global) {
+      const global = operands[i] as Global;
+      if (!global.isReserved || !checker.isCurrent) continue;
+      const isPlainUse = user.call === undefined || (i < argumentCountOf(user) && !isWrappedInMetadata(user, i));
+      if (isPlainUse) checker.report('verify/intrinsic', reservedUseProblem(global), user);
+    } else if (op < Op.Argument) {
+      const value = operands[i] as Instruction,
+        { block } = value;
+      // Most values come from earlier in the block or from the entry block, so many functions need no dominators.
+      const isNear = block === user.block ? value.id < user.id && user.op !== Op.Phi : block?.id === 0 && op !== Op.Invoke;
+      if (isNear || analyses.dominators.isAvailable(value, user, i) || isWrappedInMetadata(user, i)) continue;
+      return reportUnavailable(checker, value, user, i);
     }
   }
+}
+
+function reportUnavailable(checker: Checker, value: Instruction, user: Instruction, index: number): void {
+  const name = quote(`%${value.name}`);
+  const message =
+    user.op === Op.Phi
+      ? `${name} is not defined on every path to the end of ${quote(`%${user.blocks[index].name}`)}`
+      : value === user
+        ? 'only a phi may use its own result'
+        : `${name} is not defined on every path to this use`;
+  checker.report('verify/dominance', message, user, { message: 'defined here', start: value.start, end: value.end });
 }
 
 /** A `swifterror` pointer may only be loaded from, stored to and passed on as such. */

@@ -1,12 +1,11 @@
 /** What `call`, `invoke` and `callbr` must satisfy, beyond the types of their arguments. */
 import { type AttributeName, hasAttribute } from '../ir/attributes';
-import { isIntrinsicSymbol } from '../ir/intrinsics';
 import type { FunctionBody } from '../ir/module';
 import { Flag, Op } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
-import { type CallSite, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../ir/values';
+import { type CallSite, type Global, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../ir/values';
 import { quote, quoteType } from '../syntax/parser';
-import { type AttributedSignature, functionAttributes, functionAttributesProblem, valueAttributesProblem } from './attributes';
+import { functionAttributes, functionAttributesProblem, suits, valueAttributesProblem } from './attributes';
 import { type Checker, type Verdict, firstOf, mayFoldToLiteral, unless } from './checker';
 import { checkIntrinsicCall, isConvertibleCall } from './intrinsics';
 
@@ -14,13 +13,13 @@ export function checkCall(checker: Checker, call: Instruction, body: FunctionBod
   const site = call.call!,
     callee = calleeOf(call),
     { isCurrent } = checker;
-  const intrinsic = isGlobal(callee) && isIntrinsicSymbol(callee.symbol) ? callee : undefined;
+  const intrinsic = isGlobal(callee) && callee.isReserved ? callee : undefined;
   const verdict = attributesProblem(call, body, intrinsic !== undefined, isCurrent);
   if (verdict !== undefined && !isConvertibleCall(call)) checker.report('verify/attribute', verdict, call);
   if (intrinsic !== undefined) checkIntrinsicCall(checker, call, intrinsic, body, hasControlFlow);
-  else checker.report('verify/call', typeProblem(call), call);
+  else checker.report('verify/call', typeProblem(call.subjectType!, callee), call);
   if (site.bundles.length > 0) checker.report('verify/call', bundlesProblem(call), call);
-  if (site.constraints !== undefined && isCurrent) checker.report('verify/inline-asm', constraintsProblem(call, site), call);
+  if (site.constraints !== undefined && isCurrent) checkConstraints(checker, call, site);
   // Clang 19 still lets one OpenCL kernel call another.
   if (site.convention !== 'ccc' && isCurrent && ENTRY_POINT_CONVENTION.test(site.convention) && !site.convention.endsWith('_kernel')) {
     checker.report('verify/call', `nothing can be called with ${quote(site.convention)}`, call);
@@ -35,40 +34,54 @@ export const ENTRY_POINT_CONVENTION = /^(?:amdgpu_(?:[cegplhv]s|kernel|cs_chain|
 export const isOnlyForIntrinsics = ({ kind }: Type): boolean =>
   kind === TypeKind.Token || kind === TypeKind.Metadata || kind === TypeKind.Amx;
 
-function typeProblem(call: Instruction): Verdict {
-  const { members, element } = call.subjectType!,
-    callee = calleeOf(call);
+function typeProblem(type: Type, callee: Value): Verdict {
   // A function that is declared with such a type has had its error.
-  if (isGlobal(callee) && (callee.definition?.valueType ?? call.subjectType) === call.subjectType) return undefined;
-  const wrong = isOnlyForIntrinsics(element) ? element : members.find(type => type.kind !== TypeKind.Amx && isOnlyForIntrinsics(type));
+  if (isGlobal(callee) && (callee.definition?.valueType ?? type) === type) return undefined;
+  const { members, element } = type;
+  const wrong = isOnlyForIntrinsics(element)
+    ? element
+    : members.find(member => member.kind !== TypeKind.Amx && isOnlyForIntrinsics(member));
   return wrong && `only an intrinsic can take or return ${quoteType(wrong)}`;
 }
 
 function attributesProblem(call: Instruction, body: FunctionBody, isIntrinsic: boolean, isCurrent: boolean): Verdict {
+  const { attributes, resultAttributes, argumentAttributes } = call.call!,
+    type = call.subjectType!;
+  const isSuited = areArgumentsSuited(call) && (resultAttributes === undefined || suits(resultAttributes, type.element.erased));
+  const verdict = isSuited ? undefined : valuesProblem(call, body, isIntrinsic);
+  const table = attributes && functionAttributes(attributes);
+  if (verdict !== undefined || table === undefined) return verdict;
+  if (table.has('align')) return '`align` is not an attribute of a call';
+  const callee = calleeOf(call);
+  if (!isIntrinsic && table.has('speculatable') && callee.op !== Op.Expression) {
+    const declared = isGlobal(callee) ? callee.definition && functionAttributes(callee.definition.attributes) : new Map();
+    if (declared?.has('speculatable') === false) return 'a call can be `speculatable` only if its function is';
+  }
+  return functionAttributesProblem(table, type, argumentAttributes, isCurrent);
+}
+
+function areArgumentsSuited({ call, operands }: Instruction): boolean {
+  const lists = call!.argumentAttributes;
+  for (let i = 0; i < lists.length; i++) if (lists[i] !== undefined && !suits(lists[i]!, operands[i].type)) return false;
+  return true;
+}
+
+function valuesProblem(call: Instruction, body: FunctionBody, isIntrinsic: boolean): Verdict {
   const { operands } = call,
-    callee = calleeOf(call),
-    { attributes, resultAttributes, argumentAttributes, constraints } = call.call!;
-  const signature: AttributedSignature = {
+    { resultAttributes, argumentAttributes, constraints } = call.call!;
+  let verdict = valueAttributesProblem({
     type: call.subjectType!,
     resultAttributes,
     parameterAttributes: argumentAttributes,
     typeOf: index => operands[index].type,
-    wrapsCall: isIntrinsic && isGlobal(callee) && callee.symbol.startsWith('llvm.experimental.gc.statepoint'),
-  };
-  let verdict = valueAttributesProblem(signature);
+    wrapsCall: isIntrinsic && (calleeOf(call) as Global).symbol.startsWith('llvm.experimental.gc.statepoint'),
+  });
   for (let i = 0; i < argumentAttributes.length; i++) {
     for (let attribute = argumentAttributes[i]; attribute !== undefined; attribute = attribute.next) {
       verdict ??= argumentProblem(attribute.name, operands[i], body, isIntrinsic || constraints !== undefined);
     }
   }
-  const table = attributes && functionAttributes(attributes);
-  if (verdict !== undefined || table === undefined) return verdict;
-  if (table.has('align')) return '`align` is not an attribute of a call';
-  if (table.has('speculatable') && !isIntrinsic && callee.op !== Op.Expression) {
-    const declared = isGlobal(callee) ? callee.definition && functionAttributes(callee.definition.attributes) : new Map();
-    if (declared?.has('speculatable') === false) return 'a call can be `speculatable` only if its function is';
-  }
-  return functionAttributesProblem(table, signature, isCurrent);
+  return verdict;
 }
 
 function argumentProblem(name: string, argument: Value, body: FunctionBody, isBuiltIn: boolean): Verdict {
@@ -116,6 +129,14 @@ function bundlesProblem(call: Instruction): Verdict {
 function letterOf(constraint: string): string {
   if (constraint[0] === '=') return constraint[1] === '*' ? 'p' : 'o';
   return constraint[0] === '~' ? 'c' : constraint[0] === '!' ? 'l' : 'i';
+}
+
+/** Calls that share a site have the same type and as many targets, so they have the same verdict. */
+function checkConstraints(checker: Checker, call: Instruction, site: CallSite): void {
+  if (site === checker.lastValidAssembly) return;
+  const verdict = constraintsProblem(call, site);
+  checker.report('verify/inline-asm', verdict, call);
+  if (verdict === undefined) checker.lastValidAssembly = site;
 }
 
 function constraintsProblem(call: Instruction, { constraints, argumentAttributes }: CallSite): Verdict {

@@ -1,8 +1,9 @@
 import { constantOperand } from '../analysis/metadata-operands';
+import { emptyList } from '../ir/lists';
 import { MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { Op, isUnevaluated } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import type { Global } from '../ir/values';
+import type { CallSite, Global } from '../ir/values';
 import type { Chunk } from '../syntax/chunk';
 import type { Problem, Remark, Span } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
@@ -44,9 +45,12 @@ export const linkToDefinition =
 
 /** What the rules share while one chunk is checked. */
 export class Checker {
-  readonly problems: Problem[] = [];
+  readonly problems: Problem[] = emptyList();
   /** False where there are typed pointers. Only the rules that LLVM 14 had apply then. */
   isCurrent = true;
+  lastValidAssembly: CallSite | undefined = undefined;
+  private lastMemoKey = '';
+  private lastMemo: Map<number, string | null> | undefined = undefined;
   private metUnreadableNode = false;
 
   constructor(
@@ -69,7 +73,8 @@ export class Checker {
   node(operand: MetadataOperand | bigint | undefined): MetadataNode | undefined {
     const node =
       typeof operand === 'number' ? this.source.nodeFor(this.chunk, operand) : operand instanceof MetadataNode ? operand : undefined;
-    if (node === undefined ? typeof operand === 'number' : node.operands.some(isUnfoldedNumber)) this.metUnreadableNode = true;
+    if (node === undefined ? typeof operand === 'number' : (node.hasUnfoldedNumber ??= node.operands.some(isUnfoldedNumber)))
+      this.metUnreadableNode = true;
     return node;
   }
 
@@ -80,18 +85,29 @@ export class Checker {
    */
   judgeMetadata(operand: MetadataNode | number, span: Span, rule: (node: MetadataNode) => Verdict, memoKey?: string): void {
     const id = typeof operand === 'number' ? operand : undefined;
-    const memo = memoKey === undefined || id === undefined ? undefined : this.source.metadata.verdictsFor(memoKey, this.chunk);
+    const memo = memoKey === undefined || id === undefined ? undefined : this.memoFor(memoKey);
     let verdict = memo?.get(id!);
-    if (!memo?.has(id!)) {
+    if (verdict === undefined) {
       this.metUnreadableNode = false;
       const node = this.node(operand),
         found = node && rule(node);
-      verdict = this.metUnreadableNode ? undefined : found;
+      verdict = this.metUnreadableNode ? null : (found ?? null);
       memo?.set(id!, verdict);
     }
-    if (verdict === undefined) return;
+    if (verdict === null) return;
     const elsewhere = id === undefined ? undefined : linkToNode(this.source, id, 'the node');
     this.problems.push({ code: 'verify/metadata', message: verdict, start: span.start, end: span.end, elsewhere });
+  }
+
+  /** Whether `judgeMetadata` has already found nothing wrong with a node under this key. */
+  hasPassed(operand: MetadataNode | number, memoKey: string): boolean {
+    return typeof operand === 'number' && this.memoFor(memoKey).get(operand) === null;
+  }
+
+  private memoFor(key: string): Map<number, string | null> {
+    if (key !== this.lastMemoKey) this.lastMemo = this.source.metadata.verdictsFor(key, this.chunk);
+    this.lastMemoKey = key;
+    return this.lastMemo!;
   }
 }
 

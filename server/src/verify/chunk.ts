@@ -1,7 +1,9 @@
 import { FunctionAnalyses } from '../analysis/function-analyses';
+import { NO_ITEMS, appended, emptyList } from '../ir/lists';
 import { Feature, type FunctionBody } from '../ir/module';
 import type { Chunk, FunctionSource, Unit } from '../syntax/chunk';
 import type { ProblemCode } from '../syntax/codes';
+import type { Mention } from '../syntax/local-scope';
 import type { SourceMap } from '../syntax/parse-body';
 import { quote } from '../syntax/parser';
 import { type OlderProblem, type Problem, inOrder, spanFinder } from '../syntax/problem';
@@ -63,15 +65,19 @@ function isOlderThan({ source, isCurrent }: Checker, { validFrom, isEvidence }: 
   return identVersion < validFrom && !(isEvidence && isCurrent) && source.survey.version < validFrom;
 }
 
-/** Checks what reading a unit has left to be checked. Returns whether the types of its values can be trusted. */
-function checkUnit(checker: Checker, unit: Unit): boolean {
-  checker.isCurrent = !checker.source.isOld && (unit.features & Feature.TypedPointers) === 0;
+function addProblemsOfReading(checker: Checker, unit: Unit): void {
   for (const problem of unit.problems) checker.problems.push(problem);
   if (checker.isCurrent) for (const problem of unit.newerProblems) checker.problems.push(problem);
   for (const problem of unit.olderProblems) if (isOlderThan(checker, problem)) checker.problems.push(problem);
+}
+
+/** Checks what reading a unit has left to be checked. Returns whether the types of its values can be trusted. */
+function checkUnit(checker: Checker, unit: Unit): boolean {
+  checker.isCurrent = !checker.source.isOld && (unit.features & Feature.TypedPointers) === 0;
+  if (unit.remarkCount > 0) addProblemsOfReading(checker, unit);
   checkReferences(checker, unit);
   const isTyped = unit.references.every(hasWrittenType);
-  if (isTyped) checkConstants(checker, unit);
+  if (isTyped && unit.structConstants.length + unit.expressions.length > 0) checkConstants(checker, unit);
   return isTyped;
 }
 
@@ -86,6 +92,26 @@ function checkUnknownWords({ source, chunk, problems }: Checker): void {
   }
 }
 
+function checkFunction(checker: Checker, source: FunctionSource, hasBadHeader: boolean, recordsMap: boolean): CheckedFunction {
+  const map = recordsMap ? { mentions: emptyList<Mention>(), debugRecords: [] } : undefined;
+  const { body, unit, isRead, isWhole, hasControlFlow } = checker.source.parseBody(source, map);
+  const { problems } = checker,
+    before = problems.length,
+    analyses = new FunctionAnalyses(body);
+  const isTyped = checkUnit(checker, unit);
+  if (isTyped) checkBody(checker, analyses, hasControlFlow);
+  const isValid = isWhole && isTyped && !hasBadHeader && (problems.length === before || !problems.slice(before).some(stopsPasses));
+  const isUnderstood =
+    unit.references.every(isSettled) && !unit.hasUnknownEffects && (body.module.layout.isKnown || !mayDependOnLayout(body));
+  checkDebugOwner(checker, source, unit);
+  return { source, body, map, isRead, analyses: isValid && isUnderstood ? analyses : undefined };
+}
+
+function withBadHeaders(functions: readonly FunctionSource[], problems: readonly Problem[]): Set<FunctionSource | undefined> {
+  const functionAt = spanFinder(functions);
+  return new Set(inOrder(problems.filter(stopsPasses)).map(({ start }) => functionAt(start)));
+}
+
 /** Reads a chunk's function bodies, and finds everything wrong with it. */
 export function checkChunk(source: SourceModule, chunk: Chunk, recordsMaps = false): CheckedChunk {
   const { declarations } = chunk,
@@ -94,24 +120,17 @@ export function checkChunk(source: SourceModule, chunk: Chunk, recordsMaps = fal
   checkUnit(checker, declarations);
   checkDuplicates(checker);
   checkDefinitions(checker);
-  if (checker.isCurrent) checkNamedMetadata(checker);
-  const functionAt = spanFinder(declarations.functions),
-    withBadHeaders = new Set(inOrder(problems.filter(stopsPasses)).map(({ start }) => functionAt(start)));
-  const functions = declarations.functions.map((definition): CheckedFunction => {
-    const map = recordsMaps ? { mentions: [], debugRecords: [] } : undefined;
-    const { body, unit, isRead, isWhole, hasControlFlow } = source.parseBody(definition, map);
-    const before = problems.length,
-      analyses = new FunctionAnalyses(body);
-    const isTyped = checkUnit(checker, unit);
-    if (isTyped) checkBody(checker, analyses, hasControlFlow);
-    const isValid = isWhole && isTyped && !problems.slice(before).some(stopsPasses) && !withBadHeaders.has(definition);
-    const isUnderstood =
-      unit.references.every(isSettled) && !unit.hasUnknownEffects && (body.module.layout.isKnown || !mayDependOnLayout(body));
-    checkDebugOwner(checker, definition, unit);
-    return { source: definition, body, map, isRead, analyses: isValid && isUnderstood ? analyses : undefined };
-  });
+  if (checker.isCurrent && declarations.namedMetadata.length > 0) checkNamedMetadata(checker);
+  const badHeaders = problems.length === 0 ? undefined : withBadHeaders(declarations.functions, problems);
+  let functions: readonly CheckedFunction[] = NO_ITEMS,
+    hasUnknownWords = declarations.unknownWords.length > 0;
+  for (let i = 0; i < declarations.functions.length; i++) {
+    const definition = declarations.functions[i];
+    functions = appended(functions, checkFunction(checker, definition, badHeaders?.has(definition) ?? false, recordsMaps));
+    hasUnknownWords ||= definition.bodyUnit!.unknownWords.length > 0;
+  }
   checkBlockAddresses(checker);
   checkQuotes(checker);
-  checkUnknownWords(checker);
-  return { problems: inOrder(problems), functions };
+  if (hasUnknownWords) checkUnknownWords(checker);
+  return { problems: problems.length === 0 ? NO_ITEMS : inOrder(problems), functions };
 }

@@ -64,20 +64,25 @@ function firstMentionOf({ metadataReferences: pairs }: Unit, id: number, from: n
   return { start: pairs[i + 1], end: pairs[i + 1] + `!${id >>> 0}`.length };
 }
 
+/** Says whether there was anything to report. */
+function report(checker: Checker, verdict: Verdict, id: number, unit: Unit, source: FunctionSource): boolean {
+  if (verdict === undefined) return false;
+  checker.problems.push({
+    code: 'lint/foreign-metadata',
+    message: `${quote(`!${id >>> 0}`)} ${verdict}, so LLVM will reject the file or drop all of its debug info`,
+    ...firstMentionOf(unit, id, source.start),
+    isWarning: true,
+    elsewhere: linkToNode(checker.source, id, 'the node'),
+  });
+  return true;
+}
+
 /** Gives a function one warning at most. */
 export function checkDebugOwner(checker: Checker, source: FunctionSource, body: Unit): void {
-  const { subprogram, chunk } = source;
-  const report = (verdict: Verdict, id: number, unit: Unit): boolean => {
-    if (verdict === undefined) return false;
-    checker.problems.push({
-      code: 'lint/foreign-metadata',
-      message: `${quote(`!${id >>> 0}`)} ${verdict}, so LLVM will reject the file or drop all of its debug info`,
-      ...firstMentionOf(unit, id, source.start),
-      isWarning: true,
-      elsewhere: linkToNode(checker.source, id, 'the node'),
-    });
-    return true;
-  };
-  if (subprogram !== undefined && report(subprogramProblem(checker, source, subprogram), subprogram, chunk.declarations)) return;
-  for (const id of [body.lowestLocation, body.highestLocation]) if (report(locationProblem(checker, source, id), id, body)) return;
+  const { subprogram, chunk } = source,
+    { lowestLocation: lowest, highestLocation: highest } = body;
+  if (subprogram !== undefined && report(checker, subprogramProblem(checker, source, subprogram), subprogram, chunk.declarations, source))
+    return;
+  if (report(checker, locationProblem(checker, source, lowest), lowest, body, source)) return;
+  if (highest !== lowest) report(checker, locationProblem(checker, source, highest), highest, body, source);
 }

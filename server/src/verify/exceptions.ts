@@ -16,7 +16,7 @@ export class ExceptionChecker {
   /** The first `landingpad` or `resume`, whose type the others must have. */
   private firstTyped: Instruction | undefined = undefined;
   private lacksPersonality: boolean;
-  private readonly blocksWithPads: ReadonlySet<Block | undefined>;
+  private blocksWithPads: ReadonlySet<Block | undefined> | undefined = undefined;
   private readonly leaders = new Map<Block, Instruction>();
 
   constructor(
@@ -24,7 +24,6 @@ export class ExceptionChecker {
     private readonly body: FunctionBody,
   ) {
     this.lacksPersonality = body.definition.personality === undefined;
-    this.blocksWithPads = new Set(body.values.filter(({ op }) => isExceptionPad(op)).map(({ block }) => block));
   }
 
   check(instruction: Instruction): void {
@@ -45,7 +44,7 @@ export class ExceptionChecker {
     const target = unwindTargetOf(instruction),
       pad = target && this.leaderOf(target);
     // A pad that is not first in its block has its own error.
-    if (pad !== undefined && !this.blocksWithPads.has(target)) {
+    if (pad !== undefined && !isExceptionPad(pad.op) && !this.hasPad(target)) {
       this.report(`${quote(`%${target!.name}`)} is unwound to, so it must start with a pad`, instruction, pad, 'its first instruction');
     }
     if (op !== Op.CatchSwitch) return;
@@ -53,7 +52,7 @@ export class ExceptionChecker {
       .slice(0, target && -1)
       .map(handler => this.leaderOf(handler))
       .find(leader => leader.op !== Op.CatchPad);
-    if (stray !== undefined && (isExceptionPad(stray.op) || !this.blocksWithPads.has(stray.block))) {
+    if (stray !== undefined && (isExceptionPad(stray.op) || !this.hasPad(stray.block))) {
       this.report('each handler must start with a `catchpad`', instruction, stray, 'its first instruction');
     }
   }
@@ -80,8 +79,14 @@ export class ExceptionChecker {
     }
   }
 
+  private hasPad(block: Block | undefined): boolean {
+    this.blocksWithPads ??= new Set(this.body.values.filter(({ op }) => isExceptionPad(op)).map(pad => pad.block));
+    return this.blocksWithPads.has(block);
+  }
+
   /** The first instruction that is not a phi. Many edges may ask for it. */
   private leaderOf(block: Block): Instruction {
+    if (block.first!.op !== Op.Phi) return block.first!;
     let leader = this.leaders.get(block) ?? block.first!;
     while (leader.op === Op.Phi) leader = leader.next!;
     this.leaders.set(block, leader);

@@ -4,25 +4,28 @@ import { hasAttribute } from '../ir/attributes';
 import { containsConstant } from '../ir/constants';
 import { type GlobalDefinition, GlobalKind, type Linkage } from '../ir/globals';
 import { mayBeIntrinsic } from '../ir/intrinsic-signatures';
-import { isIntrinsicSymbol } from '../ir/intrinsics';
 import { Op, isUnevaluated } from '../ir/opcodes';
 import { Trait, holdsItself, isForeignTargetType, traitsOf } from '../ir/type-traits';
-import { TypeKind } from '../ir/types';
+import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Global, isGlobal } from '../ir/values';
 import { quote, quoteType } from '../syntax/parser';
+import type { Reference } from '../syntax/symbols';
 import { checkGlobalAttachments } from './attachments';
-import { type AttributedSignature, functionAttributes, functionAttributesProblem, valueAttributesProblem } from './attributes';
+import { functionAttributes, functionAttributesProblem, hasParameterWith, suits, valueAttributesProblem } from './attributes';
 import { ENTRY_POINT_CONVENTION, isOnlyForIntrinsics } from './calls';
 import { type Checker, type Verdict, firstOf, unless } from './checker';
 import { keepsDeclaredAttributes } from './intrinsics';
+
+const isReservedUse = ({ symbol: { global } }: Reference): boolean => global !== undefined && reservedUseProblem(global) !== undefined;
 
 export function checkDefinitions(checker: Checker): void {
   const {
     isCurrent,
     chunk: { declarations },
   } = checker;
-  const mentionsReserved = isCurrent && declarations.references.some(({ symbol }) => symbol.global && reservedUseProblem(symbol.global));
-  for (const name of declarations.definitions) {
+  const mentionsReserved = isCurrent && declarations.references.some(isReservedUse);
+  for (let i = 0; i < declarations.definitions.length; i++) {
+    const name = declarations.definitions[i];
     const {
       global: definition,
       symbol: { global, struct },
@@ -36,14 +39,18 @@ export function checkDefinitions(checker: Checker): void {
       checker.report('verify/function', functionProblem(global, definition, isCurrent), name);
       checker.report('verify/attribute', headerAttributesProblem(global, definition, isCurrent), name);
     } else if (definition.kind === GlobalKind.Variable) {
-      checker.report('verify/global', variableProblem(definition, isCurrent) ?? listProblem(global, definition), name);
+      checker.report(
+        'verify/global',
+        variableProblem(definition, isCurrent) ?? (global.isReserved ? listProblem(global, definition) : undefined),
+        name,
+      );
     } else {
       checker.report('verify/global', targetProblem(global, definition, isCurrent), name);
     }
-    if (mentionsReserved && definition.initializer !== undefined && !isIntrinsicSymbol(global.symbol)) {
+    if (mentionsReserved && definition.initializer !== undefined && !global.isReserved) {
       checker.report('verify/intrinsic', firstOf(globalsIn(definition.initializer), reservedUseProblem), name);
     }
-    if (isCurrent) checkGlobalAttachments(checker, definition, name);
+    if (isCurrent && definition.attachments !== undefined) checkGlobalAttachments(checker, definition, name);
   }
 }
 
@@ -53,8 +60,8 @@ const LISTS_OF_GLOBALS = ['llvm.used', 'llvm.compiler.used'],
   LISTS_OF_FUNCTIONS = ['llvm.global_ctors', 'llvm.global_dtors'];
 
 /** What is wrong with using a global as an ordinary operand. */
-export function reservedUseProblem({ symbol, definition }: Global): Verdict {
-  if (!isIntrinsicSymbol(symbol)) return undefined;
+export function reservedUseProblem({ symbol, isReserved, definition }: Global): Verdict {
+  if (!isReserved) return undefined;
   if (definition?.kind === GlobalKind.Function) return `${quote(`@${symbol}`)} is an intrinsic, so it can only be called`;
   return unless(!LISTS_OF_GLOBALS.includes(symbol) && !LISTS_OF_FUNCTIONS.includes(symbol), `nothing may use ${quote(`@${symbol}`)}`);
 }
@@ -153,7 +160,9 @@ function targetProblem(global: Global, { kind, initializer, linkage }: GlobalDef
 
 const FIXED_ARITY_CONVENTION = /^(?:fastcc|coldcc|intel_ocl_bicc|ptx_kernel|ptx_device|spir_kernel|amdgpu_(?:[cghpv]s|kernel|cs_chain.*))$/;
 
-function functionProblem({ symbol }: Global, definition: GlobalDefinition, isCurrent: boolean): Verdict {
+const isBodiless = (type: Type): boolean => type.opaque && !type.isUnknown;
+
+function functionProblem({ symbol, isReserved }: Global, definition: GlobalDefinition, isCurrent: boolean): Verdict {
   const {
     valueType: { element: result, members, variant },
     convention,
@@ -162,14 +171,14 @@ function functionProblem({ symbol }: Global, definition: GlobalDefinition, isCur
   } = definition;
   if (!isDefined && definition.personality !== undefined) return 'a declaration cannot have a `personality`';
   // LLVM drops the body of an intrinsic that it knows, if it has to mend the name.
-  if (isIntrinsicSymbol(symbol)) {
+  if (isReserved) {
     return unless(!isDefined || mayBeIntrinsic(symbol), 'a name that starts with `llvm.` is that of an intrinsic, which cannot be defined');
   }
   const special = isOnlyForIntrinsics(result) ? result : members.find(isOnlyForIntrinsics);
   if (special !== undefined) return `only an intrinsic can take or return ${quoteType(special)}`;
-  const bodiless = isCurrent ? members.find(type => type.opaque && !type.isUnknown) : undefined;
+  const bodiless = isCurrent ? members.find(isBodiless) : undefined;
   if (bodiless !== undefined) return `${quoteType(bodiless)} is opaque, so it cannot be passed by value`;
-  if (result.kind !== TypeKind.Void && parameterAttributes.slice(0, 2).some(list => hasAttribute(list, 'sret'))) {
+  if (result.kind !== TypeKind.Void && hasParameterWith(parameterAttributes.slice(0, 2), 'sret')) {
     return 'a function with `sret` returns `void`';
   }
   if (convention === 'ccc') return undefined;
@@ -182,15 +191,23 @@ function functionProblem({ symbol }: Global, definition: GlobalDefinition, isCur
 
 function headerAttributesProblem(global: Global, definition: GlobalDefinition, isCurrent: boolean): Verdict {
   const { valueType: type, resultAttributes, parameterAttributes } = definition,
-    isIntrinsic = isIntrinsicSymbol(global.symbol);
+    isIntrinsic = global.isReserved;
   if (isIntrinsic && !keepsDeclaredAttributes(global)) return undefined;
-  const signature: AttributedSignature = { type, resultAttributes, parameterAttributes, typeOf: index => type.members[index].erased };
-  const misplaced = (['immarg', 'elementtype'] as const).find(
-    name => !isIntrinsic && parameterAttributes.some(list => hasAttribute(list, name)),
-  );
+  const isSuited = areParametersSuited(definition) && (resultAttributes === undefined || suits(resultAttributes, type.element.erased));
+  const misplaced = isSuited || isIntrinsic ? undefined : FOR_INTRINSICS.find(name => hasParameterWith(parameterAttributes, name));
   if (misplaced !== undefined) return `${quote(misplaced)} is only for intrinsics`;
   const table = functionAttributes(definition.attributes);
   if (table?.has('builtin')) return '`builtin` is an attribute of calls';
   if (table?.has('jumptable') && definition.unnamedAddress !== 'unnamed_addr') return '`jumptable` needs `unnamed_addr`';
-  return valueAttributesProblem(signature) ?? (table && functionAttributesProblem(table, signature, isCurrent));
+  const verdict = isSuited
+    ? undefined
+    : valueAttributesProblem({ type, resultAttributes, parameterAttributes, typeOf: index => type.members[index].erased });
+  return verdict ?? (table && functionAttributesProblem(table, type, parameterAttributes, isCurrent));
+}
+
+const FOR_INTRINSICS = ['immarg', 'elementtype'] as const;
+
+function areParametersSuited({ valueType, parameterAttributes: lists }: GlobalDefinition): boolean {
+  for (let i = 0; i < lists.length; i++) if (lists[i] !== undefined && !suits(lists[i]!, valueType.members[i].erased)) return false;
+  return true;
 }

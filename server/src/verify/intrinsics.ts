@@ -2,7 +2,6 @@
 import { findAttribute, hasAttribute } from '../ir/attributes';
 import { GlobalKind } from '../ir/globals';
 import { type IntrinsicSignature, intrinsicSignatures, isChosenType, isUnlistedIntrinsic } from '../ir/intrinsic-signatures';
-import { isIntrinsicSymbol } from '../ir/intrinsics';
 import type { FunctionBody } from '../ir/module';
 import { Op } from '../ir/opcodes';
 import { type Type, TypeKind, shapedLike } from '../ir/types';
@@ -39,9 +38,7 @@ export const keepsDeclaredAttributes = ({ symbol }: Global): boolean =>
 /** Whether LLVM may replace an instruction as it reads it, and lose its attributes and attachments unchecked. */
 export function isConvertibleCall(call: Instruction): boolean {
   const callee = call.op === Op.Call ? calleeOf(call) : undefined;
-  return (
-    callee !== undefined && isGlobal(callee) && isIntrinsicSymbol(callee.symbol) && matchOf(callee, call.subjectType!.erased).mayBeConverted
-  );
+  return callee !== undefined && isGlobal(callee) && callee.isReserved && matchOf(callee, call.subjectType!.erased).mayBeConverted;
 }
 
 export function checkIntrinsicCall(

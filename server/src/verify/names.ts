@@ -3,7 +3,7 @@ import { mayBeIntrinsic } from '../ir/intrinsic-signatures';
 import { isIntrinsicSymbol } from '../ir/intrinsics';
 import { Feature, type Module } from '../ir/module';
 import type { Global } from '../ir/values';
-import type { Chunk, Unit } from '../syntax/chunk';
+import { type Chunk, NO_NUMBERS, type Unit } from '../syntax/chunk';
 import { quote, quoteType } from '../syntax/parser';
 import type { Problem, Replacement, Span } from '../syntax/problem';
 import { Token } from '../syntax/scanner';
@@ -15,13 +15,14 @@ const UNDEFINED_CODES = ['verify/undefined-global', 'verify/undefined-type', 've
 const FIRST_DEFINITION = 'first defined here';
 
 export function checkReferences({ source, chunk, problems }: Checker, unit: Unit): void {
-  for (const reference of unit.references) {
-    const problem = problemWith(source, chunk, reference);
+  for (let i = 0; i < unit.references.length; i++) {
+    const reference = unit.references[i],
+      problem = problemWith(source, chunk, reference);
     if (problem !== undefined) problems.push({ ...problem, start: reference.start, end: reference.end });
   }
-  if (source.module.isFragment) return;
-  const pairs = unit.metadataReferences,
-    missing = new Set<number>();
+  const pairs = unit.metadataReferences;
+  if (pairs === NO_NUMBERS || source.module.isFragment || source.metadata.definesAll(pairs)) return;
+  const missing = new Set<number>();
   for (let i = 0; i < pairs.length; i += 2) {
     if (source.metadata.count(pairs[i]) > 0 || missing.has(pairs[i])) continue;
     missing.add(pairs[i]);
@@ -37,6 +38,7 @@ export function checkReferences({ source, chunk, problems }: Checker, unit: Unit
 
 /** Each `blockaddress` must name a block of a defined function. */
 export function checkBlockAddresses({ source, chunk, problems }: Checker): void {
+  if (!source.hasBlockAddresses) return;
   for (const { function: symbol, block, start, end } of chunk.units.flatMap(unit => unit.blockAddresses)) {
     if (symbol.definition === undefined) continue;
     const definedBy = symbol.definition.chunk.declarations.functions.find(candidate => candidate.symbol === symbol);
@@ -80,8 +82,11 @@ function problemWith(
 const precedes = (definition: Definition, chunk: Chunk, offset: number): boolean =>
   definition.chunk === chunk ? definition.start < offset : definition.chunk.index < chunk.index;
 
+const isOnlyDefinition = ({ symbol }: Definition): boolean => symbol.definitions.length === 1;
+
 /** Of several definitions of a name, all but the first are errors. */
 export function checkDuplicates({ source, chunk, problems }: Checker): void {
+  if (!source.metadata.hasRepeats && chunk.declarations.definitions.every(isOnlyDefinition)) return;
   const report = (name: string, start: number, elsewhere: Problem['elsewhere']): void =>
     void problems.push({
       code: 'verify/duplicate',

@@ -5,7 +5,7 @@ import type { GlobalDefinition } from '../ir/globals';
 import { Flag, Op, isBinary, isCast, isIntegerBinary, opcodeName } from '../ir/opcodes';
 import { Trait, traitsOf } from '../ir/type-traits';
 import { type Type, TypeKind, isAggregate, isBoolean, isScalable, isVector, memberOf } from '../ir/types';
-import { type Instruction, type Value, isConstant } from '../ir/values';
+import { type Constant, type Instruction, type Value, isConstant } from '../ir/values';
 import type { Unit } from '../syntax/chunk';
 import { elementMismatch } from '../syntax/parse-values';
 import { quoteType } from '../syntax/parser';
@@ -35,8 +35,9 @@ export function checkConstants(checker: Checker, unit: Unit): void {
           unless(isPacked === type.variant, `${quoteType(type)} is ${type.variant ? 'packed' : 'not packed'}`));
     checker.report('verify/constant-type', verdict, span);
   }
-  for (const expression of unit.expressions) {
-    const { op, writtenType } = expression;
+  for (let i = 0; i < unit.expressions.length; i++) {
+    const expression = unit.expressions[i],
+      { op, writtenType } = expression;
     // The indices of these were not followed when they were read.
     if (op === Op.InsertValue || op === Op.ExtractValue) continue;
     // A global's address space may not have been known when it was read.
@@ -145,15 +146,16 @@ function addressProblem(gep: Instruction): string | undefined {
   for (let i = 1; i < operands.length; i++) {
     const index = operands[i];
     if (index.type.scalar.kind !== TypeKind.Integer) return needs(gep, 'integers as its indices', index.type);
-    if (isVector(index.type) && !sameShape(index.type, gep.type)) return needs(gep, 'vectors of one length', index.type);
+    if (index.type.kind === TypeKind.Vector && !sameShape(index.type, gep.type)) return needs(gep, 'vectors of one length', index.type);
     if (i === 1) continue;
     if (type.kind === TypeKind.Struct) {
       // Its definition may be missing or broken, which has had its error.
-      if (type.opaque || mayFoldToLiteral(index)) return undefined;
-      const field = isScalable(index.type) ? undefined : integerIn(index);
+      if (type.opaque || (index.op !== Op.Integer && mayFoldToLiteral(index))) return undefined;
+      const field = index.op === Op.Integer ? (index as Constant) : isScalable(index.type) ? undefined : integerIn(index);
       if (field?.type.bits !== 32) return `a field of ${quoteType(type)} is picked by a constant \`i32\``;
-      if (field.bits >= type.members.length) return `${quoteType(type)} has no field ${field.bits}`;
-      type = type.members[Number(field.bits)];
+      const number = Number(field.bits);
+      if (number >= type.members.length) return `${quoteType(type)} has no field ${field.bits}`;
+      type = type.members[number];
     } else if (type.kind === TypeKind.Array || isVector(type)) {
       type = type.element;
     } else {

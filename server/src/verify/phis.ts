@@ -20,9 +20,9 @@ const NO_MISMATCH: PhiMismatch = { surplus: [], missing: [] };
 export function phiMismatch(phi: Instruction, edges: number[]): PhiMismatch {
   const { blocks } = phi,
     { predecessors } = phi.block!;
-  for (const { id } of blocks) edges[id] = 0;
-  for (const { id } of predecessors) edges[id] = 0;
-  for (const { id } of predecessors) edges[id]++;
+  for (let i = 0; i < blocks.length; i++) edges[blocks[i].id] = 0;
+  for (let i = 0; i < predecessors.length; i++) edges[predecessors[i].id] = 0;
+  for (let i = 0; i < predecessors.length; i++) edges[predecessors[i].id]++;
   let surplus: number[] | undefined;
   for (let i = 0; i < blocks.length; i++) if (--edges[blocks[i].id] < 0) (surplus ??= []).push(i);
   if (surplus === undefined && blocks.length === predecessors.length) return NO_MISMATCH;
@@ -49,29 +49,36 @@ export class PhiChecker {
   check(phi: Instruction): boolean {
     const { blocks, operands, previous } = phi,
       { values } = this;
-    const reject = (message: string, { start, end }: Instruction, note: string): boolean => {
-      this.checker.report('verify/phi', message, phi, { message: note, start, end });
-      this.rejected++;
-      return false;
-    };
     if (this.rejected >= MOST_REJECTED) return false;
     if (previous !== undefined && previous.op !== Op.Phi) {
-      return reject('a phi must come before the other instructions of its block', previous, 'not a phi');
+      return this.reject(phi, 'a phi must come before the other instructions of its block', previous, 'not a phi');
     }
     const { surplus, missing } = phiMismatch(phi, this.edges);
     if (surplus.length > 0) {
       const block = blocks[surplus[0]],
         hasEdge = block.successors.includes(phi.block!);
-      return reject(
+      return this.reject(
+        phi,
         `${nameOf(block)} ${hasEdge ? 'has more entries than edges' : 'does not branch'} to this block`,
         block.last!,
         'its terminator',
       );
     }
-    if (missing.length > 0) return reject(`the phi needs an entry for the edge from ${nameOf(missing[0])}`, missing[0].last!, 'the edge');
+    if (missing.length > 0)
+      return this.reject(phi, `the phi needs an entry for the edge from ${nameOf(missing[0])}`, missing[0].last!, 'the edge');
     for (let i = 0; i < blocks.length; i++) values[blocks[i].id] = operands[i];
-    const split = blocks.find(({ id }, i) => surelyDiffer(values[id]!, operands[i]));
-    return split === undefined || reject(`the entries for ${nameOf(split)} must have the same value`, split.last!, 'the edges');
+    for (let i = 0; i < blocks.length; i++) {
+      const block = blocks[i];
+      if (values[block.id] === operands[i] || !surelyDiffer(values[block.id]!, operands[i])) continue;
+      return this.reject(phi, `the entries for ${nameOf(block)} must have the same value`, block.last!, 'the edges');
+    }
+    return true;
+  }
+
+  private reject(phi: Instruction, message: string, { start, end }: Instruction, note: string): boolean {
+    this.checker.report('verify/phi', message, phi, { message: note, start, end });
+    this.rejected++;
+    return false;
   }
 }
 
@@ -79,7 +86,7 @@ const SPELLED_ONE_WAY = [Op.Global, Op.Integer, Op.Float, Op.Zero, Op.Undef, Op.
 
 /** A compound constant can be spelled in several ways, which LLVM takes for the same. */
 function surelyDiffer(a: Value, b: Value): boolean {
-  if (a === b || a.op === Op.Forward || b.op === Op.Forward) return false;
+  if (a.op === Op.Forward || b.op === Op.Forward) return false;
   if (!isConstant(a) || !isConstant(b)) return true;
   if (!SPELLED_ONE_WAY.includes(a.op) || !SPELLED_ONE_WAY.includes(b.op)) return false;
   return a.op !== b.op || (a.op !== Op.Zero && !isUndefined(a) && !sameValue(a, b));
