@@ -1,12 +1,14 @@
 /** What a function's mistakes mean for the passes, and what the lints need to know of other functions. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { hasLocalLinkage } from '../analysis/memory/effects';
+import { NO_ITEMS } from '../ir/lists';
 import type { Global } from '../ir/values';
 import type { CalleeSummary } from '../lint/callee-summary';
 import type { Mistake } from '../lint/mistake';
 import { summarise } from '../lint/summarise';
 import type { Finding } from '../passes/finding';
 import type { Chunk } from '../syntax/chunk';
+import type { ModuleSymbol } from '../syntax/symbols';
 import type { Document } from './document';
 
 /**
@@ -20,8 +22,11 @@ export function hiddenBy(mistakes: readonly Mistake[]): (finding: Finding) => bo
 }
 
 interface Entry {
+  readonly symbol: ModuleSymbol;
   readonly analyses: FunctionAnalyses | undefined;
   readonly whole: CalleeSummary | undefined;
+  /** The parameters that `told` leaves out. */
+  readonly constants: readonly number[];
   /** What the callers are told. */
   readonly told: CalleeSummary | undefined;
 }
@@ -41,31 +46,50 @@ export class CalleeSummaries {
   /** Call whenever the module has been solved. Gives the chunks whose mistakes may rest on a summary that has changed. */
   refresh(): Chunk[] {
     const outdated = new Set<Chunk>();
-    for (const [callee, old] of this.entries) {
+    this.entries.forEach((old, callee) => {
       const entry = this.entryFor(callee, old);
       if (entry.analyses === undefined) this.entries.delete(callee);
-      else this.entries.set(callee, entry);
-      if (entry.told === old.told || JSON.stringify(entry.told) === JSON.stringify(old.told)) continue;
-      for (const chunk of this.document.source.symbolOf(callee).users) outdated.add(chunk);
-    }
+      else if (entry !== old) this.entries.set(callee, entry);
+      if (entry.told === old.told || JSON.stringify(entry.told) === JSON.stringify(old.told)) return;
+      for (const chunk of entry.symbol.users) outdated.add(chunk);
+    });
     return [...outdated];
   }
 
+  /** It is `old` itself where neither the function nor its constant parameters have changed. */
   private entryFor(callee: Global, old?: Entry): Entry {
-    const { document } = this,
-      chunk = document.source.symbolOf(callee).definition?.chunk,
-      analyses = chunk && document.check(chunk).functions.find(({ source }) => source.global === callee)?.analyses;
-    const whole = analyses === old?.analyses ? old?.whole : analyses && summarise(analyses);
-    return { analyses, whole, told: whole && this.withoutConstants(callee, whole) };
+    const symbol = old?.symbol ?? this.document.source.symbolOf(callee),
+      analyses = this.analysesOf(symbol),
+      isSameText = old !== undefined && analyses === old.analyses,
+      whole = isSameText ? old.whole : analyses && summarise(analyses),
+      constants = whole === undefined ? NO_ITEMS : this.constantsIn(whole, callee);
+    if (isSameText && constants.length === old.constants.length && constants.every(index => old.constants.includes(index))) return old;
+    return { symbol, analyses, whole, constants, told: constants.length === 0 ? whole : without(constants, whole!) };
   }
 
-  /** Where every call passes the same constant, the warning is given once, inside the function. */
-  private withoutConstants(callee: Global, summary: CalleeSummary): CalleeSummary {
-    const { accesses, divisors } = summary,
-      { solution } = this.document.moduleAnalysis;
-    if (!hasLocalLinkage(callee.definition!)) return summary;
-    const varies = (index: number): boolean => solution !== undefined && solution.valueOf(callee, index).constant === undefined;
-    if (accesses.every(({ index }) => varies(index)) && divisors.every(varies)) return summary;
-    return { ...summary, accesses: accesses.filter(({ index }) => varies(index)), divisors: divisors.filter(varies) };
+  private analysesOf({ definition, global }: ModuleSymbol): FunctionAnalyses | undefined {
+    const chunk = definition?.chunk,
+      functions = chunk === undefined ? NO_ITEMS : this.document.check(chunk).functions;
+    for (let i = 0; i < functions.length; i++) if (functions[i].source.global === global) return functions[i].analyses;
+    return undefined;
   }
+
+  /** Of the parameters that a summary accesses or divides by, those for which every call may pass the same constant. */
+  private constantsIn({ accesses, divisors }: CalleeSummary, callee: Global): readonly number[] {
+    const { solution } = this.document.moduleAnalysis,
+      count = hasLocalLinkage(callee.definition!) ? accesses.length + divisors.length : 0;
+    let constants: readonly number[] = NO_ITEMS;
+    for (let i = 0; i < count; i++) {
+      const index = i < accesses.length ? accesses[i].index : divisors[i - accesses.length],
+        varies = solution !== undefined && solution.valueOf(callee, index).constant === undefined;
+      if (!varies && !constants.includes(index)) constants = [...constants, index];
+    }
+    return constants;
+  }
+}
+
+/** Where every call passes the same constant, the warning is given once, inside the function. */
+function without(constants: readonly number[], summary: CalleeSummary): CalleeSummary {
+  const varies = (index: number): boolean => !constants.includes(index);
+  return { ...summary, accesses: summary.accesses.filter(({ index }) => varies(index)), divisors: summary.divisors.filter(varies) };
 }

@@ -13,7 +13,7 @@ export interface Access {
   /** It is never 0. */
   readonly size: number;
   /** Whether there may be more of them. */
-  readonly isLeast?: boolean;
+  readonly isLeast: boolean;
   /** An argument with `dereferenceable` or `sret` is only promised to be there. */
   readonly verb: 'reads' | 'writes' | 'needs';
   /** The alignment that the instruction claims for the address. */
@@ -28,21 +28,15 @@ export const isWholeAlloca = (pointer: Value, access: Instruction): boolean =>
   pointer.op === Op.Alloca && pointer.operands.length === 0 && (pointer as Instruction).subjectType!.erased === accessedTypeOf(access);
 
 /** Undefined where it is volatile, and so may be to a device or meant to trap. */
-export function accessBy(instruction: Instruction, inspection: Inspection): Access | undefined {
+export function accessBy(instruction: Instruction, target: Target, { body }: Inspection): Access | undefined {
   const { op, flags, alignLog } = instruction,
-    pointer = pointerOf(instruction),
-    layout = inspection.analyses.layout.of(accessedTypeOf(instruction)),
-    size = layout?.storeSize ?? (accessedTypeOf(instruction).variant ? 1 : 0);
+    type = accessedTypeOf(instruction),
+    layout = body.module.layout.of(type),
+    size = layout?.storeSize ?? (type.variant ? 1 : 0);
   if (flags & Flag.Volatile || size === 0) return undefined;
-  const align = alignLog >= 0 ? 2 ** alignLog : (layout?.align ?? 1);
-  return {
-    instruction,
-    pointer,
-    target: inspection.targetOf(pointer, instruction),
-    size,
-    verb: op === Op.Load ? 'reads' : 'writes',
-    align,
-  };
+  // `**` is a call into the runtime.
+  const align = alignLog < 0 ? (layout?.align ?? 1) : alignLog < 31 ? 1 << alignLog : 2 ** alignLog;
+  return { instruction, pointer: pointerOf(instruction), target, size, isLeast: false, verb: op === Op.Load ? 'reads' : 'writes', align };
 }
 
 export const describeSize = ({ size, isLeast }: Access): string => `${isLeast ? 'at least ' : ''}${counted(size, 'byte')}`;

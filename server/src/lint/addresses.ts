@@ -25,7 +25,7 @@ const MOST_STEPS = 16;
 export function checkAddress(access: Access, inspection: Inspection): void {
   const { object } = access.target;
   if (object.op === Op.Zero) return checkNull(access, inspection);
-  if (isConstant(object)) checkConstant(access, inspection);
+  if (access.verb === 'writes' && isConstant(object)) checkConstant(access, inspection);
   if (object.op === Op.Load || object.op === Op.Phi) return;
   checkBounds(access, inspection);
   if (access.align > 1 && access.target.offset % access.align !== 0) checkAlignment(access, inspection);
@@ -66,9 +66,9 @@ function checkNull(access: Access, inspection: Inspection): void {
 }
 
 function checkConstant(access: Access, inspection: Inspection): void {
-  const { instruction, pointer, target, verb } = access,
+  const { instruction, pointer, target } = access,
     { object } = target;
-  if (verb !== 'writes' || isLocal(object)) return;
+  if (isLocal(object)) return;
   const isCode = isBlockAddress(object) || (isGlobal(object) && object.definition?.kind === GlobalKind.Function);
   if (!isCode && !variableOf(object)?.isConstant) return;
   const what = (): string => (isCode ? 'the code of a function' : `${nameOf(object)}, which is declared \`constant\``);
@@ -82,24 +82,28 @@ function checkConstant(access: Access, inspection: Inspection): void {
   });
 }
 
+const largestOperand = (user: Instruction, index: number, inspection: Inspection): number =>
+  Number(inspection.rangeAt(user.operands[index], user)?.bounds(false)[1] ?? Infinity);
+
+function largestAllocationBy(call: Instruction, inspection: Inspection): number | undefined {
+  const known = knownFunctionOf(call, inspection.body),
+    factors = known?.allocates ? known.sizeParameters : inspection.summaryOf(call)?.sizeParameters;
+  return factors?.reduce((product, index) => product * largestOperand(call, index, inspection), 1);
+}
+
 /** The most bytes that an object can have. */
 function largestSizeOf(object: Value, inspection: Inspection): number | undefined {
   const { body } = inspection;
-  const largest = (count: Value): number => Number(inspection.rangeAt(count, object as Instruction)?.bounds(false)[1] ?? Infinity);
   let size: number | undefined;
   if (!isLocal(object)) {
     // A variable in a section of its own, or without any bytes, may mark the start of what the linker puts there.
     size = variableOf(object)?.section === undefined ? objectSize(object, body) || undefined : undefined;
   } else if (object.op === Op.Alloca && object.operands.length > 0) {
-    size = (body.module.layout.of(object.subjectType!.erased)?.allocSize ?? Infinity) * largest(object.operands[0]);
+    size = (body.module.layout.of(object.subjectType!.erased)?.allocSize ?? Infinity) * largestOperand(object, 0, inspection);
   } else if (object.call === undefined) {
     size = objectSize(object, body);
   } else {
-    const known = knownFunctionOf(object, body);
-    const factors = known?.allocates
-      ? known.parameters.filter(({ use }) => use === 'size').map(({ index }) => index)
-      : inspection.summaryOf(object)?.sizeParameters;
-    size = factors?.reduce((product, index) => product * largest(object.operands[index]), 1);
+    size = largestAllocationBy(object, inspection);
   }
   return size !== undefined && size < 2 ** 31 ? size : undefined;
 }
@@ -120,14 +124,28 @@ function offsetsOf({ offset, terms }: Target, place: Instruction, inspection: In
   return stretches;
 }
 
+/** Whether each index may be zero, and the access then fits. That settles most of them without working out the offsets. */
+function mayBeAtStart({ instruction, target, size }: Access, capacity: number, inspection: Inspection): boolean {
+  const { offset, terms } = target;
+  if (offset < 0 || offset + size > capacity) return false;
+  for (let i = 0; i < terms.length; i++) if (inspection.rangeAt(terms[i].value, instruction)?.has(0n) === false) return false;
+  return true;
+}
+
 function checkBounds(access: Access, inspection: Inspection): void {
-  const { instruction, pointer, target, size } = access,
-    { object, offset, terms } = target,
+  const { object, offset, terms } = access.target,
     capacity = largestSizeOf(object, inspection);
-  if (capacity === undefined || (terms.length === 0 && offset >= 0 && offset + size <= capacity)) return;
+  if (capacity !== undefined && (terms.length > 0 || offset < 0 || offset + access.size > capacity))
+    checkOffsets(access, capacity, inspection);
+}
+
+function checkOffsets(access: Access, capacity: number, inspection: Inspection): void {
+  const { instruction, pointer, target, size } = access,
+    { object, terms } = target;
   // An access that is larger than its object fits at no offset.
-  const isTooLarge = size > capacity,
-    offsets = offsetsOf(target, instruction, inspection);
+  const isTooLarge = size > capacity;
+  if (!isTooLarge && mayBeAtStart(access, capacity, inspection)) return;
+  const offsets = offsetsOf(target, instruction, inspection);
   if (!isTooLarge) {
     if (!offsets?.every(([low, high]) => high < 0n || low > capacity - size)) return;
     const limit = 2 ** (inspection.analyses.layout.pointer(addressSpaceOf(pointer.type)).indexBits - 1);

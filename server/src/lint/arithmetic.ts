@@ -1,7 +1,7 @@
 /** Divisions that are undefined behaviour, and computations that are always poison. */
 import { evaluateRefining, inputsOf, lanesOf } from '../analysis/evaluate/evaluate';
 import { containsConstant, integerIn, isUndefined, isZero, signedValue } from '../ir/constants';
-import { Op, isComputation, isDivision, isShift } from '../ir/opcodes';
+import { Op, isComputation } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Constant, type Instruction, type Value, isLocal } from '../ir/values';
 import { printFlags } from '../syntax/printer';
@@ -16,11 +16,25 @@ const MOST_USERS = 32;
 /** Call for a computation, or a call to a pure intrinsic. */
 export function checkArithmetic(instruction: Instruction, inspection: Inspection): void {
   const { op, operands, flags } = instruction;
-  if (isDivision(op)) checkDivision(instruction, inspection);
-  else if (isShift(op)) checkShift(instruction, inspection);
-  else if (op === Op.ExtractElement || op === Op.InsertElement) return checkLane(instruction, inspection);
+  switch (op) {
+    case Op.UDiv:
+    case Op.SDiv:
+    case Op.URem:
+    case Op.SRem:
+      checkDivision(instruction, inspection);
+      break;
+    case Op.Shl:
+    case Op.LShr:
+    case Op.AShr:
+      checkShift(instruction, inspection);
+      break;
+    case Op.ExtractElement:
+    case Op.InsertElement:
+      return checkLane(instruction, inspection);
+  }
   const mayGivePoison = flags !== 0 || op === Op.FPToSI || op === Op.FPToUI || op === Op.Call;
-  if (mayGivePoison && instruction.type.scalar.kind !== TypeKind.Pointer && operands.length > 0) checkConstants(instruction, inspection);
+  if (!mayGivePoison || instruction.type.scalar.kind === TypeKind.Pointer) return;
+  if (inspection.constantAt(operands[0], instruction) !== undefined) checkConstants(instruction, inspection);
 }
 
 const describeOperand = (operand: Value, value: string, { remark }: Cause): string =>
@@ -90,7 +104,6 @@ function checkLane(instruction: Instruction, inspection: Inspection): void {
 }
 
 function checkConstants(instruction: Instruction, inspection: Inspection): void {
-  if (inspection.constantAt(instruction.operands[0], instruction) === undefined) return;
   const inputs = inputsOf(instruction) ?? [],
     constants = inputs.map(input => inspection.constantAt(input, instruction));
   // Poison that is written out is meant.

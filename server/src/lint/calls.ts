@@ -4,10 +4,13 @@ import { argumentAttribute, isVolatileCall } from '../analysis/memory/calls';
 import { targetOf } from '../analysis/memory/effects';
 import { variableOf } from '../analysis/memory/objects';
 import { isBlockAddress } from '../analysis/facts/lattice';
+import { type Attribute, type AttributeName, type Attributes, findAttribute } from '../ir/attributes';
 import { isZero } from '../ir/constants';
+import { GlobalKind } from '../ir/globals';
+import { NO_ITEMS, emptyList } from '../ir/lists';
 import { Flag, Op } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Global, type Instruction, type Value, argumentCountOf, calleeOf, isGlobal, isLocal } from '../ir/values';
+import { type Global, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../ir/values';
 import type { Access } from './access';
 import { allocationOf, checkOverlap } from './addresses';
 import type { CalleeSummary } from './callee-summary';
@@ -30,10 +33,12 @@ export function checkCall(call: Instruction, checks: MemoryChecks): void {
   const { inspection, lifetimes } = checks,
     { body } = inspection,
     known = knownFunctionOf(call, body),
-    summary = known === undefined ? inspection.summaryOf(call) : undefined;
+    summary = known === undefined ? inspection.summaryOf(call) : undefined,
+    own = call.call!.argumentAttributes,
+    declared = targetOf(call)?.parameterAttributes ?? NO_ITEMS;
   checkCallee(call, inspection);
   checks.undefinedValues.check(calleeOf(call), call, ADDRESS);
-  for (let index = 0; index < argumentCountOf(call); index++) checkArgument(call, index, checks);
+  for (let i = 0; i < own.length; i++) checkArgument(call, i, own[i], i < declared.length ? declared[i] : undefined, checks);
   if (known !== undefined && !isVolatileCall(call)) checkLibraryCall(call, known, checks);
   if (summary !== undefined) return checkSummarisedCall(call, summary, checks);
   if (known === undefined) checkRepeatedArguments(call, inspection);
@@ -48,10 +53,17 @@ export function checkCallee(call: Instruction, inspection: Inspection): void {
   const pointer = calleeOf(call),
     { module } = inspection.body;
   if (pointer.op === Op.Opaque && !isBlockAddress(pointer as Global)) return;
-  const { object, offset, terms } = isGlobal(pointer) ? { object: pointer, offset: 0, terms: [] } : inspection.targetOf(pointer, call);
-  if (offset !== 0 || terms.length > 0) return;
-  const mismatch = isGlobal(object) ? mismatchOf(call, object, module) : undefined;
-  if (mismatch !== undefined) return inspection.report(mismatch);
+  const target = isGlobal(pointer) ? undefined : inspection.targetOf(pointer, call),
+    object = target?.object ?? pointer;
+  if (target !== undefined && (target.offset !== 0 || target.terms.length > 0)) return;
+  if (!isGlobal(object) || object.definition?.kind !== GlobalKind.Function) return checkOtherCallee(call, object, inspection);
+  const mismatch = mismatchOf(call, object, module);
+  if (mismatch !== undefined) inspection.report(mismatch);
+}
+
+/** For a call to the start of an object that is not known to be a function. */
+function checkOtherCallee(call: Instruction, object: Value, inspection: Inspection): void {
+  const pointer = calleeOf(call);
   if (object.op === Op.Zero && !isNullValid(pointer.type, inspection.body)) {
     const { remark, evidence } = causeOf(pointer, call, inspection);
     return inspection.report({
@@ -91,18 +103,21 @@ export function checkIndirectBranch(branch: Instruction, inspection: Inspection)
 }
 
 function accessThrough(call: Instruction, pointer: Value, target: Target, verb: Access['verb'], size: number): Access {
-  return { instruction: call, pointer, target, verb, size, align: 1 };
+  return { instruction: call, pointer, target, size, isLeast: false, verb, align: 1 };
 }
 
-function checkArgument(call: Instruction, index: number, checks: MemoryChecks): void {
+const eitherOf = (own: Attributes, declared: Attributes, name: AttributeName): Attribute | undefined =>
+  findAttribute(own, name) ?? (declared === own ? undefined : findAttribute(declared, name));
+
+/** `own` are the argument's attributes in the call, and `declared` those of the parameter. */
+function checkArgument(call: Instruction, index: number, own: Attributes, declared: Attributes, checks: MemoryChecks): void {
   const { inspection, undefinedValues } = checks,
     argument = call.operands[index],
-    definition = targetOf(call),
-    hasAttributes = call.call!.argumentAttributes[index] !== undefined || definition?.parameterAttributes[index] !== undefined;
-  if (hasAttributes && undefinedValues.mayBeUndefined(argument) && argumentAttribute(call, index, 'noundef'))
+    hasAttributes = own !== undefined || declared !== undefined;
+  if (hasAttributes && undefinedValues.mayBeUndefined(argument) && eitherOf(own, declared, 'noundef'))
     undefinedValues.check(argument, call, NOUNDEF);
   if (argument.type.kind !== TypeKind.Pointer) {
-    const range = hasAttributes ? argumentAttribute(call, index, 'range') : undefined;
+    const range = hasAttributes ? eitherOf(own, declared, 'range') : undefined;
     return range && checkRange(argument, rangeOfAttribute(range, argument), promiseAt(call, index), inspection);
   }
   const target = inspection.targetOf(argument, call),
@@ -110,14 +125,12 @@ function checkArgument(call: Instruction, index: number, checks: MemoryChecks): 
   checks.unwritten.passEscape(object);
   if (call.flags & (Flag.Tail | Flag.MustTail)) checkTailArgument(call, index, object, inspection);
   if (!hasAttributes || object.op === Op.Load || object.op === Op.Phi || object.op === Op.Argument) return;
-  if (object.op === Op.Zero && target.offset === 0 && target.terms.length === 0 && argumentAttribute(call, index, 'nonnull'))
+  if (object.op === Op.Zero && target.offset === 0 && target.terms.length === 0 && eitherOf(own, declared, 'nonnull'))
     return reportNull(argument, promiseAt(call, index), inspection);
-  const copied = argumentAttribute(call, index, 'byval')?.type,
-    type = copied ?? argumentAttribute(call, index, 'sret')?.type;
+  const copied = eitherOf(own, declared, 'byval')?.type,
+    type = copied ?? eitherOf(own, declared, 'sret')?.type;
   const size =
-    type === undefined
-      ? argumentAttribute(call, index, 'dereferenceable')?.numbers![0]
-      : inspection.analyses.layout.of(type.erased)?.storeSize;
+    type === undefined ? eitherOf(own, declared, 'dereferenceable')?.numbers![0] : inspection.analyses.layout.of(type.erased)?.storeSize;
   if (size) checks.check(accessThrough(call, argument, target, copied === undefined ? 'needs' : 'reads', size));
 }
 
@@ -131,7 +144,7 @@ function checkLibraryCall(call: Instruction, known: KnownFunction, checks: Memor
     { operands } = call,
     accesses: Access[] = [];
   const checked = (pointer: Value, verb: Access['verb'], size: number, isLeast = true, align = 1): Access => {
-    const access = { instruction: call, pointer, target: inspection.targetOf(pointer, call), verb, size, isLeast, align };
+    const access = { instruction: call, pointer, target: inspection.targetOf(pointer, call), size, isLeast, verb, align };
     checks.check(access);
     return access;
   };
@@ -158,30 +171,39 @@ function checkLibraryCall(call: Instruction, known: KnownFunction, checks: Memor
   if (known.needsDisjoint && accesses.length === 2) checkOverlap(accesses[0], accesses[1], inspection);
 }
 
-function checkSummarisedCall(
-  call: Instruction,
-  { accesses, divisors, condition, freed, brokenPromise, allowsNull }: CalleeSummary,
-  checks: MemoryChecks,
-): void {
+function checkSummarisedCall(call: Instruction, summary: CalleeSummary, checks: MemoryChecks): void {
   const { inspection, lifetimes, undefinedValues } = checks,
-    { operands } = call,
-    made: Access[] = [];
-  for (let i = 0; i < accesses.length; i++) {
-    const { index, offset, size, verb } = accesses[i],
-      target = inspection.targetOf(operands[index], call);
-    made[i] = accessThrough(call, operands[index], { ...target, offset: target.offset + offset }, verb, size);
-    if (!allowsNull || target.object.op !== Op.Zero) checks.check(made[i]);
-    for (let k = 0; k < i; k++) if (accesses[k].index !== index) checkNoAlias([accesses[k].index, index], [made[k], made[i]], inspection);
-  }
+    { accesses, divisors, condition, freed, brokenPromise } = summary,
+    { operands } = call;
+  if (accesses.length > 0) checkCalleeAccesses(call, summary, checks);
   if (condition !== undefined) undefinedValues.check(operands[condition], call, CONDITION_IN_CALLEE);
-  for (const index of divisors) {
-    undefinedValues.check(operands[index], call, DIVISOR);
-    if (isZero(inspection.constantAt(operands[index], call) ?? operands[index])) reportZeroDivisor(call, index, inspection);
+  for (let i = 0; i < divisors.length; i++) {
+    const divisor = operands[divisors[i]];
+    undefinedValues.check(divisor, call, DIVISOR);
+    if (isZero(inspection.constantAt(divisor, call) ?? divisor)) reportZeroDivisor(call, divisors[i], inspection);
   }
-  for (const index of freed) lifetimes.checkFree(call, operands[index]);
+  for (let i = 0; i < freed.length; i++) lifetimes.checkFree(call, operands[freed[i]]);
   // A function that unwinds may not have got as far as the free.
-  if (call.op === Op.Call) for (const index of freed) lifetimes.passFree(call, operands[index]);
+  if (call.op === Op.Call) for (let i = 0; i < freed.length; i++) lifetimes.passFree(call, operands[freed[i]]);
   if (brokenPromise !== undefined) reportBrokenPromise(call, brokenPromise, inspection);
+}
+
+function checkCalleeAccesses(call: Instruction, { accesses, allowsNull }: CalleeSummary, checks: MemoryChecks): void {
+  const { inspection } = checks,
+    made: Access[] = emptyList();
+  for (let i = 0, start: Target | undefined; i < accesses.length; i++) {
+    const { index, offset, size, verb } = accesses[i],
+      pointer = call.operands[index];
+    if (start === undefined || accesses[i - 1].index !== index) start = inspection.targetOf(pointer, call);
+    const { object, origin, terms } = start,
+      target = { object, origin, offset: start.offset + offset, terms };
+    made.push(accessThrough(call, pointer, target, verb, size));
+    if ((!allowsNull || object.op !== Op.Zero) && checks.mayConcern(pointer, target)) checks.check(made[i]);
+    for (let k = 0; k < i; k++) {
+      if (accesses[k].index !== index && made[k].target.object === object)
+        checkNoAlias([accesses[k].index, index], [made[k], made[i]], inspection);
+    }
+  }
 }
 
 /** The warning is inside the callee. The hint says why the passes are silent around the call. */

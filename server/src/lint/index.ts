@@ -5,7 +5,7 @@ import { Solution } from '../analysis/propagation/solver';
 import { hasAttribute } from '../ir/attributes';
 import { isUndefined } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
-import { Op, isComputation, isDivision } from '../ir/opcodes';
+import { Op, isComputation } from '../ir/opcodes';
 import { type Instruction, calleeOf, isConstant } from '../ir/values';
 import { accessBy, isWholeAlloca, pointerOf } from './access';
 import { checkAddress } from './addresses';
@@ -52,17 +52,24 @@ function checkInstruction(instruction: Instruction, checks: MemoryChecks): void 
         undefinedValues.check(operands[0], instruction, NOUNDEF);
       checkReturnedAddress(instruction, inspection);
       return checkReturn(instruction, inspection);
+    case Op.UDiv:
+    case Op.SDiv:
+    case Op.URem:
+    case Op.SRem: {
+      const divisor = operands[1];
+      undefinedValues.pass(instruction);
+      undefinedValues.check(
+        (divisor.op === Op.Aggregate ? divisor.operands.find(isUndefined) : undefined) ?? divisor,
+        instruction,
+        DIVISOR,
+      );
+      return checkArithmetic(instruction, inspection);
+    }
+    case Op.GetElementPtr:
+      return undefinedValues.pass(instruction);
     default:
       if (!isComputation(op)) return;
       undefinedValues.pass(instruction);
-      if (isDivision(op)) {
-        const divisor = operands[1];
-        undefinedValues.check(
-          (divisor.op === Op.Aggregate ? divisor.operands.find(isUndefined) : undefined) ?? divisor,
-          instruction,
-          DIVISOR,
-        );
-      }
       return checkArithmetic(instruction, inspection);
   }
 }
@@ -93,14 +100,14 @@ export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution, s
   // A naked function's body is assembly that relies on what stands around it.
   if (hasAttribute(analyses.body.definition.attributes, 'naked')) return [];
   const inspection = yield* inspect(analyses, solve(), summaries);
-  if (inspection.mistakes.size === 0) return [];
+  if (inspection.mistakes === undefined) return [];
   let mistakes = [...inspection.mistakes.values()].filter(mistake => !mayBeCheckedByCall(mistake, inspection));
   // General code is often wrong for the values that its callers happen to pass, on a path that they never take. So what
   // other functions do counts only against the lines that run on every call.
   const isSure = ({ instruction, cure }: Mistake): boolean => cure !== undefined || inspection.running!.isUnconditional(instruction);
   if (!mistakes.every(isSure)) {
     const alone = yield* inspect(analyses, Solution.of(analyses), summaries);
-    mistakes = mistakes.filter(mistake => isSure(mistake) || alone.mistakes.has(mistake.instruction));
+    mistakes = mistakes.filter(mistake => isSure(mistake) || alone.mistakes?.has(mistake.instruction));
   }
   return withInvolved(
     mistakes.toSorted((a, b) => a.instruction.id - b.instruction.id),
@@ -118,10 +125,11 @@ export function isEvidentMistake(instruction: Instruction, analyses: FunctionAna
     const pointer = pointerOf(instruction),
       isPlain = pointer.op === Op.Load || pointer.op === Op.Argument || isWholeAlloca(pointer, instruction);
     // Addresses can be followed only in reachable code.
-    const access = isPlain || !analyses.dominators.isReachable(block!) ? undefined : accessBy(instruction, inspection);
+    if (isPlain || !analyses.dominators.isReachable(block!)) return false;
+    const access = accessBy(instruction, inspection.targetOf(pointer, instruction), inspection);
     if (access !== undefined) checkAddress(access, inspection);
   } else if (instruction.call !== undefined && isConstant(calleeOf(instruction))) {
     checkCallee(instruction, inspection);
   }
-  return inspection.mistakes.size > 0;
+  return inspection.mistakes !== undefined;
 }

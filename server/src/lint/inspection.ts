@@ -3,12 +3,13 @@ import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { intrinsicOf, callHas, targetOf } from '../analysis/memory/effects';
 import { type SeenValue, valueSeenBy } from '../analysis/memory/contents';
 import type { Base, Term } from '../analysis/memory/pointers';
+import type { Promotion } from '../analysis/memory/promotion';
 import type { Range } from '../analysis/facts/range';
 import { type Lattice, OVERDEFINED, State, hasRange, ofConstant } from '../analysis/facts/lattice';
 import type { Solution } from '../analysis/propagation/solver';
 import { isZero } from '../ir/constants';
 import type { FunctionBody } from '../ir/module';
-import { Op } from '../ir/opcodes';
+import { Op, isCall } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Constant, type Global, type Instruction, type Value, calleeOf, isLocal } from '../ir/values';
 import type { CalleeSummary, Summaries } from './callee-summary';
@@ -29,11 +30,15 @@ export interface Target {
 /** How many variables a pointer is followed through. */
 const MOST_STEPS = 8;
 
+const always = (): boolean => true;
+
 export class Inspection {
   readonly body: FunctionBody;
   /** An instruction has at most one: the first that is found. */
-  readonly mistakes = new Map<Instruction, Mistake>();
+  mistakes: Map<Instruction, Mistake> | undefined = undefined;
   readonly running: RunningCode | undefined;
+  /** Undefined where no load is from a variable. */
+  private readonly promotion: Promotion | undefined;
   private storedBases: Set<Base> | undefined = undefined;
   private seen: Map<Value, SeenValue | undefined> | undefined = undefined;
 
@@ -44,16 +49,17 @@ export class Inspection {
     private readonly summaries?: Summaries,
   ) {
     this.body = analyses.body;
-    this.running = solution && new RunningCode(analyses, solution, call => this.neverReturns(call));
+    this.promotion = solution?.promotion.isEmpty ? undefined : solution?.promotion;
+    this.running = solution && new RunningCode(analyses, solution, this);
   }
 
   report(mistake: Mistake): void {
-    if (!this.mistakes.has(mistake.instruction)) this.mistakes.set(mistake.instruction, mistake);
+    if (!(this.mistakes ??= new Map()).has(mistake.instruction)) this.mistakes.set(mistake.instruction, mistake);
   }
 
   /** The value that a load from a variable gives; any other value itself. */
   resolve(value: Value): Value {
-    return value.op === Op.Load && this.solution !== undefined ? this.solution.promotion.resolve(value) : value;
+    return value.op === Op.Load && this.promotion !== undefined ? this.promotion.resolve(value) : value;
   }
 
   /** Call for each store, other than to a variable, before the loads that it may reach. */
@@ -67,9 +73,10 @@ export class Inspection {
   /** What a load gives from memory that is no variable. The search is costly, so it is made only after a store that matters. */
   seenBy(load: Value): SeenValue | undefined {
     const { analyses, storedBases } = this;
-    if (load.op !== Op.Load || !storedBases?.has(analyses.aliasing.addresses.of(load.operands[0]).base)) return undefined;
+    if (storedBases === undefined || load.op !== Op.Load || this.resolve(load) !== load) return undefined;
+    if (!storedBases.has(analyses.aliasing.addresses.of(load.operands[0]).base)) return undefined;
     if (!(this.seen ??= new Map()).has(load)) {
-      const seen = this.resolve(load) === load ? valueSeenBy(load as Instruction, analyses) : undefined;
+      const seen = valueSeenBy(load as Instruction, analyses);
       this.seen.set(load, seen?.value.type === load.type && !seen.isUninitialised ? seen : undefined);
     }
     return this.seen.get(load);
@@ -80,10 +87,11 @@ export class Inspection {
    * it cannot have decided a check of the same memory or call. Such a value counts only where no such check may guard it.
    */
   passedOn(value: Value, place: Instruction): { readonly value: Value; readonly offset: number } | undefined {
-    const returned = isLocal(value) && value.call !== undefined ? this.summaryOf(value)?.returned : undefined,
-      seen = returned === undefined ? this.seenBy(value) : undefined;
+    const isLoad = value.op === Op.Load,
+      returned = !isLoad && isCall(value.op) ? this.summaryOf(value as Instruction)?.returned : undefined,
+      seen = isLoad ? this.seenBy(value) : undefined;
     if (returned === undefined && seen === undefined) return undefined;
-    if (isGuarded(place, seen?.writes[0]?.block ?? this.body.blocks[0], this, () => true) !== false) return undefined;
+    if (isGuarded(place, seen?.writes[0]?.block ?? this.body.blocks[0], this, always) !== false) return undefined;
     return { value: seen?.value ?? value.operands[returned!.index], offset: returned?.offset ?? 0 };
   }
 
@@ -111,11 +119,13 @@ export class Inspection {
     let { object, offset } = first,
       { terms } = first.base,
       origin = object;
-    for (let step = 0; step < MOST_STEPS && object.op !== Op.Alloca && isLocal(object); step++) {
-      const passed = this.passedOn(object, place);
-      offset += passed?.offset ?? 0;
+    for (let step = 0; step < MOST_STEPS && object.op !== Op.Alloca && object.op < Op.Global; step++) {
+      const isMerge = object.op === Op.Phi || object.op === Op.Select,
+        passed = isMerge || object.op === Op.Argument ? undefined : this.passedOn(object, place);
+      if (passed !== undefined) offset += passed.offset;
       const source = passed?.value ?? this.resolve(object),
-        inner = source !== object ? source : (this.soleEntry(object) ?? this.constantAt(object, place));
+        sole = isMerge ? this.soleEntry(object as Instruction) : undefined,
+        inner = source !== object ? source : (sole ?? this.stateAt(object, place).constant);
       if (inner === undefined) break;
       // The phi of a variable is not among the function's values, so `addresses` has no place for it.
       if (inner.op === Op.Phi) {
@@ -150,7 +160,7 @@ export class Inspection {
       const condition = this.constantAt(operands[0], merge);
       return condition?.op === Op.Integer ? operands[isZero(condition) ? 2 : 1] : undefined;
     }
-    if (op !== Op.Phi || this.running === undefined || operands.length > MOST_STEPS) return undefined;
+    if (this.running === undefined || operands.length > MOST_STEPS) return undefined;
     let sole: Value | undefined;
     for (let i = 0; i < operands.length; i++) {
       if (operands[i] === merge || operands[i] === sole || !this.running.takes(blocks[i], block!)) continue;

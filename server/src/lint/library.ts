@@ -18,8 +18,12 @@ export interface Parameter {
 
 export interface KnownFunction {
   readonly parameters: readonly Parameter[];
-  /** Its result is a new object, whose size is the product of the `size` parameters. */
+  /** The indices of the `size` parameters. */
+  readonly sizeParameters: readonly number[];
+  /** Its result is a new object, whose size is the product of those. */
   readonly allocates: boolean;
+  /** It frees its first argument. */
+  readonly frees: boolean;
   /** The new object's bytes have no value yet. */
   readonly leavesUnwritten: boolean;
   /** Its first two arguments must not overlap. */
@@ -35,7 +39,7 @@ const USES = {
   r: 'reads', w: 'writes', s: 'string', p: 'print-format', c: 'scan-format', f: 'frees', g: 'reallocates', n: 'size',
 } as const;
 
-type Trait = Exclude<keyof KnownFunction, 'parameters'>;
+type Trait = Exclude<keyof KnownFunction, 'parameters' | 'sizeParameters' | 'frees'>;
 
 // prettier-ignore
 /** Names; a letter of `USES` or a dash for each parameter, with the index of its length; and traits. */
@@ -79,9 +83,12 @@ function parametersOf(letters: string): Parameter[] {
 
 const KNOWN = new Map(
   ROWS.flatMap(([names, letters, ...traits]) => {
+    const parameters = parametersOf(letters);
     const known: KnownFunction = {
-      parameters: parametersOf(letters),
+      parameters,
+      sizeParameters: parameters.filter(({ use }) => use === 'size').map(({ index }) => index),
       allocates: traits.includes('allocates'),
+      frees: parameters[0]?.use === 'frees',
       leavesUnwritten: traits.includes('leavesUnwritten'),
       needsDisjoint: traits.includes('needsDisjoint'),
       copiesString: traits.includes('copiesString'),
@@ -112,12 +119,15 @@ export function knownFunctionOf(call: Instruction, body: FunctionBody): KnownFun
   return isRenounced ? undefined : known;
 }
 
+const passes = ({ operands }: Instruction, index: number, kind: TypeKind): boolean =>
+  index < operands.length - 1 && operands[index].type.kind === kind;
+
 /** Whether the call passes a pointer wherever the function takes one, and an integer for each size. */
-function hasShapeOf({ operands }: Instruction, { parameters }: KnownFunction): boolean {
-  const kindAt = (index: number): TypeKind => (index < operands.length - 1 ? operands[index].type.kind : TypeKind.Void);
-  return parameters.every(
-    ({ index, use, lengthIndex }) =>
-      kindAt(index) === (use === 'size' ? TypeKind.Integer : TypeKind.Pointer) &&
-      (lengthIndex === undefined || kindAt(lengthIndex) === TypeKind.Integer),
-  );
+function hasShapeOf(call: Instruction, { parameters }: KnownFunction): boolean {
+  for (let i = 0; i < parameters.length; i++) {
+    const { index, use, lengthIndex } = parameters[i];
+    if (!passes(call, index, use === 'size' ? TypeKind.Integer : TypeKind.Pointer)) return false;
+    if (lengthIndex !== undefined && !passes(call, lengthIndex, TypeKind.Integer)) return false;
+  }
+  return true;
 }

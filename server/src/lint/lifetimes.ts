@@ -38,7 +38,7 @@ const MOST_TRIED = 4;
 
 /** The pointer that a call to the library, or to a declared deallocator, frees. */
 export const freedByLibrary = (call: Instruction, known: KnownFunction | undefined, body: FunctionBody): Value | undefined =>
-  known === undefined ? freedBy(call, body) : known.parameters[0]?.use === 'frees' ? call.operands[0] : undefined;
+  known === undefined ? freedBy(call, body) : known.frees ? call.operands[0] : undefined;
 
 const notesOn = (instructions: readonly Instruction[], note: string): Evidence[] =>
   instructions.map(instruction => ({ instruction, note }));
@@ -66,6 +66,11 @@ export class Lifetimes {
     return this.lives?.get(object)?.mayBeDead ?? false;
   }
 
+  /** Unless so, `endsBefore` finds nothing. */
+  mayHaveEnded(object: Value): boolean {
+    return (this.loadedFrees !== undefined && object.op === Op.Load) || (this.lives !== undefined && this.mayBeDead(object));
+  }
+
   passMarker(marker: Instruction): void {
     const life = this.markers?.get(marker);
     if (life !== undefined) life.mayBeDead = life.ends.has(marker);
@@ -85,11 +90,15 @@ export class Lifetimes {
   }
 
   checkAccess(access: Access): void {
+    const { object } = access.target,
+      ends = this.mayHaveEnded(object) ? this.endsBefore(object, access.instruction) : undefined;
+    if (ends !== undefined) this.reportAccess(access, ends);
+  }
+
+  private reportAccess(access: Access, ends: readonly Instruction[]): void {
     const { instruction, pointer, target } = access,
       { object } = target,
-      ends = this.endsBefore(object, instruction);
-    if (ends === undefined) return;
-    const [end] = ends,
+      [end] = ends,
       { inspection } = this;
     if (object.op !== Op.Alloca) {
       return inspection.report({
@@ -246,7 +255,7 @@ export class Lifetimes {
   /** Says whether the marker's alloca is known. */
   private fileMarker(marker: Instruction): boolean {
     const { analyses } = this.inspection,
-      { object } = analyses.aliasing.addresses.of(marker.operands.at(-2)!);
+      { object } = analyses.aliasing.addresses.of(marker.operands[marker.operands.length - 2]);
     if (object.op !== Op.Alloca) return !isLocal(object) || object.op === Op.Argument;
     const life = this.lifeOf(object),
       isStart = intrinsicOf(marker)!.name === 'lifetime.start';

@@ -11,11 +11,11 @@ import { nameOf, undefinedBehaviour } from './words';
 /** Each pair of arguments is compared. */
 const MOST_ARGUMENTS = 16;
 
-/** For two accesses that a callee makes through different parameters. */
+/** For two accesses to one object that a callee makes through different parameters. */
 export function checkNoAlias(indices: readonly number[], [a, b]: readonly Access[], inspection: Inspection): void {
   const call = a.instruction,
     [x, y] = [a.target, b.target];
-  if (x.object !== y.object || x.terms.length + y.terms.length > 0 || (a.verb === 'reads' && b.verb === 'reads')) return;
+  if (x.terms.length + y.terms.length > 0 || (a.verb === 'reads' && b.verb === 'reads')) return;
   const exclusive = indices.find(index => argumentAttribute(call, index, 'noalias'));
   if (exclusive === undefined || x.offset >= y.offset + b.size || y.offset >= x.offset + a.size) return;
   const callee = calleeOf(call) as Global,

@@ -77,7 +77,7 @@ export const isNullAt = (value: Value, place: Instruction, inspection: Inspectio
 export function checkReturn(ret: Instruction, inspection: Inspection): void {
   const { global, definition } = inspection.body,
     { attributes, resultAttributes } = definition,
-    [value] = ret.operands;
+    value = ret.operands.length > 0 ? ret.operands[0] : undefined;
   if (hasAttribute(attributes, 'noreturn') && !inspection.analyses.hasHiddenEdges) {
     inspection.report({
       rule: 'broken-noreturn',
@@ -111,16 +111,20 @@ const EFFECT_ATTRIBUTES: readonly AttributeName[] = [
 
 /** What a function's attributes allow it to do to memory. */
 export class MemoryPromises {
+  /** Whether the function's own attributes forbid some write. Only then do they forbid a read, as `allows` sees it. */
+  readonly limitsAny: boolean;
   private readonly effects: number;
   private allocasStayInside: boolean | undefined = undefined;
 
   constructor(private readonly inspection: Inspection) {
     this.effects = declaredEffects(inspection.body.definition.attributes);
+    this.limitsAny = (this.effects & ANY_WRITE) !== ANY_WRITE;
   }
 
   checkAccess(access: Access): void {
-    const { origin } = access.target,
-      { body } = this.inspection,
+    const { origin } = access.target;
+    if (origin.op !== Op.Argument && !this.limitsAny) return;
+    const { body } = this.inspection,
       isWrite = access.verb === 'writes';
     // Reading constant memory is no effect, and metadata or a GPU's address space may say that it is that.
     if (!isWrite && (addressSpaceOf(access.pointer.type) !== 0 || attachmentOf(access.instruction, 'invariant.load'))) return;

@@ -3,6 +3,7 @@ import type { FunctionAnalyses } from '../analysis/function-analyses';
 import type { Solution } from '../analysis/propagation/solver';
 import { table } from '../analysis/tables';
 import { isUndefined } from '../ir/constants';
+import { emptyList } from '../ir/lists';
 import { Op } from '../ir/opcodes';
 import { isBoolean } from '../ir/types';
 import type { Block, Instruction } from '../ir/values';
@@ -23,9 +24,9 @@ export const marksUnreachable = ({ op, operands }: Instruction): boolean =>
 
 export class RunningCode {
   /** In reverse postorder. */
-  readonly blocks: readonly Block[];
-  readonly calls: Instruction[] = [];
-  readonly returns: Instruction[] = [];
+  readonly blocks: Block[] = emptyList();
+  readonly calls: Instruction[] = emptyList();
+  readonly returns: Instruction[] = emptyList();
   /** By block id, the last of its instructions that runs. */
   private readonly lastRun: (Instruction | undefined)[];
   /** All walks share it, so that together they take linear time. */
@@ -36,7 +37,7 @@ export class RunningCode {
   constructor(
     private readonly analyses: FunctionAnalyses,
     private readonly solution: Solution,
-    private readonly neverReturns: (call: Instruction) => boolean,
+    private readonly callees: { neverReturns(call: Instruction): boolean },
   ) {
     const { blocks, values } = analyses.body,
       lastRun = (this.lastRun = table<Instruction | undefined>(blocks.length, undefined));
@@ -44,10 +45,12 @@ export class RunningCode {
     for (let pending = [blocks[0]], block; (block = pending.pop()) !== undefined;) {
       if (lastRun[block.id] !== undefined) continue;
       lastRun[block.id] = this.scan(block);
-      const { successors } = block;
-      for (let i = 0; i < successors.length; i++) if (this.takes(block, successors[i])) pending.push(successors[i]);
+      const successors = block.last!.blocks;
+      for (let i = 0; i < successors.length; i++)
+        if (lastRun[successors[i].id] === undefined && this.takes(block, successors[i])) pending.push(successors[i]);
     }
-    this.blocks = analyses.dominators.order.filter(block => lastRun[block.id] !== undefined);
+    const { order } = analyses.dominators;
+    for (let i = 0; i < order.length; i++) if (lastRun[order[i].id] !== undefined) this.blocks.push(order[i]);
   }
 
   lastIn(block: Block): Instruction {
@@ -61,7 +64,7 @@ export class RunningCode {
   takes(from: Block, to: Block): boolean {
     const last = from.last!;
     if (this.lastRun[from.id] !== last || !this.solution.isFeasible(from, to)) return false;
-    return last.op !== Op.Invoke || to !== last.blocks[0] || !this.neverReturns(last);
+    return last.op !== Op.Invoke || to !== last.blocks[0] || !this.callees.neverReturns(last);
   }
 
   /** Whether every call of the function that returns has run the instruction. */
@@ -90,7 +93,8 @@ export class RunningCode {
       if (step === Walk.Fail) return false;
       if (step === Walk.Continue) {
         if (block === this.blocks[0] || (this.budget -= block.predecessors.length) < floor) return false;
-        for (const from of block.predecessors) {
+        for (let i = 0; i < block.predecessors.length; i++) {
+          const from = block.predecessors[i];
           if (seen?.has(from) || !this.takes(from, block) || isExcused?.(from, block)) continue;
           (seen ??= new Set()).add(from);
           pending.push(from);
@@ -104,10 +108,10 @@ export class RunningCode {
   private scan(block: Block): Instruction {
     for (let instruction = block.first!; ; instruction = instruction.next!) {
       const { op, next } = instruction;
-      if (instruction.call !== undefined) this.calls.push(instruction);
+      if (op === Op.Call || op === Op.Invoke || op === Op.CallBr) this.calls.push(instruction);
       else if (op === Op.Ret) this.returns.push(instruction);
       if (next === undefined) return instruction;
-      if (op === Op.Call ? this.neverReturns(instruction) : marksUnreachable(instruction)) return instruction;
+      if (op === Op.Call ? this.callees.neverReturns(instruction) : op === Op.Store && marksUnreachable(instruction)) return instruction;
     }
   }
 }

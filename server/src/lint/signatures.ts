@@ -17,7 +17,7 @@ import { counted, nameOf, nameOfType, undefinedBehaviour } from './words';
 export const PASSING_ATTRIBUTES: readonly AttributeName[] = [
   'inreg', 'byval', 'byref', 'sret', 'inalloca', 'preallocated', 'nest', 'swiftself', 'swiftasync', 'swifterror', 'zeroext', 'signext',
 ];
-const PASSING = new Set<string>(PASSING_ATTRIBUTES);
+const PASSING_BITS = new Map<string, number>(PASSING_ATTRIBUTES.map((name, i) => [name, 1 << i]));
 
 // prettier-ignore
 /** The conventions that have both a number and a name in common use. */
@@ -85,9 +85,27 @@ function typeDisagreement(call: Instruction, definition: GlobalDefinition, modul
   };
 }
 
-function hasPassingAttribute(list: Attributes): boolean {
-  for (let attribute = list; attribute !== undefined; attribute = attribute.next) if (PASSING.has(attribute.name)) return true;
-  return false;
+/** A bit for each of the passing attributes in a list. */
+function passingAttributesIn(list: Attributes): number {
+  let bits = 0;
+  for (let attribute = list; attribute !== undefined; attribute = attribute.next) bits |= PASSING_BITS.get(attribute.name) ?? 0;
+  return bits;
+}
+
+/** The size of the type that an attribute names, or -1 where the list lacks the attribute. */
+function sizeIn(list: Attributes, name: AttributeName, { layout }: Module): number | undefined {
+  const attribute = findAttribute(list, name);
+  return attribute === undefined ? -1 : attribute.type && layout.of(attribute.type.erased)?.allocSize;
+}
+
+function firstDifference(own: Attributes, declared: Attributes, isResult: boolean, module: Module): AttributeName | undefined {
+  for (let i = 0, left = passingAttributesIn(own) | passingAttributesIn(declared); left !== 0; i++, left >>= 1) {
+    const name = PASSING_ATTRIBUTES[i];
+    if ((left & 1) === 0 || sizeIn(own, name, module) === sizeIn(declared, name, module)) continue;
+    // A caller need not rely on its callee to extend the result.
+    if (!isResult || name === 'inreg' || hasAttribute(own, name)) return name;
+  }
+  return undefined;
 }
 
 const isExtension = (name: AttributeName): boolean => name === 'zeroext' || name === 'signext';
@@ -101,34 +119,30 @@ export function spellAttribute(list: Attributes, name: AttributeName): string | 
 function attributeDisagreement(call: Instruction, definition: GlobalDefinition, module: Module): Disagreement | undefined {
   const { argumentAttributes, resultAttributes } = call.call!,
     { parameterAttributes } = definition;
-  const sizeIn = (list: Attributes, name: AttributeName): number | undefined => {
-    const attribute = findAttribute(list, name);
-    return attribute === undefined ? -1 : attribute.type && module.layout.of(attribute.type.erased)?.allocSize;
-  };
   for (let i = -1; i < parameterAttributes.length; i++) {
     const own = i < 0 ? resultAttributes : argumentAttributes[i],
-      declared = i < 0 ? definition.resultAttributes : parameterAttributes[i];
-    if (!hasPassingAttribute(own) && !hasPassingAttribute(declared)) continue;
-    // A caller need not rely on its callee to extend the result.
-    const name = PASSING_ATTRIBUTES.find(
-      each => sizeIn(own, each) !== sizeIn(declared, each) && (i >= 0 || each === 'inreg' || hasAttribute(own, each)),
-    );
-    if (name === undefined) continue;
-    const [here, there] = [own, declared].map(list => spellAttribute(list, name)),
-      subject = i < 0 ? 'The result' : `Argument ${i + 1}`;
-    const clash = (callee: string): string =>
-      here === undefined
-        ? `lacks ${code(there!)}, which ${callee} declares for it`
-        : `is ${code(here)}, but ${callee} declares it ${there === undefined ? 'without that' : code(there)}`;
-    return {
-      rule: 'passing-attribute',
-      focus: i < 0 ? undefined : call.operands[i],
-      // LLVM extends the argument of a direct call if either side asks for it, and several front ends rely on that.
-      level: i >= 0 && isExtension(name) && !(isExtended(own) && isExtended(declared)) ? 'hint' : undefined,
-      describe: callee => `${subject} ${clash(callee)}. The attribute decides how the value is passed, so the two must agree`,
-    };
+      declared = i < 0 ? definition.resultAttributes : parameterAttributes[i],
+      name = own === declared ? undefined : firstDifference(own, declared, i < 0, module);
+    if (name !== undefined) return disagreementOn(name, call, i, own, declared);
   }
   return undefined;
+}
+
+/** `index` is that of the argument, or -1 for the result. */
+function disagreementOn(name: AttributeName, call: Instruction, index: number, own: Attributes, declared: Attributes): Disagreement {
+  const [here, there] = [own, declared].map(list => spellAttribute(list, name)),
+    subject = index < 0 ? 'The result' : `Argument ${index + 1}`;
+  const clash = (callee: string): string =>
+    here === undefined
+      ? `lacks ${code(there!)}, which ${callee} declares for it`
+      : `is ${code(here)}, but ${callee} declares it ${there === undefined ? 'without that' : code(there)}`;
+  return {
+    rule: 'passing-attribute',
+    focus: index < 0 ? undefined : call.operands[index],
+    // LLVM extends the argument of a direct call if either side asks for it, and several front ends rely on that.
+    level: index >= 0 && isExtension(name) && !(isExtended(own) && isExtended(declared)) ? 'hint' : undefined,
+    describe: callee => `${subject} ${clash(callee)}. The attribute decides how the value is passed, so the two must agree`,
+  };
 }
 
 /** `callee` is the global that the call is known to reach, whether or not it names it. */

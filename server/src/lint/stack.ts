@@ -33,9 +33,9 @@ export function checkTailArgument(call: Instruction, index: number, object: Valu
 }
 
 export function checkReturnedAddress(ret: Instruction, inspection: Inspection): void {
-  const [pointer] = ret.operands;
-  if (pointer?.type.kind !== TypeKind.Pointer) return;
-  const { object } = inspection.targetOf(pointer, ret);
+  if (ret.operands.length === 0 || ret.operands[0].type.kind !== TypeKind.Pointer) return;
+  const pointer = ret.operands[0],
+    { object } = inspection.targetOf(pointer, ret);
   // A coroutine's allocas move to a frame that outlives the call.
   if (!isOnStack(object, inspection) || inspection.analyses.hasHiddenEdges) return;
   inspection.report({

@@ -6,6 +6,7 @@ import { constantOffsetOf } from '../analysis/memory/pointers';
 import { hasOpaqueResult } from '../analysis/propagation/cells';
 import { Solution } from '../analysis/propagation/solver';
 import { Access, Location, hasAttribute, hasUnknownAttributes } from '../ir/attributes';
+import { emptyList } from '../ir/lists';
 import type { FunctionBody } from '../ir/module';
 import { Flag, Op, isComputation, isDivision } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
@@ -23,6 +24,7 @@ const LONGEST_OPENING = 64;
 /** A function that only wraps `malloc` or `free` is short. */
 const LONGEST_WRAPPER = 200;
 const MOST_ACCESSES = 8;
+const NO_NUMBERS: readonly number[] = [];
 
 /**
  * Follows the straight line from the entry, up to the first branch or call that could keep the rest from running. Nearly
@@ -30,7 +32,7 @@ const MOST_ACCESSES = 8;
  */
 function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divisors' | 'condition' | 'returned'> {
   const { layout } = body.module,
-    accesses: ParameterAccess[] = [],
+    accesses: ParameterAccess[] = emptyList(),
     divisors: number[] = [];
   // A parameter that is a copy does not point to what the caller passed.
   const parameters = body.arguments.map(argument => (argumentHas(argument, 'byval', body) ? undefined : { index: argument.id, offset: 0 }));
@@ -52,7 +54,7 @@ function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divi
         if (op === Op.Store) derived.set(pointer, isWhole ? derivedOf(operands[0]) : undefined);
         else if (isWhole) derived.set(instruction, derived.get(pointer));
       } else if (size && accesses.length < MOST_ACCESSES) {
-        accesses.push({ ...base!, size, verb: op === Op.Load ? 'reads' : 'writes' });
+        accesses.push({ index: base!.index, offset: base!.offset, size, verb: op === Op.Load ? 'reads' : 'writes' });
       } else if (op === Op.Store && base === undefined) {
         // It may be to a variable, through another pointer.
         break;
@@ -103,7 +105,7 @@ function sizeParametersOf(inspection: Inspection): number[] | undefined {
   const { object, offset, terms } = inspection.targetOf(ret.operands[0], ret),
     known = isLocal(object) && object.call !== undefined ? knownFunctionOf(object, body) : undefined;
   if (!known?.allocates || offset !== 0 || terms.length > 0) return undefined;
-  const sizes = known.parameters.filter(({ use }) => use === 'size').map(({ index }) => inspection.resolve(object.operands[index]));
+  const sizes = known.sizeParameters.map(index => inspection.resolve(object.operands[index]));
   return sizes.every(({ op }) => op === Op.Argument) ? sizes.map(size => (size as Instruction).id) : undefined;
 }
 
@@ -126,11 +128,20 @@ function brokenPromiseOf(analyses: FunctionAnalyses, accesses: readonly Paramete
   )?.rule;
 }
 
+function mayWrapHeap(body: FunctionBody): boolean {
+  const { values } = body;
+  for (let id = 0; id < values.length; id++) if (values[id].call !== undefined && mayHandleHeap(values[id], body)) return true;
+  return false;
+}
+
+const storesToConstantAddress = ({ op, operands }: Instruction): boolean => op === Op.Store && isConstant(operands[1]);
+
 /** Whether a call may allocate the function's result, or free one of its parameters. */
-function mayWrapHeap(call: Instruction, body: FunctionBody): boolean {
+function mayHandleHeap(call: Instruction, body: FunctionBody): boolean {
   const known = knownFunctionOf(call, body);
-  if (known?.allocates) return body.definition.valueType.element.kind === TypeKind.Pointer;
-  if (known?.parameters[0]?.use !== 'frees') return false;
+  if (known === undefined) return false;
+  if (known.allocates) return body.definition.valueType.element.kind === TypeKind.Pointer;
+  if (!known.frees) return false;
   const [given] = call.operands,
     pointer = given.op === Op.BitCast ? given.operands[0] : given;
   return pointer.op === Op.Argument || (pointer.op === Op.Load && pointer.operands[0].op === Op.Alloca);
@@ -142,24 +153,18 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
     { definition, values } = body,
     { attributes, resultAttributes } = definition;
   if (hasOpaqueResult(body) || hasUnknownAttributes(attributes)) return undefined;
-  const sparesGlobals = !mayWrite(declaredEffects(attributes), Location.Other);
+  const { blocks } = body,
+    usesHeap = values.length <= LONGEST_WRAPPER && mayWrapHeap(body);
   let returns = false,
-    usesHeap = false,
     returnsConstant = true,
-    isSuspect = false;
-  for (let id = 0; id < values.length; id++) {
-    const value = values[id],
-      { op, operands } = value;
-    if (op === Op.Ret) {
-      returns = true;
-      returnsConstant &&= operands.length > 0 && isConstant(operands[0]) && body.blocks.length === 1;
-      if (resultAttributes !== undefined && operands.length > 0 && isConstant(operands[0]))
-        isSuspect ||= hasAttribute(resultAttributes, operands[0].op === Op.Zero ? 'nonnull' : 'range');
-    } else if (op === Op.Store) {
-      isSuspect ||= sparesGlobals && isConstant(operands[1]);
-    } else if (value.call !== undefined && !usesHeap && values.length <= LONGEST_WRAPPER) {
-      usesHeap = mayWrapHeap(value, body);
-    }
+    isSuspect = !mayWrite(declaredEffects(attributes), Location.Other) && values.some(storesToConstantAddress);
+  for (let id = 0; id < blocks.length; id++) {
+    const { op, operands } = blocks[id].last!;
+    if (op !== Op.Ret) continue;
+    const isOfConstant = operands.length > 0 && isConstant(operands[0]);
+    returns = true;
+    returnsConstant &&= isOfConstant && blocks.length === 1;
+    isSuspect ||= isOfConstant && hasAttribute(resultAttributes, operands[0].op === Op.Zero ? 'nonnull' : 'range');
   }
   const { accesses, divisors, condition, returned } = readOpening(body),
     inspection = usesHeap ? new Inspection(analyses, Solution.of(analyses)) : undefined;
@@ -170,7 +175,7 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
     returned,
     returnsConstant,
     allowsNull: isNullValid(body.module.types.pointer(0), body),
-    freed: inspection === undefined ? [] : freedParameters(inspection),
+    freed: inspection === undefined ? NO_NUMBERS : freedParameters(inspection),
     sizeParameters: inspection && sizeParametersOf(inspection),
     neverReturns: !returns || callsExitFirst(body),
     brokenPromise: brokenPromiseOf(analyses, accesses, isSuspect),
@@ -179,7 +184,6 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
 
 /** A front end that writes no attributes ends `@die` with `exit` and then a `ret`. */
 function callsExitFirst(body: FunctionBody): boolean {
-  for (let instruction = body.blocks[0].first; instruction !== undefined; instruction = instruction.next)
-    if (instruction.op === Op.Call && instruction.next!.op === Op.Ret && knownFunctionOf(instruction, body)?.neverReturns) return true;
-  return false;
+  const { op, previous } = body.blocks[0].last!;
+  return op === Op.Ret && previous?.op === Op.Call && knownFunctionOf(previous, body)?.neverReturns === true;
 }

@@ -1,11 +1,13 @@
 /** Memory that was never written, `undef` and poison, where they reach a place that needs a real value. */
 import { intrinsicOf } from '../analysis/memory/effects';
 import { UNDEF } from '../analysis/facts/lattice';
+import { maskOf } from '../analysis/facts/known-bits';
 import { Range } from '../analysis/facts/range';
+import { tabulate } from '../analysis/tables';
 import { lineOf } from '../analysis/wording';
 import { isUndefined } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
-import { Flag, Op, isDivision, isEquality } from '../ir/opcodes';
+import { Flag, OP_COUNT, Op, isDivision, isEquality } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
 import { type Constant, type Instruction, type Value, isLocal } from '../ir/values';
 import { allocationOf } from './addresses';
@@ -41,25 +43,32 @@ const WIDEST = 128;
 
 const widthOf = ({ kind, bits }: Type): number =>
   kind === TypeKind.Pointer ? 64 : (kind === TypeKind.Integer || kind === TypeKind.Float) && bits <= WIDEST ? bits : 0;
-const allBitsOf = (type: Type): bigint => (1n << BigInt(widthOf(type))) - 1n;
+const allBitsOf = (type: Type): bigint => maskOf(widthOf(type));
 
 export class UndefinedValues {
   /** Few functions have any, and the others need not be searched. */
-  private mayHaveAny: boolean;
+  private mayHaveAny = false;
   private unwritten: Set<Instruction> | undefined = undefined;
   private steps = 0;
   /** The phis that are being followed, which are taken to be undefined meanwhile. */
   private readonly assumed: Instruction[] = [];
 
   constructor(private readonly inspection: Inspection) {
-    this.mayHaveAny = inspection.solution?.promotion.phis.some(({ operands }) => operands.some(isUndefined)) ?? false;
+    const { phis } = inspection.solution!.promotion;
+    for (let i = 0; i < phis.length && !this.mayHaveAny; i++) this.mayHaveAny = phis[i].operands.some(isUndefined);
   }
 
   /** Call for each load and computation, before its uses. */
   pass(instruction: Instruction): void {
+    if (this.mayHaveAny) return;
     const { op, operands } = instruction;
-    this.mayHaveAny ||=
-      op === Op.Load ? this.inspection.solution?.valueOf(instruction) === UNDEF : isUndefined(operands[0]) || isUndefined(operands.at(-1)!);
+    if (op === Op.Load) {
+      this.mayHaveAny = this.inspection.solution!.valueOf(instruction) === UNDEF;
+    } else {
+      const first = operands[0].op,
+        last = operands[operands.length - 1].op;
+      this.mayHaveAny = first === Op.Undef || first === Op.Poison || last === Op.Undef || last === Op.Poison;
+    }
   }
 
   /** For a load that is not from a variable. */
@@ -69,16 +78,18 @@ export class UndefinedValues {
   }
 
   mayBeUndefined(value: Value): boolean {
-    return this.mayHaveAny || isUndefined(value);
+    return this.mayHaveAny || value.op === Op.Undef || value.op === Op.Poison;
   }
 
   check(value: Value, place: Instruction, sink: Sink): void {
     if (!this.mayBeUndefined(value)) return;
     this.steps = MOST_STEPS;
     const found = this.undefinedIn(value);
-    if (found === undefined) return;
-    const { origin, isCarried } = found,
-      { inspection } = this;
+    if (found !== undefined) this.report(value, found, place, sink);
+  }
+
+  private report(value: Value, { origin, isCarried }: Undefined, place: Instruction, sink: Sink): void {
+    const { inspection } = this;
     if (!isLocal(origin)) {
       const what = (): string => (origin === value ? nameOf(value) : `${nameOf(value)}, which comes from ${nameOf(origin)},`);
       return inspection.report({
@@ -220,11 +231,12 @@ function isDecided({ operands, predicate }: Instruction, index: number, bits: bi
 const rankOf = ({ op }: Value): number => (op === Op.Load ? 2 : op === Op.Phi ? 0 : 1);
 
 // prettier-ignore
-const PASSES_ON = new Set([
+const PASSES_ON: readonly Op[] = [
   Op.Add, Op.Sub, Op.Mul, Op.And, Op.Or, Op.Xor, Op.Shl, Op.LShr, Op.AShr, Op.FNeg, Op.FAdd, Op.FSub, Op.FMul, Op.FDiv, Op.ICmp, Op.FCmp,
   Op.Trunc, Op.ZExt, Op.SExt, Op.FPTrunc, Op.FPExt, Op.FPToSI, Op.FPToUI, Op.SIToFP, Op.UIToFP, Op.PtrToInt, Op.IntToPtr, Op.BitCast,
   Op.GetElementPtr, Op.UDiv, Op.SDiv, Op.URem, Op.SRem,
-]);
+];
+const PASSES_ON_BY_OPCODE = tabulate(OP_COUNT, op => PASSES_ON.includes(op));
 
 /** Whether the result can be undefined because this operand is. */
-const passesOn = ({ op }: Instruction, index: number): boolean => PASSES_ON.has(op) && (index === 0 || !isDivision(op));
+const passesOn = ({ op }: Instruction, index: number): boolean => PASSES_ON_BY_OPCODE[op] && (index === 0 || !isDivision(op));
