@@ -280,16 +280,26 @@ export class Document {
   }
 
   /** Whether fix-all may change the function's current text, whether or not its findings are shown. */
-  *mayNeedFixing(checked: CheckedFunction): Steps<boolean> {
-    const known = this.knownFindingsOf(checked);
-    if (known !== undefined) return known.findings.some(isFixedByAll);
-    this.filters.set(checked, yield* filterOf(this, checked));
-    return checked.analyses !== undefined;
+  mayNeedFixing(checked: CheckedFunction): boolean {
+    return this.knownFindingsOf(checked)?.findings.some(isFixedByAll) ?? checked.analyses !== undefined;
   }
 
   /** Which findings may be fixed in a function, or in a scratch copy of it. */
   filterFor(checked: CheckedFunction): Filter {
-    return this.knownFindingsOf(checked)?.isWanted ?? this.filters.get(checked) ?? completed(filterOf(this, checked));
+    return completed(this.filterInSteps(checked));
+  }
+
+  *filterInSteps(checked: CheckedFunction): Steps<Filter> {
+    const filter = this.knownFindingsOf(checked)?.isWanted ?? this.filters.get(checked) ?? (yield* filterOf(this, checked));
+    this.filters.set(checked, filter);
+    return filter;
+  }
+
+  /** Call before a function is rewritten in place. The lints must judge it, and each call of it, as it is written. */
+  giveUp(checked: CheckedFunction): void {
+    const { symbol, global } = checked.source;
+    this.filterFor(checked);
+    if (symbol.users.size > 0) this.calleeSummaries.of(global);
   }
 
   /** Whether fix-all may remove a variable that only ever holds its initial value. */

@@ -14,7 +14,7 @@ import {
   withoutResultPromises,
   withoutResults,
 } from '../passes/sccp/module-findings';
-import { type ModuleSolution, type Summary, hasSameContext, solveModule } from '../analysis/propagation/module-solver';
+import { type ModuleSolution, type Summary, hasSameContext, solveModule, summaryOf } from '../analysis/propagation/module-solver';
 import { type Edit, EditList, applyEdits, normalised } from '../rewrite/edit-list';
 import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';
@@ -44,6 +44,8 @@ const fillsChunk = (definition: Definition): boolean =>
 export class ModuleRewriter {
   private readonly scratches = new Map<CheckedFunction, Scratch>();
   private readonly otherEdits: Edit[] = [];
+  /** The functions that have changed since the module was last solved, with their new summaries where those are known. */
+  private readonly changed = new Map<FunctionAnalyses, Summary | undefined>();
   private readonly doomed = new Set<Definition>();
 
   constructor(
@@ -61,24 +63,25 @@ export class ModuleRewriter {
     }
   }
 
-  /** Applies every pass to a function's copy, and says whether that changed it. */
-  *fixFunction(checked: CheckedFunction, context: Context | undefined): Steps<boolean> {
+  /** Applies every pass to a function's copy. */
+  *fixFunction(checked: CheckedFunction, context: Context | undefined): Steps<void> {
     try {
-      const isWanted = this.document.filterFor(checked),
+      const isWanted = yield* this.document.filterInSteps(checked),
         { rewriter } = this.scratchOf(checked),
         { analyses, appliedCount } = rewriter;
       yield* applyAll(rewriter, { passes: this.passes, context, isWanted });
+      // The solution that found nothing more spares the module's solver from solving the function again.
+      if (rewriter.appliedCount > appliedCount || this.changed.has(analyses))
+        this.changed.set(analyses, context && summaryOf(analyses.solution));
       analyses.release();
-      return rewriter.appliedCount > appliedCount;
     } catch (error) {
       this.abandon(checked, error);
-      return false;
     }
   }
 
   /** Applies every pass to every function, and solves the module again, until that changes nothing. */
   *fixEverything(): Steps<void> {
-    const { document, passes } = this,
+    const { document, passes, changed } = this,
       { outline } = document.moduleAnalysis;
     let solution = passes.has('sccp') ? document.moduleAnalysis.solution : undefined,
       summaries = new Map<CheckedFunction, Summary | undefined>();
@@ -91,15 +94,14 @@ export class ModuleRewriter {
       if (round > 0) pending = outline.functions.filter(checked => !hasSameContext(before.get(checked), summaries.get(checked)));
       const gaining: CheckedFunction[] = [];
       for (const checked of pending) {
-        if (yield* round === 0 ? this.mayNeedFixing(checked) : this.gainsFrom(known!, checked)) gaining.push(checked);
+        if (round === 0 ? this.mayNeedFixing(checked) : yield* this.gainsFrom(known!, checked)) gaining.push(checked);
         yield;
       }
       const variables = known === undefined ? new Set<Global>() : this.removableVariables(known, owners),
         stripped = known === undefined ? [] : accessorsOf(variables, known).map(user => owners.get(user)!);
       this.removeVariables(variables, stripped);
-      const changed = new Set(stripped.map(checked => this.current(checked)));
       for (const checked of new Set([...stripped, ...gaining])) {
-        if (yield* this.fixFunction(checked, summaries.get(checked)?.context)) changed.add(this.current(checked));
+        yield* this.fixFunction(checked, summaries.get(checked)?.context);
         yield;
       }
       if (changed.size === 0 || known === undefined) return;
@@ -109,8 +111,9 @@ export class ModuleRewriter {
       solution = yield* solveModule(
         outline.functions.map(checked => this.current(checked)),
         global => document.source.isFragment || exposed.has(global),
-        analyses => (changed.has(analyses) ? undefined : known.summaries.get(analyses)),
+        analyses => (changed.has(analyses) ? changed : known.summaries).get(analyses),
       );
+      changed.clear();
     }
   }
 
@@ -120,6 +123,7 @@ export class ModuleRewriter {
       this.change(user, ({ rewriter, body }) => {
         for (const access of accessesTo(globals, body)) if (access.block !== undefined) rewriter.apply(withoutAccess(access));
         rewriter.analyses.refresh();
+        this.changed.set(rewriter.analyses, undefined);
       });
     }
     for (const global of globals) this.doomed.add(definitionOf(this.document, global)!);
@@ -190,6 +194,7 @@ export class ModuleRewriter {
     let scratch = this.scratches.get(checked);
     if (scratch === undefined) {
       const { source, map, analyses } = checked;
+      if (map !== undefined) this.document.giveUp(checked);
       this.scratches.set(checked, (scratch = new Scratch(this.document.source, source, map && analyses && { map, analyses })));
     }
     return scratch;
@@ -207,8 +212,8 @@ export class ModuleRewriter {
   }
 
   /** The document knows only what its own passes find. */
-  private *mayNeedFixing(checked: CheckedFunction): Steps<boolean> {
-    return this.passes === this.document.passes ? yield* this.document.mayNeedFixing(checked) : checked.analyses !== undefined;
+  private mayNeedFixing(checked: CheckedFunction): boolean {
+    return this.passes === this.document.passes ? this.document.mayNeedFixing(checked) : checked.analyses !== undefined;
   }
 
   /** Whether constant propagation has something to fix in a function, given a new solution of the module. */

@@ -13,7 +13,7 @@ import type { Scratch } from './scratch';
 
 /** The directives of a rewritten function for those of its values and blocks that are gone, or have other uses now. */
 export function falseLocalOrders({ source, map }: Scratch, layout: BlockLayout): Span[] {
-  const directives = source.chunk.bodyUnits.get(source)!.useListOrders;
+  const directives = source.bodyUnit!.useListOrders;
   if (directives.length === 0) return [];
   const writtenUses = new Map<Value | Block, number>();
   for (const { role, target, user } of map.mentions) {
