@@ -12,17 +12,22 @@ export class Cycles {
   private leaves: boolean[] | undefined = undefined;
 
   constructor(private readonly dominators: Dominators) {
-    const component = (this.component = table(dominators.rank.length, -1));
-    for (const root of dominators.order) {
-      if (component[root.id] >= 0) continue;
-      const number = (component[root.id] = this.isCyclic.push(false) - 1);
-      for (let pending = [root], block; (block = pending.pop()) !== undefined;) {
-        for (const predecessor of block.predecessors) {
-          if (component[predecessor.id] < 0 && dominators.isReachable(predecessor)) {
-            component[predecessor.id] = number;
-            pending.push(predecessor);
+    const { order, rank, hasCycles } = dominators;
+    const component = (this.component = hasCycles ? table(rank.length, -1) : rank);
+    if (!hasCycles) return;
+    const pending: Block[] = [];
+    for (let i = 0; i < order.length; i++) {
+      if (component[order[i].id] >= 0) continue;
+      const number = (component[order[i].id] = this.isCyclic.push(false) - 1);
+      for (let block: Block | undefined = order[i]; block !== undefined; block = pending.pop()) {
+        const { predecessors } = block;
+        for (let k = 0; k < predecessors.length; k++) {
+          const { id } = predecessors[k];
+          if (component[id] < 0 && rank[id] >= 0) {
+            component[id] = number;
+            pending.push(predecessors[k]);
           }
-          if (component[predecessor.id] === number) this.isCyclic[number] = true;
+          if (component[id] === number) this.isCyclic[number] = true;
         }
       }
     }
@@ -33,7 +38,7 @@ export class Cycles {
   }
 
   isInCycle(block: Block): boolean {
-    return this.isCyclic[this.component[block.id]];
+    return this.dominators.hasCycles && this.isCyclic[this.component[block.id]];
   }
 
   /** False only where no path of one edge or more leads from one to the other. */
@@ -42,10 +47,12 @@ export class Cycles {
       start = this.orderOf(from);
     if (start >= goal) return start === goal && this.isInCycle(to);
     if (this.dominators.dominates(from, to)) return true;
-    const seen = new Set([from]);
-    for (const block of seen) {
-      if (this.orderOf(block) === goal || seen.size + block.successors.length > MOST_SEARCHED) return true;
-      for (const successor of block.successors) if (this.orderOf(successor) <= goal) seen.add(successor);
+    const seen = [from];
+    for (let next = 0; next < seen.length; next++) {
+      const { id, successors } = seen[next];
+      if (this.component[id] === goal || seen.length + successors.length > MOST_SEARCHED) return true;
+      for (let i = 0; i < successors.length; i++)
+        if (this.component[successors[i].id] <= goal && !seen.includes(successors[i])) seen.push(successors[i]);
     }
     return false;
   }
@@ -57,7 +64,7 @@ export class Cycles {
       for (let pending = this.dominators.order.filter(exit => exit.successors.length === 0), next; (next = pending.pop()) !== undefined;) {
         if (leaves[next.id]) continue;
         leaves[next.id] = true;
-        for (const predecessor of next.predecessors) pending.push(predecessor);
+        for (let i = 0; i < next.predecessors.length; i++) pending.push(next.predecessors[i]);
       }
     }
     return this.leaves[block.id];

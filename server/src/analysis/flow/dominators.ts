@@ -3,48 +3,62 @@ import { Op } from '../../ir/opcodes';
 import type { Block, Instruction } from '../../ir/values';
 import { table } from '../tables';
 
+/** The tables of every function that has a single block. */
+const ONLY_ZERO = table(1, 0);
+const ONLY_ONE = table(1, 1);
+const NO_PARENT = table<Block | undefined>(1, undefined);
+
 /** Which blocks can be reached, in what order, and which dominate which. Lengauer and Tarjan's method, without recursion. */
 export class Dominators {
   /** The reachable blocks in reverse postorder: each comes after those that dominate it. */
   readonly order: readonly Block[];
   /** By block id, its place in `order`, or -1. */
   readonly rank: number[];
+  /** Whether some reachable block is in a cycle. */
+  readonly hasCycles: boolean = false;
   private readonly parents: (Block | undefined)[];
   /** A block dominates those whose `entered` lies in its own `entered` up to `entered + size`. */
   private readonly entered: number[];
   private readonly size: number[];
+  private cachedTreeOrder: readonly Block[] | undefined = undefined;
 
   constructor({ blocks }: FunctionBody) {
-    const count = blocks.length,
-      preorder = table(count, -1),
-      visited: Block[] = [blocks[0]],
-      treeParent = [0];
-    const stack = [blocks[0]],
-      nextEdge = [0],
-      postorder: Block[] = [];
+    const count = blocks.length;
+    if (count === 1 && blocks[0].successors.length === 0) {
+      this.order = this.cachedTreeOrder = [blocks[0]];
+      this.rank = this.entered = ONLY_ZERO;
+      this.parents = NO_PARENT;
+      this.size = ONLY_ONE;
+      return;
+    }
+    const preorder = table(count, -1);
+    const visited: Block[] = [blocks[0]];
+    const treeParent = [0];
+    /** By preorder number, how many of the block's edges have been followed. */
+    const followed = [0];
+    const order: Block[] = [];
+    const rank = (this.rank = table(count, -1));
     preorder[0] = 0;
-    while (stack.length > 0) {
-      const top = stack.length - 1,
-        block = stack[top],
-        { successors } = block;
-      if (nextEdge[top] === successors.length) {
-        postorder.push(block);
-        stack.pop();
-        nextEdge.pop();
+    for (let top = 0; rank[0] < 0;) {
+      const block = visited[top];
+      const { successors } = block;
+      if (followed[top] === successors.length) {
+        rank[block.id] = order.push(block);
+        top = treeParent[top];
         continue;
       }
       // The last successor first, so that the reverse postorder tends to follow the text.
-      const successor = successors[successors.length - 1 - nextEdge[top]++];
-      if (preorder[successor.id] >= 0) continue;
-      preorder[successor.id] = visited.length;
-      visited.push(successor);
-      treeParent.push(preorder[block.id]);
-      stack.push(successor);
-      nextEdge.push(0);
+      const successor = successors[successors.length - 1 - followed[top]++];
+      if (preorder[successor.id] < 0) {
+        treeParent.push(top);
+        followed.push(0);
+        top = preorder[successor.id] = visited.push(successor) - 1;
+      } else if (rank[successor.id] < 0) {
+        this.hasCycles = true;
+      }
     }
-    this.order = postorder.toReversed();
-    this.rank = table(count, -1);
-    for (let i = 0; i < this.order.length; i++) this.rank[this.order[i].id] = i;
+    this.order = order.toReversed();
+    for (let i = 0; i < order.length; i++) rank[this.order[i].id] = i;
 
     const dominator = immediateDominators(visited, preorder, treeParent);
     this.parents = table<Block | undefined>(count, undefined);
@@ -65,11 +79,12 @@ export class Dominators {
   }
 
   /** The reachable blocks in the order of a walk down the tree: each is followed by all that it dominates. */
-  get treeOrder(): Block[] {
+  get treeOrder(): readonly Block[] {
+    if (this.cachedTreeOrder !== undefined) return this.cachedTreeOrder;
     const { order, entered } = this,
       blocks = order.slice();
     for (let i = 0; i < order.length; i++) blocks[entered[order[i].id]] = order[i];
-    return blocks;
+    return (this.cachedTreeOrder = blocks);
   }
 
   treeIndexOf(block: Block): number {

@@ -33,39 +33,53 @@ function pathOf(tag: MetadataNode, module: Module): PathStep[] | undefined {
 /** LLVM merges nodes with equal operands, so two that look alike as far as they are compared may be one. */
 function looksAlike(a: MetadataNode | undefined, b: MetadataNode | undefined, module: Module, depth = 3): boolean {
   if (a === b || a === undefined || b === undefined || depth === 0) return true;
-  return (
-    a.operands.length === b.operands.length &&
-    a.operands.slice(0, 4).every((operand, i) => {
-      const other = b.operands[i];
-      return typeof operand === 'string' || typeof other === 'string'
-        ? operand === other
-        : looksAlike(nodeIn(operand, module), nodeIn(other, module), module, depth - 1);
-    })
-  );
+  if (a.operands.length !== b.operands.length) return false;
+  for (let i = 0; i < a.operands.length && i < 4; i++) {
+    const x = a.operands[i];
+    const y = b.operands[i];
+    const isText = typeof x === 'string' || typeof y === 'string';
+    if (isText ? x !== y : !looksAlike(nodeIn(x, module), nodeIn(y, module), module, depth - 1)) return false;
+  }
+  return true;
 }
 
 /** Whether an access along `outer` may touch what one along `inner` does. */
-const meets = (outer: readonly PathStep[], [inner]: readonly PathStep[], module: Module): boolean =>
-  outer.some(({ type, offset }) => looksAlike(type, inner.type, module) && (type !== inner.type || offset === inner.offset));
+function meets(outer: readonly PathStep[], { 0: inner }: readonly PathStep[], module: Module): boolean {
+  for (let i = 0; i < outer.length; i++) {
+    const { type, offset } = outer[i];
+    if (type === inner.type ? offset === inner.offset : looksAlike(type, inner.type, module)) return true;
+  }
+  return false;
+}
+
+/** A `!tbaa` tag that has the expected shape. */
+interface Tag {
+  readonly path: readonly PathStep[];
+  /** Whether it accesses its base type as a whole. */
+  readonly isScalar: boolean;
+}
+
+/** Whether an access is of the most general type that it shares with the other, as one of `char` is. */
+function isAncestor({ path: { 0: own }, isScalar }: Tag, { path }: Tag, module: Module): boolean {
+  if (!isScalar) return false;
+  for (let i = 0; i < path.length; i++) if (looksAlike(path[i].type, own.type, module)) return true;
+  return false;
+}
 
 export class AliasMetadata {
-  private readonly paths = new Map<MetadataNode | number, PathStep[] | undefined>();
+  /** Null for a tag of another shape. */
+  private readonly tags = new Map<MetadataNode | number, Tag | null>();
 
   constructor(private readonly module: Module) {}
 
   /** Whether the types of two accesses rule out that they overlap. */
   separatesTypes(a: Instruction, b: Instruction): boolean {
-    const x = this.pathOf(a),
-      y = x && this.pathOf(b);
-    if (x === undefined || y === undefined || x.at(-1)!.type !== y.at(-1)!.type) return false;
-    return (
-      !meets(x, y, this.module) &&
-      !meets(y, x, this.module) &&
-      x.length > 1 &&
-      y.length > 1 &&
-      !this.isAncestor(a, y) &&
-      !this.isAncestor(b, x)
-    );
+    const { module } = this;
+    const x = this.tagOf(a);
+    const y = x && this.tagOf(b);
+    if (x === null || y === null || x === y || x.path.length === 1 || y.path.length === 1) return false;
+    if (x.path[x.path.length - 1].type !== y.path[y.path.length - 1].type) return false;
+    return !meets(x.path, y.path, module) && !meets(y.path, x.path, module) && !isAncestor(x, y, module) && !isAncestor(y, x, module);
   }
 
   /** Whether scopes rule it out. They hold only within one execution of the code that declares them. */
@@ -73,31 +87,27 @@ export class AliasMetadata {
     return this.excludes(a, b) || this.excludes(b, a);
   }
 
-  /** Whether an access is of the most general type that it shares with the other, as one of `char` is. */
-  private isAncestor(access: Instruction, path: readonly PathStep[]): boolean {
-    const { operands } = attachedNode(access, 'tbaa', this.module)!,
-      base = nodeIn(operands[0], this.module)!;
-    return base === nodeIn(operands[1], this.module) && path.some(({ type }) => looksAlike(type, base, this.module));
-  }
-
-  private pathOf(access: Instruction): PathStep[] | undefined {
+  private tagOf(access: Instruction): Tag | null {
     const key = attachmentOf(access, 'tbaa')?.node;
-    if (key === undefined) return undefined;
-    if (!this.paths.has(key)) {
-      const tag = nodeIn(key, this.module);
-      this.paths.set(key, tag && pathOf(tag, this.module));
+    if (key === undefined) return null;
+    let tag = this.tags.get(key);
+    if (tag === undefined) {
+      const node = nodeIn(key, this.module);
+      const path = node && pathOf(node, this.module);
+      tag = path === undefined ? null : { path, isScalar: path[0].type === nodeIn(node!.operands[1], this.module) };
+      this.tags.set(key, tag);
     }
-    return this.paths.get(key);
+    return tag;
   }
 
   /** Whether, in some domain, all scopes of `inside` are among those that `outside` does not alias. */
   private excludes(inside: Instruction, outside: Instruction): boolean {
+    if (attachmentOf(inside, 'alias.scope') === undefined || attachmentOf(outside, 'noalias') === undefined) return false;
     const { module } = this,
       listOf = (instruction: Instruction, kind: string): (MetadataNode | undefined)[] =>
         attachedNode(instruction, kind, module)
           ?.operands.slice(0, MOST_STEPS + 1)
           .map(operand => nodeIn(operand, module)) ?? [];
-    if (attachmentOf(inside, 'alias.scope') === undefined || attachmentOf(outside, 'noalias') === undefined) return false;
     const scopes = listOf(inside, 'alias.scope'),
       excluded = listOf(outside, 'noalias');
     const domains = scopes.map(scope => nodeIn(scope?.operands[1], module));

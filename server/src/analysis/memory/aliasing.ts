@@ -1,29 +1,22 @@
 /** Whether two accesses overlap, and what an instruction may do to given bytes. Ask only about reachable code. */
-import { Access, Location as EffectLocation } from '../../ir/attributes';
+import { Access } from '../../ir/attributes';
 import { IntrinsicKind } from '../../ir/intrinsics';
 import type { PointerParameter } from '../../ir/library';
 import type { FunctionBody } from '../../ir/module';
 import { Flag, Op, Ordering, isCall } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, type Instruction, type Value, attachmentOf, isLocal, orderingOf } from '../../ir/values';
+import { type FunctionAnalyses, isErased } from '../function-analyses';
+import { table } from '../tables';
 import { AliasMetadata } from './alias-metadata';
-import { argumentAttribute, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise, suspends } from './calls';
+import { type AccessedOperand, CallEffects } from './call-effects';
+import { argumentAttribute, knownPointerParameter, libraryFunctionOf, suspends } from './calls';
 import { Captures } from './captures';
-import { callHas, intrinsicOf, memoryEffectsOf } from './effects';
-import type { FunctionAnalyses } from '../function-analyses';
-import { argumentHas, isOwnObject, objectSize, variableOf } from './objects';
+import { CallTrait, intrinsicOf, traitsOfCall } from './effects';
+import { Location, mayBeErrno, wholeObject } from './location';
+import { type Identity, argumentHas, isOwnObject, objectSize, variableOf } from './objects';
+import { Overlaps } from './overlaps';
 import { type Address, Addresses, type Term } from './pointers';
-
-/** The bytes from `start` up to `end`, counted from the address's base. Either may be infinite. */
-export interface Location {
-  readonly address: Address;
-  readonly start: number;
-  readonly end: number;
-  /** Whether all of them are accessed, and not just some. */
-  readonly isExact: boolean;
-  /** The instruction that accesses them, if its metadata is to count. */
-  readonly access: Instruction | undefined;
-}
 
 /** How two executions of instructions relate. The same pointer in two iterations of a loop is not the same address. */
 export const enum Iteration {
@@ -44,11 +37,24 @@ export class Aliasing {
   private readonly body: FunctionBody;
   private isCoroutine: boolean | undefined = undefined;
   private metadata: AliasMetadata | undefined = undefined;
+  /** By the id of a call. */
+  private callEffects: (CallEffects | undefined)[] | undefined = undefined;
+  private cachedOverlaps: Overlaps | undefined = undefined;
 
   constructor(private readonly analyses: FunctionAnalyses) {
     this.body = analyses.body;
     this.addresses = new Addresses(analyses);
-    this.captures = new Captures(analyses);
+    this.captures = new Captures(analyses, this.addresses.variables);
+  }
+
+  get overlaps(): Overlaps {
+    return (this.cachedOverlaps ??= new Overlaps(this.analyses));
+  }
+
+  effectsOf(call: Instruction): CallEffects {
+    const known = (this.callEffects ??= table<CallEffects | undefined>(this.body.values.length, undefined));
+    const effects = call.id < known.length ? known[call.id] : undefined;
+    return effects?.isCurrent ? effects : (known[call.id] = new CallEffects(call, this.body));
   }
 
   /** What a load, store, `atomicrmw` or `cmpxchg` accesses. */
@@ -69,13 +75,24 @@ export class Aliasing {
     const intrinsic = intrinsicOf(call);
     if (intrinsic?.kind === IntrinsicKind.Lifetime || libraryFunctionOf(call, this.body)?.heapRole === 'frees')
       return wholeObject(address, call);
-    if (intrinsic?.name.startsWith('masked'))
-      return { ...this.sized(call, operands[index], index === 0 ? call.type : operands[0].type), isExact: false };
+    if (intrinsic?.name === 'masked.load' || intrinsic?.name === 'masked.store') {
+      const { end } = this.sized(call, operands[index], index === 0 ? call.type : operands[0].type);
+      return new Location(address, start, end, false, call);
+    }
     // A pattern's length counts repeats, not bytes.
     const unit = intrinsic?.name === 'experimental.memset.pattern' ? this.body.module.layout.bitsOf(operands[1].type) / 8 : 1;
     const size =
       unit === 1 || unit === this.body.module.layout.of(operands[1].type)?.allocSize ? unit * sizeThrough(call, known) : Infinity;
-    return { address, start, end: start + size, isExact: known.isExact && size < Infinity, access: call };
+    return new Location(address, start, start + size, known.isExact && size < Infinity, call);
+  }
+
+  /** The same, for one of the operands of `effectsOf`. It is kept until a rewrite changes the address or the length. */
+  operandLocation(call: Instruction, operand: AccessedOperand): Location {
+    const { index, known, location } = operand;
+    const length = known?.sizeArgument === undefined ? undefined : call.operands[known.sizeArgument];
+    if (location?.address === this.addresses.of(call.operands[index]) && length === operand.length) return location;
+    operand.length = length;
+    return (operand.location = this.argumentLocation(call, index, known));
   }
 
   /** The bytes that an instruction writes in any case. */
@@ -87,11 +104,13 @@ export class Aliasing {
         ? undefined
         : this.body.module.layout.bitsOf(instruction.operands[0].type) % 8 === 0
           ? location
-          : { ...location, end: location.end - 1 };
+          : location.withBounds(location.start, location.end - 1);
     }
     const known =
       instruction.call === undefined || instruction.operands.length < 2 ? undefined : knownPointerParameter(instruction, 0, this.body);
-    const location = known?.isExact ? this.argumentLocation(instruction, 0, known) : undefined;
+    if (!known?.isExact) return undefined;
+    const { operands } = this.effectsOf(instruction);
+    const location = operands[0]?.index === 0 ? this.operandLocation(instruction, operands[0]) : undefined;
     return location?.isExact ? location : undefined;
   }
 
@@ -141,8 +160,8 @@ export class Aliasing {
       case Op.Store:
       case Op.AtomicRMW:
       case Op.CmpXchg: {
-        const isOrdered =
-          instruction.detail !== undefined && Math.max(orderingOf(instruction), instruction.detail.failureOrdering) > Ordering.Monotonic;
+        const { detail } = instruction;
+        const isOrdered = detail !== undefined && Math.max(detail.ordering, detail.failureOrdering) > Ordering.Monotonic;
         if (isOrdered && this.isShared(location, instruction)) return Access.ReadWrite;
         if (!this.mayAlias(this.locationOf(instruction), location, iteration)) return Access.None;
         if (op === Op.Load)
@@ -166,138 +185,137 @@ export class Aliasing {
 
   /** Whether code outside this function may have a pointer to the bytes when `at` runs. */
   isShared(location: Location, at: Instruction): boolean {
-    return (
-      this.objectsOf(location.address.object)?.some(
-        object => !this.isOwn(object) || this.captures.before(object, at) !== undefined || this.isSharedAtBarrier(object, at),
-      ) ?? true
-    );
+    const identity = this.identityOf(location.address);
+    if (!isMerge(identity.object)) return this.isObjectShared(identity, at);
+    const { choices } = identity;
+    if (choices === undefined) return true;
+    for (let i = 0; i < choices.length; i++) if (this.isObjectShared(choices[i], at)) return true;
+    return false;
   }
 
-  /** What an address's object stands for, through phis and selects; undefined where that is too many. */
-  objectsOf(object: Value): readonly Value[] | undefined {
-    if (!isMerge(object)) return [object];
-    const seen = new Set<Value>([object]),
-      objects: Value[] = [];
-    for (const value of seen) {
+  identityOf({ base, object }: Address): Identity {
+    const known = base.identity;
+    if (known !== undefined && (known.choices === undefined || !known.choices.some(isReplaced))) return known;
+    const { body } = this;
+    return (base.identity = {
+      object,
+      isOwn: this.isOwn(object),
+      isGlobalVariable: variableOf(object) !== undefined,
+      size: objectSize(object, body),
+      choices: isMerge(object) ? this.choicesOf(object) : undefined,
+    });
+  }
+
+  /** The objects that a phi or select stands for, through others of its kind; undefined where that is too many. */
+  private choicesOf(merge: Instruction): Identity[] | undefined {
+    const seen: Value[] = [merge];
+    const choices: Identity[] = [];
+    for (let next = 0; next < seen.length; next++) {
+      const value = seen[next];
       if (!isMerge(value)) {
-        objects.push(value);
+        choices.push(this.identityOf(this.addresses.of(value)));
         continue;
       }
-      if (seen.size + value.operands.length > 2 * MOST_OBJECTS) return undefined;
+      if (seen.length + value.operands.length > 2 * MOST_OBJECTS) return undefined;
       for (let i = value.op === Op.Select ? 1 : 0; i < value.operands.length; i++) {
-        if (value.op === Op.Select || this.analyses.dominators.isReachable(value.blocks[i]))
-          seen.add(this.addresses.of(value.operands[i]).object);
+        if (value.op !== Op.Select && !this.analyses.dominators.isReachable(value.blocks[i])) continue;
+        const { object } = this.addresses.of(value.operands[i]);
+        if (!seen.includes(object)) seen.push(object);
       }
     }
-    return objects;
+    return choices;
   }
 
   /** `noalias` holds only until the function first returns, and a coroutine runs on after that. */
-  private isOwn(object: Value): object is Instruction {
+  private isOwn(object: Value): boolean {
     if (!isOwnObject(object, this.body)) return false;
     if (object.op !== Op.Argument || !this.analyses.hasHiddenEdges) return true;
     return !(this.isCoroutine ??= this.body.values.some(value => value.call !== undefined && suspends(value)));
   }
 
-  /** Every thread of a GPU kernel is given the same `noalias` pointer, and they exchange values through it at a barrier. */
-  private isSharedAtBarrier(object: Value, at: Instruction): boolean {
-    return argumentHas(object, 'noalias', this.body) && at.call !== undefined && callHas(at, 'convergent');
+  private isObjectShared({ object, isOwn }: Identity, at: Instruction): boolean {
+    if (!isOwn || this.captures.before(object as Instruction, at) !== undefined) return true;
+    // Every thread of a GPU kernel is given the same `noalias` pointer, and they exchange values through it at a barrier.
+    return at.call !== undefined && argumentHas(object, 'noalias', this.body) && (traitsOfCall(at) & CallTrait.Convergent) !== 0;
   }
 
   private sized(access: Instruction, pointer: Value, type: Type): Location {
     const address = this.addresses.of(pointer),
       size = this.body.module.layout.of(type)?.storeSize;
-    return { address, start: address.offset, end: address.offset + (size ?? Infinity), isExact: size !== undefined, access };
+    return new Location(address, address.offset, size === undefined ? Infinity : address.offset + size, size !== undefined, access);
   }
 
   private accessByCall(call: Instruction, location: Location, iteration: Iteration): Access {
-    const { body } = this,
-      { operands } = call,
-      library = libraryFunctionOf(call, body);
-    let access = Access.None;
-    if (library === undefined) {
-      access = maySynchronise(call, body) ? Access.ReadWrite : accessBesideArguments(call, location);
-    } else if (library.heapRole === 'allocates' && mayBeErrno(location)) {
-      access = Access.Write;
-    }
+    const effects = this.effectsOf(call);
+    const { object } = location.address;
+    let access = effects.onErrno !== effects.onShared && mayBeErrno(location) ? effects.onErrno : effects.onShared;
     if (access !== Access.None && !this.isShared(location, call)) access = Access.None;
     // In each iteration of a loop, the call makes the object anew.
-    if (location.address.object === call) access |= Access.Write;
-    for (let i = 0; i < operands.length - 1 && access !== Access.ReadWrite; i++) {
-      const { type } = operands[i];
-      if (type.scalar.kind !== TypeKind.Pointer && type.kind !== TypeKind.Struct && type.kind !== TypeKind.Array) continue;
-      const known = knownPointerParameter(call, i, body),
-        through = known?.access ?? declaredAccess(call, i);
-      if ((through & ~access) === 0) continue;
-      const isReached =
-        type.kind === TypeKind.Pointer
-          ? this.mayAlias(this.argumentLocation(call, i, known), location, iteration)
-          : this.isShared(location, call);
-      if (isReached) access |= through;
+    if (object === call) access |= Access.Write;
+    if (access !== Access.ReadWrite) {
+      const { operands } = effects;
+      for (let i = 0; i < operands.length; i++) {
+        const operand = operands[i];
+        if ((operand.access & ~access) === 0) continue;
+        const isReached =
+          call.operands[operand.index].type.kind === TypeKind.Pointer
+            ? this.mayAlias(this.operandLocation(call, operand), location, iteration)
+            : this.isShared(location, call);
+        if (isReached) access |= operand.access;
+      }
     }
     if (
       access !== Access.None &&
       iteration === Iteration.Same &&
       call.attachments !== undefined &&
       location.access?.attachments !== undefined &&
-      !maySynchronise(call, body) &&
-      (this.metadata ??= new AliasMetadata(body.module)).separatesScopes(call, location.access)
+      !effects.synchronises &&
+      (this.metadata ??= new AliasMetadata(this.body.module)).separatesScopes(call, location.access)
     )
       return Access.None;
-    return variableOf(location.address.object)?.isConstant ? access & Access.Read : access;
+    return object.op === Op.Global && variableOf(object)?.isConstant ? access & Access.Read : access;
   }
 
   private areApart(a: Location, b: Location): boolean {
-    const x = a.address.object,
-      y = b.address.object;
-    const isApart = (one: Value, other: Value): boolean =>
-      one !== other && (this.excludes(one, other) || this.excludes(other, one) || this.isTooSmall(one, b) || this.isTooSmall(other, a));
-    if (!isMerge(x) && !isMerge(y)) return isApart(x, y);
-    const xs = this.objectsOf(x),
-      ys = this.objectsOf(y);
-    if (xs !== undefined && ys !== undefined) return xs.every(one => ys.every(other => isApart(one, other)));
-    return this.isTooSmall(x, b) || this.isTooSmall(y, a) || [x, y].some(object => this.isOwn(object) && this.captures.isTracked(object));
+    const x = this.identityOf(a.address);
+    const y = this.identityOf(b.address);
+    if (!isMerge(x.object) && !isMerge(y.object)) return this.areObjectsApart(x, a, y, b);
+    const xs = isMerge(x.object) ? x.choices : [x];
+    const ys = isMerge(y.object) ? y.choices : [y];
+    if (xs === undefined || ys === undefined) return isTooSmall(x, b) || isTooSmall(y, a) || this.isTracked(x) || this.isTracked(y);
+    for (let i = 0; i < xs.length; i++) for (let k = 0; k < ys.length; k++) if (!this.areObjectsApart(xs[i], a, ys[k], b)) return false;
+    return true;
   }
 
-  /** Whether `other` cannot point into `object`. */
-  private excludes(object: Value, other: Value): boolean {
-    if (!this.isOwn(object)) return variableOf(object) !== undefined && variableOf(other) !== undefined;
-    if (!isLocal(other)) return other.op === Op.Global || this.captures.of(object).captures.length === 0;
-    return other.op === Op.Argument || this.isOwn(other) || this.captures.before(object, other) === undefined;
+  private areObjectsApart(x: Identity, a: Location, y: Identity, b: Location): boolean {
+    if (x.object === y.object) return false;
+    if (x.isGlobalVariable && y.isGlobalVariable) return true;
+    if ((x.isOwn && this.excludes(x, y)) || (y.isOwn && this.excludes(y, x))) return true;
+    return isTooSmall(x, b) || isTooSmall(y, a);
   }
 
-  /** Whether the object cannot hold the location. An `inbounds` offset must lie in the same object as what it was added to. */
-  private isTooSmall(object: Value, location: Location): boolean {
-    const size = location.isExact ? objectSize(object, this.body) : undefined;
-    if (size === undefined) return false;
-    const before = location.address.isInBounds ? Math.max(0, lowestStart(location)) : 0;
-    return before + location.end - location.start > size;
+  private isTracked({ object, isOwn }: Identity): boolean {
+    return isOwn && this.captures.isTracked(object as Instruction);
+  }
+
+  /** Whether another object's pointer cannot point into one of the function's own. */
+  private excludes(own: Identity, { object: other, isOwn }: Identity): boolean {
+    const object = own.object as Instruction;
+    if (isOwn || other.op === Op.Argument || other.op === Op.Global) return true;
+    return isLocal(other) ? this.captures.before(object, other) === undefined : this.captures.of(object).captures.length === 0;
   }
 }
 
-const isMerge = (value: Value): value is Instruction => value.op === Op.Phi || value.op === Op.Select;
-
-const wholeObject = (address: Address, access: Instruction): Location => ({
-  address,
-  start: -Infinity,
-  end: Infinity,
-  isExact: false,
-  access,
-});
-
-/** For asking what may write the bytes. A store of any type may do so, and then changes their type. */
-export const withoutType = (location: Location): Location =>
-  location.access !== undefined && attachmentOf(location.access, 'tbaa') !== undefined ? { ...location, access: undefined } : location;
-
-/** What a call's attributes let it do to shared bytes, other than through its arguments. */
-export function accessBesideArguments(call: Instruction, location: Location): Access {
-  const effects = memoryEffectsOf(call);
-  return ((effects >> EffectLocation.Other) | (mayBeErrno(location) ? effects >> EffectLocation.Errno : 0)) & Access.ReadWrite;
+/** Whether the object cannot hold the location. An `inbounds` offset must lie in the same object as what it was added to. */
+function isTooSmall({ size }: Identity, location: Location): boolean {
+  if (size === undefined || !location.isExact) return false;
+  const before = location.address.isInBounds ? Math.max(0, lowestStart(location)) : 0;
+  return before + location.end - location.start > size;
 }
 
-/** `errno` is an `int`, and not one of the function's own. */
-const mayBeErrno = ({ address, start, end, isExact }: Location): boolean =>
-  address.object.op !== Op.Alloca && (!isExact || end - start <= 4);
+const isReplaced = ({ object }: Identity): boolean => isErased(object);
+
+export const isMerge = (value: Value): value is Instruction => value.op === Op.Phi || value.op === Op.Select;
 
 function sizeThrough(call: Instruction, { sizeArgument }: PointerParameter): number {
   const size = sizeArgument === undefined ? undefined : call.operands[sizeArgument];
@@ -305,19 +323,23 @@ function sizeThrough(call: Instruction, { sizeArgument }: PointerParameter): num
 }
 
 /** The least distance from its object at which the location can start. */
-const lowestStart = ({ address, start }: Location): number => address.least + (start - address.offset);
-const highestEnd = ({ address, end }: Location): number => address.most + (end - address.offset);
+const lowestStart = ({ address: { distance, offset }, start }: Location): number =>
+  distance === undefined ? start : distance.least + (start - offset);
+const highestEnd = ({ address: { distance, offset }, end }: Location): number =>
+  distance === undefined ? end : distance.most + (end - offset);
 
 /** Tells `s.x` from `s.a[i]`, where `i` is known not to be negative, or not to be large. */
 const overlapsInBounds = (a: Location, b: Location): boolean => lowestStart(a) < highestEnd(b) && lowestStart(b) < highestEnd(a);
 
+/** The greatest power of two, up to `stride`, that divides the scale of every term. */
+function commonStride(terms: readonly Term[], stride: number): number {
+  for (let i = 0; i < terms.length; i++) while (terms[i].scale % stride !== 0) stride >>= 1;
+  return stride;
+}
+
 /** Tells `a[i].x` from `a[j].y`. Only the power of two in the strides counts, since the arithmetic may wrap. */
 function overlapsModuloStrides(a: Location, b: Location): boolean {
-  const narrow = (stride: number, { scale }: Term): number => {
-    while (scale % stride !== 0) stride /= 2;
-    return stride;
-  };
-  const stride = b.address.base.terms.reduce(narrow, a.address.base.terms.reduce(narrow, 2 ** 14));
+  const stride = commonStride(b.address.base.terms, commonStride(a.address.base.terms, 2 ** 14));
   const distance = (((b.start - a.start) % stride) + stride) % stride;
   return !(distance >= a.end - a.start && distance + (b.end - b.start) <= stride);
 }

@@ -3,6 +3,7 @@ import {
   Access,
   type Attribute,
   type AttributeName,
+  type Attributes,
   CAPTURE_COMPONENTS,
   EVERY_LOCATION,
   Location,
@@ -17,7 +18,7 @@ import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf, calleeOf, isGlobal } from '../../ir/values';
-import { callHas, hasLocalLinkage, intrinsicOf, memoryEffectsOf, targetOf } from './effects';
+import { CallTrait, callHas, hasLocalLinkage, intrinsicOf, memoryEffectsOf, targetOf, traitsOfCall } from './effects';
 
 function fits(letter: string, type: Type, body: FunctionBody): boolean {
   switch (letter) {
@@ -40,32 +41,64 @@ function fits(letter: string, type: Type, body: FunctionBody): boolean {
  * that the file defines is the author's own, and may do more than its namesake.
  */
 export function libraryFunctionOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
-  const known = namesakeOf(call, body);
-  return known === undefined || targetOf(call)!.isDefined ? undefined : known;
+  const callee = calleeOf(call);
+  return !isGlobal(callee) || callee.library === undefined || callee.definition?.isDefined ? undefined : namesakeOf(call, body);
 }
 
 function namesakeOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
   const callee = calleeOf(call),
-    known = isGlobal(callee) ? LIBRARY.get(callee.symbol) : undefined;
+    known = isGlobal(callee) ? callee.library : undefined;
   if (known === undefined || targetOf(call) === undefined || call.call!.bundles.length > 0) return undefined;
   if (known.setsErrno && memoryEffectsOf(call) !== 0) return undefined;
   const { element, members, variant: isVariadic } = call.subjectType!,
     { attributes } = body.definition;
-  if (
-    isVariadic ||
-    members.length + 1 !== known.types.length ||
-    ![element, ...members].every((type, i) => fits(known.types[i], type, body))
-  )
-    return undefined;
+  if (isVariadic || members.length + 1 !== known.types.length || !fits(known.types[0], element, body)) return undefined;
+  for (let i = 0; i < members.length; i++) if (!fits(known.types[i + 1], members[i], body)) return undefined;
   if (hasAttribute(call.call!.attributes, 'builtin')) return known;
   return callHas(call, 'nobuiltin') || hasAttribute(attributes, '"no-builtins"') || hasAttribute(attributes, `"no-builtin-${known.name}"`)
     ? undefined
     : known;
 }
 
+const listAt = (lists: readonly Attributes[] | undefined, index: number): Attributes =>
+  lists !== undefined && index < lists.length ? lists[index] : undefined;
+
 /** From the call, or else from the function that it names. */
 export const argumentAttribute = (call: Instruction, index: number, name: AttributeName): Attribute | undefined =>
-  findAttribute(call.call!.argumentAttributes[index], name) ?? findAttribute(targetOf(call)?.parameterAttributes[index], name);
+  findAttribute(listAt(call.call!.argumentAttributes, index), name) ??
+  findAttribute(listAt(targetOf(call)?.parameterAttributes, index), name);
+
+/** The parameter attributes that say what a call does with a pointer. */
+export const enum ParameterTrait {
+  ByValue = 1 << 0,
+  ReadNone = 1 << 1,
+  ReadOnly = 1 << 2,
+  WriteOnly = 1 << 3,
+  Returned = 1 << 4,
+  NoCapture = 1 << 5,
+  Captures = 1 << 6,
+  Initializes = 1 << 7,
+}
+
+const PARAMETER_TRAITS = new Map<string, ParameterTrait>([
+  ['byval', ParameterTrait.ByValue],
+  ['readnone', ParameterTrait.ReadNone],
+  ['readonly', ParameterTrait.ReadOnly],
+  ['writeonly', ParameterTrait.WriteOnly],
+  ['returned', ParameterTrait.Returned],
+  ['nocapture', ParameterTrait.NoCapture],
+  ['captures', ParameterTrait.Captures],
+  ['initializes', ParameterTrait.Initializes],
+]);
+
+function parameterTraitsIn(list: Attributes): number {
+  let traits = 0;
+  for (let attribute = list; attribute !== undefined; attribute = attribute.next) traits |= PARAMETER_TRAITS.get(attribute.name) ?? 0;
+  return traits;
+}
+
+export const traitsOfArgument = (call: Instruction, index: number): number =>
+  parameterTraitsIn(call.call!.argumentAttributes[index]) | parameterTraitsIn(listAt(targetOf(call)?.parameterAttributes, index));
 
 export const alignLogOf = (call: Instruction, index: number): number =>
   Math.log2(argumentAttribute(call, index, 'align')?.numbers![0] ?? 1);
@@ -78,29 +111,31 @@ const UNSIZED = [Access.None, Access.Read, Access.Write, Access.ReadWrite].map(u
 const SETS = LIBRARY.get('memset')!.pointers,
   COPIES = LIBRARY.get('memcpy')!.pointers;
 
-const INTRINSIC_POINTERS: Partial<Record<IntrinsicName, readonly (PointerParameter | undefined)[]>> = {
-  memset: SETS,
-  'memset.inline': SETS,
-  'memset.element.unordered.atomic': SETS,
-  'experimental.memset.pattern': SETS,
-  memcpy: COPIES,
-  'memcpy.inline': COPIES,
-  'memcpy.element.unordered.atomic': COPIES,
-  memmove: COPIES,
-  'memmove.element.unordered.atomic': COPIES,
-  'masked.load': [UNSIZED[Access.Read]],
-  'masked.store': [undefined, UNSIZED[Access.Write]],
-  'matrix.column.major.load': [UNSIZED[Access.Read]],
-  'matrix.column.major.store': [undefined, UNSIZED[Access.Write]],
-  'lifetime.start': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
-  'lifetime.end': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
-};
+const INTRINSIC_POINTERS = new Map<string, readonly (PointerParameter | undefined)[]>(
+  Object.entries({
+    memset: SETS,
+    'memset.inline': SETS,
+    'memset.element.unordered.atomic': SETS,
+    'experimental.memset.pattern': SETS,
+    memcpy: COPIES,
+    'memcpy.inline': COPIES,
+    'memcpy.element.unordered.atomic': COPIES,
+    memmove: COPIES,
+    'memmove.element.unordered.atomic': COPIES,
+    'masked.load': [UNSIZED[Access.Read]],
+    'masked.store': [undefined, UNSIZED[Access.Write]],
+    'matrix.column.major.load': [UNSIZED[Access.Read]],
+    'matrix.column.major.store': [undefined, UNSIZED[Access.Write]],
+    'lifetime.start': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
+    'lifetime.end': [UNSIZED[Access.Write], UNSIZED[Access.Write]],
+  } satisfies Partial<Record<IntrinsicName, unknown>>),
+);
 
 /** What a known function does through an argument. It touches nothing before the pointer, and keeps no copy of it. */
 export function knownPointerParameter(call: Instruction, index: number, body: FunctionBody): PointerParameter | undefined {
   const intrinsic = intrinsicOf(call);
   if (intrinsic === undefined) return libraryFunctionOf(call, body)?.pointers[index];
-  return call.call!.bundles.length === 0 ? INTRINSIC_POINTERS[intrinsic.name]?.[index] : undefined;
+  return call.call!.bundles.length === 0 ? INTRINSIC_POINTERS.get(intrinsic.name)?.[index] : undefined;
 }
 
 /** What the attributes allow a call to do through an operand. */
@@ -108,31 +143,35 @@ export function declaredAccess(call: Instruction, index: number): Access {
   if (index >= argumentCountOf(call)) return intrinsicOf(call)?.kind === IntrinsicKind.Marker ? Access.None : Access.ReadWrite;
   // A pointer that a memory intrinsic does not access is a value that it stores.
   const intrinsic = intrinsicOf(call),
-    known = intrinsic && call.call!.bundles.length === 0 ? INTRINSIC_POINTERS[intrinsic.name] : undefined;
+    known = intrinsic && call.call!.bundles.length === 0 ? INTRINSIC_POINTERS.get(intrinsic.name) : undefined;
   if (known !== undefined) return known[index]?.access ?? Access.None;
+  const traits = traitsOfArgument(call, index);
   // The copy is made whatever the callee does with it.
-  if (argumentAttribute(call, index, 'byval')) return Access.Read;
+  if (traits & ParameterTrait.ByValue) return Access.Read;
   if (call.call!.bundles.length > 0) return Access.ReadWrite;
-  const allowed = argumentAttribute(call, index, 'readnone')
-    ? Access.None
-    : argumentAttribute(call, index, 'readonly')
-      ? Access.Read
-      : argumentAttribute(call, index, 'writeonly')
-        ? Access.Write
-        : Access.ReadWrite;
+  const allowed =
+    traits & ParameterTrait.ReadNone
+      ? Access.None
+      : traits & ParameterTrait.ReadOnly
+        ? Access.Read
+        : traits & ParameterTrait.WriteOnly
+          ? Access.Write
+          : Access.ReadWrite;
   return (memoryEffectsOf(call) >> Location.Argument) & allowed;
 }
 
 /** Whether memory may later be reached through a copy that the call makes of a pointer operand. */
 export function mayCapture(call: Instruction, index: number, body: FunctionBody): boolean {
-  if (intrinsicOf(call)?.name === 'objectsize' || intrinsicOf(call)?.name === 'assume') return false;
+  const name = intrinsicOf(call)?.name;
+  if (name === 'objectsize' || name === 'assume') return false;
   if (index >= argumentCountOf(call) || isVolatileCall(call)) return true;
   const returnsSomething = call.useCount > 0 && call.type.kind !== TypeKind.Void;
   if (knownPointerParameter(call, index, body)) return returnsSomething && call.type.kind === TypeKind.Pointer;
-  if (argumentAttribute(call, index, 'byval')) return false;
-  if (returnsSomething && argumentAttribute(call, index, 'returned')) return true;
-  if (argumentAttribute(call, index, 'nocapture')) return false;
-  const captured = argumentAttribute(call, index, 'captures')?.numbers![0] ?? -1;
+  const traits = traitsOfArgument(call, index);
+  if (traits & ParameterTrait.ByValue) return false;
+  if (returnsSomething && traits & ParameterTrait.Returned) return true;
+  if (traits & ParameterTrait.NoCapture) return false;
+  const captured = traits & ParameterTrait.Captures ? argumentAttribute(call, index, 'captures')!.numbers![0] : -1;
   return ((returnsSomething ? captured | (captured >> RETURN_CAPTURE_SHIFT) : captured) & CAPTURE_COMPONENTS.provenance) !== 0;
 }
 
@@ -147,9 +186,10 @@ export function isVolatileCall(call: Instruction): boolean {
 }
 
 const hasKind = (call: Instruction, kind: string): boolean =>
-  (findAttribute(call.call!.attributes, 'allockind') ?? findAttribute(targetOf(call)?.attributes, 'allockind'))
-    ?.text!.split(',')
-    .includes(kind) ?? false;
+  (traitsOfCall(call) & CallTrait.AllocKind) !== 0 &&
+  (findAttribute(call.call!.attributes, 'allockind') ?? findAttribute(targetOf(call)?.attributes, 'allockind'))!
+    .text!.split(',')
+    .includes(kind);
 
 /** Whether the result points to an object that nothing else points to. */
 export const allocates = (call: Instruction, body: FunctionBody): boolean =>
@@ -189,22 +229,24 @@ export function freedBy(call: Instruction, body: FunctionBody): Value | undefine
 const isKnown = (call: Instruction, body: FunctionBody): boolean =>
   intrinsicOf(call) !== undefined || libraryFunctionOf(call, body) !== undefined;
 
-export const mayUnwind = (call: Instruction, body: FunctionBody): boolean => !isKnown(call, body) && !callHas(call, 'nounwind');
+export const mayUnwind = (call: Instruction, body: FunctionBody): boolean =>
+  !isKnown(call, body) && (traitsOfCall(call) & CallTrait.NoUnwind) === 0;
 
 const ANY_READ = Access.Read * EVERY_LOCATION;
 const ANY_WRITE = Access.Write * EVERY_LOCATION;
 
 /** Whether the call may order this thread's accesses against another's. Anything that does counts as both a read and a write. */
 export function maySynchronise(call: Instruction, body: FunctionBody): boolean {
-  if (isKnown(call, body) || callHas(call, 'nosync')) return false;
+  const traits = traitsOfCall(call);
+  if (traits & CallTrait.NoSync || isKnown(call, body)) return false;
   const effects = memoryEffectsOf(call);
-  return ((effects & ANY_WRITE) !== 0 && (effects & ANY_READ) !== 0) || callHas(call, 'convergent');
+  return ((effects & ANY_WRITE) !== 0 && (effects & ANY_READ) !== 0) || (traits & CallTrait.Convergent) !== 0;
 }
 
 /** Whether the call may leave the function by `longjmp`, which `nounwind` does not rule out. It takes code that may do anything. */
 export const mayJumpOut = (call: Instruction, body: FunctionBody): boolean =>
   !isKnown(call, body) &&
-  !callHas(call, 'willreturn') &&
+  (traitsOfCall(call) & CallTrait.WillReturn) === 0 &&
   ((memoryEffectsOf(call) >> Location.Other) & Access.ReadWrite) === Access.ReadWrite;
 
 /** Front ends that are written by hand often leave the attribute out. */
@@ -218,16 +260,21 @@ export function suspends(call: Instruction): boolean {
 
 export function mayReturnTwice(call: Instruction): boolean {
   const callee = calleeOf(call);
-  if (callHas(call, 'returns_twice') || suspends(call)) return true;
+  if (traitsOfCall(call) & CallTrait.ReturnsTwice || suspends(call)) return true;
   return isGlobal(callee) && callee.symbol.length < 20 && RETURNS_TWICE.test(callee.symbol);
 }
 
 const memoryFunctionOf = (call: Instruction, body: FunctionBody): string =>
   (call.op === Op.Call ? (intrinsicOf(call)?.name ?? libraryFunctionOf(call, body)?.name) : undefined) ?? '';
 
+const MEMSETS = new Set(['memset', 'memset.inline', 'memset.element.unordered.atomic', '__memset_chk']);
+// prettier-ignore
+const MEMORY_COPIES = new Set([
+  'memcpy', 'memcpy.inline', 'memcpy.element.unordered.atomic', '__memcpy_chk', 'memmove', 'memmove.element.unordered.atomic', '__memmove_chk',
+]);
+
 /** Its arguments start with the destination, the byte and the length. */
-export const isMemset = (call: Instruction, body: FunctionBody): boolean => /^(?:__)?memset(?!_pattern)/.test(memoryFunctionOf(call, body));
+export const isMemset = (call: Instruction, body: FunctionBody): boolean => MEMSETS.has(memoryFunctionOf(call, body));
 
 /** Its arguments start with the destination, the source and the length. */
-export const isMemoryCopy = (call: Instruction, body: FunctionBody): boolean =>
-  /^(?:__)?mem(?:cpy|move)/.test(memoryFunctionOf(call, body));
+export const isMemoryCopy = (call: Instruction, body: FunctionBody): boolean => MEMORY_COPIES.has(memoryFunctionOf(call, body));

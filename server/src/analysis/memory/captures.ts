@@ -1,9 +1,10 @@
+import { appended } from '../../ir/lists';
 import { Flag, Op, isCall } from '../../ir/opcodes';
 import type { Block, Instruction } from '../../ir/values';
 import { mayCapture } from './calls';
 import type { FunctionAnalyses } from '../function-analyses';
 import { isOffset } from './pointers';
-import { table } from '../tables';
+import type { StackVariables } from './stack-variables';
 
 /** An instruction after which an object may be reached through pointers that are not followed. */
 export interface Capture {
@@ -28,14 +29,18 @@ const MOST_CAPTURES_TRIED = 8;
 
 /** Follows the pointers into each of a function's own objects: allocas, fresh allocations and `noalias` arguments. */
 export class Captures {
-  private readonly infos: (CaptureInfo | undefined)[];
+  private infos: Map<Instruction, CaptureInfo> | undefined = undefined;
 
-  constructor(private readonly analyses: FunctionAnalyses) {
-    this.infos = table<CaptureInfo | undefined>(analyses.body.values.length, undefined);
-  }
+  constructor(
+    private readonly analyses: FunctionAnalyses,
+    private readonly variables: StackVariables,
+  ) {}
 
   of(object: Instruction): CaptureInfo {
-    return (this.infos[object.id] ??= this.follow(object));
+    if (this.variables.at(object) !== undefined) return CONFINED;
+    let info = (this.infos ??= new Map<Instruction, CaptureInfo>()).get(object);
+    if (info === undefined) this.infos.set(object, (info = this.follow(object)));
+    return info;
   }
 
   /** Whether every pointer into the object is an offset from it, and is neither stored nor let out of this function. */
@@ -67,7 +72,7 @@ export class Captures {
   }
 
   private follow(object: Instruction): CaptureInfo {
-    const { uses, dominators, body, aliasing } = this.analyses,
+    const { uses, dominators, body } = this.analyses,
       pointers = [object];
     let captures: Capture[] | undefined, returnedBy: Instruction | undefined, merges: Set<Instruction> | undefined;
     let isInVariable = false;
@@ -78,7 +83,7 @@ export class Captures {
       if (op === Op.ICmp || op === Op.PtrToAddr || !dominators.isReachable(user.block!)) return;
       if (index === 0 && isOffset(user)) {
         pointers.push(user);
-      } else if (op === Op.Store && index === 0 && aliasing.addresses.variables.onlyStoreTo(user.operands[1]) === user) {
+      } else if (op === Op.Store && index === 0 && this.variables.onlyStoreTo(user.operands[1]) === user) {
         isInVariable = true;
         uses.forEach(user.operands[1] as Instruction, load => {
           if (load.op === Op.Load && dominators.isReachable(load.block!)) pointers.push(load);
@@ -90,14 +95,19 @@ export class Captures {
       } else if (
         isCall(op) ? mayCapture(user, index, body) : (op !== Op.AtomicRMW && op !== Op.CmpXchg) || index > 0 || user.flags & Flag.Volatile
       ) {
-        (captures ??= []).push({ instruction: user, block: user.block! });
+        captures = appended(captures, { instruction: user, block: user.block! });
       }
     };
     while (pointers.length > 0) uses.forEach(pointers.pop()!, visit);
     if (captures === undefined && returnedBy === undefined && merges === undefined) return isInVariable ? IN_VARIABLES : CONFINED;
     if (captures !== undefined && captures.length > 1) {
       const { cycles } = this.analyses;
-      captures.sort((a, b) => cycles.orderOf(a.block) - cycles.orderOf(b.block) || a.instruction.id - b.instruction.id);
+      const compare = (a: Capture, b: Capture): number =>
+        cycles.orderOf(a.block) - cycles.orderOf(b.block) || a.instruction.id - b.instruction.id;
+      // They are mostly in order already, and sorting even a few is slow.
+      let sorted = 1;
+      while (sorted < captures.length && compare(captures[sorted - 1], captures[sorted]) <= 0) sorted++;
+      if (sorted < captures.length) captures.sort(compare);
     }
     return { captures: captures ?? NO_CAPTURES, returnedBy, isMerged: merges !== undefined };
   }

@@ -3,14 +3,16 @@ import { Access } from '../../ir/attributes';
 import { isZero, sameValue, undef, zero } from '../../ir/constants';
 import type { DataLayout } from '../../ir/data-layout';
 import { Op, isCall } from '../../ir/opcodes';
-import type { Type } from '../../ir/types';
+import { type Type, isAggregate } from '../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant } from '../../ir/values';
 import { constantContentsOf, readConstant, readFilled } from '../evaluate/memory';
 import type { FunctionAnalyses } from '../function-analyses';
-import { Iteration, type Location } from './aliasing';
+import { Iteration } from './aliasing';
+import { Location } from './location';
 import { allocatesUninitialised, allocatesZeroes, isMemoryCopy, isMemset, isVolatileCall, mayReturnTwice } from './calls';
+import { AccessKind, type MemoryAccess, resetsLifetime } from './chains';
 import { isPlainAccess } from './effects';
-import { AccessKind, type MemoryAccess, SCAN_LIMIT, resetsLifetime } from './memory-ssa';
+import { SCAN_LIMIT } from './memory-ssa';
 
 /** The shared chain holds every other access of the function too, and each of them costs an alias query. */
 const MOST_SHARED_STEPS = 40;
@@ -96,14 +98,26 @@ export function contentsAt(
   return contents;
 }
 
+/** Whether a store is to the very start of an alloca with a chain of its own, and is read there as it was written. That needs no alias query. */
+function isReadBack({ instruction: store, partition }: MemoryAccess, { address, start, end }: Location, type: Type): boolean {
+  const { 0: value, 1: pointer } = store!.operands;
+  return (
+    pointer === partition.alloca && value.type === type && !isAggregate(type) && start === 0 && end > 0 && address.distance === undefined
+  );
+}
+
 /** Moves the search past its state, or else gives it the value that the state has, if that is known, and returns false. */
 function stepBack(contents: Contents, type: Type, analyses: FunctionAnalyses, resolve: Resolver): boolean {
-  const { aliasing, body, layout } = analyses,
-    { state, location, iteration } = contents,
+  const { state, location, iteration } = contents,
     { object } = location.address,
     writer = state.instruction;
   // A fold that erased a write may have put another in its place, of which MemorySSA does not know.
   if (writer !== undefined && writer.block === undefined) return false;
+  if (writer?.op === Op.Store && iteration !== Iteration.Stale && isReadBack(state, location, type)) {
+    contents.value = resolve(writer.operands[0]);
+    return false;
+  }
+  const { aliasing, body, layout } = analyses;
   if (writer === undefined || writer === object || (writer.op === Op.Call && resetsLifetime(writer, object, analyses))) {
     const isAllocation = writer === object && isCall(writer.op);
     contents.isUninitialised = isAllocation ? allocatesUninitialised(writer, body) : object.op === Op.Alloca;
@@ -145,7 +159,7 @@ function stepIntoSource(contents: Contents, copy: Instruction, offset: number, t
   const before = analyses.memory.accessOf(copy, address.object)?.defining;
   if (before === undefined) return false;
   contents.state = before;
-  contents.location = { address, start, end: start + contents.location.end - contents.location.start, isExact: true, access: copy };
+  contents.location = new Location(address, start, start + contents.location.end - contents.location.start, true, copy);
   contents.iteration = Iteration.Same;
   return true;
 }
@@ -161,31 +175,37 @@ export function contentsBefore(reader: Instruction, location: Location, type: Ty
 
 /** Takes a search on through the phis, and gives the value if it is the same on every path. */
 export function valueOnEveryPath(first: Contents, type: Type, analyses: FunctionAnalyses): SeenValue | undefined {
-  const ends = first.state.kind === AccessKind.Phi ? endsBeyondPhis(first, type, analyses) : [first],
-    value = ends?.[0]?.value;
-  if (ends === undefined || value === undefined) return undefined;
-  const writes = ends.map(({ state, location }) => state.instruction ?? (location.address.object as Instruction));
-  return {
-    value,
-    offset: ends[0].offset,
-    writes: writes.length === 1 ? writes : [...new Set(writes)].toSorted((a, b) => a.id - b.id),
-    copy: first.copy,
-    isUninitialised: ends[0].isUninitialised,
-  };
+  const ends = first.state.kind === AccessKind.Phi ? endsBeyondPhis(first, type, analyses) : undefined;
+  const end = ends === undefined || ends.length === 0 ? first : ends[0];
+  const { value, offset, isUninitialised } = end;
+  if (value === undefined) return undefined;
+  const writes =
+    ends === undefined || ends.length === 1 ? [writerOf(end)] : [...new Set(ends.map(writerOf))].toSorted((a, b) => a.id - b.id);
+  return { value, offset, writes, copy: first.copy, isUninitialised };
 }
+
+const writerOf = ({ state, location }: Contents): Instruction => state.instruction ?? (location.address.object as Instruction);
 
 const agree = (a: Contents, b: Contents): boolean =>
   a.isUninitialised === b.isUninitialised && a.offset === b.offset && sameValue(a.value!, b.value!);
+
+/** Whether a search has come to the same phi before, knowing no more of the addresses. */
+function isCovered({ state, iteration }: Contents, seen: readonly Contents[]): boolean {
+  for (let i = 0; i < seen.length; i++) if (seen[i].state === state && seen[i].iteration >= iteration) return true;
+  return false;
+}
 
 function endsBeyondPhis(first: Contents, type: Type, analyses: FunctionAnalyses): Contents[] | undefined {
   const { memory } = analyses,
     { location } = first,
     rank = memory.rankOf(location),
-    seen = new Map([[first.state, first.iteration]]),
+    seen = [first],
     pending = [first],
     ends: Contents[] = [];
   for (let phi, budget = MOST_EDGES; (phi = pending.pop()) !== undefined;) {
-    for (const edge of phi.state.incoming!) {
+    const edges = phi.state.incoming!;
+    for (let i = 0; i < edges.length; i++) {
+      const edge = edges[i];
       if (--budget < 0) return undefined;
       const end = contentsAt(edge.state, location, type, analyses, memory.iterationAcross(edge, phi.iteration, rank));
       if (end.state.kind !== AccessKind.Phi) {
@@ -193,8 +213,8 @@ function endsBeyondPhis(first: Contents, type: Type, analyses: FunctionAnalyses)
         ends.push(end);
       } else if (end.location !== location) {
         return undefined;
-      } else if ((seen.get(end.state) ?? -1) < end.iteration) {
-        seen.set(end.state, end.iteration);
+      } else if (!isCovered(end, seen)) {
+        seen.push(end);
         pending.push(end);
       }
     }
@@ -206,6 +226,12 @@ function endsBeyondPhis(first: Contents, type: Type, analyses: FunctionAnalyses)
 export function valueSeenAt(reader: Instruction, location: Location, type: Type, analyses: FunctionAnalyses): SeenValue | undefined {
   const contents = contentsBefore(reader, location, type, analyses);
   return contents && valueOnEveryPath(contents, type, analyses);
+}
+
+/** What a load gives from a variable that is assigned once. */
+export function valueAssignedTo(load: Instruction, { aliasing }: FunctionAnalyses): SeenValue | undefined {
+  const store = aliasing.addresses.variables.storeReadBy(load);
+  return store && { value: store.operands[0], offset: 0, writes: [store], copy: undefined, isUninitialised: false };
 }
 
 /** The one value that a load gives on every path. A volatile or atomic load may give any. */

@@ -1,19 +1,10 @@
 /** What an instruction may do besides giving its result. */
-import {
-  Access,
-  type Attribute,
-  type AttributeName,
-  type Attributes,
-  EVERY_LOCATION,
-  Location,
-  findAttribute,
-  hasAttribute,
-} from '../../ir/attributes';
+import { Access, type AttributeName, type Attributes, EVERY_LOCATION, Location, findAttribute, hasAttribute } from '../../ir/attributes';
 import { GlobalKind, type GlobalDefinition } from '../../ir/globals';
 import { type Intrinsic, IntrinsicKind } from '../../ir/intrinsics';
 import { Flag, Op, Ordering, isCall, isComputation } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
-import { type Instruction, calleeOf, isGlobal, orderingOf } from '../../ir/values';
+import { type Instruction, calleeOf, isGlobal } from '../../ir/values';
 
 const ANY_EFFECT = Access.ReadWrite * EVERY_LOCATION;
 const at = (location: Location): number => Access.ReadWrite << location;
@@ -49,19 +40,46 @@ const OLDER_EFFECTS = new Map<AttributeName, number>([
   ['inaccessiblemem_or_argmemonly', at(Location.Argument) | at(Location.Inaccessible)],
 ]);
 
-/** By the first attribute of a group, which is a new one whenever the group is edited. */
-const effectsOfGroups = new WeakMap<Attribute, number>();
-
-export function declaredEffects(attributes: Attributes): number {
-  if (attributes === undefined) return ANY_EFFECT;
-  const group = attributes.next === undefined ? attributes.group?.attributes : undefined;
-  let effects = group && effectsOfGroups.get(group);
-  if (effects !== undefined) return effects;
-  effects = findAttribute(attributes, 'memory')?.numbers![0] ?? ANY_EFFECT;
-  for (const [name, allowed] of OLDER_EFFECTS) if (hasAttribute(attributes, name)) effects &= allowed;
-  if (group !== undefined) effectsOfGroups.set(group, effects);
-  return effects;
+/** The function attributes that are asked of every call. They share one bit set with the effects that the attributes rule out. */
+export const enum CallTrait {
+  NoUnwind = 1 << 12,
+  WillReturn = 1 << 13,
+  NoSync = 1 << 14,
+  Convergent = 1 << 15,
+  ReturnsTwice = 1 << 16,
+  AllocKind = 1 << 17,
 }
+
+const CALL_TRAITS = new Map<AttributeName, CallTrait>([
+  ['nounwind', CallTrait.NoUnwind],
+  ['willreturn', CallTrait.WillReturn],
+  ['nosync', CallTrait.NoSync],
+  ['convergent', CallTrait.Convergent],
+  ['returns_twice', CallTrait.ReturnsTwice],
+  ['allockind', CallTrait.AllocKind],
+]);
+
+function summarise(attributes: Attributes): number {
+  let effects = findAttribute(attributes, 'memory')?.numbers![0] ?? ANY_EFFECT;
+  let traits = 0;
+  for (const [name, allowed] of OLDER_EFFECTS) if (hasAttribute(attributes, name)) effects &= allowed;
+  for (const [name, trait] of CALL_TRAITS) if (hasAttribute(attributes, name)) traits |= trait;
+  return traits | (ANY_EFFECT & ~effects);
+}
+
+/** Nearly every list is a single group, which keeps the answer until it is edited. */
+function summaryOf(attributes: Attributes): number {
+  if (attributes === undefined) return 0;
+  const { group, next } = attributes;
+  if (group === undefined || next !== undefined) return summarise(attributes);
+  if (group.summary < 0) group.summary = summarise(attributes);
+  return group.summary;
+}
+
+/** The `CallTrait`s of the call and of the function that it names. */
+export const traitsOfCall = (call: Instruction): number => summaryOf(call.call!.attributes) | summaryOf(targetOf(call)?.attributes);
+
+export const declaredEffects = (attributes: Attributes): number => ANY_EFFECT & ~summaryOf(attributes);
 
 /** What a call may read and write, in the form of `memory(…)`. */
 export function memoryEffectsOf(call: Instruction): number {
@@ -70,16 +88,18 @@ export function memoryEffectsOf(call: Instruction): number {
   // An operand bundle may read and write anything, whatever the callee does.
   if (call.call!.bundles.length > 0) return ANY_EFFECT;
   if (kind !== undefined) return kind === IntrinsicKind.Pure ? 0 : at(Location.Argument);
-  return declaredEffects(call.call!.attributes) & declaredEffects(targetOf(call)?.attributes);
+  return ANY_EFFECT & ~traitsOfCall(call);
 }
+
+const RETURNING = CallTrait.NoUnwind | CallTrait.WillReturn;
 
 /** Whether a call surely comes back, by returning. */
 export const alwaysReturns = (call: Instruction): boolean =>
-  intrinsicOf(call) !== undefined || (callHas(call, 'nounwind') && callHas(call, 'willreturn'));
+  intrinsicOf(call) !== undefined || (traitsOfCall(call) & RETURNING) === RETURNING;
 
 /** Neither volatile nor atomic. */
 export const isPlainAccess = (access: Instruction): boolean =>
-  (access.flags & Flag.Volatile) === 0 && orderingOf(access) === Ordering.NotAtomic;
+  (access.flags & Flag.Volatile) === 0 && (access.detail === undefined || access.detail.ordering === Ordering.NotAtomic);
 
 /** Whether the instruction may go once nothing uses its result. */
 export function isRemovable(instruction: Instruction): boolean {

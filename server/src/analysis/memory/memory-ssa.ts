@@ -2,76 +2,31 @@
  * Memory in SSA form. An alloca whose address stays in the function has a chain of its own, as if it were a variable;
  * all other memory shares one. That keeps the walks short in `-O0` code, where nearly every access is to such an alloca.
  */
-import { Access, EVERY_LOCATION } from '../../ir/attributes';
-import { IntrinsicKind } from '../../ir/intrinsics';
-import { appended } from '../../ir/lists';
-import { Flag, Op, Ordering } from '../../ir/opcodes';
-import { TypeKind } from '../../ir/types';
-import { type Block, type Instruction, NO_BLOCKS, type Value, isLocal, orderingOf } from '../../ir/values';
-import { Iteration, type Location } from './aliasing';
-import { allocates, declaredAccess, knownPointerParameter, libraryFunctionOf, maySynchronise, mayUnwind } from './calls';
-import { intrinsicOf, memoryEffectsOf } from './effects';
+import { Access } from '../../ir/attributes';
+import { Op } from '../../ir/opcodes';
+import { type Block, type Instruction, type Value, isLocal } from '../../ir/values';
 import type { FunctionAnalyses } from '../function-analyses';
-import { Frontiers } from '../flow/frontiers';
+import { table } from '../tables';
+import { Iteration } from './aliasing';
+import type { Location } from './location';
+import {
+  AccessKind,
+  ChainBuilder,
+  Group,
+  type MemoryAccess,
+  type MemoryEdge,
+  Partition,
+  accessIn,
+  groupOf,
+  resetsLifetime,
+} from './chains';
 import { objectSize } from './objects';
 import { StoreRuns } from './store-runs';
-import { table } from '../tables';
+
+export { resetsLifetime };
 
 /** How many accesses one walk looks at. Past that it gives up. */
 export const SCAN_LIMIT = 256;
-
-export const enum AccessKind {
-  /** The state on entry to the function. */
-  Entry,
-  /** May write, and makes a new state. */
-  Def,
-  /** May only read, or leaves the function. */
-  Use,
-  Phi,
-}
-
-export interface MemoryEdge {
-  readonly from: Block;
-  readonly state: MemoryAccess;
-  readonly phi: MemoryAccess;
-  /** The state's next edge into a phi. */
-  readonly next: MemoryEdge | undefined;
-}
-
-/** A part of memory with a chain of its own. */
-export class Partition {
-  hasReads = false;
-  /** The blocks that write it, each once. */
-  written: Block[] = NO_BLOCKS;
-  /** Its first access in the block that dominates all of them, if that block has one. */
-  opening: MemoryAccess | undefined = undefined;
-  /** While the chains are linked: the latest state. */
-  current: MemoryAccess | undefined = undefined;
-  /** False where its phis were too many to place. */
-  isLinked = true;
-
-  /** Without an alloca, it is the shared memory. */
-  constructor(readonly alloca: Instruction | undefined) {}
-}
-
-export class MemoryAccess {
-  /** The state that it sees. For a phi, only the state of its dominator. */
-  defining: MemoryAccess | undefined = undefined;
-  /** The defs and uses that see it, latest first. */
-  firstUser: MemoryAccess | undefined = undefined;
-  nextUser: MemoryAccess | undefined = undefined;
-  firstEdge: MemoryEdge | undefined = undefined;
-  incoming: MemoryEdge[] | undefined = undefined;
-  /** The same instruction's access to another partition. */
-  sibling: MemoryAccess | undefined = undefined;
-
-  constructor(
-    readonly kind: AccessKind,
-    readonly partition: Partition,
-    readonly block: Block,
-    readonly instruction: Instruction | undefined,
-  ) {}
-}
 
 /** What a walk towards the entry should do at a def. */
 export const enum WalkStep {
@@ -87,35 +42,26 @@ type EdgeTest = (from: Block, to: Block) => boolean;
 export class MemorySSA {
   readonly storeRuns: StoreRuns;
   private readonly shared = new Partition(undefined);
-  private readonly partitions: Partition[] = [this.shared];
-  /** By the id of an alloca. */
-  private readonly partitionsById: (Partition | undefined)[];
   /** By the id of an instruction. */
   private readonly accesses: (MemoryAccess | undefined)[];
+  /** The `Group`s whose chains have been built. */
+  private built = 0;
 
   constructor(private readonly analyses: FunctionAnalyses) {
-    const { body, dominators } = analyses,
-      order: MemoryAccess[] = [],
-      blocks = dominators.treeOrder;
     this.storeRuns = new StoreRuns(analyses.aliasing);
-    this.partitionsById = table<Partition | undefined>(body.values.length, undefined);
-    this.accesses = table<MemoryAccess | undefined>(body.values.length, undefined);
-    for (const block of blocks)
-      for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.collect(instruction, order);
-    this.link(blocks, order, this.placePhis());
+    this.accesses = table<MemoryAccess | undefined>(analyses.body.values.length, undefined);
   }
 
   /** The instruction's access to the partition that holds `object`. */
   accessOf(instruction: Instruction, object: Value): MemoryAccess | undefined {
     const partition = this.partitionOf(object);
-    let access = instruction.id < this.accesses.length ? this.accesses[instruction.id] : undefined;
-    while (access !== undefined && access.partition !== partition) access = access.sibling;
-    return partition.isLinked ? access : undefined;
+    const { accesses } = this;
+    return partition?.isLinked && instruction.id < accesses.length ? accessIn(accesses[instruction.id], partition) : undefined;
   }
 
   /** The state from which to look back for the writes to `location` that come before the one that makes `access`. */
   stateBefore(access: MemoryAccess, location: Location): MemoryAccess {
-    return this.storeRuns.around(access, location).first.defining!;
+    return this.storeRuns.firstAround(access, location).defining!;
   }
 
   /** Takes an erased instruction's accesses out of their chains, so that they no longer count against the scan limit. */
@@ -162,11 +108,11 @@ export class MemorySSA {
     judge: (access: MemoryAccess, iteration: Iteration) => WalkStep,
     isFeasible?: EdgeTest,
   ): boolean {
-    const pending: [MemoryAccess, Iteration][] = [[start, Iteration.Same]];
+    const pending = [{ first: start, iteration: Iteration.Same }];
     let seen: Map<MemoryAccess, Iteration> | undefined,
       budget = SCAN_LIMIT;
     while (pending.length > 0) {
-      const { 0: first, 1: iteration } = pending.pop()!;
+      const { first, iteration } = pending.pop()!;
       for (let access = first; ; access = access.defining!) {
         const step = judge(access, iteration);
         if (step === WalkStep.EndPath) break;
@@ -174,10 +120,12 @@ export class MemorySSA {
         if (access.kind !== AccessKind.Phi) continue;
         if (((seen ??= new Map()).get(access) ?? -1) >= iteration) break;
         seen.set(access, iteration);
-        if ((budget -= access.incoming!.length) < 0) return false;
-        for (const edge of access.incoming!)
-          if (isFeasible?.(edge.from, access.block) !== false)
-            pending.push([edge.state, this.iterationAcross(edge, iteration, rankOfValues)]);
+        const edges = access.incoming!;
+        if ((budget -= edges.length) < 0) return false;
+        for (let i = 0; i < edges.length; i++) {
+          if (isFeasible?.(edges[i].from, access.block) !== false)
+            pending.push({ first: edges[i].state, iteration: this.iterationAcross(edges[i], iteration, rankOfValues) });
+        }
         break;
       }
     }
@@ -222,189 +170,23 @@ export class MemorySSA {
     return value.block === undefined ? Infinity : this.analyses.dominators.rank[value.block.id];
   }
 
-  private partitionOf(object: Value): Partition {
-    return (object.op === Op.Alloca ? this.partitionsById[(object as Instruction).id] : undefined) ?? this.shared;
-  }
-
-  private partitionAt(pointer: Value): Partition {
-    return this.partitionOf(pointer.op === Op.Alloca ? pointer : this.analyses.aliasing.addresses.of(pointer).object);
-  }
-
-  private add(instruction: Instruction, partition: Partition, effect: Access, order: MemoryAccess[]): void {
-    const block = instruction.block!,
-      access = new MemoryAccess(effect & Access.Write ? AccessKind.Def : AccessKind.Use, partition, block, instruction);
-    access.sibling = this.accesses[instruction.id];
-    order.push((this.accesses[instruction.id] = access));
-    if (effect & Access.Read) partition.hasReads = true;
-    if (effect & Access.Write && partition.written.at(-1) !== block) partition.written = appended(partition.written, block);
-    if (instruction === partition.alloca) return;
-    if (partition.current === undefined) partition.current = partition.opening = access;
-    else if (partition.opening !== undefined && !this.analyses.dominators.dominates(partition.opening.block, block))
-      partition.opening = undefined;
-  }
-
-  private collect(instruction: Instruction, order: MemoryAccess[]): void {
-    const { op, operands } = instruction,
-      { shared } = this;
-    switch (op) {
-      case Op.Load:
-      case Op.Store:
-      case Op.AtomicRMW:
-      case Op.CmpXchg: {
-        const partition = this.partitionAt(operands[op === Op.Store ? 1 : 0]),
-          isOrdered = orderingOf(instruction) > Ordering.Unordered;
-        const effect =
-          op === Op.Store
-            ? Access.Write
-            : op === Op.Load && !isOrdered && (instruction.flags & Flag.Volatile) === 0
-              ? Access.Read
-              : Access.ReadWrite;
-        this.add(instruction, partition, effect, order);
-        if (isOrdered && partition !== shared) this.add(instruction, shared, Access.ReadWrite, order);
-        return;
-      }
-      case Op.Alloca:
-        if (!this.analyses.hasHiddenEdges && this.analyses.aliasing.captures.isTracked(instruction)) {
-          this.partitions.push((this.partitionsById[instruction.id] = new Partition(instruction)));
-          this.add(instruction, this.partitionOf(instruction), Access.Write, order);
-        }
-        return;
-      case Op.Call:
-      case Op.Invoke:
-      case Op.CallBr:
-        return this.collectCall(instruction, order);
-      case Op.Fence:
-      case Op.VAArg:
-      case Op.CatchPad:
-      case Op.CatchRet:
-      case Op.CleanupPad:
-        return this.add(instruction, shared, Access.ReadWrite, order);
-      case Op.Ret:
-      case Op.Resume:
-      case Op.CleanupRet:
-      case Op.CatchSwitch:
-        return this.add(instruction, shared, Access.Read, order);
-      case Op.Br:
-      case Op.Switch:
-      case Op.IndirectBr: {
-        // An endless loop never comes to a `ret`, so it stands for one.
-        const { rank } = this.analyses.dominators,
-          { blocks } = instruction,
-          block = instruction.block!;
-        for (let i = 0; i < blocks.length; i++) {
-          if (rank[blocks[i].id] <= rank[block.id] && !this.analyses.cycles.mayLeave(block))
-            return this.add(instruction, shared, Access.Read, order);
-        }
-      }
+  private partitionOf(object: Value): Partition | undefined {
+    const { analyses, accesses, shared } = this;
+    const alloca = object.op === Op.Alloca ? (object as Instruction) : undefined;
+    // An alloca with a chain of its own is the first access in that.
+    const own = alloca === undefined ? undefined : accesses[alloca.id];
+    if (own !== undefined) return own.partition;
+    const group = alloca === undefined ? Group.Shared : groupOf(alloca, analyses);
+    // A fold has put another store in its place. As in a chain that was built before, nothing is known beyond that.
+    if (group === Group.AssignedOnce && analyses.aliasing.addresses.variables.onlyStoreTo(object) === undefined) return undefined;
+    if ((this.built & group) === 0) {
+      this.built |= group;
+      // Rewrites may have added instructions since another group was built.
+      while (accesses.length < analyses.body.values.length) accesses.push(undefined);
+      new ChainBuilder(analyses, accesses, group, group === Group.Shared ? shared : undefined).build();
     }
+    return group === Group.Shared ? shared : accesses[alloca!.id]?.partition;
   }
-
-  private collectCall(call: Instruction, order: MemoryAccess[]): void {
-    const { body } = this.analyses,
-      { operands } = call,
-      { shared } = this,
-      kind = intrinsicOf(call)?.kind;
-    if (kind === IntrinsicKind.Marker || kind === IntrinsicKind.Pure) return;
-    const isKnown = (kind !== undefined && call.call!.bundles.length === 0) || libraryFunctionOf(call, body) !== undefined;
-    let sharedEffect = Access.None,
-      ownEffects: Map<Partition, Access> | undefined;
-    if (
-      allocates(call, body) ||
-      maySynchronise(call, body) ||
-      (!isKnown && (this.analyses.hasHiddenEdges || memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION)))
-    ) {
-      sharedEffect = Access.ReadWrite;
-    } else if (!isKnown && (memoryEffectsOf(call) !== 0 || mayUnwind(call, body))) {
-      sharedEffect = Access.Read;
-    }
-    for (let i = 0; i < operands.length - 1; i++) {
-      if (operands[i].type.kind !== TypeKind.Pointer) continue;
-      const partition = this.partitionAt(operands[i]);
-      if (partition === shared && sharedEffect === Access.ReadWrite) continue;
-      const effect = knownPointerParameter(call, i, body)?.access ?? declaredAccess(call, i);
-      if (partition === shared) sharedEffect |= effect;
-      else if (effect !== Access.None) (ownEffects ??= new Map()).set(partition, (ownEffects.get(partition) ?? Access.None) | effect);
-    }
-    if (sharedEffect !== Access.None) this.add(call, shared, sharedEffect, order);
-    if (ownEffects !== undefined) for (const [partition, effect] of ownEffects) this.add(call, partition, effect, order);
-  }
-
-  /** Whether the access gives its whole alloca new contents, so that nothing before it matters after it. */
-  private resets({ instruction, partition: { alloca } }: MemoryAccess): boolean {
-    const { aliasing, body } = this.analyses;
-    if (alloca === undefined || instruction!.op !== Op.Store)
-      return alloca !== undefined && resetsLifetime(instruction!, alloca, this.analyses);
-    const { address, start, end, isExact } = aliasing.locationOf(instruction!);
-    return isExact && address.base.terms.length === 0 && start === 0 && end === objectSize(alloca, body);
-  }
-
-  /** By block id. A phi goes on the iterated dominance frontier of a partition's writes. */
-  private placePhis(): (MemoryAccess[] | undefined)[] {
-    const { body, dominators } = this.analyses;
-    if (body.blocks.length === 1) return [undefined];
-    const frontiers = new Frontiers(dominators),
-      phis = table<MemoryAccess[] | undefined>(body.blocks.length, undefined);
-    let budget = 1000 + 16 * body.values.length;
-    for (const partition of this.partitions) {
-      // Where the first access resets the alloca, phis are needed only below it.
-      const { opening } = partition,
-        region = opening !== undefined && this.resets(opening) ? opening.block : undefined;
-      frontiers.forEachIterated(partition.written, region, join => {
-        phis[join.id] = appended(phis[join.id], new MemoryAccess(AccessKind.Phi, partition, join, undefined));
-        budget -= join.predecessors.length;
-        return (partition.isLinked = budget >= 0);
-      });
-    }
-    return phis;
-  }
-
-  private link(blocks: readonly Block[], order: readonly MemoryAccess[], phis: readonly (MemoryAccess[] | undefined)[]): void {
-    const { dominators } = this.analyses;
-    for (const partition of this.partitions) partition.current = new MemoryAccess(AccessKind.Entry, partition, blocks[0], undefined);
-    const stateAt = (partition: Partition, block: Block): MemoryAccess => {
-      let state = partition.current!;
-      while (state.block !== block && !dominators.dominates(state.block, block)) state = state.defining!;
-      return (partition.current = state);
-    };
-    const enter = (phi: MemoryAccess): void => {
-      phi.defining = stateAt(phi.partition, phi.block);
-      phi.partition.current = phi;
-    };
-    for (let index = 0, next = 0; index < blocks.length; index++) {
-      const block = blocks[index],
-        { successors } = block;
-      phis[block.id]?.forEach(enter);
-      for (; next < order.length && order[next].block === block; next++) {
-        const access = order[next],
-          state = (access.defining = stateAt(access.partition, block));
-        access.nextUser = state.firstUser;
-        state.firstUser = access;
-        if (access.kind === AccessKind.Def) access.partition.current = access;
-      }
-      for (let i = 0; i < successors.length; i++) {
-        const targets = phis[successors[i].id];
-        if (targets === undefined) continue;
-        for (let k = 0; k < targets.length; k++) {
-          const phi = targets[k],
-            state = stateAt(phi.partition, block);
-          phi.incoming = appended(phi.incoming, (state.firstEdge = { from: block, state, phi, next: state.firstEdge }));
-        }
-      }
-    }
-  }
-}
-
-/** Whether the instruction starts or ends the life of the whole alloca. Either leaves its contents undefined. */
-export function resetsLifetime(instruction: Instruction, alloca: Value, { aliasing, body }: FunctionAnalyses): boolean {
-  if (intrinsicOf(instruction)?.kind !== IntrinsicKind.Lifetime || alloca.op !== Op.Alloca) return false;
-  const { operands } = instruction,
-    pointer = operands[operands.length - 2];
-  if (pointer?.type.kind !== TypeKind.Pointer) return false;
-  const { object, base, offset } = aliasing.addresses.of(pointer),
-    size = operands[0];
-  // Before LLVM 22 a marker had a size, which might cover only a part.
-  const coversAll = size === pointer || (size.op === Op.Integer && !isLocal(size) && size.bits >= (objectSize(alloca, body) ?? 2 ** 63));
-  return object === alloca && offset === 0 && base.terms.length === 0 && coversAll;
 }
 
 /** Whatever its index, and in any iteration of a loop, a load that stays in bounds reads what such a write left. */

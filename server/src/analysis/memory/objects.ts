@@ -19,6 +19,17 @@ export function isOwnObject(object: Value, body: FunctionBody): object is Instru
   return isCall(object.op) && allocates(object as Instruction, body);
 }
 
+/** What tells an object from others. */
+export interface Identity {
+  readonly object: Value;
+  /** As `isOwnObject` says, but for the parameters of a coroutine. */
+  readonly isOwn: boolean;
+  readonly isGlobalVariable: boolean;
+  readonly size: number | undefined;
+  /** For a phi or select: the objects that it stands for, unless they are too many. */
+  readonly choices: readonly Identity[] | undefined;
+}
+
 export const variableOf = (object: Value): GlobalDefinition | undefined =>
   isGlobal(object) && object.definition?.kind === GlobalKind.Variable ? object.definition : undefined;
 
@@ -55,18 +66,20 @@ export function objectSize(object: Value, body: FunctionBody): number | undefine
     size = type && layout.of(type)?.allocSize;
   } else if (isCall(object.op)) {
     const name = libraryFunctionOf(object, body)?.name,
-      [first, second] = object.operands;
+      { 0: first, 1: second } = object.operands;
     size = name === 'malloc' ? countIn(first) : isCalloc(object, body) ? countIn(first) * countIn(second) : undefined;
   }
   return Number.isSafeInteger(size) ? size : undefined;
 }
 
+const promises = (pointer: Instruction, name: 'nonnull' | 'dereferenceable', body: FunctionBody): boolean =>
+  (attachmentOf(pointer, name) ?? attributeOf(pointer, name, body)) !== undefined;
+
 /** Whether a pointer is other than null, or else poison, by what it is or by its attributes and metadata. */
 export function promisesNonNull(pointer: Instruction, body: FunctionBody): boolean {
-  const has = (name: 'nonnull' | 'dereferenceable'): boolean =>
-    (attachmentOf(pointer, name) ?? attributeOf(pointer, name, body)) !== undefined;
   return (
-    has('nonnull') ||
-    ((pointer.op === Op.Alloca || has('dereferenceable') || argumentHas(pointer, 'byval', body)) && !isNullValid(pointer.type, body))
+    promises(pointer, 'nonnull', body) ||
+    ((pointer.op === Op.Alloca || promises(pointer, 'dereferenceable', body) || argumentHas(pointer, 'byval', body)) &&
+      !isNullValid(pointer.type, body))
   );
 }

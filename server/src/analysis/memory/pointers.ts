@@ -7,6 +7,7 @@ import { type Type, TypeKind, addressSpaceOf } from '../../ir/types';
 import { type Constant, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { type FunctionAnalyses, isErased } from '../function-analyses';
 import { table } from '../tables';
+import type { Identity } from './objects';
 import { StackVariables } from './stack-variables';
 
 /** A variable number of bytes: `value`, extended to the width of an index, times `scale`. */
@@ -17,28 +18,48 @@ export interface Term {
 }
 
 /** A pointer plus variable terms. Bases are interned, so two addresses with the same one are a constant apart. */
-export interface Base {
-  readonly object: Value;
-  readonly terms: readonly Term[];
-  readonly addressSpace: number;
+export class Base {
+  /** What `Aliasing` has found out about the object. */
+  identity: Identity | undefined = undefined;
+
+  constructor(
+    readonly object: Value,
+    readonly terms: readonly Term[],
+    readonly addressSpace: number,
+  ) {}
 }
 
-export interface Address {
-  /** The pointer before any offset at all. */
-  readonly object: Value;
-  readonly base: Base;
-  readonly offset: number;
-  /** Bounds on its whole distance from the object, terms included. They may be infinite. */
+/** Bounds on a number of bytes. They may be infinite. */
+export interface Bounds {
   readonly least: number;
   readonly most: number;
-  /** Whether every step from the object is `inbounds`. */
-  readonly isInBounds: boolean;
 }
+
+export class Address {
+  /** The pointer before any offset at all. */
+  readonly object: Value;
+
+  constructor(
+    readonly base: Base,
+    readonly offset: number,
+    /** Where the base has terms: its whole distance from the object, terms included. */
+    readonly distance: Bounds | undefined,
+    /** Whether every step from the object is `inbounds`. */
+    readonly isInBounds: boolean,
+  ) {
+    this.object = base.object;
+  }
+}
+
+const ANYWHERE: Bounds = { least: -Infinity, most: Infinity };
+const UPWARDS: Bounds = { least: 0, most: Infinity };
 
 const NO_TERMS: readonly Term[] = [];
 const MOST_TERMS = 6;
 const MOST_INDEX_STEPS = 4;
 const MOST_RELOADS = 8;
+const MOST_BASES_COMPARED = 16;
+const MOST_STEPS_UNCACHED = 4;
 
 const indexBitsOf = (pointer: Value, layout: DataLayout): number => layout.pointer(addressSpaceOf(pointer.type)).indexBits;
 
@@ -48,7 +69,11 @@ function offsetLimit(pointer: Value, layout: DataLayout): number {
   return bits >= 48 ? 2 ** 46 : 2 ** (bits - 2);
 }
 
-const smallValue = (constant: Value): number => Number(signedValue(constant as Constant));
+function smallValue(constant: Value): number {
+  const unsigned = Number((constant as Constant).bits);
+  // Taking the sign from a `bigint` is slow, and most indices are not negative.
+  return constant.type.bits >= 32 && unsigned < 2 ** 31 ? unsigned : Number(signedValue(constant as Constant));
+}
 
 /** Adds an index to `terms`, and gives the constant part that it could take out of it. */
 function addIndex(index: Value, scale: number, indexBits: number, terms: Term[]): number {
@@ -118,19 +143,20 @@ function highestOf({ op, operands, type }: Value): number {
 }
 
 /** Bounds on the bytes that a `getelementptr` adds, which are `added` and the terms. */
-function boundsOfStep(gep: Instruction, added: number, terms: readonly Term[], limit: number): [least: number, most: number] {
+function boundsOfStep(gep: Instruction, added: number, terms: readonly Term[], limit: number): Bounds {
   let least = added,
     most = added;
-  for (const { value, isUnsigned, scale } of terms) {
+  for (let i = 0; i < terms.length; i++) {
+    const { value, isUnsigned, scale } = terms[i];
     const highest = Math.min(highestOf(value), isUnsigned ? 2 ** value.type.bits - 1 : Infinity);
     if (scale > 0) most += scale * highest;
     else least += scale * highest;
-    if (highest === Infinity) [least, most] = [-Infinity, Infinity];
+    if (highest === Infinity) most = Infinity;
   }
-  if (least > -limit && most < limit) return [least, most];
+  if (least > -limit && most < limit) return { least, most };
   // Larger offsets may wrap, unless the flags forbid it.
   const goesUp = (gep.flags & Flag.InBounds) !== 0 && (gep.flags & Flag.Nuw) !== 0;
-  return [goesUp ? 0 : -Infinity, Infinity];
+  return goesUp ? UPWARDS : ANYWHERE;
 }
 
 const SAME_ADDRESS = /^llvm\.(?:(?:launder|strip)\.invariant\.group|threadlocal\.address)/;
@@ -148,42 +174,65 @@ export function isOffset(instruction: Instruction): boolean {
   return isGlobal(callee) && SAME_ADDRESS.test(callee.symbol);
 }
 
-const hasErasedValue = ({ value }: Term): boolean => isErased(value);
+function hasErasedValue(terms: readonly Term[]): boolean {
+  for (let i = 0; i < terms.length; i++) if (isErased(terms[i].value)) return true;
+  return false;
+}
 
-function startOf(object: Value): Address {
-  const base = { object, terms: NO_TERMS, addressSpace: addressSpaceOf(object.type) };
-  return { object, base, offset: 0, least: 0, most: 0, isInBounds: true };
+function areSameTerms(a: readonly Term[], b: readonly Term[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) {
+    // Each use of `undef` may be another number.
+    if (a[i].value !== b[i].value || a[i].value.op === Op.Undef) return false;
+    if (a[i].scale !== b[i].scale || a[i].isUnsigned !== b[i].isUnsigned) return false;
+  }
+  return true;
 }
 
 /** The addresses of the pointers in a function's reachable code. */
 export class Addresses {
   readonly variables: StackVariables;
-  private readonly ofLocals: (Address | undefined)[];
+  private ofLocals: (Address | undefined)[] | undefined = undefined;
   private ofConstants: Map<Value, Address> | undefined = undefined;
-  /** The bases with terms, by the value of their last term. */
+  /** The bases with terms, by the value of their last term, latest last. */
   private bases: Map<Value, Base[]> | undefined = undefined;
   private readonly layout: DataLayout;
 
   constructor(private readonly analyses: FunctionAnalyses) {
-    this.ofLocals = table<Address | undefined>(analyses.body.values.length, undefined);
     this.layout = analyses.layout;
     this.variables = new StackVariables(analyses);
   }
 
   of(pointer: Value): Address {
-    let address = this.known(pointer);
-    if (address !== undefined) return address;
-    let chain: Value[] | undefined;
-    for (let value = pointer; address === undefined;) {
-      const source = this.sourceOf(value);
-      if (source === undefined) {
-        address = this.remember(value, startOf(value));
-      } else {
-        chain = appended(chain, value);
-        address = this.known((value = source));
-      }
+    return this.known(pointer) ?? this.trace(pointer);
+  }
+
+  /** The alloca that a pointer points into, if its address shows one. Most pointers need no address to be made for that. */
+  allocaOf(pointer: Value): Instruction | undefined {
+    let value: Value | undefined = pointer;
+    for (let left = MOST_STEPS_UNCACHED; left > 0; left--) {
+      if (value.op === Op.Alloca) return value as Instruction;
+      if ((value = this.sourceOf(value)) === undefined) return undefined;
     }
-    for (let value; (value = chain?.pop()) !== undefined;) address = this.remember(value, this.advance(address, value));
+    const { object } = this.of(value);
+    return object.op === Op.Alloca ? (object as Instruction) : undefined;
+  }
+
+  private trace(pointer: Value): Address {
+    let chain: Value[] | undefined;
+    let address: Address | undefined;
+    let value = pointer;
+    for (let source; (source = this.sourceOf(value)) !== undefined; value = source) {
+      if ((address = this.known(source)) !== undefined) break;
+      chain = appended(chain, value);
+    }
+    address = this.remember(
+      value,
+      address === undefined
+        ? new Address(new Base(value, NO_TERMS, addressSpaceOf(value.type)), 0, undefined, true)
+        : this.advance(address, value),
+    );
+    if (chain !== undefined) for (let i = chain.length - 1; i >= 0; i--) address = this.remember(chain[i], this.advance(address, chain[i]));
     return address;
   }
 
@@ -195,18 +244,18 @@ export class Addresses {
   }
 
   private known(pointer: Value): Address | undefined {
-    const address = !isLocal(pointer)
-      ? this.ofConstants?.get(pointer)
-      : pointer.id >= 0 && pointer.id < this.ofLocals.length
-        ? this.ofLocals[pointer.id]
-        : undefined;
+    if (!isLocal(pointer)) return this.ofConstants?.get(pointer);
+    const { ofLocals } = this;
+    const address = ofLocals !== undefined && pointer.id >= 0 && pointer.id < ofLocals.length ? ofLocals[pointer.id] : undefined;
+    if (address === undefined) return undefined;
     // A rewrite may have replaced the object, say a load by the alloca that was stored.
-    return address !== undefined && (isErased(address.object) || address.base.terms.some(hasErasedValue)) ? undefined : address;
+    return isErased(address.object) || (address.distance !== undefined && hasErasedValue(address.base.terms)) ? undefined : address;
   }
 
   private remember(pointer: Value, address: Address): Address {
     if (!isLocal(pointer)) (this.ofConstants ??= new Map()).set(pointer, address);
-    else if (pointer.id >= 0) this.ofLocals[pointer.id] = address;
+    else if (pointer.id >= 0)
+      (this.ofLocals ??= table<Address | undefined>(this.analyses.body.values.length, undefined))[pointer.id] = address;
     return address;
   }
 
@@ -226,52 +275,47 @@ export class Addresses {
   }
 
   private indexed(from: Address, gep: Instruction, pointer: Value): Address | undefined {
-    const { object, base } = from,
+    const { object, base, distance } = from,
       terms: Term[] = [],
       limit = offsetLimit(pointer, this.layout),
       added = constantOffsetOf(gep, this.layout, terms);
     if (added === undefined || Math.abs(from.offset + added) >= limit || base.terms.length + terms.length > MOST_TERMS) return undefined;
-    const { 0: least, 1: most } = boundsOfStep(gep, added, terms, limit),
-      isInBounds = from.isInBounds && (gep.flags & Flag.InBounds) !== 0;
+    const offset = from.offset + added;
+    const isInBounds = from.isInBounds && (gep.flags & Flag.InBounds) !== 0;
+    if (terms.length === 0 && distance === undefined) return new Address(base, offset, undefined, isInBounds);
+    const step = boundsOfStep(gep, added, terms, limit);
+    const least = (distance?.least ?? from.offset) + step.least;
+    const most = (distance?.most ?? from.offset) + step.most;
     // Only inside one object can several large steps not add up to a small one.
-    const mayWrap = !isInBounds && (from.most + most >= limit || from.least + least <= -limit);
-    return {
-      object,
-      base:
-        terms.length === 0 ? base : this.intern(object, [...base.terms, ...terms.map(term => this.earliestForm(term))], base.addressSpace),
-      offset: from.offset + added,
-      least: mayWrap ? -Infinity : from.least + least,
-      most: mayWrap ? Infinity : from.most + most,
-      isInBounds,
-    };
+    const mayWrap = !isInBounds && (most >= limit || least <= -limit);
+    for (let i = 0; i < terms.length; i++) terms[i] = this.earliestForm(terms[i]);
+    const sum = terms.length === 0 ? base : this.intern(object, base.terms.concat(terms), base.addressSpace);
+    return new Address(sum, offset, mayWrap ? ANYWHERE : { least, most }, isInBounds);
   }
 
   /** The same term on the first of the values that its own repeats. */
   private earliestForm(term: Term): Term {
     let { value } = term;
     for (let step = 0, earlier; step < MOST_RELOADS && (earlier = this.variables.repeatedBy(value)) !== undefined; step++) value = earlier;
-    return value === term.value ? term : { ...term, value };
+    return value === term.value ? term : { value, isUnsigned: term.isUnsigned, scale: term.scale };
   }
 
   /** An address at an unknown distance from the object. `distance` is the value that decides it. */
   private somewhereIn({ object }: Address, distance: Value, pointer: Value): Address {
     const base = this.intern(object, [{ value: distance, isUnsigned: false, scale: 1 }], addressSpaceOf(pointer.type));
-    return { object, base, offset: 0, least: -Infinity, most: Infinity, isInBounds: false };
+    return new Address(base, 0, ANYWHERE, false);
   }
 
   private intern(object: Value, terms: readonly Term[], addressSpace: number): Base {
-    const { value } = terms.at(-1)!,
-      known = (this.bases ??= new Map<Value, Base[]>()).get(value) ?? [];
-    const isSame = (base: Base): boolean =>
-      base.object === object &&
-      base.addressSpace === addressSpace &&
-      base.terms.length === terms.length &&
-      base.terms.every(
-        (term, i) => term.value === terms[i].value && term.scale === terms[i].scale && term.isUnsigned === terms[i].isUnsigned,
-      );
-    // Each use of `undef` may be another number.
-    let base = terms.some(term => term.value.op === Op.Undef) ? undefined : known.find(isSame);
-    if (base === undefined) this.bases.set(value, [(base = { object, terms, addressSpace }), ...known.slice(0, 15)]);
+    const { value } = terms[terms.length - 1];
+    const known = (this.bases ??= new Map<Value, Base[]>()).get(value);
+    const count = known?.length ?? 0;
+    for (let i = count - 1; i >= 0 && i >= count - MOST_BASES_COMPARED; i--) {
+      const base = known![i];
+      if (base.object === object && base.addressSpace === addressSpace && areSameTerms(base.terms, terms)) return base;
+    }
+    const base = new Base(object, terms, addressSpace);
+    this.bases.set(value, appended(known, base));
     return base;
   }
 }

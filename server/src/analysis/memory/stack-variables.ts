@@ -4,68 +4,135 @@
  */
 import { IntrinsicKind } from '../../ir/intrinsics';
 import { Op } from '../../ir/opcodes';
-import type { Instruction, Value } from '../../ir/values';
+import { isAggregate } from '../../ir/types';
+import type { Block, Instruction, Value } from '../../ir/values';
 import type { FunctionAnalyses } from '../function-analyses';
+import { table } from '../tables';
 import { intrinsicOf, isPlainAccess } from './effects';
 
 /** An alloca that is only loaded and stored, and only directly. */
-interface Variable {
-  /** Its one store, if it has no other and that comes before every load. */
-  readonly onlyStore: Instruction | undefined;
+export class Variable {
+  /** Its one store, if it has no other and that comes before every load. While the function is read, its latest. */
+  onlyStore: Instruction | undefined = undefined;
+  /** Whether that store's value is a scalar or vector, and the alloca's other uses are all loads that can be reached. */
+  isAssignedOnce = true;
+  /** Whether all its stores are of one type. */
+  hasOneType = true;
+  /** While the function is read: its uses that have been met, and whether one of them has ruled out an only store. */
+  usesSeen = 0;
+  mayVary = false;
+
+  constructor(readonly alloca: Instruction) {}
 }
 
 /** How far back in its block a load looks. */
 const MOST_SCANNED = 24;
 
 export class StackVariables {
-  /** By alloca. Null for one that is used in other ways. */
-  private variables: Map<Value, Variable | null> | undefined = undefined;
+  /** The function's allocas, whether or not they are variables. */
+  readonly allocas: Instruction[] = [];
+  /** By the id of an alloca. It ends with the last of them, which tends to be early. */
+  private readonly variables: (Variable | undefined)[];
 
-  constructor(private readonly analyses: FunctionAnalyses) {}
+  constructor(private readonly analyses: FunctionAnalyses) {
+    const { allocas } = this;
+    const { values } = analyses.body;
+    for (let id = 0; id < values.length; id++) if (values[id].op === Op.Alloca && values[id].block !== undefined) allocas.push(values[id]);
+    this.variables = table<Variable | undefined>(allocas.length === 0 ? 0 : allocas[allocas.length - 1].id + 1, undefined);
+    if (allocas.length > 0 && !analyses.hasHiddenEdges) this.findVariables();
+  }
+
+  /** A table by the id of an alloca needs this length. */
+  get idLimit(): number {
+    return this.variables.length;
+  }
+
+  at(pointer: Value): Variable | undefined {
+    if (pointer.op !== Op.Alloca) return undefined;
+    const { id } = pointer as Instruction;
+    return id < this.variables.length ? this.variables[id] : undefined;
+  }
 
   /** The store to a variable that is assigned just once. Every load of the variable gives its value. */
   onlyStoreTo(pointer: Value): Instruction | undefined {
-    const store = this.variableAt(pointer)?.onlyStore;
+    const store = this.at(pointer)?.onlyStore;
     return store?.block === undefined ? undefined : store;
+  }
+
+  /** The store whose value a load gives, where that is plain without MemorySSA. */
+  storeReadBy(load: Instruction): Instruction | undefined {
+    const variable = this.at(load.operands[0]);
+    if (variable === undefined || !variable.isAssignedOnce) return undefined;
+    const store = variable.onlyStore!;
+    return store.block !== undefined && store.operands[0].type === load.type ? store : undefined;
   }
 
   /** An earlier value that is the same as this one, if it is a load of a variable. */
   repeatedBy(load: Value): Value | undefined {
-    const pointer = load.op === Op.Load ? load.operands[0] : undefined;
-    if (pointer === undefined || this.variableAt(pointer) === undefined) return undefined;
-    const store = this.onlyStoreTo(pointer);
-    if (store !== undefined) return store.operands[0];
+    const variable = load.op === Op.Load ? this.at(load.operands[0]) : undefined;
+    if (variable === undefined) return undefined;
+    const { alloca, onlyStore } = variable;
+    if (onlyStore?.block !== undefined) return onlyStore.operands[0];
     let earlier = (load as Instruction).previous;
     for (let left = MOST_SCANNED; earlier !== undefined && left > 0; earlier = earlier.previous, left--) {
-      if (!earlier.operands.includes(pointer)) continue;
-      const value = earlier.op === Op.Store ? earlier.operands[0] : earlier;
+      const { op, operands } = earlier;
+      if (op === Op.Call ? !operands.includes(alloca) : (op !== Op.Load && op !== Op.Store) || operands[operands.length - 1] !== alloca)
+        continue;
+      const value = op === Op.Store ? operands[0] : earlier;
       return value.type === load.type ? value : undefined;
     }
     return undefined;
   }
 
-  private variableAt(pointer: Value): Variable | undefined {
-    if (pointer.op !== Op.Alloca) return undefined;
-    let variable = (this.variables ??= new Map()).get(pointer);
-    if (variable === undefined) this.variables.set(pointer, (variable = this.examine(pointer as Instruction) ?? null));
-    return variable ?? undefined;
+  /** One pass counts the uses that a variable may have. An alloca with any others is then known by its use count. */
+  private findVariables(): void {
+    const { allocas, variables } = this;
+    const { body, dominators } = this.analyses;
+    const { order } = dominators;
+    for (let i = 0; i < allocas.length; i++) if (allocas[i].flags === 0) variables[allocas[i].id] = new Variable(allocas[i]);
+    for (let i = 0; i < order.length; i++) this.readBlock(order[i], true);
+    if (order.length < body.blocks.length)
+      for (const block of body.blocks) if (!dominators.isReachable(block)) this.readBlock(block, false);
+    for (let i = 0; i < allocas.length; i++) {
+      const { id, useCount } = allocas[i];
+      const variable = variables[id];
+      if (variable === undefined) continue;
+      if (variable.usesSeen !== useCount) variables[id] = undefined;
+      if (variable.mayVary) variable.onlyStore = undefined;
+      if (variable.onlyStore === undefined || isAggregate(variable.onlyStore.operands[0].type)) variable.isAssignedOnce = false;
+    }
   }
 
-  private examine(alloca: Instruction): Variable | undefined {
-    const { analyses } = this,
-      { uses, dominators } = analyses,
-      stores: Instruction[] = [];
-    const isOtherUse = (user: Instruction, index: number): boolean => {
-      if (user.op === Op.Store) stores.push(user);
-      if (user.op === Op.Load || (user.op === Op.Store && index === 1)) return !isPlainAccess(user);
-      return intrinsicOf(user)?.kind !== IntrinsicKind.Lifetime;
-    };
-    if (alloca.flags !== 0 || analyses.hasHiddenEdges || uses.some(alloca, isOtherUse)) return undefined;
-    const store = stores[0];
-    if (stores.length !== 1 || !dominators.isReachable(store.block!)) return { onlyStore: undefined };
-    const follows = (load: Instruction): boolean =>
-      load.block === store.block ? analyses.precedes(store, load) : dominators.dominates(store.block!, load.block!);
-    const mayReadOther = (user: Instruction): boolean => user.op === Op.Load && (user.type !== store.operands[0].type || !follows(user));
-    return { onlyStore: uses.some(alloca, mayReadOther) ? undefined : store };
+  /** The blocks that dominate this one have been read. */
+  private readBlock(block: Block, isReachable: boolean): void {
+    for (let user = block.first; user !== undefined; user = user.next) {
+      const { op, operands } = user;
+      if (op === Op.Call) this.readCall(user);
+      if (op !== Op.Load && op !== Op.Store) continue;
+      const variable = this.at(operands[operands.length - 1]);
+      if (variable === undefined || !isPlainAccess(user)) continue;
+      variable.usesSeen++;
+      if (!isReachable) variable.isAssignedOnce = false;
+      const store = variable.onlyStore;
+      if (op === Op.Store) {
+        if (store !== undefined || !isReachable) variable.mayVary = true;
+        if (store !== undefined && store.operands[0].type !== operands[0].type) variable.hasOneType = false;
+        variable.onlyStore = user;
+      } else if (!variable.mayVary) {
+        variable.mayVary =
+          store === undefined ||
+          store.operands[0].type !== user.type ||
+          (store.block !== block && !this.analyses.dominators.dominates(store.block!, block));
+      }
+    }
+  }
+
+  private readCall(call: Instruction): void {
+    if (intrinsicOf(call)?.kind !== IntrinsicKind.Lifetime || call.call!.bundles.length > 0) return;
+    const { operands } = call;
+    const variable = operands.length < 2 || operands.length > 3 ? undefined : this.at(operands[operands.length - 2]);
+    if (variable === undefined) return;
+    variable.usesSeen++;
+    variable.isAssignedOnce = false;
   }
 }

@@ -3,12 +3,13 @@
  * a walk from one of them may leap over the whole row. That keeps the work linear in its length.
  */
 import { Op } from '../../ir/opcodes';
-import type { Aliasing, Location } from './aliasing';
+import type { Aliasing } from './aliasing';
+import type { Location } from './location';
 import { isPlainAccess } from './effects';
-import type { MemoryAccess } from './memory-ssa';
+import type { MemoryAccess } from './chains';
 
 /** Plain stores that follow each other directly in their chain, to parts of one base that do not overlap. */
-export interface StoreRun {
+interface StoreRun {
   readonly first: MemoryAccess;
   readonly last: MemoryAccess;
 }
@@ -24,6 +25,11 @@ function soleSuccessorOf(access: MemoryAccess): MemoryAccess | undefined {
 const solePredecessorOf = (access: MemoryAccess): MemoryAccess | undefined =>
   soleSuccessorOf(access.defining!) === access ? access.defining : undefined;
 
+function isPlainStore(access: MemoryAccess | undefined): boolean {
+  const instruction = access?.instruction;
+  return instruction?.op === Op.Store && instruction.block !== undefined && isPlainAccess(instruction);
+}
+
 export class StoreRuns {
   private kept: Map<MemoryAccess, StoreRun> | undefined = undefined;
 
@@ -34,33 +40,43 @@ export class StoreRuns {
     return this.kept?.has(access) ?? false;
   }
 
-  /** The run that a write is in, which may be that write alone. `location` lies within what it writes. */
-  around(access: MemoryAccess, location: Location): StoreRun {
-    const known = this.kept?.get(access);
-    if (known !== undefined) return known;
-    const { base } = location.address,
-      own = this.locationOf(access);
-    if (own === undefined) return { first: access, last: access };
-    let { start, end } = own,
-      length = 1;
-    const extend = (neighbourOf: (access: MemoryAccess) => MemoryAccess | undefined): MemoryAccess => {
-      for (let outermost = access; ; length++) {
-        const next = neighbourOf(outermost),
-          written = next === undefined || this.holds(next) ? undefined : this.locationOf(next);
-        if (written?.address.base !== base || (written.start < end && start < written.end)) return outermost;
-        start = Math.min(start, written.start);
-        end = Math.max(end, written.end);
-        outermost = next!;
-      }
-    };
-    const run = { first: extend(solePredecessorOf), last: extend(soleSuccessorOf) };
-    if (length >= SHORTEST_KEPT)
-      for (let member = run.last; length-- > 0; member = member.defining!) (this.kept ??= new Map()).set(member, run);
-    return run;
+  /** The start of the run that a write is in, which may be that write alone. `location` lies within what it writes. */
+  firstAround(access: MemoryAccess, location: Location): MemoryAccess {
+    return this.around(access, location)?.first ?? access;
   }
 
-  private locationOf({ instruction }: MemoryAccess): Location | undefined {
-    const isStore = instruction?.op === Op.Store && instruction.block !== undefined && isPlainAccess(instruction);
-    return isStore ? this.aliasing.locationOf(instruction) : undefined;
+  lastAround(access: MemoryAccess, location: Location): MemoryAccess {
+    return this.around(access, location)?.last ?? access;
+  }
+
+  private around(access: MemoryAccess, location: Location): StoreRun | undefined {
+    const known = this.kept?.get(access);
+    if (known !== undefined) return known;
+    if (!isPlainStore(soleSuccessorOf(access)) && !isPlainStore(solePredecessorOf(access))) return undefined;
+    if (!isPlainStore(access)) return undefined;
+    const { base } = location.address;
+    let { start, end } = this.aliasing.locationOf(access.instruction!);
+    let first = access;
+    let last = access;
+    let length = 1;
+    for (let isBackwards = true; ;) {
+      const next = isBackwards ? solePredecessorOf(first) : soleSuccessorOf(last);
+      const written = isPlainStore(next) && !this.holds(next!) ? this.aliasing.locationOf(next!.instruction!) : undefined;
+      if (written?.address.base === base && (end <= written.start || written.end <= start)) {
+        start = Math.min(start, written.start);
+        end = Math.max(end, written.end);
+        length++;
+        if (isBackwards) first = next!;
+        else last = next!;
+      } else if (isBackwards) {
+        isBackwards = false;
+      } else {
+        break;
+      }
+    }
+    const run = { first, last };
+    if (length >= SHORTEST_KEPT)
+      for (let member = last; length-- > 0; member = member.defining!) (this.kept ??= new Map()).set(member, run);
+    return run;
   }
 }

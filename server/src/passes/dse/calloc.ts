@@ -1,4 +1,3 @@
-import { withoutType } from '../../analysis/memory/aliasing';
 import { isMemset, isVolatileCall, libraryFunctionOf, mayFailCheck } from '../../analysis/memory/calls';
 import { targetOf } from '../../analysis/memory/effects';
 import { WalkStep } from '../../analysis/memory/memory-ssa';
@@ -67,7 +66,7 @@ const examiner: Pass['examiner'] =
     if (isVolatileCall(memset) || !followsAllocation(memset, malloc) || mayFailCheck(memset, body)) return undefined;
     if (SANITIZERS.some(name => hasAttribute(body.definition.attributes, name))) return undefined;
     const { memory } = analyses,
-      location = withoutType(aliasing.argumentLocation(memset, 0)),
+      location = aliasing.argumentLocation(memset, 0).withoutType(),
       start = memory.accessOf(memset, malloc)?.defining;
     const isUntouched =
       start !== undefined &&

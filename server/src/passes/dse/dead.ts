@@ -94,7 +94,7 @@ export function deadWrite(write: Write, found: readonly Kill[], analyses: Functi
     instruction,
     evidence: kills.length > 0 ? evidenceOfKills(kills) : [{ instruction: object as Instruction, note: 'allocated here' }],
     rewrite: erase(instruction),
-    level: isRoutine(write, isUnread, analyses) ? 'hint' : undefined,
+    level: isRoutine(instruction, object, isUnread, analyses) ? 'hint' : undefined,
     object,
     kills,
     isUnread: isUnread && !isOverwritten,

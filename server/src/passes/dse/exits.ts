@@ -1,6 +1,7 @@
 /** The ways in which control leaves a function, and whether other code can see a write's bytes afterwards. */
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import type { Location } from '../../analysis/memory/aliasing';
+import { isMerge } from '../../analysis/memory/aliasing';
+import type { Location } from '../../analysis/memory/location';
 import { allocates, mayJumpOut, mayUnwind } from '../../analysis/memory/calls';
 import { intrinsicOf } from '../../analysis/memory/effects';
 import { argumentHas } from '../../analysis/memory/objects';
@@ -30,7 +31,7 @@ const OWNED_BY_CALLEE = ['byval', 'inalloca', 'preallocated'] as const;
 const takesAll = ({ op, type }: Value): boolean => (type.kind === TypeKind.Array ? type.count === 0 : op === Op.Zero);
 
 /** An exception that matches no clause of a `landingpad` without `cleanup` leaves the function without entering it. */
-function maySkipPad({ blocks: [, target] }: Instruction): boolean {
+function maySkipPad({ blocks: { 1: target } }: Instruction): boolean {
   let pad = target.first!;
   while (pad.op === Op.Phi) pad = pad.next!;
   return pad.op === Op.LandingPad && (pad.flags & Flag.Cleanup) === 0 && !pad.operands.some(takesAll);
@@ -38,6 +39,8 @@ function maySkipPad({ blocks: [, target] }: Instruction): boolean {
 
 /** Whether the bytes can be seen because control leaves the function at this instruction, or never does. */
 export function useByLeaving(instruction: Instruction, location: Location, analyses: FunctionAnalyses): UseKind | undefined {
+  // A frame ends with its function, by whichever way that is left.
+  if (location.address.object.op === Op.Alloca && instruction.call !== undefined && !analyses.hasHiddenEdges) return undefined;
   const kind = exitAt(instruction, analyses);
   switch (kind) {
     case undefined:
@@ -81,18 +84,26 @@ function isDeadOnReturn(parameter: Instruction, { address, start, end }: Locatio
   return address.object === parameter && address.base.terms.length === 0 && start >= 0 && end <= size;
 }
 
-function outlivesFunction(location: Location, exit: Instruction, { aliasing, body, hasHiddenEdges }: FunctionAnalyses): boolean {
-  const returns = exit.op === Op.Ret,
-    pointer = location.address.object;
-  const outlives = (object: Value): boolean => {
-    if (object.op === Op.Alloca) return false;
-    if (object.op === Op.Argument) {
-      if (OWNED_BY_CALLEE.some(name => argumentHas(object, name, body)) || isDeadOnReturn(object as Instruction, location, body))
-        return false;
-      return returns || !argumentHas(object, 'dead_on_unwind', body);
-    }
-    if (!isLocal(object) || !isCall(object.op) || !allocates(object, body)) return true;
-    return aliasing.captures.before(object, exit) !== undefined || (returns && aliasing.captures.of(object).returnedBy !== undefined);
-  };
-  return (hasHiddenEdges && pointer.op !== Op.Alloca) || (aliasing.objectsOf(pointer)?.some(outlives) ?? true);
+/** Without an exit, it asks about every `ret`. */
+function outlives(object: Value, location: Location, exit: Instruction | undefined, { aliasing, body }: FunctionAnalyses): boolean {
+  const returns = exit === undefined || exit.op === Op.Ret;
+  if (object.op === Op.Alloca) return false;
+  if (object.op === Op.Argument) {
+    for (let i = 0; i < OWNED_BY_CALLEE.length; i++) if (argumentHas(object, OWNED_BY_CALLEE[i], body)) return false;
+    return !isDeadOnReturn(object as Instruction, location, body) && (returns || !argumentHas(object, 'dead_on_unwind', body));
+  }
+  if (!isLocal(object) || !isCall(object.op) || !allocates(object, body)) return true;
+  if (returns && aliasing.captures.of(object).returnedBy !== undefined) return true;
+  return exit !== undefined && aliasing.captures.before(object, exit) !== undefined;
 }
+
+function outlivesFunction(location: Location, exit: Instruction | undefined, analyses: FunctionAnalyses): boolean {
+  const { object } = location.address;
+  if (object.op === Op.Alloca) return false;
+  if (analyses.hasHiddenEdges) return true;
+  if (!isMerge(object)) return outlives(object, location, exit, analyses);
+  return analyses.aliasing.identityOf(location.address).choices?.some(choice => outlives(choice.object, location, exit, analyses)) ?? true;
+}
+
+export const outlivesEveryReturn = (location: Location, analyses: FunctionAnalyses): boolean =>
+  outlivesFunction(location, undefined, analyses);

@@ -1,13 +1,14 @@
 /** Whether a write is live: follows it forwards along every path, until each of its bytes has been read or killed. */
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { Iteration, type Location } from '../../analysis/memory/aliasing';
+import { Iteration } from '../../analysis/memory/aliasing';
+import type { Location } from '../../analysis/memory/location';
 import { freedBy, mayUnwind } from '../../analysis/memory/calls';
+import { AccessKind, type MemoryAccess, type MemoryEdge, resetsLifetime } from '../../analysis/memory/chains';
 import { intrinsicOf } from '../../analysis/memory/effects';
-import { AccessKind, type MemoryAccess, type MemoryEdge, SCAN_LIMIT, resetsLifetime } from '../../analysis/memory/memory-ssa';
-import { objectSize } from '../../analysis/memory/objects';
+import { SCAN_LIMIT } from '../../analysis/memory/memory-ssa';
 import type { Base } from '../../analysis/memory/pointers';
 import { Access } from '../../ir/attributes';
-import { Op, isCall } from '../../ir/opcodes';
+import { Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Block, type Instruction, type Value, isLocal } from '../../ir/values';
 import { UseKind, useByLeaving } from './exits';
@@ -48,18 +49,23 @@ export interface Liveness {
 /** The parts of a write that still hold its bytes on some path. */
 type Parts = readonly Location[];
 
+const NO_PARTS: Parts = [];
+
 function without(parts: Parts, start: number, end: number): Parts {
-  if (start >= end || parts.every(part => part.end <= start || end <= part.start)) return parts;
-  return parts
-    .flatMap(part => [
-      { ...part, end: Math.min(part.end, start) },
-      { ...part, start: Math.max(part.start, end) },
-    ])
-    .filter(part => part.start < part.end);
+  let first = 0;
+  while (first < parts.length && (parts[first].end <= start || end <= parts[first].start)) first++;
+  if (start >= end || first === parts.length) return parts;
+  const left: Location[] = [];
+  for (let i = 0; i < parts.length; i++) {
+    const part = parts[i];
+    if (part.start < Math.min(part.end, start)) left.push(part.withBounds(part.start, Math.min(part.end, start)));
+    if (Math.max(part.start, end) < part.end) left.push(part.withBounds(Math.max(part.start, end), part.end));
+  }
+  return left;
 }
 
 const includes = (outer: Parts, inner: Parts): boolean =>
-  inner.every(part => outer.some(({ start, end }) => start <= part.start && part.end <= end));
+  outer === inner || inner.every(part => outer.some(({ start, end }) => start <= part.start && part.end <= end));
 
 /** On this path, a pointer phi with this base is `offset` bytes from the write's own base. */
 interface Translation {
@@ -80,6 +86,12 @@ const subsumes = (earlier: Path, path: Path): boolean =>
   earlier.iteration >= path.iteration &&
   (earlier.translation === undefined || earlier.translation === path.translation) &&
   includes(earlier.parts, path.parts);
+
+/** The scan limit keeps the list short. */
+function isSubsumed(path: Path, paths: readonly Path[]): boolean {
+  for (let i = 0; i < paths.length; i++) if (paths[i].state === path.state && subsumes(paths[i], path)) return true;
+  return false;
+}
 
 type BlockTest = (block: Block) => boolean;
 
@@ -106,8 +118,7 @@ class LivenessWalk implements Liveness {
     const { memory } = this.analyses,
       { location, extent } = this.write,
       pending: Path[] = [{ state: start, iteration: Iteration.Same, parts: [location], translation: undefined }];
-    let seen: Map<MemoryAccess, Path[]> | undefined,
-      rank: number | undefined,
+    let rank: number | undefined,
       budget = SCAN_LIMIT;
     for (let next = 0; next < pending.length; next++) {
       const path = pending[next],
@@ -128,10 +139,7 @@ class LivenessWalk implements Liveness {
           parts: path.parts,
           translation: across === Iteration.Same ? (this.translationAcross(edge, translation) ?? translation) : undefined,
         };
-        const visits = (seen ??= new Map<MemoryAccess, Path[]>()).get(edge.phi) ?? [];
-        if (visits.some(earlier => subsumes(earlier, entered))) continue;
-        seen.set(edge.phi, [...visits, entered]);
-        pending.push(entered);
+        if (!isSubsumed(entered, pending)) pending.push(entered);
       }
     }
   }
@@ -160,35 +168,43 @@ class LivenessWalk implements Liveness {
 
   /** What is left of the write after `instruction`. */
   private visit(instruction: Instruction, path: Path): Parts {
-    const { analyses, write } = this,
-      { iteration } = path,
-      exit = useByLeaving(instruction, write.location, analyses);
+    const { analyses, write } = this;
+    const { op } = instruction;
+    const { iteration } = path;
     let { parts } = path;
+    const isAccess = op === Op.Load || op === Op.Store;
+    const exit = isAccess ? undefined : useByLeaving(instruction, write.location, analyses);
     if (exit !== undefined) {
-      this.addUse({ instruction, kind: exit }, parts[0].start, parts.at(-1)!.end);
-      return [];
+      this.addUse({ instruction, kind: exit }, parts[0].start, parts[parts.length - 1].end);
+      return NO_PARTS;
     }
     if (instruction === write.instruction) {
       // It is the same write again. Removing it removes its reads too, but shortening it does not.
       for (const part of parts) if (this.reads(instruction, part, iteration)) this.markLive(part.start, part.end);
       return parts;
     }
-    const end = this.endOfObjectAt(instruction, iteration);
-    if (end !== undefined) return this.addKill(instruction, end, []);
-    if (iteration !== Iteration.Stale && isCall(instruction.op) && (instruction.op === Op.Call || !mayUnwind(instruction, analyses.body))) {
-      const initialized = initializedBy(instruction, write.location, analyses);
-      parts = this.overwritten(
-        instruction,
-        parts,
-        initialized.reduce((left, [start, end]) => without(left, start, end), parts),
-      );
-    }
-    for (const part of parts) if (this.reads(instruction, part, iteration)) this.addRead(instruction, part, iteration);
-    if (instruction.op === Op.Load || parts.length === 0) return parts;
+    const end = isAccess ? undefined : this.endOfObjectAt(instruction, iteration);
+    if (end !== undefined) return this.addKill(instruction, end, NO_PARTS);
+    if (instruction.call !== undefined && iteration !== Iteration.Stale) parts = this.notInitializedBy(instruction, parts);
+    for (let i = 0; i < parts.length; i++) if (this.reads(instruction, parts[i], iteration)) this.addRead(instruction, parts[i], iteration);
+    if (op === Op.Load || parts.length === 0) return parts;
     return this.overwritten(instruction, parts, this.notWrittenBy(instruction, parts, path));
   }
 
+  private notInitializedBy(call: Instruction, parts: Parts): Parts {
+    const { analyses } = this;
+    if (!analyses.aliasing.effectsOf(call).initializes || (call.op !== Op.Call && mayUnwind(call, analyses.body))) return parts;
+    const initialized = initializedBy(call, this.write.location, analyses);
+    return this.overwritten(
+      call,
+      parts,
+      initialized.reduce((left, [start, end]) => without(left, start, end), parts),
+    );
+  }
+
   private reads(instruction: Instruction, part: Location, iteration: Iteration): boolean {
+    // A store that is not atomic reads nothing, wherever it points.
+    if (instruction.op === Op.Store && instruction.detail === undefined) return false;
     return (this.analyses.aliasing.accessTo(instruction, part, iteration) & Access.Read) !== 0;
   }
 
@@ -243,11 +259,13 @@ class LivenessWalk implements Liveness {
     const { analyses, object, write } = this,
       written = analyses.aliasing.sureWrite(instruction);
     if (written === undefined || written.address.object === object) {
-      if (iteration !== Iteration.Stale && writesAlike(instruction, write, analyses)) return [];
+      if (iteration !== Iteration.Stale && writesAlike(instruction, write, analyses)) return NO_PARTS;
       if (written === undefined) return parts;
       const isWhole =
-        written.address.base.terms.length === 0 && written.start <= 0 && written.end >= (objectSize(object, analyses.body) ?? Infinity);
-      if (isWhole && this.isSameObject(iteration)) return [];
+        written.address.base.terms.length === 0 &&
+        written.start <= 0 &&
+        written.end >= (analyses.aliasing.identityOf(written.address).size ?? Infinity);
+      if (isWhole && this.isSameObject(iteration)) return NO_PARTS;
     }
     const distance = iteration === Iteration.Stale ? undefined : this.distanceTo(written.address.base, translation);
     return distance === undefined ? parts : without(parts, written.start + distance, written.end + distance);
@@ -260,6 +278,6 @@ export function livenessOf(write: Write, analyses: FunctionAnalyses, wantsExtent
     access = memory.accessOf(write.instruction, write.location.address.object);
   if (access?.kind !== AccessKind.Def) return { use: GAVE_UP, kills: [], liveStart: -Infinity, liveEnd: Infinity };
   const walk = new LivenessWalk(analyses, write, mayRun);
-  walk.run(memory.storeRuns.around(access, write.location).last, wantsExtent);
+  walk.run(memory.storeRuns.lastAround(access, write.location), wantsExtent);
   return walk;
 }

@@ -1,5 +1,6 @@
 /** Writes of which only a part is dead. */
-import { Iteration, type Location, withoutType } from '../../analysis/memory/aliasing';
+import { Iteration } from '../../analysis/memory/aliasing';
+import type { Location } from '../../analysis/memory/location';
 import { argumentAttribute } from '../../analysis/memory/calls';
 import { intrinsicOf, isPlainAccess } from '../../analysis/memory/effects';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
@@ -118,13 +119,15 @@ function widerStoreBefore(store: Instruction, location: Location, { aliasing, me
 /** Folds a narrow constant store into the wider one before it, where nothing needs the wider one's own bytes there. */
 const examiner: Pass['examiner'] = analyses => store => {
   if (!storesWholeBytes(store) || store.operands[0].type.bits >= MOST_MERGED_BITS) return undefined;
-  const location = analyses.aliasing.locationOf(store),
-    wide = widerStoreBefore(store, withoutType(location), analyses);
+  const { aliasing } = analyses;
+  if (aliasing.addresses.variables.at(store.operands[1])?.hasOneType ?? !aliasing.overlaps.mayFollowOverlap(store)) return undefined;
+  const location = aliasing.locationOf(store),
+    wide = widerStoreBefore(store, location.withoutType(), analyses);
   if (wide === undefined) return undefined;
-  const outer = analyses.aliasing.locationOf(wide),
+  const outer = aliasing.locationOf(wide),
     [old, part] = [wide.operands[0] as Constant, store.operands[0] as Constant];
   if (
-    livenessOf({ instruction: wide, location: { ...outer, start: location.start, end: location.end }, extent: undefined }, analyses).use !==
+    livenessOf({ instruction: wide, location: outer.withBounds(location.start, location.end), extent: undefined }, analyses).use !==
     undefined
   )
     return undefined;
@@ -143,4 +146,4 @@ const examiner: Pass['examiner'] = analyses => store => {
   };
 };
 
-export const mergeStores: Pass = { name: 'dse', rules: [MERGEABLE], looksAt: op => op === Op.Store, examiner };
+export const mergeStores: Pass = { name: 'dse', rules: [MERGEABLE], looksAt: op => op === Op.Store, screen: () => () => false, examiner };

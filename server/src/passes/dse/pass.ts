@@ -1,23 +1,42 @@
 /** Dead store elimination: writes that nothing reads, that change nothing, or of which a part is overwritten. */
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { objectSize } from '../../analysis/memory/objects';
 import { Op } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import type { Examiner, Finding, Pass } from '../finding';
 import { NEVER_READ, OVERWRITTEN, deadWrite } from './dead';
+import { outlivesEveryReturn } from './exits';
 import { livenessOf } from './liveness';
 import { PARTLY_DEAD, isShortenable, shorten } from './partial';
 import { NO_OP, redundantWrite } from './redundant';
+import { isRoutine } from './routine';
 import { type Write, removableWrite } from './writes';
 
 export const eliminateDeadStores: Pass = {
   name: 'dse',
   rules: [OVERWRITTEN, NEVER_READ, NO_OP, PARTLY_DEAD],
   looksAt: op => op === Op.Store || op === Op.Call,
+  screen: analyses => instruction => instruction.op !== Op.Store || mayBeWarnedOf(instruction, analyses),
   examiner,
   // Removing a dead store brings others within the scan limit, and only from the end does one sweep catch them all.
   sweepsBackwards: true,
 };
+
+function mayBeWarnedOf(store: Instruction, analyses: FunctionAnalyses): boolean {
+  if (isOnlyAssignment(store, analyses)) return false;
+  return !isRoutine(store, analyses.aliasing.addresses.of(store.operands[1]).object, false, analyses);
+}
+
+/** Whether it is the one store to a variable that is loaded. It is then live, and only `undef` can be there already. */
+function isOnlyAssignment({ operands: { 0: value, 1: pointer } }: Instruction, { aliasing }: FunctionAnalyses): boolean {
+  const variable = aliasing.addresses.variables.at(pointer);
+  return variable !== undefined && variable.isAssignedOnce && variable.alloca.useCount > 1 && value.op !== Op.Undef;
+}
+
+/** False only where no path from the write comes to a kill. Such a write is never called dead. */
+function mayBeKilled({ instruction, location }: Write, analyses: FunctionAnalyses): boolean {
+  if (instruction.op !== Op.Store || !outlivesEveryReturn(location, analyses)) return true;
+  return analyses.aliasing.overlaps.mayBeOverwrittenOrFreed(instruction);
+}
 
 function examiner(analyses: FunctionAnalyses): Examiner {
   let found: Instruction | undefined;
@@ -30,8 +49,10 @@ function examiner(analyses: FunctionAnalyses): Examiner {
 }
 
 export function examineWrite(instruction: Instruction, analyses: FunctionAnalyses): Finding | undefined {
+  if (instruction.op === Op.Store && isOnlyAssignment(instruction, analyses)) return undefined;
   const write = removableWrite(instruction, analyses);
   if (write === undefined || isMistake(write, analyses)) return undefined;
+  if (!mayBeKilled(write, analyses) && redundantWrite(write, analyses) === undefined) return undefined;
   const mayShorten = isShortenable(write),
     liveness = livenessOf(write, analyses, mayShorten);
   if (liveness.use === undefined) return deadWrite(write, liveness.kills, analyses);
@@ -39,8 +60,10 @@ export function examineWrite(instruction: Instruction, analyses: FunctionAnalyse
 }
 
 /** A write through null or outside its alloca is the author's mistake, and removing it would hide that. */
-function isMistake({ location: { address, start, end, isExact } }: Write, { body }: FunctionAnalyses): boolean {
+function isMistake({ location: { address, start, end, isExact } }: Write, { aliasing }: FunctionAnalyses): boolean {
   const { object, base } = address;
   if (object.op === Op.Zero || object.op === Op.Undef || object.op === Op.Poison) return true;
-  return object.op === Op.Alloca && isExact && base.terms.length === 0 && (start < 0 || end > (objectSize(object, body) ?? Infinity));
+  return (
+    object.op === Op.Alloca && isExact && base.terms.length === 0 && (start < 0 || end > (aliasing.identityOf(address).size ?? Infinity))
+  );
 }

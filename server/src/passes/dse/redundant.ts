@@ -1,15 +1,17 @@
 /** Writes of what the memory already holds. */
-import { Iteration, type Location, withoutType } from '../../analysis/memory/aliasing';
+import { Iteration } from '../../analysis/memory/aliasing';
+import type { Location } from '../../analysis/memory/location';
 import { allocatesZeroes, isMemset } from '../../analysis/memory/calls';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { AccessKind, type MemoryAccess, WalkStep } from '../../analysis/memory/memory-ssa';
+import { AccessKind, type MemoryAccess } from '../../analysis/memory/chains';
+import { WalkStep } from '../../analysis/memory/memory-ssa';
 import { nameOf } from '../../analysis/facts/wording';
 import { valueSeenAt } from '../../analysis/memory/contents';
 import { accessOnLine, linesOf } from '../../analysis/memory/wording';
 import { lineOf } from '../../analysis/wording';
 import { Access } from '../../ir/attributes';
 import { integer, isZero, sameValue, scalarOf } from '../../ir/constants';
-import { INTEGER_PREDICATES, Op, Ordering } from '../../ir/opcodes';
+import { INTEGER_PREDICATES, Op, Ordering, isCall } from '../../ir/opcodes';
 import { TypeKind, isAggregate } from '../../ir/types';
 import { type Constant, type Instruction, type Value, isLocal, orderingOf } from '../../ir/values';
 import { erase } from '../../rewrite/rewrite';
@@ -80,26 +82,40 @@ export function redundantWrite(write: Write, analyses: FunctionAnalyses): Redund
     { instruction } = write;
   if (witnesses === undefined) return undefined;
   const evidence = witnesses.map(witness => ({ instruction: witness, note: noteOn(witness, write) }));
-  const level = isRoutine(write, false, analyses) ? 'hint' : undefined;
+  const level = isRoutine(instruction, write.location.address.object, false, analyses) ? 'hint' : undefined;
   return { rule: NO_OP, instruction, evidence, rewrite: erase(instruction), level, write };
 }
 
 /** The instructions that show the memory to hold the value already, one for each path to the write. */
 function witnessesOf(write: Write, analyses: FunctionAnalyses): readonly Instruction[] | undefined {
   const { instruction, location } = write,
-    access = analyses.memory.accessOf(instruction, location.address.object),
     isStore = instruction.op === Op.Store;
-  if (access === undefined || analyses.hasHiddenEdges || (!isStore && !isMemset(instruction, analyses.body))) return undefined;
+  if (analyses.hasHiddenEdges || (!isStore && !isMemset(instruction, analyses.body))) return undefined;
   const value = instruction.operands[isStore ? 0 : 1];
   if (value.op === Op.Undef) {
     // Other memory may hold poison, which is worse than undef.
-    const seen = valueSeenAt(instruction, withoutType(location), value.type, analyses);
+    const seen = valueSeenAt(instruction, location.withoutType(), value.type, analyses);
     return seen?.isUninitialised ? seen.writes : undefined;
   }
   const reading = isStore ? readingOf(value, instruction, location, analyses) : undefined;
+  const mayBeRepeated = !isStore || mayRepeatWrite(write, analyses);
+  const access = reading !== undefined || mayBeRepeated ? analyses.memory.accessOf(instruction, location.address.object) : undefined;
+  if (access === undefined) return undefined;
   // The state that the load saw may lie among the stores that the other search leaps over.
   const sinceLoad = reading && searchBack(write, access.defining!, reading, analyses);
-  return sinceLoad ?? searchBack(write, analyses.memory.stateBefore(access, location), undefined, analyses);
+  if (sinceLoad !== undefined || !mayBeRepeated) return sinceLoad;
+  return searchBack(write, analyses.memory.stateBefore(access, location), undefined, analyses);
+}
+
+/** Whether the value is computed for one instruction alone, so that no other can store it or compare with it. */
+const hasOneUse = (value: Value): boolean => isLocal(value) && value.useCount === 1;
+
+/** False only where no earlier write, and no allocation, can be a witness for the store. */
+function mayRepeatWrite({ instruction: store, location }: Write, { aliasing }: FunctionAnalyses): boolean {
+  const { 0: value, 1: pointer } = store.operands;
+  if (hasOneUse(value)) return false;
+  if (isCall(location.address.object.op) || aliasing.addresses.variables.at(pointer) !== undefined) return true;
+  return aliasing.overlaps.mayFollowOverlap(store);
 }
 
 /** A load that shows the location to have held the value, and the branch that compared the two where there is one. */
@@ -108,13 +124,18 @@ interface Reading {
   readonly branch: Instruction | undefined;
 }
 
-function readingOf(value: Value, store: Instruction, location: Location, { aliasing, dominators }: FunctionAnalyses): Reading | undefined {
-  const loadsHere = (load: Value): load is Instruction =>
-    load.op === Op.Load &&
-    aliasing.keepsType(load as Instruction, store) &&
-    orderingOf(load as Instruction) <= Ordering.Unordered &&
-    aliasing.mustAlias(aliasing.locationOf(load as Instruction), location);
-  if (loadsHere(value)) return { load: value, branch: undefined };
+function loadsFrom(value: Value, location: Location, store: Instruction, { aliasing }: FunctionAnalyses): value is Instruction {
+  if (value.op !== Op.Load) return false;
+  const load = value as Instruction;
+  return (
+    aliasing.mustAlias(aliasing.locationOf(load), location) && aliasing.keepsType(load, store) && orderingOf(load) <= Ordering.Unordered
+  );
+}
+
+function readingOf(value: Value, store: Instruction, location: Location, analyses: FunctionAnalyses): Reading | undefined {
+  if (loadsFrom(value, location, store, analyses)) return { load: value, branch: undefined };
+  if (hasOneUse(value)) return undefined;
+  const { dominators } = analyses;
   // Pointers that compare equal may still differ in what they may access.
   if (value.type.kind !== TypeKind.Integer && value.op !== Op.Zero) return undefined;
   for (
@@ -123,12 +144,17 @@ function readingOf(value: Value, store: Instruction, location: Location, { alias
     block = dominators.parentOf(block), steps++
   ) {
     const branch = block.last!,
-      condition = branch.op === Op.Br ? branch.operands[0] : undefined;
+      condition = branch.op === Op.Br && branch.operands.length > 0 ? branch.operands[0] : undefined;
     if (condition?.op !== Op.ICmp) continue;
     const { operands, predicate } = condition as Instruction,
       load = sameValue(operands[1], value) ? operands[0] : sameValue(operands[0], value) ? operands[1] : undefined;
     const side = predicate === INTEGER_PREDICATES.eq ? 0 : predicate === INTEGER_PREDICATES.ne ? 1 : -1;
-    if (side >= 0 && load !== undefined && loadsHere(load) && dominators.edgeDominates(block, branch.blocks[side], store.block!))
+    if (
+      side >= 0 &&
+      load !== undefined &&
+      loadsFrom(load, location, store, analyses) &&
+      dominators.edgeDominates(block, branch.blocks[side], store.block!)
+    )
       return { load, branch };
   }
   return undefined;
@@ -144,7 +170,7 @@ function searchBack(
 ): Instruction[] | undefined {
   const { aliasing, memory, body } = analyses,
     { object, base } = location.address,
-    bytes = withoutType(location),
+    bytes = location.withoutType(),
     witnesses: Instruction[] = [];
   const value = instruction.op === Op.Store ? instruction.operands[0] : undefined,
     byte = repeatedByte(instruction, analyses);

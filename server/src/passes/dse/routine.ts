@@ -5,18 +5,17 @@ import { isUndefined, isZero } from '../../ir/constants';
 import { Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Instruction, type Value, isLocal } from '../../ir/values';
-import type { Write } from './writes';
 
 /** The names that clang and rustc give to slots of their own. */
 const COMPILER_SLOT = /^(?:retval|(?:agg\.|ref\.)?tmp|coerce|_\d+(?:\.i\d*)*$|cleanup\.dest|.*\.dbg\.spill)/;
 
-/** `isUnread` says that nothing in the function reads the object. */
-export function isRoutine({ instruction, location }: Write, isUnread: boolean, { body }: FunctionAnalyses): boolean {
+/** `isUnread` says that nothing in the function reads the object that is written. That can only make a write more routine. */
+export function isRoutine(instruction: Instruction, object: Value, isUnread: boolean, { body }: FunctionAnalyses): boolean {
   const isStore = instruction.op === Op.Store,
     value = instruction.operands[isStore ? 0 : 1];
   if ((isStore || isMemset(instruction, body)) && isUndefined(value)) return true;
-  if (location.address.object.op !== Op.Alloca) return false;
-  const alloca = location.address.object as Instruction;
+  if (object.op !== Op.Alloca) return false;
+  const alloca = object as Instruction;
   if (typeof alloca.name === 'string' && COMPILER_SLOT.test(alloca.name)) return true;
   if (!isStore) return false;
   const isInPrologue = instruction.block === body.blocks[0];

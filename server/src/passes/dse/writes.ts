@@ -1,6 +1,7 @@
 /** The writes that may be removed, and what each kind of write surely covers. */
 import { Access, EVERY_LOCATION, Location as EffectLocation } from '../../ir/attributes';
-import { type Location, accessBesideArguments } from '../../analysis/memory/aliasing';
+import { type Location, mayBeErrno } from '../../analysis/memory/location';
+import { type AccessedOperand, accessBesideArguments } from '../../analysis/memory/call-effects';
 import {
   argumentAttribute,
   declaredAccess,
@@ -11,6 +12,7 @@ import {
   maySynchronise,
 } from '../../analysis/memory/calls';
 import { alwaysReturns, intrinsicOf, memoryEffectsOf } from '../../analysis/memory/effects';
+import type { Address } from '../../analysis/memory/pointers';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { elementOf, isZero, sameValue } from '../../ir/constants';
 import { IntrinsicKind, isIntrinsicSymbol } from '../../ir/intrinsics';
@@ -47,31 +49,27 @@ export function removableWrite(instruction: Instruction, { aliasing, body }: Fun
     !isOnOwnStack(instruction, aliasing)
   )
     return undefined;
-  const written = operands.slice(0, -1).flatMap((operand, i) => {
-    const mayBePointer =
-      operand.type.scalar.kind === TypeKind.Pointer || operand.type.kind === TypeKind.Struct || operand.type.kind === TypeKind.Array;
-    const isValue = i === 0 && isMaskedStore(instruction);
-    return mayBePointer &&
-      !isValue &&
-      (knownPointerParameter(instruction, i, body)?.access ?? declaredAccess(instruction, i)) & Access.Write
-      ? [i]
-      : [];
-  });
-  const [index] = written;
-  if (index === undefined || operands[index].type.kind !== TypeKind.Pointer || written.some(i => operands[i] !== operands[index]))
-    return undefined;
-  const size = isPattern(instruction) ? undefined : knownPointerParameter(instruction, index, body)?.sizeArgument;
+  const accessed = aliasing.effectsOf(instruction).operands;
+  let written: AccessedOperand | undefined;
+  for (let i = 0; i < accessed.length; i++) {
+    const { index, access } = accessed[i];
+    if ((access & Access.Write) === 0 || (index === 0 && isMaskedStore(instruction))) continue;
+    if (operands[index] !== operands[(written ??= accessed[i]).index]) return undefined;
+  }
+  if (written === undefined || operands[written.index].type.kind !== TypeKind.Pointer) return undefined;
+  const size = isPattern(instruction) ? undefined : written.known?.sizeArgument;
   const extent = isMaskedStore(instruction) ? laneMaskOf(instruction) : size === undefined ? undefined : operands[size];
-  return { instruction, location: aliasing.argumentLocation(instruction, index), extent };
+  return { instruction, location: aliasing.operandLocation(instruction, written), extent };
 }
 
 function onlyTouchesArguments(call: Instruction): boolean {
   const elsewhere = memoryEffectsOf(call) & (Access.Write * EVERY_LOCATION) & ~(Access.ReadWrite << EffectLocation.Argument);
+  if (elsewhere !== 0) return false;
   const callee = calleeOf(call);
   // Other intrinsics claim to write their argument only to keep their place, as one that sets its memory tags does.
   const writesBytes =
     isGlobal(callee) && isIntrinsicSymbol(callee.symbol) ? callee.intrinsic?.kind === IntrinsicKind.Memory : callee.op !== Op.Opaque;
-  return elsewhere === 0 && writesBytes && alwaysReturns(call) && !isVolatileCall(call);
+  return writesBytes && alwaysReturns(call) && !isVolatileCall(call);
 }
 
 /** No other thread can be synchronised with through memory that only this function can reach. */
@@ -88,17 +86,19 @@ const isOnOwnStack = (call: Instruction, aliasing: FunctionAnalyses['aliasing'])
 export function writesAlike(later: Instruction, earlier: Write, { aliasing, body }: FunctionAnalyses): boolean {
   const first = earlier.instruction,
     { address } = earlier.location;
-  const isSameAddress = (pointer: Value): boolean =>
-    aliasing.addresses.of(pointer).base === address.base && aliasing.addresses.of(pointer).offset === address.offset;
   if (later.op === Op.Store)
-    return first.op === Op.Store && holdsAll(later.operands[0].type, first.operands[0].type) && isSameAddress(later.operands[1]);
+    return (
+      first.op === Op.Store &&
+      holdsAll(later.operands[0].type, first.operands[0].type) &&
+      isAt(aliasing.addresses.of(later.operands[1]), address)
+    );
   if (later.call === undefined || earlier.extent === undefined || earlier.extent.op === Op.Undef) return false;
   if (isMaskedStore(later) || isMaskedStore(first)) {
     return (
       isMaskedStore(later) &&
       isMaskedStore(first) &&
       hasSameLanes(later.operands[0].type, first.operands[0].type) &&
-      isSameAddress(later.operands[1]) &&
+      isAt(aliasing.addresses.of(later.operands[1]), address) &&
       enablesAll(laneMaskOf(later), earlier.extent)
     );
   }
@@ -107,9 +107,11 @@ export function writesAlike(later: Instruction, earlier: Write, { aliasing, body
     known?.isExact === true &&
     !isPattern(later) &&
     later.operands[known.sizeArgument!] === earlier.extent &&
-    isSameAddress(later.operands[0])
+    isAt(aliasing.addresses.of(later.operands[0]), address)
   );
 }
+
+const isAt = (a: Address, b: Address): boolean => a.base === b.base && a.offset === b.offset;
 
 const hasSameLanes = (a: Type, b: Type): boolean =>
   a === b || (a.count === b.count && a.variant === b.variant && a.scalar.bits > 0 && a.scalar.bits === b.scalar.bits);
@@ -152,5 +154,5 @@ export function initializedBy(call: Instruction, location: Location, { aliasing 
   }
   if (common === undefined || call.call!.bundles.length > 0) return [];
   // The promise is only about what goes through the parameter.
-  return aliasing.isShared(location, call) && accessBesideArguments(call, location) & Access.Read ? [] : common;
+  return aliasing.isShared(location, call) && accessBesideArguments(call, mayBeErrno(location)) & Access.Read ? [] : common;
 }

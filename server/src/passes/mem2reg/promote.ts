@@ -3,7 +3,7 @@
  * reads: a store in the chain stands for the stored value, and a memory phi becomes a real one if a load needs it.
  */
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
-import { AccessKind, type MemoryAccess, resetsLifetime } from '../../analysis/memory/memory-ssa';
+import { AccessKind, type MemoryAccess, resetsLifetime } from '../../analysis/memory/chains';
 import { respelled, undef } from '../../ir/constants';
 import { Op } from '../../ir/opcodes';
 import type { Block, Constant, Instruction, Value } from '../../ir/values';

@@ -15,11 +15,12 @@ import { argumentHas, objectSize, variableOf } from '../../../analysis/memory/ob
 import { Access } from '../../../ir/attributes';
 import { integerIn } from '../../../ir/constants';
 import { IntrinsicKind } from '../../../ir/intrinsics';
+import { emptyList } from '../../../ir/lists';
 import { Flag, Op, Ordering, isCall } from '../../../ir/opcodes';
 import { TypeKind } from '../../../ir/types';
 import { type Instruction, argumentCountOf, calleeOf, isConstant, isGlobal, orderingOf } from '../../../ir/values';
 import { type Step, erase, replace } from '../../../rewrite/rewrite';
-import { Effect, type Finding, describe } from '../../finding';
+import { Effect, type Evidence, type Finding, describe } from '../../finding';
 import { type Fold, found, rules } from '../rule';
 
 export const RULES = rules({
@@ -55,16 +56,25 @@ const MOST_EVIDENCE = 4;
 
 const isDerived = ({ op, type }: Instruction): boolean => (op === Op.GetElementPtr || op === Op.BitCast) && type.kind === TypeKind.Pointer;
 
-/** Whether each use of the object, through any offset, is accepted. */
-function everyUse(object: Instruction, { uses }: FunctionAnalyses, accepts: (user: Instruction, index: number) => boolean): boolean {
-  const pointers = [object];
+type UseTest = (user: Instruction, index: number, analyses: FunctionAnalyses) => boolean;
+
+/** The object with the offsets from it, and their other users, each once. Undefined unless all of those uses are accepted. */
+function acceptedUsers(
+  object: Instruction,
+  analyses: FunctionAnalyses,
+  accepts: UseTest,
+): { readonly derived: readonly Instruction[]; readonly others: readonly Instruction[] } | undefined {
+  const derived = [object];
+  const others = emptyList<Instruction>();
+  let calls: Set<Instruction> | undefined;
   const refuses = (user: Instruction, index: number): boolean => {
-    if (!isDerived(user)) return !accepts(user, index);
-    pointers.push(user);
+    if (!isDerived(user) && !accepts(user, index, analyses)) return true;
+    // Only a call is accepted with two such pointers.
+    if (user.call === undefined || (calls ??= new Set()).size < calls.add(user).size) (isDerived(user) ? derived : others).push(user);
     return false;
   };
-  while (pointers.length > 0) if (uses.some(pointers.pop()!, refuses)) return false;
-  return true;
+  for (let i = 0; i < derived.length; i++) if (analyses.uses.some(derived[i], refuses)) return undefined;
+  return { derived, others };
 }
 
 function onlyWrites(user: Instruction, index: number, analyses: FunctionAnalyses): boolean {
@@ -76,14 +86,24 @@ function onlyWrites(user: Instruction, index: number, analyses: FunctionAnalyses
 }
 
 function removeOnlyWritten(allocation: Instruction, analyses: FunctionAnalyses): Finding | undefined {
-  if (!everyUse(allocation, analyses, (user, index) => onlyWrites(user, index, analyses))) return undefined;
-  const writers = new Set<Instruction>(),
-    derived = new Set([allocation]);
-  for (const pointer of derived) analyses.uses.forEach(pointer, user => (isDerived(user) ? derived : writers).add(user));
-  const rewrite = [...writers, ...derived].flatMap(erase);
-  const evidence = [...writers].slice(0, MOST_EVIDENCE).map(instruction => ({ instruction, note: 'removed with it' }));
+  const users = acceptedUsers(allocation, analyses, onlyWrites);
+  if (users === undefined) return undefined;
+  const { derived, others: writers } = users;
+  const rewrite = emptyList<Step>();
+  const evidence = emptyList<Evidence>();
+  for (let i = 0; i < writers.length; i++) {
+    rewrite.push({ kind: 'erase', instruction: writers[i] });
+    if (i < MOST_EVIDENCE) evidence.push({ instruction: writers[i], note: 'removed with it' });
+  }
+  for (let i = 0; i < derived.length; i++) rewrite.push({ kind: 'erase', instruction: derived[i] });
   // What matters about an alloca is said at its dead stores.
-  return { ...found(RULES['only-written'], allocation, rewrite, evidence), level: allocation.op === Op.Alloca ? 'hint' : undefined };
+  return {
+    rule: RULES['only-written'],
+    instruction: allocation,
+    evidence,
+    rewrite,
+    level: allocation.op === Op.Alloca ? 'hint' : undefined,
+  };
 }
 
 const ALIAS_METADATA = ['tbaa', 'tbaa.struct', 'alias.scope', 'noalias'];
@@ -124,14 +144,14 @@ function replaceConstantCopy(alloca: Instruction, analyses: FunctionAnalyses): F
   const markers = new Set<Instruction>(),
     readers: Instruction[] = [];
   let copy: Instruction | undefined;
-  const isOnlyRead = everyUse(alloca, analyses, (user, index) => {
+  const users = acceptedUsers(alloca, analyses, (user, index) => {
     const intrinsic = intrinsicOf(user);
     if (intrinsic?.kind === IntrinsicKind.Lifetime) return markers.add(user).size > 0;
     if (index === 0 && intrinsic?.name === 'memcpy') return copy === undefined && !isVolatileCall((copy = user));
     readers.push(user);
     return onlyReads(user, index, analyses);
   });
-  if (!isOnlyRead || copy === undefined) return undefined;
+  if (users === undefined || copy === undefined) return undefined;
   const [to, from, length] = copy.operands;
   if (to !== alloca || from.type !== alloca.type || Number(integerIn(length)?.bits) !== objectSize(alloca, analyses.body)) return undefined;
   const alignLog = alignmentOfUnchangingSource(copy, readers, analyses);

@@ -1,9 +1,9 @@
 /** Loads whose value is known: from a constant, or from what was stored, loaded, set or copied before. */
 import { constantContentsOf, isPlainNumber, loadFromConstant, readConstant } from '../../../analysis/evaluate/memory';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
-import type { Location } from '../../../analysis/memory/aliasing';
+import type { Location } from '../../../analysis/memory/location';
 import { alignLogOf, mayReturnTwice } from '../../../analysis/memory/calls';
-import { type SeenValue, contentsBefore, valueOnEveryPath, valueSeenAt } from '../../../analysis/memory/contents';
+import { type SeenValue, contentsBefore, valueAssignedTo, valueOnEveryPath, valueSeenAt } from '../../../analysis/memory/contents';
 import { intrinsicOf, isPlainAccess } from '../../../analysis/memory/effects';
 import type { Address } from '../../../analysis/memory/pointers';
 import { accessOnLine, linesOf } from '../../../analysis/memory/wording';
@@ -142,13 +142,13 @@ function fieldsOf(type: Type, layout: DataLayout): { type: Type; offset: number 
 
 /** Front ends return a small struct by storing its fields to a local, and loading the whole. */
 function forwardFields(load: Instruction, location: Location, analyses: FunctionAnalyses): Finding | undefined {
-  const fields = location.address.object.op === Op.Alloca ? fieldsOf(load.type, analyses.layout) : undefined,
-    writes = new Set<Instruction>();
+  const fields = location.address.object.op === Op.Alloca ? fieldsOf(load.type, analyses.layout) : undefined;
   if (fields === undefined || fields.length === 0) return undefined;
+  const writes = new Set<Instruction>();
   let whole: Value = poison(load.type);
   for (const [index, { type, offset }] of fields.entries()) {
     const start = location.start + offset,
-      seen = valueSeenAt(load, { ...location, start, end: start + analyses.layout.of(type)!.storeSize }, type, analyses);
+      seen = valueSeenAt(load, location.withBounds(start, start + analyses.layout.of(type)!.storeSize), type, analyses);
     if (seen === undefined || seen.isUninitialised || seen.value.type !== type) return undefined;
     if (isConstant(seen.value) && !isWritable(seen.value)) return undefined;
     whole = newMemberAccess(Op.InsertValue, load.type, [whole, seen.value], [index]);
@@ -226,6 +226,9 @@ function foldConstantLoad(load: Instruction, address: Address, analyses: Functio
 
 export const foldLoad: Fold = (load, { analyses }) => {
   if (!isPlainAccess(load)) return undefined;
+  const assigned = valueAssignedTo(load, analyses);
+  const forwarded = assigned && forwardWrite(load, assigned, analyses);
+  if (forwarded !== undefined) return forwarded;
   const location = analyses.aliasing.locationOf(load),
     { address } = location;
   const constant = isConstant(address.object) || address.object.op === Op.Select ? foldConstantLoad(load, address, analyses) : undefined;

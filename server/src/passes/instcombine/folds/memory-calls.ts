@@ -1,6 +1,7 @@
 /** The memory intrinsics, and the markers that say nothing any more. */
 import { attachedNode, nodeIn } from '../../../analysis/metadata-operands';
 import type { Aliasing } from '../../../analysis/memory/aliasing';
+import { Location } from '../../../analysis/memory/location';
 import { alignLogOf, isVolatileCall } from '../../../analysis/memory/calls';
 import { filledWith, valueSeenAt } from '../../../analysis/memory/contents';
 import { intrinsicOf } from '../../../analysis/memory/effects';
@@ -129,7 +130,7 @@ const insteadOf = (call: Instruction, added: Instruction): Finding['rewrite'] =>
 const usesTypeTags = ({ body }: FunctionAnalyses): boolean => body.values.some(value => attachmentOf(value, 'tbaa') !== undefined);
 
 /** The one value that a small copy moves. It keeps the type that it was stored with, so a pointer stays a pointer. */
-function valueCopiedBy(copy: Instruction, type: Type, analyses: FunctionAnalyses): Value | undefined {
+function valueCopiedBy(copy: Instruction, size: number, type: Type, analyses: FunctionAnalyses): Value | undefined {
   const { layout, aliasing, body } = analyses,
     address = aliasing.addresses.of(copy.operands[1]),
     constant = constantContentsOf(address.object, body.module);
@@ -137,7 +138,7 @@ function valueCopiedBy(copy: Instruction, type: Type, analyses: FunctionAnalyses
     const part = address.base.terms.length === 0 ? readConstant(constant, address.offset, type, layout) : undefined;
     return part?.op === Op.Integer ? part : undefined;
   }
-  const source = { address, start: address.offset, end: address.offset + type.bits / 8, isExact: true, access: undefined },
+  const source = new Location(address, address.offset, address.offset + size, true, undefined),
     seen = valueSeenAt(copy, source, type, analyses);
   if (seen === undefined || seen.offset !== 0 || isUndefined(seen.value) || seen.value.op === Op.Opaque) return undefined;
   return layout.bitsOf(seen.value.type) === type.bits && !isAggregate(seen.value.type) ? seen.value : undefined;
@@ -155,7 +156,7 @@ function foldTransfer(call: Instruction, name: IntrinsicName, analyses: Function
   const size = Number(integerIn(length)?.bits);
   if (size === 1 || size === 2 || size === 4 || size === 8) {
     const type = call.type.table.integer(8 * size),
-      value = isSet ? filledWith(from, type, layout) : valueCopiedBy(call, type, analyses);
+      value = isSet ? filledWith(from, type, layout) : valueCopiedBy(call, size, type, analyses);
     if (value !== undefined) return found(RULES['memory-as-store'], call, insteadOf(call, newStore(value, to, alignLogOf(call, 0))));
   }
   if (name !== 'memmove') return undefined;

@@ -1,5 +1,4 @@
 /** Stores that change nothing, and two stores that can be one. */
-import { withoutType } from '../../../analysis/memory/aliasing';
 import { valueSeenAt } from '../../../analysis/memory/contents';
 import { lineOf } from '../../../analysis/wording';
 import { memoryEffectsOf, isPlainAccess, isRemovable } from '../../../analysis/memory/effects';
@@ -77,7 +76,7 @@ function lastEffectBefore(instruction: Instruction): Instruction | null | undefi
 
 /** Undef cannot simply be left unwritten: memory that has been written may hold poison, which is worse. */
 function isUntouched(store: Instruction, analyses: FunctionAnalyses): boolean {
-  const location = withoutType(analyses.aliasing.locationOf(store));
+  const location = analyses.aliasing.locationOf(store).withoutType();
   return valueSeenAt(store, location, store.operands[0].type, analyses)?.isUninitialised ?? false;
 }
 
