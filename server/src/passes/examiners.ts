@@ -73,23 +73,33 @@ export class Examiners {
     }
   }
 
-  bestAt(instruction: Instruction, isScreened = false): Finding | undefined {
+  bestAt(instruction: Instruction): Finding | undefined {
     const indices = this.selection.byOpcode[instruction.op];
     let best: Finding | undefined;
     for (let i = 0; i < indices.length; i++) {
-      const index = indices[i];
-      if (isScreened && this.screens[index]?.(instruction) === false) continue;
-      const finding = this.examiners[index](instruction);
-      if (finding !== undefined && this.isAllowed(finding) && (best === undefined || isBetter(finding, best))) best = finding;
+      const finding = this.examiners[indices[i]](instruction);
+      if (finding !== undefined && this.isAllowed(finding)) best = better(best, finding);
     }
     return best;
   }
 
   /** A pass that has at most a hint is asked only where another has found more, since its hint may take that finding's place. */
   shownAt(instruction: Instruction): Finding | undefined {
-    const isScreened = this.screens.length > 0,
-      finding = this.bestAt(instruction, isScreened);
-    return !isScreened || finding === undefined || (finding.level ?? finding.rule.level) === 'hint' ? finding : this.bestAt(instruction);
+    if (this.screens.length === 0) return this.bestAt(instruction);
+    const indices = this.selection.byOpcode[instruction.op];
+    let found: (Finding | undefined)[] | undefined,
+      screenedOut = 0;
+    for (let i = 0; i < indices.length; i++) {
+      if (this.screens[indices[i]]?.(instruction) === false) {
+        screenedOut |= 1 << i;
+        continue;
+      }
+      const finding = this.examiners[indices[i]](instruction);
+      if (finding !== undefined && this.isAllowed(finding)) (found ??= [])[i] = finding;
+    }
+    const best = found?.reduce(better);
+    if (best === undefined || (best.level ?? best.rule.level) === 'hint') return best;
+    return indices.map((index, i) => (screenedOut & (1 << i) ? this.findingOfPass(index, instruction) : found![i])).reduce(better);
   }
 
   /** The index of the pass that knows that the block never runs, or -1. */
@@ -147,3 +157,6 @@ function isBetter(later: Finding, earlier: Finding): boolean {
   if (rank !== specificity(earlier) || later.instruction.type.kind === TypeKind.Void) return rank > specificity(earlier);
   return rank === Specificity.Simpler || (rank === Specificity.Decided && later.rule.level !== 'hint');
 }
+
+const better = (earlier: Finding | undefined, later: Finding | undefined): Finding | undefined =>
+  later !== undefined && (earlier === undefined || isBetter(later, earlier)) ? later : earlier;
