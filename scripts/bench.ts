@@ -1,9 +1,10 @@
 // Times the command line and the server on .ll files, beside `opt` where that is installed. A time is a median, or a single run.
-// Usage: npm run bench -- [--only commands,opening,cursor,long,edits,memory,dump] FILE...
+// Usage: npm run bench -- [--only commands,phases,opening,cursor,long,edits,memory,dump] FILE...
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { parseArgs } from 'node:util';
 import { dump } from './bench/dump';
+import { phases } from './bench/phases';
 import { placesIn } from './bench/places';
 import { cursor, edits, long, memory, opening } from './bench/server';
 import { Session } from './bench/session';
@@ -12,7 +13,7 @@ import { repeated, reportTimes, timed } from './bench/timing';
 const OPT = process.env.OPT ?? 'opt-22';
 const PIPELINE = '-passes=ipsccp,function(instcombine<no-verify-fixpoint>,dse)';
 const SERVER_PARTS = { opening, cursor, long, edits, memory, dump };
-const PARTS = ['commands', ...Object.keys(SERVER_PARTS)];
+const PARTS = ['commands', 'phases', ...Object.keys(SERVER_PARTS)];
 
 async function benchCommands(file: string): Promise<void> {
   const commands: Record<string, string[]> = {
@@ -27,6 +28,7 @@ async function benchCommands(file: string): Promise<void> {
     'irlens fix, mem2reg alone': [process.execPath, 'dist/irlens.js', 'fix', '--passes=mem2reg'],
     'irlens fix': [process.execPath, 'dist/irlens.js', 'fix'],
     'opt, verifying': [OPT, '-disable-output', '-passes=verify'],
+    'opt, ipsccp': [OPT, '-disable-output', '-passes=ipsccp'],
     'opt, mem2reg, printing': [OPT, '-S', '-passes=mem2reg'],
     'opt, three passes': [OPT, '-disable-output', PIPELINE],
     'opt, three passes, printing': [OPT, '-S', PIPELINE],
@@ -63,6 +65,7 @@ async function main(): Promise<void> {
   for (const file of files) {
     console.log(`${file}, ${(fs.statSync(file).size / 1e6).toFixed(1)} MB`);
     if (parts.includes('commands')) await benchCommands(file);
+    if (parts.includes('phases')) phases(file);
     await benchServer(file, parts);
   }
 }

@@ -1,4 +1,4 @@
-const median = (times: readonly number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
+export const median = (times: readonly number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 export async function timed(work: () => unknown): Promise<number> {
   const start = performance.now();
