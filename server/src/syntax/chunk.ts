@@ -8,13 +8,16 @@ import type { OlderProblem, Problem, Span } from './problem';
 import type { Definition, ModuleSymbol, Reference } from './symbols';
 import type { Word } from './words';
 
-/** A block's name or number, as the scanner gives it. */
+/** A local's name or number, as the scanner gives it. It holds only while one unit is read. */
 export type LocalKey = Word | number;
+
+/** The bytes of a local's name, or its number. */
+export type LocalIdentity = string | number;
 
 /** `blockaddress(@function, %block)`; its span is that of the block's name. */
 export interface BlockAddress extends Span {
   readonly function: ModuleSymbol;
-  readonly block: LocalKey;
+  readonly block: LocalIdentity;
 }
 
 export const NO_NUMBERS: Int32Array = new Int32Array(0);
@@ -59,7 +62,7 @@ export class Unit {
 
 export interface Parameter extends Span {
   readonly type: Type;
-  readonly key: LocalKey | undefined;
+  readonly key: LocalIdentity | undefined;
 }
 
 /** A function definition whose header has been read. Its span runs from `define` to the closing brace. */

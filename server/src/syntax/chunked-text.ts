@@ -100,7 +100,8 @@ export class ChunkedText {
 
     let { pieces, unfound } = split(text);
     for (let step = 1; last < chunks.length - 1; step *= 2) {
-      const closer = chunks.findIndex((chunk, index) => index > last && [...unfound].some(sought => chunk.text.includes(sought)));
+      const sought = [...unfound],
+        closer = sought.length === 0 ? -1 : chunks.findIndex(({ text }, index) => index > last && sought.some(what => text.includes(what)));
       if (closer < 0 && keepsCutBefore(pieces.at(-1)!.text, chunks[last + 1].text)) break;
       const further = Math.min(chunks.length - 1, Math.max(closer, last + step));
       text += this.textOf(last + 1, further);
@@ -118,7 +119,7 @@ export class ChunkedText {
     });
     for (const chunk of replaced) chunk.index = -1;
     this.chunks = chunks.slice(0, from).concat(fresh, chunks.slice(last + 1));
-    this.renumberFrom(from);
+    this.renumberFrom(from, from + fresh.length);
     for (const chunk of replaced) if (chunk.index < 0 && !added.delete(chunk)) removed.add(chunk);
   }
 
@@ -131,10 +132,12 @@ export class ChunkedText {
           .join('');
   }
 
-  private renumberFrom(first: number): void {
+  /** The chunks from `untouched` on follow each other as they did, so if one of them has not moved, none has. */
+  private renumberFrom(first: number, untouched = Infinity): void {
     const { chunks } = this;
     let line = first === 0 ? this.firstLine : chunks[first - 1].firstLine + chunks[first - 1].lineBreaks;
     for (let index = first; index < chunks.length; index++) {
+      if (index >= untouched && chunks[index].index === index && chunks[index].firstLine === line) return;
       chunks[index].index = index;
       chunks[index].firstLine = line;
       line += chunks[index].lineBreaks;

@@ -68,12 +68,20 @@ export function endOfDemangledName(text: string, sigil: number): number {
 /** A line that has such a name has one among its first few, and any broken text is searched. */
 const MOST_TRIED_ON_LINE = 8;
 
+const SIGIL = /[@$]/g;
+/** A name either stops before this comma, line break or parenthesis, and is plain, or it holds a type of the IR. */
+const SURELY_ORDINARY = /[-\w$.]{0,2000}(?:(?<!operator),|[\r\n]|\((?:i\d{1,9}|ptr)[ ,)])/y;
+
 /** Whether a text seems to hold such a name. */
 export function hasDemangledName(text: string): boolean {
-  let tried = 0;
-  for (const { 0: found, index } of text.matchAll(/[@$\n]/g)) {
-    if (found === '\n') tried = 0;
-    else if (tried++ < MOST_TRIED_ON_LINE && endOfDemangledName(text, index) >= 0) return true;
+  for (let from = 0, tried = 0, lineEnd = -1; matchesAt(SIGIL, text, from); tried++) {
+    from = SIGIL.lastIndex;
+    if (from > lineEnd) {
+      tried = 0;
+      lineEnd = text.indexOf('\n', from);
+      if (lineEnd < 0) lineEnd = text.length;
+    }
+    if (tried < MOST_TRIED_ON_LINE && !matchesAt(SURELY_ORDINARY, text, from) && endOfDemangledName(text, from - 1) >= 0) return true;
   }
   return false;
 }

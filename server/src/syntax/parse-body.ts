@@ -12,10 +12,9 @@ import { parseType } from './parse-types';
 import { parseValue } from './parse-values';
 import { type Parser, quote, rethrowUnlessAbandoned } from './parser';
 import type { Span } from './problem';
-import { Token } from './scanner';
+import { Char, Token } from './scanner';
 import { rejectNamedValue } from './slips';
 import type { Templates } from './templates';
-import type { Word } from './words';
 
 /** Where a function's parts stand in its text. Only hovers and fixes need it, so only they have it recorded. */
 export interface SourceMap {
@@ -88,10 +87,6 @@ export function parseUseListOrder(p: Parser): void {
   parseUseListIndices(p);
 }
 
-/** A name without quotes is its word's text, which need not be copied. */
-const spellingOf = (p: Parser, key: Word | undefined, start: number, end: number): string =>
-  key?.text.length === end - start - 1 && p.text[start + 1] !== '"' ? key.text : p.text.slice(start + 1, end);
-
 /** Reads an instruction from its start. */
 function parseNamedInstruction(p: Parser): Instruction {
   const { start, end } = p;
@@ -132,7 +127,8 @@ class BodyParser {
       argument.writtenType = type;
       argument.start = start;
       argument.end = end;
-      scope.defineValue(argument, key, typeof key === 'number' ? key : spellingOf(p, key, start, end), start, end);
+      if (typeof key !== 'string') scope.defineValue(argument, key, key ?? '', start, end);
+      else scope.defineValue(argument, p.localWords.ofBytes(key), p.codes[start + 1] === Char.Quote ? p.text.slice(start + 1, end) : key, start, end);
       body.register(argument);
       body.arguments = appended(body.arguments, argument);
     }
@@ -252,7 +248,7 @@ class BodyParser {
   /** `for.body` without its colon is scanned as several tokens. */
   private excuseLabel(): void {
     const { p } = this;
-    this.scope.excuse(p.words.ofBytes(/^[-\w$.]*/.exec(p.text.slice(p.start, p.start + 1000))![0]));
+    this.scope.excuse(p.localWords.ofBytes(/^[-\w$.]*/.exec(p.text.slice(p.start, p.start + 1000))![0]));
   }
 
   /** Tells `line:` in a metadata node from a label. */

@@ -158,7 +158,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
     const isNamed = p.at(Token.Local);
     parameters.push({
       type,
-      key: isNamed ? p.localKey : undefined,
+      key: isNamed ? p.localIdentity : undefined,
       start: isNamed ? p.start : typeStart,
       end: isNamed ? p.end : p.previousEnd,
     });

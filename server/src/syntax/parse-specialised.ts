@@ -16,7 +16,6 @@ import { acceptBigInteger } from './parse-values';
 import { type Parser, quote } from './parser';
 import { Token } from './scanner';
 import { noteNewWord, skipNewField, skipNewWord } from './unknown-words';
-import type { Word } from './words';
 
 interface Field extends FieldSyntax {
   readonly name: string;
@@ -25,7 +24,7 @@ interface Field extends FieldSyntax {
 }
 
 interface NodeShape {
-  readonly fields: ReadonlyMap<Word, Field>;
+  readonly fields: ReadonlyMap<string, Field>;
   readonly required: number;
   /** The fields that only the oldest versions have, and those that only the latest have. */
   readonly former: number;
@@ -36,10 +35,10 @@ interface NodeShape {
 
 const NODES_WITH_RULES = ['DICompileUnit', 'DISubprogram', 'DIAssignID', 'DIFile'];
 
-const shapes = new WeakMap<Word, NodeShape>();
+const shapes = new Map<string, NodeShape>();
 
 function shapeOf(p: Parser): NodeShape {
-  let shape = shapes.get(p.word);
+  let shape = shapes.get(p.word.text);
   if (shape === undefined) {
     const kind = p.word.text,
       [usual, former, newer] = [
@@ -51,9 +50,9 @@ function shapeOf(p: Parser): NodeShape {
       bitsOf = (some: readonly string[]): number => some.reduce((bits, name) => bits | (1 << names.indexOf(name)), 0);
     const fields = names.map(name => name.replace('!', '')).map((name, i): Field => ({ ...fieldSyntax(kind, name), name, bit: 1 << i }));
     shapes.set(
-      p.word,
+      kind,
       (shape = {
-        fields: new Map(fields.map(field => [p.words.ofBytes(field.name), field])),
+        fields: new Map(fields.map(field => [field.name, field])),
         required: bitsOf(usual.filter(name => name.endsWith('!'))),
         former: bitsOf(former),
         newer: bitsOf(newer),
@@ -88,7 +87,7 @@ export function parseSpecialisedNode(p: Parser, isDistinct: boolean): MetadataNo
   if (!p.accept(Token.CloseParen)) {
     do {
       const isLabel = p.token === Token.Label && p.number < 0,
-        field = isLabel ? fields.get(p.word.canonical) : undefined;
+        field = isLabel ? fields.get(p.word.canonical.text) : undefined;
       if (field === undefined) {
         if (!isLabel || !p.expectsNewWords) p.expected(`a field of ${quote(`!${kind}`)}`);
         skipNewField(p);
@@ -119,7 +118,7 @@ export function parseSpecialisedNode(p: Parser, isDistinct: boolean): MetadataNo
     const missing = [...fields.values()].find(({ bit }) => bit & required & ~seen)!;
     p.report('verify/metadata-field', `${quote(`!${kind}`)} needs the field ${quote(missing.name)}`, start, end);
   } else if (hasRule && (kind !== 'DISubprogram' || (isDefinition && !isDistinct))) {
-    const message = wholeNodeProblem(kind, isDistinct, name => (seen & fields.get(p.words.ofBytes(name))!.bit) !== 0);
+    const message = wholeNodeProblem(kind, isDistinct, name => (seen & fields.get(name)!.bit) !== 0);
     // LLVM 3.7 demanded no `distinct`.
     if (message?.endsWith('`distinct`')) p.reportIfCurrent('verify/metadata-field', message, start, end);
     else if (message !== undefined) p.report('verify/metadata-field', message, start, end);

@@ -213,7 +213,7 @@ export function parseBlockOfFunction(p: Parser, mayBeNumbered = true): Constant 
   const symbol = p.reference(SymbolKind.Global);
   p.expect(Token.Comma);
   if (!p.at(Token.Local) || (!mayBeNumbered && p.number >= 0)) p.expected(mayBeNumbered ? 'a block' : 'a named block');
-  p.unit.blockAddresses = appended(p.unit.blockAddresses, { function: symbol, block: p.localKey, start: p.start, end: p.end });
+  p.unit.blockAddresses = appended(p.unit.blockAddresses, { function: symbol, block: p.localIdentity, start: p.start, end: p.end });
   p.next();
   return symbol.global!;
 }
@@ -246,7 +246,7 @@ function parseSpecialAddress(p: Parser, type: Type): Constant {
   const address = constants.opaque(type, parts);
   if (keyword === 'blockaddress') {
     const { block } = p.unit.blockAddresses.at(-1)!;
-    address.bytes = `%${typeof block === 'number' ? block : block.text}`;
+    address.bytes = `%${block}`;
   }
   return address;
 }

@@ -3,8 +3,8 @@ import { appended } from '../ir/lists';
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
 import { OLDEST_VERSION, evidenceOf, versionName, versionOfIntrinsic } from '../ir/versions';
-import { type Chunk, type LocalKey, Unit } from './chunk';
-import { type Keyword, entryIn } from './keywords';
+import { type Chunk, type LocalIdentity, type LocalKey, Unit } from './chunk';
+import { KEYWORDS, type Keyword, entryIn } from './keywords';
 import type { LocalScope } from './local-scope';
 import { NumberList } from './number-list';
 import { printType } from './printer';
@@ -61,7 +61,7 @@ export class Parser extends Scanner {
     readonly module: Module,
     encoding: Encoding,
   ) {
-    super(new WordTable(), encoding);
+    super(new WordTable(KEYWORDS), new WordTable(), encoding);
     this.symbols = new SymbolTable(module);
   }
 
@@ -69,6 +69,7 @@ export class Parser extends Scanner {
     this.chunk = chunk;
     this.unit = unit;
     this.stamp++;
+    this.localWords.trim();
     this.load(text);
     this.seek(offset);
   }
@@ -174,6 +175,11 @@ export class Parser extends Scanner {
 
   get localKey(): LocalKey {
     return this.number >= 0 ? this.number : this.word.canonical;
+  }
+
+  /** Unlike a `LocalKey`, it holds beyond this unit. */
+  get localIdentity(): LocalIdentity {
+    return this.number >= 0 ? this.number : this.word.canonical.text;
   }
 
   symbolHere(kind: SymbolKind): ModuleSymbol {

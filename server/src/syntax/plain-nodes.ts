@@ -1,6 +1,6 @@
 /**
  * Numbered metadata is half of a `-g` file, and nearly all of it is plain: one node a line, spelled as LLVM prints it, with
- * nothing to report or to note. A regular expression made from the table of fields finds runs of such lines. It may refuse
+ * nothing to report or to note. A regular expression made from the table of fields finds such lines. It may refuse
  * any line, which the parser then reads.
  */
 import type { Enumeration } from '../ir/dwarf';
@@ -77,36 +77,42 @@ function nodePattern(kind: keyof typeof NODE_FIELDS): string {
   return String.raw`${kind}${rule}\(${fields.join('')}(?<! )\)`;
 }
 
-function plainLinesPattern(): RegExp {
-  const node = String.raw`(?:distinct )?(?:!(?:${PLENTIFUL_NODES.map(nodePattern).join('|')})|${TUPLE})|distinct !DIAssignID\(\)`;
-  return new RegExp(String.raw`(?:${REFERENCE} = (?:${node})\r?\n){1,256}`, 'y');
-}
+const linePattern = (node: string): RegExp => new RegExp(String.raw`${REFERENCE} = (?:distinct )?(?:${node})(?=\r?\n)`, 'y');
 
-let plainLines: RegExp | undefined;
+const TUPLE_LINE = linePattern(TUPLE);
+/** Made for the first file that has debug info. */
+let specialisedLine: RegExp | undefined;
+
+const specialisedLinePattern = (): RegExp =>
+  linePattern(String.raw`!(?:${PLENTIFUL_NODES.map(nodePattern).join('|')})|(?<=distinct )!DIAssignID\(\)`);
 
 /** Reads the plain definitions of nodes at the cursor, and says whether there were any. */
 export function skipPlainNodes(p: Parser): boolean {
-  if (p.text.length < SHORTEST_CHUNK) return false;
-  plainLines ??= plainLinesPattern();
-  plainLines.lastIndex = p.start;
-  if (!plainLines.test(p.text)) return false;
-  let end = p.start;
-  for (let line = p.start; line < plainLines.lastIndex; line = end + (p.codes[end] === Char.Return ? 2 : 1)) end = noteNumbers(p, line);
-  p.seek(end);
-  return true;
+  const { text, codes } = p;
+  if (text.length < SHORTEST_CHUNK) return false;
+  let last = -1;
+  for (let start = p.start; codes[start] === Char.Exclaim; start = last + (codes[last] === Char.Return ? 2 : 1)) {
+    const end = skipPlainNode(p, start);
+    if (end < 0) break;
+    last = end;
+  }
+  if (last >= 0) p.seek(last);
+  return last >= 0;
 }
 
-/** Records the node that a plain line defines, and those that it names. Gives the end of the definition. */
-function noteNumbers(p: Parser, start: number): number {
-  const { codes, metadataDefinitions, metadataReferences } = p;
-  let i = p.scanDigits(start + 1);
+/** Records the node that a plain line defines, and those that it names. Gives the end of the definition, or -1 for another line. */
+function skipPlainNode(p: Parser, start: number): number {
+  const { text, codes, metadataDefinitions, metadataReferences } = p;
+  let mark = text.indexOf('!', start + 1);
+  const line = codes[mark + 1] === Char.OpenBrace ? TUPLE_LINE : (specialisedLine ??= specialisedLinePattern());
+  line.lastIndex = start;
+  if (!line.test(text)) return -1;
+  const end = line.lastIndex;
+  p.scanDigits(start + 1);
   metadataDefinitions.pushPair(p.number, start);
-  for (let code = codes[i]; code !== Char.LineFeed && code !== Char.Return; code = codes[++i]) {
-    if (code !== Char.Exclaim || codes[i + 1] < Char.Zero || codes[i + 1] > Char.Nine) continue;
-    const end = p.scanDigits(i + 1);
-    metadataReferences.pushPair(p.number, i);
-    i = end - 1;
+  metadataDefinitions.push(end);
+  while ((mark = text.indexOf('!', mark + 1)) >= 0 && mark < end) {
+    if (p.scanDigits(mark + 1) > mark + 1) metadataReferences.pushPair(p.number, mark);
   }
-  metadataDefinitions.push(i);
-  return i;
+  return end;
 }

@@ -67,6 +67,8 @@ export class Scanner {
 
   constructor(
     readonly words: WordTable,
+    /** Of labels and of names after `%`. Most of those are of use in one function only, so they are kept apart, and not for long. */
+    readonly localWords: WordTable,
     readonly encoding: Encoding,
   ) {
     this.word = words.ofBytes('');
@@ -189,12 +191,12 @@ export class Scanner {
     do code = codes[++i];
     while (CLASSES[code] >= Class.Digit);
     if (CLASSES[code] === Class.NamePunctuation && this.scanLabel(start)) return;
-    const word = (this.word = this.words.find(this.text, codes, start, i));
     if (code === Char.Colon) {
-      this.number = -1;
+      this.intern(this.localWords, start, i);
       this.finish(Token.Label, i + 1);
     } else {
-      this.keyword = word.meaning.text;
+      this.word = this.words.find(this.text, codes, start, i);
+      this.keyword = this.word.meaning.text;
       this.token = Token.Word;
       this.end = i;
     }
@@ -220,20 +222,20 @@ export class Scanner {
       this.unlabelledEnd = i;
       return false;
     }
-    this.intern(start, i);
+    this.intern(this.localWords, start, i);
     this.finish(Token.Label, i + 1);
     return true;
   }
 
-  private intern(start: number, end: number): void {
-    this.word = this.words.find(this.text, this.codes, start, end);
+  private intern(words: WordTable, start: number, end: number): void {
+    this.word = words.find(this.text, this.codes, start, end);
     this.number = -1;
   }
 
-  private internQuoted(start: number, end: number): void {
-    this.intern(start, end);
+  private internQuoted(words: WordTable, start: number, end: number): void {
+    this.intern(words, start, end);
     const { word } = this;
-    if (word.canonical === word) word.canonical = this.words.ofBytes(bytesOf(word.text.slice(1, -1), this.encoding));
+    if (word.canonical === word) word.canonical = words.ofBytes(bytesOf(word.text.slice(1, -1), this.encoding));
   }
 
   /** Sets `number` to the value of the digits at `i`, and gives their end. */
@@ -255,13 +257,14 @@ export class Scanner {
       this.end = this.scanDigits(i);
       return;
     }
+    const words = token === Token.Local ? this.localWords : this.words;
     if (code === Char.Quote) {
       const end = this.endOfString(i);
-      if (end > 0) this.internQuoted(i, end);
+      if (end > 0) this.internQuoted(words, i, end);
       return this.finish(end > 0 ? token : Token.Invalid, Math.abs(end));
     }
     while (CLASSES[code] !== Class.Other) code = codes[++i];
-    this.word = this.words.find(this.text, codes, start, i);
+    this.word = words.find(this.text, codes, start, i);
     this.number = -1;
     this.token = i === start ? Token.Invalid : token;
     this.end = i;
@@ -272,7 +275,7 @@ export class Scanner {
     if (CLASSES[codes[start]] === Class.Digit) return this.finish(Token.MetadataId, this.scanDigits(start));
     let i = start;
     while (CLASSES[codes[i]] !== Class.Other || codes[i] === Char.Backslash) i++;
-    if (i > start) this.intern(start, i);
+    if (i > start) this.intern(this.words, start, i);
     this.finish(i > start ? Token.MetadataName : Token.Exclaim, i);
   }
 
@@ -341,7 +344,7 @@ export class Scanner {
     if (code === Char.Quote) {
       const end = this.endOfString(i);
       if (end < 0 || codes[end] !== Char.Colon) return this.finish(end < 0 ? Token.Invalid : Token.String, Math.abs(end));
-      this.internQuoted(i, end);
+      this.internQuoted(this.localWords, i, end);
       return this.finish(Token.Label, end + 1);
     }
     const isSigil = code === Char.At || code === Char.Dollar;

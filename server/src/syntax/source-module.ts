@@ -5,7 +5,7 @@ import { Feature, type FunctionBody, Module } from '../ir/module';
 import type { Block, Global } from '../ir/values';
 import { type InferredVersion, LATEST_VERSION, TYPED_POINTERS_VERSION, inferVersion, isDxil } from '../ir/versions';
 import { namesInAssemblyOf } from './assembly';
-import type { BlockAddress, Chunk, FunctionSource, LocalKey, Unit } from './chunk';
+import type { BlockAddress, Chunk, FunctionSource, LocalIdentity, Unit } from './chunk';
 import { ChunkedText, type TextChange } from './chunked-text';
 import { hasDemangledName } from './demangled';
 import { addMetadataDependents, dependentsOf, meaningsIn, metadataCountsIn } from './dependents';
@@ -58,7 +58,7 @@ export class SourceModule {
   private readonly withBlockAddresses = new Set<Chunk>();
   private readonly withTypedDeclarations = new Set<Chunk>();
   /** Until the next edit, the blocks of the functions that `blockaddress`es name. */
-  private readonly blockKeys = new Map<FunctionSource, ReadonlySet<LocalKey> | undefined>();
+  private readonly blockKeys = new Map<FunctionSource, ReadonlySet<LocalIdentity> | undefined>();
   private readonly withLateLayouts = new Set<Chunk>();
   private readonly withIdents = new Set<Chunk>();
   /** By the number of a node, the functions whose `!dbg` names it. */
@@ -131,7 +131,7 @@ export class SourceModule {
   }
 
   /** The names of a function's blocks; undefined where some of its text was skipped. */
-  blockKeysOf(source: FunctionSource): ReadonlySet<LocalKey> | undefined {
+  blockKeysOf(source: FunctionSource): ReadonlySet<LocalIdentity> | undefined {
     if (!this.blockKeys.has(source)) {
       const { body, isRead } = this.parseBody(source);
       this.blockKeys.set(source, isRead ? new Set(body.blocks.map(block => this.keyOf(block))) : undefined);
@@ -190,7 +190,7 @@ export class SourceModule {
 
   /** A scanner over part of a chunk, which shares the module's words. */
   scan(text: string): Scanner {
-    const scanner = new Scanner(this.parser.words, this.parser.encoding);
+    const scanner = new Scanner(this.parser.words, this.parser.localWords, this.parser.encoding);
     scanner.load(text);
     scanner.seek(0);
     return scanner;
@@ -208,7 +208,7 @@ export class SourceModule {
     assumeWorstOfMissingGroups(parsed);
     if (known !== undefined) this.countFeatures(known, -1);
     source.bodyUnit = parsed.unit;
-    this.enter(chunk, parsed.unit);
+    this.enter(chunk, parsed.unit, known !== undefined);
     return parsed;
   }
 
@@ -310,8 +310,8 @@ export class SourceModule {
     return (number >= 0 ? symbols.byNumber(SymbolKind.Global, number) : symbols.byWord(SymbolKind.Global, word)).global!;
   }
 
-  private keyOf({ name }: Block): LocalKey {
-    return typeof name === 'number' ? name : this.parser.words.ofBytes(bytesOf(name.replaceAll('"', ''), this.parser.encoding));
+  private keyOf({ name }: Block): LocalIdentity {
+    return typeof name === 'number' ? name : bytesOf(name.replaceAll('"', ''), this.parser.encoding);
   }
 
   private definedGlobal(name: string): Global | undefined {
@@ -369,12 +369,12 @@ export class SourceModule {
     }
     if (declarations.metadataDefinitions.length > 0) this.metadata.add(chunk);
     if (declarations.features & Feature.TypedPointers) this.withTypedDeclarations.add(chunk);
-    this.enter(chunk, declarations);
+    this.enter(chunk, declarations, false);
   }
 
-  private enter(chunk: Chunk, unit: Unit): void {
+  private enter(chunk: Chunk, unit: Unit, isRepeat: boolean): void {
     const { references } = unit;
-    for (let i = 0; i < references.length; i++) references[i].symbol.addUser(chunk);
+    for (let i = 0; i < references.length; i++) references[i].symbol.addUser(chunk, isRepeat);
     if (unit.blockAddresses.length > 0) this.withBlockAddresses.add(chunk);
     this.countFeatures(unit, 1);
   }

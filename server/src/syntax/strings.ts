@@ -1,15 +1,28 @@
 /** How a document's characters become the bytes that LLVM would read. */
 export type Encoding = 'utf8' | 'latin1';
 
-const NEEDS_DECODING = /[^ -[\]-~]/;
-const ESCAPE = /\\(?:([\dA-Fa-f]{2})|\\)/g;
+const NOT_ASCII = /[^\0-\x7f]/;
+
+/** The value of a hexadecimal digit, or -1. */
+function hexValue(code: number): number {
+  const letter = code | 32;
+  return code >= 48 && code <= 57 ? code - 48 : letter >= 97 && letter <= 102 ? letter - 87 : -1;
+}
 
 /** The bytes that the text between two quotes stands for, one a character. */
 export function bytesOf(content: string, encoding: Encoding): string {
-  if (!NEEDS_DECODING.test(content)) return content;
-  return Buffer.from(content, encoding)
-    .toString('latin1')
-    .replace(ESCAPE, (_, hex?: string) => (hex === undefined ? '\\' : String.fromCharCode(parseInt(hex, 16))));
+  const raw = NOT_ASCII.test(content) ? Buffer.from(content, encoding).toString('latin1') : content;
+  let bytes = '',
+    done = 0;
+  for (let i = raw.indexOf('\\'); i >= 0 && i + 1 < raw.length; i = raw.indexOf('\\', Math.max(done, i + 1))) {
+    const high = hexValue(raw.charCodeAt(i + 1)),
+      low = i + 2 < raw.length ? hexValue(raw.charCodeAt(i + 2)) : -1;
+    const isHex = high >= 0 && low >= 0;
+    if (!isHex && raw[i + 1] !== '\\') continue;
+    bytes += raw.slice(done, i) + (isHex ? String.fromCharCode(16 * high + low) : '\\');
+    done = i + (isHex ? 3 : 2);
+  }
+  return bytes + raw.slice(done);
 }
 
 /** Whether the editor has put U+FFFD for bytes that were not UTF-8, so that their number and values are unknown. */

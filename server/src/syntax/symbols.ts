@@ -1,6 +1,6 @@
 import { type AttributeGroup, type Attributes, UNKNOWN_GROUP, hasUnknownAttributes, indexOfAttributes } from '../ir/attributes';
 import type { GlobalDefinition } from '../ir/globals';
-import { NO_ITEMS } from '../ir/lists';
+import { NO_ITEMS, appended } from '../ir/lists';
 import type { Module } from '../ir/module';
 import type { Type } from '../ir/types';
 import { Global } from '../ir/values';
@@ -41,8 +41,11 @@ export class Definition implements Span {
 /** A module-level name. It outlives its definitions, so that an edit to one does not disturb the IR that uses it. */
 export class ModuleSymbol implements AttributeGroup {
   definitions: readonly Definition[] = NO_ITEMS;
-  /** Most symbols have one user, and few are asked for theirs. */
-  private userOrUsers: Chunk | Set<Chunk> | undefined = undefined;
+  /** Its one readable definition, as of `activate`. With several, none counts, so that the order of edits cannot matter. */
+  definition: Definition | undefined = undefined;
+  /** Few symbols are asked for their users. Until then a list will do, in which a chunk may stand twice. */
+  private userList: readonly Chunk[] = NO_ITEMS;
+  private userSet: Set<Chunk> | undefined = undefined;
   /** Where it was last recorded as mentioned, which spares recording it twice. */
   mentionStamp = 0;
   readonly global: Global | undefined;
@@ -65,25 +68,22 @@ export class ModuleSymbol implements AttributeGroup {
 
   /** The chunks that mention it. */
   get users(): Set<Chunk> {
-    const known = this.userOrUsers;
-    if (known instanceof Set) return known;
-    return (this.userOrUsers = known === undefined ? new Set() : new Set<Chunk>().add(known));
+    this.userSet ??= new Set(this.userList);
+    this.userList = NO_ITEMS;
+    return this.userSet;
   }
 
-  addUser(chunk: Chunk): void {
-    if (this.userOrUsers === undefined) this.userOrUsers = chunk;
-    else if (this.userOrUsers !== chunk) this.users.add(chunk);
-  }
-
-  /** Its one readable definition. With several, none counts, so that the order of edits cannot matter. */
-  get definition(): Definition | undefined {
-    return this.definitions.length === 1 && this.definitions[0].signature !== '' ? this.definitions[0] : undefined;
+  /** `isRepeat` says that the text which mentions it has been read before. */
+  addUser(chunk: Chunk, isRepeat: boolean): void {
+    if (isRepeat || this.userSet !== undefined) this.users.add(chunk);
+    else this.userList = appended(this.userList, chunk);
   }
 
   /** Brings its IR object in line with its definitions. */
   activate(): void {
-    const { definition, global, struct } = this,
+    const { definitions, global, struct } = this,
       { types } = this.module;
+    const definition = (this.definition = definitions.length === 1 && definitions[0].signature !== '' ? definitions[0] : undefined);
     if (global !== undefined) {
       const meaning = (global.definition = definition?.global);
       global.type = types.pointer(meaning === undefined ? 0 : meaning.addressSpace);
@@ -115,6 +115,9 @@ export interface Reference extends Span {
 export class SymbolTable {
   private readonly numbered = Array.from(SIGILS, () => new Map<number, ModuleSymbol>());
 
+  /** A type's word is a local one, and does not last. */
+  private readonly namedTypes = new Map<string, ModuleSymbol>();
+
   constructor(private readonly module: Module) {}
 
   byNumber(kind: SymbolKind, number: number): ModuleSymbol {
@@ -125,6 +128,12 @@ export class SymbolTable {
 
   byWord(kind: SymbolKind, word: Word): ModuleSymbol {
     const symbols = (word.canonical.symbols ??= [undefined, undefined, undefined]);
-    return (symbols[kind] ??= new ModuleSymbol(kind, word.text, word.canonical, this.module));
+    return (symbols[kind] ??= kind === SymbolKind.Type ? this.typeNamed(word) : new ModuleSymbol(kind, word.text, word.canonical, this.module));
+  }
+
+  private typeNamed({ text, canonical }: Word): ModuleSymbol {
+    let symbol = this.namedTypes.get(canonical.text);
+    if (symbol === undefined) this.namedTypes.set(canonical.text, (symbol = new ModuleSymbol(SymbolKind.Type, text, canonical, this.module)));
+    return symbol;
   }
 }

@@ -1,5 +1,6 @@
 /** In a file for a later LLVM than irlens knows, an unknown word is more likely new than misspelt. It is skipped and noted. */
 import { appended } from '../ir/lists';
+import { KEYWORDS } from './keywords';
 import type { Parser } from './parser';
 import { Token } from './scanner';
 
@@ -47,7 +48,7 @@ export function skipNewField(p: Parser): void {
 export function skipArgumentWithNewWord(p: Parser): boolean {
   if (!p.expectsNewWords || !p.at(Token.OpenParen)) return false;
   const { previousEnd } = p,
-    isNew = (): boolean => isNewWord(p) || (p.at(Token.Label) && p.number < 0 && p.word.meaning.text === '');
+    isNew = (): boolean => isNewWord(p) || (p.at(Token.Label) && p.number < 0 && !KEYWORDS.has(p.word.text));
   p.next();
   skipUntil(p, isNew);
   const hasNewWord = isNew();

@@ -1,11 +1,10 @@
 import type { Type } from '../ir/types';
 import type { Block, Instruction } from '../ir/values';
-import { KEYWORDS, type KeywordMeaning, NOT_A_KEYWORD } from './keywords';
+import { type KeywordMeaning, NOT_A_KEYWORD } from './keywords';
 import type { ModuleSymbol } from './symbols';
 
 /** An interned spelling, with everything that it can name, so that looking a name up is reading a field. */
 export class Word {
-  readonly meaning: KeywordMeaning;
   /** What a quoted spelling stands for: the word with the same bytes. */
   canonical: Word = this;
   /** The type that it spells, once the parser has seen it. */
@@ -18,9 +17,8 @@ export class Word {
   constructor(
     readonly text: string,
     readonly hash: number,
-  ) {
-    this.meaning = KEYWORDS.get(text) ?? NOT_A_KEYWORD;
-  }
+    readonly meaning: KeywordMeaning,
+  ) {}
 }
 
 /** V8 copies a shorter piece of a string. */
@@ -28,6 +26,8 @@ const SHORTEST_SLICE = 13;
 
 /** A copy that does not keep the text around it alive, as a slice would. */
 export const detached = (slice: string): string => (slice.length < SHORTEST_SLICE ? slice : ` ${slice}`.slice(1));
+
+const MOST_KEPT = 2048;
 
 // oxlint-disable-next-line unicorn/no-new-array -- `Array.from` is ten times slower.
 const emptySlots = (count: number): (Word | undefined)[] => new Array<Word | undefined>(count).fill(undefined);
@@ -42,6 +42,8 @@ export class WordTable {
   private scratch = new Uint16Array(32);
   private readonly byBytes = new Map<string, Word>();
 
+  constructor(private readonly keywords?: ReadonlyMap<string, KeywordMeaning>) {}
+
   /** `codes` holds the code units of `text`. */
   find(text: string, codes: Uint16Array, start: number, end: number): Word {
     let hash = 0;
@@ -52,7 +54,7 @@ export class WordTable {
       length = end - start;
     for (let slot = hash >> (Math.clz32(slots.length) - 1); ; slot = (slot + 1) & (slots.length - 1)) {
       const word = slots[slot];
-      if (word === undefined) return this.add(new Word(detached(text.slice(start, end)), hash), slot);
+      if (word === undefined) return this.add(detached(text.slice(start, end)), hash, slot);
       if (word.hash !== hash || word.text.length !== length) continue;
       const spelling = word.text;
       let i = 0;
@@ -74,8 +76,16 @@ export class WordTable {
     return word;
   }
 
-  private add(word: Word, slot: number): Word {
-    this.slots[slot] = word;
+  /** Forgets its words if they no longer fit in the processor's cache. Nothing may rely on the identity of any. */
+  trim(): void {
+    if (this.count < MOST_KEPT) return;
+    this.slots = emptySlots(4 * MOST_KEPT);
+    this.count = 0;
+    this.byBytes.clear();
+  }
+
+  private add(text: string, hash: number, slot: number): Word {
+    const word = (this.slots[slot] = new Word(text, hash, this.keywords?.get(text) ?? NOT_A_KEYWORD));
     if (++this.count * 2 > this.slots.length) this.grow();
     return word;
   }
