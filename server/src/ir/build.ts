@@ -1,6 +1,7 @@
 /** New instructions and calls of intrinsics, which belong to no block yet. */
 import { GlobalDefinition, GlobalKind } from './globals';
 import type { IntrinsicName } from './intrinsics';
+import { NO_ITEMS, repeated } from './lists';
 import { Op } from './opcodes';
 import { type Type, TypeKind } from './types';
 import { Global, Instruction, type Value } from './values';
@@ -20,12 +21,16 @@ export function ofWrittenType(op: Op, written: Type, operands: Value[], flags = 
   return instruction;
 }
 
+/** It has the parser's fields in the parser's order, so that all call sites have one shape. */
 export const plainCallSite = (argumentCount: number): Instruction['call'] => ({
   convention: 'ccc',
   attributes: undefined,
   resultAttributes: undefined,
-  bundles: [],
-  argumentAttributes: Array.from({ length: argumentCount }),
+  argumentAttributes: repeated(undefined, argumentCount),
+  bundles: NO_ITEMS,
+  constraints: undefined,
+  metadata: undefined,
+  isLocated: false,
 });
 
 const FLOAT_SUFFIXES: Readonly<Record<string, string>> = { bfloat: 'bf16', ppc_fp128: 'ppcf128' };

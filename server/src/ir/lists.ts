@@ -2,7 +2,11 @@
  * A new empty list of objects. V8 takes `[]` for a list of small integers until it is given something else, and code
  * that meets both kinds of list is slower.
  */
-export const emptyList = <Item>(): Item[] => [undefined as Item].slice(1);
+export const emptyList = <Item>(): Item[] => {
+  const list = [undefined as Item];
+  list.pop();
+  return list;
+};
 
 /** Serves for every list that has no items yet. */
 export const NO_ITEMS: readonly never[] = emptyList();

@@ -206,7 +206,7 @@ export class TypeTable {
     type.element = element;
     type.count = count;
     type.variant = variant;
-    type.members = members;
+    type.members = members.length === 0 ? NO_TYPES : members.slice();
     type.nextInBucket = first;
     this.derived.set(hash, type);
     if (kind === TypeKind.Vector) type.scalar = element;

@@ -154,10 +154,6 @@ export class Chunk {
     return units;
   }
 
-  get bodyUnits(): ReadonlyMap<FunctionSource, Unit | undefined> {
-    return new Map(this.declarations.functions.map(source => [source, source.bodyUnit]));
-  }
-
   /** The position in the document. */
   positionAt(offset: number): Position {
     const { lineStarts } = this;

@@ -128,7 +128,14 @@ class BodyParser {
       argument.start = start;
       argument.end = end;
       if (typeof key !== 'string') scope.defineValue(argument, key, key ?? '', start, end);
-      else scope.defineValue(argument, p.localWords.ofBytes(key), p.codes[start + 1] === Char.Quote ? p.text.slice(start + 1, end) : key, start, end);
+      else
+        scope.defineValue(
+          argument,
+          p.localWords.ofBytes(key),
+          p.codes[start + 1] === Char.Quote ? p.text.slice(start + 1, end) : key,
+          start,
+          end,
+        );
       body.register(argument);
       body.arguments = appended(body.arguments, argument);
     }

@@ -1,7 +1,7 @@
 import { type Attributes, Place, withUnknownAttributes } from '../ir/attributes';
 import { opaque } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
-import { NO_ITEMS } from '../ir/lists';
+import { NO_ITEMS, emptyList } from '../ir/lists';
 import { MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { Flag } from '../ir/opcodes';
 import { type Type, TypeKind } from '../ir/types';
@@ -41,9 +41,9 @@ export function parseCall(p: Parser, call: Instruction): void {
   if (written.element.kind === TypeKind.Function && callee.writtenType === written) reportOldCall(p, start, typeEnd);
   scope.role = isDebugIntrinsic(callee) ? Role.Debug : Role.Operand;
 
-  const operands: Value[] = [],
-    argumentTypes: Type[] = [],
-    argumentAttributes: Attributes[] = [],
+  const operands = emptyList<Value>(),
+    argumentTypes = emptyList<Type>(),
+    argumentAttributes = emptyList<Attributes>(),
     listStart = p.start;
   let metadata: MetadataOperand[] | undefined;
   const forwardsRest = parseParameterList(p, () => {

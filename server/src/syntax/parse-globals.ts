@@ -9,7 +9,7 @@ import {
   THREAD_LOCAL_MODELS,
   VISIBILITIES,
 } from '../ir/globals';
-import { appended } from '../ir/lists';
+import { appended, emptyList } from '../ir/lists';
 import { type Type, TypeKind } from '../ir/types';
 import type { Declarations, Parameter } from './chunk';
 import { parseAlignment, parseAttributes, parseCallingConvention } from './parse-attributes';
@@ -149,11 +149,13 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
   if (!p.at(Token.Global) || p.isAssigned) p.expected('the name of the function');
   const name = define(p, SymbolKind.Global);
 
-  const parameters: Parameter[] = [],
-    parameterAttributes: Attributes[] = [];
+  const parameters = emptyList<Parameter>(),
+    parameterTypes = emptyList<Type>(),
+    parameterAttributes = emptyList<Attributes>();
   const variadic = parseParameterList(p, () => {
     const typeStart = p.start,
       type = parseParameterType(p);
+    parameterTypes.push(type);
     parameterAttributes.push(parseAttributes(p, Place.Parameter));
     const isNamed = p.at(Token.Local);
     parameters.push({
@@ -164,11 +166,7 @@ export function parseFunction(p: Parser, declarations: Declarations): void {
     });
     if (isNamed) p.next();
   });
-  global.valueType = p.module.types.function(
-    result,
-    parameters.map(parameter => parameter.type),
-    variadic,
-  );
+  global.valueType = p.module.types.function(result, parameterTypes, variadic);
   global.parameterAttributes = parameterAttributes.slice();
   global.unnamedAddress = parseUnnamedAddress(p);
   global.addressSpace = parseAddressSpace(p, p.module.layout.programAddressSpace);

@@ -1,4 +1,5 @@
 import { isValidCast } from '../ir/casts';
+import { emptyList } from '../ir/lists';
 import {
   ATOMIC_OPERATIONS,
   Flag,
@@ -173,7 +174,7 @@ function parseUnwindTarget(p: Parser): Block[] {
   p.expectWord('unwind');
   if (!p.acceptWord('to')) return [parseLabel(p)];
   p.expectWord('caller');
-  return [];
+  return emptyList();
 }
 
 function parsePad(p: Parser, keyword: 'within' | 'from'): Value {
@@ -286,7 +287,7 @@ function parseExceptionHandling(p: Parser, instruction: Instruction): void {
       return;
     case Op.LandingPad:
       instruction.type = parseType(p).erased;
-      instruction.operands = [];
+      instruction.operands = emptyList();
       if (p.acceptWord('cleanup')) instruction.flags |= Flag.Cleanup;
       while (p.keyword === 'catch' || p.keyword === 'filter') instruction.operands.push(parseClause(p));
       return;

@@ -399,9 +399,7 @@ export class SourceModule {
   }
 
   private retractDefinitions(chunk: Chunk): void {
-    for (const symbol of new Set(chunk.declarations.definitions.map(definition => definition.symbol))) {
-      symbol.definitions = symbol.definitions.filter(definition => definition.chunk !== chunk);
-    }
+    for (const symbol of new Set(chunk.declarations.definitions.map(definition => definition.symbol))) symbol.retract(chunk);
   }
 
   private countFeatures({ features }: Unit, change: number): void {

@@ -38,10 +38,13 @@ export class Definition implements Span {
   ) {}
 }
 
+const soleOf = (definitions: readonly Definition[]): Definition | undefined =>
+  definitions.length === 1 && definitions[0].signature !== '' ? definitions[0] : undefined;
+
 /** A module-level name. It outlives its definitions, so that an edit to one does not disturb the IR that uses it. */
 export class ModuleSymbol implements AttributeGroup {
   definitions: readonly Definition[] = NO_ITEMS;
-  /** Its one readable definition, as of `activate`. With several, none counts, so that the order of edits cannot matter. */
+  /** Its one readable definition. With several, none counts, so that the order of edits cannot matter. */
   definition: Definition | undefined = undefined;
   /** Few symbols are asked for their users. Until then a list will do, in which a chunk may stand twice. */
   private userList: readonly Chunk[] = NO_ITEMS;
@@ -79,11 +82,16 @@ export class ModuleSymbol implements AttributeGroup {
     else this.userList = appended(this.userList, chunk);
   }
 
+  retract(chunk: Chunk): void {
+    this.definitions = this.definitions.filter(definition => definition.chunk !== chunk);
+    this.definition = soleOf(this.definitions);
+  }
+
   /** Brings its IR object in line with its definitions. */
   activate(): void {
-    const { definitions, global, struct } = this,
-      { types } = this.module;
-    const definition = (this.definition = definitions.length === 1 && definitions[0].signature !== '' ? definitions[0] : undefined);
+    const { global, struct } = this,
+      { types } = this.module,
+      definition = (this.definition = soleOf(this.definitions));
     if (global !== undefined) {
       const meaning = (global.definition = definition?.global);
       global.type = types.pointer(meaning === undefined ? 0 : meaning.addressSpace);
@@ -91,7 +99,7 @@ export class ModuleSymbol implements AttributeGroup {
     } else if (struct !== undefined) {
       struct.isUnknown = definition === undefined;
       struct.opaque = definition?.body === undefined;
-      struct.members = definition?.body?.erased.members ?? [];
+      struct.members = definition?.body?.erased.members ?? NO_ITEMS;
       struct.variant = definition?.body?.variant ?? false;
     } else if (this.kind === SymbolKind.AttributeGroup) {
       // LLVM takes a group that is never defined to be empty.
@@ -128,12 +136,14 @@ export class SymbolTable {
 
   byWord(kind: SymbolKind, word: Word): ModuleSymbol {
     const symbols = (word.canonical.symbols ??= [undefined, undefined, undefined]);
-    return (symbols[kind] ??= kind === SymbolKind.Type ? this.typeNamed(word) : new ModuleSymbol(kind, word.text, word.canonical, this.module));
+    return (symbols[kind] ??=
+      kind === SymbolKind.Type ? this.typeNamed(word) : new ModuleSymbol(kind, word.text, word.canonical, this.module));
   }
 
   private typeNamed({ text, canonical }: Word): ModuleSymbol {
     let symbol = this.namedTypes.get(canonical.text);
-    if (symbol === undefined) this.namedTypes.set(canonical.text, (symbol = new ModuleSymbol(SymbolKind.Type, text, canonical, this.module)));
+    if (symbol === undefined)
+      this.namedTypes.set(canonical.text, (symbol = new ModuleSymbol(SymbolKind.Type, text, canonical, this.module)));
     return symbol;
   }
 }
