@@ -46,13 +46,15 @@ export class CalleeSummaries {
   /** Call whenever the module has been solved. Gives the chunks whose mistakes may rest on a summary that has changed. */
   refresh(): Chunk[] {
     const outdated = new Set<Chunk>();
-    this.entries.forEach((old, callee) => {
+    for (const callee of this.document.moduleAnalysis.solvedGlobals ?? [...this.entries.keys()]) {
+      const old = this.entries.get(callee);
+      if (old === undefined) continue;
       const entry = this.entryFor(callee, old);
       if (entry.analyses === undefined) this.entries.delete(callee);
       else if (entry !== old) this.entries.set(callee, entry);
-      if (entry.told === old.told || JSON.stringify(entry.told) === JSON.stringify(old.told)) return;
+      if (entry.told === old.told || JSON.stringify(entry.told) === JSON.stringify(old.told)) continue;
       for (const chunk of entry.symbol.users) outdated.add(chunk);
-    });
+    }
     return [...outdated];
   }
 

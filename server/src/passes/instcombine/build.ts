@@ -15,24 +15,30 @@ import { tabulate } from '../../analysis/tables';
 const isCastOfNumbers = (op: Op, from: Type, to: Type): boolean =>
   from.scalar.bits > 0 && to.scalar.bits > 0 && shapedLike(from, to.scalar) === to && isValidCast(op, from, to);
 
+/** Whether the values from `first` up to just before `end` have that type. */
+function haveType(type: Type, values: readonly Value[], first: number, end = values.length): boolean {
+  for (let i = first; i < end; i++) if (values[i].type !== type) return false;
+  return true;
+}
+
 /** For arithmetic, comparisons, casts between numbers, `select`, and intrinsics on numbers. */
 export function isWellTyped({ op, type, operands }: Instruction): boolean {
-  const [{ type: first }] = operands,
-    booleans = shapedLike(first, type.table.boolean),
-    areAll = (wanted: Type, from: number, to?: number): boolean => operands.slice(from, to).every(operand => operand.type === wanted);
+  const first = operands[0].type,
+    booleans = shapedLike(first, type.table.boolean);
   if (isCast(op)) return isCastOfNumbers(op, first, type);
-  if (isComparison(op)) return areAll(first, 1) && type === booleans && isFloat(first) === (op === Op.FCmp);
-  if (op === Op.Select) return areAll(type, 1) && (first === type.table.boolean || first === shapedLike(type, type.table.boolean));
-  if (op !== Op.Call) return areAll(type, 0) && (isIntegerBinary(op) ? isInteger(type) : isFloat(type));
+  if (isComparison(op)) return haveType(first, operands, 1) && type === booleans && isFloat(first) === (op === Op.FCmp);
+  if (op === Op.Select)
+    return haveType(type, operands, 1) && (first === type.table.boolean || first === shapedLike(type, type.table.boolean));
+  if (op !== Op.Call) return haveType(type, operands, 0) && (isIntegerBinary(op) ? isInteger(type) : isFloat(type));
   const { name } = (operands.at(-1) as Global).intrinsic!;
   if (name === 'scmp' || name === 'ucmp') {
-    return areAll(first, 1, 2) && isInteger(first) && type.scalar.bits > 1 && shapedLike(first, type.scalar) === type;
+    return haveType(first, operands, 1, 2) && isInteger(first) && type.scalar.bits > 1 && shapedLike(first, type.scalar) === type;
   }
   if (name === 'is.fpclass') return type === booleans;
   return (
     type.scalar.bits > 0 &&
     (name !== 'bswap' || type.scalar.bits % 16 === 0) &&
-    areAll(type, 0, /^(?:abs|ct[lt]z|ldexp|powi)$/.test(name) ? 1 : -1)
+    haveType(type, operands, 0, /^(?:abs|ct[lt]z|ldexp|powi)$/.test(name) ? 1 : operands.length - 1)
   );
 }
 

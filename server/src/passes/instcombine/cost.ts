@@ -23,36 +23,42 @@ function surchargeOf(instruction: Instruction): number {
   return name === undefined ? 0 : (SURCHARGES[name] ?? 0);
 }
 
-/** What changes when `result` stands for `root`. Both figures are what goes, less what comes. */
-function balanceOf(root: Instruction, result: Value): { instructions: number; surcharges: number } {
-  const addedUses = new Map<Value, number>(),
-    balance = { instructions: 0, surcharges: 0 };
-  const keep = (value: Value): void => {
-    if (!isLocal(value)) return;
-    const isFirst = !addedUses.has(value);
-    addedUses.set(value, (addedUses.get(value) ?? 0) + 1);
-    if (!isFirst || !isNew(value)) return;
-    balance.instructions--;
-    balance.surcharges -= surchargeOf(value);
-    value.operands.forEach(keep);
-  };
-  keep(result);
-  for (let i = 0, going = [root]; i < going.length && i < MOST_COUNTED; i++) {
-    balance.instructions++;
-    balance.surcharges += surchargeOf(going[i]);
-    for (const operand of going[i].operands) {
-      if (!isLocal(operand) || operand.op === Op.Argument || operand.op === Op.Phi) continue;
-      const added = (addedUses.get(operand) ?? 0) - 1;
-      addedUses.set(operand, added);
-      if (operand.useCount + added === 0 && isRemovable(operand)) going.push(operand);
+/** What changes when a result stands for a root. Both figures are what goes, less what comes. */
+class Balance {
+  instructions = 0;
+  surcharges = 0;
+  private readonly addedUses = new Map<Value, number>();
+
+  constructor(root: Instruction, result: Value) {
+    this.keep(result);
+    for (let i = 0, going = [root]; i < going.length && i < MOST_COUNTED; i++) {
+      const { operands } = going[i];
+      this.instructions++;
+      this.surcharges += surchargeOf(going[i]);
+      for (let k = 0; k < operands.length; k++) {
+        const operand = operands[k];
+        if (!isLocal(operand) || operand.op === Op.Argument || operand.op === Op.Phi) continue;
+        const added = (this.addedUses.get(operand) ?? 0) - 1;
+        this.addedUses.set(operand, added);
+        if (operand.useCount + added === 0 && isRemovable(operand)) going.push(operand);
+      }
     }
   }
-  return balance;
+
+  private keep(value: Value): void {
+    if (!isLocal(value)) return;
+    const uses = this.addedUses.get(value) ?? 0;
+    this.addedUses.set(value, uses + 1);
+    if (uses > 0 || !isNew(value)) return;
+    this.instructions--;
+    this.surcharges -= surchargeOf(value);
+    for (let i = 0; i < value.operands.length; i++) this.keep(value.operands[i]);
+  }
 }
 
 /** By how much the cost falls. LLVM leaves an intrinsic that is there already, so taking one apart earns no more than its count. */
 export function savingOf(root: Instruction, result: Value): number {
-  const { instructions, surcharges } = balanceOf(root, result);
+  const { instructions, surcharges } = new Balance(root, result);
   return instructions + Math.min(surcharges, 0);
 }
 
@@ -61,4 +67,6 @@ export const ifCheaper = (root: Instruction, result: Value | undefined): Value |
   result !== undefined && result !== root && savingOf(root, result) > 0 ? result : undefined;
 
 /** This is all that is asked of a pattern, since its replacement is the form that LLVM prefers. */
-export const addsNoInstruction = (root: Instruction, result: Value): boolean => balanceOf(root, result).instructions >= 0;
+export const addsNoInstruction = (root: Instruction, result: Value): boolean =>
+  // One new instruction on existing values only takes the root's place.
+  !result.operands.some(isNew) || new Balance(root, result).instructions >= 0;

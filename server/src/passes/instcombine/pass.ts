@@ -13,9 +13,9 @@ import { hasFolds, onlyHintsAt, rowFor } from './table';
 import { conditionsOf, groundsOf, replacementClaim } from './wording';
 
 /** What the `ignored` branches and assumptions say is left out. */
-export function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instruction[]): Combiner {
+export function combinerFor(analyses: FunctionAnalyses, ignored?: readonly Instruction[], skipsHints = false): Combiner {
   const facts = new ValueFacts(analyses, ignored);
-  return { analyses, facts, matcher: new Matcher(facts) };
+  return { analyses, facts, matcher: new Matcher(facts), skipsHints };
 }
 
 /** Afterwards, the combiner's facts hold the conditions that the finding rests on. */
@@ -67,10 +67,10 @@ export const combineInstructions: Pass = {
   rules: ALL_RULES,
   looksAt: hasFolds,
   screen(analyses) {
-    const combiner = combinerFor(analyses);
+    let combiner: Combiner | undefined;
     return instruction => {
       const { informing } = rowFor(instruction),
-        finding = informing && firstFinding(instruction, combiner, informing);
+        finding = informing && firstFinding(instruction, (combiner ??= combinerFor(analyses, undefined, true)), informing);
       return finding !== undefined && finding.rule.level !== 'hint';
     };
   },

@@ -85,6 +85,8 @@ export interface Combiner {
   readonly analyses: FunctionAnalyses;
   readonly facts: ValueFacts;
   readonly matcher: Matcher;
+  /** A fold may then spare itself the search for a finding that would be a hint. */
+  readonly skipsHints: boolean;
 }
 
 /** Looks at one instruction. `table.ts` says which folds see which opcode, and in what order. */

@@ -49,7 +49,7 @@ const informingPatterns: Fold = (instruction, { matcher }) => matcher.examine(in
 const { removeUnused, foldConstants } = constants,
   { collectTerms, absorbNegation } = addition,
   { reassociate, distribute } = multiplication,
-  { foldDemandedBits, minimiseLogic, absorbComplements } = bitwise,
+  { foldDemandedBits, foldDemandedBitsOfOperand, minimiseLogic, absorbComplements } = bitwise,
   { foldBitMoves } = shifts,
   { foldClassTests, foldLogicOnClassTests, foldSoleFloat } = floatClasses;
 
@@ -104,7 +104,7 @@ function unlessExposing(folds: Folds): Fold {
 
 const LOGIC = [foldDemandedBits, minimiseLogic, reassociate, absorbComplements, foldBitMoves, distribute];
 const SHIFT = [foldDemandedBits, foldBitMoves, distribute];
-const INTEGER_CAST = arithmetic({ onIntegers: [foldDemandedBits, casts.foldWidths, foldBitMoves] });
+const INTEGER_CAST = arithmetic({ onIntegers: [foldDemandedBitsOfOperand, casts.foldWidths, foldBitMoves] });
 const PLAIN = arithmetic();
 
 // prettier-ignore
@@ -138,7 +138,7 @@ const BY_OPCODE: Partial<Record<Op, Folds>> = {
   [Op.ICmp]: arithmetic({
     early: [pointerComparisons.foldPointerComparison, pointerComparisons.foldTableComparison],
     informing: [laneComparisons.foldLaneComparison],
-    onIntegers: [ withConstants.solveComparison, foldDemandedBits, absorbComplements],
+    onIntegers: [ withConstants.solveComparison, foldDemandedBitsOfOperand, absorbComplements],
   }),
   [Op.FCmp]: arithmetic({ early: [floatClasses.foldFloatComparison, pointerComparisons.foldTableComparison] }),
   [Op.Select]: arithmetic({ early: [foldLogicOnClassTests, foldSoleFloat, overflow.foldSaturation], onIntegers: [absorbComplements], onSelect: [selectArms.foldSelectArms], last: [selects.foldLogicalSelect] }),

@@ -2,7 +2,7 @@
 import { modulusOf } from '../../../analysis/facts/range';
 import type { ValueFacts } from '../../../analysis/facts/value-facts';
 import { intrinsicOf } from '../../../analysis/memory/effects';
-import { tabulate } from '../../../analysis/tables';
+import { table, tabulate } from '../../../analysis/tables';
 import { integer } from '../../../ir/constants';
 import { Op, isBitwise, isIntegerCast, isShift } from '../../../ir/opcodes';
 import { shapedLike } from '../../../ir/types';
@@ -56,6 +56,13 @@ interface Trace {
   readonly bits: readonly Bit[];
 }
 
+function bitsOf(constant: bigint, width: number): Bit[] {
+  const digits = constant.toString(2),
+    bits = table(width, 0);
+  for (let i = 0; i < digits.length; i++) if (digits[digits.length - 1 - i] === '1') bits[i] = 1;
+  return bits;
+}
+
 class Tracer {
   private readonly traces = new Map<Value, Trace>();
 
@@ -65,8 +72,7 @@ class Tracer {
     if (trace !== undefined) return trace;
     const width = value.type.scalar.bits,
       constant = constantIn(value);
-    if (constant !== undefined)
-      trace = { source: undefined, bits: [...constant.toString(2).padStart(width, '0')].map(Number).toReversed() };
+    if (constant !== undefined) trace = { source: undefined, bits: bitsOf(constant, width) };
     else if (depth < MOST_DEPTH && this.traces.size < MOST_OPERATIONS) trace = this.traceOperation(value as Instruction, depth + 1);
     this.traces.set(value, (trace ??= { source: value, bits: tabulate(width, i => 2 * i + 2) }));
     return trace;
@@ -114,27 +120,33 @@ class Tracer {
 
 /** `value` with the masks that turn its bits into those wanted, if masks can. */
 function masked(value: Value, has: readonly Bit[], wanted: readonly Bit[]): Value | undefined {
-  if (wanted.some((bit, i) => bit > 1 && (bit ^ has[i]) > 1)) return undefined;
-  const where = (test: (bit: Bit, had: Bit) => boolean): bigint =>
-    wanted.reduce((mask, bit, i) => (test(bit, has[i]) ? mask | modulusOf(i) : mask), 0n);
-  const isCleared = where((bit, had) => bit === 0 && had > 1) !== 0n,
-    isFlipped = where((bit, had) => bit > 1 && bit !== had) !== 0n;
-  if (isCleared)
-    value = withConstant(
-      Op.And,
-      value,
-      where(bit => bit > 1),
-    );
-  // After the `and`, every constant bit is zero.
-  const set = where((bit, had) => bit === 1 && (isCleared || had !== 1));
-  const flipped = where((bit, had) => (bit > 1 ? bit !== had : !isCleared && bit === 0 && had === 1));
+  let isCleared = false,
+    isFlipped = false;
+  for (let i = 0; i < wanted.length; i++) {
+    if (wanted[i] > 1 && (wanted[i] ^ has[i]) > 1) return undefined;
+    isCleared ||= wanted[i] === 0 && has[i] > 1;
+    isFlipped ||= wanted[i] > 1 && wanted[i] !== has[i];
+  }
+  let kept = 0n,
+    set = 0n,
+    flipped = 0n;
+  for (let i = 0; i < wanted.length; i++) {
+    const bit = wanted[i],
+      // After the `and`, every constant bit is zero.
+      had = isCleared && bit <= 1 ? 0 : has[i];
+    if (isCleared && bit > 1) kept |= modulusOf(i);
+    if (bit === had) continue;
+    if (bit === 1) set |= modulusOf(i);
+    else flipped |= modulusOf(i);
+  }
+  if (isCleared) value = withConstant(Op.And, value, kept);
   if (set !== 0n && !(isCleared && isFlipped)) value = withConstant(Op.Or, value, set);
   return flipped === 0n ? value : withConstant(Op.Xor, value, isCleared ? flipped | set : flipped);
 }
 
 /** The ways to bring the source to the root's type with one reversal and one shift at most, such that bit `anchor` lands right. */
 function* arrangements(source: Value, root: Instruction, wanted: readonly Bit[], anchor: number, tracer: Tracer): Generator<Value> {
-  const places = wanted.flatMap(bit => (bit > 1 ? [(bit >> 1) - 1] : [])),
+  const places = wanted.filter(bit => bit > 1).map(bit => (bit >> 1) - 1),
     isReversed = places[0] > places.at(-1)!;
   const widths = new Set([source.type.scalar.bits, wanted.length, ...(isReversed ? [Math.max(...places) + 1] : [])]);
   for (const width of widths) {

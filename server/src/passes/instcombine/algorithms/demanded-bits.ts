@@ -1,6 +1,6 @@
 /** Takes out operations that change only bits on which the result does not depend. */
 import { integerIntrinsic, trailingZeros } from '../../../analysis/evaluate/integers';
-import { bitLength, highMaskOf, maskOf } from '../../../analysis/facts/known-bits';
+import { type KnownBits, bitLength, highMaskOf, maskOf } from '../../../analysis/facts/known-bits';
 import { Range, modulusOf } from '../../../analysis/facts/range';
 import { type ValueFacts, isAnalysable } from '../../../analysis/facts/value-facts';
 import { intrinsicOf } from '../../../analysis/memory/effects';
@@ -11,13 +11,17 @@ import { constantIn, isNumeric, withInputs } from '../build';
 
 const MOST_DEPTH = 4;
 
+/** The bits of a result from the lowest up to the highest that is demanded. Mostly all are demanded, and counting them is slow. */
+const upToHighest = (demanded: bigint, { type }: Instruction): bigint =>
+  demanded === maskOf(type.scalar.bits) ? demanded : maskOf(bitLength(demanded));
+
 /** An operand that has the same demanded bits as the instruction. */
 function equalOperand(instruction: Instruction, demanded: bigint, facts: ValueFacts): Value | undefined {
   const { op, operands } = instruction,
     a = operands[0],
     b = operands[operands.length > 1 ? 1 : 0];
   if (op === Op.Add || op === Op.Sub) {
-    const low = maskOf(bitLength(demanded));
+    const low = upToHighest(demanded, instruction);
     return facts.areClear(b, low) ? a : op === Op.Add && facts.areClear(a, low) ? b : undefined;
   }
   if (op === Op.ZExt || op === Op.SExt) {
@@ -50,12 +54,13 @@ function equalOperand(instruction: Instruction, demanded: bigint, facts: ValueFa
   }
   if (!isBitwise(op)) return undefined;
   const x = facts.bits(a),
-    y = facts.bits(b),
-    covers = (mask: bigint): boolean => (demanded & ~mask) === 0n;
-  if (op === Op.And) return covers(y.ones | x.zeros) ? a : covers(x.ones | y.zeros) ? b : undefined;
-  if (op === Op.Or) return covers(y.zeros | x.ones) ? a : covers(x.zeros | y.ones) ? b : undefined;
-  return covers(y.zeros) ? a : covers(x.zeros) ? b : undefined;
+    y = facts.bits(b);
+  return (demanded & keptBits(op, x, y)) === demanded ? a : (demanded & keptBits(op, y, x)) === demanded ? b : undefined;
 }
+
+/** The bits in which a bitwise operation gives what its operand `kept` has. */
+const keptBits = (op: Op, kept: KnownBits, other: KnownBits): bigint =>
+  op === Op.And ? other.ones | kept.zeros : op === Op.Or ? other.zeros | kept.ones : other.zeros;
 
 /** A comparison with a constant does not see the low bits in which both ends of its range are round. */
 function demandOfComparison({ predicate, operands }: Instruction, width: number): bigint | undefined {
@@ -70,8 +75,7 @@ function demandOfComparison({ predicate, operands }: Instruction, width: number)
 function demandOn(instruction: Instruction, index: number, demanded: bigint, facts: ValueFacts): bigint | undefined {
   const { op, operands } = instruction,
     width = operands[index].type.scalar.bits,
-    all = maskOf(width),
-    sign = modulusOf(width - 1);
+    all = maskOf(width);
   switch (op) {
     case Op.And:
       return demanded & ~facts.bits(operands[1 - index]).zeros;
@@ -82,13 +86,13 @@ function demandOn(instruction: Instruction, index: number, demanded: bigint, fac
       return demanded;
     case Op.Add:
     case Op.Sub:
-      return maskOf(bitLength(demanded));
+      return upToHighest(demanded, instruction);
     case Op.Mul:
-      return maskOf(bitLength(demanded)) >> BigInt(facts.bits(operands[1 - index]).trailingZeros);
+      return upToHighest(demanded, instruction) >> BigInt(facts.bits(operands[1 - index]).trailingZeros);
     case Op.ZExt:
       return demanded & all;
     case Op.SExt:
-      return demanded > all ? (demanded & all) | sign : demanded;
+      return demanded > all ? (demanded & all) | modulusOf(width - 1) : demanded;
     case Op.Select:
       return index === 0 ? undefined : demanded;
     case Op.ICmp:
@@ -98,9 +102,9 @@ function demandOn(instruction: Instruction, index: number, demanded: bigint, fac
     case Op.AShr: {
       const amount = constantIn(operands[1]);
       if (index === 1 || (amount !== undefined && amount >= width)) return undefined;
-      if (amount === undefined) return op === Op.Shl ? maskOf(bitLength(demanded)) : all ^ maskOf(trailingZeros(demanded));
+      if (amount === undefined) return op === Op.Shl ? upToHighest(demanded, instruction) : all ^ maskOf(trailingZeros(demanded));
       if (op === Op.Shl) return demanded >> amount;
-      return ((demanded << amount) & all) | (op === Op.AShr && demanded << amount > all ? sign : 0n);
+      return ((demanded << amount) & all) | (op === Op.AShr && demanded << amount > all ? modulusOf(width - 1) : 0n);
     }
     case Op.UDiv: {
       const divisor = index === 0 ? constantIn(operands[1]) : undefined;

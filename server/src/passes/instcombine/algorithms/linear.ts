@@ -26,6 +26,7 @@ class Sum {
   readonly factors = new Map<Value, bigint>();
   constant = 0n;
   operations = 0;
+  hasOpenedShared = false;
 
   constructor(
     private readonly type: Type,
@@ -41,6 +42,7 @@ class Sum {
       this.operations < MOST_OPERATIONS &&
       (this.operations === 0 || this.opensShared || value.useCount === 1)
     ) {
+      this.hasOpenedShared ||= this.operations > 0 && value.useCount !== 1;
       this.operations++;
       this.open(value, factor);
     } else {
@@ -49,7 +51,7 @@ class Sum {
     return this;
   }
 
-  private open({ op, operands: [a, b] }: Instruction, factor: bigint): void {
+  private open({ op, operands: { 0: a, 1: b } }: Instruction, factor: bigint): void {
     if (op === Op.Mul) this.add(a, factor * constantIn(b)!);
     else if (op === Op.Shl) this.add(a, factor << constantIn(b)!);
     else if (op === Op.Xor) this.add(a, -factor).constant -= factor;
@@ -89,7 +91,8 @@ const difference = (added: readonly Value[], taken: readonly Value[]): Value =>
 
 export function withTermsCollected(instruction: Instruction): Value | undefined {
   if (!isLinear(instruction) || !instruction.operands.some(operand => isLocal(operand) && isLinear(operand))) return undefined;
-  const collected = (opensShared: boolean): Value | undefined =>
-    ifCheaper(instruction, new Sum(instruction.type, opensShared).add(instruction, 1n).build());
-  return collected(true) ?? collected(false);
+  const whole = new Sum(instruction.type, true).add(instruction, 1n),
+    result = ifCheaper(instruction, whole.build());
+  if (result !== undefined || !whole.hasOpenedShared) return result;
+  return ifCheaper(instruction, new Sum(instruction.type, false).add(instruction, 1n).build());
 }

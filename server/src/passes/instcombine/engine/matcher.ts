@@ -4,6 +4,7 @@ import type { ValueFacts } from '../../../analysis/facts/value-facts';
 import { intrinsicOf } from '../../../analysis/memory/effects';
 import { integer, sameValue } from '../../../ir/constants';
 import { fitsInNumber, floatToNumber } from '../../../ir/floats';
+import { NO_ITEMS, appended } from '../../../ir/lists';
 import { Flag, Op, swappedPredicate } from '../../../ir/opcodes';
 import { type Type, TypeKind, shapedLike } from '../../../ir/types';
 import type { Constant, Instruction, Value } from '../../../ir/values';
@@ -34,8 +35,10 @@ const isPlainNumber = ({ scalar: { kind, format } }: Type): boolean =>
   kind === TypeKind.Integer || (format !== undefined && fitsInNumber(format));
 
 /** A rule speaks of one lane, so a `bitcast` must keep the lanes apart. */
-const keepsLanes = ({ type, operands: [{ type: from }] }: Instruction): boolean =>
-  type === from || (isPlainNumber(type) && isPlainNumber(from) && shapedLike(from, type.scalar) === type);
+function keepsLanes({ type, operands }: Instruction): boolean {
+  const from = operands[0].type;
+  return type === from || (isPlainNumber(type) && isPlainNumber(from) && shapedLike(from, type.scalar) === type);
+}
 
 function isOperation(term: Term, value: Instruction): boolean {
   if (value.op !== term.op || (value.flags & term.flags) !== term.flags) return false;
@@ -48,6 +51,10 @@ function isOperation(term: Term, value: Instruction): boolean {
 export class Matcher {
   private readonly match: Match;
   private result: Value | undefined = undefined;
+  /** The cases of all stages for the instruction that was last examined, as it was at that revision. */
+  private cases: readonly Case[] = NO_ITEMS;
+  private examined: Instruction | undefined = undefined;
+  private revision = -1;
 
   constructor(private readonly facts: ValueFacts) {
     this.match = new Match(facts);
@@ -55,10 +62,12 @@ export class Matcher {
 
   /** Tries the rules of one stage. The facts must be those at the instruction. */
   examine(instruction: Instruction, stage: Stage): FoldFinding | undefined {
-    const cases = casesFor(instruction, stage);
+    const cases = stage === Stage.Informs ? casesFor(instruction, stage) : this.allCasesFor(instruction);
     for (let i = 0; i < cases.length; i++) {
+      if (stage !== Stage.Informs && cases[i].stage !== stage) continue;
       this.facts.forgetUsed();
-      const finding = replaced(cases[i].rule, instruction, this.apply(cases[i], instruction));
+      const result = this.apply(cases[i], instruction),
+        finding = result && replaced(cases[i].rule, instruction, result);
       if (finding !== undefined && isExpressible(finding.rewrite, this.facts.analyses.body.module)) {
         const { subjects } = this.match,
           definitions = this.openedOperands(cases[i]);
@@ -83,11 +92,20 @@ export class Matcher {
     return this.matchesFrom(candidate, 0, instruction) ? this.result : undefined;
   }
 
+  private allCasesFor(instruction: Instruction): readonly Case[] {
+    const { revision } = this.facts.analyses;
+    if (instruction !== this.examined || revision !== this.revision) this.cases = casesFor(instruction, Stage.Any);
+    this.examined = instruction;
+    this.revision = revision;
+    return this.cases;
+  }
+
   /** The operands of the root whose own operations a case has matched. */
-  private openedOperands({ pattern }: Case): Value[] {
-    return this.match.values.filter(
-      (_, slot) => slot < pattern.length && pattern[slot].parent === 0 && pattern[slot].kind === Kind.Operation,
-    );
+  private openedOperands({ pattern }: Case): readonly Value[] {
+    let opened: readonly Value[] = NO_ITEMS;
+    for (let slot = 1; slot < pattern.length; slot++)
+      if (pattern[slot].parent === 0 && pattern[slot].kind === Kind.Operation) opened = appended(opened, this.match.values[slot]);
+    return opened;
   }
 
   private resultOf(instruction: Instruction, stage: Stage): Value | undefined {

@@ -31,6 +31,8 @@ export const enum Stage {
   Canonicalises,
   /** No round of its own: the cases of any stage whose rule is more than a hint. */
   Informs,
+  /** No round of its own: every case. */
+  Any,
 }
 
 /** The terms of a pattern or a replacement come in preorder. A term's place in its pattern is its slot. */

@@ -73,17 +73,19 @@ export class Replacement {
       { op, detail } = term;
     const shared = isConversion(term) ? this.sharedType(term, type) : type,
       operands: Value[] = [];
-    for (const operand of term.operands) {
-      const isCondition = op === Op.Select && operand.position === 0,
+    for (let i = 0; i < term.operands.length; i++) {
+      const operand = term.operands[i],
+        isCondition = op === Op.Select && operand.position === 0,
         isImmediate = op === Op.Call && operand.width > 0;
       const built = this.build(operand, isImmediate ? type.table.integer(operand.width) : isCondition ? undefined : shared);
       if (built === undefined) return undefined;
       operands.push(built);
     }
     let carried = term.carriedFlags;
-    matched.pattern.forEach(({ carriedFlags }, slot) => {
+    for (let slot = 0; carried !== 0 && slot < matched.pattern.length; slot++) {
+      const { carriedFlags } = matched.pattern[slot];
       if (carriedFlags !== 0) carried &= (match.values[slot] as Instruction).flags | ~carriedFlags;
-    });
+    }
     const flags = term.flags | carried;
     const predicate = term.predicate === NONE ? (evaluateFormula(matched.formulas[term.source], match) as number) : term.predicate;
     const result =
@@ -107,8 +109,9 @@ export class Replacement {
   }
 
   private sharedType({ op, operands }: Term, shape: Type | undefined): Type | undefined {
-    for (const operand of op === Op.Select ? operands.slice(1) : operands) {
-      const type = op === Op.Call && operand.position > 0 && operand.width > 0 ? undefined : this.typeOf(operand, shape);
+    for (let i = op === Op.Select ? 1 : 0; i < operands.length; i++) {
+      const operand = operands[i],
+        type = op === Op.Call && operand.position > 0 && operand.width > 0 ? undefined : this.typeOf(operand, shape);
       if (type !== undefined) return type;
     }
     return undefined;

@@ -29,6 +29,7 @@ export interface Case {
   readonly rule: FoldRule;
   /** Its place among the cases of its rule. */
   readonly index: number;
+  readonly stage: Stage;
   readonly pattern: readonly Term[];
   readonly replacement: Term;
   readonly guard: Formula | undefined;
@@ -88,7 +89,7 @@ let rulesByName: Map<string, FoldRule> | undefined;
 class Group {
   readonly index: readonly IndexedCase[];
   /** By stage. */
-  private readonly selections = table<Selection | undefined>(Stage.Informs + 1, undefined);
+  private readonly selections = table<Selection | undefined>(Stage.Any + 1, undefined);
   private readonly unpacked: (Case | undefined)[];
   private lines: readonly string[] | undefined = undefined;
   private formulas: readonly Formula[] | undefined = undefined;
@@ -112,7 +113,8 @@ class Group {
   private select(stage: Stage): Selection {
     const { index } = this,
       places: number[] = [];
-    for (let i = 0; i < index.length; i++) if (stage === Stage.Informs ? index[i].informs : index[i].stage === stage) places.push(i);
+    for (let i = 0; i < index.length; i++)
+      if (stage === Stage.Informs ? index[i].informs : stage === Stage.Any || index[i].stage === stage) places.push(i);
     return new Selection(this, places, []);
   }
 
@@ -123,6 +125,7 @@ class Group {
     return {
       rule: (rulesByName ??= new Map(ALL_RULES.map(rule => [rule.name, rule]))).get(name)!,
       index,
+      stage: this.index[place].stage,
       pattern: unpack(pattern),
       replacement: unpack(replacement)[0],
       guard: guard === NONE ? undefined : formulas[guard],

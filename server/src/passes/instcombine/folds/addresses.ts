@@ -13,7 +13,7 @@ import { type Instruction, type Value, isLocal } from '../../../ir/values';
 import { copyWith, newCast, newGep } from '../../../rewrite/build';
 import { newInstruction, setOperand } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
-import { type Fold, found, replaced, rules } from '../rule';
+import { type Fold, found, replaced, rules, withOperand } from '../rule';
 import { newOperandIn, quoted } from '../wording';
 
 export const RULES = rules({
@@ -105,7 +105,7 @@ function mergeGeps(gep: Instruction, inner: Instruction, offset: number | undefi
       body: { module },
     } = analyses,
     innerOffset = offset === undefined ? undefined : constantOffsetOf(inner, layout);
-  const [base] = inner.operands;
+  const base = inner.operands[0];
   if (inner.useCount > 1 && innerOffset === undefined) return undefined;
   if (innerOffset !== undefined && innerOffset === -offset!) return replaced(RULES['gep-zero'], gep, base);
   const rule = inner.useCount === 1 ? RULES['gep-merge'] : RULES['gep-rebase'],
@@ -144,36 +144,43 @@ function bytesOfQuotient(index: Value, size: number): Value | undefined {
   return (shifts ? 2 ** Number(divisor.bits) : Number(signedValue(divisor))) === size ? index.operands[0] : undefined;
 }
 
+function intoChoices(gep: Instruction, select: Instruction): Finding | undefined {
+  const [condition, ...arms] = select.operands;
+  if (select.useCount > 1 || !arms.every(arm => variableOf(arm)?.threadLocal === false)) return undefined;
+  const moved = arms.map(arm => newGep(gep.writtenType, gep.subjectType!, [arm, ...gep.operands.slice(1)], gep.flags));
+  return replaced(RULES['gep-select'], gep, newInstruction(Op.Select, gep.type, [condition, ...moved]));
+}
+
+/** `size` is that of the source element type. */
+function mayAddNothing({ operands }: Instruction, size: number | undefined): boolean {
+  for (let i = size === 0 ? 2 : 1; i < operands.length; i++) if (!isZero(operands[i]) && operands[i].op !== Op.Undef) return false;
+  return true;
+}
+
 export const foldGep: Fold = (gep, { analyses }) => {
   const { operands, type } = gep,
-    [pointer, index] = operands,
+    pointer = operands[0],
     { layout } = analyses;
   if (pointer.type !== type) return undefined;
   const offset = constantOffsetOf(gep, layout),
-    size = layout.of(gep.subjectType!.erased)?.allocSize;
-  if (
-    offset === 0 ||
-    (offset === undefined &&
-      operands.every((operand, i) => i === 0 || isZero(operand) || operand.op === Op.Undef || (i === 1 && size === 0)))
-  ) {
+    size = offset === undefined ? layout.of(gep.subjectType!.erased)?.allocSize : undefined;
+  if (offset === undefined ? mayAddNothing(gep, size) : offset === 0) {
     const isSpelledAlike = !analyses.body.module.hasTypedPointers || pointer.writtenType === gep.writtenType;
     if (isSpelledAlike) return replaced(RULES['gep-zero'], gep, pointer);
   }
   if (type.kind !== TypeKind.Pointer) return undefined;
-  const bytes = operands.length === 2 && size! > 1 && index.type === indexTypeOf(gep, analyses) ? bytesOfQuotient(index, size!) : undefined;
-  if (bytes !== undefined) {
+  const bytes = operands.length === 2 && size !== undefined && size > 1 ? bytesOfQuotient(operands[1], size) : undefined;
+  if (bytes !== undefined && operands[1].type === indexTypeOf(gep, analyses)) {
     return replaced(RULES['gep-unscale'], gep, newGep(gep.writtenType, type.table.integer(8), [pointer, bytes], gep.flags & IN_BOUNDS));
   }
   if (isScalarGep(pointer)) return mergeGeps(gep, pointer, offset, analyses);
-  if (offset === undefined || !isLocal(pointer) || pointer.op !== Op.Select || pointer.useCount > 1) return undefined;
-  const [condition, ...arms] = pointer.operands;
-  if (!arms.every(arm => variableOf(arm)?.threadLocal === false)) return undefined;
-  const moved = arms.map(arm => newGep(gep.writtenType, gep.subjectType!, [arm, ...operands.slice(1)], gep.flags));
-  return replaced(RULES['gep-select'], gep, newInstruction(Op.Select, type, [condition, ...moved]));
+  return offset !== undefined && isLocal(pointer) && pointer.op === Op.Select ? intoChoices(gep, pointer) : undefined;
 };
 
+const isSelect = (op: Op): boolean => op === Op.Select;
+
 /** For a load, a store, or an offset within bounds. Rust's `Option<&T>` leaves such a `select`. */
-export const foldNullChoice: Fold = (user, { analyses: { body, layout } }) => {
+export const foldNullChoice = withOperand(isSelect, (user, { analyses: { body, layout } }) => {
   const index = user.op === Op.Store ? 1 : 0,
     address = user.operands[index];
   if (address.op !== Op.Select || address.type.kind !== TypeKind.Pointer || isNullValid(address.type, body)) return undefined;
@@ -184,7 +191,7 @@ export const foldNullChoice: Fold = (user, { analyses: { body, layout } }) => {
       ? (user.flags & Flag.InBounds) !== 0 && Boolean(constantOffsetOf(user, layout))
       : (user.flags & Flag.Volatile) === 0 && Boolean(layout.of((user.op === Op.Store ? user.operands[0] : user).type)?.storeSize);
   return rulesOutNull ? found(RULES['address-not-null'], user, setOperand(user, index, yes.op === Op.Zero ? no : yes)) : undefined;
-};
+});
 
 /** The address that a `getelementptr` of bytes gives, where its pointer is known as a number. Such a pointer has no provenance left to expose. */
 function addressAsSum(gep: Instruction, type: Type, { layout }: FunctionAnalyses): Value | undefined {
@@ -199,7 +206,7 @@ function addressAsSum(gep: Instruction, type: Type, { layout }: FunctionAnalyses
 
 /** The other round trip, from a pointer and back, would give the pointer a provenance that it did not have. */
 export const foldPointerToInteger: Fold = (cast, { analyses }) => {
-  const [pointer] = cast.operands,
+  const pointer = cast.operands[0],
     bits = plainPointerBits(pointer.type, analyses.layout),
     to = cast.type.scalar.bits;
   if (isScalarGep(pointer) && to === bits) return replaced(RULES['pointer-address-sum'], cast, addressAsSum(pointer, cast.type, analyses));
@@ -211,7 +218,7 @@ export const foldPointerToInteger: Fold = (cast, { analyses }) => {
 };
 
 export const foldBitcast: Fold = (cast, { analyses: { body } }) => {
-  const [inner] = cast.operands;
+  const inner = cast.operands[0];
   if (inner.op !== Op.BitCast) return undefined;
   const [source] = inner.operands;
   const isBack = source.type === cast.type && (!body.module.hasTypedPointers || source.writtenType === cast.writtenType);

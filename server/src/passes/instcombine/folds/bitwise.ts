@@ -4,8 +4,9 @@ import { unchangedOperand, withoutUndemandedSteps } from '../algorithms/demanded
 import { withComplementsAbsorbed } from '../algorithms/opposites';
 import { logicUnderEquality } from '../algorithms/substitute';
 import { minimisedLogic } from '../algorithms/truth-table';
-import { type Fold, decidedBy, replaced, rules, withOperand } from '../rule';
+import { type Fold, decidedBy, replaced, rules, withFirstOperand, withOperand } from '../rule';
 import { Op, isBitwise } from '../../../ir/opcodes';
+import { isNumeric } from '../build';
 
 export const RULES = rules({
   'and-zero': {
@@ -301,6 +302,9 @@ export const RULES = rules({
 export const foldDemandedBits: Fold = (instruction, { facts }) =>
   decidedBy(replaced(RULES['known-bits'], instruction, unchangedOperand(instruction, facts)), instruction.operands) ??
   replaced(RULES['demanded-bits'], instruction, withoutUndemandedSteps(instruction, facts));
+
+/** For a cast or a comparison, which has nothing to gain from a plain variable. */
+export const foldDemandedBitsOfOperand = withFirstOperand(isNumeric, foldDemandedBits);
 
 export const minimiseLogic = withOperand(isBitwise, (instruction, { facts }) =>
   replaced(RULES['truth-table'], instruction, minimisedLogic(instruction, facts)),

@@ -151,9 +151,10 @@ function withinClasses(value: Value, wanted: number, facts: ValueFacts, depth: n
 }
 
 export const foldReturnedFloat: Fold = (ret, { analyses, facts }) => {
+  if (ret.operands.length === 0) return undefined;
   const { body } = analyses,
-    [value] = ret.operands,
-    format = value?.type.scalar.format;
+    value = ret.operands[0],
+    { format } = value.type.scalar;
   const excluded = format && fitsInNumber(format) && findAttribute(body.definition.resultAttributes, 'nofpclass')?.numbers![0];
   if (!excluded || !keepsSubnormals(body)) return undefined;
   // Arithmetic may turn one kind of NaN into the other.

@@ -158,8 +158,9 @@ export const foldKnownResult: Fold = (instruction, { facts }) => {
 };
 
 export const foldReturn: Fold = (instruction, { facts }) => {
+  if (instruction.operands.length === 0) return undefined;
   const value = instruction.operands[0];
-  if (value === undefined || !isLocal(value) || !isAnalysable(value)) return undefined;
+  if (!isLocal(value) || !isAnalysable(value)) return undefined;
   // An instruction that is constant where it stands is folded there.
   const only =
     value.block === instruction.block && value.op !== Op.Call && !facts.analyses.conditions.concerns(value)

@@ -2,15 +2,18 @@
 import { inputsOf } from '../../../analysis/evaluate/evaluate';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { intrinsicOf } from '../../../analysis/memory/effects';
+import { table } from '../../../analysis/tables';
 import { lineOf } from '../../../analysis/wording';
 import { sameValue } from '../../../ir/constants';
 import { isCommutativeIntrinsic } from '../../../ir/intrinsics';
+import { NO_ITEMS, appended } from '../../../ir/lists';
 import { Op, isCast, isCommutative, isDivision } from '../../../ir/opcodes';
 import { type Block, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
 import { copyWith, newPhi } from '../../../rewrite/build';
-import { replace } from '../../../rewrite/rewrite';
+import { isNew, replace } from '../../../rewrite/rewrite';
 import { Effect, type Finding } from '../../finding';
 import { simplifiedAt } from '../algorithms/simplify';
+import { hasOneUse } from '../build';
 import { type Combiner, because, found, replaced, rules, withOperand } from '../rule';
 import { quoted } from '../wording';
 import { MOST_ENTRIES, isAvailableIn } from './phis';
@@ -100,25 +103,59 @@ function mayMoveTo(
   return pays && rank[from.id] < rank[block!.id];
 }
 
-function pushIntoPhis(instruction: Instruction, phis: readonly Instruction[], combiner: Combiner): Finding | undefined {
+/** The edges of a phi by their indices. Those that bring a variable come first, since they are the least likely to simplify. */
+function edgesToTry({ operands }: Instruction): number[] {
+  const edges: number[] = [];
+  for (let i = 0; i < operands.length; i++) if (isLocal(operands[i])) edges.push(i);
+  for (let i = 0; i < operands.length; i++) if (!isLocal(operands[i])) edges.push(i);
+  return edges;
+}
+
+function copyOnEdge(instruction: Instruction, phis: readonly Instruction[], from: Block): Instruction {
+  const operands = instruction.operands.slice();
+  for (let i = 0; i < operands.length; i++) if (phis.includes(operands[i] as Instruction)) operands[i] = incoming(operands[i], from);
+  return copyWith(instruction, operands);
+}
+
+/** What the instruction comes to on each edge. Unless the phis `goAway`, that must be the same on all. */
+function resultsOnEdges(instruction: Instruction, phis: readonly Instruction[], goAway: boolean, combiner: Combiner): Value[] | undefined {
   const { analyses } = combiner,
-    [phi] = phis,
-    results: Value[] = [],
-    goAway = phis.every(({ useCount }) => useCount === 1);
-  let moved: Instruction | undefined;
-  for (const from of phi.blocks) {
+    { blocks } = phis[0],
+    edges = edgesToTry(phis[0]),
+    results = table<Value>(edges.length, instruction);
+  let hasMoved = false;
+  for (let i = 0; i < edges.length; i++) {
+    const from = blocks[edges[i]];
     if (!analyses.dominators.isReachable(from)) return undefined;
-    const operands = instruction.operands.map(operand => (phis.includes(operand as Instruction) ? incoming(operand, from) : operand));
-    const onEdge = copyWith(instruction, operands),
+    const onEdge = copyOnEdge(instruction, phis, from),
       result = simplifiedAt(onEdge, from.last!, combiner);
     if (result !== undefined && result.op !== Op.Expression) {
-      if (!goAway && results.length > 0 && !sameValue(result, results[0])) return undefined;
-      results.push(result);
+      if (!goAway && i > 0 && !sameValue(result, results[edges[0]])) return undefined;
+      results[edges[i]] = result;
     } else {
-      if (moved !== undefined || !goAway || !mayMoveTo(from, instruction, phis, analyses)) return undefined;
-      results.push((moved = onEdge));
+      if (hasMoved || !goAway || !mayMoveTo(from, instruction, phis, analyses)) return undefined;
+      results[edges[i]] = onEdge;
+      hasMoved = true;
     }
   }
+  return results;
+}
+
+function pushIntoPhis(instruction: Instruction, phis: readonly Instruction[], combiner: Combiner): Finding | undefined {
+  // A new phi is only a hint.
+  const goAway = !combiner.skipsHints && phis.every(hasOneUse),
+    results = resultsOnEdges(instruction, phis, goAway, combiner);
+  return results && findingFor(instruction, phis[0], results, goAway, combiner.analyses);
+}
+
+function findingFor(
+  instruction: Instruction,
+  phi: Instruction,
+  results: Value[],
+  goAway: boolean,
+  analyses: FunctionAnalyses,
+): Finding | undefined {
+  const moved = results.find(isNew);
   const isUniform = moved === undefined && results.every(result => sameValue(result, results[0]));
   if (isUniform && isAvailableIn(results[0], phi.block!, analyses)) {
     const cause = (): string => `it gives that for every value that ${quoted(phi)} (${lineOf(phi)}) brings`;
@@ -154,21 +191,26 @@ const isPhi = (op: Op): boolean => op === Op.Phi;
 export const foldIntoPhi = withOperand(isPhi, (instruction, combiner) => {
   const { analyses } = combiner,
     { operands } = instruction,
-    phi = operands[0]?.op === Op.Phi ? operands[0] : operands[1];
-  if (phi?.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || instruction.op === Op.Freeze || inputsOf(instruction) === undefined) {
-    return undefined;
-  }
+    phi = operands[operands[0].op === Op.Phi ? 0 : 1];
+  if (phi.op !== Op.Phi || phi.operands.length > MOST_ENTRIES || instruction.op === Op.Freeze) return undefined;
   // A phi of constants is not a constant, and what the answer guards may need one.
-  if (intrinsicOf(instruction)?.name === 'is.constant') return undefined;
+  if (instruction.op === Op.Call && (inputsOf(instruction) === undefined || intrinsicOf(instruction)?.name === 'is.constant'))
+    return undefined;
   const block = (phi as Instruction).block!;
-  const phis = [...new Set(operands)].filter(
-    (operand): operand is Instruction => isLocal(operand) && operand.op === Op.Phi && operand.block === block,
-  );
-  if (phis.some(other => other.operands.length !== phi.operands.length || other.flags !== 0)) return undefined;
+  let phis: readonly Instruction[] = NO_ITEMS,
+    bringsConstant = false;
+  for (let i = 0; i < operands.length; i++) {
+    const other = operands[i] as Instruction;
+    if (other.op !== Op.Phi || other.block !== block || phis.includes(other)) continue;
+    if (other.operands.length !== phi.operands.length || other.flags !== 0) return undefined;
+    phis = appended(phis, other);
+    bringsConstant ||= other.operands.some(isConstant);
+  }
   const exchanged = phis.length > 1 ? withoutExchange(instruction, phis, analyses) : undefined;
   if (exchanged !== undefined) return replaced(RULES['phi-exchanged'], instruction, exchanged);
   // Most phis bring no constant, and then hardly anything simplifies on every edge.
-  if (!phis.some(one => one.operands.some(isConstant))) return undefined;
-  const isKnownOnEdges = (operand: Value): boolean => phis.includes(operand as Instruction) || isAvailableIn(operand, block, analyses);
-  return operands.every(isKnownOnEdges) ? pushIntoPhis(instruction, phis, combiner) : undefined;
+  if (!bringsConstant) return undefined;
+  for (let i = 0; i < operands.length; i++)
+    if (!phis.includes(operands[i] as Instruction) && !isAvailableIn(operands[i], block, analyses)) return undefined;
+  return pushIntoPhis(instruction, phis, combiner);
 });

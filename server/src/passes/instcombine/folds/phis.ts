@@ -23,6 +23,7 @@ import { Effect, describe } from '../../finding';
 import { isInert } from './stores';
 import { type Combiner, type Fold, found, replaced, rules } from '../rule';
 import { quoted, refinementClaim } from '../wording';
+import { type Fact } from '../../../analysis/facts/conditions';
 
 export const RULES = rules({
   'phi-same': {
@@ -140,8 +141,10 @@ const isSmallPhi = (value: Value): boolean => value.op === Op.Phi && value.opera
 function soleValueOf(phi: Instruction, mayCross: boolean, { analyses, facts }: Combiner): Value | undefined {
   const web = [phi];
   let sole: Value | undefined, loose: Value | undefined;
-  for (const member of web) {
-    for (const operand of member.operands) {
+  for (let i = 0; i < web.length; i++) {
+    const { operands } = web[i];
+    for (let k = 0; k < operands.length; k++) {
+      const operand = operands[k];
       if (operand === sole || web.includes(operand as Instruction)) continue;
       if (isUndefined(operand)) loose = loose?.op === Op.Undef ? loose : operand;
       else if (mayCross && web.length < MOST_PHIS && isSmallPhi(operand)) web.push(operand as Instruction);
@@ -151,49 +154,44 @@ function soleValueOf(phi: Instruction, mayCross: boolean, { analyses, facts }: C
   }
   if (sole === undefined) return loose;
   // Past an undefined entry, a phi of the web may hold what the value was on an earlier trip round a loop.
-  const isAvailable = (loose === undefined ? [phi] : web).every(member => isAvailableIn(sole, member.block!, analyses));
-  return isAvailable && (loose?.op !== Op.Undef || isNeverPoison(sole, facts)) ? sole : undefined;
+  for (let i = 0; i < (loose === undefined ? 1 : web.length); i++) if (!isAvailableIn(sole, web[i].block!, analyses)) return undefined;
+  return loose?.op !== Op.Undef || isNeverPoison(sole, facts) ? sole : undefined;
+}
+
+function showsEqual(facts: readonly Fact[], variable: Value, constant: Value): boolean {
+  for (let i = 0; i < facts.length; i++) {
+    const { left, predicate, right } = facts[i];
+    if (left === variable && predicate === INTEGER_PREDICATES.eq && right === constant) return true;
+  }
+  return false;
 }
 
 /** The variable that every edge brings, or is known to equal the constant that it brings. */
-function variableOnEveryEdge(phi: Instruction, { conditions }: FunctionAnalyses): Value | undefined {
-  const variable = phi.operands.find(isLocal);
-  if (
-    variable === undefined ||
-    phi.type.kind !== TypeKind.Integer ||
-    !phi.operands.every(operand => operand === variable || operand.op === Op.Integer)
-  ) {
-    return undefined;
+function variableOnEveryEdge({ type, operands, blocks, block }: Instruction, analyses: FunctionAnalyses): Value | undefined {
+  const variable = type.kind === TypeKind.Integer ? operands.find(isLocal) : undefined;
+  if (variable === undefined) return undefined;
+  for (let i = 0; i < operands.length; i++) if (operands[i] !== variable && operands[i].op !== Op.Integer) return undefined;
+  for (let i = 0; i < operands.length; i++) {
+    if (operands[i] !== variable && !showsEqual(analyses.conditions.onEdge(variable, blocks[i], block!), variable, operands[i]))
+      return undefined;
   }
-  const probe = newPhi(
-    phi.type,
-    phi.operands.map(() => variable),
-    phi.blocks,
-  );
-  probe.block = phi.block;
-  return phi.operands.every(
-    (operand, i) =>
-      operand === variable ||
-      conditions
-        .atUse(probe, i)
-        .some(({ left, predicate, right }) => left === variable && predicate === INTEGER_PREDICATES.eq && right === operand),
-  )
-    ? variable
-    : undefined;
+  return variable;
+}
+
+function bringsSame(phi: Instruction, twin: Instruction): boolean {
+  const { operands, blocks } = phi;
+  if (twin.type !== phi.type || twin.flags !== phi.flags || twin.operands.length !== operands.length) return false;
+  for (let i = 0; i < operands.length; i++) {
+    const index = twin.blocks[i] === blocks[i] ? i : twin.blocks.indexOf(blocks[i]);
+    if (index < 0) return false;
+    if (!sameValue(operands[i], twin.operands[index]) && (operands[i] !== phi || twin.operands[index] !== twin)) return false;
+  }
+  return true;
 }
 
 function earlierTwinOf(phi: Instruction): Instruction | undefined {
-  const { operands, blocks } = phi;
-  for (let other = phi.previous, left = MOST_PHIS; other !== undefined && left > 0; other = other.previous, left--) {
-    const twin = other,
-      bringsSame = (operand: Value, i: number): boolean => {
-        const brought = twin.operands[twin.blocks[i] === blocks[i] ? i : twin.blocks.indexOf(blocks[i])];
-        return brought !== undefined && (sameValue(operand, brought) || (operand === phi && brought === twin));
-      };
-    if (twin.type === phi.type && twin.flags === phi.flags && twin.operands.length === operands.length && operands.every(bringsSame)) {
-      return twin;
-    }
-  }
+  for (let other = phi.previous, left = MOST_PHIS; other !== undefined && left > 0; other = other.previous, left--)
+    if (bringsSame(phi, other)) return other;
   return undefined;
 }
 
@@ -226,7 +224,7 @@ const isSameOperation = (a: Instruction, b: Instruction): boolean =>
   a.subjectType === b.subjectType &&
   a.operands.length === b.operands.length &&
   a.operands.every(({ type }, i) => type === b.operands[i].type) &&
-  String(a.detail?.indices) === String(b.detail?.indices);
+  (a.detail === b.detail || String(a.detail?.indices) === String(b.detail?.indices));
 
 /** Whether the load would give the same at the end of the edge that it comes in on. */
 function isLastAccess(load: Instruction, from: Block): boolean {
@@ -250,12 +248,13 @@ function sharedLoad(phi: Instruction, loads: readonly Instruction[], { body }: F
   return newLoad(phi.writtenType, pointer, Math.min(...loads.map(load => load.alignLog)));
 }
 
+/** For a phi that brings only instructions with one opcode. */
 function sharedOperation(phi: Instruction, analyses: FunctionAnalyses): Value | undefined {
-  const [first] = phi.operands;
-  if (!isLocal(first) || !(isComputation(first.op) || first.op === Op.Load) || first.op === Op.Freeze) return undefined;
-  if (!phi.operands.every(operand => isLocal(operand) && isSameOperation(first, operand))) return undefined;
   const members = phi.operands as Instruction[],
+    first = members[0],
     { op, operands } = first;
+  if (!(isComputation(op) || op === Op.Load) || op === Op.Freeze) return undefined;
+  if (!members.every(member => isSameOperation(first, member))) return undefined;
   const goAway = members.every(member => feedsOnly(member, phi));
   if (op === Op.Load) return goAway ? sharedLoad(phi, members, analyses) : undefined;
   const differing = [...operands.keys()].filter(i => members.some(member => !sameValue(member.operands[i], operands[i])));
@@ -287,12 +286,11 @@ function sharedOperation(phi: Instruction, analyses: FunctionAnalyses): Value | 
   );
 }
 
-/** Two extensions or more, and constants that survive being narrowed. */
+/** For a phi of extensions. It needs two or more, and constants that survive being narrowed. */
 function narrowed(phi: Instruction): Value | undefined {
   const extensions = phi.operands.filter(isLocal),
     [first] = extensions;
-  if (new Set(extensions).size < 2 || (first.op !== Op.ZExt && first.op !== Op.SExt) || phi.type.kind !== TypeKind.Integer)
-    return undefined;
+  if (new Set(extensions).size < 2 || phi.type.kind !== TypeKind.Integer) return undefined;
   const { type } = first.operands[0],
     narrow = phi.operands.map(operand => {
       if (isLocal(operand)) return feedsOnly(operand, phi) && isSameOperation(first, operand) ? operand.operands[0] : undefined;
@@ -310,15 +308,24 @@ function hasRoom(phi: Instruction, { uses }: FunctionAnalyses): boolean {
   return block.last!.op !== Op.CatchSwitch && !uses.some(phi, user => user.block === block && isExceptionPad(user.op));
 }
 
-const hasFewLiveEdges = ({ blocks }: Instruction, { dominators }: FunctionAnalyses): boolean =>
-  blocks.length <= MOST_ENTRIES && blocks.every(from => dominators.isReachable(from));
+function hasFewLiveEdges({ blocks }: Instruction, { dominators }: FunctionAnalyses): boolean {
+  if (blocks.length > MOST_ENTRIES) return false;
+  for (let i = 0; i < blocks.length; i++) if (!dominators.isReachable(blocks[i])) return false;
+  return true;
+}
+
+/** The opcode of all the variables that a phi brings, if they have one. */
+function sharedOpcodeOf({ operands }: Instruction): Op | undefined {
+  let shared: Op | undefined;
+  for (let i = 0; i < operands.length; i++) if (isLocal(operands[i]) && (shared ??= operands[i].op) !== operands[i].op) return undefined;
+  return shared;
+}
 
 export const foldPhi: Fold = (phi, combiner) => {
   const { analyses } = combiner,
     block = phi.block!,
     { operands } = phi;
-  const sole =
-    soleValueOf(phi, false, combiner) ?? (operands.some(({ op }) => op === Op.Phi) ? soleValueOf(phi, true, combiner) : undefined);
+  const sole = soleValueOf(phi, false, combiner) ?? (operands.some(isSmallPhi) ? soleValueOf(phi, true, combiner) : undefined);
   if (sole !== undefined) return replaced(RULES['phi-same'], phi, sole);
   const cycle = deadCycleFrom(phi, analyses);
   if (cycle !== undefined) return found(RULES['phi-dead-cycle'], phi, cycle.flatMap(erase));
@@ -328,14 +335,17 @@ export const foldPhi: Fold = (phi, combiner) => {
   if (twin !== undefined)
     return replaced(RULES['phi-repeated'], phi, twin, [{ instruction: twin, note: `${quoted(twin)} has the same value on every edge` }]);
   if (variable !== undefined && isAvailableIn(variable, block, analyses)) return replaced(RULES['phi-same'], phi, variable);
+  const op = sharedOpcodeOf(phi);
+  if (op === undefined) return undefined;
   const finding =
-    replaced(RULES['phi-operation'], phi, sharedOperation(phi, analyses)) ?? replaced(RULES['phi-narrow'], phi, narrowed(phi));
+    replaced(RULES['phi-operation'], phi, operands.every(isLocal) ? sharedOperation(phi, analyses) : undefined) ??
+    replaced(RULES['phi-narrow'], phi, op === Op.ZExt || op === Op.SExt ? narrowed(phi) : undefined);
   return finding && hasRoom(phi, analyses) ? finding : undefined;
 };
 
-const isInteger = ({ op }: Value): boolean => op === Op.Integer;
-
 export const foldRestatedCondition: Fold = (phi, { analyses }) => {
-  const condition = phi.operands.every(isInteger) && hasFewLiveEdges(phi, analyses) ? restatedCondition(phi, analyses) : undefined;
+  const { operands } = phi;
+  for (let i = 0; i < operands.length; i++) if (operands[i].op !== Op.Integer) return undefined;
+  const condition = hasFewLiveEdges(phi, analyses) ? restatedCondition(phi, analyses) : undefined;
   return condition && hasRoom(phi, analyses) ? replaced(RULES['phi-condition'], phi, condition) : undefined;
 };

@@ -39,8 +39,8 @@ function ruleFor(result: Value): FoldRule {
   return result.op === Op.ICmp ? RULES['proven-test'] : RULES['proven-shorter'];
 }
 
-export const foldToShorterForm = withOperand(mayBeStep, (root, { facts }) => {
-  const result = shorterFormByCases(root, facts);
+export const foldToShorterForm = withOperand(mayBeStep, (root, { facts, skipsHints }) => {
+  const result = shorterFormByCases(root, facts, !skipsHints);
   return result && replaced(ruleFor(result), root, result);
 });
 

@@ -18,7 +18,7 @@ const deadEnds = new Map<string, DeadEnd>();
 const keyOfType = ({ kind, count, variant, scalar }: Type): string => `${kind}.${count}.${+variant}.${scalar.kind}.${scalar.bits}`;
 
 /** All that decides the cases of a table, the forms that are tried, and the saving of a form that keeps every variable in use. */
-export function keyOf({ decision, premises }: CaseTable): string {
+export function keyOf({ decision, premises }: CaseTable, mayBeNew: boolean): string {
   const { root, theory, variables, steps } = decision,
     numbered: Value[] = [];
   const nameOf = (value: Value): string => {
@@ -27,7 +27,7 @@ export function keyOf({ decision, premises }: CaseTable): string {
     const number = numbered.indexOf(value);
     return number >= 0 ? `%${number}` : `%${numbered.push(value) - 1}:${keyOfType(value.type)}`;
   };
-  let key = `${theory} ${root.operands[0].op} ${premises} ${variables.map(nameOf).join()}`;
+  let key = `${mayBeNew} ${theory} ${root.operands[0].op} ${premises} ${variables.map(nameOf).join()}`;
   steps.forEach((inputs, step) => {
     const { op, predicate, flags, useCount } = step,
       offset = offsetIn(step);

@@ -28,6 +28,8 @@ export function meets(goal: Goal, at: (i: number) => Lane): boolean {
 const meetsWith = (goal: Goal, a: Column, b: Column, operation: (x: bigint, y: bigint) => bigint | boolean | undefined): boolean =>
   meets(goal, i => (a[i] === undefined || b[i] === undefined ? undefined : BigInt(operation(a[i], b[i])!)));
 
+const resultsIn = (goal: Goal): bigint[] => [...new Set(goal)].filter(lane => lane !== undefined);
+
 function* pairsOf(values: readonly Value[]): Generator<[Value, Value]> {
   for (let i = 0; i < values.length; i++)
     for (let j = i + 1; j < values.length; j++) if (!isConstant(values[i])) yield [values[i], values[j]];
@@ -45,21 +47,29 @@ export class Forms {
     this.compared = [...new Set(table.groups.values())].filter(group => group.isTested && !isBit(group.members[0]));
   }
 
-  *ofRoot(): Generator<Value> {
+  /** The constants and the values that exist come first, and alone unless a form `mayBeNew`. */
+  *ofRoot(mayBeNew: boolean): Generator<Value> {
     const { root } = this.table.decision,
+      { type } = root,
       goal = this.table.columnOf(root);
     if (goal.every(lane => lane === undefined)) return;
-    if (!isBit(root)) return yield* this.values(goal, root);
-    for (const truth of [false, true]) if (meets(goal, () => BigInt(truth))) yield boolean(root.type, truth);
-    yield* this.tests(goal, root.type);
-    yield* this.logic(goal, root.type);
+    const options = isBit(root) ? [boolean(type, false), boolean(type, true), ...this.bitsOf(type)] : this.optionsFor(goal, root);
+    yield* this.matching(goal, options);
+    if (!mayBeNew) return;
+    if (!isBit(root)) return yield* this.values(goal, root, options);
+    yield* this.newTests(goal, type);
+    yield* this.logic(goal, type);
   }
 
   /** An existing bit, one comparison, or the complement of an existing bit. */
   private *tests(goal: Goal, type: Type): Generator<Value> {
+    yield* this.matching(goal, this.bitsOf(type));
+    yield* this.newTests(goal, type);
+  }
+
+  private *newTests(goal: Goal, type: Type): Generator<Value> {
     const { table } = this,
-      bits = this.bits.filter(bit => bit.type === type);
-    yield* this.matching(goal, bits);
+      bits = this.bitsOf(type);
     for (const group of this.compared) {
       const members = this.partsIn(group);
       if (shapedLike(group.members[0].type, type.scalar) !== type) continue;
@@ -131,7 +141,7 @@ export class Forms {
 
   /** An existing bit joined to a test. The form with a `select` keeps the test's poison out where the bit decides. */
   private *logic(goal: Goal, type: Type): Generator<Value> {
-    const bits = this.bits.filter(bit => bit.type === type);
+    const bits = this.bitsOf(type);
     for (const bit of bits) {
       const column = this.table.columnOf(bit);
       for (const decided of [0n, 1n]) {
@@ -152,16 +162,21 @@ export class Forms {
     yield* this.choices(goal, bits, (wanted: Goal) => this.matching(wanted, bits));
   }
 
-  private *values(goal: Goal, root: Instruction): Generator<Value> {
+  /** The constants and the parts among which a root that is no bit chooses. */
+  private optionsFor(goal: Goal, root: Instruction): Value[] {
+    const { type } = root,
+      group = this.table.groups.get(root)!;
+    return this.isFinite(root) && isIntegral(root)
+      ? [...resultsIn(goal).map(result => integer(type, result)), ...this.parts.filter(part => part.type === type && this.isFinite(part))]
+      : [...this.partsIn(group), ...new Set(group.constants)].filter(option => option.type === type);
+  }
+
+  private *values(goal: Goal, root: Instruction, options: readonly Value[]): Generator<Value> {
     const { table } = this,
       { type } = root,
       group = table.groups.get(root)!,
-      isFinite = group.variables.length === 0 && isIntegral(root),
-      results = [...new Set(goal)].filter(lane => lane !== undefined);
-    const options = isFinite
-      ? [...results.map(result => integer(type, result)), ...this.parts.filter(part => part.type === type && this.isFinite(part))]
-      : [...this.partsIn(group), ...new Set(group.constants)].filter(option => option.type === type);
-    yield* this.matching(goal, options);
+      isFinite = this.isFinite(root) && isIntegral(root),
+      results = resultsIn(goal);
     const conditionTypes = new Set([shapedLike(type, type.table.boolean), type.table.boolean]);
     const conditions = (wanted: Goal): Value[] => [...conditionTypes].flatMap(bit => [...this.tests(wanted, bit)]);
     const isOrdered = table.decision.theory === Theory.Order;
@@ -219,6 +234,10 @@ export class Forms {
       const column = this.table.columnOf(value);
       return meets(goal, i => column[i]);
     });
+  }
+
+  private bitsOf(type: Type): Value[] {
+    return this.bits.filter(bit => bit.type === type);
   }
 
   private partsIn(group: Group): Value[] {

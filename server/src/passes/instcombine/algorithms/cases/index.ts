@@ -27,7 +27,7 @@ function readsUndefOnce(form: Value, table: CaseTable, facts: ValueFacts): boole
 const isValid = (form: Value): boolean => !isNew(form) || (isWellTyped(form as Instruction) && form.operands.every(isValid));
 
 /** `key` is that of the table. */
-function formFrom(table: CaseTable, key: string, facts: ValueFacts): Value | undefined {
+function formFrom(table: CaseTable, key: string, facts: ValueFacts, mayBeNew: boolean): Value | undefined {
   const { root, variables } = table.decision,
     goal = table.columnOf(root);
   // A comparison of the variables is better than one of a choice between constants, even where that choice has to stay.
@@ -37,7 +37,7 @@ function formFrom(table: CaseTable, key: string, facts: ValueFacts): Value | und
   let best: Value | undefined,
     bestSaving = 0,
     isDeadEnd = true;
-  for (const form of new Forms(table).ofRoot()) {
+  for (const form of new Forms(table).ofRoot(mayBeNew)) {
     if (form.type !== root.type || !isValid(form)) continue;
     const saving = savingOf(root, form);
     if (saving <= bestSaving && !(best === undefined && mayTie && isOnVariables(form))) {
@@ -59,16 +59,16 @@ function formFrom(table: CaseTable, key: string, facts: ValueFacts): Value | und
 /** Where the whole expression has too many cases, its top may not. */
 const DEPTHS = [MOST_DEPTH, 3, 2];
 
-function formIn(theory: Theory, root: Instruction, facts: ValueFacts): Value | undefined {
+function formIn(theory: Theory, root: Instruction, facts: ValueFacts, mayBeNew: boolean): Value | undefined {
   if (!hasTwoSteps(root, theory)) return undefined;
   for (let i = 0; i < DEPTHS.length; i++) {
     const decision = new Decision(root, theory, DEPTHS[i]);
     if (!isWorthTrying(decision)) return undefined;
     const table = new CaseTable(decision, facts),
-      key = keyOf(table),
+      key = keyOf(table, mayBeNew),
       deadEnd = deadEndAt(key);
     if (deadEnd === DeadEnd.NoShorterForm) return undefined;
-    if (deadEnd === undefined && table.fill()) return formFrom(table, key, facts);
+    if (deadEnd === undefined && table.fill()) return formFrom(table, key, facts, mayBeNew);
     noteDeadEnd(key, DeadEnd.TooManyCases);
   }
   return undefined;
@@ -89,6 +89,8 @@ function isWorthTrying({ root, theory, steps, hasSharing }: Decision): boolean {
   return all.some(step => keepsPlaces(step) && !isBit(step.operands[0])) && all.some(step => isBit(step) && !isBit(step.operands[0]));
 }
 
-export function shorterFormByCases(root: Instruction, facts: ValueFacts): Value | undefined {
-  return formIn(Theory.Order, root, facts) ?? (isBit(root) || root.op === Op.Select ? formIn(Theory.Bits, root, facts) : undefined);
+/** Unless it `mayBeNew`, the form is a constant or a value that exists. */
+export function shorterFormByCases(root: Instruction, facts: ValueFacts, mayBeNew: boolean): Value | undefined {
+  const form = formIn(Theory.Order, root, facts, mayBeNew);
+  return form ?? (isBit(root) || root.op === Op.Select ? formIn(Theory.Bits, root, facts, mayBeNew) : undefined);
 }
