@@ -5,6 +5,7 @@ import { Solution } from '../analysis/propagation/solver';
 import { hasAttribute } from '../ir/attributes';
 import { isUndefined } from '../ir/constants';
 import { IntrinsicKind } from '../ir/intrinsics';
+import { emptyList } from '../ir/lists';
 import { Op, isComputation } from '../ir/opcodes';
 import { type Instruction, calleeOf, isConstant } from '../ir/values';
 import { accessBy, isWholeAlloca, pointerOf } from './access';
@@ -74,22 +75,46 @@ function checkInstruction(instruction: Instruction, checks: MemoryChecks): void 
   }
 }
 
-function* inspect(analyses: FunctionAnalyses, solution: Solution, summaries: Summaries | undefined): Generator<void, Inspection> {
-  const inspection = new Inspection(analyses, solution, summaries),
-    running = inspection.running!,
-    checks = new MemoryChecks(inspection),
-    lateAllocas: Instruction[] = [];
-  for (let index = 0, count = 0; index < running.blocks.length; index++) {
-    const block = running.blocks[index],
-      end = running.lastIn(block).next;
-    for (let instruction = block.first!; instruction !== end; instruction = instruction.next!) {
-      if (instruction.op !== Op.Alloca) checkInstruction(instruction, checks);
-      else if (index > 0) lateAllocas.push(instruction);
-      if (++count % INSTRUCTIONS_PER_STEP === 0) yield;
-    }
+/** Goes through the running code in reverse postorder, a stretch at a time. */
+class Inspector {
+  readonly inspection: Inspection;
+  private readonly checks: MemoryChecks;
+  private readonly lateAllocas: Instruction[] = emptyList();
+  private blockIndex = 0;
+  private next: Instruction | undefined;
+
+  constructor(analyses: FunctionAnalyses, solution: Solution, summaries: Summaries | undefined) {
+    this.inspection = new Inspection(analyses, solution, summaries);
+    this.checks = new MemoryChecks(this.inspection);
+    this.next = this.inspection.running!.blocks[0].first;
   }
-  if (lateAllocas.length > 0) checkAllocasInLoops(lateAllocas, inspection);
-  return inspection;
+
+  /** Says whether it has come to the end. */
+  advance(): boolean {
+    this.next = this.checkStretch(this.next);
+    if (this.next !== undefined) return false;
+    if (this.lateAllocas.length > 0) checkAllocasInLoops(this.lateAllocas, this.inspection);
+    return true;
+  }
+
+  /** Gives the instruction after the stretch. */
+  private checkStretch(instruction: Instruction | undefined): Instruction | undefined {
+    const running = this.inspection.running!,
+      { blocks } = running;
+    let last = running.lastIn(blocks[this.blockIndex]);
+    for (let left = INSTRUCTIONS_PER_STEP; instruction !== undefined && left > 0; left--) {
+      if (instruction.op !== Op.Alloca) checkInstruction(instruction, this.checks);
+      else if (this.blockIndex > 0) this.lateAllocas.push(instruction);
+      if (instruction !== last) {
+        instruction = instruction.next;
+      } else {
+        const block = ++this.blockIndex < blocks.length ? blocks[this.blockIndex] : undefined;
+        instruction = block?.first;
+        if (block !== undefined) last = running.lastIn(block);
+      }
+    }
+    return instruction;
+  }
 }
 
 /**
@@ -99,15 +124,18 @@ function* inspect(analyses: FunctionAnalyses, solution: Solution, summaries: Sum
 export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution, summaries?: Summaries): Generator<void, Mistake[]> {
   // A naked function's body is assembly that relies on what stands around it.
   if (hasAttribute(analyses.body.definition.attributes, 'naked')) return [];
-  const inspection = yield* inspect(analyses, solve(), summaries);
+  const inspector = new Inspector(analyses, solve(), summaries),
+    { inspection } = inspector;
+  while (!inspector.advance()) yield;
   if (inspection.mistakes === undefined) return [];
   let mistakes = [...inspection.mistakes.values()].filter(mistake => !mayBeCheckedByCall(mistake, inspection));
   // General code is often wrong for the values that its callers happen to pass, on a path that they never take. So what
   // other functions do counts only against the lines that run on every call.
   const isSure = ({ instruction, cure }: Mistake): boolean => cure !== undefined || inspection.running!.isUnconditional(instruction);
   if (!mistakes.every(isSure)) {
-    const alone = yield* inspect(analyses, Solution.of(analyses), summaries);
-    mistakes = mistakes.filter(mistake => isSure(mistake) || alone.mistakes?.has(mistake.instruction));
+    const alone = new Inspector(analyses, Solution.of(analyses), summaries);
+    while (!alone.advance()) yield;
+    mistakes = mistakes.filter(mistake => isSure(mistake) || alone.inspection.mistakes?.has(mistake.instruction));
   }
   return withInvolved(
     mistakes.toSorted((a, b) => a.instruction.id - b.instruction.id),

@@ -39,18 +39,11 @@ export class RunningCode {
     private readonly solution: Solution,
     private readonly callees: { neverReturns(call: Instruction): boolean },
   ) {
-    const { blocks, values } = analyses.body,
-      lastRun = (this.lastRun = table<Instruction | undefined>(blocks.length, undefined));
+    const { blocks, values } = analyses.body;
+    this.lastRun = table<Instruction | undefined>(blocks.length, undefined);
     this.budget = 10 * LONGEST_WALK + 4 * values.length;
-    for (let pending = [blocks[0]], block; (block = pending.pop()) !== undefined;) {
-      if (lastRun[block.id] !== undefined) continue;
-      lastRun[block.id] = this.scan(block);
-      const successors = block.last!.blocks;
-      for (let i = 0; i < successors.length; i++)
-        if (lastRun[successors[i].id] === undefined && this.takes(block, successors[i])) pending.push(successors[i]);
-    }
-    const { order } = analyses.dominators;
-    for (let i = 0; i < order.length; i++) if (lastRun[order[i].id] !== undefined) this.blocks.push(order[i]);
+    this.scanFrom(blocks[0]);
+    this.listBlocks(analyses.dominators.order);
   }
 
   lastIn(block: Block): Instruction {
@@ -103,6 +96,21 @@ export class RunningCode {
       if (pending.length === 0) return true;
       block = pending.pop()!;
     }
+  }
+
+  private scanFrom(entry: Block): void {
+    const { lastRun } = this;
+    for (let pending = [entry], block; (block = pending.pop()) !== undefined;) {
+      if (lastRun[block.id] !== undefined) continue;
+      lastRun[block.id] = this.scan(block);
+      const successors = block.last!.blocks;
+      for (let i = 0; i < successors.length; i++)
+        if (lastRun[successors[i].id] === undefined && this.takes(block, successors[i])) pending.push(successors[i]);
+    }
+  }
+
+  private listBlocks(order: readonly Block[]): void {
+    for (let i = 0; i < order.length; i++) if (this.lastRun[order[i].id] !== undefined) this.blocks.push(order[i]);
   }
 
   private scan(block: Block): Instruction {
