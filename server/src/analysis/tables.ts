@@ -7,6 +7,15 @@ export function table<Item>(length: number, initial: Item): Item[] {
   return items;
 }
 
+/** A table of `undefined`s that is not filled, for one that is large and made at start-up. */
+export function sparseTable<Item>(length: number): (Item | undefined)[] {
+  // oxlint-disable-next-line unicorn/no-new-array -- No other way leaves it unfilled.
+  const items = new Array<Item | undefined>(length);
+  // This tells V8 at once that it will hold objects.
+  items[0] = undefined;
+  return items;
+}
+
 export function tabulate<Item>(length: number, itemAt: (index: number) => Item): Item[] {
   const items: Item[] = [];
   for (let index = 0; index < length; index++) items.push(itemAt(index));

@@ -15,7 +15,7 @@ import {
 } from '../../ir/constants';
 import { IntrinsicKind, type IntrinsicName } from '../../ir/intrinsics';
 import type { FunctionBody } from '../../ir/module';
-import { Flag, Op, Outcome, isCast, isComputation, isFloatBinary, isFloatCast, isIntegerCast } from '../../ir/opcodes';
+import { Flag, Op, Outcome, isBinary, isCast, isComputation, isFloatBinary, isFloatCast, isIntegerCast } from '../../ir/opcodes';
 import { type Type, TypeKind, isScalable } from '../../ir/types';
 import { type Constant, type Instruction, type Value, argumentCountOf, isConstant, isGlobal } from '../../ir/values';
 import { intrinsicOf } from '../memory/effects';
@@ -37,6 +37,8 @@ import { missesEveryLane, resultDespiteUndefined } from './undefined';
 export const MAX_EVALUATED_BITS = 16384;
 const MOST_LANES = 1024;
 
+const isLanewise = (op: Op): boolean => isBinary(op) || isIntegerCast(op) || op === Op.ICmp;
+const isInteger = ({ op }: Constant): boolean => op === Op.Integer;
 const isExpression = ({ op }: Constant): boolean => op === Op.Expression;
 /** Its value is settled by the linker or the loader, if at all. */
 const isComputedLater = ({ op }: Constant): boolean => op === Op.Expression || op === Op.Opaque;
@@ -136,9 +138,11 @@ class Evaluation {
     const inputs = written.some(isExpression) ? written.map(input => this.reduced(input)) : written;
     const { instruction, body, name } = this,
       { op, type } = instruction,
-      [first, second, third] = inputs;
+      first = inputs[0];
     const chosen = this.mayChoose ? resultDespiteUndefined(instruction, type, inputs) : undefined;
     if (chosen !== undefined) return chosen as Constant;
+    if (isLanewise(op) && type.kind !== TypeKind.Vector) return this.scalar(type, inputs);
+    const { 1: second, 2: third } = inputs;
     switch (op) {
       case Op.GetElementPtr:
         return body && evaluateAddress(instruction, inputs, body);
@@ -295,7 +299,7 @@ class Evaluation {
         name,
         body,
       } = this,
-      [first, second] = inputs,
+      { 0: first, 1: second } = inputs,
       width = first.type.bits;
     if (op === Op.Select) {
       if (first.op === Op.Integer) return inputs[first.bits === 1n ? 1 : 2];
@@ -326,7 +330,7 @@ class Evaluation {
       if (first.op === Op.Zero && second.op === Op.Zero) return boolean(type, (predicate & Outcome.Equal) !== 0);
       return body && evaluatePointerComparison(predicate, first, second, body);
     }
-    if (inputs.some(input => input.op !== Op.Integer)) {
+    if (!inputs.every(isInteger)) {
       return op === Op.Sub ? body && evaluateDistance(first, second, body.module.layout) : undefined;
     }
     if (type.kind !== TypeKind.Integer) return undefined;

@@ -57,7 +57,10 @@ export function integerCast(op: Op, flags: number, from: number, to: number, a: 
 
 export const clamp = (value: bigint, low: bigint, high: bigint): bigint => (value < low ? low : value > high ? high : value);
 
-export const trailingZeros = (a: bigint): number => (a & -a).toString(2).length - 1;
+export function trailingZeros(a: bigint): number {
+  const lowest = a & -a;
+  return lowest > 0n && lowest <= 0xffffffffn ? 31 - Math.clz32(Number(lowest)) : lowest.toString(2).length - 1;
+}
 
 // prettier-ignore
 const INTEGER_INTRINSICS = new Set<IntrinsicName>([
@@ -67,11 +70,18 @@ const INTEGER_INTRINSICS = new Set<IntrinsicName>([
 
 export const isIntegerIntrinsic = (name: IntrinsicName): boolean => INTEGER_INTRINSICS.has(name);
 
+const OVERFLOW_OPERATIONS = new Map<IntrinsicName, { readonly op: Op; readonly flag: Flag }>([
+  ['sadd.with.overflow', { op: Op.Add, flag: Flag.Nsw }],
+  ['uadd.with.overflow', { op: Op.Add, flag: Flag.Nuw }],
+  ['ssub.with.overflow', { op: Op.Sub, flag: Flag.Nsw }],
+  ['usub.with.overflow', { op: Op.Sub, flag: Flag.Nuw }],
+  ['smul.with.overflow', { op: Op.Mul, flag: Flag.Nsw }],
+  ['umul.with.overflow', { op: Op.Mul, flag: Flag.Nuw }],
+]);
+
 /** The operation of a `with.overflow` intrinsic, and the flag that it would break. */
-export const overflowOperationOf = (name: IntrinsicName): { op: Op; flag: Flag } | undefined =>
-  name.endsWith('.with.overflow')
-    ? { op: name[1] === 'a' ? Op.Add : name[1] === 's' ? Op.Sub : Op.Mul, flag: name[0] === 's' ? Flag.Nsw : Flag.Nuw }
-    : undefined;
+export const overflowOperationOf = (name: IntrinsicName): { readonly op: Op; readonly flag: Flag } | undefined =>
+  OVERFLOW_OPERATIONS.get(name);
 
 /** One for which `isIntegerIntrinsic` holds; `width` is that of the first argument. */
 export function integerIntrinsic(name: IntrinsicName, width: number, [a, b = 0n, c = 0n]: readonly bigint[]): bigint | undefined {

@@ -51,8 +51,17 @@ const NAN_IN_NAN_OUT = new Set<IntrinsicName>([
 export const missesEveryLane = ({ op, type }: Value, { count, variant }: Type): boolean =>
   op === Op.Poison || (op === Op.Undef && (variant ? type.bits >= 32 : 2 ** type.bits > count));
 
+function hasUndefinedOrNaN(inputs: readonly Value[]): boolean {
+  for (let i = 0; i < inputs.length; i++) {
+    const { op } = inputs[i];
+    if (op === Op.Undef || op === Op.Poison || (op >= Op.Global && op !== Op.Integer && isNaNConstant(inputs[i]))) return true;
+  }
+  return false;
+}
+
 /** `type` and `inputs` may be those of one lane. An undef input stands for whichever value gives the simplest result. */
 export function resultDespiteUndefined(instruction: Instruction, type: Type, inputs: readonly Value[]): Value | undefined {
+  if (!hasUndefinedOrNaN(inputs)) return undefined;
   const { op, predicate } = instruction;
   if (spreadsPoison(instruction) && inputs.some(input => input.op === Op.Poison)) return poison(type);
   const place = inputs.findIndex(input => input.op === Op.Undef),

@@ -37,11 +37,12 @@ export const outcomeAmong = (possible: number, wanted: number): boolean | undefi
 export function impliedRelations(facts: readonly Fact[], predicate: number, a: Value, b: Value, used?: Fact[]): number {
   let possible: number = Relation.Any;
   if (b.op === Op.Undef) return possible;
-  for (let i = 0; i < facts.length && outcomeAmong(possible, relationsOf(predicate)) === undefined; i++) {
+  for (let i = 0; i < facts.length; i++) {
     const fact = facts[i];
     if (fact.op !== Op.ICmp || fact.left !== a || !sameValue(fact.right, b)) continue;
     used?.push(fact);
     possible &= relationsOf(fact.predicate);
+    if (outcomeAmong(possible, relationsOf(predicate)) !== undefined) break;
   }
   return possible;
 }

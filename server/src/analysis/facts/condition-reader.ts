@@ -5,6 +5,7 @@ import { INTEGER_PREDICATES, Op, Outcome, isBinary, isCast, swappedPredicate } f
 import { type Block, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
 import type { Dominators } from '../flow/dominators';
 import { intrinsicOf } from '../memory/effects';
+import type { Promotion } from '../memory/promotion';
 
 /**
  * A comparison that is true. Its `subject` is `left`, or the one variable operand of `left`, as `%x`
@@ -21,9 +22,10 @@ export interface Fact {
   readonly writtenRight: Value;
   /** The branch, switch or `assume`. */
   readonly source: Instruction;
-  /** It holds on the edge to this block; or for an `assume`, in this block from there on. */
-  readonly block: Block;
-  /** The blocks that `block` dominates are those from this index in the dominator tree, and below `treeEnd`. */
+  /**
+   * It holds on the edge to a block, or from an `assume` on. That block has this index in a walk down the dominator tree,
+   * and those that it dominates follow, below `treeEnd`.
+   */
   readonly treeStart: number;
   readonly treeEnd: number;
   /** The next fact about the same value, which holds wherever this one does. */
@@ -60,11 +62,15 @@ export class ConditionReader {
   private parts: Part[] | undefined = undefined;
   private cases: Map<Instruction, Map<Block, number>> | undefined = undefined;
 
-  /** `resolve` gives the value that stands for another. */
   constructor(
     private readonly dominators: Dominators,
-    private readonly resolve: (value: Value) => Value,
+    private readonly promotion: Promotion | undefined,
   ) {}
+
+  /** The value that facts about another are filed under. */
+  resolve(value: Value): Value {
+    return value.op === Op.Load && this.promotion !== undefined ? this.promotion.resolve(value) : value;
+  }
 
   ofEdge(terminator: Instruction, to: Block): readonly Fact[] {
     const { op, operands, blocks } = terminator;
@@ -143,7 +149,7 @@ export class ConditionReader {
       count = inner !== left && isLocal(inner) ? 2 : 1;
     for (let i = 0; i < count; i++) {
       const subject = i === 0 ? left : (inner as Instruction);
-      const fact = { subject, op, predicate, left, right, writtenLeft, writtenRight, source, block, treeStart, treeEnd, outer: undefined };
+      const fact = { subject, op, predicate, left, right, writtenLeft, writtenRight, source, treeStart, treeEnd, outer: undefined };
       this.facts = appended(this.facts, fact);
     }
   }

@@ -4,6 +4,7 @@ import { Op } from '../../ir/opcodes';
 import { type Block, type Instruction, type Value, isLocal } from '../../ir/values';
 import type { Dominators } from '../flow/dominators';
 import { intrinsicOf } from '../memory/effects';
+import type { Promotion } from '../memory/promotion';
 import { type FunctionAnalyses, isErased } from '../function-analyses';
 import { table } from '../tables';
 import { ConditionReader, type Fact, NO_FACTS } from './condition-reader';
@@ -15,8 +16,6 @@ const MOST_FACTS = 16;
 
 const NOTHING_FILED = table<Fact[] | undefined>(0, undefined);
 
-const itself = (value: Value): Value => value;
-
 /** Stays true under rewrites, as long as none changes what an instruction computes without replacing it. */
 export class Conditions {
   private readonly dominators: Dominators;
@@ -24,16 +23,18 @@ export class Conditions {
   private facts: (Fact[] | undefined)[] = NOTHING_FILED;
   /** The facts of the edges into phis, by a number for the edge. */
   private ofEdges: Map<number, readonly Fact[]> | undefined = undefined;
+  /** Ids are below this. */
+  private readonly count: number;
   private readonly reader: ConditionReader;
 
-  /** `resolve` gives the value that facts about another are filed under. Ids are below `count`. */
+  /** With a `promotion`, the facts about a promoted load are filed under its source. */
   constructor(
     private readonly analyses: FunctionAnalyses,
-    private readonly count = analyses.body.values.length,
-    private readonly resolve = itself,
+    promotion?: Promotion,
   ) {
+    this.count = analyses.body.values.length + (promotion?.phis.length ?? 0);
     const dominators = (this.dominators = analyses.dominators),
-      reader = (this.reader = new ConditionReader(dominators, resolve)),
+      reader = (this.reader = new ConditionReader(dominators, promotion)),
       blocks = dominators.treeOrder;
     for (let i = 0; i < blocks.length; i++) {
       const block = blocks[i],
@@ -54,7 +55,28 @@ export class Conditions {
   /** The facts about a value that hold when `instruction` starts, nearest first. */
   at(value: Value, instruction: Instruction): readonly Fact[] {
     const facts = this.filedUnder(value);
-    if (facts === undefined) return NO_FACTS;
+    return facts === undefined ? NO_FACTS : this.holdingAt(facts, value, instruction);
+  }
+
+  /** The facts about an operand that hold where it is read: for a phi, on its edge. */
+  atUse(user: Instruction, index: number): readonly Fact[] {
+    const value = user.operands[index];
+    return user.op === Op.Phi ? this.onEdge(value, user.blocks[index], user.block!) : this.at(value, user);
+  }
+
+  onEdge(value: Value, from: Block, to: Block): readonly Fact[] {
+    if (!isLocal(value) || !this.dominators.isReachable(from)) return NO_FACTS;
+    let facts = this.at(value, from.last!);
+    if (from.last!.blocks.length < 2) return facts;
+    const added = this.factsOfEdge(from, to);
+    for (let i = added.length - 1; i >= 0; i--) {
+      const { subject, left, right } = added[i];
+      if (subject === left && left === value && !isErased(right)) facts = [added[i], ...facts];
+    }
+    return facts;
+  }
+
+  private holdingAt(facts: readonly Fact[], value: Value, instruction: Instruction): readonly Fact[] {
     const place = this.dominators.treeIndexOf(instruction.block!);
     let low = 0;
     for (let high = facts.length; low < high;) {
@@ -75,31 +97,13 @@ export class Conditions {
       if (
         place < fact.treeEnd &&
         !isErased(fact.left) &&
-        (fact.left === value || this.resolve(fact.left.operands[0]) === value) &&
+        (fact.left === value || this.reader.resolve(fact.left.operands[0]) === value) &&
         !isErased(fact.right) &&
         !(fact.source.op === Op.Call && isErased(fact.source))
       )
         found = appended(found, fact);
     }
     return found ?? NO_FACTS;
-  }
-
-  /** The facts about an operand that hold where it is read: for a phi, on its edge. */
-  atUse(user: Instruction, index: number): readonly Fact[] {
-    const value = user.operands[index];
-    return user.op === Op.Phi ? this.onEdge(value, user.blocks[index], user.block!) : this.at(value, user);
-  }
-
-  onEdge(value: Value, from: Block, to: Block): readonly Fact[] {
-    if (!isLocal(value) || !this.dominators.isReachable(from)) return NO_FACTS;
-    let facts = this.at(value, from.last!);
-    if (from.last!.blocks.length < 2) return facts;
-    const added = this.factsOfEdge(from, to);
-    for (let i = added.length - 1; i >= 0; i--) {
-      const { subject, left, right } = added[i];
-      if (subject === left && left === value && !isErased(right)) facts = [added[i], ...facts];
-    }
-    return facts;
   }
 
   private filedUnder(value: Value): Fact[] | undefined {

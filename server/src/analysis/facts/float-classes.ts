@@ -5,10 +5,10 @@ import { classOfFloat, fitsInNumber, smallestNormal } from '../../ir/floats';
 import { Flag, Op, Outcome, swappedPredicate } from '../../ir/opcodes';
 import type { Type } from '../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../ir/values';
-import { invertedPredicate } from './conditions';
+import { NO_FACTS, invertedPredicate } from './condition-reader';
 import { isNeverUndef } from './definedness';
 import { intrinsicOf } from '../memory/effects';
-import { keepsSubnormals, numberIn } from '../evaluate/floats';
+import { numberIn } from '../evaluate/floats';
 import { unconstrained } from './plain-form';
 import { attributeOf } from './promises';
 import { sourcesOfLanes } from './transfer';
@@ -25,6 +25,7 @@ const BELOW_ZERO = NEGATIVE & ~nzero,
 const when = (condition: unknown, classes: number): number => (condition ? classes : 0);
 
 export function negatedClasses(classes: number): number {
+  if (classes === ALL) return ALL;
   let negated = classes & NAN;
   for (let rank = 0; rank < 8; rank++) if (classes & (ninf << rank)) negated |= pinf >> rank;
   return negated;
@@ -73,6 +74,7 @@ export function classesWhere(value: Value, predicate: number, left: Value, right
 }
 
 function sum(a: number, b: number): number {
+  if ((a & b) === ALL) return ALL;
   const either = a | b,
     mayCancel = (a & ABOVE_ZERO && b & BELOW_ZERO) || (a & BELOW_ZERO && b & ABOVE_ZERO);
   const sizes = NORMAL | SUBNORMAL | when(either & INF || (a & NORMAL && b & NORMAL), INF);
@@ -87,7 +89,7 @@ function sum(a: number, b: number): number {
 const signsOfProduct = (a: number, b: number): number => when(a & POSITIVE, signsOf(b)) | when(a & NEGATIVE, negatedClasses(signsOf(b)));
 
 const product = (a: number, b: number): number =>
-  when((a | b) & NAN || (a & ZERO && b & INF) || (a & INF && b & ZERO), NAN) | signsOfProduct(a, b);
+  (a & b) === ALL ? ALL : when((a | b) & NAN || (a & ZERO && b & INF) || (a & INF && b & ZERO), NAN) | signsOfProduct(a, b);
 
 /** The classes at or above the lowest of these. A zero of either sign may stand for the other. */
 function atLeast(classes: number): number {
@@ -164,7 +166,7 @@ function classesOfCall(call: Instruction, of: (index: number) => number, squares
 }
 
 function classesOfSelect({ operands: [condition, yes, no] }: Instruction, of: (index: number) => number, facts: ValueFacts): number {
-  if (!isLocal(condition) || condition.op !== Op.FCmp || !keepsSubnormals(facts.analyses.body)) return of(1) | of(2);
+  if (!isLocal(condition) || condition.op !== Op.FCmp || !facts.keepsSubnormals) return of(1) | of(2);
   const [left, right] = condition.operands,
     chosen = (arm: Value, predicate: number): number => {
       const classes = classesWhere(arm, predicate, left, right) & classesWhere(arm, swappedPredicate(predicate), right, left);
@@ -175,9 +177,11 @@ function classesOfSelect({ operands: [condition, yes, no] }: Instruction, of: (i
 
 function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: number, isInStep: boolean): number {
   const { op, operands, flags, type } = instruction,
-    known: number[] = [];
-  const of = (index: number): number =>
-    (known[index] ??= relaxed(floatClassesOf(operands[index], facts, depth, isInStep), op === Op.Select ? 0 : flags));
+    known = [-1, -1, -1];
+  const of = (index: number): number => {
+    if (known[index] < 0) known[index] = relaxed(floatClassesOf(operands[index], facts, depth, isInStep), op === Op.Select ? 0 : flags);
+    return known[index];
+  };
   const squares =
     (op === Op.FMul || op === Op.FDiv || op === Op.Call) &&
     operands[0] === operands[1] &&
@@ -225,25 +229,28 @@ function classesOfOperation(instruction: Instruction, facts: ValueFacts, depth: 
 }
 
 /** Under `nsz` a zero may have either sign. */
-const relaxed = (classes: number, flags: number): number => (classes | when(flags & Flag.Nsz && classes & ZERO, ZERO)) & allowedBy(flags);
+const relaxed = (classes: number, flags: number): number =>
+  flags === 0 ? classes : (classes | when(flags & Flag.Nsz && classes & ZERO, ZERO)) & allowedBy(flags);
 
 /** With `isInStep`, an undef that is read twice is taken to be the same both times. That is enough to replace a test by its answer. */
 export function floatClassesOf(value: Value, facts: ValueFacts, depth = 0, isInStep = false): number {
   const { body } = facts.analyses,
-    isExact = keepsSubnormals(body);
+    isExact = facts.keepsSubnormals;
   let classes: number;
   if (isConstant(value)) {
     classes = classesOfConstant(value);
   } else {
     // The two halves of a `ppc_fp128` follow rules of their own.
-    const isFollowed = depth < MOST_DEPTH && value.type.scalar.name !== 'ppc_fp128';
+    const isFollowed = depth < MOST_DEPTH && value.op !== Op.Load && value.type.scalar.name !== 'ppc_fp128';
     classes = relaxed(isFollowed ? classesOfOperation(value, facts, depth + 1, isInStep) : ALL, value.flags);
     classes &= ~(attributeOf(value, 'nofpclass', body)?.numbers![0] ?? 0);
-    for (const fact of isExact ? facts.conditionsOn(value) : []) {
-      const narrowed = fact.op === Op.FCmp ? classes & classesWhere(value, fact.predicate, fact.left, fact.right) : classes;
+    const conditions = isExact ? facts.conditionsOn(value) : NO_FACTS;
+    for (let i = 0; i < conditions.length; i++) {
+      const fact = conditions[i],
+        narrowed = fact.op === Op.FCmp ? classes & classesWhere(value, fact.predicate, fact.left, fact.right) : classes;
       if (narrowed !== classes) facts.use(fact);
       classes = narrowed;
     }
   }
-  return classes | when(!isExact && classes & SUBNORMAL, ZERO);
+  return isExact ? classes : classes | when(classes & SUBNORMAL, ZERO);
 }

@@ -2,9 +2,10 @@
 import type { IntrinsicName } from '../../ir/intrinsics';
 import { Flag, Op } from '../../ir/opcodes';
 import { integerIntrinsic, trailingZeros } from '../evaluate/integers';
-import { Range, modulusOf } from './range';
+import { sparseTable } from '../tables';
+import { Range, USUAL_WIDTHS, modulusOf } from './range';
 
-const masks: bigint[] = [];
+const masks = sparseTable<bigint>(USUAL_WIDTHS);
 
 /** So many low bits. */
 export const maskOf = (count: number): bigint => (masks[count] ??= modulusOf(count) - 1n);
@@ -12,11 +13,15 @@ export const maskOf = (count: number): bigint => (masks[count] ??= modulusOf(cou
 /** So many high bits. */
 export const highMaskOf = (width: number, count: number): bigint => maskOf(width) ^ maskOf(Math.max(width - count, 0));
 
-export const bitLength = (value: bigint): number => (value <= 0xffffffffn ? 32 - Math.clz32(Number(value)) : value.toString(2).length);
+export function bitLength(value: bigint): number {
+  if (value <= 0xffffffffn) return 32 - Math.clz32(Number(value));
+  return value <= 0xffffffffffffffffn ? 64 - Math.clz32(Number(value >> 32n)) : value.toString(2).length;
+}
+
 export const leadingZeros = (width: number, value: bigint): number => width - bitLength(value);
 export const countOnes = (value: bigint): number => value.toString(2).replaceAll('0', '').length;
 
-const unknowns: KnownBits[] = [];
+const unknowns = sparseTable<KnownBits>(USUAL_WIDTHS);
 
 export class KnownBits {
   /** No bit is in both masks, unless the value is always poison. */

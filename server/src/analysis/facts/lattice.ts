@@ -6,7 +6,7 @@ import { type Type, TypeKind } from '../../ir/types';
 import { type Constant, isGlobal } from '../../ir/values';
 import { MAX_EVALUATED_BITS, isDefinite } from '../evaluate/evaluate';
 import { isPlacedInMemory } from '../memory/objects';
-import { table } from '../tables';
+import { sparseTable } from '../tables';
 import { KnownBits } from './known-bits';
 import { MOST_KEPT_BITS, Memo } from './memo';
 import { Range } from './range';
@@ -123,8 +123,9 @@ export class Lattice {
     if (this === other) return true;
     if (this.state !== other.state || this.mayBeUndef !== other.mayBeUndef) return false;
     if (this.state === State.Constant) return sameValue(this.constant!, other.constant!);
-    if (this.state !== State.Range) return this.fields.every((field, i) => field.equals(other.fields[i]));
-    return this.consistsOf(other.range!, other.extraBits);
+    if (this.state === State.Range) return this.consistsOf(other.range!, other.extraBits);
+    for (let i = 0; i < this.fields.length; i++) if (!this.fields[i].equals(other.fields[i])) return false;
+    return true;
   }
 }
 
@@ -148,11 +149,12 @@ function isAddressOfObject(address: Constant): boolean {
 export const isBlockAddress = ({ op, bytes }: Constant): boolean => op === Op.Opaque && bytes !== '';
 
 export function ofConstant(constant: Constant): Lattice {
-  const { op, type, operands } = constant;
+  const { op } = constant;
   // Whether an address is definite is asked each time, since an edit of its global can change that.
-  if (op === Op.Integer || isBlockAddress(constant) || isDefinite(constant))
+  if (op === Op.Integer || op === Op.Zero || isDefinite(constant) || isBlockAddress(constant))
     return (constant.state ??= new Lattice(State.Constant, false, constant)) as Lattice;
   if (op === Op.Undef || op === Op.Poison) return UNDEF;
+  const { type, operands } = constant as Constant;
   return op === Op.Aggregate && hasFields(type) ? ofFields(type, operands.map(ofConstant)) : OVERDEFINED;
 }
 
@@ -168,7 +170,7 @@ export function ofDefinedLanes(constant: Constant): Lattice {
 
 const RANGE_SLOTS_LOG = 13;
 /** The latest state of each hash. They hold no IR, so all modules share them. */
-const rangeStates = table<Lattice | undefined>(1 << RANGE_SLOTS_LOG, undefined);
+const rangeStates = sparseTable<Lattice>(1 << RANGE_SLOTS_LOG);
 const hashedNumbers = new BigUint64Array(3),
   hashedWords = new Int32Array(hashedNumbers.buffer);
 
@@ -237,9 +239,14 @@ export function ofInteger(type: Type, range: Range, bits: KnownBits | undefined,
 }
 
 export function ofFields(type: Type, fields: readonly Lattice[]): Lattice {
-  if (fields.every(field => field === OVERDEFINED)) return OVERDEFINED;
-  if (fields.some(field => field.state !== State.Constant))
-    return new Lattice(State.Fields, false, undefined, undefined, undefined, fields);
+  let isOverdefined = true,
+    isConstant = true;
+  for (let i = 0; i < fields.length; i++) {
+    isOverdefined &&= fields[i] === OVERDEFINED;
+    isConstant &&= fields[i].state === State.Constant;
+  }
+  if (isOverdefined) return OVERDEFINED;
+  if (!isConstant) return new Lattice(State.Fields, false, undefined, undefined, undefined, fields);
   const constants = fields.map(field => field.constant!),
     mayBeUndef = fields.some(field => field.mayBeUndef);
   return new Lattice(State.Constant, mayBeUndef, aggregate(type, constants));
@@ -258,9 +265,10 @@ export function constantFor(lattice: Lattice, type: Type): Constant | undefined 
 const hasExactBits = ({ constant, extraBits }: Lattice): boolean => constant !== undefined || extraBits !== undefined;
 
 function joinIntegers(old: Lattice, added: Lattice, type: Type, mayBeUndef: boolean): Lattice {
-  const range = old.rangeIn(type).union(added.rangeIn(type));
-  if (range === old.rangeIn(type) && !hasExactBits(old)) return old.tainted(mayBeUndef);
-  const bits = hasExactBits(old) && hasExactBits(added) ? old.bitsIn(type).either(added.bitsIn(type)) : undefined;
+  const before = old.rangeIn(type),
+    range = before.union(added.rangeIn(type));
+  if (!hasExactBits(old)) return range === before ? old.tainted(mayBeUndef) : ofRange(type, range, mayBeUndef);
+  const bits = hasExactBits(added) ? old.bitsIn(type).either(added.bitsIn(type)) : undefined;
   return ofRangeWithBits(type, range, bits, mayBeUndef);
 }
 

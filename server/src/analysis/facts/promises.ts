@@ -1,7 +1,7 @@
 /** What attributes and metadata promise of a value. */
 import { type Attribute, type AttributeName, findAttribute } from '../../ir/attributes';
 import type { FunctionBody } from '../../ir/module';
-import { Op, isCall } from '../../ir/opcodes';
+import { Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Constant, type Instruction, attachmentOf } from '../../ir/values';
 import { resultAttribute } from '../memory/calls';
@@ -14,7 +14,7 @@ import { Range } from './range';
 /** An attribute of an argument, or of a call's result. */
 export function attributeOf(value: Instruction, name: AttributeName, body: FunctionBody): Attribute | undefined {
   if (value.op === Op.Argument) return findAttribute(body.definition.parameterAttributes[value.id], name);
-  return isCall(value.op) ? resultAttribute(value, name) : undefined;
+  return value.call === undefined ? undefined : resultAttribute(value, name);
 }
 
 const isBound = (operand: unknown, width: number): operand is Constant =>

@@ -24,7 +24,7 @@ const monotonic =
 
 const withoutZero =
   (combine: Combine): Combine =>
-  (a, [c, d]) =>
+  (a, { 0: c, 1: d }) =>
     c === 0n && d === 0n ? NOTHING : combine(a, [c === 0n ? 1n : c, d]);
 
 /** What to do with results that the width does not hold. */
@@ -73,7 +73,7 @@ const RIGHT_SHIFT = monotonic((x, y) => x >> y);
 const LEAST = monotonic(min);
 const GREATEST = monotonic(max);
 
-const REMAINDER = withoutZero(([a, b], [c, d]) => {
+const REMAINDER = withoutZero(({ 0: a, 1: b }, { 0: c, 1: d }) => {
   if (c === d && a / c === b / c) return [a % c, b % c];
   if (max(abs(a), abs(b)) < min(abs(c), abs(d))) return [a, b];
   const limit = max(abs(c), abs(d)) - 1n;
@@ -143,8 +143,8 @@ export function castRange(op: Op, flags: number, a: Range, width: number): Range
     const pieces = a.pieces(true).filter(piece => piece[0] >= 0n);
     return pieces.length === 0 ? Range.empty(width) : Range.between(width, pieces[0][0], pieces[pieces.length - 1][1]);
   }
-  if (flags & Flag.Nuw) a = a.intersect(Range.between(a.width, ...Range.full(width).bounds(false)));
-  if (flags & Flag.Nsw) a = a.intersect(Range.between(a.width, ...Range.full(width).bounds(true)));
+  if (flags & Flag.Nuw) a = a.intersect(fitted(a.width, Range.full(width).bounds(false), false, Excess.Wrap));
+  if (flags & Flag.Nsw) a = a.intersect(fitted(a.width, Range.full(width).bounds(true), true, Excess.Wrap));
   return Range.between(width, a.lower, a.lower + a.size - 1n);
 }
 

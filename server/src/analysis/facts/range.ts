@@ -1,18 +1,26 @@
 import { Outcome } from '../../ir/opcodes';
+import { sparseTable } from '../tables';
 
 /** Both ends included. It may lie anywhere among the integers, and is empty where they are out of order. */
 export type Interval = readonly [low: bigint, high: bigint];
 
-const moduli: bigint[] = [];
-const fullRanges: Range[] = [];
+/** Tables by width start with room for the usual ones, since V8 drops code that reads past an array's end. */
+export const USUAL_WIDTHS = 260;
+
+const moduli = sparseTable<bigint>(USUAL_WIDTHS);
+const fullRanges = sparseTable<Range>(USUAL_WIDTHS);
 
 /** Two to the power of `width`. */
 export const modulusOf = (width: number): bigint => (moduli[width] ??= 1n << BigInt(width));
+
+/** `BigInt.asUintN` calls into the runtime, and most values are within the width already. */
+const wrapped = (width: number, value: bigint): bigint => (value >= 0n && value < modulusOf(width) ? value : BigInt.asUintN(width, value));
 
 const byLowEnd = (a: Interval, b: Interval): number => (a[0] < b[0] ? -1 : 1);
 
 /** A set of integers of one width: `size` values counting up from `lower`, wrapping round at the top. */
 export class Range {
+  readonly isEmpty: boolean;
   private unsignedBounds: Interval | undefined = undefined;
   private signedBounds: Interval | undefined = undefined;
 
@@ -20,10 +28,13 @@ export class Range {
     readonly width: number,
     readonly lower: bigint,
     readonly size: bigint,
-  ) {}
+    readonly isFull = false,
+  ) {
+    this.isEmpty = size === 0n;
+  }
 
   static full(width: number): Range {
-    return (fullRanges[width] ??= new Range(width, 0n, modulusOf(width)));
+    return (fullRanges[width] ??= new Range(width, 0n, modulusOf(width), true));
   }
 
   static empty(width: number): Range {
@@ -32,21 +43,18 @@ export class Range {
 
   /** The values from `low` up to and with `high`, each wrapped to the width. */
   static between(width: number, low: bigint, high: bigint): Range {
+    if (high < low) return Range.empty(width);
     const size = high - low + 1n;
-    return size <= 0n
-      ? Range.empty(width)
-      : size >= modulusOf(width)
-        ? Range.full(width)
-        : new Range(width, BigInt.asUintN(width, low), size);
+    return size >= modulusOf(width) ? Range.full(width) : new Range(width, wrapped(width, low), size);
   }
 
   static single(width: number, value: bigint): Range {
-    return new Range(width, BigInt.asUintN(width, value), 1n);
+    return new Range(width, wrapped(width, value), 1n);
   }
 
   /** As `range(…)` and `!range` give it: without `upper`, and wrapping if that is the lower. Equal bounds give no value. */
   static halfOpen(width: number, lower: bigint, upper: bigint): Range {
-    return Range.between(width, lower, lower + BigInt.asUintN(width, upper - lower) - 1n);
+    return Range.between(width, lower, lower + wrapped(width, upper - lower) - 1n);
   }
 
   /** The smallest range that holds all of `ranges`. */
@@ -93,14 +101,6 @@ export class Range {
       : Range.between(width, bounds[0] + strictness, limits[1]);
   }
 
-  get isFull(): boolean {
-    return this === fullRanges[this.width];
-  }
-
-  get isEmpty(): boolean {
-    return this.size === 0n;
-  }
-
   /** The bits of its only value. */
   get only(): bigint | undefined {
     return this.size === 1n ? this.lower : undefined;
@@ -121,11 +121,13 @@ export class Range {
   }
 
   has(value: bigint): boolean {
-    return BigInt.asUintN(this.width, value - this.lower) < this.size;
+    return this.isFull || wrapped(this.width, value - this.lower) < this.size;
   }
 
   includes(other: Range): boolean {
-    return this.isFull || other.isEmpty || BigInt.asUintN(this.width, other.lower - this.lower) + other.size <= this.size;
+    return (
+      this.isFull || other.isEmpty || (other.size <= this.size && wrapped(this.width, other.lower - this.lower) + other.size <= this.size)
+    );
   }
 
   overlaps(other: Range): boolean {
@@ -196,7 +198,7 @@ export class Range {
     const { width } = this,
       above = modulusOf(isSigned ? width - 1 : width);
     if (this.isFull) return [isSigned ? -above : 0n, above - 1n];
-    const low = isSigned ? BigInt.asIntN(width, this.lower) : this.lower,
+    const low = isSigned && this.lower >= above ? this.lower - modulusOf(width) : this.lower,
       high = low + this.size - 1n;
     return high < above ? [low, high] : Range.full(width).bounds(isSigned);
   }

@@ -1,13 +1,16 @@
 /** What the shape of a loop says of its counter. */
 import { Flag, Op, isIntegerBinary } from '../../ir/opcodes';
-import type { Instruction } from '../../ir/values';
+import type { Instruction, Value } from '../../ir/values';
 import { KnownBits, maskOf } from './known-bits';
 import type { ValueFacts } from './value-facts';
 
+const isStepOf = (value: Value, phi: Instruction): boolean => isIntegerBinary(value.op) && value.operands[0] === phi;
+
 /** The entry by which a phi starts, and the operation that takes it to its next value. */
 export function recurrenceOf(phi: Instruction): { start: number; step: Instruction } | undefined {
-  const next = phi.operands.length === 2 ? phi.operands.findIndex(({ op, operands }) => isIntegerBinary(op) && operands[0] === phi) : -1;
-  return next < 0 ? undefined : { start: 1 - next, step: phi.operands[next] as Instruction };
+  const { operands } = phi,
+    next = operands.length !== 2 ? -1 : isStepOf(operands[0], phi) ? 0 : isStepOf(operands[1], phi) ? 1 : -1;
+  return next < 0 ? undefined : { start: 1 - next, step: operands[next] as Instruction };
 }
 
 /** The bits that a loop's counter starts with and that no step changes. */
@@ -15,11 +18,8 @@ export function recurrenceBits(phi: Instruction, facts: ValueFacts): KnownBits |
   const recurrence = recurrenceOf(phi);
   if (recurrence === undefined) return undefined;
   const { start, step } = recurrence,
-    {
-      op,
-      flags,
-      operands: [, amount],
-    } = step,
+    { op, flags } = step,
+    amount = step.operands[1],
     width = phi.type.scalar.bits;
   const unknown = KnownBits.unknown(width);
   const answers = facts.askEdges(phi, (onEdge, value, deeper) => onEdge.bits(value === step ? amount : value, deeper));

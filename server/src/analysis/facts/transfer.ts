@@ -43,7 +43,7 @@ export function sourcesOfLanes(instruction: Instruction): readonly Value[] | und
   const { op, operands } = instruction,
     name = intrinsicOf(instruction)?.name;
   if (op === Op.ShuffleVector && hasUndefLane(operands[2])) return undefined;
-  if (op === Op.InsertElement || op === Op.ShuffleVector) return operands.slice(0, 2).filter(source => source.op !== Op.Poison);
+  if (op === Op.InsertElement || op === Op.ShuffleVector) return operands.filter((source, i) => i < 2 && source.op !== Op.Poison);
   const isChoice = op === Op.ExtractElement || (name !== undefined && /^(?:expect|vector\.(?:reverse|reduce\.[su]m..))$/.test(name));
   return isChoice ? [operands[0]] : undefined;
 }
@@ -51,24 +51,25 @@ export function sourcesOfLanes(instruction: Instruction): readonly Value[] | und
 /** `inputs` are the states of `inputsOf`. The result is unknown where it is always poison. */
 export function transfer(instruction: Instruction, inputs: readonly Lattice[], body: FunctionBody): Lattice {
   const { op, type, operands } = instruction,
-    { 0: first, 1: second } = inputs;
-  if (isIntegerBinary(op)) return hasRange(type) ? transferBinary(instruction, first, second) : OVERDEFINED;
+    first = inputs[0];
+  if (isIntegerBinary(op)) return hasRange(type) ? transferBinary(instruction, first, inputs[1]) : OVERDEFINED;
   switch (op) {
     case Op.Trunc:
     case Op.ZExt:
     case Op.SExt:
       return hasRange(type) && hasRange(operands[0].type) ? transferCast(instruction, first) : OVERDEFINED;
     case Op.ICmp: {
-      const answer = compareStates(instruction.predicate, first, second, operands[0].type, body);
+      const answer = compareStates(instruction.predicate, first, inputs[1], operands[0].type, body);
       return answer === undefined ? OVERDEFINED : ofConstant(boolean(type, answer));
     }
     case Op.Select: {
       const condition = first.constant && integerIn(first.constant);
-      return condition === undefined ? join(second, inputs[2], type) : inputs[condition.bits === 1n ? 1 : 2].tainted(first.mayBeUndef);
+      return condition === undefined ? join(inputs[1], inputs[2], type) : inputs[condition.bits === 1n ? 1 : 2].tainted(first.mayBeUndef);
     }
     case Op.GetElementPtr: {
-      const keepsFromNull = isNullValid(type, body) ? Flag.Nuw : Flag.Nuw | Flag.InBounds;
-      return (instruction.flags & keepsFromNull) !== 0 && isNonNull(first, body) ? NOT_NULL : OVERDEFINED;
+      const { flags } = instruction;
+      if (first === OVERDEFINED || (flags & (Flag.Nuw | Flag.InBounds)) === 0 || !isNonNull(first, body)) return OVERDEFINED;
+      return flags & Flag.Nuw || !isNullValid(type, body) ? NOT_NULL : OVERDEFINED;
     }
     case Op.BitCast:
       if (type.kind === TypeKind.Pointer) return isNonNull(first, body) ? NOT_NULL : OVERDEFINED;
@@ -84,7 +85,7 @@ export function transfer(instruction: Instruction, inputs: readonly Lattice[], b
       return isFieldAccess(instruction) ? first.field(instruction.detail!.indices[0]) : OVERDEFINED;
     case Op.InsertValue: {
       if (!isFieldAccess(instruction)) return OVERDEFINED;
-      const fields = type.members.map((_, i) => (i === instruction.detail!.indices[0] ? second : first.field(i)));
+      const fields = type.members.map((_, i) => (i === instruction.detail!.indices[0] ? inputs[1] : first.field(i)));
       return ofFields(type, fields);
     }
     case Op.ExtractElement:
@@ -151,8 +152,9 @@ function transferAddress({ type, operands }: Instruction, pointer: Lattice, body
 
 function transferLanes(instruction: Instruction, inputs: readonly Lattice[]): Lattice {
   const { type, operands } = instruction,
-    states = hasRange(type) ? sourcesOfLanes(instruction)?.map(source => inputs[operands.indexOf(source)]) : undefined;
-  if (states === undefined || states.length === 0) return OVERDEFINED;
+    sources = hasRange(type) ? sourcesOfLanes(instruction) : undefined;
+  if (sources === undefined || sources.length === 0 || inputs[operands.indexOf(sources[0])] === OVERDEFINED) return OVERDEFINED;
+  const states = sources.map(source => inputs[operands.indexOf(source)]);
   const ranges = states.map(state => state.rangeIn(type)),
     bits = states.map(state => state.bitsIn(type)).reduce((all, one) => all.either(one));
   return ofInteger(type, Range.covering(type.scalar.bits, ranges), bits);
@@ -163,7 +165,7 @@ function transferIntrinsic(call: Instruction, inputs: readonly Lattice[]): Latti
     { name } = intrinsicOf(call)!;
   if (name === 'expect') return inputs[0];
   if (name.startsWith('vector.')) return transferLanes(call, inputs);
-  if (!inputs.every((_, i) => hasRange(operands[i].type))) return OVERDEFINED;
+  for (let i = 0; i < inputs.length; i++) if (!hasRange(operands[i].type)) return OVERDEFINED;
   if (!isIntegerIntrinsic(name)) return transferChecked(name, type, inputs[0], inputs[1]);
   if (!hasRange(type) || inputs.length < (/^(?:ctpop|bswap|bitreverse)$/.test(name) ? 1 : 2)) return OVERDEFINED;
   const width = type.scalar.bits,

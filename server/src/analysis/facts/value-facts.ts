@@ -1,13 +1,14 @@
 /** What is known of values at one instruction, worked out on demand. Every answer is true of each lane that is not poison. */
 import { integerIn } from '../../ir/constants';
-import { Flag, Op } from '../../ir/opcodes';
+import { appended } from '../../ir/lists';
+import { Flag, Op, isComputation } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
 import { type Instruction, type Value, isConstant } from '../../ir/values';
 import { inputsOf } from '../evaluate/evaluate';
+import { keepsSubnormals } from '../evaluate/floats';
 import { isIntegerIntrinsic } from '../evaluate/integers';
 import type { FunctionAnalyses } from '../function-analyses';
 import { intrinsicOf } from '../memory/effects';
-import { table } from '../tables';
 import type { Evidence } from '../wording';
 import { type Fact, NO_FACTS, invertedPredicate } from './condition-reader';
 import { isNeverPoison, isNeverUndef } from './definedness';
@@ -32,7 +33,7 @@ const UNBOUNDED = 1 << 20;
 
 export const isAnalysable = ({ type }: Value): boolean => hasRange(type);
 
-const isFollowed = (type: Type): boolean => hasRange(type) || type.scalar.kind === TypeKind.Pointer || hasFields(type);
+const isFollowed = (type: Type): boolean => type.scalar.kind === TypeKind.Pointer || hasRange(type) || hasFields(type);
 
 /** The arguments of an integer intrinsic. */
 export function integerInputsOf(call: Instruction): readonly Value[] | undefined {
@@ -62,6 +63,7 @@ export class ValueFacts {
   /** Counts the contexts, so that the answers that held in an earlier one only are known to be stale. */
   private contextCount = 0;
   private revision = -1;
+  private cachedKeepsSubnormals: boolean | undefined = undefined;
   /** The greatest depth that the question at hand has reached; or `UNBOUNDED`, once its answer depends on the context or the limit. */
   private deepest = 0;
   private onEdges: ValueFacts | undefined = undefined;
@@ -73,6 +75,10 @@ export class ValueFacts {
     readonly analyses: FunctionAnalyses,
     private readonly ignored?: readonly Instruction[],
   ) {}
+
+  get keepsSubnormals(): boolean {
+    return (this.cachedKeepsSubnormals ??= keepsSubnormals(this.analyses.body));
+  }
 
   /** Makes the questions that follow be about the moment at which a reachable instruction starts. */
   at(instruction: Instruction): this {
@@ -106,21 +112,21 @@ export class ValueFacts {
   /** Asks about each incoming value on its own edge. Gives nothing where that would cost too much. */
   askEdges<Result>(phi: Instruction, ask: (facts: ValueFacts, value: Value, depth: number) => Result): Result[] | undefined {
     if (this.edge !== undefined || phi.operands.length > MOST_PHI_ENTRIES || phi.block === undefined) return undefined;
-    const facts = (this.onEdges ??= new ValueFacts(this.analyses, this.ignored)),
-      results: Result[] = [];
+    const facts = (this.onEdges ??= new ValueFacts(this.analyses, this.ignored));
+    let results: Result[] | undefined;
     for (let index = 0; index < phi.operands.length; index++) {
       const value = phi.operands[index];
       if (value === phi || value.op === Op.Poison || !this.analyses.dominators.isReachable(phi.blocks[index])) continue;
       facts.edge = [phi, index];
-      results.push(ask(facts.at(phi.blocks[index].last!), value, ASIDE_DEPTH));
+      results = appended(results, ask(facts.at(phi.blocks[index].last!), value, ASIDE_DEPTH));
       this.useEach(facts.used);
     }
-    return results.length > 0 ? results : undefined;
+    return results;
   }
 
   /** Never unknown or undef: a value that is always poison is overdefined, and for a lint to report. */
   state(value: Value, depth = 0): Lattice {
-    if (isConstant(value)) return ofDefinedLanes(value);
+    if (isConstant(value)) return value.op === Op.Integer ? ofConstant(value) : ofDefinedLanes(value);
     if (!isFollowed(value.type)) return OVERDEFINED;
     const known = this.answers?.get(value);
     if (known !== undefined && known.context === this.contextCount && known.depth <= depth) {
@@ -211,7 +217,7 @@ export class ValueFacts {
 
   /** Whether `a` is `x & ~m` and `b` is `m` or `y & m`. */
   private masksOut(a: Value, b: Value): boolean {
-    const factors = (value: Value): readonly Value[] => (value.op === Op.And ? [value, ...value.operands] : [value]);
+    const factors = (value: Value): readonly Value[] => (value.op === Op.And ? [value, value.operands[0], value.operands[1]] : [value]);
     return (
       (a.op === Op.And || a.op === Op.Xor) &&
       factors(a).some(
@@ -250,7 +256,8 @@ export class ValueFacts {
     const outer = this.used;
     this.used = NO_FACTS;
     this.deepest = depth + 1;
-    const state = firm(asPromised(value, firm(this.result(value, depth + 1)), body)),
+    const result = firm(this.result(value, depth + 1)),
+      state = isComputation(op) ? result : firm(asPromised(value, result, body)),
       { used } = this;
     if (this.deepest < UNBOUNDED && value.id >= 0) {
       const answers = known ?? this.answersFor(value);
@@ -274,21 +281,29 @@ export class ValueFacts {
     if (op === Op.GetElementPtr) return transfer(instruction, [this.state(first, depth)], body);
     const inputs = inputsOf(instruction);
     if (inputs === undefined) return OVERDEFINED;
-    const states = table(inputs.length, OVERDEFINED);
-    for (let i = 0; i < inputs.length; i++)
-      states[i] = op === Op.Select && i > 0 ? this.stateInArm(instruction, i, depth) : this.state(inputs[i], depth);
-    const state = transfer(instruction, states, body),
+    const state = transfer(instruction, this.statesOf(inputs, instruction, depth), body),
       isSquare = op === Op.Mul && first === operands[1] && type.scalar.bits > 1 && isNeverUndef(first, this);
     if (!isSquare) return state;
     const ofSquares = new KnownBits(type.scalar.bits, 2n, 0n).withLeadingZeros(flags & Flag.Nsw ? 1 : 0);
     return narrowed(state, Range.full(type.scalar.bits), type, ofSquares);
   }
 
+  private statesOf(inputs: readonly Value[], user: Instruction, depth: number): Lattice[] {
+    const first = this.state(inputs[0], depth);
+    if (inputs.length === 1) return [first];
+    if (inputs.length === 2) return [first, this.state(inputs[1], depth)];
+    if (user.op === Op.Select) return [first, this.stateInArm(user, 1, depth), this.stateInArm(user, 2, depth)];
+    const states = [first];
+    for (let i = 1; i < inputs.length; i++) states.push(this.state(inputs[i], depth));
+    return states;
+  }
+
   private resultOfPhi(phi: Instruction): Lattice {
     const { type } = phi,
-      incoming = this.askEdges(phi, (facts, value, depth) => facts.state(value, depth));
-    const state = incoming?.reduce((all, one) => join(all, one, type)) ?? OVERDEFINED,
-      bits = hasRange(type) ? recurrenceBits(phi, this) : undefined;
+      incoming = this.askEdges(phi, stateOnEdge);
+    let state = incoming?.[0] ?? OVERDEFINED;
+    for (let i = 1; i < (incoming?.length ?? 0); i++) state = join(state, incoming![i], type);
+    const bits = hasRange(type) ? recurrenceBits(phi, this) : undefined;
     return bits === undefined ? state : narrowed(state, Range.full(type.scalar.bits), type, bits);
   }
 
@@ -302,5 +317,7 @@ export class ValueFacts {
     return satisfying(state, value, arm === 1 ? condition.predicate : invertedPredicate(Op.ICmp, condition.predicate), ofConstant(bound));
   }
 }
+
+const stateOnEdge = (facts: ValueFacts, value: Value, depth: number): Lattice => facts.state(value, depth);
 
 const firm = (state: Lattice): Lattice => (state.state <= State.Undef || state.mayBeUndef ? OVERDEFINED : state);

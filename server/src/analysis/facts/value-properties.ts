@@ -9,7 +9,7 @@ import { isNonNull } from './comparisons';
 import { invertedPredicate } from './conditions';
 import { isNeverUndef } from './definedness';
 import { KnownBits } from './known-bits';
-import { integerLanes } from './lattice';
+import { OVERDEFINED, integerLanes } from './lattice';
 import { excludesZero } from './narrowing';
 import { recurrenceOf } from './recurrences';
 import { sourcesOfLanes } from './transfer';
@@ -23,7 +23,7 @@ export function isNonZero(value: Value, facts: ValueFacts, depth: number): boole
     isPointer = type.scalar.kind === TypeKind.Pointer;
   if (!isPointer && !isAnalysable(value)) return false;
   const state = facts.state(value, depth);
-  if (isPointer ? isNonNull(state, facts.analyses.body) : !state.mayBe(0n, type)) return true;
+  if (isPointer ? isNonNull(state, facts.analyses.body) : state !== OVERDEFINED && !state.mayBe(0n, type)) return true;
   if (isConstant(value)) return integerLanes(value)?.every(({ bits }) => bits !== 0n) === true;
   // A range has no hole, so one with values on both sides of zero cannot say this.
   const conditions = facts.conditionsOn(value);
@@ -33,12 +33,14 @@ export function isNonZero(value: Value, facts: ValueFacts, depth: number): boole
     facts.use(conditions[i]);
     return true;
   }
-  return depth < MOST_DEPTH && value.op !== Op.Load && value.op !== Op.Argument && isNonZeroOperation(value, facts, depth + 1);
+  const { op } = value,
+    isOpaque = op === Op.Load || op === Op.Argument || (op === Op.Call && intrinsicOf(value) === undefined);
+  return depth < MOST_DEPTH && !isOpaque && isNonZeroOperation(value, facts, depth + 1);
 }
 
 function isNonZeroOperation(instruction: Instruction, facts: ValueFacts, depth: number): boolean {
   const { op, flags, operands } = instruction,
-    [a, b] = operands,
+    { 0: a, 1: b } = operands,
     nonZero = (value: Value): boolean => isNonZero(value, facts, depth);
   switch (op) {
     case Op.GetElementPtr:
@@ -131,7 +133,7 @@ export function isPowerOfTwo(value: Value, orZero: boolean, facts: ValueFacts, d
 
 function isPowerOfTwoOperation(instruction: Instruction, orZero: boolean, facts: ValueFacts, depth: number): boolean {
   const { op, flags, operands } = instruction,
-    [a, b] = operands,
+    { 0: a, 1: b } = operands,
     holds = (value: Value): boolean => isPowerOfTwo(value, orZero, facts, depth);
   const isNegationOf = (negation: Value, value: Value): boolean =>
     negation.op === Op.Sub && isZero(negation.operands[0]) && negation.operands[1] === value;
@@ -189,7 +191,7 @@ export function signBits(value: Value, facts: ValueFacts, depth: number): number
 
 function signBitsOfOperation(instruction: Instruction, facts: ValueFacts, depth: number): number {
   const { op, operands } = instruction,
-    [a, b] = operands,
+    { 0: a, 1: b } = operands,
     width = instruction.type.scalar.bits;
   const count = (value: Value): number => (isAnalysable(value) ? signBits(value, facts, depth) : 1);
   const fewest = (x: Value, y: Value): number => {

@@ -23,7 +23,7 @@ export function compare(
   const wanted = relationsOf(predicate);
   if (a === b && isLocal(a) && usesStructure) return outcomeAmong(Relation.Equal, wanted);
   let possible = relationsByConditions(predicate, a, b, facts);
-  if (outcomeAmong(possible, wanted) !== undefined) return outcomeAmong(possible, wanted);
+  if (possible !== Relation.Any && outcomeAmong(possible, wanted) !== undefined) return outcomeAmong(possible, wanted);
   if (isAnalysable(a)) {
     const byValues = compareValues(predicate, a, b, facts, depth);
     if (byValues !== undefined || !usesStructure) return byValues;
@@ -59,35 +59,43 @@ function compareValues(predicate: number, a: Value, b: Value, facts: ValueFacts,
   return compareStates(predicate, first, facts.state(b, depth), a.type, facts.analyses.body);
 }
 
-/** The operands that a value is never above (`direction` 1), or never below (-1). */
-function boundsOf(value: Value, direction: 1 | -1, isSigned: boolean, facts: ValueFacts, depth: number): readonly Value[] {
-  if (!isLocal(value) || value.operands.length < 2) return [];
-  const {
-      op,
-      flags,
-      operands: [a, b],
-    } = value,
+/** Which operands bound a value. */
+const enum Bounds {
+  None = 0,
+  First = 1,
+  Second = 2,
+  Both = 3,
+}
+
+function hasSign(value: Value, isPositive: boolean, facts: ValueFacts, depth: number): boolean {
+  const bounds = facts.rangeAt(value, depth).bounds(true);
+  return isPositive ? bounds[0] >= 0n : bounds[1] <= 0n;
+}
+
+/** The operands that a value is never above, if it `falls`; or else never below. */
+function boundsOf(value: Instruction, falls: boolean, isSigned: boolean, facts: ValueFacts, depth: number): number {
+  const { op, flags, operands } = value;
+  if (operands.length < 2) return Bounds.None;
+  const { 0: a, 1: b } = operands,
     name = intrinsicOf(value)?.name,
-    falls = direction === 1;
+    isExact = (flags & (isSigned ? Flag.Nsw : Flag.Nuw)) !== 0;
+  let isBoundByFirst: boolean;
   if (isSigned) {
-    if (name === (falls ? 'smin' : 'smax')) return [a, b];
-    const hasSign = (term: Value, isPositive: boolean): boolean => {
-      const [low, high] = facts.rangeAt(term, depth).bounds(true);
-      return isPositive ? low >= 0n : high <= 0n;
-    };
-    const isExact = (flags & Flag.Nsw) !== 0;
-    if ((op === Op.Add && isExact) || name === 'sadd.sat') return [...(hasSign(b, !falls) ? [a] : []), ...(hasSign(a, !falls) ? [b] : [])];
-    if ((op === Op.Sub && isExact) || name === 'ssub.sat') return hasSign(b, falls) ? [a] : [];
-    if (op === Op.Or) return !falls && hasSign(b, true) ? [a] : [];
-    return op === Op.And && falls && facts.bits(b, depth).isNegative ? [a] : [];
+    if (name === (falls ? 'smin' : 'smax')) return Bounds.Both;
+    if ((op === Op.Add && isExact) || name === 'sadd.sat')
+      return (
+        (hasSign(b, !falls, facts, depth) ? Bounds.First : Bounds.None) | (hasSign(a, !falls, facts, depth) ? Bounds.Second : Bounds.None)
+      );
+    if ((op === Op.Sub && isExact) || name === 'ssub.sat') isBoundByFirst = hasSign(b, falls, facts, depth);
+    else isBoundByFirst = falls ? op === Op.And && facts.bits(b, depth).isNegative : op === Op.Or && hasSign(b, true, facts, depth);
+  } else if (falls) {
+    if (op === Op.And || op === Op.URem || name === 'umin') return Bounds.Both;
+    isBoundByFirst = op === Op.LShr || op === Op.UDiv || (op === Op.Sub && isExact) || name === 'usub.sat';
+  } else {
+    if (op === Op.Or || (op === Op.Add && isExact) || name === 'umax' || name === 'uadd.sat') return Bounds.Both;
+    isBoundByFirst = (isExact && (op === Op.Shl || (op === Op.Mul && isNonZero(b, facts, depth)))) || name === 'ushl.sat';
   }
-  const isExact = (flags & Flag.Nuw) !== 0;
-  if (falls) {
-    if (op === Op.And || op === Op.URem || name === 'umin') return [a, b];
-    return op === Op.LShr || op === Op.UDiv || (op === Op.Sub && isExact) || name === 'usub.sat' ? [a] : [];
-  }
-  if (op === Op.Or || (op === Op.Add && isExact) || name === 'umax' || name === 'uadd.sat') return [a, b];
-  return (isExact && (op === Op.Shl || (op === Op.Mul && isNonZero(b, facts, depth)))) || name === 'ushl.sat' ? [a] : [];
+  return isBoundByFirst ? Bounds.First : Bounds.None;
 }
 
 /** How many steps a chain of inequalities may have. */
@@ -96,24 +104,30 @@ const MOST_LINKS = 3;
 /** Whether a condition on one of the two starts a chain of inequalities from `a` up to `b`. */
 function isLinkedByCondition(a: Value, b: Value, isSigned: boolean, isStrict: boolean, facts: ValueFacts, depth: number): boolean {
   if (!facts.analyses.conditions.concerns(a) && !facts.analyses.conditions.concerns(b)) return false;
-  const allowed = relationsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Relation.Equal : 0);
-  const deeper = Math.max(depth + 1, MOST_LINKS - 1);
-  const isLink = ({ op, predicate, left, right }: Fact, side: Value): boolean =>
-    op === Op.ICmp &&
-    left === side &&
-    (relationsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) === 0 &&
-    (side === a ? isAtMost(right, b, isSigned, facts, deeper) : isAtMost(a, right, isSigned, facts, deeper));
-  const link = facts.conditionsOn(a).find(fact => isLink(fact, a)) ?? facts.conditionsOn(b).find(fact => isLink(fact, b));
-  if (link !== undefined) facts.use(link);
-  return link !== undefined;
+  const allowed = relationsOf(isSigned ? SIGNED_AT_MOST : AT_MOST) & ~(isStrict ? Relation.Equal : 0),
+    deeper = Math.max(depth + 1, MOST_LINKS - 1);
+  for (let end = 0; end < 2; end++) {
+    const side = end === 0 ? a : b,
+      conditions = facts.conditionsOn(side);
+    for (let i = 0; i < conditions.length; i++) {
+      const { op, predicate, left, right } = conditions[i];
+      if (op !== Op.ICmp || left !== side || (relationsOf(side === a ? predicate : swappedPredicate(predicate)) & ~allowed) !== 0) continue;
+      if (!(side === a ? isAtMost(right, b, isSigned, facts, deeper) : isAtMost(a, right, isSigned, facts, deeper))) continue;
+      facts.use(conditions[i]);
+      return true;
+    }
+  }
+  return false;
 }
+
+const isExactSum = ({ op, flags }: Instruction, isSigned: boolean): boolean =>
+  op === Op.Add ? (flags & (isSigned ? Flag.Nsw : Flag.Nuw)) !== 0 : op === Op.Or && (flags & Flag.Disjoint) !== 0;
 
 /** Whether both add a constant to the same value without wrapping, and `a` adds no more. */
 function addsNoMore(a: Instruction, b: Instruction, isSigned: boolean): boolean {
-  const isExactSum = ({ op, flags }: Instruction): boolean =>
-    op === Op.Add ? (flags & (isSigned ? Flag.Nsw : Flag.Nuw)) !== 0 : op === Op.Or && (flags & Flag.Disjoint) !== 0;
-  if (a.operands[0] !== b.operands[0] || !isExactSum(a) || !isExactSum(b)) return false;
-  const [x, y] = [integerIn(a.operands[1]), integerIn(b.operands[1])];
+  if (!isExactSum(a, isSigned) || !isExactSum(b, isSigned) || a.operands[0] !== b.operands[0]) return false;
+  const x = integerIn(a.operands[1]),
+    y = integerIn(b.operands[1]);
   return x !== undefined && y !== undefined && (isSigned ? signedValue(x) <= signedValue(y) : x.bits <= y.bits);
 }
 
@@ -125,10 +139,11 @@ function isAtMost(a: Value, b: Value, isSigned: boolean, facts: ValueFacts, dept
   if (a.op === b.op && (a.op === Op.SExt || a.op === Op.ZExt) && a.operands[0].type === b.operands[0].type) {
     return isAtMost(a.operands[0], b.operands[0], isSigned && a.op === Op.SExt, facts, deeper);
   }
-  return (
-    boundsOf(a, 1, isSigned, facts, deeper).some(bound => isAtMost(bound, b, isSigned, facts, deeper)) ||
-    boundsOf(b, -1, isSigned, facts, deeper).some(bound => isAtMost(a, bound, isSigned, facts, deeper))
-  );
+  const above = boundsOf(a, true, isSigned, facts, deeper);
+  for (let i = 0; i < 2; i++) if (above & (Bounds.First << i) && isAtMost(a.operands[i], b, isSigned, facts, deeper)) return true;
+  const below = boundsOf(b, false, isSigned, facts, deeper);
+  for (let i = 0; i < 2; i++) if (below & (Bounds.First << i) && isAtMost(a, b.operands[i], isSigned, facts, deeper)) return true;
+  return false;
 }
 
 /** Whether `a` is `b` after a step that always changes it. */
@@ -144,11 +159,11 @@ function isStepFrom(a: Value, b: Value, facts: ValueFacts, depth: number): boole
 
 /** For the same one-to-one function of two values, those values. */
 function argumentsOfInjection(a: Instruction, b: Instruction, facts: ValueFacts, depth: number): readonly [Value, Value] | undefined {
-  const { op } = a,
-    [x, y] = a.operands,
-    [z, w] = b.operands,
-    flags = a.flags & b.flags;
+  const { op } = a;
   if (op !== b.op) return undefined;
+  const { 0: x, 1: y } = a.operands,
+    { 0: z, 1: w } = b.operands,
+    flags = a.flags & b.flags;
   if (op === Op.ZExt || op === Op.SExt) return x.type === z.type ? [x, z] : undefined;
   if (op === Op.Add || op === Op.Sub || op === Op.Xor || flags & Flag.Disjoint) {
     if (x === z || y === w) return x === z ? [y, w] : [x, z];

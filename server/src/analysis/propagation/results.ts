@@ -13,8 +13,7 @@ function folded(constant: Constant, body: FunctionBody): Constant {
   return evaluate(constant.expression, operands, body) ?? constant;
 }
 
-export const stateOfConstant = (constant: Constant, body: FunctionBody): Lattice =>
-  ofConstant(constant.op === Op.Expression ? folded(constant, body) : constant);
+export const stateOfExpression = (constant: Constant, body: FunctionBody): Lattice => ofConstant(folded(constant, body));
 
 /**
  * `inputs` are the states of `inputsOf`. The result is unknown where it waits for an input, or is always poison.
@@ -24,7 +23,8 @@ export function resultOf(instruction: Instruction, inputs: readonly Lattice[], b
   const { op, operands } = instruction;
   // These pass on an input as it is, so the others need no value.
   if (op === Op.Select) return inputs[0].state <= State.Undef ? UNKNOWN : transfer(instruction, inputs, body);
-  if (isFieldAccess(instruction)) return inputs.includes(UNKNOWN) ? UNKNOWN : transfer(instruction, inputs, body);
+  if (instruction.detail !== undefined && isFieldAccess(instruction))
+    return inputs.includes(UNKNOWN) ? UNKNOWN : transfer(instruction, inputs, body);
   // Any state may hide poison, which `freeze` turns into a value outside it. Only a written constant cannot.
   if (op === Op.Freeze && !isDefinite(operands[0])) return OVERDEFINED;
   let mayBeUndef = false,
@@ -42,5 +42,6 @@ export function resultOf(instruction: Instruction, inputs: readonly Lattice[], b
     // Integer constants that cannot be evaluated give poison, which is the author's to hear of and not to be folded away.
     if (constants.every(constant => constant.op === Op.Integer)) return OVERDEFINED;
   }
-  return transfer(instruction, inputs, body).tainted(mayBeUndef);
+  const result = transfer(instruction, inputs, body);
+  return mayBeUndef ? result.tainted(true) : result;
 }

@@ -1,8 +1,8 @@
 import { boolean } from '../../ir/constants';
-import { appended } from '../../ir/lists';
+import { appended, emptyList } from '../../ir/lists';
 import { Flag, INTEGER_PREDICATES, Op, isComputation, isTerminator } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
-import { type Block, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
+import { type Block, type Constant, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
 import { inputsOf } from '../evaluate/evaluate';
 import { loadFromConstant } from '../evaluate/memory';
 import { impliedRelations, outcomeAmong, relationsOf } from '../facts/comparisons';
@@ -20,7 +20,7 @@ import { Dependents } from './dependents';
 import { ALL, type Successors, feasibleSuccessors, includes, isConditional, listOf } from './edges';
 import { Mailbox } from './mailbox';
 import { admitted } from './parameters';
-import { resultOf, stateOfConstant } from './results';
+import { resultOf, stateOfExpression } from './results';
 import { isDueForWidening, widenedPhi } from './widening';
 
 const enum Progress {
@@ -78,7 +78,7 @@ export class Solution {
       promotion = (this.promotion = new Promotion(analyses)),
       { phis } = promotion,
       count = (this.ownCount = body.values.length) + phis.length;
-    this.conditions = promotion.isEmpty ? analyses.conditions : new Conditions(analyses, count, promotion.resolve);
+    this.conditions = promotion.isEmpty ? analyses.conditions : new Conditions(analyses, promotion);
     this.mailbox = new Mailbox(body, unheard);
     this.lattice = table(count, UNKNOWN);
     this.marks = table(count, 0);
@@ -114,8 +114,9 @@ export class Solution {
 
   /** Where it is defined. An instruction that a rewrite has added since is overdefined. */
   valueOf(value: Value): Lattice {
-    if (!isLocal(value)) return stateOfConstant(value, this.analyses.body);
-    const { id } = value;
+    if (value.op >= Op.Global)
+      return value.op === Op.Expression ? stateOfExpression(value as Constant, this.analyses.body) : ofConstant(value as Constant);
+    const { id } = value as Instruction;
     return id >= 0 && (id < this.ownCount || this.isPromotedPhi(value)) ? this.lattice[id] : OVERDEFINED;
   }
 
@@ -124,7 +125,7 @@ export class Solution {
     const value = user.operands[index],
       lattice = this.valueOf(value);
     if (lattice.state <= State.Constant) return lattice;
-    const subject = this.promotion.resolve(value);
+    const subject = value.op === Op.Load ? this.promotion.resolve(value) : value;
     const facts = user.op === Op.Phi ? this.conditions.onEdge(subject, user.blocks[index], user.block!) : this.conditions.at(subject, user);
     return facts.length === 0 ? lattice : this.refined(lattice, subject, facts, user, index, used);
   }
@@ -340,15 +341,21 @@ export class Solution {
       { body } = this.analyses;
     if (op === Op.GetElementPtr && this.valueOf(inputs[0]) === OVERDEFINED && !this.conditions.concerns(this.promotion.resolve(inputs[0])))
       return OVERDEFINED;
-    const states = table(inputs.length, OVERDEFINED);
-    for (let i = 0; i < inputs.length; i++)
-      states[i] = inputs[i] === instruction.operands[i] ? this.valueAtUse(instruction, i) : this.valueOf(inputs[i]);
-    const result = resultOf(plain, states, body, plain !== instruction),
+    const result = resultOf(plain, this.statesOf(inputs, instruction), body, plain !== instruction),
       implied = op === Op.ICmp && result === OVERDEFINED ? this.impliedComparison(instruction) : undefined;
     if (implied !== undefined) return ofConstant(boolean(instruction.type, implied));
     const lattice = op === Op.Call ? asPromised(instruction, result, body) : result;
     if (lattice === UNKNOWN && !(result === UNKNOWN && inputs.some(this.waits, this))) this.stalled = appended(this.stalled, instruction);
     return lattice;
+  }
+
+  private statesOf(inputs: readonly Value[], user: Instruction): Lattice[] {
+    if (inputs === user.operands && inputs.length === 1) return [this.valueAtUse(user, 0)];
+    if (inputs === user.operands && inputs.length === 2) return [this.valueAtUse(user, 0), this.valueAtUse(user, 1)];
+    const states = emptyList<Lattice>();
+    for (let i = 0; i < inputs.length; i++)
+      states.push(inputs[i] === user.operands[i] ? this.valueAtUse(user, i) : this.valueOf(inputs[i]));
+    return states;
   }
 
   private computeFromElsewhere(instruction: Instruction): Lattice {

@@ -1,5 +1,6 @@
 /** Which constants are worth an underline: the first of a chain, and none that a front end leaves as a matter of course. */
 import { inputsOf } from '../../analysis/evaluate/evaluate';
+import { State } from '../../analysis/facts/lattice';
 import { intrinsicOf } from '../../analysis/memory/effects';
 import { accessedVariable } from '../../analysis/propagation/cells';
 import type { Solution } from '../../analysis/propagation/solver';
@@ -51,4 +52,13 @@ export function isMinorConstant(value: Instruction, solution: Solution): boolean
  */
 export function isMinorBranch({ operands: [condition] }: Instruction, solution: Solution): boolean {
   return !isLocal(condition) || (solution.valueOf(condition).constant !== undefined && !isMinorConstant(condition, solution));
+}
+
+/** False only where the pass finds nothing or a hint. Of a value that is not constant, only a mask can be more. */
+export function mayBeMoreThanHint(instruction: Instruction, solution: Solution): boolean {
+  const { op } = instruction;
+  if (op === Op.Br || op === Op.Switch || op === Op.IndirectBr || op === Op.Store) return true;
+  const { state } = solution.valueOf(instruction),
+    mayBeConstant = state === State.Constant || state === State.Undef || state === State.Fields;
+  return op === Op.And || (mayBeConstant && !isMinorConstant(instruction, solution));
 }

@@ -13,7 +13,7 @@ import { type Block, type Constant, type Instruction, isLocal } from '../../ir/v
 import { newTerminator } from '../../rewrite/build';
 import { type Rewrite, erase, jump, newInstruction, replace } from '../../rewrite/rewrite';
 import { NO_EVIDENCE, type Pass, type Rule, describe } from '../finding';
-import { isMinorBranch, isMinorConstant } from './levels';
+import { isMinorBranch, isMinorConstant, mayBeMoreThanHint } from './levels';
 import {
   CONSTANT,
   DEAD_CASES,
@@ -35,6 +35,9 @@ export const propagateConstants: Pass = {
     const examination = new Examination(analyses.solution, isFixing, skipsHints);
     return instruction => examination.examine(instruction);
   },
+  screen({ solution }) {
+    return instruction => mayBeMoreThanHint(instruction, solution);
+  },
   rulesOut: (block, { solution }) => !solution.isExecutable(block),
   isOneSweep: true,
 };
@@ -54,6 +57,9 @@ const hasAttachedCall = ({ call }: Instruction): boolean => call?.bundles.some((
 
 /** Whether a state holds at every use of its value. */
 const isFirm = (lattice: Lattice): boolean => lattice.state > State.Undef && lattice !== OVERDEFINED && !lattice.mayBeUndef;
+
+/** All findings have one shape, whose last fields are filled in where they apply. */
+type Draft = { -readonly [Key in keyof ExplainedFinding]: ExplainedFinding[Key] };
 
 class Examination {
   constructor(
@@ -85,17 +91,16 @@ class Examination {
     if (instruction.useCount === 0 && hasEffects && !isIdle) return undefined;
     const rewrite = isIdle ? [...replace(instruction, value), ...erase(instruction)] : replace(instruction, value);
     const isMinor = !this.isFixing && isMinorConstant(instruction, solution);
-    return {
-      ...this.found(CONSTANT, instruction, rewrite, () => (isMinor && this.skipsHints ? UNEXPLAINED : explain(instruction, solution))),
-      level: isMinor ? 'hint' : undefined,
-      focus: instruction,
-      mayBeUndef: lattice.mayBeUndef && lattice !== UNDEF,
-    };
+    const finding = this.found(CONSTANT, instruction, rewrite, () => explain(instruction, solution), isMinor);
+    finding.focus = instruction;
+    finding.mayBeUndef = lattice.mayBeUndef && lattice !== UNDEF;
+    return finding;
   }
 
-  private found(rule: Rule, instruction: Instruction, rewrite: Rewrite, explanation: () => Explanation): ExplainedFinding {
-    const { reason, evidence } = this.isFixing || (this.skipsHints && rule.level === 'hint') ? UNEXPLAINED : explanation();
-    return { rule, instruction, evidence, rewrite, reason };
+  private found(rule: Rule, instruction: Instruction, rewrite: Rewrite, explanation: () => Explanation, isMinor = false): Draft {
+    const { reason, evidence } = this.isFixing || (this.skipsHints && (isMinor || rule.level === 'hint')) ? UNEXPLAINED : explanation(),
+      level = isMinor ? 'hint' : undefined;
+    return { rule, instruction, evidence, rewrite, level, focus: undefined, reason, mayBeUndef: false, deadCases: undefined };
   }
 
   /** Why some operands pass a test where they are used. Branches and known bits are left out where an operand passes without them. */
@@ -134,20 +139,18 @@ class Examination {
       { op, blocks, operands } = terminator,
       condition = solution.valueAtUse(terminator, 0);
     if (condition === OVERDEFINED || condition.state <= State.Undef) return undefined;
-    const [target, ...others] = new Set(blocks.filter(successor => solution.isFeasible(terminator.block!, successor)));
-    if (target === undefined) return undefined;
-    const isDecided = others.length === 0,
-      hasCases = op === Op.Switch && hasRange(operands[0].type);
-    const live = new Set(hasCases && !isDecided ? feasibleCases(terminator, condition) : []),
-      rewrite = isDecided ? jump(terminator, target) : withOnlyCases(terminator, live);
+    const taken = blocks.filter(successor => solution.isFeasible(terminator.block!, successor));
+    if (taken.length === 0) return undefined;
+    const isDecided = taken.every(successor => successor === taken[0]),
+      live = !isDecided && op === Op.Switch && hasRange(operands[0].type) ? new Set(feasibleCases(terminator, condition)) : undefined;
+    const rewrite = isDecided ? jump(terminator, taken[0]) : live && withOnlyCases(terminator, live);
     if (rewrite === undefined) return undefined;
-    return {
-      ...this.found(isDecided ? DECIDED_BRANCH : DEAD_CASES, terminator, rewrite, () => explainCondition(terminator, solution)),
-      level: isMinorBranch(terminator, solution) ? 'hint' : undefined,
-      focus: operands[0],
-      mayBeUndef: condition.mayBeUndef,
-      deadCases: isDecided ? undefined : operands.filter((_, index) => index > 0 && !live.has(index)),
-    };
+    const rule = isDecided ? DECIDED_BRANCH : DEAD_CASES,
+      finding = this.found(rule, terminator, rewrite, () => explainCondition(terminator, solution), isMinorBranch(terminator, solution));
+    finding.focus = operands[0];
+    finding.mayBeUndef = condition.mayBeUndef;
+    finding.deadCases = live && operands.filter((_, index) => index > 0 && !live.has(index));
+    return finding;
   }
 
   private examineStore(store: Instruction): ExplainedFinding | undefined {
@@ -168,7 +171,9 @@ class Examination {
     const fits = (state: Lattice): boolean => (state.bitsIn(type).possible & ~mask.bits) === 0n;
     if (!fits(known)) return undefined;
     const explanation = (): Explanation => (known === OVERDEFINED ? because('it has every bit set') : this.explainOperands(and, [0], fits));
-    return { ...this.found(REDUNDANT_MASK, and, replace(and, operands[0]), explanation), focus: operands[1] };
+    const finding = this.found(REDUNDANT_MASK, and, replace(and, operands[0]), explanation);
+    finding.focus = operands[1];
+    return finding;
   }
 
   private examineSigns(instruction: Instruction): ExplainedFinding | undefined {
