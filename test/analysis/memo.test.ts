@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { OVERDEFINED, join, ofConstant, ofRange, recalled, remembered } from '../../server/src/analysis/facts/lattice';
 import { Memo } from '../../server/src/analysis/facts/memo';
 import { Range } from '../../server/src/analysis/facts/range';
+import { ValueMap } from '../../server/src/analysis/tables';
 import { integer } from '../../server/src/ir/constants';
 import { TypeTable } from '../../server/src/ir/types';
 
@@ -38,5 +39,20 @@ describe('memoised states', () => {
       other = new TypeTable().integer(8);
     remembered(operation, OVERDEFINED, OVERDEFINED, i8, ofConstant(integer(i8, 5)));
     assert.equal(recalled(operation, OVERDEFINED, OVERDEFINED, other).constant, integer(other, 5));
+  });
+});
+
+describe('a map from values', () => {
+  it('tells apart values that have no id, and takes ids beyond its size', () => {
+    const map = new ValueMap(40),
+      values = [0, 31, 32, 39, 63, 64, 5000, -1, -1].map(id => ({ id }));
+    values.forEach((value, i) => {
+      assert.equal(map.get(value), undefined);
+      map.set(value, i);
+    });
+    assert.deepEqual(
+      values.map(value => map.get(value)),
+      [...values.keys()],
+    );
   });
 });

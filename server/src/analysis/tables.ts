@@ -1,3 +1,5 @@
+import type { Instruction } from '../ir/values';
+
 /** A side table for dense ids. For the sizes of most functions a plain array is much cheaper to make than a typed one. */
 export function table<Item>(length: number, initial: Item): Item[] {
   // oxlint-disable-next-line unicorn/no-new-array -- `Array.from` is ten times slower.
@@ -20,4 +22,32 @@ export function tabulate<Item>(length: number, itemAt: (index: number) => Item):
   const items: Item[] = [];
   for (let index = 0; index < length; index++) items.push(itemAt(index));
   return items;
+}
+
+const PAGE_BITS = 5,
+  PAGE_MASK = (1 << PAGE_BITS) - 1;
+
+/** A map from a function's values. It is read as fast as a table, and costs little to make even for a long function. */
+export class ValueMap<Item> {
+  private readonly pages: ((Item | undefined)[] | undefined)[];
+  /** Of values that have no place in the function yet. */
+  private others: Map<Instruction, Item> | undefined = undefined;
+
+  /** Ids from `count` on are kept in the slower way. */
+  constructor(count: number) {
+    this.pages = sparseTable((count >> PAGE_BITS) + 1);
+  }
+
+  get(value: Instruction): Item | undefined {
+    const { id } = value,
+      page = id >>> PAGE_BITS;
+    return page < this.pages.length ? this.pages[page]?.[id & PAGE_MASK] : this.others?.get(value);
+  }
+
+  set(value: Instruction, item: Item): void {
+    const { id } = value,
+      page = id >>> PAGE_BITS;
+    if (page < this.pages.length) (this.pages[page] ??= sparseTable(PAGE_MASK + 1))[id & PAGE_MASK] = item;
+    else (this.others ??= new Map()).set(value, item);
+  }
 }

@@ -67,7 +67,7 @@ export class Conditions {
   onEdge(value: Value, from: Block, to: Block): readonly Fact[] {
     if (!isLocal(value) || !this.dominators.isReachable(from)) return NO_FACTS;
     let facts = this.at(value, from.last!);
-    if (from.last!.blocks.length < 2) return facts;
+    if (from.last!.blocks.length < 2 || !this.mayBeTested(value, from.last!)) return facts;
     const added = this.factsOfEdge(from, to);
     for (let i = added.length - 1; i >= 0; i--) {
       const { subject, left, right } = added[i];
@@ -109,6 +109,14 @@ export class Conditions {
   private filedUnder(value: Value): Fact[] | undefined {
     const id = value.op < Op.Global ? (value as Instruction).id : -1;
     return id >= 0 && id < this.facts.length ? this.facts[id] : undefined;
+  }
+
+  /** False only where a branch's edges have no fact whose left side is the value. */
+  private mayBeTested(value: Value, { op, operands }: Instruction): boolean {
+    if (op !== Op.Br) return op === Op.Switch && this.reader.resolve(operands[0]) === value;
+    const condition = this.reader.resolve(operands[0]);
+    if (condition === value || condition.op !== Op.ICmp) return true;
+    return this.reader.resolve(condition.operands[0]) === value || this.reader.resolve(condition.operands[1]) === value;
   }
 
   /** Whether every path to a block comes by one edge from its immediate dominator. */

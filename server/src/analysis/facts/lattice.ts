@@ -1,5 +1,5 @@
 /** What is known of one value. The solver and the queries of `ValueFacts` both answer in these terms. */
-import { aggregate, elementOf, integer, integerIn, sameValue, undef } from '../../ir/constants';
+import { aggregate, elementOf, integer, integerIn, sameValue, signedValue, undef } from '../../ir/constants';
 import { NO_ITEMS } from '../../ir/lists';
 import { Flag, Op } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
@@ -52,11 +52,13 @@ function bitsOfConstant(constant: Constant, width: number): KnownBits {
   return lanes === undefined ? KnownBits.unknown(width) : lanes.reduce((all, lane) => all.either(lane));
 }
 
-let latticeCount = 0;
+/** A small integer is its own id, so that one module finds what another has memoised. */
+const SMALL_NUMBERS = 1 << 16;
+let latestId = SMALL_NUMBERS;
 
 export class Lattice {
-  /** Stands for the state in a `Memo`. Equal states mostly are one object, but need not be. */
-  readonly id = ++latticeCount;
+  /** Stands for the state in a `Memo`, beside its type. Equal states mostly have one id, but need not. */
+  readonly id: number;
   private derivedBits: KnownBits | undefined = undefined;
   private withUndef: Lattice | undefined = undefined;
 
@@ -72,7 +74,10 @@ export class Lattice {
     private range: Range | undefined = undefined,
     readonly extraBits: KnownBits | undefined = undefined,
     readonly fields: readonly Lattice[] = NO_FIELDS,
-  ) {}
+  ) {
+    const number = constant?.op === Op.Integer && !mayBeUndef ? Number(signedValue(constant)) : SMALL_NUMBERS;
+    this.id = Math.abs(number) < SMALL_NUMBERS ? number | 0 : ++latestId;
+  }
 
   /** For a value of a type that `hasRange`. */
   rangeIn(type: Type): Range {

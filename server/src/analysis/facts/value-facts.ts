@@ -9,6 +9,7 @@ import { keepsSubnormals } from '../evaluate/floats';
 import { isIntegerIntrinsic } from '../evaluate/integers';
 import type { FunctionAnalyses } from '../function-analyses';
 import { intrinsicOf } from '../memory/effects';
+import { ValueMap } from '../tables';
 import type { Evidence } from '../wording';
 import { type Fact, NO_FACTS, invertedPredicate } from './condition-reader';
 import { isNeverPoison, isNeverUndef } from './definedness';
@@ -59,7 +60,7 @@ export class ValueFacts {
   /** The conditions that the answers since `forgetUsed` rest on. */
   used: readonly Fact[] = NO_FACTS;
   /** Those of one revision of the function. A general one is reused only where asking afresh would find the same. */
-  private answers: Map<Value, Answers> | undefined = undefined;
+  private answers: ValueMap<Answers> | undefined = undefined;
   /** Counts the contexts, so that the answers that held in an earlier one only are known to be stale. */
   private contextCount = 0;
   private revision = -1;
@@ -231,9 +232,9 @@ export class ValueFacts {
     for (let i = 0; i < facts.length; i++) this.use(facts[i]);
   }
 
-  private answersFor(value: Value): Answers {
+  private answersFor(value: Instruction): Answers {
     let answers = this.answers?.get(value);
-    if (answers === undefined) (this.answers ??= new Map()).set(value, (answers = new Answers()));
+    if (answers === undefined) (this.answers ??= new ValueMap(this.analyses.body.values.length)).set(value, (answers = new Answers()));
     return answers;
   }
 
@@ -274,13 +275,13 @@ export class ValueFacts {
 
   private result(instruction: Instruction, depth: number): Lattice {
     const { op, flags, type, operands } = instruction,
-      { body } = this.analyses,
-      first = operands[0];
+      { body } = this.analyses;
     if (op === Op.Phi) return this.resultOfPhi(instruction);
-    if (op === Op.Freeze) return isNeverPoison(first, this) ? this.state(first, depth) : OVERDEFINED;
-    if (op === Op.GetElementPtr) return transfer(instruction, [this.state(first, depth)], body);
     const inputs = inputsOf(instruction);
     if (inputs === undefined) return OVERDEFINED;
+    const first = operands[0];
+    if (op === Op.Freeze) return isNeverPoison(first, this) ? this.state(first, depth) : OVERDEFINED;
+    if (op === Op.GetElementPtr) return transfer(instruction, [this.state(first, depth)], body);
     const state = transfer(instruction, this.statesOf(inputs, instruction, depth), body),
       isSquare = op === Op.Mul && first === operands[1] && type.scalar.bits > 1 && isNeverUndef(first, this);
     if (!isSquare) return state;

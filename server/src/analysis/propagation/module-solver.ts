@@ -5,7 +5,7 @@
  */
 import { hasAttribute } from '../../ir/attributes';
 import { GlobalKind } from '../../ir/globals';
-import { NO_ITEMS, appended, emptyList } from '../../ir/lists';
+import { NO_ITEMS, appended, emptyList, repeated } from '../../ir/lists';
 import type { Global } from '../../ir/values';
 import { type Lattice, OVERDEFINED, UNKNOWN, ofConstant } from '../facts/lattice';
 import type { FunctionAnalyses } from '../function-analyses';
@@ -32,10 +32,11 @@ function withoutRepeats(cells: Cell[]): Cell[] {
   return cells;
 }
 
-function flowsFrom(cells: readonly Cell[]): Flow[] {
-  const flows = table<Flow | undefined>(cells.length, undefined);
+function flowsFrom(cells: readonly Cell[]): readonly Flow[] {
+  if (cells.length === 0) return NO_FLOWS;
+  const flows = repeated<Flow>(cells[0], cells.length);
   for (let i = 0; i < cells.length; i++) flows[i] = { global: cells[i].global, index: cells[i].index, value: cells[i].value };
-  return flows as Flow[];
+  return flows;
 }
 
 /** A function in the exchange. */

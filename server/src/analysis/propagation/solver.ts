@@ -1,5 +1,5 @@
 import { boolean } from '../../ir/constants';
-import { appended, emptyList } from '../../ir/lists';
+import { NO_ITEMS, appended, emptyList } from '../../ir/lists';
 import { Flag, INTEGER_PREDICATES, Op, isComputation, isTerminator } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Block, type Constant, type Global, type Instruction, type Value, isLocal } from '../../ir/values';
@@ -94,11 +94,13 @@ export class Solution {
   }
 
   /** Without a context, nothing is known of other functions. */
-  static of(analyses: FunctionAnalyses, context: Context = []): Solution {
+  static of(analyses: FunctionAnalyses, context: Context = NO_ITEMS): Solution {
     const solution = new Solution(analyses, OVERDEFINED);
     for (let i = 0; i < context.length; i++) solution.mailbox.expect(context[i]);
+    let answers: Context = NO_ITEMS;
+    for (let i = 0; i < context.length; i++) answers = appended(answers, solution.receive(context[i]));
     if (context.length === 0) solution.receive(NO_FLOWS);
-    else solution.replay = { context, answers: context.map(batch => solution.receive(batch)) };
+    else solution.replay = { context, answers };
     return solution;
   }
 
@@ -217,6 +219,12 @@ export class Solution {
     (dependents[value.id] ??= new Dependents()).add(dependent, index);
   }
 
+  /** A value that is overdefined has no more news, once that has been passed on. */
+  private dropDependentsIfSettled({ id }: Instruction): void {
+    if (this.dependents !== undefined && this.lattice[id] === OVERDEFINED && (this.marks[id] & Mark.Pending) === 0)
+      this.dependents[id] = undefined;
+  }
+
   private solve(): void {
     for (;;) {
       if (this.pendingBlocks > 0) this.visitNextBlock();
@@ -252,6 +260,7 @@ export class Solution {
     for (let i = 0; i < values.length; i++) {
       if (values[i].useCount > 0) this.analyses.uses.some(values[i], revisit);
       this.dependents?.[values[i].id]?.forEach(revisit);
+      this.dropDependentsIfSettled(values[i]);
     }
   }
 
@@ -308,7 +317,7 @@ export class Solution {
     }
     this.lattice[id] = lowered;
     // What uses a value is visited after it, so the first visit need tell nobody.
-    if ((marks & Mark.Visited) === 0) return;
+    if ((marks & Mark.Visited) === 0) return this.dropDependentsIfSettled(instruction);
     this.marks[id] = (marks | Mark.Pending) + Mark.Change;
     if ((marks & Mark.Pending) === 0) this.pendingValues = appended(this.pendingValues, instruction);
   }

@@ -1,4 +1,5 @@
 /** The record of one function's part in solving a module. */
+import { NO_ITEMS, appended } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
 import type { Global } from '../../ir/values';
 import { type Context, type Flow, VALUE } from './cells';
@@ -44,16 +45,16 @@ export function summaryOf({ analyses: { body }, replay }: Solution): Summary | u
     reads = new Set(usage.reads),
     heard = new Set<Global | number>();
   const isRead = ({ global, index }: Flow): boolean => (index === VALUE ? reads.has(global) : global === body.global);
-  const context: (readonly Flow[])[] = [],
-    answers: (readonly Flow[])[] = [];
+  let context: Context = NO_ITEMS,
+    answers: Context = NO_ITEMS;
   for (let i = 0; i < replay.context.length; i++) {
     const whole = replay.context[i],
       batch = whole.every(isRead) ? whole : whole.filter(isRead);
     // After its first turn, a function has one only when there is news for it.
     if (i > 0 && batch.length === 0) continue;
     for (let k = 0; k < batch.length; k++) heard.add(batch[k].index === VALUE ? batch[k].global : batch[k].index);
-    context.push(batch);
-    answers.push(replay.answers[i]);
+    context = appended(context, batch);
+    answers = appended(answers, replay.answers[i]);
   }
   return heard.size === reads.size + body.arguments.length ? { usage, context, answers } : undefined;
 }
