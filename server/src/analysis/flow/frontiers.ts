@@ -1,10 +1,11 @@
+import { emptyList } from '../../ir/lists';
 import type { Block } from '../../ir/values';
 import { table } from '../tables';
 import type { Dominators } from './dominators';
 
 const NO_EDGE = 0x3fffffff;
-/** So many edges share a leaf of the segment tree, since it is quicker to look at each than to descend further. */
-const EDGES_PER_LEAF = 16;
+/** Up to so many edges, it is quicker to look at each than to search the tree. */
+const FEW_EDGES = 48;
 
 /**
  * Iterated dominance frontiers, found without the frontier of each block, which in nested loops has quadratic size.
@@ -14,43 +15,36 @@ const EDGES_PER_LEAF = 16;
  * edges, and the second a bound on a number: the tree index of that dominator. A segment tree finds such edges.
  */
 export class Frontiers {
-  private readonly joins: Block[] = [];
+  /** For each edge, its target and its number. */
+  private readonly joins = emptyList<Block>();
+  private readonly numbers: number[] = [];
   /** By tree index, how many edges leave the blocks before that one. */
   private readonly edgesBefore: number[] = [0];
-  private readonly leafCount: number;
-  /** For each node of the segment tree, the least and the greatest number among its edges. In `least`, the edges' own follow. */
-  private readonly least: number[];
-  private readonly greatest: number[];
-  /** A search takes out the edges that it has found. These pairs of an index and its old value put them back. */
+  /** Zero until the segment tree is built. */
+  private leafCount = 0;
+  /** For each node of the segment tree, the least and the greatest number among its edges. */
+  private least: number[] = [];
+  private greatest: number[] = [];
+  /** A search takes out the edges that it has found. These pairs of a node and its old `least` put them back. */
   private readonly undo: number[] = [];
   /** By block id, the last search that came to it. */
   private readonly foundBy: number[];
   private search = 0;
 
   constructor(private readonly dominators: Dominators) {
-    const { joins } = this;
+    const { joins, numbers } = this;
     const blocks = dominators.treeOrder;
+    this.foundBy = table(dominators.rank.length, 0);
     for (let k = 0; k < blocks.length; k++) {
       const { successors } = blocks[k];
-      for (let i = 0; i < successors.length; i++) if (dominators.parentOf(successors[i]) !== blocks[k]) joins.push(successors[i]);
+      for (let i = 0; i < successors.length; i++) {
+        const parent = dominators.parentOf(successors[i])!;
+        if (parent === blocks[k]) continue;
+        joins.push(successors[i]);
+        numbers.push(dominators.treeIndexOf(parent));
+      }
       this.edgesBefore.push(joins.length);
     }
-    let leafCount = 1;
-    while (leafCount * EDGES_PER_LEAF < joins.length) leafCount *= 2;
-    this.leafCount = leafCount;
-    const least = (this.least = table(2 * leafCount + joins.length, NO_EDGE));
-    const greatest = (this.greatest = table(2 * leafCount, -1));
-    for (let i = 0; i < joins.length; i++) {
-      const number = (least[2 * leafCount + i] = dominators.treeIndexOf(dominators.parentOf(joins[i])!));
-      const leaf = leafCount + Math.floor(i / EDGES_PER_LEAF);
-      least[leaf] = Math.min(least[leaf], number);
-      greatest[leaf] = Math.max(greatest[leaf], number);
-    }
-    for (let node = leafCount - 1; node > 0; node--) {
-      least[node] = Math.min(least[2 * node], least[2 * node + 1]);
-      greatest[node] = Math.max(greatest[2 * node], greatest[2 * node + 1]);
-    }
-    this.foundBy = table(dominators.rank.length, 0);
   }
 
   /**
@@ -58,24 +52,22 @@ export class Frontiers {
    * `region`, it keeps to the joins that the region's block strictly dominates.
    */
   forEachIterated(blocks: readonly Block[], region: Block | undefined, visit: (join: Block) => boolean): void {
-    const { dominators, edgesBefore, foundBy, least, undo } = this;
+    const { dominators, edgesBefore, foundBy, joins, numbers, undo } = this;
     const floor = region === undefined ? 0 : dominators.treeIndexOf(region);
     const search = ++this.search;
     const pending = blocks.slice();
-    const found: Block[] = [];
+    const found = emptyList<Block>();
     for (let goesOn = true; goesOn && pending.length > 0;) {
       const block = pending.pop()!;
       const index = dominators.treeIndexOf(block);
-      this.take(
-        1,
-        0,
-        this.leafCount * EDGES_PER_LEAF,
-        edgesBefore[index],
-        edgesBefore[index + dominators.treeSizeOf(block)],
-        floor,
-        index,
-        found,
-      );
+      const first = edgesBefore[index];
+      const end = edgesBefore[index + dominators.treeSizeOf(block)];
+      if (end - first <= FEW_EDGES) {
+        for (let edge = first; edge < end; edge++) if (numbers[edge] >= floor && numbers[edge] < index) found.push(joins[edge]);
+      } else {
+        if (this.leafCount === 0) this.buildTree();
+        this.take(1, 0, this.leafCount, first, end, floor, index, found);
+      }
       while (goesOn && found.length > 0) {
         const join = found.pop()!;
         if (foundBy[join.id] === search || (region !== undefined && !dominators.dominates(region, join))) continue;
@@ -86,7 +78,19 @@ export class Frontiers {
     }
     while (undo.length > 0) {
       const value = undo.pop()!;
-      least[undo.pop()!] = value;
+      this.least[undo.pop()!] = value;
+    }
+  }
+
+  private buildTree(): void {
+    const { numbers } = this;
+    const leafCount = (this.leafCount = 1 << (32 - Math.clz32(numbers.length)));
+    const least = (this.least = table(2 * leafCount, NO_EDGE));
+    const greatest = (this.greatest = table(2 * leafCount, -1));
+    for (let i = 0; i < numbers.length; i++) least[leafCount + i] = greatest[leafCount + i] = numbers[i];
+    for (let node = leafCount - 1; node > 0; node--) {
+      least[node] = Math.min(least[2 * node], least[2 * node + 1]);
+      greatest[node] = Math.max(greatest[2 * node], greatest[2 * node + 1]);
     }
   }
 
@@ -96,17 +100,7 @@ export class Frontiers {
     if (high <= first || end <= low || least[node] >= ceiling || this.greatest[node] < floor) return;
     let remaining = NO_EDGE;
     if (node >= this.leafCount) {
-      for (let edge = low; edge < high && edge < this.joins.length; edge++) {
-        const index = 2 * this.leafCount + edge;
-        const number = least[index];
-        if (edge >= first && edge < end && number >= floor && number < ceiling) {
-          found.push(this.joins[edge]);
-          this.undo.push(index, number);
-          least[index] = NO_EDGE;
-        } else if (number < remaining) {
-          remaining = number;
-        }
-      }
+      found.push(this.joins[low]);
     } else {
       const middle = (low + high) >> 1;
       this.take(2 * node, low, middle, first, end, floor, ceiling, found);

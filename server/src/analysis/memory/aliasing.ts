@@ -35,6 +35,7 @@ export class Aliasing {
   readonly addresses: Addresses;
   readonly captures: Captures;
   private readonly body: FunctionBody;
+  private readonly revision: number;
   private isCoroutine: boolean | undefined = undefined;
   private metadata: AliasMetadata | undefined = undefined;
   /** By the id of a call. */
@@ -43,8 +44,14 @@ export class Aliasing {
 
   constructor(private readonly analyses: FunctionAnalyses) {
     this.body = analyses.body;
+    this.revision = analyses.revision;
     this.addresses = new Addresses(analyses);
     this.captures = new Captures(analyses, this.addresses.variables);
+  }
+
+  /** Whether the function has changed since this was made. Two bases may then have become one. */
+  get isRewritten(): boolean {
+    return this.analyses.revision !== this.revision;
   }
 
   get overlaps(): Overlaps {

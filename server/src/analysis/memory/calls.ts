@@ -17,7 +17,7 @@ import { LIBRARY, type LibraryFunction, type PointerParameter } from '../../ir/l
 import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import { type Type, TypeKind } from '../../ir/types';
-import { type Constant, type Instruction, type Value, argumentCountOf, calleeOf, isGlobal } from '../../ir/values';
+import { type Constant, type Global, type Instruction, type Value, argumentCountOf, calleeOf, isGlobal } from '../../ir/values';
 import { CallTrait, callHas, hasLocalLinkage, intrinsicOf, memoryEffectsOf, targetOf, traitsOfCall } from './effects';
 
 function fits(letter: string, type: Type, body: FunctionBody): boolean {
@@ -41,8 +41,9 @@ function fits(letter: string, type: Type, body: FunctionBody): boolean {
  * that the file defines is the author's own, and may do more than its namesake.
  */
 export function libraryFunctionOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
-  const callee = calleeOf(call);
-  return !isGlobal(callee) || callee.library === undefined || callee.definition?.isDefined ? undefined : namesakeOf(call, body);
+  const { operands } = call;
+  const callee = operands[operands.length - 1] as Global;
+  return callee.op !== Op.Global || callee.library === undefined || callee.definition?.isDefined ? undefined : namesakeOf(call, body);
 }
 
 function namesakeOf(call: Instruction, body: FunctionBody): LibraryFunction | undefined {
@@ -80,20 +81,21 @@ export const enum ParameterTrait {
   Initializes = 1 << 7,
 }
 
-const PARAMETER_TRAITS = new Map<string, ParameterTrait>([
-  ['byval', ParameterTrait.ByValue],
-  ['readnone', ParameterTrait.ReadNone],
-  ['readonly', ParameterTrait.ReadOnly],
-  ['writeonly', ParameterTrait.WriteOnly],
-  ['returned', ParameterTrait.Returned],
-  ['nocapture', ParameterTrait.NoCapture],
-  ['captures', ParameterTrait.Captures],
-  ['initializes', ParameterTrait.Initializes],
-]);
-
 function parameterTraitsIn(list: Attributes): number {
   let traits = 0;
-  for (let attribute = list; attribute !== undefined; attribute = attribute.next) traits |= PARAMETER_TRAITS.get(attribute.name) ?? 0;
+  for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
+    // prettier-ignore
+    switch (attribute.name) {
+      case 'byval': traits |= ParameterTrait.ByValue; break;
+      case 'readnone': traits |= ParameterTrait.ReadNone; break;
+      case 'readonly': traits |= ParameterTrait.ReadOnly; break;
+      case 'writeonly': traits |= ParameterTrait.WriteOnly; break;
+      case 'returned': traits |= ParameterTrait.Returned; break;
+      case 'nocapture': traits |= ParameterTrait.NoCapture; break;
+      case 'captures': traits |= ParameterTrait.Captures; break;
+      case 'initializes': traits |= ParameterTrait.Initializes;
+    }
+  }
   return traits;
 }
 
@@ -249,19 +251,19 @@ export const mayJumpOut = (call: Instruction, body: FunctionBody): boolean =>
   (traitsOfCall(call) & CallTrait.WillReturn) === 0 &&
   ((memoryEffectsOf(call) >> Location.Other) & Access.ReadWrite) === Access.ReadWrite;
 
-/** Front ends that are written by hand often leave the attribute out. */
-const RETURNS_TWICE = /^(?:_*(?:sig)?setjmp\d?(?:ex)?|vfork|getcontext|savectx|llvm\.eh\.sjlj\.setjmp)$/;
-
 /** Whether the call suspends a coroutine. It comes back once to leave the function, and again when that is resumed. */
 export function suspends(call: Instruction): boolean {
   const callee = calleeOf(call);
   return isGlobal(callee) && callee.symbol.startsWith('llvm.coro.suspend');
 }
 
+/** Front ends that are written by hand often leave the attribute out. */
+const RETURNS_TWICE = /^(?:(?:_*(?:sig)?setjmp\d?(?:ex)?|vfork|getcontext|savectx|llvm\.eh\.sjlj\.setjmp)$|llvm\.coro\.suspend)/;
+
 export function mayReturnTwice(call: Instruction): boolean {
   const callee = calleeOf(call);
-  if (traitsOfCall(call) & CallTrait.ReturnsTwice || suspends(call)) return true;
-  return isGlobal(callee) && callee.symbol.length < 20 && RETURNS_TWICE.test(callee.symbol);
+  if (traitsOfCall(call) & CallTrait.ReturnsTwice) return true;
+  return isGlobal(callee) && callee.intrinsic === undefined && RETURNS_TWICE.test(callee.symbol);
 }
 
 const memoryFunctionOf = (call: Instruction, body: FunctionBody): string =>

@@ -1,7 +1,7 @@
 /** The accesses of MemorySSA, and how they are linked into chains. */
 import { Access, EVERY_LOCATION } from '../../ir/attributes';
 import { IntrinsicKind } from '../../ir/intrinsics';
-import { NO_ITEMS, appended } from '../../ir/lists';
+import { NO_ITEMS, appended, emptyList } from '../../ir/lists';
 import { Flag, Op, Ordering } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import { type Block, type Instruction, NO_BLOCKS, type Value, isLocal } from '../../ir/values';
@@ -86,13 +86,13 @@ export function groupOf(alloca: Instruction, analyses: FunctionAnalyses): Group 
 export class ChainBuilder {
   private readonly dominators: Dominators;
   private readonly addresses: Addresses;
-  private readonly partitions: Partition[] = [];
+  private readonly partitions = emptyList<Partition>();
   /** By the id of an alloca that has a chain: its partition, or null if that is of another group. */
   private readonly partitionsById: (Partition | null | undefined)[];
   /** Whether a pointer other than an alloca itself may point into an alloca that has a chain. */
   private hasOffsets = false;
   /** The group's accesses in the order of the dominator tree. */
-  private readonly order: MemoryAccess[] = [];
+  private readonly order = emptyList<MemoryAccess>();
 
   /** `accesses` is by the id of an instruction. `shared` is given where that is the group to build. */
   constructor(
@@ -168,8 +168,8 @@ export class ChainBuilder {
         case Op.Call:
         case Op.Invoke:
         case Op.CallBr:
-          if (shared === undefined) this.collectArguments(instruction);
-          else this.collectCall(instruction, shared);
+          if (shared !== undefined) this.collectCall(instruction, shared);
+          else this.collectArguments(instruction);
           break;
         case Op.Fence:
         case Op.VAArg:
@@ -188,7 +188,8 @@ export class ChainBuilder {
         case Op.Switch:
         case Op.IndirectBr:
           // An endless loop never comes to a `ret`, so it stands for one.
-          if (shared !== undefined && this.closesEndlessLoop(block)) this.add(instruction, shared, Access.Read);
+          if (shared !== undefined && this.dominators.hasCycles && this.closesEndlessLoop(block))
+            this.add(instruction, shared, Access.Read);
       }
     }
   }
@@ -310,7 +311,7 @@ export class ChainBuilder {
   /** The partition's latest state in a block that dominates this one. */
   private stateAt(partition: Partition, block: Block): MemoryAccess {
     let state = partition.current!;
-    while (state.block !== block && !this.dominators.dominates(state.block, block)) state = state.defining!;
+    while (state.block !== block && state.block.id !== 0 && !this.dominators.dominates(state.block, block)) state = state.defining!;
     return (partition.current = state);
   }
 }

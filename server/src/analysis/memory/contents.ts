@@ -38,15 +38,17 @@ export class Contents {
   ) {}
 }
 
-export interface SeenValue {
-  /** It is available at the read. Its type and `offset` are as in `Contents`. */
-  readonly value: Value;
-  readonly offset: number;
-  /** What put it there on each path. For uninitialised memory, the allocation or a lifetime marker. */
-  readonly writes: readonly Instruction[];
-  /** The nearest copy, if the bytes came through the same one on every path. */
-  readonly copy: Instruction | undefined;
-  readonly isUninitialised: boolean;
+export class SeenValue {
+  constructor(
+    /** It is available at the read. Its type and `offset` are as in `Contents`. */
+    readonly value: Value,
+    readonly offset: number,
+    /** What put it there on each path. For uninitialised memory, the allocation or a lifetime marker. */
+    readonly writes: readonly Instruction[],
+    /** The nearest copy, if the bytes came through the same one on every path. */
+    readonly copy: Instruction | undefined,
+    readonly isUninitialised: boolean,
+  ) {}
 }
 
 /** What a value of `type` is when each of its bytes is `byte`. */
@@ -164,8 +166,18 @@ function stepIntoSource(contents: Contents, copy: Instruction, offset: number, t
   return true;
 }
 
+/** False only where no search can come to a value or a copy. Those come from an allocation, or from a write to the same base. */
+function mayBeKnown(reader: Instruction, location: Location, { aliasing, body }: FunctionAnalyses): boolean {
+  const { object } = location.address;
+  if (object.op === Op.Alloca || aliasing.isRewritten) return true;
+  if (isCall(object.op) && (allocatesUninitialised(object as Instruction, body) || allocatesZeroes(object as Instruction, body)))
+    return true;
+  return aliasing.overlaps.mayBeWrittenBefore(reader, location);
+}
+
 /** The search for what `location` holds just before `reader`, which must be an instruction that accesses it. */
 export function contentsBefore(reader: Instruction, location: Location, type: Type, analyses: FunctionAnalyses): Contents | undefined {
+  if (!mayBeKnown(reader, location, analyses)) return undefined;
   const access = analyses.memory.accessOf(reader, location.address.object);
   if (access === undefined) return undefined;
   // MemorySSA leaves out the phis above a store that opens its alloca, so an earlier iteration's writes would be missed.
@@ -181,7 +193,7 @@ export function valueOnEveryPath(first: Contents, type: Type, analyses: Function
   if (value === undefined) return undefined;
   const writes =
     ends === undefined || ends.length === 1 ? [writerOf(end)] : [...new Set(ends.map(writerOf))].toSorted((a, b) => a.id - b.id);
-  return { value, offset, writes, copy: first.copy, isUninitialised };
+  return new SeenValue(value, offset, writes, first.copy, isUninitialised);
 }
 
 const writerOf = ({ state, location }: Contents): Instruction => state.instruction ?? (location.address.object as Instruction);
@@ -231,7 +243,7 @@ export function valueSeenAt(reader: Instruction, location: Location, type: Type,
 /** What a load gives from a variable that is assigned once. */
 export function valueAssignedTo(load: Instruction, { aliasing }: FunctionAnalyses): SeenValue | undefined {
   const store = aliasing.addresses.variables.storeReadBy(load);
-  return store && { value: store.operands[0], offset: 0, writes: [store], copy: undefined, isUninitialised: false };
+  return store && new SeenValue(store.operands[0], 0, [store], undefined, false);
 }
 
 /** The one value that a load gives on every path. A volatile or atomic load may give any. */

@@ -4,7 +4,7 @@ import { GlobalKind, type GlobalDefinition } from '../../ir/globals';
 import { type Intrinsic, IntrinsicKind } from '../../ir/intrinsics';
 import { Flag, Op, Ordering, isCall, isComputation } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
-import { type Instruction, calleeOf, isGlobal } from '../../ir/values';
+import { type Global, type Instruction, calleeOf } from '../../ir/values';
 
 const ANY_EFFECT = Access.ReadWrite * EVERY_LOCATION;
 const at = (location: Location): number => Access.ReadWrite << location;
@@ -13,16 +13,19 @@ export const hasLocalLinkage = ({ linkage }: GlobalDefinition): boolean => linka
 
 /** The function that a call names, if the call also has its type. */
 export function targetOf(call: Instruction): GlobalDefinition | undefined {
-  const callee = calleeOf(call),
-    definition = isGlobal(callee) ? callee.definition : undefined;
-  return definition?.kind === GlobalKind.Function && definition.valueType.erased === call.subjectType!.erased ? definition : undefined;
+  const { operands, subjectType } = call;
+  const callee = operands[operands.length - 1];
+  const definition = callee.op === Op.Global ? (callee as Global).definition : undefined;
+  if (definition?.kind !== GlobalKind.Function) return undefined;
+  return definition.valueType === subjectType || definition.valueType.erased === subjectType!.erased ? definition : undefined;
 }
 
 /** An operand bundle gives a pure intrinsic effects and further operands, so such a call is taken for an unknown one. */
 export function intrinsicOf(instruction: Instruction): Intrinsic | undefined {
   if (instruction.op !== Op.Call) return undefined;
-  const callee = calleeOf(instruction),
-    intrinsic = isGlobal(callee) ? callee.intrinsic : undefined;
+  const { operands } = instruction;
+  const callee = operands[operands.length - 1];
+  const intrinsic = callee.op === Op.Global ? (callee as Global).intrinsic : undefined;
   return intrinsic?.kind === IntrinsicKind.Pure && instruction.call!.bundles.length > 0 ? undefined : intrinsic;
 }
 
@@ -48,6 +51,7 @@ export const enum CallTrait {
   Convergent = 1 << 15,
   ReturnsTwice = 1 << 16,
   AllocKind = 1 << 17,
+  NoReturn = 1 << 18,
 }
 
 const CALL_TRAITS = new Map<AttributeName, CallTrait>([
@@ -57,14 +61,18 @@ const CALL_TRAITS = new Map<AttributeName, CallTrait>([
   ['convergent', CallTrait.Convergent],
   ['returns_twice', CallTrait.ReturnsTwice],
   ['allockind', CallTrait.AllocKind],
+  ['noreturn', CallTrait.NoReturn],
 ]);
 
+const SUMMARISED = [
+  ...Array.from(OLDER_EFFECTS, ([name, allowed]) => ({ name, bits: ANY_EFFECT & ~allowed })),
+  ...Array.from(CALL_TRAITS, ([name, bits]) => ({ name, bits })),
+];
+
 function summarise(attributes: Attributes): number {
-  let effects = findAttribute(attributes, 'memory')?.numbers![0] ?? ANY_EFFECT;
-  let traits = 0;
-  for (const [name, allowed] of OLDER_EFFECTS) if (hasAttribute(attributes, name)) effects &= allowed;
-  for (const [name, trait] of CALL_TRAITS) if (hasAttribute(attributes, name)) traits |= trait;
-  return traits | (ANY_EFFECT & ~effects);
+  let summary = ANY_EFFECT & ~(findAttribute(attributes, 'memory')?.numbers![0] ?? ANY_EFFECT);
+  for (let i = 0; i < SUMMARISED.length; i++) if (hasAttribute(attributes, SUMMARISED[i].name)) summary |= SUMMARISED[i].bits;
+  return summary;
 }
 
 /** Nearly every list is a single group, which keeps the answer until it is edited. */

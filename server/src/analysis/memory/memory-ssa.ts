@@ -40,16 +40,24 @@ type EdgeTest = (from: Block, to: Block) => boolean;
 
 /** Erasing instructions leaves it valid: their accesses stay, and a walk passes over them. */
 export class MemorySSA {
-  readonly storeRuns: StoreRuns;
-  private readonly shared = new Partition(undefined);
+  storeRuns: StoreRuns;
+  private shared = new Partition(undefined);
   /** By the id of an instruction. */
-  private readonly accesses: (MemoryAccess | undefined)[];
+  private accesses: (MemoryAccess | undefined)[];
   /** The `Group`s whose chains have been built. */
   private built = 0;
 
   constructor(private readonly analyses: FunctionAnalyses) {
     this.storeRuns = new StoreRuns(analyses.aliasing);
     this.accesses = table<MemoryAccess | undefined>(analyses.body.values.length, undefined);
+  }
+
+  /** Lets the chains be built anew, with the accesses that rewrites have inserted. */
+  forgetChains(): void {
+    this.storeRuns = new StoreRuns(this.analyses.aliasing);
+    this.accesses = table<MemoryAccess | undefined>(this.analyses.body.values.length, undefined);
+    this.shared = new Partition(undefined);
+    this.built = 0;
   }
 
   /** The instruction's access to the partition that holds `object`. */

@@ -40,6 +40,8 @@ class WritesToBase {
 /** A write of no bytes still overwrites another of the same shape. */
 const endOf = ({ start, end }: Location): number => (end > start ? end : start + 1);
 
+const overlap = (a: Location, b: Location): boolean => a.start < endOf(b) && b.start < endOf(a);
+
 /** Rewrites that remove or shorten writes leave it true. It does not follow the stores to variables. */
 export class Overlaps {
   /** By the id of a store. */
@@ -47,19 +49,9 @@ export class Overlaps {
   private readonly bases = new Map<Base, WritesToBase>();
 
   constructor(private readonly analyses: FunctionAnalyses) {
-    const { body, dominators, aliasing } = analyses;
-    const { order } = dominators;
-    const { variables } = aliasing.addresses;
-    this.overlaps = table(body.values.length, Overlap.Both);
-    for (let i = 0; i < order.length; i++) {
-      for (let instruction = order[i].first; instruction !== undefined; instruction = instruction.next) {
-        if (instruction.call !== undefined) this.addCall(instruction);
-        else if (instruction.op === Op.Store && variables.at(instruction.operands[1]) === undefined)
-          this.add(aliasing.locationOf(instruction));
-      }
-    }
+    this.overlaps = table(analyses.body.values.length, Overlap.Both);
+    this.addAll();
     this.bases.forEach(this.markAll, this);
-    this.bases.clear();
   }
 
   mayFollowOverlap({ id }: Instruction): boolean {
@@ -68,6 +60,34 @@ export class Overlaps {
 
   mayBeOverwrittenOrFreed({ id }: Instruction): boolean {
     return id >= this.overlaps.length || (this.overlaps[id] & Overlap.Later) !== 0;
+  }
+
+  /** False only where some path comes to the reader with no such write to the bytes. The ranks rise along one of its paths. */
+  mayBeWrittenBefore(reader: Instruction, location: Location): boolean {
+    const writes = this.bases.get(location.address.base)?.locations;
+    if (writes === undefined) return false;
+    const { rank } = this.analyses.dominators;
+    const last = rank[reader.block!.id];
+    for (let i = 0; i < writes.length; i++) {
+      if (i === MOST_COMPARED) return true;
+      const { block } = writes[i].access!;
+      if (block !== undefined && rank[block.id] > last) return false;
+      if (overlap(writes[i], location)) return true;
+    }
+    return false;
+  }
+
+  private addAll(): void {
+    const { dominators, aliasing } = this.analyses;
+    const { order } = dominators;
+    const { variables } = aliasing.addresses;
+    for (let i = 0; i < order.length; i++) {
+      for (let instruction = order[i].first; instruction !== undefined; instruction = instruction.next) {
+        if (instruction.call !== undefined) this.addCall(instruction);
+        else if (instruction.op === Op.Store && variables.at(instruction.operands[1]) === undefined)
+          this.add(aliasing.locationOf(instruction));
+      }
+    }
   }
 
   private writesTo(base: Base): WritesToBase {
@@ -109,10 +129,9 @@ export class Overlaps {
     }
     const { overlaps } = this;
     const { id, block } = location.access!;
-    const end = endOf(location);
     for (let i = 0; i < others.length; i++) {
       const other = others[i];
-      if (end <= other.start || endOf(other) <= location.start) continue;
+      if (!overlap(other, location)) continue;
       // Only from within a cycle does a path lead back to what comes earlier in that order.
       const mayGoBack = this.analyses.cycles.isInCycle(block!);
       overlaps[id] |= mayGoBack ? Overlap.Both : Overlap.Earlier;
@@ -142,7 +161,7 @@ export class Overlaps {
     const { locations } = writes;
     if (locations === undefined) return;
     const ofObject = base.terms.length === 0 ? writes : this.bases.get(this.analyses.aliasing.addresses.of(base.object).base);
-    const overlap = writes.overlap | (ofObject?.mayBeReset ? Overlap.Later : Overlap.None);
-    if (overlap !== Overlap.None) for (let i = 0; i < locations.length; i++) this.overlaps[locations[i].access!.id] |= overlap;
+    const shared = writes.overlap | (ofObject?.mayBeReset ? Overlap.Later : Overlap.None);
+    if (shared !== Overlap.None) for (let i = 0; i < locations.length; i++) this.overlaps[locations[i].access!.id] |= shared;
   }
 }

@@ -3,6 +3,7 @@
  * is not changed: the phis that this needs exist only here, with ids after the function's own.
  */
 import { opaque } from '../../ir/constants';
+import { emptyList } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
 import type { Type } from '../../ir/types';
 import { type Block, Instruction, NO_VALUES, type Value } from '../../ir/values';
@@ -11,6 +12,7 @@ import { table } from '../tables';
 import { Iteration } from './aliasing';
 import type { Location } from './location';
 import { AccessKind, Group, type MemoryAccess, type MemoryEdge, groupOf } from './chains';
+import type { StackVariables } from './stack-variables';
 import { contentsAt } from './contents';
 
 interface Slot {
@@ -23,13 +25,13 @@ interface Slot {
 }
 
 export class Promotion {
-  readonly phis: Instruction[] = [];
+  readonly phis = emptyList<Instruction>();
   /** By the id of a load: the value that it reads. That is never a load which has a source itself. */
   readonly sources: (Value | undefined)[];
   /** Whether no load has a source. */
-  readonly isEmpty: boolean = true;
+  isEmpty = true;
   private slots: Map<MemoryAccess, Slot> | undefined = undefined;
-  private readonly unfilled: Slot[] = [];
+  private readonly unfilled = emptyList<Slot>();
   private budget: number;
 
   constructor(private readonly analyses: FunctionAnalyses) {
@@ -47,16 +49,7 @@ export class Promotion {
     }
     if (!hasChains) return;
     const { order } = analyses.dominators;
-    for (let i = 0; i < order.length; i++) {
-      for (let load = order[i].first; load !== undefined; load = load.next) {
-        if (load.op !== Op.Load || (!hasOffsets && load.operands[0].op !== Op.Alloca)) continue;
-        const store = variables.storeReadBy(load);
-        const source = store === undefined ? this.sourceInChain(load) : this.resolve(store.operands[0]);
-        if (source === undefined) continue;
-        this.sources[load.id] = source;
-        this.isEmpty = false;
-      }
-    }
+    for (let i = 0; i < order.length; i++) this.readBlock(order[i], variables, hasOffsets);
     // Every load that can come before the end of a block has its source by now.
     while (this.unfilled.length > 0) this.fill(this.unfilled.pop()!);
     this.slots = undefined;
@@ -64,6 +57,18 @@ export class Promotion {
 
   /** A promoted load's source; any other value itself. */
   readonly resolve = (value: Value): Value => (value.op === Op.Load ? (this.sources[(value as Instruction).id] ?? value) : value);
+
+  /** Without `hasOffsets`, only variables have chains. */
+  private readBlock(block: Block, variables: StackVariables, hasOffsets: boolean): void {
+    for (let load = block.first; load !== undefined; load = load.next) {
+      if (load.op !== Op.Load || (!hasOffsets && load.operands[0].op !== Op.Alloca)) continue;
+      const store = variables.storeReadBy(load);
+      const source = store === undefined ? this.sourceInChain(load) : this.resolve(store.operands[0]);
+      if (source === undefined) continue;
+      this.sources[load.id] = source;
+      this.isEmpty = false;
+    }
+  }
 
   private sourceInChain(load: Instruction): Value | undefined {
     const { analyses } = this;

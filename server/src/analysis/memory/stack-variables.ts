@@ -3,6 +3,7 @@
  * each time. This finds the simple cases in which a load repeats another value. MemorySSA is built on it, and cannot help.
  */
 import { IntrinsicKind } from '../../ir/intrinsics';
+import { NO_ITEMS, appended } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
 import { isAggregate } from '../../ir/types';
 import type { Block, Instruction, Value } from '../../ir/values';
@@ -28,16 +29,21 @@ export class Variable {
 /** How far back in its block a load looks. */
 const MOST_SCANNED = 24;
 
+function allocasIn(values: readonly Instruction[]): readonly Instruction[] {
+  let allocas: readonly Instruction[] = NO_ITEMS;
+  for (let id = 0; id < values.length; id++)
+    if (values[id].op === Op.Alloca && values[id].block !== undefined) allocas = appended(allocas, values[id]);
+  return allocas;
+}
+
 export class StackVariables {
   /** The function's allocas, whether or not they are variables. */
-  readonly allocas: Instruction[] = [];
+  readonly allocas: readonly Instruction[];
   /** By the id of an alloca. It ends with the last of them, which tends to be early. */
   private readonly variables: (Variable | undefined)[];
 
   constructor(private readonly analyses: FunctionAnalyses) {
-    const { allocas } = this;
-    const { values } = analyses.body;
-    for (let id = 0; id < values.length; id++) if (values[id].op === Op.Alloca && values[id].block !== undefined) allocas.push(values[id]);
+    const allocas = (this.allocas = allocasIn(analyses.body.values));
     this.variables = table<Variable | undefined>(allocas.length === 0 ? 0 : allocas[allocas.length - 1].id + 1, undefined);
     if (allocas.length > 0 && !analyses.hasHiddenEdges) this.findVariables();
   }
@@ -109,7 +115,8 @@ export class StackVariables {
       const { op, operands } = user;
       if (op === Op.Call) this.readCall(user);
       if (op !== Op.Load && op !== Op.Store) continue;
-      const variable = this.at(operands[operands.length - 1]);
+      const pointer = operands[operands.length - 1];
+      const variable = pointer.op === Op.Alloca ? this.at(pointer) : undefined;
       if (variable === undefined || !isPlainAccess(user)) continue;
       variable.usesSeen++;
       if (!isReachable) variable.isAssignedOnce = false;
@@ -122,7 +129,7 @@ export class StackVariables {
         variable.mayVary =
           store === undefined ||
           store.operands[0].type !== user.type ||
-          (store.block !== block && !this.analyses.dominators.dominates(store.block!, block));
+          (store.block !== block && store.block!.id !== 0 && !this.analyses.dominators.dominates(store.block!, block));
       }
     }
   }

@@ -1,6 +1,8 @@
 /** Dead store elimination: writes that nothing reads, that change nothing, or of which a part is overwritten. */
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
+import type { MemoryAccess } from '../../analysis/memory/chains';
 import { Op } from '../../ir/opcodes';
+import { isAggregate } from '../../ir/types';
 import type { Instruction } from '../../ir/values';
 import type { Examiner, Finding, Pass } from '../finding';
 import { NEVER_READ, OVERWRITTEN, deadWrite } from './dead';
@@ -32,10 +34,30 @@ function isOnlyAssignment({ operands: { 0: value, 1: pointer } }: Instruction, {
   return variable !== undefined && variable.isAssignedOnce && variable.alloca.useCount > 1 && value.op !== Op.Undef;
 }
 
-/** False only where no path from the write comes to a kill. Such a write is never called dead. */
-function mayBeKilled({ instruction, location }: Write, analyses: FunctionAnalyses): boolean {
-  if (instruction.op !== Op.Store || !outlivesEveryReturn(location, analyses)) return true;
-  return analyses.aliasing.overlaps.mayBeOverwrittenOrFreed(instruction);
+/** How many accesses and phis are looked at for a load that follows a store to a variable. */
+const MOST_TRIED = 8;
+
+/** Whether a load reads this state of a variable, at once or through some phis. */
+function isLoaded(start: MemoryAccess): boolean {
+  let left = MOST_TRIED;
+  for (let state: MemoryAccess | undefined = start; state !== undefined && left-- > 0; state = state.firstEdge?.phi) {
+    for (let user = state.firstUser; user !== undefined && left-- > 0; user = user.nextUser) {
+      const load = user.instruction!;
+      if (load.op === Op.Load && load.block !== undefined && !isAggregate(load.type)) return true;
+    }
+  }
+  return false;
+}
+
+/** False only where the write is live, or no path from it comes to a kill. Such a write is never called dead. */
+function mayBeDead({ instruction, location }: Write, analyses: FunctionAnalyses): boolean {
+  if (instruction.op !== Op.Store) return true;
+  const { aliasing } = analyses;
+  const alloca = aliasing.addresses.variables.at(instruction.operands[1])?.alloca;
+  if (alloca === undefined) return !outlivesEveryReturn(location, analyses) || aliasing.overlaps.mayBeOverwrittenOrFreed(instruction);
+  // An alloca of the entry block is the same object on every path.
+  const access = alloca.block!.id === 0 && location.start < location.end ? analyses.memory.accessOf(instruction, alloca) : undefined;
+  return access === undefined || !isLoaded(access);
 }
 
 function examiner(analyses: FunctionAnalyses): Examiner {
@@ -52,7 +74,7 @@ export function examineWrite(instruction: Instruction, analyses: FunctionAnalyse
   if (instruction.op === Op.Store && isOnlyAssignment(instruction, analyses)) return undefined;
   const write = removableWrite(instruction, analyses);
   if (write === undefined || isMistake(write, analyses)) return undefined;
-  if (!mayBeKilled(write, analyses) && redundantWrite(write, analyses) === undefined) return undefined;
+  if (!mayBeDead(write, analyses) && redundantWrite(write, analyses) === undefined) return undefined;
   const mayShorten = isShortenable(write),
     liveness = livenessOf(write, analyses, mayShorten);
   if (liveness.use === undefined) return deadWrite(write, liveness.kills, analyses);

@@ -107,15 +107,26 @@ function witnessesOf(write: Write, analyses: FunctionAnalyses): readonly Instruc
   return searchBack(write, analyses.memory.stateBefore(access, location), undefined, analyses);
 }
 
+const MOST_PHIS = 4;
+
 /** Whether the value is computed for one instruction alone, so that no other can store it or compare with it. */
 const hasOneUse = (value: Value): boolean => isLocal(value) && value.useCount === 1;
 
 /** False only where no earlier write, and no allocation, can be a witness for the store. */
-function mayRepeatWrite({ instruction: store, location }: Write, { aliasing }: FunctionAnalyses): boolean {
+function mayRepeatWrite({ instruction: store, location }: Write, analyses: FunctionAnalyses): boolean {
+  const { aliasing } = analyses;
   const { 0: value, 1: pointer } = store.operands;
   if (hasOneUse(value)) return false;
-  if (isCall(location.address.object.op) || aliasing.addresses.variables.at(pointer) !== undefined) return true;
-  return aliasing.overlaps.mayFollowOverlap(store);
+  const variable = aliasing.addresses.variables.at(pointer);
+  if (variable === undefined) return isCall(location.address.object.op) || aliasing.overlaps.mayFollowOverlap(store);
+  if (!variable.hasOneType || location.start === location.end || variable.alloca.block!.id !== 0) return true;
+  // Every path must bring the value, so one that brings another settles it.
+  let state = analyses.memory.accessOf(store, pointer)?.defining;
+  for (let left = MOST_PHIS; state?.kind === AccessKind.Phi && left > 0; left--) state = state.incoming![0].state;
+  const earlier = state?.instruction;
+  if (earlier?.block === undefined) return true;
+  // Two scalars of one type that repeat the same byte are the same constant.
+  return earlier.op === Op.Store && (value.type.kind === TypeKind.Vector || sameValue(earlier.operands[0], value));
 }
 
 /** A load that shows the location to have held the value, and the branch that compared the two where there is one. */

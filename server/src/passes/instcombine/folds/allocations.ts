@@ -187,12 +187,11 @@ export const foldAlloca: Fold = (alloca, { analyses }) => {
 /** C++ lets a compiler leave out the allocation of a new-expression, whose call is marked `builtin`. */
 export function isNewExpression(call: Instruction): boolean {
   const callee = calleeOf(call);
-  return isGlobal(callee) && /^_Zn[wa][jm]$/.test(callee.symbol) && callHas(call, 'builtin');
+  return isGlobal(callee) && callee.symbol.length === 5 && /^_Zn[wa][jm]$/.test(callee.symbol) && callHas(call, 'builtin');
 }
 
 export const foldHeapAllocation: Fold = (call, { analyses }) => {
-  const callee = calleeOf(call);
-  if (call.type.kind !== TypeKind.Pointer || !isGlobal(callee) || call.flags & Flag.MustTail || isRemovable(call)) return undefined;
+  if (call.type.kind !== TypeKind.Pointer || call.flags & Flag.MustTail) return undefined;
   const allocates = libraryFunctionOf(call, analyses.body)?.heapRole === 'allocates' || isNewExpression(call);
-  return allocates ? removeOnlyWritten(call, analyses) : undefined;
+  return allocates && !isRemovable(call) ? removeOnlyWritten(call, analyses) : undefined;
 };

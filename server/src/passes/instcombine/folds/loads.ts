@@ -16,7 +16,7 @@ import { type Type, TypeKind, isAggregate, lengthOf, memberOf } from '../../../i
 import { type Constant, type Instruction, type Value, attachmentOf, isConstant, isLocal } from '../../../ir/values';
 import { newCast, newLoad, newMemberAccess } from '../../../rewrite/build';
 import { newInstruction, replace } from '../../../rewrite/rewrite';
-import { Effect, type Finding, describe } from '../../finding';
+import { Effect, type Evidence, type Finding, describe } from '../../finding';
 import { type Fold, type FoldFinding, because, found, replaced, rules } from '../rule';
 
 export const RULES = rules({
@@ -159,20 +159,27 @@ function forwardFields(load: Instruction, location: Location, analyses: Function
 }
 
 function forwardWrite(load: Instruction, seen: SeenValue, analyses: FunctionAnalyses): FoldFinding | undefined {
-  const { value, offset, writes, copy } = seen,
+  const { value, offset } = seen,
     forwarded = isConstant(value) && !isWritable(value) ? undefined : partOf(value, offset, load, analyses);
   if (forwarded === undefined) return undefined;
-  const evidence = writes.map(write => ({ instruction: write, note: write === copy ? 'copied here' : 'written here' }));
-  if (copy !== undefined && writes[0] !== copy) evidence.push({ instruction: copy, note: 'copied here' });
+  const { writes, copy } = seen;
+  const evidence = [evidenceOf(writes[0], copy)];
+  for (let i = 1; i < writes.length; i++) evidence.push(evidenceOf(writes[i], copy));
+  if (copy !== undefined && writes[0] !== copy) evidence.push(evidenceOf(copy, copy));
   // At `-O0` one instruction in seven gets this finding, so it is made in one piece.
   return {
-    rule: RULES[writes[0] === copy ? 'load-constant' : 'load-stored'],
+    rule: writes[0] === copy ? RULES['load-constant'] : RULES['load-stored'],
     instruction: load,
     evidence,
     rewrite: replace(load, forwarded),
     cause: () => originOf(seen),
   };
 }
+
+const evidenceOf = (write: Instruction, copy: Instruction | undefined): Evidence => ({
+  instruction: write,
+  note: write === copy ? 'copied here' : 'written here',
+});
 
 function originOf({ writes, copy }: SeenValue): string {
   if (writes[0] === copy) return `${accessOnLine(copy)} copied that from a constant`;

@@ -236,7 +236,9 @@ function isScopeUsed(declaration: Instruction, { body: { values, module }, alias
   );
 }
 
-export const foldIntrinsic: Fold = (call, { analyses }) => {
+export const foldIntrinsic: Fold = (call, { analyses, skipsHints }) => {
+  // Only a copy onto itself is more than a hint.
+  if (skipsHints && !(call.operands.length === 5 && sameValue(call.operands[0], call.operands[1]))) return undefined;
   const name = intrinsicOf(call)?.name;
   if (name === undefined || call.call!.bundles.length > 0 || call.flags & Flag.MustTail) return undefined;
   switch (name) {
