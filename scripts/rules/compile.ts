@@ -23,6 +23,8 @@ const widthOf = ({ type }: Node): number => Number(/^i(\d+)$/.exec(type ?? '')?.
 
 const LITERALS: Record<string, Literal> = { '0': Literal.Zero, '1': Literal.One, '-1': Literal.AllOnes };
 
+const LIMITS = new Set(['SMIN', 'SMIN + 1', 'SMAX', 'SMAX - 1', 'ONES - 1']);
+
 const ANY_PREDICATE = -1;
 
 const DEFAULTS = [undefined, 0, 0, 0, 0, 0, 0, NONE, NONE];
@@ -36,7 +38,8 @@ class CaseCompiler {
 
   constructor(
     source: string,
-    private readonly formulasOf: (key: number | string) => string[],
+    /** Those of all cases so far. */
+    private readonly formulas: string[],
   ) {
     this.parsed = parseCase(source);
   }
@@ -49,16 +52,16 @@ class CaseCompiler {
     const { pattern, replacement } = this.parsed,
       [first, second, third] = pattern.operands.map(node => this.shapeOf(node)),
       predicate = literalPredicate(pattern);
-    return {
-      stage: effect === Effect.Canonicalises ? Stage.Canonicalises : replacement.kind === 'operation' ? Stage.Simplifies : Stage.Removes,
-      informs: level !== 'hint',
+    return [
+      effect === Effect.Canonicalises ? Stage.Canonicalises : replacement.kind === 'operation' ? Stage.Simplifies : Stage.Removes,
+      Number(level !== 'hint'),
       first,
-      second: second ?? NONE,
-      third: pattern.text === 'select' ? third : NONE,
-      predicates: predicate === undefined ? ANY_PREDICATE : (1 << predicate) | (1 << swappedPredicate(predicate)),
-      flags: pattern.flags,
-      traits: this.traits(),
-    };
+      second ?? NONE,
+      pattern.text === 'select' ? third : NONE,
+      predicate === undefined ? ANY_PREDICATE : (1 << predicate) | (1 << swappedPredicate(predicate)),
+      pattern.flags,
+      this.traits(),
+    ];
   }
 
   pack(name: string, index: number): PackedCase {
@@ -110,6 +113,7 @@ class CaseCompiler {
     if (kind === Kind.Any || kind === Kind.Bound) return NONE;
     if (kind === Kind.Operation) return typeof detail === 'string' ? Op.Call : (detail ?? 0);
     if (kind === Kind.Integer) return LITERALS[node.text] ?? Op.Integer;
+    if (kind === Kind.Computed && LIMITS.has(node.text)) return Literal.Large;
     return kind === Kind.Poison ? Op.Poison : kind === Kind.Undef ? Op.Undef : Op.Integer;
   }
 
@@ -161,7 +165,7 @@ class CaseCompiler {
   }
 
   private formula(text: string): number {
-    const formulas = this.formulasOf(this.key),
+    const { formulas } = this,
       code = translate(text, this.parsed);
     return formulas.includes(code) ? formulas.indexOf(code) : formulas.push(code) - 1;
   }
@@ -173,11 +177,11 @@ export const casesOfRule = ({ declaration }: FoldRule): string[] => declaration.
 export function compileRules(): string {
   const indices: Record<string, IndexedCase[]> = {},
     cases: Record<string, string[]> = {},
-    formulas: Record<string, string[]> = {};
+    formulas: string[] = [];
   for (const rule of ALL_RULES) {
     for (const [index, source] of casesOfRule(rule).entries()) {
       try {
-        const compiler = new CaseCompiler(source, key => (formulas[key] ??= []));
+        const compiler = new CaseCompiler(source, formulas);
         (indices[compiler.key] ??= []).push(compiler.indexEntry(rule));
         (cases[compiler.key] ??= []).push(JSON.stringify(compiler.pack(rule.name, index)));
       } catch (error) {
@@ -186,11 +190,11 @@ export function compileRules(): string {
     }
   }
   const groups = Object.keys(cases).map(
-    key =>
-      `  '${key}': {\n` +
-      `    index: '${JSON.stringify(indices[key])}',\n` +
-      `    cases: ${JSON.stringify(cases[key].join('\n'))},\n` +
-      `    formulas: () => [\n${(formulas[key] ?? []).map(code => `      ${code},\n`).join('')}    ],\n  },\n`,
+    key => `  '${key}': { index: '${JSON.stringify(indices[key])}', cases: ${JSON.stringify(cases[key].join('\n'))} },\n`,
   );
-  return `// Written by the build from the patterns in ../folds.\nexport const TABLE = {\n${groups.join('')}};\n`;
+  return (
+    '// Written by the build from the patterns in ../folds.\n' +
+    `export const TABLE = {\n${groups.join('')}};\n` +
+    `export const allFormulas = () => [\n${formulas.map(code => `  ${code},\n`).join('')}];\n`
+  );
 }

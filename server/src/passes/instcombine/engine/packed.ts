@@ -1,7 +1,7 @@
 /** The form in which the build hands the declared rules to the matcher. */
 import type { IntrinsicName } from '../../../ir/intrinsics';
 import type { Op } from '../../../ir/opcodes';
-import type { Formula, Slot } from './formula';
+import type { Slot } from './formula';
 
 export const enum Kind {
   /** Any value. */
@@ -69,6 +69,8 @@ export const enum Literal {
   Zero = 100,
   One,
   AllOnes,
+  /** Any other integer with one of its two highest bits set, as the limits of a type have. */
+  Large,
   /** Any other integer. */
   Other,
 }
@@ -77,18 +79,19 @@ export const enum Literal {
 export type Shape = Op | Literal | typeof NONE;
 
 /** What the index needs to pass over a case without unpacking it. */
-export interface IndexedCase {
-  readonly stage: Stage;
-  readonly informs: boolean;
-  readonly first: Shape;
-  readonly second: Shape;
-  readonly third: Shape;
+export type IndexedCase = readonly [
+  stage: Stage,
+  /** 1 where its rule is more than a hint. */
+  informs: number,
+  first: Shape,
+  second: Shape,
+  third: Shape,
   /** A bit for each predicate that the root may have, with its operands in either order. */
-  readonly predicates: number;
+  predicates: number,
   /** Those that the root must have. */
-  readonly flags: number;
-  readonly traits: number;
-}
+  flags: number,
+  traits: number,
+];
 
 /** The cases of one opcode or intrinsic. Until one is needed, it costs only its text. */
 export interface PackedGroup {
@@ -96,7 +99,6 @@ export interface PackedGroup {
   readonly index: string;
   /** The JSON of each `PackedCase`, on a line of its own. */
   readonly cases: string;
-  readonly formulas: () => readonly Formula[];
 }
 
 export type PackedTable = Readonly<Partial<Record<Op | IntrinsicName, PackedGroup>>>;

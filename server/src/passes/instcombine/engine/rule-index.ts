@@ -9,7 +9,7 @@ import { OP_COUNT, Op, isCommutative, isComparison } from '../../../ir/opcodes';
 import type { Constant, Instruction, Value } from '../../../ir/values';
 import { ALL_RULES } from '../all-rules';
 import type { FoldRule } from '../rule';
-import { TABLE } from './compiled';
+import { TABLE, allFormulas } from './compiled';
 import type { Formula } from './formula';
 import {
   type IndexedCase,
@@ -67,10 +67,10 @@ function shapeOf(value: Value): Shape {
   if (op < Op.Global) return op === Op.Call && isOpaqueCall(value) ? Op.Unmodelled : op;
   if (op !== Op.Integer) return op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? Op.Integer : op;
   const { bits, type } = value as Constant;
-  if (bits === 0n) return Literal.Zero;
-  // `true` is both 1 and -1.
-  if (type.bits === 1 || type.bits > MAX_EVALUATED_BITS) return Op.Integer;
-  return bits === 1n ? Literal.One : bits === maskOf(type.bits) ? Literal.AllOnes : Literal.Other;
+  // `true` is both 1 and -1, and with two bits the limits are such numbers too.
+  if (type.bits <= 2 || type.bits > MAX_EVALUATED_BITS) return Op.Integer;
+  if (bits <= 1n) return bits === 0n ? Literal.Zero : Literal.One;
+  return bits <= maskOf(type.bits - 2) ? Literal.Other : bits === maskOf(type.bits) ? Literal.AllOnes : Literal.Large;
 }
 
 const isNumber = (shape: Shape): boolean => shape === Op.Integer || shape >= Literal.Zero;
@@ -83,7 +83,7 @@ const admits = (wanted: Shape, given: Shape): boolean =>
   (wanted === Op.Integer && isNumber(given)) ||
   (given === Op.Integer && isNumber(wanted));
 
-let rulesByName: Map<string, FoldRule> | undefined;
+let rulesByName: Map<string, FoldRule> | undefined, formulas: readonly Formula[] | undefined;
 
 /** The cases of one opcode or intrinsic, which are known by their places in it. */
 class Group {
@@ -92,7 +92,6 @@ class Group {
   private readonly selections = table<Selection | undefined>(Stage.Any + 1, undefined);
   private readonly unpacked: (Case | undefined)[];
   private lines: readonly string[] | undefined = undefined;
-  private formulas: readonly Formula[] | undefined = undefined;
 
   constructor(
     private readonly packed: PackedGroup,
@@ -113,19 +112,21 @@ class Group {
   private select(stage: Stage): Selection {
     const { index } = this,
       places: number[] = [];
-    for (let i = 0; i < index.length; i++)
-      if (stage === Stage.Informs ? index[i].informs : stage === Stage.Any || index[i].stage === stage) places.push(i);
+    for (let i = 0; i < index.length; i++) {
+      const { 0: itsStage, 1: informs } = index[i];
+      if (stage === Stage.Informs ? informs : stage === Stage.Any || stage === itsStage) places.push(i);
+    }
     return new Selection(this, places, []);
   }
 
   private unpack(place: number): Case {
     const json = (this.lines ??= this.packed.cases.split('\n'))[place],
-      [name, index, pattern, replacement, guard, refusesPointers] = JSON.parse(json) as PackedCase,
-      formulas = (this.formulas ??= this.packed.formulas());
+      [name, index, pattern, replacement, guard, refusesPointers] = JSON.parse(json) as PackedCase;
+    formulas ??= allFormulas();
     return {
       rule: (rulesByName ??= new Map(ALL_RULES.map(rule => [rule.name, rule]))).get(name)!,
       index,
-      stage: this.index[place].stage,
+      stage: this.index[place][0],
       pattern: unpack(pattern),
       replacement: unpack(replacement)[0],
       guard: guard === NONE ? undefined : formulas[guard],
@@ -155,7 +156,7 @@ class Selection {
       [a, b = NONE, c = NONE] = shapes,
       kept: number[] = [];
     for (let i = 0; i < places.length; i++) {
-      const { first, second, third } = group.index[places[i]],
+      const { 2: first, 3: second, 4: third } = group.index[places[i]],
         fits = (admits(first, a) && admits(second, b)) || (group.mayCommute && admits(second, a) && admits(first, b));
       if (fits && admits(third, c)) kept.push(places[i]);
     }
@@ -163,7 +164,7 @@ class Selection {
   }
 }
 
-const NO_GROUP: PackedGroup = { index: '[]', cases: '', formulas: () => [] };
+const NO_GROUP: PackedGroup = { index: '[]', cases: '' };
 const opcodeGroups = table<Group | undefined>(OP_COUNT, undefined),
   intrinsicGroups = new Map<IntrinsicName, Group>();
 
@@ -189,8 +190,8 @@ export function casesFor(instruction: Instruction, stage: Stage): readonly Case[
   const traits = traitsOf(instruction);
   let cases: readonly Case[] = NO_ITEMS;
   for (let i = 0; i < places.length; i++) {
-    const wanted = group.index[places[i]];
-    if ((wanted.traits & ~traits) === 0 && (wanted.flags & ~flags) === 0 && ((wanted.predicates >> predicate) & 1) !== 0)
+    const { 5: predicates, 6: neededFlags, 7: neededTraits } = group.index[places[i]];
+    if ((neededTraits & ~traits) === 0 && (neededFlags & ~flags) === 0 && ((predicates >> predicate) & 1) !== 0)
       cases = appended(cases, group.caseAt(places[i]));
   }
   return cases;
