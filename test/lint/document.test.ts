@@ -92,4 +92,21 @@ describe('a warning', () => {
       );
     }
   });
+
+  it('moves between a callee and its caller as the argument becomes the same in every call', () => {
+    const rest =
+      'define internal void @g(ptr %a) { | store i8 0, ptr %a | ret void | } | define void @h(ptr %b) { | call void @g(ptr %b) | ret void | }';
+    let text = textOf('call void @g(ptr null)', rest);
+    const document = open(text, '', 'onType'),
+      lines = () => allReports(document).map(({ range }) => text.split('\n')[range.start.line]);
+    for (const [from, to, line] of [
+      ['call void @g(ptr %b)', 'call void @g(ptr null) ', 'store i8 0, ptr %a'],
+      ['call void @g(ptr null) ', 'call void @g(ptr %b)', 'call void @g(ptr null)'],
+    ]) {
+      document.edit([changeOf(text, from, to)]);
+      document.work();
+      text = text.replace(from, to);
+      assert.deepEqual(lines(), [line]);
+    }
+  });
 });

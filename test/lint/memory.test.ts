@@ -88,6 +88,7 @@ lint('outside-alloca', {
 });
 
 lint('outside-object', {
+  'the end of a parameter that is a copy': ['ret void', 'define void @g(ptr byval(i16) %a) { | store i32 0, ptr %a ; ! | ret void | }'],
   'a store over the end of a global': '!store i64 0, ptr @var',
   'a heap object': `%a = call ptr @calloc(i64 2, i64 4) | ${gep('b', '%a', 8)} | !store i8 0, ptr %b`,
   'a size in a variable': `${viaVariable('n', 'i64', 4)} | %a = call ptr @malloc(i64 %n) | ${viaVariable('b', 'ptr', '%a')} | !store i64 0, ptr %b`,
@@ -121,6 +122,11 @@ lint('overlapping-copy', {
 
 const BUFFER = '%a = alloca [64 x i8], align 8';
 lint('misaligned', {
+  'an odd offset from an aligned parameter': [
+    'ret void',
+    'define void @g(ptr align 4 %a) { | %b = getelementptr i8, ptr %a, i64 1 | store i32 0, ptr %b, align 4 ; ! | ret void | }',
+  ],
+  'an odd offset from any other parameter': '%b = getelementptr i8, ptr %p, i64 1 | store i32 0, ptr %b, align 4',
   'an odd offset': `${BUFFER} | ${gep('b', '%a', 1)} | !store i16 0, ptr %b, align 2`,
   'the alignment of the type': `${BUFFER} | ${gep('b', '%a', 2)} | !store i32 0, ptr %b`,
   'every element': `${BUFFER} | ${gep('b', '%a', 4)} | ${gep('e', '%b', '%i', 'i64')} | !store i64 0, ptr %e, align 8`,

@@ -145,19 +145,26 @@ export function* mistakesIn(analyses: FunctionAnalyses, solve: () => Solution, s
 
 /** Whether an instruction is a mistake by the constants that stand in the text. It is cheap, and needs no solution. */
 export function isEvidentMistake(instruction: Instruction, analyses: FunctionAnalyses): boolean {
-  const { op, block } = instruction,
-    inspection = new Inspection(analyses);
-  if (isComputation(op) || intrinsicOf(instruction)?.kind === IntrinsicKind.Pure) {
-    checkArithmetic(instruction, inspection);
-  } else if (op === Op.Load || op === Op.Store) {
+  const check = evidentCheckFor(instruction, analyses);
+  if (check === undefined) return false;
+  const inspection = new Inspection(analyses);
+  check(instruction, inspection);
+  return inspection.mistakes !== undefined;
+}
+
+function evidentCheckFor(instruction: Instruction, analyses: FunctionAnalyses): typeof checkArithmetic | undefined {
+  const { op, block } = instruction;
+  if (op === Op.Load || op === Op.Store) {
     const pointer = pointerOf(instruction),
       isPlain = pointer.op === Op.Load || pointer.op === Op.Argument || isWholeAlloca(pointer, instruction);
     // Addresses can be followed only in reachable code.
-    if (isPlain || !analyses.dominators.isReachable(block!)) return false;
-    const access = accessBy(instruction, inspection.targetOf(pointer, instruction), inspection);
-    if (access !== undefined) checkAddress(access, inspection);
-  } else if (instruction.call !== undefined && isConstant(calleeOf(instruction))) {
-    checkCallee(instruction, inspection);
+    return isPlain || !analyses.dominators.isReachable(block!) ? undefined : checkAddressOf;
   }
-  return inspection.mistakes !== undefined;
+  if (isComputation(op) || intrinsicOf(instruction)?.kind === IntrinsicKind.Pure) return checkArithmetic;
+  return instruction.call !== undefined && isConstant(calleeOf(instruction)) ? checkCallee : undefined;
+}
+
+function checkAddressOf(instruction: Instruction, inspection: Inspection): void {
+  const access = accessBy(instruction, inspection.targetOf(pointerOf(instruction), instruction), inspection);
+  if (access !== undefined) checkAddress(access, inspection);
 }

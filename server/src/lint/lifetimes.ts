@@ -1,7 +1,7 @@
 /** Memory that is used or freed after its life has ended, and memory that cannot be freed at all. */
 import { freedBy } from '../analysis/memory/calls';
 import { intrinsicOf, isPlainAccess } from '../analysis/memory/effects';
-import { resetsLifetime } from '../analysis/memory/memory-ssa';
+import { resetsLifetime } from '../analysis/memory/chains';
 import { variableOf } from '../analysis/memory/objects';
 import { type Evidence, lineOf } from '../analysis/wording';
 import { IntrinsicKind } from '../ir/intrinsics';

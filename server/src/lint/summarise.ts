@@ -34,12 +34,13 @@ function readOpening(body: FunctionBody): Pick<CalleeSummary, 'accesses' | 'divi
   const { layout } = body.module,
     accesses: ParameterAccess[] = emptyList(),
     divisors: number[] = [];
-  // A parameter that is a copy does not point to what the caller passed.
-  const parameters = body.arguments.map(argument => (argumentHas(argument, 'byval', body) ? undefined : { index: argument.id, offset: 0 }));
   // An alloca stands here for the value that it holds.
   const derived = new Map<Value, Derived | undefined>();
-  const derivedOf = (value: Value): Derived | undefined =>
-    value.op === Op.Argument ? parameters[(value as Instruction).id] : value.op === Op.Alloca ? undefined : derived.get(value);
+  const derivedOf = (value: Value): Derived | undefined => {
+    if (value.op !== Op.Argument) return value.op === Op.Alloca ? undefined : derived.get(value);
+    // A parameter that is a copy does not point to what the caller passed.
+    return argumentHas(value, 'byval', body) ? undefined : { index: (value as Instruction).id, offset: 0 };
+  };
   let instruction = body.blocks[0].first!;
   for (let count = 0; count < LONGEST_OPENING && body.arguments.length > 0; count++) {
     const { op, operands } = instruction;

@@ -39,7 +39,7 @@ export class FoldList {
     }
     for (let i = 0; pending !== 0; i++, pending >>= 1) {
       if ((pending & 1) === 0) continue;
-      facts.forgetUsed();
+      if (facts.used.length > 0) facts.forgetUsed();
       const finding = folds[i](instruction, combiner);
       if (finding !== undefined && (!mustBeExpressible || isExpressible(finding.rewrite, facts.analyses.body.module))) return finding;
     }

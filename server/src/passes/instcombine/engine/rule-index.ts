@@ -138,6 +138,8 @@ class Group {
 
 /** The cases of a group that admit the shapes of the first few operands. It is a node of a tree that grows on demand. */
 class Selection {
+  /** Those that each case needs. They rule out most, so they are kept side by side. */
+  readonly traits: number[] = [];
   /** By the shape of the next operand. */
   private narrower: (Selection | undefined)[] | undefined = undefined;
 
@@ -145,7 +147,9 @@ class Selection {
     private readonly group: Group,
     readonly places: readonly number[],
     private readonly shapes: readonly Shape[],
-  ) {}
+  ) {
+    for (let i = 0; i < places.length; i++) this.traits.push(group.index[places[i]][7]);
+  }
 
   narrowedBy(shape: Shape): Selection {
     return ((this.narrower ??= table<Selection | undefined>(SHAPES, undefined))[shape] ??= this.select([...this.shapes, shape]));
@@ -190,9 +194,9 @@ export function casesFor(instruction: Instruction, stage: Stage): readonly Case[
   const traits = traitsOf(instruction);
   let cases: readonly Case[] = NO_ITEMS;
   for (let i = 0; i < places.length; i++) {
-    const { 5: predicates, 6: neededFlags, 7: neededTraits } = group.index[places[i]];
-    if ((neededTraits & ~traits) === 0 && (neededFlags & ~flags) === 0 && ((predicates >> predicate) & 1) !== 0)
-      cases = appended(cases, group.caseAt(places[i]));
+    if ((selection.traits[i] & ~traits) !== 0) continue;
+    const { 5: predicates, 6: neededFlags } = group.index[places[i]];
+    if ((neededFlags & ~flags) === 0 && ((predicates >> predicate) & 1) !== 0) cases = appended(cases, group.caseAt(places[i]));
   }
   return cases;
 }

@@ -79,12 +79,12 @@ function sumsOf(pointer: Value, analyses: FunctionAnalyses): Sum[] {
     const step = isLocal(sum.base) ? sum.base : sum.base.expression;
     if (step === undefined || !isScalarGep(step)) break;
     const { operands } = step,
-      [base] = operands,
+      base = operands[0],
       flags = sum.flags & step.flags,
       offset = constantOffsetOf(step, layout);
-    const index = operands.at(-1)!;
+    const index = operands[operands.length - 1];
     if (offset !== undefined) {
-      sum = { ...sum, base, flags, offset: sum.offset + offset };
+      sum = { base, index: sum.index, scale: sum.scale, offset: sum.offset + offset, flags };
       continue;
     }
     const element = resultElementOf(step),
@@ -99,15 +99,28 @@ function sumsOf(pointer: Value, analyses: FunctionAnalyses): Sum[] {
     ) {
       break;
     }
-    sum = { base, flags, index, scale, offset: sum.offset };
+    sum = { base, index, scale, offset: sum.offset, flags };
   }
   return sums;
 }
 
 const mayBeOffset = (op: Op): boolean => op === Op.GetElementPtr || op === Op.Expression;
 
+/** The pointer before all offsets, or undefined where they are many. Two pointers with a base in common have the same. */
+function originOf(pointer: Value): Value | undefined {
+  for (let steps = 0; steps < 2 * MOST_STEPS; steps++) {
+    const step = isLocal(pointer) ? pointer : pointer.expression;
+    if (step === undefined || !isScalarGep(step)) return pointer;
+    pointer = step.operands[0];
+  }
+  return undefined;
+}
+
 function sumsFromOneBase(left: Value, right: Value, analyses: FunctionAnalyses): [Sum, Sum] | undefined {
   if (left.type.kind !== TypeKind.Pointer || left.type !== right.type || !(mayBeOffset(left.op) || mayBeOffset(right.op))) return undefined;
+  const first = originOf(left),
+    second = originOf(right);
+  if (first !== second && first !== undefined && second !== undefined) return undefined;
   const others = sumsOf(right, analyses);
   for (const sum of sumsOf(left, analyses)) {
     const other = others.find(({ base }) => base === sum.base && base.op !== Op.Undef);

@@ -7,7 +7,7 @@ import { isNeverPoison } from '../../../../analysis/facts/definedness';
 import { maskOf } from '../../../../analysis/facts/known-bits';
 import type { ValueFacts } from '../../../../analysis/facts/value-facts';
 import { intrinsicOf } from '../../../../analysis/memory/effects';
-import { tabulate } from '../../../../analysis/tables';
+import { table } from '../../../../analysis/tables';
 import { integer } from '../../../../ir/constants';
 import { Flag, INTEGER_PREDICATES, Op, Outcome, isEquality, isIntegerBinary } from '../../../../ir/opcodes';
 import { type Instruction, NO_VALUES, type Value, isLocal } from '../../../../ir/values';
@@ -34,6 +34,13 @@ function areRelated(a: Value, b: Value): boolean {
 function resultsOf(step: Instruction): number[] {
   if (isThreeWay(step)) return [-1, 0, 1];
   return (step.op === Op.ZExt || step.op === Op.SExt) && isBit(step.operands[0]) ? [0, step.op === Op.ZExt ? 1 : -1] : [];
+}
+
+/** The column of one variable of a group whose cases each last for `period` rows. */
+function spreadOut(cases: readonly (readonly Lane[])[], variable: number, period: number, count: number): Column {
+  const column = table<Lane>(count, undefined);
+  for (let row = 0; row < count; row++) column[row] = cases[Math.floor(row / period) % cases.length][variable];
+  return column;
 }
 
 /** The order that the facts give for two variables. It holds only where an undef under both is the same in both. */
@@ -81,12 +88,7 @@ export class CaseTable {
     let period = 1;
     this.varying.forEach((group, g) => {
       const cases = casesByGroup[g]!;
-      for (const [i, variable] of group.variables.entries()) {
-        this.columns.set(
-          variable,
-          tabulate(this.count, k => cases[Math.floor(k / period) % cases.length][i]),
-        );
-      }
+      group.variables.forEach((variable, i) => this.columns.set(variable, spreadOut(cases, i, period, this.count)));
       period *= cases.length;
     });
     for (const [step, inputs] of this.decision.steps) this.columns.set(step, this.evaluate(step, inputs));
