@@ -1,3 +1,4 @@
+import { appended } from '../ir/lists';
 import type { MetadataNode } from '../ir/metadata';
 import type { Chunk } from './chunk';
 import { expectNodeNumber } from './parse-metadata';
@@ -7,24 +8,27 @@ import type { Span } from './problem';
 
 /** A node that someone has asked for. */
 interface Entry {
-  readonly text: string | undefined;
-  /** Null until it is built. */
-  node: MetadataNode | undefined | null;
+  readonly node: MetadataNode | undefined;
   isAnalysed: boolean;
 }
+
+/** The length of an array leaves out the highest number. */
+const countOf = (id: number): number => (id === 2 ** 32 - 1 ? 0 : 1);
 
 /** Which chunk defines each numbered node, and the nodes that someone has asked for. */
 export class MetadataIndex {
   /** By node number. A list only for a number that is defined more than once. */
   private readonly owners: (Chunk | Chunk[] | undefined)[] = [];
   private readonly built = new Map<number, Entry>();
-  /** The nodes that the check of each chunk has read. */
-  private readonly readBy = new Map<Chunk, Set<number>>();
+  /** The nodes that the check of each chunk has read. One may be listed several times. */
+  private readonly readBy = new Map<Chunk, number[]>();
   /** What the verifier has found of numbered nodes, by the kind of check, or `null` for nothing. Thousands of functions may share one `!tbaa` tag. */
   private readonly verdicts = new Map<string, Map<number, string | null>>();
   private readonly verdictReaders = new Set<Chunk>();
   /** How many definitions repeat a number. */
   private repeats = 0;
+  /** How many of the places in `owners` are taken. */
+  private definedCount = 0;
 
   get hasRepeats(): boolean {
     return this.repeats > 0;
@@ -47,7 +51,12 @@ export class MetadataIndex {
   /** Whether every node in a unit's `metadataReferences` is defined. */
   definesAll(pairs: Int32Array): boolean {
     const { owners } = this;
-    for (let i = 0; i < pairs.length; i += 2) if (owners[pairs[i] >>> 0] === undefined) return false;
+    // LLVM numbers nodes without gaps, and the owners need then not be fetched from memory.
+    const hasGaps = this.definedCount !== owners.length;
+    for (let i = 0; i < pairs.length; i += 2) {
+      const id = pairs[i] >>> 0;
+      if ((hasGaps || id >= owners.length) && owners[id] === undefined) return false;
+    }
     return true;
   }
 
@@ -62,7 +71,8 @@ export class MetadataIndex {
     for (let i = 0; i < triples.length; i += 3) {
       const id = triples[i] >>> 0,
         known = id < owners.length ? owners[id] : undefined;
-      if (known !== undefined) this.repeats++;
+      if (known === undefined) this.definedCount += countOf(id);
+      else this.repeats++;
       if (known === undefined) owners[id] = chunk;
       else if (Array.isArray(known)) known.push(chunk);
       else owners[id] = [known, chunk];
@@ -76,7 +86,10 @@ export class MetadataIndex {
     for (let i = 0; i < triples.length; i += 3) {
       const id = triples[i] >>> 0,
         known = this.owners[id];
-      if (known === chunk) this.owners[id] = undefined;
+      if (known === chunk) {
+        this.owners[id] = undefined;
+        this.definedCount -= countOf(id);
+      }
       if (!Array.isArray(known)) continue;
       this.repeats--;
       known.splice(known.lastIndexOf(chunk), 1);
@@ -89,40 +102,53 @@ export class MetadataIndex {
    * of a unit.
    */
   node(p: Parser, id: number, reader?: Chunk): MetadataNode | undefined {
-    const entry = this.entryFor(id, reader);
-    if (entry.node === null)
-      entry.node = entry.text === undefined ? undefined : p.readApart(this.owners[id >>> 0] as Chunk, entry.text, build);
+    let entry = this.built.get(id);
+    if (entry === undefined) {
+      const text = this.textOf(id),
+        node = text === undefined ? undefined : p.readApart(this.owners[id >>> 0] as Chunk, text, build);
+      this.built.set(id, (entry = { node, isAnalysed: false }));
+    }
+    if (reader === undefined) entry.isAnalysed = true;
+    else this.noteReading(reader, id);
     return entry.node;
   }
 
   /** The text of a node's definition, for a check that need not build it. `reader` is checked again when it changes. */
   textFor(id: number, reader: Chunk): string | undefined {
-    return this.entryFor(id, reader).text;
+    this.noteReading(reader, id);
+    return this.textOf(id);
   }
 
-  private entryFor(id: number, reader: Chunk | undefined): Entry {
-    let entry = this.built.get(id);
-    if (entry === undefined) this.built.set(id, (entry = { text: this.textOf(id), node: null, isAnalysed: false }));
-    if (reader === undefined) entry.isAnalysed = true;
-    else this.noteReading(reader, id);
-    return entry;
+  /** Call before a chunk is checked, since it will then read its nodes again. */
+  forgetReader(reader: Chunk): void {
+    this.readBy.delete(reader);
   }
 
   private noteReading(reader: Chunk, id: number): void {
-    const read = this.readBy.get(reader);
-    if (read === undefined) this.readBy.set(reader, new Set<number>().add(id));
-    else read.add(id);
+    this.readBy.set(reader, appended(this.readBy.get(reader), id));
   }
 
-  /** Forgets the built nodes among `ids` whose text has changed, and adds their readers to `readers`. Says whether an analysis read one. */
-  dropChanged(ids: Iterable<number>, readers: Set<Chunk>): boolean {
-    const changed = [...ids].filter(id => this.built.has(id) && this.built.get(id)!.text !== this.textOf(id));
-    const wasAnalysed = changed.some(id => this.built.get(id)!.isAnalysed);
-    if (changed.length === 0) return false;
-    for (const id of changed) this.built.delete(id);
+  /** The text of each node that the chunks define, for `dropChanged`. */
+  textsIn(chunks: readonly Chunk[]): Map<number, string | undefined> {
+    const texts = new Map<number, string | undefined>();
+    for (const { declarations } of chunks) {
+      const triples = declarations.metadataDefinitions;
+      for (let i = 0; i < triples.length; i += 3) texts.set(triples[i], this.textOf(triples[i]));
+    }
+    return texts;
+  }
+
+  /** Forgets those of `ids` whose text may not be what it was, and adds their readers to `readers`. Says whether an analysis read one. */
+  dropChanged(ids: Iterable<number>, before: ReadonlyMap<number, string | undefined>, readers: Set<Chunk>): boolean {
+    const changed = new Set([...ids].filter(id => !before.has(id) || before.get(id) !== this.textOf(id)));
+    if (changed.size === 0) return false;
+    for (const [reader, read] of this.readBy) if (read.some(id => changed.has(id))) readers.add(reader);
+    const dropped = [...changed].filter(id => this.built.has(id)),
+      wasAnalysed = dropped.some(id => this.built.get(id)!.isAnalysed);
+    if (dropped.length === 0) return false;
+    for (const id of dropped) this.built.delete(id);
     this.verdicts.clear();
     for (const reader of this.verdictReaders) readers.add(reader);
-    for (const [reader, read] of this.readBy) if (changed.some(id => read.has(id))) readers.add(reader);
     return wasAnalysed;
   }
 

@@ -251,6 +251,7 @@ export class SourceModule {
     const { removed, added } = this.text.edit(changes);
     const before = meaningsIn(removed),
       counts = metadataCountsIn(this.metadata, removed),
+      texts = this.metadata.textsIn(removed),
       { layout, features, identVersion } = this.module;
     const wasOld = this.isOld;
     this.blockKeys.clear();
@@ -300,7 +301,7 @@ export class SourceModule {
       affected,
     );
     const changesReadMetadata =
-      this.metadata.dropChanged(ids, affected) || ((features ^ this.module.features) & Feature.SemanticInterposition) !== 0;
+      this.metadata.dropChanged(ids, texts, affected) || ((features ^ this.module.features) & Feature.SemanticInterposition) !== 0;
     for (const chunk of added) affected.delete(chunk);
     return { removed, added, affected, changesMeanings: changed.size > 0, changesReadMetadata };
   }

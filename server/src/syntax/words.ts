@@ -27,6 +27,8 @@ const SHORTEST_SLICE = 13;
 /** A copy that does not keep the text around it alive, as a slice would. */
 export const detached = (slice: string): string => (slice.length < SHORTEST_SLICE ? slice : ` ${slice}`.slice(1));
 
+/** From this length, making a slice to compare is quicker than a loop. */
+const LONG_WORD = 24;
 const MOST_KEPT = 2048;
 
 // oxlint-disable-next-line unicorn/no-new-array -- `Array.from` is ten times slower.
@@ -46,10 +48,10 @@ export class WordTable {
 
   /** `codes` holds the code units of `text`. */
   find(text: string, codes: Uint16Array, start: number, end: number): Word {
-    let hash = 0;
-    for (let i = start; i < end; i++) hash = Math.imul(hash ^ codes[i], 0x9e3779b1);
+    let hash = (end - start) & 1 ? codes[end - 1] : 0;
+    for (let i = start + 1; i < end; i += 2) hash = Math.imul(hash, 0x01000193) + ((codes[i - 1] << 8) ^ codes[i]) | 0;
     // The top bits of a product depend on all the bits of its factors, and thirty of them need no box.
-    hash >>>= 2;
+    hash = Math.imul(hash, 0x9e3779b1) >>> 2;
     const { slots } = this,
       length = end - start;
     for (let slot = hash >> (Math.clz32(slots.length) - 1); ; slot = (slot + 1) & (slots.length - 1)) {
@@ -57,6 +59,10 @@ export class WordTable {
       if (word === undefined) return this.add(detached(text.slice(start, end)), hash, slot);
       if (word.hash !== hash || word.text.length !== length) continue;
       const spelling = word.text;
+      if (length >= LONG_WORD) {
+        if (spelling === text.slice(start, end)) return word;
+        continue;
+      }
       let i = 0;
       while (i < length && spelling.charCodeAt(i) === codes[start + i]) i++;
       if (i === length) return word;

@@ -117,6 +117,7 @@ export function checkChunk(source: SourceModule, chunk: Chunk, recordsMaps = fal
   const { declarations } = chunk,
     checker = new Checker(source, chunk),
     { problems } = checker;
+  source.metadata.forgetReader(chunk);
   checkUnit(checker, declarations);
   checkDuplicates(checker);
   checkDefinitions(checker);
