@@ -6,8 +6,11 @@ import { Op } from './opcodes';
 import { type Type, TypeKind } from './types';
 import { Global, Instruction, type Value } from './values';
 
-export function newInstruction(op: Op, type: Type, operands: Value[], flags = 0, predicate = 0): Instruction {
-  const instruction = new Instruction(op, type, operands);
+/** It takes a copy of the operands. V8 has several kinds of array, and code that has met only the parser's is slower once it meets another. */
+export function newInstruction(op: Op, type: Type, operands: readonly Value[], flags = 0, predicate = 0): Instruction {
+  const own = repeated<Value>(undefined!, operands.length);
+  for (let i = 0; i < own.length; i++) own[i] = operands[i];
+  const instruction = new Instruction(op, type, own);
   instruction.flags = flags;
   instruction.predicate = predicate;
   if (op === Op.Select || op === Op.Freeze || op === Op.Phi) instruction.writtenType = operands.at(-1)!.writtenType;
@@ -15,7 +18,7 @@ export function newInstruction(op: Op, type: Type, operands: Value[], flags = 0,
 }
 
 /** `written` keeps its typed pointers, if it has any. */
-export function ofWrittenType(op: Op, written: Type, operands: Value[], flags = 0): Instruction {
+export function ofWrittenType(op: Op, written: Type, operands: readonly Value[], flags = 0): Instruction {
   const instruction = newInstruction(op, written.erased, operands, flags);
   instruction.writtenType = written;
   return instruction;

@@ -45,7 +45,10 @@ const SPECIAL_FLOAT = /[-+](?:(?:inf|qnan)(?![-\w$.:])|s?nan\(\w*\))|[-+]?0x[\dA
 /** Text without a brace that could end a body. The limit bounds the stack that the match takes. */
 const WITHIN_BODY = /(?:[^{}";/]+|"[^"\r\n]*"|;[^\r\n]*|\{[^{}";/\r\n]*\}){0,4096}/y;
 
-/** Pulls one token at a time into a few fields. It allocates only for a word that it has not seen before. */
+/**
+ * Pulls one token at a time into a few fields. It allocates only for a word that it has not seen before.
+ * A loop starts from `offset | 0`, since V8 would otherwise box and unbox its counter at every step.
+ */
 export class Scanner {
   text = '';
   token = Token.End;
@@ -163,10 +166,10 @@ export class Scanner {
     this.end = end;
   }
 
-  private skipTrivia(i: number): number {
+  private skipTrivia(start: number): number {
     const { codes } = this,
       { length } = this.text;
-    for (; i < length; i++) {
+    for (let i = start | 0; i < length; i++) {
       const code = codes[i];
       if (code === Char.Semicolon) {
         while (i < length && codes[i] !== Char.LineFeed && codes[i] !== Char.Return) i++;
@@ -184,7 +187,7 @@ export class Scanner {
 
   private scanWord(start: number): void {
     const { codes } = this;
-    let i = start,
+    let i = start | 0,
       code = codes[i];
     const afterPrefix = code === Char.LowerI ? i + 1 : code === Char.LowerC && codes[i + 1] === code ? i + 2 : i;
     if (CLASSES[codes[afterPrefix]] === Class.Digit) return this.scanNumberedWord(start, afterPrefix);
@@ -215,7 +218,7 @@ export class Scanner {
 
   private scanLabel(start: number): boolean {
     if (start >= this.unlabelledStart && start < this.unlabelledEnd) return false;
-    let i = start;
+    let i = start | 0;
     while (CLASSES[this.codes[i]] !== Class.Other) i++;
     if (this.codes[i] !== Char.Colon) {
       this.unlabelledStart = start;
@@ -238,10 +241,11 @@ export class Scanner {
     if (word.canonical === word) word.canonical = words.ofBytes(bytesOf(word.text.slice(1, -1), this.encoding));
   }
 
-  /** Sets `number` to the value of the digits at `i`, and gives their end. */
-  scanDigits(i: number): number {
+  /** Sets `number` to the value of the digits at `start`, and gives their end. */
+  scanDigits(start: number): number {
     const { codes } = this;
-    let value = 0;
+    let i = start | 0,
+      value = 0;
     for (let code = codes[i]; code >= Char.Zero && code <= Char.Nine; code = codes[++i]) value = value * 10 + (code - Char.Zero);
     this.number = value;
     return i;
@@ -250,7 +254,7 @@ export class Scanner {
   /** Scans what follows a sigil. */
   scanName(token: Token, start: number): void {
     const { codes } = this;
-    let i = start,
+    let i = start | 0,
       code = codes[i];
     if (CLASSES[code] === Class.Digit) {
       this.token = token;
@@ -273,7 +277,7 @@ export class Scanner {
   private scanMetadata(start: number): void {
     const { codes } = this;
     if (CLASSES[codes[start]] === Class.Digit) return this.finish(Token.MetadataId, this.scanDigits(start));
-    let i = start;
+    let i = start | 0;
     while (CLASSES[codes[i]] !== Class.Other || codes[i] === Char.Backslash) i++;
     if (i > start) this.intern(this.words, start, i);
     this.finish(i > start ? Token.MetadataName : Token.Exclaim, i);

@@ -44,7 +44,7 @@ for (const character of 'd@!$^a%') MAY_START[character.charCodeAt(0)] = 1;
 /** Whether the number at `offset` is a multiple of `NODES_PER_CHUNK`. */
 function isRoundNumber(text: string, offset: number): boolean {
   let remainder = 0,
-    i = offset;
+    i = offset | 0;
   for (let digit; (digit = text.charCodeAt(i) - Char.Zero) >= 0 && digit <= 9; i++) remainder = (remainder * 10 + digit) % NODES_PER_CHUNK;
   return remainder === 0 && i > offset;
 }
@@ -105,15 +105,16 @@ export function split(text: string): Split {
 /** Adds the piece that starts at `start`, and gives its end. */
 function addPiece(pieces: Piece[], text: string, start: number, crossing: Crossing, hasBareReturns: boolean): number {
   const { length } = text;
-  let line = start,
+  let line = start | 0,
     lineBreaks = 0,
     isCounted = !hasBareReturns,
     inMetadata = false;
   crossing.leavesOpen = false;
   while (line < length) {
-    let first = line,
-      code = text.charCodeAt(first);
-    while (code === Char.Space || code === Char.Tab) code = text.charCodeAt(++first);
+    let first = line - 1,
+      code: number;
+    do code = text.charCodeAt(++first);
+    while (code === Char.Space || code === Char.Tab);
     if (line === start) {
       inMetadata = code === Char.Exclaim;
     } else if (code < 128 && MAY_START[code] === 1 && (code !== Char.Percent || first === line)) {

@@ -1,4 +1,5 @@
 /** Finds which known statement a text is, apart from its local names, globals, integers and node numbers. */
+import { emptyList } from '../ir/lists';
 import type { LocalKey } from './chunk';
 import { isDebugIntrinsic } from './parse-calls';
 import type { Parser } from './parser';
@@ -31,8 +32,10 @@ export class StatementTrie {
   /** Where the holes of the last match start and end, sigils included, and what they hold. */
   readonly starts = new Int32Array(MOST_HOLES);
   readonly ends = new Int32Array(MOST_HOLES);
-  readonly contents: (LocalKey | ModuleSymbol)[] = [];
+  readonly contents: (LocalKey | ModuleSymbol)[] = emptyList();
   size = 1;
+  /** How far the text has been matched. */
+  private offset = 0;
   private cells: Int32Array = Int32Array.of(NO_CODE);
   /** 0 for none. */
   private alternatives: Int32Array = new Int32Array(1);
@@ -46,25 +49,34 @@ export class StatementTrie {
 
   /** The number of the pattern that the statement at `offset` matches, or -1. It moves the scanner, after a match to the next statement. */
   match(offset: number): number {
-    const { cells, alternatives } = this,
-      { codes } = this.p;
-    for (let at = alternatives[0], i = offset, holes = 0; at !== 0;) {
-      let cell = cells[at];
-      while (cell === codes[i]) {
-        cell = cells[++at];
-        i++;
-      }
-      if (cell <= FIRST_END && this.endsStatement(i)) return FIRST_END - cell;
-      const end = cell < 0 && cell > FIRST_END ? this.fill(holes, cell, i) : -1;
-      if (end < 0) {
-        at = alternatives[at];
-      } else {
-        i = end;
-        holes++;
-        at++;
-      }
+    const { cells, alternatives } = this;
+    this.offset = offset;
+    for (let at = this.follow(alternatives[0]), holes = 0; at !== 0;) {
+      const cell = cells[at];
+      if (cell <= FIRST_END && this.endsStatement(this.offset)) return FIRST_END - cell;
+      const fits = cell > FIRST_END && this.fill(holes, cell, this.offset);
+      if (fits) holes++;
+      at = this.follow(fits ? at + 1 : alternatives[at]);
     }
     return -1;
+  }
+
+  /** Matches code units from a cell up to the next hole or end, and gives that cell; or 0. It calls nothing, and so stays in registers. */
+  private follow(first: number): number {
+    const { cells, alternatives } = this,
+      { codes } = this.p;
+    let at = first | 0,
+      i = this.offset | 0;
+    for (let cell = cells[at]; cell >= 0 && at !== 0; cell = cells[at]) {
+      if (cell === codes[i]) {
+        at++;
+        i++;
+      } else {
+        at = alternatives[at];
+      }
+    }
+    this.offset = i;
+    return at;
   }
 
   /** Returns false if it has the pattern already. */
@@ -98,28 +110,29 @@ export class StatementTrie {
     (this.alternatives = new Int32Array(length)).set(alternatives);
   }
 
-  /** Scans what stands in a hole. Gives its end, or -1 where it does not fit. */
-  private fill(index: number, hole: Hole, offset: number): number {
+  /** Scans what stands in a hole. Says whether it fits. */
+  private fill(index: number, hole: Hole, offset: number): boolean {
     const { p } = this;
     let end: number;
     if (hole === Hole.Local) {
       p.scanName(Token.Local, offset);
-      if (p.token !== Token.Local) return -1;
+      if (p.token !== Token.Local) return false;
       this.contents[index] = p.number >= 0 ? p.number : p.word.canonical;
       end = p.end;
     } else if (hole === Hole.Global) {
       p.seek(offset - 1);
-      if (p.token !== Token.Global) return -1;
-      if (!isInterchangeable((this.contents[index] = p.symbolHere(SymbolKind.Global)))) return -1;
+      if (p.token !== Token.Global) return false;
+      if (!isInterchangeable((this.contents[index] = p.symbolHere(SymbolKind.Global)))) return false;
       end = p.end;
     } else {
       const digits = hole === Hole.Integer && p.codes[offset] === Char.Minus ? offset + 1 : offset;
       end = p.scanDigits(digits);
-      if (end === digits || p.number >= INTEGER_LIMIT) return -1;
+      if (end === digits || p.number >= INTEGER_LIMIT) return false;
       this.contents[index] = digits > offset ? 0 - p.number : p.number;
     }
     this.starts[index] = hole === Hole.Integer ? offset : offset - 1;
-    return (this.ends[index] = end);
+    this.offset = this.ends[index] = end;
+    return true;
   }
 
   /** Whether what follows `offset` is a token with which no statement can go on. */

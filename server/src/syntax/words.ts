@@ -49,7 +49,7 @@ export class WordTable {
   /** `codes` holds the code units of `text`. */
   find(text: string, codes: Uint16Array, start: number, end: number): Word {
     let hash = (end - start) & 1 ? codes[end - 1] : 0;
-    for (let i = start + 1; i < end; i += 2) hash = Math.imul(hash, 0x01000193) + ((codes[i - 1] << 8) ^ codes[i]) | 0;
+    for (let i = start + 1; i < end; i += 2) hash = (Math.imul(hash, 0x01000193) + ((codes[i - 1] << 8) ^ codes[i])) | 0;
     // The top bits of a product depend on all the bits of its factors, and thirty of them need no box.
     hash = Math.imul(hash, 0x9e3779b1) >>> 2;
     const { slots } = this,

@@ -131,12 +131,14 @@ function letterOf(constraint: string): string {
   return constraint[0] === '~' ? 'c' : constraint[0] === '!' ? 'l' : 'i';
 }
 
-/** Calls that share a site have the same type and as many targets, so they have the same verdict. */
+/** Calls that share a site have the same type and as many targets. A type that is edited gives new sites. */
+const validAssembly = new WeakSet<CallSite>();
+
 function checkConstraints(checker: Checker, call: Instruction, site: CallSite): void {
-  if (site === checker.lastValidAssembly) return;
+  if (validAssembly.has(site)) return;
   const verdict = constraintsProblem(call, site);
   checker.report('verify/inline-asm', verdict, call);
-  if (verdict === undefined) checker.lastValidAssembly = site;
+  if (verdict === undefined) validAssembly.add(site);
 }
 
 function constraintsProblem(call: Instruction, { constraints, argumentAttributes }: CallSite): Verdict {

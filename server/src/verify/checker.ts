@@ -3,7 +3,7 @@ import { emptyList } from '../ir/lists';
 import { MetadataNode, type MetadataOperand } from '../ir/metadata';
 import { Op, isUnevaluated } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import type { CallSite, Global } from '../ir/values';
+import type { Global } from '../ir/values';
 import type { Chunk } from '../syntax/chunk';
 import type { Problem, Remark, Span } from '../syntax/problem';
 import type { SourceModule } from '../syntax/source-module';
@@ -48,7 +48,6 @@ export class Checker {
   readonly problems: Problem[] = emptyList();
   /** False where there are typed pointers. Only the rules that LLVM 14 had apply then. */
   isCurrent = true;
-  lastValidAssembly: CallSite | undefined = undefined;
   private lastMemoKey = '';
   private lastMemo: Map<number, string | null> | undefined = undefined;
   private metUnreadableNode = false;
