@@ -1,14 +1,18 @@
 /** What one function has heard of the module's cells, and what it has sent to them. */
 import { appended } from '../../ir/lists';
 import type { FunctionBody } from '../../ir/module';
+import { Op } from '../../ir/opcodes';
 import type { Type } from '../../ir/types';
 import type { Global, Instruction } from '../../ir/values';
 import { type Lattice, OVERDEFINED, UNKNOWN, join } from '../facts/lattice';
+import { hasLocalLinkage } from '../memory/effects';
 import { table } from '../tables';
-import { CALLED, type Flow, NO_FLOWS, VALUE } from './cells';
+import { CALLED, type Flow, NO_FLOWS, VALUE, accessedVariable, exactCallee } from './cells';
+import { admitted } from './parameters';
+import type { Solution } from './solver';
 
 /** The function's dealings with one global. Of another function it hears only the result. */
-export interface Link {
+interface Link {
   readonly global: Global;
   heard: Lattice;
   /** The loads or calls that take the global's value. */
@@ -34,12 +38,6 @@ export class Mailbox {
   /** What the function's `ret`s give. */
   get result(): Lattice {
     return this.sent(this.own, VALUE);
-  }
-
-  linkTo(global: Global): Link {
-    let link = this.knownLinkTo(global);
-    if (link === undefined) (this.others ??= new Map()).set(global, (link = this.newLink(global)));
-    return link;
   }
 
   /** Makes the cells that these flows will bring news of unknown until then. */
@@ -71,12 +69,40 @@ export class Mailbox {
     return index === VALUE ? this.knownLinkTo(global)?.readers : undefined;
   }
 
-  sent({ sent }: Link, index: number): Lattice {
+  /** Sends what a `ret`, a store or a call passes on. */
+  sendFrom(instruction: Instruction, solution: Solution): void {
+    const { op, operands } = instruction,
+      { body } = solution.analyses;
+    if (op === Op.Ret) {
+      if (operands.length > 0) this.send(this.own, VALUE, solution.valueAtUse(instruction, 0), operands[0].type);
+      return;
+    }
+    const global = op === Op.Store ? accessedVariable(instruction) : exactCallee(instruction);
+    if (global === undefined || !hasLocalLinkage(global.definition!)) return;
+    const link = this.linkTo(global);
+    if (op === Op.Store) return this.send(link, VALUE, solution.valueAtUse(instruction, 0), operands[0].type);
+    const { attributes, argumentAttributes } = instruction.call!;
+    this.send(link, CALLED, OVERDEFINED, instruction.type);
+    for (let i = 0; i < global.definition!.parameterAttributes.length; i++) {
+      if (this.sent(link, i) === OVERDEFINED) continue;
+      const { type } = operands[i];
+      this.send(link, i, admitted(solution.valueAtUse(instruction, i), type, attributes, argumentAttributes[i], body), type);
+    }
+  }
+
+  /** The flows since the last time. */
+  takeSent(): readonly Flow[] {
+    const { outbox } = this;
+    this.outbox = undefined;
+    return outbox ?? NO_FLOWS;
+  }
+
+  private sent({ sent }: Link, index: number): Lattice {
     return sent === undefined ? UNKNOWN : sent[index - CALLED];
   }
 
   /** Sends a flow if `added` is more than the cell has been sent before. */
-  send(link: Link, index: number, added: Lattice, type: Type): void {
+  private send(link: Link, index: number, added: Lattice, type: Type): void {
     const { global } = link,
       sent = (link.sent ??= table((global.definition?.parameterAttributes.length ?? 0) - CALLED, UNKNOWN)),
       value = join(sent[index - CALLED], added, type);
@@ -85,11 +111,10 @@ export class Mailbox {
     this.outbox = appended(this.outbox, { global, index, value });
   }
 
-  /** The flows since the last time. */
-  takeSent(): readonly Flow[] {
-    const { outbox } = this;
-    this.outbox = undefined;
-    return outbox ?? NO_FLOWS;
+  private linkTo(global: Global): Link {
+    let link = this.knownLinkTo(global);
+    if (link === undefined) (this.others ??= new Map()).set(global, (link = this.newLink(global)));
+    return link;
   }
 
   private knownLinkTo(global: Global): Link | undefined {

@@ -12,10 +12,9 @@ import { narrowedBy } from '../facts/narrowing';
 import { plainFormOf } from '../facts/plain-form';
 import { asPromised } from '../facts/promises';
 import type { FunctionAnalyses } from '../function-analyses';
-import { hasLocalLinkage } from '../memory/effects';
 import { Promotion } from '../memory/promotion';
 import { table } from '../tables';
-import { CALLED, type Context, type Flow, NO_FLOWS, VALUE, accessedVariable, cellReadBy, exactCallee } from './cells';
+import { type Context, type Flow, NO_FLOWS, cellReadBy } from './cells';
 import { Dependents } from './dependents';
 import { ALL, type Successors, feasibleSuccessors, includes, isConditional, listOf } from './edges';
 import { Mailbox } from './mailbox';
@@ -286,7 +285,7 @@ export class Solution {
 
   private visit(instruction: Instruction): void {
     const { op, id } = instruction;
-    if (op === Op.Store || op === Op.Ret || instruction.call !== undefined) this.sendFrom(instruction);
+    if (op === Op.Store || op === Op.Ret || instruction.call !== undefined) this.mailbox.sendFrom(instruction, this);
     if (this.lattice[id] !== OVERDEFINED && instruction.type.kind !== TypeKind.Void) this.lower(instruction, this.compute(instruction));
     this.marks[id] |= Mark.Visited;
     if (instruction.blocks.length > 0) this.visitEdges(instruction);
@@ -390,27 +389,6 @@ export class Solution {
     const pointer = this.valueOf(instruction.operands[0]),
       loaded = pointer.constant && loadFromConstant(pointer.constant, type, body.module);
     return pointer === UNKNOWN ? UNKNOWN : loaded === undefined ? OVERDEFINED : ofConstant(loaded).tainted(pointer.mayBeUndef);
-  }
-
-  private sendFrom(instruction: Instruction): void {
-    const { op, operands } = instruction,
-      { mailbox } = this,
-      { body } = this.analyses;
-    if (op === Op.Ret) {
-      if (operands.length > 0) mailbox.send(mailbox.linkTo(body.global), VALUE, this.valueAtUse(instruction, 0), operands[0].type);
-      return;
-    }
-    const global = op === Op.Store ? accessedVariable(instruction) : exactCallee(instruction);
-    if (global === undefined || !hasLocalLinkage(global.definition!)) return;
-    const link = mailbox.linkTo(global);
-    if (op === Op.Store) return mailbox.send(link, VALUE, this.valueAtUse(instruction, 0), operands[0].type);
-    const { attributes, argumentAttributes } = instruction.call!;
-    mailbox.send(link, CALLED, OVERDEFINED, instruction.type);
-    for (let i = 0; i < global.definition!.parameterAttributes.length; i++) {
-      if (mailbox.sent(link, i) === OVERDEFINED) continue;
-      const { type } = operands[i];
-      mailbox.send(link, i, admitted(this.valueAtUse(instruction, i), type, attributes, argumentAttributes[i], body), type);
-    }
   }
 
   private take(terminator: Instruction, successors: Successors): void {
