@@ -81,6 +81,17 @@ describe('incremental parsing', () => {
     assert.deepEqual(allReports(document), []);
   });
 
+  it('counts the lines of strings and comments, and every kind of line break', () => {
+    for (const first of ['@a = global [1 x i8] c"\n"\n', '/*\n*/ @a = global i8 0\n', '\r\n@a = global i8 0\r\n', '\r@a = global i8 0\n'])
+      assert.equal(open(`${first}@b = global i8 0\n`).source.chunks.at(-1).firstLine, 2, first);
+  });
+
+  it('keeps a type when the names of many locals have come and gone', () => {
+    const body = Array.from({ length: 3000 }, (_, i) => `%v${i} = alloca %pair`).join('\n'),
+      text = `%pair = type { i32, i32 }\n${['f', 'g'].map(name => `define void @${name}(%pair %p) {\n${body}\n%x = extractvalue %pair %p, 1\nret void\n}\n`).join('')}`;
+    assert.deepEqual(allReports(open(text, '')), []);
+  });
+
   it('reads again only the function whose body changed', () => assert.deepEqual(rechecked('%p, 1', '%p, 0'), ['@user']));
   it('reads again the users of a type that changed', () => assert.deepEqual(rechecked('i32, i32', 'i32, i8'), ['%pair', '@user']));
   it('reads again the users of a signature that changed', () =>

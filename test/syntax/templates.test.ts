@@ -118,6 +118,11 @@ describe('templates', () => {
     assert.deepEqual(served('store ptr @g, ptr %p', 'store ptr @far, ptr %p'), [false, false]);
   });
 
+  it('do not take a named statement for an unnamed one, or the other way round', () => {
+    for (const statements of ['%a= add i32 1, 2\n= add i32 1, 2', 'add i32 1, 2\n%2add i32 1, 2'])
+      assert.equal(errors(`define void @f() {\n${statements}\nret void\n}`)[0].code, 'syntax/expected');
+  });
+
   it('are not made from a statement with a problem', () =>
     assert.deepEqual(served('store i32 1, ptr %p, align 3', 'store i32 1, ptr %p, align 3'), [false, false]));
 

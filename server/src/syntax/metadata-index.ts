@@ -22,7 +22,7 @@ export class MetadataIndex {
   private readonly built = new Map<number, Entry>();
   /** The nodes that the check of each chunk has read. One may be listed several times. */
   private readonly readBy = new Map<Chunk, number[]>();
-  /** What the verifier has found of numbered nodes, by the kind of check, or `null` for nothing. Thousands of functions may share one `!tbaa` tag. */
+  /** By the kind of check, what is wrong with each numbered node, or `null`. Thousands of functions may share one `!tbaa` tag. */
   private readonly verdicts = new Map<string, Map<number, string | null>>();
   private readonly verdictReaders = new Set<Chunk>();
   /** How many definitions repeat a number. */
@@ -71,11 +71,14 @@ export class MetadataIndex {
     for (let i = 0; i < triples.length; i += 3) {
       const id = triples[i] >>> 0,
         known = id < owners.length ? owners[id] : undefined;
-      if (known === undefined) this.definedCount += countOf(id);
-      else this.repeats++;
-      if (known === undefined) owners[id] = chunk;
-      else if (Array.isArray(known)) known.push(chunk);
-      else owners[id] = [known, chunk];
+      if (known === undefined) {
+        owners[id] = chunk;
+        this.definedCount += countOf(id);
+      } else {
+        if (Array.isArray(known)) known.push(chunk);
+        else owners[id] = [known, chunk];
+        this.repeats++;
+      }
     }
   }
 

@@ -1,10 +1,10 @@
 /** Operands and constants. */
 import * as constants from '../ir/constants';
-import { appended } from '../ir/lists';
+import { appended, emptyList } from '../ir/lists';
 import { Feature } from '../ir/module';
 import { Op, isCast, isComparison, isComputation, isPointerCast, opcodeName } from '../ir/opcodes';
 import { type Type, TypeKind, isBoolean, lengthOf, memberOf } from '../ir/types';
-import { type Constant, Instruction, type Value } from '../ir/values';
+import { type Constant, Instruction, NO_VALUES, type Value } from '../ir/values';
 import { SPLAT_VERSION, versionWithoutExpression } from '../ir/versions';
 import { Role } from './local-scope';
 import { isByteCast, parseComputation, parseFlags } from './parse-computations';
@@ -85,6 +85,12 @@ export function parseBounds(p: Parser): bigint[] {
   return [lower, acceptBigInteger(p) ?? p.expected('the upper bound')];
 }
 
+/** Reads a constant that is one keyword. */
+function expectFitting(p: Parser, fits: boolean, written: Type): void {
+  if (!fits) mismatch(p, quote(p.keyword), written, p.start, p.end);
+  p.next();
+}
+
 function parseOtherConstant(p: Parser, written: Type): Constant {
   const { start, keyword } = p,
     type = written.erased;
@@ -100,27 +106,26 @@ function parseOtherConstant(p: Parser, written: Type): Constant {
     default:
       return p.expected(p.scope === undefined || (p.token === Token.Local && !p.isAssigned) ? 'a constant' : 'a value');
   }
-  const simple = (fits: boolean, make: (type: Type) => Constant): Constant => {
-    if (!fits) mismatch(p, quote(keyword), written, p.start, p.end);
-    p.next();
-    return make(type);
-  };
   const isData = type.kind !== TypeKind.Label && type.kind !== TypeKind.Function && type.kind !== TypeKind.Metadata;
   switch (keyword) {
     case 'null':
-      return simple(type.kind === TypeKind.Pointer, p.module.layout.pointer(type.count).isNullZero ? constants.zero : constants.opaque);
+      expectFitting(p, type.kind === TypeKind.Pointer, written);
+      return p.module.layout.pointer(type.count).isNullZero ? constants.zero(type) : constants.opaque(type);
     case 'true':
     case 'false':
-      return simple(isBoolean(type), () => constants.boolean(type, keyword === 'true'));
+      expectFitting(p, isBoolean(type), written);
+      return constants.boolean(type, keyword === 'true');
     case 'zeroinitializer':
-      return simple(isData, constants.zero);
+    case 'none':
+      expectFitting(p, keyword === 'none' ? type.kind === TypeKind.Token : isData, written);
+      return constants.zero(type);
     case 'undef':
-      return simple(isData, constants.undef);
+      expectFitting(p, isData, written);
+      return constants.undef(type);
     case 'poison':
       p.noteKeywordVersion();
-      return simple(isData, constants.poison);
-    case 'none':
-      return simple(type.kind === TypeKind.Token, constants.zero);
+      expectFitting(p, isData, written);
+      return constants.poison(type);
     case 'c':
       return parseByteString(p, type);
     case 'splat':
@@ -186,7 +191,7 @@ function parseAggregate(p: Parser, type: Type): Constant {
     angled = p.accept(Token.Less);
   const kind = p.accept(Token.OpenBrace) ? TypeKind.Struct : !angled && p.accept(Token.OpenBracket) ? TypeKind.Array : TypeKind.Vector;
   const closer = kind === TypeKind.Struct ? Token.CloseBrace : kind === TypeKind.Array ? Token.CloseBracket : Token.Greater;
-  const elements: Constant[] = [];
+  const elements = emptyList<Constant>();
   if (!p.accept(closer))
     do elements.push(parseTypedConstant(p));
     while (p.continuesList(closer));
@@ -202,7 +207,7 @@ function parseAggregate(p: Parser, type: Type): Constant {
   }
   const wrong = isNamed ? undefined : elementMismatch(type, elements);
   if (wrong !== undefined) p.fail('verify/constant-type', wrong, start);
-  const constant = constants.aggregate(type, elements);
+  const constant = constants.aggregate(type, elements.slice());
   if (isNamed) p.unit.structConstants = appended(p.unit.structConstants, { constant, isPacked: angled, start, end: p.previousEnd });
   return constant;
 }
@@ -253,7 +258,7 @@ function parseSpecialAddress(p: Parser, type: Type): Constant {
 
 function parseExpression(p: Parser, op: Op, written: Type): Constant {
   const { start } = p,
-    computation = new Instruction(op, written.erased, []);
+    computation = new Instruction(op, written.erased, NO_VALUES);
   const looksLikeInstruction = p.startsStatement,
     { previousEnd } = p;
   p.next();
@@ -281,10 +286,7 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   ) {
     mismatch(p, `an expression of type ${quoteType(computation.type)}`, written, start);
   }
-  p.unit.expressions = appended(
-    p.unit.expressions,
-    Object.assign(new Instruction(op, computation.type, operands), computation, { writtenType: written, start, end: p.previousEnd }),
-  );
+  p.unit.expressions = appended(p.unit.expressions, copyToCheck(computation, written, start, p.previousEnd));
   computation.type = written.erased;
   computation.writtenType = written;
   const removal = versionWithoutExpression(opcodeName(op));
@@ -293,6 +295,17 @@ function parseExpression(p: Parser, op: Op, written: Type): Constant {
   // The other expressions are gone from LLVM, and some of them could trap.
   const isCurrent = isPointerCast(op) || MODELLED_EXPRESSIONS.includes(op);
   return isPlain && isCurrent && !isByteCast(computation) ? constants.expression(computation) : constants.opaque(written.erased, operands);
+}
+
+/** The verifier needs the type that the operands give, which may not be the written one. */
+function copyToCheck({ op, type, operands, flags, subjectType }: Instruction, written: Type, start: number, end: number): Instruction {
+  const copy = new Instruction(op, type, operands);
+  copy.flags = flags;
+  copy.subjectType = subjectType;
+  copy.writtenType = written;
+  copy.start = start;
+  copy.end = end;
+  return copy;
 }
 
 const MODELLED_EXPRESSIONS = [Op.GetElementPtr, Op.Trunc, Op.BitCast, Op.Add, Op.Sub, Op.Xor];

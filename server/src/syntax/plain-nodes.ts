@@ -73,7 +73,7 @@ function nodePattern(kind: keyof typeof NODE_FIELDS): string {
     return String.raw`(?:${name}: (?:${valuePattern(fieldSyntax(kind, name), name)})(?:, |(?=\))))${isRequired ? '' : '?'}`;
   });
   // Where there is an `spFlags`, it alone says whether a subprogram is a definition, which must be `distinct`.
-  const rule = kind === 'DISubprogram' ? String.raw`(?:(?<=distinct !${kind})|(?![^\n]*DISPFlagDefinition))` : '';
+  const rule = kind === 'DISubprogram' ? String.raw`(?:(?<=distinct !${kind})|(?![^\r\n]*DISPFlagDefinition))` : '';
   return String.raw`${kind}${rule}\(${fields.join('')}(?<! )\)`;
 }
 
@@ -89,7 +89,8 @@ const specialisedLinePattern = (): RegExp =>
 /** Reads the plain definitions of nodes at the cursor, and says whether there were any. */
 export function skipPlainNodes(p: Parser): boolean {
   const { text, codes } = p;
-  if (text.length < SHORTEST_CHUNK) return false;
+  // A match may look at the whole line, so it is tried only once on each.
+  if (text.length < SHORTEST_CHUNK || !p.isFirstOnLine) return false;
   let last = -1;
   for (let start = p.start; codes[start] === Char.Exclaim; start = last + (codes[last] === Char.Return ? 2 : 1)) {
     const end = skipPlainNode(p, start);

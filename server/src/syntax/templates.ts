@@ -10,7 +10,7 @@ import type { LocalKey } from './chunk';
 import { Role } from './local-scope';
 import { parseConstant } from './parse-values';
 import type { Parser } from './parser';
-import { Token } from './scanner';
+import { Char, Token } from './scanner';
 import { StatementTrie } from './statement-trie';
 import type { ModuleSymbol } from './symbols';
 import { Draft, type Outline, StepKind, type Template } from './template-draft';
@@ -37,7 +37,10 @@ export class Templates {
   read<Result extends Instruction | undefined>(parse: (p: Parser) => Result): Result {
     const { p } = this,
       { previousEnd } = p,
-      origin = p.token === Token.Local ? p.end : p.start;
+      isNamed = p.token === Token.Local,
+      origin = isNamed ? p.end : p.start;
+    // No token starts with a space, so this keeps the patterns of named statements apart from the others.
+    if (isNamed && p.codes[origin] !== Char.Space) return parse(p);
     const number = this.trie.match(origin),
       template = number < 0 ? undefined : this.templates[number];
     if (template !== undefined && !(template.isDebugCall && p.scope!.mentions !== undefined))
