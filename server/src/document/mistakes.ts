@@ -1,7 +1,7 @@
 /** What a function's mistakes mean for the passes, and what the lints need to know of other functions. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
 import { hasLocalLinkage } from '../analysis/memory/effects';
-import { NO_ITEMS } from '../ir/lists';
+import { NO_ITEMS, emptyList } from '../ir/lists';
 import type { Global } from '../ir/values';
 import type { CalleeSummary } from '../lint/callee-summary';
 import type { Mistake } from '../lint/mistake';
@@ -34,13 +34,15 @@ interface Entry {
 /** The summaries of the functions whose calls have been linted. Each is made when it is first asked for. */
 export class CalleeSummaries {
   private readonly entries = new Map<Global, Entry>();
+  /** By the id of a global, what its entry tells, or null for nothing. It is read at every call. */
+  private readonly told = emptyList<CalleeSummary | null | undefined>();
 
   constructor(private readonly document: Document) {}
 
   readonly of = (callee: Global): CalleeSummary | undefined => {
-    let entry = this.entries.get(callee);
-    if (entry === undefined) this.entries.set(callee, (entry = this.entryFor(callee)));
-    return entry.told;
+    const { told } = this;
+    if (callee.id >= told.length || told[callee.id] === undefined) this.keep(callee, this.entryFor(callee));
+    return told[callee.id] ?? undefined;
   };
 
   /** Call whenever the module has been solved. Gives the chunks whose mistakes may rest on a summary that has changed. */
@@ -50,12 +52,24 @@ export class CalleeSummaries {
       const old = this.entries.get(callee);
       if (old === undefined) continue;
       const entry = this.entryFor(callee, old);
-      if (entry.analyses === undefined) this.entries.delete(callee);
-      else if (entry !== old) this.entries.set(callee, entry);
+      if (entry.analyses === undefined) this.forget(callee);
+      else this.keep(callee, entry);
       if (entry.told === old.told || JSON.stringify(entry.told) === JSON.stringify(old.told)) continue;
       for (const chunk of entry.symbol.users) outdated.add(chunk);
     }
     return [...outdated];
+  }
+
+  private keep(callee: Global, entry: Entry): void {
+    const { told } = this;
+    while (told.length <= callee.id) told.push(undefined);
+    told[callee.id] = entry.told ?? null;
+    this.entries.set(callee, entry);
+  }
+
+  private forget(callee: Global): void {
+    this.told[callee.id] = undefined;
+    this.entries.delete(callee);
   }
 
   /** It is `old` itself where neither the function nor its constant parameters have changed. */

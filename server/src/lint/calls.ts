@@ -7,13 +7,13 @@ import { isBlockAddress } from '../analysis/facts/lattice';
 import { type Attribute, type AttributeName, type Attributes, findAttribute } from '../ir/attributes';
 import { isZero } from '../ir/constants';
 import { GlobalKind } from '../ir/globals';
-import { NO_ITEMS, emptyList } from '../ir/lists';
+import { NO_ITEMS, appended } from '../ir/lists';
 import { Flag, Op } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
 import { type Global, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../ir/values';
 import type { Access } from './access';
 import { allocationOf, checkOverlap } from './addresses';
-import type { CalleeSummary } from './callee-summary';
+import type { CalleeSummary, ParameterAccess } from './callee-summary';
 import { causeOf } from './causes';
 import { checkFormat } from './formats';
 import type { Inspection, Target } from './inspection';
@@ -188,20 +188,26 @@ function checkSummarisedCall(call: Instruction, summary: CalleeSummary, checks: 
   if (brokenPromise !== undefined) reportBrokenPromise(call, brokenPromise, inspection);
 }
 
+/** `start` is where the argument points. */
+function accessInCallee(call: Instruction, { index, offset, size, verb }: ParameterAccess, start: Target): Access {
+  const target = { object: start.object, origin: start.origin, offset: start.offset + offset, terms: start.terms };
+  return accessThrough(call, call.operands[index], target, verb, size);
+}
+
 function checkCalleeAccesses(call: Instruction, { accesses, allowsNull }: CalleeSummary, checks: MemoryChecks): void {
-  const { inspection } = checks,
-    made: Access[] = emptyList();
-  for (let i = 0, start: Target | undefined; i < accesses.length; i++) {
-    const { index, offset, size, verb } = accesses[i],
-      pointer = call.operands[index];
-    if (start === undefined || accesses[i - 1].index !== index) start = inspection.targetOf(pointer, call);
-    const { object, origin, terms } = start,
-      target = { object, origin, offset: start.offset + offset, terms };
-    made.push(accessThrough(call, pointer, target, verb, size));
-    if ((!allowsNull || object.op !== Op.Zero) && checks.mayConcern(pointer, target)) checks.check(made[i]);
+  const { inspection } = checks;
+  let starts: readonly Target[] = NO_ITEMS;
+  for (let i = 0; i < accesses.length; i++) {
+    const { index } = accesses[i],
+      pointer = call.operands[index],
+      start = i > 0 && accesses[i - 1].index === index ? starts[i - 1] : inspection.targetOf(pointer, call);
+    starts = appended(starts, start);
+    if ((!allowsNull || start.object.op !== Op.Zero) && checks.mayConcern(pointer, start))
+      checks.check(accessInCallee(call, accesses[i], start));
     for (let k = 0; k < i; k++) {
-      if (accesses[k].index !== index && made[k].target.object === object)
-        checkNoAlias([accesses[k].index, index], [made[k], made[i]], inspection);
+      if (accesses[k].index === index || starts[k].object !== start.object) continue;
+      const pair = [accessInCallee(call, accesses[k], starts[k]), accessInCallee(call, accesses[i], start)];
+      checkNoAlias([accesses[k].index, index], pair, inspection);
     }
   }
 }

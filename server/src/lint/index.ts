@@ -32,10 +32,13 @@ function checkInstruction(instruction: Instruction, checks: MemoryChecks): void 
     { inspection, undefinedValues } = checks;
   switch (op) {
     case Op.Load:
+      return checks.checkLoad(instruction);
     case Op.Store:
+      return checks.checkStore(instruction);
     case Op.AtomicRMW:
     case Op.CmpXchg:
-      return checks.checkInstruction(instruction);
+      checks.checkAccessBy(instruction);
+      return;
     case Op.Call:
     case Op.Invoke: {
       const kind = intrinsicOf(instruction)?.kind;

@@ -1,6 +1,6 @@
 /** What the lints know of one function, and the mistakes that they have found in it. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
-import { intrinsicOf, callHas, targetOf } from '../analysis/memory/effects';
+import { CallTrait, intrinsicOf, targetOf, traitsOfCall } from '../analysis/memory/effects';
 import { type SeenValue, valueSeenBy } from '../analysis/memory/contents';
 import type { Base, Term } from '../analysis/memory/pointers';
 import type { Promotion } from '../analysis/memory/promotion';
@@ -150,7 +150,9 @@ export class Inspection {
     const intrinsic = intrinsicOf(call);
     if (intrinsic !== undefined) return intrinsic.name === 'assume' && isZero(call.operands[0]);
     // The author of a function that breaks this promise is told so there.
-    return callHas(call, 'noreturn') || ((this.summaryOf(call) ?? knownFunctionOf(call, this.body))?.neverReturns ?? false);
+    return (
+      (traitsOfCall(call) & CallTrait.NoReturn) !== 0 || (this.summaryOf(call) ?? knownFunctionOf(call, this.body))?.neverReturns === true
+    );
   }
 
   /** The operand of a phi or select that has no other to choose. */

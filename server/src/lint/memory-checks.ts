@@ -36,35 +36,38 @@ export class MemoryChecks {
     this.isDescribed = inspection.body.definition.parameterAttributes.map(describesObject);
   }
 
-  /** For a load, a store or an atomic update. */
-  checkInstruction(instruction: Instruction): void {
-    const { inspection, undefinedValues, unwritten } = this,
-      { op, operands } = instruction,
-      pointer = pointerOf(instruction),
-      source = op === Op.Load ? inspection.resolve(instruction) : instruction;
+  checkLoad(load: Instruction): void {
+    const { inspection, undefinedValues } = this,
+      pointer = load.operands[0],
+      source = inspection.resolve(load);
     // Most accesses in unoptimised code are to a whole variable, where little can go wrong.
-    const isVariable = pointer.op === Op.Alloca && isWholeAlloca(pointer, instruction);
-    if (isVariable && (op === Op.Store || source !== instruction) && !this.lifetimes.mayBeDead(pointer)) {
-      if (op === Op.Store) unwritten.passEscape(pointer);
-    } else if (op !== Op.Store || !marksUnreachable(instruction)) {
-      const target = inspection.targetOf(pointer, instruction),
-        access = this.mayConcern(pointer, target) ? accessBy(instruction, target, inspection) : undefined;
-      if (access !== undefined) this.check(access);
-      if (access !== undefined && op === Op.Load && source === instruction && unwritten.isUnwritten(access))
-        undefinedValues.noteUnwritten(instruction);
+    if (source === load || !isWholeAlloca(pointer, load) || this.lifetimes.mayBeDead(pointer)) {
+      const access = this.checkAccessBy(load);
+      if (access !== undefined && source === load && this.unwritten.isUnwritten(access)) undefinedValues.noteUnwritten(load);
     }
-    if (op === Op.Store) {
-      const value = operands[0];
-      if (!isVariable || !inspection.analyses.aliasing.captures.isConfined(pointer as Instruction)) inspection.noteStore(instruction);
-      if (!isVariable && value.type.kind === TypeKind.Pointer && isLocal(value))
-        unwritten.passEscape(inspection.targetOf(value, instruction).object);
-    } else if (op === Op.Load) {
-      if (source !== instruction) undefinedValues.pass(instruction);
-      if (instruction.attachments === undefined) return;
-      if (undefinedValues.mayBeUndefined(instruction) && attachmentOf(instruction, 'noundef'))
-        undefinedValues.check(instruction, instruction, NOUNDEF);
-      if (source !== instruction) checkLoadedValue(instruction, source, inspection);
-    }
+    if (source !== load) undefinedValues.pass(load);
+    if (load.attachments === undefined) return;
+    if (undefinedValues.mayBeUndefined(load) && attachmentOf(load, 'noundef')) undefinedValues.check(load, load, NOUNDEF);
+    if (source !== load) checkLoadedValue(load, source, inspection);
+  }
+
+  checkStore(store: Instruction): void {
+    const { inspection, unwritten } = this,
+      { 0: value, 1: pointer } = store.operands,
+      isWhole = pointer.op === Op.Alloca && isWholeAlloca(pointer, store);
+    if (isWhole && !this.lifetimes.mayBeDead(pointer)) unwritten.passEscape(pointer);
+    else if (!marksUnreachable(store)) this.checkAccessBy(store);
+    if (!isWhole || !inspection.analyses.aliasing.captures.isConfined(pointer as Instruction)) inspection.noteStore(store);
+    if (!isWhole && value.type.kind === TypeKind.Pointer && isLocal(value)) unwritten.passEscape(inspection.targetOf(value, store).object);
+  }
+
+  /** For a load, a store or an atomic update. Gives its access, unless that can concern no lint. */
+  checkAccessBy(instruction: Instruction): Access | undefined {
+    const pointer = pointerOf(instruction),
+      target = this.inspection.targetOf(pointer, instruction),
+      access = this.mayConcern(pointer, target) ? accessBy(instruction, target, this.inspection) : undefined;
+    if (access !== undefined) this.check(access);
+    return access;
   }
 
   /**

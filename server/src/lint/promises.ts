@@ -129,19 +129,14 @@ export class MemoryPromises {
     // Reading constant memory is no effect, and metadata or a GPU's address space may say that it is that.
     if (!isWrite && (addressSpaceOf(access.pointer.type) !== 0 || attachmentOf(access.instruction, 'invariant.load'))) return;
     if (origin.op === Op.Argument) {
-      const limit = argumentHas(origin, 'readnone', body)
-        ? 'readnone'
-        : isWrite && argumentHas(origin, 'readonly', body)
-          ? 'readonly'
-          : undefined;
-      if (limit !== undefined) return this.reportParameter(access, limit);
-      if (!this.allows(Location.Argument, isWrite) && !argumentHas(origin, 'byval', body))
-        this.reportEffect(access.instruction, () => `${actionOf(access)} through ${nameOf(origin)}`, access.pointer);
+      if (argumentHas(origin, 'readnone', body)) return this.reportParameter(access, 'readnone');
+      if (isWrite && argumentHas(origin, 'readonly', body)) return this.reportParameter(access, 'readonly');
+      if (!this.allows(Location.Argument, isWrite) && !argumentHas(origin, 'byval', body)) this.reportAccess(access, 'through ');
     } else if (origin.op === Op.Global) {
       if (this.allows(Location.Other, isWrite) || this.allows(Location.Errno, isWrite) || variableOf(origin)?.isConstant !== false) return;
-      this.reportEffect(access.instruction, () => `${actionOf(access)} ${nameOf(origin)}`, access.pointer);
+      this.reportAccess(access, '');
     } else if (isWrite && origin.op === Op.Load && (this.effects & ANY_WRITE) === 0 && this.keepsAllocasInside()) {
-      this.reportEffect(access.instruction, () => `${actionOf(access)} through the loaded pointer ${nameOf(origin)}`, access.pointer);
+      this.reportAccess(access, 'through the loaded pointer ');
     }
   }
 
@@ -175,6 +170,11 @@ export class MemoryPromises {
         `${actionOf(access)} through ${nameOf(origin)}, which is declared ${code(limit)}. ` +
         `The optimiser may assume in each caller that the memory is ${access.verb === 'writes' ? 'unchanged' : 'not read'}`,
     });
+  }
+
+  /** `link` goes between the verb and the name of the access's origin. */
+  private reportAccess(access: Access, link: string): void {
+    this.reportEffect(access.instruction, () => `${actionOf(access)} ${link}${nameOf(access.target.origin)}`, access.pointer);
   }
 
   private reportEffect(instruction: Instruction, action: () => string, focus?: Value): void {

@@ -24,7 +24,7 @@ export const marksUnreachable = ({ op, operands }: Instruction): boolean =>
 
 export class RunningCode {
   /** In reverse postorder. */
-  readonly blocks: Block[] = emptyList();
+  readonly blocks: readonly Block[];
   readonly calls: Instruction[] = emptyList();
   readonly returns: Instruction[] = emptyList();
   /** By block id, the last of its instructions that runs. */
@@ -42,8 +42,8 @@ export class RunningCode {
     const { blocks, values } = analyses.body;
     this.lastRun = table<Instruction | undefined>(blocks.length, undefined);
     this.budget = 10 * LONGEST_WALK + 4 * values.length;
-    this.scanFrom(blocks[0]);
-    this.listBlocks(analyses.dominators.order);
+    const { order } = analyses.dominators;
+    this.blocks = this.scanFrom(blocks[0]) === order.length ? order : order.filter(this.runs, this);
   }
 
   lastIn(block: Block): Instruction {
@@ -98,19 +98,23 @@ export class RunningCode {
     }
   }
 
-  private scanFrom(entry: Block): void {
+  /** Gives the number of blocks that run. */
+  private scanFrom(entry: Block): number {
     const { lastRun } = this;
+    let count = 0;
     for (let pending = [entry], block; (block = pending.pop()) !== undefined;) {
       if (lastRun[block.id] !== undefined) continue;
       lastRun[block.id] = this.scan(block);
+      count++;
       const successors = block.last!.blocks;
       for (let i = 0; i < successors.length; i++)
         if (lastRun[successors[i].id] === undefined && this.takes(block, successors[i])) pending.push(successors[i]);
     }
+    return count;
   }
 
-  private listBlocks(order: readonly Block[]): void {
-    for (let i = 0; i < order.length; i++) if (this.lastRun[order[i].id] !== undefined) this.blocks.push(order[i]);
+  private runs(block: Block): boolean {
+    return this.lastRun[block.id] !== undefined;
   }
 
   private scan(block: Block): Instruction {

@@ -10,7 +10,7 @@ import { emptyList } from '../ir/lists';
 import type { FunctionBody } from '../ir/module';
 import { Flag, Op, isComputation, isDivision } from '../ir/opcodes';
 import { TypeKind } from '../ir/types';
-import { type Instruction, type Value, isConstant, isLocal } from '../ir/values';
+import { type Block, type Instruction, type Value, isConstant, isLocal } from '../ir/values';
 import type { CalleeSummary, Derived, ParameterAccess } from './callee-summary';
 import { mistakesIn } from './index';
 import { Inspection } from './inspection';
@@ -114,13 +114,19 @@ const PROMISES_TO_CALLERS = new Set<LintRule>(['broken-memory', 'broken-readonly
 
 const mayWrite = (effects: number, location: Location): boolean => ((effects >> location) & Access.Write) !== 0;
 
+/** Whether the function begins by writing through a parameter that its attributes say it does not write through. */
+function writesLimited(accesses: readonly ParameterAccess[], body: FunctionBody): boolean {
+  for (let i = 0; i < accesses.length; i++) {
+    const { index, verb } = accesses[i];
+    if (verb === 'reads') continue;
+    if (argumentHas(body.arguments[index], 'readonly', body) || !mayWrite(declaredEffects(body.definition.attributes), Location.Argument))
+      return true;
+  }
+  return false;
+}
+
 /** Only a function in which a promise looks broken at a glance is worth linting for its callers' sake. */
-function brokenPromiseOf(analyses: FunctionAnalyses, accesses: readonly ParameterAccess[], isSuspect: boolean): LintRule | undefined {
-  const { body } = analyses,
-    isLimited = ({ index, verb }: ParameterAccess): boolean =>
-      verb === 'writes' &&
-      (argumentHas(body.arguments[index], 'readonly', body) || !mayWrite(declaredEffects(body.definition.attributes), Location.Argument));
-  if (!isSuspect && !accesses.some(isLimited)) return undefined;
+function brokenPromiseOf(analyses: FunctionAnalyses): LintRule | undefined {
   const steps = mistakesIn(analyses, () => Solution.of(analyses));
   let step = steps.next();
   while (!step.done) step = steps.next();
@@ -134,6 +140,18 @@ function mayWrapHeap(body: FunctionBody): boolean {
   for (let id = 0; id < values.length; id++) if (values[id].call !== undefined && mayHandleHeap(values[id], body)) return true;
   return false;
 }
+
+const endsInReturn = ({ last }: Block): boolean => last!.op === Op.Ret;
+const givesConstant = ({ operands }: Instruction): boolean => operands.length > 0 && isConstant(operands[0]);
+
+/** Whether some `ret` gives a constant of the kind that an attribute of the result limits. */
+const mayReturnForbidden = ({ blocks, definition }: FunctionBody): boolean =>
+  blocks.some(
+    ({ last }) =>
+      last!.op === Op.Ret &&
+      givesConstant(last!) &&
+      hasAttribute(definition.resultAttributes, last!.operands[0].op === Op.Zero ? 'nonnull' : 'range'),
+  );
 
 const storesToConstantAddress = ({ op, operands }: Instruction): boolean => op === Op.Store && isConstant(operands[1]);
 
@@ -155,18 +173,11 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
     { attributes, resultAttributes } = definition;
   if (hasOpaqueResult(body) || hasUnknownAttributes(attributes)) return undefined;
   const { blocks } = body,
-    usesHeap = values.length <= LONGEST_WRAPPER && mayWrapHeap(body);
-  let returns = false,
-    returnsConstant = true,
-    isSuspect = !mayWrite(declaredEffects(attributes), Location.Other) && values.some(storesToConstantAddress);
-  for (let id = 0; id < blocks.length; id++) {
-    const { op, operands } = blocks[id].last!;
-    if (op !== Op.Ret) continue;
-    const isOfConstant = operands.length > 0 && isConstant(operands[0]);
-    returns = true;
-    returnsConstant &&= isOfConstant && blocks.length === 1;
-    isSuspect ||= isOfConstant && hasAttribute(resultAttributes, operands[0].op === Op.Zero ? 'nonnull' : 'range');
-  }
+    usesHeap = values.length <= LONGEST_WRAPPER && mayWrapHeap(body),
+    lastReturn = blocks.findLast(endsInReturn)?.last;
+  const isSuspect =
+    (!mayWrite(declaredEffects(attributes), Location.Other) && values.some(storesToConstantAddress)) ||
+    ((hasAttribute(resultAttributes, 'nonnull') || hasAttribute(resultAttributes, 'range')) && mayReturnForbidden(body));
   const { accesses, divisors, condition, returned } = readOpening(body),
     inspection = usesHeap ? new Inspection(analyses, Solution.of(analyses)) : undefined;
   return {
@@ -174,12 +185,12 @@ export function summarise(analyses: FunctionAnalyses): CalleeSummary | undefined
     divisors,
     condition,
     returned,
-    returnsConstant,
+    returnsConstant: blocks.length === 1 && lastReturn !== undefined && givesConstant(lastReturn),
     allowsNull: isNullValid(body.module.types.pointer(0), body),
     freed: inspection === undefined ? NO_NUMBERS : freedParameters(inspection),
     sizeParameters: inspection && sizeParametersOf(inspection),
-    neverReturns: !returns || callsExitFirst(body),
-    brokenPromise: brokenPromiseOf(analyses, accesses, isSuspect),
+    neverReturns: lastReturn === undefined || callsExitFirst(body),
+    brokenPromise: isSuspect || writesLimited(accesses, body) ? brokenPromiseOf(analyses) : undefined,
   };
 }
 

@@ -61,10 +61,12 @@ function unpack(packed: readonly PackedTerm[]): Term[] {
 }
 
 const SHAPES = Literal.Other + 1;
+/** A shape that no pattern can name. */
+const UNNAMED = Op.Unmodelled;
 
 function shapeOf(value: Value): Shape {
   const { op } = value;
-  if (op < Op.Global) return op === Op.Call && isOpaqueCall(value) ? Op.Unmodelled : op;
+  if (op < Op.Global) return op === Op.Call && isOpaqueCall(value) ? UNNAMED : op;
   if (op !== Op.Integer) return op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? Op.Integer : op;
   const { bits, type } = value as Constant;
   // `true` is both 1 and -1, and with two bits the limits are such numbers too.
@@ -152,7 +154,18 @@ class Selection {
   }
 
   narrowedBy(shape: Shape): Selection {
-    return ((this.narrower ??= table<Selection | undefined>(SHAPES, undefined))[shape] ??= this.select([...this.shapes, shape]));
+    return ((this.narrower ??= table<Selection | undefined>(SHAPES, undefined))[shape] ??= this.newNarrowing(shape));
+  }
+
+  /** All the shapes that no case names share one node, which keeps the tree small. */
+  private newNarrowing(shape: Shape): Selection {
+    const { group, places } = this;
+    let isNamed = shape === UNNAMED || isNumber(shape);
+    for (let i = 0; i < places.length && !isNamed; i++) {
+      const { 2: first, 3: second, 4: third } = group.index[places[i]];
+      isNamed = first === shape || second === shape || third === shape;
+    }
+    return isNamed ? this.select([...this.shapes, shape]) : this.narrowedBy(UNNAMED);
   }
 
   private select(shapes: readonly Shape[]): Selection {
