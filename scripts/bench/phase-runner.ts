@@ -7,6 +7,7 @@ import { DEFAULT_SETTINGS } from '../../server/src/document/settings';
 import { completed } from '../../server/src/document/steps';
 import { TextFile } from '../../server/src/document/text-file';
 import { applyEdits } from '../../server/src/rewrite/edit-list';
+import { KEYWORDS } from '../../server/src/syntax/keywords';
 import { Scanner, Token } from '../../server/src/syntax/scanner';
 import { WordTable } from '../../server/src/syntax/words';
 
@@ -16,7 +17,7 @@ const RUNS = 4;
 const [command, path] = process.argv.slice(2);
 
 function tokenise(text: string): void {
-  const scanner = new Scanner(new WordTable(), 'utf8');
+  const scanner = new Scanner(new WordTable(KEYWORDS), new WordTable(), 'utf8');
   scanner.load(text);
   for (scanner.seek(0); !scanner.at(Token.End);) scanner.next();
 }

@@ -1,5 +1,6 @@
 /** Applies one pass to each reachable instruction of a function, and again to those that its rewrites touch. */
 import type { FunctionAnalyses } from '../analysis/function-analyses';
+import { renewForAddedAccesses } from '../analysis/memory/added-accesses';
 import { emptyList } from '../ir/lists';
 import { Op } from '../ir/opcodes';
 import type { Instruction } from '../ir/values';
@@ -29,6 +30,8 @@ export class Sweep {
   private readonly waiting: boolean[] = [];
   private readonly firstVisits: number;
   private next = 0;
+  /** Instructions from this id on were added after the loads were last looked at. */
+  private firstAdded: number;
   private readonly mostVisits: number;
 
   constructor(
@@ -43,6 +46,7 @@ export class Sweep {
     this.worklist = instructionsFor(selection, analyses);
     if (isBackwards) this.worklist.reverse();
     this.firstVisits = this.worklist.length;
+    this.firstAdded = analyses.body.values.length;
     this.mostVisits = MOST_VISITS * analyses.body.values.length + 1000;
   }
 
@@ -51,7 +55,7 @@ export class Sweep {
     const { worklist, examiners } = this,
       { analyses } = this.rewriter,
       { dominators } = analyses;
-    for (let left = count; this.next < worklist.length && this.next < this.mostVisits; left--) {
+    for (let left = count; (this.next < worklist.length || this.revisitLoads()) && this.next < this.mostVisits; left--) {
       if (left === 0) return false;
       const instruction = worklist[this.next++],
         { block } = instruction;
@@ -63,6 +67,16 @@ export class Sweep {
       if (block === undefined || !isEvidentMistake(instruction, analyses)) this.apply(finding);
     }
     return true;
+  }
+
+  /** A load may now read a store that a rewrite has added. Finding that out here spares a whole round. */
+  private revisitLoads(): boolean {
+    const { analyses } = this.rewriter,
+      { firstAdded, worklist } = this;
+    if (this.pass.isOneSweep || firstAdded === analyses.body.values.length) return false;
+    this.firstAdded = analyses.body.values.length;
+    for (const load of renewForAddedAccesses(firstAdded, analyses)) worklist.push(load);
+    return this.next < worklist.length;
   }
 
   private apply({ rewrite }: Finding): void {
