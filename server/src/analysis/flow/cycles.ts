@@ -1,3 +1,4 @@
+import { emptyList } from '../../ir/lists';
 import type { Block } from '../../ir/values';
 import type { Dominators } from './dominators';
 import { table } from '../tables';
@@ -8,14 +9,14 @@ const MOST_SEARCHED = 32;
 /** The strongly connected components of the reachable blocks, numbered so that no edge leads to a lower number. */
 export class Cycles {
   private readonly component: number[];
-  private readonly isCyclic: boolean[] = [];
+  private readonly isCyclic = emptyList<boolean>();
   private leaves: boolean[] | undefined = undefined;
 
   constructor(private readonly dominators: Dominators) {
     const { order, rank, hasCycles } = dominators;
     const component = (this.component = hasCycles ? table(rank.length, -1) : rank);
     if (!hasCycles) return;
-    const pending: Block[] = [];
+    const pending = emptyList<Block>();
     for (let i = 0; i < order.length; i++) {
       if (component[order[i].id] >= 0) continue;
       const number = (component[order[i].id] = this.isCyclic.push(false) - 1);

@@ -1,3 +1,4 @@
+import { emptyList } from '../../ir/lists';
 import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
 import type { Block, Instruction } from '../../ir/values';
@@ -16,6 +17,8 @@ export class Dominators {
   readonly rank: number[];
   /** Whether some reachable block is in a cycle. */
   readonly hasCycles: boolean = false;
+  /** By block id, its place in the depth-first search that gave `order`, or -1. */
+  private readonly preorder: number[];
   private readonly parents: (Block | undefined)[];
   /** A block dominates those whose `entered` lies in its own `entered` up to `entered + size`. */
   private readonly entered: number[];
@@ -26,17 +29,17 @@ export class Dominators {
     const count = blocks.length;
     if (count === 1 && blocks[0].successors.length === 0) {
       this.order = this.cachedTreeOrder = [blocks[0]];
-      this.rank = this.entered = ONLY_ZERO;
+      this.rank = this.preorder = this.entered = ONLY_ZERO;
       this.parents = NO_PARENT;
       this.size = ONLY_ONE;
       return;
     }
-    const preorder = table(count, -1);
+    const preorder = (this.preorder = table(count, -1));
     const visited: Block[] = [blocks[0]];
     const treeParent = [0];
     /** By preorder number, how many of the block's edges have been followed. */
     const followed = [0];
-    const order: Block[] = [];
+    const order = emptyList<Block>();
     const rank = (this.rank = table(count, -1));
     preorder[0] = 0;
     for (let top = 0; rank[0] < 0;) {
@@ -57,8 +60,9 @@ export class Dominators {
         this.hasCycles = true;
       }
     }
-    this.order = order.toReversed();
-    for (let i = 0; i < order.length; i++) rank[this.order[i].id] = i;
+    // oxlint-disable-next-line unicorn/no-array-reverse -- The list is our own.
+    this.order = order.reverse();
+    for (let i = 0; i < order.length; i++) rank[order[i].id] = i;
 
     const dominator = immediateDominators(visited, preorder, treeParent);
     this.parents = table<Block | undefined>(count, undefined);
@@ -108,6 +112,11 @@ export class Dominators {
     return this.rank[a.id] >= 0 && offset >= 0 && offset < this.size[a.id];
   }
 
+  /** Whether `a` is on the path by which the depth-first search came to `b`. Both must be reachable. */
+  isOnFirstPath(a: Block, b: Block): boolean {
+    return this.preorder[a.id] <= this.preorder[b.id] && this.rank[a.id] <= this.rank[b.id];
+  }
+
   /** Whether every path to `block` takes the edge. Of two edges between the same blocks, neither dominates. */
   edgeDominates(from: Block, to: Block, block: Block): boolean {
     if (!this.dominates(to, block)) return false;
@@ -143,7 +152,6 @@ function immediateDominators(visited: readonly Block[], preorder: readonly numbe
     path: number[] = [];
   for (let i = 0; i < count; i++) semi[i] = best[i] = i;
   const lowestOnPath = (node: number): number => {
-    if (ancestor[node] < 0) return node;
     for (let i = node; ancestor[ancestor[i]] >= 0; i = ancestor[i]) path.push(i);
     while (path.length > 0) {
       const i = path.pop()!,
@@ -157,11 +165,15 @@ function immediateDominators(visited: readonly Block[], preorder: readonly numbe
     const { predecessors } = visited[node];
     for (let i = 0; i < predecessors.length; i++) {
       const from = preorder[predecessors[i].id];
-      if (from >= 0) semi[node] = Math.min(semi[node], semi[lowestOnPath(from)]);
+      if (from >= 0) semi[node] = Math.min(semi[node], from <= node ? from : semi[lowestOnPath(from)]);
     }
-    bucketNext[node] = bucketHead[semi[node]];
-    bucketHead[semi[node]] = node;
     const parent = (ancestor[node] = treeParent[node]);
+    if (semi[node] === parent) {
+      dominator[node] = parent;
+    } else {
+      bucketNext[node] = bucketHead[semi[node]];
+      bucketHead[semi[node]] = node;
+    }
     for (let i = bucketHead[parent]; i >= 0; i = bucketNext[i]) {
       const lowest = lowestOnPath(i);
       dominator[i] = semi[lowest] < semi[i] ? lowest : parent;

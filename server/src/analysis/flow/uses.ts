@@ -19,25 +19,29 @@ export class Uses {
     for (let id = 0; id < values.length; id++) count += values[id].useCount;
     this.heads = table(values.length, 0);
     this.links = new Int32Array(3 * count);
-    for (let id = values.length - 1; id >= 0; id--) {
-      const user = values[id];
-      if (user.block !== undefined) for (let i = 0; i < user.operands.length; i++) this.add(user, i);
-    }
+    for (let id = values.length - 1; id >= 0; id--) if (values[id].block !== undefined) this.link(values[id], 0, values[id].operands.length);
   }
 
   /** Records what `user` now has as its operand `index`. */
   add(user: Instruction, index: number): void {
-    const value = user.operands[index];
-    if (!isLocal(value)) return;
-    const { heads, size } = this;
-    while (value.id >= heads.length) heads.push(0);
-    if (size + 3 > this.links.length) this.links = grown(this.links, size + 3);
-    const { links } = this;
-    links[size] = user.id;
-    links[size + 1] = index;
-    links[size + 2] = heads[value.id];
-    heads[value.id] = size;
-    this.size += 3;
+    while (this.heads.length < this.body.values.length) this.heads.push(0);
+    this.link(user, index, index + 1);
+  }
+
+  private link({ id, operands }: Instruction, first: number, end: number): void {
+    const { heads } = this;
+    let { links, size } = this;
+    for (let index = first; index < end; index++) {
+      const value = operands[index];
+      if (!isLocal(value)) continue;
+      if (size + 3 > links.length) links = this.links = grown(links, size + 3);
+      links[size] = id;
+      links[size + 1] = index;
+      links[size + 2] = heads[value.id];
+      heads[value.id] = size;
+      size += 3;
+    }
+    this.size = size;
   }
 
   /** Stops at the first use for which `test` holds, and says whether there was one. */

@@ -261,9 +261,10 @@ export function suspends(call: Instruction): boolean {
 const RETURNS_TWICE = /^(?:(?:_*(?:sig)?setjmp\d?(?:ex)?|vfork|getcontext|savectx|llvm\.eh\.sjlj\.setjmp)$|llvm\.coro\.suspend)/;
 
 export function mayReturnTwice(call: Instruction): boolean {
-  const callee = calleeOf(call);
   if (traitsOfCall(call) & CallTrait.ReturnsTwice) return true;
-  return isGlobal(callee) && callee.intrinsic === undefined && RETURNS_TWICE.test(callee.symbol);
+  const callee = calleeOf(call);
+  if (!isGlobal(callee) || callee.intrinsic !== undefined) return false;
+  return (callee.isReserved || callee.symbol.length < 20) && RETURNS_TWICE.test(callee.symbol);
 }
 
 const memoryFunctionOf = (call: Instruction, body: FunctionBody): string =>

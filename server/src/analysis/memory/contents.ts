@@ -158,21 +158,27 @@ function stepIntoSource(contents: Contents, copy: Instruction, offset: number, t
     if (address.base.terms.length === 0) contents.value = readConstant(constant, start, type, analyses.layout);
     return false;
   }
-  const before = analyses.memory.accessOf(copy, address.object)?.defining;
+  const source = new Location(address, start, start + contents.location.end - contents.location.start, true, copy);
+  const before = mayBeKnown(copy, source, analyses) ? analyses.memory.accessOf(copy, address.object)?.defining : undefined;
   if (before === undefined) return false;
   contents.state = before;
-  contents.location = new Location(address, start, start + contents.location.end - contents.location.start, true, copy);
+  contents.location = source;
   contents.iteration = Iteration.Same;
   return true;
 }
 
-/** False only where no search can come to a value or a copy. Those come from an allocation, or from a write to the same base. */
-function mayBeKnown(reader: Instruction, location: Location, { aliasing, body }: FunctionAnalyses): boolean {
+/** False only where no search can come to a written value or a copy. That takes a write to the same base, or an allocation of zeroes. */
+function mayBeWritten(reader: Instruction, location: Location, { aliasing, body }: FunctionAnalyses): boolean {
   const { object } = location.address;
-  if (object.op === Op.Alloca || aliasing.isRewritten) return true;
-  if (isCall(object.op) && (allocatesUninitialised(object as Instruction, body) || allocatesZeroes(object as Instruction, body)))
-    return true;
-  return aliasing.overlaps.mayBeWrittenBefore(reader, location);
+  if (aliasing.isRewritten || aliasing.addresses.variables.at(object) !== undefined) return true;
+  return (isCall(object.op) && allocatesZeroes(object as Instruction, body)) || aliasing.overlaps.mayBeWrittenBefore(reader, location);
+}
+
+/** The same, but being uninitialised counts too. */
+function mayBeKnown(reader: Instruction, location: Location, analyses: FunctionAnalyses): boolean {
+  const { object } = location.address;
+  if (object.op === Op.Alloca || (isCall(object.op) && allocatesUninitialised(object as Instruction, analyses.body))) return true;
+  return mayBeWritten(reader, location, analyses);
 }
 
 /** The search for what `location` holds just before `reader`, which must be an instruction that accesses it. */
@@ -246,6 +252,10 @@ export function valueAssignedTo(load: Instruction, { aliasing }: FunctionAnalyse
   return store && new SeenValue(store.operands[0], 0, [store], undefined, false);
 }
 
-/** The one value that a load gives on every path. A volatile or atomic load may give any. */
-export const valueSeenBy = (load: Instruction, analyses: FunctionAnalyses): SeenValue | undefined =>
-  isPlainAccess(load) ? valueSeenAt(load, analyses.aliasing.locationOf(load), load.type, analyses) : undefined;
+/** The one value that has been written for a load on every path. A volatile or atomic load may give any. */
+export function valueSeenBy(load: Instruction, analyses: FunctionAnalyses): SeenValue | undefined {
+  const location = analyses.aliasing.locationOf(load);
+  if (!isPlainAccess(load) || !mayBeWritten(load, location, analyses)) return undefined;
+  const seen = valueSeenAt(load, location, load.type, analyses);
+  return seen?.isUninitialised ? undefined : seen;
+}

@@ -1,92 +1,105 @@
 /**
- * Which stores share bytes with another write to the same base. Only such a write can be known to overwrite a store, or
- * to have left its value there already. Most stores have none, and need no walk through MemorySSA to show it.
+ * The writes of a function by their base. Only a write to the same base can be known to overwrite a store, or to have
+ * left a value for a load, and it takes one on every path. So one path without any settles the matter, and most accesses
+ * need no walk through MemorySSA.
  */
+import { sameValue } from '../../ir/constants';
 import { appended } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
-import { type Instruction, argumentCountOf } from '../../ir/values';
+import { TypeKind } from '../../ir/types';
+import type { Block, Instruction } from '../../ir/values';
+import { ReturnPaths } from '../flow/return-paths';
 import type { FunctionAnalyses } from '../function-analyses';
-import { table } from '../tables';
-import type { Location } from './location';
 import { initializesArgument } from './call-effects';
 import { freedBy } from './calls';
+import type { Location } from './location';
 import type { Base } from './pointers';
 
-const enum Overlap {
-  None = 0,
-  /** Such a write may run before the store. */
-  Earlier = 1,
-  /** Such a write may run after the store, or its object may be freed. */
-  Later = 2,
-  Both = 3,
-}
-
-/** With more writes than this to compare, every store to the base is taken to overlap another. */
-const MOST_COMPARED = 48;
+/** With more writes than this to compare, one of them is taken to be in the way. */
+const MOST_COMPARED = 200;
 
 class WritesToBase {
-  locations: Location[] | undefined = undefined;
-  /** All of them lie between these. */
-  start = Infinity;
-  end = -Infinity;
-  /** What holds for all of them. */
-  overlap = Overlap.None;
-  /** Of a base without terms: whether its whole object may be overwritten at once, or freed. */
-  mayBeReset = false;
+  /** Where each lies outside the bounds of those before it, no two overlap. */
+  areDisjoint = true;
+  /** Whether other means may end the life of its bytes: `free`, an `initializes` parameter, or a write through a phi. */
+  hasOtherKills = false;
   /** Of a phi's base: whether the bases that it may be another name for have been marked. */
   isTranslated = false;
+  /** In reverse postorder. */
+  locations: Location[] | undefined = undefined;
+  /** Those with the lowest start and the highest end. */
+  lowest: Location | undefined = undefined;
+  highest: Location | undefined = undefined;
 }
 
-/** A write of no bytes still overwrites another of the same shape. */
-const endOf = ({ start, end }: Location): number => (end > start ? end : start + 1);
+/** A write of no bytes still overwrites another of the same shape, so it counts as one byte. */
+const endsBefore = (a: Location, b: Location): boolean => a.end <= b.start && a.start < b.start;
 
-const overlap = (a: Location, b: Location): boolean => a.start < endOf(b) && b.start < endOf(a);
+/** Whether two stores put different scalars of one type. Neither is then wider than the other, nor repeats its bytes. */
+function storeOtherValues(a: Instruction, b: Instruction): boolean {
+  if (a.op !== Op.Store || b.op !== Op.Store) return false;
+  const { type } = a.operands[0];
+  return type === b.operands[0].type && type.kind !== TypeKind.Vector && !sameValue(a.operands[0], b.operands[0]);
+}
 
 /** Rewrites that remove or shorten writes leave it true. It does not follow the stores to variables. */
 export class Overlaps {
-  /** By the id of a store. */
-  private readonly overlaps: Overlap[];
   private readonly bases = new Map<Base, WritesToBase>();
+  private returnPaths: ReturnPaths | undefined = undefined;
 
   constructor(private readonly analyses: FunctionAnalyses) {
-    this.overlaps = table(analyses.body.values.length, Overlap.Both);
-    this.addAll();
-    this.bases.forEach(this.markAll, this);
+    const { order } = analyses.dominators;
+    for (let i = 0; i < order.length; i++) this.addBlock(order[i]);
   }
 
-  mayFollowOverlap({ id }: Instruction): boolean {
-    return id >= this.overlaps.length || (this.overlaps[id] & Overlap.Earlier) !== 0;
-  }
-
-  mayBeOverwrittenOrFreed({ id }: Instruction): boolean {
-    return id >= this.overlaps.length || (this.overlaps[id] & Overlap.Later) !== 0;
-  }
-
-  /** False only where some path comes to the reader with no such write to the bytes. The ranks rise along one of its paths. */
+  /** False only where some path comes to the reader with no such write to the bytes. A store asks only about writes that it may repeat or narrow. */
   mayBeWrittenBefore(reader: Instruction, location: Location): boolean {
-    const writes = this.bases.get(location.address.base)?.locations;
-    if (writes === undefined) return false;
-    const { rank } = this.analyses.dominators;
-    const last = rank[reader.block!.id];
-    for (let i = 0; i < writes.length; i++) {
-      if (i === MOST_COMPARED) return true;
-      const { block } = writes[i].access!;
-      if (block !== undefined && rank[block.id] > last) return false;
-      if (overlap(writes[i], location)) return true;
+    const writes = this.bases.get(location.address.base);
+    if (writes?.locations === undefined || (writes.areDisjoint && reader.op === Op.Store)) return false;
+    const { locations } = writes;
+    if (locations.length > MOST_COMPARED) return true;
+    for (let i = 0; i < locations.length; i++) {
+      const other = locations[i];
+      const write = other.access!;
+      if (write.block === undefined || endsBefore(other, location) || endsBefore(location, other)) continue;
+      if (storeOtherValues(write, reader)) continue;
+      const isBefore =
+        write.block === reader.block ? this.analyses.precedes(write, reader) : this.analyses.dominators.isOnFirstPath(write.block, reader.block!);
+      if (isBefore) return true;
     }
     return false;
   }
 
-  private addAll(): void {
-    const { dominators, aliasing } = this.analyses;
-    const { order } = dominators;
+  /** False only where nothing overwrites or frees the bytes of the store on any path, or else on some path to a `ret`. */
+  mayBeKilled(store: Instruction, location: Location): boolean {
+    const { analyses } = this;
+    const { address, start, end } = location;
+    const writes = this.bases.get(address.base);
+    if (writes?.locations === undefined || writes.hasOtherKills) return true;
+    // A write to the whole object kills these too, though it need not overlap them.
+    const { size } = analyses.aliasing.identityOf(address);
+    if (size !== undefined && (address.base.terms.length > 0 || start < 0 || end > size || start === end)) return true;
+    if (address.base.terms.length > 0 && this.bases.get(analyses.aliasing.addresses.of(address.object).base)?.hasOtherKills) return true;
+    if (writes.areDisjoint) return false;
+    const { locations } = writes;
+    if (locations.length > MOST_COMPARED) return true;
+    for (let i = 0; i < locations.length; i++) {
+      const other = locations[i];
+      const write = other.access!;
+      if (write === store || write.block === undefined || endsBefore(other, location) || endsBefore(location, other)) continue;
+      if (write.block === store.block && analyses.precedes(store, write)) return true;
+      if ((this.returnPaths ??= new ReturnPaths(analyses.dominators)).mayPass(store.block!, write.block)) return true;
+    }
+    return false;
+  }
+
+  private addBlock(block: Block): void {
+    const { aliasing } = this.analyses;
     const { variables } = aliasing.addresses;
-    for (let i = 0; i < order.length; i++) {
-      for (let instruction = order[i].first; instruction !== undefined; instruction = instruction.next) {
-        if (instruction.call !== undefined) this.addCall(instruction);
-        else if (instruction.op === Op.Store && variables.at(instruction.operands[1]) === undefined)
-          this.add(aliasing.locationOf(instruction));
-      }
+    for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) {
+      if (instruction.call !== undefined) this.addCall(instruction);
+      else if (instruction.op === Op.Store && variables.at(instruction.operands[1]) === undefined)
+        this.add(aliasing.locationOf(instruction));
     }
   }
 
@@ -98,45 +111,29 @@ export class Overlaps {
 
   private addCall(call: Instruction): void {
     const { aliasing, body } = this.analyses;
+    const { operands } = call;
+    let hasPointers = false;
+    for (let i = call.call!.argumentAttributes.length - 1; i >= 0; i--) {
+      if (operands[i].type.kind !== TypeKind.Pointer) continue;
+      hasPointers = true;
+      if (initializesArgument(call, i)) this.writesTo(aliasing.addresses.of(operands[i]).base).hasOtherKills = true;
+    }
+    if (!hasPointers) return;
     const written = aliasing.sureWrite(call);
     if (written !== undefined) this.add(written);
     const freed = freedBy(call, body);
-    if (freed !== undefined) this.writesTo(aliasing.addresses.of(freed).base).mayBeReset = true;
-    for (let i = argumentCountOf(call) - 1; i >= 0; i--)
-      if (initializesArgument(call, i)) this.writesTo(aliasing.addresses.of(call.operands[i]).base).overlap |= Overlap.Later;
+    if (freed !== undefined) this.writesTo(aliasing.addresses.of(freed).base).hasOtherKills = true;
   }
 
-  /** The writes come in reverse postorder. */
   private add(location: Location): void {
-    const { address, start, access } = location;
-    const end = endOf(location);
-    const writes = this.writesTo(address.base);
-    this.overlaps[access!.id] = Overlap.None;
-    if (start < writes.end && writes.start < end) this.compare(location, writes);
+    const { base, object } = location.address;
+    const writes = this.writesTo(base);
+    if (writes.locations === undefined) writes.lowest = writes.highest = location;
+    else if (endsBefore(writes.highest!, location)) writes.highest = location;
+    else if (endsBefore(location, writes.lowest!)) writes.lowest = location;
+    else writes.areDisjoint = false;
     writes.locations = appended(writes.locations, location);
-    writes.start = Math.min(writes.start, start);
-    writes.end = Math.max(writes.end, end);
-    if (address.base.terms.length > 0) return;
-    if (start <= 0 && end >= (this.analyses.aliasing.identityOf(address).size ?? Infinity)) writes.mayBeReset = true;
-    if (address.object.op === Op.Phi && !writes.isTranslated) this.translate(address.object as Instruction);
-  }
-
-  private compare(location: Location, writes: WritesToBase): void {
-    const others = writes.locations!;
-    if (others.length > MOST_COMPARED) {
-      writes.overlap = Overlap.Both;
-      return;
-    }
-    const { overlaps } = this;
-    const { id, block } = location.access!;
-    for (let i = 0; i < others.length; i++) {
-      const other = others[i];
-      if (!overlap(other, location)) continue;
-      // Only from within a cycle does a path lead back to what comes earlier in that order.
-      const mayGoBack = this.analyses.cycles.isInCycle(block!);
-      overlaps[id] |= mayGoBack ? Overlap.Both : Overlap.Earlier;
-      overlaps[other.access!.id] |= mayGoBack ? Overlap.Both : Overlap.Later;
-    }
+    if (object.op === Op.Phi && base.terms.length === 0 && !writes.isTranslated) this.translate(object as Instruction);
   }
 
   /** A write through a pointer phi may overwrite what was written through any pointer that flows into it. */
@@ -148,20 +145,11 @@ export class Overlaps {
         if (!dominators.isReachable(phi.blocks[i])) continue;
         const { base } = aliasing.addresses.of(phi.operands[i]);
         const writes = this.writesTo(base);
-        writes.overlap |= Overlap.Later;
+        writes.hasOtherKills = true;
         if (base.object.op !== Op.Phi || base.terms.length > 0 || writes.isTranslated) continue;
         writes.isTranslated = true;
         pending.push(base.object as Instruction);
       }
     }
-  }
-
-  /** Gives each write what holds for all writes to its base or object. */
-  private markAll(writes: WritesToBase, base: Base): void {
-    const { locations } = writes;
-    if (locations === undefined) return;
-    const ofObject = base.terms.length === 0 ? writes : this.bases.get(this.analyses.aliasing.addresses.of(base.object).base);
-    const shared = writes.overlap | (ofObject?.mayBeReset ? Overlap.Later : Overlap.None);
-    if (shared !== Overlap.None) for (let i = 0; i < locations.length; i++) this.overlaps[locations[i].access!.id] |= shared;
   }
 }

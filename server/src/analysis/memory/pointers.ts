@@ -1,7 +1,7 @@
 /** Where a pointer points: into which object, and how far. */
 import { signedValue } from '../../ir/constants';
 import type { DataLayout } from '../../ir/data-layout';
-import { appended } from '../../ir/lists';
+import { NO_ITEMS, appended, emptyList } from '../../ir/lists';
 import { Flag, Op } from '../../ir/opcodes';
 import { type Type, TypeKind, addressSpaceOf } from '../../ir/types';
 import { type Constant, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
@@ -54,20 +54,14 @@ export class Address {
 const ANYWHERE: Bounds = { least: -Infinity, most: Infinity };
 const UPWARDS: Bounds = { least: 0, most: Infinity };
 
-const NO_TERMS: readonly Term[] = [];
 const MOST_TERMS = 6;
 const MOST_INDEX_STEPS = 4;
 const MOST_RELOADS = 8;
 const MOST_BASES_COMPARED = 16;
 const MOST_STEPS_UNCACHED = 4;
 
-const indexBitsOf = (pointer: Value, layout: DataLayout): number => layout.pointer(addressSpaceOf(pointer.type)).indexBits;
-
 /** Offsets below this are exact as numbers, and their differences cannot wrap. */
-function offsetLimit(pointer: Value, layout: DataLayout): number {
-  const bits = indexBitsOf(pointer, layout);
-  return bits >= 48 ? 2 ** 46 : 2 ** (bits - 2);
-}
+const offsetLimit = (indexBits: number): number => (indexBits >= 48 ? 2 ** 46 : 2 ** (indexBits - 2));
 
 function smallValue(constant: Value): number {
   const unsigned = Number((constant as Constant).bits);
@@ -103,8 +97,9 @@ function addIndex(index: Value, scale: number, indexBits: number, terms: Term[])
 
 /** The constant bytes that a `getelementptr` adds. The variable ones go to `terms`; without that, there must be none. */
 export function constantOffsetOf(gep: Instruction, layout: DataLayout, terms?: Term[]): number | undefined {
-  const { operands } = gep,
-    limit = offsetLimit(gep, layout);
+  const { operands } = gep;
+  const { indexBits } = layout.pointer(gep.type.scalar.count);
+  const limit = offsetLimit(indexBits);
   let offset = 0,
     type: Type = gep.subjectType!.erased;
   for (let i = 1; i < operands.length; i++) {
@@ -121,11 +116,12 @@ export function constantOffsetOf(gep: Instruction, layout: DataLayout, terms?: T
       if (i > 1 && type.kind === TypeKind.Vector && layout.bitsOf(type.element) !== 8 * (layout.of(type.element)?.allocSize ?? 0))
         return undefined;
       if (i > 1) type = type.element;
-      const size = layout.of(type)?.allocSize ?? NaN;
+      const size = layout.of(type)?.allocSize;
+      if (size === undefined) return undefined;
       step = isConstant
         ? smallValue(index) * size
         : terms !== undefined && size < limit
-          ? addIndex(index, size, indexBitsOf(gep, layout), terms)
+          ? addIndex(index, size, indexBits, terms)
           : undefined;
     }
     if (step === undefined || !(Math.abs(step) < limit && Math.abs((offset += step)) < limit)) return undefined;
@@ -171,7 +167,7 @@ export function isOffset(instruction: Instruction): boolean {
       op === Op.GetElementPtr || ((op === Op.BitCast || op === Op.AddrSpaceCast) && instruction.operands[0].type.kind === TypeKind.Pointer)
     );
   const callee = calleeOf(instruction);
-  return isGlobal(callee) && SAME_ADDRESS.test(callee.symbol);
+  return isGlobal(callee) && callee.isReserved && SAME_ADDRESS.test(callee.symbol);
 }
 
 function hasErasedValue(terms: readonly Term[]): boolean {
@@ -229,7 +225,7 @@ export class Addresses {
     address = this.remember(
       value,
       address === undefined
-        ? new Address(new Base(value, NO_TERMS, addressSpaceOf(value.type)), 0, undefined, true)
+        ? new Address(new Base(value, NO_ITEMS, addressSpaceOf(value.type)), 0, undefined, true)
         : this.advance(address, value),
     );
     if (chain !== undefined) for (let i = chain.length - 1; i >= 0; i--) address = this.remember(chain[i], this.advance(address, chain[i]));
@@ -238,7 +234,7 @@ export class Addresses {
 
   /** The pointer that this one is an offset from, or a copy of. */
   private sourceOf(pointer: Value): Value | undefined {
-    if (pointer.op === Op.Load) return this.variables.repeatedBy(pointer);
+    if (pointer.op === Op.Load) return pointer.operands[0].op === Op.Alloca ? this.variables.repeatedBy(pointer) : undefined;
     const step = isLocal(pointer) ? pointer : pointer.expression;
     return step !== undefined && isOffset(step) ? pointer.operands[0] : undefined;
   }
@@ -276,8 +272,8 @@ export class Addresses {
 
   private indexed(from: Address, gep: Instruction, pointer: Value): Address | undefined {
     const { object, base, distance } = from,
-      terms: Term[] = [],
-      limit = offsetLimit(pointer, this.layout),
+      terms = emptyList<Term>(),
+      limit = offsetLimit(this.layout.pointer(pointer.type.scalar.count).indexBits),
       added = constantOffsetOf(gep, this.layout, terms);
     if (added === undefined || Math.abs(from.offset + added) >= limit || base.terms.length + terms.length > MOST_TERMS) return undefined;
     const offset = from.offset + added;

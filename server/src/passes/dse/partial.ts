@@ -120,9 +120,11 @@ function widerStoreBefore(store: Instruction, location: Location, { aliasing, me
 const examiner: Pass['examiner'] = analyses => store => {
   if (!storesWholeBytes(store) || store.operands[0].type.bits >= MOST_MERGED_BITS) return undefined;
   const { aliasing } = analyses;
-  if (aliasing.addresses.variables.at(store.operands[1])?.hasOneType ?? !aliasing.overlaps.mayFollowOverlap(store)) return undefined;
-  const location = aliasing.locationOf(store),
-    wide = widerStoreBefore(store, location.withoutType(), analyses);
+  const variable = aliasing.addresses.variables.at(store.operands[1]);
+  if (variable?.hasOneType) return undefined;
+  const location = aliasing.locationOf(store);
+  if (variable === undefined && !aliasing.overlaps.mayBeWrittenBefore(store, location)) return undefined;
+  const wide = widerStoreBefore(store, location.withoutType(), analyses);
   if (wide === undefined) return undefined;
   const outer = aliasing.locationOf(wide),
     [old, part] = [wide.operands[0] as Constant, store.operands[0] as Constant];

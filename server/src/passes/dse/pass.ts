@@ -25,7 +25,9 @@ export const eliminateDeadStores: Pass = {
 
 function mayBeWarnedOf(store: Instruction, analyses: FunctionAnalyses): boolean {
   if (isOnlyAssignment(store, analyses)) return false;
-  return !isRoutine(store, analyses.aliasing.addresses.of(store.operands[1]).object, false, analyses);
+  const { 1: pointer } = store.operands;
+  const isUnread = pointer.op === Op.Alloca && (pointer as Instruction).useCount === 1 && !analyses.hasHiddenEdges;
+  return !isRoutine(store, pointer.op === Op.Alloca ? pointer : analyses.aliasing.addresses.of(pointer).object, isUnread, analyses);
 }
 
 /** Whether it is the one store to a variable that is loaded. It is then live, and only `undef` can be there already. */
@@ -54,7 +56,7 @@ function mayBeDead({ instruction, location }: Write, analyses: FunctionAnalyses)
   if (instruction.op !== Op.Store) return true;
   const { aliasing } = analyses;
   const alloca = aliasing.addresses.variables.at(instruction.operands[1])?.alloca;
-  if (alloca === undefined) return !outlivesEveryReturn(location, analyses) || aliasing.overlaps.mayBeOverwrittenOrFreed(instruction);
+  if (alloca === undefined) return !outlivesEveryReturn(location, analyses) || aliasing.overlaps.mayBeKilled(instruction, location);
   // An alloca of the entry block is the same object on every path.
   const access = alloca.block!.id === 0 && location.start < location.end ? analyses.memory.accessOf(instruction, alloca) : undefined;
   return access === undefined || !isLoaded(access);

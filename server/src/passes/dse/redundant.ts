@@ -117,8 +117,9 @@ function mayRepeatWrite({ instruction: store, location }: Write, analyses: Funct
   const { aliasing } = analyses;
   const { 0: value, 1: pointer } = store.operands;
   if (hasOneUse(value)) return false;
+  const { object } = location.address;
   const variable = aliasing.addresses.variables.at(pointer);
-  if (variable === undefined) return isCall(location.address.object.op) || aliasing.overlaps.mayFollowOverlap(store);
+  if (variable === undefined) return (isCall(object.op) && allocatesZeroes(object as Instruction, analyses.body)) || aliasing.overlaps.mayBeWrittenBefore(store, location);
   if (!variable.hasOneType || location.start === location.end || variable.alloca.block!.id !== 0) return true;
   // Every path must bring the value, so one that brings another settles it.
   let state = analyses.memory.accessOf(store, pointer)?.defining;

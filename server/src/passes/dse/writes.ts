@@ -15,7 +15,7 @@ import { alwaysReturns, intrinsicOf, memoryEffectsOf } from '../../analysis/memo
 import type { Address } from '../../analysis/memory/pointers';
 import type { FunctionAnalyses } from '../../analysis/function-analyses';
 import { elementOf, isZero, sameValue } from '../../ir/constants';
-import { IntrinsicKind, isIntrinsicSymbol } from '../../ir/intrinsics';
+import { IntrinsicKind } from '../../ir/intrinsics';
 import { Flag, Op, Ordering } from '../../ir/opcodes';
 import { type Type, TypeKind, isScalable } from '../../ir/types';
 import { type Instruction, type Value, argumentCountOf, calleeOf, isConstant, isGlobal, orderingOf } from '../../ir/values';
@@ -68,7 +68,7 @@ function onlyTouchesArguments(call: Instruction): boolean {
   const callee = calleeOf(call);
   // Other intrinsics claim to write their argument only to keep their place, as one that sets its memory tags does.
   const writesBytes =
-    isGlobal(callee) && isIntrinsicSymbol(callee.symbol) ? callee.intrinsic?.kind === IntrinsicKind.Memory : callee.op !== Op.Opaque;
+    isGlobal(callee) && callee.isReserved ? callee.intrinsic?.kind === IntrinsicKind.Memory : callee.op !== Op.Opaque;
   return writesBytes && alwaysReturns(call) && !isVolatileCall(call);
 }
 
