@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { Frontiers } from '../../server/src/analysis/flow/frontiers';
+import { ReturnPaths } from '../../server/src/analysis/flow/return-paths';
+import { Op } from '../../server/src/ir/opcodes';
 import { open } from '../support/ir';
 import { Random, seeds } from '../support/random';
 
-function reachableWithout(body, avoided) {
-  const seen = new Set(body.blocks[0] === avoided ? [] : [body.blocks[0]]);
+function reachableWithout(body, avoided, start = body.blocks[0]) {
+  const seen = new Set(start === avoided ? [] : [start]);
   for (const block of seen) for (const successor of block.successors) if (successor !== avoided) seen.add(successor);
   return seen;
 }
@@ -27,7 +29,8 @@ describe('dominators and their frontiers', () => {
   it('agree with the definition on random graphs', () => {
     for (const seed of seeds(200)) {
       const random = new Random(seed),
-        count = 2 + random.below(12),
+        // The larger graphs have enough edges for the segment tree.
+        count = 2 + random.below(seed % 20 === 0 ? 150 : 12),
         label = () => `label %b${1 + random.below(count - 1)}`;
       const blocks = Array.from(
         { length: count },
@@ -39,6 +42,14 @@ describe('dominators and their frontiers', () => {
       for (const a of body.blocks) {
         const rest = reachableWithout(body, a);
         for (const b of body.blocks) assert.equal(dominators.dominates(a, b), !rest.has(b), `seed ${seed}: ${a.name}, ${b.name}`);
+      }
+      const paths = new ReturnPaths(dominators);
+      for (const a of dominators.order.slice(0, 12)) {
+        for (const b of dominators.order.filter(block => block !== a)) {
+          assert.ok(dominators.isOnFirstPath(a, b) || !dominators.dominates(a, b), `seed ${seed}`);
+          const returns = [...reachableWithout(body, b, a)].some(block => block.last.op === Op.Ret);
+          assert.ok(paths.mayPass(a, b) || returns, `seed ${seed}`);
+        }
       }
       const frontiers = new Frontiers(dominators);
       for (let search = 0; search < 4; search++) {

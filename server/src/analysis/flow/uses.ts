@@ -19,7 +19,8 @@ export class Uses {
     for (let id = 0; id < values.length; id++) count += values[id].useCount;
     this.heads = table(values.length, 0);
     this.links = new Int32Array(3 * count);
-    for (let id = values.length - 1; id >= 0; id--) if (values[id].block !== undefined) this.link(values[id], 0, values[id].operands.length);
+    for (let id = values.length - 1; id >= 0; id--)
+      if (values[id].block !== undefined) this.link(values[id], 0, values[id].operands.length);
   }
 
   /** Records what `user` now has as its operand `index`. */

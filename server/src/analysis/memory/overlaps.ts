@@ -64,7 +64,9 @@ export class Overlaps {
       if (write.block === undefined || endsBefore(other, location) || endsBefore(location, other)) continue;
       if (storeOtherValues(write, reader)) continue;
       const isBefore =
-        write.block === reader.block ? this.analyses.precedes(write, reader) : this.analyses.dominators.isOnFirstPath(write.block, reader.block!);
+        write.block === reader.block
+          ? this.analyses.precedes(write, reader)
+          : this.analyses.dominators.isOnFirstPath(write.block, reader.block!);
       if (isBefore) return true;
     }
     return false;

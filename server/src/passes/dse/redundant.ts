@@ -119,7 +119,10 @@ function mayRepeatWrite({ instruction: store, location }: Write, analyses: Funct
   if (hasOneUse(value)) return false;
   const { object } = location.address;
   const variable = aliasing.addresses.variables.at(pointer);
-  if (variable === undefined) return (isCall(object.op) && allocatesZeroes(object as Instruction, analyses.body)) || aliasing.overlaps.mayBeWrittenBefore(store, location);
+  if (variable === undefined)
+    return (
+      (isCall(object.op) && allocatesZeroes(object as Instruction, analyses.body)) || aliasing.overlaps.mayBeWrittenBefore(store, location)
+    );
   if (!variable.hasOneType || location.start === location.end || variable.alloca.block!.id !== 0) return true;
   // Every path must bring the value, so one that brings another settles it.
   let state = analyses.memory.accessOf(store, pointer)?.defining;

@@ -67,8 +67,7 @@ function onlyTouchesArguments(call: Instruction): boolean {
   if (elsewhere !== 0) return false;
   const callee = calleeOf(call);
   // Other intrinsics claim to write their argument only to keep their place, as one that sets its memory tags does.
-  const writesBytes =
-    isGlobal(callee) && callee.isReserved ? callee.intrinsic?.kind === IntrinsicKind.Memory : callee.op !== Op.Opaque;
+  const writesBytes = isGlobal(callee) && callee.isReserved ? callee.intrinsic?.kind === IntrinsicKind.Memory : callee.op !== Op.Opaque;
   return writesBytes && alwaysReturns(call) && !isVolatileCall(call);
 }
 
