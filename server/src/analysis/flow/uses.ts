@@ -3,7 +3,7 @@ import { type Instruction, isLocal } from '../../ir/values';
 import { table } from '../tables';
 
 /**
- * Each local's uses, as linked lists in one array. A use is never unlinked: one whose user is gone or has another
+ * Each local's uses, as linked lists in one array. A rewrite unlinks no use: one whose user is gone or has another
  * operand by now is passed over.
  */
 export class Uses {
@@ -55,10 +55,16 @@ export class Uses {
   }
 
   private visit(value: Instruction, visitor: (user: Instruction, index: number) => unknown, mayStop: boolean): boolean {
-    for (let use = value.id < this.heads.length ? this.heads[value.id] : 0; use !== 0; use = this.links[use + 2]) {
-      const user = this.body.values[this.links[use]],
-        index = this.links[use + 1];
-      if (user.block !== undefined && user.operands[index] === value && visitor(user, index) && mayStop) return true;
+    const { heads } = this;
+    for (let use = value.id < heads.length ? heads[value.id] : 0; use !== 0; use = this.links[use + 2]) {
+      const user = this.body.values[this.links[use]];
+      const index = this.links[use + 1];
+      if (user.block !== undefined) {
+        if (user.operands[index] === value && visitor(user, index) && mayStop) return true;
+      } else if (heads[value.id] === use) {
+        // Rewrites go through a function in order, so the uses that are gone gather at the front.
+        heads[value.id] = this.links[use + 2];
+      }
     }
     return false;
   }

@@ -281,3 +281,13 @@ export const isMemset = (call: Instruction, body: FunctionBody): boolean => MEMS
 
 /** Its arguments start with the destination, the source and the length. */
 export const isMemoryCopy = (call: Instruction, body: FunctionBody): boolean => MEMORY_COPIES.has(memoryFunctionOf(call, body));
+
+/** `setjmp` and coroutines come back along edges that the control-flow graph does not show. */
+export function hasHiddenEdges({ definition: { attributes }, values }: FunctionBody): boolean {
+  if (hasAttribute(attributes, 'presplitcoroutine') || hasAttribute(attributes, '"coroutine.presplit"')) return true;
+  for (let id = 0; id < values.length; id++) {
+    const value = values[id];
+    if (value.call !== undefined && value.block !== undefined && mayReturnTwice(value)) return true;
+  }
+  return false;
+}

@@ -2,6 +2,7 @@
 import { Access } from '../../ir/attributes';
 import { isZero, sameValue, undef, zero } from '../../ir/constants';
 import type { DataLayout } from '../../ir/data-layout';
+import { emptyList } from '../../ir/lists';
 import { Op, isCall } from '../../ir/opcodes';
 import { type Type, isAggregate } from '../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant } from '../../ir/values';
@@ -13,6 +14,7 @@ import { allocatesUninitialised, allocatesZeroes, isMemoryCopy, isMemset, isVola
 import { AccessKind, type MemoryAccess, resetsLifetime } from './chains';
 import { isPlainAccess } from './effects';
 import { SCAN_LIMIT } from './memory-ssa';
+import { expectMixedNumbers } from './mixed-numbers';
 
 /** The shared chain holds every other access of the function too, and each of them costs an alias query. */
 const MOST_SHARED_STEPS = 40;
@@ -23,7 +25,6 @@ const MOST_SET_BYTES = 64;
 export class Contents {
   /** Of the type that was asked for, or else a stored value of another type that has the bytes at `offset`. */
   value: Value | undefined = undefined;
-  offset = 0;
   /** Whether nothing has written the bytes since their object began or ended its life. The value is then `undef`. */
   isUninitialised = false;
   /** The nearest copy that the bytes came through. */
@@ -35,8 +36,11 @@ export class Contents {
     /** Where the bytes are in that state. Before a copy, they are in its source. */
     public location: Location,
     public iteration: Iteration,
+    public offset: number,
   ) {}
 }
+
+expectMixedNumbers(Contents);
 
 export class SeenValue {
   constructor(
@@ -50,6 +54,8 @@ export class SeenValue {
     readonly isUninitialised: boolean,
   ) {}
 }
+
+expectMixedNumbers(SeenValue);
 
 /** What a value of `type` is when each of its bytes is `byte`. */
 export function filledWith(byte: Value, type: Type, layout: DataLayout): Constant | undefined {
@@ -92,7 +98,7 @@ export function contentsAt(
   iteration = Iteration.Same,
   resolve = unchanged,
 ): Contents {
-  const contents = new Contents(start, location, iteration);
+  const contents = new Contents(start, location, iteration, 0);
   for (let steps = 0; contents.state.kind !== AccessKind.Phi; steps++) {
     const limit = contents.state.partition.alloca === undefined ? MOST_SHARED_STEPS : SCAN_LIMIT;
     if (steps >= limit || !stepBack(contents, type, analyses, resolve)) break;
@@ -219,7 +225,7 @@ function endsBeyondPhis(first: Contents, type: Type, analyses: FunctionAnalyses)
     rank = memory.rankOf(location),
     seen = [first],
     pending = [first],
-    ends: Contents[] = [];
+    ends = emptyList<Contents>();
   for (let phi, budget = MOST_EDGES; (phi = pending.pop()) !== undefined;) {
     const edges = phi.state.incoming!;
     for (let i = 0; i < edges.length; i++) {

@@ -1,5 +1,6 @@
 import { Op } from '../../ir/opcodes';
 import { type Instruction, attachmentOf } from '../../ir/values';
+import { expectMixedNumbers } from './mixed-numbers';
 import type { Address } from './pointers';
 
 /** The bytes from `start` up to `end`, counted from the address's base. Either may be infinite. */
@@ -28,9 +29,7 @@ export class Location {
   }
 }
 
-// V8 would lay the bounds out as small integers, and at the first infinite one box them all and discard its code. Once a
-// field has held something else than a number, it keeps either kind as it is.
-Reflect.construct(Location, []);
+expectMixedNumbers(Location);
 
 export const wholeObject = (address: Address, access: Instruction): Location => new Location(address, -Infinity, Infinity, false, access);
 

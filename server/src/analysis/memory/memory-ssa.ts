@@ -23,8 +23,6 @@ import {
 import { objectSize } from './objects';
 import { StoreRuns } from './store-runs';
 
-export { resetsLifetime };
-
 /** How many accesses one walk looks at. Past that it gives up. */
 export const SCAN_LIMIT = 256;
 

@@ -7,6 +7,7 @@ import { type Type, TypeKind, addressSpaceOf } from '../../ir/types';
 import { type Constant, type Instruction, type Value, calleeOf, isGlobal, isLocal } from '../../ir/values';
 import { type FunctionAnalyses, isErased } from '../function-analyses';
 import { table } from '../tables';
+import { expectMixedNumbers } from './mixed-numbers';
 import type { Identity } from './objects';
 import { StackVariables } from './stack-variables';
 
@@ -36,20 +37,19 @@ export interface Bounds {
 }
 
 export class Address {
-  /** The pointer before any offset at all. */
-  readonly object: Value;
-
   constructor(
+    /** The pointer before any offset at all. */
+    readonly object: Value,
     readonly base: Base,
     readonly offset: number,
     /** Where the base has terms: its whole distance from the object, terms included. */
     readonly distance: Bounds | undefined,
     /** Whether every step from the object is `inbounds`. */
     readonly isInBounds: boolean,
-  ) {
-    this.object = base.object;
-  }
+  ) {}
 }
+
+expectMixedNumbers(Address);
 
 const ANYWHERE: Bounds = { least: -Infinity, most: Infinity };
 const UPWARDS: Bounds = { least: 0, most: Infinity };
@@ -225,7 +225,7 @@ export class Addresses {
     address = this.remember(
       value,
       address === undefined
-        ? new Address(new Base(value, NO_ITEMS, addressSpaceOf(value.type)), 0, undefined, true)
+        ? new Address(value, new Base(value, NO_ITEMS, addressSpaceOf(value.type)), 0, undefined, true)
         : this.advance(address, value),
     );
     if (chain !== undefined) for (let i = chain.length - 1; i >= 0; i--) address = this.remember(chain[i], this.advance(address, chain[i]));
@@ -278,7 +278,7 @@ export class Addresses {
     if (added === undefined || Math.abs(from.offset + added) >= limit || base.terms.length + terms.length > MOST_TERMS) return undefined;
     const offset = from.offset + added;
     const isInBounds = from.isInBounds && (gep.flags & Flag.InBounds) !== 0;
-    if (terms.length === 0 && distance === undefined) return new Address(base, offset, undefined, isInBounds);
+    if (terms.length === 0 && distance === undefined) return new Address(object, base, offset, undefined, isInBounds);
     const step = boundsOfStep(gep, added, terms, limit);
     const least = (distance?.least ?? from.offset) + step.least;
     const most = (distance?.most ?? from.offset) + step.most;
@@ -286,7 +286,7 @@ export class Addresses {
     const mayWrap = !isInBounds && (most >= limit || least <= -limit);
     for (let i = 0; i < terms.length; i++) terms[i] = this.earliestForm(terms[i]);
     const sum = terms.length === 0 ? base : this.intern(object, base.terms.concat(terms), base.addressSpace);
-    return new Address(sum, offset, mayWrap ? ANYWHERE : { least, most }, isInBounds);
+    return new Address(object, sum, offset, mayWrap ? ANYWHERE : { least, most }, isInBounds);
   }
 
   /** The same term on the first of the values that its own repeats. */
@@ -299,7 +299,7 @@ export class Addresses {
   /** An address at an unknown distance from the object. `distance` is the value that decides it. */
   private somewhereIn({ object }: Address, distance: Value, pointer: Value): Address {
     const base = this.intern(object, [{ value: distance, isUnsigned: false, scale: 1 }], addressSpaceOf(pointer.type));
-    return new Address(base, 0, ANYWHERE, false);
+    return new Address(object, base, 0, ANYWHERE, false);
   }
 
   private intern(object: Value, terms: readonly Term[], addressSpace: number): Base {
