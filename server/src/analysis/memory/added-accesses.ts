@@ -1,5 +1,5 @@
 /** MemorySSA does not know of the accesses that rewrites insert, so a load learns nothing from such a store. */
-import { emptyList } from '../../ir/lists';
+import { NO_ITEMS, emptyList } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
 import type { Instruction } from '../../ir/values';
 import type { FunctionAnalyses } from '../function-analyses';
@@ -10,7 +10,7 @@ import { isOffset } from './pointers';
  * The loads of those allocas with a chain that an instruction from `firstId` on accesses. If there are any, MemorySSA is
  * renewed, so that it is worth asking about them again.
  */
-export function renewForAddedAccesses(firstId: number, analyses: FunctionAnalyses): Instruction[] {
+export function renewForAddedAccesses(firstId: number, analyses: FunctionAnalyses): readonly Instruction[] {
   const { values } = analyses.body;
   const pointers = new Set<Instruction>();
   for (let id = firstId; id < values.length; id++) {
@@ -25,6 +25,5 @@ export function renewForAddedAccesses(firstId: number, analyses: FunctionAnalyse
     else if (isOffset(user)) pointers.add(user);
   };
   for (const pointer of pointers) analyses.uses.forEach(pointer, visit);
-  if (loads.length > 0) analyses.memory.forgetChains();
-  return loads;
+  return loads.length > 0 && analyses.memory.renew() ? loads : NO_ITEMS;
 }

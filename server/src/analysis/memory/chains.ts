@@ -41,6 +41,8 @@ export class Partition {
   opening: MemoryAccess | undefined = undefined;
   /** While the chains are linked: the latest state. */
   current: MemoryAccess | undefined = undefined;
+  /** While a call's operands are read: what they let it do to the partition. */
+  accessByCall = Access.None;
   /** False where its phis were too many to place. */
   isLinked = true;
 
@@ -169,7 +171,7 @@ export class ChainBuilder {
         case Op.Invoke:
         case Op.CallBr:
           if (shared !== undefined) this.collectCall(instruction, shared);
-          else this.collectArguments(instruction);
+          else this.collectArguments(instruction, Access.None);
           break;
         case Op.Fence:
         case Op.VAArg:
@@ -213,24 +215,24 @@ export class ChainBuilder {
     }
   }
 
-  /** What the call does through those of its operands, from `first` on, that point into the partition. */
-  private accessThrough(call: Instruction, first: number, partition: Partition): Access {
+  /** Gives the call one access to each of the group's partitions that it touches. `onShared` is what it does beside its operands. */
+  private collectArguments(call: Instruction, onShared: Access): void {
     const { operands } = call;
-    let access = Access.None;
-    for (let i = first; i < operands.length - 1; i++) {
-      if (operands[i].type.kind === TypeKind.Pointer && this.partitionAt(operands[i]) === partition)
-        access |= knownPointerParameter(call, i, this.analyses.body)?.access ?? declaredAccess(call, i);
-    }
-    return access;
-  }
-
-  private collectArguments(call: Instruction): void {
-    const { operands, id } = call;
+    const { shared } = this;
+    let touched: Partition[] | undefined;
+    if (shared !== undefined) shared.accessByCall = onShared;
+    if (onShared !== Access.None) touched = [shared!];
     for (let i = 0; i < operands.length - 1; i++) {
       const partition = operands[i].type.kind === TypeKind.Pointer ? this.partitionAt(operands[i]) : undefined;
-      if (partition === undefined || touchesNothing(call) || accessIn(this.accesses[id], partition) !== undefined) continue;
-      const access = this.accessThrough(call, i, partition);
-      if (access !== Access.None) this.add(call, partition, access);
+      if (partition === undefined || touchesNothing(call)) continue;
+      const access = knownPointerParameter(call, i, this.analyses.body)?.access ?? declaredAccess(call, i);
+      if (access !== Access.None && partition.accessByCall === Access.None) touched = appended(touched, partition);
+      partition.accessByCall |= access;
+    }
+    if (touched === undefined) return;
+    for (let i = 0; i < touched.length; i++) {
+      this.add(call, touched[i], touched[i].accessByCall);
+      touched[i].accessByCall = Access.None;
     }
   }
 
@@ -242,8 +244,7 @@ export class ChainBuilder {
     const mayWrite = (effects & (Access.Write * EVERY_LOCATION)) !== 0 || (!isKnown && hasHiddenEdges);
     if (mayWrite || allocates(call, body) || maySynchronise(call, body)) return this.add(call, shared, Access.ReadWrite);
     const mayRead = effects !== 0 || (!isKnown && mayUnwind(call, body));
-    const access = (mayRead ? Access.Read : Access.None) | this.accessThrough(call, 0, shared);
-    if (access !== Access.None) this.add(call, shared, access);
+    this.collectArguments(call, mayRead ? Access.Read : Access.None);
   }
 
   /** Whether the access gives its whole alloca new contents, so that nothing before it matters after it. */

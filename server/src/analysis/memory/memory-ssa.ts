@@ -26,6 +26,9 @@ import { StoreRuns } from './store-runs';
 /** How many accesses one walk looks at. Past that it gives up. */
 export const SCAN_LIMIT = 256;
 
+/** Each costs a pass over the function, so rewrites that unlock each other one by one would take quadratic time. */
+const MOST_RENEWALS = 8;
+
 /** What a walk towards the entry should do at a def. */
 export const enum WalkStep {
   Continue,
@@ -44,18 +47,21 @@ export class MemorySSA {
   private accesses: (MemoryAccess | undefined)[];
   /** The `Group`s whose chains have been built. */
   private built = 0;
+  private renewals = 0;
 
   constructor(private readonly analyses: FunctionAnalyses) {
     this.storeRuns = new StoreRuns(analyses.aliasing);
     this.accesses = table<MemoryAccess | undefined>(analyses.body.values.length, undefined);
   }
 
-  /** Lets the chains be built anew, with the accesses that rewrites have inserted. */
-  forgetChains(): void {
+  /** Lets the chains be built anew, with the accesses that rewrites have inserted. False if that has been done too often. */
+  renew(): boolean {
+    if (this.renewals++ >= MOST_RENEWALS) return false;
     this.storeRuns = new StoreRuns(this.analyses.aliasing);
     this.accesses = table<MemoryAccess | undefined>(this.analyses.body.values.length, undefined);
     this.shared = new Partition(undefined);
     this.built = 0;
+    return true;
   }
 
   /** The instruction's access to the partition that holds `object`. */
