@@ -1,10 +1,9 @@
-import { hasAttribute } from '../ir/attributes';
 import type { DataLayout } from '../ir/data-layout';
 import type { FunctionBody } from '../ir/module';
-import { Op, isCall } from '../ir/opcodes';
+import { Op } from '../ir/opcodes';
 import { type Instruction, type Value, isLocal } from '../ir/values';
 import { Aliasing } from './memory/aliasing';
-import { mayReturnTwice } from './memory/calls';
+import { hasHiddenEdges } from './memory/calls';
 import { Conditions } from './facts/conditions';
 import { Cycles } from './flow/cycles';
 import { Dominators } from './flow/dominators';
@@ -51,14 +50,7 @@ export class FunctionAnalyses {
 
   /** `setjmp` and coroutines come back along edges that the control-flow graph does not show. */
   get hasHiddenEdges(): boolean {
-    const {
-      definition: { attributes },
-      values,
-    } = this.body;
-    return (this.cachedHiddenEdges ??=
-      hasAttribute(attributes, 'presplitcoroutine') ||
-      hasAttribute(attributes, '"coroutine.presplit"') ||
-      values.some(value => isCall(value.op) && value.block !== undefined && mayReturnTwice(value)));
+    return (this.cachedHiddenEdges ??= hasHiddenEdges(this.body));
   }
 
   get cycles(): Cycles {
