@@ -11,11 +11,15 @@ const v8 = (): typeof import('node:v8') => require('node:v8');
 const childProcess = (): typeof import('node:child_process') => require('node:child_process');
 
 /**
- * A run is too short for V8's usual plan: its compiler falls behind, and half the time goes in code that is waiting for it.
- * Without these steps it compiles twice as fast.
+ * A run, or the opening of a file, is too short for V8's usual plan: its compiler falls behind, and half the time goes in
+ * code that is waiting for it. Without these steps it compiles twice as fast.
  */
+export function compileQuickly(): void {
+  v8().setFlagsFromString('--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling');
+}
+
 export function prepareFor(bytes: number): void {
-  if (bytes > LITTLE_WORK) v8().setFlagsFromString('--no-turbo-inlining --no-turbo-inline-array-builtins --no-turbo-loop-peeling');
+  if (bytes > LITTLE_WORK) compileQuickly();
 }
 
 /**

@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { startServer } from '../lsp/main';
+import { compileQuickly } from './engine';
 import { runCommand } from './usage';
 
 void runCommand(args => {
@@ -9,5 +10,6 @@ void runCommand(args => {
   parseArgs({ args: args.slice(1), options: { stdio: { type: 'boolean' }, clientProcessId: { type: 'string' } } });
   // By default V8 lets garbage pile up to several times what is live, and each save makes much.
   setFlagsFromString('--heap-growing-percent=40');
+  compileQuickly();
   startServer();
 });

@@ -35,8 +35,8 @@ function wordsIn(code: string): string[] {
 /** The assembler knows a global with the prefix that the target adds, so each word is also given without one. */
 export function namesInAssemblyOf(text: string, encoding: Encoding): Set<string> {
   const names = new Set<string>();
-  // Every function of a large file is asked at its opening, and few have any.
-  if (!text.includes('asm')) return names;
+  // Every function of a large file is asked at its opening, and few have any. A quote is the quicker to look for.
+  if (!text.includes('"') || !text.includes('asm')) return names;
   // A kernel repeats the same few instructions thousands of times.
   const statements = new Set(Array.from(text.matchAll(ASSEMBLY), ({ 1: strings }) => strings));
   const codes = [...statements].flatMap(strings => Array.from(strings.matchAll(/;.*|"([^"]*)"/g), ({ 1: code }) => code ?? ''));
