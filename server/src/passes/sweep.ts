@@ -26,8 +26,8 @@ function instructionsFor({ byOpcode }: Selection, { body, dominators: { order } 
 export class Sweep {
   private readonly examiners: Examiners;
   private readonly worklist: Instruction[];
-  /** By id, whether the instruction waits for a further visit. */
-  private readonly waiting: boolean[] = [];
+  /** Those that wait for a further visit. */
+  private waiting: Set<Instruction> | undefined = undefined;
   private readonly firstVisits: number;
   private next = 0;
   /** Instructions from this id on were added after the loads were last looked at. */
@@ -59,7 +59,7 @@ export class Sweep {
       if (left === 0) return false;
       const instruction = worklist[this.next++],
         { block } = instruction;
-      if (this.next > this.firstVisits) this.waiting[instruction.id] = false;
+      if (this.next > this.firstVisits) this.waiting?.delete(instruction);
       if (block === undefined ? instruction.op !== Op.Argument : !dominators.isReachable(block)) continue;
       const finding = examiners.bestAt(instruction);
       if (finding === undefined || !isFixedByAll(finding)) continue;
@@ -80,16 +80,16 @@ export class Sweep {
   }
 
   private apply({ rewrite }: Finding): void {
-    const { rewriter, worklist, waiting } = this,
+    const { rewriter, worklist } = this,
       { analyses, touched } = rewriter;
     rewriter.apply(rewrite);
     analyses.revision++;
     if (this.pass.isOneSweep) return;
-    while (waiting.length < analyses.body.values.length) waiting.push(false);
+    const waiting = (this.waiting ??= new Set());
     for (let i = 0; i < touched.length; i++) {
       const again = touched[i];
-      if (again.block === undefined || waiting[again.id]) continue;
-      waiting[again.id] = true;
+      if (again.block === undefined || waiting.has(again)) continue;
+      waiting.add(again);
       worklist.push(again);
     }
     touched.length = 0;
