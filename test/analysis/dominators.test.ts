@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
 import { Frontiers } from '../../server/src/analysis/flow/frontiers';
-import { ReturnPaths } from '../../server/src/analysis/flow/return-paths';
-import { Op } from '../../server/src/ir/opcodes';
 import { open } from '../support/ir';
 import { Random, seeds } from '../support/random';
 
-function reachableWithout(body, avoided, start = body.blocks[0]) {
-  const seen = new Set(start === avoided ? [] : [start]);
+function reachableWithout(body, avoided) {
+  const seen = new Set(body.blocks[0] === avoided ? [] : [body.blocks[0]]);
   for (const block of seen) for (const successor of block.successors) if (successor !== avoided) seen.add(successor);
   return seen;
 }
@@ -42,14 +40,6 @@ describe('dominators and their frontiers', () => {
       for (const a of body.blocks) {
         const rest = reachableWithout(body, a);
         for (const b of body.blocks) assert.equal(dominators.dominates(a, b), !rest.has(b), `seed ${seed}: ${a.name}, ${b.name}`);
-      }
-      const paths = new ReturnPaths(dominators);
-      for (const a of dominators.order.slice(0, 12)) {
-        for (const b of dominators.order.filter(block => block !== a)) {
-          assert.ok(dominators.isOnFirstPath(a, b) || !dominators.dominates(a, b), `seed ${seed}`);
-          const returns = [...reachableWithout(body, b, a)].some(block => block.last.op === Op.Ret);
-          assert.ok(paths.mayPass(a, b) || returns, `seed ${seed}`);
-        }
       }
       const frontiers = new Frontiers(dominators);
       for (let search = 0; search < 4; search++) {

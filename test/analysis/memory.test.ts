@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { ChainBuilder } from '../../server/src/analysis/memory/chains';
+import { memoryEffectsOf } from '../../server/src/analysis/memory/effects';
+import { Access, EVERY_LOCATION } from '../../server/src/ir/attributes';
 import { Op } from '../../server/src/ir/opcodes';
 import { changeOf, check, fixAll, ir, open, reports } from '../support/ir';
 import { allReports } from '../../server/src/document/reports';
@@ -73,7 +75,6 @@ describe('the chains of MemorySSA', () => {
         br i1 %c, label %yes, label %end
       yes:
         store i32 2, ptr %a
-        store i32 2, ptr %p
         br label %end
       end:
         %r = load i32, ptr %a
@@ -129,6 +130,27 @@ describe('the chains of MemorySSA', () => {
       'dse',
     ));
 
+  it('keep the edges that a fix has just taken away, so that no value in a loop becomes its own operand', () =>
+    assert.doesNotMatch(
+      fixAll(
+        ir(`
+        define void @f(ptr noalias %p, i1 %c) {
+          br i1 true, label %end, label %loop
+        loop:
+          %old = load ptr, ptr %p
+          %new = getelementptr i8, ptr %old, i64 4
+          %byte = load i8, ptr %new
+          store i8 %byte, ptr %old
+          store ptr %new, ptr %p
+          br i1 %c, label %loop, label %end
+        end:
+          ret void
+        }`),
+        'instcombine',
+      ),
+      /loop/,
+    ));
+
   it('are renewed for a load that reads a merged store', () =>
     assert.match(
       fixAll(
@@ -170,5 +192,23 @@ describe('what is known of a call', () => {
     document.edit([changeOf(text, 'memory(none)', 'memory(read)')]);
     document.work();
     assert.deepEqual(codes(), []);
+  });
+
+  it('is not shared between two attribute groups that each have an unknown word', () => {
+    const { body } = analysesOf(`
+      declare void @g()
+      !llvm.ident = !{!0}
+      !0 = !{!"clang version 99.1.0"}
+      attributes #0 = { fancy_word memory(none) }
+      attributes #1 = { fancy_word memory(read) }
+      attributes #2 = { fancy_word }
+      define void @f() {
+        call void @g() #0
+        call void @g() #1
+        call void @g() #2
+        ret void
+      }`);
+    const effects = body.values.filter(({ op }) => op === Op.Call).map(memoryEffectsOf);
+    assert.deepEqual(effects, [0, Access.Read * EVERY_LOCATION, Access.ReadWrite * EVERY_LOCATION]);
   });
 });

@@ -1,13 +1,14 @@
 import { emptyList } from '../../ir/lists';
 import type { FunctionBody } from '../../ir/module';
 import { Op } from '../../ir/opcodes';
-import type { Block, Instruction } from '../../ir/values';
+import { type Block, type Instruction, NO_BLOCKS } from '../../ir/values';
 import { table } from '../tables';
 
 /** The tables of every function that has a single block. */
 const ONLY_ZERO = table(1, 0);
 const ONLY_ONE = table(1, 1);
 const NO_PARENT = table<Block | undefined>(1, undefined);
+const NO_SUCCESSORS = table<readonly Block[]>(1, NO_BLOCKS);
 
 /** Which blocks can be reached, in what order, and which dominate which. Lengauer and Tarjan's method, without recursion. */
 export class Dominators {
@@ -17,8 +18,8 @@ export class Dominators {
   readonly rank: number[];
   /** Whether some reachable block is in a cycle. */
   readonly hasCycles: boolean = false;
-  /** By block id, its place in the depth-first search that gave `order`, or -1. */
-  private readonly preorder: number[];
+  /** By block id. A rewrite that takes edges away gives the terminator another list, so these stay as they were. */
+  private readonly successors: (readonly Block[])[];
   private readonly parents: (Block | undefined)[];
   /** A block dominates those whose `entered` lies in its own `entered` up to `entered + size`. */
   private readonly entered: number[];
@@ -29,12 +30,14 @@ export class Dominators {
     const count = blocks.length;
     if (count === 1 && blocks[0].successors.length === 0) {
       this.order = this.cachedTreeOrder = [blocks[0]];
-      this.rank = this.preorder = this.entered = ONLY_ZERO;
+      this.rank = this.entered = ONLY_ZERO;
+      this.successors = NO_SUCCESSORS;
       this.parents = NO_PARENT;
       this.size = ONLY_ONE;
       return;
     }
-    const preorder = (this.preorder = table(count, -1));
+    const preorder = table(count, -1);
+    const edges = (this.successors = table<readonly Block[]>(count, NO_BLOCKS));
     const visited: Block[] = [blocks[0]];
     const treeParent = [0];
     /** By preorder number, how many of the block's edges have been followed. */
@@ -42,9 +45,10 @@ export class Dominators {
     const order = emptyList<Block>();
     const rank = (this.rank = table(count, -1));
     preorder[0] = 0;
+    edges[0] = blocks[0].successors;
     for (let top = 0; rank[0] < 0;) {
       const block = visited[top];
-      const { successors } = block;
+      const successors = edges[block.id];
       if (followed[top] === successors.length) {
         rank[block.id] = order.push(block);
         top = treeParent[top];
@@ -53,6 +57,7 @@ export class Dominators {
       // The last successor first, so that the reverse postorder tends to follow the text.
       const successor = successors[successors.length - 1 - followed[top]++];
       if (preorder[successor.id] < 0) {
+        edges[successor.id] = successor.successors;
         treeParent.push(top);
         followed.push(0);
         top = preorder[successor.id] = visited.push(successor) - 1;
@@ -112,9 +117,12 @@ export class Dominators {
     return this.rank[a.id] >= 0 && offset >= 0 && offset < this.size[a.id];
   }
 
-  /** Whether `a` is on the path by which the depth-first search came to `b`. Both must be reachable. */
-  isOnFirstPath(a: Block, b: Block): boolean {
-    return this.preorder[a.id] <= this.preorder[b.id] && this.rank[a.id] <= this.rank[b.id];
+  /**
+   * The successors that a reachable block had when the tree was made. Phis must be placed by these: without the edges that
+   * rewrites have taken away since, a loop may seem to have no way in, and a value in it to be its own source.
+   */
+  successorsOf(block: Block): readonly Block[] {
+    return this.successors[block.id];
   }
 
   /** Whether every path to `block` takes the edge. Of two edges between the same blocks, neither dominates. */

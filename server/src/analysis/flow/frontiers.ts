@@ -36,7 +36,7 @@ export class Frontiers {
     const blocks = dominators.treeOrder;
     this.foundBy = table(dominators.rank.length, 0);
     for (let k = 0; k < blocks.length; k++) {
-      const { successors } = blocks[k];
+      const successors = dominators.successorsOf(blocks[k]);
       for (let i = 0; i < successors.length; i++) {
         const parent = dominators.parentOf(successors[i])!;
         if (parent === blocks[k]) continue;

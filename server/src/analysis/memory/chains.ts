@@ -41,7 +41,7 @@ export class Partition {
   opening: MemoryAccess | undefined = undefined;
   /** While the chains are linked: the latest state. */
   current: MemoryAccess | undefined = undefined;
-  /** While a call's operands are read: what they let it do to the partition. */
+  /** Scratch space of `collectArguments`: what the call at hand may do to the partition. */
   accessByCall = Access.None;
   /** False where its phis were too many to place. */
   isLinked = true;
@@ -69,11 +69,16 @@ export class MemoryAccess {
   ) {}
 }
 
-/** The chains of one group are built together, when one of them is first asked for. Most functions never need all three. */
+/**
+ * The chains of one group are built together, when one of them is first asked for. That may be between two rewrites.
+ * Most functions never need all three groups.
+ */
 export const enum Group {
+  /** The one chain of all memory that has none of its own. */
   Shared = 1,
+  /** The allocas whose addresses stay in the function, other than the next group's. */
   Allocas = 2,
-  /** Variables that are assigned once. `StackVariables` answers the usual questions about them. */
+  /** Variables that are assigned once. Their loads and stores are mostly settled by `StackVariables`, without a chain. */
   AssignedOnce = 4,
 }
 
@@ -297,7 +302,7 @@ export class ChainBuilder {
         state.firstUser = access;
         if (access.kind === AccessKind.Def) access.partition.current = access;
       }
-      const { successors } = block;
+      const successors = this.dominators.successorsOf(block);
       for (let i = 0; i < successors.length; i++) {
         const targets = phis[successors[i].id];
         for (let k = 0; k < targets.length; k++) {

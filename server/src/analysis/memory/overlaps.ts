@@ -1,21 +1,19 @@
 /**
  * The writes of a function by their base. Only a write to the same base can be known to overwrite a store, or to have
- * left a value for a load, and it takes one on every path. So one path without any settles the matter, and most accesses
- * need no walk through MemorySSA.
+ * left a value for a load. Most accesses overlap no such write, and need no walk through MemorySSA.
  */
 import { sameValue } from '../../ir/constants';
 import { appended } from '../../ir/lists';
 import { Op } from '../../ir/opcodes';
 import { TypeKind } from '../../ir/types';
 import type { Block, Instruction } from '../../ir/values';
-import { ReturnPaths } from '../flow/return-paths';
 import type { FunctionAnalyses } from '../function-analyses';
 import { initializesArgument } from './call-effects';
 import { freedBy } from './calls';
 import type { Location } from './location';
 import type { Base } from './pointers';
 
-/** With more writes than this to compare, one of them is taken to be in the way. */
+/** A base with more writes than this is taken to have one that overlaps. */
 const MOST_COMPARED = 200;
 
 class WritesToBase {
@@ -23,7 +21,7 @@ class WritesToBase {
   areDisjoint = true;
   /** Whether other means may end the life of its bytes: `free`, an `initializes` parameter, or a write through a phi. */
   hasOtherKills = false;
-  /** Of a phi's base: whether the bases that it may be another name for have been marked. */
+  /** Where the base is a phi: whether `translate` has marked the bases of its operands. */
   isTranslated = false;
   /** In reverse postorder. */
   locations: Location[] | undefined = undefined;
@@ -45,14 +43,16 @@ function storeOtherValues(a: Instruction, b: Instruction): boolean {
 /** Rewrites that remove or shorten writes leave it true. It does not follow the stores to variables. */
 export class Overlaps {
   private readonly bases = new Map<Base, WritesToBase>();
-  private returnPaths: ReturnPaths | undefined = undefined;
 
   constructor(private readonly analyses: FunctionAnalyses) {
     const { order } = analyses.dominators;
     for (let i = 0; i < order.length; i++) this.addBlock(order[i]);
   }
 
-  /** False only where some path comes to the reader with no such write to the bytes. A store asks only about writes that it may repeat or narrow. */
+  /**
+   * False only where some path comes to the reader without a write to the bytes through the same base. Where the reader is
+   * a store, only a write of the same value or of another type counts.
+   */
   mayBeWrittenBefore(reader: Instruction, location: Location): boolean {
     const writes = this.bases.get(location.address.base);
     if (writes?.locations === undefined || (writes.areDisjoint && reader.op === Op.Store)) return false;
@@ -62,23 +62,19 @@ export class Overlaps {
       const other = locations[i];
       const write = other.access!;
       if (write.block === undefined || endsBefore(other, location) || endsBefore(location, other)) continue;
-      if (storeOtherValues(write, reader)) continue;
-      const isBefore =
-        write.block === reader.block
-          ? this.analyses.precedes(write, reader)
-          : this.analyses.dominators.isOnFirstPath(write.block, reader.block!);
-      if (isBefore) return true;
+      // Some path to the reader takes no back edge.
+      if (!storeOtherValues(write, reader) && this.isEarlier(write, reader)) return true;
     }
     return false;
   }
 
-  /** False only where nothing overwrites or frees the bytes of the store on any path, or else on some path to a `ret`. */
+  /** False only where nothing that can run after the store overwrites or frees its bytes. */
   mayBeKilled(store: Instruction, location: Location): boolean {
     const { analyses } = this;
     const { address, start, end } = location;
     const writes = this.bases.get(address.base);
     if (writes?.locations === undefined || writes.hasOtherKills) return true;
-    // A write to the whole object kills these too, though it need not overlap them.
+    // A write to the whole object also kills a store at a variable offset, out of bounds, or of no bytes.
     const { size } = analyses.aliasing.identityOf(address);
     if (size !== undefined && (address.base.terms.length > 0 || start < 0 || end > size || start === end)) return true;
     if (address.base.terms.length > 0 && this.bases.get(analyses.aliasing.addresses.of(address.object).base)?.hasOtherKills) return true;
@@ -89,10 +85,16 @@ export class Overlaps {
       const other = locations[i];
       const write = other.access!;
       if (write === store || write.block === undefined || endsBefore(other, location) || endsBefore(location, other)) continue;
-      if (write.block === store.block && analyses.precedes(store, write)) return true;
-      if ((this.returnPaths ??= new ReturnPaths(analyses.dominators)).mayPass(store.block!, write.block)) return true;
+      if (this.isEarlier(store, write) || analyses.cycles.isInCycle(store.block!)) return true;
     }
     return false;
+  }
+
+  /** In reverse postorder. */
+  private isEarlier(a: Instruction, b: Instruction): boolean {
+    const { analyses } = this;
+    const { rank } = analyses.dominators;
+    return a.block === b.block ? analyses.precedes(a, b) : rank[a.block!.id] < rank[b.block!.id];
   }
 
   private addBlock(block: Block): void {
