@@ -26,16 +26,18 @@ export function tabulate<Item>(length: number, itemAt: (index: number) => Item):
 
 const PAGE_BITS = 5,
   PAGE_MASK = (1 << PAGE_BITS) - 1;
+/** A map is made for each rewrite, so its cost must not grow with the function. */
+const MOST_PAGED = 1 << 15;
 
-/** A map from a function's values. It is read as fast as a table, and costs little to make even for a long function. */
+/** A map from a function's values. It is a table by id, in pages that are made when they are first written. */
 export class ValueMap<Item> {
   private readonly pages: ((Item | undefined)[] | undefined)[];
-  /** Of values that have no place in the function yet. */
+  /** Of values that are not in the function yet, or whose ids are beyond the pages. */
   private others: Map<Instruction, Item> | undefined = undefined;
 
-  /** Ids from `count` on are kept in the slower way. */
+  /** `count` is the number of the function's values. */
   constructor(count: number) {
-    this.pages = sparseTable((count >> PAGE_BITS) + 1);
+    this.pages = sparseTable((Math.min(count, MOST_PAGED) >> PAGE_BITS) + 1);
   }
 
   get(value: Instruction): Item | undefined {
