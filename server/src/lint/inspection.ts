@@ -77,7 +77,7 @@ export class Inspection {
     if (!storedBases.has(analyses.aliasing.addresses.of(load.operands[0]).base)) return undefined;
     if (!(this.seen ??= new Map()).has(load)) {
       const seen = valueSeenBy(load as Instruction, analyses);
-      this.seen.set(load, seen?.value.type === load.type && !seen.isUninitialised ? seen : undefined);
+      this.seen.set(load, seen?.value.type === load.type ? seen : undefined);
     }
     return this.seen.get(load);
   }

@@ -111,7 +111,7 @@ const EFFECT_ATTRIBUTES: readonly AttributeName[] = [
 
 /** What a function's attributes allow it to do to memory. */
 export class MemoryPromises {
-  /** Whether the function's own attributes forbid some write. Only then do they forbid a read, as `allows` sees it. */
+  /** Whether the function's attributes forbid any access. It tests the writes, since `allows` lets a function read what it may write. */
   readonly limitsAny: boolean;
   private readonly effects: number;
   private allocasStayInside: boolean | undefined = undefined;

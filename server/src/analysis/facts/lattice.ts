@@ -52,7 +52,7 @@ function bitsOfConstant(constant: Constant, width: number): KnownBits {
   return lanes === undefined ? KnownBits.unknown(width) : lanes.reduce((all, lane) => all.either(lane));
 }
 
-/** A small integer is its own id, so that one module finds what another has memoised. */
+/** A small integer is its own id, so that one module finds what another has memoised. No other id is ever used twice. */
 const SMALL_NUMBERS = 1 << 16;
 let latestId = SMALL_NUMBERS;
 

@@ -7,8 +7,8 @@ import { Group, groupOf } from './chains';
 import { isOffset } from './pointers';
 
 /**
- * The loads of those allocas with a chain that an instruction from `firstId` on accesses. If there are any, MemorySSA is
- * renewed, so that it is worth asking about them again.
+ * Finds the allocas that the instructions from `firstId` on access, and gives the loads of those that have their own chains.
+ * If there are any, MemorySSA is renewed, so that those loads can see the added stores.
  */
 export function renewForAddedAccesses(firstId: number, analyses: FunctionAnalyses): readonly Instruction[] {
   const { values } = analyses.body;

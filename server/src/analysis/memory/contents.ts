@@ -106,7 +106,7 @@ export function contentsAt(
   return contents;
 }
 
-/** Whether a store is to the very start of an alloca with a chain of its own, and is read there as it was written. That needs no alias query. */
+/** Whether a store and the read both have one type and the address of an alloca with its own chain. That needs no alias query. */
 function isReadBack({ instruction: store, partition }: MemoryAccess, { address, start, end }: Location, type: Type): boolean {
   const { 0: value, 1: pointer } = store!.operands;
   return (

@@ -185,11 +185,11 @@ export class MemorySSA {
   private partitionOf(object: Value): Partition | undefined {
     const { analyses, accesses, shared } = this;
     const alloca = object.op === Op.Alloca ? (object as Instruction) : undefined;
-    // An alloca with a chain of its own is the first access in that.
+    // Once its chain is built, the alloca itself is the first access in it.
     const own = alloca === undefined ? undefined : accesses[alloca.id];
     if (own !== undefined) return own.partition;
     const group = alloca === undefined ? Group.Shared : groupOf(alloca, analyses);
-    // A fold has put another store in its place. As in a chain that was built before, nothing is known beyond that.
+    // A fold has erased the variable's one store. A walk stops at an erased store too, so nothing is known.
     if (group === Group.AssignedOnce && analyses.aliasing.addresses.variables.onlyStoreTo(object) === undefined) return undefined;
     if ((this.built & group) === 0) {
       this.built |= group;

@@ -13,14 +13,15 @@ import { intrinsicOf, isPlainAccess } from './effects';
 
 /** An alloca that is only loaded and stored, and only directly. */
 export class Variable {
-  /** Its one store, if it has no other and that comes before every load. While the function is read, its latest. */
+  /** Its one store, if it has no other and that comes before every load. During `findVariables`, the latest one. */
   onlyStore: Instruction | undefined = undefined;
   /** Whether that store's value is a scalar or vector, and the alloca's other uses are all loads that can be reached. */
   isAssignedOnce = true;
   /** Whether all its stores are of one type. */
   hasOneType = true;
-  /** While the function is read: its uses that have been met, and whether one of them has ruled out an only store. */
+  /** How many of its uses `findVariables` has met. */
   usesSeen = 0;
+  /** Whether one of those rules out `onlyStore`. */
   mayVary = false;
 
   constructor(readonly alloca: Instruction) {}
@@ -90,7 +91,7 @@ export class StackVariables {
     return undefined;
   }
 
-  /** One pass counts the uses that a variable may have. An alloca with any others is then known by its use count. */
+  /** Counts each alloca's plain loads, plain stores and lifetime markers. It is a variable if those are all of its uses. */
   private findVariables(): void {
     const { allocas, variables } = this;
     const { body, dominators } = this.analyses;
@@ -109,7 +110,7 @@ export class StackVariables {
     }
   }
 
-  /** The blocks that dominate this one have been read. */
+  /** Call it first for the blocks that dominate this one. */
   private readBlock(block: Block, isReachable: boolean): void {
     for (let user = block.first; user !== undefined; user = user.next) {
       const { op, operands } = user;

@@ -124,7 +124,7 @@ function mayRepeatWrite({ instruction: store, location }: Write, analyses: Funct
       (isCall(object.op) && allocatesZeroes(object as Instruction, analyses.body)) || aliasing.overlaps.mayBeWrittenBefore(store, location)
     );
   if (!variable.hasOneType || location.start === location.end || variable.alloca.block!.id !== 0) return true;
-  // Every path must bring the value, so one that brings another settles it.
+  // The store is redundant only if every path to it has stored the same value. This tries one path.
   let state = analyses.memory.accessOf(store, pointer)?.defining;
   for (let left = MOST_PHIS; state?.kind === AccessKind.Phi && left > 0; left--) state = state.incoming![0].state;
   const earlier = state?.instruction;

@@ -7,11 +7,11 @@ import type { Combiner, Fold, FoldFinding, GuardedFold } from './rule';
 
 const NOT_YET_KNOWN = -1;
 
-/** A set of its folds is a number, with a bit for each. */
+/** `unguarded` and the items of `calledFor` are bit sets of its folds. */
 export class FoldList {
   private readonly folds: readonly Fold[];
   private readonly unguarded: number = 0;
-  /** By the opcode of a first operand, and after those by that of a later one: the guarded folds that it calls for. */
+  /** The guarded folds to try: at `op` for a first operand with that opcode, and at `OP_COUNT + op` for a later one. */
   private readonly calledFor: number[];
 
   constructor(private readonly entries: readonly (Fold | GuardedFold)[]) {

@@ -26,6 +26,7 @@ import * as constrainedFloats from './folds/constrained-floats';
 import * as floatClasses from './folds/float-classes';
 import * as known from './folds/known-values';
 import * as laneComparisons from './folds/lane-comparisons';
+import * as movedLanes from './folds/moved-lanes';
 import * as multiplication from './folds/multiplication';
 import * as overflow from './folds/overflow';
 import * as phiUsers from './folds/phi-users';
@@ -73,7 +74,7 @@ function arithmetic({
     foldConstants,
     ...early,
     phiUsers.foldIntoPhi,
-    vectors.foldShuffledOperands,
+    movedLanes.foldShuffledOperands,
     removingPatterns,
     known.foldKnownResult,
     simplifyingPatterns,
@@ -126,8 +127,7 @@ const BY_OPCODE: Partial<Record<Op, Folds>> = {
   [Op.Xor]: arithmetic({ early: [foldLogicOnClassTests], onIntegers: [...LOGIC, collectTerms] }),
 
   [Op.FAdd]: arithmetic({ early: [foldSoleFloat] }),
-  [Op.FMul]: arithmetic({ early: [foldSoleFloat] }),
-  [Op.FNeg]: PLAIN, [Op.FSub]: PLAIN, [Op.FDiv]: PLAIN, [Op.FRem]: PLAIN,
+  [Op.FNeg]: PLAIN, [Op.FSub]: PLAIN, [Op.FMul]: PLAIN, [Op.FDiv]: PLAIN, [Op.FRem]: PLAIN,
 
   [Op.Trunc]: INTEGER_CAST, [Op.ZExt]: INTEGER_CAST, [Op.SExt]: INTEGER_CAST,
   [Op.FPTrunc]: PLAIN, [Op.FPExt]: PLAIN, [Op.FPToUI]: PLAIN, [Op.FPToSI]: PLAIN, [Op.UIToFP]: PLAIN, [Op.SIToFP]: PLAIN,
@@ -173,7 +173,7 @@ const BY_INTRINSIC: Partial<Record<IntrinsicName, Folds>> = {
 };
 
 const OTHER_PURE_INTRINSICS = arithmetic({
-  early: [memoryCalls.foldIntrinsic, vectors.foldVectorIntrinsic, floatClasses.foldFloatCall, foldSoleFloat, overflow.foldOverflowCall],
+  early: [memoryCalls.foldIntrinsic, movedLanes.foldVectorIntrinsic, floatClasses.foldFloatCall, foldSoleFloat, overflow.foldOverflowCall],
 });
 
 const IMPURE_INTRINSICS = [removeUnused, memoryCalls.foldIntrinsic, foldSoleFloat];

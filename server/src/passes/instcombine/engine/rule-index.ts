@@ -69,7 +69,7 @@ function shapeOf(value: Value): Shape {
   if (op < Op.Global) return op === Op.Call && isOpaqueCall(value) ? UNNAMED : op;
   if (op !== Op.Integer) return op === Op.Float || op === Op.Zero || op === Op.Splat || op === Op.Aggregate ? Op.Integer : op;
   const { bits, type } = value as Constant;
-  // `true` is both 1 and -1, and with two bits the limits are such numbers too.
+  // In one or two bits, the same number can be 0, 1 or -1 and a limit of its type.
   if (type.bits <= 2 || type.bits > MAX_EVALUATED_BITS) return Op.Integer;
   if (bits <= 1n) return bits === 0n ? Literal.Zero : Literal.One;
   return bits <= maskOf(type.bits - 2) ? Literal.Other : bits === maskOf(type.bits) ? Literal.AllOnes : Literal.Large;
@@ -140,7 +140,7 @@ class Group {
 
 /** The cases of a group that admit the shapes of the first few operands. It is a node of a tree that grows on demand. */
 class Selection {
-  /** Those that each case needs. They rule out most, so they are kept side by side. */
+  /** For each of `places`, the traits that its case needs. They rule out most cases, so they are copied here for a quick scan. */
   readonly traits: number[] = [];
   /** By the shape of the next operand. */
   private narrower: (Selection | undefined)[] | undefined = undefined;

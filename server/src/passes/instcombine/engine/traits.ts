@@ -1,5 +1,5 @@
 /**
- * What stands among the operands of an instruction and their own operands, as a set of bits. The build works out which
+ * A bit set of the opcodes and other traits of an instruction's operands, two levels deep. The build works out which
  * of them each pattern needs, so that one test rules out most of the cases that would otherwise be matched step by step.
  */
 import { intrinsicOf } from '../../../analysis/memory/effects';
@@ -7,7 +7,7 @@ import { tabulate } from '../../../analysis/tables';
 import { OP_COUNT, Op, isComputation } from '../../../ir/opcodes';
 import type { Instruction, Value } from '../../../ir/values';
 
-/** The operations share so many bits. That two have the same one only lets more cases through. */
+/** Opcodes are hashed into so many bits. A collision only lets more cases through. */
 const OPERATION_BITS = 27;
 
 export const enum Trait {
@@ -15,7 +15,7 @@ export const enum Trait {
   Literal = 1 << OPERATION_BITS,
   /** One of the instruction's own operands has a single bit. */
   Boolean = Literal << 1,
-  /** One of the instruction's own operands stands there a second time. */
+  /** One of the instruction's own operands occurs again within the two levels. */
   Repeat = Boolean << 1,
 }
 

@@ -303,7 +303,7 @@ export const foldDemandedBits: Fold = (instruction, { facts }) =>
   decidedBy(replaced(RULES['known-bits'], instruction, unchangedOperand(instruction, facts)), instruction.operands) ??
   replaced(RULES['demanded-bits'], instruction, withoutUndemandedSteps(instruction, facts));
 
-/** For a cast or a comparison, which has nothing to gain from a plain variable. */
+/** For a cast or a comparison. There, only an operation in the first operand can be simplified. */
 export const foldDemandedBitsOfOperand = withFirstOperand(isNumeric, foldDemandedBits);
 
 export const minimiseLogic = withOperand(isBitwise, (instruction, { facts }) =>

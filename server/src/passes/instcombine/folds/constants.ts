@@ -53,7 +53,7 @@ function isSpoiled({ op, flags }: Instruction, inputs: readonly Value[]): boolea
   return (flags & (Flag.NNaN | Flag.NInf)) !== 0 && op !== Op.Select && inputs.some(isForbidden);
 }
 
-/** Beside a variable, an integer or a plain address decides nothing. */
+/** Either all inputs are constants, the first included, or one may hold `undef`, poison or NaN. */
 const mayFold = (op: Op, isFirst: boolean): boolean =>
   op >= Op.Global && (isFirst || (op !== Op.Integer && op !== Op.Zero && op !== Op.Global));
 

@@ -1,10 +1,10 @@
 /** `extractelement`, `insertelement` and `shufflevector`. */
-import { evaluateRefining, inputsOf, lanesOf } from '../../../analysis/evaluate/evaluate';
+import { evaluateRefining, inputsOf } from '../../../analysis/evaluate/evaluate';
 import { missesEveryLane } from '../../../analysis/evaluate/undefined';
 import { isNeverUndef } from '../../../analysis/facts/definedness';
 import type { FunctionAnalyses } from '../../../analysis/function-analyses';
 import { intrinsicOf } from '../../../analysis/memory/effects';
-import { aggregate, integer, poison, sameValue, splat } from '../../../ir/constants';
+import { aggregate, integer, poison, splat } from '../../../ir/constants';
 import { Op, isBinary, isDivision } from '../../../ir/opcodes';
 import { type Type, TypeKind, isFloat, isInteger, shapedLike } from '../../../ir/types';
 import { type Constant, type Instruction, type Value, isConstant, isLocal } from '../../../ir/values';
@@ -23,7 +23,7 @@ import {
   withoutUnneededLanes,
 } from '../algorithms/lanes';
 import { ifCheaper, savingOf } from '../cost';
-import { type Fold, replaced, rules, withOperand } from '../rule';
+import { type Fold, replaced, rules } from '../rule';
 import { refinementClaim } from '../wording';
 
 export const RULES = rules({
@@ -345,68 +345,4 @@ export const foldBlend: Fold = (shuffle, { analyses: { body } }) => {
   );
   const result = copyWith(model, operands, flags);
   return savingOf(shuffle, result) > 0 ? replaced(RULES['lane-blend'], shuffle, result) : undefined;
-};
-
-const isUnary = (value: Value): value is Instruction => value.op === Op.ShuffleVector && value.operands[1].op === Op.Poison;
-const isReversal = (value: Value): value is Instruction => isLocal(value) && intrinsicOf(value)?.name === 'vector.reverse';
-
-const mayMoveLanes = (op: Op): boolean => op === Op.ShuffleVector || op === Op.Call;
-
-/** An operation whose variable operands are all shuffled, or all reversed, in the same way. */
-export const foldShuffledOperands = withOperand(mayMoveLanes, (instruction, { analyses }) => {
-  if (instruction.type.kind !== TypeKind.Vector || !isLaneWise(instruction)) return undefined;
-  const inputs = inputsOf(instruction)!,
-    reversed = inputs.filter(isReversal);
-  const moved = reversed.length > 0 ? reversed : inputs.filter(isUnary),
-    [first] = moved;
-  if (first === undefined || (first.op === Op.ShuffleVector && (moved.length < 2 || isDivision(instruction.op)))) return undefined;
-  const shape = first.operands[0].type,
-    sources = inputs.map(input => {
-      if (input.type.kind !== TypeKind.Vector) return input;
-      if (first.op === Op.Call && splatValueOf(input) !== undefined) return input;
-      if (input.op === Op.Splat) return splat(shapedLike(shape, input.type.element), input.operands[0] as Constant);
-      const isAlike =
-        input.op === first.op &&
-        moved.includes(input as Instruction) &&
-        input.operands[0].type.count === shape.count &&
-        (first.op === Op.Call || sameValue(input.operands[2], first.operands[2]));
-      return isAlike ? input.operands[0] : undefined;
-    });
-  if (!sources.every(source => source !== undefined)) return undefined;
-  const inner = reshaped(instruction, sources, shape, analyses),
-    { type } = instruction;
-  const result =
-    first.op === Op.Call
-      ? newIntrinsicCall('vector.reverse', type, [inner])
-      : newInstruction(Op.ShuffleVector, type, [inner, poison(inner.type), first.operands[2]]);
-  // A reversal that only moves past its user may then cancel another.
-  return savingOf(instruction, result) >= (first.op === Op.Call ? 0 : 1)
-    ? replaced(RULES['lane-shuffle-after'], instruction, result)
-    : undefined;
-});
-
-export const foldVectorIntrinsic: Fold = call => {
-  const name = intrinsicOf(call)?.name,
-    [vector, index] = call.operands;
-  if (!name?.startsWith('vector.') || inputsOf(call) === undefined) return undefined;
-  if (name === 'vector.reverse')
-    return replaced(RULES['lane-unchanged'], call, isReversal(vector) ? vector.operands[0] : splatValueOf(vector) && vector);
-  if (name === 'vector.extract') {
-    const isInserted =
-      isLocal(vector) &&
-      intrinsicOf(vector)?.name === 'vector.insert' &&
-      vector.operands[2] === index &&
-      vector.operands[1].type === call.type;
-    if (isInserted) return replaced(RULES['lane-unchanged'], call, vector.operands[1]);
-    return vector.type === call.type && indexIn(index) === 0 ? replaced(RULES['lane-unchanged'], call, vector) : undefined;
-  }
-  if (!name.startsWith('vector.reduce.') || call.type.kind !== TypeKind.Integer) return undefined;
-  const repeated = /(?:and|or|min|max)$/.test(name) && !name.endsWith('xor') ? splatValueOf(vector) : undefined;
-  if (repeated !== undefined) return replaced(RULES['lane-known'], call, repeated);
-  const picks =
-    vector.op === Op.ShuffleVector && vector.operands[0].type === vector.type
-      ? lanesOf(vector.operands[2] as Constant)?.map(indexIn)
-      : undefined;
-  const isPermuted = isReversal(vector) || picks?.every((_, lane) => picks.includes(lane));
-  return isPermuted ? replaced(RULES['lane-any-order'], call, copyWith(call, [vector.operands[0], call.operands[1]])) : undefined;
 };

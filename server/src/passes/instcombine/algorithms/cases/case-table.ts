@@ -54,7 +54,7 @@ export class CaseTable {
   readonly columns = new Map<Value, Column>();
   readonly groups = new Map<Value, Group>();
   readonly orders: KnownOrder[] = [];
-  /** Spells out what the facts have said of the variables. */
+  /** For the key of `dead-ends.ts`: the known orders of the variables, and which are never poison. */
   premises = '';
   count = 0;
   /** Those that have variables. */

@@ -1,4 +1,4 @@
-/** Real code has the same few decisions over and over, so those that led to nothing are remembered by their structure. */
+/** Real code has the same few expressions over and over, so those without a shorter form are cached by their structure. */
 import { intrinsicOf } from '../../../../analysis/memory/effects';
 import type { Type } from '../../../../ir/types';
 import type { Value } from '../../../../ir/values';
@@ -17,7 +17,10 @@ const deadEnds = new Map<string, DeadEnd>();
 
 const keyOfType = ({ kind, count, variant, scalar }: Type): string => `${kind}.${count}.${+variant}.${scalar.kind}.${scalar.bits}`;
 
-/** All that decides the cases of a table, the forms that are tried, and the saving of a form that keeps every variable in use. */
+/**
+ * It must name all that decides the table's cases, the forms that are tried, and their costs. It does not say what a variable
+ * costs, so a result is cached only if no form was rejected for its cost while leaving a variable out.
+ */
 export function keyOf({ decision, premises }: CaseTable, mayBeNew: boolean): string {
   const { root, theory, variables, steps } = decision,
     numbered: Value[] = [];

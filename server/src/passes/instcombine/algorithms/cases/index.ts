@@ -41,7 +41,7 @@ function formFrom(table: CaseTable, key: string, facts: ValueFacts, mayBeNew: bo
     if (form.type !== root.type || !isValid(form)) continue;
     const saving = savingOf(root, form);
     if (saving <= bestSaving && !(best === undefined && mayTie && isOnVariables(form))) {
-      // What goes with a variable that is no longer read differs from place to place.
+      // Elsewhere the form may pay, if the instructions that compute an unread variable go too.
       isDeadEnd &&= new Set(variablesReadBy(form, table)).size === variables.length;
       continue;
     }
