@@ -136,6 +136,13 @@ describe('templates', () => {
     assert.equal(printValue(second.operands[0]), '[i8 1]');
   });
 
+  it('keep the types that a constant names', () => {
+    const store = 'store <2 x i8> <%byte undef, %byte undef>, ptr %p',
+      source = new SourceModule(`%byte = type i8\ndefine void @f(ptr %p) {\n${store}\nret void\n}`, 'utf8'),
+      [definition] = source.chunks.at(-1).declarations.functions;
+    for (let time = 0; time < 2; time++) assert.equal(source.parseBody(definition).unit.references.length, 1);
+  });
+
   it('are dropped when a type changes', () => {
     const text = ir(`
       %pair = type { i32, i32 }

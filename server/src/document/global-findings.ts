@@ -3,7 +3,7 @@ import { Feature } from '../ir/module';
 import type { Global } from '../ir/values';
 import { describe } from '../passes/finding';
 import { constantVariables, isRemovableGlobal } from '../passes/sccp/module-findings';
-import type { ModuleSolution } from '../analysis/propagation/module-solver';
+import type { ModuleSolution } from '../analysis/propagation/module-solution';
 import type { Definition } from '../syntax/symbols';
 import { type SoundFunction, isSound } from '../verify/chunk';
 import type { Document } from './document';

@@ -47,7 +47,7 @@ export class ModuleAnalysis {
   outline = NO_OUTLINE;
   /** The functions that the last solving has given another summary. */
   withNews: readonly SoundFunction[] = [];
-  /** The globals that it has solved again, or undefined for all. Any other has the same body and cells as before. */
+  /** The globals that the last solving has covered, or undefined for all. Any other has the same body and cells as before. */
   solvedGlobals: readonly Global[] | undefined = undefined;
   isStale = true;
   /** Whether an edit may have made a summary false. */

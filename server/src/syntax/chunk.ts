@@ -123,7 +123,7 @@ function forEachLineBreak(text: string, visit: (next: number) => void): void {
   }
 }
 
-export function countLineBreaks(text: string): number {
+function countLineBreaks(text: string): number {
   let count = 0;
   forEachLineBreak(text, () => count++);
   return count;

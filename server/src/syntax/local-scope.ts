@@ -38,7 +38,7 @@ interface ForwardUse extends Span {
   readonly typeSpan: Span | undefined;
 }
 
-/** The length of an array leaves out keys from this one on. */
+/** JavaScript takes a number from this one on for a property, not an index, so it does not count towards an array's length. */
 const FIRST_UNCOUNTED = 2 ** 32 - 1;
 
 /** The names of the function that is being read. */

@@ -12,7 +12,7 @@ interface Entry {
   isAnalysed: boolean;
 }
 
-/** The length of an array leaves out the highest number. */
+/** JavaScript takes 2³² − 1 for a property, not an index, so that number does not count towards an array's length. */
 const countOf = (id: number): number => (id === 2 ** 32 - 1 ? 0 : 1);
 
 /** Which chunk defines each numbered node, and the nodes that someone has asked for. */
@@ -131,19 +131,22 @@ export class MetadataIndex {
     this.readBy.set(reader, appended(this.readBy.get(reader), id));
   }
 
-  /** The text of each node that the chunks define, for `dropChanged`. */
+  /** The text of each node that some chunks of the index define, or undefined for one that has several definitions. */
   textsIn(chunks: readonly Chunk[]): Map<number, string | undefined> {
     const texts = new Map<number, string | undefined>();
-    for (const { declarations } of chunks) {
+    for (const { declarations, text } of chunks) {
       const triples = declarations.metadataDefinitions;
-      for (let i = 0; i < triples.length; i += 3) texts.set(triples[i], this.textOf(triples[i]));
+      for (let i = 0; i < triples.length; i += 3)
+        texts.set(triples[i], this.count(triples[i]) === 1 ? text.slice(triples[i + 1], triples[i + 2]) : undefined);
     }
     return texts;
   }
 
   /** Forgets those of `ids` whose text may not be what it was, and adds their readers to `readers`. Says whether an analysis read one. */
   dropChanged(ids: Iterable<number>, before: ReadonlyMap<number, string | undefined>, readers: Set<Chunk>): boolean {
-    const changed = new Set([...ids].filter(id => !before.has(id) || before.get(id) !== this.textOf(id)));
+    const edited = [...ids],
+      after = this.textsIn([...new Set(edited.flatMap(id => (this.count(id) === 1 ? this.ownersOf(id) : [])))]);
+    const changed = new Set(edited.filter(id => !before.has(id) || before.get(id) !== after.get(id)));
     if (changed.size === 0) return false;
     for (const [reader, read] of this.readBy) if (read.some(id => changed.has(id))) readers.add(reader);
     const dropped = [...changed].filter(id => this.built.has(id)),

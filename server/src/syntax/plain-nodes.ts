@@ -11,7 +11,7 @@ import { Char } from './scanner';
 /** Compiling the expression takes longer than parsing a shorter chunk. */
 const SHORTEST_CHUNK = 3000;
 
-/** The nodes that files have many of. No rule concerns the whole of one, but for `DISubprogram`. */
+/** The nodes that files have many of. The parser checks each of their fields by itself, except in a `DISubprogram`. */
 // prettier-ignore
 const PLENTIFUL_NODES = [
   'DILocation', 'DILocalVariable', 'DILexicalBlock', 'DIDerivedType', 'DISubprogram', 'DISubroutineType', 'DICompositeType',

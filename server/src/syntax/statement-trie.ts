@@ -14,7 +14,7 @@ export const enum Hole {
   Node = -4,
 }
 
-/** This, less its number, stands after a pattern. */
+/** The cell after a pattern holds this minus the pattern's number. */
 const FIRST_END = -5;
 /** What the first cell holds, so that there is always a cell to start from. It matches nothing. */
 const NO_CODE = 0x10000;
@@ -61,7 +61,7 @@ export class StatementTrie {
     return -1;
   }
 
-  /** Matches code units from a cell up to the next hole or end, and gives that cell; or 0. It calls nothing, and so stays in registers. */
+  /** Matches code units from a cell up to the next hole or end, and gives that cell; or 0. It makes no calls, so V8 keeps its variables in registers. */
   private follow(first: number): number {
     const { cells, alternatives } = this,
       { codes } = this.p;

@@ -123,7 +123,7 @@ export interface Reference extends Span {
 export class SymbolTable {
   private readonly numbered = Array.from(SIGILS, () => new Map<number, ModuleSymbol>());
 
-  /** A type's word is a local one, and does not last. */
+  /** A type's name starts with `%`, so its word is in the table of locals, which forgets its words. */
   private readonly namedTypes = new Map<string, ModuleSymbol>();
 
   constructor(private readonly module: Module) {}

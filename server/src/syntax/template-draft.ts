@@ -11,7 +11,7 @@ import { Hole, INTEGER_LIMIT, MOST_HOLES, isInterchangeable } from './statement-
 import { type ModuleSymbol, SymbolKind } from './symbols';
 
 export const enum StepKind {
-  /** Each kind up to `Reference` has a hole. */
+  /** Each kind before `Reference` has a hole: a part of the text that may differ from one statement to the next. */
   Node,
   Location,
   Attachment,
@@ -21,7 +21,7 @@ export const enum StepKind {
   Integer,
   /** To a type or an attribute group. */
   Reference,
-  /** An interned constant. */
+  /** An interned constant whose spelling names no symbol. */
   Literal,
   /** Any other constant. It is parsed each time, since each mention makes a value of its own, and may name symbols. */
   Constant,
@@ -47,7 +47,7 @@ export class Step {
     public kind: StepKind,
     public start: number,
     public end: number,
-    /** What the statement has shown up to here. */
+    /** The `Feature`s that the statement has shown before this step. */
     readonly features: number,
   ) {}
 }
@@ -72,7 +72,7 @@ export interface Template {
   readonly features: number;
   /** Undefined for a debug record. */
   readonly outline: Outline | undefined;
-  /** Such a call is not kept, so it is given only its callee. Its steps leave out some of its mentions. */
+  /** A call of `@llvm.dbg.*` is not kept, so it gets only its callee. Its steps miss some mentions, so it cannot serve a source map. */
   readonly isDebugCall: boolean;
 }
 
@@ -90,7 +90,7 @@ export class Draft {
     private readonly origin: number,
   ) {}
 
-  /** Call this and the next two with the token at the cursor. */
+  /** Like `noteBlock` and `noteReference`, it must be called while the token is at the cursor. */
   noteNode(): void {
     this.add(StepKind.Node);
     if (this.p.token !== Token.MetadataId || this.p.number >= INTEGER_LIMIT) this.p.draft = undefined;
@@ -104,11 +104,12 @@ export class Draft {
     this.add(StepKind.Reference).subject = symbol;
   }
 
-  /** This and the next say what the last node was. */
+  /** Says that the last node was the statement's debug location. */
   noteLocation(): void {
     this.steps[this.steps.length - 1].kind = StepKind.Location;
   }
 
+  /** Says that the last node was an attachment. */
   noteAttachment(kind: string): void {
     const step = this.steps[this.steps.length - 1];
     step.kind = StepKind.Attachment;
@@ -128,12 +129,13 @@ export class Draft {
 
   endValue(step: Step, value: Value): void {
     const { p, steps } = this;
-    // The references inside a constant are its own affair.
+    // A constant that names a symbol is parsed each time, which records those references again.
+    const namesSymbol = steps[steps.length - 1] !== step;
     while (steps[steps.length - 1] !== step) steps.pop();
     step.end = p.previousEnd;
     step.subject = value;
     if (step.kind !== StepKind.Constant) return;
-    if (isInterned(value)) step.kind = StepKind.Literal;
+    if (isInterned(value) && !namesSymbol) step.kind = StepKind.Literal;
     // The instruction may take its type from the global, and an edit could change that.
     else if (isGlobal(value) && step.role !== Role.Callee) p.draft = undefined;
   }

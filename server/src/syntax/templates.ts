@@ -39,7 +39,7 @@ export class Templates {
       { previousEnd } = p,
       isNamed = p.token === Token.Local,
       origin = isNamed ? p.end : p.start;
-    // No token starts with a space, so this keeps the patterns of named statements apart from the others.
+    // The pattern of a named statement starts with the space before its `=`, so no unnamed statement can match it.
     if (isNamed && p.codes[origin] !== Char.Space) return parse(p);
     const number = this.trie.match(origin),
       template = number < 0 ? undefined : this.templates[number];

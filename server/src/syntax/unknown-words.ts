@@ -26,7 +26,7 @@ function skipUntil(p: Parser, ends: () => boolean): void {
 }
 
 /** Skips the parentheses or the `=N` after a new word, if there are any. */
-export function skipArgument(p: Parser): void {
+function skipArgument(p: Parser): void {
   if (p.accept(Token.Equals)) return p.next();
   if (!p.accept(Token.OpenParen)) return;
   skipUntil(p, () => false);

@@ -50,7 +50,7 @@ export class WordTable {
   find(text: string, codes: Uint16Array, start: number, end: number): Word {
     let hash = (end - start) & 1 ? codes[end - 1] : 0;
     for (let i = start + 1; i < end; i += 2) hash = (Math.imul(hash, 0x01000193) + ((codes[i - 1] << 8) ^ codes[i])) | 0;
-    // The top bits of a product depend on all the bits of its factors, and thirty of them need no box.
+    // The top bits of a product depend on all the bits of its factors, and V8 stores thirty bits without allocating.
     hash = Math.imul(hash, 0x9e3779b1) >>> 2;
     const { slots } = this,
       length = end - start;

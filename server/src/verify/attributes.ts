@@ -8,6 +8,7 @@ import {
   WORST_CASE_ATTRIBUTES,
   findAttribute,
   hasAttribute,
+  indexOfAttributes,
 } from '../ir/attributes';
 import { isUnsized } from '../ir/type-traits';
 import { type Type, TypeKind } from '../ir/types';
@@ -90,19 +91,22 @@ function fitsType({ name, type: argument }: Attribute, type: Type): boolean {
   }
 }
 
-function valueProblem(list: Attributes, type: Type): Verdict {
-  for (let attribute = list; attribute !== undefined; attribute = attribute.next) {
+function valueProblem(list: Attribute, type: Type): Verdict {
+  if (list.suitedType === type) return undefined;
+  // A list of one has nothing to conflict with.
+  const byName = list.next === undefined ? undefined : indexOfAttributes(list);
+  for (let attribute: Attributes = list; attribute !== undefined; attribute = attribute.next) {
     const { name } = attribute;
     // Of two with one name, the one written last counts.
-    if (!fitsType(attribute, type) && findAttribute(list, name as AttributeName) === attribute)
+    if (!fitsType(attribute, type) && (byName === undefined || byName.get(name) === attribute))
       return `${quote(name)} does not apply to ${quoteType(type)}`;
     if (attribute.type !== undefined && name !== 'elementtype' && name !== 'sret' && isUnsized(attribute.type)) {
       return `${quote(name)} needs a type with a size, not ${quoteType(attribute.type)}`;
     }
-    if (list!.next === undefined) break;
-    const rival = RIVALS.get(name)?.find(other => hasAttribute(list, other));
+    if (byName === undefined) break;
+    const rival = RIVALS.get(name)?.find(other => byName.has(other));
     if (rival !== undefined) return conflict(name, rival);
-    if (name !== 'immarg' && name !== 'range' && hasAttribute(list, 'immarg')) return conflict('immarg', name);
+    if (name !== 'immarg' && name !== 'range' && byName.has('immarg')) return conflict('immarg', name);
   }
   return undefined;
 }

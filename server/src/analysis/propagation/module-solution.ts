@@ -12,7 +12,7 @@ const MOST_CHANGES = 12;
 
 export class Cell implements Flow {
   isWidened = false;
-  /** The places of the functions that are told of it. */
+  /** The functions that are told of it, by their places among those being solved. */
   readers: readonly number[] = NO_ITEMS;
   /** Lets a list of cells be cleared of repeats without a set. */
   isListed = false;
@@ -94,6 +94,7 @@ export class ModuleSolution {
     }
   }
 
+  /** Solves a function that was left unsolved, and gives its result what the exchange would have, turn by turn. */
   private cell(global: Global, index: number): Cell | undefined {
     const cell = cellIn(this.cells, global, index);
     if (cell?.deferred === undefined) return cell;

@@ -47,11 +47,11 @@ class FunctionNode {
   news: Cell[] | undefined = undefined;
   isCalled = false;
   isQueued = false;
-  /** Whether its answers can change a cell that is read. If not, it is only told its context, and is solved when it is analysed. */
-  isHeeded = true;
+  /** Whether its answers can change a cell that is read. If not, its context is only recorded, and it is solved when it is analysed. */
+  affectsOthers = true;
   solution: Solution | undefined = undefined;
   turns = 0;
-  /** Whether every turn so far has been as in the previous summary. The two lists are kept only once that is over. */
+  /** Whether every turn so far has been as in the previous summary. Until one differs, that summary stands for the two lists. */
   private isReplaying: boolean;
   private context: Context = NO_ITEMS;
   private answers: Context = NO_ITEMS;
@@ -73,13 +73,13 @@ class FunctionNode {
     if (this.isReplaying) {
       const { context, answers } = this.previous!,
         isSame = turn < context.length && sameFlows(context[turn], news);
-      if (isSame && !this.isHeeded) return NO_FLOWS;
+      if (isSame && !this.affectsOthers) return NO_FLOWS;
       if (isSame && answers !== undefined) return answers[turn];
       this.stopReplaying(turn);
     }
     const flows = flowsFrom(news);
     this.context = appended(this.context, flows);
-    if (!this.isHeeded) return NO_FLOWS;
+    if (!this.affectsOthers) return NO_FLOWS;
     if (this.solution === undefined) {
       this.solution = new Solution(this.analyses, UNKNOWN);
       for (let earlier = 0; earlier < turn; earlier++) this.solution.receive(this.context[earlier]);
@@ -92,7 +92,7 @@ class FunctionNode {
   summarise(): Summary {
     if (this.isReplaying && this.previous!.context.length === this.turns) return this.previous!;
     if (this.isReplaying) this.stopReplaying(this.turns);
-    return { usage: this.usage, context: this.context, answers: this.isHeeded ? this.answers : undefined };
+    return { usage: this.usage, context: this.context, answers: this.affectsOthers ? this.answers : undefined };
   }
 
   private stopReplaying(turns: number): void {
@@ -139,7 +139,7 @@ class Exchange {
     const { nodes } = this;
     for (let i = 0; i < nodes.length; i++) this.subscribeToReads(nodes[i]);
     for (let i = 0; i < nodes.length; i++) if (!this.track(nodes[i].global)) this.assumeCalled(nodes[i]);
-    for (let i = 0; i < nodes.length; i++) nodes[i].isHeeded = this.isHeeded(nodes[i]);
+    for (let i = 0; i < nodes.length; i++) nodes[i].affectsOthers = this.affectsOthers(nodes[i]);
   }
 
   /** Yields after each turn that took any solving. */
@@ -161,7 +161,7 @@ class Exchange {
       if (cell.value !== UNKNOWN) continue;
       const node = cell.index === VALUE ? this.nodesById[cell.global.id] : undefined;
       if (isOnlyResults && !node?.isCalled) continue;
-      if (node?.isHeeded === false) cell.deferred = { analyses: node.analyses, turns: node.turns };
+      if (node?.affectsOthers === false) cell.deferred = { analyses: node.analyses, turns: node.turns };
       this.lower(cell, OVERDEFINED);
     }
   }
@@ -208,8 +208,8 @@ class Exchange {
     return result;
   }
 
-  /** The cells of a global that is not tracked are overdefined from the start, but for a function's result. */
-  private isHeeded({ global, usage: { reads, calls } }: FunctionNode): boolean {
+  /** Only its own result and the cells of tracked globals can change: all others are overdefined from the start. */
+  private affectsOthers({ global, usage: { reads, calls } }: FunctionNode): boolean {
     const { value, readers } = this.cells[global.id]![0],
       { tracked } = this.result;
     if (value === UNKNOWN && readers.length > 0) return true;

@@ -16,17 +16,12 @@ import { Promotion } from '../memory/promotion';
 import { table } from '../tables';
 import { type Context, type Flow, NO_FLOWS, cellReadBy } from './cells';
 import { Dependents } from './dependents';
-import { ALL, type Successors, feasibleSuccessors, includes, isConditional, listOf } from './edges';
+import { ALL, feasibleSuccessors, isConditional } from './edges';
+import { ExecutableCode } from './executable';
 import { Mailbox } from './mailbox';
 import { admitted } from './parameters';
 import { resultOf, stateOfExpression } from './results';
 import { isDueForWidening, widenedPhi } from './widening';
-
-const enum Progress {
-  Unreached,
-  Pending,
-  Visited,
-}
 
 /** Where a value stands in the solver's work. */
 const enum Mark {
@@ -51,20 +46,14 @@ export class Solution {
   private readonly marks: number[];
   /** The ids of the function's own values are below this, and those of promoted phis follow. */
   private readonly ownCount: number;
-  private readonly progress: Progress[];
-  /** By block id, the successors that it may take. */
-  private readonly taken: (Successors | undefined)[];
+  private readonly executable: ExecutableCode;
   /** By block id. Like `dependents`, it is made only if there is something to enter. */
   private readonly promotedPhis: (Instruction[] | undefined)[] | undefined = undefined;
   /** By value id, what depends on it other than its users: through memory, or through a comparison with it. */
   private dependents: (Dependents | undefined)[] | undefined = undefined;
   private readonly mailbox: Mailbox;
   private widened: Set<Instruction> | undefined = undefined;
-  /** How many blocks have become executable but have not been visited, and the lowest rank that may be among them. */
-  private pendingBlocks = 0;
-  private cursor = 0;
   private pendingValues: Instruction[] | undefined = undefined;
-  private pendingJoins: Set<Block> | undefined = undefined;
   /** Instructions that had no result for their inputs, such as `undef`. Better inputs may yet come. */
   private stalled: Instruction[] | undefined = undefined;
 
@@ -81,15 +70,13 @@ export class Solution {
     this.mailbox = new Mailbox(body, unheard);
     this.lattice = table(count, UNKNOWN);
     this.marks = table(count, 0);
-    this.progress = table(body.blocks.length, Progress.Unreached);
-    this.taken = table<Successors | undefined>(body.blocks.length, undefined);
     for (let i = 0; i < phis.length; i++) {
       const { operands, block } = phis[i];
       this.promotedPhis ??= table<Instruction[] | undefined>(body.blocks.length, undefined);
       this.promotedPhis[block!.id] = appended(this.promotedPhis[block!.id], phis[i]);
       for (let k = 0; k < operands.length; k++) this.depend(phis[i], operands[k], k);
     }
-    this.reach(body.blocks[0]);
+    this.executable = new ExecutableCode(analyses, this.promotedPhis);
   }
 
   /** Without a context, nothing is known of other functions. */
@@ -165,12 +152,11 @@ export class Solution {
   }
 
   isExecutable(block: Block): boolean {
-    return this.progress[block.id] !== Progress.Unreached;
+    return this.executable.has(block);
   }
 
   isFeasible(from: Block, to: Block): boolean {
-    const taken = this.taken[from.id];
-    return taken === ALL || (taken !== undefined && includes(taken, to));
+    return this.executable.hasEdge(from, to);
   }
 
   isPromotedPhi(value: Value): boolean {
@@ -225,22 +211,17 @@ export class Solution {
   }
 
   private solve(): void {
+    const { executable } = this;
     for (;;) {
-      if (this.pendingBlocks > 0) this.visitNextBlock();
+      if (executable.pendingBlocks > 0) this.visitBlock(executable.nextBlock());
       else if (this.pendingValues !== undefined) this.passOnChanges(this.pendingValues);
-      else if (this.pendingJoins !== undefined) this.visitJoins(this.pendingJoins);
+      else if (executable.pendingJoins !== undefined) this.visitJoins(executable.pendingJoins);
       else if (this.stalled !== undefined) this.giveUpOn(this.stalled);
       else return;
     }
   }
 
-  /** In reverse postorder, so that a phi outside a loop has all its entries when it is first visited. */
-  private visitNextBlock(): void {
-    const { order } = this.analyses.dominators;
-    while (this.progress[order[this.cursor].id] !== Progress.Pending) this.cursor++;
-    const block = order[this.cursor];
-    this.progress[block.id] = Progress.Visited;
-    this.pendingBlocks--;
+  private visitBlock(block: Block): void {
     if (this.promotedPhis !== undefined) this.visitEach(this.promotedPhis[block.id]);
     for (let instruction = block.first; instruction !== undefined; instruction = instruction.next) this.visit(instruction);
   }
@@ -250,7 +231,7 @@ export class Solution {
     const revisit = (user: Instruction, index: number): boolean => {
       if ((this.marks[user.id] & Mark.Visited) === 0) return false;
       if (user.op !== Op.Phi || index < 0) this.visit(user);
-      else if (this.lattice[user.id] !== OVERDEFINED && this.isFeasible(user.blocks[index], user.block!))
+      else if (this.lattice[user.id] !== OVERDEFINED && this.executable.hasEdge(user.blocks[index], user.block!))
         this.lower(user, this.valueAtUse(user, index));
       return false;
     };
@@ -268,13 +249,14 @@ export class Solution {
       this.visitEach(this.promotedPhis?.[block.id]);
       for (let phi = block.first!; phi.op === Op.Phi; phi = phi.next!) this.visit(phi);
     });
-    this.pendingJoins = undefined;
+    this.executable.pendingJoins = undefined;
   }
 
   private giveUpOn(stalled: readonly Instruction[]): void {
     this.stalled = undefined;
     for (const instruction of stalled) {
-      if (isTerminator(instruction.op) && this.taken[instruction.block!.id] === undefined) this.take(instruction, ALL);
+      if (isTerminator(instruction.op) && this.executable.taken[instruction.block!.id] === undefined)
+        this.executable.take(instruction, ALL);
       if (this.lattice[instruction.id] === UNKNOWN && instruction.type.kind !== TypeKind.Void) this.lower(instruction, OVERDEFINED);
     }
   }
@@ -292,9 +274,9 @@ export class Solution {
   }
 
   private visitEdges(instruction: Instruction): void {
-    if (instruction.op === Op.Phi || this.taken[instruction.block!.id] === ALL) return;
+    if (instruction.op === Op.Phi || this.executable.taken[instruction.block!.id] === ALL) return;
     const condition = isConditional(instruction) ? this.valueAtUse(instruction, 0) : OVERDEFINED;
-    if (condition.state > State.Undef) this.take(instruction, feasibleSuccessors(instruction, condition, this.analyses.body));
+    if (condition.state > State.Undef) this.executable.take(instruction, feasibleSuccessors(instruction, condition, this.analyses.body));
     else if (!this.waits(instruction.operands[0])) this.stalled = appended(this.stalled, instruction);
   }
 
@@ -335,7 +317,7 @@ export class Solution {
     let lattice = UNKNOWN,
       isWaiting = false;
     for (let i = 0; i < operands.length && lattice !== OVERDEFINED; i++) {
-      if (!this.isFeasible(blocks[i], phi.block!)) continue;
+      if (!this.executable.hasEdge(blocks[i], phi.block!)) continue;
       lattice = join(lattice, this.valueAtUse(phi, i), type);
       isWaiting ||= lattice === UNKNOWN && this.waits(operands[i]);
     }
@@ -389,25 +371,5 @@ export class Solution {
     const pointer = this.valueOf(instruction.operands[0]),
       loaded = pointer.constant && loadFromConstant(pointer.constant, type, body.module);
     return pointer === UNKNOWN ? UNKNOWN : loaded === undefined ? OVERDEFINED : ofConstant(loaded).tainted(pointer.mayBeUndef);
-  }
-
-  private take(terminator: Instruction, successors: Successors): void {
-    const { id } = terminator.block!,
-      before = this.taken[id];
-    if (successors === before) return;
-    const blocks = listOf(successors, terminator);
-    this.taken[id] = successors === ALL || before === undefined ? successors : new Set([...listOf(before, terminator), ...blocks]);
-    for (let i = 0; i < blocks.length; i++) if (before === undefined || !includes(before, blocks[i])) this.reach(blocks[i]);
-  }
-
-  private reach(block: Block): void {
-    const progress = this.progress[block.id];
-    if (progress === Progress.Unreached) {
-      const rank = this.analyses.dominators.rank[block.id];
-      this.progress[block.id] = Progress.Pending;
-      this.cursor = this.pendingBlocks++ === 0 ? rank : Math.min(this.cursor, rank);
-    } else if (progress === Progress.Visited && (block.first!.op === Op.Phi || this.promotedPhis?.[block.id] !== undefined)) {
-      (this.pendingJoins ??= new Set()).add(block);
-    }
   }
 }
