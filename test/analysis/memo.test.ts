@@ -55,4 +55,12 @@ describe('a map from values', () => {
       [...values.keys()],
     );
   });
+
+  it('pages only the first values of a very long function, and still holds the others', () => {
+    const map = new ValueMap(1e9),
+      values = [0, 2 ** 15 - 1, 2 ** 15, 2 ** 15 + 32, 1e9 - 1].map(id => ({ id }));
+    values.forEach((value, i) => map.set(value, i));
+    values.forEach((value, i) => assert.equal(map.get(value), i));
+    assert.ok(map.pages.length < 2000);
+  });
 });
