@@ -14,7 +14,9 @@ import {
   withoutResultPromises,
   withoutResults,
 } from '../passes/sccp/module-findings';
-import { type ModuleSolution, type Summary, hasSameContext, solveModule, summaryOf } from '../analysis/propagation/module-solver';
+import type { ModuleSolution } from '../analysis/propagation/module-solution';
+import { solveModule } from '../analysis/propagation/module-solver';
+import { type Summary, hasSameContext, summaryOf } from '../analysis/propagation/summary';
 import { type Edit, EditList, applyEdits, normalised } from '../rewrite/edit-list';
 import { emitEdits } from '../rewrite/emit';
 import { Scratch } from '../rewrite/scratch';

@@ -90,7 +90,8 @@ function linksAmongUsers(
 function reasonOfArgument(document: Document, argument: Instruction, solution: Solution, linker: Linker): string | undefined {
   const { global } = solution.analyses.body,
     module = document.moduleAnalysis.isStale ? undefined : document.moduleAnalysis.solution;
-  if (module === undefined) return undefined;
+  // A name with two definitions has none, so no call is known to be of this function.
+  if (module === undefined || global.definition === undefined) return undefined;
   const isKnown = solution.valueOf(argument) !== OVERDEFINED;
   if (module.valueOf(global, argument.id) === OVERDEFINED && isKnown) return undefined;
   if (!hasLocalLinkage(global.definition!)) return `${describe(global)} may be called from outside this file`;

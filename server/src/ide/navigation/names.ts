@@ -218,7 +218,9 @@ export function* occurrencesOf(document: Document, name: Name): Steps<Occurrence
 function symbolDefinitionsOf(document: Document, name: Name): readonly Definition[] {
   const own = symbolOf(document, name)?.definitions ?? [],
     whole = own.length > 0 || name.kind === 'group' ? undefined : document.placement?.wholeModule();
-  return whole === undefined ? own : (symbolOf(whole, name)?.definitions ?? []);
+  const definitions = whole === undefined ? own : (symbolOf(whole, name)?.definitions ?? []);
+  // A symbol lists them in the order in which they were typed.
+  return definitions.toSorted((a, b) => a.chunk.index - b.chunk.index || a.start - b.start);
 }
 
 /** The definition of a global, type, comdat or group that an occurrence means. */
