@@ -50,6 +50,11 @@ describe('the index of the patterns', () => {
     assert.ok(offers('xor-cancel', '%a = xor <2 x i32> %x, <i32 1, i32 2> | %r = xor <2 x i32> %a, <i32 1, i32 2> | ret <2 x i32> %r'));
   });
 
+  it('takes two typed null pointers for one value', () => {
+    assert.ok(offers('select-same', 'define i32* @f(i1 %c) { | %r = select i1 %c, i32* null, i32* null | ret i32* %r'));
+    assert.ok(!offers('select-same', 'define i32* @f(i1 %c, i32* %p) { | %r = select i1 %c, i32* %p, i32* null | ret i32* %r'));
+  });
+
   it('knows the limits of every width', () => {
     for (const bits of [3, 8, 64, 128]) {
       const rule = ruleAt(`%r = add i${bits} %x, ${-(1n << BigInt(bits - 1))} | ret i${bits} %r`);

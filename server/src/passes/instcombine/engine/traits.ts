@@ -28,7 +28,8 @@ export const TRAITS: readonly number[] = tabulate(OP_COUNT, (op: Op) =>
 export const isOpaqueCall = (value: Value): boolean => value.op === Op.Call && intrinsicOf(value as Instruction) === undefined;
 
 export function traitsOf({ operands }: Instruction): number {
-  let traits = 0;
+  let traits = 0,
+    zeros = 0;
   for (let i = 0; i < operands.length; i++) {
     const operand = operands[i],
       { op } = operand;
@@ -36,13 +37,16 @@ export function traitsOf({ operands }: Instruction): number {
     if (operand.type.scalar.bits === 1) traits |= Trait.Boolean;
     // Constants of these kinds may be the same without being one object.
     if (op >= Op.Splat) traits |= Trait.Repeat;
+    if (op === Op.Zero) zeros++;
     for (let k = 0; k < i; k++) if (operands[k] === operand) traits |= Trait.Repeat;
     if (TRAITS[op] === 0 || op > Op.Global || (op === Op.Call && isOpaqueCall(operand))) continue;
     for (let j = 0; j < operand.operands.length; j++) {
       const inner = operand.operands[j];
       traits |= TRAITS[inner.op];
+      if (inner.op === Op.Zero) zeros++;
       for (let k = 0; k < operands.length; k++) if (operands[k] === inner) traits |= Trait.Repeat;
     }
   }
-  return traits;
+  // With typed pointers, each `null` or `zeroinitializer` is an object of its own.
+  return zeros > 1 ? traits | Trait.Repeat : traits;
 }
