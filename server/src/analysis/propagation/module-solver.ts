@@ -17,9 +17,6 @@ import { Solution } from './solver';
 import { type Summary, sameFlows } from './summary';
 import { type Usage, usageOf } from './usage';
 
-export { ModuleSolution } from './module-solution';
-export { type Summary, hasSameContext, summaryOf } from './summary';
-
 /** In place, and without a set: there is such a list for every turn of every function. */
 function withoutRepeats(cells: Cell[]): Cell[] {
   let count = 0;
